@@ -1,0 +1,33 @@
+"""Write the synthetic sample transcripts. Every run gives the same bytes."""
+
+import argparse
+from pathlib import Path
+
+from story import benchmark, clock_change, flapping, gas_city, last_hour, plain, station_search, stepper
+from story.clock import tuesday
+from story.transcript import Transcript, interleave
+
+
+def sessions() -> list[Transcript]:
+    alerts, retries = flapping.ticket(), last_hour.retry_ticket()
+    stages = flapping.sessions(alerts)  # Before their supervisor, which reads what they leave on the ticket.
+    dearest, review = clock_change.sessions()
+    live = [last_hour.retry_build(retries), review, plain.stuck_migration(), *last_hour.quiet_hours()]
+    interleave(live, tuesday("15:40"), tuesday("16:00"))
+    ended = [*station_search.sessions(), *stages, dearest, *plain.sessions(), *gas_city.sessions()]
+    return [*ended, stepper.session(alerts, retries), *live]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("out", nargs="?", type=Path, default=Path(__file__).parent, help="default: beside this script")
+    out = parser.parse_args().out
+    everything = sessions()
+    for session in everything:
+        session.save_in_project(out / "projects")
+    benchmark.write(out / "benchmark")
+    print(f"Wrote {len(everything)} sessions and a benchmark to {out}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""The invented two days behind the sample transcripts."""
