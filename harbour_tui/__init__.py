@@ -1,0 +1,1 @@
+"""A terminal dashboard that shows where a fleet of coding agents spends its tokens."""

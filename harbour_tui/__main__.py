@@ -1,0 +1,4 @@
+from harbour_tui.cli.main import main
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""What the user chose: the settings file, prices, time ranges and filters."""

@@ -1,0 +1,25 @@
+"""What is being asked: which sessions, in which measure, grouped how."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+from zoneinfo import ZoneInfo
+
+Measure = Literal["units", "tokens", "cost"]
+MEASURES: tuple[Measure, ...] = ("units", "tokens", "cost")
+
+
+@dataclass(frozen=True)
+class Query:
+    """`since` is included and `until` is not. Names match in any letter case, and `session` by its start."""
+
+    now: datetime
+    zone: ZoneInfo
+    measure: Measure = "units"
+    by: str = "role"
+    since: datetime | None = None
+    until: datetime | None = None
+    role: str | None = None
+    ticket: str | None = None
+    repo: str | None = None
+    session: str | None = None

@@ -1,0 +1,73 @@
+"""Takes values out of a line's JSON, whatever a writer put there."""
+
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_MICROSECOND = timedelta(microseconds=1)
+_LAST_MOMENT = 7_258_118_400_000_000  # the year 2200
+_MOST_TOKENS = 1 << 40
+
+
+def text(value: Any) -> str:
+    return value if type(value) is str else ""
+
+
+def count(value: Any) -> int:
+    """A token count. Null is 0; what cannot be a count raises ValueError, which costs its line."""
+    if type(value) is int and 0 <= value < _MOST_TOKENS:
+        return value
+    if value is None:
+        return 0
+    try:
+        if 0 <= (number := float(value)) < _MOST_TOKENS:
+            return int(number)
+    except (TypeError, ValueError, OverflowError):
+        pass
+    raise ValueError("a token count is not a whole number")
+
+
+def microseconds(value: Any) -> int | None:
+    """An ISO 8601 time (UTC unless it says otherwise), or a Unix time in any usual unit."""
+    try:
+        moment = (datetime.fromisoformat(value) - _EPOCH) // _MICROSECOND
+    except (TypeError, ValueError):
+        moment = _other_spelling(value)
+    return moment if 0 < moment < _LAST_MOMENT else None
+
+
+def _other_spelling(value: Any) -> int:
+    try:
+        number = float(value)
+        scale = 1e6 if number < 1e11 else 1e3 if number < 1e14 else 1 if number < 1e17 else 1e-3
+        return round(number * scale)
+    except (TypeError, ValueError, OverflowError):
+        pass
+    try:
+        spelled = text(value).strip().upper().replace("/", "-").removesuffix("UTC").removesuffix("GMT").strip()
+        moment = datetime.fromisoformat(spelled)
+    except ValueError:
+        return 0
+    return ((moment if moment.tzinfo else moment.replace(tzinfo=UTC)) - _EPOCH) // _MICROSECOND
+
+
+def content_text(content: Any) -> str:
+    """The text of a message or a tool result. Images and other base64 are left out."""
+    if type(content) is str:
+        return content
+    if type(content) is not list:
+        return ""
+    return "\n".join(
+        block if isinstance(block, str) else text(block.get("text"))
+        for block in content
+        if type(block) is str or (type(block) is dict and block.get("type") == "text")
+    )
+
+
+def without_base64(value: Any) -> Any:
+    if type(value) is list:
+        return [without_base64(item) for item in value]
+    if type(value) is not dict:
+        return value
+    encoded = "data" if value.get("type") == "base64" else "base64"
+    return {key: without_base64(item) for key, item in value.items() if key != encoded}

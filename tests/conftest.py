@@ -1,0 +1,58 @@
+import json
+
+import pytest
+
+from harbour_tui.cli.main import main
+
+
+def pytest_configure(config):
+    # A subfolder, because `--snapshot-update` deletes every file that it does not know.
+    config.option.snapshot_dirname = str(config.rootpath / "snapshots" / "screens")
+
+
+@pytest.fixture(autouse=True)
+def scratch_home(tmp_path_factory, monkeypatch):
+    """No test may see the real transcripts, settings or store of whoever runs it."""
+    home = tmp_path_factory.mktemp("home")
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(home))
+    monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(home / "claude"))
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(home / "config"))
+    monkeypatch.setenv("XDG_DATA_HOME", str(home / "data"))
+    monkeypatch.setenv("TZ", "UTC")
+    for name in ("NO_COLOR", "TEXTUAL_THEME", "COLUMNS", "LINES"):
+        monkeypatch.delenv(name, raising=False)
+    return home
+
+
+class Outcome:
+    def __init__(self, status, out, err):
+        self.status, self.out, self.err = status, out, err
+
+    @property
+    def rows(self):
+        """The JSON rows, by key."""
+        assert self.status == 0, self.err
+        return {row["key"]: row for row in json.loads(self.out)}
+
+
+@pytest.fixture
+def cli(capsys, monkeypatch):
+    """Runs the command line in this process."""
+
+    def run(*args):
+        monkeypatch.setattr("sys.argv", ["harbour-tui", *map(str, args)])
+        status = 0
+        try:
+            main()
+        except SystemExit as ending:
+            status = ending.code or 0
+        return Outcome(status, *capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture
+def report(cli, tmp_path):
+    """A report on the test's `tmp_path`, as rows by key."""
+    return lambda name, *args: cli("report", name, tmp_path, *args, "--format", "json").rows
