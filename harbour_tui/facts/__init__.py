@@ -1,0 +1,1 @@
+"""The rows read from each session, and the frames that hold them."""

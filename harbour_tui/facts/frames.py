@@ -1,0 +1,100 @@
+"""The frames, and the way between them and rows."""
+
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, fields
+from functools import cache
+from typing import Any
+
+import polars as pl
+
+from harbour_tui.facts.rows import FIELDS, ROW_TYPES, Columns, SessionFacts, Time, to_columns
+
+TIME = pl.Datetime("us", "UTC")
+_DTYPES: dict[Any, pl.DataType] = {
+    **dict.fromkeys((Time, Time | None), TIME),
+    **dict.fromkeys((int, int | None), pl.Int64()),
+    **dict.fromkeys((float, float | None), pl.Float64()),
+    **dict.fromkeys((str, str | None), pl.String()),
+    bool: pl.Boolean(),
+}
+SCHEMAS = {
+    table: pl.Schema({"sid": pl.Int64(), **{column.name: _DTYPES[column.type] for column in fields(row)}})
+    for table, row in ROW_TYPES.items()
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Frames:
+    """Columns are as in `rows.py`. A session's rows stand together and in order, and share a `sid`."""
+
+    files: pl.DataFrame
+    sessions: pl.DataFrame
+    beats: pl.DataFrame
+    turns: pl.DataFrame
+    calls: pl.DataFrame
+    touches: pl.DataFrame
+    blocks: pl.DataFrame
+
+    @staticmethod
+    def from_columns(columns: Columns) -> "Frames":
+        return Frames(**{table: _frame(columns[table], schema) for table, schema in SCHEMAS.items()})
+
+    @staticmethod
+    def from_facts(sessions: Iterable[SessionFacts]) -> "Frames":
+        return Frames.from_columns(to_columns(sessions))
+
+    @staticmethod
+    def concat(parts: Sequence["Frames"]) -> "Frames":
+        """Copies nothing."""
+        if len(parts) == 1:
+            return parts[0]
+        return Frames(**{table: pl.concat([getattr(p, table) for p in parts], rechunk=False) for table in SCHEMAS})
+
+    def tables(self) -> Iterator[tuple[str, pl.DataFrame]]:
+        return ((table, getattr(self, table)) for table in SCHEMAS)
+
+    def map(self, change: Callable[[pl.DataFrame], pl.DataFrame]) -> "Frames":
+        return Frames(**{table: change(frame) for table, frame in self.tables()})
+
+    def sids(self) -> set[int]:
+        return {*self.files["sid"], *self.sessions["sid"]}
+
+    def only(self, sids: Collection[int]) -> "Frames":
+        return self.map(lambda frame: frame.filter(among(sids)))
+
+    def without(self, sids: Collection[int]) -> "Frames":
+        return self.map(lambda frame: frame.filter(~among(sids))) if sids else self
+
+    def to_facts(self) -> list[SessionFacts]:
+        found: dict[int, SessionFacts] = {}
+        for table, frame in self.tables():
+            plain = frame.select("sid", *FIELDS[table]).with_columns(pl.col(TIME).cast(pl.Int64))
+            for sid, *values in plain.iter_rows():
+                if sid not in found:
+                    found[sid] = SessionFacts(sid)
+                getattr(found[sid], table).append(ROW_TYPES[table](*values))
+        return list(found.values())
+
+
+@cache
+def no_frames() -> Frames:
+    return Frames.from_facts([])
+
+
+def among(values: Collection[Any] | pl.Series, column: str = "sid") -> pl.Expr:
+    """Whether the column's value is one of these."""
+    if not len(values):
+        return pl.lit(False)
+    series = values if isinstance(values, pl.Series) else pl.Series(list(values))
+    return pl.col(column).is_in(series.implode())
+
+
+def _frame(columns: dict[str, list[Any]], schema: pl.Schema) -> pl.DataFrame:
+    return pl.DataFrame(
+        [
+            pl.Series(name, columns[name], pl.Int64).cast(TIME)
+            if dtype == TIME
+            else pl.Series(name, columns[name], dtype)
+            for name, dtype in schema.items()
+        ]
+    )

@@ -1,0 +1,106 @@
+"""Joins two readings of one session, and takes from a fork what it only copied."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+
+from harbour_tui.facts.rows import BlockRow, SessionFacts, TurnRow
+from harbour_tui.facts.settle import settle
+from harbour_tui.transcripts.records import MAIN_THREAD
+
+
+def merge(newer: SessionFacts, older: SessionFacts) -> SessionFacts:
+    """Every row of either, by key. The newer wins, but a final usage or a result once seen is not lost."""
+    if not older.sessions:
+        return newer
+    turns = {turn.key: turn for turn in older.turns}
+    for turn in newer.turns:
+        old = turns.get(turn.key)
+        turns[turn.key] = old if old and (old.output, old.finished) > (turn.output, turn.finished) else turn
+    calls = {call.key: call for call in older.calls}
+    fresh = {call.key for call in newer.calls if call.status != "pending" or call.key not in calls}
+    fresh |= {call.key for call in newer.calls if call.key in calls and calls[call.key].status == "pending"}
+    calls |= {call.key: call for call in newer.calls if call.key in fresh}
+    old_row = older.sessions[0]
+    new_row = newer.sessions[0] if newer.sessions else old_row
+    # A file cut short at either end may have lost what named its role and ticket.
+    whole = new_row.started <= old_row.started and new_row.main_last_at >= old_row.main_last_at
+    session = replace(
+        new_row if whole else old_row,
+        path=new_row.path,
+        source=new_row.source,
+        gone=new_row.gone,
+        started=min(old_row.started, new_row.started),
+        last_at=max(old_row.last_at, new_row.last_at),
+        main_last_at=max(old_row.main_last_at, new_row.main_last_at),
+        active=max(old_row.active, new_row.active),
+    )
+    beats = (*older.beats, *newer.beats) if whole else (*newer.beats, *older.beats)
+    touches = [t for t in older.touches if t.call not in fresh] + [t for t in newer.touches if t.call in fresh]
+    merged = SessionFacts(
+        newer.sid,
+        newer.files,
+        [session],
+        [replace(beat) for beat in {beat.key: beat for beat in beats}.values()],
+        [replace(turn) for turn in turns.values()],
+        [replace(call) for call in calls.values()],
+        [replace(touch) for touch in touches],
+        [replace(block) for block in {block.key: block for block in (*older.blocks, *newer.blocks)}.values()],
+    )
+    settle(merged)
+    return merged
+
+
+def drop_copies(facts: SessionFacts, copied: Collection[str], final: Mapping[str, TurnRow]) -> None:
+    """Rows whose keys are `copied` belong to another session. The fork's window still carries them, as blocks."""
+    for turn in facts.turns:
+        if turn.key in copied and turn.thread == MAIN_THREAD:
+            facts.blocks.append(BlockRow(turn.key, turn.position, turn.at, "output", "output", 0, tokens=turn.output))
+    for call in facts.calls:
+        if call.key in copied and call.thread == MAIN_THREAD and call.result_position:
+            facts.blocks.append(BlockRow(call.key, call.result_position, call.at, call.block, call.item, call.size))
+    session, inherited = facts.sessions[0], facts.beats[:1]
+    facts.turns = [turn.with_usage_of(final[turn.key]) for turn in facts.turns if turn.key not in copied]
+    facts.calls = [call for call in facts.calls if call.key not in copied]
+    facts.touches = [touch for touch in facts.touches if touch.call not in copied]
+    facts.beats = [beat for beat in facts.beats if beat.key not in copied]
+    if facts.beats and inherited[0].key in copied:
+        own = facts.beats[0]
+        session.ticket = own.ticket or session.ticket
+        session.title = own.title if session.title == inherited[0].title else session.title
+        for call in facts.calls:
+            call.active = max(0, call.active - own.active)
+    settle(facts)
+
+
+def resolve(readings: list[SessionFacts]) -> list[SessionFacts]:
+    """Makes sessions that overlap count once. Readings of one session become one; a copied row gets one owner."""
+    by_id: dict[str, SessionFacts] = {}
+    resolved = [facts for facts in readings if not facts.sessions]
+    for facts in sorted((facts for facts in readings if facts.sessions), key=_best_last):
+        name = facts.sessions[0].session
+        if worse := by_id.get(name):
+            resolved.append(SessionFacts(worse.sid, worse.files))
+        by_id[name] = merge(facts, worse) if worse else facts
+    sessions = sorted(by_id.values(), key=_first_claim)
+    final: dict[str, TurnRow] = {}
+    for facts in sessions:
+        for turn in facts.turns:
+            if turn.key not in final or turn.output > final[turn.key].output:
+                final[turn.key] = turn
+    owned: set[str] = set()
+    for facts in sessions:
+        keys = {row.key for rows in (facts.turns, facts.calls, facts.beats) for row in rows}
+        drop_copies(facts, keys & owned, final)
+        owned |= keys
+    return resolved + sessions
+
+
+def _best_last(facts: SessionFacts) -> tuple[bool, bool, int, str]:
+    """The reading whose transcript can still be opened is the one to keep."""
+    session = facts.sessions[0]
+    return session.source is None, not session.gone, session.last_at, session.path
+
+
+def _first_claim(facts: SessionFacts) -> tuple[int, int, str]:
+    session = facts.sessions[0]
+    return session.started, session.main_last_at, session.path

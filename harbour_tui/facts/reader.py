@@ -1,0 +1,189 @@
+"""Reads one session's files into rows. A reader that is kept reads only what has been appended since."""
+
+import hashlib
+import os
+import re
+from collections.abc import Iterator, Sequence
+
+from harbour_tui.facts.rows import BeatRow, FileRow, SessionFacts, SessionRow, TurnRow
+from harbour_tui.facts.settle import settle
+from harbour_tui.facts.thread_log import ThreadLog, hook_output
+from harbour_tui.fleets.beats import BeatTracker, title_of
+from harbour_tui.fleets.fleet import Fleet, first_match
+from harbour_tui.fleets.harbour import HarbourBeats
+from harbour_tui.fleets.paths import Checkouts, folder
+from harbour_tui.fleets.schema import rules_stamp
+from harbour_tui.transcripts.claude_code import TranscriptFile
+from harbour_tui.transcripts.discovery import FileStamp, SessionFiles, stem_of
+from harbour_tui.transcripts.masking import mask
+from harbour_tui.transcripts.records import MAIN_THREAD, Attachment, Prompt, Record
+
+_UUID = re.compile(r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}")
+
+
+def sid_of(path: str) -> int:
+    """The number that a session's rows carry in the frames. The same path always gives the same one."""
+    return int.from_bytes(hashlib.blake2b(os.fsencode(path), digest_size=8).digest()) >> 1
+
+
+def printable(path: str) -> str:
+    """A file name need not be valid UTF-8, but a frame's text must."""
+    return os.fsencode(path).decode(errors="replace")
+
+
+class _OtherFleet(Exception):
+    """The session has shown itself to be another fleet's, so what was labelled so far is wrong."""
+
+
+class SessionReader:
+    def __init__(self, fleets: Sequence[Fleet]) -> None:
+        self._fleets = fleets
+        self._restart(len(fleets) - 1)
+
+    def _restart(self, rank: int) -> None:
+        self._rank, self._fleet = rank, self._fleets[rank]
+        self._files: dict[str, TranscriptFile] = {}
+        self._logs: dict[str, ThreadLog] = {}
+        self._stamps: dict[str, FileStamp] = {}
+        self._tracker: BeatTracker | None = None
+        self._first_cwd = ""
+
+    def read(self, session: SessionFiles) -> SessionFacts:
+        """The session as it is on disk now. The rows belong to this reader, and the next call changes them."""
+        if not self._only_grew(session):
+            self._restart(len(self._fleets) - 1)
+        while True:
+            try:
+                for stamp in session.files:
+                    if self._stamps.get(stamp.path) != stamp:
+                        self._read_file(stamp)
+                return self._facts(session)
+            except _OtherFleet:
+                self._restart(self._rank)
+
+    def _only_grew(self, session: SessionFiles) -> bool:
+        now = {stamp.path: stamp for stamp in session.files}
+        # The first file sets the checkout and the fleet for the others.
+        if list(self._stamps)[:1] != list(now)[:1] or not self._first_cwd:
+            return False
+        return all(
+            path in now and (now[path] == old or (now[path].size > old.size and self._files[path].reader.can_resume()))
+            for path, old in self._stamps.items()
+        )
+
+    def _read_file(self, stamp: FileStamp) -> None:
+        file = self._files.setdefault(stamp.path, TranscriptFile(stamp.path))
+        self._stamps[stamp.path] = stamp
+        log = self._logs.get(stamp.path)
+        for record in file.records():
+            if log is None or not self._first_cwd:
+                log = self._open_log(stamp.path, record, log)
+            if self._rank and type(record) in (Prompt, Attachment):
+                self._recognise(record)
+            log.add(record)
+
+    def _open_log(self, path: str, record: Record, log: ThreadLog | None) -> ThreadLog:
+        if not self._first_cwd:
+            self._first_cwd = record.line.cwd
+            self._recognise(record)
+        checkouts = Checkouts(self._fleet.checkouts, self._fleet.scratch, self._first_cwd)
+        if self._tracker is None:
+            self._tracker = (HarbourBeats if self._fleet.beats == "harbour" else BeatTracker)(self._fleet, None)
+        self._tracker.repo = checkouts.repo
+        log = self._logs[path] = log or ThreadLog(self._fleet, checkouts, self._tracker, self._files[path].reader)
+        log.checkouts = checkouts
+        return log
+
+    def _recognise(self, record: Record) -> None:
+        ours = record.line.thread == MAIN_THREAD
+        prompt = record.said if ours and type(record) is Prompt and record.kind != "summary" else ""
+        hook = hook_output(record) if ours and type(record) is Attachment else ""
+        for rank, fleet in enumerate(self._fleets[: self._rank]):
+            markers = fleet.recognise
+            if (
+                first_match(markers.cwd, folder(self._first_cwd))
+                or first_match(markers.branch, record.line.branch)
+                or (prompt and first_match(markers.prompt, prompt))
+                or (hook and first_match(markers.hook, hook))
+            ):
+                self._rank = rank
+                raise _OtherFleet
+
+    def _facts(self, session: SessionFiles) -> SessionFacts:
+        facts = SessionFacts(sid_of(session.path), list(self._file_rows(session)))
+        files = [self._files[stamp.path] for stamp in session.files if self._files[stamp.path].is_transcript]
+        logs = [self._logs[stamp.path] for stamp in session.files if stamp.path in self._logs]
+        tracker = self._tracker
+        if not files or tracker is None:
+            return facts
+        facts.sessions.append(self._session_row(session, files, tracker, logs[0].checkouts))
+        facts.beats = [
+            BeatRow(b.line.key, b.line.position, b.line.at, b.line.active, b.title, b.kind, b.ticket and mask(b.ticket))
+            for b in tracker.beats
+        ]
+        _gather(facts, logs)
+        productive = self._fleet.productive_acts(tracker.role)
+        for call in facts.calls:
+            acts = call.acts.split()
+            counted = acts if call.status in ("ok", "pending") else ["run"] if call.status == "failed" else []
+            call.own_output = not productive.isdisjoint(act for act in acts if act in counted)
+        settle(facts)
+        return facts
+
+    def _file_rows(self, session: SessionFiles) -> Iterator[FileRow]:
+        for stamp in session.files:
+            file = self._files[stamp.path]
+            reader = file.reader
+            yield FileRow(
+                printable(stamp.path),
+                printable(session.path),
+                stamp.size,
+                stamp.mtime_ns,
+                rules_stamp(),
+                reader.lines,
+                file.usage_lines,
+                reader.skipped,
+                "\n".join(reader.bad_lines),
+                reader.problem or ("no line of it is JSON" if reader.skipped == reader.lines > 0 else None),
+                file.version,
+            )
+
+    def _session_row(
+        self, session: SessionFiles, files: list[TranscriptFile], tracker: BeatTracker, checkouts: Checkouts
+    ) -> SessionRow:
+        main, stem = files[0], stem_of(session.path)
+        undated = session.mtime_ns // 1000
+        ticket = tracker.ticket or (checkouts.repo if self._rank == len(self._fleets) - 1 else None)
+        return SessionRow(
+            # A resumed session's early lines can name its ancestor, so a file named by an id is believed first.
+            session=stem if _UUID.fullmatch(stem) else main.session_id or printable(stem),
+            path=printable(session.path),
+            fleet=self._fleet.name,
+            role=mask(tracker.role),
+            ticket=ticket and mask(ticket),
+            start_repo=checkouts.repo,
+            checkout=checkouts.top,
+            title=title_of(main.title) or tracker.title or ("subagents of a missing session" if main.agent else ""),
+            started=min((file.first_at for file in files if file.first_at), default=undated),
+            last_at=max(file.last_at for file in files) or undated,
+            main_last_at=main.last_at or undated,
+            active=main.active,
+        )
+
+
+def _gather(facts: SessionFacts, logs: list[ThreadLog]) -> None:
+    """A subagent's file can replay the main thread's lines. The first file to hold a row keeps it."""
+    turns: dict[str, TurnRow] = {}
+    calls: set[str] = set()
+    for log in logs:
+        for key, turn in log.turns.items():
+            if key not in turns:
+                turns[key] = turn
+            elif turn.output > turns[key].output:
+                turns[key] = turns[key].with_usage_of(turn)
+        own = [call for key, call in log.calls.items() if key not in calls]
+        calls.update(log.calls)
+        facts.calls += own
+        facts.touches += [touch for call in own for touch in log.touches.get(call.key, ())]
+        facts.blocks += log.blocks.values()
+    facts.turns = list(turns.values())

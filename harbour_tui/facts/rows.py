@@ -1,0 +1,210 @@
+"""One class a frame: each field is a column. Plain Python, so that worker processes need no polars.
+
+In each class, the fields after the blank line are labels that `settle` works out from the session's other rows.
+A `position` orders rows within a session (see `Line`), and `active` is active time so far, in microseconds.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, fields, replace
+from operator import attrgetter
+from typing import Annotated, Any
+
+Time = Annotated[int, "microseconds since 1970, UTC"]
+
+
+@dataclass(slots=True)
+class FileRow:
+    """A file as it stood when it was read. A file that is no transcript has this row and no others."""
+
+    path: str
+    main_path: str
+    size: int
+    mtime_ns: int
+    rules: str
+    lines: int
+    usage_lines: int
+    skipped_lines: int
+    bad_lines: str  # "line: reason", one a line; only the first few
+    problem: str | None
+    version: str
+
+
+@dataclass(slots=True)
+class SessionRow:
+    session: str
+    path: str
+    fleet: str
+    role: str
+    ticket: str | None
+    start_repo: str | None
+    checkout: str
+    title: str
+    started: Time
+    last_at: Time  # of any of its files
+    main_last_at: Time
+    active: int
+    source: str | None = None  # the machine that exported it; None for this one
+    gone: bool = False  # its transcript is no longer on disk
+
+    repo: str | None = None
+    turns: int = 0
+    calls: int = 0
+    beats: int = 0
+    awaiting_since: Time | None = None  # of the latest call that has no result yet
+    calls_to_productive: int | None = None
+    minutes_to_productive: float | None = None
+
+
+@dataclass(slots=True)
+class BeatRow:
+    key: str
+    position: int
+    at: Time
+    active: int
+    title: str
+    kind: str | None
+    ticket: str | None
+
+    beat: int = 0
+    first: bool = False  # the one whose orientation is briefing and finding
+    productive: bool = False
+
+
+@dataclass(slots=True)
+class TurnRow:
+    key: str
+    thread: str
+    position: int
+    at: Time
+    model: str
+    fast: bool
+    input: int
+    output: int
+    cache_read: int
+    cache_write: int
+    cache_write_1h: int
+    finished: bool
+
+    turn: int = 0  # from 1, within its thread
+    beat: int = 0  # 0 is the bootstrap
+    phase: str = ""
+    ticket: str | None = None
+    compacted: bool = False  # the first turn after a compaction
+    resends: int = 0  # the turns that carry its output
+    rewritten: int = 0
+    rewrite_cause: str | None = None
+
+    def with_usage_of(self, other: "TurnRow") -> "TurnRow":
+        """A later copy of a response can hold its final usage."""
+        return replace(other, thread=self.thread, position=self.position, at=self.at)
+
+
+@dataclass(slots=True)
+class CallRow:
+    key: str
+    thread: str
+    position: int
+    at: Time
+    active: int
+    offset: int
+    tool: str
+    command: str
+    command_size: int
+    cwd: str
+    summary: str
+    call_class: str
+    acts: str  # separated by spaces, as are the questions
+    questions: str
+    block: str
+    item: str
+    status: str = "pending"  # then ok, failed or refused
+    size: int = 0  # of the result, in bytes
+    result_position: int | None = None
+    result_offset: int | None = None
+    agent: str | None = None  # the thread that it launched
+    own_output: bool = False  # has an act that is productive for the session's role
+
+    turn: int = 0
+    beat: int = 0
+    productive: bool = False
+    enters: int = 0  # the first turn that carries its result
+    resends: int = 0
+
+
+@dataclass(slots=True)
+class TouchRow:
+    """A read, an edit, or an event of the fleet's such as a dispatch."""
+
+    call: str
+    thread: str
+    position: int
+    at: Time
+    action: str
+    kind: str
+    repo: str | None
+    thing: str
+    first_line: int | None
+    last_line: int | None
+    size: float = 0  # a read's share of its call's result
+
+    beat: int = 0
+    ticket: str | None = None
+    orienting: bool = False
+
+
+@dataclass(slots=True)
+class BlockRow:
+    """Whatever entered the main thread's window other than a result or a turn's output."""
+
+    key: str
+    position: int
+    at: Time
+    block: str
+    item: str
+    size: int
+    text: str | None = None  # the start of a prompt
+    tokens: int = 0  # where they are known and need no estimate from the size
+    resets: bool = False  # a compaction
+
+    enters: int = 0
+    resends: int = 0
+
+
+@dataclass(slots=True)
+class SessionFacts:
+    """The rows of one main transcript and its subagents'. `sid` joins them in the frames."""
+
+    sid: int
+    files: list[FileRow] = field(default_factory=list)
+    sessions: list[SessionRow] = field(default_factory=list)  # one, or none
+    beats: list[BeatRow] = field(default_factory=list)
+    turns: list[TurnRow] = field(default_factory=list)
+    calls: list[CallRow] = field(default_factory=list)
+    touches: list[TouchRow] = field(default_factory=list)
+    blocks: list[BlockRow] = field(default_factory=list)
+
+
+ROW_TYPES: dict[str, Any] = {
+    "files": FileRow,
+    "sessions": SessionRow,
+    "beats": BeatRow,
+    "turns": TurnRow,
+    "calls": CallRow,
+    "touches": TouchRow,
+    "blocks": BlockRow,
+}
+FIELDS = {table: tuple(column.name for column in fields(row)) for table, row in ROW_TYPES.items()}
+
+# By table, then by column. Far cheaper than rows to send between processes and to make frames of.
+Columns = dict[str, dict[str, list[Any]]]
+
+
+def to_columns(sessions: Iterable[SessionFacts]) -> Columns:
+    columns: Columns = {table: {name: [] for name in ("sid", *names)} for table, names in FIELDS.items()}
+    for facts in sessions:
+        for table, names in FIELDS.items():
+            rows = getattr(facts, table)
+            columns[table]["sid"] += [facts.sid] * len(rows)
+            for name in names:
+                columns[table][name] += map(attrgetter(name), rows)
+    return columns

@@ -1,0 +1,179 @@
+"""Turns one file's records into rows as they arrive, so that no full text is held."""
+
+import posixpath
+import re
+from sys import intern
+
+from harbour_tui.facts.rows import BlockRow, CallRow, TouchRow, TurnRow
+from harbour_tui.fleets.beats import BeatTracker, title_of
+from harbour_tui.fleets.calls import CallLabel, label_call
+from harbour_tui.fleets.fleet import Fleet, first_match
+from harbour_tui.fleets.paths import Checkouts, folder
+from harbour_tui.transcripts.lines import LineReader
+from harbour_tui.transcripts.masking import mask
+from harbour_tui.transcripts.records import (
+    MAIN_THREAD,
+    Attachment,
+    Line,
+    Prompt,
+    Record,
+    Response,
+    ToolResult,
+    ToolUse,
+    byte_size,
+)
+from harbour_tui.transcripts.values import content_text, text
+
+_DECLINED = re.compile(
+    r"doesn't want to|[Pp]ermission to use|requested permissions|<tool_use_error>|PreToolUse|requires approval"
+    r"|^\[Request interrupted|^Permission for this"
+)
+_LONGEST_REFUSAL = 600
+_PROMPT_ITEMS = {"typed": "prompts", "meta": "skills and hook feedback", "notice": "notifications"}
+_CALLS_WITH_NO_SUBJECT = {"prompt-fetch": "fetched prompts"}
+
+
+def hook_output(attachment: Attachment) -> str:
+    return content_text(attachment.fields.get("content")) if attachment.kind.startswith("hook") else ""
+
+
+class ThreadLog:
+    def __init__(self, fleet: Fleet, checkouts: Checkouts, tracker: BeatTracker, reader: LineReader) -> None:
+        self.fleet, self.checkouts, self.tracker, self.reader = fleet, checkouts, tracker, reader
+        self.turns: dict[str, TurnRow] = {}
+        self.calls: dict[str, CallRow] = {}
+        self.touches: dict[str, list[TouchRow]] = {}
+        self.blocks: dict[str, BlockRow] = {}
+        self._requests: set[str] = set()
+
+    def add(self, record: Record) -> None:
+        if type(record) is Response:
+            self._response(record)
+        elif type(record) is ToolUse:
+            self._use(record)
+        elif type(record) is ToolResult:
+            self._result(record)
+        elif record.line.thread == MAIN_THREAD and record.line.key not in self.blocks:
+            if type(record) is Prompt:
+                self._prompt(record)
+            elif type(record) is Attachment:
+                self._attachment(record)
+            else:
+                self._block(record.line, "summaries", "compaction summaries", 0).resets = True
+
+    def _response(self, seen: Response) -> None:
+        line, earlier = seen.line, self.turns.get(seen.key)
+        if earlier is None and line.thread == MAIN_THREAD:
+            self.tracker.on_turn()
+        if earlier is not None and seen.output < earlier.output:
+            earlier.finished = earlier.finished or seen.finished
+            return
+        first = earlier or line
+        self.turns[seen.key] = TurnRow(
+            seen.key,
+            first.thread,
+            first.position,
+            first.at,
+            intern(seen.model),
+            seen.fast,
+            seen.input,
+            seen.output,
+            seen.cache_read,
+            seen.cache_write,
+            seen.cache_write_1h,
+            seen.finished or (earlier is not None and earlier.finished),
+        )
+
+    def _use(self, use: ToolUse) -> None:
+        if use.key in self.calls:
+            return
+        line = use.line
+        label = label_call(use.tool, use.input, line.cwd, self.fleet, self.checkouts)
+        self.calls[use.key] = call_row(use, label)
+        if label.problem:
+            self.reader.skip(label.problem)
+        if label.is_request:
+            self._requests.add(use.key)
+        if label.touches:
+            self.touches[use.key] = [
+                TouchRow(use.key, line.thread, line.position, line.at, action, kind, repo, thing, *lines)
+                for action, kind, repo, thing, lines in label.touches
+            ]
+        if line.thread == MAIN_THREAD:
+            self.tracker.on_call()
+
+    def _result(self, result: ToolResult) -> None:
+        line, size, call = result.line, byte_size(result.text), self.calls.get(result.key)
+        if call is None:
+            if line.thread == MAIN_THREAD:
+                self._block(line, "other", "results of unknown calls", size)
+            return
+        if call.status != "pending":
+            return
+        call.size, call.result_position, call.result_offset, call.agent = size, line.position, line.offset, result.agent
+        call.status = self._status(result)
+        if call.status != "ok":
+            self.touches.pop(result.key, None)
+            if call.call_class == "read":
+                call.block, call.item = "other", "failed reads"
+            return
+        reads = [touch for touch in self.touches.get(result.key, ()) if touch.action == "read"]
+        for touch in reads:
+            touch.size = size / len(reads)
+        if "prompt-fetch" in call.acts and line.thread == MAIN_THREAD:
+            self.tracker.on_fetched_prompt(line, result.text)
+
+    def _status(self, result: ToolResult) -> str:
+        if result.failed:
+            return "refused" if _DECLINED.search(result.text[:200]) else "failed"
+        # curl exits with 0 whatever the server answered.
+        if result.key in self._requests and len(result.text) <= _LONGEST_REFUSAL:
+            return "refused" if first_match(self.fleet.refusals, result.text) else "ok"
+        return "ok"
+
+    def _prompt(self, prompt: Prompt) -> None:
+        self.tracker.on_prompt(prompt)
+        if prompt.kind == "summary":
+            self._block(prompt.line, "summaries", "compaction summaries", byte_size(prompt.text))
+        else:
+            block = self._block(prompt.line, "prompts", _PROMPT_ITEMS[prompt.kind], byte_size(prompt.text))
+            # A notice can be a command's output, which we do not keep.
+            block.text = None if prompt.kind == "notice" else title_of(prompt.said)
+
+    def _attachment(self, attachment: Attachment) -> None:
+        line, kind = attachment.line, attachment.kind
+        block, item = "reminders", kind.replace("_", " ")
+        if kind == "nested_memory":
+            path = folder(text(attachment.fields.get("path")))
+            located = self.checkouts.locate(path)
+            block, item = "memory", ":".join(located) if located else posixpath.basename(path) or item
+        elif kind.startswith("hook") or kind == "queued_command":
+            block, item = "prompts", "hook output" if kind.startswith("hook") else "queued prompts"
+            self.tracker.on_hook(line, hook_output(attachment))
+        self._block(line, block, mask(item), attachment.size)
+
+    def _block(self, line: Line, block: str, item: str, size: int) -> BlockRow:
+        row = self.blocks[line.key] = BlockRow(line.key, line.position, line.at, block, item, size)
+        return row
+
+
+def call_row(use: ToolUse, label: CallLabel) -> CallRow:
+    line = use.line
+    return CallRow(
+        use.key,
+        line.thread,
+        line.position,
+        line.at,
+        line.active,
+        line.offset,
+        intern(use.tool),
+        label.command,
+        len(text(use.input.get("command"))),
+        line.cwd,
+        label.summary,
+        label.call_class,
+        intern(" ".join(sorted(label.acts))),
+        intern(" ".join(sorted(label.questions))),
+        label.block,
+        intern(_CALLS_WITH_NO_SUBJECT.get(label.call_class, label.item)),
+    )

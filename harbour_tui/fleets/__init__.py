@@ -1,0 +1,1 @@
+"""Records to labels: shell commands, paths, beats, roles."""

@@ -1,0 +1,191 @@
+"""Labels one tool call: its acts and class, what it touched, and the block its result goes to."""
+
+import posixpath
+import re
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from harbour_tui.fleets.deeds import UNKNOWN_LINES, WHOLE_FILE, Deed, LineRange
+from harbour_tui.fleets.fleet import Fleet
+from harbour_tui.fleets.heredocs import without_heredocs
+from harbour_tui.fleets.paths import UNKNOWN, Checkouts, file_kind, folder, is_claude_note, resolve
+from harbour_tui.fleets.programs import command_deeds
+from harbour_tui.fleets.shell import parse_command
+from harbour_tui.fleets.vocabulary import BLOCK_OF_CLASS, CLASSES, NARROWER_ACTS
+from harbour_tui.transcripts.masking import mask, masked_start
+from harbour_tui.transcripts.values import text
+
+SUBSTANTIVE_CHARACTERS = 500
+_KEPT_CHARACTERS = 600
+_SUMMARY_CHARACTERS = 200
+_RANK = {name: rank for rank, name in enumerate(CLASSES)}
+_RANK |= {act: _RANK[name] for act, name in NARROWER_ACTS.items()}
+_EDIT_TOOLS = frozenset({"Edit", "Write", "MultiEdit", "NotebookEdit"})
+_TOOL_ACTS = {
+    **dict.fromkeys(("Grep", "Glob", "LS"), "search"),
+    **dict.fromkeys(("WebFetch", "WebSearch"), "web"),
+    **dict.fromkeys(("Agent", "Task"), "subagent"),
+    "SendMessage": "message",
+}
+_BACKGROUND_OUTPUT = frozenset({"BashOutput", "TaskOutput"})
+# The input that best says what a call was about, in order of preference. None of them holds a file's contents.
+_TELLING_INPUTS = ("pattern", "url", "query", "description", "subject", "summary", "skill", "path", "status", "reason")
+_LEADING_CD = re.compile(r"""\s*cd +(?:"[^"]*"|'[^']*'|\S+) *(?:&&|;|\n)\s*""")
+# Long quoted text is a payload: a comment, a script or a file's contents.
+_QUOTED = re.compile(r"""'[^']*'|"(?:[^"\\]|\\.)*\"""", re.DOTALL)
+_LONGEST_QUOTE = 120
+
+
+class Touch(NamedTuple):
+    action: str  # read, edit, or a fleet's event
+    kind: str  # a repo file's block, or ticket, feedback, instructions
+    repo: str | None
+    thing: str
+    lines: LineRange = UNKNOWN_LINES
+
+
+@dataclass(slots=True)
+class CallLabel:
+    call_class: str = "other"
+    block: str = "other"
+    item: str = ""
+    summary: str = ""
+    command: str = ""  # masked, without heredoc bodies and long quoted text; for a file tool, the path
+    acts: set[str] = field(default_factory=set)
+    questions: set[str] = field(default_factory=set)
+    touches: list[Touch] = field(default_factory=list)
+    is_request: bool = False
+    problem: str | None = None
+
+
+def label_call(tool: str, given: dict[str, Any], cwd: str, fleet: Fleet, checkouts: Checkouts) -> CallLabel:
+    label, cwd, size = CallLabel(), folder(cwd), 0
+    if tool == "Bash":
+        command = text(given.get("command"))
+        deeds, size = _shell_deeds(command, cwd, fleet, label), len(command)
+    else:
+        deeds = [_tool_deed(tool, given, cwd, fleet, checkouts, label)]
+    lead: Deed | None = None
+    first_file: tuple[str, str] | None = None
+    for deed in deeds:
+        if lead is None or _RANK[deed.act] < _RANK[lead.act]:
+            lead = deed
+        _add_acts(deed, label, checkouts, size)
+        for path in deed.files_read:
+            described = _add_file_read(path, deed.lines, label, checkouts)
+            first_file = first_file or described
+        if deed.thing_read:
+            _add_thing_read(deed, *deed.thing_read, label, checkouts)
+        if deed.event:
+            label.touches += [Touch(deed.event, "ticket", None, ticket) for ticket in deed.tickets or ("",)]
+    if lead is None:
+        label.item = "shell housekeeping"
+        return label
+    label.call_class = CLASSES[_RANK[lead.act]]
+    if first_file and _RANK[lead.act] >= _RANK["read"]:
+        label.block, label.item = first_file
+    else:
+        label.block, label.item = lead.block or BLOCK_OF_CLASS.get(label.call_class, "other"), mask(lead.item)
+    return label
+
+
+def _shell_deeds(command: str, cwd: str, fleet: Fleet, label: CallLabel) -> list[Deed]:
+    try:
+        deeds = [deed for simple in parse_command(command, cwd) for deed in command_deeds(simple, fleet)]
+    except ValueError as error:
+        deeds, label.problem, command = [], str(error), command[:_SUMMARY_CHARACTERS]
+    kept = without_heredocs(command)
+    if len(kept) > _LONGEST_QUOTE:
+        kept = _QUOTED.sub(_shorten_quote, kept)
+    label.command = masked_start(kept, _KEPT_CHARACTERS)
+    label.is_request = any(deed.request for deed in deeds)
+    if label.is_request and len(deeds) == 1:
+        label.summary = masked_start(deeds[0].request or "", _SUMMARY_CHARACTERS)
+    else:
+        moved = _LEADING_CD.match(label.command)
+        shown = label.command[moved.end() :] if moved else label.command
+        if len(cwd) > 1:
+            shown = shown.replace(f"{cwd}/", "")
+        label.summary = " ".join(shown.split())[:_SUMMARY_CHARACTERS]
+    return deeds
+
+
+def _shorten_quote(quote: re.Match[str]) -> str:
+    whole = quote[0]
+    return whole if len(whole) <= _LONGEST_QUOTE else f"{masked_start(whole, _LONGEST_QUOTE - 40)}…{whole[-1]}"
+
+
+def _tool_deed(
+    tool: str, given: dict[str, Any], cwd: str, fleet: Fleet, checkouts: Checkouts, label: CallLabel
+) -> Deed:
+    named = text(given.get("file_path") or given.get("notebook_path"))
+    if named and (tool == "Read" or tool in _EDIT_TOOLS):
+        path = resolve(named, cwd)
+        located = checkouts.locate(path)
+        label.command = masked_start(path, _KEPT_CHARACTERS)
+        label.summary = masked_start(located[1] if located else path, _SUMMARY_CHARACTERS)
+        if tool != "Read":
+            return Deed("edit", "edit results", files_edited=(path,))
+        first, last = lines = _lines_asked(given)
+        if lines != WHOLE_FILE:
+            label.summary += f":{first}-{last or ''}"
+        return Deed("read", tool, files_read=(path,), lines=lines)
+    about = next((value for key in _TELLING_INPUTS if (value := text(given.get(key)))), "")
+    label.summary = " ".join(masked_start(about.replace(f"{cwd}/", ""), _SUMMARY_CHARACTERS).split())
+    for rule in fleet.tools:
+        if match := rule.pattern.search(tool):
+            return rule.deed(match, tool, fleet.ticket_id, str(given))
+    act = "edit" if tool in _EDIT_TOOLS else _TOOL_ACTS.get(tool, "other")
+    item = "subagents' reports" if act == "subagent" else tool
+    return Deed(
+        act, item, "symbol-search" if tool == "Grep" else None, "commands" if tool in _BACKGROUND_OUTPUT else None
+    )
+
+
+def _lines_asked(given: dict[str, Any]) -> LineRange:
+    first, length = (
+        int(value) if (value := str(given.get(key))).isdecimal() and len(value) < 10 else 0
+        for key in ("offset", "limit")
+    )
+    first = first or 1
+    return first, first + length - 1 if length else None
+
+
+def _add_acts(deed: Deed, label: CallLabel, checkouts: Checkouts, size: int) -> None:
+    act = deed.act
+    if deed.question:
+        label.questions.add(deed.question)
+    if act == "ticket-write" and (size >= SUBSTANTIVE_CHARACTERS or deed.body_from_file):
+        label.acts.add("substantive-ticket-write")
+    if deed.files_edited and all(map(is_claude_note, deed.files_edited)):
+        act = "notes-edit"
+    label.acts.add(act)
+    for path in deed.files_edited:
+        if (located := checkouts.locate(path)) and located[1]:
+            label.acts.add("repo-edit")
+            label.touches.append(Touch("edit", file_kind(located[1]), located[0], mask(":".join(located))))
+
+
+def _add_file_read(path: str, lines: LineRange, label: CallLabel, checkouts: Checkouts) -> tuple[str, str]:
+    """Returns the file's block and item."""
+    located = checkouts.locate(path.replace("/:/", "/"))
+    if located and "/:/" in path:
+        located = located[0], path.partition("/:/")[2]
+    if not located or not located[1]:
+        block = "prompts" if "prompt" in posixpath.basename(path).lower() else "other"
+        return block, masked_start(path.replace(UNKNOWN, "$").replace("/:/", "/"), _SUMMARY_CHARACTERS)
+    touch = Touch("read", file_kind(located[1]), located[0], mask(":".join(located)), lines)
+    label.touches.append(touch)
+    return touch.kind, touch.thing
+
+
+def _add_thing_read(deed: Deed, kind: str, name: str, label: CallLabel, checkouts: Checkouts) -> None:
+    if kind == "ticket" and name.isdecimal():
+        name = f"{checkouts.repo}#{name}"
+    if "$" in name or not (name or kind == "instructions"):
+        return
+    touch = Touch("read", kind, None, mask(f"{kind} {name}".strip()), WHOLE_FILE)
+    if kind != "feedback":
+        deed.item = touch.thing
+    if touch not in label.touches:
+        label.touches.append(touch)

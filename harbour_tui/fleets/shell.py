@@ -1,0 +1,260 @@
+"""Turns a shell command into the simple commands that it runs, with variables expanded and `cd` followed."""
+
+import re
+from dataclasses import dataclass
+
+import tree_sitter_bash
+from tree_sitter import Language, Node, Parser
+
+from harbour_tui.fleets.heredocs import PLACEHOLDER, cut_heredocs
+from harbour_tui.fleets.paths import UNKNOWN, resolve
+
+MAX_COMMAND_CHARACTERS = 100_000  # not counting heredoc bodies
+_MOST_COMMANDS = 500
+_MOST_NESTED = 60
+_MOST_LOOP_ROUNDS = 40
+_LONGEST_VALUE = 10_000
+
+_PARSER = Parser(Language(tree_sitter_bash.language()))
+_ESCAPED = re.compile(r"\\([^\w])")
+_ESCAPED_IN_QUOTES = re.compile(r'\\(["\\$`])')
+_VARIABLE = re.compile(r"\$\{?(\w+)(?:\}|:?[-=]([^}]*)\})?")
+_ASSIGNMENT = re.compile(r"\w+=")
+_SHELLS = frozenset({"bash", "sh", "zsh", "dash"})
+# Programs that run another: their options that take a value, and how many words of their own come before it.
+_WRAPPERS: dict[str, tuple[tuple[str, ...], int]] = {
+    "timeout": (("-s", "-k"), 1),
+    "gtimeout": (("-s", "-k"), 1),
+    "xargs": (("-I", "-n", "-P", "-L", "-d", "-s", "-a"), 0),
+    "env": (("-u", "-C"), 0),
+    "sudo": (("-u", "-g"), 0),
+    "nice": (("-n",), 0),
+    **dict.fromkeys(("time", "nohup", "exec", "command", "stdbuf", "caffeinate", "setsid"), ((), 0)),
+}
+
+
+@dataclass(slots=True)
+class SimpleCommand:
+    program: str  # as written, so perhaps a path
+    args: list[str]
+    cwd: str
+    source: "SimpleCommand | None" = None  # what pipes into it
+    sink: "SimpleCommand | None" = None  # what it pipes into
+    captured: bool = False  # inside $(...), so its output is not in the result
+    output_file: str | None = None
+    input_file: str | None = None
+    heredoc: str | None = None
+
+    @property
+    def name(self) -> str:
+        return self.program.rpartition("/")[2].removesuffix(".exe")
+
+
+def parse_command(command: str, cwd: str) -> list[SimpleCommand]:
+    """Raises ValueError for a command past the limit."""
+    walk = _Walk(cwd)
+    walk.script(command)
+    return walk.commands
+
+
+class _Walk:
+    def __init__(self, cwd: str) -> None:
+        self.cwd = cwd
+        self.commands: list[SimpleCommand] = []
+        self.variables: dict[str, str] = {}
+        self.bodies: list[str] = []
+        self.source: SimpleCommand | None = None
+        self.captured = False
+        self.depth = self.rounds = 0
+
+    def script(self, text: str) -> None:
+        if "<<" in text:
+            text = cut_heredocs(text, self.bodies)
+        if len(text) > MAX_COMMAND_CHARACTERS:
+            raise ValueError(f"a shell command longer than {MAX_COMMAND_CHARACTERS:,} characters")
+        for node in _PARSER.parse(text.encode()).root_node.named_children:
+            self.visit(node)
+
+    def visit(self, node: Node) -> None:
+        if self.depth > _MOST_NESTED or len(self.commands) > _MOST_COMMANDS:
+            return
+        self.depth += 1
+        kind = node.type
+        if kind == "command":
+            self.command(node)
+        elif kind == "list":
+            self.chain(node)
+        elif kind == "pipeline":
+            self.pipeline(node)
+        elif kind == "redirected_statement":
+            self.redirected(node)
+        elif kind == "variable_assignment":
+            self.assign(node)
+        elif kind == "for_statement":
+            self.loop(node)
+        elif kind in ("subshell", "command_substitution", "process_substitution"):
+            before = self.cwd, self.captured
+            self.captured = self.captured or kind != "subshell"
+            for child in node.named_children:
+                self.visit(child)
+            self.cwd, self.captured = before
+        else:
+            for child in node.named_children:
+                self.visit(child)
+        self.depth -= 1
+
+    def chain(self, node: Node) -> None:
+        """`a && b && c` nests to the left, as deep as it is long, so it is unrolled instead of recursed into."""
+        later: list[Node] = []
+        while node.type == "list" and (children := node.named_children):
+            node = children[0]
+            later += children[:0:-1]
+        self.visit(node)
+        for child in reversed(later):
+            self.visit(child)
+
+    def pipeline(self, node: Node) -> None:
+        for stage in node.named_children:
+            before = len(self.commands)
+            self.visit(stage)
+            if len(self.commands) > before:
+                self.source = self.commands[-1]
+        self.source = None
+
+    def redirected(self, node: Node) -> None:
+        body, *redirects = node.named_children
+        before = len(self.commands)
+        self.visit(body)
+        # The grammar hangs a redirect on a whole list or pipeline, where the shell gives it to the last command.
+        grouped = body.type not in ("command", "list", "pipeline", "redirected_statement")
+        for command in self.commands[before:][0 if grouped else -1 :]:
+            for redirect in redirects:
+                self.redirect(redirect, command)
+
+    def redirect(self, node: Node, command: SimpleCommand) -> None:
+        if node.type != "file_redirect":
+            command.heredoc = _text(node)
+            return
+        operator = _text(node)
+        words = [self.word(child) for child in node.named_children if child.type != "file_descriptor"]
+        if not words:
+            return
+        command.args += words[1:]
+        if operator.startswith("<"):
+            index = words[0].removeprefix(PLACEHOLDER)
+            if words[0].startswith(PLACEHOLDER) and index.isdecimal() and int(index[:9]) < len(self.bodies):
+                command.heredoc = self.bodies[int(index[:9])]
+            else:
+                command.input_file = words[0]
+        elif operator.startswith((">", "1>", "&>")) and not operator.startswith((">&", "1>&")):
+            command.output_file = words[0]
+
+    def assign(self, node: Node) -> None:
+        name, *value = node.named_children
+        self.variables[_text(name)] = self.word(value[0])[:_LONGEST_VALUE] if value else ""
+
+    def loop(self, node: Node) -> None:
+        variable, body = node.child_by_field_name("variable"), node.child_by_field_name("body")
+        if variable is None or body is None:
+            return
+        values = [self.word(value) for value in node.children_by_field_name("value")]
+        for value in values[: max(1, _MOST_LOOP_ROUNDS - self.rounds)] or [f"{UNKNOWN}@"]:
+            self.rounds += 1
+            self.variables[_text(variable)] = value
+            self.visit(body)
+
+    def command(self, node: Node) -> None:
+        source, self.source = self.source, None
+        words, redirects = [], []
+        for child in node.named_children:
+            kind = child.type
+            if kind == "word":
+                word = _text(child)
+                words.append(_ESCAPED.sub(r"\1", word) if "\\" in word else word)
+            elif kind.endswith("_redirect"):
+                redirects.append(child)
+            elif kind == "simple_expansion":
+                words += self.word(child).split()
+            elif kind != "variable_assignment":
+                words.append(self.word(child))
+        while words and words[0] in _WRAPPERS:
+            source = None if words[0] == "xargs" else source
+            words = _unwrap(words)
+        if not words:
+            return
+        command = SimpleCommand(words[0], words[1:], self.cwd, source, None, self.captured)
+        for redirect in redirects:
+            self.redirect(redirect, command)
+        if len(words) > 2 and command.name in _SHELLS and words[1] in ("-c", "-lc", "-ec", "-ic"):
+            self.script(words[2])
+            self.cwd = command.cwd
+            return
+        if source:
+            source.sink = command
+        if words[0] in ("cd", "pushd"):
+            target = next((word for word in words[1:] if word == "-" or not word.startswith("-")), "~")
+            self.cwd = f"{UNKNOWN}OLDPWD" if target == "-" else resolve(target, self.cwd)
+        self.commands.append(command)
+
+    def word(self, node: Node) -> str:
+        kind, text = node.type, _text(node)
+        if kind == "raw_string":
+            return text[1:-1]
+        if "$" not in text and "`" not in text and kind != "process_substitution":
+            if kind == "string":
+                return _ESCAPED_IN_QUOTES.sub(r"\1", text[1:-1]) if "\\" in text else text[1:-1]
+            if "'" not in text and '"' not in text:
+                return _ESCAPED.sub(r"\1", text) if "\\" in text else text
+        if kind in ("simple_expansion", "expansion"):
+            return self.expand(text)
+        if kind.endswith("_substitution"):
+            self.visit(node)
+            return self.cwd if text in ("$(pwd)", "`pwd`") else UNKNOWN + text[1:80]
+        if kind == "ansi_c_string":
+            return text[2:-1]
+        if not node.named_child_count or self.depth > _MOST_NESTED:
+            return _ESCAPED_IN_QUOTES.sub(r"\1", text)
+        self.depth += 1
+        joined = "".join([self.word(child) for child in node.named_children])
+        self.depth -= 1
+        return joined
+
+    def expand(self, text: str) -> str:
+        # Inside quotes, the grammar counts the spaces before a variable as part of it.
+        variable = text.lstrip()
+        spaces = text[: len(text) - len(variable)]
+        if not (match := _VARIABLE.fullmatch(variable)):
+            return spaces + UNKNOWN + variable[1:]
+        name, default = match[1], match[2]
+        if name in self.variables:
+            return spaces + self.variables[name]
+        if default and "$" not in default:
+            return spaces + default
+        return spaces + {"HOME": "~", "PWD": self.cwd}.get(name, UNKNOWN + name)
+
+
+def _text(node: Node) -> str:
+    return (node.text or b"").decode(errors="replace")
+
+
+def _unwrap(words: list[str]) -> list[str]:
+    if words[0] == "command" and words[1:2] in (["-v"], ["-V"]):
+        return ["which", *words[2:]]
+    valued, own = _WRAPPERS[words[0]]
+    at = 1
+    while at < len(words) and (words[at].startswith("-") or _ASSIGNMENT.match(words[at])):
+        at += 2 if words[at] in valued else 1
+    return words[at + own :]
+
+
+def operands(args: list[str], valued: frozenset[str] | tuple[str, ...] = ()) -> list[str]:
+    """The arguments that are neither an option nor the value of one of the `valued` options."""
+    found, skip = [], False
+    for arg in args:
+        if skip:
+            skip = False
+        elif arg.startswith("-"):
+            skip = arg in valued
+        elif arg:
+            found.append(arg)
+    return found

@@ -1,0 +1,83 @@
+"""The names of acts, classes, questions, phases and blocks. docs/method.md defines each."""
+
+# Strongest first: a call's class is the first of these among its acts.
+CLASSES = (
+    "dispatch",
+    "ticket-write",
+    "message",
+    "gh-write",
+    "git-write",
+    "edit",
+    "run",
+    "compute",
+    "web",
+    "subagent",
+    "prompt-fetch",
+    "ticket-read",
+    "proxy-read",
+    "read",
+    "history",
+    "search",
+    "other",
+)
+# Acts that a productive rule can tell apart from the rest of their class.
+NARROWER_ACTS = {
+    "repo-edit": "edit",
+    "notes-edit": "edit",  # under ~/.claude: a plan, a memory
+    "substantive-ticket-write": "ticket-write",
+    "claim": "ticket-write",
+}
+ACTS = (*CLASSES, *NARROWER_ACTS)
+WRITING_ACTS = frozenset({"dispatch", "ticket-write", "message", "gh-write"})
+
+QUESTIONS = (
+    "symbol-search",
+    "diff",
+    "path-history",
+    "ticket-commits",
+    "repo-state",
+    "ticket",
+    "dispatch-history",
+    "ci-state",
+    "computation",
+    "run",
+)
+
+PHASES = ("bootstrap", "briefing", "finding", "reorientation", "work", "quiet", "subagents")
+LOWER_PHASES = ("bootstrap", "briefing")
+UPPER_PHASES = (*LOWER_PHASES, "finding", "reorientation")
+
+BLOCKS = (
+    "base",
+    "prompts",
+    "tickets",
+    "feedback",
+    "code",
+    "tests",
+    "docs",
+    "data",
+    "memory",
+    "history",
+    "search",
+    "commands",
+    "edits",
+    "web",
+    "subagents",
+    "summaries",
+    "reminders",
+    "output",
+    "other",
+    "unattributed",
+)
+BLOCK_OF_CLASS = {
+    "edit": "edits",
+    "run": "commands",
+    "compute": "commands",
+    "web": "web",
+    "subagent": "subagents",
+    "prompt-fetch": "prompts",
+    "ticket-read": "tickets",
+    "proxy-read": "feedback",
+    "history": "history",
+    "search": "search",
+}
