@@ -1,0 +1,80 @@
+"""What entered each main thread's window, and how many turns then carried it."""
+
+import polars as pl
+
+from harbour_tui.analysis.census import Census
+from harbour_tui.analysis.measures import IS_MAIN
+
+BASE_ITEM = "system prompt and tools"
+OUTPUT_ITEM = "the model's own output"
+
+
+def main_turns(census: Census, sessions: pl.DataFrame) -> pl.LazyFrame:
+    return census.rows_of(census.turns, sessions).filter(IS_MAIN)
+
+
+def entries(census: Census, sessions: pl.DataFrame) -> pl.DataFrame:
+    """A row an item: `sid`, `block`, `item`, the `call` it is the result of, its `size` in bytes where it has one,
+    its `tokens`, the turn it `enters` before, its `resends`, and `carried`, which is tokens times re-sends."""
+    estimate = pl.col("size") / census.settings.bytes_per_token
+    turns, no_call = main_turns(census, sessions), pl.lit(None, pl.String)
+
+    def shaped(rows: pl.LazyFrame, **columns: pl.Expr) -> pl.LazyFrame:
+        return rows.with_columns(**columns).select(
+            "sid",
+            "block",
+            "item",
+            "call",
+            pl.col("tokens").cast(pl.Float64),
+            pl.col("size", "enters", "resends").cast(pl.Int64),
+        )
+
+    said = (
+        pl.concat(
+            [
+                shaped(census.rows_of(census.blocks, sessions), call=no_call, tokens=estimate + pl.col("tokens")),
+                shaped(census.rows_of(census.calls, sessions).filter(IS_MAIN), call=pl.col("key"), tokens=estimate),
+            ]
+        )
+        .filter(pl.col("resends") > 0, pl.col("tokens") > 0)
+        .collect(engine="in-memory")
+        .lazy()
+    )
+    unsized = {"call": no_call, "size": pl.lit(0)}
+    output = shaped(
+        turns.filter(pl.col("resends") > 0),
+        block=pl.lit("output"),
+        item=pl.lit(OUTPUT_ITEM),
+        tokens=pl.col("output"),
+        enters=pl.col("turn") + 1,
+        **unsized,
+    )
+    opening = said.filter(enters=1).group_by("sid").agg(opening=pl.col("tokens").sum())
+    base = shaped(
+        turns.group_by("sid").agg(pl.col("window").first(), resends=pl.len()).join(opening, on="sid", how="left"),
+        block=pl.lit("base"),
+        item=pl.lit(BASE_ITEM),
+        tokens=(pl.col("window") - pl.col("opening").fill_null(0)).clip(0),
+        enters=pl.lit(1),
+        **unsized,
+    )
+    carried = pl.col("tokens") * pl.col("resends")
+    return pl.concat([base, said, output]).with_columns(carried=carried).collect(engine="in-memory")
+
+
+def window_by_block(turns: pl.DataFrame, entered: pl.DataFrame) -> pl.DataFrame:
+    """For one session's main turns and entries: each `turn`'s `window`, split over a column for each block."""
+    steps = pl.concat(
+        [
+            entered.select("block", "tokens", turn="enters"),
+            entered.select("block", -pl.col("tokens"), turn=pl.col("enters") + pl.col("resends")),
+        ]
+    ).pivot("block", index="turn", values="tokens", aggregate_function="sum")
+    blocks = [name for name in steps.columns if name != "turn"]
+    held = turns.select("turn", "window").join(steps, on="turn", how="left", maintain_order="left")
+    if not blocks:
+        return held.with_columns(unattributed="window")
+    attributed, window = pl.sum_horizontal(blocks), pl.col("window")
+    return held.with_columns(pl.col(blocks).fill_null(0).cum_sum().clip(0)).with_columns(
+        pl.col(blocks) * pl.min_horizontal(1, window / attributed.clip(1)), unattributed=(window - attributed).clip(0)
+    )

@@ -1,0 +1,106 @@
+"""Why a session was dear: its length, and the few things that each took a real part of its spend."""
+
+from dataclasses import dataclass
+
+import polars as pl
+
+from harbour_tui.analysis.carried import OUTPUT_ITEM, entries
+from harbour_tui.analysis.census import Census
+from harbour_tui.analysis.measures import IS_MAIN, token_rate
+from harbour_tui.analysis.timeline import session_turns
+from harbour_tui.settings.query import Query
+
+_LEAST_SHARE_PCT = 10
+_MOST_CAUSES = 2
+_FEWEST_PEERS = 3
+
+
+@dataclass(frozen=True)
+class Cause:
+    block: str  # a context block, or "rewrites", or "delegated" for the subagents' own turns
+    item: str
+    share_pct: float
+    call: str | None  # its dearest instance
+    instances: int
+
+
+@dataclass(frozen=True)
+class Why:
+    spend: float | None
+    model: str
+    turns: int  # of the main thread, unless it has none
+    mean_window: float
+    peer_group: str  # role or repo
+    times_median: float | None
+    causes: tuple[Cause, ...]
+
+
+def why_dear(census: Census, session: pl.DataFrame, query: Query) -> Why:
+    turns = session_turns(census, session, query)
+    main = turns.filter(IS_MAIN)
+    counted = turns if main.is_empty() else main
+    spend = None if turns["spend"].null_count() == turns.height else float(turns["spend"].sum())
+    group = "role" if census.sessions["role"].n_unique() > 1 else "repo"
+    peers = census.sessions.filter(pl.col(group).eq_missing(session[group].item())).select("sid")
+    spends = peers.join(census.totals, on="sid").select(pl.col(query.measure).drop_nulls())
+    median = spends.median().item() if spends.height >= _FEWEST_PEERS else None
+    ranked = spend_by_cause(census, session, turns, query) if spend else pl.DataFrame()
+    causes = [Cause(*row) for row in ranked.head(_MOST_CAUSES).rows()]
+    return Why(
+        spend,
+        counted["model"].mode().sort().item(0) if counted.height else "",
+        counted.height,
+        counted.select(pl.col("window").mean()).item() or 0,
+        group,
+        spend / median if spend is not None and median else None,
+        tuple(cause for cause in causes if cause.share_pct > _LEAST_SHARE_PCT),
+    )
+
+
+def spend_by_cause(census: Census, session: pl.DataFrame, turns: pl.DataFrame, query: Query) -> pl.DataFrame:
+    """The fields of `Cause`, largest share first. No spend is counted under two causes.
+
+    An item pays to be written to the cache once and read by every later turn that carries it. The base pays what the
+    first turn did, since much of it is often cached already. If estimates add up to more than was spent on carrying,
+    they are scaled down to fit.
+    """
+    read, write, output = (token_rate(kind, query.measure, census.settings) for kind in ("read", "write", "output"))
+    main = turns.filter(IS_MAIN).with_columns(put_out=output * pl.col("output"), read=read, write=write).fill_null(0)
+    carrying = pl.col("spend") - pl.col("put_out") - pl.col("rewrite_spend")
+    opening = pl.when(pl.col("turn") == 1).then(carrying / pl.col("window").clip(1)).otherwise("write")
+    rates = main.select("turn", first=opening, reads=pl.col("read").cum_sum())
+    paid = (
+        entries(census, session)
+        .with_columns(last=pl.col("enters") + pl.col("resends") - 1)
+        .join(rates, left_on="enters", right_on="turn")
+        .join(rates.select(last="turn", reads_by_last="reads"), on="last")
+        .with_columns(spend=pl.col("tokens") * (pl.col("first") + pl.col("reads_by_last") - pl.col("reads")))
+    )
+    fit = min(1.0, main.select(carrying.sum()).item() / (float(paid["spend"].sum()) or 1))
+    pooled = paid.group_by("block", "item").agg(
+        pl.col("spend").sum() * fit, pl.col("call").get(pl.col("spend").arg_max()), instances=pl.len().cast(pl.Int64)
+    )
+    rewrites = main.filter(pl.col("rewritten") > 0)
+    by_cause = (
+        rewrites.group_by("rewrite_cause").agg(pl.col("rewrite_spend").sum()).sort("rewrite_spend", "rewrite_cause")
+    )
+    subagents = turns.filter(~IS_MAIN)
+    others = [
+        ("output", OUTPUT_ITEM, float(main["put_out"].sum()), None, 0),
+        (
+            "rewrites",
+            by_cause.item(-1, 0) if by_cause.height else "",
+            float(rewrites["rewrite_spend"].sum()),
+            None,
+            rewrites.height,
+        ),
+        ("delegated", "subagents", float(subagents["spend"].sum()), None, subagents["thread"].n_unique()),
+    ]
+    share = 100 * pl.col("spend").sum() / turns["spend"].sum()
+    return (
+        pl.concat([pooled, pl.DataFrame(others, pooled.schema, orient="row")])
+        .with_columns(item=pl.when(pl.col("block") == "output").then(pl.lit(OUTPUT_ITEM)).otherwise("item"))
+        .group_by("block", "item")
+        .agg(share.alias("share_pct"), pl.col("call").first(), pl.col("instances").sum())
+        .sort("share_pct", "item", descending=[True, False])
+    )

@@ -1,0 +1,41 @@
+"""The files, commands and other items that the windows carried, dearest first."""
+
+import polars as pl
+
+from harbour_tui.analysis.carried import entries
+from harbour_tui.analysis.census import Census
+from harbour_tui.analysis.selection import pick_sessions
+from harbour_tui.settings.query import Query
+
+
+def items(census: Census, query: Query) -> pl.DataFrame:
+    return pooled_items(census, entries(census, pick_sessions(census, query)))
+
+
+def pooled_items(census: Census, entered: pl.DataFrame) -> pl.DataFrame:
+    """`tokens` adds up an item's instances, and `resends` is their mean, so that the two multiply to what was carried.
+
+    `dearest_session` and `dearest_call` say where its dearest instance is.
+    """
+    dearest = pl.col("carried").arg_max()
+    pooled = entered.group_by("block", "item").agg(
+        pl.col("sid", "call").get(dearest),
+        sessions=pl.col("sid").n_unique().cast(pl.Int64),
+        instances=pl.len().cast(pl.Int64),
+        tokens=pl.col("tokens").sum(),
+        carried_tokens=pl.col("carried").sum(),
+    )
+    in_two_blocks = pl.col("item").is_duplicated()
+    return (
+        pooled.filter(pl.col("tokens") > 0)
+        .join(census.sessions.select("sid", "session"), on="sid")
+        .select(
+            pl.when(in_two_blocks).then(pl.format("{} ({})", "item", "block")).otherwise("item").alias("key"),
+            *("block", "sessions", "instances", "tokens"),
+            (pl.col("carried_tokens") / pl.col("tokens")).alias("resends"),
+            "carried_tokens",
+            dearest_session="session",
+            dearest_call="call",
+        )
+        .sort(pl.col("carried_tokens").round(3), "key", descending=[True, False])
+    )

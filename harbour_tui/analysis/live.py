@@ -1,0 +1,150 @@
+"""What is running now, and what the range has cost so far. Its totals count the turns made in the range."""
+
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+
+import polars as pl
+
+from harbour_tui.analysis.census import Census
+from harbour_tui.analysis.measures import IS_MAIN, phase_shares, phase_spend, tally, total
+from harbour_tui.analysis.selection import matching_sessions, pick_turns
+from harbour_tui.facts.frames import among
+from harbour_tui.settings.query import MEASURES, Query
+from harbour_tui.settings.times import midnight
+
+RUNNING, WAITING, ENDED = "running", "waiting", "ended"
+RECENT = timedelta(minutes=30)
+RECENT_STEPS = 15
+_RUNNING_FOR, _WAITING_FOR = timedelta(minutes=2), timedelta(hours=1)
+_STEPS = [timedelta(minutes=m) for m in (5, 10, 15, 20, 30, 60, 120, 180, 360, 720)] + [
+    timedelta(d) for d in (1, 7, 28)
+]
+
+
+def state(now: datetime) -> pl.Expr:
+    """Over sessions: running, waiting or ended."""
+    last = pl.col("last_at")
+    return (
+        pl.when((last >= now - _RUNNING_FOR) | (pl.col("awaiting_since") >= now - _WAITING_FOR))
+        .then(pl.lit(RUNNING))
+        .when(last >= now - _WAITING_FOR)
+        .then(pl.lit(WAITING))
+        .otherwise(pl.lit(ENDED))
+        .alias("state")
+    )
+
+
+def headline(census: Census, query: Query) -> pl.DataFrame:
+    """One row: the range's totals and phase shares, and `last_hour`, the spend of the past 60 minutes."""
+    figures = pick_turns(census, query).select(
+        *phase_spend(query.measure),
+        *map(total, MEASURES),
+        sessions=pl.col("sid").n_unique(),
+        unpriced_turns=tally(pl.col("cost").is_null()),
+        unfinished_turns=tally(~pl.col("finished")),
+    )
+    past_hour = pick_turns(census, replace(query, since=query.now - timedelta(hours=1), until=None))
+    last_hour = past_hour.filter(pl.col("at") <= query.now).select(total(query.measure)).collect().item()
+    return figures.with_columns(*phase_shares(), last_hour=pl.lit(last_hour, pl.Float64)).collect(engine="in-memory")
+
+
+def live_sessions(census: Census, query: Query) -> pl.DataFrame:
+    """Running sessions, then waiting ones, whenever they started; then the rest of the range's. Dearest first."""
+    spent = (
+        pick_turns(census, query)
+        .group_by("sid")
+        .agg(*phase_spend(query.measure), unpriced_turns=tally(pl.col("cost").is_null()))
+    )
+    listed = (
+        matching_sessions(census, query)
+        .lazy()
+        .with_columns(state(query.now))
+        .join(spent.with_columns(in_range=True), on="sid", how="left")
+        .filter(pl.col("in_range") | (pl.col("state") != ENDED))
+        .with_columns(*phase_shares(), spend=pl.when("in_range").then("spend").otherwise(0))
+        .collect(engine="in-memory")
+    )
+    rank = pl.col("state").replace_strict({RUNNING: 0, WAITING: 1, ENDED: 2}, return_dtype=pl.Int8)
+    return (
+        listed.join(_last_turns(census, listed), on="sid", how="left")
+        .join(_doings(census, listed.filter(pl.col("state") != ENDED), query), on="sid", how="left")
+        .with_columns(
+            phase=pl.when((pl.col("state") == RUNNING) & (pl.col("phase") == "quiet"))
+            .then(pl.lit("orienting"))
+            .otherwise("phase")
+        )
+        .sort(rank, "spend", "session", descending=[False, True, False], nulls_last=True)
+    )
+
+
+def _last_turns(census: Census, sessions: pl.DataFrame) -> pl.DataFrame:
+    """By session: how its main thread stands, and when its cache expires."""
+    hour_long = pl.col("cache_write_1h").filter(pl.col("cache_write") > 0).last() > 0
+    return (
+        census.rows_of(census.turns, sessions)
+        .filter(IS_MAIN)
+        .group_by("sid")
+        .agg(
+            pl.col("phase", "window", "turn", "beat", "model").last(),
+            last_turn_at=pl.col("at").last(),
+            hour_long=hour_long,
+        )
+        .with_columns(
+            cache_expires=pl.col("last_turn_at") + pl.duration(minutes=pl.when("hour_long").then(60).otherwise(5))
+        )
+        .collect(engine="in-memory")
+    )
+
+
+def _doings(census: Census, sessions: pl.DataFrame, query: Query) -> pl.DataFrame:
+    """By session: its last call, its open beat's calls so far, and its `recent` spend in even steps."""
+    ours = among(sessions["sid"])
+    last = pl.col("key", "tool", "summary", "call_class", "status", "at", "turn", "thread")
+    calls = (
+        census.calls.lazy()
+        .filter(ours)
+        .group_by("sid")
+        .agg(last.last().name.prefix("call_"), beat_calls=tally(IS_MAIN & (pl.col("beat") == pl.col("beat").max())))
+    )
+    step = (pl.col("at") - (query.now - RECENT)) / (RECENT / RECENT_STEPS)
+    recent = (
+        census.turns.lazy()
+        .filter(ours, pl.col("at").is_between(query.now - RECENT, query.now))
+        .group_by("sid", step=step.cast(pl.Int64).clip(0, RECENT_STEPS - 1))
+        .agg(spend=pl.col(query.measure).sum().cast(pl.Float64))
+        .group_by("sid")
+        .agg(recent_steps="step", recent_spend="spend")
+    )
+    return calls.join(recent, on="sid", how="full", coalesce=True).collect(engine="in-memory")
+
+
+@dataclass(frozen=True, eq=False)
+class SpendOverTime:
+    start: datetime  # on the wall clock, without a zone, so that days begin at midnight across a change of time
+    step: timedelta
+    count: int
+    spend: pl.DataFrame  # step, phase, spend
+
+
+def spend_over_time(census: Census, query: Query, most_steps: int) -> SpendOverTime:
+    turns = pick_turns(census, query).select("at", "phase", spend=query.measure).collect()
+    first, last = turns.select(pl.col("at").min().alias("first"), pl.col("at").max()).row(0)
+    begins = query.since or midnight((first or query.now).astimezone(query.zone).date(), query.zone)
+    ends = (
+        query.until - timedelta.resolution
+        if query.until
+        else max(query.now, last or query.now)
+        if query.since
+        else last
+    )
+    begins, ends = (moment.astimezone(query.zone).replace(tzinfo=None) for moment in (begins, ends or query.now))
+    span = max(ends - begins, timedelta(hours=1))
+    step = next(
+        (step for step in _STEPS if span / step + 1 <= most_steps),
+        timedelta(days=span.days // max(1, most_steps - 1) + 1),
+    )
+    day = datetime.combine(begins.date(), datetime.min.time())
+    start = day + (begins - day) // step * step
+    wall_clock = pl.col("at").dt.convert_time_zone(query.zone.key).dt.replace_time_zone(None)
+    spend = turns.group_by("phase", step=((wall_clock - start) / step).cast(pl.Int64)).agg(pl.col("spend").sum())
+    return SpendOverTime(start, step, (begins + span - start) // step + 1, spend)

@@ -1,0 +1,81 @@
+"""Judges each read: does it repeat another session's on the same ticket, and had the thing changed since?"""
+
+import polars as pl
+
+IS_FILE = pl.col("repo").is_not_null()
+_SUBJECT = ("ticket", "thing")
+
+
+def judge_reads(touches: pl.DataFrame, changes: pl.DataFrame) -> pl.DataFrame:
+    """The reads, in time order, with:
+
+    - `opens_pair`: it is its session's first read of that thing on that ticket;
+    - `repeat`: another session had read the thing before this session first did;
+    - `earlier_at`: for a repeat, the latest of the other sessions' first reads before it;
+    - `edited_at`, `committed_at`: the last edit on the ticket and the last commit, if they came after that;
+    - `unchanged`: a repeat of a repo file with neither.
+    """
+    # One number for a ticket and a thing makes every join below several times cheaper than two strings do.
+    touches = touches.lazy().with_columns(subject=pl.col("ticket").hash(1) ^ pl.col("thing").hash(2)).collect()
+    reads = (
+        touches.filter(action="read")
+        .sort("at", "sid", "position", maintain_order=True)
+        .with_columns(opens_pair=(pl.col("subject") ^ pl.col("sid").hash(3)).is_first_distinct())
+    )
+    firsts = reads.filter("opens_pair", pl.col("ticket").is_not_null()).select("subject", "sid", "at")
+    repeats = firsts.select("subject", "sid", repeat=pl.col("at") > pl.col("at").min().over("subject"))
+    latest = firsts.select(
+        "subject", "at", by=pl.col("sid"), latest=pl.col("at"), before=pl.col("at").shift().over("subject")
+    )
+    edits = touches.filter(action="edit").select("subject", "at", edited_at="at").sort("at")
+    commits = changes.select("thing", "at", committed_at="at").sort("at")
+    earlier = pl.when(pl.col("by") == pl.col("sid")).then("before").otherwise("latest")
+    changed = pl.col("edited_at", "committed_at")
+    judged = reads.join(repeats, on=["subject", "sid"], how="left", maintain_order="left")
+    for events, by in ((latest, "subject"), (edits, "subject"), (commits, "thing")):
+        judged = judged.join_asof(events, on="at", by=by, allow_exact_matches=False, check_sortedness=False)
+    return (
+        judged.with_columns(pl.col("repeat").fill_null(False), earlier_at=pl.when("repeat").then(earlier))
+        .with_columns(pl.when(changed > pl.col("earlier_at")).then(changed))
+        .with_columns(unchanged=pl.col("repeat") & IS_FILE & pl.all_horizontal(changed.is_null()))
+        .drop("by", "latest", "before")
+    )
+
+
+def with_overlap(reads: pl.DataFrame, everyone: pl.DataFrame) -> pl.DataFrame:
+    """Adds `overlaps`: a repeat whose lines another session had read. An unknown range overlaps any."""
+    lines = {"low": pl.col("first_line").fill_null(0), "high": pl.col("last_line").fill_null(1 << 62)}
+    # Of all who read one range, the first two are enough: at least one of them is another session.
+    earlier = (
+        everyone.lazy()
+        .select("subject", reader="sid", read_at="at", **lines)
+        .unique(["subject", "reader", "low", "high"], keep="first", maintain_order=True)
+        .filter(pl.int_range(pl.len()).over("subject", "low", "high") < 2)
+    )
+    numbered = reads.with_row_index("number")
+    overlapping = (
+        numbered.lazy()
+        .filter("repeat")
+        .join(earlier, on="subject")
+        .filter(pl.col("reader") != pl.col("sid"), pl.col("read_at") < pl.col("at"))
+        .filter(pl.col("low") <= lines["high"], pl.col("high") >= lines["low"])
+        .select("number")
+        .collect()["number"]
+    )
+    return numbered.with_columns(overlaps=pl.col("number").is_in(overlapping.implode())).drop("number")
+
+
+def verdict() -> pl.Expr:
+    """Over `with_overlap`: first, unchanged, changed, other-lines, or again for what is no file."""
+    return (
+        pl.when(~pl.col("repeat"))
+        .then(pl.lit("first"))
+        .when(~IS_FILE)
+        .then(pl.lit("again"))
+        .when(~pl.col("unchanged"))
+        .then(pl.lit("changed"))
+        .when("overlaps")
+        .then(pl.lit("unchanged"))
+        .otherwise(pl.lit("other-lines"))
+        .alias("verdict")
+    )

@@ -1,0 +1,122 @@
+"""One session, step by step."""
+
+import polars as pl
+
+from harbour_tui.analysis.census import Census
+from harbour_tui.analysis.measures import IS_MAIN, rewrite_spend
+from harbour_tui.analysis.selection import one_session
+from harbour_tui.settings.query import Query
+from harbour_tui.transcripts.records import MAIN_THREAD
+
+
+def timeline(census: Census, query: Query) -> pl.DataFrame:
+    """Its calls, with a subagent's after the one that launched it."""
+    return (
+        steps(census, one_session(census, query), query)
+        .filter(kind="call")
+        .select(
+            pl.int_range(1, pl.len() + 1).cast(pl.String).alias("key"),
+            *("time", "beat", "turn", "phase"),
+            pl.col("call_class").alias("class"),
+            *("tool", "summary", "status", "productive", "repeat", "result_tokens", "carried_tokens"),
+            subagent=pl.when(~IS_MAIN).then("thread"),
+        )
+    )
+
+
+def session_turns(census: Census, session: pl.DataFrame, query: Query) -> pl.DataFrame:
+    """Its turns, with `spend` and `rewrite_spend` in the query's measure."""
+    return (
+        census.rows_of(census.turns, session)
+        .with_columns(
+            spend=pl.col(query.measure).cast(pl.Float64), rewrite_spend=rewrite_spend(query.measure, census.settings)
+        )
+        .collect()
+    )
+
+
+def steps(census: Census, session: pl.DataFrame, query: Query) -> pl.DataFrame:
+    """A row for each call, turn without a call (a `reply`), beat and compaction, as `kind` says.
+
+    A turn's spend stands on its first row only, so the column adds up. `column` is the turn of the chart that the row
+    belongs under: its own, or for a subagent's row the one that launched it.
+    """
+    turns = session_turns(census, session, query)
+    calls = census.rows_of(census.calls, session).collect().with_row_index("index")
+    of_turn = turns.select("thread", "turn", "phase", "spend", "window", "rewritten", "rewrite_spend", "rewrite_cause")
+    tokens = pl.when(pl.col("status") != "pending").then(pl.col("size") / census.settings.bytes_per_token)
+    repeated = census.reads_of(session).filter("repeat")["call"]
+    once = pl.col("spend", "rewritten", "rewrite_spend", "rewrite_cause")
+    made = (
+        calls.join(of_turn, on=["thread", "turn"], how="left", maintain_order="left")
+        .with_columns(
+            pl.when(pl.struct("thread", "turn").is_first_distinct()).then(once),
+            kind=pl.lit("call"),
+            repeat=pl.col("key").is_in(repeated.implode()),
+            result_tokens=tokens,
+            carried_tokens=pl.when(IS_MAIN).then(tokens * pl.col("resends")),
+        )
+        .drop(
+            "command", "command_size", "cwd", "acts", "questions", "active", "own_output", "result_position", "enters"
+        )
+    )
+    placed = ("key", "position", "at")
+    on_main = {"thread": pl.lit(MAIN_THREAD)}
+    replies = turns.join(calls, on=["thread", "turn"], how="anti").select(
+        *placed, "beat", "output", *of_turn.columns, kind=pl.lit("reply")
+    )
+    beats = census.rows_of(census.beats, session).select(
+        *placed, "beat", "ticket", "productive", summary="title", kind=pl.lit("beat"), **on_main
+    )
+    resets = (
+        census.rows_of(census.blocks, session).filter("resets").select(*placed, kind=pl.lit("compaction"), **on_main)
+    )
+    rows = pl.concat([made, replies, beats.collect(), resets.collect()], how="diagonal")
+    return _nested(rows, calls, turns).with_columns(time=pl.col("at").dt.convert_time_zone(query.zone.key))
+
+
+def _nested(rows: pl.DataFrame, calls: pl.DataFrame, turns: pl.DataFrame) -> pl.DataFrame:
+    """Sorts by a path of positions that leads from the main thread through each launch."""
+    paths: dict[str, list[int]] = {MAIN_THREAD: []}
+    launches = {
+        row[0]: row[1:] for row in calls.drop_nulls("agent").select("agent", "thread", "position", "index").rows()
+    }
+    starts = pl.concat([turns.select("thread", "position"), calls.select("thread", "position")]).sort("position")
+    for thread, start in starts.unique("thread", keep="first", maintain_order=True).rows():
+        if thread != MAIN_THREAD:
+            parent, *launch = launches.get(thread, (MAIN_THREAD, start, 0))
+            paths[thread] = [*paths.get(parent, []), *launch]
+    prefixes = {thread: "".join(f"{step:020}" for step in path) for thread, path in paths.items()}
+    own = (pl.col(name).fill_null(0).cast(pl.String).str.zfill(20) for name in ("position", "index"))
+    has_main = turns.select(IS_MAIN.any()).item()
+    column = pl.when(IS_MAIN).then("turn") if has_main else pl.col("turn_in_order")
+    in_order = turns.select("thread", "turn", turn_in_order=pl.int_range(1, pl.len() + 1))
+    return (
+        rows.join(in_order, on=["thread", "turn"], how="left")
+        .sort(pl.concat_str(pl.col("thread").replace_strict(prefixes, default=""), *own), "key")
+        .with_columns(
+            depth=pl.col("thread").replace_strict({t: len(path) // 2 for t, path in paths.items()}, default=0),
+            column=pl.when(pl.col("kind").is_in(["beat", "compaction"]))
+            .then(column.backward_fill())
+            .otherwise(column)
+            .forward_fill()
+            .fill_null(1),
+        )
+        .drop("index", "turn_in_order")
+    )
+
+
+def chart_turns(turns: pl.DataFrame, session_steps: pl.DataFrame) -> pl.DataFrame:
+    """A row for each `column` of `steps`: the main turns, or all of them for a session that is only subagents."""
+    main = turns.filter(IS_MAIN)
+    shown = turns if main.is_empty() else main
+    marks = session_steps.group_by("column").agg(
+        productive=(pl.col("productive") & (pl.col("kind") == "call")).any(),
+        repeat=pl.col("repeat").any(),
+        delegated=(pl.col("spend") * (pl.col("depth") > 0) * (not main.is_empty())).sum(),
+    )
+    return (
+        shown.select("at", "window", "spend", "phase", "beat", "compacted", "rewritten", "rewrite_spend")
+        .with_columns(column=pl.int_range(1, pl.len() + 1))
+        .join(marks, on="column", how="left", maintain_order="left")
+    )

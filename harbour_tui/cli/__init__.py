@@ -1,0 +1,1 @@
+"""Arguments to settings, then a report or the dashboard."""

@@ -1,0 +1,83 @@
+"""`harbour-tui` on its own, and `harbour-tui screenshot`."""
+
+import re
+import sys
+from pathlib import Path
+
+import click
+
+from harbour_tui.cli.options import Options, paths_argument, shared_options
+from harbour_tui.cli.output import load_and_warn
+from harbour_tui.settings.errors import BadUsageError, UserError
+
+PANES = ("live", "orientation", "session", "context", "tickets")
+_SMALLEST, _LARGEST = (40, 12), (1000, 500)
+
+
+@click.command(hidden=True)
+@paths_argument
+@shared_options
+def dashboard(options: Options) -> None:
+    """Open the dashboard."""
+    from harbour_tui.engine.follower import Follower
+    from harbour_tui.engine.loader import Loader
+    from harbour_tui.settings.times import midnight
+
+    query = options.query
+    with options.sources(replay=True) as sources:
+        loader = Loader(sources, options.settings)
+        if not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()):
+            raise UserError(
+                "The dashboard needs a terminal. Without one, try `harbour-tui screenshot live` "
+                "or `harbour-tui report usage`."
+            )
+        from harbour_tui.ui.app import Dashboard
+        from harbour_tui.ui.view import Launch
+
+        follower = Follower(loader, midnight(query.now.astimezone(query.zone).date(), query.zone))
+        app = Dashboard(Launch(query, sources, options.measure, frozen_clock=bool(options.now)), follower)
+        try:
+            app.run()
+        finally:
+            follower.stop()
+    sys.exit(app.return_code or 0)
+
+
+@click.command(
+    epilog="""\b
+Examples:
+  harbour-tui screenshot live --demo
+  harbour-tui screenshot session --session 2f3afc56 --size 160x48 -o session.svg"""
+)
+@click.argument("pane", metavar="PANE", type=click.Choice(PANES, case_sensitive=False))
+@paths_argument
+@click.option("-o", "--output", type=click.Path(path_type=Path), help="A .svg file, or any other for text.")
+@click.option("--size", default="120x40", metavar="COLUMNSxROWS", show_default=True, help="The screen's size.")
+@shared_options
+def screenshot(options: Options, pane: str, output: Path | None, size: str) -> None:
+    """Draw one pane as text or SVG, with no terminal.
+
+    PANE is live, orientation, session, context or tickets. The dearest session or ticket is shown unless you name one.
+    """
+    asked = re.fullmatch(r"(\d{1,4})[xX×](\d{1,4})", size.strip())
+    columns, rows = (int(asked[1]), int(asked[2])) if asked else (0, 0)
+    if not (_SMALLEST[0] <= columns <= _LARGEST[0] and _SMALLEST[1] <= rows <= _LARGEST[1]):
+        raise BadUsageError(f"--size: cannot use {size!r}. Give columns and rows, like 120x40, from 40x12 to 1000x500.")
+    if output and output.suffix.lower() in (".png", ".jpg", ".jpeg", ".gif", ".pdf"):
+        raise BadUsageError(f"-o: cannot write {output.suffix}. Name a .svg file for a picture, or a .txt file.")
+    with options.sources() as sources:
+        snapshot = load_and_warn(options, sources, git=True)
+        from harbour_tui.ui.screenshot import take_screenshot
+        from harbour_tui.ui.view import Launch
+
+        launch = Launch(options.query, sources, options.measure, frozen_clock=True, pane=pane, still=True)
+        picture = take_screenshot(
+            launch, snapshot, (columns, rows), svg=bool(output and output.suffix.lower() == ".svg")
+        )
+    if output is None:
+        sys.stdout.write(picture)
+        return
+    try:
+        output.write_text(picture, encoding="utf-8")
+    except OSError as error:
+        raise UserError(f"{output}: cannot be written: {error.strerror}") from None

@@ -1,0 +1,86 @@
+"""The entry point: finds the command, and turns every expected failure into a message and an exit status."""
+
+import io
+import os
+import sys
+from difflib import get_close_matches
+
+import click
+
+from harbour_tui.cli.dashboard import dashboard, screenshot
+from harbour_tui.cli.output import warn
+from harbour_tui.cli.report import report
+from harbour_tui.settings.errors import BadUsageError, UserError
+
+_GROUP_OPTIONS = ("-h", "--help", "--version")
+
+
+class _DashboardByDefault(click.Group):
+    """Whatever does not start with a command's name is for the dashboard."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if ctx.resilient_parsing and not args:
+            return super().parse_args(ctx, args)
+        at = self._first_operand(args)
+        word = args[at] if at < len(args) else ""
+        if word in self.commands:
+            args = [word, *args[:at], *args[at + 1 :]]
+        elif not any(arg in _GROUP_OPTIONS for arg in args):
+            if word and not os.path.exists(word) and (close := get_close_matches(word, self.commands, 1, 0.75)):
+                raise BadUsageError(f"{word} is no command, file or folder. Did you mean `harbour-tui {close[0]}`?")
+            args = ["dashboard", *args]
+        else:
+            args = [arg for arg in args if arg in _GROUP_OPTIONS]
+        return super().parse_args(ctx, args)
+
+    @staticmethod
+    def _first_operand(args: list[str]) -> int:
+        """Shared options may come before the command."""
+        valued = {name for p in dashboard.params if isinstance(p, click.Option) and not p.is_flag for name in p.opts}
+        at = 0
+        while at < len(args) and args[at].startswith("-"):
+            at += 2 if args[at] in valued else 1
+        return at
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        self.format_commands(ctx, formatter)
+        with formatter.section("Options"):
+            records = (param.get_help_record(ctx) for param in (*dashboard.params, *self.get_params(ctx)))
+            formatter.write_dl([record for record in records if record])
+
+
+@click.group(
+    cls=_DashboardByDefault,
+    commands=[dashboard, report, screenshot],
+    subcommand_metavar="[PATH]... | COMMAND ...",
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    epilog="""\b
+Examples:
+  harbour-tui --demo            the dashboard on synthetic transcripts, replayed live
+  harbour-tui                   the dashboard on your own Claude Code transcripts
+  harbour-tui report usage --since 7d""",
+)
+@click.version_option(package_name="harbour-tui", prog_name="harbour-tui")
+def cli() -> None:
+    """See where a fleet of coding agents spends its tokens.
+
+    With no command, opens the dashboard. PATH is a transcript, or any folder above some. The default is
+    $CLAUDE_CONFIG_DIR/projects, else ~/.claude/projects and ~/.config/claude/projects.
+    """
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
+    try:
+        try:
+            cli(prog_name="harbour-tui")
+        finally:
+            sys.stdout.flush()
+    except UserError as error:
+        warn(str(error))
+        sys.exit(2 if isinstance(error, BadUsageError) else 1)
+    except BrokenPipeError:
+        # The reader has what it wanted. Without this, Python would complain again as it closes stdout.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

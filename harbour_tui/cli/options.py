@@ -1,0 +1,122 @@
+"""The options that commands share, and what they turn into."""
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, fields
+from datetime import UTC, datetime
+from functools import cached_property, wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from harbour_tui.settings.errors import BadUsageError, UserError
+from harbour_tui.settings.query import MEASURES, Measure, Query
+
+if TYPE_CHECKING:
+    from harbour_tui.engine.snapshot import Sources
+    from harbour_tui.settings.model import Settings
+
+Command = Callable[..., None]
+
+paths_argument = click.argument("paths", metavar="[PATH]...", nargs=-1, type=click.Path(readable=False, path_type=Path))
+format_option = click.option(
+    "--format",
+    "form",
+    type=click.Choice(["table", "json", "csv", "md"], case_sensitive=False),
+    default="table",
+    help="A table to read, or every column as JSON, CSV or Markdown.",
+)
+_SHARED = (
+    click.option("--since", metavar="WHEN", help="From a date, a time, today, or a span ago like 7d."),
+    click.option("--until", metavar="WHEN", help="Up to then. A date is included."),
+    click.option("--tz", metavar="ZONE", help="The time zone of days and times. Default: this machine's."),
+    click.option("--role", metavar="ROLE", help="Only this role's sessions."),
+    click.option("--ticket", metavar="ID", help="Only sessions on this ticket."),
+    click.option("--repo", metavar="NAME", help="Only sessions in this repo."),
+    click.option("--session", metavar="ID", help="Only this session. The start of its id is enough."),
+    click.option("--measure", type=click.Choice(MEASURES, case_sensitive=False), help="What shares are shares of."),
+    click.option(
+        "--checkout", metavar="[NAME=]PATH", multiple=True, help="A git checkout, to tell which files had changed."
+    ),
+    click.option("--now", metavar="WHEN", help="Freeze the clock."),
+    click.option("--config", type=click.Path(path_type=Path), help="A settings file to use instead of your own."),
+    click.option("--demo", is_flag=True, help="Use the bundled synthetic transcripts."),
+)
+
+
+@dataclass(frozen=True)
+class Options:
+    paths: tuple[Path, ...]
+    since: str | None
+    until: str | None
+    tz: str | None
+    role: str | None
+    ticket: str | None
+    repo: str | None
+    session: str | None
+    measure: Measure | None
+    checkout: tuple[str, ...]
+    now: str | None
+    config: Path | None
+    demo: bool
+
+    @cached_property
+    def settings(self) -> "Settings":
+        from harbour_tui.settings.file import load_settings
+
+        return load_settings(self.config)
+
+    @cached_property
+    def query(self) -> Query:
+        from harbour_tui.settings.times import find_zone, parse_moment
+
+        zone, now = find_zone(self.tz), datetime.now(UTC)
+        now = parse_moment(self.now, "--now", now, zone) if self.now else now
+        since = parse_moment(self.since, "--since", now, zone) if self.since else None
+        until = parse_moment(self.until, "--until", now, zone, end=True) if self.until else None
+        if since and until and since >= until:
+            raise BadUsageError(f"--since {self.since} is not before --until {self.until}.")
+        filters = (self.role, self.ticket, self.repo, self.session)
+        return Query(now, zone, self.measure or "units", "role", since, until, *filters)
+
+    @contextmanager
+    def sources(self, replay: bool = False) -> Iterator["Sources"]:
+        from harbour_tui.engine.snapshot import Sources
+        from harbour_tui.transcripts.discovery import default_roots
+
+        if not self.demo:
+            roots = tuple(Path(os.path.expanduser(path)) for path in self.paths or default_roots())
+            yield Sources(roots, bool(self.paths), dict(map(_checkout, self.checkout)))
+            return
+        if self.paths:
+            raise BadUsageError("--demo brings its own transcripts, so it takes no PATH.")
+        from harbour_tui.engine.demo import demo_sources
+
+        with demo_sources(self.query.now, replay and not self.now) as sources:
+            yield sources
+
+
+def shared_options(command: Command) -> Command:
+    """Gives the command an `Options` as its first argument. It must also take `paths_argument`, or goes without."""
+
+    @wraps(command)
+    def gathered(**given: Any) -> None:
+        given.setdefault("paths", ())
+        command(Options(*(given.pop(field.name) for field in fields(Options))), **given)
+
+    decorated: Command = gathered
+    for option in reversed(_SHARED):
+        decorated = option(decorated)
+    return decorated
+
+
+def _checkout(given: str) -> tuple[str, Path]:
+    name, named, rest = given.partition("=")
+    if not named or os.path.isdir(given):
+        name, rest = "", given
+    path = Path(os.path.abspath(os.path.expanduser(rest)))
+    if not os.path.isdir(path):
+        raise UserError(f"--checkout: {rest} is not a folder.")
+    return name or path.name, path

@@ -1,0 +1,66 @@
+"""Loading for a one-off command, and printing its rows. Warnings and progress go to stderr."""
+
+import shutil
+import sys
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from harbour_tui.cli.options import Options
+from harbour_tui.reports.text import safe
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from harbour_tui.engine.snapshot import Progress, Snapshot, Sources
+
+_MOST_WARNINGS = 12
+
+
+def warn(message: str) -> None:
+    print(f"harbour-tui: {safe(message)}", file=sys.stderr)
+
+
+def show_progress(doing: str, done: int, total: int) -> None:
+    if sys.stderr.isatty():
+        line = f"{doing} {done:,} of {total:,}"
+        print(f"\r{line}" if done < total else f"\r{' ' * len(line)}\r", end="", file=sys.stderr, flush=True)
+
+
+def load_and_warn(options: Options, sources: "Sources", git: bool) -> "Snapshot":
+    from harbour_tui.analysis.selection import unmatched_filters
+    from harbour_tui.engine.loader import load
+
+    def on_progress(progress: "Progress") -> None:
+        show_progress("Reading sessions:", progress.done, progress.total)
+
+    query = options.query
+    snapshot = load(sources, options.settings, git=git, on_progress=on_progress)
+    warnings = snapshot.warnings()
+    if len(warnings) > _MOST_WARNINGS:
+        warnings[_MOST_WARNINGS:] = [f"And {len(warnings) - _MOST_WARNINGS:,} more warnings."]
+    if snapshot.census.sessions.is_empty():
+        warnings.append(f"No transcripts in {', '.join(map(str, sources.roots))}. Give a PATH, or try --demo.")
+    else:
+        warnings += unmatched_filters(snapshot.census, query)
+    for warning in warnings:
+        warn(warning)
+    return snapshot
+
+
+def print_rows(rows: "pl.DataFrame", form: str, key: str, table_columns: Sequence[str], note: str = "") -> None:
+    from harbour_tui.reports.formats import as_csv, as_json, as_markdown
+
+    if form != "table":
+        sys.stdout.write({"json": as_json, "csv": as_csv, "md": as_markdown}[form](rows))
+        return
+    import textwrap
+
+    from harbour_tui.reports.table import as_table
+
+    width = shutil.get_terminal_size().columns if sys.stdout.isatty() else None
+    table = as_table(rows, key, table_columns, width)
+    if "≤" in table:
+        note += (
+            " ≤ marks an upper bound: with no checkout at hand, only edits count as changes. Give one with --checkout."
+        )
+    sys.stdout.write(table + (f"\n{textwrap.fill(note.strip(), min(width or 100, 100))}\n" if note else ""))

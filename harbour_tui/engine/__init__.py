@@ -1,0 +1,1 @@
+"""Owns loading and watching, and publishes immutable snapshots."""

@@ -1,0 +1,74 @@
+"""Copies the bundled samples to a scratch folder, moved in time so that they end now, or are about to."""
+
+import re
+from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from threading import Event, Thread
+
+from harbour_tui.engine.snapshot import Sources
+from harbour_tui.settings.errors import UserError
+
+_STORY_ENDS = datetime(2026, 11, 24, 16, tzinfo=UTC)
+_REPLAYED = timedelta(minutes=12)
+_TIMESTAMP = re.compile(rb'(?<="timestamp":")[^"]+')
+
+_Line = tuple[datetime, Path, bytes]
+
+
+def samples_folder() -> Path:
+    """Inside the package once installed from a wheel; beside it in a checkout."""
+    package = Path(__file__).parent.parent
+    for folder in (package / "samples", package.parent / "sample_transcripts"):
+        if (folder / "projects").is_dir():
+            return folder
+    raise UserError("The sample transcripts are missing from this installation. Install harbour-tui again.")
+
+
+@contextmanager
+def demo_sources(now: datetime, replay: bool = False) -> Iterator[Sources]:
+    """With `replay`, the story's last minutes are appended as their time comes, for the real watcher to find."""
+    with TemporaryDirectory(prefix="harbour-tui-demo-", ignore_cleanup_errors=True) as scratch:
+        root, stopped = Path(scratch), Event()
+        lines = deque(sorted(_lines(root, now - _STORY_ENDS + _REPLAYED * replay), key=lambda line: line[0]))
+        _append_due(lines, now if replay else datetime.max.replace(tzinfo=UTC))
+        writer = Thread(target=_replay, args=(lines, stopped), name="demo", daemon=True)
+        writer.start()
+        try:
+            yield Sources((root,), demo=True)
+        finally:
+            stopped.set()
+            writer.join()
+
+
+def _lines(root: Path, shift: timedelta) -> Iterator[_Line]:
+    projects = samples_folder() / "projects"
+    for source in sorted(projects.rglob("*.jsonl")):
+        target, lines = root / source.relative_to(projects), source.read_bytes().splitlines(keepends=True)
+        stamps = [_TIMESTAMP.search(line) for line in lines]
+        times = [datetime.fromisoformat(stamp[0].decode()) + shift if stamp else None for stamp in stamps]
+        due = next(filter(None, times))
+        for line, stamp, at in zip(lines, stamps, times, strict=True):
+            if stamp and at:
+                due = max(due, at)
+                line = line[: stamp.start()] + at.isoformat(timespec="milliseconds").encode() + line[stamp.end() :]
+            yield due, target, line
+
+
+def _append_due(lines: deque[_Line], now: datetime) -> None:
+    due: dict[Path, list[bytes]] = {}
+    while lines and lines[0][0] <= now:
+        _, path, line = lines.popleft()
+        due.setdefault(path, []).append(line)
+    for path, new in due.items():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("ab") as file:
+            file.writelines(new)
+
+
+def _replay(lines: deque[_Line], stopped: Event) -> None:
+    while lines and not stopped.wait(max(0, (lines[0][0] - datetime.now(UTC)).total_seconds())):
+        _append_due(lines, datetime.now(UTC))

@@ -1,0 +1,60 @@
+"""What the engine is given, and what it publishes."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+import polars as pl
+
+from harbour_tui.analysis.census import Census
+
+
+@dataclass(frozen=True)
+class Sources:
+    roots: tuple[Path, ...]
+    named: bool = True  # by the user, so that a missing one is a mistake
+    checkouts: Mapping[str, Path] = field(default_factory=dict)
+    demo: bool = False
+
+
+@dataclass(frozen=True)
+class Progress:
+    done: int
+    total: int
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    census: Census
+    sources: Sources
+    progress: Progress | None = None  # in sessions, while the first load is under way
+    notices: tuple[str, ...] = ()  # about folders, the watcher and the like
+
+    @cached_property
+    def skipped_lines(self) -> int:
+        return int(self.census.frames.files["skipped_lines"].sum())
+
+    @cached_property
+    def bad_files(self) -> list[str]:
+        bad = self.census.frames.files.filter(pl.col("problem").is_not_null()).sort("path")
+        return [f"{path}: {problem}" for path, problem in bad.select("path", "problem").rows()]
+
+    def warnings(self) -> list[str]:
+        """Everything that makes a figure less than whole."""
+        found = [*self.notices, *(f"Could not read {file}" for file in self.bad_files)]
+        if self.skipped_lines:
+            files = self.census.frames.files.filter(pl.col("skipped_lines") > 0).sort("path")
+            path, lines = files.select("path", "bad_lines").row(0)
+            count = f"{self.skipped_lines:,} bad line{'s' * (self.skipped_lines > 1)}"
+            found.append(f"Skipped {count}; the first is {path}:{lines.splitlines()[0]}")
+        unpriced = pl.col("cost").null_count()
+        for model, turns in self.census.turns.group_by("model").agg(unpriced).sort("model").rows():
+            if turns:
+                count = f"{turns:,} turn{'s' * (turns > 1)}"
+                found.append(
+                    f"{model} has no price for {count}, so costs are lower bounds. Add [prices] to the settings."
+                )
+            if self.census.settings.tier(model) is None:
+                found.append(f"{model} has no tier, so it weighs 1 in units. Add [tiers] to the settings.")
+        return found

@@ -1,0 +1,1 @@
+"""The catalogue of reports, and their table, JSON, CSV and Markdown forms."""

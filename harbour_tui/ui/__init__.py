@@ -1,0 +1,1 @@
+"""The dashboard. It draws, and never computes a figure."""

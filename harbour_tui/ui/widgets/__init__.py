@@ -1,0 +1,1 @@
+"""The pieces that panes are built from."""
