@@ -42,6 +42,7 @@ _SHARED = (
     ),
     click.option("--now", metavar="WHEN", help="Freeze the clock."),
     click.option("--config", type=click.Path(path_type=Path), help="A settings file to use instead of your own."),
+    click.option("--no-store", is_flag=True, help="Neither read nor write the store of past sessions."),
     click.option("--demo", is_flag=True, help="Use the bundled synthetic transcripts."),
 )
 
@@ -60,6 +61,7 @@ class Options:
     checkout: tuple[str, ...]
     now: str | None
     config: Path | None
+    no_store: bool
     demo: bool
 
     @cached_property
