@@ -1,11 +1,12 @@
 """Follows a session's main thread to find its beats, role and ticket, as the fleet's data describes them."""
 
+import re
 from dataclasses import dataclass
 
 from harbour_tui.fleets.fleet import Fleet, Markers, first_match
 from harbour_tui.fleets.paths import folder
 from harbour_tui.fleets.tickets import plain_ticket
-from harbour_tui.transcripts.masking import masked_start
+from harbour_tui.transcripts.masking import mask, masked_start
 from harbour_tui.transcripts.records import Line, Prompt
 
 PROMPT_START = 300  # how much of a prompt is kept
@@ -30,14 +31,19 @@ class BeatTracker:
         self.ticket: str | None = None
         self.first_prompt = ""
         self._role: str | None = None
+        self._role_by_place: str | None = None
+        self._ticket_rank = len(fleet.ticket_calls)
+        self._has_ticket_rules = fleet.ticket != Markers() or bool(fleet.ticket_calls)
         self._awaiting_turn: Beat | None = None
 
     @property
     def role(self) -> str:
-        return self._role or self.fleet.default_role
+        return self._role or self._role_by_place or self.fleet.default_role
 
     @property
     def title(self) -> str:
+        if self.fleet.title == "role":
+            return mask(f"{self.ticket or ''} {self.role}".strip())
         return self.beats[0].title if self.beats else self.first_prompt
 
     def on_prompt(self, prompt: Prompt) -> None:
@@ -46,18 +52,19 @@ class BeatTracker:
             return
         if prompt.kind == "typed":
             self.first_prompt = self.first_prompt or title_of(prompt.said)
-        self._role = self._role or _find("role", self.fleet.role, line, prompt=prompt.text)
+        self._note_role(line, prompt=prompt.text)
         ticket = self._ticket_of(prompt)
-        self.ticket = self.ticket or (ticket if self.fleet.ticket != Markers() else None)
+        self.ticket = self.ticket or (ticket if self._has_ticket_rules else None)
         if (
             (starts == "prompt" and prompt.kind == "typed")
             or (starts == "launch" and not self.beats and not self._awaiting_turn)
             or (starts == "marker" and first_match(self.fleet.beat_markers, prompt.text))
         ):
-            self._awaiting_turn = Beat(line, title_of(prompt.said), ticket)
+            self._awaiting_turn = Beat(line, title_of(prompt.said), None if starts == "launch" else ticket)
+            self.ticket = self.ticket or (ticket if starts == "launch" else None)
 
     def on_hook(self, line: Line, output: str) -> None:
-        self._role = self._role or _find("role", self.fleet.role, line, hook=output)
+        self._note_role(line, hook=output)
         self.ticket = self.ticket or _find("ticket", self.fleet.ticket, line, hook=output)
 
     def on_turn(self) -> None:
@@ -73,17 +80,38 @@ class BeatTracker:
     def on_fetched_prompt(self, line: Line, result: str) -> None:
         """The result of a prompt fetch arrived."""
 
+    def on_touch(self, action: str, kind: str, thing: str) -> None:
+        """A main-thread call that succeeded read or changed something."""
+        if kind == "ticket" and thing and action in self.fleet.ticket_calls[: self._ticket_rank]:
+            is_from_markers = self.ticket and self._ticket_rank == len(self.fleet.ticket_calls)
+            if not is_from_markers:
+                self.ticket, self._ticket_rank = thing.removeprefix("ticket "), self.fleet.ticket_calls.index(action)
+
+    def _note_role(self, line: Line, prompt: str = "", hook: str = "") -> None:
+        """What a session is told outweighs where it runs, even if it is told later."""
+        if self._role:
+            return
+        fleet = self.fleet
+        named = (name for name, marks in fleet.named_roles.items() if _match(marks, line, prompt, hook))
+        told = first_match(fleet.role.prompt, prompt) or first_match(fleet.role.hook, hook)
+        self._role = next(named, None) or (told["role"] if told else None)
+        self._role_by_place = self._role_by_place or _find("role", fleet.role, line)
+
     def _ticket_of(self, prompt: Prompt) -> str | None:
-        if self.fleet.ticket != Markers():
+        if self._has_ticket_rules:
             return _find("ticket", self.fleet.ticket, prompt.line, prompt=prompt.text)
         return plain_ticket(prompt.said, prompt.line.branch, self.repo) if prompt.kind == "typed" else None
 
 
-def _find(group: str, markers: Markers, line: Line, prompt: str = "", hook: str = "") -> str | None:
-    match = (
+def _match(markers: Markers, line: Line, prompt: str, hook: str) -> re.Match[str] | None:
+    return (
         first_match(markers.prompt, prompt)
         or first_match(markers.hook, hook)
         or first_match(markers.branch, line.branch)
         or first_match(markers.cwd, folder(line.cwd))
     )
+
+
+def _find(group: str, markers: Markers, line: Line, prompt: str = "", hook: str = "") -> str | None:
+    match = _match(markers, line, prompt, hook)
     return match[group] if match else None

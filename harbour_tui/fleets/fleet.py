@@ -1,7 +1,7 @@
 """A fleet as one value: how to recognise its sessions, what its commands do, and what is productive."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from harbour_tui.fleets.deeds import Deed
@@ -36,16 +36,27 @@ class Rule:
     question: str | None = None
     block: str | None = None
     reads: str | None = None  # the kind of thing read; the pattern's `id` group says which one
-    event: str | None = None  # recorded for the `id` group, else for each ticket that the command names
+    event: str | None = None  # recorded for each word of the `id` group, else for each ticket that the command names
 
     def deed(self, match: re.Match[str], item: str, ticket_id: re.Pattern[str], text: str) -> Deed:
-        named = match.groupdict().get("id") or ""
+        groups = match.groupdict()
+        named = groups.get("id") or ""
         deed = Deed(self.act, item, self.question, self.block, event=self.event)
         if self.reads:
             deed.thing_read = (self.reads, named)
-        if self.event:
-            deed.tickets = (named,) if named else tuple(dict.fromkeys(found[0] for found in ticket_id.finditer(text)))
+        if self.event and self.event != "handoff":
+            tickets = named.split() if "id" in groups else (found[0] for found in ticket_id.finditer(text))
+            deed.tickets = tuple(dict.fromkeys(ticket for ticket in tickets if "$" not in ticket))
         return deed
+
+
+@dataclass(frozen=True)
+class ResultRule:
+    """An event whose ticket only the result names, as when a command claims whatever is next."""
+
+    command: re.Pattern[str]
+    pattern: re.Pattern[str]
+    event: str
 
 
 @dataclass(frozen=True)
@@ -53,8 +64,11 @@ class Fleet:
     name: str
     recognise: Markers
     role: Markers
+    named_roles: Mapping[str, Markers]  # tried before `role`
     default_role: str
+    title: str
     ticket: Markers
+    ticket_calls: tuple[str, ...]  # events, or "read", whose ticket becomes the session's; strongest first
     ticket_id: re.Pattern[str]
     beats: str
     beat_markers: Patterns
@@ -65,7 +79,20 @@ class Fleet:
     requests: tuple[Rule, ...]
     request_bases: Patterns
     refusals: Patterns
+    results: tuple[ResultRule, ...]
     productive: Mapping[str, frozenset[str]]  # by role, with a "default"
+    source: str  # all that it was built from, for the rules stamp
 
     def productive_acts(self, role: str) -> frozenset[str]:
         return self.productive.get(role) or self.productive["default"]
+
+    def events_in_result(self, command: str, result: str) -> Iterator[tuple[str, str]]:
+        """Each event, with its ticket."""
+        for rule in self.results:
+            if rule.command.search(command):
+                yield from ((rule.event, match["id"]) for match in rule.pattern.finditer(result) if match["id"])
+
+    def records(self, event: str) -> bool:
+        commands = (rule for rules in self.commands.values() for rule in rules)
+        rules: tuple[Rule | ResultRule, ...] = (*commands, *self.tools, *self.requests, *self.results)
+        return any(rule.event == event for rule in rules)

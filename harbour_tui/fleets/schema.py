@@ -1,21 +1,23 @@
-"""Builds fleets from TOML. The bundled ones are the files in `bundled/`."""
+"""Builds fleets from TOML. The bundled ones are the files in `bundled/`; a user's are in the settings file."""
 
 import hashlib
 import re
 import tomllib
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
-from harbour_tui.fleets.fleet import Fleet, Markers, Rule
+from harbour_tui.fleets.fleet import Fleet, Markers, ResultRule, Rule
 from harbour_tui.fleets.paths import CheckoutRule
-from harbour_tui.fleets.vocabulary import ACTS, BLOCKS, QUESTIONS
+from harbour_tui.fleets.vocabulary import ACTS, BLOCKS, EVENTS, QUESTIONS
 from harbour_tui.settings.tables import Table
 
 PLAIN = "plain"
 _BUNDLED = Path(__file__).with_name("bundled")
 _BEAT_STARTS = ("prompt", "launch", "marker", "harbour")
 _THINGS = ("ticket", "feedback", "instructions")
-_EVENTS = ("dispatch",)
+_PLACES = ("prompt", "hook", "cwd", "branch")
+_FLEET_KEYS = "name title recognise role ticket beats paths commands tools requests results productive words".split()
 _RULE_KEYS = ("match", "act", "question", "block", "reads", "event")
 
 
@@ -27,13 +29,34 @@ def bundled_fleets() -> tuple[Fleet, ...]:
     return (*(parse_fleet(_table(path), plain) for path in others), plain)
 
 
-@cache
-def rules_stamp() -> str:
+def all_fleets(own: Sequence[Table]) -> tuple[Fleet, ...]:
+    """The user's own fleets, which are tried first, and then the bundled ones."""
+    bundled = bundled_fleets()
+    fleets: list[Fleet] = []
+    for table in own:
+        fleet = parse_fleet(table, bundled[-1])
+        if not fleet.name.strip():
+            raise table.mistake("name", "must not be empty")
+        if any(fleet.name == other.name for other in (*fleets, *bundled)):
+            raise table.mistake("name", f"there is already a fleet named {fleet.name!r}")
+        if fleet.recognise == Markers():
+            raise table.mistake("recognise", f"missing, so no session would match. Give one of: {', '.join(_PLACES)}")
+        fleets.append(fleet)
+    return (*fleets, *bundled)
+
+
+def rules_stamp(fleets: Sequence[Fleet] = ()) -> str:
     """Changes whenever anything that labels a transcript does."""
+    return _stamp(tuple(fleet.source for fleet in fleets or bundled_fleets()))
+
+
+@cache
+def _stamp(fleet_sources: tuple[str, ...]) -> str:
     package = Path(__file__).parent.parent
-    sources = [*package.glob("transcripts/*.py"), *package.glob("fleets/*.py"), *_BUNDLED.glob("*.toml")]
+    sources = [*package.glob("transcripts/*.py"), *package.glob("fleets/*.py")]
     sources += [package / "facts" / f"{name}.py" for name in ("rows", "thread_log", "reader", "settle")]
-    return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(sources))).hexdigest()[:16]
+    code = b"".join(path.read_bytes() for path in sorted(sources))
+    return hashlib.sha256(code + "".join(fleet_sources).encode()).hexdigest()[:16]
 
 
 def _plain() -> Fleet:
@@ -46,14 +69,18 @@ def _table(path: Path) -> Table:
 
 def parse_fleet(table: Table, plain: Fleet | None) -> Fleet:
     """A fleet's own rules come first, then plain's."""
-    table.allow("name", "recognise", "role", "ticket", "beats", "paths", "commands", "tools", "requests", "productive")
+    table.allow(*_FLEET_KEYS)
     role, ticket = table.table("role"), table.table("ticket")
     beats = table.table("beats").allow("start", "markers")
     paths = table.table("paths").allow("checkouts", "scratch")
     requests = table.table("requests").allow("base", "refusal", "routes")
     productive = table.table("productive")
+    named_roles = role.table("named")
+    start = beats.choice("start", _BEAT_STARTS, "marker" if "markers" in beats.values else "prompt")
+    if (start == "marker") != bool(beats.texts("markers")):
+        raise beats.mistake("markers", 'needed when start is "marker", and only then')
     commands: dict[str, tuple[Rule, ...]] = {}
-    for entry in table.tables("commands"):
+    for entry in (_with_words(entry, table.table("words")) for entry in table.tables("commands")):
         for program in entry.texts("program") or (entry.text("program"),):
             commands[program] = (*commands.get(program, ()), _rule(entry, "program"))
     for program, rules in plain.commands.items() if plain else ():
@@ -61,11 +88,14 @@ def parse_fleet(table: Table, plain: Fleet | None) -> Fleet:
     return Fleet(
         name=table.text("name"),
         recognise=_markers(table.table("recognise")),
-        role=_markers(role, "role", "default"),
+        role=_markers(role, "role", "default", "named"),
+        named_roles={name: _markers(named_roles.table(name)) for name in named_roles.values},
         default_role=role.text("default", table.text("name")),
-        ticket=_markers(ticket, "ticket", "id"),
+        title=table.choice("title", ("prompt", "role"), "prompt"),
+        ticket=_markers(ticket, "ticket", "id", "calls"),
+        ticket_calls=ticket.texts("calls", (*EVENTS, "read")),
         ticket_id=_pattern(ticket, "id", r"\b[A-Z]+-\d+\b"),
-        beats=beats.choice("start", _BEAT_STARTS, "marker" if "markers" in beats.values else "prompt"),
+        beats=start,
         beat_markers=beats.patterns("markers"),
         checkouts=tuple(
             CheckoutRule(_pattern(entry.allow("match", "repo"), "match"), entry.text("repo", ""))
@@ -77,22 +107,36 @@ def parse_fleet(table: Table, plain: Fleet | None) -> Fleet:
         requests=tuple(map(_rule, requests.tables("routes"))),
         request_bases=requests.patterns("base"),
         refusals=requests.patterns("refusal"),
+        results=tuple(map(_result_rule, table.tables("results"))),
         productive={
             **(plain.productive if plain else {}),
             **{name: frozenset(productive.texts(name, ACTS)) for name in productive.values},
         },
+        source=hashlib.sha256(ascii(table.values).encode()).hexdigest(),
     )
 
 
+def _with_words(entry: Table, words: Table) -> Table:
+    """In a command's `match`, `{name}` stands for the piece of pattern of that name in [words]."""
+    match = entry.text("match", "")
+    for name in words.values:
+        match = match.replace(f"{{{name}}}", _pattern(words, name).pattern)
+    return Table({**entry.values, "match": match}, entry.where, entry.prefix)
+
+
 def _markers(table: Table, group: str | None = None, *other_keys: str) -> Markers:
-    places = ("prompt", "hook", "cwd", "branch")
-    table.allow(*places, *other_keys)
-    return Markers(*(table.patterns(place, group) for place in places))
+    table.allow(*_PLACES, *other_keys)
+    return Markers(*(table.patterns(place, group) for place in _PLACES))
 
 
-def _pattern(table: Table, key: str, default: str | None = None) -> re.Pattern[str]:
+def _pattern(table: Table, key: str, default: str | None = None, group: str | None = None) -> re.Pattern[str]:
     source = table.text(key, default)
-    return table.patterns(key)[0] if key in table.values else re.compile(source)
+    return table.patterns(key, group)[0] if key in table.values else re.compile(source)
+
+
+def _result_rule(table: Table) -> ResultRule:
+    table.allow("command", "match", "event")
+    return ResultRule(_pattern(table, "command"), _pattern(table, "match", group="id"), table.choice("event", EVENTS))
 
 
 def _rule(table: Table, *other_keys: str) -> Rule:
@@ -103,5 +147,5 @@ def _rule(table: Table, *other_keys: str) -> Rule:
         table.choice("question", QUESTIONS, "") or None,
         table.choice("block", BLOCKS, "") or None,
         table.choice("reads", _THINGS, "") or None,
-        table.choice("event", _EVENTS, "") or None,
+        table.choice("event", EVENTS, "") or None,
     )

@@ -30,6 +30,9 @@ NARROWER_ACTS = {
 ACTS = (*CLASSES, *NARROWER_ACTS)
 WRITING_ACTS = frozenset({"dispatch", "ticket-write", "message", "gh-write"})
 
+# What a fleet's rule can record of a call, beside its act. Each becomes the `action` of a touch.
+EVENTS = ("dispatch", "claim", "close", "handoff")
+
 QUESTIONS = (
     "symbol-search",
     "diff",
