@@ -139,7 +139,7 @@ class SessionReader:
                 printable(session.path),
                 stamp.size,
                 stamp.mtime_ns,
-                rules_stamp(),
+                rules_stamp(self._fleets),
                 reader.lines,
                 file.usage_lines,
                 reader.skipped,

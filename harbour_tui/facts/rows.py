@@ -165,6 +165,7 @@ class BlockRow:
     text: str | None = None  # the start of a prompt
     tokens: int = 0  # where they are known and need no estimate from the size
     resets: bool = False  # a compaction
+    offers: str | None = None  # the skills or connectors that it lists, a line each: kind, bytes, name
 
     enters: int = 0
     resends: int = 0

@@ -11,6 +11,7 @@ from harbour_tui.fleets.fleet import Fleet, first_match
 from harbour_tui.fleets.paths import Checkouts, folder
 from harbour_tui.transcripts.lines import LineReader
 from harbour_tui.transcripts.masking import mask
+from harbour_tui.transcripts.offers import offers
 from harbour_tui.transcripts.records import (
     MAIN_THREAD,
     Attachment,
@@ -113,15 +114,30 @@ class ThreadLog:
         call.size, call.result_position, call.result_offset, call.agent = size, line.position, line.offset, result.agent
         call.status = self._status(result)
         if call.status != "ok":
-            self.touches.pop(result.key, None)
+            # A hand-off waits to be killed, so even one that worked can end in an error.
+            self.touches[result.key] = [t for t in self.touches.get(result.key, ()) if t.action == "handoff"]
             if call.call_class == "read":
                 call.block, call.item = "other", "failed reads"
             return
+        if self.fleet.results:
+            self._add_events(call, result.text)
+        if self.fleet.ticket_calls and line.thread == MAIN_THREAD:
+            for touch in self.touches.get(result.key, ()):
+                self.tracker.on_touch(touch.action, touch.kind, touch.thing)
         reads = [touch for touch in self.touches.get(result.key, ()) if touch.action == "read"]
         for touch in reads:
             touch.size = size / len(reads)
         if "prompt-fetch" in call.acts and line.thread == MAIN_THREAD:
             self.tracker.on_fetched_prompt(line, result.text)
+
+    def _add_events(self, call: CallRow, result: str) -> None:
+        """Those whose ticket only the result names."""
+        for event, ticket in self.fleet.events_in_result(call.command or call.tool, result):
+            touches, thing = self.touches.setdefault(call.key, []), mask(ticket)
+            if not any(touch.action == event and touch.thing == thing for touch in touches):
+                touches.append(
+                    TouchRow(call.key, call.thread, call.position, call.at, event, "ticket", None, thing, None, None)
+                )
 
     def _status(self, result: ToolResult) -> str:
         if result.failed:
@@ -150,7 +166,8 @@ class ThreadLog:
         elif kind.startswith("hook") or kind == "queued_command":
             block, item = "prompts", "hook output" if kind.startswith("hook") else "queued prompts"
             self.tracker.on_hook(line, hook_output(attachment))
-        self._block(line, block, mask(item), attachment.size)
+        offered = offers(attachment)
+        self._block(line, block, mask(item), attachment.size).offers = offered and mask(offered)
 
     def _block(self, line: Line, block: str, item: str, size: int) -> BlockRow:
         row = self.blocks[line.key] = BlockRow(line.key, line.position, line.at, block, item, size)

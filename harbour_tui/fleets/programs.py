@@ -120,7 +120,7 @@ def _item(command: SimpleCommand) -> str:
     for arg in command.args[:3]:
         if arg == "--test" or _SUBCOMMAND.fullmatch(arg):
             words.append(arg)
-            if arg not in ("run", "exec", "pr", "issue", "mail"):
+            if arg not in ("run", "exec", "pr", "issue", "mail", "bd", "session"):
                 break
         elif arg.endswith((".py", ".js", ".mjs", ".ts", ".sh", ".rb")) and words[0] not in _RUNNERS:
             return f"{words[0]} {arg.rpartition('/')[2]}".replace(UNKNOWN, "$")
