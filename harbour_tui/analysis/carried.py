@@ -3,7 +3,9 @@
 import polars as pl
 
 from harbour_tui.analysis.census import Census
+from harbour_tui.analysis.growth import by_growth
 from harbour_tui.analysis.measures import IS_MAIN
+from harbour_tui.settings.query import Attribution
 
 BASE_ITEM = "system prompt and tools"
 OUTPUT_ITEM = "the model's own output"
@@ -13,9 +15,12 @@ def main_turns(census: Census, sessions: pl.DataFrame) -> pl.LazyFrame:
     return census.rows_of(census.turns, sessions).filter(IS_MAIN)
 
 
-def entries(census: Census, sessions: pl.DataFrame) -> pl.DataFrame:
+def entries(census: Census, sessions: pl.DataFrame, attribution: Attribution = "ratio") -> pl.DataFrame:
     """A row an item: `sid`, `block`, `item`, the `call` it is the result of, its `size` in bytes where it has one,
-    its `tokens`, the turn it `enters` before, its `resends`, and `carried`, which is tokens times re-sends."""
+    its `tokens`, the turn it `enters` before, its `resends`, and `carried`, the tokens that those turns held.
+
+    `weight` is its part of a window against the other items' parts. By ratio that is its tokens; see `by_growth`.
+    """
     estimate = pl.col("size") / census.settings.bytes_per_token
     turns, no_call = main_turns(census, sessions), pl.lit(None, pl.String)
 
@@ -36,7 +41,7 @@ def entries(census: Census, sessions: pl.DataFrame) -> pl.DataFrame:
                 shaped(census.rows_of(census.calls, sessions).filter(IS_MAIN), call=pl.col("key"), tokens=estimate),
             ]
         )
-        .filter(pl.col("resends") > 0, pl.col("tokens") > 0)
+        .filter(pl.col("resends") > 0)
         .collect(engine="in-memory")
         .lazy()
     )
@@ -58,18 +63,26 @@ def entries(census: Census, sessions: pl.DataFrame) -> pl.DataFrame:
         enters=pl.lit(1),
         **unsized,
     )
-    carried = pl.col("tokens") * pl.col("resends")
-    return pl.concat([base, said, output]).with_columns(carried=carried).collect(engine="in-memory")
+    if attribution == "growth":
+        return by_growth(turns, base, said, output).collect(engine="in-memory")
+    return (
+        pl.concat([base, said.filter(pl.col("tokens") > 0), output])
+        .with_columns(carried=pl.col("tokens") * pl.col("resends"), weight="tokens")
+        .collect(engine="in-memory")
+    )
 
 
 def window_by_block(turns: pl.DataFrame, entered: pl.DataFrame) -> pl.DataFrame:
-    """For one session's main turns and entries: each `turn`'s `window`, split over a column for each block."""
+    """For one session's main turns and entries: each `turn`'s `window`, split over a column for each block.
+
+    It follows whichever attribution made the entries.
+    """
     steps = pl.concat(
         [
-            entered.select("block", "tokens", turn="enters"),
-            entered.select("block", -pl.col("tokens"), turn=pl.col("enters") + pl.col("resends")),
+            entered.select("block", "weight", turn="enters"),
+            entered.select("block", -pl.col("weight"), turn=pl.col("enters") + pl.col("resends")),
         ]
-    ).pivot("block", index="turn", values="tokens", aggregate_function="sum")
+    ).pivot("block", index="turn", values="weight", aggregate_function="sum")
     blocks = [name for name in steps.columns if name != "turn"]
     held = turns.select("turn", "window").join(steps, on="turn", how="left", maintain_order="left")
     if not blocks:

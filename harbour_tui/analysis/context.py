@@ -16,7 +16,7 @@ _ATTRIBUTED = [block for block in BLOCKS if block != "unattributed"]
 
 def context(census: Census, query: Query) -> pl.DataFrame:
     picked = pick_sessions(census, query)
-    return block_shares(census, picked, entries(census, picked), query)
+    return block_shares(census, picked, entries(census, picked, query.attribution), query)
 
 
 def block_shares(census: Census, picked: pl.DataFrame, entered: pl.DataFrame, query: Query) -> pl.DataFrame:
@@ -44,8 +44,8 @@ def block_shares(census: Census, picked: pl.DataFrame, entered: pl.DataFrame, qu
         "sessions",
         window.alias("carried_tokens"),
         *(percent(pl.col(block), whole).alias(f"{block}_pct") for block in _ATTRIBUTED),
-        percent(whole - attributed, whole).alias("unattributed_pct"),
-        percent(whole - window, window).alias("over_attributed_pct"),
+        percent((whole - attributed).round(2), whole).alias("unattributed_pct"),
+        percent((whole - window).round(2), window).alias("over_attributed_pct"),
         "measured_bytes_per_token",
     )
 

@@ -9,7 +9,7 @@ from harbour_tui.settings.query import Query
 
 
 def items(census: Census, query: Query) -> pl.DataFrame:
-    return pooled_items(census, entries(census, pick_sessions(census, query)))
+    return pooled_items(census, entries(census, pick_sessions(census, query), query.attribution))
 
 
 def pooled_items(census: Census, entered: pl.DataFrame) -> pl.DataFrame:

@@ -1,5 +1,7 @@
 """`harbour-tui report`."""
 
+import shutil
+import sys
 from dataclasses import replace
 
 import click
@@ -8,6 +10,9 @@ from harbour_tui.cli.options import Options, format_option, paths_argument, shar
 from harbour_tui.cli.output import load_and_warn, print_rows
 from harbour_tui.reports.catalogue import REPORTS
 from harbour_tui.settings.errors import BadUsageError
+from harbour_tui.settings.query import ATTRIBUTIONS, Attribution
+
+_WIDEST_PROSE = 100
 
 
 def _listing() -> str:
@@ -33,9 +38,15 @@ Examples:
 @click.argument("name", metavar="NAME", type=click.Choice(list(REPORTS), case_sensitive=False))
 @paths_argument
 @click.option("--by", metavar="GROUP", help="What a row is. Each report's choices are below.")
+@click.option(
+    "--attribution",
+    type=click.Choice(ATTRIBUTIONS, case_sensitive=False),
+    help="For context and items: size what entered a window by its bytes (ratio, the default), "
+    "or by how much the window then grew.",
+)
 @format_option
 @shared_options
-def report(options: Options, name: str, by: str | None, form: str) -> None:
+def report(options: Options, name: str, by: str | None, attribution: Attribution | None, form: str) -> None:
     """Print one report. It covers all time unless told otherwise."""
     entry = REPORTS[name]
     key = (by or entry.keys[0]).lower()
@@ -43,7 +54,16 @@ def report(options: Options, name: str, by: str | None, form: str) -> None:
         raise BadUsageError(f"report {name} cannot be grouped --by {by}. It takes: {', '.join(entry.keys)}.")
     if entry.needs_session and not options.session:
         raise BadUsageError(f"report {name} needs --session ID. `harbour-tui report sessions` lists the ids.")
-    query = replace(options.query, by=key)
+    if attribution and not entry.attributes:
+        takers = " and ".join(other.name for other in REPORTS.values() if other.attributes)
+        raise BadUsageError(f"--attribution is for the reports {takers}, not {name}.")
+    query = replace(options.query, by=key, attribution=attribution or "ratio")
     with options.sources() as sources:
         rows = entry.run(load_and_warn(options, sources, entry.needs_git).census, query)
+    if form == "table" and "applies" in rows.columns:
+        rows = rows.filter("applies")
     print_rows(rows, form, key, entry.table, entry.note)
+    if form == "table" and entry.details:
+        from harbour_tui.reports.table import as_details
+
+        sys.stdout.write(as_details(rows, entry.details, min(shutil.get_terminal_size().columns, _WIDEST_PROSE)))

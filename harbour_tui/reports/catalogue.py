@@ -24,7 +24,9 @@ class Report:
     table: tuple[str, ...]  # most telling first: a narrow terminal drops from the end
     needs_git: bool = False
     needs_session: bool = False
+    attributes: bool = False  # takes --attribution
     note: str = ""
+    details: tuple[str, ...] = ()  # columns of prose, which the table form prints below the table
 
     def run(self, census: "Census", query: "Query") -> "pl.DataFrame":
         rows: pl.DataFrame = getattr(import_module(f"harbour_tui.analysis.{self.name}"), self.name)(census, query)
@@ -76,12 +78,14 @@ REPORTS = {
             "What the context windows carry, by block.",
             _words("role repo session ticket"),
             (*(f"{block}_pct" for block in BLOCKS), "over_attributed_pct", "measured_bytes_per_token"),
+            attributes=True,
         ),
         Report(
             "items",
             "The files and commands that are dearest to carry.",
             ("item",),
             _words("block carried_tokens tokens resends sessions instances"),
+            attributes=True,
         ),
         Report(
             "rereads",
@@ -96,6 +100,26 @@ REPORTS = {
             ("ticket",),
             _words("sessions cost units reads pairs repeat_pairs repeat_token_pct refinding"),
             needs_git=True,
+        ),
+        Report(
+            "levers",
+            "What each possible change could save.",
+            ("lever",),
+            _words("saving saving_cost sessions"),
+            needs_git=True,
+            note="Each range is a pair of bounds, not a forecast. Levers overlap, so do not add them up.",
+            details=("change", "evidence", "risk", "measure_after"),
+        ),
+        Report(
+            "handoffs",
+            "What long-lived agents spend per item delivered and handled.",
+            _words("role day week"),
+            _words(
+                "sessions handoffs delivered handled tokens_per_delivered tokens_per_handled "
+                "reorientation_per_delivered base_pct mean_resends compactions mean_window subagent_tokens"
+            ),
+            note="Tokens are unweighted and leave out subagents. An item is delivered when another agent closes it; "
+            "handled adds those that the agent closed itself. Pick one agent with --role.",
         ),
     )
 }

@@ -1,5 +1,7 @@
 """A frame as a table for a terminal: short numbers, and as many of the report's columns as fit."""
 
+import re
+import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -8,10 +10,18 @@ from typing import Any
 import polars as pl
 from rich.cells import cell_len, set_cell_size
 
-from harbour_tui.reports.text import UNKNOWN, dollars, pct, pct_range, safe, short
+from harbour_tui.reports.text import UNKNOWN, dollar_range, dollars, pct, pct_range, safe, short
 
 # Columns that show two of the frame's as one range.
-RANGES = {"orientation": ("lower_pct", "upper_pct"), "refinding": ("refind_strict_pct", "refind_broad_pct")}
+RANGES = {
+    "orientation": ("lower_pct", "upper_pct"),
+    "refinding": ("refind_strict_pct", "refind_broad_pct"),
+    "saving": ("low_pct", "high_pct"),
+    "saving_cost": ("low_cost", "high_cost"),
+}
+_SHORTENED = re.compile(
+    r"(?:tokens|units|_per_delivered|_per_handled|window)$|^(?:input|output|cache_read|cache_write)$"
+)
 _UPPER_BOUNDS = {"file_unchanged_pct": "unchanged_is_upper_bound", "refinding": "strict_is_upper_bound"}
 _NARROWEST_TEXT = 24
 _GAP = "  "
@@ -67,6 +77,28 @@ def as_table(rows: pl.DataFrame, key: str, names: Sequence[str], width: int | No
     return "\n".join(lines) + "\n"
 
 
+def as_details(rows: pl.DataFrame, names: Sequence[str], width: int) -> str:
+    """A paragraph for each row, of the columns that are too long for a cell."""
+    labels = {name: " ".join(_heading(name)) for name in names}
+    indent = 4 + max(map(len, labels.values()))
+    paragraphs = []
+    for row in rows.iter_rows(named=True):
+        lines = [
+            textwrap.fill(
+                safe(row[name]),
+                max(width, 2 * indent),
+                initial_indent=f"  {label}".ljust(indent),
+                subsequent_indent=" " * indent,
+                break_on_hyphens=False,
+            )
+            for name, label in labels.items()
+            if row[name]
+        ]
+        if lines:
+            paragraphs.append("\n".join(["", safe(row["key"]), *lines, ""]))
+    return "".join(paragraphs)
+
+
 def _need(columns: Sequence[_Column]) -> int:
     return sum(column.least_width + len(_GAP) for column in columns) - len(_GAP)
 
@@ -96,6 +128,8 @@ def _heading(name: str) -> list[str]:
 
 def _cell(name: str, row: dict[str, Any]) -> str:
     bound = "≤" if row.get(_UPPER_BOUNDS.get(name, "")) else ""
+    if name == "saving_cost":
+        return dollar_range(row["low_cost"], row["high_cost"], bool(row["unpriced_turns"]))
     if name in RANGES:
         return bound + pct_range(*(row[part] for part in RANGES[name]))
     value = row[name]
@@ -113,6 +147,6 @@ def _cell(name: str, row: dict[str, Any]) -> str:
         return f"{value:%H:%M:%S}" if name == "time" else f"{value:%Y-%m-%d %H:%M}"
     if isinstance(value, str):
         return safe(value)
-    if name.endswith(("tokens", "units")) or name in ("input", "output", "cache_read", "cache_write"):
+    if _SHORTENED.search(name):
         return short(value)
     return f"{value:,}" if isinstance(value, int) else f"{value:,.1f}"

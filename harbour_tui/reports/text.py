@@ -41,6 +41,13 @@ def dollars(cost: float | None, at_least: bool = False) -> str:
     return f"{'≥' * at_least}${digits}"
 
 
+def dollar_range(low: float | None, high: float | None, partly_unpriced: bool = False) -> str:
+    if low is None or high is None:
+        return dollars(None)
+    ends = dict.fromkeys(dollars(end) if end else "$0" for end in (low, high))
+    return "-".join(ends) + "+" * partly_unpriced
+
+
 def amount(value: float | None, measure: Measure, unpriced_turns: int | None = 0) -> str:
     return dollars(value, bool(unpriced_turns)) if measure == "cost" else short(value)
 
@@ -57,6 +64,8 @@ def pct(share: float | None, digits: int = 0) -> str:
 def pct_range(low: float | None, high: float | None) -> str:
     if low is None or high is None:
         return UNKNOWN
+    if 0 < high < 0.95:
+        return f"{high:.1f}%" if round(low, 1) == round(high, 1) else f"{round(low, 1):g}-{high:.1f}%"
     return pct(high) if round(low) == round(high) else f"{low:.0f}-{high:.0f}%"
 
 

@@ -3,14 +3,25 @@
 import os
 import re
 import tomllib
+from dataclasses import fields
 from datetime import date
 from pathlib import Path
+from typing import Any, cast
 
 import platformdirs
 
 from harbour_tui.settings.errors import UserError
-from harbour_tui.settings.model import DEFAULT_TIERS, DEFAULT_WEIGHTS, Settings
+from harbour_tui.settings.model import (
+    ALERT_KINDS,
+    DEFAULT_TIERS,
+    DEFAULT_WEIGHTS,
+    AlertLimits,
+    Budgets,
+    LeverLimits,
+    Settings,
+)
 from harbour_tui.settings.prices import Price, Rates
+from harbour_tui.settings.query import MEASURES, Measure
 from harbour_tui.settings.tables import Table
 from harbour_tui.settings.text_files import read_text
 
@@ -30,7 +41,7 @@ def load_settings(named: Path | None = None) -> Settings:
         values = tomllib.loads(read_text(path))
     except (ValueError, RecursionError) as error:
         raise UserError(f"{path}: not valid TOML: {error}") from None
-    top = Table(values, str(path)).allow("bytes_per_token", "weights", "tiers", "prices", "aliases", "checkouts")
+    top = Table(values, str(path)).allow(*_names(Settings))
     weights = top.table("weights").allow(*Rates._fields)
     tiers, prices, aliases, checkouts = map(top.table, ("tiers", "prices", "aliases", "checkouts"))
     return Settings(
@@ -40,7 +51,58 @@ def load_settings(named: Path | None = None) -> Settings:
         prices=tuple(price for model in prices.values for price in _prices(model, prices.table(model))),
         aliases={name: aliases.text(name) for name in aliases.values},
         checkouts={name: path.parent / os.path.expanduser(checkouts.text(name)) for name in checkouts.values},
+        fleets=tuple(top.tables("fleets")),
+        alerts=_alerts(top.table("alerts")),
+        budgets=_budgets(top.table("budgets")),
+        levers=_levers(top.table("levers")),
     )
+
+
+def _names(group: Any) -> list[str]:
+    return [field.name for field in fields(group)]
+
+
+def _alerts(table: Table) -> AlertLimits:
+    table.allow(*_names(AlertLimits))
+    usual = AlertLimits()
+    return AlertLimits(
+        off=table.texts("off", ALERT_KINDS),
+        least_history=_whole(table, "least_history", usual.least_history, 1),
+        recent_calls=_whole(table, "recent_calls", usual.recent_calls, 1),
+        orienting_percentile=_percentile(table, "orienting_percentile", usual.orienting_percentile),
+        orienting_calls=_whole(table, "orienting_calls", usual.orienting_calls, 1),
+        failures=_whole(table, "failures", usual.failures, 2),
+        rereads=_whole(table, "rereads", usual.rereads, 2),
+        result_tokens=_whole(table, "result_tokens", usual.result_tokens, 1),
+        result_percentile=_percentile(table, "result_percentile", usual.result_percentile),
+        idle_window=_whole(table, "idle_window", usual.idle_window),
+        cache_warning_minutes=table.number("cache_warning_minutes", usual.cache_warning_minutes),
+    )
+
+
+def _budgets(table: Table) -> Budgets:
+    table.allow(*_names(Budgets))
+    measure = cast(Measure, table.choice("measure", MEASURES, Budgets.measure))
+    return Budgets(measure, **{scope: table.number(scope) for scope in table.values if scope != "measure"})
+
+
+def _levers(table: Table) -> LeverLimits:
+    table.allow(*_names(LeverLimits))
+    return LeverLimits(**{name: _whole(table, name, 0) for name in table.values})
+
+
+def _whole(table: Table, key: str, default: int, minimum: int = 0) -> int:
+    value = table.number(key, default, minimum)
+    if not value.is_integer():
+        raise table.mistake(key, f"must be a whole number, not {value}")
+    return int(value)
+
+
+def _percentile(table: Table, key: str, default: float) -> float:
+    value = table.number(key, default)
+    if not 1 <= value <= 100:
+        raise table.mistake(key, f"must be from 1 to 100, like {default:g}, not {value:g}")
+    return value
 
 
 def _prices(model: str, table: Table) -> list[Price]:

@@ -5,9 +5,46 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from harbour_tui.settings.prices import Price, Rates
+from harbour_tui.settings.query import Measure
+from harbour_tui.settings.tables import Table
 
 DEFAULT_WEIGHTS = Rates(input=1, output=5, cache_read=0.1, cache_write=1.25, cache_write_1h=2)
 DEFAULT_TIERS = {"opus": 1.0, "fable": 1.0, "sonnet": 0.6, "haiku": 0.2}
+
+
+POINTER_BUDGET = 300  # tokens
+ALERT_KINDS = ("budget", "failing", "cache", "rereading", "orienting", "large-result")  # most urgent first
+
+
+@dataclass(frozen=True)
+class AlertLimits:
+    """docs/settings.md explains each."""
+
+    off: tuple[str, ...] = ()
+    least_history: int = 10
+    recent_calls: int = 10
+    orienting_percentile: float = 90
+    orienting_calls: int = 15
+    failures: int = 3
+    rereads: int = 3
+    result_tokens: int = 10_000
+    result_percentile: float = 99
+    idle_window: int = 100_000
+    cache_warning_minutes: float = 10
+
+
+@dataclass(frozen=True)
+class Budgets:
+    measure: Measure = "cost"
+    session: float | None = None
+    ticket: float | None = None
+    day: float | None = None
+
+
+@dataclass(frozen=True)
+class LeverLimits:
+    own_base: int = 33_000  # roughly Claude Code's own prompt and tools, which no setting trims
+    long_window: int = 100_000
 
 
 @dataclass(frozen=True)
@@ -18,6 +55,10 @@ class Settings:
     prices: tuple[Price, ...] = ()
     aliases: Mapping[str, str] = field(default_factory=dict)
     checkouts: Mapping[str, Path] = field(default_factory=dict)
+    fleets: tuple[Table, ...] = ()  # as written; `fleets.schema` reads them
+    alerts: AlertLimits = AlertLimits()
+    budgets: Budgets = Budgets()
+    levers: LeverLimits = LeverLimits()
 
     def tier(self, model: str) -> float | None:
         """The tier whose name is part of the model's; the longest such name wins."""

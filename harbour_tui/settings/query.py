@@ -7,6 +7,8 @@ from zoneinfo import ZoneInfo
 
 Measure = Literal["units", "tokens", "cost"]
 MEASURES: tuple[Measure, ...] = ("units", "tokens", "cost")
+Attribution = Literal["ratio", "growth"]
+ATTRIBUTIONS: tuple[Attribution, ...] = ("ratio", "growth")
 
 
 @dataclass(frozen=True)
@@ -23,3 +25,4 @@ class Query:
     ticket: str | None = None
     repo: str | None = None
     session: str | None = None
+    attribution: Attribution = "ratio"  # how a window is shared out over what entered it

@@ -1,0 +1,122 @@
+"""One function for each kind of trouble that a live session can be in. docs/levers.md gives the rules in words."""
+
+from collections.abc import Iterator
+from datetime import timedelta
+from math import ceil
+
+import polars as pl
+
+from harbour_tui.analysis.measures import IS_MAIN
+from harbour_tui.analysis.watch import Alert, Watch
+from harbour_tui.facts.frames import among
+
+_IDLE_AFTER = timedelta(minutes=2)
+_SAME_CALL = ("sid", "thread", "tool", "command", "command_size", "summary")
+
+
+def orienting(watch: Watch) -> Iterator[Alert]:
+    limits = watch.limits
+    unproductive = [sid for sid in watch.running if watch.last_turns.get(sid, {}).get("phase") == "quiet"]
+    if not unproductive:
+        return
+    open_beats = (
+        watch.calls.filter(among(unproductive), IS_MAIN)
+        .group_by("sid")
+        .agg(pl.len(), pl.col("key", "turn", "beat").last())
+    )
+    for sid, calls, last_call, turn, beat in open_beats.rows():
+        # A turn with no call is an answer: the session has stopped looking.
+        if calls < limits.orienting_calls or turn < watch.last_turns[sid]["turn"]:
+            continue
+        name, peers = watch.peers(sid)
+        history = peers["calls_to_productive"].drop_nulls()
+        if history.len() < limits.least_history:
+            continue
+        usual = ceil(history.quantile(limits.orienting_percentile / 100, "linear") or 0)
+        if calls > usual:
+            numbers = {"count": calls, "limit": usual, "percentile": limits.orienting_percentile}
+            yield watch.alert("orienting", sid, beat, last_call, name, **numbers)
+
+
+def failing(watch: Watch) -> Iterator[Alert]:
+    failed = pl.col("status").is_in(["failed", "refused"])
+    if watch.calls.select(failed.sum()).item() < watch.limits.failures:
+        return
+    last_success = pl.col("position").filter(pl.col("status") == "ok").max().over(_SAME_CALL)
+    streaks = (
+        watch.calls.lazy()
+        .filter(failed, pl.col("position") > last_success.fill_null(-1))
+        .group_by(_SAME_CALL)
+        .agg(pl.col("key", "age").last(), first=pl.col("key").first(), failures=pl.len())
+        .filter(pl.col("failures") >= watch.limits.failures, pl.col("age") < watch.limits.recent_calls)
+        .collect(engine="in-memory")
+    )
+    for row in streaks.iter_rows(named=True):
+        subject = row["summary"] if row["tool"] == "Bash" else f"{row['tool']} {row['summary']}".strip()
+        yield watch.alert("failing", row["sid"], row["first"], row["key"], subject, count=row["failures"])
+
+
+def rereading(watch: Watch) -> Iterator[Alert]:
+    """The same lines, with a result of the same size, and neither an edit nor a compaction in between."""
+    if watch.calls.is_empty():
+        return
+    last_edit = pl.col("position").filter(action="edit").max().over("sid", "thing")
+    compacted = pl.col("sid").replace_strict(watch.compactions, default=-1, return_dtype=pl.Int64)
+    repeats = (
+        watch.census.touches.lazy()
+        .filter(among(watch.running))
+        .filter(pl.col("repo").is_not_null(), pl.col("beat") == watch.of_session("beats"))
+        .filter(pl.col("position") > pl.max_horizontal(last_edit, compacted))
+        .filter(pl.col("action") == "read", pl.col("first_line").is_not_null(), pl.col("size") > 0)
+        .group_by("sid", "thread", "thing", "first_line", "last_line", "size")
+        .agg(first=pl.col("call").first(), key=pl.col("call").last(), reads=pl.col("call").n_unique())
+        .filter(pl.col("reads") >= watch.limits.rereads)
+        .collect(engine="in-memory")
+    )
+    if repeats.is_empty():
+        return
+    recent = watch.calls.filter(pl.col("age") < watch.limits.recent_calls).select("sid", "key")
+    # One call can read several files, and is still one cause.
+    for row in (
+        repeats.join(recent, on=["sid", "key"]).sort("thing").unique("first", keep="first").iter_rows(named=True)
+    ):
+        whole = (row["first_line"], row["last_line"]) == (1, None)
+        subject = row["thing"].partition(":")[2] + ("" if whole else f":{row['first_line']}-{row['last_line'] or ''}")
+        yield watch.alert("rereading", row["sid"], row["first"], row["key"], subject, count=row["reads"])
+
+
+def large_results(watch: Watch) -> Iterator[Alert]:
+    limits, ratio = watch.limits, watch.census.settings.bytes_per_token
+    large = watch.calls.filter(IS_MAIN, pl.col("size") >= limits.result_tokens * ratio)
+    latest = {(row["sid"], row["item"]): row for row in large.iter_rows(named=True) if row["age"] < limits.recent_calls}
+    for (sid, item), call in latest.items():
+        peers = watch.peers(sid)[1]
+        turn = watch.last_turns.get(sid)
+        if not turn or peers.height < limits.least_history or call["position"] < watch.compactions.get(sid, -1):
+            continue
+        usual_size, usual_resends = (
+            watch.census.calls.lazy()
+            .filter(among(peers["sid"]), pl.col("resends") > 0)
+            .select(pl.col("size").quantile(limits.result_percentile / 100, "linear"), pl.col("resends").median())
+            .collect(engine="in-memory")
+            .row(0)
+        )
+        if usual_size is None or call["size"] <= usual_size:
+            continue
+        tokens, resends, read = call["size"] / ratio, round(usual_resends), turn["read"]
+        spend = None if read is None else tokens * ((turn["write"] or read) + read * (resends - 1))
+        numbers = {"count": resends, "tokens": tokens, "spend": spend, "measure": watch.query.measure}
+        yield watch.alert("large-result", sid, item, call["key"], call["summary"] or call["tool"], **numbers)
+
+
+def cache_expiring(watch: Watch) -> Iterator[Alert]:
+    now = watch.query.now
+    for sid, turn in watch.last_turns.items():
+        if turn["cached"] < max(1, watch.limits.idle_window) or now - watch.sessions[sid]["last_at"] <= _IDLE_AFTER:
+            continue
+        left = (turn["at"] + timedelta(minutes=60 if turn["hour_long"] else 5) - now).total_seconds()
+        if not 0 < left <= watch.limits.cache_warning_minutes * 60:
+            continue
+        cold, warm = (rate and rate * turn["cached"] for rate in (turn["write"], turn["read"]))
+        numbers = {"tokens": turn["cached"], "spend": cold, "spend_now": warm, "measure": watch.query.measure}
+        yield watch.alert("cache", sid, turn["key"], watch.last_call(sid), "cache", seconds_left=left, **numbers)

@@ -1,0 +1,34 @@
+"""What needs a look right now. An alert is worked out afresh each time, so one that no longer holds is gone."""
+
+from dataclasses import astuple
+
+import polars as pl
+
+from harbour_tui.analysis import alert_rules
+from harbour_tui.analysis.budgets import over_budget
+from harbour_tui.analysis.census import Census
+from harbour_tui.analysis.watch import ALERT_SCHEMA, Watch
+from harbour_tui.settings.model import ALERT_KINDS
+from harbour_tui.settings.query import Query
+
+_RULES = {
+    "budget": over_budget,
+    "failing": alert_rules.failing,
+    "cache": alert_rules.cache_expiring,
+    "rereading": alert_rules.rereading,
+    "orienting": alert_rules.orienting,
+    "large-result": alert_rules.large_results,
+}
+
+
+def alerts(census: Census, query: Query) -> pl.DataFrame:
+    """A row an alert, most urgent first, with the fields of `watch.Alert`. The time range plays no part."""
+    watch = Watch(census, query)
+    kinds = ALERT_KINDS if watch.sessions else ("budget",)
+    found = [
+        alert
+        for kind in kinds
+        if kind not in census.settings.alerts.off
+        for alert in sorted(_RULES[kind](watch), key=lambda alert: (-(alert.spend or alert.count or 0), alert.key))
+    ]
+    return pl.DataFrame([astuple(alert) for alert in found], ALERT_SCHEMA, orient="row")

@@ -1,0 +1,37 @@
+"""What a session was told about its task, fetched again from its transcript."""
+
+import json
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import polars as pl
+
+from harbour_tui.analysis.census import Census
+from harbour_tui.transcripts.full_text import read_call
+
+
+def ticket_reads(census: Census, touches: pl.DataFrame) -> pl.DataFrame:
+    """Of these touches, the calls that read the ticket they were on, in time order, with that `ticket`."""
+    own = touches.filter(pl.col("thing") == "ticket " + pl.col("ticket"), action="read", kind="ticket")
+    calls = census.calls.filter(pl.col("key").is_in(own["call"].implode()), status="ok")
+    return calls.join(own.select("sid", "ticket", key="call").unique(), on=["sid", "key"]).sort("at", "key")
+
+
+def result_text(census: Census, call: Mapping[str, Any]) -> str | None:
+    """A call's result, with JSON's escapes undone. None once its transcript is gone."""
+    files = census.frames.files.filter(sid=call["sid"])["path"].to_list()
+    result = read_call(files, call["thread"], call["key"], call["offset"], call["result_offset"]).result
+    if result is None:
+        return None
+    try:
+        return "\n".join(_strings(json.loads(result)))
+    except (ValueError, RecursionError):
+        return result.replace("\\n", "\n").replace('\\"', '"')
+
+
+def _strings(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for part in value.values() if isinstance(value, dict) else value:
+            yield from _strings(part)

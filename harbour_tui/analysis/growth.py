@@ -1,0 +1,61 @@
+"""Attribution by growth: what entered a window is sized by how much the window then grew."""
+
+import polars as pl
+
+_STRETCH = ("sid", "stretch")
+_AT = ["sid", "enters"]
+
+
+def by_growth(turns: pl.LazyFrame, base: pl.LazyFrame, said: pl.LazyFrame, output: pl.LazyFrame) -> pl.LazyFrame:
+    """Takes the entries as sized by ratio, and sizes them again so that they add up to every window.
+
+    A step's growth goes to the earlier turn's output, and the rest by size to what else entered; if nothing did, the
+    output has that too. A step that shrinks scales down all that is held, so an item's `weight` is its tokens over
+    the scale at which it entered. A first window has no step to measure: there the base is what the ratio leaves.
+    """
+    # An image or a loaded tool has no text, but can still be all that entered.
+    said = said.with_columns(pl.col("tokens").clip(1))
+    growth, opens, anything = pl.col("growth"), pl.col("opens"), pl.col("said").is_not_null()
+    first_claim = pl.when(opens).then("base").otherwise("put_out")
+    steps = (
+        _steps(turns)
+        .join(base.select("sid", base="tokens"), on="sid")
+        .join(said.group_by(_AT).agg(said=pl.col("tokens").sum()), on=_AT, how="left")
+        .with_columns(claimed=pl.when(anything).then(pl.min_horizontal(growth, first_claim)).otherwise(growth))
+        .collect(engine="in-memory")
+        .lazy()
+    )
+    columns = base.collect_schema().names()
+    sized = [
+        steps.filter(opens).join(base.drop("enters", "resends"), on="sid").with_columns(tokens="claimed"),
+        steps.join(said.drop("resends"), on=_AT).with_columns(
+            tokens=(growth - pl.col("claimed")) * pl.col("tokens") / pl.col("said")
+        ),
+        steps.filter(~opens).join(output.drop("resends"), on=_AT).with_columns(tokens="claimed"),
+    ]
+    weight = pl.col("tokens") / pl.col("scale")
+    return pl.concat([rows.select(*columns, carried=weight * pl.col("scale_ahead"), weight=weight) for rows in sized])
+
+
+def _steps(turns: pl.LazyFrame) -> pl.LazyFrame:
+    """A row a turn. A stretch opens at a first turn or a compaction, and all of that window counts as growth."""
+    window = pl.col("window").cast(pl.Float64)
+    before = window.shift()
+    opens = (pl.col("turn") == 1) | pl.col("compacted") | (before == 0)
+    return (
+        turns.select(
+            "sid",
+            enters="turn",
+            opens=opens,
+            stretch=opens.cum_sum(),
+            put_out=pl.col("output").shift(),
+            growth=pl.when(opens).then(window).otherwise((window - before).clip(0)),
+            kept=pl.when(opens).then(1.0).otherwise((window / before).clip(0, 1)),
+        )
+        .with_columns(scale=pl.col("kept").cum_prod().over(_STRETCH))
+        .with_columns(
+            scale_ahead=pl.col("scale").cum_sum(reverse=True).over(_STRETCH),
+            resends=pl.col("enters").max().over(_STRETCH) - pl.col("enters") + 1,
+        )
+        .filter(pl.col("scale") > 0)
+    )

@@ -1,0 +1,53 @@
+"""The picked sessions' rows, each cut out once, for analyses that ask several questions of them."""
+
+from dataclasses import replace
+from functools import cached_property
+
+import polars as pl
+
+from harbour_tui.analysis.census import Census
+from harbour_tui.analysis.measures import IS_MAIN, token_rate
+from harbour_tui.analysis.orientation import orienting_spans, refinding
+from harbour_tui.analysis.selection import pick_sessions
+from harbour_tui.settings.query import Measure, Query
+
+
+class Scope:
+    def __init__(self, census: Census, query: Query) -> None:
+        self.census, self.query, self.settings = census, query, census.settings
+        self.sessions = pick_sessions(census, query)
+
+    @cached_property
+    def turns(self) -> pl.LazyFrame:
+        return self.census.rows_of(self.census.turns, self.sessions).collect(engine="in-memory").lazy()
+
+    @cached_property
+    def calls(self) -> pl.LazyFrame:
+        return self.census.rows_of(self.census.calls, self.sessions).collect(engine="in-memory").lazy()
+
+    @cached_property
+    def reads(self) -> pl.DataFrame:
+        return self.census.reads_of(self.sessions)
+
+    def spans(self, measure: Measure) -> pl.LazyFrame:
+        return orienting_spans(self.census, self.sessions, replace(self.query, measure=measure))
+
+    def refinding(self, measure: Measure) -> pl.DataFrame:
+        return refinding(self.spans(measure), self.reads, pl.col("size"), pl.col("repeat"))
+
+    def carrying(self, calls: pl.LazyFrame, measure: Measure) -> pl.LazyFrame:
+        """These main-thread calls with `carrying`: each result priced as a cache read by every turn that carried it."""
+        rate = token_rate("read", measure, self.settings)
+        rates = (
+            self.turns.filter(IS_MAIN)
+            .with_columns(rate=rate.fill_null(0))
+            .select("sid", "turn", "rate", so_far=pl.col("rate").cum_sum().over("sid"))
+        )
+        paid = pl.col("by_last") - pl.col("before")
+        return (
+            calls.filter(pl.col("resends") > 0)
+            .with_columns(last=pl.col("enters") + pl.col("resends") - 1)
+            .join(rates.select("sid", enters="turn", before=pl.col("so_far") - pl.col("rate")), on=["sid", "enters"])
+            .join(rates.select("sid", last="turn", by_last="so_far"), on=["sid", "last"])
+            .with_columns(carrying=pl.col("size") / self.settings.bytes_per_token * paid)
+        )

@@ -1,0 +1,39 @@
+"""What a lever's function returns, and the phrases that its evidence is made of."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import polars as pl
+
+from harbour_tui.settings.query import Measure
+
+
+@dataclass(frozen=True)
+class Sizing:
+    bounds: Callable[[Measure], pl.LazyFrame]  # sid, low, high
+    evidence: Callable[[], str]  # asked only where the lever applies
+    otherwise: str  # why it does not
+
+
+def up_to(rows: pl.LazyFrame, spend: pl.Expr) -> pl.LazyFrame:
+    return rows.group_by("sid").agg(high=spend.sum()).with_columns(low=0.0)
+
+
+def figures(rows: pl.LazyFrame | pl.DataFrame, *wanted: pl.Expr) -> tuple[Any, ...]:
+    named = {str(number): figure for number, figure in enumerate(wanted)}
+    return rows.lazy().select(**named).collect(engine="in-memory").row(0)
+
+
+def some(number: float, noun: str) -> str:
+    return f"{number:,.0f} {noun}{'' if round(number) == 1 else 's'}"
+
+
+def tokens(number: float) -> str:
+    if number >= 999_500:
+        return f"{number / 1e6:,.1f}M tokens"
+    return f"{number / 1000:.0f}k tokens" if number >= 1000 else some(number, "token")
+
+
+def listed(names: Sequence[str], most: int = 4) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")

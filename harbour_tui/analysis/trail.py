@@ -1,0 +1,128 @@
+"""The trail that a ticket's sessions left: which files they read and edited, and which the ticket names."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
+
+import polars as pl
+
+from harbour_tui.analysis.briefs import result_text, ticket_reads
+from harbour_tui.analysis.census import Census
+from harbour_tui.repos.mentions import named_files, path_tokens
+from harbour_tui.repos.trees import Repo
+
+Row = Mapping[str, Any]
+_EDIT_POINTS, _NAMED_POINTS = 3, 2  # against 1 for each reader
+_MOST_RANGES = 3
+
+
+@dataclass
+class Pointer:
+    repo: str
+    path: str
+    readers: set[int] = field(default_factory=set)
+    editors: set[int] = field(default_factory=set)
+    named: bool = False
+    ranges: list[tuple[int | None, int | None]] = field(default_factory=list)  # as its latest reader read it
+    read_at: datetime | None = None
+    edited_at: datetime | None = None
+    commit: str | None = None  # where the main branch stood at `read_at`
+    changed: bool | None = None  # since `read_at`; unknown without a checkout, unless a session edited it
+
+    @property
+    def points(self) -> int:
+        return _EDIT_POINTS * len(self.editors) + _NAMED_POINTS * self.named + len(self.readers)
+
+    @property
+    def lines(self) -> str | None:
+        """Like `1-40,90-120`. None where the whole file was read, or too many parts of it to be of help."""
+        merged: list[list[float]] = []
+        for first, last in sorted((first, last or float("inf")) for first, last in self.ranges if first):
+            if merged and first <= merged[-1][1] + 1:
+                merged[-1][1] = max(merged[-1][1], last)
+            else:
+                merged.append([first, last])
+        spelled = ",".join(f"{first}-{last}".removesuffix("inf") for first, last in merged)
+        return spelled if spelled not in ("", "1-") and len(merged) <= _MOST_RANGES else None
+
+
+class Trail:
+    """`by` is what counts as one reader: a session (`sid`), or within one session a `beat`."""
+
+    def __init__(self, census: Census, touches: pl.DataFrame, repos: Mapping[str, Repo], by: str = "sid") -> None:
+        self.census, self.repos, self.by = census, repos, by
+        files = touches.filter(pl.col("repo").is_not_null(), pl.col("action").is_in(["read", "edit"]))
+        columns = ("sid", "beat", "at", "action", "repo", "thing", "first_line", "last_line")
+        self.touches: Sequence[Row] = files.sort("at", "position", "thing").select(columns).to_dicts()
+        self._ticket_reads = ticket_reads(census, touches).to_dicts()
+        self._commits: dict[str, list[datetime]] = {}
+        for thing, at in census.history.changes.join(files, on="thing", how="semi").select("thing", "at").rows():
+            self._commits.setdefault(thing, []).append(at)
+
+    def pointers(self, prompts: Iterable[Row], homes: Iterable[str], before: datetime | None = None) -> list[Pointer]:
+        """Most useful first, from only what happened `before`. `homes` are the repos that a named path may be in."""
+        found = self._touched(before)
+        trees = {name: self._tree(name, before) for name in sorted({*homes, *(p.repo for p in found.values())})}
+        tokens = path_tokens("\n".join(self._told(prompts, before)))
+        for name, tree in trees.items():
+            # With no checkout, the files known to exist are those that a session opened.
+            known = {*(tree or ()), *(p.path for p in found.values() if p.repo == name)}
+            for path in named_files(tokens, name, known):
+                found.setdefault(f"{name}:{path}", Pointer(name, path)).named = True
+        for thing, pointer in found.items():
+            self._date(pointer, [at for at in self._commits.get(thing, ()) if not before or at < before])
+        usable = [
+            pointer
+            for pointer in found.values()
+            if f"{pointer.repo}{pointer.path}".isprintable()
+            and (pointer.editors or not trees[pointer.repo] or pointer.path in trees[pointer.repo])
+        ]
+        return sorted(usable, key=lambda p: (-p.points, -(p.read_at.timestamp() if p.read_at else 0), p.repo, p.path))
+
+    def _touched(self, before: datetime | None) -> dict[str, Pointer]:
+        found: dict[str, Pointer] = {}
+        latest_reader: dict[str, int] = {}
+        for touch in self.touches:
+            if before and touch["at"] >= before:
+                break
+            thing, who = touch["thing"], touch[self.by]
+            pointer = found.setdefault(thing, Pointer(touch["repo"], thing[len(touch["repo"]) + 1 :]))
+            if touch["action"] == "edit":
+                pointer.editors.add(who)
+                pointer.edited_at = touch["at"]
+                continue
+            # Line numbers from another reader, or from before an edit, may no longer be right.
+            if latest_reader.get(thing) != who or _edited_since_read(pointer):
+                pointer.ranges = []
+            latest_reader[thing], pointer.read_at = who, touch["at"]
+            pointer.readers.add(who)
+            pointer.ranges.append((touch["first_line"], touch["last_line"]))
+        return found
+
+    def _tree(self, name: str, before: datetime | None) -> Mapping[str, str]:
+        repo = self.repos.get(name)
+        return repo.files(repo.commit_at(before) if before else repo.head) if repo else {}
+
+    def _told(self, prompts: Iterable[Row], before: datetime | None) -> list[str]:
+        """The prompts' openings, and the ticket as it was first and last read, which has its comments by then."""
+        reads = [call for call in self._ticket_reads if not before or call["at"] < before]
+        said = [prompt["title"] for prompt in prompts if not before or prompt["at"] < before]
+        return said + [result_text(self.census, call) or "" for call in reads[:1] + reads[1:][-1:]]
+
+    def _date(self, pointer: Pointer, commits: Sequence[datetime]) -> None:
+        if not pointer.read_at:
+            return
+        if repo := self.repos.get(pointer.repo):
+            pointer.commit = repo.commit_at(pointer.read_at)
+            pointer.changed = any(at > pointer.read_at for at in commits)
+        if _edited_since_read(pointer):
+            pointer.changed = True
+
+
+def _edited_since_read(pointer: Pointer) -> bool:
+    return bool(pointer.edited_at and pointer.read_at and pointer.edited_at >= pointer.read_at)
+
+
+def repos_at_hand(census: Census) -> dict[str, Repo]:
+    return {name: Repo(name, checkout) for name, checkout in census.history.checkouts.items()}

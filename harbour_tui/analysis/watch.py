@@ -1,0 +1,128 @@
+"""The live sessions' rows, cut out once for all the alert rules, and the alert that a rule raises."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import polars as pl
+
+from harbour_tui.analysis.census import Census
+from harbour_tui.analysis.live import ENDED, RUNNING, state
+from harbour_tui.analysis.measures import IS_MAIN, token_rate
+from harbour_tui.analysis.selection import matching_sessions
+from harbour_tui.facts.frames import among
+from harbour_tui.settings.query import Query
+
+Row = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Alert:
+    key: str  # the same for as long as its cause is
+    kind: str
+    session: str | None
+    sid: int | None
+    call: str | None
+    subject: str  # the call, the file, the peers' role or repo, or whose budget it is
+    count: int | None = None  # of calls, failures or reads; for a large result, the turns that usually carry one
+    limit: float | None = None  # the peers' calls, or the budget
+    percentile: float | None = None  # of the peers, that keep within the limit
+    tokens: float | None = None  # of the result or the window
+    spend: float | None = None  # so far, to carry the result, or to resume once the cache has expired
+    spend_now: float | None = None  # to resume before it has
+    measure: str | None = None  # of the spend
+    seconds_left: float | None = None
+
+
+ALERT_SCHEMA = pl.Schema(
+    {
+        **dict.fromkeys(("key", "kind", "session"), pl.String()),
+        "sid": pl.Int64(),
+        **dict.fromkeys(("call", "subject"), pl.String()),
+        "count": pl.Int64(),
+        **dict.fromkeys(("limit", "percentile", "tokens", "spend", "spend_now"), pl.Float64()),
+        "measure": pl.String(),
+        "seconds_left": pl.Float64(),
+    }
+)
+
+
+class Watch:
+    def __init__(self, census: Census, query: Query) -> None:
+        self.census, self.query, self.limits = census, query, census.settings.alerts
+        live = (
+            matching_sessions(census, query)
+            .lazy()
+            .select("sid", "session", "role", "repo", "start_repo", "last_at", "beats", "started", state(query.now))
+            .filter(pl.col("state") != ENDED, pl.col("started") <= query.now)
+            .collect(engine="in-memory")
+        )
+        self.sessions: dict[int, Row] = {row["sid"]: row for row in live.iter_rows(named=True)}
+        self.running = [sid for sid, row in self.sessions.items() if row["state"] == RUNNING]
+
+    def alert(self, kind: str, sid: int, cause: object, call: str | None, subject: str, **numbers: Any) -> Alert:
+        session = self.sessions[sid]["session"]
+        return Alert(f"{kind}:{session}:{cause}", kind, session, sid, call, subject, **numbers)
+
+    @cached_property
+    def last_turns(self) -> dict[int, Row]:
+        """By session: its main thread's last turn, with what a token costs to `read` and to `write` again."""
+        kept = ("key", "at", "turn", "beat", "phase", "ticket", "window")
+        settings, measure, wrote = self.census.settings, self.query.measure, pl.col("cache_write") > 0
+        last = (
+            self.census.turns.lazy()
+            .filter(among(self.sessions))
+            .filter(IS_MAIN)
+            .with_columns(read=token_rate("read", measure, settings), write=token_rate("write", measure, settings))
+            .group_by("sid")
+            .agg(
+                pl.col(*kept, "read").last(),
+                pl.col("write").filter(wrote).last(),
+                cached=(pl.col("cache_read") + pl.col("cache_write")).last(),
+                hour_long=pl.col("cache_write_1h").filter(wrote).last() > 0,
+            )
+            .collect(engine="in-memory")
+        )
+        return {row["sid"]: row for row in last.iter_rows(named=True)}
+
+    @cached_property
+    def calls(self) -> pl.DataFrame:
+        """The running sessions' calls in their open beats. `age` is how many calls the session has made since."""
+        columns = "sid key thread position turn beat tool command command_size summary item status size enters resends"
+        return (
+            self.census.calls.lazy()
+            .filter(among(self.running))
+            .select(columns.split())
+            .filter(pl.col("beat") == self.of_session("beats"))
+            .with_columns(age=pl.int_range(pl.len()).reverse().over("sid"))
+            .collect(engine="in-memory")
+        )
+
+    def last_call(self, sid: int) -> str | None:
+        return self._last_calls.get(sid)
+
+    @cached_property
+    def _last_calls(self) -> dict[int, str]:
+        ours = self.census.calls.lazy().filter(among(self.sessions)).filter(IS_MAIN)
+        return dict(ours.group_by("sid").agg(pl.col("key").last()).collect(engine="in-memory").rows())
+
+    def of_session(self, column: str) -> pl.Expr:
+        values = {sid: row[column] for sid, row in self.sessions.items()}
+        return pl.col("sid").replace_strict(values, default=None, return_dtype=pl.Int64)
+
+    @cached_property
+    def compactions(self) -> dict[int, int]:
+        """By running session: the position of its last."""
+        resets = self.census.blocks.lazy().filter("resets").filter(among(self.running)).select("sid", "position")
+        return dict(resets.collect(engine="in-memory").rows())
+
+    def peers(self, sid: int) -> tuple[str, pl.DataFrame]:
+        """The other sessions of its role, or of its repo where there is only one role; and that name."""
+        group = "role" if self._many_roles else "repo"
+        name = self.sessions[sid][group]
+        sessions = self.census.sessions.select("sid", group, "calls_to_productive")
+        return name or "", sessions.filter(pl.col(group).eq_missing(name), pl.col("sid") != sid)
+
+    @cached_property
+    def _many_roles(self) -> bool:
+        return self.census.sessions["role"].n_unique() > 1

@@ -1,0 +1,44 @@
+"""An alert in words: one line, with its evidence."""
+
+from collections.abc import Mapping
+from datetime import timedelta
+from typing import Any
+
+from rich.cells import cell_len, set_cell_size
+
+from harbour_tui.reports.text import amount, amount_in_words, safe, short, span
+from harbour_tui.settings.query import Measure
+
+_WIDTH = 62
+_SHORTEST_SUBJECT = 16
+
+
+def describe(row: Mapping[str, Any], measure: Measure, width: int = _WIDTH) -> str:
+    """For a row of `alerts`. Only its subject is cut to fit. A budget is told in its own measure."""
+    before, after = _around_subject(row, row["measure"] or measure)
+    if after is None:
+        return before
+    subject, room = safe(row["subject"]), max(_SHORTEST_SUBJECT, width - cell_len(before + after))
+    return before + (subject if cell_len(subject) <= room else set_cell_size(subject, room - 1) + "…") + after
+
+
+def _around_subject(row: Mapping[str, Any], measure: Measure) -> tuple[str, str | None]:
+    count, spend = row["count"], amount_in_words(row["spend"], measure)
+    # In tokens a cache read weighs as much as a write, so the spend would say nothing.
+    priced = row["spend"] is not None and measure != "tokens"
+    match row["kind"]:
+        case "budget":
+            return "", f" has used {spend}, over its budget of {amount(row['limit'], measure)}"
+        case "failing":
+            return f"failed {count} times running: ", ""
+        case "rereading":
+            return f"read {count} times, unchanged: ", ""
+        case "orienting":
+            return f"{count} calls, none productive; {row['percentile']:g}% of ", f" take ≤{row['limit']:.0f}"
+        case "large-result":
+            cost = f", ~{spend} to carry" if priced else " to carry"
+            return f"{short(row['tokens'])} tokens{cost}: ", ""
+    expiry = f"{short(row['tokens'])} cache expires in {span(timedelta(seconds=row['seconds_left']))}"
+    if not priced:
+        return f"{expiry}; resuming then writes it all again", None
+    return f"{expiry}; resuming then: {spend} (now {amount(row['spend_now'], measure)})", None
