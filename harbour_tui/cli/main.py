@@ -7,6 +7,7 @@ from difflib import get_close_matches
 
 import click
 
+from harbour_tui.cli.compare import compare
 from harbour_tui.cli.dashboard import dashboard, screenshot
 from harbour_tui.cli.output import warn
 from harbour_tui.cli.report import report
@@ -51,7 +52,7 @@ class _DashboardByDefault(click.Group):
 
 @click.group(
     cls=_DashboardByDefault,
-    commands=[dashboard, report, screenshot],
+    commands=[dashboard, compare, report, screenshot],
     subcommand_metavar="[PATH]... | COMMAND ...",
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     epilog="""\b

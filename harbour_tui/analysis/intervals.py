@@ -1,0 +1,96 @@
+"""95% intervals for a difference of two ratios: a jackknife for each side's variance, then Welch's t."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from math import ceil, sqrt
+from statistics import NormalDist, fmean, variance
+from typing import NamedTuple
+
+FEWEST = 5  # independent observations a side, below which no interval is given
+WORTH_SEEING = 0.2  # the change that `observations_needed` plans for
+_Z, _Z_POWER = NormalDist().inv_cdf(0.975), NormalDist().inv_cdf(0.8)
+
+Bounds = tuple[float, float]
+# What was drawn together (a ticket), the stratum, and what it adds above and below the ratio's line.
+Observation = tuple[Hashable, str, float, float]
+
+
+class Estimate(NamedTuple):
+    value: float | None
+    variance: float | None  # None with fewer than two observations
+    seen: int  # independent observations
+
+
+def ratio(observations: Iterable[Observation], weights: Mapping[str, float]) -> Estimate:
+    """The weighted sum of each stratum's pooled ratio. Other strata are left out."""
+    cells: dict[tuple[Hashable, str], list[float]] = defaultdict(lambda: [0, 0])
+    totals: dict[str, list[float]] = {stratum: [0, 0] for stratum in weights}
+    for cluster, stratum, above, below in observations:
+        if below > 0 and stratum in totals:
+            for sums in (cells[cluster, stratum], totals[stratum]):
+                sums[0] += above
+                sums[1] += below
+    if not totals or not all(below for _, below in totals.values()):
+        return Estimate(None, None, 0)
+    value = sum(weights[stratum] * above / below for stratum, (above, below) in totals.items())
+    # How far the value moves when each cluster is left out.
+    moves: dict[Hashable, float] = defaultdict(float)
+    for (cluster, stratum), (above, below) in cells.items():
+        all_above, all_below = totals[stratum]
+        rest = all_below - below
+        moves[cluster] += weights[stratum] * ((all_above - above) / rest - all_above / all_below) if rest > 0 else 0
+    count, mean = len(moves), fmean(moves.values())
+    spread = sum((move - mean) ** 2 for move in moves.values()) * (count - 1) / count
+    return Estimate(value, spread if count > 1 else None, count)
+
+
+def t_quantile(freedom: float) -> float:
+    """Student's t at 97.5%, by the Cornish-Fisher series: within 0.1% from four degrees of freedom up."""
+    z = _Z
+    terms = (
+        z,
+        (z**3 + z) / 4,
+        (5 * z**5 + 16 * z**3 + 3 * z) / 96,
+        (3 * z**7 + 19 * z**5 + 17 * z**3 - 15 * z) / 384,
+        (79 * z**9 + 776 * z**7 + 1482 * z**5 - 1920 * z**3 - 945 * z) / 92160,
+    )
+    return sum(term / freedom**power for power, term in enumerate(terms))
+
+
+def difference_bounds(a: Estimate, b: Estimate) -> tuple[Bounds | None, Bounds | None]:
+    """For b - a, and for b / a - 1 (Fieller's, which has no bounds while a could be 0). They agree about zero."""
+    if a.value is None or b.value is None or a.variance is None or b.variance is None or min(a.seen, b.seen) < FEWEST:
+        return None, None
+    both, unsure = a.variance + b.variance, a.variance**2 / (a.seen - 1) + b.variance**2 / (b.seen - 1)
+    t = t_quantile(both**2 / unsure) if unsure else _Z
+    # Without the floor, rounding alone would tell two equal constants apart.
+    difference, reach = b.value - a.value, max(t * sqrt(both), 1e-9 * abs(a.value))
+    absolute = difference - reach, difference + reach
+    firmness = a.value**2 - t**2 * a.variance
+    if firmness <= 0:
+        return absolute, None
+    root = t * sqrt(b.value**2 * a.variance + b.variance * firmness)
+    return absolute, ((a.value * b.value - root) / firmness - 1, (a.value * b.value + root) / firmness - 1)
+
+
+def paired_bounds(differences: Sequence[float]) -> Bounds | None:
+    """For the mean of the differences."""
+    count = len(differences)
+    if count < FEWEST:
+        return None
+    mean, reach = fmean(differences), t_quantile(count - 1) * sqrt(variance(differences) / count)
+    return mean - reach, mean + reach
+
+
+def observations_needed(a: Estimate, b: Estimate) -> int:
+    """Roughly how many each side needs to show a change of `WORTH_SEEING` four times in five."""
+    spreads = [side.variance * side.seen for side in (a, b) if side.variance is not None]
+    if not spreads or not (size := a.value or b.value):
+        return FEWEST
+    return max(FEWEST, ceil(2 * fmean(spreads) * ((_Z + _Z_POWER) / (WORTH_SEEING * size)) ** 2))
+
+
+def verdict(bounds: Bounds | None) -> str:
+    if bounds is None:
+        return "too few"
+    return "lower" if bounds[1] < 0 else "higher" if bounds[0] > 0 else "unclear"

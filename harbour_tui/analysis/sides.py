@@ -1,0 +1,72 @@
+"""One side of a comparison, and what is measured of each of its sessions."""
+
+from dataclasses import dataclass
+
+import polars as pl
+
+from harbour_tui.analysis.census import Census
+from harbour_tui.analysis.measures import IS_MAIN, tally
+from harbour_tui.analysis.orientation import orienting_spans, refinding
+from harbour_tui.analysis.selection import pick_sessions
+from harbour_tui.analysis.sessions import with_spend
+from harbour_tui.fleets.vocabulary import LOWER_PHASES, UPPER_PHASES
+from harbour_tui.settings.query import Query
+
+
+@dataclass(frozen=True, eq=False)
+class Side:
+    label: str
+    census: Census
+    sessions: pl.DataFrame
+    # Set when the side is all of a period or a folder, so that the items closed then are its own.
+    period: Query | None = None
+    notices: tuple[str, ...] = ()
+
+    @staticmethod
+    def of(label: str, census: Census, query: Query) -> "Side":
+        return Side(label, census, pick_sessions(census, query), query)
+
+
+def measured_sessions(side: Side, query: Query) -> pl.DataFrame:
+    """A row a session, less any that has no price when the measure is cost."""
+    census, picked, spend = side.census, side.sessions, pl.col(query.measure)
+    found = refinding(orienting_spans(census, picked, query), census.reads_of(picked), pl.col("size"), pl.col("repeat"))
+    first_productive = (
+        census.rows_of(census.calls, picked)
+        .filter("productive")
+        .group_by("sid")
+        .agg(productive_turn=pl.col("turn").min())
+    )
+    counted = spend.is_not_null()
+    turns = (
+        census.rows_of(census.turns, picked)
+        .join(first_productive, on="sid", how="left")
+        .group_by("sid")
+        .agg(
+            main_turns=tally(IS_MAIN),
+            windows=(pl.col("window") * IS_MAIN).sum(),
+            compactions=tally(pl.col("compacted")),
+            to_productive=spend.filter(IS_MAIN, pl.col("turn") < pl.col("productive_turn")).sum(),
+            counted_turns=tally(counted),
+            counted_tokens=pl.col("tokens").filter(counted).sum(),
+            untiered=(pl.col("units") / pl.col("tier")).filter(counted, pl.col("tier") > 0).sum(),
+        )
+        .collect(engine="in-memory")
+    )
+    # A plain session with no ticket carries its repo's name in that place.
+    ticket = pl.when(pl.col("ticket").ne_missing(pl.col("start_repo"))).then("ticket")
+    return (
+        with_spend(census, picked, query)
+        .filter(pl.col("spend").is_not_null())
+        .join(found, on="sid", how="left")
+        .join(turns, on="sid")
+        .with_columns(
+            pl.col("strict", "broad").fill_null(0),
+            pl.col("repo").fill_null("no repo"),
+            ticket=ticket,
+            cluster=pl.coalesce(ticket, pl.col("sid").cast(pl.String)),
+            lower=pl.sum_horizontal(LOWER_PHASES),
+            upper=pl.sum_horizontal(UPPER_PHASES),
+        )
+        .sort("started", "sid")
+    )

@@ -1,0 +1,130 @@
+"""`harbour-tui compare`."""
+
+import os
+import shutil
+import sys
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from harbour_tui.cli.options import Options, format_option, paths_argument, shared_options
+from harbour_tui.cli.output import load_and_warn, print_rows, warn
+from harbour_tui.settings.errors import BadUsageError
+from harbour_tui.settings.query import Query
+
+if TYPE_CHECKING:
+    from harbour_tui.analysis.census import Census
+    from harbour_tui.analysis.compare import Comparison
+    from harbour_tui.analysis.sides import Side
+
+_DEMO_MARKER = "[file-pointer v1]"
+
+
+@click.command(
+    epilog="""A SIDE is a PATH, or FROM..TO with either end left open. FROM and TO are written as for --since and
+--until. Sessions are picked by their start.
+
+\b
+Examples:
+  harbour-tui compare --a 14d..7d --b 7d..
+  harbour-tui compare --a 2026-11-01..2026-11-07 --b 2026-11-08..2026-11-14 --role review
+  harbour-tui compare --a runs/before --b runs/after --format csv
+  harbour-tui compare --demo --marker "[file-pointer v1]"
+  harbour-tui compare --demo --a 48h..24h --b 24h.. --role mayor"""
+)
+@paths_argument
+@click.option("--a", "first", metavar="SIDE", help="The side to compare against: before the change.")
+@click.option("--b", "second", metavar="SIDE", help="The side with the change.")
+@click.option("--marker", metavar="TEXT", help="Instead: sessions without (a) and with (b) this text in a prompt.")
+@format_option
+@shared_options
+def compare(options: Options, first: str | None, second: str | None, marker: str | None, form: str) -> None:
+    """Compare two periods, two folders, or sessions with and without a marker."""
+    if options.demo and first is None and second is None and marker is None:
+        marker = _DEMO_MARKER
+    if marker is not None and first is None and second is None:
+        if not marker.strip():
+            raise BadUsageError("--marker is empty. Give the text that only one side's prompts hold.")
+        from harbour_tui.engine.markers import marker_sides
+
+        with options.sources() as sources:
+            a, b = marker_sides(load_and_warn(options, sources, git=True).census, options.query, marker)
+    elif marker is None and first and second:
+        a, b = _sides(options, {"--a": first, "--b": second})
+    else:
+        raise BadUsageError("Give both --a SIDE and --b SIDE, or else --marker TEXT. Example: --a 14d..7d --b 7d..")
+    from harbour_tui.analysis.compare import compare as compare_sides
+
+    _print(compare_sides(a, b, options.query), a, b, options.query, form)
+
+
+def _sides(options: Options, given: dict[str, str]) -> list["Side"]:
+    from harbour_tui.analysis.sides import Side
+
+    periods = {option: _period(option, side, options.query) for option, side in given.items()}
+    if options.demo and not all(periods.values()):
+        raise BadUsageError("With --demo, each side is a period, like --a 48h..24h --b 24h..")
+    if options.paths and not any(periods.values()):
+        raise BadUsageError("--a and --b are both folders, so there is no use for another PATH.")
+    loaded: dict[tuple[Path, ...], Census] = {}
+    sides = []
+    for option, side in given.items():
+        own = options if periods[option] else replace(options, paths=(Path(side),))
+        if own.paths not in loaded:
+            with own.sources() as sources:
+                loaded[own.paths] = load_and_warn(own, sources, git=True).census
+        sides.append(Side.of(side, loaded[own.paths], periods[option] or options.query))
+    return sides
+
+
+def _period(option: str, side: str, query: Query) -> Query | None:
+    """None for a path. --since and --until narrow a period further."""
+    from harbour_tui.settings.times import parse_moment
+
+    start, dots, end = side.partition("..")
+    is_relative_path = start[-1:] in ("/", "\\") or end[:1] in ("/", "\\")
+    if os.path.exists(os.path.expanduser(side)) or is_relative_path:
+        return None
+    if not dots:
+        try:
+            parse_moment(side, option, query.now, query.zone)
+        except BadUsageError:
+            return None
+        raise BadUsageError(f"{option} {side} is no folder. A period is FROM..TO, like {side}.. or {side}..{side}")
+    since = parse_moment(start, option, query.now, query.zone) if start else None
+    until = parse_moment(end, option, query.now, query.zone, end=True) if end else None
+    if since and until and since >= until:
+        raise BadUsageError(f"{option} {side}: {start} is not before {end}.")
+    return replace(
+        query,
+        since=max(filter(None, (since, query.since)), default=None),
+        until=min(filter(None, (until, query.until)), default=None),
+    )
+
+
+def _print(comparison: "Comparison", a: "Side", b: "Side", query: Query, form: str) -> None:
+    from harbour_tui.analysis.comparability import CORRECTNESS
+    from harbour_tui.analysis.compare import SOURCES
+    from harbour_tui.reports.comparison import comparison_table
+    from harbour_tui.reports.grid import paragraph
+    from harbour_tui.reports.text import counted, safe
+
+    if form != "table":
+        import polars as pl
+
+        split = comparison.split.select("repo", "role", pl.col(*SOURCES).name.prefix("total_from_"), headline=True)
+        rows = comparison.rows.join(split, on=["repo", "role", "headline"], how="left", maintain_order="left")
+        print_rows(rows, form, "key", ())
+        warn(CORRECTNESS)
+    elif comparison.rows.height:
+        width = shutil.get_terminal_size().columns if sys.stdout.isatty() else None
+        for name, side in (("a", a), ("b", b)):
+            print(safe(f"{name}: {side.label} ({counted(side.sessions.height, 'session')})"))
+        print(f"\n{comparison_table(comparison, query.measure, width)}\n")
+        unit = "dollars at list price" if query.measure == "cost" else query.measure
+        chance = "By chance alone, about one interval in twenty misses zero: go by each table's first row."
+        print(paragraph(f"Spend is in {unit}. {chance} {CORRECTNESS}", width), flush=True)
+    for warning in comparison.warnings:
+        warn(warning)

@@ -1,0 +1,86 @@
+"""Splits sessions by whether a marker was in a prompt that they were given. Only a transcript has all of a prompt."""
+
+import json
+import re
+from collections.abc import Collection
+from functools import partial
+
+import polars as pl
+
+from harbour_tui.analysis.census import Census
+from harbour_tui.analysis.measures import IS_MAIN
+from harbour_tui.analysis.selection import pick_sessions
+from harbour_tui.analysis.sides import Side
+from harbour_tui.facts.frames import among
+from harbour_tui.facts.thread_log import hook_output
+from harbour_tui.fleets.beats import PROMPT_START
+from harbour_tui.settings.query import Query
+from harbour_tui.transcripts.claude_code import TranscriptFile
+from harbour_tui.transcripts.lines import MAX_LINE_BYTES, READ_ERRORS, open_utf8
+from harbour_tui.transcripts.records import MAIN_THREAD, Attachment, Prompt, Record, ToolResult
+
+_NEVER_ESCAPED = re.compile(r"[\w \[\](){}.,:;!?#@*-]+", re.ASCII)
+
+
+def marker_sides(census: Census, query: Query, marker: str) -> tuple[Side, Side]:
+    """Without the marker, and with it. Only roles that ever get it take part. It reads files: call it off the UI."""
+    picked = pick_sessions(census, query)
+    found = _marked(census, picked, marker)
+    marked = picked.filter(among([sid for sid, has in found.items() if has]))
+    peers = picked.filter(among(marked["role"], "role")) if marked.height else picked
+    unmarked = peers.filter(among([sid for sid, has in found.items() if has is False]))
+    notices = []
+    if unknown := peers.height - marked.height - unmarked.height:
+        notices.append(f"Sessions left out, as their transcripts are gone and may have held the marker: {unknown:,}.")
+    if marked.height:
+        begun = marked.select(pl.col("started").min()).item()
+        if 2 * (earlier := unmarked.filter(pl.col("started") < begun).height) > max(unmarked.height, 2):
+            notices.append(
+                f"{earlier:,} of side a's sessions started before the marker was first used, so time differs too. "
+                f"To leave them out, add --since {begun.astimezone(query.zone):%Y-%m-%dT%H:%M}."
+            )
+    return (
+        Side(f"without {marker}", census, unmarked, notices=tuple(notices)),
+        Side(f"with {marker}", census, marked),
+    )
+
+
+def _marked(census: Census, sessions: pl.DataFrame, marker: str) -> dict[int, bool | None]:
+    prompts = census.rows_of(census.blocks, sessions).filter(block="prompts").collect()
+    at_start = set(prompts.filter(pl.col("text").str.contains(marker, literal=True))["sid"])
+    cut_short = set(prompts.filter((pl.col("size") > PROMPT_START) | pl.col("text").is_null())["sid"])
+    fetching = census.rows_of(census.calls, sessions).filter(IS_MAIN, block="prompts")
+    fetches = dict(fetching.group_by("sid").agg("key").collect().rows())
+    found: dict[int, bool | None] = {}
+    for sid, path, source in sessions.select("sid", "path", "source").rows():
+        if sid in at_start or not (sid in cut_short or sid in fetches):
+            found[sid] = sid in at_start
+        else:
+            found[sid] = None if source else _in_transcript(path, marker, fetches.get(sid, ()))
+    return found
+
+
+def _in_transcript(path: str, marker: str, fetches: Collection[str]) -> bool | None:
+    needle = max(_NEVER_ESCAPED.findall(marker), key=len, default="").encode()
+    # A fetched prompt is often still JSON.
+    spellings = {marker, json.dumps(marker)[1:-1], json.dumps(marker, ensure_ascii=False)[1:-1]}
+    for name in (path, f"{path}.gz"):
+        try:
+            with open_utf8(name) as (file, _):
+                worth_parsing = any(needle in line for line in iter(partial(file.readline, MAX_LINE_BYTES), b""))
+        except READ_ERRORS:
+            continue
+        prompts = (_prompt(record, fetches) for record in TranscriptFile(name).records())
+        return worth_parsing and any(spelling in prompt for prompt in prompts for spelling in spellings)
+    return None
+
+
+def _prompt(record: Record, fetches: Collection[str]) -> str:
+    """Its text if it is a prompt. What the agent itself read or wrote is not."""
+    if record.line.thread != MAIN_THREAD:
+        return ""
+    if isinstance(record, Attachment):
+        return hook_output(record)
+    if isinstance(record, Prompt) and record.kind != "summary":
+        return record.text
+    return record.text if isinstance(record, ToolResult) and record.key in fetches else ""
