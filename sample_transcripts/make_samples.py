@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from story import benchmark, clock_change, flapping, gas_city, last_hour, plain, station_search, stepper
+from story import benchmark, clock_change, flapping, gas_city, last_hour, pilot, plain, station_search, stepper
 from story.clock import tuesday
 from story.transcript import Transcript, interleave
 
@@ -14,7 +14,7 @@ def sessions() -> list[Transcript]:
     dearest, review = clock_change.sessions()
     live = [last_hour.retry_build(retries), review, plain.stuck_migration(), *last_hour.quiet_hours()]
     interleave(live, tuesday("15:40"), tuesday("16:00"))
-    ended = [*station_search.sessions(), *stages, dearest, *plain.sessions(), *gas_city.sessions()]
+    ended = [*station_search.sessions(), *stages, dearest, *plain.sessions(), *gas_city.sessions(), *pilot.sessions()]
     return [*ended, stepper.session(alerts, retries), *live]
 
 

@@ -5,12 +5,13 @@ deliver four. So the first day is cheaper per bead handled, and the second per b
 """
 
 from .agent import Agent
-from .buoy_ingest import BEADS, BUOY_INGEST
+from .buoy_ingest import BEADS, BUOY_INGEST, QUALITY
 from .clock import digest, monday, stamp, tuesday
-from .transcript import OPUS, SONNET
+from .transcript import OPUS, SONNET, Call
 
 CITY, RIG = "/home/dev/quay", "buoy-ingest"
 POLECATS = ["furiosa", "nux", "slit"]
+EVENTS = ["session.woke", "session.idle", "session.stopped", "order.fired", "order.completed", "mail.read"]
 MAYOR_PROMPT = """\
 # Mayor Context
 
@@ -60,9 +61,20 @@ class Mayor(Agent):
     def close(self, bead: str, words: str = "") -> None:
         self.bash(f'gc bd close {bead} --reason "{CHORES[bead][1]}"', f"✓ Closed {bead}: {CHORES[bead][1]}", words)
 
+    def patrol(self, rounds: int) -> None:
+        """Watch the city. Each look stays in the window, which is why a mayor must hand off."""
+        for _ in range(rounds):
+            count = self.rng.randint(15, 45)
+            events = (
+                f"{stamp(self.now - 7 * ago)[11:19]} {self.rng.choice(EVENTS):16} {RIG}/{self.rng.choice(POLECATS)}"
+                for ago in range(count, 0, -1)
+            )
+            looking = Call("Bash", {"command": f"gc events | tail -n {count}"}, "\n".join(events))
+            self.turn([looking], think=self.rng.randint(1_200, 3_600))
+
     def hear(self, bead: str) -> None:
         self.reply("Waiting for the workers.")
-        self.wait_until(BEADS[bead][2] + 420)
+        self.wait_until(max(self.now, BEADS[bead][2] + 420))
         line = f"- qy-{digest(bead, 4)} from {RIG}/gastown.polecat [{bead} done]: pushed, tests pass"
         self.say(f"<system-reminder>\nYou have 1 unread message(s).\n{line}\n</system-reminder>")
         self.bash(f"gc bd show {bead}", _shown(bead, "closed"))
@@ -86,6 +98,7 @@ def _mayors() -> list[Mayor]:
     first.close("bi-3fe")
     first.close("bi-6jz")
     first.hear("bi-4kq")
+    first.patrol(20)
     note = first.hand_off("Blank lines are fixed.", "bi-7xd is next. The overseer does not want NetCDF.")
 
     second = Mayor(monday("13:17:00"), note, ["bi-7xd", "bi-0pu", "bi-3ys"])
@@ -93,18 +106,27 @@ def _mayors() -> list[Mayor]:
     second.close("bi-0pu")
     second.close("bi-3ys")
     second.hear("bi-7xd")
+    second.patrol(17)
     note = second.hand_off("The CSV has a header. The backlog is empty.", "A storm is due tonight. Expect new beads.")
 
     third = Mayor(tuesday("08:28:00"), note, ["bi-9mt", "bi-2hw", "bi-6gl", "bi-5rc", "bi-8vn"])
     third.sling("bi-9mt", "The storm found five things. The two that lose data go first.")
     third.sling("bi-2hw")
     third.hear("bi-2hw")
+    third.delegate(
+        "Check a duplicate",
+        "Does bi-2hw's change to the height limit also explain why B9's rows were rejected in the storm?",
+        f"Grep MAX_HEIGHT\nRead {QUALITY}",
+        "Yes. B9 reported waves of 17 m, and `flag` called anything above 15 m out of range.",
+    )
+    third.patrol(16)
     third.close("bi-6gl")
     note = third.hand_off("Both causes of last night's lost rows are fixed.", "bi-5rc and bi-8vn are still to sling.")
 
     fourth = Mayor(tuesday("11:04:00"), note, ["bi-5rc", "bi-8vn"])
     fourth.sling("bi-5rc")
     fourth.sling("bi-8vn")
+    fourth.patrol(18)
     fourth.hear("bi-8vn")
     fourth.hand_off("All of the storm's beads are closed.", "Nothing is open. Check tonight's import.")
     return [first, second, third, fourth]

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from inspect import cleandoc
 
 from .agent import Agent
+from .checkout import Repo
 from .clock import stamp, uuid_of
 from .harbour_prompts import ACCESS, INSTRUCTIONS, PROJECT_SUMMARY, STAGES
 from .tidewatch import TIDEWATCH
@@ -35,12 +36,19 @@ class Worker(Agent):
     """A session in a workspace of its own. `september` picks the older launch, with a bootstrap, and comments."""
 
     def __init__(
-        self, ticket: Ticket, kind: str, at: float, model: str, september: bool = False, base: int = 0
+        self,
+        ticket: Ticket,
+        kind: str,
+        at: float,
+        model: str,
+        september: bool = False,
+        base: int = 0,
+        repo: Repo = TIDEWATCH,
     ) -> None:
         name = f"{ticket.id} {kind}"
-        super().__init__(name, at, f"{WORKSPACES}/{uuid_of(name)}", model, TIDEWATCH.checkout(at), base)
+        super().__init__(name, at, f"{WORKSPACES}/{uuid_of(name)}", model, repo.checkout(at), base)
         self.ticket, self.kind, self.september = ticket, kind, september
-        self.root, self.pace, self.thinking = f"{self.home}/tidewatch", 1.8, 900
+        self.root, self.pace, self.thinking = f"{self.home}/{repo.name}", 1.8, 900
 
     def launch(self, pointer: Sequence[str] = ()) -> None:
         header = f"# {self.ticket.id} · {self.kind}\n\n"
