@@ -11,6 +11,7 @@ from harbour_tui.cli.compare import compare
 from harbour_tui.cli.dashboard import dashboard, screenshot
 from harbour_tui.cli.output import warn
 from harbour_tui.cli.report import report
+from harbour_tui.cli.store import export, forget
 from harbour_tui.settings.errors import BadUsageError, UserError
 
 _GROUP_OPTIONS = ("-h", "--help", "--version")
@@ -52,7 +53,7 @@ class _DashboardByDefault(click.Group):
 
 @click.group(
     cls=_DashboardByDefault,
-    commands=[dashboard, compare, report, screenshot],
+    commands=[dashboard, compare, export, forget, report, screenshot],
     subcommand_metavar="[PATH]... | COMMAND ...",
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     epilog="""\b

@@ -86,11 +86,13 @@ class Options:
     @contextmanager
     def sources(self, replay: bool = False) -> Iterator["Sources"]:
         from harbour_tui.engine.snapshot import Sources
+        from harbour_tui.facts.store import default_store_path
         from harbour_tui.transcripts.discovery import default_roots
 
         if not self.demo:
             roots = tuple(Path(os.path.expanduser(path)) for path in self.paths or default_roots())
-            yield Sources(roots, bool(self.paths), dict(map(_checkout, self.checkout)))
+            store = None if self.no_store else default_store_path()
+            yield Sources(roots, bool(self.paths), dict(map(_checkout, self.checkout)), store=store)
             return
         if self.paths:
             raise BadUsageError("--demo brings its own transcripts, so it takes no PATH.")

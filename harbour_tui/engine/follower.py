@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable
 from datetime import datetime
-from threading import Event, Thread
+from threading import Event, Thread, current_thread
 
 from harbour_tui.engine.loader import Loader
 from harbour_tui.engine.snapshot import Progress, Snapshot
@@ -11,7 +11,7 @@ from harbour_tui.engine.watcher import TICK_SECONDS, Watcher
 
 _PROGRESS_SECONDS = 0.25
 _COMMIT_SECONDS = 2.0
-_GIT_SECONDS = 30
+_GIT_SECONDS = _SAVE_SECONDS = _LAST_SAVE_SECONDS = 30
 # After a refresh, rest this many times as long as it took: a busy fleet then costs a bounded share of a core.
 _REST_RATIO = 8
 _LONGEST_REST_SECONDS = 20
@@ -25,15 +25,21 @@ class Follower:
         self._history_changed = Event()
         self._watcher = Watcher(loader.scanner, self._stopped)
         self._latest: Snapshot | None = None
+        self._thread: Thread | None = None
+        self._saved_at = time.monotonic()
 
     def start(self, publish: Callable[[Snapshot], object], fail: Callable[[Exception], object]) -> None:
         """Both callbacks are called from the follower's thread."""
         self._deliver = publish
-        Thread(target=self._run, args=(fail,), name="follower", daemon=True).start()
+        self._thread = Thread(target=self._run, args=(fail,), name="follower", daemon=True)
+        self._thread.start()
 
     def stop(self) -> None:
+        """Returns once what has been read is in the store."""
         self._stopped.set()
         self._watcher.woken.set()
+        if self._thread and self._thread is not current_thread():
+            self._thread.join(_LAST_SAVE_SECONDS)
         self._watcher.join()
 
     def _run(self, fail: Callable[[Exception], object]) -> None:
@@ -43,13 +49,20 @@ class Follower:
             while not self._stopped.is_set():
                 self._watcher.woken.wait(TICK_SECONDS)
                 self._stopped.wait(min(self._catch_up() * _REST_RATIO, _LONGEST_REST_SECONDS))
+            self._loader.commit()
+            self._loader.save()
         except Exception as error:
             if not self._stopped.is_set():
                 fail(error)
 
     def _publish(self, progress: Progress | None = None) -> None:
-        self._latest = self._loader.snapshot(progress, [self._watcher.problem] if self._watcher.problem else [])
-        self._deliver(self._latest)
+        if not self._stopped.is_set():
+            self._latest = self._loader.snapshot(progress, self._watcher.notices)
+            self._deliver(self._latest)
+
+    def _save(self) -> None:
+        self._loader.save()
+        self._saved_at = time.monotonic()
 
     def _load(self) -> None:
         """Today's sessions come first, read in this process, since workers take a while to start."""
@@ -76,18 +89,22 @@ class Follower:
         self._loader.commit()
         self._publish()
         self._watcher.start()
+        self._save()
 
     def _catch_up(self) -> float:
         """Returns the seconds of work that it took."""
         self._watcher.look()
-        changed = self._loader.scanner.take_changed()
+        changed = self._loader.changes()
         started = time.thread_time()
         if changed:
             self._loader.refresh(changed)
-        unsaid = self._watcher.problem and self._latest and self._watcher.problem not in self._latest.notices
-        if changed or unsaid or self._history_changed.is_set():
+        imported = self._loader.refresh_exports()
+        unsaid = self._latest and self._latest.notices != (*self._loader.notices, *self._watcher.notices)
+        if changed or imported or unsaid or self._history_changed.is_set():
             self._history_changed.clear()
             self._publish()
+        if self._loader.holds_only_copy or time.monotonic() - self._saved_at > _SAVE_SECONDS:
+            self._save()
         return time.thread_time() - started
 
     def _consult_git(self) -> None:

@@ -1,79 +1,180 @@
-"""Keeps a ledger equal to what is on disk. Reports load once; the dashboard keeps refreshing."""
+"""Keeps a ledger of all that is or was on disk. Reports load once; the dashboard keeps refreshing."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence, Set
 from contextlib import closing
+from dataclasses import replace
+
+import polars as pl
 
 from harbour_tui.analysis.census import Census
 from harbour_tui.engine.checkouts import Historian
+from harbour_tui.engine.imports import Imports
+from harbour_tui.engine.retries import Retries
 from harbour_tui.engine.snapshot import Progress, Snapshot, Sources
 from harbour_tui.engine.workers import read_batches, read_session
-from harbour_tui.facts.frames import Frames
+from harbour_tui.facts.frames import Frames, among, no_frames
+from harbour_tui.facts.keeping import with_history
 from harbour_tui.facts.ledger import Ledger
-from harbour_tui.facts.reader import SessionReader, sid_of
-from harbour_tui.fleets.schema import bundled_fleets
+from harbour_tui.facts.reader import SessionReader, printable, sid_of
+from harbour_tui.facts.relabel import relabel
+from harbour_tui.facts.store import Store
+from harbour_tui.fleets.schema import bundled_fleets, rules_stamp
 from harbour_tui.settings.errors import UserError
 from harbour_tui.settings.model import Settings
-from harbour_tui.transcripts.discovery import Scanner, SessionFiles
+from harbour_tui.transcripts.discovery import Scanner, SessionFiles, agent_of
 
 _READERS_KEPT = 64
+_RELABELLED_AT_ONCE = 250
 
 
 class Loader:
     def __init__(self, sources: Sources, settings: Settings) -> None:
-        for root in sources.roots:
-            if sources.named and not os.path.exists(root):
-                raise UserError(f"{root}: no such file or folder. Give a transcript, or a folder with some below it.")
         self.sources, self.settings = sources, settings
+        self.store = Store(sources.store) if sources.store else None
+        for root in sources.roots if sources.named else ():
+            if not os.path.exists(root) and not (self.store and self.store.under([printable(os.path.realpath(root))])):
+                raise UserError(f"{root}: no such file or folder. Give a transcript, or a folder with some below it.")
         self.scanner = Scanner(sources.roots)
         self.historian = Historian({**settings.checkouts, **sources.checkouts}, search=not sources.demo)
+        self.unsaved: set[int] = set()
+        self.holds_only_copy = False  # of something unsaved, which has left its transcript
         self._fleets = bundled_fleets()
+        self._rules = rules_stamp(self._fleets)
         self._ledger = Ledger(settings)
+        self._imports, self._retries = Imports(), Retries()
         self._readers: dict[str, SessionReader] = {}
-        self._pending: list[Frames] = []
+        self._pending: list[tuple[list[SessionFiles], Frames]] = []
+
+    @property
+    def notices(self) -> tuple[str, ...]:
+        folders = (f"Could not look in {path}: {cause}" for path, cause in sorted(self.scanner.unreadable.items()))
+        stored = self.store.notices if self.store else ()
+        return (*stored, *folders, *self._imports.problems.values(), *self.historian.notices)
 
     def snapshot(self, progress: Progress | None = None, notices: Sequence[str] = ()) -> Snapshot:
-        folders = (f"Could not look in {path}: {cause}" for path, cause in sorted(self.scanner.unreadable.items()))
         census = Census(self._ledger.frames, self.settings, self.historian.history)
-        return Snapshot(census, self.sources, progress, (*folders, *self.historian.notices, *notices))
+        return Snapshot(census, self.sources, progress, (*self.notices, *notices))
 
     def find(self) -> list[SessionFiles]:
-        """Every session under the roots, the most recently written first."""
+        """Takes in what is stored or exported. Returns the sessions left to read, the most recently written first."""
         self.scanner.look(self.scanner.roots)
-        return sorted(self.scanner.take_changed(), key=lambda session: -session.mtime_ns)
+        sessions = self.scanner.take_changed()
+        if self.store:
+            sessions = self._recall(self.store, sessions)
+        self._imports.update(self.scanner.folders, self._ledger)
+        return sorted(sessions, key=lambda session: -session.mtime_ns)
 
     def read(self, sessions: Sequence[SessionFiles]) -> Iterator[int]:
         """Reads many sessions, and yields how many are done. What has been read is shown once `commit` is called."""
         done = 0
         with closing(read_batches(sessions, self._fleets)) as batches:
             for batch, columns in batches:
-                self._pending.append(Frames.from_columns(columns))
+                self._pending.append((batch, Frames.from_columns(columns)))
                 done += len(batch)
                 yield done
 
     def commit(self) -> None:
         pending, self._pending = self._pending, []
         if pending:
-            self._ledger.put(Frames.concat(pending).map(lambda frame: frame.rechunk()))
+            sessions = [session for batch, _ in pending for session in batch]
+            self._take(sessions, Frames.concat([frames for _, frames in pending]).map(pl.DataFrame.rechunk))
+
+    def changes(self) -> list[SessionFiles]:
+        """The sessions that the scanner has seen change, and those that failed and are worth another try."""
+        due = self._retries.due()
+        for session in due:
+            self._readers.pop(session.path, None)
+        return list({session.path: session for session in (*due, *self.scanner.take_changed())}.values())
+
+    def refresh_exports(self) -> bool:
+        return self._imports.update(self.scanner.folders, self._ledger)
 
     def refresh(self, changed: Sequence[SessionFiles]) -> None:
         """Reads what has changed. A session that is being written keeps its reader, and so reads only its new lines."""
         present = [session for session in changed if session.files]
-        gone = [sid_of(session.path) for session in changed if not session.files]
+        if gone := [session for session in changed if not session.files]:
+            self._mark_gone(gone)
         if len(present) > _READERS_KEPT:
             for _ in self.read(present):
                 pass
             self.commit()
-            present = []
-        readings = []
-        for session in present:
-            reader = self._readers.pop(session.path, None) or SessionReader(self._fleets)
-            readings.append(read_session(reader, session))
-            if readings[-1].sessions:
-                self._readers[session.path] = reader
-        for path in list(self._readers)[:-_READERS_KEPT]:
-            del self._readers[path]
-        self._ledger.put(Frames.from_facts(readings), gone)
+        elif present:
+            readings = []
+            for session in present:
+                reader = self._readers.pop(session.path, None) or SessionReader(self._fleets)
+                readings.append(read_session(reader, session))
+                if readings[-1].sessions and not any(file.problem for file in readings[-1].files):
+                    self._readers[session.path] = reader
+            for path in list(self._readers)[:-_READERS_KEPT]:
+                del self._readers[path]
+            self._take(present, Frames.from_facts(readings))
+
+    def save(self) -> None:
+        """If the store cannot be written, what is unsaved stays so until the next call."""
+        if self.store and self.unsaved:
+            frames = self._ledger.as_read(self.unsaved)
+            if frames.files.is_empty() or self.store.write(frames):
+                self.unsaved = set()
+        self.holds_only_copy = False
+
+    def _recall(self, store: Store, sessions: list[SessionFiles]) -> list[SessionFiles]:
+        on_disk = {sid_of(session.path): session for session in sessions if not self._is_fragment(session)}
+        roots = [printable(root) for root in self.scanner.roots]
+        stored = store.read(store.under(roots, self.scanner.folders) | on_disk.keys())
+        stored = stored.without(set(stored.files["sid"]) - set(stored.sessions["sid"]) - on_disk.keys())
+        stored = self._relabelled(stored, on_disk.keys())
+        at_hand = [sid for sid, session in on_disk.items() if _has_main(session)]
+        self._ledger.put(replace(stored, sessions=stored.sessions.with_columns(gone=~among(at_hand))))
+        stamps: dict[int, set[tuple[object, ...]]] = {}
+        for sid, *stamp in stored.files.select("sid", "path", "size", "mtime_ns", "rules", "problem").rows():
+            stamps.setdefault(sid, set()).add(tuple(stamp))
+        current = {
+            session.path
+            for sid, session in on_disk.items()
+            if stamps.get(sid) == {(printable(f.path), f.size, f.mtime_ns, self._rules, None) for f in session.files}
+        }
+        return [session for session in sessions if session.path not in current]
+
+    def _relabelled(self, stored: Frames, on_disk: Set[int]) -> Frames:
+        stale = set(stored.files.filter(pl.col("rules") != self._rules)["sid"]) - on_disk
+        parts = [stored.without(stale)]
+        waiting = sorted(stale)
+        for start in range(0, len(waiting), _RELABELLED_AT_ONCE):
+            sessions = stored.only(waiting[start : start + _RELABELLED_AT_ONCE]).to_facts()
+            self.unsaved.update(facts.sid for facts in sessions if relabel(facts, self._fleets))
+            parts.append(Frames.from_facts(sessions))
+        return Frames.concat(parts)
+
+    def _is_fragment(self, session: SessionFiles) -> bool:
+        """A PATH that names only subagents shows them alone, and so keeps clear of their stored session."""
+        return not _has_main(session) and os.path.dirname(session.path) not in self.scanner.folders
+
+    def _take(self, sessions: list[SessionFiles], fresh: Frames) -> None:
+        self._retries.note(sessions, fresh.files)
+        older = self._ledger.as_read(fresh.sids())
+        fresh, _ = with_history(fresh, older)
+        fragments = {sid_of(session.path) for session in sessions if self._is_fragment(session)}
+        if orphans := {sid_of(session.path) for session in sessions if not _has_main(session)} - fragments:
+            fresh = replace(fresh, sessions=fresh.sessions.with_columns(gone=pl.col("gone") | among(orphans)))
+        if self.store:
+            # A file that fails as it did before gives nothing new to save.
+            self.unsaved |= {row[0] for row in set(fresh.files.rows()) ^ set(older.files.rows())} - fragments
+        self._ledger.put(fresh)
+
+    def _mark_gone(self, sessions: list[SessionFiles]) -> None:
+        self._retries.note(sessions, no_frames().files)
+        for session in sessions:
+            self._readers.pop(session.path, None)
+        sids = {sid_of(session.path) for session in sessions}
+        kept = self._ledger.as_read(sids)
+        kept = kept.without(sids - set(kept.sessions["sid"]))
+        self._ledger.put(replace(kept, sessions=kept.sessions.with_columns(gone=True)), sids)
+        self.holds_only_copy |= bool(sids & self.unsaved)
+
+
+def _has_main(session: SessionFiles) -> bool:
+    return not agent_of(session.files[0].path)
 
 
 def load(
@@ -86,6 +187,7 @@ def load(
         if on_progress:
             on_progress(Progress(done, len(sessions)))
     loader.commit()
+    loader.save()
     if git:
         loader.historian.consult(loader.snapshot().census)
     return loader.snapshot()

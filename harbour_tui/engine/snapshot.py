@@ -8,6 +8,7 @@ from pathlib import Path
 import polars as pl
 
 from harbour_tui.analysis.census import Census
+from harbour_tui.facts.frames import among
 
 
 @dataclass(frozen=True)
@@ -16,6 +17,7 @@ class Sources:
     named: bool = True  # by the user, so that a missing one is a mistake
     checkouts: Mapping[str, Path] = field(default_factory=dict)
     demo: bool = False
+    store: Path | None = None  # its folder; None to do without
 
 
 @dataclass(frozen=True)
@@ -32,19 +34,25 @@ class Snapshot:
     notices: tuple[str, ...] = ()  # about folders, the watcher and the like
 
     @cached_property
+    def files(self) -> pl.DataFrame:
+        """Those of the sessions that are still on disk, and those that hold no session."""
+        frames = self.census.frames
+        return frames.files.filter(~among(frames.sessions.filter("gone")["sid"]))
+
+    @cached_property
     def skipped_lines(self) -> int:
-        return int(self.census.frames.files["skipped_lines"].sum())
+        return int(self.files["skipped_lines"].sum())
 
     @cached_property
     def bad_files(self) -> list[str]:
-        bad = self.census.frames.files.filter(pl.col("problem").is_not_null()).sort("path")
+        bad = self.files.filter(pl.col("problem").is_not_null()).sort("path")
         return [f"{path}: {problem}" for path, problem in bad.select("path", "problem").rows()]
 
     def warnings(self) -> list[str]:
         """Everything that makes a figure less than whole."""
         found = [*self.notices, *(f"Could not read {file}" for file in self.bad_files)]
         if self.skipped_lines:
-            files = self.census.frames.files.filter(pl.col("skipped_lines") > 0).sort("path")
+            files = self.files.filter(pl.col("skipped_lines") > 0).sort("path")
             path, lines = files.select("path", "bad_lines").row(0)
             count = f"{self.skipped_lines:,} bad line{'s' * (self.skipped_lines > 1)}"
             found.append(f"Skipped {count}; the first is {path}:{lines.splitlines()[0]}")

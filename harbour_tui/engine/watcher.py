@@ -29,6 +29,10 @@ class Watcher:
         self._next_tick = 0.0
         self._thread = Thread(target=self._listen, name="watcher", daemon=True)
 
+    @property
+    def notices(self) -> list[str]:
+        return [problem] if (problem := self.problem) else []
+
     def start(self) -> None:
         self._thread.start()
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 import polars as pl
 
 from harbour_tui.facts.frames import Frames, among, no_frames
+from harbour_tui.facts.keeping import mere_copies
 from harbour_tui.facts.merge import resolve
 from harbour_tui.facts.pricing import priced
 from harbour_tui.settings.model import Settings
@@ -45,6 +46,9 @@ class Ledger:
             others = self.as_read(related)
             self._take_off_shelves(related)
             fresh = Frames.concat([fresh, others])
+        if copies := mere_copies(fresh):
+            self._overlapping = Frames.concat([self._overlapping, fresh.only(copies)])
+            fresh = replace(fresh.without(copies), files=fresh.files)
         if overlapping := _overlapping_within(fresh):
             originals = fresh.only(overlapping)
             self._overlapping = Frames.concat([self._overlapping, originals])

@@ -21,7 +21,7 @@ def merge(newer: SessionFacts, older: SessionFacts) -> SessionFacts:
     fresh |= {call.key for call in newer.calls if call.key in calls and calls[call.key].status == "pending"}
     calls |= {call.key: call for call in newer.calls if call.key in fresh}
     old_row = older.sessions[0]
-    new_row = newer.sessions[0] if newer.sessions else old_row
+    new_row = newer.sessions[0] if newer.sessions else replace(old_row, gone=False)
     # A file cut short at either end may have lost what named its role and ticket.
     whole = new_row.started <= old_row.started and new_row.main_last_at >= old_row.main_last_at
     session = replace(
@@ -36,6 +36,8 @@ def merge(newer: SessionFacts, older: SessionFacts) -> SessionFacts:
     )
     beats = (*older.beats, *newer.beats) if whole else (*newer.beats, *older.beats)
     touches = [t for t in older.touches if t.call not in fresh] + [t for t in newer.touches if t.call in fresh]
+    # An exported fork holds what it copied as blocks, which `drop_copies` will make again.
+    blocks = {b.key: b for b in (*older.blocks, *newer.blocks) if b.key not in turns and b.key not in calls}
     merged = SessionFacts(
         newer.sid,
         newer.files,
@@ -44,7 +46,7 @@ def merge(newer: SessionFacts, older: SessionFacts) -> SessionFacts:
         [replace(turn) for turn in turns.values()],
         [replace(call) for call in calls.values()],
         [replace(touch) for touch in touches],
-        [replace(block) for block in {block.key: block for block in (*older.blocks, *newer.blocks)}.values()],
+        [replace(block) for block in blocks.values()],
     )
     settle(merged)
     return merged
@@ -95,10 +97,10 @@ def resolve(readings: list[SessionFacts]) -> list[SessionFacts]:
     return resolved + sessions
 
 
-def _best_last(facts: SessionFacts) -> tuple[bool, bool, int, str]:
+def _best_last(facts: SessionFacts) -> tuple[bool, bool, int, str, str]:
     """The reading whose transcript can still be opened is the one to keep."""
     session = facts.sessions[0]
-    return session.source is None, not session.gone, session.last_at, session.path
+    return session.source is None, not session.gone, session.last_at, session.path, session.source or ""
 
 
 def _first_claim(facts: SessionFacts) -> tuple[int, int, str]:

@@ -1,0 +1,107 @@
+"""`harbour-tui export` and `harbour-tui forget`."""
+
+import os
+import socket
+import sys
+from pathlib import Path
+
+import click
+
+from harbour_tui.cli.options import Options, paths_argument, shared_options
+from harbour_tui.cli.output import load_and_warn, warn
+from harbour_tui.reports.text import safe
+from harbour_tui.settings.errors import BadUsageError, UserError
+
+
+@click.command(
+    epilog="""\b
+Examples:
+  harbour-tui export ~/exports/laptop --source laptop
+  harbour-tui report usage ~/exports --by source"""
+)
+@click.argument("folder", metavar="DIR", type=click.Path(readable=False, path_type=Path))
+@paths_argument
+@click.option("--source", metavar="NAME", help="What to call this machine. Default: its host name.")
+@shared_options
+def export(options: Options, folder: Path, source: str | None) -> None:
+    """Write the sessions to DIR as Parquet.
+
+    Polars, DuckDB and Spark can read it, and DIR can be given back as a PATH on any machine. An earlier export in DIR
+    is replaced.
+    """
+    from harbour_tui.analysis.selection import in_range, matching_sessions
+    from harbour_tui.facts.exports import TABLES, check_destination, write_export
+
+    folder = Path(os.path.expanduser(folder))
+    check_destination(folder)
+    with options.sources() as sources:
+        census = load_and_warn(options, sources, git=False).census
+    sessions = matching_sessions(census, options.query).filter(in_range("started", options.query))
+    if sessions.is_empty():
+        raise UserError(f"There are no sessions to export, so {folder} is left as it was.")
+    tables = {table: getattr(census, table) for table in TABLES} | {"sessions": sessions}
+    write_export(folder, tables, safe(source or socket.gethostname()))
+    turns = _count(int(sessions["turns"].sum()), "turn")
+    print(f"Exported {_count(sessions.height, 'session')} and {turns} to {safe(str(folder))}")
+
+
+@click.command(
+    epilog="""\b
+Examples:
+  harbour-tui forget --until 2026-06-30
+  harbour-tui forget ~/.claude/projects/-home-me-client-work --yes"""
+)
+@paths_argument
+@click.option("-y", "--yes", is_flag=True, help="Do not ask.")
+@shared_options
+def forget(options: Options, yes: bool) -> None:
+    """Remove sessions from the store. No transcript is touched.
+
+    It takes the sessions that are or were under the PATHs, or all of them with no PATH. --until takes only those that
+    had ended by then, and the other filters narrow it further.
+    """
+    import polars as pl
+
+    from harbour_tui.analysis.census import Census
+    from harbour_tui.analysis.selection import in_range, matching_sessions
+    from harbour_tui.facts.reader import printable
+    from harbour_tui.facts.store import Store, default_store_path
+
+    if options.demo or options.no_store:
+        raise BadUsageError("forget works on the store, so it takes neither --demo nor --no-store.")
+    store, query = Store(default_store_path()), options.query
+    roots = [printable(os.path.realpath(os.path.expanduser(path))) for path in options.paths]
+    held = store.read(store.under(roots or None))
+    if store.problem:
+        raise UserError(store.problem)
+    for path, root in zip(options.paths, roots, strict=True):
+        if not os.path.exists(root) and not store.under([root]):
+            raise UserError(f"{path}: no such file or folder, and the store has nothing that was under it.")
+    for notice in store.notices:
+        warn(notice)
+    sessions = matching_sessions(Census(held, options.settings), query)
+    sessions = sessions.filter(in_range("started", query), in_range("last_at", query))
+    if sessions.is_empty():
+        print("The store has no such session, so nothing was forgotten.")
+        return
+    days = pl.col("started", "last_at").dt.convert_time_zone(query.zone.key).dt.date()
+    first, last = sessions.select(days).select(pl.min("started"), pl.max("last_at")).row(0)
+    what = f"{_count(sessions.height, 'session')} ({first}{f' to {last}' * (last != first)})"
+    on_disk = sum(os.path.exists(path) or os.path.exists(f"{path}.gz") for path in sessions["path"])
+    if not yes:
+        if not (sys.stdin and sys.stdin.isatty()):
+            raise UserError(f"This would forget {what}. With no terminal to ask on, add --yes.")
+        lost = sessions.height - on_disk
+        final = f" For {lost:,} of them, the store has the only record." if lost else ""
+        click.confirm(f"Forget {what}?{final}", abort=True, err=True)
+    # Files that held no session leave only their names, which go too.
+    store.forget({*sessions["sid"], *(held.sids() - set(held.sessions["sid"]))})
+    print(f"Forgot {what}.")
+    if on_disk:
+        print(f"{_count(on_disk, 'transcript')} still on disk will be read and stored again unless deleted.")
+    for part in store.status().set_aside:
+        warn(f"{part} was set aside as damaged, and may still hold some of this. Delete it yourself.")
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"

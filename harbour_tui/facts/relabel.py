@@ -1,0 +1,121 @@
+"""Applies today's rules to a session whose transcript has gone. What its records cannot tell keeps its last label."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from harbour_tui.facts.rows import BeatRow, BlockRow, CallRow, SessionFacts, TouchRow, TurnRow
+from harbour_tui.facts.settle import settle
+from harbour_tui.facts.thread_log import call_row
+from harbour_tui.fleets.beats import BeatTracker
+from harbour_tui.fleets.calls import label_call
+from harbour_tui.fleets.fleet import Fleet, first_match
+from harbour_tui.fleets.harbour import HarbourBeats
+from harbour_tui.fleets.paths import Checkouts, folder
+from harbour_tui.fleets.schema import rules_stamp
+from harbour_tui.transcripts.records import MAIN_THREAD, Line, Prompt, ToolUse
+
+_FROM_THE_CALL = ("read", "edit")  # any other touch may have come from a result
+
+
+def relabel(facts: SessionFacts, fleets: Sequence[Fleet]) -> bool:
+    """Changes the rows in place. False if that took the session from a fleet whose labels could not be had again,
+    in which case the store should keep those."""
+    session = facts.sessions[0]
+    cwd = facts.calls[0].cwd if facts.calls else session.checkout
+    fleet, former = _recognise(facts, cwd, fleets), session.fleet
+    checkouts = Checkouts(fleet.checkouts, fleet.scratch, cwd)
+    touches: dict[str, list[TouchRow]] = {}
+    for touch in facts.touches:
+        touches.setdefault(touch.call, []).append(touch)
+    facts.touches = [
+        t for call in facts.calls for t in _relabel_call(call, touches.get(call.key, []), fleet, checkouts)
+    ]
+    if fleet.name != former:
+        _move_to(fleet, facts, _replayed(facts, fleet, checkouts, cwd), checkouts)
+    elif fleet.beats != "harbour":
+        # A hook's output is not kept, and may have outweighed the folder. Only a prompt can overrule what is stored.
+        told = _replayed(facts, fleet, checkouts, cwd="")
+        session.role = session.role if told.role == fleet.default_role else told.role
+        session.ticket = session.ticket or told.ticket
+    productive = fleet.productive_acts(session.role)
+    for call in facts.calls:
+        acts = set(call.acts.split())
+        counted = acts if call.status in ("ok", "pending") else acts & {"run"} if call.status == "failed" else set()
+        call.own_output = not productive.isdisjoint(counted)
+    for file in facts.files:
+        file.rules = rules_stamp(fleets)
+    settle(facts)
+    return former in (fleet.name, fleets[-1].name)
+
+
+def _recognise(facts: SessionFacts, cwd: str, fleets: Sequence[Fleet]) -> Fleet:
+    prompts = [block.text for block in facts.blocks if block.text]
+    for fleet in fleets:
+        if (
+            fleet.name == facts.sessions[0].fleet
+            or first_match(fleet.recognise.cwd, folder(cwd))
+            or any(first_match(fleet.recognise.prompt, prompt) for prompt in prompts)
+        ):
+            return fleet
+    return fleets[-1]
+
+
+def _relabel_call(call: CallRow, old: list[TouchRow], fleet: Fleet, checkouts: Checkouts) -> list[TouchRow]:
+    """Returns its touches. A shell command that was kept only in part is left as it is."""
+    is_shell = call.tool == "Bash"
+    if is_shell and len(call.command) != call.command_size:
+        return old
+    given = {"command" if is_shell else "file_path": call.command}
+    label = label_call(call.tool, given, call.cwd, fleet, checkouts)
+    new = call_row(ToolUse(_line(call, call.cwd), call.key, call.tool, given), label)
+    call.call_class, call.acts, call.questions = new.call_class, new.acts, new.questions
+    if call.status not in ("ok", "pending"):
+        return old
+    call.block, call.item = new.block, new.item
+    if not call.command:  # nothing is kept of this tool's input
+        return old
+    touches = [
+        TouchRow(call.key, call.thread, call.position, call.at, action, kind, repo, thing, *lines)
+        for action, kind, repo, thing, lines in label.touches
+    ]
+    reads = [touch for touch in touches if touch.action == "read"]
+    for touch in reads:
+        touch.size = call.size / len(reads)
+        if not is_shell:
+            touch.first_line, touch.last_line = (old[0].first_line, old[0].last_line) if old else (None, None)
+    again = {(touch.action, touch.thing) for touch in touches}
+    return touches + [t for t in old if t.action not in _FROM_THE_CALL and (t.action, t.thing) not in again]
+
+
+def _replayed(facts: SessionFacts, fleet: Fleet, checkouts: Checkouts, cwd: str) -> BeatTracker:
+    """A tracker that has seen the start of each prompt, and the turns and calls between them."""
+    tracker = (HarbourBeats if fleet.beats == "harbour" else BeatTracker)(fleet, checkouts.repo)
+    rows: list[TurnRow | CallRow | TouchRow] = [*facts.turns, *facts.calls, *facts.touches]
+    main = [*(block for block in facts.blocks if block.text), *(row for row in rows if row.thread == MAIN_THREAD)]
+    active = 0
+    for row in sorted(main, key=lambda row: row.position):
+        if isinstance(row, BlockRow):
+            line, said = replace(_line(row, cwd), active=active), row.text or ""
+            tracker.on_prompt(Prompt(line, "typed" if row.item == "prompts" else "meta", said, said))
+        elif isinstance(row, TurnRow):
+            tracker.on_turn()
+        elif isinstance(row, CallRow):
+            tracker.on_call()
+            active = row.active
+        else:
+            tracker.on_touch(row.action, row.kind, row.thing)
+    return tracker
+
+
+def _move_to(fleet: Fleet, facts: SessionFacts, tracker: BeatTracker, checkouts: Checkouts) -> None:
+    session = facts.sessions[0]
+    session.fleet, session.role, session.ticket = fleet.name, tracker.role, tracker.ticket or session.ticket
+    session.start_repo, session.checkout = checkouts.repo, checkouts.top
+    beats = (
+        BeatRow(b.line.key, b.line.position, b.line.at, b.line.active, b.title, b.kind, b.ticket) for b in tracker.beats
+    )
+    facts.beats = list(beats) or facts.beats
+
+
+def _line(row: CallRow | BlockRow, cwd: str) -> Line:
+    return Line(row.key, MAIN_THREAD, row.position, row.at, 0, 0, cwd, "")
