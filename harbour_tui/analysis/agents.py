@@ -36,6 +36,7 @@ def agents(census: Census, query: Query) -> pl.DataFrame:
     )
     return (
         marked_turns(census, lasting)
+        .drop("key")
         .join(named, on="sid")
         .group_by("key", "role", "session")
         .agg(
