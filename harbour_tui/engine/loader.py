@@ -19,7 +19,7 @@ from harbour_tui.facts.ledger import Ledger
 from harbour_tui.facts.reader import SessionReader, printable, sid_of
 from harbour_tui.facts.relabel import relabel
 from harbour_tui.facts.store import Store
-from harbour_tui.fleets.schema import bundled_fleets, rules_stamp
+from harbour_tui.fleets.schema import all_fleets, rules_stamp
 from harbour_tui.settings.errors import UserError
 from harbour_tui.settings.model import Settings
 from harbour_tui.transcripts.discovery import Scanner, SessionFiles, agent_of
@@ -39,7 +39,7 @@ class Loader:
         self.historian = Historian({**settings.checkouts, **sources.checkouts}, search=not sources.demo)
         self.unsaved: set[int] = set()
         self.holds_only_copy = False  # of something unsaved, which has left its transcript
-        self._fleets = bundled_fleets()
+        self._fleets = all_fleets(settings.fleets)
         self._rules = rules_stamp(self._fleets)
         self._ledger = Ledger(settings)
         self._imports, self._retries = Imports(), Retries()
