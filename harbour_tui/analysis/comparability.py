@@ -22,21 +22,28 @@ def comparability(
         return
     if both := len(set(a.sessions["session"]) & set(b.sessions["session"])):
         yield f"The sides share {both:,} of their sessions, which hides any difference."
-    if query.measure == "cost" and any(_turns(side, "cost")["cost"].has_nulls() for side in (a, b)):
+    if query.measure == "cost" and any(_turns(side, side.sessions, "cost").has_nulls() for side in (a, b)):
         yield "Some turns have no price and are left out. Compare in units, or add [prices] to the settings."
-    if shift := _shift(*(_shares(_turns(side, "model")["model"]) for side in (a, b))):
-        yield f"The sides differ in models, by share of turns: {shift}."
-    if shift := _shift(*(_shares(side.sessions["role"]) for side in (a, b))):
-        yield f"The sides differ in role mix, by share of sessions: {shift}. Compare role by role."
-    compacting = [side.select((pl.col("compactions") > 0).mean()).item() or 0 for side in measured]
-    if abs(compacting[0] - compacting[1]) >= _TELLING_SHIFT or min(compacting) == 0 < max(compacting):
-        yield "The sides differ in compactions: {:.0%} of a's sessions compact, and {:.0%} of b's.".format(*compacting)
+    for repo in rows["repo"].unique(maintain_order=True):
+        differences = _differences((a, b), [side.filter(repo=repo) for side in measured])
+        yield from (f"In {repo}, the sides differ in {difference}." for difference in differences)
     yield from _unpaired(*measured)
     yield from _opposite_orders(rows)
 
 
-def _turns(side: Side, column: str) -> pl.DataFrame:
-    return side.census.rows_of(side.census.turns, side.sessions).select(column).collect()
+def _differences(sides: Sequence[Side], measured: Sequence[pl.DataFrame]) -> Iterator[str]:
+    models = (_turns(side, sessions, "model") for side, sessions in zip(sides, measured, strict=True))
+    if shift := _shift(*map(_shares, models)):
+        yield f"models, by share of turns: {shift}"
+    if shift := _shift(*(_shares(sessions["role"]) for sessions in measured)):
+        yield f"role mix, by share of sessions: {shift}"
+    compacting = [sessions.select((pl.col("compactions") > 0).mean()).item() for sessions in measured]
+    if abs(compacting[0] - compacting[1]) >= _TELLING_SHIFT or min(compacting) == 0 < max(compacting):
+        yield "compactions: {:.0%} of a's sessions compact, and {:.0%} of b's".format(*compacting)
+
+
+def _turns(side: Side, sessions: pl.DataFrame, column: str) -> pl.Series:
+    return side.census.rows_of(side.census.turns, sessions).select(column).collect().to_series()
 
 
 def _shares(values: pl.Series) -> dict[str, float]:

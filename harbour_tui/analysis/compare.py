@@ -49,7 +49,7 @@ SOURCES = {
     "sessions": "number of sessions",
     "turns": "turns per session",
     "window": "window per turn",
-    "caching": "cache misses and output",
+    "caching": "cache writes and output",
     "price": "model price",
 }
 _NAMES = dict.fromkeys(("key", "repo", "role"), pl.String)
@@ -84,9 +84,9 @@ def compare(a: Side, b: Side, query: Query) -> Comparison:
     lasting = [of_roles_that_hand_off(side.census, side.sessions)["role"] if side.period else () for side in (a, b)]
     rows: list[dict[str, Any]] = []
     split = []
-    for repo, role, ours, theirs in _groups(*measured):
+    for repo, role, ours, theirs in shared_groups(*measured):
         group = {"key": f"{repo}/{role}", "repo": repo, "role": role}
-        figures = list(_estimated(ours, theirs, role == ALL))
+        figures = list(estimated_figures(ours, theirs, role == ALL))
         if any(role in roles for roles in lasting) and a.period and b.period:
             figures += _per_item(_handoff_row(a, a.period, ours), _handoff_row(b, b.period, theirs))
         for number, row in enumerate(figures):
@@ -98,7 +98,7 @@ def compare(a: Side, b: Side, query: Query) -> Comparison:
     return Comparison(frame, pl.DataFrame(split, _SPLIT), tuple(comparability(a, b, measured, frame, query)))
 
 
-def _groups(a: pl.DataFrame, b: pl.DataFrame) -> Iterator[tuple[str, str, pl.DataFrame, pl.DataFrame]]:
+def shared_groups(a: pl.DataFrame, b: pl.DataFrame) -> Iterator[tuple[str, str, pl.DataFrame, pl.DataFrame]]:
     """Those on both sides, dearest first."""
 
     def shared(ours: pl.DataFrame, theirs: pl.DataFrame, by: str) -> list[tuple[str, pl.DataFrame, pl.DataFrame]]:
@@ -113,7 +113,8 @@ def _groups(a: pl.DataFrame, b: pl.DataFrame) -> Iterator[tuple[str, str, pl.Dat
         yield from ((repo, *role) for role in roles)
 
 
-def _estimated(a: pl.DataFrame, b: pl.DataFrame, mixed: bool) -> Iterator[dict[str, Any]]:
+def estimated_figures(a: pl.DataFrame, b: pl.DataFrame, mixed: bool) -> Iterator[dict[str, Any]]:
+    """Of two sides' `measured_sessions`. The first is the headline."""
     parts = {
         f"{name} {place}": part.cast(pl.Float64).fill_null(0)
         for name, figure in FIGURES.items()

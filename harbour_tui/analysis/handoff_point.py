@@ -30,22 +30,22 @@ class HandoffPoint:
     turn_cost: float  # what a turn of work costs beyond that: its output and its cache writes
     today: float  # the window at which it restarts now
 
+    def turns_until(self, threshold: float) -> float:
+        return max(0, threshold - self.oriented) / self.growth + 1
+
     def cost_at(self, threshold: float) -> float:
-        turns = max(0, threshold - self.oriented) / self.growth + 1
-        return self.reorientation / turns + self.carry_rate * (self.oriented + threshold) / 2 + self.turn_cost
+        carrying = self.carry_rate * (self.oriented + threshold) / 2
+        return self.reorientation / self.turns_until(threshold) + carrying + self.turn_cost
 
     @property
     def cheapest(self) -> float:
         """Where the slope of `cost_at` is zero."""
-        if not self.carry_rate:
-            return LARGEST_WINDOW
         turns = max(1, sqrt(2 * self.reorientation / (self.carry_rate * self.growth)))
         return min(self.oriented + (turns - 1) * self.growth, max(LARGEST_WINDOW, self.today))
 
     @property
     def saving_pct(self) -> float:
-        now = self.cost_at(self.today)
-        return 100 * (1 - self.cost_at(self.cheapest) / now) if now else 0
+        return 100 * (1 - self.cost_at(self.cheapest) / self.cost_at(self.today))
 
     @cached_property
     def curve(self) -> pl.DataFrame:
@@ -87,7 +87,7 @@ def handoff_point(turns: pl.DataFrame, measure: Measure, settings: Settings) -> 
         )
     )
     grown = (pl.col("peak") - pl.col("oriented")).sum()
-    if not stretches["restarts"].any() or stretches.select(grown).item() <= 0:
+    if not stretches["restarts"].any() or stretches.select(grown).item() <= 0 or not stretches["carried"].sum():
         return None
     measured = stretches.select(
         pl.col("restarts").sum(),

@@ -1,8 +1,6 @@
 """`harbour-tui compare`."""
 
 import os
-import shutil
-import sys
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,7 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from harbour_tui.cli.options import Options, format_option, paths_argument, shared_options
-from harbour_tui.cli.output import load_and_warn, print_rows, warn
+from harbour_tui.cli.output import load_and_warn, print_rows, terminal_width, warn
 from harbour_tui.settings.errors import BadUsageError
 from harbour_tui.settings.query import Query
 
@@ -119,7 +117,7 @@ def _print(comparison: "Comparison", a: "Side", b: "Side", query: Query, form: s
         print_rows(rows, form, "key", ())
         warn(CORRECTNESS)
     elif comparison.rows.height:
-        width = shutil.get_terminal_size().columns if sys.stdout.isatty() else None
+        width = terminal_width()
         for name, side in (("a", a), ("b", b)):
             print(safe(f"{name}: {side.label} ({counted(side.sessions.height, 'session')})"))
         print(f"\n{comparison_table(comparison, query.measure, width)}\n")

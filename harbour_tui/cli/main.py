@@ -7,6 +7,7 @@ from difflib import get_close_matches
 
 import click
 
+from harbour_tui.cli.benchmark import benchmark
 from harbour_tui.cli.compare import compare
 from harbour_tui.cli.dashboard import dashboard, screenshot
 from harbour_tui.cli.output import warn
@@ -53,7 +54,7 @@ class _DashboardByDefault(click.Group):
 
 @click.group(
     cls=_DashboardByDefault,
-    commands=[dashboard, compare, export, forget, report, screenshot],
+    commands=[benchmark, dashboard, compare, export, forget, report, screenshot],
     subcommand_metavar="[PATH]... | COMMAND ...",
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     epilog="""\b

@@ -20,6 +20,11 @@ def warn(message: str) -> None:
     print(f"harbour-tui: {safe(message)}", file=sys.stderr)
 
 
+def terminal_width() -> int | None:
+    """None for a pipe."""
+    return shutil.get_terminal_size().columns if sys.stdout.isatty() else None
+
+
 def show_progress(doing: str, done: int, total: int) -> None:
     if sys.stderr.isatty():
         line = f"{doing} {done:,} of {total:,}"
@@ -57,7 +62,7 @@ def print_rows(rows: "pl.DataFrame", form: str, key: str, table_columns: Sequenc
 
     from harbour_tui.reports.table import as_table
 
-    width = shutil.get_terminal_size().columns if sys.stdout.isatty() else None
+    width = terminal_width()
     table = as_table(rows, key, table_columns, width)
     if "≤" in table:
         note += (

@@ -44,6 +44,7 @@ class SimpleCommand:
     output_file: str | None = None
     input_file: str | None = None
     heredoc: str | None = None
+    appends: bool = False  # to its output file
 
     @property
     def name(self) -> str:
@@ -147,7 +148,7 @@ class _Walk:
             else:
                 command.input_file = words[0]
         elif operator.startswith((">", "1>", "&>")) and not operator.startswith((">&", "1>&")):
-            command.output_file = words[0]
+            command.output_file, command.appends = words[0], ">>" in operator[:3]
 
     def assign(self, node: Node) -> None:
         name, *value = node.named_children

@@ -119,7 +119,17 @@ REPORTS = {
                 "reorientation_per_delivered base_pct mean_resends compactions mean_window subagent_tokens"
             ),
             note="Tokens are unweighted and leave out subagents. An item is delivered when another agent closes it; "
-            "handled adds those that the agent closed itself. Pick one agent with --role.",
+            "handled adds those that the agent closed itself. Pick one agent with --role. "
+            "`report thresholds` models its hand-off point.",
+        ),
+        Report(
+            "thresholds",
+            "A model of the window at which an agent should hand off or compact.",
+            ("window",),
+            _words("role mark change_pct turn_units turn_cost turn_tokens work_turns"),
+            note="This is a model, not a measurement: the cost of a turn of work if the agent restarted at that "
+            "window, from its measured base, growth and re-orientation. "
+            "It takes an agent that has handed off or compacted. Pick one with --role or --session.",
         ),
     )
 }

@@ -7,12 +7,12 @@ from harbour_tui.analysis.compare import FIGURES, SOURCES, Comparison
 from harbour_tui.analysis.intervals import FEWEST, WORTH_SEEING
 from harbour_tui.analysis.selection import ALL
 from harbour_tui.reports.grid import grid, paragraph
-from harbour_tui.reports.intervals import draw_interval, signed
+from harbour_tui.reports.intervals import DRAWN_HEADING, draw_interval, signed
 from harbour_tui.reports.text import UNKNOWN, amount, counted, pct, safe, short
 from harbour_tui.settings.query import Measure
 
 Row = Mapping[str, Any]
-HEADINGS = ("", "a", "b", "b - a", "change", "95% interval", "lower 0 higher", "")
+HEADINGS = ("", "a", "b", "b - a", "change", "95% interval", DRAWN_HEADING, "")
 _DRAWN = 15
 _DROPPED_FIRST = (7, 4)  # of HEADINGS, on a narrow terminal
 
@@ -95,6 +95,7 @@ def comparison_table(comparison: Comparison, measure: Measure, width: int | None
     sections = []
     for rows in groups:
         headline = rows[0]
+        rows = [row for row in rows if row["headline"] or row["a"] or row["b"]]
         if brief and headline["verdict"] == "too few":
             rows = [row for row in rows if row["headline"] or row["verdict"] == "no interval"]
         lines = [group_title(headline), *grid(HEADINGS, [cells(row, measure) for row in rows], width, _DROPPED_FIRST)]

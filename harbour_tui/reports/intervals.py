@@ -4,6 +4,8 @@ from collections.abc import Callable
 
 from harbour_tui.reports.text import UNKNOWN
 
+DRAWN_HEADING = "lower  0 higher"
+
 
 def draw_interval(low: float, middle: float, high: float, reach: float, width: int = 15) -> str:
     """From -reach to +reach, like `  ━●━━ │       ` or `     ━●┿━━     `. An arrow marks an end that lies beyond.

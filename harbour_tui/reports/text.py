@@ -58,7 +58,7 @@ def amount_in_words(value: float | None, measure: Measure, unpriced_turns: int |
 
 
 def pct(share: float | None, digits: int = 0) -> str:
-    return UNKNOWN if share is None else f"{share:.{digits}f}%"
+    return UNKNOWN if share is None else f"{share:z.{digits}f}%"
 
 
 def pct_range(low: float | None, high: float | None) -> str:
