@@ -7,7 +7,9 @@ from typing import Any
 import polars as pl
 
 from harbour_tui.analysis.census import Census
+from harbour_tui.transcripts.claude_code import TranscriptFile
 from harbour_tui.transcripts.full_text import read_call
+from harbour_tui.transcripts.records import Prompt
 
 
 def ticket_reads(census: Census, touches: pl.DataFrame) -> pl.DataFrame:
@@ -15,6 +17,25 @@ def ticket_reads(census: Census, touches: pl.DataFrame) -> pl.DataFrame:
     own = touches.filter(pl.col("thing") == "ticket " + pl.col("ticket"), action="read", kind="ticket")
     calls = census.calls.filter(pl.col("key").is_in(own["call"].implode()), status="ok")
     return calls.join(own.select("sid", "ticket", key="call").unique(), on=["sid", "key"]).sort("at", "key")
+
+
+def task_text(census: Census, sid: int) -> str | None:
+    """A session's earliest fetched prompt, or else the one that began its first beat; and its own ticket as first read.
+
+    None once its transcript is gone.
+    """
+    path, ticket = census.sessions.filter(sid=sid).select("path", "ticket").row(0)
+    fetches = census.calls.filter(sid=sid, status="ok").filter(pl.col("acts").str.contains("prompt-fetch"))
+    reads = ticket_reads(census, census.touches.filter(sid=sid).filter(pl.col("ticket").eq_missing(ticket)))
+    parts = [result_text(census, call) for call in (*fetches.head(1).to_dicts(), *reads.head(1).to_dicts())]
+    if fetches.is_empty():
+        parts += [_prompt_text(path, key) for key in census.beats.filter(sid=sid, first=True)["key"]]
+    return None if None in parts else "\n".join(filter(None, parts))
+
+
+def _prompt_text(path: str, key: str) -> str | None:
+    prompts = (record for record in TranscriptFile(path).records() if isinstance(record, Prompt))
+    return next((prompt.text for prompt in prompts if prompt.line.key == key), None)
 
 
 def result_text(census: Census, call: Mapping[str, Any]) -> str | None:

@@ -6,6 +6,7 @@ from harbour_tui.analysis.carried import entries, main_turns
 from harbour_tui.analysis.census import Census
 from harbour_tui.analysis.measures import percent
 from harbour_tui.analysis.selection import group_key, grouped, pick_sessions
+from harbour_tui.analysis.sizing import listed
 from harbour_tui.fleets.vocabulary import BLOCKS
 from harbour_tui.settings.query import Query
 
@@ -17,6 +18,14 @@ _ATTRIBUTED = [block for block in BLOCKS if block != "unattributed"]
 def context(census: Census, query: Query) -> pl.DataFrame:
     picked = pick_sessions(census, query)
     return block_shares(census, picked, entries(census, picked, query.attribution), query)
+
+
+def doubt(rows: pl.DataFrame) -> str | None:
+    """Names the rows of `context` that the ratio explains badly."""
+    off = pl.max_horizontal("unattributed_pct", "over_attributed_pct")
+    if keys := rows.filter(off > DOUBTFUL_EXCESS_PCT)["key"].to_list():
+        return f"Sizes by bytes miss the windows by more than {DOUBTFUL_EXCESS_PCT}% for {listed(keys)}."
+    return None
 
 
 def block_shares(census: Census, picked: pl.DataFrame, entered: pl.DataFrame, query: Query) -> pl.DataFrame:

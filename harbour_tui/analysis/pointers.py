@@ -9,7 +9,7 @@ import polars as pl
 from harbour_tui.analysis.census import Census
 from harbour_tui.analysis.trail import Pointer, Trail, repos_at_hand
 from harbour_tui.facts.frames import TIME, among
-from harbour_tui.settings.model import POINTER_BUDGET
+from harbour_tui.settings.model import Settings
 
 _HEADING = "Files to start from (places to look, not conclusions):"
 _SHORT_HASH = 7
@@ -33,40 +33,37 @@ class PointerList:
     left_out: int  # files that did not fit the budget
 
 
-def pointers(census: Census, ticket: str, budget: int = POINTER_BUDGET, session: str | None = None) -> PointerList:
-    """From every session on the ticket; or, given a `session`'s whole id, from all of that one's beats so far.
+def pointers(
+    census: Census,
+    ticket: str,
+    budget: int | None = None,
+    session: str | None = None,
+    only: pl.DataFrame | None = None,
+) -> PointerList:
+    """From every session on the ticket, or `only` these; or, given a `session`'s whole id, from that one's beats.
 
     With a checkout at hand this asks git two questions a repo, and it reads the ticket again from a transcript.
     """
     if session:
         ours = among(census.sessions.filter(session=session)["sid"])
     else:
-        ours = pl.col("ticket").str.to_lowercase() == ticket.lower()
-    trail = Trail(census, census.touches.filter(ours), repos_at_hand(census), by="beat" if session else "sid")
-    homes = census.sessions.filter(ours)["repo"].drop_nulls()
-    ranked = trail.pointers(census.beats.filter(ours).select("at", "title").to_dicts(), homes)
-    kept, text = within_budget(ranked, budget * census.settings.bytes_per_token)
+        ours = (pl.col("ticket").str.to_lowercase() == ticket.lower()) & (only is None or among(only["sid"]))
+    trail = Trail(census, census.touches.filter(ours), ours, repos_at_hand(census), by="beat" if session else "sid")
+    ranked = trail.pointers()
+    kept, text = within_budget(ranked, census.settings, budget)
     rows = [
-        (
-            f"{p.repo}:{p.path}",
-            p.repo,
-            p.path,
-            p.lines,
-            len(p.editors),
-            len(p.readers),
-            p.named,
-            p.read_at,
-            p.commit,
-            p.changed,
-        )
+        (p.thing, p.repo, p.path, p.lines, len(p.editors), len(p.readers), p.named, p.read_at, p.commit, p.changed)
         for p in kept
     ]
     tokens = ceil(len(text.encode()) / census.settings.bytes_per_token)
     return PointerList(text, pl.DataFrame(rows, _SCHEMA, orient="row"), tokens, len(ranked) - len(kept))
 
 
-def within_budget(ranked: Sequence[Pointer], most_bytes: float) -> tuple[Sequence[Pointer], str]:
+def within_budget(
+    ranked: Sequence[Pointer], settings: Settings, budget: int | None = None
+) -> tuple[Sequence[Pointer], str]:
     """As many of the first as fit, and their text."""
+    most_bytes = (budget or settings.levers.pointer_budget) * settings.bytes_per_token
     text, count = "", 0
     while count < len(ranked) and len((longer := _text(ranked[: count + 1])).encode()) <= most_bytes:
         text, count = longer, count + 1

@@ -2,31 +2,82 @@
 
 import polars as pl
 
+from harbour_tui.analysis.carried import main_turns
 from harbour_tui.analysis.census import Census
+from harbour_tui.analysis.later_beats import with_beat_repeats
 from harbour_tui.analysis.measures import percent, tally
 from harbour_tui.analysis.repeats import IS_FILE
-from harbour_tui.analysis.selection import group_key, grouped, pick_sessions
+from harbour_tui.analysis.selection import ALL, group_key, grouped, pick_sessions
 from harbour_tui.facts.frames import among
 from harbour_tui.settings.query import Query
+
+_REPEAT, _UNCHANGED, _SIZE = pl.col("repeat"), pl.col("unchanged"), pl.col("size")
 
 
 def rereads(census: Census, query: Query) -> pl.DataFrame:
     picked = pick_sessions(census, query)
-    reads = census.reads_of(picked)
+    reads = with_beat_repeats(census, census.reads_of(picked))
     if query.by == "kind":
         reads = reads.with_columns(key="kind")
     else:
         reads = reads.join(picked.select("sid", group_key(query)), on="sid")
-    orienting, repeat, unchanged = pl.col("orienting"), pl.col("repeat"), pl.col("unchanged")
-    file_pair = pl.col("opens_pair") & IS_FILE
+    orienting, pair, later = pl.col("orienting"), pl.col("opens_pair"), pl.col("later_beat")
+    file_pair = pair & IS_FILE
     unchecked = ~among(list(census.history.checkouts), "repo")
     figures = [
         pl.len().cast(pl.Int64).alias("reads"),
         tally(orienting).alias("orientation_reads"),
-        percent(tally(orienting & repeat), tally(orienting)).alias("orientation_repeat_pct"),
+        percent(tally(orienting & _REPEAT), tally(orienting)).alias("orientation_repeat_pct"),
         tally(file_pair).alias("file_pairs"),
-        percent(tally(file_pair & repeat), tally(file_pair)).alias("file_repeat_pct"),
-        percent(tally(file_pair & unchanged), tally(file_pair)).alias("file_unchanged_pct"),
-        (file_pair & unchanged & unchecked).any().alias("unchanged_is_upper_bound"),
+        percent(tally(file_pair & _REPEAT), tally(file_pair)).alias("file_repeat_pct"),
+        percent(tally(file_pair & _UNCHANGED), tally(file_pair)).alias("file_unchanged_pct"),
+        tally(pair).alias("pairs"),
+        percent(tally(pair & _REPEAT), tally(pair)).alias("repeat_pair_pct"),
+        pl.when(pair.any()).then(pl.len() / tally(pair)).alias("reads_per_pair"),
+        percent((_SIZE * _REPEAT).sum(), _SIZE.sum()).alias("repeat_token_pct"),
+        tally(later).alias("later_beat_reads"),
+        percent(tally(pl.col("beat_repeat")), tally(later)).alias("later_beat_repeat_pct"),
+        (_UNCHANGED & unchecked).any().alias("unchanged_is_upper_bound"),
     ]
-    return grouped(reads, figures, query, "reads")
+    twice = pl.concat([reads, reads.with_columns(key=pl.lit(ALL))])
+    return (
+        grouped(reads, figures, query, "reads")
+        .join(_ticket_quartiles(census, twice), on="key", how="left", maintain_order="left")
+        .join(_unchanged_carried(census, picked, twice, query), on="key", how="left", maintain_order="left")
+        .with_columns(pl.col("tickets").fill_null(0))
+    )
+
+
+def _ticket_quartiles(census: Census, reads: pl.DataFrame) -> pl.DataFrame:
+    """Of each ticket's `repeat_token_pct`. A ticket with only one reader could not repeat, and is left out."""
+    readers = census.touches.filter(action="read").group_by("ticket").agg(pl.col("sid").n_unique())
+    share = pl.col("share")
+    return (
+        reads.join(readers.filter(pl.col("sid") > 1), on="ticket", how="semi")
+        .group_by("key", "ticket")
+        .agg(share=percent((_SIZE * _REPEAT).sum(), _SIZE.sum()))
+        .group_by("key")
+        .agg(
+            tickets=share.count().cast(pl.Int64),
+            ticket_q1_pct=share.quantile(0.25, "linear"),
+            ticket_median_pct=share.median(),
+            ticket_q3_pct=share.quantile(0.75, "linear"),
+        )
+    )
+
+
+def _unchanged_carried(census: Census, picked: pl.DataFrame, reads: pl.DataFrame, query: Query) -> pl.DataFrame:
+    """What unchanged repeats took up in the main threads' windows. A kind's share is of every window."""
+    windows = main_turns(census, picked).group_by("sid").agg(pl.col("window").sum()).collect()
+    of_row: dict[str, int] = {}
+    if query.by != "kind":
+        keyed = windows.join(picked.select("sid", group_key(query)), on="sid")
+        of_row = dict(keyed.group_by("key").agg(pl.col("window").sum()).rows())
+    whole = pl.col("key").replace_strict(of_row, default=windows["window"].sum(), return_dtype=pl.Float64)
+    carried = (_SIZE * pl.col("resends") * _UNCHANGED).sum() / census.settings.bytes_per_token
+    return (
+        reads.join(census.calls.select("sid", "resends", call="key"), on=["sid", "call"])
+        .group_by("key")
+        .agg(carried=carried)
+        .select("key", unchanged_carried_pct=percent(pl.col("carried"), whole))
+    )

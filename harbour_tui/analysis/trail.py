@@ -1,6 +1,6 @@
 """The trail that a ticket's sessions left: which files they read and edited, and which the ticket names."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
@@ -31,6 +31,10 @@ class Pointer:
     changed: bool | None = None  # since `read_at`; unknown without a checkout, unless a session edited it
 
     @property
+    def thing(self) -> str:
+        return f"{self.repo}:{self.path}"
+
+    @property
     def points(self) -> int:
         return _EDIT_POINTS * len(self.editors) + _NAMED_POINTS * self.named + len(self.readers)
 
@@ -48,23 +52,32 @@ class Pointer:
 
 
 class Trail:
-    """`by` is what counts as one reader: a session (`sid`), or within one session a `beat`."""
+    """`ours` picks the sessions and beats that made the `touches`.
 
-    def __init__(self, census: Census, touches: pl.DataFrame, repos: Mapping[str, Repo], by: str = "sid") -> None:
+    `by` is what counts as one reader: a session (`sid`), or within one session a `beat`.
+    """
+
+    def __init__(
+        self, census: Census, touches: pl.DataFrame, ours: pl.Expr, repos: Mapping[str, Repo], by: str = "sid"
+    ) -> None:
         self.census, self.repos, self.by = census, repos, by
+        self._prompts = census.beats.filter(ours).select("at", "title").rows()
+        self._homes = census.sessions.filter(ours).select("started", "repo").drop_nulls().rows()
+        self._tokens: dict[str, list[str]] = {}
         files = touches.filter(pl.col("repo").is_not_null(), pl.col("action").is_in(["read", "edit"]))
-        columns = ("sid", "beat", "at", "action", "repo", "thing", "first_line", "last_line")
+        columns = ("sid", "beat", "at", "action", "repo", "thing", "first_line", "last_line", "orienting")
         self.touches: Sequence[Row] = files.sort("at", "position", "thing").select(columns).to_dicts()
         self._ticket_reads = ticket_reads(census, touches).to_dicts()
         self._commits: dict[str, list[datetime]] = {}
         for thing, at in census.history.changes.join(files, on="thing", how="semi").select("thing", "at").rows():
             self._commits.setdefault(thing, []).append(at)
 
-    def pointers(self, prompts: Iterable[Row], homes: Iterable[str], before: datetime | None = None) -> list[Pointer]:
-        """Most useful first, from only what happened `before`. `homes` are the repos that a named path may be in."""
+    def pointers(self, before: datetime | None = None) -> list[Pointer]:
+        """Most useful first, from only what happened `before`."""
         found = self._touched(before)
+        homes = (repo for started, repo in self._homes if not before or started < before)
         trees = {name: self._tree(name, before) for name in sorted({*homes, *(p.repo for p in found.values())})}
-        tokens = path_tokens("\n".join(self._told(prompts, before)))
+        tokens = self._paths_told(before)
         for name, tree in trees.items():
             # With no checkout, the files known to exist are those that a session opened.
             known = {*(tree or ()), *(p.path for p in found.values() if p.repo == name)}
@@ -75,7 +88,7 @@ class Trail:
         usable = [
             pointer
             for pointer in found.values()
-            if f"{pointer.repo}{pointer.path}".isprintable()
+            if pointer.thing.isprintable()
             and (pointer.editors or not trees[pointer.repo] or pointer.path in trees[pointer.repo])
         ]
         return sorted(usable, key=lambda p: (-p.points, -(p.read_at.timestamp() if p.read_at else 0), p.repo, p.path))
@@ -104,11 +117,15 @@ class Trail:
         repo = self.repos.get(name)
         return repo.files(repo.commit_at(before) if before else repo.head) if repo else {}
 
-    def _told(self, prompts: Iterable[Row], before: datetime | None) -> list[str]:
-        """The prompts' openings, and the ticket as it was first and last read, which has its comments by then."""
+    def _paths_told(self, before: datetime | None) -> list[str]:
+        """In the prompts' openings, and in the ticket as it was first and last read, which has its comments by then."""
         reads = [call for call in self._ticket_reads if not before or call["at"] < before]
-        said = [prompt["title"] for prompt in prompts if not before or prompt["at"] < before]
-        return said + [result_text(self.census, call) or "" for call in reads[:1] + reads[1:][-1:]]
+        told = path_tokens("\n".join(title for at, title in self._prompts if not before or at < before))
+        for call in reads[:1] + reads[1:][-1:]:
+            if call["key"] not in self._tokens:
+                self._tokens[call["key"]] = path_tokens(result_text(self.census, call) or "")
+            told += self._tokens[call["key"]]
+        return told
 
     def _date(self, pointer: Pointer, commits: Sequence[datetime]) -> None:
         if not pointer.read_at:

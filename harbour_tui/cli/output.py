@@ -1,5 +1,6 @@
 """Loading for a one-off command, and printing its rows. Warnings and progress go to stderr."""
 
+import os
 import shutil
 import sys
 from collections.abc import Sequence
@@ -22,7 +23,7 @@ def warn(message: str) -> None:
 
 def terminal_width() -> int | None:
     """None for a pipe."""
-    return shutil.get_terminal_size().columns if sys.stdout.isatty() else None
+    return shutil.get_terminal_size().columns if sys.stdout.isatty() or "COLUMNS" in os.environ else None
 
 
 def show_progress(doing: str, done: int, total: int) -> None:

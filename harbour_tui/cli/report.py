@@ -3,14 +3,20 @@
 import shutil
 import sys
 from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING
 
 import click
 
+from harbour_tui.analysis.commentary import Commentary
 from harbour_tui.cli.options import Options, format_option, paths_argument, shared_options
-from harbour_tui.cli.output import load_and_warn, print_rows
-from harbour_tui.reports.catalogue import REPORTS
+from harbour_tui.cli.output import load_and_warn, print_rows, show_progress, warn
+from harbour_tui.reports.catalogue import REPORTS, Report
 from harbour_tui.settings.errors import BadUsageError
 from harbour_tui.settings.query import ATTRIBUTIONS, Attribution
+
+if TYPE_CHECKING:
+    import polars as pl
 
 _WIDEST_PROSE = 100
 
@@ -33,7 +39,9 @@ Reports:
 Examples:
   harbour-tui report usage --by model --since 7d
   harbour-tui report orientation --checkout ~/code/app --format csv
-  harbour-tui report timeline --session 2f3afc56"""
+  harbour-tui report timeline --session 2f3afc56
+  harbour-tui report context --attribution growth --by repo
+  harbour-tui report levers --demo --measure cost"""
 )
 @click.argument("name", metavar="NAME", type=click.Choice(list(REPORTS), case_sensitive=False))
 @paths_argument
@@ -59,11 +67,26 @@ def report(options: Options, name: str, by: str | None, attribution: Attribution
         raise BadUsageError(f"--attribution is for the reports {takers}, not {name}.")
     query = replace(options.query, by=key, attribution=attribution or "ratio")
     with options.sources() as sources:
-        rows = entry.run(load_and_warn(options, sources, entry.needs_git).census, query)
-    if form == "table" and "applies" in rows.columns:
-        rows = rows.filter("applies")
-    print_rows(rows, form, key, entry.table, entry.note)
-    if form == "table" and entry.details:
-        from harbour_tui.reports.table import as_details
+        census = load_and_warn(options, sources, entry.needs_git).census
+        rows = entry.run(census, query, Commentary(partial(show_progress, entry.slow), warn))
+    if form == "table":
+        _print_table(entry, rows, key)
+    else:
+        print_rows(rows, form, key, ())
+    if name == "context":
+        from harbour_tui.analysis.context import doubt
 
-        sys.stdout.write(as_details(rows, entry.details, min(shutil.get_terminal_size().columns, _WIDEST_PROSE)))
+        if message := doubt(rows):
+            warn(f"{message} Try --attribution growth.")
+
+
+def _print_table(entry: Report, rows: "pl.DataFrame", key: str) -> None:
+    from harbour_tui.reports.table import as_details, largest_first
+
+    if "applies" in rows.columns:
+        rows = rows.filter("applies")
+    if rows.is_empty():
+        warn(entry.when_empty)
+        return
+    print_rows(rows, "table", key, largest_first(rows, entry.table, entry.ranked), entry.note)
+    sys.stdout.write(as_details(rows, key, entry.details, min(shutil.get_terminal_size().columns, _WIDEST_PROSE)))

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from harbour_tui.facts.rows import BeatRow, FileRow, SessionFacts, SessionRow, TurnRow
-from harbour_tui.facts.settle import settle
+from harbour_tui.facts.settle import mark_own_output, settle
 from harbour_tui.facts.thread_log import ThreadLog, hook_output
 from harbour_tui.fleets.beats import BeatTracker, title_of
 from harbour_tui.fleets.fleet import Fleet, first_match
@@ -123,10 +123,7 @@ class SessionReader:
         ]
         _gather(facts, logs)
         productive = self._fleet.productive_acts(tracker.role)
-        for call in facts.calls:
-            acts = call.acts.split()
-            counted = acts if call.status in ("ok", "pending") else ["run"] if call.status == "failed" else []
-            call.own_output = not productive.isdisjoint(act for act in acts if act in counted)
+        mark_own_output(facts.calls, productive)
         settle(facts)
         return facts
 

@@ -41,6 +41,14 @@ def settle(facts: SessionFacts) -> None:
     _sum_up(facts, threads)
 
 
+def mark_own_output(calls: Iterable[CallRow], productive: frozenset[str]) -> None:
+    """A call that failed or was refused did nothing, except that a failed run has still run."""
+    for call in calls:
+        acts = call.acts.split()
+        counted = acts if call.status in ("ok", "pending") else ["run"] if call.status == "failed" else []
+        call.own_output = not productive.isdisjoint(act for act in acts if act in counted)
+
+
 def _put_in_order(facts: SessionFacts) -> None:
     started = facts.sessions[0].started
     for rows in (facts.turns, facts.calls, facts.touches):

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from harbour_tui.fleets.vocabulary import BLOCKS, PHASES
+from harbour_tui.analysis.commentary import SILENCE, Commentary
+from harbour_tui.fleets.vocabulary import BLOCKS, CLASSES, PHASES
 
 if TYPE_CHECKING:
     import polars as pl
@@ -27,9 +28,13 @@ class Report:
     attributes: bool = False  # takes --attribution
     note: str = ""
     details: tuple[str, ...] = ()  # columns of prose, which the table form prints below the table
+    ranked: tuple[str, ...] = ()  # those of `table` that are shown largest first, and not at all where all are 0
+    slow: str = ""  # what it counts while it works; such an analysis takes a `Commentary`
+    when_empty: str = "There is nothing to list."
 
-    def run(self, census: "Census", query: "Query") -> "pl.DataFrame":
-        rows: pl.DataFrame = getattr(import_module(f"harbour_tui.analysis.{self.name}"), self.name)(census, query)
+    def run(self, census: "Census", query: "Query", commentary: Commentary = SILENCE) -> "pl.DataFrame":
+        analysis = getattr(import_module(f"harbour_tui.analysis.{self.name}"), self.name)
+        rows: pl.DataFrame = analysis(census, query, commentary) if self.slow else analysis(census, query)
         return rows
 
 
@@ -38,6 +43,8 @@ def _words(names: str) -> tuple[str, ...]:
 
 
 _PHASE_SHARES = tuple(f"{phase}_pct" for phase in PHASES)
+_BLOCK_SHARES = tuple(f"{block}_pct" for block in BLOCKS)
+_CLASS_SHARES = tuple(f"{name.replace('-', '_')}_calls_pct" for name in CLASSES)
 
 REPORTS = {
     report.name: report
@@ -77,8 +84,9 @@ REPORTS = {
             "context",
             "What the context windows carry, by block.",
             _words("role repo session ticket"),
-            (*(f"{block}_pct" for block in BLOCKS), "over_attributed_pct", "measured_bytes_per_token"),
+            (*_BLOCK_SHARES, "over_attributed_pct", "measured_bytes_per_token"),
             attributes=True,
+            ranked=_BLOCK_SHARES,
         ),
         Report(
             "items",
@@ -91,7 +99,11 @@ REPORTS = {
             "rereads",
             "How much reading repeats an earlier session's.",
             _words("role repo kind"),
-            _words("orientation_reads orientation_repeat_pct file_pairs file_repeat_pct file_unchanged_pct reads"),
+            _words(
+                "orientation_reads orientation_repeat_pct file_pairs file_repeat_pct file_unchanged_pct "
+                "reads reads_per_pair repeat_token_pct ticket_median_pct ticket_quartiles later_beat_repeat_pct "
+                "unchanged_carried_pct"
+            ),
             needs_git=True,
         ),
         Report(
@@ -102,6 +114,57 @@ REPORTS = {
             needs_git=True,
         ),
         Report(
+            "calls",
+            "What calls are for, by class, and the questions asked most.",
+            _words("role repo"),
+            ("calls", "result_tokens", *_CLASS_SHARES),
+            ranked=_CLASS_SHARES,
+            note="Under each class: its percentage of the calls / of their results' tokens.",
+            details=("questions_asked_most",),
+        ),
+        Report(
+            "sensitivity",
+            "Orientation and re-finding with one rule changed at a time.",
+            ("variant",),
+            _words("lower_pct upper_pct refind_strict_pct refind_broad_pct"),
+            needs_git=True,
+            note="Lower and upper are orientation's bounds. In brackets: the 95% interval from resampling tickets, "
+            "where there are five or more.",
+            details=("rule",),
+        ),
+        Report(
+            "bootstrap",
+            "What sessions do before their task arrives.",
+            _words("role repo"),
+            _words("sessions of_sessions median_calls median_units own_pct carried_pct"),
+            note="Own and carried are shares of the row's spend: the bootstrap's turns, and its results in later "
+            "windows. After each file: the sessions that read it, and the share that carrying it took.",
+            details=("files_read_most",),
+        ),
+        Report(
+            "backtest",
+            "How good `pointers` would have been for each later session.",
+            _words("role repo"),
+            _words("sessions median_named median_opened recall_pct precision_pct"),
+            needs_git=True,
+            note="Recall: of the files that a session opened while orienting, those on its list. Precision: of the "
+            "list, the files that it read or edited. Neither shows that a list would have saved anything.",
+            slow="Trying tickets:",
+        ),
+        Report(
+            "finder",
+            "How many edited files could be found from the task alone.",
+            ("method",),
+            _words(
+                "sessions median_named recall_pct precision_pct first_recall_pct later_recall_pct new_files_pct "
+                "first_precision_pct later_precision_pct first_sessions"
+            ),
+            needs_git=True,
+            note="Recall: of the edited files that existed at the base, those named. Precision: of those named, the "
+            "files read or edited. First and later are a ticket's rounds. No method can name a new file.",
+            slow="Trying sessions:",
+        ),
+        Report(
             "levers",
             "What each possible change could save.",
             ("lever",),
@@ -109,6 +172,7 @@ REPORTS = {
             needs_git=True,
             note="Each range is a pair of bounds, not a forecast. Levers overlap, so do not add them up.",
             details=("change", "evidence", "risk", "measure_after"),
+            when_empty="No lever applies to these sessions. --format json says why, for each.",
         ),
         Report(
             "handoffs",

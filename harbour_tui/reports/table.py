@@ -1,28 +1,16 @@
 """A frame as a table for a terminal: short numbers, and as many of the report's columns as fit."""
 
-import re
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import datetime
-from typing import Any
 
 import polars as pl
 from rich.cells import cell_len, set_cell_size
 
-from harbour_tui.reports.text import UNKNOWN, dollar_range, dollars, pct, pct_range, safe, short
+from harbour_tui.reports.cells import RANGES, cell, heading
+from harbour_tui.reports.text import counted, safe
 
-# Columns that show two of the frame's as one range.
-RANGES = {
-    "orientation": ("lower_pct", "upper_pct"),
-    "refinding": ("refind_strict_pct", "refind_broad_pct"),
-    "saving": ("low_pct", "high_pct"),
-    "saving_cost": ("low_cost", "high_cost"),
-}
-_SHORTENED = re.compile(
-    r"(?:tokens|units|_per_delivered|_per_handled|window)$|^(?:input|output|cache_read|cache_write)$"
-)
-_UPPER_BOUNDS = {"file_unchanged_pct": "unchanged_is_upper_bound", "refinding": "strict_is_upper_bound"}
+_MOST_ROWS_FOLDED = 20
 _NARROWEST_TEXT = 24
 _GAP = "  "
 
@@ -49,7 +37,10 @@ class _Column:
 
 
 def as_table(rows: pl.DataFrame, key: str, names: Sequence[str], width: int | None) -> str:
-    """`width` is the terminal's; None for a pipe, which gets every column whole."""
+    """`width` is the terminal's; None for a pipe, which gets every column whole.
+
+    Figures that do not fit are turned on their side or continued below, if the rows are few. Else the last ones go.
+    """
     records = rows.to_dicts()
     keys = [safe(str(row["key"])) for row in records]
     if key == "session" and len({name[:8] for name in keys}) == len(keys):
@@ -57,46 +48,63 @@ def as_table(rows: pl.DataFrame, key: str, names: Sequence[str], width: int | No
     columns = [_Column([key], keys, numeric=False)]
     for name in names:
         numeric = name in RANGES or rows[name].dtype.is_numeric()
-        columns.append(_Column(_heading(name), [_cell(name, row) for row in records], numeric))
-    if (
-        width
-        and len(records) < len(columns)
-        and all(column.numeric for column in columns[1:])
-        and _need(columns) > width
-    ):
+        columns.append(_Column(heading(name), [cell(name, row) for row in records], numeric))
+    if not width:
+        return _drawn(columns)
+    if _need(columns) > width and len(records) <= _MOST_ROWS_FOLDED and all(c.numeric for c in columns[1:]):
         turned = _turned(columns)
-        columns = turned if _need(turned) <= width else columns
-    shown = _fitted(columns, width) if width else columns
-    depth = max(len(column.heading) for column in shown)
-    grid = [[*[""] * (depth - len(c.heading)), *c.heading, "─" * c.width, *c.cells] for c in shown]
-    lines = [
-        _GAP.join(c.fit(text) for c, text in zip(shown, line, strict=True)).rstrip() for line in zip(*grid, strict=True)
-    ]
+        parts = [turned] if sum(c.width + len(_GAP) for c in turned) <= width else _folded(columns, width)
+        return "\n".join(_drawn(_fitted(part, width)) for part in parts)
+    shown = _fitted(columns, width)
     if hidden := len(columns) - len(shown):
-        lines.append(f"({hidden} more columns: widen the terminal, or use --format csv)")
-    return "\n".join(lines) + "\n"
+        return f"{_drawn(shown)}({counted(hidden, 'more column')}: widen the terminal, or use --format csv)\n"
+    return _drawn(shown)
 
 
-def as_details(rows: pl.DataFrame, names: Sequence[str], width: int) -> str:
-    """A paragraph for each row, of the columns that are too long for a cell."""
-    labels = {name: " ".join(_heading(name)) for name in names}
-    indent = 4 + max(map(len, labels.values()))
-    paragraphs = []
-    for row in rows.iter_rows(named=True):
-        lines = [
-            textwrap.fill(
-                safe(row[name]),
-                max(width, 2 * indent),
-                initial_indent=f"  {label}".ljust(indent),
-                subsequent_indent=" " * indent,
-                break_on_hyphens=False,
-            )
-            for name, label in labels.items()
-            if row[name]
-        ]
-        if lines:
-            paragraphs.append("\n".join(["", safe(row["key"]), *lines, ""]))
-    return "".join(paragraphs)
+def largest_first(rows: pl.DataFrame, names: Sequence[str], ranked: Sequence[str]) -> list[str]:
+    """`names`, with the `ranked` ones in the order of the last row's figures, less those that are 0 in every row."""
+    order = iter(sorted(ranked, key=lambda name: -(rows[name][-1] or 0)))
+    placed = (next(order) if name in ranked else name for name in names)
+    return [name for name in placed if name not in ranked or rows[name].sum()]
+
+
+def as_details(rows: pl.DataFrame, key: str, names: Sequence[str], width: int) -> str:
+    """The columns that are too long for a cell: a list of the rows for one column, a paragraph a row for several."""
+    if len(names) == 1:
+        entries = [(safe(name), text) for name, text in rows.select("key", *names).drop_nulls().rows()]
+        return _paragraph(f"{' '.join(heading(names[0]))}, by {key}", entries, width)
+    return "".join(
+        _paragraph(safe(row["key"]), [(" ".join(heading(name)), row[name]) for name in names if row[name]], width)
+        for row in rows.iter_rows(named=True)
+    )
+
+
+def _paragraph(title: str, entries: Sequence[tuple[str, str]], width: int) -> str:
+    indent = 4 + max((cell_len(label) for label, _ in entries), default=0)
+    lines = [
+        set_cell_size("" if number else f"  {label}", indent) + line
+        for label, text in entries
+        for number, line in enumerate(textwrap.wrap(safe(text), max(width - indent, 20), break_on_hyphens=False))
+    ]
+    return "\n".join(["", title, *lines, ""]) if lines else ""
+
+
+def _drawn(columns: Sequence[_Column]) -> str:
+    depth = max(len(column.heading) for column in columns)
+    grid = [[*[""] * (depth - len(c.heading)), *c.heading, "─" * c.width, *c.cells] for c in columns]
+    lines = (zip(columns, line, strict=True) for line in zip(*grid, strict=True))
+    return "".join(_GAP.join(column.fit(text) for column, text in line).rstrip() + "\n" for line in lines)
+
+
+def _folded(columns: Sequence[_Column], width: int) -> Iterator[list[_Column]]:
+    """Several tables, each led by the keys."""
+    part = [columns[0]]
+    for column in columns[1:]:
+        if len(part) > 1 and _need([*part, column]) > width:
+            yield part
+            part = [columns[0]]
+        part.append(column)
+    yield part
 
 
 def _need(columns: Sequence[_Column]) -> int:
@@ -118,35 +126,3 @@ def _turned(columns: list[_Column]) -> list[_Column]:
     keys, *figures = columns
     labels = _Column([""], [" ".join(column.heading) for column in figures], numeric=False)
     return [labels, *(_Column([key], [c.cells[at] for c in figures], True) for at, key in enumerate(keys.cells))]
-
-
-def _heading(name: str) -> list[str]:
-    words = name.removesuffix("_pct").replace("refinding", "re-finding").split("_")
-    half = (len(words) + 1) // 2
-    return [" ".join(part) for part in (words[:half], words[half:]) if part]
-
-
-def _cell(name: str, row: dict[str, Any]) -> str:
-    bound = "≤" if row.get(_UPPER_BOUNDS.get(name, "")) else ""
-    if name == "saving_cost":
-        return dollar_range(row["low_cost"], row["high_cost"], bool(row["unpriced_turns"]))
-    if name in RANGES:
-        return bound + pct_range(*(row[part] for part in RANGES[name]))
-    value = row[name]
-    if name == "cost":
-        return dollars(value, bool(row.get("unpriced_turns")))
-    if value is None:
-        return UNKNOWN
-    if name.endswith("_cost"):
-        return dollars(value)
-    if name.endswith("_pct"):
-        return bound + pct(value, 1)
-    if isinstance(value, bool):
-        return "yes" if value else ""
-    if isinstance(value, datetime):
-        return f"{value:%H:%M:%S}" if name == "time" else f"{value:%Y-%m-%d %H:%M}"
-    if isinstance(value, str):
-        return safe(value)
-    if _SHORTENED.search(name):
-        return short(value)
-    return f"{value:,}" if isinstance(value, int) else f"{value:,.1f}"

@@ -8,7 +8,7 @@ from pathlib import Path
 import polars as pl
 
 from harbour_tui.facts.frames import TIME
-from harbour_tui.repos.git import git
+from harbour_tui.repos.git import git, main_commit
 from harbour_tui.transcripts.masking import masked_start
 
 CHANGES = pl.Schema({"thing": pl.String(), "at": TIME, "commit": pl.String(), "subject": pl.String()})
@@ -22,9 +22,9 @@ class History:
     changes: pl.DataFrame = field(default_factory=CHANGES.to_frame)
 
 
-def read_changes(repo: str, checkout: Path, head: str, since: datetime) -> pl.DataFrame | None:
+def read_changes(repo: str, checkout: Path, head: str, since: datetime, *more: str) -> pl.DataFrame | None:
     """By committer time. Paths count from `checkout`, which may be a folder inside the repo."""
-    options = ("--format=%x01%ct %h %s", "--name-only", "--no-renames", "--relative", "-z")
+    options = ("--format=%x01%ct %h %s", "--name-only", "--no-renames", "--relative", "-z", *more)
     log = git(checkout, "log", *options, f"--since={since:%Y-%m-%d %H:%M:%S %z}", head, "--")
     if log is None:
         return None
@@ -37,3 +37,13 @@ def read_changes(repo: str, checkout: Path, head: str, since: datetime) -> pl.Da
             at, subject = int(seconds) * 1_000_000, masked_start(subject, 100)
             rows += [(f"{repo}:{path.lstrip()}", at, commit, subject) for path in paths if path.strip()]
     return pl.DataFrame(rows, {**CHANGES, "at": pl.Int64()}, orient="row").cast({"at": TIME})
+
+
+def landed_changes(history: History, since: datetime) -> pl.DataFrame:
+    """The same changes, each dated by the first-parent commit that brought it to the main branch."""
+    parts = [CHANGES.to_frame()]
+    for repo, checkout in history.checkouts.items():
+        head = main_commit(checkout)
+        landed = read_changes(repo, checkout, head, since, "--first-parent", "-m") if head else None
+        parts += [] if landed is None else [landed]
+    return pl.concat(parts)

@@ -11,8 +11,6 @@ from harbour_tui.settings.tables import Table
 DEFAULT_WEIGHTS = Rates(input=1, output=5, cache_read=0.1, cache_write=1.25, cache_write_1h=2)
 DEFAULT_TIERS = {"opus": 1.0, "fable": 1.0, "sonnet": 0.6, "haiku": 0.2}
 
-
-POINTER_BUDGET = 300  # tokens
 ALERT_KINDS = ("budget", "failing", "cache", "rereading", "orienting", "large-result")  # most urgent first
 
 
@@ -45,6 +43,7 @@ class Budgets:
 class LeverLimits:
     own_base: int = 33_000  # roughly Claude Code's own prompt and tools, which no setting trims
     long_window: int = 100_000
+    pointer_budget: int = 300  # tokens
 
 
 @dataclass(frozen=True)

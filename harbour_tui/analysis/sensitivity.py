@@ -1,0 +1,98 @@
+"""Orientation and re-finding again with one rule changed at a time, to show how much each rule decides."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import polars as pl
+
+from harbour_tui.analysis.census import Census
+from harbour_tui.analysis.measures import percent
+from harbour_tui.analysis.orientation import refinding
+from harbour_tui.analysis.repeats import IS_FILE, judge_reads, with_overlap
+from harbour_tui.analysis.resampling import resampled_shares
+from harbour_tui.analysis.scope import Scope
+from harbour_tui.facts.frames import Frames, among
+from harbour_tui.facts.settle import mark_own_output, settle
+from harbour_tui.fleets.vocabulary import LOWER_PHASES, UPPER_PHASES
+from harbour_tui.repos.changes import landed_changes
+from harbour_tui.settings.query import Query
+
+_UNIFORM_ACTS = frozenset({"edit", "run", "compute", "ticket-write", "dispatch", "gh-write", "git-write"})
+_FIGURES = {"lower": "lower", "upper": "upper", "strict": "refind_strict", "broad": "refind_broad"}
+_SIZE, _REPEAT = pl.col("size"), pl.col("repeat")
+
+
+def sensitivity(census: Census, query: Query) -> pl.DataFrame:
+    """A ticket's sessions are resampled together, since they repeat each other; one with no ticket stands alone."""
+    scope = Scope(census, query)
+    cluster = pl.coalesce("ticket", "session").alias("cluster")
+    sessions = scope.sessions.select("sid", cluster).join(census.totals.select("sid", spend=query.measure), on="sid")
+    unchecked = scope.reads.filter("unchanged", "orienting", ~among(list(census.history.checkouts), "repo"))
+    rows = []
+    for key, change, oriented, found in _variants(scope):
+        clusters = (
+            sessions.join(oriented, on="sid", how="left")
+            .join(found, on="sid", how="left")
+            .group_by("cluster")
+            .agg(pl.col("spend", *_FIGURES).sum())
+            .sort("cluster")
+            .drop("cluster")
+        )
+        ends = resampled_shares(clusters, "spend")
+        figures = {}
+        for part, name in _FIGURES.items():
+            figures[f"{name}_pct"] = percent(pl.col(part).sum(), pl.col("spend").sum())
+            for end, value in zip(("low", "high"), ends[part], strict=True):
+                figures[f"{name}_ci_{end}_pct"] = pl.lit(value, pl.Float64)
+        rest = {"tickets": pl.len().cast(pl.Int64), "strict_is_upper_bound": pl.lit(unchecked.height > 0)}
+        rows.append(clusters.select(key=pl.lit(key), **figures, **rest, rule=pl.lit(change)))
+    return pl.concat(rows)
+
+
+def _variants(scope: Scope) -> Iterator[tuple[str, str, pl.DataFrame, pl.DataFrame]]:
+    """Each one's name, its rule in words, and by session its orientation and its re-finding."""
+    census, measure, reads = scope.census, scope.query.measure, scope.reads
+    spans, oriented = scope.spans(measure).collect().lazy(), _orientation(scope)
+    on_own_ticket = census.touches.drop("ticket").join(
+        census.sessions.select("sid", "ticket"), on="sid", maintain_order="left"
+    )
+    no_bootstrap = spans.with_columns(span=pl.col("span") - pl.col("bootstrap"))
+    by_call = reads.with_columns(size=1 / pl.len().over("sid", "call"))
+    same_lines = with_overlap(reads, census.reads).with_columns(repeat="overlaps")
+    since = census.sessions.select(pl.col("started").min()).item() or scope.query.now
+    by_merge = judge_reads(census.touches, landed_changes(census.history, since))
+    for key, change, its_spans, its_reads in (
+        ("default", "every rule as in the other reports", spans, reads),
+        ("no-bootstrap", "re-finding leaves out the bootstrap's spend", no_bootstrap, reads),
+        ("by-calls", "reads weigh by calls, not by tokens", spans, by_call),
+        ("files-only", "only repo files can repeat", spans, reads.with_columns(_REPEAT & IS_FILE)),
+        ("same-lines", "a repeat of a file's other lines is no repeat", spans, same_lines),
+        ("merge-time", "a commit dates from when it reached the main branch", spans, by_merge),
+        (
+            "own-ticket",
+            "every read counts for its session's own ticket",
+            spans,
+            judge_reads(on_own_ticket, census.history.changes),
+        ),
+    ):
+        yield key, change, oriented, refinding(its_spans, its_reads, _SIZE, _REPEAT)
+    uniform = Scope(_under_one_rule(scope), scope.query)
+    yield "uniform", "one rule for what is productive, in every role", _orientation(uniform), uniform.refinding(measure)
+
+
+def _orientation(scope: Scope) -> pl.DataFrame:
+    spend = pl.col(scope.query.measure)
+    lower, upper = (spend.filter(pl.col("phase").is_in(phases)).sum() for phases in (LOWER_PHASES, UPPER_PHASES))
+    return scope.turns.group_by("sid").agg(lower=lower, upper=upper).collect()
+
+
+def _under_one_rule(scope: Scope) -> Census:
+    """Settles the sessions afresh, so that phases follow from the productive calls exactly as they always do."""
+    frames = scope.census.frames
+    sessions = replace(frames, blocks=frames.blocks.clear(), files=frames.files.clear()).to_facts()
+    for facts in sessions:
+        mark_own_output(facts.calls, _UNIFORM_ACTS)
+        settle(facts)
+    settled = Frames.from_facts(sessions)
+    turns = frames.turns.update(settled.turns.select("sid", "key", "phase"), on=["sid", "key"])
+    return replace(scope.census, frames=replace(frames, turns=turns, beats=settled.beats, touches=settled.touches))

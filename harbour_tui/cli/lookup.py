@@ -1,0 +1,100 @@
+"""`harbour-tui lookup`."""
+
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from harbour_tui.cli.options import Options, format_option, paths_argument, shared_options
+from harbour_tui.cli.output import load_and_warn, print_rows, warn
+from harbour_tui.settings.errors import BadUsageError, UserError
+
+if TYPE_CHECKING:
+    from harbour_tui.engine.snapshot import Sources
+    from harbour_tui.repos.trees import Repo
+
+_GIVE_ONE = "Run this inside a git checkout, or give one with --checkout PATH."
+
+
+@click.command(
+    epilog="""It asks the checkouts given with --checkout; else, with no PATH or --repo, the one that you are in; else
+those that the sessions ran in.
+
+\b
+Examples:
+  harbour-tui lookup symbol loadQuota
+  harbour-tui lookup symbol loadQuota --at origin/main --checkout ~/code/app
+  harbour-tui lookup path lib/quota-store.js
+  harbour-tui lookup ticket TIDE-41 --demo --format json"""
+)
+@click.argument("kind", metavar="symbol|path|ticket", type=click.Choice(["symbol", "path", "ticket"], False))
+@click.argument("wanted", metavar="X")
+@paths_argument
+@click.option("--at", metavar="COMMIT", help="A commit, branch or tag. Default: HEAD, and every branch for a ticket.")
+@click.option("--limit", type=click.IntRange(1), metavar="N", default=8, help="Lines of each kind. Default: 8.")
+@format_option
+@shared_options
+def lookup(options: Options, kind: str, wanted: str, at: str | None, limit: int, form: str) -> None:
+    """Look up a symbol's callers, or the commits and sessions of a path or a ticket."""
+    from harbour_tui.analysis.lookup import lookup_path, lookup_symbol, lookup_ticket
+    from harbour_tui.reports.lookup import as_answer
+
+    wanted, query = wanted.strip(), options.query
+    if not wanted or not wanted.isprintable():
+        raise BadUsageError(f"lookup {kind} needs one {kind}, on one line.")
+    with options.sources() as sources:
+        checkouts = _chosen(options, sources)
+        if kind != "symbol" or not checkouts:
+            census = load_and_warn(options, sources, git=not checkouts).census
+            checkouts = checkouts or census.history.checkouts
+    commits = _commits(checkouts, options, at)
+    if not commits and kind == "symbol":
+        raise UserError(f"There is no checkout to search. {_GIVE_ONE}")
+    if not commits:
+        warn(f"There is no checkout, so no commits are listed. {_GIVE_ONE}")
+    if kind == "symbol":
+        rows = lookup_symbol(wanted, commits, query)
+    elif kind == "path":
+        rows = lookup_path(_in_checkout(wanted, checkouts), commits, census, query)
+    else:
+        rows = lookup_ticket(wanted, commits if at else dict.fromkeys(commits), census, query)
+    if rows.is_empty():
+        places = [f"{repo.name} at {commit[:7]}" for repo, commit in commits.items()]
+        warn(f"Nothing found for {wanted} in {' or '.join(places + ['the transcripts'] * (kind != 'symbol'))}.")
+    if form == "table":
+        sys.stdout.write(as_answer(rows, limit))
+    else:
+        print_rows(rows, form, kind, ())
+
+
+def _chosen(options: Options, sources: "Sources") -> Mapping[str, Path]:
+    """The checkouts that are known without reading a transcript."""
+    from harbour_tui.repos.git import enclosing_checkout
+
+    if sources.checkouts or options.paths or options.repo or options.demo:
+        chosen = sources.checkouts
+    else:
+        chosen = enclosing_checkout(Path())
+    return {options.settings.aliases.get(name, name): path for name, path in chosen.items()}
+
+
+def _commits(checkouts: Mapping[str, Path], options: Options, at: str | None) -> dict["Repo", str]:
+    from harbour_tui.repos.git import first_commit
+    from harbour_tui.repos.trees import Repo
+
+    asked = {name: path for name, path in checkouts.items() if (options.repo or name).lower() == name.lower()}
+    found = {Repo(name, path): first_commit(path, at or "HEAD") for name, path in sorted(asked.items())}
+    if found and not any(found.values()):
+        raise UserError(f"git finds no commit {at or 'HEAD'} in {' or '.join(map(str, asked.values()))}.")
+    return {repo: commit for repo, commit in found.items() if commit}
+
+
+def _in_checkout(wanted: str, checkouts: Mapping[str, Path]) -> str:
+    """A file that exists here, as a shell would complete it, is named from the top of its checkout."""
+    path = Path(wanted).resolve()
+    for name, top in checkouts.items():
+        if path.is_relative_to(top.resolve()) and path.is_file():
+            return f"{name}:{path.relative_to(top.resolve()).as_posix()}"
+    return wanted
