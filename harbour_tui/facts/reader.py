@@ -78,7 +78,7 @@ class SessionReader:
         for record in file.records():
             if log is None or not self._first_cwd:
                 log = self._open_log(stamp.path, record, log)
-            if self._rank and type(record) in (Prompt, Attachment):
+            if self._rank and (type(record) is Prompt or type(record) is Attachment):
                 self._recognise(record)
             log.add(record)
 
@@ -122,15 +122,15 @@ class SessionReader:
             for b in tracker.beats
         ]
         _gather(facts, logs)
-        productive = self._fleet.productive_acts(tracker.role)
-        mark_own_output(facts.calls, productive)
+        mark_own_output(facts.calls, self._fleet.productive_acts(tracker.role))
         settle(facts)
         return facts
 
     def _file_rows(self, session: SessionFiles) -> Iterator[FileRow]:
         for stamp in session.files:
             file = self._files[stamp.path]
-            reader = file.reader
+            reader, log = file.reader, self._logs.get(stamp.path)
+            turns = list(log.turns.values()) if log else []
             yield FileRow(
                 printable(stamp.path),
                 printable(session.path),
@@ -143,6 +143,10 @@ class SessionReader:
                 "\n".join(reader.bad_lines),
                 reader.problem or ("no line of it is JSON" if reader.skipped == reader.lines > 0 else None),
                 file.version,
+                file.line_tokens,
+                len(turns),
+                sum([turn.input + turn.output + turn.cache_read + turn.cache_write for turn in turns]),
+                "\n".join(f"{lines} {title_of(kind)[:40]}" for kind, lines in file.passed_over.items()),
             )
 
     def _session_row(

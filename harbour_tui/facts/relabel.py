@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from harbour_tui.facts.rows import BeatRow, BlockRow, CallRow, SessionFacts, TouchRow, TurnRow
-from harbour_tui.facts.settle import settle
-from harbour_tui.facts.thread_log import call_row
+from harbour_tui.facts.settle import mark_own_output, settle
+from harbour_tui.facts.thread_log import call_row, touch_rows
 from harbour_tui.fleets.beats import BeatTracker
 from harbour_tui.fleets.calls import label_call
 from harbour_tui.fleets.fleet import Fleet, first_match
@@ -37,11 +37,7 @@ def relabel(facts: SessionFacts, fleets: Sequence[Fleet]) -> bool:
         told = _replayed(facts, fleet, checkouts, cwd="")
         session.role = session.role if told.role == fleet.default_role else told.role
         session.ticket = session.ticket or told.ticket
-    productive = fleet.productive_acts(session.role)
-    for call in facts.calls:
-        acts = set(call.acts.split())
-        counted = acts if call.status in ("ok", "pending") else acts & {"run"} if call.status == "failed" else set()
-        call.own_output = not productive.isdisjoint(counted)
+    mark_own_output(facts.calls, fleet.productive_acts(session.role))
     for file in facts.files:
         file.rules = rules_stamp(fleets)
     settle(facts)
@@ -74,10 +70,7 @@ def _relabel_call(call: CallRow, old: list[TouchRow], fleet: Fleet, checkouts: C
     call.block, call.item = new.block, new.item
     if not call.command:  # nothing is kept of this tool's input
         return old
-    touches = [
-        TouchRow(call.key, call.thread, call.position, call.at, action, kind, repo, thing, *lines)
-        for action, kind, repo, thing, lines in label.touches
-    ]
+    touches = touch_rows(call, label)
     reads = [touch for touch in touches if touch.action == "read"]
     for touch in reads:
         touch.size = call.size / len(reads)

@@ -1,6 +1,6 @@
 """One class a frame: each field is a column. Plain Python, so that worker processes need no polars.
 
-In each class, the fields after the blank line are labels that `settle` works out from the session's other rows.
+In each class, any fields after the blank line are labels that `settle` works out from the session's other rows.
 A `position` orders rows within a session (see `Line`), and `active` is active time so far, in microseconds.
 """
 
@@ -27,6 +27,10 @@ class FileRow:
     bad_lines: str  # "line: reason", one a line; only the first few
     problem: str | None
     version: str
+    line_tokens: int = 0  # summed over every line that has a usage
+    responses: int = 0  # in this file, copies of other files' included
+    response_tokens: int = 0
+    passed_over: str = ""  # the types of line that hold nothing we count, a line each: how many, then the type
 
 
 @dataclass(slots=True)

@@ -6,6 +6,7 @@ It needs rows only, so it also serves a session that was merged with its stored 
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterable
+from itertools import pairwise
 from operator import attrgetter
 
 from harbour_tui.facts.rows import BlockRow, CallRow, SessionFacts, TurnRow
@@ -16,6 +17,16 @@ MINUTE = 60_000_000
 SHORT_CACHE, LONG_CACHE = 5 * MINUTE, 60 * MINUTE
 _IN_ORDER = attrgetter("position", "thread")
 _NEVER = 1 << 62
+
+
+def mark_own_output(calls: list[CallRow], productive: frozenset[str]) -> None:
+    """A call that failed or was refused did nothing, but a run counts even when it fails."""
+    counting = {acts for acts in {call.acts for call in calls} if not productive.isdisjoint(acts.split())}
+    for call in calls:
+        if call.status == "failed":
+            call.own_output = "run" in productive and "run" in call.acts.split()
+        else:
+            call.own_output = call.acts in counting and call.status != "refused"
 
 
 def settle(facts: SessionFacts) -> None:
@@ -39,14 +50,6 @@ def settle(facts: SessionFacts) -> None:
     for thread in threads.values():
         _rewrites(thread, loaded_tools)
     _sum_up(facts, threads)
-
-
-def mark_own_output(calls: Iterable[CallRow], productive: frozenset[str]) -> None:
-    """A call that failed or was refused did nothing, except that a failed run has still run."""
-    for call in calls:
-        acts = call.acts.split()
-        counted = acts if call.status in ("ok", "pending") else ["run"] if call.status == "failed" else []
-        call.own_output = not productive.isdisjoint(act for act in acts if act in counted)
 
 
 def _put_in_order(facts: SessionFacts) -> None:
@@ -148,9 +151,12 @@ def _carry(turns: list[TurnRow], positions: list[int], calls: list[CallRow], blo
         block.enters, block.resends = carried_from(block.position)
     for call in calls:
         call.enters, call.resends = carried_from(call.result_position) if call.result_position else (0, 0)
-    for turn in turns:
-        turn.resends = carried_from(turn.position)[1]
-        turn.compacted = turn.turn - 1 in ends[:-1]
+    for start, end in pairwise([0, *ends]):
+        for turn in turns[start:end]:
+            turn.resends, turn.compacted = end - turn.turn, False
+    for end in ends:
+        if end < len(turns):
+            turns[end].compacted = True
 
 
 def _rewrites(turns: list[TurnRow], loaded_tools: set[tuple[str, int]]) -> None:

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from functools import cache
 from sys import intern
 
 from harbour_tui.facts.rows import BlockRow, CallRow, TouchRow, TurnRow
@@ -75,7 +76,7 @@ class ThreadLog:
             first.thread,
             first.position,
             first.at,
-            intern(seen.model),
+            seen.model,
             seen.fast,
             seen.input,
             seen.output,
@@ -90,16 +91,13 @@ class ThreadLog:
             return
         line = use.line
         label = label_call(use.tool, use.input, line.cwd, self.fleet, self.checkouts)
-        self.calls[use.key] = call_row(use, label)
+        call = self.calls[use.key] = call_row(use, label)
         if label.problem:
             self.reader.skip(label.problem)
         if label.is_request:
             self._requests.add(use.key)
         if label.touches:
-            self.touches[use.key] = [
-                TouchRow(use.key, line.thread, line.position, line.at, action, kind, repo, thing, *lines)
-                for action, kind, repo, thing, lines in label.touches
-            ]
+            self.touches[use.key] = touch_rows(call, label)
         if line.thread == MAIN_THREAD:
             self.tracker.on_call()
 
@@ -112,7 +110,7 @@ class ThreadLog:
         if call.status != "pending":
             return
         call.size, call.result_position, call.result_offset, call.agent = size, line.position, line.offset, result.agent
-        call.status = self._status(result)
+        call.status = self._status(result) if result.failed or result.key in self._requests else "ok"
         if call.status != "ok":
             # A hand-off waits to be killed, so even one that worked can end in an error.
             self.touches[result.key] = [t for t in self.touches.get(result.key, ()) if t.action == "handoff"]
@@ -121,12 +119,13 @@ class ThreadLog:
             return
         if self.fleet.results:
             self._add_events(call, result.text)
-        if self.fleet.ticket_calls and line.thread == MAIN_THREAD:
-            for touch in self.touches.get(result.key, ()):
-                self.tracker.on_touch(touch.action, touch.kind, touch.thing)
-        reads = [touch for touch in self.touches.get(result.key, ()) if touch.action == "read"]
-        for touch in reads:
-            touch.size = size / len(reads)
+        if touches := self.touches.get(result.key):
+            if self.fleet.ticket_calls and line.thread == MAIN_THREAD:
+                for touch in touches:
+                    self.tracker.on_touch(touch.action, touch.kind, touch.thing)
+            reads = [touch for touch in touches if touch.action == "read"]
+            for touch in reads:
+                touch.size = size / len(reads)
         if "prompt-fetch" in call.acts and line.thread == MAIN_THREAD:
             self.tracker.on_fetched_prompt(line, result.text)
 
@@ -143,9 +142,11 @@ class ThreadLog:
         if result.failed:
             return "refused" if _DECLINED.search(result.text[:200]) else "failed"
         # curl exits with 0 whatever the server answered.
-        if result.key in self._requests and len(result.text) <= _LONGEST_REFUSAL:
-            return "refused" if first_match(self.fleet.refusals, result.text) else "ok"
-        return "ok"
+        return (
+            "refused"
+            if len(result.text) <= _LONGEST_REFUSAL and first_match(self.fleet.refusals, result.text)
+            else "ok"
+        )
 
     def _prompt(self, prompt: Prompt) -> None:
         self.tracker.on_prompt(prompt)
@@ -174,6 +175,18 @@ class ThreadLog:
         return row
 
 
+def touch_rows(call: CallRow, label: CallLabel) -> list[TouchRow]:
+    return [
+        TouchRow(call.key, call.thread, call.position, call.at, t.action, t.kind, t.repo, t.thing, *t.lines)
+        for t in label.touches
+    ]
+
+
+@cache
+def _spelled(names: frozenset[str]) -> str:
+    return " ".join(sorted(names))
+
+
 def call_row(use: ToolUse, label: CallLabel) -> CallRow:
     line = use.line
     return CallRow(
@@ -185,12 +198,12 @@ def call_row(use: ToolUse, label: CallLabel) -> CallRow:
         line.offset,
         intern(use.tool),
         label.command,
-        len(text(use.input.get("command"))),
+        label.command_size,
         line.cwd,
         label.summary,
         label.call_class,
-        intern(" ".join(sorted(label.acts))),
-        intern(" ".join(sorted(label.questions))),
+        _spelled(frozenset(label.acts)),
+        _spelled(frozenset(label.questions)),
         label.block,
         intern(_CALLS_WITH_NO_SUBJECT.get(label.call_class, label.item)),
     )

@@ -2,8 +2,8 @@
 
 import posixpath
 import re
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 from harbour_tui.fleets.deeds import UNKNOWN_LINES, WHOLE_FILE, Deed, LineRange
 from harbour_tui.fleets.fleet import Fleet
@@ -12,12 +12,13 @@ from harbour_tui.fleets.paths import UNKNOWN, Checkouts, file_kind, folder, is_c
 from harbour_tui.fleets.programs import command_deeds
 from harbour_tui.fleets.shell import parse_command
 from harbour_tui.fleets.vocabulary import BLOCK_OF_CLASS, CLASSES, NARROWER_ACTS
-from harbour_tui.transcripts.masking import mask, masked_start
+from harbour_tui.transcripts.masking import mask, masked_name, masked_start
 from harbour_tui.transcripts.values import text
 
 SUBSTANTIVE_CHARACTERS = 500
 _KEPT_CHARACTERS = 600
 _SUMMARY_CHARACTERS = 200
+_LONGEST_PATH = 4096
 _RANK = {name: rank for rank, name in enumerate(CLASSES)}
 _RANK |= {act: _RANK[name] for act, name in NARROWER_ACTS.items()}
 _EDIT_TOOLS = frozenset({"Edit", "Write", "MultiEdit", "NotebookEdit"})
@@ -32,11 +33,12 @@ _BACKGROUND_OUTPUT = frozenset({"BashOutput", "TaskOutput"})
 _TELLING_INPUTS = ("pattern", "url", "query", "description", "subject", "summary", "skill", "path", "status", "reason")
 _LEADING_CD = re.compile(r"""\s*cd +(?:"[^"]*"|'[^']*'|\S+) *(?:&&|;|\n)\s*""")
 # Long quoted text is a payload: a comment, a script or a file's contents.
-_QUOTED = re.compile(r"""'[^']*'|"(?:[^"\\]|\\.)*\"""", re.DOTALL)
+_QUOTED = re.compile(r"""'[^']*'|"[^"\\]*(?:\\.[^"\\]*)*\"""", re.DOTALL)
 _LONGEST_QUOTE = 120
 
 
-class Touch(NamedTuple):
+@dataclass(slots=True)
+class Touch:
     action: str  # read, edit, or a fleet's event
     kind: str  # a repo file's block, or ticket, feedback, instructions
     repo: str | None
@@ -46,23 +48,23 @@ class Touch(NamedTuple):
 
 @dataclass(slots=True)
 class CallLabel:
+    acts: set[str]
+    questions: set[str]
+    touches: list[Touch]
     call_class: str = "other"
     block: str = "other"
     item: str = ""
     summary: str = ""
     command: str = ""  # masked, without heredoc bodies and long quoted text; for a file tool, the path
-    acts: set[str] = field(default_factory=set)
-    questions: set[str] = field(default_factory=set)
-    touches: list[Touch] = field(default_factory=list)
+    command_size: int = 0  # of the whole shell command
     is_request: bool = False
     problem: str | None = None
 
 
 def label_call(tool: str, given: dict[str, Any], cwd: str, fleet: Fleet, checkouts: Checkouts) -> CallLabel:
-    label, cwd, size = CallLabel(), folder(cwd), 0
+    label, cwd = CallLabel(set(), set(), []), folder(cwd)
     if tool == "Bash":
-        command = text(given.get("command"))
-        deeds, size = _shell_deeds(command, cwd, fleet, label), len(command)
+        deeds = _shell_deeds(text(given.get("command")), cwd, fleet, label)
     else:
         deeds = [_tool_deed(tool, given, cwd, fleet, checkouts, label)]
     lead: Deed | None = None
@@ -70,7 +72,7 @@ def label_call(tool: str, given: dict[str, Any], cwd: str, fleet: Fleet, checkou
     for deed in deeds:
         if lead is None or _RANK[deed.act] < _RANK[lead.act]:
             lead = deed
-        _add_acts(deed, label, checkouts, size)
+        _add_acts(deed, label, checkouts)
         for path in deed.files_read:
             described = _add_file_read(path, deed.lines, label, checkouts)
             first_file = first_file or described
@@ -85,20 +87,24 @@ def label_call(tool: str, given: dict[str, Any], cwd: str, fleet: Fleet, checkou
     if first_file and _RANK[lead.act] >= _RANK["read"]:
         label.block, label.item = first_file
     else:
-        label.block, label.item = lead.block or BLOCK_OF_CLASS.get(label.call_class, "other"), mask(lead.item)
+        label.block, label.item = lead.block or BLOCK_OF_CLASS.get(label.call_class, "other"), masked_name(lead.item)
     return label
 
 
 def _shell_deeds(command: str, cwd: str, fleet: Fleet, label: CallLabel) -> list[Deed]:
+    label.command_size = len(command)
+    deeds: list[Deed] = []
     try:
-        deeds = [deed for simple in parse_command(command, cwd) for deed in command_deeds(simple, fleet)]
+        for simple in parse_command(command, cwd):
+            deeds += command_deeds(simple, fleet)
     except ValueError as error:
         deeds, label.problem, command = [], str(error), command[:_SUMMARY_CHARACTERS]
     kept = without_heredocs(command)
-    if len(kept) > _LONGEST_QUOTE:
+    if len(kept) > _LONGEST_QUOTE and ("'" in kept or '"' in kept):
         kept = _QUOTED.sub(_shorten_quote, kept)
     label.command = masked_start(kept, _KEPT_CHARACTERS)
-    label.is_request = any(deed.request for deed in deeds)
+    for deed in deeds:
+        label.is_request = label.is_request or deed.request is not None
     if label.is_request and len(deeds) == 1:
         label.summary = masked_start(deeds[0].request or "", _SUMMARY_CHARACTERS)
     else:
@@ -120,10 +126,10 @@ def _tool_deed(
 ) -> Deed:
     named = text(given.get("file_path") or given.get("notebook_path"))
     if named and (tool == "Read" or tool in _EDIT_TOOLS):
-        path = resolve(named, cwd)
+        path = resolve(named[:_LONGEST_PATH], cwd)
         located = checkouts.locate(path)
-        label.command = masked_start(path, _KEPT_CHARACTERS)
-        label.summary = masked_start(located[1] if located else path, _SUMMARY_CHARACTERS)
+        label.command = masked_name(path)[:_KEPT_CHARACTERS]
+        label.summary = masked_name(located[1] if located else path)[:_SUMMARY_CHARACTERS]
         if tool != "Read":
             return Deed("edit", "edit results", files_edited=(path,))
         first, last = lines = _lines_asked(given)
@@ -143,6 +149,8 @@ def _tool_deed(
 
 
 def _lines_asked(given: dict[str, Any]) -> LineRange:
+    if "offset" not in given and "limit" not in given:
+        return WHOLE_FILE
     first, length = (
         int(value) if (value := str(given.get(key))).isdecimal() and len(value) < 10 else 0
         for key in ("offset", "limit")
@@ -151,11 +159,11 @@ def _lines_asked(given: dict[str, Any]) -> LineRange:
     return first, first + length - 1 if length else None
 
 
-def _add_acts(deed: Deed, label: CallLabel, checkouts: Checkouts, size: int) -> None:
+def _add_acts(deed: Deed, label: CallLabel, checkouts: Checkouts) -> None:
     act = deed.act
     if deed.question:
         label.questions.add(deed.question)
-    if act == "ticket-write" and (size >= SUBSTANTIVE_CHARACTERS or deed.body_from_file):
+    if act == "ticket-write" and (label.command_size >= SUBSTANTIVE_CHARACTERS or deed.body_from_file):
         label.acts.add("substantive-ticket-write")
     if deed.files_edited and all(map(is_claude_note, deed.files_edited)):
         act = "notes-edit"
@@ -163,18 +171,19 @@ def _add_acts(deed: Deed, label: CallLabel, checkouts: Checkouts, size: int) -> 
     for path in deed.files_edited:
         if (located := checkouts.locate(path)) and located[1]:
             label.acts.add("repo-edit")
-            label.touches.append(Touch("edit", file_kind(located[1]), located[0], mask(":".join(located))))
+            label.touches.append(Touch("edit", file_kind(located[1]), located[0], masked_name(":".join(located))))
 
 
 def _add_file_read(path: str, lines: LineRange, label: CallLabel, checkouts: Checkouts) -> tuple[str, str]:
     """Returns the file's block and item."""
-    located = checkouts.locate(path.replace("/:/", "/"))
-    if located and "/:/" in path:
+    if "/:/" not in path:
+        located = checkouts.locate(path)
+    elif located := checkouts.locate(path.replace("/:/", "/")):
         located = located[0], path.partition("/:/")[2]
     if not located or not located[1]:
         block = "prompts" if "prompt" in posixpath.basename(path).lower() else "other"
         return block, masked_start(path.replace(UNKNOWN, "$").replace("/:/", "/"), _SUMMARY_CHARACTERS)
-    touch = Touch("read", file_kind(located[1]), located[0], mask(":".join(located)), lines)
+    touch = Touch("read", file_kind(located[1]), located[0], masked_name(":".join(located)), lines)
     label.touches.append(touch)
     return touch.kind, touch.thing
 

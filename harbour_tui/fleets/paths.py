@@ -19,16 +19,18 @@ _TEST = re.compile(r"(?:^|/)(?:tests?|__tests__)/|[._-](?:test|spec)\.\w+$|(?:^|
 
 def resolve(path: str, cwd: str) -> str:
     """An absolute path with forward slashes."""
-    on_windows = cwd[1:2] == ":" or cwd.startswith("\\\\")
+    on_windows = cwd[1:2] == ":" or cwd[:2] == "\\\\"
     if on_windows or path[1:2] == ":":
         path = path.replace("\\", "/")
         if on_windows and (drive := _GIT_BASH_DRIVE.match(path)):
             path = f"{drive[1]}:/{path[3:]}"
-    if _DRIVE.match(path):
+    if path[:1] == "/":
+        pass
+    elif _DRIVE.match(path):
         path = path[0].upper() + path[1:]
     elif path.startswith("~"):
         path = home[0] + path[1:] if (home := _HOME.match(cwd)) and path[1:2] in ("", "/") else path
-    elif not path.startswith(("/", UNKNOWN)):
+    elif path[:1] != UNKNOWN:
         path = f"{cwd}/{path}"
     return posixpath.normpath(path) if "./" in path or "//" in path or path.endswith((".", "/")) else path
 
@@ -69,6 +71,7 @@ class Checkouts:
 
     def __init__(self, rules: Sequence[CheckoutRule], scratch: Sequence[re.Pattern[str]], first_cwd: str) -> None:
         self._rules, self._scratch = rules, scratch
+        self._matches: dict[str, tuple[str | None, str, int] | None] = {}  # by folder
         start = folder(first_cwd)
         worktree = _WORKTREE.match(start)
         self.top = worktree[1] if worktree else start
@@ -80,18 +83,31 @@ class Checkouts:
 
     def locate(self, path: str) -> tuple[str, str] | None:
         """The repo and the path within it; None for scratch."""
-        found = None if UNKNOWN in path else self._by_rule(path) or self._by_start(path)
-        if found is None or any(pattern.search(found[1]) for pattern in self._scratch):
+        if UNKNOWN in path:
             return None
+        found = self._by_rule(path) if self._rules else None
+        if found := found or self._by_start(path):
+            for pattern in self._scratch:
+                if pattern.search(found[1]):
+                    return None
         return found
 
     def _by_rule(self, path: str) -> tuple[str, str] | None:
+        within = path[: path.rfind("/") + 1]
+        if within not in self._matches:
+            self._matches[within] = self._match(within)
+        if (matched := self._matches[within]) is None:
+            return None
+        named, default, top = matched
+        inside = path[top:]
+        if (repo := named or (inside and default)) and self._ruled:
+            self.repo = repo
+        return repo or self.repo or "repo", inside
+
+    def _match(self, within: str) -> tuple[str | None, str, int] | None:
         for rule in self._rules:
-            if match := rule.pattern.search(path):
-                inside = path[match.end() :]
-                if repo := match.groupdict().get("repo") or (inside and rule.repo):
-                    self.repo = repo if self._ruled else self.repo
-                return (repo or self.repo or "repo", inside)
+            if match := rule.pattern.search(within):
+                return match.groupdict().get("repo"), rule.repo, match.end()
         return None
 
     def _by_start(self, path: str) -> tuple[str, str] | None:

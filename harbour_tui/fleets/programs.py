@@ -4,7 +4,7 @@ import re
 
 from harbour_tui.fleets.deeds import Deed
 from harbour_tui.fleets.file_commands import FILE_PROGRAMS, file_deed
-from harbour_tui.fleets.fleet import Fleet
+from harbour_tui.fleets.fleet import Fleet, first_match
 from harbour_tui.fleets.git_commands import git_deed
 from harbour_tui.fleets.paths import UNKNOWN, resolve
 from harbour_tui.fleets.requests import Request, curl_request, script_request
@@ -36,7 +36,7 @@ _INLINE_OPTIONS = _names("-c -e -p --eval --print -r -pe -ne -E -Command eval")
 _ONLY_ASKS = (["--version"], ["-V"], ["-v"], ["version"], ["--help"], ["-h"], ["help"])
 _SYSTEM_FOLDERS = ("/usr/", "/bin/", "/sbin/", "/opt/")
 _SUBCOMMAND = re.compile(r"[a-z][\w:-]{0,24}")
-_VERSION_SUFFIX = re.compile(r"[\d.]+$")
+_ID_IN_PATH = re.compile(r"/[^/\d$]*[\d$][^/]*")
 _HOST = re.compile(r"(?:\w+://)?(?:[^/@]*@)?([^/?#]*)")
 
 
@@ -55,7 +55,7 @@ def command_deeds(command: SimpleCommand, fleet: Fleet) -> list[Deed]:
         request = curl_request(command)
         host = _HOST.match(request.urls[0]) if request.urls else None
         return _route(request, fleet, command) or [Deed("web", f"{name} {host[1] if host else ''}".strip())]
-    if _VERSION_SUFFIX.sub("", name) in _INTERPRETERS:
+    if name.rstrip("0123456789.") in _INTERPRETERS:
         return _interpreted(command, fleet)
     found = _program_deed(command, name)
     return [found] if found else []
@@ -100,13 +100,12 @@ def _route(request: Request, fleet: Fleet, command: SimpleCommand) -> list[Deed]
     """The deeds of those URLs that are the fleet's own service."""
     deeds = []
     for url in request.urls:
-        base = next((found for pattern in fleet.request_bases if (found := pattern.search(url))), None)
-        if base is None:
+        if (base := first_match(fleet.request_bases, url)) is None:
             continue
         asked = f"{request.method} {url[base.end() :]}"
         for rule in fleet.requests:
             if match := rule.pattern.search(asked):
-                pooled = re.sub(r"/[^/]*[\d$][^/]*", "/…", asked.partition("?")[0])
+                pooled = _ID_IN_PATH.sub("/…", asked.partition("?")[0])
                 deed = rule.deed(match, pooled, fleet.ticket_id, " ".join([*command.args, command.heredoc or ""]))
                 deed.body_from_file, deed.request = request.body_from_file, asked
                 deeds.append(deed)

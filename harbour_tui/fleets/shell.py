@@ -20,6 +20,9 @@ _ESCAPED = re.compile(r"\\([^\w])")
 _ESCAPED_IN_QUOTES = re.compile(r'\\(["\\$`])')
 _VARIABLE = re.compile(r"\$\{?(\w+)(?:\}|:?[-=]([^}]*)\})?")
 _ASSIGNMENT = re.compile(r"\w+=")
+# A command with none of these has nothing to unquote, expand, assign or redirect.
+_SPECIAL = re.compile(r"""[^ -~]|["'`$\\<>(){}\[\]#=]""")
+_REDIRECTS = frozenset({"file_redirect", "heredoc_redirect", "herestring_redirect"})
 _SHELLS = frozenset({"bash", "sh", "zsh", "dash"})
 # Programs that run another: their options that take a value, and how many words of their own come before it.
 _WRAPPERS: dict[str, tuple[tuple[str, ...], int]] = {
@@ -36,6 +39,7 @@ _WRAPPERS: dict[str, tuple[tuple[str, ...], int]] = {
 @dataclass(slots=True)
 class SimpleCommand:
     program: str  # as written, so perhaps a path
+    name: str
     args: list[str]
     cwd: str
     source: "SimpleCommand | None" = None  # what pipes into it
@@ -45,10 +49,6 @@ class SimpleCommand:
     input_file: str | None = None
     heredoc: str | None = None
     appends: bool = False  # to its output file
-
-    @property
-    def name(self) -> str:
-        return self.program.rpartition("/")[2].removesuffix(".exe")
 
 
 def parse_command(command: str, cwd: str) -> list[SimpleCommand]:
@@ -166,36 +166,40 @@ class _Walk:
 
     def command(self, node: Node) -> None:
         source, self.source = self.source, None
-        words, redirects = [], []
-        for child in node.named_children:
-            kind = child.type
-            if kind == "word":
-                word = _text(child)
-                words.append(_ESCAPED.sub(r"\1", word) if "\\" in word else word)
-            elif kind.endswith("_redirect"):
-                redirects.append(child)
-            elif kind == "simple_expansion":
-                words += self.word(child).split()
-            elif kind != "variable_assignment":
-                words.append(self.word(child))
+        written = _text(node)
+        words, redirects = self.words(node) if _SPECIAL.search(written) else (written.split(), [])
         while words and words[0] in _WRAPPERS:
             source = None if words[0] == "xargs" else source
             words = _unwrap(words)
         if not words:
             return
-        command = SimpleCommand(words[0], words[1:], self.cwd, source, None, self.captured)
+        name = words[0].rpartition("/")[2].removesuffix(".exe")
+        command = SimpleCommand(words[0], name, words[1:], self.cwd, source, None, self.captured)
         for redirect in redirects:
             self.redirect(redirect, command)
-        if len(words) > 2 and command.name in _SHELLS and words[1] in ("-c", "-lc", "-ec", "-ic"):
+        if name in _SHELLS and len(words) > 2 and words[1] in ("-c", "-lc", "-ec", "-ic"):
             self.script(words[2])
             self.cwd = command.cwd
             return
         if source:
             source.sink = command
-        if words[0] in ("cd", "pushd"):
-            target = next((word for word in words[1:] if word == "-" or not word.startswith("-")), "~")
+        if name == "cd" or name == "pushd":
+            target = (operands(command.args) or ["-" if "-" in words else "~"])[0]
             self.cwd = f"{UNKNOWN}OLDPWD" if target == "-" else resolve(target, self.cwd)
         self.commands.append(command)
+
+    def words(self, command: Node) -> tuple[list[str], list[Node]]:
+        """A command's words, and its redirects."""
+        words, redirects = [], []
+        for child in command.named_children:
+            kind = child.type
+            if kind == "simple_expansion":
+                words += self.word(child).split()
+            elif kind in _REDIRECTS:
+                redirects.append(child)
+            elif kind != "variable_assignment":
+                words.append(self.word(child))
+        return words, redirects
 
     def word(self, node: Node) -> str:
         kind, text = node.type, _text(node)
@@ -235,7 +239,7 @@ class _Walk:
 
 
 def _text(node: Node) -> str:
-    return (node.text or b"").decode(errors="replace")
+    return (node.text or b"").decode("utf-8", "replace")
 
 
 def _unwrap(words: list[str]) -> list[str]:

@@ -1,6 +1,9 @@
 """The Claude Code line format, from 1.0 on. Line types that are not known here are passed over."""
 
+from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
+from sys import intern
 from typing import Any
 
 import orjson
@@ -22,7 +25,8 @@ from harbour_tui.transcripts.records import (
 from harbour_tui.transcripts.values import content_text, count, microseconds, text, without_base64
 
 _LONGEST_ACTIVE_GAP = 120_000_000
-_CONVERSATION = ("assistant", "user", "attachment", "system")
+_MOST_TYPES = 40
+SYNTHETIC = "<synthetic>"  # the model of a message that Claude Code made up itself, such as an error
 # Best first: a name that the person chose beats one that a model made up.
 _TITLES = {"custom-title": "customTitle", "agent-name": "agentName", "ai-title": "aiTitle"}
 
@@ -34,7 +38,9 @@ class TranscriptFile:
         self.reader = LineReader(path)
         self.agent = agent_of(path)
         self.session_id = self.version = self.first_cwd = ""
-        self.first_at = self.last_at = self.active = self.usage_lines = 0
+        self.first_at = self.last_at = self.active = 0
+        self.usage_lines = self.line_tokens = 0  # before a response's lines are counted as one
+        self.passed_over: Counter[str] = Counter()  # by type
         self.is_transcript = False
         self._titles: dict[str, str] = {}
         self._summaries: dict[str, str] = {}
@@ -43,30 +49,34 @@ class TranscriptFile:
         self._sidechains: dict[str, str] = {}
         self._scheduled = False
         self._last_response: tuple[Any, ...] = ()
+        self._last_tokens = 0
 
     @property
     def title(self) -> str:
         return next((self._titles[kind] for kind in (*_TITLES, "summary") if self._titles.get(kind)), "")
 
     def records(self) -> Iterator[Record]:
-        """The records of the lines added since the last call."""
+        """The records of the lines added since the last call. This loop sets the speed of a cold start."""
         for offset, entry in self.reader.read():
-            if "timestamp" in entry:
-                self._tick(entry["timestamp"])
+            if "timestamp" in entry and (at := microseconds(entry["timestamp"])):
+                if 0 < (gap := at - self._at) <= _LONGEST_ACTIVE_GAP:
+                    self.active += gap
+                if at > self.last_at:
+                    self.first_at, self.last_at = self.first_at or at, at
+                self._at = at
             kind = entry.get("type")
-            if kind not in _CONVERSATION:
-                self._bookkeeping(text(kind), entry)
-                continue
             try:
-                line = self._line(entry, offset)
                 if kind == "assistant":
-                    found = self._assistant(entry, line)
+                    found = self._assistant(entry, offset)
                 elif kind == "user":
-                    found = self._user(entry, line)
+                    found = self._user(entry, self._line(entry, offset))
                 elif kind == "attachment":
-                    found = self._attachment(entry["attachment"], line)
+                    found = self._attachment(entry["attachment"], self._line(entry, offset))
+                elif kind == "system":
+                    found = self._system(entry, self._line(entry, offset))
                 else:
-                    found = self._system(entry, line)
+                    self._bookkeeping(text(kind), entry)
+                    continue
             except ValueError as error:
                 self.reader.skip(str(error))
             except (AttributeError, KeyError, TypeError, RecursionError):
@@ -74,59 +84,64 @@ class TranscriptFile:
             else:
                 yield from found
 
-    def _tick(self, timestamp: Any) -> None:
-        if (at := microseconds(timestamp)) is None:
-            return
-        if 0 < at - self._at <= _LONGEST_ACTIVE_GAP:
-            self.active += at - self._at
-        self._at = at
-        self.first_at = self.first_at or at
-        if at > self.last_at:
-            self.last_at = at
-
     def _line(self, entry: dict[str, Any], offset: int) -> Line:
-        self._position = self._at if self._at > self._position else self._position + 1
-        key = text(entry.get("uuid"))
-        if self._summaries and key in self._summaries:
-            self._titles["summary"] = self._summaries[key]
-        thread = self.agent or (self._sidechain(entry, key) if entry.get("isSidechain") else MAIN_THREAD)
-        if (cwd := entry.get("cwd")) != self._cwd and type(cwd) is str:
+        at, key, cwd, branch = self._at, entry.get("uuid"), entry.get("cwd"), entry.get("gitBranch")
+        position = self._position = at if at > self._position else self._position + 1
+        if cwd != self._cwd and type(cwd) is str:
             self._cwd, self.first_cwd = cwd, self.first_cwd or cwd
-        self.session_id = text(entry.get("sessionId")) or self.session_id
-        self.version = self.version or text(entry.get("version"))
-        key = key or f"{self.session_id}@{self._position}"
-        return Line(key, thread, self._position, self._at, self.active, offset, self._cwd, text(entry.get("gitBranch")))
+        if (session := entry.get("sessionId")) != self.session_id:
+            self.session_id = text(session) or self.session_id
+        if not self.version:
+            self.version = text(entry.get("version"))
+        if type(key) is not str or not key:
+            key = f"{self.session_id}@{position}"
+        if key in self._summaries:
+            self._titles["summary"] = self._summaries[key]
+        thread = self.agent or (self._sidechain(entry) if entry.get("isSidechain") else MAIN_THREAD)
+        return Line(key, thread, position, at, self.active, offset, self._cwd, branch if type(branch) is str else "")
 
-    def _sidechain(self, entry: dict[str, Any], key: str) -> str:
+    def _sidechain(self, entry: dict[str, Any]) -> str:
         """Version 1.0 wrote subagents inline, where only the chain of parents tells one from another."""
+        key = text(entry.get("uuid"))
         thread = text(entry.get("agentId")) or self._sidechains.get(text(entry.get("parentUuid"))) or key or "inline"
         self._sidechains[key] = thread
         return thread
 
     def _bookkeeping(self, kind: str, entry: dict[str, Any]) -> None:
+        self.passed_over[kind if len(self.passed_over) < _MOST_TYPES or kind in self.passed_over else ""] += 1
         if kind in _TITLES:
             self._titles[kind] = text(entry.get(_TITLES[kind]))
         elif kind == "summary":
             # A file also holds the summaries of other sessions; ours is the one whose leaf is a line of ours.
             self._summaries[text(entry.get("leafUuid"))] = text(entry.get("summary"))
 
-    def _assistant(self, entry: dict[str, Any], line: Line) -> list[Record]:
+    def _assistant(self, entry: dict[str, Any], offset: int) -> list[Record]:
         message = entry["message"]
-        model, usage, stop = message.get("model"), message.get("usage"), message.get("stop_reason")
+        model, usage, content = message.get("model"), message.get("usage"), message.get("content")
         self.is_transcript = True
-        if model == "<synthetic>":
+        if model == SYNTHETIC:
+            self.passed_over[SYNTHETIC] += 1
             return []
         found: list[Record] = []
+        # Half of these lines only add words to a response that is known, and need no `Line` unless it links a chain.
+        line = self._line(entry, offset) if self._summaries or self._sidechains else None
         if usage is not None:
-            key = text(message.get("id")) or text(entry.get("requestId")) or line.key
+            key, stop = message.get("id"), message.get("stop_reason")
+            if type(key) is not str or not key:
+                line = line or self._line(entry, offset)
+                key = text(entry.get("requestId")) or line.key
             if (response := (key, model, stop, usage)) != self._last_response:
-                found = _responses(line, key, text(model), usage, stop is not None)
+                line = line or self._line(entry, offset)
+                own = _response(line, key, model, usage, stop is not None)
+                found = [own, *_advisors(own, steps)] if (steps := usage.get("iterations")) else [own]
                 self._last_response = response
+                self._last_tokens = own.input + own.output + own.cache_read + own.cache_write
             self.usage_lines += 1
-        if type(content := message.get("content")) is list:
+            self.line_tokens += self._last_tokens
+        if type(content) is list:
             for block in content:
                 if type(block) is dict and block.get("type") == "tool_use":
-                    given = block.get("input")
+                    line, given = line or self._line(entry, offset), block.get("input")
                     key = text(block.get("id")) or f"{line.key}:{len(found)}"
                     found.append(ToolUse(line, key, text(block.get("name")), given if type(given) is dict else {}))
         return found
@@ -138,10 +153,10 @@ class TranscriptFile:
         if type(content) is list:
             for block in content:
                 if type(block) is dict and block.get("type") == "tool_result":
-                    local = entry.get("toolUseResult")
-                    agent = text(local.get("agentId")) or None if type(local) is dict else None
+                    local, result = entry.get("toolUseResult"), block.get("content")
+                    agent = text(local["agentId"]) or None if type(local) is dict and "agentId" in local else None
                     key, failed = text(block.get("tool_use_id")), bool(block.get("is_error"))
-                    found.append(ToolResult(line, key, content_text(block.get("content")), failed, agent))
+                    found.append(ToolResult(line, key, content_text(result), failed, agent))
             if len(found) == len(content):
                 return found
         if said := content_text(content):
@@ -168,18 +183,15 @@ class TranscriptFile:
         return [Compaction(line)] if subtype == "compact_boundary" else []
 
 
-def _responses(line: Line, key: str, model: str, usage: dict[str, Any], finished: bool) -> list[Record]:
-    found: list[Record] = [_response(line, key, model, usage, finished)]
-    # An advisor is a call of its own, on its own model, outside the response's counts.
-    for number, step in enumerate(usage.get("iterations") or ()):
+def _advisors(response: Response, steps: list[Any]) -> Iterator[Response]:
+    """An advisor is a call of its own, on its own model, outside the response's counts."""
+    for number, step in enumerate(steps):
         if type(step) is dict and step.get("type") == "advisor_message":
-            name = f"{key}:advisor{number}"
-            aside = Line(line.key, name, line.position, line.at, line.active, line.offset, line.cwd, line.branch)
-            found.append(_response(aside, name, text(step.get("model")), step, True))
-    return found
+            name = f"{response.key}:advisor{number}"
+            yield _response(replace(response.line, thread=name), name, step.get("model"), step, True)
 
 
-def _response(line: Line, key: str, model: str, usage: dict[str, Any], finished: bool) -> Response:
+def _response(line: Line, key: str, model: Any, usage: dict[str, Any], finished: bool) -> Response:
     written, long = count(usage.get("cache_creation_input_tokens")), 0
     if split := usage.get("cache_creation"):
         long = count(split.get("ephemeral_1h_input_tokens"))
@@ -187,12 +199,12 @@ def _response(line: Line, key: str, model: str, usage: dict[str, Any], finished:
     return Response(
         line,
         key,
-        model or "unknown",
+        intern(model) if type(model) is str and model else "unknown",
         usage.get("speed") == "fast",
         count(usage.get("input_tokens")),
         count(usage.get("output_tokens")),
         count(usage.get("cache_read_input_tokens")),
         written,
-        min(long, written),
+        long if long < written else written,
         finished,
     )

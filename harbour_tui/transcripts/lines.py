@@ -7,7 +7,7 @@ import re
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import IO, Any, cast
+from typing import IO, Any
 
 import orjson
 
@@ -18,6 +18,7 @@ MAX_DEPTH = 1024  # orjson's own limit
 _NOTED_BAD_LINES = 20
 _FINGERPRINT_BYTES = 512
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
+_BLANK = b" \t\r\n\0\xef\xbb\xbf"
 READ_ERRORS = (OSError, EOFError, zlib.error)
 
 
@@ -38,7 +39,7 @@ class _AsUtf8(io.RawIOBase):
 @contextmanager
 def open_utf8(path: str) -> Iterator[tuple[IO[bytes], bool]]:
     """The file as UTF-8 bytes, and whether those are the bytes on disk, so that offsets can be sought."""
-    with open(path, "rb", buffering=1 << 18) as raw:
+    with open(path, "rb", buffering=1 << 16) as raw:
         stream: Any = raw
         if stream.peek(2)[:2] == b"\x1f\x8b":
             stream = gzip.GzipFile(fileobj=raw)
@@ -100,26 +101,23 @@ class LineReader:
             with open_utf8(self.path) as (file, seekable):
                 if self.offset:
                     file.seek(self.offset)
-                ended = True
-                while line := file.readline(MAX_LINE_BYTES):
-                    size, ended = len(line), line[-1] == 10
+                ended, next_line = True, file.readline
+                while line := next_line(MAX_LINE_BYTES):
+                    start, size = self.offset, len(line)
                     try:
-                        if size == MAX_LINE_BYTES and not ended:
-                            size, ended = self._pass_over(file, size)
-                            raise ValueError(f"longer than {MAX_LINE_BYTES >> 20} MB")
-                        value, reason = parse_line(line), "not a JSON object"
-                    except ValueError as error:
-                        if not ended:
-                            ended = True
+                        value = orjson.loads(line)
+                    except ValueError:
+                        value = None
+                    if type(value) is not dict or line[-1] != 10:
+                        if (found := self._second_look(file, line)) is None:
                             break
-                        value, reason = None, str(error)
-                    start = self.offset
-                    self.offset += size
+                        value, size, ended = found
+                    self.offset = start + size
                     self.lines += 1
                     if type(value) is dict:
-                        yield start, cast("dict[str, Any]", value)
-                    elif line.strip(b" \t\r\n\0\xef\xbb\xbf"):
-                        self.skip(reason)
+                        yield start, value
+                    elif value:
+                        self.skip(value)
                 # A last line taken without its newline may yet turn out to go on, so that file is read afresh.
                 if seekable and ended:
                     self._fingerprint = self._take_fingerprint(file)
@@ -127,9 +125,17 @@ class LineReader:
             self.problem = getattr(error, "strerror", None) or str(error)
 
     @staticmethod
-    def _pass_over(file: IO[bytes], size: int) -> tuple[int, bool]:
-        while rest := file.readline(1 << 20):
-            size += len(rest)
-            if rest.endswith(b"\n"):
-                return size, True
-        return size, False
+    def _second_look(file: IO[bytes], line: bytes) -> tuple[Any, int, bool] | None:
+        """The line's object or else its fault, its size, and whether it ends. None if it is half written."""
+        size, ended = len(line), line.endswith(b"\n")
+        if size == MAX_LINE_BYTES and not ended:
+            while not ended and (rest := file.readline(1 << 20)):
+                size, ended = size + len(rest), rest.endswith(b"\n")
+            return f"longer than {MAX_LINE_BYTES >> 20} MB", size, ended
+        if not line.strip(_BLANK):
+            return ("", size, ended) if ended else None
+        try:
+            value = parse_line(line)
+        except ValueError as error:
+            return (str(error), size, ended) if ended else None
+        return value if type(value) is dict else "not a JSON object", size, ended

@@ -30,7 +30,7 @@ def count(value: Any) -> int:
 def microseconds(value: Any) -> int | None:
     """An ISO 8601 time (UTC unless it says otherwise), or a Unix time in any usual unit."""
     try:
-        moment = (datetime.fromisoformat(value) - _EPOCH) // _MICROSECOND
+        moment = round((datetime.fromisoformat(value) - _EPOCH).total_seconds() * 1e6)
     except (TypeError, ValueError):
         moment = _other_spelling(value)
     return moment if 0 < moment < _LAST_MOMENT else None
