@@ -7,7 +7,7 @@ from threading import Event, Thread, current_thread
 
 from harbour_tui.engine.loader import Loader
 from harbour_tui.engine.snapshot import Progress, Snapshot
-from harbour_tui.engine.watcher import TICK_SECONDS, Watcher
+from harbour_tui.engine.watcher import Watcher
 
 _PROGRESS_SECONDS = 0.25
 _COMMIT_SECONDS = 2.0
@@ -37,7 +37,7 @@ class Follower:
     def stop(self) -> None:
         """Returns once what has been read is in the store."""
         self._stopped.set()
-        self._watcher.woken.set()
+        self._watcher.wake()
         if self._thread and self._thread is not current_thread():
             self._thread.join(_LAST_SAVE_SECONDS)
         self._watcher.join()
@@ -47,7 +47,7 @@ class Follower:
             self._load()
             Thread(target=self._consult_git, name="git", daemon=True).start()
             while not self._stopped.is_set():
-                self._watcher.woken.wait(TICK_SECONDS)
+                self._watcher.wait()
                 self._stopped.wait(min(self._catch_up() * _REST_RATIO, _LONGEST_REST_SECONDS))
             self._loader.commit()
             self._loader.save()

@@ -54,7 +54,7 @@ class Loader:
 
     def snapshot(self, progress: Progress | None = None, notices: Sequence[str] = ()) -> Snapshot:
         census = Census(self._ledger.frames, self.settings, self.historian.history)
-        return Snapshot(census, self.sources, progress, (*self.notices, *notices))
+        return Snapshot(census, self.sources, progress, (*self.notices, *notices), self.store)
 
     def find(self) -> list[SessionFiles]:
         """Takes in what is stored or exported. Returns the sessions left to read, the most recently written first."""

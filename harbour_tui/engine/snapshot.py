@@ -9,6 +9,7 @@ import polars as pl
 
 from harbour_tui.analysis.census import Census
 from harbour_tui.facts.frames import among
+from harbour_tui.facts.store import Store
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,7 @@ class Snapshot:
     sources: Sources
     progress: Progress | None = None  # in sessions, while the first load is under way
     notices: tuple[str, ...] = ()  # about folders, the watcher and the like
+    store: Store | None = None
 
     @cached_property
     def files(self) -> pl.DataFrame:

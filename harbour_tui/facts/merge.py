@@ -17,11 +17,14 @@ def merge(newer: SessionFacts, older: SessionFacts) -> SessionFacts:
         old = turns.get(turn.key)
         turns[turn.key] = old if old and (old.output, old.finished) > (turn.output, turn.finished) else turn
     calls = {call.key: call for call in older.calls}
-    fresh = {call.key for call in newer.calls if call.status != "pending" or call.key not in calls}
-    fresh |= {call.key for call in newer.calls if call.key in calls and calls[call.key].status == "pending"}
-    calls |= {call.key: call for call in newer.calls if call.key in fresh}
+    answered = {call.key for call in older.calls if call.status != "pending"}
+    fresh = {call.key for call in newer.calls if call.status != "pending" or call.key not in answered}
     old_row = older.sessions[0]
     new_row = newer.sessions[0] if newer.sessions else replace(old_row, gone=False)
+    # A file that has lost its start counts active time from where it now begins.
+    lags = (calls[call.key].active - call.active for call in newer.calls if call.key in calls)
+    lag = max(lags, default=old_row.active) if new_row.started > old_row.started else 0
+    calls |= {call.key: replace(call, active=call.active + lag) for call in newer.calls if call.key in fresh}
     # A file cut short at either end may have lost what named its role and ticket.
     whole = new_row.started <= old_row.started and new_row.main_last_at >= old_row.main_last_at
     session = replace(

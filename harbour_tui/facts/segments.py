@@ -5,13 +5,14 @@ import re
 import shutil
 from collections.abc import Collection
 from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
 import polars as pl
 
-from harbour_tui.facts.frames import SCHEMAS, Frames, among
-from harbour_tui.facts.parquet import Manifest, conformed, read_manifest, scan_table, write_tables
+from harbour_tui.facts.frames import SCHEMAS, Frames, among, no_frames
+from harbour_tui.facts.parquet import DamagedError, Manifest, conformed, read_manifest, scan_table, write_tables
 
 OWNER_FILE, OWNER_FOLDER = 0o600, 0o700
 _MANIFEST = "segment.json"
@@ -41,11 +42,19 @@ class Segment:
         return sum(file.stat().st_size for file in self.folder.iterdir())
 
     def read(self, sids: Collection[int]) -> Frames:
-        return Frames(**{table: self.read_table(table, sids) for table in SCHEMAS})
+        scans = (self._scan(table) if self.sids == sids else self._scan(table).filter(among(sids)) for table in SCHEMAS)
+        return Frames(*(scan.collect() for scan in scans))
 
-    def read_table(self, table: str, sids: Collection[int]) -> pl.DataFrame:
-        rows = self._scan(table)
-        return (rows if self.sids == sids else rows.filter(among(sids))).collect()
+    def salvage(self) -> Frames | None:
+        """The tables that are sound, if they still say who spent what. With no stamps, their files are read again."""
+        sound = {}
+        for table in SCHEMAS:
+            with suppress(DamagedError):
+                sound[table] = self._scan(table).collect()
+        if not {"sessions", "turns"} <= sound.keys():
+            return None
+        files = conformed(sound["sessions"].lazy().select("sid", "path", main_path="path"), "files").collect()
+        return replace(no_frames(), **sound | {"files": files})
 
     def remove(self) -> None:
         scrap = self.folder.rename(self.folder.with_name(_SCRAP + self.name))

@@ -3,15 +3,14 @@
 import os
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
 import orjson
 import platformdirs
-import polars as pl
 
-from harbour_tui.facts.frames import SCHEMAS, Frames, no_frames
+from harbour_tui.facts.frames import Frames, no_frames
 from harbour_tui.facts.keeping import with_history
 from harbour_tui.facts.parquet import FORMAT, DamagedError, NewerFormatError, read_manifest, write_file
 from harbour_tui.facts.segments import OWNER_FILE, OWNER_FOLDER, Segment, add_segment, segment_names
@@ -146,15 +145,9 @@ class Store:
                 self._damage[segment.name] = f"{said} The part is now {moved}."
 
     def _salvage(self, segment: Segment) -> None:
-        """Keeps the tables that are sound, if they still say who spent what. With no stamp, they are read again."""
-        sound = {}
-        for table in SCHEMAS:
-            with suppress(DamagedError):
-                sound[table] = segment.read_table(table, segment.sids)
-        if {"files", "sessions", "turns"} <= sound.keys():
+        if sound := segment.salvage():
             later = self._each(lambda other, _: other.sids if other.name > segment.name else set())
-            sound["files"] = sound["files"].with_columns(rules=pl.lit(""))
-            add_segment(self.folder, replace(no_frames(), **sound).without(set().union(*later)))
+            add_segment(self.folder, sound.without(set().union(*later)))
 
     def _compact(self) -> None:
         """Joins the newest segments, and an older one once they have grown to a good share of its size."""
