@@ -7,11 +7,12 @@ import polars as pl
 from harbour_tui.analysis.carried import OUTPUT_ITEM, entries
 from harbour_tui.analysis.census import Census
 from harbour_tui.analysis.measures import IS_MAIN, token_rate
-from harbour_tui.analysis.timeline import session_turns
+from harbour_tui.analysis.timeline import REWRITE, session_turns
 from harbour_tui.settings.query import Query
 
 _LEAST_SHARE_PCT = 10
 _MOST_CAUSES = 2
+_MOST_RANKED = 30
 _FEWEST_PEERS = 3
 
 
@@ -20,7 +21,7 @@ class Cause:
     block: str  # a context block, or "rewrites", or "delegated" for the subagents' own turns
     item: str
     share_pct: float
-    call: str | None  # its dearest instance
+    step: str | None  # the timeline's key for its dearest instance
     instances: int
 
 
@@ -32,7 +33,11 @@ class Why:
     mean_window: float
     peer_group: str  # role or repo
     times_median: float | None
-    causes: tuple[Cause, ...]
+    ranked: tuple[Cause, ...]  # the largest, whether or not they are large enough to blame
+
+    @property
+    def causes(self) -> list[Cause]:
+        return [cause for cause in self.ranked[:_MOST_CAUSES] if cause.share_pct > _LEAST_SHARE_PCT]
 
 
 def why_dear(census: Census, session: pl.DataFrame, query: Query) -> Why:
@@ -45,7 +50,6 @@ def why_dear(census: Census, session: pl.DataFrame, query: Query) -> Why:
     spends = peers.join(census.totals, on="sid").select(pl.col(query.measure).drop_nulls())
     median = spends.median().item() if spends.height >= _FEWEST_PEERS else None
     ranked = spend_by_cause(census, session, turns, query) if spend else pl.DataFrame()
-    causes = [Cause(*row) for row in ranked.head(_MOST_CAUSES).rows()]
     return Why(
         spend,
         counted["model"].mode().sort().item(0) if counted.height else "",
@@ -53,7 +57,7 @@ def why_dear(census: Census, session: pl.DataFrame, query: Query) -> Why:
         counted.select(pl.col("window").mean()).item() or 0,
         group,
         spend / median if spend is not None and median else None,
-        tuple(cause for cause in causes if cause.share_pct > _LEAST_SHARE_PCT),
+        tuple(Cause(*row) for row in ranked.head(_MOST_RANKED).rows() if row[2] > 0),
     )
 
 
@@ -85,16 +89,19 @@ def spend_by_cause(census: Census, session: pl.DataFrame, turns: pl.DataFrame, q
         rewrites.group_by("rewrite_cause").agg(pl.col("rewrite_spend").sum()).sort("rewrite_spend", "rewrite_cause")
     )
     subagents = turns.filter(~IS_MAIN)
+    dearest_thread = subagents.group_by("thread").agg(pl.col("spend").sum()).sort("spend", "thread")["thread"].last()
+    launches = census.rows_of(census.calls, session).filter(pl.col("agent") == pl.lit(dearest_thread, pl.String))
+    launch = launches.select(pl.col("key").first()).collect().item()
     others = [
         ("output", OUTPUT_ITEM, float(main["put_out"].sum()), None, 0),
         (
             "rewrites",
             by_cause.item(-1, 0) if by_cause.height else "",
             float(rewrites["rewrite_spend"].sum()),
-            None,
+            REWRITE + rewrites.sort("rewrite_spend")["key"][-1] if rewrites.height else None,
             rewrites.height,
         ),
-        ("delegated", "subagents", float(subagents["spend"].sum()), None, subagents["thread"].n_unique()),
+        ("delegated", "subagents", float(subagents["spend"].sum()), launch, subagents["thread"].n_unique()),
     ]
     share = 100 * pl.col("spend").sum() / turns["spend"].sum()
     return (

@@ -25,7 +25,9 @@ def state(now: datetime) -> pl.Expr:
     """Over sessions: running, waiting or ended."""
     last = pl.col("last_at")
     return (
-        pl.when((last >= now - _RUNNING_FOR) | (pl.col("awaiting_since") >= now - _WAITING_FOR))
+        pl.when(pl.col("started") > now + _RUNNING_FOR)  # seen from a frozen clock
+        .then(pl.lit(ENDED))
+        .when((last >= now - _RUNNING_FOR) | (pl.col("awaiting_since") >= now - _WAITING_FOR))
         .then(pl.lit(RUNNING))
         .when(last >= now - _WAITING_FOR)
         .then(pl.lit(WAITING))
@@ -41,11 +43,17 @@ def headline(census: Census, query: Query) -> pl.DataFrame:
         *map(total, MEASURES),
         sessions=pl.col("sid").n_unique(),
         unpriced_turns=tally(pl.col("cost").is_null()),
-        unfinished_turns=tally(~pl.col("finished")),
     )
     past_hour = pick_turns(census, replace(query, since=query.now - timedelta(hours=1), until=None))
     last_hour = past_hour.filter(pl.col("at") <= query.now).select(total(query.measure)).collect().item()
     return figures.with_columns(*phase_shares(), last_hour=pl.lit(last_hour, pl.Float64)).collect(engine="in-memory")
+
+
+def doubts(census: Census, query: Query) -> tuple[int, int]:
+    """The range's unfinished turns, and its unpriced ones."""
+    counts = pick_turns(census, query).select(tally(~pl.col("finished")), tally(pl.col("cost").is_null()))
+    unfinished, unpriced = counts.collect(engine="in-memory").row(0)
+    return unfinished, unpriced
 
 
 def live_sessions(census: Census, query: Query) -> pl.DataFrame:
@@ -130,14 +138,9 @@ def spend_over_time(census: Census, query: Query, most_steps: int) -> SpendOverT
     turns = pick_turns(census, query).select("at", "phase", spend=query.measure).collect()
     first, last = turns.select(pl.col("at").min().alias("first"), pl.col("at").max()).row(0)
     begins = query.since or midnight((first or query.now).astimezone(query.zone).date(), query.zone)
-    ends = (
-        query.until - timedelta.resolution
-        if query.until
-        else max(query.now, last or query.now)
-        if query.since
-        else last
-    )
-    begins, ends = (moment.astimezone(query.zone).replace(tzinfo=None) for moment in (begins, ends or query.now))
+    ends = max(query.now, last or query.now) if query.since else last or query.now
+    ends = min(ends, query.until - timedelta.resolution) if query.until else ends
+    begins, ends = (moment.astimezone(query.zone).replace(tzinfo=None) for moment in (begins, ends))
     span = max(ends - begins, timedelta(hours=1))
     step = next(
         (step for step in _STEPS if span / step + 1 <= most_steps),
@@ -148,3 +151,19 @@ def spend_over_time(census: Census, query: Query, most_steps: int) -> SpendOverT
     wall_clock = pl.col("at").dt.convert_time_zone(query.zone.key).dt.replace_time_zone(None)
     spend = turns.group_by("phase", step=((wall_clock - start) / step).cast(pl.Int64)).agg(pl.col("spend").sum())
     return SpendOverTime(start, step, (begins + span - start) // step + 1, spend)
+
+
+@dataclass(frozen=True, eq=False)
+class Glance:
+    """Enough of one session to see what it is doing, at a cost that hardly grows with its length."""
+
+    turns: pl.DataFrame  # the main thread's window and phase
+    calls: pl.DataFrame  # the latest few
+
+
+def glance(census: Census, session: pl.DataFrame, calls: int) -> Glance:
+    turns = census.rows_of(census.turns, session).filter(IS_MAIN).select("window", "phase")
+    latest = census.rows_of(census.calls, session).select("at", "call_class", "summary", "status", "productive", "size")
+    tokens = pl.when(pl.col("status") != "pending").then(pl.col("size") / census.settings.bytes_per_token)
+    latest = latest.tail(calls).with_columns(result_tokens=tokens)
+    return Glance(turns.collect(engine="in-memory"), latest.collect(engine="in-memory"))

@@ -1,6 +1,7 @@
 """One side of a comparison, and what is measured of each of its sessions."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import timedelta
 
 import polars as pl
 
@@ -25,6 +26,21 @@ class Side:
     @staticmethod
     def of(label: str, census: Census, query: Query) -> "Side":
         return Side(label, census, pick_sessions(census, query), query)
+
+
+def before_and_after(census: Census, query: Query) -> tuple[Side, Side]:
+    """The range against as long a time before it; or, if nothing ran then, its first half against its second."""
+    after = Side.of("this range", census, query)
+    if query.since:
+        length = max(timedelta(days=1), min(query.until or query.now, query.now) - query.since)
+        earlier = replace(query, since=query.since - length, until=query.since)
+        before = Side.of("the same length of time before it", census, earlier)
+        if before.sessions.height:
+            return before, after
+    middle = after.sessions.select(pl.col("started").median()).item() or query.now
+    when = f"{middle.astimezone(query.zone):%Y-%m-%d %H:%M}"
+    first, second = replace(query, until=middle), replace(query, since=middle)
+    return Side.of(f"before {when}", census, first), Side.of(f"from {when}", census, second)
 
 
 def measured_sessions(side: Side, query: Query) -> pl.DataFrame:

@@ -8,6 +8,8 @@ from harbour_tui.analysis.selection import one_session
 from harbour_tui.settings.query import Query
 from harbour_tui.transcripts.records import MAIN_THREAD
 
+REWRITE = "rewrite:"  # before a turn's key, for the row of its cache rewrite
+
 
 def timeline(census: Census, query: Query) -> pl.DataFrame:
     """Its calls, with a subagent's after the one that launched it."""
@@ -36,21 +38,20 @@ def session_turns(census: Census, session: pl.DataFrame, query: Query) -> pl.Dat
 
 
 def steps(census: Census, session: pl.DataFrame, query: Query) -> pl.DataFrame:
-    """A row for each call, turn without a call (a `reply`), beat and compaction, as `kind` says.
+    """A row for each call, turn without a call (a `reply`), beat, compaction and cache `rewrite`, as `kind` says.
 
     A turn's spend stands on its first row only, so the column adds up. `column` is the turn of the chart that the row
     belongs under: its own, or for a subagent's row the one that launched it.
     """
     turns = session_turns(census, session, query)
     calls = census.rows_of(census.calls, session).collect().with_row_index("index")
-    of_turn = turns.select("thread", "turn", "phase", "spend", "window", "rewritten", "rewrite_spend", "rewrite_cause")
+    of_turn = turns.select("thread", "turn", "phase", "spend", "window")
     tokens = pl.when(pl.col("status") != "pending").then(pl.col("size") / census.settings.bytes_per_token)
     repeated = census.reads_of(session).filter("repeat")["call"]
-    once = pl.col("spend", "rewritten", "rewrite_spend", "rewrite_cause")
     made = (
         calls.join(of_turn, on=["thread", "turn"], how="left", maintain_order="left")
         .with_columns(
-            pl.when(pl.struct("thread", "turn").is_first_distinct()).then(once),
+            pl.when(pl.struct("thread", "turn").is_first_distinct()).then("spend").alias("spend"),
             kind=pl.lit("call"),
             repeat=pl.col("key").is_in(repeated.implode()),
             result_tokens=tokens,
@@ -71,7 +72,12 @@ def steps(census: Census, session: pl.DataFrame, query: Query) -> pl.DataFrame:
     resets = (
         census.rows_of(census.blocks, session).filter("resets").select(*placed, kind=pl.lit("compaction"), **on_main)
     )
-    rows = pl.concat([made, replies, beats.collect(), resets.collect()], how="diagonal")
+    rewrites = turns.filter(pl.col("rewritten") > 0).select(
+        *("position", "at", "thread", "turn", "rewritten", "rewrite_spend", "rewrite_cause"),
+        key=REWRITE + pl.col("key"),
+        kind=pl.lit("rewrite"),
+    )
+    rows = pl.concat([made, replies, beats.collect(), resets.collect(), rewrites], how="diagonal")
     return _nested(rows, calls, turns).with_columns(time=pl.col("at").dt.convert_time_zone(query.zone.key))
 
 
@@ -88,12 +94,13 @@ def _nested(rows: pl.DataFrame, calls: pl.DataFrame, turns: pl.DataFrame) -> pl.
             paths[thread] = [*paths.get(parent, []), *launch]
     prefixes = {thread: "".join(f"{step:020}" for step in path) for thread, path in paths.items()}
     own = (pl.col(name).fill_null(0).cast(pl.String).str.zfill(20) for name in ("position", "index"))
+    is_step = pl.col("kind").is_in(["call", "reply"])
     has_main = turns.select(IS_MAIN.any()).item()
     column = pl.when(IS_MAIN).then("turn") if has_main else pl.col("turn_in_order")
     in_order = turns.select("thread", "turn", turn_in_order=pl.int_range(1, pl.len() + 1))
     return (
         rows.join(in_order, on=["thread", "turn"], how="left")
-        .sort(pl.concat_str(pl.col("thread").replace_strict(prefixes, default=""), *own), "key")
+        .sort(pl.concat_str(pl.col("thread").replace_strict(prefixes, default=""), *own), is_step, "key")
         .with_columns(
             depth=pl.col("thread").replace_strict({t: len(path) // 2 for t, path in paths.items()}, default=0),
             column=pl.when(pl.col("kind").is_in(["beat", "compaction"]))
@@ -119,4 +126,17 @@ def chart_turns(turns: pl.DataFrame, session_steps: pl.DataFrame) -> pl.DataFram
         shown.select("at", "window", "spend", "phase", "beat", "compacted", "rewritten", "rewrite_spend")
         .with_columns(column=pl.int_range(1, pl.len() + 1))
         .join(marks, on="column", how="left", maintain_order="left")
+    )
+
+
+def bucketed(turns: pl.DataFrame, cells: int) -> pl.DataFrame:
+    """At most this many rows, each a run of turns: its largest window, mean spend, commonest phase and any marks."""
+    marks = [name for name in ("productive", "repeat", "compacted") if name in turns.columns]
+    means = [name for name in ("spend", "delegated", "rewrite_spend", "rewritten") if name in turns.columns]
+    bucket = pl.int_range(pl.len()) * min(cells, turns.height) // max(1, turns.height)
+    return turns.group_by(bucket.alias("bucket"), maintain_order=True).agg(
+        pl.col("window").max(),
+        pl.col("phase").mode().sort().first(),
+        *(pl.col(name).any() for name in marks),
+        *(pl.col(name).fill_null(0).mean() for name in means),
     )

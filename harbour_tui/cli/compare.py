@@ -1,6 +1,5 @@
 """`harbour-tui compare`."""
 
-import os
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -16,8 +15,6 @@ if TYPE_CHECKING:
     from harbour_tui.analysis.census import Census
     from harbour_tui.analysis.compare import Comparison
     from harbour_tui.analysis.sides import Side
-
-_DEMO_MARKER = "[file-pointer v1]"
 
 
 @click.command(
@@ -41,7 +38,9 @@ Examples:
 def compare(options: Options, first: str | None, second: str | None, marker: str | None, form: str) -> None:
     """Compare two periods, two folders, or sessions with and without a marker."""
     if options.demo and first is None and second is None and marker is None:
-        marker = _DEMO_MARKER
+        from harbour_tui.engine.demo import DEMO_MARKER
+
+        marker = DEMO_MARKER
     if marker is not None and first is None and second is None:
         if not marker.strip():
             raise BadUsageError("--marker is empty. Give the text that only one side's prompts hold.")
@@ -60,8 +59,9 @@ def compare(options: Options, first: str | None, second: str | None, marker: str
 
 def _sides(options: Options, given: dict[str, str]) -> list["Side"]:
     from harbour_tui.analysis.sides import Side
+    from harbour_tui.settings.periods import period_of
 
-    periods = {option: _period(option, side, options.query) for option, side in given.items()}
+    periods = {option: period_of(option, side, options.query) for option, side in given.items()}
     if options.demo and not all(periods.values()):
         raise BadUsageError("With --demo, each side is a period, like --a 48h..24h --b 24h..")
     if options.paths and not any(periods.values()):
@@ -75,31 +75,6 @@ def _sides(options: Options, given: dict[str, str]) -> list["Side"]:
                 loaded[own.paths] = load_and_warn(own, sources, git=True).census
         sides.append(Side.of(side, loaded[own.paths], periods[option] or options.query))
     return sides
-
-
-def _period(option: str, side: str, query: Query) -> Query | None:
-    """None for a path. --since and --until narrow a period further."""
-    from harbour_tui.settings.times import parse_moment
-
-    start, dots, end = side.partition("..")
-    is_relative_path = start[-1:] in ("/", "\\") or end[:1] in ("/", "\\")
-    if os.path.exists(os.path.expanduser(side)) or is_relative_path:
-        return None
-    if not dots:
-        try:
-            parse_moment(side, option, query.now, query.zone)
-        except BadUsageError:
-            return None
-        raise BadUsageError(f"{option} {side} is no folder. A period is FROM..TO, like {side}.. or {side}..{side}")
-    since = parse_moment(start, option, query.now, query.zone) if start else None
-    until = parse_moment(end, option, query.now, query.zone, end=True) if end else None
-    if since and until and since >= until:
-        raise BadUsageError(f"{option} {side}: {start} is not before {end}.")
-    return replace(
-        query,
-        since=max(filter(None, (since, query.since)), default=None),
-        until=min(filter(None, (until, query.until)), default=None),
-    )
 
 
 def _print(comparison: "Comparison", a: "Side", b: "Side", query: Query, form: str) -> None:

@@ -10,14 +10,22 @@ from harbour_tui.cli.options import Options, paths_argument, shared_options
 from harbour_tui.cli.output import load_and_warn
 from harbour_tui.settings.errors import BadUsageError, UserError
 
-PANES = ("live", "orientation", "session", "context", "tickets")
+PANES = ("live", "orientation", "session", "context", "tickets", "levers", "compare", "handoffs")
 _SMALLEST, _LARGEST = (40, 12), (1000, 500)
+_theme_option = click.option(
+    "--theme",
+    type=click.Choice(["dark", "light"], case_sensitive=False),
+    envvar="HARBOUR_TUI_THEME",
+    show_envvar=True,
+    help="The dashboard's colours.",
+)
 
 
 @click.command(hidden=True)
 @paths_argument
+@_theme_option
 @shared_options
-def dashboard(options: Options) -> None:
+def dashboard(options: Options, theme: str | None) -> None:
     """Open the dashboard."""
     from harbour_tui.engine.follower import Follower
     from harbour_tui.engine.loader import Loader
@@ -35,7 +43,7 @@ def dashboard(options: Options) -> None:
         from harbour_tui.ui.view import Launch
 
         follower = Follower(loader, midnight(query.now.astimezone(query.zone).date(), query.zone))
-        app = Dashboard(Launch(query, sources, options.measure, frozen_clock=bool(options.now)), follower)
+        app = Dashboard(Launch(query, sources, options.measure, frozen_clock=bool(options.now), theme=theme), follower)
         try:
             app.run()
         finally:
@@ -53,11 +61,13 @@ Examples:
 @paths_argument
 @click.option("-o", "--output", type=click.Path(path_type=Path), help="A .svg file, or any other for text.")
 @click.option("--size", default="120x40", metavar="COLUMNSxROWS", show_default=True, help="The screen's size.")
+@_theme_option
 @shared_options
-def screenshot(options: Options, pane: str, output: Path | None, size: str) -> None:
+def screenshot(options: Options, pane: str, output: Path | None, size: str, theme: str | None) -> None:
     """Draw one pane as text or SVG, with no terminal.
 
-    PANE is live, orientation, session, context or tickets. The dearest session or ticket is shown unless you name one.
+    PANE is live, orientation, session, context, tickets, levers, compare or handoffs. The dearest session or ticket is
+    shown unless you name one.
     """
     asked = re.fullmatch(r"(\d{1,4})[xX×](\d{1,4})", size.strip())
     columns, rows = (int(asked[1]), int(asked[2])) if asked else (0, 0)
@@ -70,7 +80,7 @@ def screenshot(options: Options, pane: str, output: Path | None, size: str) -> N
         from harbour_tui.ui.screenshot import take_screenshot
         from harbour_tui.ui.view import Launch
 
-        launch = Launch(options.query, sources, options.measure, frozen_clock=True, pane=pane, still=True)
+        launch = Launch(options.query, sources, options.measure, frozen_clock=True, pane=pane, still=True, theme=theme)
         picture = take_screenshot(
             launch, snapshot, (columns, rows), svg=bool(output and output.suffix.lower() == ".svg")
         )

@@ -12,6 +12,7 @@ from threading import Event, Thread
 from harbour_tui.engine.snapshot import Sources
 from harbour_tui.settings.errors import UserError
 
+DEMO_MARKER = "[file-pointer v1]"  # the samples hold a pilot of it
 _STORY_ENDS = datetime(2026, 11, 24, 16, tzinfo=UTC)
 _REPLAYED = timedelta(minutes=12)
 _TIMESTAMP = re.compile(rb'(?<="timestamp":")[^"]+')

@@ -1,0 +1,249 @@
+"""The dashboard: it hands each snapshot to the pane in sight, and goes between panes."""
+
+import asyncio
+from collections import deque
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+from functools import partial
+from typing import Any, ClassVar
+
+from textual.app import App, ComposeResult, SystemCommand
+from textual.binding import Binding, BindingType
+from textual.containers import Vertical
+from textual.message import Message
+from textual.screen import Screen
+
+from harbour_tui.analysis.live import doubts
+from harbour_tui.analysis.subjects import EVERYTHING
+from harbour_tui.engine.follower import Follower
+from harbour_tui.engine.snapshot import Snapshot
+from harbour_tui.reports.text import safe
+from harbour_tui.ui import theme
+from harbour_tui.ui.dialogs.help import help_dialog, keys_in_force
+from harbour_tui.ui.drawing import chrome
+from harbour_tui.ui.drawing.lines import Line, plain
+from harbour_tui.ui.palette import Jumps
+from harbour_tui.ui.panes.catalogue import PANES, TABS
+from harbour_tui.ui.panes.changes import PAGES
+from harbour_tui.ui.panes.pane import Pane
+from harbour_tui.ui.places import Place, PlaceChosen
+from harbour_tui.ui.view import Controls, Launch, View
+from harbour_tui.ui.widgets.bars import FilterField, KeyHints, TabBar, TabClicked
+from harbour_tui.ui.widgets.canvas import Canvas
+from harbour_tui.ui.widgets.table import Table
+
+_TICK_SECONDS = 10
+_PATIENCE_SECONDS = 0.05  # for a pane's first figures, before saying that they are on their way
+_PLACES_KEPT = 100
+
+
+@dataclass
+class SnapshotPublished(Message):
+    snapshot: Snapshot
+
+    def can_replace(self, message: Message) -> bool:
+        return isinstance(message, SnapshotPublished)
+
+
+@dataclass
+class ReadingFailed(Message):
+    error: Exception
+
+
+class Dashboard(App[None]):
+    TITLE = "harbour-tui"
+    CSS_PATH = "harbour.tcss"
+    AUTO_FOCUS = "Pager, Input#a"
+    COMMANDS = App.COMMANDS | {Jumps}
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (120, "-wide")]  # noqa: RUF012
+    VERTICAL_BREAKPOINTS = [(0, "-short"), (36, "-tall")]  # noqa: RUF012
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("escape", "back", "back", tooltip="Clear the filter, or go back to where you were"),
+        Binding("slash", "filter", "filter", tooltip="Keep only the rows that hold some words"),
+        Binding("t", "range", "range", tooltip="Today, 24 h, 7 days, 30 days or all time"),
+        Binding("m", "measure", "measure", tooltip="Units, tokens or dollars"),
+        Binding("c", "context", "context", tooltip="The context of the selected session, role or ticket"),
+        Binding("y", "copy", "copy", tooltip="Copy the selected row's id, call or item"),
+        Binding("space", "pause", "pause", tooltip="Freeze the screen, or let it go on"),
+        Binding("ctrl+p", "command_palette", "jump", priority=True, tooltip="Jump to any session or ticket"),
+        Binding("d", "toggle_dark", show=False, tooltip="Dark or light"),
+        Binding("1", "tab('Live')", key_display="1-6", show=False, tooltip="Panes. 3 opens the selected session"),
+        *(Binding(str(number), f"tab('{tab}')", show=False) for number, tab in enumerate(TABS, 1) if number > 1),
+        Binding("question_mark", "help", "help", tooltip="This help"),
+        Binding("q", "quit", "quit", tooltip="Quit"),
+        Binding("ctrl+c", "quit", show=False, priority=True),
+    ]
+
+    def __init__(self, launch: Launch, follower: Follower | None = None) -> None:
+        super().__init__(ansi_color=theme.wants_no_colour() or None)
+        for dark in (True, False):
+            self.register_theme(theme.theme(dark))
+        self.theme = theme.first_theme(launch.theme)
+        self._launch, self._follower, self._controls = launch, follower, Controls(launch)
+        self._panes = {name: kind(name) for name, kind in PANES.items()}
+        self.pane: Pane[Any, Any] = self._panes[launch.pane]
+        self.view: View | None = None
+        self._history: deque[tuple[Place, str]] = deque(maxlen=_PLACES_KEPT)
+        self._left_at: dict[str, Place] = {}
+        self._newest: Snapshot | None = None
+        self._changed: datetime | None = None
+        self._failure: Exception | None = None
+        self._paused = False
+        self._tabs, self._filter = TabBar(list(TABS)), FilterField()
+        self._notice, self._status = Canvas("notice", classes="box"), Canvas("status", classes="")
+
+    def compose(self) -> ComposeResult:
+        yield from (self._tabs, *self._panes.values(), self._notice)
+        yield Vertical(self._status, KeyHints(), self._filter, id="foot")
+
+    async def on_mount(self) -> None:
+        await self._open(Place(self._launch.pane))
+        if self._follower:
+            publish, fail = (
+                (lambda s: self.post_message(SnapshotPublished(s))),
+                (lambda e: self.post_message(ReadingFailed(e))),
+            )
+            self._follower.start(publish, fail)
+            self.set_interval(_TICK_SECONDS, self._look_again)
+
+    def on_snapshot_published(self, message: SnapshotPublished) -> None:
+        self._newest = message.snapshot
+        self._changed = None if self._launch.still else self._controls.now()
+        if not self._paused:
+            self._look_again()
+
+    def on_reading_failed(self, message: ReadingFailed) -> None:
+        self._failure = message.error
+        self.on_pane_answered()
+
+    async def on_place_chosen(self, message: PlaceChosen) -> None:
+        await self.go(message.place)
+
+    async def on_tab_clicked(self, message: TabClicked) -> None:
+        await self.action_tab(message.tab)
+
+    def on_pane_answered(self) -> None:
+        notice = self._what_stands_in()
+        self._notice.display = notice is not None
+        if notice:
+            self._notice.show(partial(chrome.centred, notice))
+
+    async def go(self, place: Place) -> None:
+        self._history.append((self.pane.place(), self._tabs.active))
+        await self._open(place)
+
+    async def action_tab(self, tab: str) -> None:
+        name, in_hand = TABS[tab], self.pane.in_hand()
+        if name == "session" and (in_hand != EVERYTHING or name not in self._left_at):
+            place = self.pane.session_in_hand()
+        elif name == "context" and self.pane.id == "session":
+            place = Place(name, in_hand)
+        else:
+            place = Place(name) if name == self.pane.id else self._left_at.get(name, Place(name))
+        if (place.pane, place.subject) != (self.pane.id, self.pane.subject):
+            await self.go(place)
+
+    async def action_context(self) -> None:
+        if self.pane.id != "context":
+            await self.go(Place("context", self.pane.in_hand()))
+
+    async def action_back(self) -> None:
+        if isinstance(self.focused, Table) and self.focused.mark.filter:
+            self.focused.set_filter("")
+        elif self._history:
+            await self._open(*self._history.pop())
+
+    def action_filter(self) -> None:
+        if isinstance(self.focused, Table):
+            self._filter.open_on(self.focused)
+
+    def action_range(self) -> None:
+        if self.view:
+            self._choose_range(self._controls.range_after(self.view))
+
+    def action_measure(self) -> None:
+        if self.view:
+            self._controls.next_measure(self.view)
+            self._look_again()
+
+    def action_pause(self) -> None:
+        self._paused = not self._paused
+        self._controls.paused_at = self._controls.now() if self._paused else None
+        self._look_again()
+
+    def action_copy(self) -> None:
+        if text := self.pane.to_copy():
+            self.copy_to_clipboard(safe(text))
+            self.notify(f"Copied {safe(text)[:80]}", markup=False)
+
+    def action_help(self) -> None:
+        self.push_screen(
+            help_dialog(keys_in_force(self.screen), self.pane.TERMS, self.view.snapshot.warnings() if self.view else ())
+        )
+
+    def action_toggle_dark(self) -> None:
+        if not self.no_color:
+            self.theme = theme.LIGHT if self.current_theme.dark else theme.DARK
+            for canvas in self.query(Canvas):
+                canvas.repaint()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action == "back":
+            return bool(self._history or (isinstance(self.focused, Table) and self.focused.mark.filter))
+        return action != "context" or self.pane.TAB not in ("Context", "Levers")
+
+    def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
+        for name, kind in PANES.items():
+            if kind.TAB:
+                yield SystemCommand(f"Open {PAGES.get(name, kind.TAB)}", "", partial(self.go, Place(name)))
+        for name in self._controls.ranges:
+            yield SystemCommand(f"Show {name}", "", partial(self._choose_range, name))
+        yield SystemCommand("Dark or light", "", self.action_toggle_dark)
+        yield SystemCommand("Quit", "", self.exit)
+
+    def _choose_range(self, name: str) -> None:
+        self._controls.range_name = name
+        self._look_again()
+
+    def _look_again(self) -> None:
+        """With the newest snapshot, the clock and the operator's choices."""
+        snapshot = self.view.snapshot if self._paused and self.view else self._newest
+        if snapshot is None:
+            return
+        self.view = self._tabs.view = view = self._controls.view(snapshot)
+        counts = doubts(view.census, view.query)
+        self._status.show(lambda width, _: [chrome.status_line(view, *counts, self._changed, self._paused, width)])
+        self._tabs.redraw()
+        if not snapshot.census.sessions.is_empty():
+            self.pane.offer(view)
+        self.on_pane_answered()
+
+    async def _open(self, place: Place, tab: str | None = None) -> None:
+        left, pane = self.pane, self._panes[place.pane]
+        self._left_at[left.id or ""] = left.place()
+        pane.enter(place)
+        self.pane, self._tabs.active = pane, tab or pane.TAB or self._tabs.active
+        self._tabs.redraw()
+        if self.view and not self.view.census.sessions.is_empty():
+            pane.offer(self.view, at_once=True)
+            with suppress(TimeoutError):
+                await asyncio.wait_for(pane.idle.wait(), _PATIENCE_SECONDS)
+        with self.batch_update():
+            left.display, pane.display = False, True
+            self.screen.set_focus(pane.get_widget_by_id(place.focus or pane.first_focus()), scroll_visible=False)
+            self.on_pane_answered()
+        self.refresh_bindings()
+
+    def _what_stands_in(self) -> list[Line] | None:
+        view = self.view
+        if self._failure:
+            return chrome.failed("Reading has stopped", self._failure)
+        if view is None or (view.snapshot.progress and view.census.sessions.is_empty()):
+            return chrome.loading(view.snapshot.progress if view else None)
+        if view.census.sessions.is_empty():
+            return chrome.nothing_found(view)
+        if self.pane.failure:
+            return chrome.failed("This pane could not be worked out", self.pane.failure)
+        return None if self.pane.answered else [plain("Working it out…", "muted")]

@@ -1,0 +1,86 @@
+"""One call's whole input and result, fetched from its transcript."""
+
+import asyncio
+import json
+from functools import partial
+
+from rich.cells import chop_cells
+
+from harbour_tui.reports.text import amount_in_words, counted, safe, short
+from harbour_tui.transcripts.full_text import read_call
+from harbour_tui.transcripts.masking import mask
+from harbour_tui.ui.dialogs.text import TextDialog
+from harbour_tui.ui.drawing.lines import Line, flow, joined, plain, ruled
+from harbour_tui.ui.drawing.names import Row, phase_name
+from harbour_tui.ui.drawing.timeline import Timeline
+
+_MOST_CHARACTERS = 400_000
+_GONE = "The transcript no longer holds it."
+
+
+class CallDialog(TextDialog):
+    def __init__(self, timeline: Timeline, call: Row) -> None:
+        self._timeline, self._call = timeline, call
+        title = joined(
+            [plain(call["tool"], "bold"), plain(f"turn {call['turn']}"), plain(f"{call['time']:%d %b %H:%M:%S}")]
+        )
+        super().__init__(title, lambda width, height: [plain("Reading…", "muted")])
+
+    def on_mount(self) -> None:
+        self.run_worker(self._fetch())
+
+    async def _fetch(self) -> None:
+        given, result = await asyncio.to_thread(self._read)
+        self.set_text(partial(self._page, given, result), "\n".join([*given, "", *result]))
+
+    def _read(self) -> tuple[list[str], list[str]]:
+        call, files = self._call, self._timeline.view.census.frames.files
+        paths = files.filter(sid=self._timeline.session["sid"])["path"].to_list()
+        text = read_call(paths, call["thread"], call["key"], call["offset"], call["result_offset"])
+        given = (
+            f"{call['summary']}\n\nThat is all that is stored. {_GONE}"
+            if text.input is None
+            else _spelt_out(text.input)
+        )
+        missing = "No result yet." if call["status"] == "pending" else _GONE
+        return _lines(given), _lines(missing if text.result is None else text.result or "(no text)")
+
+    def _page(self, given: list[str], result: list[str], width: int, height: int) -> list[Line]:
+        call, measure = self._call, self._timeline.view.query.measure
+        facts = [
+            plain(call["call_class"]),
+            plain(phase_name(call["phase"], self._timeline.view.only_plain), call["phase"]) if call["phase"] else None,
+            plain("productive", "work") * call["productive"],
+            plain("repeats an earlier session's read", "repeat") * call["repeat"],
+            plain(f"its turn: {amount_in_words(call['spend'], measure)}") if call["spend"] is not None else None,
+        ]
+        sizes = [
+            plain("Result", "accent bold"),
+            plain(call["status"], "alert") * (call["status"] in ("failed", "refused")),
+        ]
+        if call["result_tokens"] is not None:
+            sizes.append(plain(f"about {short(call['result_tokens'])} tokens"))
+        if call["carried_tokens"]:
+            sizes.append(
+                plain(f"carried by {counted(call['resends'], 'turn')}: {short(call['carried_tokens'])} tokens")
+            )
+
+        def wrapped(lines: list[str]) -> list[Line]:
+            return [[(piece, "")] for line in lines for piece in chop_cells(line, width) or [""]]
+
+        heading = ruled(plain("Input", "accent bold"), width)
+        return [*flow(facts, width), [], heading, *wrapped(given), [], ruled(joined(sizes), width), *wrapped(result)]
+
+
+def _spelt_out(given: object) -> str:
+    """Each argument as its own text, so that a command or an edit reads as it was written."""
+    if not isinstance(given, dict):
+        return json.dumps(given, ensure_ascii=False, indent=2)
+    texts = {k: v if isinstance(v, str) else json.dumps(v, ensure_ascii=False, indent=2) for k, v in given.items()}
+    return "\n".join(f"{name}:{chr(10) if chr(10) in text else ' '}{text}" for name, text in texts.items())
+
+
+def _lines(text: str) -> list[str]:
+    cut = [f"… and {len(text) - _MOST_CHARACTERS:,} more characters"] * (len(text) > _MOST_CHARACTERS)
+    shown = mask(text[:_MOST_CHARACTERS]).replace("\r\n", "\n").rstrip("\n")
+    return [safe(line.expandtabs(4)) for line in shown.split("\n")] + cut

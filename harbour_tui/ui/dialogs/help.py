@@ -1,0 +1,47 @@
+"""The keys, from the bindings that declare them, and the terms on the pane."""
+
+from collections.abc import Iterable, Sequence
+from functools import partial
+from typing import Any
+
+from textual.screen import Screen
+
+from harbour_tui.ui.dialogs.text import TextDialog
+from harbour_tui.ui.drawing.lines import Line, beside, labelled, plain, ruled, wrap
+from harbour_tui.ui.glossary import GLOSSARY
+from harbour_tui.ui.widgets.bars import key_name
+
+_KEY_CELLS, _TERM_CELLS = 12, 18
+_TWO_COLUMNS_FROM = 130
+
+
+def keys_in_force(screen: Screen[Any]) -> list[tuple[str, str]]:
+    keys: dict[str, list[str]] = {}
+    for active in screen.active_bindings.values():
+        if does := active.binding.tooltip:
+            keys.setdefault(does, []).append(active.binding.key_display or key_name(active.binding.key))
+    return [(" ".join(dict.fromkeys(names)), does) for does, names in keys.items()] + [("tab", "The pane's next box")]
+
+
+def help_dialog(keys: Iterable[tuple[str, str]], terms: Sequence[str], warnings: Sequence[str]) -> TextDialog:
+    return TextDialog(plain("Help", "bold"), partial(_page, list(keys), terms, warnings))
+
+
+def _page(keys: list[tuple[str, str]], terms: Sequence[str], warnings: Sequence[str], width: int, _: int) -> list[Line]:
+    notes = [line for warning in warnings for line in wrap(plain(warning), width)]
+    if notes:
+        notes = [ruled(plain("About these figures", "alert bold"), width), *notes]
+        notes += [plain("`harbour-tui doctor` says more.", "muted"), []]
+    side_by_side = width >= _TWO_COLUMNS_FROM
+    left = width * 2 // 5 if side_by_side else width
+    right = width - left - 3 if side_by_side else width
+    pressed = _section("Keys", keys, _KEY_CELLS, left)
+    explained = _section("On this pane", [entry for term in terms for entry in GLOSSARY[term]], _TERM_CELLS, right)
+    return notes + (beside(pressed, left + 3, explained) if side_by_side else [*pressed, [], *explained])
+
+
+def _section(title: str, entries: Sequence[tuple[Line | str, str]], indent: int, width: int) -> list[Line]:
+    lines = [ruled(plain(title, "accent bold"), width)]
+    for name, meaning in entries:
+        lines += labelled(plain(name, "bold") if isinstance(name, str) else name, plain(meaning), indent, width)
+    return lines

@@ -1,0 +1,42 @@
+"""A page of text over the pane."""
+
+from typing import ClassVar
+
+from textual import events
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.screen import ModalScreen
+
+from harbour_tui.ui.drawing.lines import Line, plain
+from harbour_tui.ui.widgets.canvas import Drawing
+from harbour_tui.ui.widgets.pager import Pager
+
+
+class TextDialog(ModalScreen[None]):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("escape,q,enter,question_mark", "dismiss"),
+        Binding("y", "copy"),
+    ]
+
+    def __init__(self, title: Line, drawing: Drawing, to_copy: str = "") -> None:
+        super().__init__()
+        self._title, self._drawing, self._to_copy = title, drawing, to_copy
+
+    def compose(self) -> ComposeResult:
+        yield Pager("text")
+
+    def on_mount(self) -> None:
+        self.set_text(self._drawing, self._to_copy)
+
+    def set_text(self, drawing: Drawing, to_copy: str) -> None:
+        self._to_copy, pager = to_copy, self.query_one(Pager)
+        pager.show(drawing, self._title, plain("y copy · " * bool(to_copy) + "esc back", "muted"))
+
+    def on_click(self, event: events.Click) -> None:
+        if event.widget is self:
+            self.dismiss()
+
+    def action_copy(self) -> None:
+        if self._to_copy:
+            self.app.copy_to_clipboard(self._to_copy)
+            self.notify("Copied.")

@@ -1,0 +1,86 @@
+"""Bars, sparklines and columns, in block characters."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import accumulate
+
+from harbour_tui.ui.drawing.inks import fill
+from harbour_tui.ui.drawing.lines import Line, Span, beside, fit, plain
+
+Stack = Mapping[str, float]  # sizes by the name of their paint, from the bottom up
+
+_WIDTHS = " ▏▎▍▌▋▊▉█"
+_HEIGHTS = " ▁▂▃▄▅▆▇█"
+
+
+def bar(size: float | None, largest: float | None, cells: int, ink: str = "amount") -> Line:
+    if not size or not largest or size < 0:
+        return []
+    whole, eighths = divmod(max(1, round(min(1, size / largest) * cells * 8)), 8)
+    return [("█" * whole + _WIDTHS[eighths].strip(), ink)]
+
+
+def range_bar(low: float | None, high: float | None, largest: float | None, cells: int) -> Line:
+    """Solid up to the lower bound, and shaded on to the upper."""
+    if low is None or not high or not largest:
+        return []
+    sure = round(low / largest * cells)
+    return [("█" * sure, "amount"), ("░" * (max(1, round(high / largest * cells)) - sure), "amount")]
+
+
+def stacked_bar(stack: Stack, cells: int) -> Line:
+    whole = sum(stack.values())
+    if whole <= 0:
+        return []
+    ends = [round(reached / whole * cells) for reached in accumulate(stack.values())]
+    return [fill(name, end - start) for name, start, end in zip(stack, [0, *ends], ends, strict=False) if end > start]
+
+
+def sparkline(sizes: Sequence[float], largest: float) -> Line:
+    return [(_HEIGHTS[max(1, round(size / largest * 8))], "amount") if size > 0 else ("▁", "faint") for size in sizes]
+
+
+def columns(stacks: Sequence[Stack], height: int, top: float) -> list[Line]:
+    """A cell-wide column for each stack, as lines of one span a cell. A stack of `top` fills the height."""
+    drawn: dict[int, list[Span]] = {}
+    for stack in stacks:
+        if id(stack) not in drawn:
+            drawn[id(stack)] = _column(stack, height, top)
+    return [[drawn[id(stack)][row] for stack in stacks] for row in reversed(range(height))]
+
+
+def _column(stack: Stack, height: int, top: float) -> list[Span]:
+    cells: list[Span] = [(" ", "")] * height
+    whole = sum(stack.values())
+    if whole <= 0 or top <= 0:
+        return cells
+    eighths = max(1, round(min(1, whole / top) * height * 8))
+    ends = [reached / whole * eighths for reached in accumulate(stack.values())]
+    layers = list(zip(stack, [0, *ends], ends, strict=False))
+    for row in range((eighths + 7) // 8):
+        low, high = row * 8, min(eighths, row * 8 + 8)
+        name = max(layers, key=lambda layer: min(layer[2], high) - max(layer[1], low))[0]
+        cells[row] = fill(name) if high - low == 8 else (_HEIGHTS[high - low], name)
+    return cells
+
+
+def widened(stacks: Sequence[Stack], cells: int, widest: int = 12) -> tuple[list[Stack], int]:
+    """Each stack repeated to use the width, with a gap after it where there is room; and the cells that each takes."""
+    pitch = max(1, min(widest, cells // max(1, len(stacks))))
+    gap: list[Stack] = [{}] * (pitch > 2)
+    return [cell for stack in stacks for cell in [stack] * (pitch - len(gap)) + gap], pitch
+
+
+def axis(labels: Iterable[tuple[int, str]], cells: int) -> Line:
+    """Each label at its cell, unless it would crowd the one before."""
+    text = ""
+    for at, label in labels:
+        if (not text or at >= len(text) + 2) and at + len(label) <= cells:
+            text = text.ljust(at) + label
+    return plain(text, "muted")
+
+
+def with_scale(chart: Sequence[Line], top: str, middle: str, gutter: int) -> list[Line]:
+    """The value at the top on the left, and on a tall chart that of half its height."""
+    labels = {0: top, len(chart) // 2: middle} if len(chart) > 5 else {0: top}
+    scale = [fit(plain(labels.get(row, ""), "muted"), gutter - 1, right=True) for row in range(len(chart))]
+    return beside(scale, gutter, chart)

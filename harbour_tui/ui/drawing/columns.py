@@ -1,0 +1,84 @@
+"""A table's columns, and how they share a width."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import polars as pl
+
+from harbour_tui.ui.drawing.lines import Line, fit, joined, plain
+from harbour_tui.ui.drawing.names import Row
+
+_WIDEST_GAP = 3
+
+
+@dataclass(frozen=True)
+class Column:
+    title: str
+    cell: Callable[[Row, int], Line | str]  # from a row and the column's width
+    least: int
+    most: int = 0  # it grows to this where there is room
+    right: bool = False
+    sort: str | None = None  # the frame's column to sort by
+    spare: int = 0  # the higher, the sooner it goes on a narrow screen; 0 never
+    centred: bool = False  # its heading
+    index: int | None = None  # its place in a matrix
+
+    def heading(self, cells: int) -> Line:
+        return plain(self.title.center(cells) if self.centred else self.title, "muted")
+
+
+def figure(title: str, name: str, text: Callable[[Row], str], least: int = 0, spare: int = 0) -> Column:
+    """A number: right-aligned, and sorted by the frame's column of that name."""
+    return Column(title, lambda row, _: text(row), max(least, len(title)), right=True, sort=name, spare=spare)
+
+
+def longest(texts: pl.Series, least: int = 0, most: int = 200) -> int:
+    length = texts.cast(pl.String).str.len_chars().max()
+    return min(most, max(least, length if isinstance(length, int) else 0))
+
+
+@dataclass(frozen=True)
+class Layout:
+    placed: list[tuple[Column, int]]
+    gap: int
+
+    def line(self, cell: Callable[[Column, int], Line | str]) -> Line:
+        def fitted(column: Column, cells: int) -> Line:
+            drawn = cell(column, cells)
+            return fit(plain(drawn) if isinstance(drawn, str) else drawn, cells, column.right)
+
+        return joined((fitted(*placed) for placed in self.placed), (" " * self.gap, ""))
+
+    def row(self, row: Row) -> Line:
+        return self.line(lambda column, cells: column.cell(row, cells))
+
+    def headings(self) -> Line:
+        return self.line(Column.heading)
+
+    def column_at(self, x: int) -> Column | None:
+        for column, cells in self.placed:
+            x -= cells + self.gap
+            if x < 0:
+                return column
+        return None
+
+
+def lay_out(columns: Sequence[Column], width: int) -> Layout:
+    kept = list(columns)
+
+    def room(gap: int) -> int:
+        return width - sum(column.least for column in kept) - gap * (len(kept) - 1)
+
+    gap = 1 if width < 100 else 2
+    while room(gap) < 0 and any(column.spare for column in kept):
+        kept.remove(max(kept, key=lambda column: column.spare))
+    widths, left = [column.least for column in kept], room(gap)
+    while left > 0 and (growing := [at for at, column in enumerate(kept) if widths[at] < column.most]):
+        for at in growing[:left]:
+            widths[at] += 1
+        left -= len(growing[:left])
+    while left < 0 and max(widths) > 4:
+        widths[widths.index(max(widths))] -= 1
+        left += 1
+    gap = min(_WIDEST_GAP, gap + max(0, left) // max(1, len(kept) - 1))
+    return Layout(list(zip(kept, widths, strict=True)), gap)

@@ -1,0 +1,75 @@
+"""A comparison's groups, and the selected group's figures."""
+
+import polars as pl
+
+from harbour_tui.analysis.comparability import CORRECTNESS
+from harbour_tui.analysis.compare import Comparison
+from harbour_tui.analysis.selection import ALL
+from harbour_tui.analysis.sides import Side
+from harbour_tui.reports.comparison import HEADINGS, cells, conclusion, group_title, interval_drawing, split_text
+from harbour_tui.reports.intervals import signed
+from harbour_tui.reports.text import counted, pct
+from harbour_tui.settings.query import Measure
+from harbour_tui.ui.drawing.columns import Column, figure, lay_out, longest
+from harbour_tui.ui.drawing.lines import Line, flow, labelled, plain, wrap
+from harbour_tui.ui.drawing.names import Row
+
+_VERDICT_INKS = {"lower": "accent", "higher": "alert"}
+_DRAWING = 6  # of HEADINGS
+_SPARE = {3: 1, 4: 3, 7: 2}  # likewise
+
+
+def title(group: Row | None) -> Line:
+    return plain(group_title(group) if group else "Sides", "bold")
+
+
+def headline_columns(headlines: pl.DataFrame) -> list[Column]:
+    return [
+        Column("repo", lambda row, _: row["repo"], longest(headlines["repo"], 4, 18), sort="repo"),
+        Column("role", lambda row, _: "all roles" if row["role"] == ALL else row["role"], 14, sort="role"),
+        figure("sessions", "sessions_b", lambda row: f"{row['sessions_a']:,} : {row['sessions_b']:,}", 9, spare=1),
+        figure("per session", "change_pct", lambda row: signed(row["change_pct"], pct)),
+        _drawing_column(),
+        Column("", lambda row, _: plain(row["verdict"] * (row["low"] is not None), _ink(row)), 7),
+    ]
+
+
+def page(a: Side, b: Side, compared: Comparison, group: Row | None, measure: Measure, width: int, _: int) -> list[Line]:
+    named = (("a ", a), ("b ", b))
+    lines = flow(
+        ([(n, "bold"), *plain(f"{s.label} ({counted(s.sessions.height, 'session')})")] for n, s in named), width
+    )
+    if group:
+        ours = {"repo": group["repo"], "role": group["role"]}
+        lines += [
+            *wrap(plain(conclusion(group), "bold"), width),
+            *_figures(compared.rows.filter(**ours), measure, width),
+        ]
+        lines += wrap(plain(split_text(compared.split.filter(**ours).row(0, named=True), measure)), width)
+    lines.append([])
+    for warning in compared.warnings:
+        lines += labelled(plain("⚠", "alert"), plain(warning), 2, width)
+    return lines + wrap(plain(CORRECTNESS, "muted"), width)
+
+
+def _figures(rows: pl.DataFrame, measure: Measure, width: int) -> list[Line]:
+    texts = [row | {"cells": cells(row, measure)} for row in rows.to_dicts()]
+
+    def column(at: int) -> Column:
+        wide = max(len(HEADINGS[at]), *(len(row["cells"][at]) for row in texts))
+        return Column(HEADINGS[at], lambda row, _: row["cells"][at], wide, right=0 < at < 7, spare=_SPARE.get(at, 0))
+
+    layout = lay_out([_drawing_column() if at == _DRAWING else column(at) for at in range(len(HEADINGS))], width)
+    gap: list[Line] = [[]] * (width >= 100)
+    return [*gap, layout.headings(), *map(layout.row, texts), *gap]
+
+
+def _drawing_column() -> Column:
+    def drawing(row: Row, cells: int) -> Line:
+        return plain(interval_drawing(row, cells - 1 + cells % 2), _ink(row))
+
+    return Column(HEADINGS[_DRAWING], drawing, 15, 61, centred=True)
+
+
+def _ink(row: Row) -> str:
+    return _VERDICT_INKS.get(row["verdict"], "muted")

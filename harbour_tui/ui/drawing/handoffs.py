@@ -1,0 +1,111 @@
+"""A long-lived agent's sawtooth, and the model of when it should hand off."""
+
+import polars as pl
+
+from harbour_tui.analysis.agents import Life
+from harbour_tui.analysis.handoff_point import HandoffPoint
+from harbour_tui.reports.text import amount, pct, short
+from harbour_tui.settings.query import Measure, Query
+from harbour_tui.ui.drawing.calls import COMPACTION
+from harbour_tui.ui.drawing.charts import Stack, axis, columns, with_scale
+from harbour_tui.ui.drawing.inks import fill
+from harbour_tui.ui.drawing.lines import Line, beside, flow, joined, plain, wrap
+from harbour_tui.ui.drawing.names import Row, moment
+
+_HANDOFF = "▼"
+_GUTTER = 7
+LEGEND = joined(
+    [
+        [fill("reorientation"), (" re-orienting", "muted")],
+        [fill("work"), (" work", "muted")],
+        [(_HANDOFF, "accent"), (" hand-off", "muted")],
+        [(COMPACTION, "summaries"), (" compaction", "muted")],
+    ],
+    (" ", ""),
+)
+
+
+def sawtooth(life: Life, query: Query, width: int, height: int) -> list[Line]:
+    head, cells, count = flow(_figures(life.figures), width), max(1, width - _GUTTER), life.turns.height
+    if not count:
+        return head
+    runs = (
+        life.turns.group_by((pl.int_range(pl.len()) * min(cells, count) // count).alias("run"), maintain_order=True)
+        .agg(
+            pl.col("window").max(),
+            pl.col("reorienting").mean() >= 0.5,
+            pl.col("handoff", "compacted", "opens").any(),
+            pl.col("at").first(),
+        )
+        .to_dicts()
+    )
+    at_cell = [cell * len(runs) // cells for cell in range(cells)]
+    stacks: list[Stack] = [{"reorientation" if run["reorienting"] else "work": run["window"]} for run in runs]
+    top = max(run["window"] for run in runs)
+    chart = columns([stacks[at] for at in at_cell], max(1, height - len(head) - 2), top)
+    firsts = {at_cell.index(at): run for at, run in enumerate(runs)}
+    marks = [_mark(firsts[cell]) if cell in firsts else (" ", "") for cell in range(cells)]
+    starts = axis(((cell, moment(run["at"], query)) for cell, run in firsts.items() if run["opens"]), cells)
+    indent = (" " * _GUTTER, "")
+    return [*head, [indent, *marks], *with_scale(chart, short(top), short(top / 2), _GUTTER), [indent, *starts]]
+
+
+def _mark(run: Row) -> tuple[str, str]:
+    return (_HANDOFF, "accent") if run["handoff"] else (COMPACTION, "summaries") if run["compacted"] else (" ", "")
+
+
+def _figures(row: Row) -> list[Line]:
+    def said(value: str, words: str) -> Line:
+        return [(value, "bold"), (f" {words}", "")]
+
+    def per(kind: str) -> Line:
+        tokens = row[f"tokens_per_{kind}"]
+        return said("unknown" if tokens is None else short(tokens), f"tokens per item {kind} ({row[kind]:,})")
+
+    return [
+        *(per(kind) for kind in ("delivered", "handled") if row[kind] is not None),
+        said(pct(row["reorientation_pct"]), "re-orienting"),
+        said(pct(row["base_pct"]), "start-up content"),
+        said(short(row["mean_resends"]), "re-sends a token"),
+        said(short(row["subagent_tokens"]), "in subagents, apart") * bool(row["subagent_tokens"]),
+    ]
+
+
+def handoff_point(point: HandoffPoint | None, measure: Measure, width: int, height: int) -> list[Line]:
+    if point is None:
+        return wrap(plain("The model needs one hand-off or compaction after the window has grown.", "muted"), width)
+    left = width * 11 // 20
+    cells = max(2, left - _GUTTER - 2)
+    low, high = float(point.curve["threshold"][0]), float(point.curve["threshold"][-1])
+
+    def cell_of(threshold: float) -> int:
+        return round((threshold - low) / (high - low) * (cells - 1))
+
+    marked = {cell_of(point.today): "alert", cell_of(point.cheapest): "accent"}
+    costs = [point.cost_at(low + (high - low) * cell / (cells - 1)) for cell in range(cells)]
+    stacks: list[Stack] = [{marked.get(cell, "faint"): cost} for cell, cost in enumerate(costs)]
+    chart = with_scale(
+        columns(stacks, max(1, height - 1), max(costs)),
+        amount(max(costs), measure),
+        amount(max(costs) / 2, measure),
+        _GUTTER,
+    )
+    ticks = sorted((max(0, min(cell_of(at) - 1, cells - 4)), short(at)) for at in (point.today, point.cheapest, high))
+
+    def at(name: str, ink: str, threshold: float) -> list[Line]:
+        return wrap(
+            [(name, ink), *plain(f" {short(threshold)}: {amount(point.cost_at(threshold), measure)} a turn")],
+            width - left,
+        )
+
+    measured = (
+        f"Cost per turn of work against the window it restarts at, from a base of {short(point.base)}, "
+        f"{short(point.growth)} growth a turn and {amount(point.reorientation, measure)} a re-orientation."
+    )
+    words = [
+        *at("█ today", "alert", point.today),
+        *at("█ cheapest", "accent", point.cheapest),
+        plain(f"{pct(point.saving_pct)} less than today", "bold"),
+        *wrap(plain(measured, "muted"), width - left),
+    ]
+    return beside([*chart, [(" " * _GUTTER, ""), *axis(ticks, cells)]], left, words)

@@ -1,0 +1,109 @@
+"""One colour and one glyph for each meaning.
+
+An ink is one or more of these words: a colour's name, `fill:` and a colour's name for an area of a chart, `bold`,
+`cursor`, or `resting` for the cursor of a table that is not in focus.
+"""
+
+from functools import cache
+from typing import NamedTuple
+
+from rich.color import Color, blend_rgb
+from rich.color_triplet import ColorTriplet
+from rich.style import Style
+
+
+class Paint(NamedTuple):
+    glyph: str
+    dark: str
+    light: str
+
+
+PHASES = {
+    "bootstrap": Paint("▓", "#c0704a", "#9a4a22"),
+    "briefing": Paint("▒", "#f0a050", "#c96f0a"),
+    "finding": Paint("░", "#e6cf73", "#a68a00"),
+    "reorientation": Paint("▚", "#b894ee", "#8250c8"),
+    "work": Paint("█", "#5fb98a", "#2a8a58"),
+    "quiet": Paint("∷", "#7c859b", "#7d8596"),
+    "subagents": Paint("▤", "#52b8d0", "#1587a3"),
+}
+BLOCKS = {
+    "base": Paint("=", "#6f82b3", "#5a6fa8"),
+    "prompts": Paint(">", "#e59ac0", "#bd4f88"),
+    "tickets": Paint("#", "#d7b98a", "#9c7a3c"),
+    "feedback": Paint("<", "#b5859e", "#8f5a76"),
+    "code": Paint("{", "#62a5f5", "#1f6fd0"),
+    "tests": Paint("✓", "#a5cf6e", "#5c8f1c"),
+    "docs": Paint("¶", "#8fdcd0", "#1d9486"),
+    "data": Paint("%", "#4f9aa0", "#2a6e74"),
+    "memory": Paint("m", "#cdb4db", "#8a66a0"),
+    "history": Paint("@", "#a08a68", "#75603f"),
+    "search": Paint("?", "#c9c95a", "#858518"),
+    "commands": Paint("$", "#ee8d6a", "#c8552a"),
+    "edits": Paint("+", "#7d9f62", "#4d7035"),
+    "web": Paint("w", "#a3c4f3", "#5b8ac9"),
+    "subagents": PHASES["subagents"],
+    "summaries": Paint("≡", "#c577d8", "#9c3fb3"),
+    "reminders": Paint("!", "#9aa7a0", "#69776f"),
+    "output": Paint('"', "#8d84e8", "#5a4fcf"),
+    "other": Paint("o", "#8c8178", "#857a70"),
+    "unattributed": Paint("·", "#555d70", "#a5abb8"),
+}
+_OTHERS = {
+    "text": Paint("", "#d6dae4", "#232733"),
+    "background": Paint("", "#14161d", "#fafafa"),
+    "muted": Paint("", "#8c95ab", "#616a7e"),
+    "faint": Paint("", "#454d62", "#b9bfcc"),
+    "cursor": Paint("", "#2d3a5c", "#ccdcf7"),
+    "resting": Paint("", "#20242f", "#e9ecf2"),
+    "accent": Paint("", "#7aa2f7", "#2257c4"),
+    "amount": Paint("", "#8795bd", "#7584b0"),  # a size that belongs to no phase or block
+    "alert": Paint("⚠", "#ff6b7f", "#cf2240"),
+    "repeat": Paint("↺", "#f08cc8", "#b72f86"),
+}
+PAINTS = {**_OTHERS, **PHASES, **BLOCKS}
+_SOLID = "█"
+_SHADES = "▓▒░▚"
+
+
+def colour(name: str, dark: bool) -> str:
+    return PAINTS[name].dark if dark else PAINTS[name].light
+
+
+def fill(name: str, cells: int = 1) -> tuple[str, str]:
+    """A stretch of a chart in that phase's or block's own glyph and colour."""
+    return PAINTS[name].glyph * cells or _SOLID * cells, f"fill:{name}"
+
+
+@cache
+def style(ink: str, dark: bool, colourless: bool) -> Style:
+    words = ink.split()
+    if colourless:
+        loud = {"bold", "alert", "accent"}.intersection(words)
+        quiet = {"muted", "faint"}.intersection(words) and "cursor" not in words
+        return Style(bold=bool(loud), dim=bool(quiet), reverse="cursor" in words, underline="resting" in words)
+    whole = Style(color=colour("text", dark), bgcolor=colour("background", dark))
+    # A cursor goes first, so that it lies under a chart's areas.
+    for word in sorted(words, key=lambda word: word not in ("cursor", "resting")):
+        if word == "bold":
+            whole += Style(bold=True)
+        elif word in ("cursor", "resting"):
+            whole += Style(bgcolor=colour(word, dark))
+        elif word.startswith("fill:"):
+            whole += _area(word.removeprefix("fill:"), dark)
+        else:
+            whole += Style(color=colour(word, dark))
+    return whole
+
+
+def _area(name: str, dark: bool) -> Style:
+    """Nearly solid: the glyph is a faint texture in colour, and all there is without it."""
+    full, behind = (Color.parse(colour(each, dark)).get_truecolor() for each in (name, "background"))
+
+    def faded(part: float) -> Color:
+        return Color.from_triplet(blend_rgb(ColorTriplet(*full), behind, part))
+
+    glyph = PAINTS[name].glyph or _SOLID
+    if glyph == _SOLID:
+        return Style(color=faded(0), bgcolor=faded(0))
+    return Style(color=faded(0), bgcolor=faded(0.14)) if glyph in _SHADES else Style(color=faded(0.2), bgcolor=faded(0))

@@ -1,0 +1,119 @@
+"""A line is a list of spans, each a text and the name of its ink. No text is ever parsed as markup."""
+
+import re
+from collections.abc import Iterable, Sequence
+from itertools import zip_longest
+
+from rich.cells import cell_len, chop_cells, set_cell_size
+
+from harbour_tui.reports.text import safe
+
+Span = tuple[str, str]
+Line = list[Span]
+
+_DOT: Span = (" · ", "faint")
+_WORD = re.compile(r"[^ ]+ *| +")
+
+
+def plain(text: str, ink: str = "") -> Line:
+    return [(safe(text), ink)]
+
+
+def text_of(line: Line) -> str:
+    return "".join(text for text, _ in line)
+
+
+def width_of(line: Line) -> int:
+    return sum(cell_len(text) for text, _ in line)
+
+
+def clip(line: Line, cells: int) -> Line:
+    """Ends in an ellipsis if anything had to go."""
+    if width_of(line) <= cells:
+        return line
+    kept: Line = []
+    for text, ink in line:
+        if cell_len(text) >= cells:
+            return [*kept, (set_cell_size(text, cells - 1) + "…", ink)] if cells > 0 else kept
+        kept.append((text, ink))
+        cells -= cell_len(text)
+    return kept
+
+
+def fit(line: Line, cells: int, right: bool = False) -> Line:
+    """Exactly this wide."""
+    line = clip(line, cells)
+    padding = [(" " * (cells - width_of(line)), "")]
+    return padding + line if right else line + padding
+
+
+def keep_end(text: str, cells: int) -> str:
+    """For paths, whose end says the most."""
+    text = safe(text)
+    if cell_len(text) <= cells:
+        return text
+    text = text[-max(1, cells) :]
+    while text and cell_len(text) >= cells:
+        text = text[1:]
+    return f"…{text}"
+
+
+def joined(parts: Iterable[Line | None], between: Span = _DOT) -> Line:
+    line: Line = []
+    for part in filter(None, parts):
+        line += [between, *part] if line else part
+    return line
+
+
+def as_many_as_fit(parts: Sequence[Line], cells: int, between: Span = _DOT) -> Line:
+    """Whole parts only, dropped from the end."""
+    while len(parts) > 1 and width_of(joined(parts, between)) > cells:
+        parts = parts[:-1]
+    return clip(joined(parts, between), cells)
+
+
+def flow(parts: Iterable[Line | None], cells: int, between: Span = _DOT) -> list[Line]:
+    """Parts on as few lines as they need. A part is broken only if it is longer than a line."""
+    lines: list[Line] = []
+    for part in filter(None, parts):
+        if lines and width_of([*lines[-1], between, *part]) <= cells:
+            lines[-1] += [between, *part]
+        else:
+            lines += wrap(part, cells)
+    return lines
+
+
+def wrap(line: Line, cells: int) -> list[Line]:
+    lines: list[Line] = [[]]
+    cells, used = max(2, cells), 0
+    for text, ink in line:
+        for word in _WORD.findall(text):
+            for piece in chop_cells(word, cells) if cell_len(word.rstrip()) > cells else (word,):
+                if used and used + cell_len(piece.rstrip()) > cells:
+                    lines.append([])
+                    used = 0
+                piece = set_cell_size(piece, min(cell_len(piece), cells - used))
+                lines[-1].append((piece, ink))
+                used += cell_len(piece)
+    return lines
+
+
+def labelled(label: Line, body: Line, indent: int, cells: int) -> list[Line]:
+    """A hanging paragraph."""
+    return beside([label], indent, wrap(body, cells - indent))
+
+
+def beside(left: Sequence[Line], cells: int, right: Sequence[Line]) -> list[Line]:
+    """Two blocks, the left one this wide."""
+    blank: Line = []
+    return [fit(a, cells) + b for a, b in zip_longest(left, right, fillvalue=blank)]
+
+
+def spread(left: Line, right: Line, cells: int) -> Line:
+    return fit(left, cells - width_of(right)) + right
+
+
+def ruled(line: Line, cells: int) -> Line:
+    """A heading, with a rule to the edge."""
+    left = cells - width_of(line) - 1
+    return [*line, (" " + "─" * left, "faint")] if left > 0 else line

@@ -1,0 +1,108 @@
+"""The Live pane's rows: a session as it stands now, an alert, and a glance at the selected session."""
+
+from collections.abc import Set
+
+import polars as pl
+
+from harbour_tui.analysis.live import ENDED, RECENT_STEPS, RUNNING, WAITING, Glance
+from harbour_tui.analysis.timeline import bucketed
+from harbour_tui.fleets.schema import PLAIN
+from harbour_tui.reports.alerts import describe
+from harbour_tui.reports.text import counted, short, span
+from harbour_tui.settings.query import Query
+from harbour_tui.ui.drawing import session_columns as shared
+from harbour_tui.ui.drawing.calls import PRODUCTIVE, call_text, result_text
+from harbour_tui.ui.drawing.charts import bar, columns, sparkline, widened, with_scale
+from harbour_tui.ui.drawing.columns import Column, lay_out, longest
+from harbour_tui.ui.drawing.lines import Line, beside, fit, plain
+from harbour_tui.ui.drawing.names import Row, moment, phase_name, session_name
+from harbour_tui.ui.view import View
+
+_STATES = {RUNNING: ("●", "accent"), WAITING: ("◐", "accent"), ENDED: ("·", "faint")}
+_USUAL_WINDOW = 200_000
+
+
+def live_columns(view: View, sessions: pl.DataFrame, alerted: Set[str]) -> list[Column]:
+    now = view.query.now
+    widest = max(_USUAL_WINDOW, sessions.select(pl.col("window").max()).item() or 0)
+    busiest = sessions.select(pl.col("recent_spend").list.max().max()).item() or 1
+
+    def state(row: Row, cells: int) -> Line:
+        return [("⚠", "alert")] if row["session"] in alerted else [_STATES[row["state"]]]
+
+    def phase(row: Row, cells: int) -> Line:
+        if row["state"] == RUNNING:
+            name = row["phase"] or "subagents"
+            return plain(phase_name(name, row["fleet"] == PLAIN), "finding" if name == "orienting" else name)
+        return plain(f"waiting {span(now - row['last_at'])}") if row["state"] == WAITING else plain(ENDED, "muted")
+
+    def window(row: Row, cells: int) -> Line:
+        gauge = (
+            bar(row["window"], widest, cells - 5, "faint" if row["state"] == ENDED else "amount") if cells > 7 else []
+        )
+        return fit(gauge, cells - 5) + fit(plain(short(row["window"])), 5, right=True)
+
+    def recent(row: Row, cells: int) -> Line:
+        spend = dict(zip(row["recent_steps"] or (), row["recent_spend"] or (), strict=True))
+        return sparkline([spend.get(step) or 0 for step in range(RECENT_STEPS)], busiest) * bool(row["state"] != ENDED)
+
+    def doing(row: Row, cells: int) -> Line:
+        if row["state"] == ENDED:
+            return plain(f"{moment(row['last_at'], view.query)}, after {counted(row['turns'], 'turn')}", "muted")
+        if row["state"] == WAITING:
+            left = row["cache_expires"] and row["cache_expires"] - now
+            return plain(f"cache expires in {span(left)}" if left and left.days >= 0 else "cache has expired", "muted")
+        if row["call_key"] is None or row["call_at"] < (row["last_turn_at"] or row["call_at"]):
+            return plain("has replied" if row["turns"] else "starting", "muted")
+        waited = now - row["call_at"]
+        slow = plain(f"{span(waited)} on ", "accent") * bool(
+            row["call_status"] == "pending" and waited.total_seconds() > 30
+        )
+        verb = plain(f"{row['call_tool']} ", "muted") * bool(row["call_tool"] != "Bash")
+        room = cells - sum(len(text) for text, _ in slow + verb)
+        return slow + verb + call_text({"status": row["call_status"], "summary": row["call_summary"]}, room)
+
+    return [
+        Column("", state, 1),
+        shared.name_column(sessions),
+        *shared.repo_columns(sessions, spare=5),
+        Column("phase", phase, 11, sort="state"),
+        Column("window", window, 6, 14 if view.only_plain else 13, right=True, sort="window", spare=1),
+        shared.spend_column(view),
+        shared.orientation_column(spare=2),
+        shared.phases_column(24, spare=4),
+        Column("last 30 min", recent, RECENT_STEPS, spare=3),
+        Column("now", doing, 24, 200, sort="last_at"),
+    ]
+
+
+def alert_columns(view: View, alerts: pl.DataFrame) -> list[Column]:
+    return [
+        Column("", lambda row, _: [("⚠", "alert")], 1),
+        Column(
+            "", lambda row, _: session_name(row) if row["session"] else "budget", 12, longest(alerts["title"], most=40)
+        ),
+        Column("", lambda row, cells: describe(row, view.query.measure, cells), 60, 400),
+    ]
+
+
+def glance(seen: Glance, query: Query, width: int, height: int) -> list[Line]:
+    """Its window over its turns, beside its latest calls."""
+    left = width * 2 // 5
+    turns = bucketed(seen.turns, left - 8)
+    top = turns.select(pl.col("window").max()).item() or 0
+    stacks, _ = widened([{phase: size} for phase, size in turns.select("phase", "window").rows()], left - 8, widest=2)
+    chart = with_scale(columns(stacks, max(1, height - 1), top), short(top), short(top / 2), 6)
+    layout = lay_out(
+        [
+            Column("", lambda row, _: plain(f"{row['at'].astimezone(query.zone):%H:%M:%S}", "muted"), 8),
+            Column("", lambda row, _: plain(PRODUCTIVE * row["productive"], "work"), 1),
+            Column("class", lambda row, _: plain(row["call_class"], "muted"), 12, spare=1),
+            Column("latest calls", call_text, 20, 400),
+            Column("result", lambda row, _: result_text(row), 6, right=True),
+        ],
+        width - left,
+    )
+    calls = map(layout.row, seen.calls.tail(max(0, height - 1)).to_dicts())
+    heading = plain(f"window over {counted(seen.turns.height, 'turn')}", "muted")
+    return beside([heading, *chart], left, [layout.headings(), *calls])

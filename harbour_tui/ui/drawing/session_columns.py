@@ -1,0 +1,58 @@
+"""The columns that every list of sessions shares."""
+
+import polars as pl
+
+from harbour_tui.reports.text import amount, pct_range
+from harbour_tui.ui.drawing.charts import stacked_bar
+from harbour_tui.ui.drawing.columns import Column, figure, longest
+from harbour_tui.ui.drawing.lines import Line, plain
+from harbour_tui.ui.drawing.names import Row, moment, phase_stack, session_name
+from harbour_tui.ui.view import View
+
+SEARCHED = ("session", "title", "role", "ticket", "repo")
+
+
+def name_column(sessions: pl.DataFrame, least: int = 22) -> Column:
+    def name(row: Row, cells: int) -> Line:
+        return plain("† ", "muted") * bool(row["gone"]) + session_name(row)
+
+    return Column("session", name, least, longest(sessions["title"], most=56) + 2, sort="title")
+
+
+def repo_columns(sessions: pl.DataFrame, spare: int) -> list[Column]:
+    """None where it would be the same in every row."""
+    repos = sessions["repo"]
+    column = Column(
+        "repo", lambda row, _: plain(row["repo"] or "", "muted"), 8, longest(repos, most=22), sort="repo", spare=spare
+    )
+    return [column] * (repos.n_unique() > 1)
+
+
+def spend_column(view: View) -> Column:
+    measure = view.query.measure
+    return figure(measure, "spend", lambda row: amount(row["spend"], measure, row["unpriced_turns"]), least=8)
+
+
+def orientation_column(spare: int = 0) -> Column:
+    return figure("orient.", "upper_pct", lambda row: pct_range(row["lower_pct"], row["upper_pct"]), spare=spare)
+
+
+def phases_column(most: int, spare: int) -> Column:
+    return Column("phases", lambda row, cells: stacked_bar(phase_stack(row), cells), 10, most, spare=spare)
+
+
+def started_column(view: View, spare: int) -> Column:
+    return figure("started", "started", lambda row: moment(row["started"], view.query), least=12, spare=spare)
+
+
+def past_columns(view: View, sessions: pl.DataFrame) -> list[Column]:
+    """For sessions that are over."""
+    return [
+        name_column(sessions),
+        *repo_columns(sessions, spare=1),
+        started_column(view, spare=2),
+        figure("turns", "turns", lambda row: f"{row['turns']:,}", spare=4),
+        spend_column(view),
+        orientation_column(),
+        phases_column(120, spare=3),
+    ]

@@ -1,0 +1,41 @@
+"""The list of tickets, and one ticket's heading."""
+
+import polars as pl
+
+from harbour_tui.reports.text import amount, amount_in_words, counted, pct, pct_range
+from harbour_tui.ui.drawing.charts import bar
+from harbour_tui.ui.drawing.columns import Column, figure, longest
+from harbour_tui.ui.drawing.lines import Line, joined, plain
+from harbour_tui.ui.drawing.matrix import Matrix
+from harbour_tui.ui.drawing.names import moment
+from harbour_tui.ui.view import View
+
+
+def ticket_columns(view: View, tickets: pl.DataFrame) -> list[Column]:
+    measure, names = view.query.measure, longest(tickets["key"], len("ticket"), 48)
+    dearest = tickets.select(pl.col(measure).max()).item()
+    return [
+        Column("ticket", lambda row, _: row["key"], min(names, 26), names, sort="key"),
+        figure("sessions", "sessions", lambda row: f"{row['sessions']:,}"),
+        figure(measure, measure, lambda row: amount(row[measure], measure, row["unpriced_turns"]), least=7),
+        Column("", lambda row, cells: bar(row[measure], dearest, cells), 6, 200, spare=3),
+        figure("reads", "reads", lambda row: f"{row['reads']:,}", spare=1),
+        figure("repeated", "repeat_read_pct", lambda row: pct(row["repeat_read_pct"])),
+        Column("", lambda row, cells: bar(row["repeat_read_pct"], 100, cells, "repeat"), 6, 40, spare=2),
+        figure("re-finding", "refind_broad_pct", lambda r: pct_range(r["refind_strict_pct"], r["refind_broad_pct"])),
+        figure("last active", "last_active", lambda row: moment(row["last_active"], view.query), least=12, spare=4),
+    ]
+
+
+def ticket_title(view: View, matrix: Matrix) -> Line:
+    sessions = matrix.read.sessions
+    spend = sessions["spend"].sum() if sessions["spend"].count() else None
+    repeated = matrix.repeated_pct()
+    return joined(
+        [
+            plain(matrix.ticket, "bold"),
+            plain(counted(sessions.height, "session")),
+            plain(amount_in_words(None if spend is None else float(spend), view.query.measure)),
+            plain(f"{pct(repeated)} of reads repeat") if repeated is not None else None,
+        ]
+    )

@@ -1,0 +1,152 @@
+"""One session as a chart, a column a turn, under the line that says why it was dear."""
+
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import groupby
+
+import polars as pl
+
+from harbour_tui.analysis.causes import Why, why_dear
+from harbour_tui.analysis.subjects import Subject, sessions_of
+from harbour_tui.analysis.timeline import bucketed, chart_turns, session_turns, steps
+from harbour_tui.reports.text import amount, model_name, short
+from harbour_tui.ui.drawing.calls import COMPACTION, PRODUCTIVE, REPEAT, REWRITE
+from harbour_tui.ui.drawing.charts import Stack, columns
+from harbour_tui.ui.drawing.inks import fill
+from harbour_tui.ui.drawing.lines import Line, Span, beside, fit, flow, joined, plain
+from harbour_tui.ui.drawing.names import Row, moment, session_name
+from harbour_tui.ui.drawing.why import cause_bars, why_parts
+from harbour_tui.ui.view import View
+
+_GUTTER = 8
+_WIDEST_TURN = 8
+_CAUSES_FROM, _CAUSES_WIDTH = 130, 50
+_MARKS: dict[str, Span] = {
+    "compacted": (COMPACTION, "summaries"),
+    "rewritten": (REWRITE, "alert"),
+    "repeat": (REPEAT, "repeat"),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Timeline:
+    view: View
+    session: Row
+    why: Why
+    steps: pl.DataFrame
+    turns: pl.DataFrame
+    unpriced_turns: int
+    _drawn: dict[tuple[int, int], tuple[list[Line], list[Line]]] = field(default_factory=dict)
+
+    @property
+    def title(self) -> Line:
+        session = self.session
+        name = [(text, ink or "bold") for text, ink in session_name(session)]
+        facts = (model_name(self.why.model), session["repo"], moment(session["started"], self.view.query))
+        gone = plain("† transcript gone", "alert") * session["gone"]
+        return joined([name, gone, *(plain(fact) for fact in facts if fact), plain(session["session"][:8], "muted")])
+
+    def draw(self, width: int, height: int, cursor: int | None = None) -> list[Line]:
+        """`cursor` is a turn of the chart, from 1."""
+        if (width, height) not in self._drawn:
+            self._drawn[width, height] = self._parts(width, height)
+        head, chart = self._drawn[width, height]
+        if cursor is not None and self.turns.height:
+            cell = self.cell_of(cursor, width)
+            chart = [_with_cursor(line, cell + 1, row == len(chart) - 1) for row, line in enumerate(chart)]
+        if width >= _CAUSES_FROM:
+            chart = beside(chart, width - _CAUSES_WIDTH, cause_bars(self.why, _CAUSES_WIDTH, len(chart)))
+        return head + chart
+
+    def cell_of(self, turn: int, width: int) -> int:
+        cells, count = self._cells(width), self.turns.height
+        return min(cells - 1, (2 * turn - 1) * cells // (2 * count) if cells > count else (turn - 1) * cells // count)
+
+    def turn_at(self, x: int, width: int) -> int | None:
+        cell, cells = x - _GUTTER, self._cells(width)
+        return cell * self.turns.height // cells + 1 if 0 <= cell < cells else None
+
+    def turns_a_cell(self, width: int) -> int:
+        return max(1, self.turns.height // max(1, self._cells(width)))
+
+    def _cells(self, width: int) -> int:
+        room = max(1, width - _GUTTER - (_CAUSES_WIDTH + 3) * (width >= _CAUSES_FROM))
+        return min(room, self.turns.height * _WIDEST_TURN)
+
+    def _parts(self, width: int, height: int) -> tuple[list[Line], list[Line]]:
+        measure, cells = self.view.query.measure, self._cells(width)
+        head = flow(why_parts(self.why, measure, self.unpriced_turns), width) + [[]] * (height > 14)
+        if not cells:
+            return head, []
+        buckets = bucketed(self.turns, cells).to_dicts()
+        at_cell = [buckets[cell * len(buckets) // cells] for cell in range(cells)]
+        tall = max(2, height - len(head) - 3)
+        windows = {id(b): {b["phase"]: b["window"]} for b in buckets}
+        spends = {id(b): {b["phase"]: b["spend"]} for b in buckets}
+        for bucket in filter(lambda bucket: bucket["delegated"], buckets):
+            spends[id(bucket)]["subagents"] = spends[id(bucket)].get("subagents", 0) + bucket["delegated"]
+
+        def chart(name: str, stacks: dict[int, dict[str, float]], rows: int, money: bool) -> list[Line]:
+            top = max(sum(stack.values()) for stack in stacks.values())
+            labels = [name, amount(top, measure) if money else short(top)]
+            stretched: list[Stack] = [stacks[id(bucket)] for bucket in at_cell]
+            return [
+                _labelled(labels[row] if row < 2 else "", line)
+                for row, line in enumerate(columns(stretched, rows, top))
+            ]
+
+        return head, [
+            *chart("window", windows, (tall + 1) // 2, money=False),
+            *chart("spend", spends, tall // 2, money=True),
+            _labelled("phase", [fill(bucket["phase"]) for bucket in at_cell]),
+            _labelled("events", _events(at_cell)),
+            _labelled("beats", self._beats(cells)),
+        ]
+
+    def _beats(self, cells: int) -> Line:
+        beats = self.turns["beat"].gather([cell * self.turns.height // cells for cell in range(cells)])
+        text = ""
+        for beat, run in groupby(beats):
+            length, label = len(list(run)), str(beat)
+            inside = (f" {label} " if length > len(label) + 5 else label if length > len(label) + 1 else "").center(
+                length - 2, "─"
+            )
+            text += " " * length if beat == 0 else "│" if length == 1 else f"╰{inside}╯"
+        return [(glyph, "muted") for glyph in text]
+
+
+def timeline_of(view: View, session_id: str) -> Timeline | None:
+    return view.once(("timeline", session_id), partial(_timeline, view, session_id))
+
+
+def _timeline(view: View, session_id: str) -> Timeline | None:
+    census, query = view.census, view.query
+    session = sessions_of(census, query, Subject("session", session_id))
+    if session.is_empty():
+        return None
+    turns, listed = session_turns(census, session, query), steps(census, session, query)
+    why, unpriced = why_dear(census, session, query), turns["cost"].null_count()
+    return Timeline(view, session.row(0, named=True), why, listed, chart_turns(turns, listed), unpriced)
+
+
+def _labelled(label: str, cells: Line) -> Line:
+    """The label is one span, so that a cell's span is always at its number plus one."""
+    return [("".join(text for text, _ in fit(plain(label), _GUTTER)), "muted"), *cells]
+
+
+def _events(at_cell: list[dict[str, float]]) -> Line:
+    """A turn that is several cells wide shows a mark in each; a narrow one only its weightiest."""
+    line: Line = []
+    for _, run in groupby(at_cell, key=id):
+        cells = list(run)
+        marks = [(PRODUCTIVE, "work")] * bool(cells[0]["productive"])
+        marks += [mark for name, mark in _MARKS.items() if cells[0][name]]
+        line += (marks + [(" ", "")] * len(cells))[: len(cells)]
+    return line
+
+
+def _with_cursor(line: Line, at: int, pointer: bool) -> Line:
+    text, ink = line[at]
+    if pointer:
+        return [*line[:at], ("▲", "bold cursor"), *line[at + 1 :]]
+    return line if ink.startswith("fill:") else [*line[:at], (text, f"{ink} cursor"), *line[at + 1 :]]

@@ -1,0 +1,50 @@
+"""Why a session was dear, in words."""
+
+from harbour_tui.analysis.causes import Cause, Why
+from harbour_tui.reports.text import amount_in_words, counted, pct, short
+from harbour_tui.settings.query import Measure
+from harbour_tui.ui.drawing.charts import bar
+from harbour_tui.ui.drawing.lines import Line, clip, fit, plain
+from harbour_tui.ui.drawing.names import item_name
+
+REWRITE_CAUSES = {
+    "idle": "after idling past the cache's lifetime",
+    "model": "after a change of model",
+    "tools": "after loading tools mid-session",
+}
+_LONGEST_ITEM = 44
+_INKS = {"rewrites": "alert", "delegated": "subagents"}
+
+
+def why_parts(why: Why, measure: Measure, unpriced_turns: int) -> list[Line]:
+    total = plain(amount_in_words(why.spend, measure, unpriced_turns), "bold")
+    if why.times_median is not None:
+        times = f"{why.times_median:.1f}" if why.times_median < 10 else f"{why.times_median:.0f}"
+        total += plain(f", {times}x this {why.peer_group}'s median")
+    length = plain(f"{counted(why.turns, 'turn')} x {short(why.mean_window)} window")
+    blamed = [[(pct(cause.share_pct), "bold"), (" ", ""), *_cause(cause, _LONGEST_ITEM)] for cause in why.causes]
+    return [total, length, *(blamed or [plain("no one thing took over 10%", "muted")] * bool(why.ranked))]
+
+
+def cause_bars(why: Why, width: int, height: int) -> list[Line]:
+    largest = why.ranked[0].share_pct if why.ranked else 0
+    return [plain("what it paid for", "muted")] + [
+        fit(plain(pct(cause.share_pct)), 4, right=True)
+        + plain(" ")
+        + fit(bar(cause.share_pct, largest, 6, _INKS.get(cause.block, cause.block)), 7)
+        + _cause(cause, width - 12, brief=True)
+        for cause in why.ranked[: max(0, height - 1)]
+    ]
+
+
+def _cause(cause: Cause, cells: int, brief: bool = False) -> Line:
+    if cause.block == "rewrites":
+        rewrites, reason = counted(cause.instances, "cache rewrite"), REWRITE_CAUSES.get(cause.item)
+        return plain(f"{rewrites}{', mostly' * (cause.instances > 1)} {reason}" if reason and not brief else rewrites)
+    if cause.block == "delegated":
+        return plain(counted(cause.instances, "subagent"))
+    if cause.block in ("base", "output"):
+        return plain(cause.item)
+    name = clip(item_name(cause.item, cause.block, cells, with_repo=False), cells)
+    results = f" ({counted(cause.instances, 'result')})" * (cause.instances > 1 and bool(cause.step))
+    return name if brief else [("carrying ", ""), *name, (results, "muted")]

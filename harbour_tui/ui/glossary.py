@@ -1,0 +1,91 @@
+"""What each term on screen means. docs/method.md has the whole definitions."""
+
+from harbour_tui.ui.drawing.calls import COMPACTION, FAILED, PRODUCTIVE, REPEAT, REWRITE
+from harbour_tui.ui.drawing.inks import fill
+from harbour_tui.ui.drawing.lines import Line
+from harbour_tui.ui.drawing.names import phase_name
+
+_PHASES = {
+    "bootstrap": "Turns before the session's first task arrives.",
+    "briefing": "Reading its first task, up to its first read or search of the code.",
+    "finding": "From there to its first productive call.",
+    "reorientation": "In a later beat, the turns before that beat's productive call.",
+    "work": "From a beat's productive call to its end.",
+    "quiet": "A whole beat with no productive call. For plain sessions: no changes.",
+    "subagents": "Every turn of a subagent.",
+}
+_BLOCKS = {
+    "base": "The system prompt and tools: what the first turn held beyond the transcript.",
+    "prompts": "What the user, a hook or the dispatcher said.",
+    "tickets": "Tickets read.",
+    "feedback": "Anything else read from the dispatcher.",
+    "code": "Source files read.",
+    "tests": "Test files read.",
+    "docs": "Documents read.",
+    "data": "Data files read.",
+    "memory": "CLAUDE.md files that the harness loaded.",
+    "history": "Output of git and gh reads.",
+    "search": "Search results and listings.",
+    "commands": "Output of scripts, builds and tests.",
+    "edits": "Results of edits.",
+    "web": "Pages and web searches.",
+    "subagents": "What subagents reported.",
+    "summaries": "Compaction summaries.",
+    "reminders": "The harness's other attachments.",
+    "output": "The model's own earlier output.",
+    "other": "Any other result.",
+    "unattributed": "The part of the window that nothing above accounts for.",
+}
+_TERMS = {
+    "measures": "Tokens count each token once. Units weigh them as prices do, by kind and by model, in input tokens "
+    "of the largest model. Cost is dollars at list price; ≥ means that some turns have no price.",
+    "window": "The tokens sent with one turn: all that the session has kept so far.",
+    "orientation": "The share spent before productive calls, as a range. The lower end is bootstrap and briefing; the "
+    "upper adds finding and re-orienting.",
+    "productive call": "A beat's first call that is the role's own output: an edit for implementation, a run or a "
+    "verdict for review, a dispatch for a supervisor.",
+    "beat": "One task within a session: a prompt, or a wake.",
+    "re-finding": "Orientation spent on reads that an earlier session on the ticket had made. The lower end counts "
+    "only unchanged files. An estimate.",
+    "to first": "The median calls, and active minutes, before a session's first productive call.",
+    "range totals": "This pane counts the turns made in the range, whenever their session started.",
+    "picked sessions": "This pane counts whole sessions that started in the range.",
+    "alerts": "A running session that is unusual for this fleet. enter goes to the call behind it.",
+    "why": "A session's turns times its mean window, then up to two things that each took over a tenth of its spend.",
+    "carried": "Size times re-sends: what enters a window is sent again with every later turn, up to a compaction. "
+    "Main thread only. Size is estimated from bytes, and adds up an item's instances.",
+    "cache rewrite": "Tokens written to the cache that it had already held. Its cost is the write's over a read's.",
+    "attribution": "By size, an item's tokens are its bytes over a fixed ratio. By growth, each turn's measured growth "
+    "is split over what entered, so nothing is left over.",
+    "repeat": "A read of something that another session on the ticket had read first. Repeated tokens are its size.",
+    "unchanged": "No session on the ticket edited the file in between, and no commit on the main branch touched it. A "
+    "ticket cannot be checked, so it never counts as unchanged.",
+    "ticket": "A plain session's ticket comes from its branch. With none, it is repo@branch, or the repo alone.",
+    "pointers": "The files that a ticket's sessions edited and read, to put at the top of its next prompt.",
+    "lever": "A change that could cut spend here. Its range is a pair of bounds, not a forecast.",
+    "interval": "The 95% interval of b less a. One that crosses the middle line (┿) is no clear difference. Its "
+    "ends stand for nothing at all and for twice a.",
+    "sources": "Total spend is sessions x turns x window x caching x price. Its difference is split over those five.",
+    "hand-off": "A call that ends its own session so that a fresh one goes on. An item is delivered if another agent "
+    "closed it, and handled if anyone did.",
+    "hand-off point": "A model: restarting sooner carries a shorter window, but pays to re-orient more often.",
+}
+
+GLOSSARY: dict[str, list[tuple[Line | str, str]]] = {
+    **{term: [(term, meaning)] for term, meaning in _TERMS.items()},
+    "phases": [([fill(name), (f" {phase_name(name, False)}", "bold")], words) for name, words in _PHASES.items()],
+    "blocks": [([fill(name), (f" {name}", "bold")], words) for name, words in _BLOCKS.items()],
+    "gone": [("†", "Its transcript has been deleted. Its figures are from the store.")],
+    "states": [
+        ("● running", "It wrote in the last two minutes, or awaits a call's result."),
+        ("◐ waiting", "It wrote in the last hour."),
+        ("orienting", "Its open beat has no productive call yet. Figures count that as quiet until it has."),
+    ],
+    "events": [
+        (PRODUCTIVE, "A beat's productive call."),
+        (REPEAT, "A read that an earlier session on the ticket had made."),
+        (COMPACTION, "A compaction."),
+        (REWRITE, "A cache rewrite."),
+        (FAILED, "A call that failed or was refused."),
+    ],
+}

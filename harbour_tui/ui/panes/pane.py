@@ -1,0 +1,154 @@
+"""What all panes share: figures are worked out off the screen's thread, and never more often than they are worth."""
+
+import asyncio
+import time
+from collections.abc import Hashable
+from dataclasses import dataclass
+from typing import ClassVar, Generic, TypeVar
+
+from textual.containers import Vertical
+from textual.message import Message
+
+from harbour_tui.analysis.subjects import EVERYTHING, Subject
+from harbour_tui.ui.places import Place, PlaceChosen
+from harbour_tui.ui.view import View
+from harbour_tui.ui.widgets.table import Table
+
+Question = TypeVar("Question", bound=Hashable)
+Answer = TypeVar("Answer")
+
+# After showing new data, rest this many times as long as that took: a busy fleet then costs a bounded share of a core.
+_REST_RATIO = 9
+_LONGEST_REST_SECONDS = 15
+_SAVED_REST_SECONDS = 2  # of a quiet spell count as rest taken, so that a short burst is shown at once
+
+
+@dataclass
+class PaneAnswered(Message):
+    """The pane has shown something, or has failed to."""
+
+
+class Pane(Vertical, Generic[Question, Answer]):
+    """A pane says in `question` what the operator has selected, works out an `answer` in a thread, and `show`s it."""
+
+    TAB: ClassVar[str | None] = None  # None for a pane that stays under the tab it was opened from
+    TERMS: ClassVar[tuple[str, ...]] = ()  # for the help to explain
+    FIRST_FOCUS: ClassVar[str]
+    FOLLOWS_CLOCK: ClassVar[bool] = False
+
+    def __init__(self, id: str) -> None:
+        super().__init__(id=id)
+        self.subject = EVERYTHING
+        self.view: View | None = None
+        self.latest: Answer | None = None
+        self.answered = False  # about this subject
+        self.failure: Exception | None = None
+        self.idle = asyncio.Event()
+        self.idle.set()
+        self._offered: View | None = None
+        self._asked: tuple[View, Question] | None = None
+        self._rested_at = 0.0
+        self._waking = False
+
+    def question(self) -> Question:
+        raise NotImplementedError
+
+    @staticmethod
+    def answer(view: View, question: Question) -> Answer:
+        raise NotImplementedError
+
+    def show(self, view: View, answer: Answer) -> None:
+        raise NotImplementedError
+
+    def in_hand(self) -> Subject:
+        """What the cursor is on, for another pane to open."""
+        return self.subject
+
+    def session_in_hand(self) -> Place:
+        """Of anything but a session, the Session pane opens the dearest."""
+        return Place("session", self.in_hand())
+
+    def first_focus(self) -> str:
+        return self.FIRST_FOCUS
+
+    def to_copy(self) -> str | None:
+        subject = self.in_hand()
+        return None if subject == EVERYTHING else subject.key
+
+    def table(self, id: str) -> Table:
+        return self.get_widget_by_id(id, Table)
+
+    def go(self, place: Place) -> None:
+        self.post_message(PlaceChosen(place))
+
+    def place(self) -> Place:
+        marks = {table.id or "": table.mark for table in self.query(Table)}
+        focused = self.screen.focused
+        return Place(self.id or "", self.subject, marks, focused.id if focused and focused.id in marks else None)
+
+    def enter(self, place: Place) -> None:
+        if place.subject != self.subject:
+            self.subject, self.latest, self.answered = place.subject, None, False
+        for table in self.query(Table):
+            table.restore(place.marks.get(table.id or ""))
+        self._asked = None
+
+    def offer(self, view: View, at_once: bool = False) -> None:
+        self._offered, shown = view, self.view
+        rest = self._rested_at - time.monotonic()
+        if shown is None or shown.choices != view.choices or shown.snapshot.progress:
+            for table in self.query(Table):
+                table.rewind_if_untouched()
+        if shown and shown.choices == view.choices and not at_once:
+            if shown is view or (shown.snapshot is view.snapshot and not self.FOLLOWS_CLOCK):
+                return
+            if rest > 0 or not self.idle.is_set():
+                if not self._waking:
+                    self._waking = True
+                    self.set_timer(max(rest, 0.03), self._wake)
+                return
+        self.view = view
+        self.ask()
+
+    def ask(self) -> None:
+        """Call after anything that may change the `question`."""
+        if self.idle.is_set() and self._is_behind():
+            self.idle.clear()
+            self.run_worker(self._catch_up())
+
+    def on_table_moved(self) -> None:
+        self.ask()
+
+    def on_resize(self) -> None:
+        self.ask()
+
+    def _wake(self) -> None:
+        self._waking = False
+        if self._offered and self.display:
+            self.offer(self._offered)
+
+    def _is_behind(self) -> bool:
+        return self.view is not None and self._asked != (self.view, self.question())
+
+    async def _catch_up(self) -> None:
+        started, first_view = time.perf_counter(), self._asked and self._asked[0]
+        try:
+            while self.view and self._is_behind():
+                asked = self._asked = (self.view, self.question())
+                try:
+                    answer = await asyncio.to_thread(self.answer, *asked)
+                except Exception as error:
+                    self.failure = error
+                    break
+                if self._asked is asked:  # else the operator has gone on to another subject
+                    self.latest, self.failure, self.answered = answer, None, True
+                    with self.app.batch_update():
+                        self.show(asked[0], answer)
+        finally:
+            self.idle.set()
+        if self.view is not first_view:
+            took = time.perf_counter() - started
+            now = time.monotonic()
+            rested_at = max(self._rested_at, now - _SAVED_REST_SECONDS) + took * _REST_RATIO
+            self._rested_at = min(rested_at, now + _LONGEST_REST_SECONDS)
+        self.post_message(PaneAnswered())

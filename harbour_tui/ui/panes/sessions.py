@@ -1,0 +1,77 @@
+"""The sessions behind one row of another pane, dearest first."""
+
+from functools import partial
+from typing import NamedTuple
+
+import polars as pl
+from textual.app import ComposeResult
+
+from harbour_tui.analysis.levers import lever_sessions
+from harbour_tui.analysis.subjects import EVERYTHING, Subject, dearest_first, sessions_of
+from harbour_tui.fleets.vocabulary import PHASES
+from harbour_tui.reports.text import amount, counted
+from harbour_tui.ui.drawing.columns import figure
+from harbour_tui.ui.drawing.lines import joined, plain
+from harbour_tui.ui.drawing.names import phase_legend, subject_name
+from harbour_tui.ui.drawing.session_columns import SEARCHED, past_columns
+from harbour_tui.ui.drawing.timeline import Timeline, timeline_of
+from harbour_tui.ui.panes.pane import Pane
+from harbour_tui.ui.places import session_place
+from harbour_tui.ui.view import View
+from harbour_tui.ui.widgets.canvas import Canvas
+from harbour_tui.ui.widgets.table import Rows, Table
+
+
+class Asked(NamedTuple):
+    subject: Subject
+    selected: str | None
+
+
+class SessionsPane(Pane[Asked, tuple[pl.DataFrame, Timeline | None]]):
+    FIRST_FOCUS = "listed"
+    TERMS = ("orientation", "phases", "why", "measures", "gone")
+
+    def compose(self) -> ComposeResult:
+        yield Table("listed")
+        yield Canvas("preview")
+
+    def question(self) -> Asked:
+        return Asked(self.subject, self.table("listed").mark.key)
+
+    @staticmethod
+    def answer(view: View, question: Asked) -> tuple[pl.DataFrame, Timeline | None]:
+        listed = view.once(question.subject, partial(_listed, view, question.subject))
+        return listed, timeline_of(view, question.selected) if question.selected else None
+
+    def show(self, view: View, answer: tuple[pl.DataFrame, Timeline | None]) -> None:
+        (listed, timeline), measure = answer, view.query.measure
+        columns = past_columns(view, listed)
+        if self.subject.by == "lever":
+            saving = figure("saving", "high", lambda r: f"{amount(r['low'], measure)}-{amount(r['high'], measure)}", 13)
+            columns.insert(1, saving)
+        order = "largest saving first" if self.subject.by == "lever" else "dearest first"
+        self.table("listed").fill(
+            Rows(listed, columns, SEARCHED, f"None in this range ({view.range_name}). t widens it."),
+            joined([subject_name(self.subject), plain(counted(listed.height, "session")), plain(order)]),
+        )
+        preview = self.get_widget_by_id("preview", Canvas)
+        legend = phase_legend((phase for phase in PHASES if listed[phase].sum()), view.only_plain)
+        if timeline and listed.height:
+            preview.show(timeline.draw, timeline.title, legend)
+        else:
+            preview.show(lambda width, height: [])
+
+    def in_hand(self) -> Subject:
+        row = self.table("listed").selected
+        return Subject("session", row["session"]) if row else EVERYTHING
+
+    def on_table_chosen(self, event: Table.Chosen) -> None:
+        self.go(session_place(event.row["session"]))
+
+
+def _listed(view: View, subject: Subject) -> pl.DataFrame:
+    census, query = view.census, view.query
+    if subject.by != "lever":
+        return dearest_first(census, sessions_of(census, query, subject), query)
+    behind = dearest_first(census, lever_sessions(census, query, subject.key), query)
+    return behind.sort("high", descending=True, nulls_last=True, maintain_order=True)

@@ -1,0 +1,26 @@
+"""Where the operator is, so that `esc` can bring them back to it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from textual.message import Message
+
+from harbour_tui.analysis.subjects import EVERYTHING, Subject
+from harbour_tui.ui.widgets.table import Mark
+
+
+@dataclass(frozen=True)
+class Place:
+    pane: str
+    subject: Subject = EVERYTHING
+    marks: Mapping[str, Mark] = field(default_factory=dict)  # by table
+    focus: str | None = None
+
+
+@dataclass
+class PlaceChosen(Message):
+    place: Place
+
+
+def session_place(session: str, call: str | None = None) -> Place:
+    return Place("session", Subject("session", session), {"steps": Mark(call, moved=True)} if call else {})

@@ -1,0 +1,43 @@
+"""One pane as text or SVG, drawn by the dashboard itself with no terminal."""
+
+import asyncio
+import re
+
+from textual.pilot import Pilot
+
+from harbour_tui.engine.snapshot import Snapshot
+from harbour_tui.settings.errors import UserError
+from harbour_tui.ui.app import Dashboard, SnapshotPublished
+from harbour_tui.ui.view import Launch
+
+
+def take_screenshot(launch: Launch, snapshot: Snapshot, size: tuple[int, int], svg: bool) -> str:
+    async def take() -> str:
+        app = Dashboard(launch)
+        async with app.run_test(size=size) as pilot:
+            app.post_message(SnapshotPublished(snapshot))
+            await settle(app, pilot)
+            failure, picture = app.pane.failure, as_svg(app) if svg else as_text(app)
+        if failure:
+            raise UserError(f"The {launch.pane} pane could not be worked out: {type(failure).__name__}: {failure}")
+        return picture
+
+    return asyncio.run(take())
+
+
+async def settle(app: Dashboard, pilot: Pilot[None]) -> None:
+    """Returns once the pane has shown all that it was asked for."""
+    await pilot.pause()
+    while not app.pane.idle.is_set():
+        await app.pane.idle.wait()
+        await pilot.pause()
+    await pilot.pause()
+
+
+def as_svg(app: Dashboard) -> str:
+    """Rich names its styles after a hash of the picture, which would turn any change into a change of every line."""
+    return re.sub(r"terminal-\d+-", "terminal-", app.export_screenshot(simplify=True))
+
+
+def as_text(app: Dashboard) -> str:
+    return "".join(f"{strip.text.rstrip()}\n" for strip in app.screen._compositor.render_strips())

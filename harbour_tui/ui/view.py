@@ -1,0 +1,138 @@
+"""What the panes are asked to show: one snapshot, seen through the operator's choices."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime, timedelta
+from functools import cached_property
+from typing import Any, TypeVar
+
+import polars as pl
+
+from harbour_tui.analysis.census import Census
+from harbour_tui.analysis.selection import pick_turns
+from harbour_tui.engine.snapshot import Snapshot, Sources
+from harbour_tui.fleets.schema import PLAIN
+from harbour_tui.settings.query import MEASURES, Measure, Query
+from harbour_tui.settings.times import midnight
+
+T = TypeVar("T")
+
+TODAY, ALL_TIME = "today", "all time"
+_SPANS = {"last 24 h": timedelta(days=1), "last 7 days": timedelta(days=7), "last 30 days": timedelta(days=30)}
+_DEMO_HOURS = 9  # the samples' last day is about this long
+
+
+@dataclass(frozen=True)
+class Launch:
+    query: Query
+    sources: Sources
+    measure: Measure | None = None  # None leaves it to the sessions
+    frozen_clock: bool = False
+    pane: str = "live"
+    still: bool = False  # a screenshot
+    theme: str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    snapshot: Snapshot
+    query: Query
+    range_name: str
+    only_plain: bool
+    nothing_today: bool  # which is why it opened on this range
+    _kept: dict[Hashable, Any] = field(default_factory=dict)
+
+    @property
+    def census(self) -> Census:
+        return self.snapshot.census
+
+    @cached_property
+    def group(self) -> str:
+        """What sessions are compared by."""
+        return "role" if self.census.sessions["role"].n_unique() > 1 else "repo"
+
+    @cached_property
+    def choices(self) -> Hashable:
+        """Differs when the operator, or midnight, has asked for something else; not when only the data is newer."""
+        return self.range_name, self.query.measure, self.query.until, self.snapshot.progress is None
+
+    def once(self, name: Hashable, work: Callable[[], T]) -> T:
+        """So that moving a cursor works out only what depends on it."""
+        if name not in self._kept:
+            self._kept[name] = work()
+        kept: T = self._kept[name]
+        return kept
+
+
+class Controls:
+    """The range and the measure. Until the operator picks them, they suit whatever has loaded."""
+
+    def __init__(self, launch: Launch) -> None:
+        self._launch = launch
+        self._given_range = _range_words(launch.query)
+        self.ranges = [*filter(None, [self._given_range]), TODAY, *_SPANS, ALL_TIME]
+        self.range_name: str | None = self._given_range
+        self.measure = launch.measure
+        self.paused_at: datetime | None = None
+        self._widened_to: str | None = None
+
+    def now(self) -> datetime:
+        return self._launch.query.now if self._launch.frozen_clock else self.paused_at or datetime.now(UTC)
+
+    def view(self, snapshot: Snapshot) -> View:
+        now, sessions = self.now(), snapshot.census.sessions
+        only_plain = bool((sessions["fleet"] == PLAIN).all())
+        name = self.range_name or self._first_range(snapshot, now)
+        measure = self.measure or ("cost" if only_plain and snapshot.census.turns["cost"].count() else "units")
+        if name != self._widened_to or (self._widened_to and self._has_turns(snapshot, TODAY, now)):
+            self._widened_to = None
+        if snapshot.progress is None and not sessions.is_empty():
+            self.range_name, self.measure = name, measure
+        return View(
+            snapshot, replace(self._query(name, now), measure=measure), name, only_plain, name == self._widened_to
+        )
+
+    def range_after(self, view: View) -> str:
+        return self.ranges[(self.ranges.index(view.range_name) + 1) % len(self.ranges)]
+
+    def next_measure(self, view: View) -> None:
+        self.measure = MEASURES[(MEASURES.index(view.query.measure) + 1) % len(MEASURES)]
+
+    def _query(self, name: str, now: datetime) -> Query:
+        query = replace(self._launch.query, now=now)
+        if name == self._given_range:
+            return query
+        if name == ALL_TIME:
+            return replace(query, since=None, until=None)
+        today = now.astimezone(query.zone).date()
+        since = midnight(today, query.zone) if name == TODAY else now - _SPANS[name]
+        return replace(query, since=since, until=midnight(today + timedelta(days=1), query.zone))
+
+    def _has_turns(self, snapshot: Snapshot, name: str, now: datetime) -> bool:
+        return bool(pick_turns(snapshot.census, self._query(name, now)).select(pl.len()).collect().item())
+
+    def _first_range(self, snapshot: Snapshot, now: datetime) -> str:
+        launch = self._launch
+        if launch.query.session or launch.query.ticket or (launch.still and launch.sources.demo):
+            return ALL_TIME
+        if launch.sources.demo and now.astimezone(launch.query.zone).hour < _DEMO_HOURS:
+            return next(iter(_SPANS))
+        for name in self.ranges:
+            if self._has_turns(snapshot, name, now):
+                self._widened_to = None if name == TODAY else name
+                return name
+        return TODAY
+
+
+def _range_words(query: Query) -> str | None:
+    def word(at: datetime, end: bool) -> str:
+        local = at.astimezone(query.zone)
+        if local.hour or local.minute:
+            return f"{local.day} {local:%b %H:%M}"
+        day = local - timedelta(days=end)
+        return f"{day.day} {day:%b}"
+
+    since, until = (word(at, end) if at else None for at, end in ((query.since, False), (query.until, True)))
+    if since and until:
+        return since if since == until else f"{since} to {until}"
+    return f"since {since}" if since else f"until {until}" if until else None

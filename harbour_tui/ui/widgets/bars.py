@@ -1,0 +1,101 @@
+"""The tab bar above the panes; the key hints and the filter's field below."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+from typing import ClassVar
+
+from textual import events
+from textual.binding import Binding, BindingType
+from textual.message import Message
+from textual.widgets import Input
+
+from harbour_tui.ui.drawing.chrome import key_hints, tab_bar, tab_labels
+from harbour_tui.ui.drawing.lines import Line, width_of
+from harbour_tui.ui.view import View
+from harbour_tui.ui.widgets.canvas import Canvas
+from harbour_tui.ui.widgets.table import Table
+
+_ALWAYS_HINTED = ("help", "quit")
+
+
+@dataclass
+class TabClicked(Message):
+    tab: str
+
+
+class TabBar(Canvas):
+    def __init__(self, tabs: Sequence[str]) -> None:
+        super().__init__("tabs", classes="")
+        self._tabs, self.active = tabs, tabs[0]
+        self.view: View | None = None
+
+    def draw(self, width: int, height: int) -> list[Line]:
+        return [tab_bar(self._tabs, self.active, self.view, width)]
+
+    def on_click(self, event: events.Click) -> None:
+        edges = list(accumulate(map(width_of, tab_labels(self._tabs, self.active, self.size.width))))
+        for tab, start, end in zip(self._tabs, edges, edges[1:], strict=False):
+            if start <= event.x < end:
+                self.post_message(TabClicked(tab))
+
+
+class KeyHints(Canvas):
+    """From the bindings in force: the pane's own first, as they are the least expected."""
+
+    def __init__(self) -> None:
+        super().__init__("hints", classes="")
+
+    def on_mount(self) -> None:
+        self.screen.bindings_updated_signal.subscribe(self, lambda _: self.redraw())
+
+    def draw(self, width: int, height: int) -> list[Line]:
+        shown = {
+            active.binding.action: active for active in self.screen.active_bindings.values() if active.binding.show
+        }
+        ordered = sorted(shown.values(), key=lambda a: (a.binding.action in _ALWAYS_HINTED, a.binding.action == "sort"))
+        first_keys = [
+            (active.binding.key_display or key_name(active.binding.key), active.binding.description)
+            for active in ordered
+        ]
+        return [key_hints(first_keys, len(_ALWAYS_HINTED), width)] if len(first_keys) > len(_ALWAYS_HINTED) else []
+
+
+def key_name(key: str) -> str:
+    names = {"question_mark": "?", "slash": "/", "escape": "esc", "pagedown": "pgdn", "pageup": "pgup"}
+    return (names | {"up": "↑", "down": "↓", "left": "←", "right": "→"}).get(key, key)
+
+
+class FilterField(Input):
+    """Filters one table as the operator types."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("escape", "abandon", show=False),
+        Binding("down,up", "submit", show=False),
+    ]
+
+    _table: Table | None = None
+
+    def __init__(self) -> None:
+        super().__init__(placeholder="Type to filter; enter keeps it, esc clears it", id="filter", compact=True)
+        self.cursor_blink = False
+
+    def open_on(self, table: Table) -> None:
+        self._table, self.value = table, table.mark.filter
+        self.screen.add_class("-filtering")
+        self.screen.set_focus(self)
+
+    def on_input_changed(self) -> None:
+        if self._table and self._table.mark.filter != self.value:
+            self._table.set_filter(self.value)
+
+    def on_input_submitted(self) -> None:
+        if self._table:
+            self.screen.set_focus(self._table)
+
+    def on_blur(self) -> None:
+        self.screen.remove_class("-filtering")
+
+    def action_abandon(self) -> None:
+        self.value = ""
+        self.on_input_submitted()

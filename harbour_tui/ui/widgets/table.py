@@ -1,0 +1,232 @@
+"""A table over a frame of any length. It draws only the rows in sight, and keeps its selection by key."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import ClassVar
+
+import polars as pl
+from textual import events
+from textual.binding import Binding, BindingType
+from textual.message import Message
+
+from harbour_tui.analysis.selection import ALL
+from harbour_tui.ui.drawing.columns import Column, Layout, lay_out
+from harbour_tui.ui.drawing.lines import Line, fit, joined, plain, width_of, wrap
+from harbour_tui.ui.drawing.names import Row
+from harbour_tui.ui.widgets.canvas import Canvas
+from harbour_tui.ui.widgets.pager import WHEEL_ROWS, scroll_bindings
+
+
+@dataclass(frozen=True)
+class Mark:
+    """All that the operator has done to a table."""
+
+    key: str | None = None
+    top: int = 0
+    filter: str = ""
+    sort: str | None = None
+    reverse: bool = False
+    moved: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    frame: pl.DataFrame  # with a `key` column
+    columns: Sequence[Column]
+    searched: Sequence[str] = ("key",)
+    empty: str = "Nothing here."
+    whole_line: Callable[[Row, int], Line | None] | None = None  # for a row that ignores the columns
+    header: bool = True
+
+    @staticmethod
+    def none(reason: str) -> "Rows":
+        return Rows(pl.DataFrame(schema={"key": pl.String}), (), empty=reason)
+
+
+class Table(Canvas, can_focus=True):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "choose", "open", tooltip="Drill into the selected row"),
+        *scroll_bindings("move", "page"),
+        Binding("s", "sort", "sort", tooltip="Sort by the next column"),
+        Binding("S", "reverse", show=False, tooltip="Reverse the order"),
+    ]
+
+    @dataclass
+    class Moved(Message):
+        table: "Table"
+
+    @dataclass
+    class Chosen(Message):
+        table: "Table"
+        row: Row
+
+    def __init__(self, id: str, classes: str = "box") -> None:
+        super().__init__(id, classes)
+        self.mark = Mark()
+        self._rows = Rows.none("")
+        self.shown = self._rows.frame
+        self._at = 0
+        self._layouts: dict[int, Layout] = {}
+        self._drawn: dict[int, Line] = {}
+
+    @property
+    def selected(self) -> Row | None:
+        return self.shown.row(self._at, named=True) if self.shown.height else None
+
+    def fill(self, rows: Rows, title: Line | str = "", footer: Line | None = None) -> None:
+        self._rows = rows
+        self._arrange()
+        self.show(self._drawing, title, footer)
+
+    def rewind_if_untouched(self) -> None:
+        """The first row stays selected while the list is still taking shape."""
+        if not self.mark.moved:
+            self.mark = replace(self.mark, key=None, top=0)
+            self._at = 0
+
+    def restore(self, mark: Mark | None = None) -> None:
+        """Takes effect at the next `fill`."""
+        self.mark, self._at = mark or Mark(), 0
+
+    def column_at(self, x: int) -> Column | None:
+        return self._layout().column_at(x)
+
+    def select(self, key: str) -> None:
+        if self.mark.filter and key not in self.shown["key"]:
+            self.set_filter("")
+        if (at := self.shown["key"].index_of(key)) is not None:
+            self._go(at)
+
+    def set_filter(self, text: str) -> None:
+        self._rearrange(replace(self.mark, filter=text))
+
+    def action_move(self, rows: int) -> None:
+        self._go(self._at + rows)
+
+    def action_page(self, pages: int) -> None:
+        self._scroll(pages * self._room)
+
+    def action_choose(self) -> None:
+        if row := self.selected:
+            self.mark = replace(self.mark, moved=True)
+            self.post_message(self.Chosen(self, row))
+
+    def action_sort(self) -> None:
+        order = [None, *dict.fromkeys(column.sort for column, _ in self._layout().placed if column.sort)]
+        at = order.index(self.mark.sort) if self.mark.sort in order else 0
+        self._sort_by(order[(at + 1) % len(order)], reverse=False)
+
+    def action_reverse(self) -> None:
+        self._sort_by(self.mark.sort, not self.mark.reverse)
+
+    def on_click(self, event: events.Click) -> None:
+        if (spot := event.get_content_offset(self)) is None:
+            return
+        if spot.y >= self._rows.header:
+            at = self.mark.top + spot.y - self._rows.header
+            if at < self.shown.height:
+                self._go(at)
+                if event.chain > 1:
+                    self.action_choose()
+        elif (column := self.column_at(spot.x)) and column.sort:
+            self._sort_by(column.sort, column.sort == self.mark.sort and not self.mark.reverse)
+
+    def on_mouse_scroll_down(self) -> None:
+        self._scroll(WHEEL_ROWS)
+
+    def on_mouse_scroll_up(self) -> None:
+        self._scroll(-WHEEL_ROWS)
+
+    def watch_has_focus(self, _has_focus: bool) -> None:
+        super().watch_has_focus(_has_focus)
+        self.redraw()
+
+    def wanted_height(self, width: int) -> int:
+        return self._rows.frame.height + self._rows.header if self._rows.frame.height else 1
+
+    def footer(self) -> Line:
+        total = self.shown.height
+        parts = [
+            plain(f"/{self.mark.filter}", "accent") if self.mark.filter else None,
+            plain(f"{self._at + 1:,} of {total:,}", "muted") if total > self._room else None,
+        ]
+        whole = joined([self.footer_line, *parts])
+        return whole if width_of(whole) <= self.size.width - 2 or not self.mark.filter else joined(parts)
+
+    def draw(self, width: int, height: int) -> list[Line]:
+        if self.shown.is_empty():
+            nothing = f"No row has “{self.mark.filter}”. esc clears the filter." if self._rows.frame.height else ""
+            return wrap(plain(nothing or self._rows.empty, "muted"), width)
+        if width not in self._layouts:
+            self._layouts, self._drawn = {width: lay_out(self._rows.columns, width)}, {}
+        top = min(max(self.mark.top, self._at - self._room + 1), self._at, max(0, self.shown.height - self._room))
+        if self._at - self.mark.top >= 2 * self._room or self.mark.top - self._at >= self._room:
+            top = max(0, min(self._at - self._room // 3, self.shown.height - self._room))  # a jump shows what led to it
+        self.mark = replace(self.mark, top=top)
+        in_sight = range(top, min(top + self._room, self.shown.height))
+        self._drawn = {at: self._drawn.get(at) or self._line(at, width) for at in in_sight}
+        lines = [self._under_cursor(line) if at == self._at else line for at, line in self._drawn.items()]
+        return [self._layout().line(self._heading), *lines] if self._rows.header else lines
+
+    def _under_cursor(self, line: Line) -> Line:
+        cursor = "cursor" if self.has_focus else "resting"
+        return [(text, ink if ink.startswith("fill:") else f"{ink} {cursor}") for text, ink in line]
+
+    @property
+    def _room(self) -> int:
+        return max(1, self.size.height - self._rows.header)
+
+    def _layout(self) -> Layout:
+        return self._layouts.get(self.size.width) or lay_out(self._rows.columns, self.size.width)
+
+    def _line(self, at: int, width: int) -> Line:
+        row = self.shown.row(at, named=True)
+        whole = self._rows.whole_line(row, width) if self._rows.whole_line else None
+        return fit(whole or self._layouts[width].row(row), width)
+
+    def _heading(self, column: Column, cells: int) -> Line:
+        if not column.sort or column.sort != self.mark.sort:
+            return column.heading(cells)
+        return plain(column.title[: cells - 1] + ("▼" if self._descending else "▲"), "accent")
+
+    @property
+    def _descending(self) -> bool:
+        """Numbers and times start from the largest, and words from A."""
+        return (self._rows.frame.schema.get(self.mark.sort or "") != pl.String) != self.mark.reverse
+
+    def _arrange(self) -> None:
+        frame, mark = self._rows.frame, self.mark
+        text = pl.concat_str(self._rows.searched, separator=" ", ignore_nulls=True).str.to_lowercase()
+        for word in mark.filter.lower().split():
+            frame = frame.filter(text.str.contains(word, literal=True))
+        if mark.sort in frame.columns:
+            descending = [False, self._descending]
+            frame = frame.sort(
+                pl.col("key") == ALL, mark.sort, descending=descending, nulls_last=True, maintain_order=True
+            )
+        elif mark.reverse:
+            frame = frame.reverse()
+        self.shown, self._layouts = frame, {}
+        if frame.height:
+            found = frame["key"].index_of(mark.key) if mark.key else None
+            self._at = min(self._at, frame.height - 1) if found is None else found
+            self.mark = replace(mark, key=frame["key"][self._at])
+
+    def _rearrange(self, mark: Mark) -> None:
+        self.mark, self._at = mark, 0
+        self._arrange()
+        self._go(self._at)
+
+    def _sort_by(self, name: str | None, reverse: bool) -> None:
+        self._rearrange(replace(self.mark, key=None, top=0, sort=name, reverse=reverse))
+
+    def _scroll(self, rows: int) -> None:
+        self.mark = replace(self.mark, top=max(0, self.mark.top + rows))
+        self._go(self._at + rows)
+
+    def _go(self, at: int) -> None:
+        if self.shown.height:
+            self._at = max(0, min(at, self.shown.height - 1))
+            self.mark = replace(self.mark, key=self.shown["key"][self._at], moved=True)
+        self.redraw()
+        self.post_message(self.Moved(self))
