@@ -75,12 +75,14 @@ class SessionReader:
         file = self._files.setdefault(stamp.path, TranscriptFile(stamp.path))
         self._stamps[stamp.path] = stamp
         log = self._logs.get(stamp.path)
-        for record in file.records():
+        for batch in file.batches():
             if log is None or not self._first_cwd:
-                log = self._open_log(stamp.path, record, log)
-            if self._rank and (type(record) is Prompt or type(record) is Attachment):
-                self._recognise(record)
-            log.add(record)
+                log = self._open_log(stamp.path, next((r for r in batch if r.line.cwd), batch[0]), log)
+            if self._rank:
+                for record in batch:
+                    if type(record) is Prompt or type(record) is Attachment:
+                        self._recognise(record)
+            log.add(batch)
 
     def _open_log(self, path: str, record: Record, log: ThreadLog | None) -> ThreadLog:
         if not self._first_cwd:
@@ -91,7 +93,7 @@ class SessionReader:
             self._tracker = (HarbourBeats if self._fleet.beats == "harbour" else BeatTracker)(self._fleet, None)
         self._tracker.repo = checkouts.repo
         log = self._logs[path] = log or ThreadLog(self._fleet, checkouts, self._tracker, self._files[path].reader)
-        log.checkouts = checkouts
+        log.move_to(checkouts)
         return log
 
     def _recognise(self, record: Record) -> None:

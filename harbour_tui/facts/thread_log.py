@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from copy import copy
 from functools import cache
 from sys import intern
 
@@ -41,22 +42,33 @@ def hook_output(attachment: Attachment) -> str:
 
 class ThreadLog:
     def __init__(self, fleet: Fleet, checkouts: Checkouts, tracker: BeatTracker, reader: LineReader) -> None:
-        self.fleet, self.checkouts, self.tracker, self.reader = fleet, checkouts, tracker, reader
+        self.fleet, self.tracker, self.reader = fleet, tracker, reader
+        self.move_to(checkouts)
         self.turns: dict[str, TurnRow] = {}
         self.calls: dict[str, CallRow] = {}
         self.touches: dict[str, list[TouchRow]] = {}
         self.blocks: dict[str, BlockRow] = {}
         self._requests: set[str] = set()
 
-    def add(self, record: Record) -> None:
-        if type(record) is Response:
-            self._response(record)
-        elif type(record) is ToolUse:
-            self._use(record)
-        elif type(record) is ToolResult:
-            self._result(record)
-        elif record.line.thread == MAIN_THREAD and record.line.key not in self.blocks:
-            if type(record) is Prompt:
+    def move_to(self, checkouts: Checkouts) -> None:
+        # A checkout remembers the repo used last, and calls are labelled ahead of the attachments between them.
+        self.checkouts, self._memory_checkouts = checkouts, copy(checkouts)
+
+    def add(self, batch: list[Record]) -> None:
+        """Calls are labelled in a pass of their own, which keeps that code in the processor's cache."""
+        fleet, checkouts = self.fleet, self.checkouts
+        uses = [record for record in batch if type(record) is ToolUse]
+        labels = iter([label_call(use.tool, use.input, use.line.cwd, fleet, checkouts) for use in uses])
+        for record in batch:
+            if type(record) is Response:
+                self._response(record)
+            elif type(record) is ToolUse:
+                self._use(record, next(labels))
+            elif type(record) is ToolResult:
+                self._result(record)
+            elif record.line.thread != MAIN_THREAD or record.line.key in self.blocks:
+                continue
+            elif type(record) is Prompt:
                 self._prompt(record)
             elif type(record) is Attachment:
                 self._attachment(record)
@@ -86,14 +98,13 @@ class ThreadLog:
             seen.finished or (earlier is not None and earlier.finished),
         )
 
-    def _use(self, use: ToolUse) -> None:
+    def _use(self, use: ToolUse, label: CallLabel) -> None:
         if use.key in self.calls:
             return
         line = use.line
-        label = label_call(use.tool, use.input, line.cwd, self.fleet, self.checkouts)
         call = self.calls[use.key] = call_row(use, label)
         if label.problem:
-            self.reader.skip(label.problem)
+            self.reader.skip(label.problem, line.number)
         if label.is_request:
             self._requests.add(use.key)
         if label.touches:
@@ -162,7 +173,7 @@ class ThreadLog:
         block, item = "reminders", kind.replace("_", " ")
         if kind == "nested_memory":
             path = folder(text(attachment.fields.get("path")))
-            located = self.checkouts.locate(path)
+            located = self._memory_checkouts.locate(path)
             block, item = "memory", ":".join(located) if located else posixpath.basename(path) or item
         elif kind.startswith("hook") or kind == "queued_command":
             block, item = "prompts", "hook output" if kind.startswith("hook") else "queued prompts"

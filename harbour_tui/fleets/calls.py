@@ -110,7 +110,7 @@ def _shell_deeds(command: str, cwd: str, fleet: Fleet, label: CallLabel) -> list
     else:
         moved = _LEADING_CD.match(label.command)
         shown = label.command[moved.end() :] if moved else label.command
-        if len(cwd) > 1:
+        if len(cwd) > 1 and cwd in shown:
             shown = shown.replace(f"{cwd}/", "")
         label.summary = " ".join(shown.split())[:_SUMMARY_CHARACTERS]
     return deeds

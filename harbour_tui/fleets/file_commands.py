@@ -17,6 +17,7 @@ _VALUED = {
     "sed": ("-e", "-f", "--expression"),
 }
 FILE_PROGRAMS = frozenset({*_VALUED, "echo", "printf", "tee"})
+_SED_SCRIPT_OPTIONS = frozenset(_VALUED["sed"])
 _SED_RANGE = re.compile(r"(\d{1,9})(?:,(\+?\d{1,9}|\$))?p")
 _COUNT = re.compile(r"(?:^| )(?:-n ?|--lines[= ]|-)(\+?\d{1,9})(?: |$)")
 _IN_PLACE = re.compile(r"-[nErsz]*i|--in-place")
@@ -31,9 +32,9 @@ def file_deed(command: SimpleCommand, name: str) -> Deed | None:
         return _edit(command, [command.output_file]) if command.output_file else None
     paths = operands(command.args, _VALUED[name])
     if name == "sed":
-        if not any(arg in _VALUED["sed"] for arg in command.args):
+        if _SED_SCRIPT_OPTIONS.isdisjoint(command.args):
             paths = paths[1:]
-        if any(_IN_PLACE.match(arg) for arg in command.args):
+        if any(map(_IN_PLACE.match, command.args)):
             return _edit(command, paths) or Deed("edit", "edit results")
     if not paths and command.input_file:
         paths = [command.input_file]
@@ -49,7 +50,7 @@ def files_shown(command: SimpleCommand, paths: list[str]) -> tuple[str, ...]:
         last = last.sink
     if command.captured or last.output_file or command.output_file:
         return ()
-    return tuple(resolve(path, command.cwd) for path in paths if "*" not in path and "?" not in path)
+    return tuple([resolve(path, command.cwd) for path in paths if "*" not in path and "?" not in path])
 
 
 def lines_shown(command: SimpleCommand) -> LineRange:

@@ -20,8 +20,8 @@ _ESCAPED = re.compile(r"\\([^\w])")
 _ESCAPED_IN_QUOTES = re.compile(r'\\(["\\$`])')
 _VARIABLE = re.compile(r"\$\{?(\w+)(?:\}|:?[-=]([^}]*)\})?")
 _ASSIGNMENT = re.compile(r"\w+=")
-# A command with none of these has nothing to unquote, expand, assign or redirect.
-_SPECIAL = re.compile(r"""[^ -~]|["'`$\\<>(){}\[\]#=]""")
+# A command of only these characters has nothing to unquote, expand, assign or redirect.
+_BARE = re.compile(r"[\w ./:,@%+*?~^-]*", re.ASCII)
 _REDIRECTS = frozenset({"file_redirect", "heredoc_redirect", "herestring_redirect"})
 _SHELLS = frozenset({"bash", "sh", "zsh", "dash"})
 # Programs that run another: their options that take a value, and how many words of their own come before it.
@@ -63,6 +63,7 @@ class _Walk:
         self.cwd = cwd
         self.commands: list[SimpleCommand] = []
         self.variables: dict[str, str] = {}
+        self.written = b""
         self.bodies: list[str] = []
         self.source: SimpleCommand | None = None
         self.captured = False
@@ -73,8 +74,13 @@ class _Walk:
             text = cut_heredocs(text, self.bodies)
         if len(text) > MAX_COMMAND_CHARACTERS:
             raise ValueError(f"a shell command longer than {MAX_COMMAND_CHARACTERS:,} characters")
-        for node in _PARSER.parse(text.encode()).root_node.named_children:
+        outer, self.written = self.written, text.encode("utf-8", "replace")
+        for node in _PARSER.parse(self.written).root_node.named_children:
             self.visit(node)
+        self.written = outer
+
+    def text(self, node: Node) -> str:
+        return self.written[node.start_byte : node.end_byte].decode("utf-8", "replace")
 
     def visit(self, node: Node) -> None:
         if self.depth > _MOST_NESTED or len(self.commands) > _MOST_COMMANDS:
@@ -134,9 +140,9 @@ class _Walk:
 
     def redirect(self, node: Node, command: SimpleCommand) -> None:
         if node.type != "file_redirect":
-            command.heredoc = _text(node)
+            command.heredoc = self.text(node)
             return
-        operator = _text(node)
+        operator = self.text(node)
         words = [self.word(child) for child in node.named_children if child.type != "file_descriptor"]
         if not words:
             return
@@ -152,7 +158,7 @@ class _Walk:
 
     def assign(self, node: Node) -> None:
         name, *value = node.named_children
-        self.variables[_text(name)] = self.word(value[0])[:_LONGEST_VALUE] if value else ""
+        self.variables[self.text(name)] = self.word(value[0])[:_LONGEST_VALUE] if value else ""
 
     def loop(self, node: Node) -> None:
         variable, body = node.child_by_field_name("variable"), node.child_by_field_name("body")
@@ -161,13 +167,13 @@ class _Walk:
         values = [self.word(value) for value in node.children_by_field_name("value")]
         for value in values[: max(1, _MOST_LOOP_ROUNDS - self.rounds)] or [f"{UNKNOWN}@"]:
             self.rounds += 1
-            self.variables[_text(variable)] = value
+            self.variables[self.text(variable)] = value
             self.visit(body)
 
     def command(self, node: Node) -> None:
         source, self.source = self.source, None
-        written = _text(node)
-        words, redirects = self.words(node) if _SPECIAL.search(written) else (written.split(), [])
+        written = self.text(node)
+        words, redirects = (written.split(), []) if _BARE.fullmatch(written) else self.words(node)
         while words and words[0] in _WRAPPERS:
             source = None if words[0] == "xargs" else source
             words = _unwrap(words)
@@ -202,7 +208,7 @@ class _Walk:
         return words, redirects
 
     def word(self, node: Node) -> str:
-        kind, text = node.type, _text(node)
+        kind, text = node.type, self.text(node)
         if kind == "raw_string":
             return text[1:-1]
         if "$" not in text and "`" not in text and kind != "process_substitution":
@@ -236,10 +242,6 @@ class _Walk:
         if default and "$" not in default:
             return spaces + default
         return spaces + {"HOME": "~", "PWD": self.cwd}.get(name, UNKNOWN + name)
-
-
-def _text(node: Node) -> str:
-    return (node.text or b"").decode("utf-8", "replace")
 
 
 def _unwrap(words: list[str]) -> list[str]:

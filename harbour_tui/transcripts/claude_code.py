@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain
 from sys import intern
 from typing import Any
 
@@ -26,6 +27,7 @@ from harbour_tui.transcripts.values import content_text, count, microseconds, te
 
 _LONGEST_ACTIVE_GAP = 120_000_000
 _MOST_TYPES = 40
+_BATCH_BYTES = 1 << 20
 SYNTHETIC = "<synthetic>"  # the model of a message that Claude Code made up itself, such as an error
 # Best first: a name that the person chose beats one that a model made up.
 _TITLES = {"custom-title": "customTitle", "agent-name": "agentName", "ai-title": "aiTitle"}
@@ -56,8 +58,19 @@ class TranscriptFile:
         return next((self._titles[kind] for kind in (*_TITLES, "summary") if self._titles.get(kind)), "")
 
     def records(self) -> Iterator[Record]:
-        """The records of the lines added since the last call. This loop sets the speed of a cold start."""
+        return chain.from_iterable(self.batches())
+
+    def batches(self) -> Iterator[list[Record]]:
+        """The records of the lines added since the last call. This loop sets the speed of a cold start.
+
+        The first batches are small, since a reader may want to start again once it has seen how the file opens.
+        """
+        batch: list[Record] = []
+        due = 0
         for offset, entry in self.reader.read():
+            if offset > due and batch:
+                yield batch
+                batch, due = [], offset + min(8 * offset, _BATCH_BYTES)
             if "timestamp" in entry and (at := microseconds(entry["timestamp"])):
                 if 0 < (gap := at - self._at) <= _LONGEST_ACTIVE_GAP:
                     self.active += gap
@@ -67,22 +80,21 @@ class TranscriptFile:
             kind = entry.get("type")
             try:
                 if kind == "assistant":
-                    found = self._assistant(entry, offset)
+                    batch += self._assistant(entry, offset)
                 elif kind == "user":
-                    found = self._user(entry, self._line(entry, offset))
+                    batch += self._user(entry, self._line(entry, offset))
                 elif kind == "attachment":
-                    found = self._attachment(entry["attachment"], self._line(entry, offset))
+                    batch += self._attachment(entry["attachment"], self._line(entry, offset))
                 elif kind == "system":
-                    found = self._system(entry, self._line(entry, offset))
+                    batch += self._system(entry, self._line(entry, offset))
                 else:
                     self._bookkeeping(text(kind), entry)
-                    continue
             except ValueError as error:
                 self.reader.skip(str(error))
             except (AttributeError, KeyError, TypeError, RecursionError):
                 self.reader.skip(f"not shaped like a line of type {kind}")
-            else:
-                yield from found
+        if batch:
+            yield batch
 
     def _line(self, entry: dict[str, Any], offset: int) -> Line:
         at, key, cwd, branch = self._at, entry.get("uuid"), entry.get("cwd"), entry.get("gitBranch")
@@ -98,7 +110,8 @@ class TranscriptFile:
         if key in self._summaries:
             self._titles["summary"] = self._summaries[key]
         thread = self.agent or (self._sidechain(entry) if entry.get("isSidechain") else MAIN_THREAD)
-        return Line(key, thread, position, at, self.active, offset, self._cwd, branch if type(branch) is str else "")
+        branch = branch if type(branch) is str else ""
+        return Line(key, thread, position, at, self.active, offset, self._cwd, branch, self.reader.lines)
 
     def _sidechain(self, entry: dict[str, Any]) -> str:
         """Version 1.0 wrote subagents inline, where only the chain of parents tells one from another."""

@@ -73,11 +73,11 @@ class LineReader:
         self.problem: str | None = None
         self._fingerprint: bytes | None = None
 
-    def skip(self, reason: str) -> None:
-        """Count the line that was read last as bad."""
+    def skip(self, reason: str, line: int | None = None) -> None:
+        """Count a line as bad: the one that was read last, unless told."""
         self.skipped += 1
         if len(self.bad_lines) < _NOTED_BAD_LINES:
-            self.bad_lines.append(f"{self.lines}: {reason}")
+            self.bad_lines.append(f"{line or self.lines}: {reason}")
 
     def can_resume(self) -> bool:
         """Whether the file still begins, and reaches our offset, as it did."""

@@ -24,6 +24,7 @@ class Line:
     offset: int
     cwd: str
     branch: str
+    number: int = 0  # in its file
 
 
 @dataclass(slots=True)
