@@ -34,7 +34,7 @@ def dashboard(options: Options, theme: str | None) -> None:
     query = options.query
     with options.sources(replay=True) as sources:
         loader = Loader(sources, options.settings)
-        if not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()):
+        if not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty() and sys.stderr.isatty()):
             raise UserError(
                 "The dashboard needs a terminal. Without one, try `harbour-tui screenshot live` "
                 "or `harbour-tui report usage`."
