@@ -41,11 +41,10 @@ def benchmark(options: Options, arms: tuple[str, ...], gold: Path | None, by: st
     if options.demo:
         if arms:
             raise BadUsageError("--demo brings its own arms, so it takes no --arm.")
-        from harbour_tui.engine.demo import samples_folder
+        from harbour_tui.engine.demo import sample_arms
 
-        samples = samples_folder() / "benchmark"
-        folders = {name: (samples / name,) for name in ("baseline", "indexed")}
-        gold = gold or samples / "ground_truth.json"
+        folders = {name: (path,) for name, path in sample_arms().items()}
+        gold = gold or folders["baseline"][0].with_name("ground_truth.json")
     if len(folders) < 2:
         raise BadUsageError("Give two or more arms, like --arm plain=PATH --arm tool=PATH, or try --demo.")
     if gold is None:

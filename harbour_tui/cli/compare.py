@@ -27,7 +27,8 @@ Examples:
   harbour-tui compare --a 2026-11-01..2026-11-07 --b 2026-11-08..2026-11-14 --role review
   harbour-tui compare --a runs/before --b runs/after --format csv
   harbour-tui compare --demo --marker "[file-pointer v1]"
-  harbour-tui compare --demo --a 48h..24h --b 24h.. --role mayor"""
+  harbour-tui compare --demo --a 48h..24h --b 24h.. --role mayor
+  harbour-tui compare --demo --a baseline --b indexed"""
 )
 @paths_argument
 @click.option("--a", "first", metavar="SIDE", help="The side to compare against: before the change.")
@@ -62,19 +63,27 @@ def _sides(options: Options, given: dict[str, str]) -> list["Side"]:
     from harbour_tui.settings.periods import period_of
 
     periods = {option: period_of(option, side, options.query) for option, side in given.items()}
-    if options.demo and not all(periods.values()):
-        raise BadUsageError("With --demo, each side is a period, like --a 48h..24h --b 24h..")
     if options.paths and not any(periods.values()):
         raise BadUsageError("--a and --b are both folders, so there is no use for another PATH.")
     loaded: dict[tuple[Path, ...], Census] = {}
     sides = []
     for option, side in given.items():
-        own = options if periods[option] else replace(options, paths=(Path(side),))
+        own = options if periods[option] else _in_folder(options, side)
         if own.paths not in loaded:
             with own.sources() as sources:
                 loaded[own.paths] = load_and_warn(own, sources, git=True).census
         sides.append(Side.of(side, loaded[own.paths], periods[option] or options.query))
     return sides
+
+
+def _in_folder(options: Options, side: str) -> Options:
+    if not options.demo:
+        return replace(options, paths=(Path(side),))
+    from harbour_tui.engine.demo import sample_arms
+
+    if side not in (arms := sample_arms()):
+        raise BadUsageError(f"With --demo, a side is a period like 48h..24h, or the folder {' or '.join(arms)}.")
+    return replace(options, paths=(arms[side],), demo=False, no_store=True)
 
 
 def _print(comparison: "Comparison", a: "Side", b: "Side", query: Query, form: str) -> None:

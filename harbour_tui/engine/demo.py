@@ -1,8 +1,10 @@
 """Copies the bundled samples to a scratch folder, moved in time so that they end now, or are about to."""
 
 import re
+import shutil
+import signal
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -29,6 +31,11 @@ def samples_folder() -> Path:
     raise UserError("The sample transcripts are missing from this installation. Install harbour-tui again.")
 
 
+def sample_arms() -> dict[str, Path]:
+    """The folders of the sample benchmark. Its gold file is beside them."""
+    return {name: samples_folder() / "benchmark" / name for name in ("baseline", "indexed")}
+
+
 @contextmanager
 def demo_sources(now: datetime, replay: bool = False) -> Iterator[Sources]:
     """With `replay`, the story's last minutes are appended as their time comes, for the real watcher to find."""
@@ -38,11 +45,35 @@ def demo_sources(now: datetime, replay: bool = False) -> Iterator[Sources]:
         _append_due(lines, now if replay else datetime.max.replace(tzinfo=UTC))
         writer = Thread(target=_replay, args=(lines, stopped), name="demo", daemon=True)
         writer.start()
-        try:
-            yield Sources((root,), demo=True)
-        finally:
+
+        def clean_up() -> None:
             stopped.set()
             writer.join()
+            shutil.rmtree(root, ignore_errors=True)
+
+        with _even_if_killed(clean_up):
+            yield Sources((root,), demo=True)
+
+
+@contextmanager
+def _even_if_killed(clean_up: Callable[[], None]) -> Iterator[None]:
+    """Closing the terminal ends the process by a signal, which runs no `finally`."""
+
+    def on_signal(number: int, _: object) -> None:
+        clean_up()
+        signal.signal(number, signal.SIG_DFL)
+        signal.raise_signal(number)
+
+    endings = (number for number in signal.Signals if number.name in ("SIGHUP", "SIGTERM"))
+    taken = [number for number in endings if signal.getsignal(number) == signal.SIG_DFL]
+    for number in taken:
+        signal.signal(number, on_signal)
+    try:
+        yield
+    finally:
+        clean_up()
+        for number in taken:
+            signal.signal(number, signal.SIG_DFL)
 
 
 def _lines(root: Path, shift: timedelta) -> Iterator[_Line]:
@@ -71,5 +102,10 @@ def _append_due(lines: deque[_Line], now: datetime) -> None:
 
 
 def _replay(lines: deque[_Line], stopped: Event) -> None:
-    while lines and not stopped.wait(max(0, (lines[0][0] - datetime.now(UTC)).total_seconds())):
-        _append_due(lines, datetime.now(UTC))
+    while lines and _wait_until(lines[0][0], stopped):
+        _append_due(lines, lines[0][0])
+
+
+def _wait_until(moment: datetime, stopped: Event) -> bool:
+    """False if stopped first."""
+    return not stopped.wait(max(0, (moment - datetime.now(UTC)).total_seconds()))

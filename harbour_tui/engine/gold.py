@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from harbour_tui.settings.text_files import read_text
 _SHAPE = 'Each entry is written like "app_q1": {"scope": "single", "files": ["lib/a.js"]}.'
 _STRING = r'"(?:[^"\\\n]|\\.)*"'
 _COMMENT = re.compile(rf"({_STRING})|(?://|#)[^\n]*|/\*.*?\*/", re.DOTALL)
+_FENCE = re.compile(rf"({_STRING})|^ *```\w*", re.MULTILINE)
 _LAST_COMMA = re.compile(rf"({_STRING})|,(?=\s*[\]}}])")
 _HINTS = (
     ("'", "JSON takes only double quotes"),
@@ -38,13 +40,15 @@ def read_gold(path: Path) -> dict[str, Gold]:
 
 def _parse(path: Path) -> Any:
     text = read_text(path).rstrip("\0\x1a")
+    if text.startswith(("\x1f", "PK\x03", "{\\rtf")):
+        raise UserError(f"{path}: not plain text. Unpack it, or save it as plain text.")
     if not text.strip():
         raise UserError(f"{path} is empty. {_SHAPE}")
-    # Comments and last commas become spaces, so that a mistake keeps its line and column.
-    for ignored in (_COMMENT, _LAST_COMMA):
+    # A fence, comments and last commas become spaces, so that a mistake keeps its line and column.
+    for ignored in (_FENCE, _COMMENT, _LAST_COMMA):
         text = ignored.sub(lambda match: match[1] or re.sub(r"[^\n]", " ", match[0]), text)
     try:
-        return json.loads(text, object_pairs_hook=_object)
+        return json.loads(text, object_pairs_hook=_object, parse_constant=lambda _: None)
     except json.JSONDecodeError as error:
         here = text[error.pos : error.pos + 1]
         if not text[error.pos :].strip():
@@ -82,6 +86,7 @@ def _gold(question: str, entry: Any) -> Gold:
     paths = frozenset(filter(None, map(repo_path, files)))
     if mangled := [file for file in sorted(paths) if not file.isprintable()]:
         raise ValueError(f"{question}: {mangled[0]!a} holds a control code. Write a path with /, not a backslash.")
-    if scope is not None and not (isinstance(scope, str) and scope.strip("\t\n").isprintable()):
+    if scope is not None and not isinstance(scope, str):
         raise ValueError(f'{question}: "scope" must be text, like "single", not {json.dumps(scope)[:80]}.')
-    return Gold((scope or "").strip().lower() or "no scope", paths)
+    words = re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", scope or "").lower())
+    return Gold("-".join(words) or "no scope", paths)

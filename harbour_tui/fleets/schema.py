@@ -10,6 +10,7 @@ from pathlib import Path
 from harbour_tui.fleets.fleet import Fleet, Markers, ResultRule, Rule
 from harbour_tui.fleets.paths import CheckoutRule
 from harbour_tui.fleets.vocabulary import ACTS, BLOCKS, EVENTS, QUESTIONS
+from harbour_tui.settings.errors import suggest
 from harbour_tui.settings.tables import Table
 
 PLAIN = "plain"
@@ -79,9 +80,13 @@ def parse_fleet(table: Table, plain: Fleet | None) -> Fleet:
     start = beats.choice("start", _BEAT_STARTS, "marker" if "markers" in beats.values else "prompt")
     if (start == "marker") != bool(beats.texts("markers")):
         raise beats.mistake("markers", 'needed when start is "marker", and only then')
+    if requests.tables("routes") and not requests.texts("base"):
+        raise requests.mistake("base", "missing, so no route would match. Give a pattern for the start of the URLs")
+    if unmatched := [entry for entry in table.tables("tools") if not entry.text("match", "")]:
+        raise unmatched[0].mistake("match", "missing; it must be a pattern for the tool's name")
     commands: dict[str, tuple[Rule, ...]] = {}
     for entry in (_with_words(entry, table.table("words")) for entry in table.tables("commands")):
-        for program in entry.texts("program") or (entry.text("program"),):
+        for program in _programs(entry):
             commands[program] = (*commands.get(program, ()), _rule(entry, "program"))
     for program, rules in plain.commands.items() if plain else ():
         commands[program] = commands.get(program, ()) + rules
@@ -116,11 +121,22 @@ def parse_fleet(table: Table, plain: Fleet | None) -> Fleet:
     )
 
 
+def _programs(entry: Table) -> list[str]:
+    """A command is known by its program's name, however its path is written."""
+    programs = entry.texts("program") or (entry.text("program"),)
+    for program in programs:
+        if len(program.split()) != 1:
+            raise entry.mistake("program", f"must be one word, not {program!r}. Its arguments go in match")
+    return [program.rpartition("/")[2].removesuffix(".exe") for program in programs]
+
+
 def _with_words(entry: Table, words: Table) -> Table:
     """In a command's `match`, `{name}` stands for the piece of pattern of that name in [words]."""
     match = entry.text("match", "")
     for name in words.values:
         match = match.replace(f"{{{name}}}", _pattern(words, name).pattern)
+    if unknown := re.search(r"(?<![\\N])\{([A-Za-z_][\w-]*)\}", match):
+        raise entry.mistake("match", f"{unknown[0]} is not in words. {suggest(unknown[1], words.values)}")
     return Table({**entry.values, "match": match}, entry.where, entry.prefix)
 
 
@@ -141,11 +157,15 @@ def _result_rule(table: Table) -> ResultRule:
 
 def _rule(table: Table, *other_keys: str) -> Rule:
     table.allow(*_RULE_KEYS, *other_keys)
+    reads = table.choice("reads", _THINGS, "") or None
+    pattern = _pattern(table, "match", "")
+    if reads not in (None, "instructions") and "id" not in pattern.groupindex:
+        raise table.mistake("match", f"needs a group written (?P<id>...), to say which {reads} is read")
     return Rule(
-        _pattern(table, "match", ""),
+        pattern,
         table.choice("act", ACTS),
         table.choice("question", QUESTIONS, "") or None,
         table.choice("block", BLOCKS, "") or None,
-        table.choice("reads", _THINGS, "") or None,
+        reads,
         table.choice("event", EVENTS, "") or None,
     )

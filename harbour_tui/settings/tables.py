@@ -61,6 +61,8 @@ class Table:
     def patterns(self, key: str, group: str | None = None) -> tuple[re.Pattern[str], ...]:
         compiled = []
         for source in self.texts(key):
+            if "\b" in source:
+                raise self.mistake(key, "in double quotes, \\b is a backspace. Write the pattern in single quotes")
             try:
                 pattern = re.compile(source)
             except (re.error, OverflowError, RecursionError) as error:
@@ -74,7 +76,8 @@ class Table:
         return Table(self._get(key, {}, (dict,), "a table"), self.where, f"{self.prefix}{key}.")
 
     def tables(self, key: str) -> list["Table"]:
-        wanted = f"a list of tables, written [[{self.prefix}{key}]]"
+        heading = re.sub(r"\[\d+\]", "", self.prefix) + key
+        wanted = f"a list of tables, written [[{heading}]]"
         items = self._get(key, [], (list,), wanted)
         if not all(isinstance(item, dict) for item in items):
             raise self.mistake(key, f"must be {wanted}")

@@ -90,11 +90,9 @@ def test_a_shift_in_role_mix_is_warned_of_and_does_not_move_the_headline(tmp_pat
                 session = Harbour(tmp_path, number, f"LIN-{number}", start=START + timedelta(days=day))
                 session.launch(role, input=spend).save()
     done = compare()
-    assert done.rows["app/all/spend_per_session"]["difference"] == -400
-    assert (done.rows["app/all/spend_same_mix"]["difference"], done.rows["app/all/spend_same_mix"]["verdict"]) == (
-        0,
-        "unclear",
-    )
+    together = {row["figure"]: row for row in done.rows.values() if row["role"] == "all"}
+    assert together["spend_per_session"]["difference"] == -400
+    assert [together["spend_same_mix"][name] for name in ("headline", "difference", "verdict")] == [True, 0, "unclear"]
     assert "role mix, by share of sessions: implementation 75% to 25%, review 25% to 75%" in done.err
 
 
@@ -135,7 +133,7 @@ def test_a_marker_counts_only_in_a_prompt(tmp_path, compare):
     Harbour(tmp_path, 3).launch("implementation").read_file("pointer.js", marker).bash(f"echo '{marker}'").save()
     Harbour(tmp_path, 4).launch("review").save()
     rows = compare("--marker", marker).rows
-    row = rows["app/implementation/spend_per_session"]
+    row = next(iter(rows.values()))
     assert (row["sessions_a"], row["sessions_b"], row["a"], row["b"]) == (1, 2, 300, 20)
     assert {row["role"] for row in rows.values()} == {"implementation"}
 
@@ -194,6 +192,18 @@ def test_mistakes_are_named(cli, args, status, message):
 @pytest.mark.parametrize(("form", "start"), [("csv", "key,repo,role,figure"), ("md", "| key | repo |")])
 def test_other_formats(five_a_side, cli, tmp_path, form, start):
     assert cli("compare", tmp_path, *PERIODS, "--format", form).out.startswith(start)
+
+
+@pytest.mark.parametrize(
+    ("sides", "key", "sessions"),
+    [
+        ("--a 48h..24h --b 24h..", "quay/mayor/tokens_per_delivered", (2, 2)),
+        ("--a baseline --b indexed", "tidewatch/interactive/spend_per_session", (7, 6)),
+    ],
+)
+def test_the_demo_has_periods_and_folders(cli, sides, key, sessions):
+    row = cli("compare", "--demo", *sides.split(), "--format", "json").rows[key]
+    assert (row["sessions_a"], row["sessions_b"]) == sessions
 
 
 @pytest.mark.parametrize("width", [80, 160])

@@ -86,6 +86,12 @@ def test_a_bead_closed_twice_or_in_vain_is_not_delivered_again(tmp_path, report)
     assert report("handoffs")["mayor"]["delivered"] == 1
 
 
+def test_a_wisp_is_no_delivery(tmp_path, report):
+    first_mayor(tmp_path)
+    polecat(tmp_path, 2, "ap-wisp-8t8").bash("bd close ap-wisp-1 ap-2", "✓ Closed ap-wisp-1\n✓ Closed ap-2").save()
+    assert report("handoffs")["mayor"]["delivered"] == 1
+
+
 @pytest.mark.parametrize(
     ("command", "handoffs"),
     [
