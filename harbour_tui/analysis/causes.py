@@ -57,7 +57,7 @@ def why_dear(census: Census, session: pl.DataFrame, query: Query) -> Why:
         counted.select(pl.col("window").mean()).item() or 0,
         group,
         spend / median if spend is not None and median else None,
-        tuple(Cause(*row) for row in ranked.head(_MOST_RANKED).rows() if row[2] > 0),
+        tuple(Cause(*row) for row in ranked.head(_MOST_RANKED).rows() if row[2] >= 0.5),
     )
 
 

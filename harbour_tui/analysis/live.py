@@ -10,7 +10,6 @@ from harbour_tui.analysis.measures import IS_MAIN, phase_shares, phase_spend, ta
 from harbour_tui.analysis.selection import matching_sessions, pick_turns
 from harbour_tui.facts.frames import among
 from harbour_tui.settings.query import MEASURES, Query
-from harbour_tui.settings.times import midnight
 
 RUNNING, WAITING, ENDED = "running", "waiting", "ended"
 RECENT = timedelta(minutes=30)
@@ -137,10 +136,11 @@ class SpendOverTime:
 def spend_over_time(census: Census, query: Query, most_steps: int) -> SpendOverTime:
     turns = pick_turns(census, query).select("at", "phase", spend=query.measure).collect()
     first, last = turns.select(pl.col("at").min().alias("first"), pl.col("at").max()).row(0)
-    begins = query.since or midnight((first or query.now).astimezone(query.zone).date(), query.zone)
+    begins = first or query.since or query.now
     ends = max(query.now, last or query.now) if query.since else last or query.now
     ends = min(ends, query.until - timedelta.resolution) if query.until else ends
     begins, ends = (moment.astimezone(query.zone).replace(tzinfo=None) for moment in (begins, ends))
+    begins = begins.replace(minute=0, second=0, microsecond=0)
     span = max(ends - begins, timedelta(hours=1))
     step = next(
         (step for step in _STEPS if span / step + 1 <= most_steps),

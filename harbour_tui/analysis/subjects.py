@@ -35,11 +35,13 @@ def within(sessions: pl.DataFrame, query: Query, subject: Subject) -> pl.DataFra
 
 
 def dearest_first(census: Census, sessions: pl.DataFrame, query: Query) -> pl.DataFrame:
-    return (
-        with_spend(census, sessions, query)
-        .with_columns(*phase_shares(), key="session")
-        .sort("spend", "session", descending=[True, False], nulls_last=True)
-    )
+    return ranked(with_spend(census, sessions, query))
+
+
+def ranked(spent: pl.DataFrame) -> pl.DataFrame:
+    """Sessions that have their spend, dearest first and keyed by id."""
+    keyed = spent.with_columns(*phase_shares(), key="session")
+    return keyed.sort("spend", "session", descending=[True, False], nulls_last=True)
 
 
 def orientation_trend(census: Census, query: Query, subject: Subject) -> pl.DataFrame:

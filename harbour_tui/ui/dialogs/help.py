@@ -18,7 +18,7 @@ _TWO_COLUMNS_FROM = 130
 def keys_in_force(screen: Screen[Any]) -> list[tuple[str, str]]:
     keys: dict[str, list[str]] = {}
     for active in screen.active_bindings.values():
-        if does := active.binding.tooltip:
+        if (does := active.binding.tooltip) and active.binding.key != "ctrl+q":
             keys.setdefault(does, []).append(active.binding.key_display or key_name(active.binding.key))
     return [(" ".join(dict.fromkeys(names)), does) for does, names in keys.items()] + [("tab", "The pane's next box")]
 

@@ -2,29 +2,36 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import accumulate
+from typing import TypeVar
 
 from harbour_tui.ui.drawing.inks import fill
-from harbour_tui.ui.drawing.lines import Line, Span, beside, fit, plain
+from harbour_tui.ui.drawing.lines import Line, Span, beside, fit, plain, width_of
 
+T = TypeVar("T")
 Stack = Mapping[str, float]  # sizes by the name of their paint, from the bottom up
 
-_WIDTHS = " ▏▎▍▌▋▊▉█"
 _HEIGHTS = " ▁▂▃▄▅▆▇█"
 
 
 def bar(size: float | None, largest: float | None, cells: int, ink: str = "amount") -> Line:
     if not size or not largest or size < 0:
         return []
-    whole, eighths = divmod(max(1, round(min(1, size / largest) * cells * 8)), 8)
-    return [("█" * whole + _WIDTHS[eighths].strip(), ink)]
+    whole, half = divmod(max(1, round(min(1, size / largest) * cells * 2)), 2)
+    return [("■" * whole + "▪" * half, ink)]
+
+
+def gauge(size: float | None, largest: float, cells: int, ink: str = "amount") -> Line:
+    """A bar on a track, for a size that has a limit."""
+    drawn = bar(size, largest, cells, ink)
+    return [*drawn, ("·" * (cells - width_of(drawn)), "faint")]
 
 
 def range_bar(low: float | None, high: float | None, largest: float | None, cells: int) -> Line:
-    """Solid up to the lower bound, and shaded on to the upper."""
+    """Solid up to the lower bound, and hollow on to the upper."""
     if low is None or not high or not largest:
         return []
     sure = round(low / largest * cells)
-    return [("█" * sure, "amount"), ("░" * (max(1, round(high / largest * cells)) - sure), "amount")]
+    return [("■" * sure, "accent"), ("□" * (max(1, round(high / largest * cells)) - sure), "amount")]
 
 
 def stacked_bar(stack: Stack, cells: int) -> Line:
@@ -61,6 +68,11 @@ def _column(stack: Stack, height: int, top: float) -> list[Span]:
         name = max(layers, key=lambda layer: min(layer[2], high) - max(layer[1], low))[0]
         cells[row] = fill(name) if high - low == 8 else (_HEIGHTS[high - low], name)
     return cells
+
+
+def stretched(stacks: Sequence[T], cells: int) -> list[T]:
+    """One for each cell, each taking its share of the width."""
+    return [stacks[cell * len(stacks) // cells] for cell in range(cells)] if stacks else []
 
 
 def widened(stacks: Sequence[Stack], cells: int, widest: int = 12) -> tuple[list[Stack], int]:

@@ -7,7 +7,7 @@ from pathlib import Path
 from harbour_tui.engine.snapshot import Progress, Sources
 from harbour_tui.reports.text import counted
 from harbour_tui.settings.errors import UserError
-from harbour_tui.ui.drawing.charts import bar
+from harbour_tui.ui.drawing.charts import gauge
 from harbour_tui.ui.drawing.lines import Line, as_many_as_fit, clip, joined, keep_end, plain, spread, width_of, wrap
 from harbour_tui.ui.view import View
 
@@ -76,14 +76,9 @@ def key_hints(keys: Sequence[tuple[str, str]], always: int, width: int) -> Line:
 def loading(progress: Progress | None) -> list[Line]:
     if progress is None:
         return [plain("Looking for transcripts…", "muted")]
-    done = bar(progress.done, progress.total, 30, "accent")
+    done = gauge(progress.done, progress.total, 30, "accent")
     counts = plain(f"{progress.done:,} of {counted(progress.total, 'session')}", "muted")
-    return [
-        plain("Reading transcripts, newest first", "bold"),
-        [],
-        [*done, ("░" * (30 - width_of(done)), "faint")],
-        counts,
-    ]
+    return [plain("Reading transcripts, newest first", "bold"), [], done, counts]
 
 
 def nothing_found(view: View) -> list[Line]:

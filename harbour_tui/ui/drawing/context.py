@@ -3,10 +3,11 @@
 import polars as pl
 
 from harbour_tui.analysis.context import DOUBTFUL_EXCESS_PCT
+from harbour_tui.analysis.selection import ALL
 from harbour_tui.fleets.vocabulary import BLOCKS
 from harbour_tui.reports.text import counted, pct, short
 from harbour_tui.settings.query import Attribution
-from harbour_tui.ui.drawing.charts import Stack, axis, bar, columns, stacked_bar, with_scale
+from harbour_tui.ui.drawing.charts import Stack, axis, bar, columns, stacked_bar, stretched, with_scale
 from harbour_tui.ui.drawing.columns import Column, figure, longest
 from harbour_tui.ui.drawing.inks import fill
 from harbour_tui.ui.drawing.lines import Line, plain
@@ -31,16 +32,23 @@ def summary_parts(whole: Row, attribution: Attribution, several: bool) -> list[L
 
 def block_rows(whole: Row) -> pl.DataFrame:
     rows = [(block, whole[f"{block}_pct"]) for block in BLOCKS if whole[f"{block}_pct"]]
-    frame = pl.DataFrame(rows, {"key": pl.String, "share": pl.Float64}, orient="row")
+    frame = pl.DataFrame([(ALL, 100.0), *rows] if rows else [], {"key": pl.String, "share": pl.Float64}, orient="row")
     return frame.sort("share", descending=True, maintain_order=True)
 
 
 def block_columns(blocks: pl.DataFrame) -> list[Column]:
-    largest = blocks.select(pl.col("share").max()).item()
+    shares = dict(blocks.filter(pl.col("key") != ALL).rows())
+
+    def name(row: Row, cells: int) -> Line:
+        return plain("  all", "bold") if row["key"] == ALL else [fill(row["key"]), (f" {row['key']}", "")]
+
+    def size(row: Row, cells: int) -> Line:
+        return bar(shares.get(row["key"]), max(shares.values()), cells, row["key"])
+
     return [
-        Column("", lambda row, _: [fill(row["key"]), (f" {row['key']}", "")], longest(blocks["key"]) + 2, sort="key"),
-        Column("", lambda row, cells: bar(row["share"], largest, cells, row["key"]), 3, 400),
-        Column("", lambda row, _: pct(row["share"], 1), 5 + (largest == 100), right=True),
+        Column("", name, longest(blocks["key"]) + 2, sort="key"),
+        Column("", size, 3, 400),
+        Column("", lambda row, _: pct(row["share"], int(row["share"] < 99.95)), 5, right=True),
     ]
 
 
@@ -48,10 +56,11 @@ def item_columns(items: pl.DataFrame) -> list[Column]:
     largest = items.select(pl.col("carried_tokens").max()).item()
 
     def name(row: Row, cells: int) -> Line:
-        return item_name(row["key"].removesuffix(f" ({row['block']})"), row["block"], cells)
+        item = row["key"].removesuffix(f" ({row['block']})")
+        return [fill(row["block"]), (" ", ""), *item_name(item, row["block"], cells - 2)]
 
     return [
-        Column("item", name, 20, longest(items["key"]), sort="key"),
+        Column("item", name, 20, longest(items["key"], most=70) + 2, sort="key"),
         figure("size", "tokens", lambda row: short(row["tokens"]), least=5),
         figure("re-sends", "resends", lambda row: short(row["resends"]), spare=1),
         figure("carried", "carried_tokens", lambda row: short(row["carried_tokens"])),
@@ -77,7 +86,7 @@ def window_chart(windows: pl.DataFrame, width: int, height: int) -> list[Line]:
     if windows.is_empty():
         return [plain("Its main thread has made no turn.", "muted")]
     cells, count = max(1, width - _GUTTER), windows.height
-    at_cell = [cell * count // cells for cell in range(cells)]
+    at_cell = stretched(range(count), cells)
     turns = sorted(set(at_cell))
     rows = windows.select(block for block in BLOCKS if block in windows.columns)[turns].to_dicts()
     stack_of: dict[int, Stack] = dict(zip(turns, rows, strict=True))

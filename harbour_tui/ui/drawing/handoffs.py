@@ -7,9 +7,9 @@ from harbour_tui.analysis.handoff_point import HandoffPoint
 from harbour_tui.reports.text import amount, pct, short
 from harbour_tui.settings.query import Measure, Query
 from harbour_tui.ui.drawing.calls import COMPACTION
-from harbour_tui.ui.drawing.charts import Stack, axis, columns, with_scale
+from harbour_tui.ui.drawing.charts import Stack, axis, columns, stretched, with_scale
 from harbour_tui.ui.drawing.inks import fill
-from harbour_tui.ui.drawing.lines import Line, beside, flow, joined, plain, wrap
+from harbour_tui.ui.drawing.lines import Line, beside, fit, flow, joined, plain, wrap
 from harbour_tui.ui.drawing.names import Row, moment
 
 _HANDOFF = "▼"
@@ -39,7 +39,7 @@ def sawtooth(life: Life, query: Query, width: int, height: int) -> list[Line]:
         )
         .to_dicts()
     )
-    at_cell = [cell * len(runs) // cells for cell in range(cells)]
+    at_cell = stretched(range(len(runs)), cells)
     stacks: list[Stack] = [{"reorientation" if run["reorienting"] else "work": run["window"]} for run in runs]
     top = max(run["window"] for run in runs)
     chart = columns([stacks[at] for at in at_cell], max(1, height - len(head) - 2), top)
@@ -81,15 +81,19 @@ def handoff_point(point: HandoffPoint | None, measure: Measure, width: int, heig
     def cell_of(threshold: float) -> int:
         return round((threshold - low) / (high - low) * (cells - 1))
 
-    marked = {cell_of(point.today): "alert", cell_of(point.cheapest): "accent"}
+    marked = {cell_of(point.today): ("▲", "alert"), cell_of(point.cheapest): ("●", "accent")}
     costs = [point.cost_at(low + (high - low) * cell / (cells - 1)) for cell in range(cells)]
-    stacks: list[Stack] = [{marked.get(cell, "faint"): cost} for cell, cost in enumerate(costs)]
-    chart = with_scale(
-        columns(stacks, max(1, height - 1), max(costs)),
-        amount(max(costs), measure),
-        amount(max(costs) / 2, measure),
-        _GUTTER,
-    )
+    rows, least, most = max(2, height - 1), min(costs), max(costs)
+    levels = [round((cost - least) / (most - least or 1) * (3 * rows - 1)) for cost in costs]
+    curve: list[Line] = [
+        [
+            marked.get(cell, ("_-‾"[level % 3], "amount")) if level // 3 == row else (" ", "")
+            for cell, level in enumerate(levels)
+        ]
+        for row in reversed(range(rows))
+    ]
+    scale = [amount(most, measure), *[""] * (rows - 2), amount(least, measure)]
+    chart = beside([fit(plain(label, "muted"), _GUTTER - 1, right=True) for label in scale], _GUTTER, curve)
     ticks = sorted((max(0, min(cell_of(at) - 1, cells - 4)), short(at)) for at in (point.today, point.cheapest, high))
 
     def at(name: str, ink: str, threshold: float) -> list[Line]:
@@ -99,13 +103,13 @@ def handoff_point(point: HandoffPoint | None, measure: Measure, width: int, heig
         )
 
     measured = (
-        f"Cost per turn of work against the window it restarts at, from a base of {short(point.base)}, "
-        f"{short(point.growth)} growth a turn and {amount(point.reorientation, measure)} a re-orientation."
+        f"From a base of {short(point.base)}, growth of {short(point.growth)} a turn, "
+        f"and {amount(point.reorientation, measure)} a re-orientation."
     )
     words = [
-        *at("█ today", "alert", point.today),
-        *at("█ cheapest", "accent", point.cheapest),
-        plain(f"{pct(point.saving_pct)} less than today", "bold"),
+        *at("▲ today", "alert", point.today),
+        *at("● cheapest", "accent", point.cheapest),
+        plain(f"{pct(point.saving_pct)} less than today" if point.saving_pct >= 1 else "Today's is as cheap", "bold"),
         *wrap(plain(measured, "muted"), width - left),
     ]
     return beside([*chart, [(" " * _GUTTER, ""), *axis(ticks, cells)]], left, words)

@@ -12,9 +12,9 @@ from harbour_tui.reports.text import counted, short, span
 from harbour_tui.settings.query import Query
 from harbour_tui.ui.drawing import session_columns as shared
 from harbour_tui.ui.drawing.calls import PRODUCTIVE, call_text, result_text
-from harbour_tui.ui.drawing.charts import bar, columns, sparkline, widened, with_scale
-from harbour_tui.ui.drawing.columns import Column, lay_out, longest
-from harbour_tui.ui.drawing.lines import Line, beside, fit, plain
+from harbour_tui.ui.drawing.charts import columns, gauge, sparkline, stretched, with_scale
+from harbour_tui.ui.drawing.columns import Column, lay_out
+from harbour_tui.ui.drawing.lines import Line, beside, clip, fit, plain, width_of
 from harbour_tui.ui.drawing.names import Row, moment, phase_name, session_name
 from harbour_tui.ui.view import View
 
@@ -37,10 +37,9 @@ def live_columns(view: View, sessions: pl.DataFrame, alerted: Set[str]) -> list[
         return plain(f"waiting {span(now - row['last_at'])}") if row["state"] == WAITING else plain(ENDED, "muted")
 
     def window(row: Row, cells: int) -> Line:
-        gauge = (
-            bar(row["window"], widest, cells - 5, "faint" if row["state"] == ENDED else "amount") if cells > 7 else []
-        )
-        return fit(gauge, cells - 5) + fit(plain(short(row["window"])), 5, right=True)
+        ink = "faint" if row["state"] == ENDED else "amount"
+        full = gauge(row["window"], widest, cells - 5, ink) if cells > 7 else []
+        return fit(full, cells - 5) + fit(plain(short(row["window"])), 5, right=True)
 
     def recent(row: Row, cells: int) -> Line:
         spend = dict(zip(row["recent_steps"] or (), row["recent_spend"] or (), strict=True))
@@ -59,7 +58,7 @@ def live_columns(view: View, sessions: pl.DataFrame, alerted: Set[str]) -> list[
             row["call_status"] == "pending" and waited.total_seconds() > 30
         )
         verb = plain(f"{row['call_tool']} ", "muted") * bool(row["call_tool"] != "Bash")
-        room = cells - sum(len(text) for text, _ in slow + verb)
+        room = cells - width_of(slow + verb)
         return slow + verb + call_text({"status": row["call_status"], "summary": row["call_summary"]}, room)
 
     return [
@@ -67,7 +66,7 @@ def live_columns(view: View, sessions: pl.DataFrame, alerted: Set[str]) -> list[
         shared.name_column(sessions),
         *shared.repo_columns(sessions, spare=5),
         Column("phase", phase, 11, sort="state"),
-        Column("window", window, 6, 14 if view.only_plain else 13, right=True, sort="window", spare=1),
+        Column("window", window, 6, 13, right=True, sort="window", spare=1),
         shared.spend_column(view),
         shared.orientation_column(spare=2),
         shared.phases_column(24, spare=4),
@@ -76,14 +75,14 @@ def live_columns(view: View, sessions: pl.DataFrame, alerted: Set[str]) -> list[
     ]
 
 
-def alert_columns(view: View, alerts: pl.DataFrame) -> list[Column]:
-    return [
-        Column("", lambda row, _: [("⚠", "alert")], 1),
-        Column(
-            "", lambda row, _: session_name(row) if row["session"] else "budget", 12, longest(alerts["title"], most=40)
-        ),
-        Column("", lambda row, cells: describe(row, view.query.measure, cells), 60, 400),
-    ]
+def alert_columns(view: View) -> list[Column]:
+    def said(row: Row, cells: int) -> Line:
+        who = session_name(row) if row["session"] else []
+        shortest = len(describe(row, view.query.measure, 0))
+        who = [*clip(who, max(12, cells - shortest - 2)), (": ", "muted")] if who else []
+        return who + plain(describe(row, view.query.measure, cells - width_of(who)))
+
+    return [Column("", lambda row, _: [("⚠", "alert")], 1), Column("", said, 20, 400)]
 
 
 def glance(seen: Glance, query: Query, width: int, height: int) -> list[Line]:
@@ -91,7 +90,7 @@ def glance(seen: Glance, query: Query, width: int, height: int) -> list[Line]:
     left = width * 2 // 5
     turns = bucketed(seen.turns, left - 8)
     top = turns.select(pl.col("window").max()).item() or 0
-    stacks, _ = widened([{phase: size} for phase, size in turns.select("phase", "window").rows()], left - 8, widest=2)
+    stacks = stretched([{phase: size} for phase, size in turns.select("phase", "window").rows()], left - 8)
     chart = with_scale(columns(stacks, max(1, height - 1), top), short(top), short(top / 2), 6)
     layout = lay_out(
         [

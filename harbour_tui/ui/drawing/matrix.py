@@ -1,5 +1,6 @@
 """One ticket's things read, against its sessions in time order."""
 
+import re
 from datetime import datetime
 from functools import partial
 
@@ -27,7 +28,11 @@ LEGEND = joined(
     [*([_VERDICTS[name], (f" {words}", "muted")] for name, words in _KEYS.items()), [_EDITED, (" edited", "muted")]],
     (" ", ""),
 )
-_SHORT_ROLES = {"implementation": "impl", "plan-review": "p-rev", "close-out": "close", "research": "resch"}
+_SHORT_ROLES = {
+    **{"implementation": "impl", "plan-review": "p-rev", "close-out": "close", "research": "rsrch"},
+    **{"review": "rev", "stepper": "step", "autopilot": "auto", "runner": "run"},
+}
+_UUID_TAIL = re.compile(r"(?<=[0-9a-f]{8})(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _NARROWEST, _WIDEST, _NAME_CELLS, _TOKEN_CELLS = 5, 14, 24, 8
 
 
@@ -55,7 +60,7 @@ class Matrix:
 
     def thing_name(self, thing: Row, cells: int) -> Line:
         if not thing["repo"]:
-            return plain(thing["thing"])
+            return plain(_UUID_TAIL.sub("", thing["thing"]))
         return item_name(thing["thing"].partition(":")[2] if self._one_repo else thing["thing"], "code", cells)
 
     def columns(self, width: int, selected: tuple[str, int] | None) -> list[Column]:
@@ -73,7 +78,7 @@ class Matrix:
                 Column(self._heading(at, cells), partial(self._mark, at, selected), cells, centred=True, index=at)
                 for at in range(first, first + shown)
             ),
-            figure("repeated", "repeated_tokens", lambda row: short(row["repeated_tokens"] or None), _TOKEN_CELLS),
+            figure("repeated", "repeated_tokens", lambda row: short(row["repeated_tokens"]), _TOKEN_CELLS),
             Column("", lambda row, cells: bar(row["repeated_tokens"], most, cells, "repeat"), 6, 400, spare=1),
         ]
 
@@ -81,12 +86,12 @@ class Matrix:
         """The selected cell: what this session did, who read it first, and what had changed in between."""
         cell, who = self._cells.get((thing["key"], column)), self._name(column)
         first = self._name(self._column_of.get(thing["first_sid"]))
-        lines = _lines(thing["first_first_line"], thing["first_last_line"])
+        lines = _lines(thing, thing["first_first_line"], thing["first_last_line"])
         origin = f"{first} read it first, {self._when(thing['first_at'])}{lines}."
         if cell is None or cell["verdict"] is None:
             return wrap(plain(f"{who} {'edited it, but ' * bool(cell)}did not read it. {origin}"), width)
         times = f" ({counted(cell['reads'], 'read')})" * (cell["reads"] > 1)
-        own = self._when(cell["at"]) + _lines(cell["first_line"], cell["last_line"])
+        own = self._when(cell["at"]) + _lines(thing, cell["first_line"], cell["last_line"])
         own += f": {short(cell['tokens'])} tokens{times}."
         edited = " It also edited it." * bool(cell["edit_call"])
         glyph, ink = _VERDICTS[cell["verdict"]]
@@ -137,5 +142,7 @@ class Matrix:
         return [(" " * ((cells - 3) // 2), ""), (brackets[0], "bold"), mark, *edit, (brackets[1], "bold")]
 
 
-def _lines(first: int | None, last: int | None) -> str:
-    return "" if first is None else f", lines {first}-{last}" if last else f", from line {first}"
+def _lines(thing: Row, first: int | None, last: int | None) -> str:
+    if first is None or not thing["repo"]:
+        return ""
+    return f", lines {first}-{last}" if last else ", whole" if first == 1 else f", from line {first}"

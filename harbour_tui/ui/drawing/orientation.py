@@ -70,7 +70,7 @@ def _trend(trend: pl.DataFrame, width: int, height: int) -> list[Line]:
         {p: days[day][f"{p}_pct"] or 0 for p in UPPER_PHASES} if day in days else {} for day in shown
     ]
     top = max(1, *(sum(stack.values()) for stack in stacks))
-    wide, pitch = widened(stacks, cells, widest=max(12, cells // 3))
+    wide, pitch = widened(stacks, cells, widest=16)
     labels = axis(((at * pitch, f"{day.day} {day:%b}") for at, day in enumerate(shown)), cells)
     chart = with_scale(columns(wide, max(1, height - 2), top), pct(top), pct(top / 2), _GUTTER)
     return [title, *chart, [(" " * _GUTTER, ""), *labels]]
@@ -90,6 +90,6 @@ def _spread(spread: Row, width: int, height: int) -> list[Line]:
     last, top = len(stacks) - 1, max(counts.values())
     labels = ((at * pitch, f"{at * size}{'+' * (at == last and max(calls) > reach)}") for at in range(last + 1))
     figures = [title, plain(f"median {spread['median']:g}"), plain(f"9 in 10 within {spread['p90']:.0f}")]
-    chart = with_scale(columns(wide, max(1, height - 2), top), str(top), "", _GUTTER)
+    chart = with_scale(columns(wide, max(1, height - 2), max(top, 3)), str(max(top, 3)), "", _GUTTER)
     heading = as_many_as_fit([*figures, plain(counted(len(calls), "session"), "muted")], width)
     return [heading, *chart, [(" " * _GUTTER, ""), *axis(labels, cells)]]

@@ -1,6 +1,5 @@
 """The Live pane's top box: the range's totals, its spend over time, and who spent it."""
 
-from collections import defaultdict
 from datetime import timedelta
 
 import polars as pl
@@ -9,7 +8,7 @@ from harbour_tui.analysis.live import SpendOverTime
 from harbour_tui.fleets.vocabulary import PHASES
 from harbour_tui.reports.text import amount, counted, dollars, model_name, pct_range, short
 from harbour_tui.settings.query import Measure
-from harbour_tui.ui.drawing.charts import axis, bar, columns, with_scale
+from harbour_tui.ui.drawing.charts import axis, bar, columns, stretched, with_scale
 from harbour_tui.ui.drawing.lines import Line, fit, plain
 from harbour_tui.ui.drawing.names import Row
 
@@ -46,10 +45,9 @@ def spend_chart(spent: SpendOverTime, measure: Measure, width: int, height: int)
         if 0 <= step < spent.count:
             steps[step][phase] = spend or 0
     cells, top = max(1, width - GUTTER), max(sum(step.values()) for step in steps)
-    # Every step takes its share of the width, so the chart always ends at the edge.
-    at_cell = [cell * spent.count // cells for cell in range(cells)]
+    at_cell = stretched(range(spent.count), cells)
     gapped = cells >= 3 * spent.count
-    gap: dict[str, float] = defaultdict(float)
+    gap: dict[str, float] = {}
     stacks = [
         gap if gapped and at != after else steps[at] for at, after in zip(at_cell, [*at_cell[1:], -1], strict=True)
     ]
@@ -81,10 +79,10 @@ def breakdown(by: str, usage: pl.DataFrame, measure: Measure, width: int, height
         rest = rows[height - 2 :]
         rows[height - 2 :] = [(f"{len(rest)} more", sum(row[1] or 0 for row in rest), sum(row[2] for row in rest))]
     names = min(width - 12, max((len(row[0]) for row in rows), default=0))
-    largest, bars = max((row[1] or 0 for row in rows), default=0), max(1, width - names - 10)
+    largest, bars = max((row[1] or 0 for row in rows), default=0), max(1, width - names - 9)
     return [plain(f"by {by}", "muted")] + [
         fit(plain(name), names + 1)
         + fit(bar(spend, largest, bars), bars)
-        + fit(plain(amount(spend, measure, unpriced)), 9, right=True)
+        + fit(plain(amount(spend, measure, unpriced)), 8, right=True)
         for name, spend, unpriced in rows
     ]

@@ -3,7 +3,7 @@
 import polars as pl
 
 from harbour_tui.reports.text import amount, amount_in_words, counted, pct, pct_range
-from harbour_tui.ui.drawing.charts import bar
+from harbour_tui.ui.drawing.charts import bar, gauge
 from harbour_tui.ui.drawing.columns import Column, figure, longest
 from harbour_tui.ui.drawing.lines import Line, joined, plain
 from harbour_tui.ui.drawing.matrix import Matrix
@@ -21,7 +21,7 @@ def ticket_columns(view: View, tickets: pl.DataFrame) -> list[Column]:
         Column("", lambda row, cells: bar(row[measure], dearest, cells), 6, 200, spare=3),
         figure("reads", "reads", lambda row: f"{row['reads']:,}", spare=1),
         figure("repeated", "repeat_read_pct", lambda row: pct(row["repeat_read_pct"])),
-        Column("", lambda row, cells: bar(row["repeat_read_pct"], 100, cells, "repeat"), 6, 40, spare=2),
+        Column("", lambda row, cells: gauge(row["repeat_read_pct"], 100, cells, "repeat"), 6, 30, spare=2),
         figure("re-finding", "refind_broad_pct", lambda r: pct_range(r["refind_strict_pct"], r["refind_broad_pct"])),
         figure("last active", "last_active", lambda row: moment(row["last_active"], view.query), least=12, spare=4),
     ]

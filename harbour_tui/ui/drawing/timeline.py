@@ -11,7 +11,7 @@ from harbour_tui.analysis.subjects import Subject, sessions_of
 from harbour_tui.analysis.timeline import bucketed, chart_turns, session_turns, steps
 from harbour_tui.reports.text import amount, model_name, short
 from harbour_tui.ui.drawing.calls import COMPACTION, PRODUCTIVE, REPEAT, REWRITE
-from harbour_tui.ui.drawing.charts import Stack, columns
+from harbour_tui.ui.drawing.charts import Stack, columns, stretched
 from harbour_tui.ui.drawing.inks import fill
 from harbour_tui.ui.drawing.lines import Line, Span, beside, fit, flow, joined, plain
 from harbour_tui.ui.drawing.names import Row, moment, session_name
@@ -19,7 +19,7 @@ from harbour_tui.ui.drawing.why import cause_bars, why_parts
 from harbour_tui.ui.view import View
 
 _GUTTER = 8
-_WIDEST_TURN = 8
+_WIDEST_TURN = 24
 _CAUSES_FROM, _CAUSES_WIDTH = 130, 50
 _MARKS: dict[str, Span] = {
     "compacted": (COMPACTION, "summaries"),
@@ -79,7 +79,7 @@ class Timeline:
         if not cells:
             return head, []
         buckets = bucketed(self.turns, cells).to_dicts()
-        at_cell = [buckets[cell * len(buckets) // cells] for cell in range(cells)]
+        at_cell = stretched(buckets, cells)
         tall = max(2, height - len(head) - 3)
         windows = {id(b): {b["phase"]: b["window"]} for b in buckets}
         spends = {id(b): {b["phase"]: b["spend"]} for b in buckets}
@@ -89,22 +89,21 @@ class Timeline:
         def chart(name: str, stacks: dict[int, dict[str, float]], rows: int, money: bool) -> list[Line]:
             top = max(sum(stack.values()) for stack in stacks.values())
             labels = [name, amount(top, measure) if money else short(top)]
-            stretched: list[Stack] = [stacks[id(bucket)] for bucket in at_cell]
+            by_cell: list[Stack] = [stacks[id(bucket)] for bucket in at_cell]
             return [
-                _labelled(labels[row] if row < 2 else "", line)
-                for row, line in enumerate(columns(stretched, rows, top))
+                _labelled(labels[row] if row < 2 else "", line) for row, line in enumerate(columns(by_cell, rows, top))
             ]
 
         return head, [
             *chart("window", windows, (tall + 1) // 2, money=False),
             *chart("spend", spends, tall // 2, money=True),
-            _labelled("phase", [fill(bucket["phase"]) for bucket in at_cell]),
             _labelled("events", _events(at_cell)),
+            _labelled("phase", [fill(bucket["phase"]) for bucket in at_cell]),
             _labelled("beats", self._beats(cells)),
         ]
 
     def _beats(self, cells: int) -> Line:
-        beats = self.turns["beat"].gather([cell * self.turns.height // cells for cell in range(cells)])
+        beats = self.turns["beat"].gather(stretched(range(self.turns.height), cells))
         text = ""
         for beat, run in groupby(beats):
             length, label = len(list(run)), str(beat)

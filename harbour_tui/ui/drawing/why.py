@@ -20,8 +20,8 @@ def why_parts(why: Why, measure: Measure, unpriced_turns: int) -> list[Line]:
     total = plain(amount_in_words(why.spend, measure, unpriced_turns), "bold")
     if why.times_median is not None:
         times = f"{why.times_median:.1f}" if why.times_median < 10 else f"{why.times_median:.0f}"
-        total += plain(f", {times}x this {why.peer_group}'s median")
-    length = plain(f"{counted(why.turns, 'turn')} x {short(why.mean_window)} window")
+        total += plain(f", {times}× this {why.peer_group}'s median")
+    length = plain(f"{counted(why.turns, 'turn')} × {short(why.mean_window)} window")
     blamed = [[(pct(cause.share_pct), "bold"), (" ", ""), *_cause(cause, _LONGEST_ITEM)] for cause in why.causes]
     return [total, length, *(blamed or [plain("no one thing took over 10%", "muted")] * bool(why.ranked))]
 

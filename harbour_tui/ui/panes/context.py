@@ -12,6 +12,7 @@ from textual.containers import Horizontal
 from harbour_tui.analysis.carried import entries, main_turns, window_by_block
 from harbour_tui.analysis.context import block_shares
 from harbour_tui.analysis.items import pooled_items
+from harbour_tui.analysis.selection import ALL
 from harbour_tui.analysis.subjects import EVERYTHING, Subject, sessions_of
 from harbour_tui.settings.query import Attribution
 from harbour_tui.ui.drawing import context as drawn
@@ -60,8 +61,8 @@ class ContextPane(Pane[Asked, tuple[Carried, str | None]]):
         yield Canvas("carried", classes="summary")
         with Horizontal(id="split"):
             yield Table("blocks")
-            yield Table("items")
-        yield Table("parts")
+            yield Table("items", leads=False)
+        yield Table("parts", leads=False)
         yield Canvas("windows")
 
     def question(self) -> Asked:
@@ -72,17 +73,22 @@ class ContextPane(Pane[Asked, tuple[Carried, str | None]]):
         return view.once(question[:3], partial(_carried, view, *question[:3])), question.block
 
     def show(self, view: View, answer: tuple[Carried, str | None]) -> None:
-        carried, block = answer
+        carried, block = answer[0], None if answer[1] == ALL else answer[1]
         whole = carried.shares.row(-1, named=True)
         summary = [carried.name, *drawn.summary_parts(whole, self._attribution, carried.windows is None)]
         self.get_widget_by_id("carried", Canvas).show(lambda width, height: flow(summary, width))
-        blocks, items = drawn.block_rows(whole), carried.items.filter(block=block or "")
+        blocks, items = drawn.block_rows(whole), carried.items.filter(block=block) if block else carried.items
         nothing = f"No session started in this range ({view.range_name}). t widens it."
         self.table("blocks").fill(Rows(blocks, drawn.block_columns(blocks), empty=nothing, header=False), "Blocks")
         no_items = "What the transcripts do not account for has no items." if block == "unattributed" else ""
         self.table("items").fill(
-            Rows(items, drawn.item_columns(items), empty=no_items),
-            joined([plain(block, f"{block} bold") if block else None, plain("dearest items")]),
+            Rows(items, drawn.item_columns(items), ("key", "block"), empty=no_items),
+            joined(
+                [
+                    plain(block, f"{block} bold") if block else None,
+                    plain("dearest items" if block else "Dearest items", "" if block else "bold"),
+                ]
+            ),
         )
         parts, windows = self.table("parts"), self.get_widget_by_id("windows", Canvas)
         parts.set_class(carried.windows is not None or blocks.is_empty(), "-absent")

@@ -55,7 +55,7 @@ class HandoffsPane(ChangesPane[str | None, tuple[pl.DataFrame, Life | None]]):
             canvas.set_class(listed.is_empty(), "-absent")
         if lived:
             sawtooth.show(partial(drawn.sawtooth, lived, view.query), "Its window, turn by turn", drawn.LEGEND)
-            title = [("Hand-off point", "bold"), *plain(" · a model, not a measurement")]
+            title = [("Hand-off point", "bold"), *plain(" · a model of cost per turn against the window at hand-off")]
             point.show(partial(drawn.handoff_point, lived.point, measure), title)
 
     def in_hand(self) -> Subject:

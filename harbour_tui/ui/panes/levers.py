@@ -11,7 +11,7 @@ from harbour_tui.analysis.subjects import Subject
 from harbour_tui.reports.text import counted, dollar_range, pct_range, short
 from harbour_tui.ui.drawing.charts import range_bar
 from harbour_tui.ui.drawing.columns import Column, figure, longest
-from harbour_tui.ui.drawing.lines import Line, labelled, plain
+from harbour_tui.ui.drawing.lines import Line, labelled, plain, wrap
 from harbour_tui.ui.drawing.names import Row
 from harbour_tui.ui.panes.changes import ChangesPane
 from harbour_tui.ui.places import Place
@@ -42,7 +42,7 @@ class LeversPane(ChangesPane[None, pl.DataFrame]):
         self.table("lever-list").fill(
             Rows(answer, _columns(view, answer), ("key", "change"), empty),
             self.pages(),
-            plain("█ at least ░ at most · levers overlap, so there is no total", "muted"),
+            plain("■ at least □ at most · levers overlap, so there is no total", "muted"),
         )
         self._show_evidence()
 
@@ -84,9 +84,9 @@ def _evidence(onwards: Sequence[Row], width: int, height: int) -> list[Line]:
     lines: list[Line] = []
     for row in onwards:
         ink = "muted" if lines else ""
-        card = labelled(plain(row["key"], ink or "accent bold"), plain(row["change"], f"{ink} bold"), 16, width)
+        card = wrap([*plain(f"{row['key']}: ", ink or "accent bold"), *plain(row["change"], f"{ink} bold")], width)
         for name, label in _LABELS.items():
-            card += labelled(plain(label, "muted"), plain(row[name], ink), 16, width)
+            card += labelled(plain(label, "muted"), plain(row[name], ink), 10, width)
         if lines and len(lines) + len(card) > height:
             break
         lines += [*card, []]

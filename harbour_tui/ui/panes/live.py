@@ -58,7 +58,7 @@ class LivePane(Pane[Asked, Shown]):
 
     def compose(self) -> ComposeResult:
         yield Canvas("spend")
-        yield Table("alerts")
+        yield Table("alerts", leads=False)
         yield Table("running")
         yield Canvas("glance")
 
@@ -111,7 +111,7 @@ class LivePane(Pane[Asked, Shown]):
         if table.has_class("-absent") != raised.is_empty():
             table.set_class(raised.is_empty(), "-absent")
             self.refresh_bindings()
-        rows = Rows(raised, live_rows.alert_columns(view, raised), ("kind", "subject", "title"), header=False)
+        rows = Rows(raised, live_rows.alert_columns(view), ("kind", "subject", "title"), header=False)
         table.fill(rows, plain("Needs a look", "alert bold"))
 
     def _show_sessions(self, view: View, fleet: Fleet) -> None:

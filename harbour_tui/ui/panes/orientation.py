@@ -9,13 +9,14 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
 from harbour_tui.analysis.orientation import by_group, calls_spread, per_session
-from harbour_tui.analysis.subjects import EVERYTHING, Subject, orientation_trend, within
+from harbour_tui.analysis.subjects import EVERYTHING, Subject, orientation_trend, ranked, within
 from harbour_tui.fleets.vocabulary import PHASES
 from harbour_tui.ui.drawing import orientation as drawn
 from harbour_tui.ui.drawing.lines import joined, plain
 from harbour_tui.ui.drawing.names import Row, phase_legend, subject_name
+from harbour_tui.ui.drawing.session_columns import SEARCHED, past_columns
 from harbour_tui.ui.panes.pane import Pane
-from harbour_tui.ui.places import Place
+from harbour_tui.ui.places import Place, session_place
 from harbour_tui.ui.view import View
 from harbour_tui.ui.widgets.canvas import Canvas
 from harbour_tui.ui.widgets.table import Rows, Table
@@ -33,6 +34,7 @@ class Shown(NamedTuple):
     groups: pl.DataFrame
     trend: pl.DataFrame
     spread: Row
+    members: pl.DataFrame
 
 
 class OrientationPane(Pane[Asked, Shown]):
@@ -46,6 +48,7 @@ class OrientationPane(Pane[Asked, Shown]):
     def compose(self) -> ComposeResult:
         yield Table("groups")
         yield Canvas("bearings")
+        yield Table("members", leads=False)
 
     def question(self) -> Asked:
         return Asked(self._by, self.table("groups").mark.key)
@@ -58,8 +61,9 @@ class OrientationPane(Pane[Asked, Shown]):
         keys: list[str] = groups["key"].to_list()
         subject = Subject(query.by, question.selected if question.selected in keys else keys[0])
         trend = view.once(("trend", subject), partial(orientation_trend, census, query, subject))
-        spread = calls_spread(within(sessions, query, subject)).row(0, named=True)
-        return Shown(subject, groups.filter(pl.col("sessions") > 0), trend, spread)
+        members = ranked(within(sessions, query, subject))
+        spread = calls_spread(members).row(0, named=True)
+        return Shown(subject, groups.filter(pl.col("sessions") > 0), trend, spread, members)
 
     def show(self, view: View, answer: Shown) -> None:
         by, groups = answer.subject.by, answer.groups
@@ -74,9 +78,17 @@ class OrientationPane(Pane[Asked, Shown]):
             subject_name(answer.subject),
             plain(drawn.nearer_end(answer.subject), "muted"),
         )
+        members = Rows(answer.members, past_columns(view, answer.members), SEARCHED, empty="")
+        self.table("members").fill(members, "Its sessions, dearest first")
 
     def in_hand(self) -> Subject:
+        if self.table("members").has_focus and (row := self.table("members").selected):
+            return Subject("session", row["session"])
         return self.latest.subject if self.latest and self.latest.subject.key != EVERYTHING.key else EVERYTHING
+
+    def on_table_moved(self) -> None:
+        if self.table("groups").has_focus:
+            self.table("members").restore()
 
     def action_group(self) -> None:
         if self.view:
@@ -86,5 +98,7 @@ class OrientationPane(Pane[Asked, Shown]):
             self.ask()
 
     def on_table_chosen(self, event: Table.Chosen) -> None:
-        if self.latest:
+        if event.table.id == "members":
+            self.go(session_place(event.row["session"]))
+        elif self.latest:
             self.go(Place("sessions", Subject(self.latest.subject.by, event.row["key"])))

@@ -46,7 +46,7 @@ class TicketsPane(Pane[tuple[bool, str | None], Shown]):
 
     def compose(self) -> ComposeResult:
         yield Table("ticket-list")
-        yield Table("matrix")
+        yield Table("matrix", leads=False)
         yield Canvas("cell")
 
     def enter(self, place: Place) -> None:
@@ -148,13 +148,13 @@ class TicketsPane(Pane[tuple[bool, str | None], Shown]):
         table, detail = self.table("matrix"), self.get_widget_by_id("cell", Canvas)
         matrix = self.latest and self.latest.matrix
         table.set_class(not matrix, "-absent")
-        detail.set_class(not matrix or matrix.things.is_empty(), "-absent")
+        detail.set_class(not matrix or matrix.things.is_empty() or self.subject.by != "ticket", "-absent")
         if not matrix or not self.view:
             return
         rows = Rows(matrix.things, (), empty="Its sessions read no file or ticket.")
         table.fill(rows)
         row, column = table.selected, self._column(matrix)
-        selected = (row["key"], column) if row else None
+        selected = (row["key"], column) if row and self.subject.by == "ticket" else None
         columns = matrix.columns(self.app.size.width - 4, selected)
         table.fill(replace(rows, columns=columns), ticket_title(self.view, matrix), LEGEND)
         if row:

@@ -16,7 +16,18 @@ from harbour_tui.ui.view import View
 from harbour_tui.ui.widgets.canvas import Canvas
 from harbour_tui.ui.widgets.table import Table
 
-_ALWAYS_HINTED = ("help", "quit")
+_HINT_ORDER = {
+    "choose": -2,
+    "back": -1,
+    "sort": 1,
+    "context": 2,
+    "copy": 2,
+    "pause": 2,
+    "command_palette": 2,
+    "help": 3,
+    "quit": 3,
+}
+_ALWAYS_HINTED = 2
 
 
 @dataclass
@@ -53,12 +64,9 @@ class KeyHints(Canvas):
         shown = {
             active.binding.action: active for active in self.screen.active_bindings.values() if active.binding.show
         }
-        ordered = sorted(shown.values(), key=lambda a: (a.binding.action in _ALWAYS_HINTED, a.binding.action == "sort"))
-        first_keys = [
-            (active.binding.key_display or key_name(active.binding.key), active.binding.description)
-            for active in ordered
-        ]
-        return [key_hints(first_keys, len(_ALWAYS_HINTED), width)] if len(first_keys) > len(_ALWAYS_HINTED) else []
+        bindings = sorted((active.binding for active in shown.values()), key=lambda b: _HINT_ORDER.get(b.action, 0))
+        hints = [(binding.key_display or key_name(binding.key), binding.description) for binding in bindings]
+        return [key_hints(hints, _ALWAYS_HINTED, width)] if len(hints) > _ALWAYS_HINTED else []
 
 
 def key_name(key: str) -> str:

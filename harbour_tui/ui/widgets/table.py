@@ -60,8 +60,10 @@ class Table(Canvas, can_focus=True):
         table: "Table"
         row: Row
 
-    def __init__(self, id: str, classes: str = "box") -> None:
-        super().__init__(id, classes)
+    def __init__(self, id: str, leads: bool = True) -> None:
+        """A table `leads` if another box follows its selection, which must then show even out of focus."""
+        super().__init__(id)
+        self._leads = leads
         self.mark = Mark()
         self._rows = Rows.none("")
         self.shown = self._rows.frame
@@ -151,7 +153,9 @@ class Table(Canvas, can_focus=True):
             plain(f"{self._at + 1:,} of {total:,}", "muted") if total > self._room else None,
         ]
         whole = joined([self.footer_line, *parts])
-        return whole if width_of(whole) <= self.size.width - 2 or not self.mark.filter else joined(parts)
+        if width_of(whole) <= self.size.width - 2:
+            return whole
+        return joined(parts) if self.mark.filter else self.footer_line
 
     def draw(self, width: int, height: int) -> list[Line]:
         if self.shown.is_empty():
@@ -169,7 +173,7 @@ class Table(Canvas, can_focus=True):
         return [self._layout().line(self._heading), *lines] if self._rows.header else lines
 
     def _under_cursor(self, line: Line) -> Line:
-        cursor = "cursor" if self.has_focus else "resting"
+        cursor = "cursor" if self.has_focus else "resting" * self._leads
         return [(text, ink if ink.startswith("fill:") else f"{ink} {cursor}") for text, ink in line]
 
     @property
