@@ -8,6 +8,7 @@ from harbour_tui.analysis.carried import OUTPUT_ITEM, entries
 from harbour_tui.analysis.census import Census
 from harbour_tui.analysis.measures import IS_MAIN, token_rate
 from harbour_tui.analysis.timeline import REWRITE, session_turns
+from harbour_tui.fleets.schema import PLAIN
 from harbour_tui.settings.query import Query
 
 _LEAST_SHARE_PCT = 10
@@ -45,7 +46,8 @@ def why_dear(census: Census, session: pl.DataFrame, query: Query) -> Why:
     main = turns.filter(IS_MAIN)
     counted = turns if main.is_empty() else main
     spend = None if turns["spend"].null_count() == turns.height else float(turns["spend"].sum())
-    group = "role" if census.sessions["role"].n_unique() > 1 else "repo"
+    # Plain sessions all have one role, so their repo says more.
+    group = "repo" if session["fleet"].item() == PLAIN else "role"
     peers = census.sessions.filter(pl.col(group).eq_missing(session[group].item())).select("sid")
     spends = peers.join(census.totals, on="sid").select(pl.col(query.measure).drop_nulls())
     median = spends.median().item() if spends.height >= _FEWEST_PEERS else None

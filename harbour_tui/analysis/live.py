@@ -137,7 +137,9 @@ def spend_over_time(census: Census, query: Query, most_steps: int) -> SpendOverT
     turns = pick_turns(census, query).select("at", "phase", spend=query.measure).collect()
     first, last = turns.select(pl.col("at").min().alias("first"), pl.col("at").max()).row(0)
     begins = first or query.since or query.now
-    ends = max(query.now, last or query.now) if query.since else last or query.now
+    ends = (
+        last if last and query.now - last > max(_WAITING_FOR, (last - begins) / 4) else max(query.now, last or begins)
+    )
     ends = min(ends, query.until - timedelta.resolution) if query.until else ends
     begins, ends = (moment.astimezone(query.zone).replace(tzinfo=None) for moment in (begins, ends))
     begins = begins.replace(minute=0, second=0, microsecond=0)

@@ -1,6 +1,6 @@
 """What the panes are asked to show: one snapshot, seen through the operator's choices."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
@@ -19,6 +19,7 @@ T = TypeVar("T")
 
 TODAY, ALL_TIME = "today", "all time"
 _SPANS = {"last 24 h": timedelta(days=1), "last 7 days": timedelta(days=7), "last 30 days": timedelta(days=30)}
+_MOSTLY = 0.9
 _DEMO_HOURS = 9  # the samples' last day is about this long
 
 
@@ -38,7 +39,7 @@ class View:
     snapshot: Snapshot
     query: Query
     range_name: str
-    only_plain: bool
+    is_plain: bool  # all or nearly all of the sessions are
     nothing_today: bool  # which is why it opened on this range
     _kept: dict[Hashable, Any] = field(default_factory=dict)
 
@@ -49,12 +50,17 @@ class View:
     @cached_property
     def group(self) -> str:
         """What sessions are compared by."""
-        return "role" if self.census.sessions["role"].n_unique() > 1 else "repo"
+        return "role" if not self.is_plain and self.census.sessions["role"].n_unique() > 1 else "repo"
 
     @cached_property
     def choices(self) -> Hashable:
         """Differs when the operator, or midnight, has asked for something else; not when only the data is newer."""
         return self.range_name, self.query.measure, self.query.until, self.snapshot.progress is None
+
+    def groups(self, offered: Sequence[str]) -> list[str]:
+        """With the usual one first, and without roles if there is only one."""
+        has_roles = self.census.sessions["role"].n_unique() > 1
+        return [self.group, *(by for by in offered if by != self.group and (has_roles or by != "role"))]
 
     def once(self, name: Hashable, work: Callable[[], T]) -> T:
         """So that moving a cursor works out only what depends on it."""
@@ -81,15 +87,15 @@ class Controls:
 
     def view(self, snapshot: Snapshot) -> View:
         now, sessions = self.now(), snapshot.census.sessions
-        only_plain = bool((sessions["fleet"] == PLAIN).all())
+        is_plain = (sessions["fleet"] == PLAIN).sum() >= _MOSTLY * sessions.height
         name = self.range_name or self._first_range(snapshot, now)
-        measure = self.measure or ("cost" if only_plain and snapshot.census.turns["cost"].count() else "units")
+        measure = self.measure or ("cost" if is_plain and snapshot.census.turns["cost"].count() else "units")
         if name != self._widened_to or (self._widened_to and self._has_turns(snapshot, TODAY, now)):
             self._widened_to = None
         if snapshot.progress is None and not sessions.is_empty():
             self.range_name, self.measure = name, measure
         return View(
-            snapshot, replace(self._query(name, now), measure=measure), name, only_plain, name == self._widened_to
+            snapshot, replace(self._query(name, now), measure=measure), name, is_plain, name == self._widened_to
         )
 
     def range_after(self, view: View) -> str:
@@ -127,10 +133,9 @@ class Controls:
 def _range_words(query: Query) -> str | None:
     def word(at: datetime, end: bool) -> str:
         local = at.astimezone(query.zone)
-        if local.hour or local.minute:
-            return f"{local.day} {local:%b %H:%M}"
-        day = local - timedelta(days=end)
-        return f"{day.day} {day:%b}"
+        time = f" {local:%H:%M}" if local.hour or local.minute else ""
+        day = local - timedelta(days=end and not time)
+        return f"{day.day} {day:%b}{f' {day.year}' * (day.year != query.now.year)}{time}"
 
     since, until = (word(at, end) if at else None for at, end in ((query.since, False), (query.until, True)))
     if since and until:

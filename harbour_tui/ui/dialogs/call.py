@@ -49,7 +49,7 @@ class CallDialog(TextDialog):
         call, measure = self._call, self._timeline.view.query.measure
         facts = [
             plain(call["call_class"]),
-            plain(phase_name(call["phase"], self._timeline.view.only_plain), call["phase"]) if call["phase"] else None,
+            plain(phase_name(call["phase"], self._timeline.view.is_plain), call["phase"]) if call["phase"] else None,
             plain("productive", "work") * call["productive"],
             plain("repeats an earlier session's read", "repeat") * call["repeat"],
             plain(f"its turn: {amount_in_words(call['spend'], measure)}") if call["spend"] is not None else None,

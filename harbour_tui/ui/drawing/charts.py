@@ -47,7 +47,10 @@ def sparkline(sizes: Sequence[float], largest: float) -> Line:
 
 
 def columns(stacks: Sequence[Stack], height: int, top: float) -> list[Line]:
-    """A cell-wide column for each stack, as lines of one span a cell. A stack of `top` fills the height."""
+    """A cell-wide column for each stack, as lines of one span a cell. A stack of `top` fills the height.
+
+    One that adds up to nothing leaves a faint base, and an empty one a gap.
+    """
     drawn: dict[int, list[Span]] = {}
     for stack in stacks:
         if id(stack) not in drawn:
@@ -59,7 +62,7 @@ def _column(stack: Stack, height: int, top: float) -> list[Span]:
     cells: list[Span] = [(" ", "")] * height
     whole = sum(stack.values())
     if whole <= 0 or top <= 0:
-        return cells
+        return [("▁", "faint"), *cells[1:]] if stack else cells
     eighths = max(1, round(min(1, whole / top) * height * 8))
     ends = [reached / whole * eighths for reached in accumulate(stack.values())]
     layers = list(zip(stack, [0, *ends], ends, strict=False))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import count
 
 import polars as pl
 
@@ -9,6 +10,7 @@ from harbour_tui.ui.drawing.lines import Line, fit, joined, plain
 from harbour_tui.ui.drawing.names import Row
 
 _WIDEST_GAP = 3
+_CHART_PACE = 3
 
 
 @dataclass(frozen=True)
@@ -20,6 +22,7 @@ class Column:
     right: bool = False
     sort: str | None = None  # the frame's column to sort by
     spare: int = 0  # the higher, the sooner it goes on a narrow screen; 0 never
+    is_chart: bool = False  # it grows more slowly, so that text is whole first
     centred: bool = False  # its heading
     index: int | None = None  # its place in a matrix
 
@@ -30,6 +33,10 @@ class Column:
 def figure(title: str, name: str, text: Callable[[Row], str], least: int = 0, spare: int = 0) -> Column:
     """A number: right-aligned, and sorted by the frame's column of that name."""
     return Column(title, lambda row, _: text(row), max(least, len(title)), right=True, sort=name, spare=spare)
+
+
+def chart(title: str, cell: Callable[[Row, int], Line], least: int, most: int = 1000, spare: int = 0) -> Column:
+    return Column(title, cell, least, most, spare=spare, is_chart=True)
 
 
 def longest(texts: pl.Series, least: int = 0, most: int = 200) -> int:
@@ -73,12 +80,18 @@ def lay_out(columns: Sequence[Column], width: int) -> Layout:
     while room(gap) < 0 and any(column.spare for column in kept):
         kept.remove(max(kept, key=lambda column: column.spare))
     widths, left = [column.least for column in kept], room(gap)
-    while left > 0 and (growing := [at for at, column in enumerate(kept) if widths[at] < column.most]):
-        for at in growing[:left]:
+    for turn in count():
+        growing = [at for at, column in enumerate(kept) if widths[at] < column.most]
+        if left <= 0 or not growing:
+            break
+        for at in [at for at in growing if not (kept[at].is_chart and turn % _CHART_PACE)][:left]:
             widths[at] += 1
-        left -= len(growing[:left])
+            left -= 1
     while left < 0 and max(widths) > 4:
         widths[widths.index(max(widths))] -= 1
         left += 1
-    gap = min(_WIDEST_GAP, gap + max(0, left) // max(1, len(kept) - 1))
+    wider = min(_WIDEST_GAP - gap, max(0, left) // max(1, len(kept) - 1))
+    for at in [at for at, column in enumerate(kept) if column.most][:1]:
+        widths[at] += max(0, left - wider * (len(kept) - 1))
+    gap += wider
     return Layout(list(zip(kept, widths, strict=True)), gap)

@@ -8,7 +8,7 @@ from harbour_tui.fleets.vocabulary import BLOCKS
 from harbour_tui.reports.text import counted, pct, short
 from harbour_tui.settings.query import Attribution
 from harbour_tui.ui.drawing.charts import Stack, axis, bar, columns, stacked_bar, stretched, with_scale
-from harbour_tui.ui.drawing.columns import Column, figure, longest
+from harbour_tui.ui.drawing.columns import Column, chart, figure, longest
 from harbour_tui.ui.drawing.inks import fill
 from harbour_tui.ui.drawing.lines import Line, plain
 from harbour_tui.ui.drawing.names import Row, item_name
@@ -47,7 +47,7 @@ def block_columns(blocks: pl.DataFrame) -> list[Column]:
 
     return [
         Column("", name, longest(blocks["key"]) + 2, sort="key"),
-        Column("", size, 3, 400),
+        chart("", size, 3),
         Column("", lambda row, _: pct(row["share"], int(row["share"] < 99.95)), 5, right=True),
     ]
 
@@ -64,7 +64,7 @@ def item_columns(items: pl.DataFrame) -> list[Column]:
         figure("size", "tokens", lambda row: short(row["tokens"]), least=5),
         figure("re-sends", "resends", lambda row: short(row["resends"]), spare=1),
         figure("carried", "carried_tokens", lambda row: short(row["carried_tokens"])),
-        Column("", lambda row, cells: bar(row["carried_tokens"], largest, cells, row["block"]), 8, 400, spare=3),
+        chart("", lambda row, cells: bar(row["carried_tokens"], largest, cells, row["block"]), 8, spare=3),
         *[figure("sessions", "sessions", lambda row: f"{row['sessions']:,}", spare=2)] * (items["sessions"] > 1).any(),
     ]
 
@@ -78,7 +78,7 @@ def part_columns(by: str, shares: pl.DataFrame) -> list[Column]:
         Column(by, lambda row, _: row["name"], min(names, 24), names, sort="name"),
         *[figure("sessions", "sessions", lambda row: f"{row['sessions']:,}", spare=1)] * (by != "session"),
         figure("carried", "carried_tokens", lambda row: short(row["carried_tokens"])),
-        Column("blocks", blocks, 20, 400),
+        chart("blocks", blocks, 20),
     ]
 
 
@@ -91,9 +91,9 @@ def window_chart(windows: pl.DataFrame, width: int, height: int) -> list[Line]:
     rows = windows.select(block for block in BLOCKS if block in windows.columns)[turns].to_dicts()
     stack_of: dict[int, Stack] = dict(zip(turns, rows, strict=True))
     top = windows.select(pl.col("window").max()).item()
-    chart = columns([stack_of[turn] for turn in at_cell], max(1, height - 1), top)
+    drawn = columns([stack_of[turn] for turn in at_cell], max(1, height - 1), top)
     every = next(
         step for step in (1, 2, 5, 10, 20, 50, 100, 500, 5000, count) if step * cells >= 10 * count or step == count
     )
     ticks = [(0, "turn 1"), *((-(-(turn - 1) * cells // count), str(turn)) for turn in range(every, count + 1, every))]
-    return [*with_scale(chart, short(top), short(top / 2), _GUTTER), [(" " * _GUTTER, ""), *axis(ticks, cells)]]
+    return [*with_scale(drawn, short(top), short(top / 2), _GUTTER), [(" " * _GUTTER, ""), *axis(ticks, cells)]]

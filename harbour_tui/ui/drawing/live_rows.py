@@ -71,7 +71,7 @@ def live_columns(view: View, sessions: pl.DataFrame, alerted: Set[str]) -> list[
         shared.orientation_column(spare=2),
         shared.phases_column(24, spare=4),
         Column("last 30 min", recent, RECENT_STEPS, spare=3),
-        Column("now", doing, 24, 200, sort="last_at"),
+        Column("now", doing, 24, 400, sort="last_at"),
     ]
 
 

@@ -10,7 +10,7 @@ from harbour_tui.analysis.tickets import ReadMatrix
 from harbour_tui.fleets.schema import PLAIN
 from harbour_tui.reports.text import counted, safe, short
 from harbour_tui.ui.drawing.charts import bar
-from harbour_tui.ui.drawing.columns import Column, figure, longest
+from harbour_tui.ui.drawing.columns import Column, chart, figure, longest
 from harbour_tui.ui.drawing.lines import Line, joined, plain, wrap
 from harbour_tui.ui.drawing.names import Row, item_name, moment
 from harbour_tui.ui.view import View
@@ -29,8 +29,14 @@ LEGEND = joined(
     (" ", ""),
 )
 _SHORT_ROLES = {
-    **{"implementation": "impl", "plan-review": "p-rev", "close-out": "close", "research": "rsrch"},
-    **{"review": "rev", "stepper": "step", "autopilot": "auto", "runner": "run"},
+    "implementation": "impl",
+    "plan-review": "p-rev",
+    "close-out": "close",
+    "research": "rsrch",
+    "review": "rev",
+    "stepper": "step",
+    "autopilot": "auto",
+    "runner": "run",
 }
 _UUID_TAIL = re.compile(r"(?<=[0-9a-f]{8})(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _NARROWEST, _WIDEST, _NAME_CELLS, _TOKEN_CELLS = 5, 14, 24, 8
@@ -79,7 +85,7 @@ class Matrix:
                 for at in range(first, first + shown)
             ),
             figure("repeated", "repeated_tokens", lambda row: short(row["repeated_tokens"]), _TOKEN_CELLS),
-            Column("", lambda row, cells: bar(row["repeated_tokens"], most, cells, "repeat"), 6, 400, spare=1),
+            chart("", lambda row, cells: bar(row["repeated_tokens"], most, cells, "repeat"), 6, spare=1),
         ]
 
     def describe(self, thing: Row, column: int, width: int, height: int) -> list[Line]:
@@ -132,7 +138,7 @@ class Matrix:
             role: str = session["role"]
             return (role if len(role) <= cells else _SHORT_ROLES.get(role, role))[:cells]
         said = moment(session["joined"], self.view.query)
-        return said if len(said) <= cells else said[:-6].replace(" ", "", cells < 6)
+        return said if len(said) <= cells else " "[: cells - 5].join(said.split()[:2])
 
     def _mark(self, column: int, selected: tuple[str, int] | None, thing: Row, cells: int) -> Line:
         cell = self._cells.get((thing["key"], column))

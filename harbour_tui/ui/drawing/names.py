@@ -1,7 +1,7 @@
 """What sessions, tickets, phases and moments are called on screen."""
 
 from collections.abc import Iterable, Mapping
-from datetime import datetime
+from datetime import date, datetime, timedelta
 from typing import Any
 
 from harbour_tui.analysis.subjects import EVERYTHING, Subject
@@ -16,6 +16,7 @@ from harbour_tui.ui.drawing.lines import Line, joined, keep_end, plain
 Row = Mapping[str, Any]
 
 _FILE_BLOCKS = ("code", "tests", "docs", "data", "memory")
+_MONTHS_FROM = timedelta(days=240)
 _PHASE_NAMES = {"reorientation": "re-orient"}
 
 
@@ -33,17 +34,17 @@ def subject_name(subject: Subject) -> Line:
     return plain(f"Week of {subject.key}" if subject.by == "week" else subject.key, "bold")
 
 
-def phase_name(phase: str, only_plain: bool) -> str:
-    return "no changes" if only_plain and phase == "quiet" else _PHASE_NAMES.get(phase, phase)
+def phase_name(phase: str, is_plain: bool) -> str:
+    return "no changes" if is_plain and phase == "quiet" else _PHASE_NAMES.get(phase, phase)
 
 
 def phase_stack(row: Row, suffix: str = "") -> Stack:
     return {phase: row[phase + suffix] or 0 for phase in PHASES}
 
 
-def phase_legend(phases: Iterable[str], only_plain: bool) -> Line:
+def phase_legend(phases: Iterable[str], is_plain: bool) -> Line:
     present = set(phases)
-    keys = ([fill(phase), (f" {phase_name(phase, only_plain)}", "muted")] for phase in PHASES if phase in present)
+    keys = ([fill(phase), (f" {phase_name(phase, is_plain)}", "muted")] for phase in PHASES if phase in present)
     return joined(keys, (" ", ""))
 
 
@@ -58,7 +59,13 @@ def item_name(item: str, block: str, cells: int, with_repo: bool = True) -> Line
 
 
 def moment(at: datetime, query: Query) -> str:
-    """Its time if it is today's; else its day as well."""
-    local = at.astimezone(query.zone)
-    today = local.date() == query.now.astimezone(query.zone).date()
-    return f"{local:%H:%M}" if today else f"{local.day} {local:%b %H:%M}"
+    """Its time if it is today's; its day as well if it is this year's; else its date."""
+    local, now = at.astimezone(query.zone), query.now.astimezone(query.zone)
+    if local.date() == now.date():
+        return f"{local:%H:%M}"
+    return f"{local.day} {local:%b %H:%M}" if local.year == now.year else f"{local.day} {local:%b %Y}"
+
+
+def day_label(day: date, whole: timedelta) -> str:
+    """On an axis of this length."""
+    return f"{day:%b %Y}" if whole > _MONTHS_FROM else f"{day.day} {day:%b}"

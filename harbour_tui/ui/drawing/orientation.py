@@ -10,9 +10,9 @@ from harbour_tui.analysis.subjects import Subject
 from harbour_tui.fleets.vocabulary import UPPER_PHASES
 from harbour_tui.reports.text import UNKNOWN, amount, counted, pct, pct_range
 from harbour_tui.ui.drawing.charts import Stack, axis, columns, stacked_bar, widened, with_scale
-from harbour_tui.ui.drawing.columns import Column, figure, longest
+from harbour_tui.ui.drawing.columns import Column, chart, figure, longest
 from harbour_tui.ui.drawing.lines import Line, as_many_as_fit, beside, plain, wrap
-from harbour_tui.ui.drawing.names import Row, phase_stack
+from harbour_tui.ui.drawing.names import Row, day_label, phase_stack
 from harbour_tui.ui.view import View
 
 _READERS, _WRITERS = ("research", "survey", "plan", "plan-review", "review"), ("implementation", "close-out")
@@ -36,7 +36,7 @@ def group_columns(view: View, by: str, groups: pl.DataFrame) -> list[Column]:
         figure("sessions", "sessions", lambda row: f"{row['sessions']:,}", spare=1),
         figure(measure, "spend", lambda row: amount(row["spend"], measure, row["unpriced_turns"]), least=7, spare=2),
         figure("of all", "fleet_pct", lambda row: pct(row["fleet_pct"], 1)),
-        Column("phases", lambda row, cells: stacked_bar(phase_stack(row, "_pct"), cells), 16, 400),
+        chart("phases", lambda row, cells: stacked_bar(phase_stack(row, "_pct"), cells), 16),
         figure("orient.", "upper_pct", lambda row: pct_range(row["lower_pct"], row["upper_pct"])),
         figure("re-finding", "refind_broad_pct", refinding),
         median("median_calls", "calls"),
@@ -71,9 +71,9 @@ def _trend(trend: pl.DataFrame, width: int, height: int) -> list[Line]:
     ]
     top = max(1, *(sum(stack.values()) for stack in stacks))
     wide, pitch = widened(stacks, cells, widest=16)
-    labels = axis(((at * pitch, f"{day.day} {day:%b}") for at, day in enumerate(shown)), cells)
-    chart = with_scale(columns(wide, max(1, height - 2), top), pct(top), pct(top / 2), _GUTTER)
-    return [title, *chart, [(" " * _GUTTER, ""), *labels]]
+    labels = axis(((at * pitch, day_label(day, shown[-1] - shown[0])) for at, day in enumerate(shown)), cells)
+    drawn = with_scale(columns(wide, max(1, height - 2), top), pct(top), pct(top / 2), _GUTTER)
+    return [title, *drawn, [(" " * _GUTTER, ""), *labels]]
 
 
 def _spread(spread: Row, width: int, height: int) -> list[Line]:
@@ -90,6 +90,6 @@ def _spread(spread: Row, width: int, height: int) -> list[Line]:
     last, top = len(stacks) - 1, max(counts.values())
     labels = ((at * pitch, f"{at * size}{'+' * (at == last and max(calls) > reach)}") for at in range(last + 1))
     figures = [title, plain(f"median {spread['median']:g}"), plain(f"9 in 10 within {spread['p90']:.0f}")]
-    chart = with_scale(columns(wide, max(1, height - 2), max(top, 3)), str(max(top, 3)), "", _GUTTER)
+    drawn = with_scale(columns(wide, max(1, height - 2), max(top, 3)), str(max(top, 3)), "", _GUTTER)
     heading = as_many_as_fit([*figures, plain(counted(len(calls), "session"), "muted")], width)
-    return [heading, *chart, [(" " * _GUTTER, ""), *axis(labels, cells)]]
+    return [heading, *drawn, [(" " * _GUTTER, ""), *axis(labels, cells)]]

@@ -2,9 +2,10 @@
 
 import polars as pl
 
-from harbour_tui.reports.text import amount, pct_range
+from harbour_tui.reports.text import amount, dollar_range, pct_range, short
+from harbour_tui.settings.query import Measure
 from harbour_tui.ui.drawing.charts import stacked_bar
-from harbour_tui.ui.drawing.columns import Column, figure, longest
+from harbour_tui.ui.drawing.columns import Column, chart, figure, longest
 from harbour_tui.ui.drawing.lines import Line, plain
 from harbour_tui.ui.drawing.names import Row, moment, phase_stack, session_name
 from harbour_tui.ui.view import View
@@ -38,21 +39,29 @@ def orientation_column(spare: int = 0) -> Column:
 
 
 def phases_column(most: int, spare: int) -> Column:
-    return Column("phases", lambda row, cells: stacked_bar(phase_stack(row), cells), 10, most, spare=spare)
+    return chart("phases", lambda row, cells: stacked_bar(phase_stack(row), cells), 10, most, spare=spare)
 
 
 def started_column(view: View, spare: int) -> Column:
     return figure("started", "started", lambda row: moment(row["started"], view.query), least=12, spare=spare)
 
 
+def saving(row: Row, measure: Measure) -> str:
+    """A lever's range, or a session's part of it."""
+    if measure == "cost":
+        return dollar_range(row["low"], row["high"], row["unpriced_turns"])
+    return "-".join(dict.fromkeys((short(row["low"]), short(row["high"]))))
+
+
 def past_columns(view: View, sessions: pl.DataFrame) -> list[Column]:
     """For sessions that are over."""
     return [
         name_column(sessions),
+        *[figure("could save", "high", lambda row: saving(row, view.query.measure), 13)] * ("high" in sessions.columns),
         *repo_columns(sessions, spare=1),
         started_column(view, spare=2),
         figure("turns", "turns", lambda row: f"{row['turns']:,}", spare=4),
         spend_column(view),
         orientation_column(),
-        phases_column(120, spare=3),
+        phases_column(1000, spare=3),
     ]

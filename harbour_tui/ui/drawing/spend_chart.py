@@ -10,7 +10,7 @@ from harbour_tui.reports.text import amount, counted, dollars, model_name, pct_r
 from harbour_tui.settings.query import Measure
 from harbour_tui.ui.drawing.charts import axis, bar, columns, stretched, with_scale
 from harbour_tui.ui.drawing.lines import Line, fit, plain
-from harbour_tui.ui.drawing.names import Row
+from harbour_tui.ui.drawing.names import Row, day_label
 
 GUTTER = 7
 _DAY, _HOUR = timedelta(days=1), timedelta(hours=1)
@@ -66,7 +66,7 @@ def _ticks(spent: SpendOverTime, cells: int) -> list[tuple[int, str]]:
         if at >= spent.start:
             is_day = every >= _DAY or (not (at.hour or at.minute) and at > spent.start)
             cell = -((spent.start - at) * cells // whole)
-            ticks.append((cell, f"{at.day} {at:%b}" if is_day else f"{at:%H:%M}"))
+            ticks.append((cell, day_label(at, whole) if is_day else f"{at:%H:%M}"))
         at += every
     return ticks
 

@@ -4,24 +4,31 @@ import polars as pl
 
 from harbour_tui.reports.text import amount, amount_in_words, counted, pct, pct_range
 from harbour_tui.ui.drawing.charts import bar, gauge
-from harbour_tui.ui.drawing.columns import Column, figure, longest
+from harbour_tui.ui.drawing.columns import Column, chart, figure, longest
 from harbour_tui.ui.drawing.lines import Line, joined, plain
 from harbour_tui.ui.drawing.matrix import Matrix
-from harbour_tui.ui.drawing.names import moment
+from harbour_tui.ui.drawing.names import Row, moment
 from harbour_tui.ui.view import View
 
 
 def ticket_columns(view: View, tickets: pl.DataFrame) -> list[Column]:
     measure, names = view.query.measure, longest(tickets["key"], len("ticket"), 48)
     dearest = tickets.select(pl.col(measure).max()).item()
+    repos = set(view.census.sessions["start_repo"].unique())
+
+    def name(row: Row, cells: int) -> Line:
+        return plain(row["key"]) + plain(" (no ticket)", "muted") * (
+            row["key"] in repos and cells >= len(row["key"]) + 12
+        )
+
     return [
-        Column("ticket", lambda row, _: row["key"], min(names, 26), names, sort="key"),
+        Column("ticket", name, min(names, 26), names + 12, sort="key"),
         figure("sessions", "sessions", lambda row: f"{row['sessions']:,}"),
         figure(measure, measure, lambda row: amount(row[measure], measure, row["unpriced_turns"]), least=7),
-        Column("", lambda row, cells: bar(row[measure], dearest, cells), 6, 200, spare=3),
+        chart("", lambda row, cells: bar(row[measure], dearest, cells), 6, spare=3),
         figure("reads", "reads", lambda row: f"{row['reads']:,}", spare=1),
         figure("repeated", "repeat_read_pct", lambda row: pct(row["repeat_read_pct"])),
-        Column("", lambda row, cells: gauge(row["repeat_read_pct"], 100, cells, "repeat"), 6, 30, spare=2),
+        chart("", lambda row, cells: gauge(row["repeat_read_pct"], 100, cells, "repeat"), 6, 30, spare=2),
         figure("re-finding", "refind_broad_pct", lambda r: pct_range(r["refind_strict_pct"], r["refind_broad_pct"])),
         figure("last active", "last_active", lambda row: moment(row["last_active"], view.query), least=12, spare=4),
     ]

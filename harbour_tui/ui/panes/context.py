@@ -141,7 +141,7 @@ def _groups(view: View, subject: Subject) -> list[str]:
         return ["session"]
     if subject != EVERYTHING:
         return ["session", "ticket"]
-    return [by for by in _GROUPS if by != "role" or view.group == "role"]
+    return view.groups(_GROUPS)
 
 
 def _carried(view: View, subject: Subject, attribution: Attribution, by: str | None) -> Carried:

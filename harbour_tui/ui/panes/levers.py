@@ -1,46 +1,55 @@
 """Pane 6: what each change could save here."""
 
-from collections.abc import Sequence
 from functools import partial
 
 import polars as pl
 from textual.app import ComposeResult
 
 from harbour_tui.analysis.levers import levers
-from harbour_tui.analysis.subjects import Subject
-from harbour_tui.reports.text import counted, dollar_range, pct_range, short
+from harbour_tui.analysis.subjects import EVERYTHING, Subject
+from harbour_tui.reports.text import counted, dollar_range, pct_range
 from harbour_tui.ui.drawing.charts import range_bar
-from harbour_tui.ui.drawing.columns import Column, figure, longest
-from harbour_tui.ui.drawing.lines import Line, labelled, plain, wrap
+from harbour_tui.ui.drawing.columns import Column, chart, figure, longest
+from harbour_tui.ui.drawing.lines import Line, labelled, plain
 from harbour_tui.ui.drawing.names import Row
+from harbour_tui.ui.drawing.session_columns import SEARCHED, past_columns, saving
 from harbour_tui.ui.panes.changes import ChangesPane
-from harbour_tui.ui.places import Place
+from harbour_tui.ui.panes.sessions import sessions_behind
+from harbour_tui.ui.places import Place, session_place
 from harbour_tui.ui.view import View
-from harbour_tui.ui.widgets.canvas import Canvas
+from harbour_tui.ui.widgets.pager import Pager
 from harbour_tui.ui.widgets.table import Rows, Table
 
 _LABELS = {"evidence": "evidence", "risk": "risk", "measure_after": "measure"}
 
 
-class LeversPane(ChangesPane[None, pl.DataFrame]):
+class LeversPane(ChangesPane[str | None, tuple[pl.DataFrame, pl.DataFrame | None]]):
     FIRST_FOCUS = "lever-list"
     TERMS = ("lever", "orientation", "cache rewrite", "pointers", "picked sessions", "measures")
 
     def compose(self) -> ComposeResult:
         yield Table("lever-list")
-        yield Canvas("evidence")
+        yield Pager("evidence")
+        yield Table("behind", leads=False)
 
-    def question(self) -> None:
-        return None
+    def question(self) -> str | None:
+        return self.table("lever-list").mark.key if self.screen.has_class("-tall") else None
 
     @staticmethod
-    def answer(view: View, question: None) -> pl.DataFrame:
-        return view.once("levers", lambda: levers(view.census, view.query).filter("applies"))
+    def answer(view: View, question: str | None) -> tuple[pl.DataFrame, pl.DataFrame | None]:
+        listed = view.once("levers", lambda: levers(view.census, view.query).filter("applies"))
+        return listed, sessions_behind(view, Subject("lever", question)) if question in list(
+            listed["key"]
+        ) and question else None
 
-    def show(self, view: View, answer: pl.DataFrame) -> None:
+    def show(self, view: View, answer: tuple[pl.DataFrame, pl.DataFrame | None]) -> None:
+        listed, behind = answer
+        self.table("behind").set_class(behind is None, "-absent")
+        if behind is not None:
+            self.table("behind").fill(Rows(behind, past_columns(view, behind), SEARCHED), "The sessions behind it")
         empty = f"No lever applies to the sessions in this range ({view.range_name}). t widens it."
         self.table("lever-list").fill(
-            Rows(answer, _columns(view, answer), ("key", "change"), empty),
+            Rows(listed, _columns(view, listed), ("key", "change"), empty),
             self.pages(),
             plain("■ at least □ at most · levers overlap, so there is no total", "muted"),
         )
@@ -50,26 +59,34 @@ class LeversPane(ChangesPane[None, pl.DataFrame]):
         row = self.table("lever-list").selected
         return f"{row['change']}. {row['evidence']}" if row else None
 
+    def in_hand(self) -> Subject:
+        row = self.table("behind").selected
+        return Subject("session", row["session"]) if row and self.table("behind").has_focus else EVERYTHING
+
     def on_table_moved(self) -> None:
-        self._show_evidence()
+        if self.table("lever-list").has_focus:
+            self.table("behind").restore()
+            self._show_evidence()
 
     def on_table_chosen(self, event: Table.Chosen) -> None:
-        self.go(Place("sessions", Subject("lever", event.row["key"])))
+        key = event.row["key"]
+        self.go(session_place(key) if event.table.id == "behind" else Place("sessions", Subject("lever", key)))
 
     def _show_evidence(self) -> None:
-        table = self.table("lever-list")
-        onwards = table.shown.slice(table.shown["key"].index_of(table.mark.key) or 0).to_dicts()
-        footer = f"enter lists the {counted(onwards[0]['sessions'], 'session')} behind it" if onwards else ""
-        self.get_widget_by_id("evidence", Canvas).show(partial(_evidence, onwards), "Evidence", plain(footer, "muted"))
+        pager, row = self.query_one(Pager), self.table("lever-list").selected
+        pager.set_class(row is None, "-absent")
+        if row:
+            footer = plain(f"enter lists the {counted(row['sessions'], 'session')} behind it", "muted")
+            pager.show(partial(_evidence, row), row["change"], footer)
 
 
 def _columns(view: View, rows: pl.DataFrame) -> list[Column]:
     measure, largest = view.query.measure, rows.select(pl.col("high").max()).item()
-    in_measure = figure(measure, "high", lambda row: f"{short(row['low'])}-{short(row['high'])}", least=11)
+    in_measure = figure(measure, "high", lambda row: saving(row, measure), least=11)
     return [
         Column("lever", lambda row, _: row["key"], longest(rows["key"], 5), sort="key"),
         Column("change", lambda row, _: plain(row["change"], "muted"), longest(rows["change"]), spare=2),
-        Column("could save", lambda row, cells: range_bar(row["low"], row["high"], largest, cells), 12, 400),
+        chart("could save", lambda row, cells: range_bar(row["low"], row["high"], largest, cells), 12),
         figure("share", "high_pct", lambda row: pct_range(row["low_pct"], row["high_pct"]), least=8),
         *[in_measure] * (measure != "cost"),
         figure(
@@ -79,15 +96,6 @@ def _columns(view: View, rows: pl.DataFrame) -> list[Column]:
     ]
 
 
-def _evidence(onwards: Sequence[Row], width: int, height: int) -> list[Line]:
-    """The selected lever's, and then as many of those below it as fit whole."""
-    lines: list[Line] = []
-    for row in onwards:
-        ink = "muted" if lines else ""
-        card = wrap([*plain(f"{row['key']}: ", ink or "accent bold"), *plain(row["change"], f"{ink} bold")], width)
-        for name, label in _LABELS.items():
-            card += labelled(plain(label, "muted"), plain(row[name], ink), 10, width)
-        if lines and len(lines) + len(card) > height:
-            break
-        lines += [*card, []]
-    return lines
+def _evidence(row: Row, width: int, height: int) -> list[Line]:
+    paragraphs = (labelled(plain(label, "muted"), plain(row[name]), 10, width) for name, label in _LABELS.items())
+    return [line for paragraph in paragraphs for line in paragraph]

@@ -78,8 +78,13 @@ class LivePane(Pane[Asked, Shown]):
         fleet, glance = answer.fleet, self.get_widget_by_id("glance", Canvas)
         self.get_widget_by_id("spend", Canvas).show(
             partial(_overview, view, fleet),
-            joined([plain(view.range_name.capitalize(), "bold"), plain(f"spend by {step_name(fleet.spent.step)}")]),
-            phase_legend(fleet.spent.spend["phase"], view.only_plain),
+            joined(
+                [
+                    plain(view.range_name[0].upper() + view.range_name[1:], "bold"),
+                    plain(f"spend by {step_name(fleet.spent.step)}"),
+                ]
+            ),
+            phase_legend(fleet.spent.spend["phase"], view.is_plain),
         )
         self._show_alerts(view, fleet.alerts)
         self._show_sessions(view, fleet)

@@ -71,7 +71,7 @@ class OrientationPane(Pane[Asked, Shown]):
         self.table("groups").fill(
             Rows(groups, drawn.group_columns(view, by, groups), empty=empty),
             joined([plain(f"Orientation by {by}", "bold"), plain(f"shares of {view.query.measure}")]),
-            phase_legend((phase for phase in PHASES if groups[f"{phase}_pct"].sum()), view.only_plain),
+            phase_legend((phase for phase in PHASES if groups[f"{phase}_pct"].sum()), view.is_plain),
         )
         self.get_widget_by_id("bearings", Canvas).show(
             partial(drawn.details, answer.trend, answer.spread),
@@ -92,7 +92,7 @@ class OrientationPane(Pane[Asked, Shown]):
 
     def action_group(self) -> None:
         if self.view:
-            groups = [by for by in _GROUPS if by != "role" or self.view.group == "role"]
+            groups = self.view.groups(_GROUPS)
             self._by = groups[(groups.index(self._by or self.view.group) + 1) % len(groups)]
             self.table("groups").restore()
             self.ask()

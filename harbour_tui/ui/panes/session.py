@@ -160,10 +160,10 @@ class SessionPane(Pane[Subject, Timeline | None]):
         if timeline is None:
             chart.show(lambda width, height: [], "Session")
             return
-        only_plain, measure = timeline.session["fleet"] == PLAIN, timeline.view.query.measure
+        is_plain, measure = timeline.session["fleet"] == PLAIN, timeline.view.query.measure
         phases = timeline.steps["phase"].drop_nulls().unique()
         cursor = min(row["column"], timeline.turns.height) if row and timeline.turns.height else None
-        chart.show(partial(timeline.draw, cursor=cursor), timeline.title, phase_legend(phases, only_plain))
+        chart.show(partial(timeline.draw, cursor=cursor), timeline.title, phase_legend(phases, is_plain))
         if cursor:
             turn, table = timeline.turns.row(cursor - 1, named=True), self.table("steps")
             readout = f"turn {cursor:,}: {short(turn['window'])} window, {amount_in_words(turn['spend'], measure)}"

@@ -9,8 +9,7 @@ from textual.app import ComposeResult
 from harbour_tui.analysis.levers import lever_sessions
 from harbour_tui.analysis.subjects import EVERYTHING, Subject, dearest_first, sessions_of
 from harbour_tui.fleets.vocabulary import PHASES
-from harbour_tui.reports.text import amount, counted
-from harbour_tui.ui.drawing.columns import figure
+from harbour_tui.reports.text import counted
 from harbour_tui.ui.drawing.lines import joined, plain
 from harbour_tui.ui.drawing.names import phase_legend, subject_name
 from harbour_tui.ui.drawing.session_columns import SEARCHED, past_columns
@@ -40,22 +39,18 @@ class SessionsPane(Pane[Asked, tuple[pl.DataFrame, Timeline | None]]):
 
     @staticmethod
     def answer(view: View, question: Asked) -> tuple[pl.DataFrame, Timeline | None]:
-        listed = view.once(question.subject, partial(_listed, view, question.subject))
+        listed = sessions_behind(view, question.subject)
         return listed, timeline_of(view, question.selected) if question.selected else None
 
     def show(self, view: View, answer: tuple[pl.DataFrame, Timeline | None]) -> None:
-        (listed, timeline), measure = answer, view.query.measure
-        columns = past_columns(view, listed)
-        if self.subject.by == "lever":
-            saving = figure("saving", "high", lambda r: f"{amount(r['low'], measure)}-{amount(r['high'], measure)}", 13)
-            columns.insert(1, saving)
+        listed, timeline = answer
         order = "largest saving first" if self.subject.by == "lever" else "dearest first"
         self.table("listed").fill(
-            Rows(listed, columns, SEARCHED, f"None in this range ({view.range_name}). t widens it."),
+            Rows(listed, past_columns(view, listed), SEARCHED, f"None in this range ({view.range_name}). t widens it."),
             joined([subject_name(self.subject), plain(counted(listed.height, "session")), plain(order)]),
         )
         preview = self.get_widget_by_id("preview", Canvas)
-        legend = phase_legend((phase for phase in PHASES if listed[phase].sum()), view.only_plain)
+        legend = phase_legend((phase for phase in PHASES if listed[phase].sum()), view.is_plain)
         if timeline and listed.height:
             preview.show(timeline.draw, timeline.title, legend)
         else:
@@ -67,6 +62,10 @@ class SessionsPane(Pane[Asked, tuple[pl.DataFrame, Timeline | None]]):
 
     def on_table_chosen(self, event: Table.Chosen) -> None:
         self.go(session_place(event.row["session"]))
+
+
+def sessions_behind(view: View, subject: Subject) -> pl.DataFrame:
+    return view.once(subject, partial(_listed, view, subject))
 
 
 def _listed(view: View, subject: Subject) -> pl.DataFrame:
