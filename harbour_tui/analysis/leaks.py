@@ -1,6 +1,5 @@
 """The recall leak: identifiers that a session used before anything had shown them to it."""
 
-import json
 import re
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -28,15 +27,16 @@ def leaked_identifiers(records: Iterable[Record]) -> list[str]:
         if isinstance(record, Prompt):
             given.append(record.text)
         elif isinstance(record, Attachment):
-            given.append(json.dumps(record.fields, ensure_ascii=False))
+            given += texts_in(record.fields)
         elif isinstance(record, ToolUse):
             given.append(record.tool)
-            used += (word for said in _texts(record.input) for word in _WORD.findall(_NO_NAME.sub(" ", mask(said))))
+            used += (word for said in texts_in(record.input) for word in _WORD.findall(_NO_NAME.sub(" ", mask(said))))
     known = "\n".join(given).lower()
     return [word for word in dict.fromkeys(used) if _CODE_LIKE.search(word) and word.lower() not in known]
 
 
-def _texts(given: dict[str, Any]) -> Iterator[str]:
+def texts_in(given: dict[str, Any]) -> Iterator[str]:
+    """Its values, at any depth."""
     waiting: list[Any] = [given]
     while waiting:
         value = waiting.pop()

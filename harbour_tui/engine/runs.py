@@ -1,6 +1,5 @@
 """Reads one arm of a benchmark: which question each session was asked, what it answered, and what it spent."""
 
-import json
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -10,7 +9,7 @@ from typing import Any
 import polars as pl
 
 from harbour_tui.analysis.benchmark import Run
-from harbour_tui.analysis.leaks import leaked_identifiers
+from harbour_tui.analysis.leaks import leaked_identifiers, texts_in
 from harbour_tui.analysis.measures import IS_MAIN, tally
 from harbour_tui.analysis.selection import in_range, matching_sessions
 from harbour_tui.engine.answers import ANSWERS_FOLDER, answer_files, answer_paths, last_written
@@ -45,12 +44,13 @@ def _run(arm: str, session: Mapping[str, Any], saved: Mapping[str, Path]) -> Run
     calls.sort(key=lambda call: call.line.position)
     answer = _answer(question, calls, saved, records[0].line.cwd) if question else None
     paths, ignored = answer_paths(answer or "")
+    told = (said.lower() for call in calls if call.tool != "Read" for said in texts_in(call.input))
     return Run(
         arm=arm,
         session=session["session"],
         folder=os.path.dirname(session["path"]),
         question=question,
-        hands_in=any(f"{question}.txt" in json.dumps(call.input).lower() for call in calls if call.tool != "Read"),
+        hands_in=any(f"{question}.txt" in said for said in told),
         answer=None if answer is None else paths,
         ignored_lines=ignored,
         tokens=session["tokens"] or 0,
@@ -68,8 +68,8 @@ def _run(arm: str, session: Mapping[str, Any], saved: Mapping[str, Path]) -> Run
 def _questions(records: Sequence[Record]) -> Iterator[str]:
     """A prompt comes first, since a CLAUDE.md can name another question as an example."""
     prompts = [record.text for record in records if isinstance(record, Prompt)]
-    inputs = (json.dumps(record.input) for record in records if isinstance(record, ToolUse))
-    attached = (json.dumps(record.fields) for record in records if isinstance(record, Attachment))
+    inputs = (said for record in records if isinstance(record, ToolUse) for said in texts_in(record.input))
+    attached = (said for record in records if isinstance(record, Attachment) for said in texts_in(record.fields))
     for texts in (prompts, inputs, attached):
         yield from (question.lower() for said in texts for question in _QUESTION.findall(said))
 
