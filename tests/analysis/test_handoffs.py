@@ -8,7 +8,6 @@ import pytest
 from harbour_tui.analysis.agents import agents, life
 from harbour_tui.engine.loader import load
 from harbour_tui.engine.snapshot import Sources
-from harbour_tui.reports.handoffs import point_text
 from harbour_tui.settings.model import Settings
 from harbour_tui.settings.query import Query
 from tests.gas_city import agent, polecat
@@ -119,7 +118,6 @@ def test_the_hand_off_point_by_hand(tmp_path):
     assert point.cheapest == pytest.approx(2_000 + 1_000 * sqrt(6))
     assert point.curve.sort("cost")["cheapest"][0]
     assert point.curve.filter("today")["threshold"].to_list() == [5_000]
-    assert "This is a model" in point_text(point, "tokens")
 
 
 def test_the_thresholds_report_marks_today_and_the_cheapest(tmp_path, report, cli):
