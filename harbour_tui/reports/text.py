@@ -37,7 +37,7 @@ def dollars(cost: float | None, at_least: bool = False) -> str:
         return "unpriced"
     if 0 < cost < 0.005:
         return f"{'≥' * at_least}${cost:.3f}" if cost >= 0.0005 else "<$0.001"
-    digits = f"{cost:.2f}" if cost < 99.995 else f"{cost:,.0f}" if cost < 9999.5 else short(cost)
+    digits = f"{cost:.2f}" if cost < 99.995 else f"{cost:,.0f}" if cost < 99_999.5 else short(cost)
     return f"{'≥' * at_least}${digits}"
 
 

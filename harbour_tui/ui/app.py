@@ -222,7 +222,8 @@ class Dashboard(App[None]):
 
     async def _open(self, place: Place, tab: str | None = None) -> None:
         left, pane = self.pane, self._panes[place.pane]
-        self._left_at[left.id or ""] = left.place()
+        if left.subject == EVERYTHING or left.id == "session":
+            self._left_at[left.id or ""] = left.place()
         pane.enter(place)
         self.pane, self._tabs.active = pane, tab or pane.TAB or self._tabs.active
         self._tabs.redraw()

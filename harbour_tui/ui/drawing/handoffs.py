@@ -4,6 +4,7 @@ import polars as pl
 
 from harbour_tui.analysis.agents import Life
 from harbour_tui.analysis.handoff_point import HandoffPoint
+from harbour_tui.reports.handoffs import point_text
 from harbour_tui.reports.text import amount, pct, short
 from harbour_tui.settings.query import Measure, Query
 from harbour_tui.ui.drawing.calls import COMPACTION
@@ -74,7 +75,7 @@ def _figures(row: Row) -> list[Line]:
 def handoff_point(point: HandoffPoint | None, measure: Measure, width: int, height: int) -> list[Line]:
     if point is None:
         return wrap(plain("The model needs one hand-off or compaction after the window has grown.", "muted"), width)
-    left = width * 11 // 20
+    left = max(width // 3, width - 70) if width < 100 else width * 3 // 5
     cells = max(2, left - _GUTTER - 2)
     low, high = float(point.curve["threshold"][0]), float(point.curve["threshold"][-1])
 
@@ -102,14 +103,9 @@ def handoff_point(point: HandoffPoint | None, measure: Measure, width: int, heig
             width - left,
         )
 
-    measured = (
-        f"From a base of {short(point.base)}, growth of {short(point.growth)} a turn, "
-        f"and {amount(point.reorientation, measure)} a re-orientation."
-    )
     words = [
         *at("▲ today", "alert", point.today),
         *at("● cheapest", "accent", point.cheapest),
-        plain(f"{pct(point.saving_pct)} less than today" if point.saving_pct >= 1 else "Today's is as cheap", "bold"),
-        *wrap(plain(measured, "muted"), width - left),
+        *wrap(plain(point_text(point, measure), "muted"), width - left),
     ]
     return beside([*chart, [(" " * _GUTTER, ""), *axis(ticks, cells)]], left, words)

@@ -1,14 +1,13 @@
 """One colour and one glyph for each meaning.
 
 An ink is one or more of these words: a colour's name, `fill:` and a colour's name for an area of a chart, `bold`,
-`cursor`, or `resting` for the cursor of a table that is not in focus.
+`cursor`, `resting` for the cursor of a table that is not in focus, or `striped` to tell an area from the one above.
 """
 
 from functools import cache
 from typing import NamedTuple
 
 from rich.color import Color, blend_rgb
-from rich.color_triplet import ColorTriplet
 from rich.style import Style
 
 
@@ -20,11 +19,11 @@ class Paint(NamedTuple):
 
 PHASES = {
     "bootstrap": Paint("▓", "#c0704a", "#9a4a22"),
-    "briefing": Paint("▒", "#f0a050", "#c96f0a"),
-    "finding": Paint("░", "#e6cf73", "#a68a00"),
-    "reorientation": Paint("▚", "#b894ee", "#8250c8"),
-    "work": Paint("█", "#5fb98a", "#2a8a58"),
-    "quiet": Paint("∷", "#7c859b", "#7d8596"),
+    "briefing": Paint("▒", "#e29a50", "#c96f0a"),
+    "finding": Paint("░", "#dcc46c", "#a68a00"),
+    "reorientation": Paint("▚", "#a988dc", "#8250c8"),
+    "work": Paint("█", "#4a9c74", "#3a9668"),
+    "quiet": Paint("∷", "#6d768c", "#8a92a3"),
     "subagents": Paint("▤", "#52b8d0", "#1587a3"),
 }
 BLOCKS = {
@@ -63,6 +62,7 @@ _OTHERS = {
 }
 PAINTS = {**_OTHERS, **PHASES, **BLOCKS}
 _SOLID = "█"
+_STRIPE = 0.14
 _SHADES = "▓▒░▚"
 
 
@@ -90,20 +90,20 @@ def style(ink: str, dark: bool, colourless: bool) -> Style:
         elif word in ("cursor", "resting"):
             whole += Style(bgcolor=colour(word, dark))
         elif word.startswith("fill:"):
-            whole += _area(word.removeprefix("fill:"), dark)
-        else:
+            whole += _area(word.removeprefix("fill:"), dark, _STRIPE * ("striped" in words))
+        elif word != "striped":
             whole += Style(color=colour(word, dark))
     return whole
 
 
-def _area(name: str, dark: bool) -> Style:
+def _area(name: str, dark: bool, fading: float) -> Style:
     """Nearly solid: the glyph is a faint texture in colour, and all there is without it."""
     full, behind = (Color.parse(colour(each, dark)).get_truecolor() for each in (name, "background"))
 
     def faded(part: float) -> Color:
-        return Color.from_triplet(blend_rgb(ColorTriplet(*full), behind, part))
+        return Color.from_triplet(blend_rgb(full, behind, fading + part))
 
     glyph = PAINTS[name].glyph or _SOLID
     if glyph == _SOLID:
         return Style(color=faded(0), bgcolor=faded(0))
-    return Style(color=faded(0), bgcolor=faded(0.14)) if glyph in _SHADES else Style(color=faded(0.2), bgcolor=faded(0))
+    return Style(color=faded(0), bgcolor=faded(0.1)) if glyph in _SHADES else Style(color=faded(0.2), bgcolor=faded(0))

@@ -69,7 +69,7 @@ def live_columns(view: View, sessions: pl.DataFrame, alerted: Set[str]) -> list[
         Column("window", window, 6, 13, right=True, sort="window", spare=1),
         shared.spend_column(view),
         shared.orientation_column(spare=2),
-        shared.phases_column(24, spare=4),
+        shared.phases_column(sessions, 24, spare=4),
         Column("last 30 min", recent, RECENT_STEPS, spare=3),
         Column("now", doing, 24, 400, sort="last_at"),
     ]

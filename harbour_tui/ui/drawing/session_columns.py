@@ -11,6 +11,7 @@ from harbour_tui.ui.drawing.names import Row, moment, phase_stack, session_name
 from harbour_tui.ui.view import View
 
 SEARCHED = ("session", "title", "role", "ticket", "repo")
+_TO_SCALE_FROM = 30
 
 
 def name_column(sessions: pl.DataFrame, least: int = 22) -> Column:
@@ -24,7 +25,12 @@ def repo_columns(sessions: pl.DataFrame, spare: int) -> list[Column]:
     """None where it would be the same in every row."""
     repos = sessions["repo"]
     column = Column(
-        "repo", lambda row, _: plain(row["repo"] or "", "muted"), 8, longest(repos, most=22), sort="repo", spare=spare
+        "repo",
+        lambda row, _: plain(row["repo"] or "", "muted"),
+        longest(repos, 4, 12),
+        longest(repos, most=22),
+        sort="repo",
+        spare=spare,
     )
     return [column] * (repos.n_unique() > 1)
 
@@ -38,8 +44,15 @@ def orientation_column(spare: int = 0) -> Column:
     return figure("orient.", "upper_pct", lambda row: pct_range(row["lower_pct"], row["upper_pct"]), spare=spare)
 
 
-def phases_column(most: int, spare: int) -> Column:
-    return chart("phases", lambda row, cells: stacked_bar(phase_stack(row), cells), 10, most, spare=spare)
+def phases_column(sessions: pl.DataFrame, most: int, spare: int) -> Column:
+    """Where there is room, a bar's length is its session's spend."""
+    dearest = sessions.select(pl.col("spend").max()).item() or 1
+
+    def phases(row: Row, cells: int) -> Line:
+        length = max(1, round(cells * (row["spend"] or 0) / dearest)) if cells >= _TO_SCALE_FROM else cells
+        return stacked_bar(phase_stack(row), length)
+
+    return chart("phases", phases, 10, most, spare=spare)
 
 
 def started_column(view: View, spare: int) -> Column:
@@ -58,10 +71,10 @@ def past_columns(view: View, sessions: pl.DataFrame) -> list[Column]:
     return [
         name_column(sessions),
         *[figure("could save", "high", lambda row: saving(row, view.query.measure), 13)] * ("high" in sessions.columns),
-        *repo_columns(sessions, spare=1),
+        *repo_columns(sessions, spare=3),
         started_column(view, spare=2),
         figure("turns", "turns", lambda row: f"{row['turns']:,}", spare=4),
         spend_column(view),
         orientation_column(),
-        phases_column(1000, spare=3),
+        phases_column(sessions, 1000, spare=1),
     ]

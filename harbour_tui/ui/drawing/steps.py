@@ -25,7 +25,7 @@ def step_columns(view: View) -> list[Column]:
     def what(row: Row, cells: int) -> Line:
         nested = plain("│ " * row["depth"], "subagents")
         if row["kind"] == "reply":
-            return nested + plain(f"{short(row['output'])} tokens of output, and no call", "muted")
+            return nested + plain(f"{short(row['output'])} tokens out, no call", "muted")
         return nested + call_text(row, cells - width_of(nested))
 
     def blank_if_none(name: str, text: Callable[[float], str]) -> Callable[[Row], str]:
@@ -34,8 +34,10 @@ def step_columns(view: View) -> list[Column]:
     return [
         Column("", mark, 1),
         Column("turn", lambda row, _: plain(str(row["turn"]), "muted" if row["depth"] else ""), 4, right=True),
-        Column("time", lambda row, _: plain(f"{row['time']:%H:%M:%S}", "muted"), 8, spare=1),
-        Column("class", lambda row, _: plain(row["call_class"] or "reply", "muted"), 8, 12, sort="call_class", spare=2),
+        Column(
+            "time", lambda row, cells: plain(f"{row['time']:%H:%M:%S}"[: 8 if cells > 7 else 5], "muted"), 5, 8, spare=1
+        ),
+        Column("class", lambda row, _: plain(row["call_class"] or "reply", "muted"), 12, sort="call_class", spare=2),
         Column("call", what, 28, 400),
         figure("result", "result_tokens", lambda row: result_text(row) if row["kind"] == "call" else ""),
         figure("carried", "carried_tokens", blank_if_none("carried_tokens", short), spare=3),

@@ -40,9 +40,10 @@ def cause_bars(why: Why, width: int, height: int) -> list[Line]:
 def _cause(cause: Cause, cells: int, brief: bool = False) -> Line:
     if cause.block == "rewrites":
         rewrites, reason = counted(cause.instances, "cache rewrite"), REWRITE_CAUSES.get(cause.item)
-        return plain(f"{rewrites}{', mostly' * (cause.instances > 1)} {reason}" if reason and not brief else rewrites)
+        because = f"{', mostly' * (cause.instances > 1)} {reason}" if reason else ""
+        return plain(rewrites if brief else f"on {rewrites}{because}")
     if cause.block == "delegated":
-        return plain(counted(cause.instances, "subagent"))
+        return plain("on " * (not brief) + counted(cause.instances, "subagent"))
     if cause.block in ("base", "output"):
         return plain(cause.item)
     name = clip(item_name(cause.item, cause.block, cells, with_repo=False), cells)

@@ -122,14 +122,13 @@ class LivePane(Pane[Asked, Shown]):
     def _show_sessions(self, view: View, fleet: Fleet) -> None:
         sessions = fleet.sessions
         counts = {state: int((sessions["state"] == state).sum()) for state in (live.RUNNING, live.WAITING, live.ENDED)}
-        if counts[live.ENDED] < sessions.height:
+        if any_live := counts[live.ENDED] < sessions.height:
             columns = live_rows.live_columns(view, sessions, set(fleet.alerts["session"]))
             states = [plain(f"{count:,} {state}") for state, count in counts.items() if count]
         else:
-            columns, states = past_columns(view, sessions), [plain("nothing running"), plain("dearest first")]
-        rows = Rows(
-            sessions, columns, (*SEARCHED, "state"), f"No sessions in this range ({view.range_name}). t widens it."
-        )
+            columns, states = past_columns(view, sessions), [plain("nothing running")]
+        empty = f"No sessions in this range ({view.range_name}). t widens it."
+        rows = Rows(sessions, columns, (*SEARCHED, "state"), empty, order="dearest first" * (not any_live))
         self.table("running").fill(rows, joined([plain("Sessions", "bold"), *states]))
 
 

@@ -78,8 +78,8 @@ class OrientationPane(Pane[Asked, Shown]):
             subject_name(answer.subject),
             plain(drawn.nearer_end(answer.subject), "muted"),
         )
-        members = Rows(answer.members, past_columns(view, answer.members), SEARCHED, empty="")
-        self.table("members").fill(members, "Its sessions, dearest first")
+        members = Rows(answer.members, past_columns(view, answer.members), SEARCHED, "", order="dearest first")
+        self.table("members").fill(members, "Its sessions")
 
     def in_hand(self) -> Subject:
         if self.table("members").has_focus and (row := self.table("members").selected):

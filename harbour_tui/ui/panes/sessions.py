@@ -46,8 +46,14 @@ class SessionsPane(Pane[Asked, tuple[pl.DataFrame, Timeline | None]]):
         listed, timeline = answer
         order = "largest saving first" if self.subject.by == "lever" else "dearest first"
         self.table("listed").fill(
-            Rows(listed, past_columns(view, listed), SEARCHED, f"None in this range ({view.range_name}). t widens it."),
-            joined([subject_name(self.subject), plain(counted(listed.height, "session")), plain(order)]),
+            Rows(
+                listed,
+                past_columns(view, listed),
+                SEARCHED,
+                f"None in this range ({view.range_name}). t widens it.",
+                order=order,
+            ),
+            joined([subject_name(self.subject), plain(counted(listed.height, "session"))]),
         )
         preview = self.get_widget_by_id("preview", Canvas)
         legend = phase_legend((phase for phase in PHASES if listed[phase].sum()), view.is_plain)

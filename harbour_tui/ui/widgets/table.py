@@ -37,6 +37,7 @@ class Rows:
     empty: str = "Nothing here."
     whole_line: Callable[[Row, int], Line | None] | None = None  # for a row that ignores the columns
     header: bool = True
+    order: str = ""  # the frame's own, in words
 
     @staticmethod
     def none(reason: str) -> "Rows":
@@ -149,6 +150,9 @@ class Table(Canvas, can_focus=True):
     def footer(self) -> Line:
         total = self.shown.height
         parts = [
+            plain(self._rows.order, "muted")
+            if self._rows.order and not (self.mark.sort or self.mark.reverse)
+            else None,
             plain(f"/{self.mark.filter}", "accent") if self.mark.filter else None,
             plain(f"{self._at + 1:,} of {total:,}", "muted") if total > self._room else None,
         ]
@@ -186,7 +190,8 @@ class Table(Canvas, can_focus=True):
     def _line(self, at: int, width: int) -> Line:
         row = self.shown.row(at, named=True)
         whole = self._rows.whole_line(row, width) if self._rows.whole_line else None
-        return fit(whole or self._layouts[width].row(row), width)
+        line = fit(whole or self._layouts[width].row(row), width)
+        return [(text, f"{ink} striped" if at % 2 and ink.startswith("fill:") else ink) for text, ink in line]
 
     def _heading(self, column: Column, cells: int) -> Line:
         if not column.sort or column.sort != self.mark.sort:
