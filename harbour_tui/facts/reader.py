@@ -118,7 +118,7 @@ class SessionReader:
         tracker = self._tracker
         if not files or tracker is None:
             return facts
-        facts.sessions.append(self._session_row(session, files, tracker, logs[0].checkouts))
+        facts.sessions.append(self._session_row(session, files, tracker, logs))
         facts.beats = [
             BeatRow(b.line.key, b.line.position, b.line.at, b.line.active, b.title, b.kind, b.ticket and mask(b.ticket))
             for b in tracker.beats
@@ -143,18 +143,19 @@ class SessionReader:
                 file.usage_lines,
                 reader.skipped,
                 "\n".join(reader.bad_lines),
-                reader.problem or ("no line of it is JSON" if reader.skipped == reader.lines > 0 else None),
+                _problem(file),
                 file.version,
                 file.line_tokens,
                 len(turns),
                 sum([turn.input + turn.output + turn.cache_read + turn.cache_write for turn in turns]),
                 "\n".join(f"{lines} {title_of(kind)[:40]}" for kind, lines in file.passed_over.items()),
+                reader.half_written,
             )
 
     def _session_row(
-        self, session: SessionFiles, files: list[TranscriptFile], tracker: BeatTracker, checkouts: Checkouts
+        self, session: SessionFiles, files: list[TranscriptFile], tracker: BeatTracker, logs: list[ThreadLog]
     ) -> SessionRow:
-        main, stem = files[0], stem_of(session.path)
+        main, stem, checkouts = files[0], stem_of(session.path), logs[0].checkouts
         undated = session.mtime_ns // 1000
         ticket = tracker.ticket or (checkouts.repo if self._rank == len(self._fleets) - 1 else None)
         return SessionRow(
@@ -166,12 +167,26 @@ class SessionReader:
             ticket=ticket and mask(ticket),
             start_repo=checkouts.repo,
             checkout=checkouts.top,
-            title=title_of(main.title) or tracker.title or ("subagents of a missing session" if main.agent else ""),
+            title=title_of(main.title) or tracker.title or _untitled(main, logs[0]),
             started=min((file.first_at for file in files if file.first_at), default=undated),
             last_at=max(file.last_at for file in files) or undated,
             main_last_at=main.last_at or undated,
             active=main.active,
         )
+
+
+def _problem(file: TranscriptFile) -> str | None:
+    """A file that is mostly bad lines, and has no good one of ours, is a bad file."""
+    reader = file.reader
+    if reader.problem or file.is_transcript or 2 * reader.skipped <= reader.lines:
+        return reader.problem
+    return f"it is {reader.bad_lines[0].partition(': ')[2]}"
+
+
+def _untitled(main: TranscriptFile, log: ThreadLog) -> str:
+    if main.agent:
+        return "subagents of a missing session"
+    return f"(no prompt) {next((call.summary for call in log.calls.values()), '')}".strip()
 
 
 def _gather(facts: SessionFacts, logs: list[ThreadLog]) -> None:

@@ -65,7 +65,7 @@ def _relabel_call(call: CallRow, old: list[TouchRow], fleet: Fleet, checkouts: C
     label = label_call(call.tool, given, call.cwd, fleet, checkouts)
     new = call_row(ToolUse(_line(call, call.cwd), call.key, call.tool, given), label)
     call.call_class, call.acts, call.questions = new.call_class, new.acts, new.questions
-    if call.status not in ("ok", "pending"):
+    if call.status not in ("ok", "pending") or label.unnamed_tickets:
         return old
     call.block, call.item = new.block, new.item
     if not call.command:  # nothing is kept of this tool's input

@@ -31,6 +31,7 @@ class FileRow:
     responses: int = 0  # in this file, copies of other files' included
     response_tokens: int = 0
     passed_over: str = ""  # the types of line that hold nothing we count, a line each: how many, then the type
+    half_written: bool = False  # its last line, which is read once it is whole
 
 
 @dataclass(slots=True)
@@ -100,7 +101,7 @@ class TurnRow:
 
     def with_usage_of(self, other: "TurnRow") -> "TurnRow":
         """A later copy of a response can hold its final usage."""
-        return replace(other, thread=self.thread, position=self.position, at=self.at)
+        return replace(other, thread=self.thread, position=self.position, at=self.at, compacted=self.compacted)
 
 
 @dataclass(slots=True)

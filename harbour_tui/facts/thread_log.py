@@ -9,14 +9,17 @@ from sys import intern
 from harbour_tui.facts.rows import BlockRow, CallRow, TouchRow, TurnRow
 from harbour_tui.fleets.beats import BeatTracker, title_of
 from harbour_tui.fleets.calls import CallLabel, label_call
+from harbour_tui.fleets.deeds import WHOLE_FILE
 from harbour_tui.fleets.fleet import Fleet, first_match
-from harbour_tui.fleets.paths import Checkouts, folder
+from harbour_tui.fleets.paths import FILE_BLOCKS, Checkouts, folder
+from harbour_tui.fleets.tickets import identifier_in
 from harbour_tui.transcripts.lines import LineReader
 from harbour_tui.transcripts.masking import mask
 from harbour_tui.transcripts.offers import offers
 from harbour_tui.transcripts.records import (
     MAIN_THREAD,
     Attachment,
+    Compaction,
     Line,
     Prompt,
     Record,
@@ -49,6 +52,8 @@ class ThreadLog:
         self.touches: dict[str, list[TouchRow]] = {}
         self.blocks: dict[str, BlockRow] = {}
         self._requests: set[str] = set()
+        self._unnamed: dict[str, str] = {}  # by call, the uuid or variable by which it asked for a ticket
+        self._compacted: set[str] = set()  # subagents whose next turn follows a compaction
 
     def move_to(self, checkouts: Checkouts) -> None:
         # A checkout remembers the repo used last, and calls are labelled ahead of the attachments between them.
@@ -66,7 +71,10 @@ class ThreadLog:
                 self._use(record, next(labels))
             elif type(record) is ToolResult:
                 self._result(record)
-            elif record.line.thread != MAIN_THREAD or record.line.key in self.blocks:
+            elif record.line.thread != MAIN_THREAD:
+                if type(record) is Compaction:
+                    self._compacted.add(record.line.thread)
+            elif record.line.key in self.blocks:
                 continue
             elif type(record) is Prompt:
                 self._prompt(record)
@@ -83,7 +91,7 @@ class ThreadLog:
             earlier.finished = earlier.finished or seen.finished
             return
         first = earlier or line
-        self.turns[seen.key] = TurnRow(
+        turn = self.turns[seen.key] = TurnRow(
             seen.key,
             first.thread,
             first.position,
@@ -97,6 +105,11 @@ class ThreadLog:
             seen.cache_write_1h,
             seen.finished or (earlier is not None and earlier.finished),
         )
+        if earlier is not None:
+            turn.compacted = earlier.compacted
+        elif line.thread in self._compacted:
+            self._compacted.remove(line.thread)
+            turn.compacted = True
 
     def _use(self, use: ToolUse, label: CallLabel) -> None:
         if use.key in self.calls:
@@ -107,6 +120,8 @@ class ThreadLog:
             self.reader.skip(label.problem, line.number)
         if label.is_request:
             self._requests.add(use.key)
+        if len(label.unnamed_tickets) == 1:  # of several, there is no telling which answer is whose
+            self._unnamed[use.key] = label.unnamed_tickets[0]
         if label.touches:
             self.touches[use.key] = touch_rows(call, label)
         if line.thread == MAIN_THREAD:
@@ -125,9 +140,11 @@ class ThreadLog:
         if call.status != "ok":
             # A hand-off waits to be killed, so even one that worked can end in an error.
             self.touches[result.key] = [t for t in self.touches.get(result.key, ()) if t.action == "handoff"]
-            if call.call_class == "read":
+            if call.call_class == "read" or call.block in FILE_BLOCKS:
                 call.block, call.item = "other", "failed reads"
             return
+        if result.key in self._unnamed:
+            self._name_ticket(call, f"ticket {self._unnamed.pop(result.key)}", result.text)
         if self.fleet.results:
             self._add_events(call, result.text)
         if touches := self.touches.get(result.key):
@@ -139,6 +156,16 @@ class ThreadLog:
                 touch.size = size / len(reads)
         if "prompt-fetch" in call.acts and line.thread == MAIN_THREAD:
             self.tracker.on_fetched_prompt(line, result.text)
+
+    def _name_ticket(self, call: CallRow, asked: str, result: str) -> None:
+        touches = [touch for touch in self.touches.get(call.key, ()) if touch.thing != asked]
+        others = [touch.thing.removeprefix("ticket ") for touch in touches]
+        if name := identifier_in(result, self.fleet.ticket_id, others):
+            thing = mask(f"ticket {name}")
+            read = TouchRow(call.key, call.thread, call.position, call.at, "read", "ticket", None, thing, *WHOLE_FILE)
+            self.touches[call.key] = [*touches, read]
+            if call.block == "tickets" and not others:
+                call.item = thing
 
     def _add_events(self, call: CallRow, result: str) -> None:
         """Those whose ticket only the result names."""

@@ -8,7 +8,7 @@ from typing import Any
 from harbour_tui.fleets.deeds import UNKNOWN_LINES, WHOLE_FILE, Deed, LineRange
 from harbour_tui.fleets.fleet import Fleet
 from harbour_tui.fleets.heredocs import without_heredocs
-from harbour_tui.fleets.paths import UNKNOWN, Checkouts, file_kind, folder, is_claude_note, resolve
+from harbour_tui.fleets.paths import LONGEST_PATH, UNKNOWN, Checkouts, file_kind, folder, is_claude_note, resolve
 from harbour_tui.fleets.programs import command_deeds
 from harbour_tui.fleets.shell import parse_command
 from harbour_tui.fleets.vocabulary import BLOCK_OF_CLASS, CLASSES, NARROWER_ACTS
@@ -18,7 +18,6 @@ from harbour_tui.transcripts.values import text
 SUBSTANTIVE_CHARACTERS = 500
 _KEPT_CHARACTERS = 600
 _SUMMARY_CHARACTERS = 200
-_LONGEST_PATH = 4096
 _RANK = {name: rank for rank, name in enumerate(CLASSES)}
 _RANK |= {act: _RANK[name] for act, name in NARROWER_ACTS.items()}
 _EDIT_TOOLS = frozenset({"Edit", "Write", "MultiEdit", "NotebookEdit"})
@@ -30,10 +29,11 @@ _TOOL_ACTS = {
 }
 _BACKGROUND_OUTPUT = frozenset({"BashOutput", "TaskOutput"})
 # The input that best says what a call was about, in order of preference. None of them holds a file's contents.
-_TELLING_INPUTS = ("pattern", "url", "query", "description", "subject", "summary", "skill", "path", "status", "reason")
+_TELLING_INPUTS = ("pattern", "url", "query", "subject", "description", "summary", "skill", "path", "status", "reason")
 _LEADING_CD = re.compile(r"""\s*cd +(?:"[^"]*"|'[^']*'|\S+) *(?:&&|;|\n)\s*""")
 # Long quoted text is a payload: a comment, a script or a file's contents.
-_QUOTED = re.compile(r"""'[^']*'|"[^"\\]*(?:\\.[^"\\]*)*\"""", re.DOTALL)
+_QUOTED = re.compile(r"""'[^']*'?|"[^"\\]*(?:\\.[^"\\]*)*"?""", re.DOTALL)
+_UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _LONGEST_QUOTE = 120
 
 
@@ -58,6 +58,7 @@ class CallLabel:
     command: str = ""  # masked, without heredoc bodies and long quoted text; for a file tool, the path
     command_size: int = 0  # of the whole shell command
     is_request: bool = False
+    unnamed_tickets: tuple[str, ...] = ()  # read by uuid or by a variable, so that only the result can name them
     problem: str | None = None
 
 
@@ -98,7 +99,7 @@ def _shell_deeds(command: str, cwd: str, fleet: Fleet, label: CallLabel) -> list
         for simple in parse_command(command, cwd):
             deeds += command_deeds(simple, fleet)
     except ValueError as error:
-        deeds, label.problem, command = [], str(error), command[:_SUMMARY_CHARACTERS]
+        deeds, label.problem, command = [], str(error), masked_start(command, _SUMMARY_CHARACTERS)
     kept = without_heredocs(command)
     if len(kept) > _LONGEST_QUOTE and ("'" in kept or '"' in kept):
         kept = _QUOTED.sub(_shorten_quote, kept)
@@ -118,7 +119,7 @@ def _shell_deeds(command: str, cwd: str, fleet: Fleet, label: CallLabel) -> list
 
 def _shorten_quote(quote: re.Match[str]) -> str:
     whole = quote[0]
-    return whole if len(whole) <= _LONGEST_QUOTE else f"{masked_start(whole, _LONGEST_QUOTE - 40)}…{whole[-1]}"
+    return whole if len(whole) <= _LONGEST_QUOTE else f"{masked_start(whole, _LONGEST_QUOTE - 40)}…{whole[0]}"
 
 
 def _tool_deed(
@@ -126,7 +127,7 @@ def _tool_deed(
 ) -> Deed:
     named = text(given.get("file_path") or given.get("notebook_path"))
     if named and (tool == "Read" or tool in _EDIT_TOOLS):
-        path = resolve(named[:_LONGEST_PATH], cwd)
+        path = resolve(named[:LONGEST_PATH], cwd)
         located = checkouts.locate(path)
         label.command = masked_name(path)[:_KEPT_CHARACTERS]
         label.summary = masked_name(located[1] if located else path)[:_SUMMARY_CHARACTERS]
@@ -138,21 +139,28 @@ def _tool_deed(
         return Deed("read", tool, files_read=(path,), lines=lines)
     about = next((value for key in _TELLING_INPUTS if (value := text(given.get(key)))), "")
     label.summary = " ".join(masked_start(about.replace(f"{cwd}/", ""), _SUMMARY_CHARACTERS).split())
+    act = "edit" if tool in _EDIT_TOOLS else _TOOL_ACTS.get(tool, "other")
     for rule in fleet.tools:
         if match := rule.pattern.search(tool):
-            return rule.deed(match, tool, fleet.ticket_id, str(given))
-    act = "edit" if tool in _EDIT_TOOLS else _TOOL_ACTS.get(tool, "other")
+            return rule.deed(match, tool, fleet.ticket_id, _as_text(given))
     item = "subagents' reports" if act == "subagent" else tool
     return Deed(
         act, item, "symbol-search" if tool == "Grep" else None, "commands" if tool in _BACKGROUND_OUTPUT else None
     )
 
 
+def _as_text(value: Any) -> str:
+    try:
+        return str(value)
+    except RecursionError:
+        return ""
+
+
 def _lines_asked(given: dict[str, Any]) -> LineRange:
     if "offset" not in given and "limit" not in given:
         return WHOLE_FILE
     first, length = (
-        int(value) if (value := str(given.get(key))).isdecimal() and len(value) < 10 else 0
+        int(value) if (value := _as_text(given.get(key))).isdecimal() and len(value) < 10 else 0
         for key in ("offset", "limit")
     )
     first = first or 1
@@ -191,6 +199,8 @@ def _add_file_read(path: str, lines: LineRange, label: CallLabel, checkouts: Che
 def _add_thing_read(deed: Deed, kind: str, name: str, label: CallLabel, checkouts: Checkouts) -> None:
     if kind == "ticket" and name.isdecimal():
         name = f"{checkouts.repo}#{name}"
+    if kind == "ticket" and ("$" in name or _UUID.fullmatch(name)) and name not in label.unnamed_tickets:
+        label.unnamed_tickets += (name,)
     if "$" in name or not (name or kind == "instructions"):
         return
     touch = Touch("read", kind, None, mask(f"{kind} {name}".strip()), WHOLE_FILE)

@@ -18,6 +18,7 @@ _VALUED = {
 }
 FILE_PROGRAMS = frozenset({*_VALUED, "echo", "printf", "tee"})
 _SED_SCRIPT_OPTIONS = frozenset(_VALUED["sed"])
+_BRACES = re.compile(r"([^{}]{0,400})\{([^{},]{0,200},[^{}]{0,400})\}([^{}]{0,400})")
 _SED_RANGE = re.compile(r"(\d{1,9})(?:,(\+?\d{1,9}|\$))?p")
 _COUNT = re.compile(r"(?:^| )(?:-n ?|--lines[= ]|-)(\+?\d{1,9})(?: |$)")
 _IN_PLACE = re.compile(r"-[nErsz]*i|--in-place")
@@ -50,7 +51,15 @@ def files_shown(command: SimpleCommand, paths: list[str]) -> tuple[str, ...]:
         last = last.sink
     if command.captured or last.output_file or command.output_file:
         return ()
-    return tuple([resolve(path, command.cwd) for path in paths if "*" not in path and "?" not in path])
+    named = [name for path in paths if "*" not in path and "?" not in path for name in _alternatives(path)]
+    return tuple([resolve(name, command.cwd) for name in named])
+
+
+def _alternatives(path: str) -> list[str]:
+    """`lib/{a,b}.js` is two files."""
+    if "{" in path and (braces := _BRACES.fullmatch(path)):
+        return [braces[1] + choice + braces[3] for choice in braces[2].split(",")]
+    return [path]
 
 
 def lines_shown(command: SimpleCommand) -> LineRange:

@@ -1,8 +1,11 @@
 """Cuts heredoc bodies out of a shell command. They are data, and tree-sitter misreads some ways of writing them."""
 
 import re
+from itertools import islice
 
 PLACEHOLDER = "__heredoc_"
+_MOST_HEREDOCS = 100
+_MOST_MENTIONS = 5_000  # of the closing word, inside the body
 _OPENER = re.compile(r"""(?<!<)<<(?!<)-?[ \t]*(?:'([^'\n]+)'|"([^"\n]+)"|\\?([A-Za-z_][\w-]*))""")
 
 
@@ -10,12 +13,12 @@ def cut_heredocs(command: str, bodies: list[str]) -> str:
     """The command with each heredoc turned into an input file named by PLACEHOLDER and its index in `bodies`."""
     kept, at = [], 0
     never_closed: set[str] = set()
-    while first := _OPENER.search(command, at):
+    while len(bodies) + len(never_closed) < _MOST_HEREDOCS and (first := _OPENER.search(command, at)):
         line_end = command.find("\n", first.end())
         if line_end < 0:
             break
         resume = line_end
-        for opener in _OPENER.finditer(command, first.start(), line_end):
+        for opener in islice(_OPENER.finditer(command, first.start(), line_end), _MOST_HEREDOCS):
             word = opener[1] or opener[2] or opener[3]
             if word in never_closed or (closer := _find_closer(command, word, resume)) is None:
                 never_closed.add(word)
@@ -30,7 +33,9 @@ def cut_heredocs(command: str, bodies: list[str]) -> str:
 
 def _find_closer(command: str, word: str, start: int) -> tuple[int, int] | None:
     at = start
-    while (at := command.find(word, at + 1)) >= 0:
+    for _ in range(_MOST_MENTIONS):
+        if (at := command.find(word, at + 1)) < 0:
+            break
         line_start, end = command.rfind("\n", max(start, at - 40), at), at + len(word)
         if line_start >= 0 and not command[line_start:at].strip() and command[end : end + 1] in "\r\n)'\"":
             return line_start, end

@@ -9,6 +9,10 @@ from functools import lru_cache
 # Stands before a variable or substitution whose value we do not know. No real path can hold it.
 UNKNOWN = "\0"
 
+LONGEST_PATH = 1024
+FILE_BLOCKS = ("code", "tests", "docs", "data")
+
+_ROOTS = ("/", UNKNOWN)
 _DRIVE = re.compile(r"[A-Za-z]:[\\/]|\\\\\w")
 _GIT_BASH_DRIVE = re.compile(r"/([A-Za-z])/")
 _HOME = re.compile(r"(?:[A-Z]:)?/(?:Users|home)/[^/]+(?=/|$)|/root(?=/|$)")
@@ -24,14 +28,14 @@ def resolve(path: str, cwd: str) -> str:
         path = path.replace("\\", "/")
         if on_windows and (drive := _GIT_BASH_DRIVE.match(path)):
             path = f"{drive[1]}:/{path[3:]}"
-    if path[:1] == "/":
-        pass
-    elif _DRIVE.match(path):
-        path = path[0].upper() + path[1:]
-    elif path.startswith("~"):
+    if path[:1] == "~":
         path = home[0] + path[1:] if (home := _HOME.match(cwd)) and path[1:2] in ("", "/") else path
-    elif path[:1] != UNKNOWN:
-        path = f"{cwd}/{path}"
+    elif path[:1] not in _ROOTS:
+        if _DRIVE.match(path):
+            path = path[0].upper() + path[1:]
+        elif cwd[:1] in _ROOTS or not path.startswith(cwd[: cwd.find("/") + 1] or f"{cwd}/"):
+            # Scrubbing a transcript can cut the same start off its `cwd` and off its absolute paths.
+            path = f"{cwd}/{path}"
     return posixpath.normpath(path) if "./" in path or "//" in path or path.endswith((".", "/")) else path
 
 

@@ -85,8 +85,9 @@ def _interpreted(command: SimpleCommand, fleet: Fleet) -> list[Deed]:
     if name == "perl" and any(re.fullmatch(r"-\w*i\S*", arg) for arg in args):
         files = tuple(resolve(path, command.cwd) for path in operands(args, ("-e", "-pe")))
         return [Deed("edit", "edit results", files_edited=files)]
-    first = next((at for at, arg in enumerate(args) if arg in _INLINE_OPTIONS or not arg.startswith("-")), None)
-    inline = first is not None and args[first] in _INLINE_OPTIONS
+    options = ("-c",) if name in ("bash", "sh", "zsh") else _INLINE_OPTIONS
+    first = next((at for at, arg in enumerate(args) if arg in options or not arg.startswith("-")), None)
+    inline = first is not None and args[first] in options
     filters = command.source is not None and (inline or "json.tool" in args)
     if not (inline or filters or (command.heredoc is not None and (first is None or "-" in args))):
         return [Deed("run", _item(command), "run")]

@@ -3,19 +3,21 @@
 import re
 from dataclasses import dataclass
 
-import tree_sitter_bash
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Node
 
 from harbour_tui.fleets.heredocs import PLACEHOLDER, cut_heredocs
-from harbour_tui.fleets.paths import UNKNOWN, resolve
+from harbour_tui.fleets.paths import LONGEST_PATH, UNKNOWN, resolve
+from harbour_tui.fleets.syntax import statements
 
-MAX_COMMAND_CHARACTERS = 100_000  # not counting heredoc bodies
+MAX_WITH_HEREDOCS = 2_000_000
 _MOST_COMMANDS = 500
 _MOST_NESTED = 60
+_MOST_STEPS = 20_000
+_MOST_WORDS = 1_000
 _MOST_LOOP_ROUNDS = 40
 _LONGEST_VALUE = 10_000
+_MOST_EXPANDED = 200_000  # characters, over all of a command's variables
 
-_PARSER = Parser(Language(tree_sitter_bash.language()))
 _ESCAPED = re.compile(r"\\([^\w])")
 _ESCAPED_IN_QUOTES = re.compile(r'\\(["\\$`])')
 _VARIABLE = re.compile(r"\$\{?(\w+)(?:\}|:?[-=]([^}]*)\})?")
@@ -53,6 +55,8 @@ class SimpleCommand:
 
 def parse_command(command: str, cwd: str) -> list[SimpleCommand]:
     """Raises ValueError for a command past the limit."""
+    if len(command) > MAX_WITH_HEREDOCS:
+        raise ValueError(f"a shell command longer than {MAX_WITH_HEREDOCS:,} characters with its heredocs")
     walk = _Walk(cwd)
     walk.script(command)
     return walk.commands
@@ -67,15 +71,13 @@ class _Walk:
         self.bodies: list[str] = []
         self.source: SimpleCommand | None = None
         self.captured = False
-        self.depth = self.rounds = 0
+        self.depth = self.rounds = self.steps = self.expanded = 0
 
     def script(self, text: str) -> None:
         if "<<" in text:
             text = cut_heredocs(text, self.bodies)
-        if len(text) > MAX_COMMAND_CHARACTERS:
-            raise ValueError(f"a shell command longer than {MAX_COMMAND_CHARACTERS:,} characters")
         outer, self.written = self.written, text.encode("utf-8", "replace")
-        for node in _PARSER.parse(self.written).root_node.named_children:
+        for node in statements(self.written):
             self.visit(node)
         self.written = outer
 
@@ -83,7 +85,8 @@ class _Walk:
         return self.written[node.start_byte : node.end_byte].decode("utf-8", "replace")
 
     def visit(self, node: Node) -> None:
-        if self.depth > _MOST_NESTED or len(self.commands) > _MOST_COMMANDS:
+        self.steps += 1
+        if self.depth > _MOST_NESTED or self.steps > _MOST_STEPS or len(self.commands) > _MOST_COMMANDS:
             return
         self.depth += 1
         kind = node.type
@@ -174,6 +177,7 @@ class _Walk:
         source, self.source = self.source, None
         written = self.text(node)
         words, redirects = (written.split(), []) if _BARE.fullmatch(written) else self.words(node)
+        del words[_MOST_WORDS:]
         while words and words[0] in _WRAPPERS:
             source = None if words[0] == "xargs" else source
             words = _unwrap(words)
@@ -191,7 +195,7 @@ class _Walk:
             source.sink = command
         if name == "cd" or name == "pushd":
             target = (operands(command.args) or ["-" if "-" in words else "~"])[0]
-            self.cwd = f"{UNKNOWN}OLDPWD" if target == "-" else resolve(target, self.cwd)
+            self.cwd = f"{UNKNOWN}OLDPWD" if target == "-" else resolve(target, self.cwd)[:LONGEST_PATH]
         self.commands.append(command)
 
     def words(self, command: Node) -> tuple[list[str], list[Node]]:
@@ -237,7 +241,8 @@ class _Walk:
         if not (match := _VARIABLE.fullmatch(variable)):
             return spaces + UNKNOWN + variable[1:]
         name, default = match[1], match[2]
-        if name in self.variables:
+        if name in self.variables and self.expanded < _MOST_EXPANDED:
+            self.expanded += len(self.variables[name])
             return spaces + self.variables[name]
         if default and "$" not in default:
             return spaces + default

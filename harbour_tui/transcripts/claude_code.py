@@ -1,5 +1,6 @@
 """The Claude Code line format, from 1.0 on. Line types that are not known here are passed over."""
 
+import os
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
@@ -38,7 +39,7 @@ class TranscriptFile:
 
     def __init__(self, path: str) -> None:
         self.reader = LineReader(path)
-        self.agent = agent_of(path)
+        self.agent = os.fsencode(agent_of(path)).decode(errors="replace")
         self.session_id = self.version = self.first_cwd = ""
         self.first_at = self.last_at = self.active = 0
         self.usage_lines = self.line_tokens = 0  # before a response's lines are counted as one
@@ -92,7 +93,10 @@ class TranscriptFile:
             except ValueError as error:
                 self.reader.skip(str(error))
             except (AttributeError, KeyError, TypeError, RecursionError):
-                self.reader.skip(f"not shaped like a line of type {kind}")
+                if self.is_transcript or "sessionId" in entry:
+                    self.reader.skip(f"not shaped like a line of type {kind}")
+                else:  # another program's line, with a type of the same name
+                    self._bookkeeping(text(kind), entry)
         if batch:
             yield batch
 
@@ -131,7 +135,7 @@ class TranscriptFile:
     def _assistant(self, entry: dict[str, Any], offset: int) -> list[Record]:
         message = entry["message"]
         model, usage, content = message.get("model"), message.get("usage"), message.get("content")
-        self.is_transcript = True
+        self.is_transcript = self.is_transcript or usage is not None or "sessionId" in entry
         if model == SYNTHETIC:
             self.passed_over[SYNTHETIC] += 1
             return []
@@ -161,7 +165,7 @@ class TranscriptFile:
 
     def _user(self, entry: dict[str, Any], line: Line) -> list[Record]:
         content = entry["message"].get("content")
-        self.is_transcript = True
+        self.is_transcript = self.is_transcript or "sessionId" in entry or "uuid" in entry
         found: list[Record] = []
         if type(content) is list:
             for block in content:
@@ -178,6 +182,8 @@ class TranscriptFile:
                 kind = "notice"
             self._scheduled = False
             found.append(Prompt(line, kind, said, typed))
+        elif not found and not entry.get("isMeta") and _shows_an_image(content):
+            found.append(Prompt(line, "typed", "", "(an image)"))
         return found
 
     @staticmethod
@@ -194,6 +200,10 @@ class TranscriptFile:
         subtype = entry.get("subtype")
         self._scheduled = self._scheduled or subtype == "scheduled_task_fire"
         return [Compaction(line)] if subtype == "compact_boundary" else []
+
+
+def _shows_an_image(content: Any) -> bool:
+    return type(content) is list and any(type(block) is dict and block.get("type") == "image" for block in content)
 
 
 def _advisors(response: Response, steps: list[Any]) -> Iterator[Response]:

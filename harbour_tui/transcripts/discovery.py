@@ -13,7 +13,10 @@ from harbour_tui.transcripts.lines import LineReader
 
 _SUFFIXES = (".jsonl", ".jsonl.gz")
 _NEVER_SEARCHED = frozenset({".git", "node_modules", "tool-results", "__pycache__"})
-_SUBAGENTS = f"{os.sep}subagents{os.sep}"
+# A session's own folder of subagents. One with that name higher up, or that holds sessions, is just a folder.
+_SUBAGENT_FILE = re.compile(
+    r"[\\/]subagents[\\/](?:workflows[\\/].*|(?![0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\.)[^\\/]*)\Z", re.DOTALL
+)
 _SAFE_NAME = re.compile(r"[\w-]{1,100}")
 # Within a clock tick of its last change, a folder can change again and keep its time.
 _SETTLING_NS = 2_000_000_000
@@ -53,15 +56,15 @@ def stem_of(path: str) -> str:
 def agent_of(path: str) -> str:
     """The id of the subagent whose file this is; empty for a main transcript."""
     stem = stem_of(path)
-    return stem.removeprefix("agent-") if stem.startswith("agent-") or _SUBAGENTS in path else ""
+    return stem.removeprefix("agent-") if stem.startswith("agent-") or _SUBAGENT_FILE.search(path) else ""
 
 
 def main_path_of(path: str) -> str | None:
     """The path of the main transcript that this file belongs with; None while the file does not say."""
     if not agent_of(path):
         return path.removesuffix(".gz")
-    if _SUBAGENTS in path:
-        return path.rpartition(_SUBAGENTS)[0] + ".jsonl"
+    if below := _SUBAGENT_FILE.search(path):
+        return path[: below.start()] + ".jsonl"
     # Version 2.0 kept subagents beside the main files, so only their lines name the parent.
     for _, entry in islice(LineReader(path).read(), 50):
         if isinstance(parent := entry.get("sessionId"), str) and _SAFE_NAME.fullmatch(parent):

@@ -19,6 +19,8 @@ _NOTED_BAD_LINES = 20
 _FINGERPRINT_BYTES = 512
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 _BLANK = b" \t\r\n\0\xef\xbb\xbf"
+_NO_ROOM = "too large for the memory that is free"
+_INDENTED = "indented JSON, where a transcript has one object a line (jq -c converts it)"
 READ_ERRORS = (OSError, EOFError, zlib.error)
 
 
@@ -43,8 +45,10 @@ def open_utf8(path: str) -> Iterator[tuple[IO[bytes], bool]]:
         stream: Any = raw
         if stream.peek(2)[:2] == b"\x1f\x8b":
             stream = gzip.GzipFile(fileobj=raw)
-        if encoding := wide_encoding(stream.peek(4)):
-            stream = io.BufferedReader(_AsUtf8(io.TextIOWrapper(stream, encoding, errors="replace")))
+        head = stream.peek(4)
+        ends_lines_with_cr = b"\n" not in head and b"}\r{" in head
+        if (encoding := wide_encoding(head)) or ends_lines_with_cr:
+            stream = io.BufferedReader(_AsUtf8(io.TextIOWrapper(stream, encoding or "utf-8", errors="replace")))
         yield stream, stream is raw
 
 
@@ -54,15 +58,22 @@ def parse_line(line: bytes) -> Any:
         return orjson.loads(line)
     except orjson.JSONDecodeError as error:
         if "depth" in error.msg or "recursion" in error.msg:
-            raise ValueError(f"nested more than {MAX_DEPTH} deep") from None
+            raise ValueError(f"nested more than {MAX_DEPTH:,} deep") from None
+        if "memory" in error.msg:
+            raise ValueError(_NO_ROOM) from None
+    except MemoryError:
+        raise ValueError(_NO_ROOM) from None
     try:
         # A crash can leave a run of zero bytes before the next line written.
         value = json.loads(
             line.decode(errors="replace").lstrip("\ufeff\0"), strict=False, parse_constant=lambda _: None
         )
         return json.loads(_LONE_SURROGATE.sub("\ufffd", json.dumps(value, ensure_ascii=False)))
+    except MemoryError:
+        raise ValueError(_NO_ROOM) from None
     except (ValueError, RecursionError):
-        raise ValueError("not JSON") from None
+        in_pieces = line.strip(_BLANK) in (b"{", b"[") or line.startswith((b"  ", b"\t"))
+        raise ValueError(_INDENTED if in_pieces else "not JSON") from None
 
 
 class LineReader:
@@ -71,6 +82,7 @@ class LineReader:
         self.offset = self.lines = self.skipped = 0
         self.bad_lines: list[str] = []
         self.problem: str | None = None
+        self.half_written = False  # the last line
         self._fingerprint: bytes | None = None
 
     def skip(self, reason: str, line: int | None = None) -> None:
@@ -96,7 +108,7 @@ class LineReader:
 
     def read(self) -> Iterator[tuple[int, dict[str, Any]]]:
         """Each new object with its byte offset. A half-written last line is left for the next call."""
-        self._fingerprint = None
+        self._fingerprint, self.half_written = None, False
         try:
             with open_utf8(self.path) as (file, seekable):
                 if self.offset:
@@ -106,10 +118,11 @@ class LineReader:
                     start, size = self.offset, len(line)
                     try:
                         value = orjson.loads(line)
-                    except ValueError:
+                    except (ValueError, MemoryError):
                         value = None
                     if type(value) is not dict or line[-1] != 10:
                         if (found := self._second_look(file, line)) is None:
+                            self.half_written = bool(line.strip(_BLANK))
                             break
                         value, size, ended = found
                     self.offset = start + size

@@ -4,18 +4,27 @@ import re
 from functools import lru_cache
 
 MASK = "•••"
+_START = r"(?:(?<![\w-])|(?<=\\[nt]))"  # of a word, also in text that is still JSON
+_SET_TO = r"""\\?["']?(?:=|: ?| = )"""
+_NO_PLACEHOLDER = r"(?![$<{•])"
 # Each pattern with words, one of which any match holds. Most text has none, and that is far cheaper to rule out.
+# The first group is kept. Every search ahead is bounded, so that time grows no faster than the text.
 _SECRETS = {
-    r"(?i)(\bbearer\s+|\bauthorization:\s*(?:basic|token)\s+)(?![$<{])[\w.~+/=-]{6,}": "bearer authorization",
-    r"(\b(?:sk-|[sr]k_(?:live|test)_|gh[pousr]_|github_pat_|glpat-|xox[abprs]-|lin_api_))[\w-]{8,}": "sk- _ glpat xox",
-    r"(\b(?:npm_|hf_))[A-Za-z0-9]{30,}|\bAKIA[0-9A-Z]{16}\b|\bAIza[\w-]{30,}": "npm_ hf_ akia aiza",
-    r"(\beyJ)[\w-]{8,}\.[\w-]{8,}\.[\w-]*": "eyj",
-    r"(://[^\s/:@]{1,100}:)(?!\$)[^\s/@]{1,200}(?=@)": "@",
+    r"(?s)(-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----).*?(?=-----END|\Z)": "-----",
+    r"(?i)(\bbearer\s{1,9}|\bauthorization\W{1,6}(?:basic|token)\s{1,9})[\w.~+/=-]{6,}": "bearer authorization",
+    rf"{_START}([sr]k_(?:live|test)_|gh[pousr]_|github_pat_|lin_api_|(?:npm|hf)_(?=[A-Za-z0-9]{{30}}))[\w-]{{8,}}": "_",
+    rf"{_START}(sk-|glpat-|xox[abprs]-|pypi-(?=AgE))[\w-]{{8,}}": "sk- glpat xox pypi",
+    rf"{_START}(A[KS]IA(?=[0-9A-Z]{{16}}\b)|AIza(?=[\w-]{{30}}))[\w-]+": "kia sia aiza",
+    rf"{_START}(eyJ)[\w-]{{8,}}\.[\w-]{{8,}}\.[\w-]*": "eyj",
+    r"(://[^\s/:@]{0,100}:)(?!\$)[^\s/@]{1,200}(?=@)": "@",
     r"""(\bcurl\b[^\n|;]{0,300}? (?:-u|--user) ['"]?[^\s:]{1,100}:)(?!\$)[^\s'"]+""": "-u",
-    r"(?i)((?:token|secret|password|passwd|(?:api|access|secret|private)[_-]?key)\\?[\"']?(?:=|: ?| = )\\?[\"']?"
-    r"|--(?:token|password|api-key) [\"']?)"
-    r"(?![$<{])(?=[\w.~+/=-]{0,64}\d|[\w~+/=-]{8,}(?:[\"'\s&]|$))[\w.~+/=-]{6,}": "token secret passw key",
-    r"(-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----)[^-]*": "-----",
+    # A password can hold any character.
+    rf"""(?i)(passw(?:or)?d(?:{_SET_TO}|(?<=-password) )\\?["']){_NO_PLACEHOLDER}[^"'\\\n]{{4,200}}"""
+    r"""(?=\\?["'])""": "passw",
+    rf"""((?:PASSW(?:OR)?D=|[-?&;]password=|--password )){_NO_PLACEHOLDER}[^\s"'&;\\-][^\s"'&;\\]{{3,}}""": "passw",
+    rf"""(?i)((?:token|secret|password|passwd|(?:api|access|secret|private)[_-]?key|(?-i:[A-Z]_KEY|[?&]key)(?==\S{{16}}))"""
+    rf"""{_SET_TO}\\?["']?|--(?:token|api-key) ["']?)"""
+    r"""(?=[\w.~+/=-]{0,64}\d|[\w~+/=-]{8,200}(?:["'\s&\\]|$))[\w.~+/=-]{6,}""": "token secret passw key",
 }
 _HINTED = [(hint, re.compile(pattern)) for pattern, hints in _SECRETS.items() for hint in hints.split()]
 

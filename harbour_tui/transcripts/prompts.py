@@ -18,6 +18,7 @@ _NOTICES = (
     "[Image: ",
 )
 _WRAPPERS = ("ide_opened_file", "ide_selection", "system-reminder")
+_MOST_WRAPPERS = 50
 _SLASH_COMMAND = re.compile(r"<command-name>/?([^<]*)</command-name>")
 _SLASH_ARGUMENTS = re.compile(r"<command-args>([^<]*)")
 # These are answered by Claude Code itself, so a turn that follows one is not its doing.
@@ -43,7 +44,7 @@ def classify_prompt(entry: dict[str, Any], text: str) -> tuple[PromptKind, str]:
 
 def _unwrapped(text: str) -> str:
     text = text.lstrip()
-    while text.startswith("<"):
+    for _ in range(_MOST_WRAPPERS):
         tag = next((tag for tag in _WRAPPERS if text.startswith(f"<{tag}>")), None)
         if tag is None:
             break
