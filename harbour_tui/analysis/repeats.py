@@ -24,9 +24,9 @@ def judge_reads(touches: pl.DataFrame, changes: pl.DataFrame) -> pl.DataFrame:
     )
     firsts = reads.filter("opens_pair", pl.col("ticket").is_not_null()).select("subject", "sid", "at")
     repeats = firsts.select("subject", "sid", repeat=pl.col("at") > pl.col("at").min().over("subject"))
-    latest = firsts.select(
-        "subject", "at", by=pl.col("sid"), latest=pl.col("at"), before=pl.col("at").shift().over("subject")
-    )
+    # Sorting and then shifting is ten times cheaper than shifting `over` so many small groups.
+    before = pl.when(pl.col("subject") == pl.col("subject").shift()).then(pl.col("at").shift())
+    latest = firsts.sort("subject", maintain_order=True).select("subject", "at", by="sid", latest="at", before=before)
     edits = touches.filter(action="edit").select("subject", "at", edited_at="at").sort("at")
     commits = changes.select("thing", "at", committed_at="at").sort("at")
     earlier = pl.when(pl.col("by") == pl.col("sid")).then("before").otherwise("latest")

@@ -1,5 +1,7 @@
 """The entry point: finds the command, and turns every expected failure into a message and an exit status."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -75,6 +77,8 @@ def cli() -> None:
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # importing and loading make many objects, and next to no garbage
+    atexit.register(gc.freeze)  # nor is there any worth finding on the way out
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")

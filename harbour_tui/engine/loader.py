@@ -44,7 +44,8 @@ class Loader:
         self._ledger = Ledger(settings)
         self._imports, self._retries = Imports(), Retries()
         self._readers: dict[str, SessionReader] = {}
-        self._pending: list[tuple[list[SessionFiles], Frames]] = []
+        self._pending: list[SessionFiles] = []
+        self._pending_frames: list[Frames] = []
 
     @property
     def notices(self) -> tuple[str, ...]:
@@ -70,15 +71,15 @@ class Loader:
         done = 0
         with closing(read_batches(sessions, self._fleets)) as batches:
             for batch, columns in batches:
-                self._pending.append((batch, Frames.from_columns(columns)))
+                self._pending += batch
+                self._pending_frames.append(Frames.from_columns(columns))
                 done += len(batch)
                 yield done
 
     def commit(self) -> None:
         pending, self._pending = self._pending, []
         if pending:
-            sessions = [session for batch, _ in pending for session in batch]
-            self._take(sessions, Frames.concat([frames for _, frames in pending]).map(pl.DataFrame.rechunk))
+            self._take(pending, Frames.gather(self._pending_frames))
 
     def changes(self) -> list[SessionFiles]:
         """The sessions that the scanner has seen change, and those that failed and are worth another try."""

@@ -95,7 +95,7 @@ class Ledger:
         largest = max(self._shelves, key=lambda shelf: shelf[1].turns.height)
         rest = [shelf for shelf in self._shelves if shelf is not largest]
         oldest, newest = rest[: _MOST_SHELVES // 2], rest[_MOST_SHELVES // 2 :]
-        gathered = Frames.concat([frames for _, frames in oldest]).map(pl.DataFrame.rechunk)
+        gathered = Frames.gather([frames for _, frames in oldest])
         self._shelves = [largest, (set().union(*(held for held, _ in oldest)), gathered), *newest]
 
 
@@ -104,6 +104,6 @@ def _overlapping_within(frames: Frames) -> set[int]:
     if frames.sessions.height > 1:
         for table, column in _SHARED:
             frame = getattr(frames, table)
-            if frame[column].n_unique() < frame.height:
+            if frame[column].hash().n_unique() < frame.height:  # far cheaper than comparing the strings
                 found.update(frame.filter(pl.col(column).is_duplicated())["sid"])
     return found

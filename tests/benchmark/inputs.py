@@ -1,0 +1,92 @@
+"""The synthetic transcripts that the benchmark runs on."""
+
+import os
+import re
+import subprocess
+import sys
+from datetime import UTC, datetime
+
+from tests.tools import make_fleet
+from tests.transcript import Transcript
+
+_TIMESTAMP = re.compile(rb'(?<="timestamp":")[^"]+')
+
+
+def build_fleet(folder, *arguments):
+    """Each file is dated by its last line, as a real one is."""
+    subprocess.run([sys.executable, make_fleet.__file__, folder, *arguments], check=True, stdout=subprocess.DEVNULL)
+    for path in folder.rglob("*.jsonl"):
+        os.utime(path, (_ended(path).timestamp(),) * 2)
+    return folder / "projects"
+
+
+def build_today(folder):
+    """As many sessions as a day of the month has, moved in time so that the last has just ended."""
+    projects = build_fleet(folder, "--sessions", "66", "--seed", "2", "--days", "0.4")
+    paths = list(projects.rglob("*.jsonl"))
+    shift = datetime.now(UTC) - max(map(_ended, paths))
+
+    def moved(stamp):
+        return (datetime.fromisoformat(stamp[0].decode()) + shift).isoformat(timespec="milliseconds").encode()
+
+    for path in paths:
+        path.write_bytes(_TIMESTAMP.sub(moved, path.read_bytes()))
+        os.utime(path, (_ended(path).timestamp(),) * 2)
+    return projects
+
+
+def build_copies(projects, folder, copies):
+    """Each copy has its own sessions, lines, responses, calls and tickets, so that none counts as another."""
+    for path in projects.rglob("*.jsonl"):
+        content, relative = path.read_bytes(), path.relative_to(projects).as_posix()
+        for copy in range(copies):
+            changed = content
+            for start in (b'"uuid":"', b'"msg_', b'"toolu_', b"LIN-"):
+                changed = changed.replace(start, b"%s%d" % (start, copy))
+            target = folder / str(copy) / re.sub(r"(?<=[0-9a-f]{8}-[0-9a-f]{4}-)4", str(copy), relative)
+            target.parent.mkdir(parents=True, exist_ok=True)
+            target.write_bytes(changed)
+    return folder
+
+
+def build_huge(projects, folder, size):
+    """One transcript, made of the month's in their order."""
+    folder.mkdir()
+    path = folder / "00000000-0000-4000-8000-000000000000.jsonl"
+    with path.open("wb") as huge:
+        for source in sorted(main_transcripts(projects), key=_ended):
+            if huge.tell() < size:
+                huge.write(source.read_bytes())
+    return path
+
+
+def main_transcripts(projects):
+    """The one written longest ago is first."""
+    return sorted(projects.glob("*/*.jsonl"), key=lambda path: path.stat().st_mtime)
+
+
+class Writer:
+    """Goes on with a session, as its agent would."""
+
+    _made = 0
+
+    def __init__(self, path):
+        Writer._made += 1
+        self._transcript = Transcript(path.parent, Writer._made)
+        self._transcript.path, self._transcript.id = path, path.stem
+        self._calls = 0
+
+    def turn(self):
+        """Answers the last call and makes another. Returns a word that only the new call has."""
+        transcript = self._transcript
+        transcript.now = datetime.now(UTC)
+        if self._calls:
+            transcript.wait(seconds=-1).result("x" * 4000)
+        self._calls += 1
+        word = f"q{transcript.number}z{self._calls}q"
+        transcript.wait(seconds=-1).bash(word, None, input=3, output=300, read=90_000, write=2000).save()
+        return word
+
+
+def _ended(path):
+    return datetime.fromisoformat(_TIMESTAMP.findall(path.read_bytes()[-100_000:])[-1].decode())
