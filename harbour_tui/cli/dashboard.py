@@ -39,12 +39,16 @@ def dashboard(options: Options, theme: str | None) -> None:
                 "The dashboard needs a terminal. Without one, try `harbour-tui screenshot live` "
                 "or `harbour-tui report usage`."
             )
-        from harbour_tui.ui.app import Dashboard
-        from harbour_tui.ui.view import Launch
-
+        # A thread gives up the interpreter at every call into polars, and by default waits 5 ms to have it back.
+        sys.setswitchinterval(0.0005)
         follower = Follower(loader, midnight(query.now.astimezone(query.zone).date(), query.zone))
-        app = Dashboard(Launch(query, sources, options.measure, frozen_clock=bool(options.now), theme=theme), follower)
+        follower.begin()
         try:
+            from harbour_tui.ui.app import Dashboard
+            from harbour_tui.ui.view import Launch
+
+            launch = Launch(query, sources, options.measure, frozen_clock=bool(options.now), theme=theme)
+            app = Dashboard(launch, follower)
             app.run()
         finally:
             follower.stop()

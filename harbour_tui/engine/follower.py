@@ -3,112 +3,132 @@
 import time
 from collections.abc import Callable
 from datetime import datetime
-from threading import Event, Thread, current_thread
+from functools import partial
+from threading import Event, Lock, Thread, current_thread
 
 from harbour_tui.engine.loader import Loader
+from harbour_tui.engine.pace import Pace, is_huge
 from harbour_tui.engine.snapshot import Progress, Snapshot
 from harbour_tui.engine.watcher import Watcher
 
-_PROGRESS_SECONDS = 0.25
+_PROGRESS_SECONDS = 0.5
 _COMMIT_SECONDS = 2.0
 _GIT_SECONDS = _SAVE_SECONDS = _LAST_SAVE_SECONDS = 30
-# After a refresh, rest this many times as long as it took: a busy fleet then costs a bounded share of a core.
-_REST_RATIO = 8
-_LONGEST_REST_SECONDS = 20
-_FIRST_SCREEN_BYTES = 40 << 20
+_LAST_GIT_SECONDS = 2
 
 
 class Follower:
     def __init__(self, loader: Loader, today: datetime) -> None:
-        self._loader, self._today = loader, today
-        self._stopped = Event()
-        self._history_changed = Event()
-        self._watcher = Watcher(loader.scanner, self._stopped)
+        self._loader, self._today_ns = loader, today.timestamp() * 1e9
+        self._stopped, self._history_changed = Event(), Event()
+        self._watcher, self._pace = Watcher(loader.scanner, self._stopped), Pace()
         self._latest: Snapshot | None = None
-        self._thread: Thread | None = None
+        self._failure: Exception | None = None
+        self._telling = Lock()
+        self._tell: Callable[[], object] = lambda: None
+        self._reading = Thread(target=self._guarded, args=(self._follow,), name="follower", daemon=True)
+        self._git = Thread(target=self._guarded, args=(self._consult_git,), name="git", daemon=True)
         self._saved_at = time.monotonic()
 
+    def begin(self) -> None:
+        """Starts reading before anyone listens, so that it goes on while the screen is being set up."""
+        if self._reading.ident is None:
+            self._reading.start()
+
     def start(self, publish: Callable[[Snapshot], object], fail: Callable[[Exception], object]) -> None:
-        """Both callbacks are called from the follower's thread."""
-        self._deliver = publish
-        self._thread = Thread(target=self._run, args=(fail,), name="follower", daemon=True)
-        self._thread.start()
+        """The callbacks may be called from any thread, and at once if there is already something to tell."""
+        with self._telling:
+            self._tell = partial(self._tell_latest, publish, fail)
+            self._tell()
+        self.begin()
 
     def stop(self) -> None:
         """Returns once what has been read is in the store."""
         self._stopped.set()
         self._watcher.wake()
-        if self._thread and self._thread is not current_thread():
-            self._thread.join(_LAST_SAVE_SECONDS)
+        # A thread that is inside polars or watchfiles when the interpreter ends can abort the process.
+        for thread, patience in ((self._reading, _LAST_SAVE_SECONDS), (self._git, _LAST_GIT_SECONDS)):
+            if thread.is_alive() and thread is not current_thread():
+                thread.join(patience)
         self._watcher.join()
 
-    def _run(self, fail: Callable[[Exception], object]) -> None:
+    def _tell_latest(self, publish: Callable[[Snapshot], object], fail: Callable[[Exception], object]) -> None:
+        if self._stopped.is_set():
+            return
+        if self._failure:
+            fail(self._failure)
+        elif self._latest:
+            publish(self._latest)
+
+    def _guarded(self, work: Callable[[], None]) -> None:
         try:
-            self._load()
-            Thread(target=self._consult_git, name="git", daemon=True).start()
-            while not self._stopped.is_set():
-                self._watcher.wait()
-                self._stopped.wait(min(self._catch_up() * _REST_RATIO, _LONGEST_REST_SECONDS))
-            self._loader.commit()
-            self._loader.save()
+            work()
         except Exception as error:
-            if not self._stopped.is_set():
-                fail(error)
+            with self._telling:
+                self._failure = error
+                self._tell()
+
+    def _follow(self) -> None:
+        self._load()
+        while not self._stopped.is_set():
+            self._watcher.wait()
+            self._catch_up()
+        self._loader.commit()
+        self._loader.save()
 
     def _publish(self, progress: Progress | None = None) -> None:
-        if not self._stopped.is_set():
+        with self._telling:
             self._latest = self._loader.snapshot(progress, self._watcher.notices)
-            self._deliver(self._latest)
+            self._tell()
 
     def _save(self) -> None:
         self._loader.save()
         self._saved_at = time.monotonic()
 
     def _load(self) -> None:
-        """Today's sessions come first, read in this process, since workers take a while to start."""
-        sessions = self._loader.find()
-        size = first = 0
-        for session in sessions:
-            size += session.size
-            if session.mtime_ns < self._today.timestamp() * 1e9 or size > _FIRST_SCREEN_BYTES:
-                break
-            first += 1
-        self._publish(Progress(0, len(sessions)))
+        """Today's sessions are shown as soon as they are read, and the others every few seconds."""
+        sessions = sorted(self._loader.find(), key=is_huge)
+        todays = sum(session.mtime_ns >= self._today_ns and not is_huge(session) for session in sessions)
+        if sessions:
+            self._publish(Progress(0, len(sessions)))
         shown = committed = time.monotonic()
-        for before, part in ((0, sessions[:first]), (first, sessions[first:])):
-            for done in self._loader.read(part):
-                if self._stopped.is_set():
-                    return
-                now = time.monotonic()
-                if not before + done > first or now - committed > _COMMIT_SECONDS:
-                    self._loader.commit()
-                    committed, shown = now, 0
-                if now - shown > _PROGRESS_SECONDS and before + done < len(sessions):
-                    self._publish(Progress(before + done, len(sessions)))
-                    shown = now
+        for done in self._loader.read(sessions, urgent=todays):
+            if self._stopped.is_set():
+                return
+            now = time.monotonic()
+            if done == todays or now - committed > _COMMIT_SECONDS:
+                self._loader.commit()
+                committed, shown = now, 0
+            if now - shown > _PROGRESS_SECONDS and done < len(sessions):
+                self._publish(Progress(done, len(sessions)))
+                shown = now
         self._loader.commit()
         self._publish()
         self._watcher.start()
+        self._git.start()
         self._save()
 
-    def _catch_up(self) -> float:
-        """Returns the seconds of work that it took."""
+    def _catch_up(self) -> None:
         self._watcher.look()
-        changed = self._loader.changes()
         started = time.thread_time()
-        if changed:
-            self._loader.refresh(changed)
+        ordinary, huge = self._pace.due(self._loader.changes())
+        self._loader.refresh(ordinary)
+        worked = time.thread_time() - started
+        for session in huge:
+            with self._pace.reading(session):
+                self._loader.refresh([session])
         imported = self._loader.refresh_exports()
         unsaid = self._latest and self._latest.notices != (*self._loader.notices, *self._watcher.notices)
-        if changed or imported or unsaid or self._history_changed.is_set():
+        if ordinary or huge or imported or unsaid or self._history_changed.is_set():
             self._history_changed.clear()
             self._publish()
         if self._loader.holds_only_copy or time.monotonic() - self._saved_at > _SAVE_SECONDS:
             self._save()
-        return time.thread_time() - started
+        self._stopped.wait(self._pace.rest_after(worked))
 
     def _consult_git(self) -> None:
         while not self._stopped.is_set():
             if self._latest and self._loader.historian.consult(self._latest.census):
                 self._history_changed.set()
+                self._watcher.wake()
             self._stopped.wait(_GIT_SECONDS)

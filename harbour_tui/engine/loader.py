@@ -42,6 +42,7 @@ class Loader:
         self._fleets = all_fleets(settings.fleets)
         self._rules = rules_stamp(self._fleets)
         self._ledger = Ledger(settings)
+        self._census = Census(self._ledger.frames, settings, self.historian.history)
         self._imports, self._retries = Imports(), Retries()
         self._readers: dict[str, SessionReader] = {}
         self._pending: list[SessionFiles] = []
@@ -54,8 +55,10 @@ class Loader:
         return (*stored, *folders, *self._imports.problems.values(), *self.historian.notices)
 
     def snapshot(self, progress: Progress | None = None, notices: Sequence[str] = ()) -> Snapshot:
-        census = Census(self._ledger.frames, self.settings, self.historian.history)
-        return Snapshot(census, self.sources, progress, (*self.notices, *notices), self.store)
+        frames, history = self._ledger.frames, self.historian.history
+        if self._census.frames is not frames or self._census.history is not history:  # else keep what it has worked out
+            self._census = Census(frames, self.settings, history)
+        return Snapshot(self._census, self.sources, progress, (*self.notices, *notices), self.store)
 
     def find(self) -> list[SessionFiles]:
         """Takes in what is stored or exported. Returns the sessions left to read, the most recently written first."""
@@ -66,10 +69,10 @@ class Loader:
         self._imports.update(self.scanner.folders, self._ledger)
         return sorted(sessions, key=lambda session: -session.mtime_ns)
 
-    def read(self, sessions: Sequence[SessionFiles]) -> Iterator[int]:
+    def read(self, sessions: Sequence[SessionFiles], urgent: int = 0) -> Iterator[int]:
         """Reads many sessions, and yields how many are done. What has been read is shown once `commit` is called."""
         done = 0
-        with closing(read_batches(sessions, self._fleets)) as batches:
+        with closing(read_batches(sessions, self._fleets, urgent)) as batches:
             for batch, columns in batches:
                 self._pending += batch
                 self._pending_frames.append(Frames.from_columns(columns))

@@ -14,7 +14,7 @@ from harbour_tui.transcripts.discovery import Scanner
 
 TICK_SECONDS = 0.4
 _RECENT_NS = 3600 * 10**9
-_RECENT_PATHS = 200
+_RECENT_PATHS = 50
 _FRESH_FOLDER_SECONDS = 30
 _RETRY_SECONDS = 30
 # How many of all the other paths are looked at on each tick. With no events, a month takes 2 s to go round.

@@ -42,10 +42,10 @@ def read_batch(batch: Batch, fleets: Sequence[Fleet]) -> Columns:
 
 
 def read_batches(
-    sessions: Sequence[SessionFiles], fleets: Sequence[Fleet]
+    sessions: Sequence[SessionFiles], fleets: Sequence[Fleet], urgent: int = 0
 ) -> Generator[tuple[Batch, Columns], None, None]:
-    """In the order given. Where processes cannot be had, this one does the reading."""
-    waiting = deque(_batches(sessions))
+    """In the order given, with a batch ending after the `urgent` first. Without processes, this one reads."""
+    waiting = deque([*_batches(sessions[:urgent], _BATCH_SESSIONS // 2), *_batches(sessions[urgent:], _BATCH_SESSIONS)])
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     if cores > 1 and len(waiting) > 1 and sum(session.size for session in sessions) > _WORTH_A_POOL_BYTES:
         with suppress(OSError, BrokenProcessPool, NotImplementedError):
@@ -82,13 +82,13 @@ def _end_with_parent() -> None:
         os._exit(1)
 
 
-def _batches(sessions: Sequence[SessionFiles]) -> Iterator[Batch]:
+def _batches(sessions: Sequence[SessionFiles], most: int) -> Iterator[Batch]:
     batch: Batch = []
     size = 0
     for session in sessions:
         batch.append(session)
         size += session.size
-        if len(batch) >= _BATCH_SESSIONS or size >= _BATCH_BYTES:
+        if len(batch) >= most or size >= _BATCH_BYTES:
             yield batch
             batch, size = [], 0
     if batch:

@@ -29,9 +29,9 @@ def build_today(folder):
     def moved(stamp):
         return (datetime.fromisoformat(stamp[0].decode()) + shift).isoformat(timespec="milliseconds").encode()
 
-    for path in paths:
+    # Written in the order that they ended, so that they are the newest files however the month's are dated.
+    for path in sorted(paths, key=_ended):
         path.write_bytes(_TIMESTAMP.sub(moved, path.read_bytes()))
-        os.utime(path, (_ended(path).timestamp(),) * 2)
     return projects
 
 

@@ -51,8 +51,8 @@ def follow(root, store, monkeypatch):
     monkeypatch.setattr(watcher, "TICK_SECONDS", 0.05)
     audiences = []
 
-    def start(*roots):
-        loader = Loader(Sources(roots or (root,), named=False, store=store), load_settings(None))
+    def start():
+        loader = Loader(Sources((root,), named=False, store=store), load_settings(None))
         audiences.append(Audience(Follower(loader, datetime.now(UTC) - timedelta(hours=1))))
         return audiences[-1]
 
@@ -200,3 +200,13 @@ def test_a_fault_in_the_engine_reaches_the_dashboard(follow, monkeypatch):
     monkeypatch.setattr(Loader, "find", lambda _: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         follow().until_spent(0)
+
+
+def test_one_who_listens_late_hears_the_latest(root):
+    session(root, 1, 1)
+    follower = Follower(Loader(Sources((root,)), load_settings(None)), datetime.now(UTC))
+    try:
+        first = Audience(follower).until_spent(1)
+        assert Audience(follower).snapshots == [first]
+    finally:
+        follower.stop()

@@ -1,0 +1,48 @@
+"""How often to refresh, so that a busy fleet costs a bounded share of a core and a huge session delays no other."""
+
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+from harbour_tui.transcripts.discovery import SessionFiles
+
+# A rest lasts this many times as long as the work before it. The screen's own work comes on top.
+_REST_RATIO = 12
+_LONGEST_REST_SECONDS, _LONGEST_HUGE_REST_SECONDS = 2, 15
+_SAVED_REST_SECONDS = 1  # of a quiet spell count as rest taken, so that a short burst is read at once
+_HUGE_BYTES = 32 << 20
+
+
+def is_huge(session: SessionFiles) -> bool:
+    return session.size >= _HUGE_BYTES
+
+
+class Pace:
+    """A huge session rests on its own, since even one new line has all its rows labelled again."""
+
+    def __init__(self) -> None:
+        self._waiting: dict[str, SessionFiles] = {}
+        self._rests_until: dict[str, float] = {}
+        self._rested_at = 0.0
+
+    def rest_after(self, worked: float) -> float:
+        """Both are in seconds."""
+        now = time.monotonic()
+        rested_at = max(self._rested_at, now - _SAVED_REST_SECONDS) + worked * _REST_RATIO
+        self._rested_at = min(rested_at, now + _LONGEST_REST_SECONDS)
+        return max(self._rested_at - now, 0)
+
+    def due(self, changed: Iterable[SessionFiles]) -> tuple[list[SessionFiles], list[SessionFiles]]:
+        """The ordinary sessions and the huge ones to read now. The others are kept for a later call."""
+        self._waiting |= {session.path: session for session in changed}
+        now = time.monotonic()
+        self._rests_until = {path: until for path, until in self._rests_until.items() if until > now}
+        due = [self._waiting.pop(path) for path in list(self._waiting) if path not in self._rests_until]
+        return [s for s in due if not is_huge(s)], [s for s in due if is_huge(s)]
+
+    @contextmanager
+    def reading(self, huge: SessionFiles) -> Iterator[None]:
+        started = time.thread_time()
+        yield
+        rest = min((time.thread_time() - started) * _REST_RATIO, _LONGEST_HUGE_REST_SECONDS)
+        self._rests_until[huge.path] = time.monotonic() + rest
