@@ -18,7 +18,7 @@ name = "yard"
 recognise.prompt = '\A\[yard\] '
 role.prompt = '\A\[yard\] (?P<role>\w+)'
 ticket.prompt = '(?P<ticket>JOB-\d+)'
-commands = [{ program = "yard", match = 'submit', act = "commit" }]
+commands = [{ program = "yard", match = 'submit', act = "dispatch" }]
 """
 LABELS = ("fleet", "role", "ticket", "calls_to_productive", "turns")
 
