@@ -67,7 +67,7 @@ def live_sessions(census: Census, query: Query) -> pl.DataFrame:
         .lazy()
         .with_columns(state(query.now))
         .join(spent.with_columns(in_range=True), on="sid", how="left")
-        .filter(pl.col("in_range") | (pl.col("state") != ENDED))
+        .filter(pl.col("in_range") | ((pl.col("state") != ENDED) & (not query.until or query.until > query.now)))
         .with_columns(*phase_shares(), spend=pl.when("in_range").then("spend").otherwise(0))
         .collect(engine="in-memory")
     )

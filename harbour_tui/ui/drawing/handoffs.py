@@ -4,8 +4,7 @@ import polars as pl
 
 from harbour_tui.analysis.agents import Life
 from harbour_tui.analysis.handoff_point import HandoffPoint
-from harbour_tui.reports.handoffs import point_text
-from harbour_tui.reports.text import amount, pct, short
+from harbour_tui.reports.text import amount, counted, pct, short
 from harbour_tui.settings.query import Measure, Query
 from harbour_tui.ui.drawing.calls import COMPACTION
 from harbour_tui.ui.drawing.charts import Stack, axis, columns, stretched, with_scale
@@ -75,7 +74,7 @@ def _figures(row: Row) -> list[Line]:
 def handoff_point(point: HandoffPoint | None, measure: Measure, width: int, height: int) -> list[Line]:
     if point is None:
         return wrap(plain("The model needs one hand-off or compaction after the window has grown.", "muted"), width)
-    left = max(width // 3, width - 70) if width < 100 else width * 3 // 5
+    left = max(width // 2, width - 56)
     cells = max(2, left - _GUTTER - 2)
     low, high = float(point.curve["threshold"][0]), float(point.curve["threshold"][-1])
 
@@ -103,9 +102,15 @@ def handoff_point(point: HandoffPoint | None, measure: Measure, width: int, heig
             width - left,
         )
 
+    advice = f"{pct(point.saving_pct)} less than today" if point.saving_pct >= 1 else "Today's is within 1% of that"
+    measured = (
+        f"From {counted(point.restarts, 'restart')}: a base of {short(point.base)}, growth of "
+        f"{short(point.growth)} a turn, {amount(point.reorientation, measure)} to re-orient."
+    )
     words = [
         *at("▲ today", "alert", point.today),
         *at("● cheapest", "accent", point.cheapest),
-        *wrap(plain(point_text(point, measure), "muted"), width - left),
+        plain(advice, "bold"),
+        *wrap(plain(measured, "muted"), width - left),
     ]
     return beside([*chart, [(" " * _GUTTER, ""), *axis(ticks, cells)]], left, words)

@@ -1,0 +1,20 @@
+import pytest
+
+from harbour_tui.engine.demo import demo_sources
+from harbour_tui.engine.loader import load
+from harbour_tui.settings.model import Settings
+from tests.ui.driving import DEMO_NOW
+
+
+@pytest.fixture(scope="session")
+def demo():
+    with demo_sources(DEMO_NOW) as sources:
+        yield load(sources, Settings())
+
+
+@pytest.fixture(autouse=True)
+def no_pacing(monkeypatch):
+    """A pane rests between refreshes for as long as the last one took, which would make tests depend on speed."""
+    monkeypatch.setattr("harbour_tui.ui.panes.pane._REST_RATIO", 0)
+    for name in ("COLORFGBG", "HARBOUR_TUI_THEME"):
+        monkeypatch.delenv(name, raising=False)

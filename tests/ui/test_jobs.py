@@ -1,0 +1,108 @@
+"""What an operator comes to do, from the first key to the answer."""
+
+from datetime import timedelta
+
+from tests.transcript import START, Harbour, Transcript
+from tests.ui.driving import following, opened, snapshot_of
+
+SOON = START + timedelta(seconds=30)
+
+
+async def test_watch_today_live(tmp_path):
+    first = Transcript(tmp_path / "app").say("Mend the parser").read_file("src/parser.py").save()
+    async with following(tmp_path, SOON) as operator:
+        await operator.until("1 session, 1 running")
+        assert "Read src/parser.py" in operator.line_with("● ")
+        assert "orienting" in operator.line_with("● ")
+
+        first.bash("pytest -q", None, input=199_900).save()
+        await operator.until("pytest -q")
+        await operator.until("$1.00 list price")  # 200,000 input tokens at $5 a million
+        assert "$1.00 in the last hour" in operator.sees
+
+        Transcript(tmp_path / "new" / "folder", 2).say("Write the changelog").reply().save()
+        await operator.until("2 sessions, 2 running")
+        assert "has replied" in operator.line_with("Write the changelog")
+
+
+async def test_drill_into_the_dearest_session(demo):
+    async with opened(demo) as operator:
+        await operator.press("2", "enter")
+        assert operator.selected["session"].startswith("29bc9bd9")
+        await operator.press("enter")
+        assert "46% carrying npm run test:verbose" in operator.sees
+        await operator.press("p")
+        assert (operator.selected["call_class"], operator.selected["turn"]) == ("edit", 8)
+        await operator.press("w", "enter")
+        await operator.until("command: npm run test:verbose")
+        assert "Exit code 1" in operator.sees
+        await operator.press("escape", "escape")
+        assert "implementation · 3 sessions" in operator.sees
+        await operator.press("escape", "escape")
+        assert "Today · spend by" in operator.sees
+
+
+async def test_review_a_tickets_rereads(tmp_path):
+    Harbour(tmp_path, 1).launch("plan").read_file("lib/a.js").save()
+    Harbour(tmp_path, 2).wait(minutes=10).launch("implementation").read_file("lib/a.js").edit("lib/a.js").save()
+    review = Harbour(tmp_path, 3).wait(minutes=20).launch("review").read_file("lib/a.js").save()
+    async with opened(snapshot_of(tmp_path), START + timedelta(hours=3), size=(200, 40)) as operator:
+        await operator.press("5", "enter")
+        assert "LIN-1 · 3 sessions" in operator.sees
+        assert operator.line_with("[●✎]").split()[2:5] == ["○", "[●✎]", "◐"]
+        assert "plan 00000001 read it first, at 09:00" in operator.sees
+        assert "No session had edited it" in operator.sees
+        await operator.press("right")
+        assert "implementation 00000002 had edited it at 09:10" in operator.sees
+        await operator.press("enter")
+        assert "LIN-1 review" in operator.sees
+        assert operator.selected["key"] == review.last_call
+        await operator.press("escape")
+        assert "[◐]" in operator.sees
+
+
+def test_snapshot_a_screen_from_the_command_line(cli, tmp_path):
+    text = cli("screenshot", "session", "--demo", "--size", "100x30").out
+    assert "TIDE-47 implementation" in text
+    assert "\x1b" not in text
+    assert len(text.splitlines()) == 30
+    assert max(map(len, text.splitlines())) == 100
+
+    assert cli("screenshot", "tickets", "--demo", "--ticket", "tide-38", "-o", tmp_path / "a.svg").status == 0
+    picture = (tmp_path / "a.svg").read_text(encoding="utf-8")
+    assert picture.startswith("<svg")
+    assert "TIDE-38" in picture
+    assert "TIDE-41" not in picture
+
+
+async def test_an_alert_leads_to_its_call(demo):
+    async with opened(demo) as operator:
+        assert "failed 12 times running: npm run migrate" in operator.sees
+        await operator.press("a", "enter")
+        assert (operator.selected["summary"], operator.selected["status"]) == ("npm run migrate", "failed")
+
+
+async def test_copy_a_tickets_pointers(demo, cli):
+    async with opened(demo) as operator:
+        await operator.press("5", "y")
+        await operator.until("Copied the pointers for TIDE-41")
+        copied = operator.app.clipboard
+    assert "lib/alerts.js" in copied
+    assert copied == cli("pointers", "TIDE-41", "--demo").out
+
+
+async def test_a_lever_lists_the_sessions_behind_it(demo):
+    async with opened(demo) as operator:
+        await operator.press("6")
+        lever = operator.selected
+        await operator.press("enter")
+        assert f"{lever['key']} · {lever['sessions']} sessions" in operator.sees
+        assert abs(operator.app.focused.shown["high"].sum() - lever["high"]) < 1e-6
+
+
+async def test_compare_two_periods_and_be_told_of_a_mistake(demo):
+    async with opened(demo) as operator:
+        await operator.press("6", "v", "e", *"2d..1d", "tab", *"1d..", "enter")
+        assert "a 2d..1d (" in operator.sees
+        await operator.press("e", *"1d..2d", "enter")
+        assert "1d is not before 2d" in operator.sees

@@ -1,0 +1,137 @@
+"""The keys that every pane shares."""
+
+from datetime import timedelta
+
+import pytest
+
+from harbour_tui.ui.panes.catalogue import PANES
+from tests.transcript import START, Transcript
+from tests.ui.driving import opened, snapshot_of
+
+LATER = START + timedelta(hours=3)
+
+
+def sessions(folder, count):
+    """Session n costs n * 100 units, so the last is the dearest."""
+    return [Transcript(folder, n).say(f"Task {n:02}").reply(input=100 * n).save() for n in range(1, count + 1)]
+
+
+async def test_selection_and_scroll_survive_a_refresh(tmp_path):
+    written = sessions(tmp_path, 40)
+    async with opened(snapshot_of(tmp_path), LATER, size=(80, 24)) as operator:
+        await operator.press("pagedown", "pagedown", "j")
+        table = operator.app.focused
+        chosen, top = operator.selected["title"], table.mark.top
+        assert top > 0
+        written[0].reply(input=1_000_000).save()
+        await operator.publish(snapshot_of(tmp_path))
+        assert table.shown["title"][0] == "Task 01"
+        assert (operator.selected["title"], table.mark.top) == (chosen, top)
+
+
+async def test_filter_ignores_case_and_esc_clears_it(tmp_path):
+    sessions(tmp_path, 12)
+    async with opened(snapshot_of(tmp_path), LATER) as operator:
+        await operator.press("slash", *"TASK 11", "enter")
+        assert operator.app.focused.shown["title"].to_list() == ["Task 11"]
+        await operator.press("slash", *"q?", "enter")
+        assert "No row has “q?”" in operator.sees
+        await operator.press("escape")
+        assert operator.app.focused.shown.height == 12
+
+
+async def test_sort_and_reverse(tmp_path):
+    sessions(tmp_path, 3)
+    async with opened(snapshot_of(tmp_path), LATER) as operator:
+        assert operator.selected["title"] == "Task 03"
+        await operator.press("s")
+        assert operator.selected["title"] == "Task 01"
+        assert "session▲" in operator.sees
+        await operator.press("S")
+        assert operator.selected["title"] == "Task 03"
+
+
+async def test_range_and_measure(tmp_path):
+    Transcript(tmp_path, 1).say("New").reply(input=1000, output=200).save()
+    Transcript(tmp_path, 2, start=START - timedelta(days=3)).say("Old").reply(input=6000).save()
+    async with opened(snapshot_of(tmp_path), LATER) as operator:
+        assert "$0.01 list price · 1.2k tokens · 1 session" in operator.sees
+        await operator.press("m")
+        assert "2.0k units" in operator.sees
+        await operator.press("t", "t")
+        assert "Last 7 days" in operator.sees
+        assert "8.0k units · $0.04 list price · 2 sessions" in operator.sees
+
+
+async def test_pause_freezes_the_screen_but_not_the_reading(tmp_path):
+    sessions(tmp_path, 1)
+    async with opened(snapshot_of(tmp_path), LATER) as operator:
+        await operator.press("space")
+        Transcript(tmp_path, 2).say("Meanwhile").reply().save()
+        await operator.publish(snapshot_of(tmp_path))
+        assert "paused" in operator.sees
+        assert "Meanwhile" not in operator.sees
+        await operator.press("space")
+        assert "Meanwhile" in operator.sees
+
+
+async def test_the_mouse_selects_opens_and_changes_pane(tmp_path):
+    sessions(tmp_path, 3)
+    async with opened(snapshot_of(tmp_path), LATER) as operator:
+        await operator.click("Task 01")
+        assert operator.selected["title"] == "Task 01"
+        await operator.click("Task 02", times=2)
+        assert operator.app.pane.subject.key.startswith("00000002")
+        await operator.click("Orientation")
+        assert "Orientation by repo" in operator.sees
+
+
+async def test_the_palette_jumps_to_a_session(demo):
+    async with opened(demo) as operator:
+        await operator.press("ctrl+p", *"runbook e95a")
+        await operator.until("Write an on-call runbook for tidewatch  e95a2edc")
+        await operator.press("enter")
+        await operator.until("Calls · turn 1")
+        assert operator.app.pane.subject.key.startswith("e95a2edc")
+
+
+async def test_session_keys(tmp_path):
+    session = Transcript(tmp_path).say("One").read_file("a.py").edit("a.py")
+    session.say("Two").read_file("b.py", input=900).edit("b.py").save()
+    async with opened(snapshot_of(tmp_path), LATER) as operator:
+        await operator.press("3", "n")
+        assert operator.selected["summary"] == "Two"
+        await operator.press("p")
+        assert operator.selected["turn"] == 4
+        await operator.press("p")
+        assert operator.selected["turn"] == 2
+        await operator.press("x")
+        assert operator.selected["turn"] == 3
+        await operator.press("left", "N")
+        assert operator.selected["summary"] == "One"
+        await operator.press("f")
+        session.bash("make").save()
+        await operator.publish(snapshot_of(tmp_path))
+        await operator.press("y")
+        assert operator.app.clipboard == "make"
+        await operator.press("k")
+        assert "following" not in operator.sees
+
+
+async def test_context_narrows_switches_attribution_and_opens_an_item(demo):
+    async with opened(demo) as operator:
+        await operator.press("4", "tab", "tab", "enter")
+        assert "implementation · 3 sessions" in operator.sees
+        await operator.press("a")
+        assert "shared out by growth" in operator.sees
+        await operator.press("slash", *"commands", "enter", "enter", "enter")
+        assert operator.selected["summary"] == "npm run test:verbose"
+
+
+@pytest.mark.parametrize("pane", PANES)
+async def test_help_has_the_keys_and_the_panes_terms(demo, pane):
+    async with opened(demo, size=(160, 80), pane=pane) as operator:
+        await operator.press("question_mark")
+        assert "Units, tokens or dollars" in operator.sees
+        assert "On this pane" in operator.sees
+        assert PANES[pane].TERMS

@@ -1,0 +1,46 @@
+"""Every screen as a picture. After `pytest tests/ui/test_screens.py --snapshot-update`, look at what changed."""
+
+import pytest
+from syrupy.extensions.single_file import SingleFileSnapshotExtension, WriteMode
+
+from harbour_tui.ui.screenshot import as_svg
+from tests.ui.driving import opened
+
+
+class Svg(SingleFileSnapshotExtension):
+    file_extension, _write_mode = "svg", WriteMode.TEXT
+
+
+# The keys that lead to each, and some text that shows it has come.
+SCREENS = {
+    "live": ("", "Needs a look"),
+    "orientation": ("2", "Orientation by role"),
+    "sessions": ("2 enter", "3 sessions"),
+    "session": ("5 enter left 3 n n", "TIDE-41 stepper"),
+    "call": ("2 3 w enter", "Exit code 1"),
+    "context": ("4", "By role"),
+    "session-context": ("2 3 4", "by block"),
+    "tickets": ("5", "Tickets ("),
+    "ticket": ("5 enter j right", "read it first"),
+    "pointers": ("5 p", "Files to start from"),
+    "levers": ("6", "could save"),
+    "compare": ("6 v", "95% interval"),
+    "handoffs": ("t t 6 v v", "Hand-off point"),
+}
+
+
+@pytest.mark.parametrize("size", ["80x24", "160x48"])
+@pytest.mark.parametrize("screen", SCREENS)
+async def test_screen(demo, snapshot, screen, size):
+    keys, sign = SCREENS[screen]
+    async with opened(demo, size=tuple(map(int, size.split("x")))) as operator:
+        await operator.press(*keys.split())
+        await operator.until(sign)
+        await operator.settle()
+        assert as_svg(operator.app) == snapshot(extension_class=Svg)
+
+
+async def test_light(demo, snapshot):
+    async with opened(demo, size=(80, 24)) as operator:
+        await operator.press("d")
+        assert as_svg(operator.app) == snapshot(extension_class=Svg)

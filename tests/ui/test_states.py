@@ -1,0 +1,105 @@
+"""Loading, empty, failed, and the edges of time and size."""
+
+from dataclasses import replace
+from datetime import timedelta
+
+import pytest
+
+from harbour_tui.engine.loader import load
+from harbour_tui.engine.snapshot import Progress, Sources
+from harbour_tui.settings.model import Settings
+from harbour_tui.ui.app import ReadingFailed
+from harbour_tui.ui.view import Controls
+from tests.transcript import START, Transcript
+from tests.ui.driving import opened, snapshot_of
+
+EVERY_PANE = ("2", "enter", "3", "4", "5", "enter", "6", "v", "v", "1")
+
+
+async def test_loading_shows_progress(tmp_path):
+    async with opened(replace(snapshot_of(tmp_path), progress=Progress(3, 12))) as operator:
+        assert "3 of 12 sessions" in operator.sees
+
+
+async def test_empty_says_where_it_looked_and_offers_the_demo(tmp_path):
+    async with opened(snapshot_of(tmp_path), size=(200, 40)) as operator:
+        await operator.press(*EVERY_PANE, "t", "m", "s", "y", "c")
+        assert str(tmp_path)[:60] in operator.sees
+        assert "harbour-tui --demo" in operator.sees
+
+
+async def test_a_failure_says_what_to_do(demo):
+    async with opened(demo) as operator:
+        operator.app.post_message(ReadingFailed(OSError("disk on fire")))
+        await operator.until("disk on fire")
+        assert "harbour-tui doctor" in operator.sees
+
+
+async def test_with_nothing_today_it_opens_on_the_latest_range_that_has_something(tmp_path):
+    Transcript(tmp_path).say("Old work").reply().save()
+    async with opened(snapshot_of(tmp_path), START + timedelta(days=3)) as operator:
+        assert "nothing today, so last 7 days" in operator.sees
+        assert "Old work" in operator.sees
+
+
+async def test_today_rolls_over_at_midnight(tmp_path, monkeypatch):
+    late = START.replace(hour=23, minute=50)
+    Transcript(tmp_path, start=late).say("Late work").reply(input=1000).wait(minutes=11).reply(input=7).save()
+    snapshot = snapshot_of(tmp_path)
+    async with opened(snapshot, late + timedelta(minutes=5), measure="units") as operator:
+        assert "1.0k units" in operator.sees
+        monkeypatch.setattr(Controls, "now", lambda _: late + timedelta(minutes=12))
+        await operator.publish(snapshot)
+        assert "│ 7 units" in operator.sees
+
+
+async def test_the_status_line_counts_what_is_in_doubt(tmp_path):
+    session = Transcript(tmp_path).say("Hi").reply(model="mystery-1").reply(stop=None).save()
+    with session.path.open("a") as file:
+        file.write("{broken\n")
+    async with opened(snapshot_of(tmp_path), START, size=(140, 40)) as operator:
+        assert "1 line skipped · 1 turn unpriced · 1 unfinished" in operator.sees
+        await operator.press("question_mark")
+        assert "mystery-1 has no price" in operator.sees
+
+
+async def test_a_session_whose_transcript_is_gone_shows_in_every_pane(tmp_path):
+    session = Transcript(tmp_path / "projects").say("Vanished").read_file("a.py", "the old text").edit("a.py").save()
+    sources = Sources((tmp_path / "projects",), store=tmp_path / "store")
+    load(sources, Settings())
+    session.path.unlink()
+    async with opened(load(sources, Settings()), START + timedelta(hours=3)) as operator:
+        assert "† Vanished" in operator.sees
+        await operator.press("3", "j")
+        assert "† transcript gone" in operator.sees
+        await operator.press("enter")
+        await operator.until("The transcript no longer holds it.")
+        for keys in (("escape", "4"), ("5",)):
+            await operator.press(*keys)
+            assert "a.py" in operator.sees
+
+
+@pytest.mark.parametrize("size", [(20, 6), (40, 12), (300, 90)])
+async def test_every_pane_takes_any_size(demo, size):
+    async with opened(demo, size=size) as operator:
+        for key in EVERY_PANE:
+            await operator.press(key)
+            assert len(operator.sees.splitlines()) == size[1]
+
+
+async def test_a_range_with_no_sessions_says_so_on_every_pane(demo):
+    async with opened(demo, query={"until": START}) as operator:
+        for key in ("1", "2", "4", "5", "6"):
+            await operator.press(key)
+            assert "t widens it" in operator.sees
+
+
+async def test_no_color_means_no_colour(demo, monkeypatch):
+    monkeypatch.setenv("NO_COLOR", "1")
+    async with opened(demo) as operator:
+        for key in EVERY_PANE:
+            await operator.press(key)
+            styles = {segment.style for strip in operator.app.screen._compositor.render_strips() for segment in strip}
+            colours = {colour for style in styles if style for colour in (style.color, style.bgcolor) if colour}
+            assert all(colour.is_default for colour in colours)
+            assert any(style and style.reverse for style in styles)
