@@ -21,7 +21,7 @@ SCREENS = {
     "context": ("4", "By role"),
     "session-context": ("2 3 4", "by block"),
     "tickets": ("5", "Tickets ("),
-    "ticket": ("5 enter j right", "read it first"),
+    "ticket": ("5 enter j right", "[●]"),
     "pointers": ("5 p", "Files to start from"),
     "levers": ("6", "could save"),
     "compare": ("6 v", "95% interval"),
