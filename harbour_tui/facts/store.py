@@ -151,6 +151,8 @@ class Store:
 
     def _compact(self) -> None:
         """Joins the newest segments, and an older one once they have grown to a good share of its size."""
+        for superseded in filter(None, self._each(lambda segment, latest: None if latest else segment)):
+            superseded.remove()
         sizes = self._each(lambda segment, _: (segment.name, segment.size))
         if len(sizes) <= _MOST_SEGMENTS:
             return

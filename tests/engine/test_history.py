@@ -31,6 +31,14 @@ def test_a_second_start_reads_only_what_changed(root, store, sessions_read):
     assert sorted(sessions_read) == [str(growing.path), str(new.path)]
 
 
+def test_the_store_does_not_keep_every_version_of_a_growing_session(root, store):
+    growing = session(root, 1)
+    for _ in range(3):
+        growing.reply().save()
+        status = loaded(root, store=store).store.status()
+    assert (status.transcripts, status.segments) == (1, 1)
+
+
 def test_a_deleted_session_stays_and_is_marked(root, store):
     deleted, _ = session(root, 1, 1, 2), session(root, 2, 4)
     before = contents(loaded(root, store=store))
