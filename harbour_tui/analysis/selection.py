@@ -69,7 +69,20 @@ def unmatched_filters(census: Census, query: Query) -> list[str]:
             known = census.sessions[name].drop_nulls().unique()
             known = known.str.head(8) if name == "session" else known
             messages.append(f"No session matches --{name} {wanted}. {suggest(wanted, known)}")
-    return messages
+    return messages or _emptied(census, query)
+
+
+def _emptied(census: Census, query: Query) -> list[str]:
+    """Filters that each match something can still leave nothing, together or with the range."""
+    matching = matching_sessions(census, query)
+    given = [f"--{name} {getattr(query, name)}" for name in _FILTERS if getattr(query, name)]
+    if matching.is_empty():
+        return [f"No session matches {' and '.join(given)} together."] if given else []
+    if not (query.since or query.until) or pick_turns(census, query).head(1).collect().height:
+        return []
+    first, last = matching.select(pl.col("started").min(), pl.col("last_at").max()).row(0)
+    days = " to ".join(f"{moment.astimezone(query.zone):%Y-%m-%d}" for moment in (first, last))
+    return [f"Nothing is in that range. The sessions run from {days}."]
 
 
 def group_key(query: Query, time_column: str = "started") -> pl.Expr:

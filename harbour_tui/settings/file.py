@@ -2,7 +2,6 @@
 
 import os
 import re
-import tomllib
 from dataclasses import fields
 from datetime import date
 from pathlib import Path
@@ -24,6 +23,7 @@ from harbour_tui.settings.prices import Price, Rates
 from harbour_tui.settings.query import MEASURES, Measure
 from harbour_tui.settings.tables import Table
 from harbour_tui.settings.text_files import read_text
+from harbour_tui.settings.toml_text import parse_toml
 
 
 def default_settings_path() -> Path:
@@ -34,14 +34,12 @@ def default_settings_path() -> Path:
 
 def load_settings(named: Path | None = None) -> Settings:
     """The settings in the named file, else in the user's own if there is one, else the defaults."""
-    path = named or default_settings_path()
-    if named is None and not path.is_file():
+    path = Path(os.path.expanduser(named)) if named else default_settings_path()
+    if named is None and not os.path.lexists(path):
+        if os.path.exists(misnamed := f"{path}.txt"):
+            raise UserError(f"{misnamed}: an editor has added .txt to its name. Rename it to {path.name}.")
         return Settings()
-    try:
-        values = tomllib.loads(read_text(path))
-    except (ValueError, RecursionError) as error:
-        raise UserError(f"{path}: not valid TOML: {error}") from None
-    top = Table(values, str(path)).allow(*_names(Settings))
+    top = Table(parse_toml(read_text(path), str(path)), str(path)).allow(*_names(Settings))
     weights = top.table("weights").allow(*Rates._fields)
     tiers, prices, aliases, checkouts = map(top.table, ("tiers", "prices", "aliases", "checkouts"))
     return Settings(
@@ -50,7 +48,7 @@ def load_settings(named: Path | None = None) -> Settings:
         bytes_per_token=top.number("bytes_per_token", Settings.bytes_per_token, minimum=0.1),
         prices=tuple(price for model in prices.values for price in _prices(model, prices.table(model))),
         aliases={name: aliases.text(name) for name in aliases.values},
-        checkouts={name: path.parent / os.path.expanduser(checkouts.text(name)) for name in checkouts.values},
+        checkouts={name: path.parent / _folder(checkouts, name) for name in checkouts.values},
         fleets=tuple(top.tables("fleets")),
         alerts=_alerts(top.table("alerts")),
         budgets=_budgets(top.table("budgets")),
@@ -60,6 +58,14 @@ def load_settings(named: Path | None = None) -> Settings:
 
 def _names(group: Any) -> list[str]:
     return [field.name for field in fields(group)]
+
+
+def _folder(table: Table, key: str) -> str:
+    written = table.text(key)
+    # In double quotes, C:\repos\tide is valid TOML for something else.
+    if re.search(r"[\x00-\x1f]", written):
+        raise table.mistake(key, f"reads as {written!r}. Put a Windows path in single quotes")
+    return os.path.expanduser(written)
 
 
 def _alerts(table: Table) -> AlertLimits:
@@ -88,7 +94,7 @@ def _budgets(table: Table) -> Budgets:
 
 def _levers(table: Table) -> LeverLimits:
     table.allow(*_names(LeverLimits))
-    return LeverLimits(**{name: _whole(table, name, 0) for name in table.values})
+    return LeverLimits(**{name: _whole(table, name, 0, 1) for name in table.values})
 
 
 def _whole(table: Table, key: str, default: int, minimum: int = 0) -> int:

@@ -1,6 +1,5 @@
 """Reads values out of a TOML table, naming the key and the cause of every mistake."""
 
-import math
 import re
 from collections.abc import Collection, Mapping
 from typing import Any
@@ -26,13 +25,13 @@ class Table:
         if value is None:
             raise self.mistake(key, f"missing; it must be {wanted}")
         if type(value) not in kinds:
-            raise self.mistake(key, f"must be {wanted}, not {value!r}")
+            raise self.mistake(key, f"must be {wanted}, not {value!r}" + _unquoting(value, kinds))
         return value
 
     def number(self, key: str, default: float | None = None, minimum: float = 0) -> float:
         value = self._get(key, default, (int, float), "a number")
-        if not minimum <= value < 1e15 or math.isnan(value):
-            raise self.mistake(key, f"must be a number of {minimum:g} or more, not {value}")
+        if not minimum <= value < 1e15:
+            raise self.mistake(key, f"must be a number from {minimum:g} up to 1e15, not {value}")
         return float(value)
 
     def flag(self, key: str, default: bool) -> bool:
@@ -42,7 +41,7 @@ class Table:
         return str(self._get(key, default, (str,), "text in quotes"))
 
     def choice(self, key: str, choices: Collection[str], default: str | None = None) -> str:
-        value = self.text(key, default)
+        value = self.text(key, default).lower()
         if value != default and value not in choices:
             raise self.mistake(key, f"{value!r} is not known. {suggest(value, choices)}")
         return value
@@ -54,9 +53,9 @@ class Table:
         for item in items:
             if not isinstance(item, str):
                 raise self.mistake(key, f"must hold only text, not {item!r}")
-            if choices is not None and item not in choices:
+            if choices is not None and item.lower() not in choices:
                 raise self.mistake(key, f"{item!r} is not known. {suggest(item, choices)}")
-        return tuple(items)
+        return tuple(items if choices is None else map(str.lower, items))
 
     def patterns(self, key: str, group: str | None = None) -> tuple[re.Pattern[str], ...]:
         compiled = []
@@ -82,3 +81,7 @@ class Table:
         if not all(isinstance(item, dict) for item in items):
             raise self.mistake(key, f"must be {wanted}")
         return [Table(item, self.where, f"{self.prefix}{key}[{n}].") for n, item in enumerate(items, 1)]
+
+
+def _unquoting(value: Any, kinds: tuple[type, ...]) -> str:
+    return ". Write it with no quotes or unit" if isinstance(value, str) and {float, bool} & set(kinds) else ""

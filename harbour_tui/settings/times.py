@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo, available_timezones
 from harbour_tui.settings.errors import BadUsageError, suggest
 
 _AGO = re.compile(r"(\d{1,5}) ?([mhdw])")
+_LOOSE_DATE = re.compile(r"^(\d{4})[-/.](\d\d?)[-/.](\d\d?)")
 _UNITS = {"m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 
 
@@ -46,6 +47,7 @@ def midnight(day: date, zone: ZoneInfo) -> datetime:
 def parse_moment(text: str, option: str, now: datetime, zone: ZoneInfo, *, end: bool = False) -> datetime:
     """A date, a time, `today`, `yesterday` or a span like `7d`. With `end`, a date stands for the end of that day."""
     word, today = text.strip().lower(), now.astimezone(zone).date()
+    word = _LOOSE_DATE.sub(lambda found: f"{found[1]}-{found[2]:0>2}-{found[3]:0>2}", word)
     try:
         if word == "now":
             return now
@@ -56,7 +58,7 @@ def parse_moment(text: str, option: str, now: datetime, zone: ZoneInfo, *, end: 
             return datetime.combine(today, clock, zone).astimezone(UTC)
         day = {"today": today, "yesterday": today - timedelta(days=1)}.get(word)
         if day or len(word) <= len("2026-01-31"):
-            return midnight((day or date.fromisoformat(word.replace("/", "-"))) + timedelta(days=end), zone)
+            return midnight((day or date.fromisoformat(word)) + timedelta(days=end), zone)
         moment = datetime.fromisoformat(word.upper())
         return (moment if moment.tzinfo else moment.replace(tzinfo=zone)).astimezone(UTC)
     except (ValueError, OverflowError):
