@@ -3,6 +3,7 @@
 import json
 import uuid
 from datetime import UTC, datetime, timedelta
+from functools import partial
 
 START = datetime(2026, 9, 10, 9, tzinfo=UTC)
 OPUS, SONNET, HAIKU = "claude-opus-5", "claude-sonnet-5", "claude-haiku-4-5"
@@ -100,11 +101,11 @@ class Transcript:
 
 
 class Harbour(Transcript):
-    """A Harbour session, working in a clone named `app`."""
+    """A Harbour session, working in the folder `repo`. Harbour takes `app` for a folder of its own repo."""
 
-    def __init__(self, folder, number=1, ticket="LIN-1", **rest):
+    def __init__(self, folder, number=1, ticket="LIN-1", repo="app", **rest):
         workspace = f"/Users/work/development/simple-dispatcher-workspaces/{session_id(number)}"
-        super().__init__(folder, number, f"{workspace}/app", "HEAD", **rest)
+        super().__init__(folder, number, f"{workspace}/{repo}", "HEAD", **rest)
         self.ticket = ticket
 
     def launch(self, kind, **fetched):
@@ -115,3 +116,6 @@ class Harbour(Transcript):
         self.say(f"{lead}Your task (dispatch item d-{len(self.lines)}) is ready. Fetch it now.", isMeta=lead[0] == "S")
         item = {"promptName": name or kind, "kind": kind, "prompt": prompt, "issueIdentifier": ticket or self.ticket}
         return self.bash(f"curl -s {PROXY}/dispatch/d-1/prompt", json.dumps(item), **usage)
+
+
+in_shop = partial(Harbour, repo="shop")

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from datetime import timedelta
-from math import ceil
 
 import polars as pl
 
@@ -16,39 +15,43 @@ _SAME_CALL = ("sid", "thread", "tool", "command", "command_size", "summary")
 
 def orienting(watch: Watch) -> Iterator[Alert]:
     limits = watch.limits
-    unproductive = [sid for sid in watch.running if watch.last_turns.get(sid, {}).get("phase") == "quiet"]
-    if not unproductive:
+    looking = [sid for sid in watch.running if watch.last_turns.get(sid, {}).get("phase") in ("bootstrap", "quiet")]
+    if not looking:
         return
     open_beats = (
-        watch.calls.filter(among(unproductive), IS_MAIN)
-        .group_by("sid")
-        .agg(pl.len(), pl.col("key", "turn", "beat").last())
+        watch.calls.filter(among(looking), IS_MAIN).group_by("sid").agg(pl.len(), pl.col("key", "turn", "beat").last())
     )
     for sid, calls, last_call, turn, beat in open_beats.rows():
         # A turn with no call is an answer: the session has stopped looking.
         if calls < limits.orienting_calls or turn < watch.last_turns[sid]["turn"]:
             continue
-        name, peers = watch.peers(sid)
-        history = peers["calls_to_productive"].drop_nulls()
-        if history.len() < limits.least_history:
-            continue
-        usual = ceil(history.quantile(limits.orienting_percentile / 100, "linear") or 0)
-        if calls > usual:
-            numbers = {"count": calls, "limit": usual, "percentile": limits.orienting_percentile}
-            yield watch.alert("orienting", sid, beat, last_call, name, **numbers)
+        peers = watch.peers(sid)
+        if peers.usual_calls is not None and calls > peers.usual_calls:
+            numbers = {"count": calls, "limit": peers.usual_calls, "percentile": limits.orienting_percentile}
+            yield watch.alert("orienting", sid, max(beat, 1), last_call, peers.name, **numbers)
 
 
 def failing(watch: Watch) -> Iterator[Alert]:
-    failed = pl.col("status").is_in(["failed", "refused"])
-    if watch.calls.select(failed.sum()).item() < watch.limits.failures:
+    """An edit followed by a different error is how tests get fixed, so a streak like that may run twice as long."""
+    failed, limit = pl.col("status").is_in(["failed", "refused"]), watch.limits.failures
+    if watch.calls.select(failed.sum()).item() < limit:
         return
     last_success = pl.col("position").filter(pl.col("status") == "ok").max().over(_SAME_CALL)
+    edits = ((pl.col("call_class") == "edit") & (pl.col("status") == "ok")).cum_sum().over("sid")
+    progress = (pl.col("edits").diff() > 0) & (pl.col("size").diff() != 0)
     streaks = (
         watch.calls.lazy()
+        .with_columns(edits=edits)
         .filter(failed, pl.col("position") > last_success.fill_null(-1))
         .group_by(_SAME_CALL)
-        .agg(pl.col("key", "age").last(), first=pl.col("key").first(), failures=pl.len())
-        .filter(pl.col("failures") >= watch.limits.failures, pl.col("age") < watch.limits.recent_calls)
+        .agg(
+            pl.col("key", "age").last(),
+            first=pl.col("key").first(),
+            failures=pl.len(),
+            stuck=~progress.tail(limit - 1).any(),
+        )
+        .filter(pl.col("failures") >= pl.when("stuck").then(limit).otherwise(2 * limit))
+        .filter(pl.col("age") < watch.limits.recent_calls)
         .collect(engine="in-memory")
     )
     for row in streaks.iter_rows(named=True):
@@ -90,20 +93,10 @@ def large_results(watch: Watch) -> Iterator[Alert]:
     large = watch.calls.filter(IS_MAIN, pl.col("size") >= limits.result_tokens * ratio)
     latest = {(row["sid"], row["item"]): row for row in large.iter_rows(named=True) if row["age"] < limits.recent_calls}
     for (sid, item), call in latest.items():
-        peers = watch.peers(sid)[1]
-        turn = watch.last_turns.get(sid)
-        if not turn or peers.height < limits.least_history or call["position"] < watch.compactions.get(sid, -1):
+        turn, usual = watch.last_turns.get(sid), watch.peers(sid).usual_result
+        if not turn or not usual or call["size"] <= usual.size or call["position"] < watch.compactions.get(sid, -1):
             continue
-        usual_size, usual_resends = (
-            watch.census.calls.lazy()
-            .filter(among(peers["sid"]), pl.col("resends") > 0)
-            .select(pl.col("size").quantile(limits.result_percentile / 100, "linear"), pl.col("resends").median())
-            .collect(engine="in-memory")
-            .row(0)
-        )
-        if usual_size is None or call["size"] <= usual_size:
-            continue
-        tokens, resends, read = call["size"] / ratio, round(usual_resends), turn["read"]
+        tokens, resends, read = call["size"] / ratio, usual.resends, turn["read"]
         spend = None if read is None else tokens * ((turn["write"] or read) + read * (resends - 1))
         numbers = {"count": resends, "tokens": tokens, "spend": spend, "measure": watch.query.measure}
         yield watch.alert("large-result", sid, item, call["key"], call["summary"] or call["tool"], **numbers)
@@ -115,7 +108,7 @@ def cache_expiring(watch: Watch) -> Iterator[Alert]:
         if turn["cached"] < max(1, watch.limits.idle_window) or now - watch.sessions[sid]["last_at"] <= _IDLE_AFTER:
             continue
         left = (turn["at"] + timedelta(minutes=60 if turn["hour_long"] else 5) - now).total_seconds()
-        if not 0 < left <= watch.limits.cache_warning_minutes * 60:
+        if not 0 < left <= watch.limits.cache_warning_minutes * 60 or sid in watch.closed:
             continue
         cold, warm = (rate and rate * turn["cached"] for rate in (turn["write"], turn["read"]))
         numbers = {"tokens": turn["cached"], "spend": cold, "spend_now": warm, "measure": watch.query.measure}

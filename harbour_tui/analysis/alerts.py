@@ -1,5 +1,6 @@
 """What needs a look right now. An alert is worked out afresh each time, so one that no longer holds is gone."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import astuple
 
 import polars as pl
@@ -7,7 +8,7 @@ import polars as pl
 from harbour_tui.analysis import alert_rules
 from harbour_tui.analysis.budgets import over_budget
 from harbour_tui.analysis.census import Census
-from harbour_tui.analysis.watch import ALERT_SCHEMA, Watch
+from harbour_tui.analysis.watch import ALERT_SCHEMA, Alert, Watch
 from harbour_tui.settings.model import ALERT_KINDS
 from harbour_tui.settings.query import Query
 
@@ -31,4 +32,17 @@ def alerts(census: Census, query: Query) -> pl.DataFrame:
         if kind not in census.settings.alerts.off
         for alert in sorted(_RULES[kind](watch), key=lambda alert: (-(alert.spend or alert.count or 0), alert.key))
     ]
-    return pl.DataFrame([astuple(alert) for alert in found], ALERT_SCHEMA, orient="row")
+    return pl.DataFrame([astuple(alert) for alert in _one_a_cause(found)], ALERT_SCHEMA, orient="row")
+
+
+def _one_a_cause(found: Iterable[Alert]) -> Iterator[Alert]:
+    """A session that is going round in circles is also slow to orient, and what it reads again may also be large."""
+    circling: set[tuple[int | None, str | None]] = set()
+    for alert in found:
+        if alert.kind in ("failing", "rereading"):
+            circling |= {(alert.sid, None), (alert.sid, alert.call)}
+        if (alert.kind == "orienting" and (alert.sid, None) in circling) or (
+            alert.kind == "large-result" and (alert.sid, alert.call) in circling
+        ):
+            continue
+        yield alert

@@ -11,7 +11,7 @@ from harbour_tui.analysis import window_levers as windows
 from harbour_tui.analysis.census import Census
 from harbour_tui.analysis.measures import percent, total
 from harbour_tui.analysis.scope import Scope
-from harbour_tui.analysis.sizing import Sizing
+from harbour_tui.analysis.sizing import Sizing, figures
 from harbour_tui.settings.query import Measure, Query
 
 
@@ -23,6 +23,7 @@ class Lever:
     measure_after: str
 
 
+_LEAST_SHARE = 0.001  # of the spend; a smaller lever is not worth anyone's attention
 _TO_FIRST = "Spend to the first productive call and per finished ticket"
 LEVERS = {
     "drop-bootstrap": Lever(
@@ -99,7 +100,8 @@ def levers(census: Census, query: Query) -> pl.DataFrame:
         .collect()
         .row(0)
     )
-    rows = [_row(name, scope, priced=cost is not None) for name in LEVERS]
+    units = figures(scope.turns, total("units"))[0]
+    rows = [_row(name, scope, units * _LEAST_SHARE, priced=cost is not None) for name in LEVERS]
     spend = pl.lit(whole, pl.Float64)
     return (
         pl.DataFrame(rows, _SCHEMA)
@@ -129,7 +131,7 @@ def lever_sessions(census: Census, query: Query, lever: str) -> pl.DataFrame:
     )
 
 
-def _row(name: str, scope: Scope, priced: bool) -> dict[str, Any]:
+def _row(name: str, scope: Scope, least_units: float, priced: bool) -> dict[str, Any]:
     lever, measure = LEVERS[name], scope.query.measure
     sizing = lever.size(scope)
     # Units decide whether it applies: a rewrite adds no tokens, and a model may have no price.
@@ -137,14 +139,15 @@ def _row(name: str, scope: Scope, priced: bool) -> dict[str, Any]:
     bounds = {each: rows.select("low", "high").sum().row(0) for each, rows in sized.items()}
     if not priced:
         bounds["cost"] = (None, None)
-    applies = not sized["units"].is_empty()
+    found = not sized["units"].is_empty()
+    applies = found and bounds["units"][1] >= least_units
     return {
         "key": name,
         "applies": applies,
         "sessions": sized["units"].height,
         **dict(zip(("low", "high", "low_cost", "high_cost"), (*bounds[measure], *bounds["cost"]), strict=True)),
         "change": lever.change,
-        "evidence": sizing.evidence() if applies else sizing.otherwise,
+        "evidence": sizing.evidence() if found else sizing.otherwise,
         "risk": lever.risk,
         "measure_after": lever.measure_after,
     }

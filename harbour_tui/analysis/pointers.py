@@ -78,8 +78,8 @@ def _text(listed: Sequence[Pointer]) -> str:
 def _line(pointer: Pointer, with_repo: bool) -> str:
     place = f"{pointer.repo}/" * with_repo + pointer.path + (f":{pointer.lines}" if pointer.lines else "")
     notes = ["edited"] * bool(pointer.editors) + ["named in the task"] * pointer.named
-    if pointer.read_at:
-        notes.append(f"read at {pointer.commit[:_SHORT_HASH]}" if pointer.commit else "read")
+    if pointer.commit:
+        notes.append(f"read at {pointer.commit[:_SHORT_HASH]}")
     if pointer.changed is not None:
-        notes.append("changed since" if pointer.changed else "unchanged")
-    return f"- {place} ({', '.join(notes)})"
+        notes.append("changed since" + " read" * (not pointer.commit) if pointer.changed else "unchanged")
+    return f"- {place} ({', '.join(notes)})" if notes else f"- {place}"

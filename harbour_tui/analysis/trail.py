@@ -9,6 +9,7 @@ import polars as pl
 
 from harbour_tui.analysis.briefs import result_text, ticket_reads
 from harbour_tui.analysis.census import Census
+from harbour_tui.analysis.repeats import IS_FILE
 from harbour_tui.repos.mentions import named_files, path_tokens
 from harbour_tui.repos.trees import Repo
 
@@ -64,7 +65,8 @@ class Trail:
         self._prompts = census.beats.filter(ours).select("at", "title").rows()
         self._homes = census.sessions.filter(ours).select("started", "repo").drop_nulls().rows()
         self._tokens: dict[str, list[str]] = {}
-        files = touches.filter(pl.col("repo").is_not_null(), pl.col("action").is_in(["read", "edit"]))
+        # What is read before a task arrives says nothing about the task.
+        files = touches.filter(IS_FILE, pl.col("action").is_in(["read", "edit"]), pl.col("beat") > 0)
         columns = ("sid", "beat", "at", "action", "repo", "thing", "first_line", "last_line", "orienting")
         self.touches: Sequence[Row] = files.sort("at", "position", "thing").select(columns).to_dicts()
         self._ticket_reads = ticket_reads(census, touches).to_dicts()

@@ -9,8 +9,10 @@ import polars as pl
 from harbour_tui.analysis.census import Census
 from harbour_tui.analysis.live import ENDED, RUNNING, state
 from harbour_tui.analysis.measures import IS_MAIN, token_rate
+from harbour_tui.analysis.peers import Peers
 from harbour_tui.analysis.selection import matching_sessions
 from harbour_tui.facts.frames import among
+from harbour_tui.facts.rows import EXIT_ITEM
 from harbour_tui.settings.query import Query
 
 Row = dict[str, Any]
@@ -59,6 +61,7 @@ class Watch:
         )
         self.sessions: dict[int, Row] = {row["sid"]: row for row in live.iter_rows(named=True)}
         self.running = [sid for sid, row in self.sessions.items() if row["state"] == RUNNING]
+        self._peers: dict[str | None, Peers] = {}
 
     def alert(self, kind: str, sid: int, cause: object, call: str | None, subject: str, **numbers: Any) -> Alert:
         session = self.sessions[sid]["session"]
@@ -87,13 +90,16 @@ class Watch:
 
     @cached_property
     def calls(self) -> pl.DataFrame:
-        """The running sessions' calls in their open beats. `age` is how many calls the session has made since."""
-        columns = "sid key thread position turn beat tool command command_size summary item status size enters resends"
+        """The running sessions' calls in their open beats. `age` is how many calls the session has made since.
+
+        The bootstrap counts as part of the first beat, as it does in the history that a session is held against.
+        """
+        columns = "sid key thread position turn beat tool command command_size summary call_class item status size"
         return (
             self.census.calls.lazy()
             .filter(among(self.running))
             .select(columns.split())
-            .filter(pl.col("beat") == self.of_session("beats"))
+            .filter(pl.col("beat").clip(1) == self.of_session("beats").clip(1))
             .with_columns(age=pl.int_range(pl.len()).reverse().over("sid"))
             .collect(engine="in-memory")
         )
@@ -116,13 +122,21 @@ class Watch:
         resets = self.census.blocks.lazy().filter("resets").filter(among(self.running)).select("sid", "position")
         return dict(resets.collect(engine="in-memory").rows())
 
-    def peers(self, sid: int) -> tuple[str, pl.DataFrame]:
-        """The other sessions of its role, or of its repo where there is only one role; and that name."""
-        group = "role" if self._many_roles else "repo"
-        name = self.sessions[sid][group]
-        sessions = self.census.sessions.select("sid", group, "calls_to_productive")
-        return name or "", sessions.filter(pl.col(group).eq_missing(name), pl.col("sid") != sid)
+    @cached_property
+    def closed(self) -> set[int]:
+        """The sessions in which /exit was typed after the last turn."""
+        exits = self.census.blocks.select("sid", "item", "at").filter(among(self.last_turns), item=EXIT_ITEM)
+        return {sid for sid, _, at in exits.rows() if at >= self.last_turns[sid]["at"]}
+
+    def peers(self, sid: int) -> Peers:
+        """Those of its role, or of its repo where there is only one role. What is running is not history yet."""
+        name = self.sessions[sid][self._peer_group]
+        if name not in self._peers:
+            sessions = self.census.sessions.select("sid", self._peer_group, "calls_to_productive")
+            alike = sessions.filter(pl.col(self._peer_group).eq_missing(name), ~among(self.running))
+            self._peers[name] = Peers(self.census, name or "", alike)
+        return self._peers[name]
 
     @cached_property
-    def _many_roles(self) -> bool:
-        return self.census.sessions["role"].n_unique() > 1
+    def _peer_group(self) -> str:
+        return "role" if self.census.sessions["role"].n_unique() > 1 else "repo"

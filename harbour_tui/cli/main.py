@@ -5,6 +5,7 @@ import gc
 import io
 import os
 import sys
+from contextlib import suppress
 from difflib import get_close_matches
 
 import click
@@ -39,6 +40,11 @@ class _DashboardByDefault(click.Group):
         else:
             args = [arg for arg in args if arg in _GROUP_OPTIONS]
         return super().parse_args(ctx, args)
+
+    def invoke(self, ctx: click.Context) -> None:
+        # Click would take a closed pipe for a failure, but only once the output had outgrown its buffer.
+        with suppress(BrokenPipeError):
+            super().invoke(ctx)
 
     @staticmethod
     def _first_operand(args: list[str]) -> int:

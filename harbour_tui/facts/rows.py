@@ -10,6 +10,7 @@ from operator import attrgetter
 from typing import Annotated, Any
 
 Time = Annotated[int, "microseconds since 1970, UTC"]
+EXIT_ITEM = "/exit"  # of the block that says a person closed the session
 
 
 @dataclass(slots=True)

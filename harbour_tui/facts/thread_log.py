@@ -6,7 +6,7 @@ from copy import copy
 from functools import cache
 from sys import intern
 
-from harbour_tui.facts.rows import BlockRow, CallRow, TouchRow, TurnRow
+from harbour_tui.facts.rows import EXIT_ITEM, BlockRow, CallRow, TouchRow, TurnRow
 from harbour_tui.fleets.beats import BeatTracker, title_of
 from harbour_tui.fleets.calls import CallLabel, label_call
 from harbour_tui.fleets.deeds import WHOLE_FILE
@@ -191,7 +191,8 @@ class ThreadLog:
         if prompt.kind == "summary":
             self._block(prompt.line, "summaries", "compaction summaries", byte_size(prompt.text))
         else:
-            block = self._block(prompt.line, "prompts", _PROMPT_ITEMS[prompt.kind], byte_size(prompt.text))
+            item = EXIT_ITEM if prompt.said == EXIT_ITEM else _PROMPT_ITEMS[prompt.kind]
+            block = self._block(prompt.line, "prompts", item, byte_size(prompt.text))
             # A notice can be a command's output, which we do not keep.
             block.text = None if prompt.kind == "notice" else title_of(prompt.said)
 

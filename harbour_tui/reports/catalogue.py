@@ -77,7 +77,7 @@ REPORTS = {
             "timeline",
             "One session's calls. Needs --session.",
             ("call",),
-            _words("time phase class summary productive result_tokens carried_tokens repeat turn beat subagent"),
+            _words("time class summary result_tokens carried_tokens productive phase repeat turn beat subagent"),
             needs_session=True,
         ),
         Report(

@@ -24,6 +24,7 @@ _UPPER_BOUNDS = {
     **dict.fromkeys(("file_unchanged_pct", "unchanged_carried_pct"), "unchanged_is_upper_bound"),
     **dict.fromkeys(("refinding", "refind_strict_pct"), "strict_is_upper_bound"),
 }
+_LONGEST_TITLE = 60
 _CLASS_SHARE = "_calls_pct"  # written together with the same class's share of the tokens
 
 
@@ -56,7 +57,7 @@ def cell(name: str, row: Row) -> str:
     if isinstance(value, datetime):
         return f"{value:%H:%M:%S}" if name == "time" else f"{value:%Y-%m-%d %H:%M}"
     if isinstance(value, str):
-        return safe(value)
+        return safe(value[: _LONGEST_TITLE - 1] + "…" if name == "title" and len(value) > _LONGEST_TITLE else value)
     if _SHORTENED.search(name):
         return short(value)
     return f"{value:,}" if isinstance(value, int) else f"{value:,.1f}"

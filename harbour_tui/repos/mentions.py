@@ -15,7 +15,8 @@ _CODE_LIKE = re.compile(r"[a-z0-9][A-Z]|[A-Za-z0-9]_[A-Za-z0-9]|^[A-Z][A-Z0-9]+$
 
 def path_tokens(text: str) -> list[str]:
     """Words with a folder or an extension, in order, once each."""
-    words = (word.rstrip(".") for word in _WORD.findall(text.replace("\\", "/")) if len(word) <= _LONGEST_PATH)
+    likely = " ".join([chunk for chunk in text.replace("\\", "/").split() if "/" in chunk or "." in chunk[:-1]])
+    words = (word.rstrip(".") for word in _WORD.findall(likely) if len(word) <= _LONGEST_PATH)
     # Brackets belong to a path (`app/[slug]/page.tsx`) unless they wrap it, as a Markdown link's do.
     bare = (word[1:-1] if word.startswith("[") and word.endswith("]") else word for word in words)
     return list(dict.fromkeys(word for word in bare if "/" in word or _EXTENSION.search(word)))

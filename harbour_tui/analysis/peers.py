@@ -1,0 +1,41 @@
+"""What is usual for a role or a repo, which a live session is held against. With too little history, nothing is."""
+
+from functools import cached_property
+from math import ceil
+from typing import NamedTuple
+
+import polars as pl
+
+from harbour_tui.analysis.census import Census
+from harbour_tui.facts.frames import among
+
+
+class UsualResult(NamedTuple):
+    size: float  # in bytes, that nearly all results keep within
+    resends: int  # of the median result
+
+
+class Peers:
+    def __init__(self, census: Census, name: str, sessions: pl.DataFrame) -> None:
+        self.name, self._census, self._sessions, self._limits = name, census, sessions, census.settings.alerts
+
+    @cached_property
+    def usual_calls(self) -> int | None:
+        """The calls before the first productive one that nearly all of them keep within."""
+        history = self._sessions["calls_to_productive"].drop_nulls()
+        if history.len() < self._limits.least_history:
+            return None
+        return ceil(history.quantile(self._limits.orienting_percentile / 100, "linear") or 0)
+
+    @cached_property
+    def usual_result(self) -> UsualResult | None:
+        if self._sessions.height < self._limits.least_history:
+            return None
+        size, resends = (
+            self._census.calls.lazy()
+            .filter(among(self._sessions["sid"]), pl.col("resends") > 0)
+            .select(pl.col("size").quantile(self._limits.result_percentile / 100, "linear"), pl.col("resends").median())
+            .collect(engine="in-memory")
+            .row(0)
+        )
+        return None if size is None else UsualResult(size, round(resends))
