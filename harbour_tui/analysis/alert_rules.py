@@ -1,5 +1,6 @@
 """One function for each kind of trouble that a live session can be in. docs/levers.md gives the rules in words."""
 
+from collections import Counter
 from collections.abc import Iterator
 from datetime import timedelta
 
@@ -15,15 +16,14 @@ _SAME_CALL = ("sid", "thread", "tool", "command", "command_size", "summary")
 
 def orienting(watch: Watch) -> Iterator[Alert]:
     limits = watch.limits
-    looking = [sid for sid in watch.running if watch.last_turns.get(sid, {}).get("phase") in ("bootstrap", "quiet")]
-    if not looking:
-        return
     open_beats = (
-        watch.calls.filter(among(looking), IS_MAIN).group_by("sid").agg(pl.len(), pl.col("key", "turn", "beat").last())
+        watch.calls.filter(IS_MAIN)
+        .group_by("sid")
+        .agg(pl.len(), pl.col("key", "turn", "beat").last(), pl.col("productive").any())
     )
-    for sid, calls, last_call, turn, beat in open_beats.rows():
+    for sid, calls, last_call, turn, beat, productive in open_beats.rows():
         # A turn with no call is an answer: the session has stopped looking.
-        if calls < limits.orienting_calls or turn < watch.last_turns[sid]["turn"]:
+        if productive or calls < limits.orienting_calls or turn < watch.last_turns.get(sid, {}).get("turn", 0):
             continue
         peers = watch.peers(sid)
         if peers.usual_calls is not None and calls > peers.usual_calls:
@@ -61,13 +61,16 @@ def failing(watch: Watch) -> Iterator[Alert]:
 
 def rereading(watch: Watch) -> Iterator[Alert]:
     """The same lines, with a result of the same size, and neither an edit nor a compaction in between."""
-    if watch.calls.is_empty():
+    columns = "sid thread call position beat action repo thing first_line last_line size"
+    touches = watch.census.touches.select(columns.split()).filter(among(watch.running))
+    # Nearly always nothing is read that often, and this finds so in a fraction of the time.
+    alike = Counter(touches.filter(pl.col("size") > 0).select("sid", "thing", "size").rows())
+    if max(alike.values(), default=0) < watch.limits.rereads:
         return
     last_edit = pl.col("position").filter(action="edit").max().over("sid", "thing")
     compacted = pl.col("sid").replace_strict(watch.compactions, default=-1, return_dtype=pl.Int64)
     repeats = (
-        watch.census.touches.lazy()
-        .filter(among(watch.running))
+        touches.lazy()
         .filter(pl.col("repo").is_not_null(), pl.col("beat") == watch.of_session("beats"))
         .filter(pl.col("position") > pl.max_horizontal(last_edit, compacted))
         .filter(pl.col("action") == "read", pl.col("first_line").is_not_null(), pl.col("size") > 0)
@@ -104,8 +107,9 @@ def large_results(watch: Watch) -> Iterator[Alert]:
 
 def cache_expiring(watch: Watch) -> Iterator[Alert]:
     now = watch.query.now
-    for sid, turn in watch.last_turns.items():
-        if turn["cached"] < max(1, watch.limits.idle_window) or now - watch.sessions[sid]["last_at"] <= _IDLE_AFTER:
+    for sid, session in watch.sessions.items():
+        turn = watch.last_turns.get(sid) if now - session["last_at"] > _IDLE_AFTER else None
+        if not turn or turn["cached"] < max(1, watch.limits.idle_window):
             continue
         left = (turn["at"] + timedelta(minutes=60 if turn["hour_long"] else 5) - now).total_seconds()
         if not 0 < left <= watch.limits.cache_warning_minutes * 60 or sid in watch.closed:

@@ -70,7 +70,7 @@ class Watch:
     @cached_property
     def last_turns(self) -> dict[int, Row]:
         """By session: its main thread's last turn, with what a token costs to `read` and to `write` again."""
-        kept = ("key", "at", "turn", "beat", "phase", "ticket", "window")
+        kept = ("key", "at", "turn", "ticket")
         settings, measure, wrote = self.census.settings, self.query.measure, pl.col("cache_write") > 0
         last = (
             self.census.turns.lazy()
@@ -98,7 +98,7 @@ class Watch:
         return (
             self.census.calls.lazy()
             .filter(among(self.running))
-            .select(columns.split())
+            .select(*columns.split(), "productive")
             .filter(pl.col("beat").clip(1) == self.of_session("beats").clip(1))
             .with_columns(age=pl.int_range(pl.len()).reverse().over("sid"))
             .collect(engine="in-memory")
