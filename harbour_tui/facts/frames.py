@@ -67,10 +67,13 @@ class Frames:
         return {*self.files["sid"], *self.sessions["sid"]}
 
     def only(self, sids: Collection[int]) -> "Frames":
-        return self.map(lambda frame: frame.filter(among(sids)))
+        return self._where(among(sids))
 
     def without(self, sids: Collection[int]) -> "Frames":
-        return self.map(lambda frame: frame.filter(~among(sids))) if sids else self
+        return self._where(~among(sids)) if sids else self
+
+    def _where(self, wanted: pl.Expr) -> "Frames":
+        return self.map(lambda frame: frame.filter(wanted))
 
     def to_facts(self) -> list[SessionFacts]:
         found: dict[int, SessionFacts] = {}

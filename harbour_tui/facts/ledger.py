@@ -13,11 +13,11 @@ from harbour_tui.settings.model import Settings
 
 # What two sessions can have in common: table and column.
 _SHARED = (("sessions", "session"), ("turns", "key"), ("beats", "key"))
-_MOST_SHELVES = 48
+_TURNS_A_SMALL_SHELF = 12_000
 
 
 class Ledger:
-    """Frames lie on shelves, a batch to each, so that a session which keeps changing soon has one to itself."""
+    """Frames lie on shelves, so that the sessions which keep changing gather on a small one that is cheap to copy."""
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
@@ -33,7 +33,7 @@ class Ledger:
         parts = [frames.only(untouched) for held, frames in self._shelves if held & untouched]
         columns = no_frames().turns.columns
         parts = [replace(part, turns=part.turns.select(columns)) for part in parts]
-        return Frames.concat([self._overlapping.only(changed), *parts])
+        return Frames.concat([self._overlapping.only(changed), *parts] if changed else parts or [no_frames()])
 
     def put(self, fresh: Frames, dropped: Collection[int] = ()) -> None:
         """Add or replace the sessions in `fresh`, and remove the `dropped`."""
@@ -54,9 +54,7 @@ class Ledger:
             self._overlapping = Frames.concat([self._overlapping, originals])
             fresh = Frames.concat([fresh.without(overlapping), Frames.from_facts(resolve(originals.to_facts()))])
         if sids := fresh.sids():
-            self._shelves.append((sids, self._priced(fresh)))
-        if len(self._shelves) > _MOST_SHELVES:
-            self._gather_oldest()
+            self._shelve(sids, self._priced(fresh))
         self._join_shelves()
 
     def _priced(self, frames: Frames) -> Frames:
@@ -90,13 +88,12 @@ class Ledger:
             probe = self.as_read(found)
         return related
 
-    def _gather_oldest(self) -> None:
-        """The largest shelf is left alone, since copying it is what shelves are there to avoid."""
-        largest = max(self._shelves, key=lambda shelf: shelf[1].turns.height)
-        rest = [shelf for shelf in self._shelves if shelf is not largest]
-        oldest, newest = rest[: _MOST_SHELVES // 2], rest[_MOST_SHELVES // 2 :]
-        gathered = Frames.gather([frames for _, frames in oldest])
-        self._shelves = [largest, (set().union(*(held for held, _ in oldest)), gathered), *newest]
+    def _shelve(self, sids: set[int], frames: Frames) -> None:
+        """Small shelves are joined, because every query pays for each piece that a column is in."""
+        if self._shelves and self._shelves[-1][1].turns.height + frames.turns.height < _TURNS_A_SMALL_SHELF:
+            held, last = self._shelves.pop()
+            sids, frames = sids | held, Frames.concat([last, frames]).map(pl.DataFrame.rechunk)
+        self._shelves.append((sids, frames))
 
 
 def _overlapping_within(frames: Frames) -> set[int]:
