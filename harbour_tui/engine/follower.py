@@ -21,7 +21,7 @@ class Follower:
     def __init__(self, loader: Loader, today: datetime) -> None:
         self._loader, self._today_ns = loader, today.timestamp() * 1e9
         self._stopped, self._history_changed = Event(), Event()
-        self._watcher, self._pace = Watcher(loader.scanner, self._stopped), Pace()
+        self._watcher = Watcher(loader.scanner, self._stopped)
         self._latest: Snapshot | None = None
         self._failure: Exception | None = None
         self._telling = Lock()
@@ -70,9 +70,11 @@ class Follower:
 
     def _follow(self) -> None:
         self._load()
+        pace = Pace()
         while not self._stopped.is_set():
             self._watcher.wait()
-            self._catch_up()
+            self._catch_up(pace)
+            self._stopped.wait(pace.rest())
         self._loader.commit()
         self._loader.save()
 
@@ -108,14 +110,12 @@ class Follower:
         self._git.start()
         self._save()
 
-    def _catch_up(self) -> None:
+    def _catch_up(self, pace: Pace) -> None:
         self._watcher.look()
-        started = time.thread_time()
-        ordinary, huge = self._pace.due(self._loader.changes())
+        ordinary, huge = pace.due(self._loader.changes())
         self._loader.refresh(ordinary)
-        worked = time.thread_time() - started
         for session in huge:
-            with self._pace.reading(session):
+            with pace.reading(session):
                 self._loader.refresh([session])
         imported = self._loader.refresh_exports()
         unsaid = self._latest and self._latest.notices != (*self._loader.notices, *self._watcher.notices)
@@ -124,7 +124,6 @@ class Follower:
             self._publish()
         if self._loader.holds_only_copy or time.monotonic() - self._saved_at > _SAVE_SECONDS:
             self._save()
-        self._stopped.wait(self._pace.rest_after(worked))
 
     def _consult_git(self) -> None:
         while not self._stopped.is_set():

@@ -6,10 +6,10 @@ from contextlib import contextmanager
 
 from harbour_tui.transcripts.discovery import SessionFiles
 
-# A rest lasts this many times as long as the work before it. The screen's own work comes on top.
-_REST_RATIO = 12
+# Of one core, with the screen's work. Any less, and a line from a busy fleet would take over half a second to show.
+_SHARE, _HUGE_SHARE = 0.16, 0.07
 _LONGEST_REST_SECONDS, _LONGEST_HUGE_REST_SECONDS = 2, 15
-_SAVED_REST_SECONDS = 1  # of a quiet spell count as rest taken, so that a short burst is read at once
+_SAVED_REST_SECONDS = 2  # of a quiet spell count as rest taken, so that a short burst is read at once
 _HUGE_BYTES = 32 << 20
 
 
@@ -23,12 +23,13 @@ class Pace:
     def __init__(self) -> None:
         self._waiting: dict[str, SessionFiles] = {}
         self._rests_until: dict[str, float] = {}
-        self._rested_at = 0.0
+        self._rested_at, self._counted = 0.0, time.process_time()
 
-    def rest_after(self, worked: float) -> float:
-        """Both are in seconds."""
-        now = time.monotonic()
-        rested_at = max(self._rested_at, now - _SAVED_REST_SECONDS) + worked * _REST_RATIO
+    def rest(self) -> float:
+        """The seconds to wait, for all that the process has done since the last call."""
+        now, worked = time.monotonic(), time.process_time() - self._counted
+        self._counted += worked
+        rested_at = max(self._rested_at, now - _SAVED_REST_SECONDS) + worked / _SHARE
         self._rested_at = min(rested_at, now + _LONGEST_REST_SECONDS)
         return max(self._rested_at - now, 0)
 
@@ -42,7 +43,8 @@ class Pace:
 
     @contextmanager
     def reading(self, huge: SessionFiles) -> Iterator[None]:
-        started = time.thread_time()
+        started = time.process_time()
         yield
-        rest = min((time.thread_time() - started) * _REST_RATIO, _LONGEST_HUGE_REST_SECONDS)
-        self._rests_until[huge.path] = time.monotonic() + rest
+        worked = time.process_time() - started
+        self._counted += worked
+        self._rests_until[huge.path] = time.monotonic() + min(worked / _HUGE_SHARE, _LONGEST_HUGE_REST_SECONDS)

@@ -9,6 +9,9 @@ import polars as pl
 
 from harbour_tui.facts.rows import FIELDS, ROW_TYPES, Columns, SessionFacts, Time, to_columns
 
+# Our frames are in memory already, and starting the streaming engine costs more than most of our queries do.
+pl.Config.set_engine_affinity("in-memory")
+
 TIME = pl.Datetime("us", "UTC")
 _DTYPES: dict[Any, pl.DataType] = {
     **dict.fromkeys((Time, Time | None), TIME),

@@ -30,7 +30,7 @@ def holding_more(older: Frames, newer: Frames, twins: dict[int, int] | None = No
     before, now = map(pl.concat, sides)
     paired = before.with_columns(twin=twin).join(now, left_on=["twin", "key"], right_on=["sid", "key"], how="left")
     lost = paired.filter(pl.col("progress") > pl.col("progress_right").fill_null(-1))
-    return set(lost.select("sid").unique().collect(engine="in-memory")["sid"])
+    return set(lost.select("sid").unique().collect()["sid"])
 
 
 def with_history(newer: Frames, older: Frames) -> tuple[Frames, set[int]]:

@@ -47,7 +47,7 @@ def priced(turns: pl.DataFrame, settings: Settings) -> pl.DataFrame:
             output_price=price["output"],
         )
         .select(pl.exclude("^_.*$"))
-        .collect(engine="in-memory")
+        .collect()
     )
 
 

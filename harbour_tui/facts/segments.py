@@ -43,7 +43,7 @@ class Segment:
 
     def read(self, sids: Collection[int]) -> Frames:
         scans = (self._scan(table) if self.sids == sids else self._scan(table).filter(among(sids)) for table in SCHEMAS)
-        return Frames(*pl.collect_all(scans, engine="in-memory"))
+        return Frames(*pl.collect_all(scans))
 
     def salvage(self) -> Frames | None:
         """The tables that are sound, if they still say who spent what. With no stamps, their files are read again."""

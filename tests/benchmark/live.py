@@ -8,6 +8,7 @@ import sys
 import time
 from contextlib import contextmanager
 from datetime import UTC, datetime
+from threading import Thread
 
 from tests.benchmark import inputs
 from tests.benchmark.bench import MEMORY
@@ -45,18 +46,17 @@ def follow(bench):
     """from an appended line to the screen, and CPU at rest and with 20 sessions writing"""
     results, seconds = bench.results, bench.options.seconds
     with _dashboard(bench) as (terminal, writers), Peak(terminal.process.pid) as peak:
-        delays, pauses = [], random.Random(1)
-        for writer in writers[:_APPENDS]:
-            time.sleep(pauses.uniform(0.5, 1))
-            delays.append(_delay(terminal, writer))
-        note = f"median {statistics.median(delays):.2f} s"
-        results.add("appended line to screen, 95th percentile", _p95(delays), "s", must=0.5, aim=0.2, note=note)
+        _latency(results, "appended line to screen", terminal, writers[:_APPENDS])
         terminal.settle(_LOADED_SECONDS)
         idle = terminal.cpu_share(lambda: time.sleep(seconds))
         results.add("CPU with nothing changing", 100 * idle, "%", must=2, aim=1)
-        busy = terminal.cpu_share(lambda: _write(writers, _SECONDS_A_TURN, seconds))
-        note = f"each a turn every {_SECONDS_A_TURN} s; one more line took {_delay(terminal, writers[0]):.2f} s"
+        busy = terminal.cpu_share(lambda: _write(writers, seconds))
+        note = f"each a turn every {_SECONDS_A_TURN} s"
         results.add(f"CPU with {_WRITERS} sessions writing", 100 * busy, "%", must=25, aim=10, note=note)
+        others = Thread(target=_write, args=(writers[1:], _APPENDS * 1.5))
+        others.start()
+        _latency(results, "appended line to screen while they write", terminal, writers[:1] * _APPENDS)
+        others.join()
     results.add("peak memory, dashboard following", peak.megabytes, "MB", **MEMORY)
 
 
@@ -86,7 +86,7 @@ def huge(bench):
     with Terminal(bench.home, path) as terminal:
         terminal.shows(word)
         terminal.settle(_LOADED_SECONDS)
-        busy = terminal.cpu_share(lambda: _write([writer], _SECONDS_A_TURN, bench.options.seconds))
+        busy = terminal.cpu_share(lambda: _write([writer], bench.options.seconds))
         note = f"one more line took {_delay(terminal, writer):.1f} s; {megabytes(terminal.process):.0f} MB"
     bench.results.add("CPU while it grows", 100 * busy, "%", must=25, aim=10, note=note)
     shutil.rmtree(path.parent)
@@ -136,13 +136,22 @@ def _read_last(sessions):
     return word
 
 
+def _latency(results, what, terminal, writers):
+    delays, pauses = [], random.Random(1)
+    for writer in writers:
+        time.sleep(pauses.uniform(0.5, 1.5))
+        delays.append(_delay(terminal, writer))
+    note = f"median {statistics.median(delays):.2f} s"
+    results.add(f"{what}, 95th percentile", _p95(delays), "s", must=0.5, aim=0.2, note=note)
+
+
 def _delay(terminal, writer):
     appended = time.perf_counter()
     return terminal.shows(writer.turn()) - appended
 
 
-def _write(writers, seconds_a_turn, seconds):
-    started, gap = time.perf_counter(), seconds_a_turn / len(writers)
+def _write(writers, seconds):
+    started, gap = time.perf_counter(), _SECONDS_A_TURN / len(writers)
     for number in range(int(seconds / gap)):
         time.sleep(max(0, started + (number + 1) * gap - time.perf_counter()))
         writers[number % len(writers)].turn()

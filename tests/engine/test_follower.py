@@ -11,7 +11,7 @@ from threading import Condition
 import pytest
 import watchfiles
 
-from harbour_tui.engine import watcher
+from harbour_tui.engine import pace, watcher
 from harbour_tui.engine.follower import Follower
 from harbour_tui.engine.loader import Loader
 from harbour_tui.engine.snapshot import Sources
@@ -49,6 +49,7 @@ class Audience:
 @pytest.fixture
 def follow(root, store, monkeypatch):
     monkeypatch.setattr(watcher, "TICK_SECONDS", 0.05)
+    monkeypatch.setattr(pace, "_LONGEST_REST_SECONDS", 0)  # the test's own work counts as the dashboard's
     audiences = []
 
     def start():
