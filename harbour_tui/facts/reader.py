@@ -16,7 +16,7 @@ from harbour_tui.fleets.schema import rules_stamp
 from harbour_tui.transcripts.claude_code import TranscriptFile
 from harbour_tui.transcripts.discovery import FileStamp, SessionFiles, stem_of
 from harbour_tui.transcripts.masking import mask
-from harbour_tui.transcripts.records import MAIN_THREAD, Attachment, Prompt, Record
+from harbour_tui.transcripts.records import ADVISOR, MAIN_THREAD, Attachment, Prompt, Record
 
 _UUID = re.compile(r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}")
 
@@ -132,7 +132,7 @@ class SessionReader:
         for stamp in session.files:
             file = self._files[stamp.path]
             reader, log = file.reader, self._logs.get(stamp.path)
-            turns = list(log.turns.values()) if log else []
+            turns = [turn for turn in log.turns.values() if ADVISOR not in turn.thread] if log else []
             yield FileRow(
                 printable(stamp.path),
                 printable(session.path),

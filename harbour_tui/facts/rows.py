@@ -29,7 +29,7 @@ class FileRow:
     problem: str | None
     version: str
     line_tokens: int = 0  # summed over every line that has a usage
-    responses: int = 0  # in this file, copies of other files' included
+    responses: int = 0  # in this file, with copies of other files' and without advisors'
     response_tokens: int = 0
     passed_over: str = ""  # the types of line that hold nothing we count, a line each: how many, then the type
     half_written: bool = False  # its last line, which is read once it is whole

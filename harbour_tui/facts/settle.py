@@ -11,7 +11,7 @@ from operator import attrgetter
 
 from harbour_tui.facts.rows import BlockRow, CallRow, SessionFacts, TurnRow
 from harbour_tui.fleets.schema import PLAIN
-from harbour_tui.transcripts.records import MAIN_THREAD
+from harbour_tui.transcripts.records import ADVISOR, MAIN_THREAD
 
 MINUTE = 60_000_000
 SHORT_CACHE, LONG_CACHE = 5 * MINUTE, 60 * MINUTE
@@ -73,7 +73,7 @@ def _link_subagents(calls: list[CallRow], threads: dict[str, list[TurnRow]]) -> 
             call.agent = None
     linked = {call.agent for call in launches}
     for name, turns in threads.items():
-        if name == MAIN_THREAD or name in linked or name.startswith("acompact") or ":advisor" in name:
+        if name == MAIN_THREAD or name in linked or name.startswith("acompact") or ADVISOR in name:
             continue
         for call in launches:
             if call.agent is None and call.position <= turns[0].position <= (call.result_position or _NEVER):

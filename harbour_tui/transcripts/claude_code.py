@@ -14,6 +14,7 @@ from harbour_tui.transcripts.discovery import agent_of
 from harbour_tui.transcripts.lines import LineReader
 from harbour_tui.transcripts.prompts import classify_prompt
 from harbour_tui.transcripts.records import (
+    ADVISOR,
     MAIN_THREAD,
     Attachment,
     Compaction,
@@ -210,7 +211,7 @@ def _advisors(response: Response, steps: list[Any]) -> Iterator[Response]:
     """An advisor is a call of its own, on its own model, outside the response's counts."""
     for number, step in enumerate(steps):
         if type(step) is dict and step.get("type") == "advisor_message":
-            name = f"{response.key}:advisor{number}"
+            name = f"{response.key}{ADVISOR}{number}"
             yield _response(replace(response.line, thread=name), name, step.get("model"), step, True)
 
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 MAIN_THREAD = ""
+ADVISOR = ":advisor"  # in the key and the thread of an advisor's turn
 
 PromptKind = Literal["typed", "meta", "notice", "summary"]
 
