@@ -13,6 +13,7 @@ import click
 from harbour_tui.cli.benchmark import benchmark
 from harbour_tui.cli.compare import compare
 from harbour_tui.cli.dashboard import dashboard, screenshot
+from harbour_tui.cli.doctor import doctor
 from harbour_tui.cli.lookup import lookup
 from harbour_tui.cli.output import warn
 from harbour_tui.cli.pointers import pointers
@@ -64,7 +65,7 @@ class _DashboardByDefault(click.Group):
 
 @click.group(
     cls=_DashboardByDefault,
-    commands=[benchmark, dashboard, compare, export, forget, lookup, pointers, report, screenshot],
+    commands=[benchmark, dashboard, compare, doctor, export, forget, lookup, pointers, report, screenshot],
     subcommand_metavar="[PATH]... | COMMAND ...",
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     epilog="""\b

@@ -32,15 +32,20 @@ def show_progress(doing: str, done: int, total: int) -> None:
         print(f"\r{line}" if done < total else f"\r{' ' * len(line)}\r", end="", file=sys.stderr, flush=True)
 
 
-def load_and_warn(options: Options, sources: "Sources", git: bool) -> "Snapshot":
-    from harbour_tui.analysis.selection import unmatched_filters
+def load_with_progress(options: Options, sources: "Sources", git: bool) -> "Snapshot":
     from harbour_tui.engine.loader import load
 
     def on_progress(progress: "Progress") -> None:
         show_progress("Reading sessions:", progress.done, progress.total)
 
+    return load(sources, options.settings, git=git, on_progress=on_progress)
+
+
+def load_and_warn(options: Options, sources: "Sources", git: bool) -> "Snapshot":
+    from harbour_tui.analysis.selection import unmatched_filters
+
     query = options.query
-    snapshot = load(sources, options.settings, git=git, on_progress=on_progress)
+    snapshot = load_with_progress(options, sources, git)
     warnings = snapshot.warnings()
     if len(warnings) > _MOST_WARNINGS:
         warnings[_MOST_WARNINGS:] = [f"And {len(warnings) - _MOST_WARNINGS:,} more warnings."]

@@ -1,0 +1,73 @@
+"""The doctor's account of the totals: what was found, and how its lines became turns, tokens and dollars."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+import polars as pl
+
+from harbour_tui.analysis import audit
+from harbour_tui.analysis.census import Census
+from harbour_tui.analysis.usage import usage
+from harbour_tui.reports.grid import grid
+from harbour_tui.reports.text import UNKNOWN, dollars, short
+from harbour_tui.settings.query import Query
+
+Hide = Callable[[str], str]
+
+_MOST_VERSIONS = 12
+
+
+def found_tables(census: Census, hide: Hide, everything: bool) -> Iterator[str]:
+    fleets = [(hide(fleet), *map(_figure, counts)) for fleet, *counts in audit.by_fleet(census).rows()]
+    yield from grid(("fleet", "sessions", "turns", "in subagents"), fleets, None)
+    yield ""
+    versions = audit.by_version(census)
+    if versions.height > _MOST_VERSIONS and not everything:
+        pooled = pl.format("up to {}", pl.last("version")).alias("version"), pl.exclude("version").sum()
+        versions = pl.concat([versions.head(1 - _MOST_VERSIONS).select(pooled), versions.tail(_MOST_VERSIONS - 1)])
+    rows = [(hide(version)[:30] or "unknown", *map(_figure, counts)) for version, *counts in versions.rows()]
+    yield from grid(("Claude Code", "sessions", "turns", "unfinished"), rows, None)
+
+
+def steps_table(steps: audit.Steps, census: Census, query: Query) -> list[str]:
+    selected = audit.Count(*usage(census, query).select("turns", "tokens").row(-1))
+    left_out = audit.Count(steps.turns.number - selected.number, steps.turns.tokens - selected.tokens)
+    rows: list[tuple[str, ...]] = [
+        ("  lines in the files", _figure(steps.lines), ""),
+        ("- prompts, results and other lines", _figure(steps.lines - steps.with_usage.number), ""),
+    ]
+    usual = [
+        ("= lines with a usage", steps.with_usage),
+        ("- further lines of one response", steps.repeats),
+        ("= responses", steps.responses),
+        ("- copies in forks and other files", steps.copies),
+    ]
+    rare = [
+        ("+ advisor calls, inside a line", steps.advisors),
+        ("+ now only in the store", steps.kept),
+        ("+ from exports", steps.exported),
+    ]
+    counts = [*usual, *(row for row in rare if row[1].number), ("= turns", steps.turns)]
+    if left_out.number:
+        counts += [("- outside your filters", left_out), ("= turns selected", selected)]
+    rows += [(label, *map(_figure, count)) for label, count in counts]
+    return grid(("", "count", "tokens"), rows, None)
+
+
+def totals_table(census: Census, query: Query, hide: Hide, width: int | None) -> list[str]:
+    rows = [
+        (
+            hide(row["key"]).removeprefix("claude-")[:40],
+            _figure(row["turns"]),
+            *map(short, (row["input"], row["output"], row["cache_read"])),
+            *map(short, (row["cache_write"] - row["cache_write_1h"], row["cache_write_1h"], row["units"])),
+            dollars(row["cost"], bool(row["unpriced_turns"])),
+        )
+        for row in usage(census, replace(query, by="model", measure="tokens")).iter_rows(named=True)
+    ]
+    headings = ("model", "turns", "input", "output", "cache read", "write 5m", "write 1h", "units", "cost")
+    return grid(headings, rows, width, spare=(7, 1))
+
+
+def _figure(number: int | None) -> str:
+    return UNKNOWN if number is None else f"{number:,}"

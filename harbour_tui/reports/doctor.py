@@ -1,0 +1,218 @@
+"""Answers "why does this differ from my other tracker?", in text that is safe to paste into a bug report."""
+
+import json
+import os
+import textwrap
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import polars as pl
+
+from harbour_tui.analysis import audit
+from harbour_tui.analysis.measures import IS_MAIN, total
+from harbour_tui.engine.snapshot import Snapshot
+from harbour_tui.facts.frames import among
+from harbour_tui.facts.reader import printable
+from harbour_tui.reports.audit import found_tables, steps_table, totals_table
+from harbour_tui.reports.redaction import Redactor
+from harbour_tui.reports.text import counted, dollars, short
+from harbour_tui.settings.query import Query
+
+_MOST_LISTED = 8
+_WIDEST = 100
+_FINE, _NOTE, _FAULT = "✓", "·", "!"
+
+
+@dataclass(frozen=True)
+class Doctor:
+    snapshot: Snapshot
+    query: Query
+    settings_file: Path
+    watcher_fault: str | None
+    everything: bool  # whether to list all there is of each finding
+    width: int | None
+
+    def sections(self) -> Iterator[tuple[str, list[str]]]:
+        """Each heading with its lines."""
+        census, inner = self.snapshot.census, self.width and self.width - 2
+        yield "Where it looked", list(self._places())
+        if not census.sessions.is_empty():
+            yield "What it found", list(found_tables(census, self._hide, self.everything))
+            yield "From lines to turns", steps_table(self._steps, census, self.query)
+            yield "From turns to totals, at list price", totals_table(census, self.query, self._hide, inner)
+            yield "Why another tracker may differ", list(self._differences())
+        if not self._files.is_empty() or not census.sessions.is_empty():
+            yield "What is left out", [*self._left_out(), *self._prices()]
+        yield "Checkouts, store and watcher", [*self._checkouts(), *self._store(), *self._watcher()]
+
+    @cached_property
+    def _hide(self) -> Redactor:
+        return Redactor(self.snapshot.census.sessions["checkout"].unique())
+
+    @cached_property
+    def _files(self) -> pl.DataFrame:
+        """Those on disk. A session that has gone may have left its subagents' files behind."""
+        frames = self.snapshot.census.frames
+        of_the_gone = frames.files.filter(among(frames.sessions.filter("gone")["sid"]))
+        left = among([path for path in of_the_gone["path"] if os.path.exists(path)], "path")
+        return pl.concat([self.snapshot.files, of_the_gone.filter(left)]).sort("path")
+
+    @cached_property
+    def _steps(self) -> audit.Steps:
+        return audit.steps(self.snapshot.census, self._files)
+
+    @cached_property
+    def _strangers(self) -> pl.DataFrame:
+        """The files that hold no session, and of which nothing else is said."""
+        in_session = among(self.snapshot.census.sessions["sid"]) | (pl.col("responses") > 0)
+        return self._files.filter(~in_session, pl.col("problem").is_null())
+
+    def _say(self, mark: str, text: str, listed: Iterable[str] = ()) -> Iterator[str]:
+        """A finding, and under it the paths or names that it is about."""
+        width = min(self.width or _WIDEST, _WIDEST) - 2
+        yield from textwrap.wrap(
+            f"{mark} {text}", width, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False
+        )
+        entries = list(listed)
+        shown = entries if self.everything or len(entries) <= _MOST_LISTED + 1 else entries[:_MOST_LISTED]
+        yield from (f"    {self._hide(entry)}" for entry in shown)
+        if len(shown) < len(entries):
+            yield f"    and {len(entries) - len(shown):,} more, which --all lists"
+
+    def _places(self) -> Iterator[str]:
+        snapshot = self.snapshot
+        for root in snapshot.sources.roots:
+            real = printable(os.path.realpath(root))
+            inside = (pl.col("path") == real) | pl.col("path").str.starts_with(os.path.join(real, ""))
+            files = self._files.filter(inside)
+            name = "the synthetic samples" if snapshot.sources.demo else self._hide(printable(os.path.abspath(root)))
+            if files.height:
+                yield from self._say(
+                    _FINE, f"{name}: {counted(files.height, 'file')}, {_bytes(int(files['size'].sum()))}"
+                )
+            else:
+                yield from self._say(_NOTE, f"{name}: {'no transcripts' if os.path.exists(root) else 'does not exist'}")
+        settings = self._hide(printable(str(self.settings_file)))
+        if os.path.isfile(self.settings_file):
+            yield from self._say(_FINE, f"Settings: {settings}")
+        else:
+            yield from self._say(_NOTE, f"Settings: the defaults, as there is no {settings}")
+        for notice in snapshot.notices:
+            yield from self._say(_FAULT, self._hide(notice))
+        if snapshot.census.sessions.is_empty():
+            advice = "Give the folder of your transcripts as a PATH, set CLAUDE_CONFIG_DIR, or try --demo."
+            yield from self._say(_FAULT, f"No sessions were found. {advice}")
+
+    def _differences(self) -> Iterator[str]:
+        steps, turns = self._steps, self.snapshot.census.turns
+        if steps.repeats.tokens > 0:
+            times = steps.with_usage.tokens / max(1, steps.responses.tokens)
+            text = f"Each response counts once, with its final usage. Adding up lines gives {times:.2f}x the tokens."
+            yield from self._say(_NOTE, text)
+        if steps.copies.number:
+            copies = audit.copies(self.snapshot.census, self._files).rows()
+            text = f"Counted once: {counted(steps.copies.number, 'response')} that a fork or a second file repeats."
+            yield from self._say(_NOTE, text, (f"{path}: {number:,}" for path, number in copies))
+        if (aside := turns.filter(~IS_MAIN)).height:
+            cost = dollars(aside.select(total("cost")).item(), aside["cost"].has_nulls())
+            yield from self._say(_NOTE, f"Subagents are included: {counted(aside.height, 'turn')}, {cost}.")
+        if steps.kept.number:
+            text = f"The store adds {counted(steps.kept.number, 'turn')} that no transcript holds any longer."
+            yield from self._say(_NOTE, f"{text} --no-store leaves them out.")
+        if long := int(turns["cache_write_1h"].sum()):
+            text = f"{short(long)} tokens were cached for an hour, which costs more than caching for 5 minutes."
+            yield from self._say(_NOTE, text)
+        yield from self._say(_NOTE, f"Days are those of {self.query.zone.key}. --tz sets another zone.")
+
+    def _left_out(self) -> Iterator[str]:
+        files = self._files
+        if bad_files := [f"{path}: {why}" for path, why in files.select("path", "problem").drop_nulls().rows()]:
+            yield from self._say(_FAULT, f"Could not read all of {counted(len(bad_files), 'file')}:", bad_files)
+        if (damaged := files.filter(pl.col("skipped_lines") > 0, pl.col("problem").is_null())).height:
+            text = f"Skipped {counted(int(damaged['skipped_lines'].sum()), 'bad line')}. The rest of each file counts."
+            yield from self._say(_FAULT, text, _bad_lines(damaged))
+        elif not bad_files:
+            yield from self._say(_FINE, "No bad line and no bad file.")
+        if (growing := files.filter("half_written")).height:
+            yield from self._say(_NOTE, "A last line that is half written counts once it is whole:", growing["path"])
+        if self._strangers.height:
+            text = f"{counted(self._strangers.height, 'file')} with no conversation, empty or another program's:"
+            yield from self._say(_NOTE, text, self._strangers["path"])
+        if kinds := audit.passed_over(files.filter(~among(self._strangers["sid"]))).rows():
+            listed = ", ".join(f"{self._hide(kind) or 'other'} {lines:,}" for kind, lines in kinds)
+            yield from self._say(_NOTE, f"Lines with nothing to count, by type: {listed}.")
+        turns = self.snapshot.census.turns
+        if unfinished := turns.filter(~pl.col("finished")).height:
+            text = "Claude Code wrote no final count for them, so their output is a lower bound."
+            yield from self._say(_FAULT, f"Unfinished: {unfinished:,} of {counted(turns.height, 'turn')}. {text}")
+        elif turns.height:
+            yield from self._say(_FINE, "Every turn has its final output count.")
+
+    def _prices(self) -> Iterator[str]:
+        census = self.snapshot.census
+        unpriced = audit.unpriced(census)
+        untiered = [model for model in census.turns["model"].unique().sort() if census.settings.tier(model) is None]
+        if unpriced.height:
+            text = "Add this to the settings file, with each PRICE in dollars a million tokens:"
+            count = f"{counted(int(unpriced['turns'].sum()), 'turn')} ({short(int(unpriced['tokens'].sum()))} tokens)"
+            yield from self._say(_FAULT, f"No price for {count}, so costs are lower bounds. {text}")
+            for model, fast in unpriced.select("model", "fast").rows():
+                yield from (f"    [prices.{self._key(model)}]", "    input = PRICE", "    output = PRICE")
+                yield from ["    fast = { input = PRICE, output = PRICE }"] * fast
+        elif census.turns.height:
+            yield from self._say(_FINE, "Every turn has a price.")
+        if untiered:
+            yield from self._say(_FAULT, "A model with no tier weighs 1 in units, like Opus. To set its weight, add:")
+            yield from ("    [tiers]", *(f"    {self._key(model)} = 1" for model in untiered))
+
+    def _key(self, model: str) -> str:
+        # A user named claude is not what a model's name gives away.
+        name = model if model.startswith("claude-") and model.replace("-", "").isalnum() else self._hide(model)
+        return json.dumps(name[:200], ensure_ascii=False)
+
+    def _checkouts(self) -> Iterator[str]:
+        census = self.snapshot.census
+        found = census.history.checkouts
+        if found:
+            listed = (f"{repo}: {printable(os.path.abspath(path))}" for repo, path in sorted(found.items()))
+            yield from self._say(_FINE, f"Git says which files had changed in {counted(len(found), 'repo')}:", listed)
+        if missing := sorted(set(census.touches["repo"].drop_nulls().unique()) - found.keys()):
+            text = f'No checkout for {counted(len(missing), "repo")}, so "unchanged" is an upper bound there.'
+            yield from self._say(_NOTE, f"{text} Give one with --checkout NAME=PATH.", missing)
+
+    def _store(self) -> Iterator[str]:
+        if self.snapshot.store is None:
+            yield from self._say(_NOTE, "Store: not used in this run.")
+            return
+        status = self.snapshot.store.status()
+        if status.problem:
+            yield from self._say(_FAULT, f"Store: {self._hide(status.problem)}")
+        else:
+            held = f"{counted(status.transcripts, 'transcript')}, {_bytes(status.size)}, format {status.format}"
+            yield from self._say(_FINE, f"Store: {held}, in {self._hide(printable(str(status.folder)))}")
+        if status.set_aside:
+            parts = (printable(str(part)) for part in status.set_aside)
+            yield from self._say(_FAULT, "These parts of the store were set aside as damaged:", parts)
+
+    def _watcher(self) -> Iterator[str]:
+        if self.watcher_fault:
+            yield from self._say(_FAULT, f"Watcher: {self._hide(self.watcher_fault)}")
+        elif any(map(os.path.exists, self.snapshot.sources.roots)):
+            yield from self._say(_FINE, "Watcher: file events are available.")
+        else:
+            yield from self._say(_NOTE, "Watcher: there is no folder to watch yet.")
+
+
+def _bad_lines(files: pl.DataFrame) -> Iterator[str]:
+    for path, skipped, noted in files.select("path", "skipped_lines", "bad_lines").rows():
+        lines = noted.splitlines()
+        yield from (f"{path}:{line}" for line in lines)
+        if skipped > len(lines):
+            yield f"{path}: {skipped - len(lines):,} later lines too"
+
+
+def _bytes(size: float) -> str:
+    scale, unit = next((pair for pair in ((1e9, "GB"), (1e6, "MB")) if size >= pair[0]), (1e3, "kB"))
+    return f"{size / scale:.1f} {unit}"
