@@ -1,20 +1,21 @@
 """What is running now, and what the range has cost so far. Its totals count the turns made in the range."""
 
 from dataclasses import dataclass, replace
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 
 import polars as pl
 
 from harbour_tui.analysis.census import Census
 from harbour_tui.analysis.measures import IS_MAIN, phase_shares, phase_spend, tally, total
-from harbour_tui.analysis.selection import matching_sessions, pick_turns
-from harbour_tui.facts.frames import among
+from harbour_tui.analysis.selection import group_key, grouped, matching_sessions, pick_turns
+from harbour_tui.facts.frames import TIME, among
 from harbour_tui.settings.query import MEASURES, Query
 
 RUNNING, WAITING, ENDED = "running", "waiting", "ended"
 RECENT = timedelta(minutes=30)
 RECENT_STEPS = 15
 _RUNNING_FOR, _WAITING_FOR = timedelta(minutes=2), timedelta(hours=1)
+_UNPRICED = pl.col("unpriced_turns").sum()
 _STEPS = [timedelta(minutes=m) for m in (5, 10, 15, 20, 30, 60, 120, 180, 360, 720)] + [
     timedelta(d) for d in (1, 7, 28)
 ]
@@ -35,13 +36,22 @@ def state(now: datetime) -> pl.Expr:
     )
 
 
-def headline(census: Census, query: Query) -> pl.DataFrame:
+def spent_in_range(census: Census, query: Query) -> pl.DataFrame:
+    """The range's turns, summed by session, model and phase: few enough rows to regroup in no time."""
+    sums = (*map(total, MEASURES), tally(pl.col("cost").is_null()).alias("unpriced_turns"))
+    return pick_turns(census, query).group_by("sid", "model", "phase").agg(sums).collect(engine="in-memory")
+
+
+def spend_by(census: Census, spent: pl.DataFrame, query: Query) -> pl.DataFrame:
+    """By model, role or repo, as in the usage report."""
+    rows = spent.join(census.sessions.select("sid", "role", "repo"), on="sid").with_columns(group_key(query))
+    return grouped(rows, [total(query.measure), _UNPRICED], query, query.measure)
+
+
+def headline(census: Census, spent: pl.DataFrame, query: Query) -> pl.DataFrame:
     """One row: the range's totals and phase shares, and `last_hour`, the spend of the past 60 minutes."""
-    figures = pick_turns(census, query).select(
-        *phase_spend(query.measure),
-        *map(total, MEASURES),
-        sessions=pl.col("sid").n_unique(),
-        unpriced_turns=tally(pl.col("cost").is_null()),
+    figures = spent.lazy().select(
+        *phase_spend(query.measure), *map(total, MEASURES), _UNPRICED, sessions=pl.col("sid").n_unique()
     )
     past_hour = pick_turns(census, replace(query, since=query.now - timedelta(hours=1), until=None))
     last_hour = past_hour.filter(pl.col("at") <= query.now).select(total(query.measure)).collect().item()
@@ -55,26 +65,25 @@ def doubts(census: Census, query: Query) -> tuple[int, int]:
     return unfinished, unpriced
 
 
-def live_sessions(census: Census, query: Query) -> pl.DataFrame:
+def live_sessions(census: Census, spent: pl.DataFrame, query: Query) -> pl.DataFrame:
     """Running sessions, then waiting ones, whenever they started; then the rest of the range's. Dearest first."""
-    spent = (
-        pick_turns(census, query)
-        .group_by("sid")
-        .agg(*phase_spend(query.measure), unpriced_turns=tally(pl.col("cost").is_null()))
-    )
+    by_session = spent.lazy().group_by("sid").agg(*phase_spend(query.measure), _UNPRICED)
     listed = (
         matching_sessions(census, query)
         .lazy()
         .with_columns(state(query.now))
-        .join(spent.with_columns(in_range=True), on="sid", how="left")
+        .join(by_session.with_columns(in_range=True), on="sid", how="left")
         .filter(pl.col("in_range") | ((pl.col("state") != ENDED) & (not query.until or query.until > query.now)))
         .with_columns(*phase_shares(), spend=pl.when("in_range").then("spend").otherwise(0))
         .collect(engine="in-memory")
     )
     rank = pl.col("state").replace_strict({RUNNING: 0, WAITING: 1, ENDED: 2}, return_dtype=pl.Int8)
+    alive = listed.filter(pl.col("state") != ENDED)
+    windows = census.turns.lazy().filter(IS_MAIN).filter(pl.col("sid").ne_missing(pl.col("sid").shift(-1)))
     return (
-        listed.join(_last_turns(census, listed), on="sid", how="left")
-        .join(_doings(census, listed.filter(pl.col("state") != ENDED), query), on="sid", how="left")
+        listed.join(windows.select("sid", "window").collect(engine="in-memory"), on="sid", how="left")
+        .join(_last_turns(census, alive), on="sid", how="left")
+        .join(_doings(census, alive, query), on="sid", how="left")
         .with_columns(
             phase=pl.when((pl.col("state") == RUNNING) & (pl.col("phase") == "quiet"))
             .then(pl.lit("orienting"))
@@ -92,7 +101,7 @@ def _last_turns(census: Census, sessions: pl.DataFrame) -> pl.DataFrame:
         .filter(IS_MAIN)
         .group_by("sid")
         .agg(
-            pl.col("phase", "window", "turn", "beat", "model").last(),
+            pl.col("phase").last(),
             last_turn_at=pl.col("at").last(),
             hour_long=hour_long,
         )
@@ -104,15 +113,10 @@ def _last_turns(census: Census, sessions: pl.DataFrame) -> pl.DataFrame:
 
 
 def _doings(census: Census, sessions: pl.DataFrame, query: Query) -> pl.DataFrame:
-    """By session: its last call, its open beat's calls so far, and its `recent` spend in even steps."""
+    """By session: its last call, and its `recent` spend in even steps."""
     ours = among(sessions["sid"])
-    last = pl.col("key", "tool", "summary", "call_class", "status", "at", "turn", "thread")
-    calls = (
-        census.calls.lazy()
-        .filter(ours)
-        .group_by("sid")
-        .agg(last.last().name.prefix("call_"), beat_calls=tally(IS_MAIN & (pl.col("beat") == pl.col("beat").max())))
-    )
+    last = pl.col("key", "tool", "summary", "status", "at")
+    calls = census.calls.lazy().filter(ours).group_by("sid").agg(last.last().name.prefix("call_"))
     step = (pl.col("at") - (query.now - RECENT)) / (RECENT / RECENT_STEPS)
     recent = (
         census.turns.lazy()
@@ -150,9 +154,12 @@ def spend_over_time(census: Census, query: Query, most_steps: int) -> SpendOverT
     )
     day = datetime.combine(begins.date(), datetime.min.time())
     start = day + (begins - day) // step * step
-    wall_clock = pl.col("at").dt.convert_time_zone(query.zone.key).dt.replace_time_zone(None)
-    spend = turns.group_by("phase", step=((wall_clock - start) / step).cast(pl.Int64)).agg(pl.col("spend").sum())
-    return SpendOverTime(start, step, (begins + span - start) // step + 1, spend)
+    # Only the edges are put on the wall clock: there are far fewer of them than of turns.
+    count = (begins + span - start) // step + 1
+    edges = [(start + step * at).replace(tzinfo=query.zone).astimezone(UTC) for at in range(1, count)]
+    steps = pl.Series(edges, dtype=TIME).sort().search_sorted(turns["at"], side="right").cast(pl.Int64)
+    spend = turns.with_columns(step=steps).group_by("phase", "step").agg(pl.col("spend").sum())
+    return SpendOverTime(start, step, count, spend)
 
 
 @dataclass(frozen=True, eq=False)

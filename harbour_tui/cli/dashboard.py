@@ -1,5 +1,6 @@
 """`harbour-tui` on its own, and `harbour-tui screenshot`."""
 
+import gc
 import re
 import sys
 from pathlib import Path
@@ -49,6 +50,7 @@ def dashboard(options: Options, theme: str | None) -> None:
 
             launch = Launch(query, sources, options.measure, frozen_clock=bool(options.now), theme=theme)
             app = Dashboard(launch, follower)
+            gc.freeze()  # or every full collection walks all that was imported, and a key waits for it
             app.run()
         finally:
             follower.stop()

@@ -9,6 +9,7 @@ from datetime import datetime
 from functools import partial
 from typing import Any, ClassVar
 
+from rich.text import Text
 from textual.app import App, ComposeResult, SystemCommand
 from textual.binding import Binding, BindingType
 from textual.containers import Vertical
@@ -165,8 +166,7 @@ class Dashboard(App[None]):
 
     def action_measure(self) -> None:
         if self.view:
-            self._controls.next_measure(self.view)
-            self._look_again()
+            self._show(self._controls.in_next_measure(self.view))
 
     def action_pause(self) -> None:
         self._paused = not self._paused
@@ -186,8 +186,6 @@ class Dashboard(App[None]):
     def action_toggle_dark(self) -> None:
         if not self.no_color:
             self.theme = theme.LIGHT if self.current_theme.dark else theme.DARK
-            for canvas in self.query(Canvas):
-                canvas.repaint()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "back":
@@ -203,6 +201,11 @@ class Dashboard(App[None]):
         yield SystemCommand("Dark or light", "", self.action_toggle_dark)
         yield SystemCommand("Quit", "", self.exit)
 
+    def _fatal_error(self) -> None:
+        """Textual's own report is a traceback with every local variable, and so with transcript text in it."""
+        self._exit_renderables.append(Text(chrome.crashed(self._exception)))
+        self._close_messages_no_wait()
+
     def _choose_range(self, name: str) -> None:
         self._controls.range_name = name
         self._look_again()
@@ -210,13 +213,15 @@ class Dashboard(App[None]):
     def _look_again(self) -> None:
         """With the newest snapshot, the clock and the operator's choices."""
         snapshot = self.view.snapshot if self._paused and self.view else self._newest
-        if snapshot is None:
-            return
-        self.view = self._tabs.view = view = self._controls.view(snapshot)
+        if snapshot:
+            self._show(self._controls.view(snapshot))
+
+    def _show(self, view: View) -> None:
+        self.view = self._tabs.view = view
         counts = doubts(view.census, view.query)
         self._status.show(lambda width, _: [chrome.status_line(view, *counts, self._changed, self._paused, width)])
         self._tabs.redraw()
-        if not snapshot.census.sessions.is_empty():
+        if not view.census.sessions.is_empty():
             self.pane.offer(view)
         self.on_pane_answered()
 

@@ -1,7 +1,7 @@
 """What the panes are asked to show: one snapshot, seen through the operator's choices."""
 
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
 from typing import Any, TypeVar
@@ -41,7 +41,7 @@ class View:
     range_name: str
     is_plain: bool  # all or nearly all of the sessions are
     nothing_today: bool  # which is why it opened on this range
-    _kept: dict[Hashable, Any] = field(default_factory=dict)
+    _kept: dict[Hashable, Any]  # shared with the views that differ from this one only in their measure
 
     @property
     def census(self) -> Census:
@@ -62,8 +62,14 @@ class View:
         has_roles = self.census.sessions["role"].n_unique() > 1
         return [self.group, *(by for by in offered if by != self.group and (has_roles or by != "role"))]
 
+    def nothing(self, what: str) -> str:
+        return f"{what} in this range ({self.range_name})." + " t widens it." * (self.range_name != ALL_TIME)
+
     def once(self, name: Hashable, work: Callable[[], T]) -> T:
         """So that moving a cursor works out only what depends on it."""
+        return self.once_in_any_measure((name, self.query.measure), work)
+
+    def once_in_any_measure(self, name: Hashable, work: Callable[[], T]) -> T:
         if name not in self._kept:
             self._kept[name] = work()
         kept: T = self._kept[name]
@@ -94,15 +100,15 @@ class Controls:
             self._widened_to = None
         if snapshot.progress is None and not sessions.is_empty():
             self.range_name, self.measure = name, measure
-        return View(
-            snapshot, replace(self._query(name, now), measure=measure), name, is_plain, name == self._widened_to
-        )
+        query = replace(self._query(name, now), measure=measure)
+        return View(snapshot, query, name, is_plain, name == self._widened_to, {})
 
     def range_after(self, view: View) -> str:
         return self.ranges[(self.ranges.index(view.range_name) + 1) % len(self.ranges)]
 
-    def next_measure(self, view: View) -> None:
+    def in_next_measure(self, view: View) -> View:
         self.measure = MEASURES[(MEASURES.index(view.query.measure) + 1) % len(MEASURES)]
+        return replace(view, query=replace(view.query, measure=self.measure))
 
     def _query(self, name: str, now: datetime) -> Query:
         query = replace(self._launch.query, now=now)

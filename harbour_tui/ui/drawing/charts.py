@@ -1,5 +1,6 @@
 """Bars, sparklines and columns, in block characters."""
 
+from bisect import bisect_right
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import accumulate
 from typing import TypeVar
@@ -65,11 +66,11 @@ def _column(stack: Stack, height: int, top: float) -> list[Span]:
         return [("▁", "faint"), *cells[1:]] if stack else cells
     eighths = max(1, round(min(1, whole / top) * height * 8))
     ends = [reached / whole * eighths for reached in accumulate(stack.values())]
-    layers = list(zip(stack, [0, *ends], ends, strict=False))
+    names = list(stack)
     for row in range((eighths + 7) // 8):
-        low, high = row * 8, min(eighths, row * 8 + 8)
-        name = max(layers, key=lambda layer: min(layer[2], high) - max(layer[1], low))[0]
-        cells[row] = fill(name) if high - low == 8 else (_HEIGHTS[high - low], name)
+        filled = min(8, eighths - row * 8)
+        name = names[bisect_right(ends, row * 8 + filled / 2)]  # the layer at the cell's middle
+        cells[row] = fill(name) if filled == 8 else (_HEIGHTS[filled], name)
     return cells
 
 

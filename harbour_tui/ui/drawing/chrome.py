@@ -3,14 +3,17 @@
 from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
+from traceback import extract_tb
 
 from harbour_tui.engine.snapshot import Progress, Sources
-from harbour_tui.reports.text import counted
+from harbour_tui.reports.text import counted, safe
 from harbour_tui.settings.errors import UserError
+from harbour_tui.transcripts.masking import masked_start
 from harbour_tui.ui.drawing.charts import gauge
 from harbour_tui.ui.drawing.lines import Line, as_many_as_fit, clip, joined, keep_end, plain, spread, width_of, wrap
 from harbour_tui.ui.view import View
 
+_ADVICE = "Run `harbour-tui doctor` on the same paths, and put its output and this message in a bug report."
 _NAME = " harbour-tui "
 _NAME_FROM = 100
 _GAP = ("  ", "")
@@ -98,8 +101,16 @@ def nothing_found(view: View) -> list[Line]:
 def failed(what: str, error: Exception) -> list[Line]:
     if isinstance(error, UserError):
         return [plain(what, "alert bold"), [], plain(str(error))]
-    advice = "Run `harbour-tui doctor` on the same paths, and put its output and this message in a bug report."
-    return [plain(what, "alert bold"), [], plain(f"{type(error).__name__}: {error}"[:400]), [], plain(advice)]
+    return [plain(what, "alert bold"), [], plain(_fault(error)), [], plain(_ADVICE)]
+
+
+def crashed(error: Exception | None) -> str:
+    return f"harbour-tui: The dashboard stopped on a fault of its own. {_fault(error) if error else ''}\n{_ADVICE}"
+
+
+def _fault(error: Exception) -> str:
+    places = [f" ({Path(frame.filename).name}:{frame.lineno})" for frame in extract_tb(error.__traceback__)[-1:]]
+    return safe(f"{type(error).__name__}: {masked_start(str(error), 300)}{''.join(places)}")
 
 
 def centred(paragraphs: Sequence[Line], width: int, height: int) -> list[Line]:

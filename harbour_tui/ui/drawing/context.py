@@ -23,8 +23,8 @@ def summary_parts(whole: Row, attribution: Attribution, several: bool) -> list[L
         [(short(whole["carried_tokens"]), "bold"), (" tokens carried", "")],
         plain("shared out by " + ("growth" if attribution == "growth" else "size"), "muted"),
     ]
-    if excess > DOUBTFUL_EXCESS_PCT:
-        parts.append(plain(f"sizes exceed the windows by {pct(excess)}: press a to go by growth", "alert"))
+    if (off := max(excess, whole["unattributed_pct"] or 0)) > DOUBTFUL_EXCESS_PCT:
+        parts.append(plain(f"sizes miss the windows by {pct(off)}: press a to go by growth", "alert"))
     elif excess >= 0.5:
         parts.append(plain(f"{pct(excess)} over, scaled to fit", "muted"))
     return parts + ([plain(f"measured {ratio:.1f} bytes a token", "muted")] if ratio else [])

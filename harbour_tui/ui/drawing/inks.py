@@ -70,6 +70,7 @@ def colour(name: str, dark: bool) -> str:
     return PAINTS[name].dark if dark else PAINTS[name].light
 
 
+@cache
 def fill(name: str, cells: int = 1) -> tuple[str, str]:
     """A stretch of a chart in that phase's or block's own glyph and colour."""
     return PAINTS[name].glyph * cells or _SOLID * cells, f"fill:{name}"

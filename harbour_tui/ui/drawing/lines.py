@@ -20,11 +20,11 @@ def plain(text: str, ink: str = "") -> Line:
 
 
 def text_of(line: Line) -> str:
-    return "".join(text for text, _ in line)
+    return "".join([text for text, _ in line])
 
 
 def width_of(line: Line) -> int:
-    return sum(cell_len(text) for text, _ in line)
+    return cell_len(text_of(line))
 
 
 def clip(line: Line, cells: int) -> Line:
@@ -42,8 +42,9 @@ def clip(line: Line, cells: int) -> Line:
 
 def fit(line: Line, cells: int, right: bool = False) -> Line:
     """Exactly this wide."""
-    line = clip(line, cells)
-    padding = [(" " * (cells - width_of(line)), "")]
+    if (width := width_of(line)) > cells:
+        return clip(line, cells)
+    padding = [(" " * (cells - width), "")]
     return padding + line if right else line + padding
 
 

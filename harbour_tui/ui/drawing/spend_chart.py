@@ -72,7 +72,7 @@ def _ticks(spent: SpendOverTime, cells: int) -> list[tuple[int, str]]:
 
 
 def breakdown(by: str, usage: pl.DataFrame, measure: Measure, width: int, height: int) -> list[Line]:
-    """The largest rows of a usage report as bars, with any others summed in the last."""
+    """The largest rows as bars, with any others summed in the last."""
     figures = usage[:-1].select("key", measure, "unpriced_turns").rows()
     rows = [(model_name(key) if by == "model" else key, spend, unpriced) for key, spend, unpriced in figures]
     if len(rows) >= height > 2:

@@ -20,6 +20,7 @@ def why_parts(why: Why, measure: Measure, unpriced_turns: int) -> list[Line]:
     total = plain(amount_in_words(why.spend, measure, unpriced_turns), "bold")
     if why.times_median is not None:
         times = f"{why.times_median:.1f}" if why.times_median < 10 else f"{why.times_median:.0f}"
+        times = "under 0.1" if times == "0.0" else times
         total += plain(f", {times}× this {why.peer_group}'s median")
     length = plain(f"{counted(why.turns, 'turn')} × {short(why.mean_window)} window")
     blamed = [[(pct(cause.share_pct), "bold"), (" ", ""), *_cause(cause, _LONGEST_ITEM)] for cause in why.causes]
@@ -44,7 +45,9 @@ def _cause(cause: Cause, cells: int, brief: bool = False) -> Line:
         return plain(rewrites if brief else f"on {rewrites}{because}")
     if cause.block == "delegated":
         return plain("on " * (not brief) + counted(cause.instances, "subagent"))
-    if cause.block in ("base", "output"):
+    if cause.block == "output":
+        return plain("its own output" if brief else "writing and carrying its own output")
+    if cause.block == "base":
         return plain(cause.item)
     name = clip(item_name(cause.item, cause.block, cells, with_repo=False), cells)
     results = f" ({counted(cause.instances, 'result')})" * (cause.instances > 1 and bool(cause.step))

@@ -70,16 +70,13 @@ class ContextPane(Pane[Asked, tuple[Carried, str | None]]):
 
     @staticmethod
     def answer(view: View, question: Asked) -> tuple[Carried, str | None]:
-        return view.once(question[:3], partial(_carried, view, *question[:3])), question.block
+        return view.once_in_any_measure(question[:3], partial(_carried, view, *question[:3])), question.block
 
     def show(self, view: View, answer: tuple[Carried, str | None]) -> None:
         carried, block = answer[0], None if answer[1] == ALL else answer[1]
-        whole = carried.shares.row(-1, named=True)
-        summary = [carried.name, *drawn.summary_parts(whole, self._attribution, carried.windows is None)]
-        self.get_widget_by_id("carried", Canvas).show(lambda width, height: flow(summary, width))
-        blocks, items = drawn.block_rows(whole), carried.items.filter(block=block) if block else carried.items
-        nothing = f"No session started in this range ({view.range_name}). t widens it."
-        self.table("blocks").fill(Rows(blocks, drawn.block_columns(blocks), empty=nothing, header=False), "Blocks")
+        if self.is_new("carried", carried):
+            self._show_shares(view, carried)
+        items = carried.items.filter(block=block) if block else carried.items
         no_items = "What the transcripts do not account for has no items." if block == "unattributed" else ""
         self.table("items").fill(
             Rows(items, drawn.item_columns(items), ("key", "block"), empty=no_items),
@@ -90,6 +87,13 @@ class ContextPane(Pane[Asked, tuple[Carried, str | None]]):
                 ]
             ),
         )
+
+    def _show_shares(self, view: View, carried: Carried) -> None:
+        whole = carried.shares.row(-1, named=True)
+        summary = [carried.name, *drawn.summary_parts(whole, self._attribution, carried.windows is None)]
+        self.get_widget_by_id("carried", Canvas).show(lambda width, height: flow(summary, width))
+        blocks, nothing = drawn.block_rows(whole), view.nothing("No session started")
+        self.table("blocks").fill(Rows(blocks, drawn.block_columns(blocks), empty=nothing, header=False), "Blocks")
         parts, windows = self.table("parts"), self.get_widget_by_id("windows", Canvas)
         parts.set_class(carried.windows is not None or blocks.is_empty(), "-absent")
         windows.set_class(carried.windows is None, "-absent")
@@ -148,8 +152,10 @@ def _carried(view: View, subject: Subject, attribution: Attribution, by: str | N
     census, groups = view.census, _groups(view, subject)
     query = replace(view.query, by=by if by in groups else groups[0])
     sessions = sessions_of(census, query, subject)
-    entered = view.once(("entries", subject, attribution), partial(entries, census, sessions, attribution))
-    items = view.once(("items", subject, attribution), partial(pooled_items, census, entered))
+    entered = view.once_in_any_measure(
+        ("entries", subject, attribution), partial(entries, census, sessions, attribution)
+    )
+    items = view.once_in_any_measure(("items", subject, attribution), partial(pooled_items, census, entered))
     titles = sessions.select(key="session", name="title").unique("key")
     shares = block_shares(census, sessions, entered, query).join(titles, on="key", how="left", maintain_order="left")
     shares = shares.with_columns(name=pl.coalesce(pl.col("name").replace("", None), "key"))

@@ -48,7 +48,7 @@ class HandoffsPane(ChangesPane[str | None, tuple[pl.DataFrame, Life | None]]):
             ),
             figure(measure, "spend", lambda row: amount(row["spend"], measure), least=8),
         ]
-        empty = f"No agent handed off or compacted in this range ({view.range_name}). t widens it."
+        empty = view.nothing("No agent handed off or compacted")
         self.table("agents").fill(Rows(listed, columns, ("name", "role"), empty), self.pages())
         sawtooth, point = (self.get_widget_by_id(name, Canvas) for name in ("sawtooth", "point"))
         for canvas in (sawtooth, point):

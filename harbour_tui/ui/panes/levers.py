@@ -47,7 +47,7 @@ class LeversPane(ChangesPane[str | None, tuple[pl.DataFrame, pl.DataFrame | None
         self.table("behind").set_class(behind is None, "-absent")
         if behind is not None:
             self.table("behind").fill(Rows(behind, past_columns(view, behind), SEARCHED), "The sessions behind it")
-        empty = f"No lever applies to the sessions in this range ({view.range_name}). t widens it."
+        empty = view.nothing("No lever applies to the sessions")
         self.table("lever-list").fill(
             Rows(listed, _columns(view, listed), ("key", "change"), empty),
             self.pages(),

@@ -11,7 +11,6 @@ from textual.binding import Binding, BindingType
 from harbour_tui.analysis import live
 from harbour_tui.analysis.alerts import alerts
 from harbour_tui.analysis.subjects import EVERYTHING, Subject
-from harbour_tui.analysis.usage import usage
 from harbour_tui.ui.drawing import live_rows
 from harbour_tui.ui.drawing.lines import Line, beside, flow, joined, plain
 from harbour_tui.ui.drawing.names import Row, phase_legend, session_name
@@ -76,18 +75,10 @@ class LivePane(Pane[Asked, Shown]):
 
     def show(self, view: View, answer: Shown) -> None:
         fleet, glance = answer.fleet, self.get_widget_by_id("glance", Canvas)
-        self.get_widget_by_id("spend", Canvas).show(
-            partial(_overview, view, fleet),
-            joined(
-                [
-                    plain(view.range_name[0].upper() + view.range_name[1:], "bold"),
-                    plain(f"spend by {step_name(fleet.spent.step)}"),
-                ]
-            ),
-            phase_legend(fleet.spent.spend["phase"], view.is_plain),
-        )
-        self._show_alerts(view, fleet.alerts)
-        self._show_sessions(view, fleet)
+        if self.is_new("fleet", fleet):
+            self._show_overview(view, fleet)
+            self._show_alerts(view, fleet.alerts)
+            self._show_sessions(view, fleet)
         glance.set_class(fleet.sessions.is_empty(), "-absent")
         if answer.session and answer.glance:
             drawing = partial(live_rows.glance, answer.glance, view.query)
@@ -109,6 +100,14 @@ class LivePane(Pane[Asked, Shown]):
             is_live = row.get("state", live.ENDED) != live.ENDED
             self.go(session_place(row["session"], row.get("call") or (row["call_key"] if is_live else None)))
 
+    def _show_overview(self, view: View, fleet: Fleet) -> None:
+        title = plain(view.range_name[0].upper() + view.range_name[1:], "bold")
+        self.get_widget_by_id("spend", Canvas).show(
+            partial(_overview, view, fleet),
+            joined([title, plain(f"spend by {step_name(fleet.spent.step)}")]),
+            phase_legend(fleet.spent.spend["phase"].unique(), view.is_plain),
+        )
+
     def _show_alerts(self, view: View, raised: pl.DataFrame) -> None:
         table = self.table("alerts")
         if raised.is_empty() and table.has_focus:
@@ -127,7 +126,7 @@ class LivePane(Pane[Asked, Shown]):
             states = [plain(f"{count:,} {state}") for state, count in counts.items() if count]
         else:
             columns, states = past_columns(view, sessions), [plain("nothing running")]
-        empty = f"No sessions in this range ({view.range_name}). t widens it."
+        empty = view.nothing("No sessions")
         rows = Rows(sessions, columns, (*SEARCHED, "state"), empty, order="dearest first" * (not any_live))
         self.table("running").fill(rows, joined([plain("Sessions", "bold"), *states]))
 
@@ -145,11 +144,12 @@ def _fleet(view: View, width: int) -> Fleet:
     census, query = view.census, view.query
     sides, side_width = _sides(view, width)
     named = census.sessions.select("sid", "title", "fleet", "role", "ticket")
+    spent = view.once_in_any_measure("spent", partial(live.spent_in_range, census, query))
     return Fleet(
-        live.headline(census, query).row(0, named=True),
+        live.headline(census, spent, query).row(0, named=True),
         live.spend_over_time(census, query, max(8, width - GUTTER - len(sides) * (side_width + 2))),
-        {by: usage(census, replace(query, by=by)) for by in sides},
-        live.live_sessions(census, query).with_columns(key="session"),
+        {by: live.spend_by(census, spent, replace(query, by=by)) for by in sides},
+        live.live_sessions(census, spent, query).with_columns(key="session"),
         alerts(census, query).join(named, on="sid", how="left", maintain_order="left"),
     )
 

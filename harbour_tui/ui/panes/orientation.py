@@ -67,7 +67,7 @@ class OrientationPane(Pane[Asked, Shown]):
 
     def show(self, view: View, answer: Shown) -> None:
         by, groups = answer.subject.by, answer.groups
-        empty = f"No session started in this range ({view.range_name}). t widens it."
+        empty = view.nothing("No session started")
         self.table("groups").fill(
             Rows(groups, drawn.group_columns(view, by, groups), empty=empty),
             joined([plain(f"Orientation by {by}", "bold"), plain(f"shares of {view.query.measure}")]),

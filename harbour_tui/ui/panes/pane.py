@@ -47,6 +47,7 @@ class Pane(Vertical, Generic[Question, Answer]):
         self.idle.set()
         self._offered: View | None = None
         self._asked: tuple[View, Question] | None = None
+        self._shown: dict[str, object] = {}
         self._rested_at = 0.0
         self._waking = False
 
@@ -75,6 +76,11 @@ class Pane(Vertical, Generic[Question, Answer]):
         subject = self.in_hand()
         return None if subject == EVERYTHING else subject.key
 
+    def is_new(self, name: str, part: object) -> bool:
+        """Whether this part of an answer still needs showing. `View.once` gives the same object each time."""
+        was, self._shown[name] = self._shown.get(name), part
+        return was is not part
+
     def table(self, id: str) -> Table:
         return self.get_widget_by_id(id, Table)
 
@@ -91,7 +97,7 @@ class Pane(Vertical, Generic[Question, Answer]):
             self.subject, self.latest, self.answered = place.subject, None, False
         for table in self.query(Table):
             table.restore(place.marks.get(table.id or ""))
-        self._asked = None
+        self._asked, self._shown = None, {}
 
     def offer(self, view: View, at_once: bool = False) -> None:
         self._offered, shown = view, self.view

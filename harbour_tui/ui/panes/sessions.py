@@ -50,7 +50,7 @@ class SessionsPane(Pane[Asked, tuple[pl.DataFrame, Timeline | None]]):
                 listed,
                 past_columns(view, listed),
                 SEARCHED,
-                f"None in this range ({view.range_name}). t widens it.",
+                view.nothing("None"),
                 order=order,
             ),
             joined([subject_name(self.subject), plain(counted(listed.height, "session"))]),

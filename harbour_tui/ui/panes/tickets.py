@@ -69,11 +69,10 @@ class TicketsPane(Pane[tuple[bool, str | None], Shown]):
         return Shown(listed, view.once(("matrix", ticket), partial(_matrix, view, ticket)) if ticket else None)
 
     def show(self, view: View, answer: Shown) -> None:
-        if self.subject.by != "ticket":
-            empty = f"No session started in this range ({view.range_name}). t widens it."
+        if self.subject.by != "ticket" and self.is_new("tickets", answer.tickets):
+            empty = view.nothing("No session started")
             rows = Rows(answer.tickets, ticket_columns(view, answer.tickets), empty=empty)
             self.table("ticket-list").fill(rows, f"Tickets ({answer.tickets.height:,})")
-            self.table("matrix").restore()
         self._show_matrix()
 
     def in_hand(self) -> Subject:
@@ -87,6 +86,8 @@ class TicketsPane(Pane[tuple[bool, str | None], Shown]):
     def on_table_moved(self) -> None:
         if self.subject.by == "ticket":
             self._show_matrix()
+        else:
+            self.table("matrix").restore()
 
     def on_table_chosen(self, event: Table.Chosen) -> None:
         if event.table.id == "ticket-list":
@@ -151,12 +152,11 @@ class TicketsPane(Pane[tuple[bool, str | None], Shown]):
         detail.set_class(not matrix or matrix.things.is_empty() or self.subject.by != "ticket", "-absent")
         if not matrix or not self.view:
             return
-        rows = Rows(matrix.things, (), empty="Its sessions read no file or ticket.")
-        table.fill(rows)
+        table.take(Rows(matrix.things, (), empty="Its sessions read no file or ticket."))
         row, column = table.selected, self._column(matrix)
         selected = (row["key"], column) if row and self.subject.by == "ticket" else None
         columns = matrix.columns(self.app.size.width - 4, selected)
-        table.fill(replace(rows, columns=columns), ticket_title(self.view, matrix), LEGEND)
+        table.fill(replace(table.rows, columns=columns), ticket_title(self.view, matrix), LEGEND)
         if row:
             detail.show(partial(matrix.describe, row, column), matrix.thing_name(row, 200))
 

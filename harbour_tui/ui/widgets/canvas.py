@@ -1,21 +1,23 @@
-"""The widget under every other: it asks for its lines, and repaints only those that changed."""
+"""The widget under every other: it asks for its lines, and repaints only those that changed.
+
+A box draws its own frame in the padding that the stylesheet leaves for it. Textual's borders repaint the whole widget
+whenever a title changes, which was most of the time from a key to the screen.
+"""
 
 from collections.abc import Callable
 from itertools import groupby, zip_longest
 
 from rich.segment import Segment
-from rich.style import Style
-from rich.text import Text
 from textual.geometry import Region, Size
 from textual.strip import Strip
 from textual.widget import Widget
 
 from harbour_tui.reports.text import safe
 from harbour_tui.ui.drawing import inks
-from harbour_tui.ui.drawing.lines import Line, clip, plain
+from harbour_tui.ui.drawing.frames import edge, side
+from harbour_tui.ui.drawing.lines import Line, plain
 
 Drawing = Callable[[int, int], list[Line]]  # from a width and a height
-_FRAME_CELLS = 6  # of a border, that a title cannot use
 
 
 class Canvas(Widget):
@@ -27,7 +29,8 @@ class Canvas(Widget):
         self.footer_line: Line = []
         self._drawing: Drawing = lambda width, height: []
         self._lines: list[Line] = []
-        self._borders: dict[str, Line] = {}
+        self._strips: dict[int, Strip] = {}
+        self._look: tuple[Size, bool, bool] | None = None
         self._wanted_height: int | None = None
 
     def show(self, drawing: Drawing, title: Line | str = "", footer: Line | None = None) -> None:
@@ -39,45 +42,72 @@ class Canvas(Widget):
     def draw(self, width: int, height: int) -> list[Line]:
         return self._drawing(width, height)
 
+    def footer(self) -> Line:
+        return self.footer_line
+
     def wanted_height(self, width: int) -> int:
         """Only asked where the stylesheet says `height: auto`."""
         return len(self.draw(width, 0))
 
     def redraw(self) -> None:
-        width, height = self.size
+        width = self.size.width
         if self._wanted_height is not None and width and self._wanted_height != self.wanted_height(width):
             self.refresh(layout=True)
-        before, self._lines = self._lines, self.draw(width, height)[:height] if width and height else []
-        pairs = enumerate(zip_longest(before, self._lines))
-        if changed := [Region(0, y, width, 1) for y, (old, new) in pairs if old != new]:
+        left, top = self.styles.gutter.top_left
+        if changed := [Region(-left, y - top, self.outer_size.width, 1) for y in self._draw_afresh()]:
             self.refresh(*changed)
-        for name, line in (("border_title", self.title_line), ("border_subtitle", self.footer())):
-            line = clip(line, max(0, self.outer_size.width - _FRAME_CELLS))
-            if line != self._borders.get(name):
-                self._borders[name] = line
-                spans = [(safe(text), self._style(ink)) for text, ink in line if text]
-                setattr(self, name, Text.assemble(*spans) if spans else None)
 
-    def footer(self) -> Line:
-        return self.footer_line
-
-    def repaint(self) -> None:
-        """After a change of theme."""
-        self._borders.clear()
-        self.redraw()
-        self.refresh()
-
-    def on_resize(self) -> None:
+    def watch_has_focus(self, _has_focus: bool) -> None:
+        """Focus changes the drawing and no style, so the stylesheet need not be applied again."""
         self.redraw()
 
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
         self._wanted_height = self.wanted_height(width)
         return self._wanted_height
 
-    def render_line(self, y: int) -> Strip:
-        runs = groupby(self._lines[y] if y < len(self._lines) else [], key=lambda span: span[1])
-        segments = [Segment(safe("".join(text for text, _ in run)), self._style(ink)) for ink, run in runs]
-        return Strip(segments).adjust_cell_length(self.size.width, self._style(""))
+    def render_lines(self, crop: Region) -> list[Strip]:
+        if self._look != self._present_look():
+            self._draw_afresh()
+        for y in crop.line_range:
+            if y not in self._strips:
+                self._strips[y] = self._strip(self._lines[y] if y < len(self._lines) else [])
+        return [self._strips[y].crop(crop.x, crop.right) for y in crop.line_range]
 
-    def _style(self, ink: str) -> Style:
-        return inks.style(ink, self.app.current_theme.dark, self.app.no_color)
+    def _present_look(self) -> tuple[Size, bool, bool]:
+        return self.outer_size, self.has_focus, self.app.current_theme.dark
+
+    def _draw_afresh(self) -> list[int]:
+        """Returns the rows that changed."""
+        look = self._present_look()
+        (outer_width, outer_height), gutter = look[0], self.styles.gutter
+        width, height = outer_width - gutter.width, outer_height - gutter.height
+        before = self._lines if look == self._look else []
+        self._look, self._lines = look, self.draw(width, height)[:height] if width > 0 and height > 0 else []
+        if self.has_class("box"):
+            self._lines = [
+                edge(self.title_line, outer_width, self.has_focus, top=True),
+                *self._lines,
+                *[[]] * (height - len(self._lines)),
+                edge(self.footer(), outer_width, self.has_focus, top=False),
+            ]
+        changed = [y for y, (old, new) in enumerate(zip_longest(before, self._lines)) if old != new]
+        self._strips = {y: strip for y, strip in self._strips.items() if before and y not in changed}
+        return changed
+
+    def _strip(self, line: Line) -> Strip:
+        dark, colourless, width = self.app.current_theme.dark, self.app.no_color, self.outer_size.width
+
+        def painted(line: Line) -> list[Segment]:
+            runs = groupby(line, key=lambda span: span[1])
+            return [
+                Segment(safe("".join([text for text, _ in run])), inks.style(ink, dark, colourless))
+                for ink, run in runs
+            ]
+
+        blank, is_box = inks.style("", dark, colourless), self.has_class("box")
+        if is_box and (line is self._lines[0] or line is self._lines[-1]):
+            return Strip(painted(line)).adjust_cell_length(width, blank)
+        gutter, wall = self.styles.gutter, painted([side(self.has_focus)] * is_box)
+        inside = Segment.adjust_line_length(painted(line), max(0, width - gutter.width), blank)
+        margin = Segment(" " * (gutter.left - is_box), blank)
+        return Strip([*wall, margin, *inside, margin, *wall], width)

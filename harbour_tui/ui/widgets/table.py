@@ -66,8 +66,8 @@ class Table(Canvas, can_focus=True):
         super().__init__(id)
         self._leads = leads
         self.mark = Mark()
-        self._rows = Rows.none("")
-        self.shown = self._rows.frame
+        self.rows = Rows.none("")
+        self.shown = self.rows.frame
         self._at = 0
         self._layouts: dict[int, Layout] = {}
         self._drawn: dict[int, Line] = {}
@@ -77,9 +77,13 @@ class Table(Canvas, can_focus=True):
         return self.shown.row(self._at, named=True) if self.shown.height else None
 
     def fill(self, rows: Rows, title: Line | str = "", footer: Line | None = None) -> None:
-        self._rows = rows
-        self._arrange()
+        self.take(rows)
         self.show(self._drawing, title, footer)
+
+    def take(self, rows: Rows) -> None:
+        """Filters, sorts and finds the selection, without drawing."""
+        self.rows = rows
+        self._arrange()
 
     def rewind_if_untouched(self) -> None:
         """The first row stays selected while the list is still taking shape."""
@@ -125,8 +129,8 @@ class Table(Canvas, can_focus=True):
     def on_click(self, event: events.Click) -> None:
         if (spot := event.get_content_offset(self)) is None:
             return
-        if spot.y >= self._rows.header:
-            at = self.mark.top + spot.y - self._rows.header
+        if spot.y >= self.rows.header:
+            at = self.mark.top + spot.y - self.rows.header
             if at < self.shown.height:
                 self._go(at)
                 if event.chain > 1:
@@ -140,19 +144,13 @@ class Table(Canvas, can_focus=True):
     def on_mouse_scroll_up(self) -> None:
         self._scroll(-WHEEL_ROWS)
 
-    def watch_has_focus(self, _has_focus: bool) -> None:
-        super().watch_has_focus(_has_focus)
-        self.redraw()
-
     def wanted_height(self, width: int) -> int:
-        return self._rows.frame.height + self._rows.header if self._rows.frame.height else 1
+        return self.rows.frame.height + self.rows.header if self.rows.frame.height else 1
 
     def footer(self) -> Line:
         total = self.shown.height
         parts = [
-            plain(self._rows.order, "muted")
-            if self._rows.order and not (self.mark.sort or self.mark.reverse)
-            else None,
+            plain(self.rows.order, "muted") if self.rows.order and not (self.mark.sort or self.mark.reverse) else None,
             plain(f"/{self.mark.filter}", "accent") if self.mark.filter else None,
             plain(f"{self._at + 1:,} of {total:,}", "muted") if total > self._room else None,
         ]
@@ -163,10 +161,10 @@ class Table(Canvas, can_focus=True):
 
     def draw(self, width: int, height: int) -> list[Line]:
         if self.shown.is_empty():
-            nothing = f"No row has “{self.mark.filter}”. esc clears the filter." if self._rows.frame.height else ""
-            return wrap(plain(nothing or self._rows.empty, "muted"), width)
+            nothing = f"No row has “{self.mark.filter}”. esc clears the filter." if self.rows.frame.height else ""
+            return wrap(plain(nothing or self.rows.empty, "muted"), width)
         if width not in self._layouts:
-            self._layouts, self._drawn = {width: lay_out(self._rows.columns, width)}, {}
+            self._layouts, self._drawn = {width: lay_out(self.rows.columns, width)}, {}
         top = min(max(self.mark.top, self._at - self._room + 1), self._at, max(0, self.shown.height - self._room))
         if self._at - self.mark.top >= 2 * self._room or self.mark.top - self._at >= self._room:
             top = max(0, min(self._at - self._room // 3, self.shown.height - self._room))  # a jump shows what led to it
@@ -174,7 +172,7 @@ class Table(Canvas, can_focus=True):
         in_sight = range(top, min(top + self._room, self.shown.height))
         self._drawn = {at: self._drawn.get(at) or self._line(at, width) for at in in_sight}
         lines = [self._under_cursor(line) if at == self._at else line for at, line in self._drawn.items()]
-        return [self._layout().line(self._heading), *lines] if self._rows.header else lines
+        return [self._layout().line(self._heading), *lines] if self.rows.header else lines
 
     def _under_cursor(self, line: Line) -> Line:
         cursor = "cursor" if self.has_focus else "resting" * self._leads
@@ -182,14 +180,14 @@ class Table(Canvas, can_focus=True):
 
     @property
     def _room(self) -> int:
-        return max(1, self.size.height - self._rows.header)
+        return max(1, self.size.height - self.rows.header)
 
     def _layout(self) -> Layout:
-        return self._layouts.get(self.size.width) or lay_out(self._rows.columns, self.size.width)
+        return self._layouts.get(self.size.width) or lay_out(self.rows.columns, self.size.width)
 
     def _line(self, at: int, width: int) -> Line:
         row = self.shown.row(at, named=True)
-        whole = self._rows.whole_line(row, width) if self._rows.whole_line else None
+        whole = self.rows.whole_line(row, width) if self.rows.whole_line else None
         line = fit(whole or self._layouts[width].row(row), width)
         return [(text, f"{ink} striped" if at % 2 and ink.startswith("fill:") else ink) for text, ink in line]
 
@@ -201,11 +199,11 @@ class Table(Canvas, can_focus=True):
     @property
     def _descending(self) -> bool:
         """Numbers and times start from the largest, and words from A."""
-        return (self._rows.frame.schema.get(self.mark.sort or "") != pl.String) != self.mark.reverse
+        return (self.rows.frame.schema.get(self.mark.sort or "") != pl.String) != self.mark.reverse
 
     def _arrange(self) -> None:
-        frame, mark = self._rows.frame, self.mark
-        text = pl.concat_str(self._rows.searched, separator=" ", ignore_nulls=True).str.to_lowercase()
+        frame, mark = self.rows.frame, self.mark
+        text = pl.concat_str(self.rows.searched, separator=" ", ignore_nulls=True).str.to_lowercase()
         for word in mark.filter.lower().split():
             frame = frame.filter(text.str.contains(word, literal=True))
         if mark.sort in frame.columns:
