@@ -53,6 +53,10 @@ def steps(census: Census, session: pl.DataFrame, query: Query) -> pl.DataFrame:
         .with_columns(
             pl.when(pl.struct("thread", "turn").is_first_distinct()).then("spend").alias("spend"),
             kind=pl.lit("call"),
+            # The class "other" does not say what a call was, so its tool must.
+            summary=pl.when(pl.col("tool") != "Bash", call_class="other")
+            .then(pl.concat_str("tool", "summary", separator=" ").str.strip_chars())
+            .otherwise("summary"),
             repeat=pl.col("key").is_in(repeated.implode()),
             result_tokens=tokens,
             carried_tokens=pl.when(IS_MAIN).then(tokens * pl.col("resends")),

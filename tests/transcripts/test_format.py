@@ -178,6 +178,19 @@ def test_a_session_with_no_prompt_is_named_by_its_first_call(tmp_path):
     assert read(Transcript(tmp_path).bash("make test")).sessions[0].title == "(no prompt) make test"
 
 
+def test_the_timeline_names_a_tool_that_its_class_does_not(tmp_path, report):
+    t = (
+        Transcript(tmp_path)
+        .say("Go")
+        .call("ExitPlanMode", {})
+        .call("TaskUpdate", {"status": "done"})
+        .bash("pwd")
+        .save()
+    )
+    rows = report("timeline", "--session", t.id).values()
+    assert [row["summary"] for row in rows] == ["ExitPlanMode", "TaskUpdate done", "pwd"]
+
+
 def test_a_call_is_awaited_until_its_thread_goes_on(tmp_path):
     t = Transcript(tmp_path).say("Go").bash("sleep 99", None)
     assert read(t).sessions[0].awaiting_since == t.now.timestamp() * 1e6
