@@ -10,9 +10,10 @@ from harbour_tui.engine.loader import Loader
 from harbour_tui.engine.pace import Pace, is_huge
 from harbour_tui.engine.snapshot import Progress, Snapshot
 from harbour_tui.engine.watcher import Watcher
+from harbour_tui.transcripts.discovery import SessionFiles
 
-_PROGRESS_SECONDS = 0.5
-_COMMIT_SECONDS = 2.0
+_SCAN_SECONDS = 0.3
+_SLOWEST_PROGRESS_SECONDS = 1.5
 _GIT_SECONDS = _SAVE_SECONDS = _LAST_SAVE_SECONDS = 30
 _LAST_GIT_SECONDS = 2
 
@@ -20,7 +21,7 @@ _LAST_GIT_SECONDS = 2
 class Follower:
     def __init__(self, loader: Loader, today: datetime) -> None:
         self._loader, self._today_ns = loader, today.timestamp() * 1e9
-        self._stopped, self._history_changed = Event(), Event()
+        self._scanned, self._stopped, self._history_changed = Event(), Event(), Event()
         self._watcher = Watcher(loader.scanner, self._stopped)
         self._latest: Snapshot | None = None
         self._failure: Exception | None = None
@@ -34,6 +35,8 @@ class Follower:
         """Starts reading before anyone listens, so that it goes on while the screen is being set up."""
         if self._reading.ident is None:
             self._reading.start()
+            # Listing folders gives up the interpreter thousands of times, and crawls beside a busy thread.
+            self._scanned.wait(_SCAN_SECONDS)
 
     def start(self, publish: Callable[[Snapshot], object], fail: Callable[[Exception], object]) -> None:
         """The callbacks may be called from any thread, and at once if there is already something to tell."""
@@ -75,7 +78,6 @@ class Follower:
             self._watcher.wait()
             self._catch_up(pace)
             self._stopped.wait(pace.rest())
-        self._loader.commit()
         self._loader.save()
 
     def _publish(self, progress: Progress | None = None) -> None:
@@ -88,27 +90,37 @@ class Follower:
         self._saved_at = time.monotonic()
 
     def _load(self) -> None:
-        """Today's sessions are shown as soon as they are read, and the others every few seconds."""
-        sessions = sorted(self._loader.find(), key=is_huge)
-        todays = sum(session.mtime_ns >= self._today_ns and not is_huge(session) for session in sessions)
+        self._loader.scan()
+        self._scanned.set()
+        sessions = self._loader.find()
+        # A huge session that is being written is read here and not in a worker, so as to go on from where it stops.
+        growing = [session for session in sessions if is_huge(session) and session.mtime_ns >= self._today_ns]
+        self._read(sorted((session for session in sessions if session not in growing), key=is_huge), len(sessions))
+        for done, session in enumerate(growing, len(sessions) - len(growing)):
+            if not self._stopped.is_set():
+                self._publish(Progress(done, len(sessions)))
+                self._loader.refresh([session])
+        if not self._stopped.is_set():
+            self._publish()
+            self._watcher.start()
+            self._git.start()
+        self._save()
+
+    def _read(self, sessions: list[SessionFiles], total: int) -> None:
+        """Shows the first at once and today's as soon as they are all read, and then ever less often."""
+        todays = sum(session.mtime_ns >= self._today_ns for session in sessions)
         if sessions:
-            self._publish(Progress(0, len(sessions)))
-        shown = committed = time.monotonic()
+            self._publish(Progress(0, total))
+        started = show_at = time.monotonic()
         for done in self._loader.read(sessions, urgent=todays):
             if self._stopped.is_set():
-                return
-            now = time.monotonic()
-            if done == todays or now - committed > _COMMIT_SECONDS:
+                break
+            if done < len(sessions) and (done == todays or time.monotonic() >= show_at):
                 self._loader.commit()
-                committed, shown = now, 0
-            if now - shown > _PROGRESS_SECONDS and done < len(sessions):
-                self._publish(Progress(done, len(sessions)))
-                shown = now
+                self._publish(Progress(done, total))
+                now = time.monotonic()
+                show_at = now + min((now - started) / 3, _SLOWEST_PROGRESS_SECONDS)
         self._loader.commit()
-        self._publish()
-        self._watcher.start()
-        self._git.start()
-        self._save()
 
     def _catch_up(self, pace: Pace) -> None:
         self._watcher.look()

@@ -25,6 +25,7 @@ from harbour_tui.settings.model import Settings
 from harbour_tui.transcripts.discovery import Scanner, SessionFiles, agent_of
 
 _READERS_KEPT = 64
+_BATCHES_GATHERED = 12  # all at once, the whole would be in memory twice
 _RELABELLED_AT_ONCE = 250
 
 
@@ -46,7 +47,8 @@ class Loader:
         self._imports, self._retries = Imports(), Retries()
         self._readers: dict[str, SessionReader] = {}
         self._pending: list[SessionFiles] = []
-        self._pending_frames: list[Frames] = []
+        self._gathered: list[Frames] = []
+        self._loose: list[Frames] = []
 
     @property
     def notices(self) -> tuple[str, ...]:
@@ -60,13 +62,16 @@ class Loader:
             self._census = Census(frames, self.settings, history)
         return Snapshot(self._census, self.sources, progress, (*self.notices, *notices), self.store)
 
-    def find(self) -> list[SessionFiles]:
-        """Takes in what is stored or exported. Returns the sessions left to read, the most recently written first."""
+    def scan(self) -> None:
+        """Lists the folders, and takes in the exports among them."""
         self.scanner.look(self.scanner.roots)
+        self.refresh_exports()
+
+    def find(self) -> list[SessionFiles]:
+        """Takes in what is stored. Returns the scanned sessions left to read, the most recently written first."""
         sessions = self.scanner.take_changed()
         if self.store:
             sessions = self._recall(self.store, sessions)
-        self._imports.update(self.scanner.folders, self._ledger)
         return sorted(sessions, key=lambda session: -session.mtime_ns)
 
     def read(self, sessions: Sequence[SessionFiles], urgent: int = 0) -> Iterator[int]:
@@ -75,14 +80,18 @@ class Loader:
         with closing(read_batches(sessions, self._fleets, urgent)) as batches:
             for batch, columns in batches:
                 self._pending += batch
-                self._pending_frames.append(Frames.from_columns(columns))
+                self._loose.append(Frames.from_columns(columns))
+                if len(self._loose) == _BATCHES_GATHERED:
+                    self._gather()
                 done += len(batch)
                 yield done
 
     def commit(self) -> None:
         pending, self._pending = self._pending, []
         if pending:
-            self._take(pending, Frames.gather(self._pending_frames))
+            self._gather()
+            gathered, self._gathered = self._gathered, []
+            self._take(pending, Frames.concat(gathered))
 
     def changes(self) -> list[SessionFiles]:
         """The sessions that the scanner has seen change, and those that failed and are worth another try."""
@@ -121,6 +130,11 @@ class Loader:
             if frames.files.is_empty() or self.store.write(frames):
                 self.unsaved = set()
         self.holds_only_copy = False
+
+    def _gather(self) -> None:
+        if self._loose:
+            self._gathered.append(Frames.gather(self._loose))
+            self._loose = []
 
     def _recall(self, store: Store, sessions: list[SessionFiles]) -> list[SessionFiles]:
         on_disk = {sid_of(session.path): session for session in sessions if not self._is_fragment(session)}
@@ -186,6 +200,7 @@ def load(
 ) -> Snapshot:
     """Everything under the sources, once."""
     loader = Loader(sources, settings)
+    loader.scan()
     sessions = loader.find()
     for done in loader.read(sessions):
         if on_progress:

@@ -54,11 +54,9 @@ class Frames:
         return Frames(**{table: pl.concat([getattr(p, table) for p in parts], rechunk=False) for table in SCHEMAS})
 
     @staticmethod
-    def gather(parts: list["Frames"]) -> "Frames":
-        """Copies each column into one piece. It empties `parts` first, so that only one column is ever held twice."""
-        pieces = [frame.get_columns() for _, frame in Frames.concat(parts).tables()]
-        parts.clear()
-        return Frames(*(pl.DataFrame([held.pop(0).rechunk() for _ in range(len(held))]) for held in pieces))
+    def gather(parts: Sequence["Frames"]) -> "Frames":
+        """Copies each column into one piece, since every query pays for each piece."""
+        return Frames.concat(parts).map(pl.DataFrame.rechunk)
 
     def tables(self) -> Iterator[tuple[str, pl.DataFrame]]:
         return ((table, getattr(self, table)) for table in SCHEMAS)

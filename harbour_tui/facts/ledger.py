@@ -89,10 +89,9 @@ class Ledger:
         return related
 
     def _shelve(self, sids: set[int], frames: Frames) -> None:
-        """Small shelves are joined, because every query pays for each piece that a column is in."""
         if self._shelves and self._shelves[-1][1].turns.height + frames.turns.height < _TURNS_A_SMALL_SHELF:
             held, last = self._shelves.pop()
-            sids, frames = sids | held, Frames.concat([last, frames]).map(pl.DataFrame.rechunk)
+            sids, frames = sids | held, Frames.gather([last, frames])
         self._shelves.append((sids, frames))
 
 

@@ -35,6 +35,7 @@ def story(folder):
 
 def started(root, store):
     loader = Loader(Sources((root,), store=store), load_settings(None))
+    loader.scan()
     list(loader.read(loader.find()))
     loader.commit()
     return loader

@@ -11,7 +11,7 @@ from threading import Condition
 import pytest
 import watchfiles
 
-from harbour_tui.engine import pace, watcher
+from harbour_tui.engine import loader, pace, watcher
 from harbour_tui.engine.follower import Follower
 from harbour_tui.engine.loader import Loader
 from harbour_tui.engine.snapshot import Sources
@@ -53,8 +53,8 @@ def follow(root, store, monkeypatch):
     audiences = []
 
     def start():
-        loader = Loader(Sources((root,), named=False, store=store), load_settings(None))
-        audiences.append(Audience(Follower(loader, datetime.now(UTC) - timedelta(hours=1))))
+        reading = Loader(Sources((root,), named=False, store=store), load_settings(None))
+        audiences.append(Audience(Follower(reading, datetime.now(UTC) - timedelta(hours=1))))
         return audiences[-1]
 
     yield start
@@ -211,3 +211,15 @@ def test_one_who_listens_late_hears_the_latest(root):
         assert Audience(follower).snapshots == [first]
     finally:
         follower.stop()
+
+
+def test_a_huge_session_is_read_once_and_then_followed(root, follow, monkeypatch):
+    monkeypatch.setattr(pace, "_HUGE_BYTES", 3000)
+    monkeypatch.setattr(pace, "_LONGEST_HUGE_REST_SECONDS", 0)
+    huge, _ = session(root, 1, 1, 2, 4), session(root, 2, 8)
+    live = follow()
+    live.until_spent(15)
+    assert [spent(snapshot) for snapshot in live.snapshots[:3]] == [0, 8, 15]
+    monkeypatch.setattr(loader, "SessionReader", None)
+    huge.reply(input=16).save()
+    live.until_spent(31)

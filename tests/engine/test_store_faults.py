@@ -91,6 +91,7 @@ def test_two_processes_at_once_lose_nothing(root, store):
 def test_a_slow_writer_does_not_erase_what_another_stored_meanwhile(root, store):
     transcript = session(root, 1, 1)
     slow = Loader(Sources((root,), store=store), load_settings(None))
+    slow.scan()
     list(slow.read(slow.find()))
     slow.commit()
     transcript.reply(input=2).save()

@@ -18,7 +18,7 @@ Question = TypeVar("Question", bound=Hashable)
 Answer = TypeVar("Answer")
 
 # After showing new data, rest this many times as long as that took: a busy fleet then costs a bounded share of a core.
-_REST_RATIO = 9
+_REST_RATIO = 4
 _LONGEST_REST_SECONDS = 15
 _SAVED_REST_SECONDS = 2  # of a quiet spell count as rest taken, so that a short burst is shown at once
 
