@@ -29,6 +29,8 @@ class Cause:
 @dataclass(frozen=True)
 class Why:
     spend: float | None
+    unpriced_turns: int
+    mostly_unfinished: bool  # so its output is undercounted
     model: str
     turns: int  # of the main thread, unless it has none
     mean_window: float
@@ -54,6 +56,8 @@ def why_dear(census: Census, session: pl.DataFrame, query: Query) -> Why:
     ranked = spend_by_cause(census, session, turns, query) if spend else pl.DataFrame()
     return Why(
         spend,
+        turns["cost"].null_count(),
+        2 * turns["finished"].sum() < turns.height,
         counted["model"].mode().sort().item(0) if counted.height else "",
         counted.height,
         counted.select(pl.col("window").mean()).item() or 0,

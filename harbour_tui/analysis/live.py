@@ -113,10 +113,13 @@ def _last_turns(census: Census, sessions: pl.DataFrame) -> pl.DataFrame:
 
 
 def _doings(census: Census, sessions: pl.DataFrame, query: Query) -> pl.DataFrame:
-    """By session: its last call, and its `recent` spend in even steps."""
+    """By session: its last call, its open beat's calls so far, and its `recent` spend in even steps."""
     ours = among(sessions["sid"])
     last = pl.col("key", "tool", "summary", "status", "at")
-    calls = census.calls.lazy().filter(ours).group_by("sid").agg(last.last().name.prefix("call_"))
+    in_open_beat = tally(IS_MAIN & (pl.col("beat") == pl.col("beat").max()))
+    calls = (
+        census.calls.lazy().filter(ours).group_by("sid").agg(last.last().name.prefix("call_"), beat_calls=in_open_beat)
+    )
     step = (pl.col("at") - (query.now - RECENT)) / (RECENT / RECENT_STEPS)
     recent = (
         census.turns.lazy()

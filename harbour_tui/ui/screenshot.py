@@ -10,6 +10,8 @@ from harbour_tui.settings.errors import UserError
 from harbour_tui.ui.app import Dashboard, SnapshotPublished
 from harbour_tui.ui.view import Launch
 
+_FONTS = "Fira Code, Menlo, DejaVu Sans Mono, Consolas, "
+
 
 def take_screenshot(launch: Launch, snapshot: Snapshot, size: tuple[int, int], svg: bool) -> str:
     async def take() -> str:
@@ -35,8 +37,9 @@ async def settle(app: Dashboard, pilot: Pilot[None]) -> None:
 
 
 def as_svg(app: Dashboard) -> str:
-    """Rich names its styles after a hash of the picture, which would turn any change into a change of every line."""
-    return re.sub(r"terminal-\d+-", "terminal-", app.export_screenshot(simplify=True))
+    """Without Rich's web fonts, or the hash in its styles' names that would make every line of a snapshot change."""
+    picture = re.sub(r"terminal-\d+-", "terminal-", app.export_screenshot(simplify=True))
+    return re.sub(r"\s*@font-face \{[^}]*\}", "", picture).replace("Fira Code, ", _FONTS)
 
 
 def as_text(app: Dashboard) -> str:

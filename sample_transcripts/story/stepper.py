@@ -34,7 +34,7 @@ class Stepper(Worker):
 
 def session(task: Ticket, follow_up: Ticket) -> Worker:
     t = Stepper(task, "autopilot", tuesday("07:03:10"), OPUS, september=True, base=29_400)
-    t.pace, t.thinking = 1.0, 1_200
+    t.pace, t.thinking = 1.0, 3_000
     t.launch()
     t.look("cat lib/alerts.js docs/alerts.md")
     t.dispatch("research", "The cause looks plain, but the fix changes when people are warned. Research first.")

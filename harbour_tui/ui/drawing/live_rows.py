@@ -1,6 +1,7 @@
 """The Live pane's rows: a session as it stands now, an alert, and a glance at the selected session."""
 
 from collections.abc import Set
+from dataclasses import replace
 
 import polars as pl
 
@@ -23,7 +24,7 @@ _USUAL_WINDOW = 200_000
 
 
 def live_columns(view: View, sessions: pl.DataFrame, alerted: Set[str]) -> list[Column]:
-    now = view.query.now
+    now, bounds = view.query.now, shared.orientation_column(spare=2)
     widest = max(_USUAL_WINDOW, sessions.select(pl.col("window").max()).item() or 0)
     busiest = sessions.select(pl.col("recent_spend").list.max().max()).item() or 1
 
@@ -40,6 +41,12 @@ def live_columns(view: View, sessions: pl.DataFrame, alerted: Set[str]) -> list[
         ink = "faint" if row["state"] == ENDED else "amount"
         full = gauge(row["window"], widest, cells - 5, ink) if cells > 7 else []
         return fit(full, cells - 5) + fit(plain(short(row["window"])), 5, right=True)
+
+    def orientation(row: Row, cells: int) -> Line | str:
+        """Its share is unknown until the productive call comes, so a session that is orienting shows how long for."""
+        if row["phase"] == "orienting":
+            return plain(counted(row["beat_calls"] or 0, "call"), "finding")
+        return bounds.cell(row, cells)
 
     def recent(row: Row, cells: int) -> Line:
         spend = dict(zip(row["recent_steps"] or (), row["recent_spend"] or (), strict=True))
@@ -68,7 +75,7 @@ def live_columns(view: View, sessions: pl.DataFrame, alerted: Set[str]) -> list[
         Column("phase", phase, 11, sort="state"),
         Column("window", window, 6, 13, right=True, sort="window", spare=1),
         shared.spend_column(view),
-        shared.orientation_column(spare=2),
+        replace(bounds, cell=orientation, least=8),
         shared.phases_column(sessions, 24, spare=4),
         Column("last 30 min", recent, RECENT_STEPS, spare=3),
         Column("now", doing, 24, 400, sort="last_at"),

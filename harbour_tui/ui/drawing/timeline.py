@@ -35,7 +35,6 @@ class Timeline:
     why: Why
     steps: pl.DataFrame
     turns: pl.DataFrame
-    unpriced_turns: int
     _drawn: dict[tuple[int, int], tuple[list[Line], list[Line]]] = field(default_factory=dict)
 
     @property
@@ -75,7 +74,7 @@ class Timeline:
 
     def _parts(self, width: int, height: int) -> tuple[list[Line], list[Line]]:
         measure, cells = self.view.query.measure, self._cells(width)
-        head = flow(why_parts(self.why, measure, self.unpriced_turns), width) + [[]] * (height > 14)
+        head = flow(why_parts(self.why, measure), width) + [[]] * (height > 14)
         if not cells:
             return head, []
         buckets = bucketed(self.turns, cells).to_dicts()
@@ -124,8 +123,8 @@ def _timeline(view: View, session_id: str) -> Timeline | None:
     if session.is_empty():
         return None
     turns, listed = session_turns(census, session, query), steps(census, session, query)
-    why, unpriced = why_dear(census, session, query), turns["cost"].null_count()
-    return Timeline(view, session.row(0, named=True), why, listed, chart_turns(turns, listed), unpriced)
+    why = why_dear(census, session, query)
+    return Timeline(view, session.row(0, named=True), why, listed, chart_turns(turns, listed))
 
 
 def _labelled(label: str, cells: Line) -> Line:

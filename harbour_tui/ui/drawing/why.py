@@ -16,15 +16,16 @@ _LONGEST_ITEM = 44
 _INKS = {"rewrites": "alert", "delegated": "subagents"}
 
 
-def why_parts(why: Why, measure: Measure, unpriced_turns: int) -> list[Line]:
-    total = plain(amount_in_words(why.spend, measure, unpriced_turns), "bold")
+def why_parts(why: Why, measure: Measure) -> list[Line]:
+    total = plain(amount_in_words(why.spend, measure, why.unpriced_turns), "bold")
     if why.times_median is not None:
         times = f"{why.times_median:.1f}" if why.times_median < 10 else f"{why.times_median:.0f}"
         times = "under 0.1" if times == "0.0" else times
         total += plain(f", {times}× this {why.peer_group}'s median")
     length = plain(f"{counted(why.turns, 'turn')} × {short(why.mean_window)} window")
     blamed = [[(pct(cause.share_pct), "bold"), (" ", ""), *_cause(cause, _LONGEST_ITEM)] for cause in why.causes]
-    return [total, length, *(blamed or [plain("no one thing took over 10%", "muted")] * bool(why.ranked))]
+    doubt = plain("output is a lower bound: its turns are unfinished", "muted") * why.mostly_unfinished
+    return [total, length, *(blamed or [plain("no one thing took over 10%", "muted")] * bool(why.ranked)), doubt]
 
 
 def cause_bars(why: Why, width: int, height: int) -> list[Line]:
