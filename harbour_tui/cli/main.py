@@ -9,6 +9,7 @@ from contextlib import suppress
 from difflib import get_close_matches
 
 import click
+from click.shell_completion import CompletionItem
 
 from harbour_tui.cli.benchmark import benchmark
 from harbour_tui.cli.compare import compare
@@ -56,10 +57,21 @@ class _DashboardByDefault(click.Group):
             at += 2 if args[at] in valued else 1
         return at
 
+    def _options(self, ctx: click.Context) -> list[click.Option]:
+        return [param for param in (*dashboard.params, *self.get_params(ctx)) if isinstance(param, click.Option)]
+
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> list[CompletionItem]:
+        if not incomplete.startswith("-"):
+            return super().shell_complete(ctx, incomplete)
+        named = ((name, option) for option in self._options(ctx) for name in option.opts)
+        return [CompletionItem(name, help=option.help) for name, option in named if name.startswith(incomplete)]
+
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        self.format_commands(ctx, formatter)
+        with formatter.section("Commands"):
+            shown = (command for command in self.commands.values() if not command.hidden)
+            formatter.write_dl([(command.name or "", command.get_short_help_str(200)) for command in shown])
         with formatter.section("Options"):
-            records = (param.get_help_record(ctx) for param in (*dashboard.params, *self.get_params(ctx)))
+            records = (param.get_help_record(ctx) for param in self._options(ctx))
             formatter.write_dl([record for record in records if record])
 
 

@@ -1,0 +1,88 @@
+"""The entry point, and the dashboard as a command."""
+
+import os
+import select
+import subprocess
+import sys
+from importlib.metadata import version
+
+import pytest
+
+from harbour_tui.cli.dashboard import PANES
+from harbour_tui.ui.panes.catalogue import PANES as DRAWN
+
+
+def test_version(cli):
+    assert version("harbour-tui") in cli("--version").out
+
+
+def test_the_help_cuts_no_summary_short(cli):
+    commands = cli("--help").out.partition("Commands:")[2].partition("Options:")[0]
+    assert "doctor" in commands
+    assert "..." not in commands
+
+
+def test_with_no_terminal_it_says_what_to_run_instead(cli):
+    outcome = cli("--demo")
+    assert outcome.status == 1
+    assert "harbour-tui screenshot live" in outcome.err
+
+
+def test_a_mistyped_command_is_not_taken_for_a_path(cli):
+    outcome = cli("reprot", "usage")
+    assert outcome.status == 2
+    assert "Did you mean `harbour-tui report`?" in outcome.err
+
+
+def test_every_pane_with_a_tab_can_be_drawn():
+    assert set(PANES) == {name for name, pane in DRAWN.items() if pane.TAB}
+
+
+@pytest.mark.parametrize(
+    ("given", "status", "told"),
+    [(("--size", "big"), 2, "like 120x40"), (("-o", "a.png"), 2, ".svg"), (("-o", "no/such/a.txt"), 1, "no/such")],
+)
+def test_a_screenshot_that_cannot_be_made_says_why(cli, given, status, told):
+    outcome = cli("screenshot", "levers", "--demo", *given)
+    assert outcome.status == status
+    assert told in outcome.err
+
+
+@pytest.mark.parametrize(("typed", "offered"), [("re", "report"), ("report or", "orientation"), ("--de", "--demo")])
+def test_completion(cli, monkeypatch, typed, offered):
+    monkeypatch.setenv("_HARBOUR_TUI_COMPLETE", "bash_complete")
+    monkeypatch.setenv("COMP_WORDS", f"harbour-tui {typed}")
+    monkeypatch.setenv("COMP_CWORD", str(len(typed.split())))
+    assert cli().out.split() == [f"plain,{offered}"]
+
+
+def test_the_command_line_starts_without_the_heavy_libraries():
+    probe = "import sys, harbour_tui.cli.main; sys.exit(bool({'polars', 'textual'} & set(sys.modules)))"
+    assert subprocess.run([sys.executable, "-c", probe]).returncode == 0
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="It needs a pseudo-terminal.")
+def test_the_demo_runs_in_a_terminal_and_ctrl_c_restores_it():
+    import termios
+
+    ours, theirs = os.openpty()
+    before, written = termios.tcgetattr(theirs), b""
+
+    def read_until(sign):
+        nonlocal written
+        while sign not in written:
+            assert select.select([ours], [], [], 60)[0], written[-2000:]
+            written += os.read(ours, 1 << 16)
+
+    command = [sys.executable, "-m", "harbour_tui", "--demo"]
+    with subprocess.Popen(command, stdin=theirs, stdout=theirs, stderr=theirs, start_new_session=True) as process:
+        try:
+            read_until(b"TIDE-")
+            os.write(ours, b"\x03")
+            read_until(b"\x1b[?1049l")  # back from the alternate screen
+            assert process.wait(60) == 0
+        finally:
+            process.kill()
+    assert termios.tcgetattr(theirs) == before
+    for end in (ours, theirs):
+        os.close(end)
