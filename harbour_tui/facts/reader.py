@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import re
 from collections.abc import Iterator, Sequence
 
 from harbour_tui.facts.rows import BeatRow, FileRow, SessionFacts, SessionRow, TurnRow
@@ -17,8 +16,7 @@ from harbour_tui.transcripts.claude_code import TranscriptFile
 from harbour_tui.transcripts.discovery import FileStamp, SessionFiles, stem_of
 from harbour_tui.transcripts.masking import mask
 from harbour_tui.transcripts.records import ADVISOR, MAIN_THREAD, Attachment, Prompt, Record
-
-_UUID = re.compile(r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}")
+from harbour_tui.transcripts.values import UUID
 
 
 def sid_of(path: str) -> int:
@@ -160,7 +158,7 @@ class SessionReader:
         ticket = tracker.ticket or (checkouts.repo if self._rank == len(self._fleets) - 1 else None)
         return SessionRow(
             # A resumed session's early lines can name its ancestor, so a file named by an id is believed first.
-            session=stem if _UUID.fullmatch(stem) else main.session_id or printable(stem),
+            session=stem if UUID.fullmatch(stem) else main.session_id or printable(stem),
             path=printable(session.path),
             fleet=self._fleet.name,
             role=mask(tracker.role),

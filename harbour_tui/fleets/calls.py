@@ -13,7 +13,7 @@ from harbour_tui.fleets.programs import command_deeds
 from harbour_tui.fleets.shell import parse_command
 from harbour_tui.fleets.vocabulary import BLOCK_OF_CLASS, CLASSES, NARROWER_ACTS
 from harbour_tui.transcripts.masking import mask, masked_name, masked_start
-from harbour_tui.transcripts.values import text
+from harbour_tui.transcripts.values import UUID, text
 
 SUBSTANTIVE_CHARACTERS = 500
 _KEPT_CHARACTERS = 600
@@ -33,7 +33,6 @@ _TELLING_INPUTS = ("pattern", "url", "query", "subject", "description", "summary
 _LEADING_CD = re.compile(r"""\s*cd +(?:"[^"]*"|'[^']*'|\S+) *(?:&&|;|\n)\s*""")
 # Long quoted text is a payload: a comment, a script or a file's contents.
 _QUOTED = re.compile(r"""'[^']*'?|"[^"\\]*(?:\\.[^"\\]*)*"?""", re.DOTALL)
-_UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _LONGEST_QUOTE = 120
 
 
@@ -199,7 +198,7 @@ def _add_file_read(path: str, lines: LineRange, label: CallLabel, checkouts: Che
 def _add_thing_read(deed: Deed, kind: str, name: str, label: CallLabel, checkouts: Checkouts) -> None:
     if kind == "ticket" and name.isdecimal():
         name = f"{checkouts.repo}#{name}"
-    if kind == "ticket" and ("$" in name or _UUID.fullmatch(name)) and name not in label.unnamed_tickets:
+    if kind == "ticket" and ("$" in name or UUID.fullmatch(name)) and name not in label.unnamed_tickets:
         label.unnamed_tickets += (name,)
     if "$" in name or not (name or kind == "instructions"):
         return

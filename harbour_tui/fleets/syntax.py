@@ -28,7 +28,8 @@ def statements(script: bytes) -> list[Node]:
         """Once the time is up, the script seems to end."""
         return script[start : start + _PIECE_BYTES] if thread_time() < deadline else b""
 
-    tree = _PARSER.parse(piece)
+    # A parser of its own, since another thread can run while `piece` does.
+    tree = Parser(_PARSER.language).parse(piece)
     if thread_time() >= deadline:
         raise ValueError(f"a shell command that takes more than {MAX_SECONDS} s to parse")
     return tree.root_node.named_children

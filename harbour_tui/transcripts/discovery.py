@@ -10,13 +10,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from harbour_tui.transcripts.lines import LineReader
+from harbour_tui.transcripts.values import UUID
 
 _SUFFIXES = (".jsonl", ".jsonl.gz")
 _NEVER_SEARCHED = frozenset({".git", "node_modules", "tool-results", "__pycache__"})
 # A session's own folder of subagents. One with that name higher up, or that holds sessions, is just a folder.
-_SUBAGENT_FILE = re.compile(
-    r"[\\/]subagents[\\/](?:workflows[\\/].*|(?![0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\.)[^\\/]*)\Z", re.DOTALL
-)
+_SUBAGENT_FILE = re.compile(rf"(?s)[\\/]subagents[\\/](?:workflows[\\/].*|(?!{UUID.pattern}\.)[^\\/]*)\Z")
 _SAFE_NAME = re.compile(r"[\w-]{1,100}")
 # Within a clock tick of its last change, a folder can change again and keep its time.
 _SETTLING_NS = 2_000_000_000

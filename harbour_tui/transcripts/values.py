@@ -1,7 +1,10 @@
 """Takes values out of a line's JSON, whatever a writer put there."""
 
+import re
 from datetime import UTC, datetime, timedelta
 from typing import Any
+
+UUID = re.compile(r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}")
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MICROSECOND = timedelta(microseconds=1)
