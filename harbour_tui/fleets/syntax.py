@@ -6,7 +6,7 @@ import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
 
 MAX_COMMAND_BYTES = 100_000  # not counting heredoc bodies
-MAX_PIPES = 3_000
+MAX_PIPES = 2_000
 MAX_SECONDS = 0.5  # of processor time; a valid command of the greatest length takes a tenth of that
 _ALWAYS_QUICK_BYTES = 2_000
 _PIECE_BYTES = 256

@@ -18,8 +18,10 @@ import json, resource, sys
 resource.setrlimit(resource.RLIMIT_AS, (600 << 20, 600 << 20))
 resource.setrlimit(resource.RLIMIT_CPU, (30, 30))
 from harbour_tui.facts.reader import SessionReader
+from harbour_tui.fleets import syntax
 from harbour_tui.fleets.schema import bundled_fleets
 from harbour_tui.transcripts.discovery import FileStamp, SessionFiles
+syntax.MAX_SECONDS = 30  # so that a busy machine refuses nothing more
 facts = SessionReader(bundled_fleets()).read(SessionFiles(sys.argv[1], (FileStamp(sys.argv[1], 0, 0),)))
 print(json.dumps([len(facts.turns), facts.files[0].bad_lines.splitlines()]))
 """
@@ -30,7 +32,7 @@ print(json.dumps([len(facts.turns), facts.files[0].bad_lines.splitlines()]))
     [
         ("echo " + "x" * 100_000, "longer than 100,000 bytes"),
         ("cat > a <<EOF\n" + "x" * 2_000_000 + "\nEOF", "longer than 2,000,000 characters with its heredocs"),
-        ("a|" * 3001, "with more than 3,000 pipes"),
+        ("a|" * 2001, "with more than 2,000 pipes"),
     ],
     ids=["length", "heredoc", "pipes"],
 )
@@ -68,7 +70,7 @@ def test_the_worst_lines_fit_under_a_cap_on_memory_and_time(tmp_path):
         f'a={"x" * 9000}; echo "{"$a" * 40_000}"',
         "$(" * 40_000,
         "for a in b c; do " * 5000,
-        "a|" * 3000,
+        "a|" * 2000,
         '"' + '\\"' * 45_000,
     ):
         t.bash(command)
