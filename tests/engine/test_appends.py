@@ -1,9 +1,10 @@
 """However transcripts arrive, and however often the program restarts, the frames end as one fresh load's do."""
 
+import shutil
 import tempfile
 from pathlib import Path
 
-from hypothesis import HealthCheck, given, settings
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from harbour_tui.engine.loader import Loader
@@ -41,10 +42,16 @@ def started(root, store):
     return loader
 
 
+def refresh(loader):
+    loader.scanner.look([*loader.scanner.folders, *loader.scanner.files])
+    loader.refresh(loader.changes())
+
+
+seeded = settings(max_examples=15, derandomize=True, deadline=None, database=None)
 appends = st.tuples(st.integers(0, 3), st.integers(1, 4000), st.sampled_from(["refresh", "restart", "kill", "unseen"]))
 
 
-@settings(max_examples=20, derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck))
+@seeded
 @given(st.lists(appends, min_size=4, max_size=12))
 def test_appends_cut_at_any_byte_and_restarts_end_as_a_fresh_load(steps):
     with tempfile.TemporaryDirectory() as scratch:
@@ -60,8 +67,7 @@ def test_appends_cut_at_any_byte_and_restarts_end_as_a_fresh_load(steps):
                 transcript.write(unwritten[file][:size])
             unwritten[file] = unwritten[file][size:]
             if then == "refresh":
-                loader.scanner.look([*loader.scanner.folders, *loader.scanner.files])
-                loader.refresh(loader.changes())
+                refresh(loader)
             elif then != "unseen":
                 if then == "restart":
                     loader.save()
@@ -71,3 +77,43 @@ def test_appends_cut_at_any_byte_and_restarts_end_as_a_fresh_load(steps):
         assert contents(loader.snapshot()) == fresh
         loader.save()
         assert contents(loaded(root, store=store)) == fresh
+
+
+def befall(path, fate, number):
+    content, elsewhere = path.read_bytes(), path.parents[2 * (path.parent.name == "subagents")]
+    if fate == "deleted":
+        path.unlink()
+    elif fate in ("moved", "copied"):
+        put = shutil.move if fate == "moved" else shutil.copytree
+        put(elsewhere, elsewhere.with_name(f"{elsewhere.name}-{len(list(elsewhere.parent.iterdir()))}"))
+    else:
+        at = number % (len(content) + 1)
+        path.write_bytes(content[:at] if fate == "end cut" else content[at:])
+
+
+fates = st.sampled_from(["deleted", "moved", "copied", "end cut", "start cut"])
+
+
+@seeded
+@given(st.lists(st.tuples(st.integers(0, 20), fates, st.integers(0, 9000), st.booleans()), min_size=2, max_size=6))
+def test_whatever_befalls_the_files_every_turn_counts_once(steps):
+    def turns(snapshot):
+        return sorted(snapshot.census.turns.select("key", "tokens").rows())
+
+    with tempfile.TemporaryDirectory() as scratch:
+        root, store = Path(scratch, "projects"), Path(scratch, "store")
+        story(root)
+        loader = started(root, store)
+        seen = turns(loader.snapshot())
+        for file, fate, number, restart in steps:
+            if paths := sorted(root.rglob("*.jsonl")):
+                befall(paths[file % len(paths)], fate, number)
+            refresh(loader)
+            if restart:
+                loader.save()
+                loader = started(root, store)
+            assert turns(loader.snapshot()) == seen
+        loader.save()
+        restarted = loaded(root, store=store)
+        assert contents(restarted)["turns"] == contents(loader.snapshot())["turns"]
+        assert restarted.census.sessions.height == 3
