@@ -1,5 +1,6 @@
 """What the engine is given, and what it publishes."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -37,24 +38,28 @@ class Snapshot:
 
     @cached_property
     def files(self) -> pl.DataFrame:
-        """Those of the sessions that are still on disk, and those that hold no session."""
-        frames = self.census.frames
-        return frames.files.filter(~among(frames.sessions.filter("gone")["sid"]))
+        """Those that are on disk."""
+        return self._on_disk(self.census.frames.files)
+
+    @cached_property
+    def _faulty_files(self) -> pl.DataFrame:
+        faulty = pl.col("problem").is_not_null() | (pl.col("skipped_lines") > 0)
+        return self._on_disk(self.census.frames.files.filter(faulty))
 
     @cached_property
     def skipped_lines(self) -> int:
-        return int(self.files["skipped_lines"].sum())
+        return int(self._faulty_files["skipped_lines"].sum())
 
     @cached_property
     def bad_files(self) -> list[str]:
-        bad = self.files.filter(pl.col("problem").is_not_null()).sort("path")
+        bad = self._faulty_files.filter(pl.col("problem").is_not_null())
         return [f"{path}: {problem}" for path, problem in bad.select("path", "problem").rows()]
 
     def warnings(self) -> list[str]:
         """Everything that makes a figure less than whole."""
         found = [*self.notices, *(f"Could not read {file}" for file in self.bad_files)]
         if self.skipped_lines:
-            files = self.files.filter(pl.col("skipped_lines") > 0).sort("path")
+            files = self._faulty_files.filter(pl.col("skipped_lines") > 0)
             path, lines = files.select("path", "bad_lines").row(0)
             count = f"{self.skipped_lines:,} bad line{'s' * (self.skipped_lines > 1)}"
             found.append(f"Skipped {count}; the first is {path}:{lines.splitlines()[0]}")
@@ -68,3 +73,8 @@ class Snapshot:
             if self.census.settings.tier(model) is None:
                 found.append(f"{model} has no tier, so it weighs 1 in units. Add [tiers] to the settings.")
         return found
+
+    def _on_disk(self, files: pl.DataFrame) -> pl.DataFrame:
+        """A session that has gone may have left its subagents' files behind."""
+        of_the_gone = files.filter(among(self.census.frames.sessions.filter("gone")["sid"]))["path"]
+        return files.filter(~among([path for path in of_the_gone if not os.path.exists(path)], "path")).sort("path")

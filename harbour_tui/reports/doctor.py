@@ -43,7 +43,7 @@ class Doctor:
             yield "From lines to turns", steps_table(self._steps, census, self.query)
             yield "From turns to totals, at list price", totals_table(census, self.query, self._hide, inner)
             yield "Why another tracker may differ", list(self._differences())
-        if not self._files.is_empty() or not census.sessions.is_empty():
+        if not self.snapshot.files.is_empty() or not census.sessions.is_empty():
             yield "What is left out", [*self._left_out(), *self._prices()]
         yield "Checkouts, store and watcher", [*self._checkouts(), *self._store(), *self._watcher()]
 
@@ -52,22 +52,14 @@ class Doctor:
         return Redactor(self.snapshot.census.sessions["checkout"].unique())
 
     @cached_property
-    def _files(self) -> pl.DataFrame:
-        """Those on disk. A session that has gone may have left its subagents' files behind."""
-        frames = self.snapshot.census.frames
-        of_the_gone = frames.files.filter(among(frames.sessions.filter("gone")["sid"]))
-        left = among([path for path in of_the_gone["path"] if os.path.exists(path)], "path")
-        return pl.concat([self.snapshot.files, of_the_gone.filter(left)]).sort("path")
-
-    @cached_property
     def _steps(self) -> audit.Steps:
-        return audit.steps(self.snapshot.census, self._files)
+        return audit.steps(self.snapshot.census, self.snapshot.files)
 
     @cached_property
     def _strangers(self) -> pl.DataFrame:
         """The files that hold no session, and of which nothing else is said."""
         in_session = among(self.snapshot.census.sessions["sid"]) | (pl.col("responses") > 0)
-        return self._files.filter(~in_session, pl.col("problem").is_null())
+        return self.snapshot.files.filter(~in_session, pl.col("problem").is_null())
 
     def _say(self, mark: str, text: str, listed: Iterable[str] = ()) -> Iterator[str]:
         """A finding, and under it the paths or names that it is about."""
@@ -86,7 +78,7 @@ class Doctor:
         for root in snapshot.sources.roots:
             real = printable(os.path.realpath(root))
             inside = (pl.col("path") == real) | pl.col("path").str.starts_with(os.path.join(real, ""))
-            files = self._files.filter(inside)
+            files = self.snapshot.files.filter(inside)
             name = "the synthetic samples" if snapshot.sources.demo else self._hide(printable(os.path.abspath(root)))
             if files.height:
                 yield from self._say(
@@ -112,7 +104,7 @@ class Doctor:
             text = f"Each response counts once, with its final usage. Adding up lines gives {times:.2f}x the tokens."
             yield from self._say(_NOTE, text)
         if steps.copies.number:
-            copies = audit.copies(self.snapshot.census, self._files).rows()
+            copies = audit.copies(self.snapshot.census, self.snapshot.files).rows()
             text = f"Counted once: {counted(steps.copies.number, 'response')} that a fork or a second file repeats."
             yield from self._say(_NOTE, text, (f"{path}: {number:,}" for path, number in copies))
         if (aside := turns.filter(~IS_MAIN)).height:
@@ -127,7 +119,7 @@ class Doctor:
         yield from self._say(_NOTE, f"Days are those of {self.query.zone.key}. --tz sets another zone.")
 
     def _left_out(self) -> Iterator[str]:
-        files = self._files
+        files = self.snapshot.files
         if bad_files := [f"{path}: {why}" for path, why in files.select("path", "problem").drop_nulls().rows()]:
             yield from self._say(_FAULT, f"Could not read all of {counted(len(bad_files), 'file')}:", bad_files)
         if (damaged := files.filter(pl.col("skipped_lines") > 0, pl.col("problem").is_null())).height:

@@ -12,7 +12,7 @@ import psutil
 
 from tests.benchmark.processes import CHECKOUT, HARBOUR_TUI
 
-ROWS, COLUMNS = 48, 160
+ROWS, COLUMNS = 60, 160
 _QUIET_SECONDS, _QUIET_SHARE = 0.2, 0.12
 _PATIENCE_SECONDS = 300
 

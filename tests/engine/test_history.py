@@ -61,6 +61,18 @@ def test_a_session_stays_whole_when_one_of_its_files_goes(root, store, deleted):
         assert after["sessions"] == [before["sessions"][0] | {"gone": deleted == "main"}]
 
 
+def test_bad_lines_are_named_only_while_their_file_is_on_disk(root, store):
+    main = session(root, 1, 1)
+    helper = main.subagent("a1").say("Look.").reply()
+    for transcript in (main, helper):
+        transcript.lines.append("no object")
+        transcript.save()
+    for left, transcript in ((2, main), (1, helper)):
+        assert loaded(root, store=store).skipped_lines == left
+        transcript.path.unlink()
+    assert loaded(root, store=store).warnings() == []
+
+
 @pytest.mark.parametrize("put", [shutil.move, shutil.copytree])
 def test_a_moved_or_copied_session_counts_once(root, store, put):
     transcript = session(root / "old", 1, 1, 2)
