@@ -33,6 +33,7 @@ class Why:
     mostly_unfinished: bool  # so its output is undercounted
     model: str
     turns: int  # of the main thread, unless it has none
+    subagent_turns: int  # beside those
     mean_window: float
     peer_group: str  # role or repo
     times_median: float | None
@@ -60,6 +61,7 @@ def why_dear(census: Census, session: pl.DataFrame, query: Query) -> Why:
         2 * turns["finished"].sum() < turns.height,
         counted["model"].mode().sort().item(0) if counted.height else "",
         counted.height,
+        turns.height - counted.height,
         counted.select(pl.col("window").mean()).item() or 0,
         group,
         spend / median if spend is not None and median else None,
@@ -96,10 +98,10 @@ def spend_by_cause(census: Census, session: pl.DataFrame, turns: pl.DataFrame, q
     )
     subagents = turns.filter(~IS_MAIN)
     dearest_thread = subagents.group_by("thread").agg(pl.col("spend").sum()).sort("spend", "thread")["thread"].last()
-    launches = census.rows_of(census.calls, session).filter(pl.col("agent") == pl.lit(dearest_thread, pl.String))
-    launch = launches.select(pl.col("key").first()).collect().item()
+    calls = census.rows_of(census.calls, session).select("key", "thread", "turn", "agent").collect()
+    launch = calls.filter(pl.col("agent") == pl.lit(dearest_thread, pl.String))["key"].first()
     others = [
-        ("output", OUTPUT_ITEM, float(main["put_out"].sum()), None, 0),
+        ("output", OUTPUT_ITEM, float(main["put_out"].sum()), _step_of(calls, main.sort("output")), 0),
         (
             "rewrites",
             by_cause.item(-1, 0) if by_cause.height else "",
@@ -114,6 +116,13 @@ def spend_by_cause(census: Census, session: pl.DataFrame, turns: pl.DataFrame, q
         pl.concat([pooled, pl.DataFrame(others, pooled.schema, orient="row")])
         .with_columns(item=pl.when(pl.col("block") == "output").then(pl.lit(OUTPUT_ITEM)).otherwise("item"))
         .group_by("block", "item")
-        .agg(share.alias("share_pct"), pl.col("call").first(), pl.col("instances").sum())
+        .agg(share.alias("share_pct"), pl.col("call").drop_nulls().first(), pl.col("instances").sum())
         .sort("share_pct", "item", descending=[True, False])
     )
+
+
+def _step_of(calls: pl.DataFrame, turns: pl.DataFrame) -> str | None:
+    """The timeline's key for the last of these main turns: its first call's, or its own if it made none."""
+    for key, turn in turns.tail(1).select("key", "turn").rows():
+        return next(iter(calls.filter(IS_MAIN, turn=turn)["key"]), key)
+    return None

@@ -134,13 +134,13 @@ def chart_turns(turns: pl.DataFrame, session_steps: pl.DataFrame) -> pl.DataFram
 
 
 def bucketed(turns: pl.DataFrame, cells: int) -> pl.DataFrame:
-    """At most this many rows, each a run of turns: its largest window, mean spend, commonest phase and any marks."""
+    """At most this many rows, each a run of turns: its largest figures, commonest phase and any marks."""
     marks = [name for name in ("productive", "repeat", "compacted") if name in turns.columns]
-    means = [name for name in ("spend", "delegated", "rewrite_spend", "rewritten") if name in turns.columns]
+    figures = [name for name in ("spend", "delegated", "rewrite_spend", "rewritten") if name in turns.columns]
     bucket = pl.int_range(pl.len()) * min(cells, turns.height) // max(1, turns.height)
     return turns.group_by(bucket.alias("bucket"), maintain_order=True).agg(
         pl.col("window").max(),
         pl.col("phase").mode().sort().first(),
         *(pl.col(name).any() for name in marks),
-        *(pl.col(name).fill_null(0).mean() for name in means),
+        *(pl.col(name).fill_null(0).max() for name in figures),
     )

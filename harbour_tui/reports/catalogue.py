@@ -110,7 +110,7 @@ REPORTS = {
             "tickets",
             "Each ticket's spend and repeated reads.",
             ("ticket",),
-            _words("sessions cost units reads pairs repeat_pairs repeat_token_pct refinding"),
+            _words("sessions cost units reads pairs repeat_pairs repeat_read_pct repeat_token_pct refinding"),
             needs_git=True,
         ),
         Report(

@@ -2,7 +2,6 @@
 
 import asyncio
 from collections import deque
-from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
@@ -10,11 +9,10 @@ from functools import partial
 from typing import Any, ClassVar
 
 from rich.text import Text
-from textual.app import App, ComposeResult, SystemCommand
+from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Vertical
 from textual.message import Message
-from textual.screen import Screen
 
 from harbour_tui.analysis.live import doubts
 from harbour_tui.analysis.subjects import EVERYTHING
@@ -23,13 +21,13 @@ from harbour_tui.engine.snapshot import Snapshot
 from harbour_tui.reports.text import safe
 from harbour_tui.ui import theme
 from harbour_tui.ui.dialogs.help import help_dialog, keys_in_force
+from harbour_tui.ui.dialogs.jump import JumpDialog
 from harbour_tui.ui.drawing import chrome
-from harbour_tui.ui.drawing.lines import Line, plain
-from harbour_tui.ui.palette import Jumps
+from harbour_tui.ui.drawing.lines import Line, centred, plain
 from harbour_tui.ui.panes.catalogue import PANES, TABS
-from harbour_tui.ui.panes.changes import PAGES
 from harbour_tui.ui.panes.pane import Pane
 from harbour_tui.ui.places import Place, PlaceChosen
+from harbour_tui.ui.type_ahead import TypeAheadApp
 from harbour_tui.ui.view import Controls, Launch, View
 from harbour_tui.ui.widgets.bars import FilterField, KeyHints, TabBar, TabClicked
 from harbour_tui.ui.widgets.canvas import Canvas
@@ -53,11 +51,11 @@ class ReadingFailed(Message):
     error: Exception
 
 
-class Dashboard(App[None]):
+class Dashboard(TypeAheadApp):
     TITLE = "harbour-tui"
     CSS_PATH = "harbour.tcss"
-    AUTO_FOCUS = "Pager, Input#a"
-    COMMANDS = App.COMMANDS | {Jumps}
+    AUTO_FOCUS = "ModalScreen Pager, ModalScreen Input"
+    ENABLE_COMMAND_PALETTE = False
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (120, "-wide")]  # noqa: RUF012
     VERTICAL_BREAKPOINTS = [(0, "-short"), (36, "-tall")]  # noqa: RUF012
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -68,7 +66,7 @@ class Dashboard(App[None]):
         Binding("c", "context", "context", tooltip="The context of the selected session, role or ticket"),
         Binding("y", "copy", "copy", tooltip="Copy the selected row's id, call or item"),
         Binding("space", "pause", "pause", tooltip="Freeze the screen, or let it go on"),
-        Binding("ctrl+p", "command_palette", "jump", priority=True, tooltip="Jump to any session or ticket"),
+        Binding("ctrl+p", "jump", "jump", tooltip="Jump to any session, ticket or pane"),
         Binding("d", "toggle_dark", show=False, tooltip="Dark or light"),
         Binding("1", "tab('Live')", key_display="1-6", show=False, tooltip="Panes. 3 opens the selected session"),
         *(Binding(str(number), f"tab('{tab}')", show=False) for number, tab in enumerate(TABS, 1) if number > 1),
@@ -102,11 +100,10 @@ class Dashboard(App[None]):
     async def on_mount(self) -> None:
         await self._open(Place(self._launch.pane))
         if self._follower:
-            publish, fail = (
-                (lambda s: self.post_message(SnapshotPublished(s))),
-                (lambda e: self.post_message(ReadingFailed(e))),
+            self._follower.start(
+                lambda snapshot: self.post_message(SnapshotPublished(snapshot)),
+                lambda error: self.post_message(ReadingFailed(error)),
             )
-            self._follower.start(publish, fail)
             self.set_interval(_TICK_SECONDS, self._look_again)
 
     def on_snapshot_published(self, message: SnapshotPublished) -> None:
@@ -129,7 +126,7 @@ class Dashboard(App[None]):
         notice = self._what_stands_in()
         self._notice.display = notice is not None
         if notice:
-            self._notice.show(partial(chrome.centred, notice))
+            self._notice.show(partial(centred, notice))
 
     async def go(self, place: Place) -> None:
         self._history.append((self.pane.place(), self._tabs.active))
@@ -137,13 +134,13 @@ class Dashboard(App[None]):
 
     async def action_tab(self, tab: str) -> None:
         name, in_hand = TABS[tab], self.pane.in_hand()
-        if name == "session" and (in_hand != EVERYTHING or name not in self._left_at):
-            place = self.pane.session_in_hand()
-        elif name == "context" and self.pane.id == "session":
+        left_at = self._left_at.get(name, Place(name))
+        follows = (name == "session" and in_hand != EVERYTHING) or (name, self.pane.id) == ("context", "session")
+        if follows and in_hand != left_at.subject:
             place = Place(name, in_hand)
         else:
-            place = Place(name) if name == self.pane.id else self._left_at.get(name, Place(name))
-        if (place.pane, place.subject) != (self.pane.id, self.pane.subject):
+            place = Place(name) if name == self.pane.id else left_at
+        if (place.pane, place.subject) != (self.pane.id, self.pane.subject) and not name == self.pane.id == "session":
             await self.go(place)
 
     async def action_context(self) -> None:
@@ -162,7 +159,8 @@ class Dashboard(App[None]):
 
     def action_range(self) -> None:
         if self.view:
-            self._choose_range(self._controls.range_after(self.view))
+            self._controls.next_range(self.view)
+            self._look_again()
 
     def action_measure(self) -> None:
         if self.view:
@@ -179,9 +177,12 @@ class Dashboard(App[None]):
             self.notify(f"Copied {safe(text)[:80]}", markup=False)
 
     def action_help(self) -> None:
-        self.push_screen(
-            help_dialog(keys_in_force(self.screen), self.pane.TERMS, self.view.snapshot.warnings() if self.view else ())
-        )
+        warnings = self.view.snapshot.warnings() if self.view else ()
+        self.push_screen(help_dialog(keys_in_force(self.screen), (*self.pane.TERMS, "doubts"), warnings))
+
+    def action_jump(self) -> None:
+        if self.view:
+            self.push_screen(JumpDialog(self.view), lambda place: self.pane.go(place) if place else None)
 
     def action_toggle_dark(self) -> None:
         if not self.no_color:
@@ -192,23 +193,13 @@ class Dashboard(App[None]):
             return bool(self._history or (isinstance(self.focused, Table) and self.focused.mark.filter))
         return action != "context" or self.pane.TAB not in ("Context", "Levers")
 
-    def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
-        for name, kind in PANES.items():
-            if kind.TAB:
-                yield SystemCommand(f"Open {PAGES.get(name, kind.TAB)}", "", partial(self.go, Place(name)))
-        for name in self._controls.ranges:
-            yield SystemCommand(f"Show {name}", "", partial(self._choose_range, name))
-        yield SystemCommand("Dark or light", "", self.action_toggle_dark)
-        yield SystemCommand("Quit", "", self.exit)
+    def awaited_by_keys(self) -> asyncio.Event | None:
+        return None if self.pane.answered else self.pane.idle
 
     def _fatal_error(self) -> None:
         """Textual's own report is a traceback with every local variable, and so with transcript text in it."""
         self._exit_renderables.append(Text(chrome.crashed(self._exception)))
         self._close_messages_no_wait()
-
-    def _choose_range(self, name: str) -> None:
-        self._controls.range_name = name
-        self._look_again()
 
     def _look_again(self) -> None:
         """With the newest snapshot, the clock and the operator's choices."""

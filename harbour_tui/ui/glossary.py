@@ -46,7 +46,7 @@ _TERMS = {
     "verdict for review, a dispatch for a supervisor.",
     "beat": "One task within a session: a prompt, or a wake.",
     "re-finding": "Orientation spent on reads that an earlier session on the ticket had made. The lower end counts "
-    "only unchanged files. An estimate.",
+    "only unchanged files. An estimate; ≤ means that no checkout was at hand to rule out commits.",
     "to first": "The median calls, and active minutes, before a session's first productive call.",
     "range totals": "This pane counts the turns made in the range, whenever their session started.",
     "picked sessions": "This pane counts whole sessions that started in the range.",
@@ -75,6 +75,11 @@ GLOSSARY: dict[str, list[tuple[Line | str, str]]] = {
     **{term: [(term, meaning)] for term, meaning in _TERMS.items()},
     "phases": [([fill(name), (f" {phase_name(name, False)}", "bold")], words) for name, words in _PHASES.items()],
     "blocks": [([fill(name), (f" {name}", "bold")], words) for name, words in _BLOCKS.items()],
+    "doubts": [
+        ("skipped", "Lines of a transcript that could not be read."),
+        ("unpriced", "Turns of a model with no known price."),
+        ("unfinished", "Turns for which Claude Code wrote no final count, so that their output is a lower bound."),
+    ],
     "gone": [("†", "Its transcript has been deleted. Its figures are from the store.")],
     "states": [
         ("● running", "It wrote in the last two minutes, or awaits a call's result."),

@@ -30,7 +30,8 @@ def take_screenshot(launch: Launch, snapshot: Snapshot, size: tuple[int, int], s
 async def settle(app: Dashboard, pilot: Pilot[None]) -> None:
     """Returns once the pane has shown all that it was asked for."""
     await pilot.pause()
-    while not app.pane.idle.is_set():
+    while not (app.keys_done.is_set() and app.pane.idle.is_set()):
+        await app.keys_done.wait()
         await app.pane.idle.wait()
         await pilot.pause()
     await pilot.pause()

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import polars as pl
 
 from harbour_tui.analysis.census import Census
-from harbour_tui.analysis.selection import pick_turns
+from harbour_tui.analysis.selection import pick_turns, unmatched_filters
 from harbour_tui.engine.snapshot import Snapshot, Sources
 from harbour_tui.fleets.schema import PLAIN
 from harbour_tui.settings.query import MEASURES, Measure, Query
@@ -63,6 +63,8 @@ class View:
         return [self.group, *(by for by in offered if by != self.group and (has_roles or by != "role"))]
 
     def nothing(self, what: str) -> str:
+        for mismatch in unmatched_filters(self.census, replace(self.query, since=None, until=None)):
+            return mismatch
         return f"{what} in this range ({self.range_name})." + " t widens it." * (self.range_name != ALL_TIME)
 
     def once(self, name: Hashable, work: Callable[[], T]) -> T:
@@ -103,8 +105,8 @@ class Controls:
         query = replace(self._query(name, now), measure=measure)
         return View(snapshot, query, name, is_plain, name == self._widened_to, {})
 
-    def range_after(self, view: View) -> str:
-        return self.ranges[(self.ranges.index(view.range_name) + 1) % len(self.ranges)]
+    def next_range(self, view: View) -> None:
+        self.range_name = self.ranges[(self.ranges.index(view.range_name) + 1) % len(self.ranges)]
 
     def in_next_measure(self, view: View) -> View:
         self.measure = MEASURES[(MEASURES.index(view.query.measure) + 1) % len(MEASURES)]

@@ -3,6 +3,7 @@
 from datetime import timedelta
 
 import pytest
+from textual.events import Key
 
 from harbour_tui.ui.panes.catalogue import PANES
 from tests.transcript import START, Transcript
@@ -89,10 +90,30 @@ async def test_the_mouse_selects_opens_and_changes_pane(tmp_path):
 async def test_the_palette_jumps_to_a_session(demo):
     async with opened(demo) as operator:
         await operator.press("ctrl+p", *"runbook e95a")
-        await operator.until("Write an on-call runbook for tidewatch  e95a2edc")
+        assert "e95a2edc" in operator.line_with("Write an on-call runbook")
         await operator.press("enter")
         await operator.until("Calls · turn 1")
         assert operator.app.pane.subject.key.startswith("e95a2edc")
+
+
+async def test_keys_typed_in_a_burst_act_in_order(demo):
+    async with opened(demo) as operator:
+        for key in ("2", "enter", "slash", *"tide-52", "enter", "enter", "ctrl+p", "pageup", "escape", "p"):
+            operator.app.post_message(Key(key, key if len(key) == 1 else None))
+        await operator.settle()
+        assert "TIDE-52 implementation · " in operator.sees
+        assert operator.selected["productive"]
+
+
+async def test_a_pane_is_as_it_was_left(demo):
+    async with opened(demo) as operator:
+        await operator.press("3", "x")
+        left_on = operator.selected["key"]
+        await operator.press("1", "3")
+        assert operator.selected["key"] == left_on
+        await operator.press("6")
+        await operator.click("Hand-offs")
+        assert "Hand-off point" in operator.sees
 
 
 async def test_session_keys(tmp_path):

@@ -58,7 +58,7 @@ async def test_the_status_line_counts_what_is_in_doubt(tmp_path):
     with session.path.open("a") as file:
         file.write("{broken\n")
     async with opened(snapshot_of(tmp_path), START, size=(140, 40)) as operator:
-        assert "1 line skipped · 1 turn unpriced · 1 unfinished" in operator.sees
+        assert "1 line skipped · 1 turn unpriced · 1 turn unfinished" in operator.sees
         await operator.press("question_mark")
         assert "mystery-1 has no price" in operator.sees
 
@@ -92,6 +92,11 @@ async def test_a_range_with_no_sessions_says_so_on_every_pane(demo):
         for key in ("1", "2", "4", "5", "6"):
             await operator.press(key)
             assert "t widens it" in operator.sees
+
+
+async def test_a_filter_that_matches_nothing_says_what_is_there(demo):
+    async with opened(demo, query={"role": "reveiw"}) as operator:
+        assert "No session matches --role reveiw. Did you mean" in operator.sees
 
 
 async def test_no_color_means_no_colour(demo, monkeypatch):

@@ -4,13 +4,13 @@ import asyncio
 import json
 from functools import partial
 
-from rich.cells import chop_cells
+from rich.cells import cell_len
 
 from harbour_tui.reports.text import amount_in_words, counted, safe, short
 from harbour_tui.transcripts.full_text import read_call
 from harbour_tui.transcripts.masking import mask
 from harbour_tui.ui.dialogs.text import TextDialog
-from harbour_tui.ui.drawing.lines import Line, flow, joined, plain, ruled
+from harbour_tui.ui.drawing.lines import Line, flow, joined, plain, ruled, wrap
 from harbour_tui.ui.drawing.names import Row, phase_name
 from harbour_tui.ui.drawing.timeline import Timeline
 
@@ -66,7 +66,11 @@ class CallDialog(TextDialog):
             )
 
         def wrapped(lines: list[str]) -> list[Line]:
-            return [[(piece, "")] for line in lines for piece in chop_cells(line, width) or [""]]
+            return [
+                piece
+                for line in lines
+                for piece in ([[(line, "")]] if cell_len(line) <= width else wrap([(line, "")], width))
+            ]
 
         heading = ruled(plain("Input", "accent bold"), width)
         return [*flow(facts, width), [], heading, *wrapped(given), [], ruled(joined(sizes), width), *wrapped(result)]

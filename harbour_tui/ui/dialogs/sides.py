@@ -40,7 +40,7 @@ class SidesDialog(ModalScreen[Sides]):
             form.border_title, form.border_subtitle = "Compare", "tab next · enter compare · esc back"
             for name, (label, example) in _FIELDS.items():
                 yield Label(label)
-                yield Input(getattr(self._sides, name), placeholder=example, id=name, compact=True)
+                yield Input(getattr(self._sides, name), placeholder=f"like {example}", id=name, compact=True)
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
         """Enter in the marker's field means the marker, and in a side's the sides."""
@@ -51,3 +51,4 @@ class SidesDialog(ModalScreen[Sides]):
             self.dismiss(Sides(a, b))
         else:
             self.get_widget_by_id("b" if a else "a").focus()
+            self.get_widget_by_id("sides").border_subtitle = "now the other side · esc back"

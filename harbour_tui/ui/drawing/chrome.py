@@ -10,7 +10,7 @@ from harbour_tui.reports.text import counted, safe
 from harbour_tui.settings.errors import UserError
 from harbour_tui.transcripts.masking import masked_start
 from harbour_tui.ui.drawing.charts import gauge
-from harbour_tui.ui.drawing.lines import Line, as_many_as_fit, clip, joined, keep_end, plain, spread, width_of, wrap
+from harbour_tui.ui.drawing.lines import Line, as_many_as_fit, clip, joined, keep_end, plain, spread, width_of
 from harbour_tui.ui.view import View
 
 _ADVICE = "Run `harbour-tui doctor` on the same paths, and put its output and this message in a bug report."
@@ -33,9 +33,8 @@ def tab_labels(tabs: Sequence[str], active: str, width: int) -> list[Line]:
 
 def tab_bar(tabs: Sequence[str], active: str, view: View | None, width: int) -> Line:
     left = [span for label in tab_labels(tabs, active, width) for span in label]
-    query = view and view.query
-    filters = [getattr(query, name) for name in ("role", "ticket", "repo", "session")] if query else []
-    right = joined(plain(f"only {value}", "accent") for value in filters if value)
+    filters = {name: getattr(view.query, name) for name in ("role", "ticket", "repo", "session")} if view else {}
+    right = joined(plain(f"{name} {value}", "accent") for name, value in filters.items() if value)
     return spread(left, clip(right, width - width_of(left) - 1), width - 1)
 
 
@@ -55,11 +54,12 @@ def status_line(view: View, unfinished: int, unpriced: int, changed: datetime | 
     )
     doubts = [plain(f"⚠ {counted(others, 'warning')} (?)", "alert")] * bool(others)
     doubts += [plain(f"{count:,} {words}", "alert") for count, words in counts if count]
-    doubts += [plain(f"{unfinished:,} unfinished", "muted")] * bool(unfinished)
+    doubts += [plain(f"{counted(unfinished, 'turn')} unfinished", "muted")] * bool(unfinished)
     right = clip(joined([*doubts, fresh]), width - 24)
     measure = "$ list price" if view.query.measure == "cost" else view.query.measure
     left = [
-        plain("nothing today, so " * view.nothing_today, "accent") + plain(view.range_name, "bold"),
+        plain(("nothing today, so " if width >= 100 else "none today: ") * view.nothing_today, "accent")
+        + plain(view.range_name, "bold"),
         plain(measure, "bold"),
         plain(zone.key, "muted"),
     ]
@@ -111,12 +111,6 @@ def crashed(error: Exception | None) -> str:
 def _fault(error: Exception) -> str:
     places = [f" ({Path(frame.filename).name}:{frame.lineno})" for frame in extract_tb(error.__traceback__)[-1:]]
     return safe(f"{type(error).__name__}: {masked_start(str(error), 300)}{''.join(places)}")
-
-
-def centred(paragraphs: Sequence[Line], width: int, height: int) -> list[Line]:
-    lines = [line for paragraph in paragraphs for line in wrap(paragraph, min(width, 76))]
-    above: list[Line] = [[]] * max(0, (height - len(lines)) // 2)
-    return above + [[(" " * ((width - width_of(line)) // 2), ""), *line] for line in lines]
 
 
 def _sources(sources: Sources, cells: int) -> str:

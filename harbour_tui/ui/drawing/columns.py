@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import count
+from itertools import count, pairwise
 
 import polars as pl
 
-from harbour_tui.ui.drawing.lines import Line, fit, joined, plain
+from harbour_tui.ui.drawing.lines import Line, fit, plain
 from harbour_tui.ui.drawing.names import Row
 
 _WIDEST_GAP = 3
@@ -47,14 +47,18 @@ def longest(texts: pl.Series, least: int = 0, most: int = 200) -> int:
 @dataclass(frozen=True)
 class Layout:
     placed: list[tuple[Column, int]]
-    gap: int
+    gaps: list[int]  # after each
 
     def line(self, cell: Callable[[Column, int], Line | str]) -> Line:
         def fitted(column: Column, cells: int) -> Line:
             drawn = cell(column, cells)
             return fit(plain(drawn) if isinstance(drawn, str) else drawn, cells, column.right)
 
-        return joined((fitted(*placed) for placed in self.placed), (" " * self.gap, ""))
+        return [
+            span
+            for (column, cells), gap in zip(self.placed, self.gaps, strict=True)
+            for span in (*fitted(column, cells), (" " * gap, ""))
+        ]
 
     def row(self, row: Row) -> Line:
         return self.line(lambda column, cells: column.cell(row, cells))
@@ -63,8 +67,8 @@ class Layout:
         return self.line(Column.heading)
 
     def column_at(self, x: int) -> Column | None:
-        for column, cells in self.placed:
-            x -= cells + self.gap
+        for (column, cells), gap in zip(self.placed, self.gaps, strict=True):
+            x -= cells + gap
             if x < 0:
                 return column
         return None
@@ -73,8 +77,12 @@ class Layout:
 def lay_out(columns: Sequence[Column], width: int) -> Layout:
     kept = list(columns)
 
+    def gaps(gap: int) -> list[int]:
+        """Two at least where a right-aligned column meets a left-aligned one, or they would read as one."""
+        return [max(gap, 2 * (one.right and not other.right)) for one, other in pairwise(kept)] + [0] * bool(kept)
+
     def room(gap: int) -> int:
-        return width - sum(column.least for column in kept) - gap * (len(kept) - 1)
+        return width - sum(column.least for column in kept) - sum(gaps(gap))
 
     gap = 1 if width < 100 else 2
     while room(gap) < 0 and any(column.spare for column in kept):
@@ -91,7 +99,7 @@ def lay_out(columns: Sequence[Column], width: int) -> Layout:
         widths[widths.index(max(widths))] -= 1
         left += 1
     wider = min(_WIDEST_GAP - gap, max(0, left) // max(1, len(kept) - 1))
-    for at in [at for at, column in enumerate(kept) if column.most][:1]:
-        widths[at] += max(0, left - wider * (len(kept) - 1))
     gap += wider
-    return Layout(list(zip(kept, widths, strict=True)), gap)
+    for at in [at for at, column in enumerate(kept) if column.most][:1]:
+        widths[at] += max(0, width - sum(widths) - sum(gaps(gap)))
+    return Layout(list(zip(kept, widths, strict=True)), gaps(gap))

@@ -16,8 +16,8 @@ _HANDOFF = "▼"
 _GUTTER = 7
 LEGEND = joined(
     [
-        [fill("reorientation"), (" re-orienting", "muted")],
-        [fill("work"), (" work", "muted")],
+        [fill("reorientation"), (" after a restart", "muted")],
+        [fill("amount"), (" the rest", "muted")],
         [(_HANDOFF, "accent"), (" hand-off", "muted")],
         [(COMPACTION, "summaries"), (" compaction", "muted")],
     ],
@@ -40,7 +40,7 @@ def sawtooth(life: Life, query: Query, width: int, height: int) -> list[Line]:
         .to_dicts()
     )
     at_cell = stretched(range(len(runs)), cells)
-    stacks: list[Stack] = [{"reorientation" if run["reorienting"] else "work": run["window"]} for run in runs]
+    stacks: list[Stack] = [{"reorientation" if run["reorienting"] else "amount": run["window"]} for run in runs]
     top = max(run["window"] for run in runs)
     chart = columns([stacks[at] for at in at_cell], max(1, height - len(head) - 2), top)
     firsts = {at_cell.index(at): run for at, run in enumerate(runs)}
@@ -64,7 +64,7 @@ def _figures(row: Row) -> list[Line]:
 
     return [
         *(per(kind) for kind in ("delivered", "handled") if row[kind] is not None),
-        said(pct(row["reorientation_pct"]), "re-orienting"),
+        said(pct(row["reorientation_pct"]), "re-orienting after restarts"),
         said(pct(row["base_pct"]), "start-up content"),
         said(short(row["mean_resends"]), "re-sends a token"),
         said(short(row["subagent_tokens"]), "in subagents, apart") * bool(row["subagent_tokens"]),

@@ -27,7 +27,7 @@ PHASES = {
     "subagents": Paint("▤", "#52b8d0", "#1587a3"),
 }
 BLOCKS = {
-    "base": Paint("=", "#6f82b3", "#5a6fa8"),
+    "base": Paint("=", "#6f82b3", "#7c88a8"),
     "prompts": Paint(">", "#e59ac0", "#bd4f88"),
     "tickets": Paint("#", "#d7b98a", "#9c7a3c"),
     "feedback": Paint("<", "#b5859e", "#8f5a76"),
@@ -44,7 +44,7 @@ BLOCKS = {
     "subagents": PHASES["subagents"],
     "summaries": Paint("≡", "#c577d8", "#9c3fb3"),
     "reminders": Paint("!", "#9aa7a0", "#69776f"),
-    "output": Paint('"', "#8d84e8", "#5a4fcf"),
+    "output": Paint('"', "#8d84e8", "#7a4fd6"),
     "other": Paint("o", "#8c8178", "#857a70"),
     "unattributed": Paint("·", "#555d70", "#a5abb8"),
 }
@@ -58,6 +58,7 @@ _OTHERS = {
     "accent": Paint("", "#7aa2f7", "#2257c4"),
     "amount": Paint("", "#8795bd", "#7584b0"),  # a size that belongs to no phase or block
     "alert": Paint("⚠", "#ff6b7f", "#cf2240"),
+    "rewrite": Paint("≠", "#ff6b7f", "#cf2240"),
     "repeat": Paint("↺", "#f08cc8", "#b72f86"),
 }
 PAINTS = {**_OTHERS, **PHASES, **BLOCKS}
@@ -107,4 +108,4 @@ def _area(name: str, dark: bool, fading: float) -> Style:
     glyph = PAINTS[name].glyph or _SOLID
     if glyph == _SOLID:
         return Style(color=faded(0), bgcolor=faded(0))
-    return Style(color=faded(0), bgcolor=faded(0.1)) if glyph in _SHADES else Style(color=faded(0.2), bgcolor=faded(0))
+    return Style(color=faded(0), bgcolor=faded(0.1)) if glyph in _SHADES else Style(color=faded(0.14), bgcolor=faded(0))

@@ -118,3 +118,9 @@ def ruled(line: Line, cells: int) -> Line:
     """A heading, with a rule to the edge."""
     left = cells - width_of(line) - 1
     return [*line, (" " + "─" * left, "faint")] if left > 0 else line
+
+
+def centred(paragraphs: Sequence[Line], width: int, height: int) -> list[Line]:
+    lines = [line for paragraph in paragraphs for line in wrap(paragraph, min(width, 76))]
+    above: list[Line] = [[]] * max(0, (height - len(lines)) // 2)
+    return above + [[(" " * ((width - width_of(line)) // 2), ""), *line] for line in lines]

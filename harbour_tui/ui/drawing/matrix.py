@@ -77,15 +77,17 @@ class Matrix:
         shown = max(1, min(count, room // (cells + gap)))
         first = max(0, min((selected[1] if selected else 0) - shown // 2, count - shown))
         hidden = f"  ← {first}" * bool(first) + f"  {count - first - shown} →" * (first + shown < count)
-        most = self.things.select(pl.col("repeated_tokens").max()).item()
+        repeats = bool(self.things["repeated_tokens"].sum())
+        size, ink = ("repeated_tokens", "repeat") if repeats else ("tokens", "amount")
+        most = self.things.select(pl.col(size).max()).item()
         return [
             Column(f"read{hidden}", self.thing_name, _NAME_CELLS, longest(self.things["key"]), sort="key"),
             *(
                 Column(self._heading(at, cells), partial(self._mark, at, selected), cells, centred=True, index=at)
                 for at in range(first, first + shown)
             ),
-            figure("repeated", "repeated_tokens", lambda row: short(row["repeated_tokens"]), _TOKEN_CELLS),
-            chart("", lambda row, cells: bar(row["repeated_tokens"], most, cells, "repeat"), 6, spare=1),
+            figure("repeated" if repeats else "tokens", size, lambda row: short(row[size]), _TOKEN_CELLS),
+            chart("", lambda row, cells: bar(row[size], most, cells, ink), 6, spare=1),
         ]
 
     def describe(self, thing: Row, column: int, width: int, height: int) -> list[Line]:
@@ -108,7 +110,7 @@ class Matrix:
 
     def _change(self, thing: Row, cell: Row) -> str:
         if cell["verdict"] == "again":
-            return "It is no file, so we cannot tell whether it had changed."
+            return "Only files can be checked for changes."
         if cell["edited_at"]:
             return f"{self._name(self._column_of.get(cell['editor']))} had edited it {self._when(cell['edited_at'])}."
         if cell["committed_at"]:

@@ -44,7 +44,8 @@ def phase_stack(row: Row, suffix: str = "") -> Stack:
 
 def phase_legend(phases: Iterable[str], is_plain: bool) -> Line:
     present = set(phases)
-    keys = ([fill(phase), (f" {phase_name(phase, is_plain)}", "muted")] for phase in PHASES if phase in present)
+    space = " " * (len(present) < len(PHASES) or not is_plain)  # all of a plain session's must fit 80 columns too
+    keys = ([fill(phase), (space + phase_name(phase, is_plain), "muted")] for phase in PHASES if phase in present)
     return joined(keys, (" ", ""))
 
 

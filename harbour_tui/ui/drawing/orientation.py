@@ -23,18 +23,21 @@ def group_columns(view: View, by: str, groups: pl.DataFrame) -> list[Column]:
     measure, names = view.query.measure, longest(groups["key"], len(by), 30)
 
     def refinding(row: Row) -> str:
-        return pct_range(row["refind_strict_pct"], row["refind_broad_pct"])
+        return "≤" * bool(row["strict_is_upper_bound"]) + pct_range(row["refind_strict_pct"], row["refind_broad_pct"])
 
     def median(name: str, unit: str) -> Column:
         def text(row: Row) -> str:
-            return UNKNOWN if row[name] is None else f"{row[name]:.{int(row[name] % 1 > 0 and row[name] < 10)}f} {unit}"
+            if row[name] is None:
+                return UNKNOWN
+            rounded = round(row[name], 1 if row[name] < 10 else None)
+            return counted(rounded, "call") if unit == "calls" else f"{rounded:g} min"
 
         return figure("to first" if unit == "calls" else "taking", name, text, least=9, spare=(unit != "calls") * 3)
 
     return [
         Column(by, lambda row, _: plain(row["key"], "bold" * (row["key"] == ALL)), min(names, 16), names, sort="key"),
         figure("sessions", "sessions", lambda row: f"{row['sessions']:,}", spare=1),
-        figure(measure, "spend", lambda row: amount(row["spend"], measure, row["unpriced_turns"]), least=7, spare=2),
+        figure(measure, "spend", lambda row: amount(row["spend"], measure, row["unpriced_turns"]), least=8, spare=2),
         figure("of all", "fleet_pct", lambda row: pct(row["fleet_pct"], 1)),
         chart("phases", lambda row, cells: stacked_bar(phase_stack(row, "_pct"), cells), 16),
         figure("orient.", "upper_pct", lambda row: pct_range(row["lower_pct"], row["upper_pct"])),
@@ -46,10 +49,10 @@ def group_columns(view: View, by: str, groups: pl.DataFrame) -> list[Column]:
 
 def nearer_end(subject: Subject) -> str:
     if subject.by == "role" and subject.key in _READERS:
-        return "its work is reading, so the truth is nearer the lower end"
+        return "reading is this role's work, so go by the range's lower end"
     if subject.by == "role" and subject.key in _WRITERS:
-        return "its work is changing things, so the truth is nearer the upper end"
-    return "the truth is nearer the lower end where the work itself is reading"
+        return "this role's work is to change things, so go by the range's upper end"
+    return "go by the range's lower end where reading is the work, else by its upper"
 
 
 def details(trend: pl.DataFrame, spread: Row, width: int, height: int) -> list[Line]:
@@ -58,7 +61,7 @@ def details(trend: pl.DataFrame, spread: Row, width: int, height: int) -> list[L
 
 
 def _trend(trend: pl.DataFrame, width: int, height: int) -> list[Line]:
-    title = plain("orientation's share, by day", "muted")
+    title = plain("orientation's share, day by day", "muted")
     if trend.is_empty():
         return [title]
     days = {date.fromisoformat(row["key"]): row for row in trend.to_dicts()}
@@ -73,13 +76,14 @@ def _trend(trend: pl.DataFrame, width: int, height: int) -> list[Line]:
     wide, pitch = widened(stacks, cells, widest=16)
     labels = axis(((at * pitch, day_label(day, shown[-1] - shown[0])) for at, day in enumerate(shown)), cells)
     drawn = with_scale(columns(wide, max(1, height - 2), top), pct(top), pct(top / 2), _GUTTER)
+    title = as_many_as_fit([title, plain(f"{counted(len(days), 'day')} with sessions", "muted")], width)
     return [title, *drawn, [(" " * _GUTTER, ""), *labels]]
 
 
 def _spread(spread: Row, width: int, height: int) -> list[Line]:
     """A histogram, whose last bar takes in the rare sessions that would flatten the rest."""
     calls: list[int] = spread["calls"]
-    title = plain("calls to first productive", "muted")
+    title = plain("sessions by calls to first" + " productive" * (width > 50), "muted")
     if not calls:
         return [title, *wrap(plain("No session here made a productive call in its first beat."), width)]
     cells, reach = width - _GUTTER, int(min(max(calls), 2 * spread["p90"] + 4))

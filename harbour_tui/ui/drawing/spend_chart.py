@@ -22,7 +22,10 @@ def headline_parts(totals: Row, running: int, measure: Measure, roomy: bool) -> 
     counted_in = "tokens" if measure == "cost" else measure
     in_tokens: Line = [(short(totals[counted_in]), "bold"), (f" {counted_in}", "muted")]
     sessions = plain(counted(totals["sessions"], "session")) + [(f", {running} running", "accent")] * bool(running)
-    rate = [(amount(totals["last_hour"], measure), "bold"), (" in the last hour" if roomy else "/h", "muted")]
+    rate = [
+        (amount(totals["last_hour"], measure, totals["unpriced_turns"]), "bold"),
+        (" in the last hour" if roomy else "/h", "muted"),
+    ]
     orientation = [("orientation ", "muted"), (pct_range(totals["lower_pct"], totals["upper_pct"]), "bold")]
     return [
         *([in_dollars, in_tokens] if measure == "cost" else [in_tokens, in_dollars]),
@@ -36,6 +39,8 @@ def step_name(step: timedelta) -> str:
     if step < _HOUR:
         return f"{step // timedelta(minutes=1)} min"
     count, unit = (step // _HOUR, "hour") if step < _DAY else (step.days, "day")
+    if unit == "day" and count % 7 == 0:
+        count, unit = count // 7, "week"
     return unit if count == 1 else f"{count} {unit}s"
 
 
@@ -51,7 +56,8 @@ def spend_chart(spent: SpendOverTime, measure: Measure, width: int, height: int)
     stacks = [
         gap if gapped and at != after else steps[at] for at, after in zip(at_cell, [*at_cell[1:], -1], strict=True)
     ]
-    chart = with_scale(columns(stacks, max(1, height - 1), top), amount(top, measure), amount(top / 2, measure), GUTTER)
+    scale = (amount(top, measure), amount(top / 2, measure)) if top else ("", "")
+    chart = with_scale(columns(stacks, max(1, height - 1), top), *scale, GUTTER)
     return [*chart, [(" " * GUTTER, ""), *axis(_ticks(spent, cells), cells)]]
 
 

@@ -25,7 +25,7 @@ def step_columns(view: View) -> list[Column]:
     def what(row: Row, cells: int) -> Line:
         nested = plain("│ " * row["depth"], "subagents")
         if row["kind"] == "reply":
-            return nested + plain(f"{short(row['output'])} tokens out, no call", "muted")
+            return nested + plain(f"no call; {short(row['output'])} out", "muted")
         return nested + call_text(row, cells - width_of(nested))
 
     def blank_if_none(name: str, text: Callable[[float], str]) -> Callable[[Row], str]:

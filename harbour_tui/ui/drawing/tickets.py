@@ -21,15 +21,18 @@ def ticket_columns(view: View, tickets: pl.DataFrame) -> list[Column]:
             row["key"] in repos and cells >= len(row["key"]) + 12
         )
 
-    return [
-        Column("ticket", name, min(names, 26), names + 12, sort="key"),
-        figure("sessions", "sessions", lambda row: f"{row['sessions']:,}"),
-        figure(measure, measure, lambda row: amount(row[measure], measure, row["unpriced_turns"]), least=7),
-        chart("", lambda row, cells: bar(row[measure], dearest, cells), 6, spare=3),
-        figure("reads", "reads", lambda row: f"{row['reads']:,}", spare=1),
+    repeats = [
         figure("repeated", "repeat_read_pct", lambda row: pct(row["repeat_read_pct"])),
         chart("", lambda row, cells: gauge(row["repeat_read_pct"], 100, cells, "repeat"), 6, 30, spare=2),
         figure("re-finding", "refind_broad_pct", lambda r: pct_range(r["refind_strict_pct"], r["refind_broad_pct"])),
+    ]
+    return [
+        Column("ticket", name, min(names, 26), names + 12, sort="key"),
+        figure("sessions", "sessions", lambda row: f"{row['sessions']:,}"),
+        figure(measure, measure, lambda row: amount(row[measure], measure, row["unpriced_turns"]), least=8),
+        chart("", lambda row, cells: bar(row[measure], dearest, cells), 6, spare=3),
+        figure("reads", "reads", lambda row: f"{row['reads']:,}", spare=1),
+        *(repeats if tickets["repeat_pairs"].sum() else ()),
         figure("last active", "last_active", lambda row: moment(row["last_active"], view.query), least=12, spare=4),
     ]
 

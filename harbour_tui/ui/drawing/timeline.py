@@ -13,7 +13,7 @@ from harbour_tui.reports.text import amount, model_name, short
 from harbour_tui.ui.drawing.calls import COMPACTION, PRODUCTIVE, REPEAT, REWRITE
 from harbour_tui.ui.drawing.charts import Stack, columns, stretched
 from harbour_tui.ui.drawing.inks import fill
-from harbour_tui.ui.drawing.lines import Line, Span, beside, fit, flow, joined, plain
+from harbour_tui.ui.drawing.lines import Line, Span, as_many_as_fit, beside, clip, fit, flow, joined, plain, width_of
 from harbour_tui.ui.drawing.names import Row, moment, session_name
 from harbour_tui.ui.drawing.why import cause_bars, why_parts
 from harbour_tui.ui.view import View
@@ -37,13 +37,13 @@ class Timeline:
     turns: pl.DataFrame
     _drawn: dict[tuple[int, int], tuple[list[Line], list[Line]]] = field(default_factory=dict)
 
-    @property
-    def title(self) -> Line:
+    def title(self, width: int) -> Line:
         session = self.session
         name = [(text, ink or "bold") for text, ink in session_name(session)]
         facts = (model_name(self.why.model), session["repo"], moment(session["started"], self.view.query))
         gone = plain("† transcript gone", "alert") * session["gone"]
-        return joined([name, gone, *(plain(fact) for fact in facts if fact), plain(session["session"][:8], "muted")])
+        rest = [*filter(None, [gone]), *(plain(fact) for fact in facts if fact), plain(session["session"][:8], "muted")]
+        return as_many_as_fit([clip(name, max(width // 2, width - width_of(joined(rest)) - 3)), *rest], width)
 
     def draw(self, width: int, height: int, cursor: int | None = None) -> list[Line]:
         """`cursor` is a turn of the chart, from 1."""
@@ -81,13 +81,11 @@ class Timeline:
         at_cell = stretched(buckets, cells)
         tall = max(2, height - len(head) - 3)
         windows = {id(b): {b["phase"]: b["window"]} for b in buckets}
-        spends = {id(b): {b["phase"]: b["spend"]} for b in buckets}
-        for bucket in filter(lambda bucket: bucket["delegated"], buckets):
-            spends[id(bucket)]["subagents"] = spends[id(bucket)].get("subagents", 0) + bucket["delegated"]
+        spends = {id(bucket): _spend_stack(bucket) for bucket in buckets}
 
         def chart(name: str, stacks: dict[int, dict[str, float]], rows: int, money: bool) -> list[Line]:
             top = max(sum(stack.values()) for stack in stacks.values())
-            labels = [name, amount(top, measure) if money else short(top)]
+            labels = [name, f" {amount(top, measure) if money else short(top)}" * bool(top)]
             by_cell: list[Stack] = [stacks[id(bucket)] for bucket in at_cell]
             return [
                 _labelled(labels[row] if row < 2 else "", line) for row, line in enumerate(columns(by_cell, rows, top))
@@ -127,6 +125,11 @@ def _timeline(view: View, session_id: str) -> Timeline | None:
     return Timeline(view, session.row(0, named=True), why, listed, chart_turns(turns, listed))
 
 
+def _spend_stack(turn: Row) -> dict[str, float]:
+    rewriting = min(turn["spend"], turn["rewrite_spend"])
+    return {"amount": turn["spend"] - rewriting, "rewrite": rewriting, "subagents": turn["delegated"]}
+
+
 def _labelled(label: str, cells: Line) -> Line:
     """The label is one span, so that a cell's span is always at its number plus one."""
     return [("".join(text for text, _ in fit(plain(label), _GUTTER)), "muted"), *cells]
@@ -144,7 +147,7 @@ def _events(at_cell: list[dict[str, float]]) -> Line:
 
 
 def _with_cursor(line: Line, at: int, pointer: bool) -> Line:
-    text, ink = line[at]
+    text = line[at][0]
     if pointer:
-        return [*line[:at], ("▲", "bold cursor"), *line[at + 1 :]]
-    return line if ink.startswith("fill:") else [*line[:at], (text, f"{ink} cursor"), *line[at + 1 :]]
+        return [*line[:at], ("▲", "accent bold"), *line[at + 1 :]]
+    return [*line[:at], ("│", "accent"), *line[at + 1 :]] if text == " " else line

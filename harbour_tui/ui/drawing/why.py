@@ -13,7 +13,7 @@ REWRITE_CAUSES = {
     "tools": "after loading tools mid-session",
 }
 _LONGEST_ITEM = 44
-_INKS = {"rewrites": "alert", "delegated": "subagents"}
+_INKS = {"rewrites": "rewrite", "delegated": "subagents"}
 
 
 def why_parts(why: Why, measure: Measure) -> list[Line]:
@@ -23,9 +23,14 @@ def why_parts(why: Why, measure: Measure) -> list[Line]:
         times = "under 0.1" if times == "0.0" else times
         total += plain(f", {times}× this {why.peer_group}'s median")
     length = plain(f"{counted(why.turns, 'turn')} × {short(why.mean_window)} window")
-    blamed = [[(pct(cause.share_pct), "bold"), (" ", ""), *_cause(cause, _LONGEST_ITEM)] for cause in why.causes]
+    length += plain(f" (+{why.subagent_turns:,} in subagents)", "muted") * bool(why.subagent_turns)
+    blamed = [share_of(cause) for cause in why.causes]
     doubt = plain("output is a lower bound: its turns are unfinished", "muted") * why.mostly_unfinished
     return [total, length, *(blamed or [plain("no one thing took over 10%", "muted")] * bool(why.ranked)), doubt]
+
+
+def share_of(cause: Cause) -> Line:
+    return [(pct(cause.share_pct), "bold"), (" ", ""), *_cause(cause, _LONGEST_ITEM)]
 
 
 def cause_bars(why: Why, width: int, height: int) -> list[Line]:

@@ -1,25 +1,33 @@
 """The three pages under tab 6: what to change, and whether a change worked."""
 
-from typing import ClassVar
+from textual import events
+from textual.binding import Binding
 
-from textual.binding import Binding, BindingType
-
-from harbour_tui.ui.drawing.lines import Line, joined, plain
+from harbour_tui.ui.drawing.lines import Line, joined, plain, text_of
 from harbour_tui.ui.panes.pane import Answer, Pane, Question
 from harbour_tui.ui.places import Place
 
 PAGES = {"levers": "Levers", "compare": "Compare", "handoffs": "Hand-offs"}
+_TITLE_STARTS = 3
+
+
+def turn_to(page: str) -> Binding:
+    return Binding("v", f"page('{page}')", PAGES[page].lower(), tooltip="The next page: Levers, Compare or Hand-offs")
 
 
 class ChangesPane(Pane[Question, Answer]):
     TAB = "Levers"
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("v", "next_page", "next page", tooltip="Levers, Compare or Hand-offs"),
-    ]
 
     def pages(self) -> Line:
         return joined(plain(name, "accent bold" if page == self.id else "muted") for page, name in PAGES.items())
 
-    def action_next_page(self) -> None:
-        pages = list(PAGES)
-        self.go(Place(pages[(pages.index(self.id or "") + 1) % len(pages)]))
+    def action_page(self, page: str) -> None:
+        self.go(Place(page))
+
+    def on_click(self, event: events.Click) -> None:
+        """On a page's name, in the top edge of the first box."""
+        title = text_of(self.pages())
+        for page, name in PAGES.items():
+            on_name = 0 <= event.screen_x - _TITLE_STARTS - title.index(name) < len(name)
+            if on_name and event.screen_y == self.region.y and page != self.id:
+                self.action_page(page)

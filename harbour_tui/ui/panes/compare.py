@@ -19,7 +19,7 @@ from harbour_tui.settings.periods import period_of
 from harbour_tui.ui.dialogs.sides import Sides, SidesDialog
 from harbour_tui.ui.drawing import comparison as drawn
 from harbour_tui.ui.drawing.lines import plain, wrap
-from harbour_tui.ui.panes.changes import ChangesPane
+from harbour_tui.ui.panes.changes import ChangesPane, turn_to
 from harbour_tui.ui.view import View
 from harbour_tui.ui.widgets.pager import Pager
 from harbour_tui.ui.widgets.table import Rows, Table
@@ -35,6 +35,7 @@ class ComparePane(ChangesPane[Sides | None, Compared | UserError]):
     FIRST_FOCUS = "compared"
     TERMS = ("interval", "sources", "orientation", "re-finding", "measures")
     BINDINGS: ClassVar[list[BindingType]] = [
+        turn_to("handoffs"),
         Binding("e", "choose_sides", "choose sides", tooltip="Compare two periods, two folders, or by a marker"),
     ]
 
@@ -63,6 +64,10 @@ class ComparePane(ChangesPane[Sides | None, Compared | UserError]):
             empty = "No repo and role has sessions on both sides. e chooses other sides."
             self.table("compared").fill(Rows(headlines, drawn.headline_columns(headlines), empty=empty), self.pages())
         self.on_table_moved()
+
+    def has_nothing(self) -> bool:
+        """The sides and their warnings are worth showing whatever they hold."""
+        return False
 
     def on_table_moved(self) -> None:
         pager, answer, group = self.query_one(Pager), self.latest, self.table("compared").selected

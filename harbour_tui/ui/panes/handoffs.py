@@ -2,9 +2,11 @@
 
 from dataclasses import replace
 from functools import partial
+from typing import ClassVar
 
 import polars as pl
 from textual.app import ComposeResult
+from textual.binding import BindingType
 
 from harbour_tui.analysis.agents import Life, agents, life
 from harbour_tui.analysis.subjects import EVERYTHING, Subject
@@ -12,7 +14,7 @@ from harbour_tui.reports.text import amount
 from harbour_tui.ui.drawing import handoffs as drawn
 from harbour_tui.ui.drawing.columns import Column, figure, longest
 from harbour_tui.ui.drawing.lines import plain
-from harbour_tui.ui.panes.changes import ChangesPane
+from harbour_tui.ui.panes.changes import ChangesPane, turn_to
 from harbour_tui.ui.places import Place
 from harbour_tui.ui.view import View
 from harbour_tui.ui.widgets.canvas import Canvas
@@ -22,6 +24,7 @@ from harbour_tui.ui.widgets.table import Rows, Table
 class HandoffsPane(ChangesPane[str | None, tuple[pl.DataFrame, Life | None]]):
     FIRST_FOCUS = "agents"
     TERMS = ("hand-off", "hand-off point", "window", "picked sessions")
+    BINDINGS: ClassVar[list[BindingType]] = [turn_to("levers")]
 
     def compose(self) -> ComposeResult:
         yield Table("agents")
@@ -46,7 +49,7 @@ class HandoffsPane(ChangesPane[str | None, tuple[pl.DataFrame, Life | None]]):
                 figure(title, name, partial(lambda name, row: f"{row[name]:,}", name))
                 for title, name in (("sessions", "sessions"), ("hand-offs", "handoffs"), ("compactions", "compactions"))
             ),
-            figure(measure, "spend", lambda row: amount(row["spend"], measure), least=8),
+            figure(f"own {measure}", "spend", lambda row: amount(row["spend"], measure), least=8),
         ]
         empty = view.nothing("No agent handed off or compacted")
         self.table("agents").fill(Rows(listed, columns, ("name", "role"), empty), self.pages())

@@ -1,9 +1,11 @@
 """Pane 6: what each change could save here."""
 
 from functools import partial
+from typing import ClassVar
 
 import polars as pl
 from textual.app import ComposeResult
+from textual.binding import BindingType
 
 from harbour_tui.analysis.levers import levers
 from harbour_tui.analysis.subjects import EVERYTHING, Subject
@@ -13,7 +15,7 @@ from harbour_tui.ui.drawing.columns import Column, chart, figure, longest
 from harbour_tui.ui.drawing.lines import Line, labelled, plain
 from harbour_tui.ui.drawing.names import Row
 from harbour_tui.ui.drawing.session_columns import SEARCHED, past_columns, saving
-from harbour_tui.ui.panes.changes import ChangesPane
+from harbour_tui.ui.panes.changes import ChangesPane, turn_to
 from harbour_tui.ui.panes.sessions import sessions_behind
 from harbour_tui.ui.places import Place, session_place
 from harbour_tui.ui.view import View
@@ -26,6 +28,7 @@ _LABELS = {"evidence": "evidence", "risk": "risk", "measure_after": "measure"}
 class LeversPane(ChangesPane[str | None, tuple[pl.DataFrame, pl.DataFrame | None]]):
     FIRST_FOCUS = "lever-list"
     TERMS = ("lever", "orientation", "cache rewrite", "pointers", "picked sessions", "measures")
+    BINDINGS: ClassVar[list[BindingType]] = [turn_to("compare")]
 
     def compose(self) -> ComposeResult:
         yield Table("lever-list")
@@ -47,7 +50,7 @@ class LeversPane(ChangesPane[str | None, tuple[pl.DataFrame, pl.DataFrame | None
         self.table("behind").set_class(behind is None, "-absent")
         if behind is not None:
             self.table("behind").fill(Rows(behind, past_columns(view, behind), SEARCHED), "The sessions behind it")
-        empty = view.nothing("No lever applies to the sessions")
+        empty = view.nothing("No lever applies")
         self.table("lever-list").fill(
             Rows(listed, _columns(view, listed), ("key", "change"), empty),
             self.pages(),

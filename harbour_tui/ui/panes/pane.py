@@ -65,12 +65,12 @@ class Pane(Vertical, Generic[Question, Answer]):
         """What the cursor is on, for another pane to open."""
         return self.subject
 
-    def session_in_hand(self) -> Place:
-        """Of anything but a session, the Session pane opens the dearest."""
-        return Place("session", self.in_hand())
-
     def first_focus(self) -> str:
         return self.FIRST_FOCUS
+
+    def has_nothing(self) -> bool:
+        """Then its first table stands alone, and says why."""
+        return self.table(self.FIRST_FOCUS).rows.frame.is_empty()
 
     def to_copy(self) -> str | None:
         subject = self.in_hand()
@@ -122,6 +122,9 @@ class Pane(Vertical, Generic[Question, Answer]):
             self.idle.clear()
             self.run_worker(self._catch_up())
 
+    def on_mount(self) -> None:
+        self.table(self.FIRST_FOCUS).add_class("-first")
+
     def on_table_moved(self) -> None:
         self.ask()
 
@@ -150,6 +153,7 @@ class Pane(Vertical, Generic[Question, Answer]):
                     self.latest, self.failure, self.answered = answer, None, True
                     with self.app.batch_update():
                         self.show(asked[0], answer)
+                        self.set_class(self.has_nothing(), "-empty")
         finally:
             self.idle.set()
         if self.view is not first_view:

@@ -17,11 +17,13 @@ from harbour_tui.ui.drawing.lines import joined, plain
 from harbour_tui.ui.drawing.names import phase_legend
 from harbour_tui.ui.drawing.steps import aside, mark_legend, step_columns
 from harbour_tui.ui.drawing.timeline import Timeline, timeline_of
+from harbour_tui.ui.drawing.why import share_of
 from harbour_tui.ui.panes.pane import Pane
 from harbour_tui.ui.view import View
 from harbour_tui.ui.widgets.canvas import Canvas
-from harbour_tui.ui.widgets.table import Rows, Table
+from harbour_tui.ui.widgets.table import Mark, Rows, Table
 
+_CAUSES_VISITED = 5
 _KIND = pl.col("kind")
 _IS_STEP = _KIND.is_in(["call", "reply"])
 
@@ -31,7 +33,7 @@ class SessionPane(Pane[Subject, Timeline | None]):
     FIRST_FOCUS = "steps"
     TERMS = ("why", "window", "beat", "productive call", "phases", "events", "carried", "cache rewrite", "measures")
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("w", "why", "why", tooltip="Go to the call behind the line that says why; again for the next"),
+        Binding("w", "why", "why", tooltip="Go to the call behind its largest cost; again for the next largest"),
         Binding("p", "productive", "productive", tooltip="Go to this beat's productive call; again for the next"),
         Binding("x", "dearest", "dearest", tooltip="Go to the dearest turn"),
         Binding("n", "beat(1)", "beat", key_display="n/N", tooltip="The next beat, or the one before"),
@@ -68,6 +70,8 @@ class SessionPane(Pane[Subject, Timeline | None]):
             self.subject = Subject("session", answer.session["session"])
             searched = ("summary", "call_class", "tool", "phase", "status", "kind")
             rows = Rows(answer.steps, step_columns(view), searched, "It has made no turn yet.", partial(aside, answer))
+            if table.mark.key is None:
+                table.restore(Mark(next(iter(answer.steps.filter(_IS_STEP)["key"]), None)))
             table.fill(rows, self._list_title(), mark_legend(answer.turns))
             if self._following and table.shown.height:
                 table.select(table.shown["key"][-1])
@@ -90,7 +94,7 @@ class SessionPane(Pane[Subject, Timeline | None]):
         if self.latest and event.row["kind"] == "call":
             self.app.push_screen(CallDialog(self.latest, event.row))
         else:
-            self.notify("That row is no call, so it has no input or result to show.")
+            self.notify("Only a call has an input and a result to open.")
 
     def on_click(self, event: events.Click) -> None:
         chart = self.get_widget_by_id("timeline", Canvas)
@@ -125,10 +129,7 @@ class SessionPane(Pane[Subject, Timeline | None]):
     def action_why(self) -> None:
         if not self.latest:
             return
-        why = self.latest.why
-        keys = [cause.step for cause in why.causes if cause.step] or [cause.step for cause in why.ranked if cause.step][
-            :1
-        ]
+        keys = [cause.step for cause in self.latest.why.ranked if cause.step][:_CAUSES_VISITED]
         here = self.table("steps").mark.key
         after = keys[(keys.index(here) + 1) % len(keys)] if here in keys else next(iter(keys), "")
         self._go_to(pl.col("key") == after, missing="No call is behind its spend.")
@@ -163,9 +164,16 @@ class SessionPane(Pane[Subject, Timeline | None]):
         is_plain, measure = timeline.session["fleet"] == PLAIN, timeline.view.query.measure
         phases = timeline.steps["phase"].drop_nulls().unique()
         cursor = min(row["column"], timeline.turns.height) if row and timeline.turns.height else None
-        chart.show(partial(timeline.draw, cursor=cursor), timeline.title, phase_legend(phases, is_plain))
+        chart.show(
+            partial(timeline.draw, cursor=cursor),
+            timeline.title(self.app.size.width - 6),
+            phase_legend(phases, is_plain),
+        )
         if cursor:
             turn, table = timeline.turns.row(cursor - 1, named=True), self.table("steps")
             readout = f"turn {cursor:,}: {short(turn['window'])} window, {amount_in_words(turn['spend'], measure)}"
-            table.title_line = joined([self._list_title(), plain(readout)])
+            causes = [
+                share_of(cause) for cause in timeline.why.ranked[:_CAUSES_VISITED] if cause.step == table.mark.key
+            ]
+            table.title_line = joined([self._list_title(), *(causes[:1] or [plain(readout)])])
             table.redraw()

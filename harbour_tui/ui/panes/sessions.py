@@ -58,7 +58,7 @@ class SessionsPane(Pane[Asked, tuple[pl.DataFrame, Timeline | None]]):
         preview = self.get_widget_by_id("preview", Canvas)
         legend = phase_legend((phase for phase in PHASES if listed[phase].sum()), view.is_plain)
         if timeline and listed.height:
-            preview.show(timeline.draw, timeline.title, legend)
+            preview.show(timeline.draw, timeline.title(self.app.size.width - 6), legend)
         else:
             preview.show(lambda width, height: [])
 

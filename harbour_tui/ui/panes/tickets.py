@@ -12,12 +12,14 @@ from textual.binding import Binding, BindingType
 
 from harbour_tui.analysis.pointers import pointers
 from harbour_tui.analysis.selection import ALL
-from harbour_tui.analysis.subjects import EVERYTHING, Subject
+from harbour_tui.analysis.subjects import EVERYTHING, Subject, dearest_first
 from harbour_tui.analysis.tickets import read_matrix, tickets
+from harbour_tui.facts.frames import among
 from harbour_tui.reports.text import counted, safe
 from harbour_tui.ui.dialogs.text import TextDialog
 from harbour_tui.ui.drawing.lines import Line, plain, wrap
 from harbour_tui.ui.drawing.matrix import LEGEND, Matrix
+from harbour_tui.ui.drawing.session_columns import SEARCHED, past_columns
 from harbour_tui.ui.drawing.tickets import ticket_columns, ticket_title
 from harbour_tui.ui.panes.pane import Pane
 from harbour_tui.ui.places import Place, session_place
@@ -29,6 +31,7 @@ from harbour_tui.ui.widgets.table import Rows, Table
 class Shown(NamedTuple):
     tickets: pl.DataFrame
     matrix: Matrix | None
+    readers: pl.DataFrame | None
 
 
 class TicketsPane(Pane[tuple[bool, str | None], Shown]):
@@ -48,6 +51,7 @@ class TicketsPane(Pane[tuple[bool, str | None], Shown]):
         yield Table("ticket-list")
         yield Table("matrix", leads=False)
         yield Canvas("cell")
+        yield Table("readers", leads=False)
 
     def enter(self, place: Place) -> None:
         if place.subject != self.subject:
@@ -66,14 +70,26 @@ class TicketsPane(Pane[tuple[bool, str | None], Shown]):
     def answer(view: View, question: tuple[bool, str | None]) -> Shown:
         opened, ticket = question
         listed = pl.DataFrame() if opened else view.once("tickets", partial(_listed, view))
-        return Shown(listed, view.once(("matrix", ticket), partial(_matrix, view, ticket)) if ticket else None)
+        matrix = view.once(("matrix", ticket), partial(_matrix, view, ticket)) if ticket else None
+        if not (opened and matrix):
+            return Shown(listed, matrix, None)
+        sessions = view.census.sessions.filter(among(matrix.read.sessions["sid"]))
+        return Shown(listed, matrix, dearest_first(view.census, sessions, view.query).sort("started", "key"))
 
     def show(self, view: View, answer: Shown) -> None:
         if self.subject.by != "ticket" and self.is_new("tickets", answer.tickets):
             empty = view.nothing("No session started")
             rows = Rows(answer.tickets, ticket_columns(view, answer.tickets), empty=empty)
-            self.table("ticket-list").fill(rows, f"Tickets ({answer.tickets.height:,})")
+            none_repeat = answer.tickets.height and not answer.tickets["repeat_pairs"].sum()
+            footer = plain("no session repeats another's reads", "muted") if none_repeat else None
+            self.table("ticket-list").fill(rows, f"Tickets ({answer.tickets.height:,})", footer)
+        if answer.readers is not None:
+            readers = Rows(answer.readers, past_columns(view, answer.readers), SEARCHED, order="in time order")
+            self.table("readers").fill(readers, "Its sessions, whole")
         self._show_matrix()
+
+    def has_nothing(self) -> bool:
+        return self.subject.by != "ticket" and super().has_nothing()
 
     def in_hand(self) -> Subject:
         if self.table("matrix").has_focus and (cell := self._cell()):
@@ -92,6 +108,8 @@ class TicketsPane(Pane[tuple[bool, str | None], Shown]):
     def on_table_chosen(self, event: Table.Chosen) -> None:
         if event.table.id == "ticket-list":
             self.go(Place("tickets", Subject("ticket", event.row["key"])))
+        elif event.table.id == "readers":
+            self.go(session_place(event.row["key"]))
         elif cell := self._cell():
             self.go(session_place(*cell))
 

@@ -23,7 +23,7 @@ _HINT_ORDER = {
     "context": 2,
     "copy": 2,
     "pause": 2,
-    "command_palette": 2,
+    "jump": 2,
     "help": 3,
     "quit": 3,
 }

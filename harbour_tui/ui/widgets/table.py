@@ -11,7 +11,7 @@ from textual.message import Message
 
 from harbour_tui.analysis.selection import ALL
 from harbour_tui.ui.drawing.columns import Column, Layout, lay_out
-from harbour_tui.ui.drawing.lines import Line, fit, joined, plain, width_of, wrap
+from harbour_tui.ui.drawing.lines import Line, centred, fit, joined, plain, width_of
 from harbour_tui.ui.drawing.names import Row
 from harbour_tui.ui.widgets.canvas import Canvas
 from harbour_tui.ui.widgets.pager import WHEEL_ROWS, scroll_bindings
@@ -162,7 +162,7 @@ class Table(Canvas, can_focus=True):
     def draw(self, width: int, height: int) -> list[Line]:
         if self.shown.is_empty():
             nothing = f"No row has “{self.mark.filter}”. esc clears the filter." if self.rows.frame.height else ""
-            return wrap(plain(nothing or self.rows.empty, "muted"), width)
+            return centred([plain(nothing or self.rows.empty, "muted")], width, height)
         if width not in self._layouts:
             self._layouts, self._drawn = {width: lay_out(self.rows.columns, width)}, {}
         top = min(max(self.mark.top, self._at - self._room + 1), self._at, max(0, self.shown.height - self._room))
@@ -194,7 +194,8 @@ class Table(Canvas, can_focus=True):
     def _heading(self, column: Column, cells: int) -> Line:
         if not column.sort or column.sort != self.mark.sort:
             return column.heading(cells)
-        return plain(column.title[: cells - 1] + ("▼" if self._descending else "▲"), "accent")
+        arrow = "▼" if self._descending else "▲"
+        return plain(column.title + arrow * (len(column.title) < cells), "accent bold")
 
     @property
     def _descending(self) -> bool:

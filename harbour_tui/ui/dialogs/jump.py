@@ -1,0 +1,88 @@
+"""The palette: type a few words to reach any session, ticket or pane."""
+
+from typing import ClassVar
+
+import polars as pl
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Vertical
+from textual.screen import ModalScreen
+from textual.widgets import Input
+
+from harbour_tui.analysis.subjects import Subject
+from harbour_tui.ui.drawing.columns import Column
+from harbour_tui.ui.drawing.lines import Line, plain
+from harbour_tui.ui.drawing.names import Row, moment, session_name
+from harbour_tui.ui.drawing.session_columns import SEARCHED
+from harbour_tui.ui.panes.catalogue import PANES
+from harbour_tui.ui.panes.changes import PAGES
+from harbour_tui.ui.places import Place, session_place
+from harbour_tui.ui.view import View
+from harbour_tui.ui.widgets.table import Rows, Table
+
+
+class JumpDialog(ModalScreen[Place]):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("escape,ctrl+p", "dismiss"),
+        Binding("down", "move(1)"),
+        Binding("up", "move(-1)"),
+        Binding("pagedown", "move(10)"),
+        Binding("pageup", "move(-10)"),
+    ]
+
+    def __init__(self, view: View) -> None:
+        super().__init__()
+        self._view, self._found = view, Table("found")
+        self._found.can_focus = False
+
+    def compose(self) -> ComposeResult:
+        words = Input(placeholder="A title, ticket, role, repo or session id", id="words")
+        words.cursor_blink, words.border_title = False, "Jump to"
+        yield Vertical(words, self._found, id="jump")
+
+    def on_mount(self) -> None:
+        columns = [
+            Column("", lambda row, _: plain(row["kind"], "muted"), 7),
+            Column("", _name, 20, 400),
+            Column("", lambda row, _: plain(row["repo"] or "", "muted"), 12, 20, spare=2),
+            Column("", lambda row, _: plain((row["session"] or "")[:8], "muted"), 8, spare=1),
+            Column("", self._when, 12, right=True),
+        ]
+        rows = Rows(_places(self._view), columns, ("kind", *SEARCHED), header=False)
+        self._found.fill(rows, footer=plain("enter go · esc back", "muted"))
+
+    def on_input_changed(self, event: Input.Changed) -> None:
+        self._found.restore()
+        self._found.set_filter(event.value)
+
+    def on_input_submitted(self) -> None:
+        self._found.action_choose()
+
+    def on_table_chosen(self, event: Table.Chosen) -> None:
+        kind, _, name = event.row["key"].partition(" ")
+        ticket = Place("tickets", Subject("ticket", name))
+        self.dismiss(session_place(name) if kind == "session" else ticket if kind == "ticket" else Place(name))
+
+    def action_move(self, rows: int) -> None:
+        self._found.action_move(rows)
+
+    def _when(self, row: Row, cells: int) -> Line:
+        return plain(moment(row["last_at"], self._view.query), "muted") if row["last_at"] else []
+
+
+def _name(row: Row, cells: int) -> Line:
+    return session_name(row) if row["kind"] == "session" else plain(row["title"])
+
+
+def _places(view: View) -> pl.DataFrame:
+    """Tickets and sessions, latest first, a ticket just above its latest session; then the panes."""
+    sessions = view.census.sessions.filter(pl.col("turns") > 0).select(*SEARCHED, "fleet", "last_at")
+    tickets = sessions.drop_nulls("ticket").group_by(title="ticket").agg(pl.col("last_at").max())
+    panes = [(name, PAGES.get(name, pane.TAB)) for name, pane in PANES.items() if pane.TAB]
+    parts = [
+        tickets.with_columns(kind=pl.lit("ticket"), name="title").sort("title"),
+        sessions.with_columns(kind=pl.lit("session"), name="session"),
+        pl.DataFrame(panes, ["name", "title"], orient="row").with_columns(kind=pl.lit("pane")),
+    ]
+    places = pl.concat(parts, how="diagonal").with_columns(key=pl.format("{} {}", "kind", "name"))
+    return places.sort("last_at", descending=True, nulls_last=True, maintain_order=True)
