@@ -124,5 +124,5 @@ def spend_by_cause(census: Census, session: pl.DataFrame, turns: pl.DataFrame, q
 def _step_of(calls: pl.DataFrame, turns: pl.DataFrame) -> str | None:
     """The timeline's key for the last of these main turns: its first call's, or its own if it made none."""
     for key, turn in turns.tail(1).select("key", "turn").rows():
-        return next(iter(calls.filter(IS_MAIN, turn=turn)["key"]), key)
+        return str(next(iter(calls.filter(IS_MAIN, turn=turn)["key"]), key))
     return None

@@ -59,7 +59,7 @@ class JumpDialog(ModalScreen[Place]):
         self._found.action_choose()
 
     def on_table_chosen(self, event: Table.Chosen) -> None:
-        kind, _, name = event.row["key"].partition(" ")
+        kind, name = event.row["kind"], event.row["key"]
         ticket = Place("tickets", Subject("ticket", name))
         self.dismiss(session_place(name) if kind == "session" else ticket if kind == "ticket" else Place(name))
 
@@ -76,13 +76,13 @@ def _name(row: Row, cells: int) -> Line:
 
 def _places(view: View) -> pl.DataFrame:
     """Tickets and sessions, latest first, a ticket just above its latest session; then the panes."""
-    sessions = view.census.sessions.filter(pl.col("turns") > 0).select(*SEARCHED, "fleet", "last_at")
+    sessions = view.census.sessions.filter(pl.col("turns") > 0).select(*SEARCHED, "session", "fleet", "last_at")
     tickets = sessions.drop_nulls("ticket").group_by(title="ticket").agg(pl.col("last_at").max())
     panes = [(name, PAGES.get(name, pane.TAB)) for name, pane in PANES.items() if pane.TAB]
     parts = [
-        tickets.with_columns(kind=pl.lit("ticket"), name="title").sort("title"),
-        sessions.with_columns(kind=pl.lit("session"), name="session"),
-        pl.DataFrame(panes, ["name", "title"], orient="row").with_columns(kind=pl.lit("pane")),
+        tickets.with_columns(kind=pl.lit("ticket"), key="title").sort("title"),
+        sessions.with_columns(kind=pl.lit("session"), key="session"),
+        pl.DataFrame(panes, ["key", "title"], orient="row").with_columns(kind=pl.lit("pane")),
     ]
-    places = pl.concat(parts, how="diagonal").with_columns(key=pl.format("{} {}", "kind", "name"))
+    places = pl.concat(parts, how="diagonal")
     return places.sort("last_at", descending=True, nulls_last=True, maintain_order=True)

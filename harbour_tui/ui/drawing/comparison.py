@@ -1,5 +1,7 @@
 """A comparison's groups, and the selected group's figures."""
 
+from collections.abc import Sequence
+
 import polars as pl
 
 from harbour_tui.analysis.comparability import CORRECTNESS
@@ -11,7 +13,7 @@ from harbour_tui.reports.intervals import signed
 from harbour_tui.reports.text import counted, pct
 from harbour_tui.settings.query import Measure
 from harbour_tui.ui.drawing.columns import Column, figure, lay_out, longest
-from harbour_tui.ui.drawing.lines import Line, flow, labelled, plain, wrap
+from harbour_tui.ui.drawing.lines import Line, flow, labelled, plain, ruled, wrap
 from harbour_tui.ui.drawing.names import Row
 
 _VERDICT_INKS = {"lower": "accent", "higher": "alert"}
@@ -34,22 +36,31 @@ def headline_columns(headlines: pl.DataFrame) -> list[Column]:
     ]
 
 
-def page(a: Side, b: Side, compared: Comparison, group: Row | None, measure: Measure, width: int, _: int) -> list[Line]:
-    named = (("a ", a), ("b ", b))
-    lines = flow(
-        ([(n, "bold"), *plain(f"{s.label} ({counted(s.sessions.height, 'session')})")] for n, s in named), width
+def page(
+    a: Side, b: Side, compared: Comparison, groups: Sequence[Row], measure: Measure, width: int, _: int
+) -> list[Line]:
+    """The first of the groups, the warnings, and then the others."""
+    sides = (
+        [(f"{name} ", "bold"), *plain(f"{side.label} ({counted(side.sessions.height, 'session')})")]
+        for name, side in (("a", a), ("b", b))
     )
-    if group:
-        ours = {"repo": group["repo"], "role": group["role"]}
-        lines += [
-            *wrap(plain(conclusion(group), "bold"), width),
-            *_figures(compared.rows.filter(**ours), measure, width),
-        ]
-        lines += wrap(plain(split_text(compared.split.filter(**ours).row(0, named=True), measure)), width)
+    lines = flow(sides, width) + [line for group in groups[:1] for line in _group(compared, group, measure, width)]
     lines.append([])
     for warning in compared.warnings:
         lines += labelled(plain("⚠", "alert"), plain(warning), 2, width)
-    return lines + wrap(plain(CORRECTNESS, "muted"), width)
+    lines += wrap(plain(CORRECTNESS, "muted"), width)
+    for group in groups[1:]:
+        lines += [[], ruled(title(group), width), *_group(compared, group, measure, width)]
+    return lines
+
+
+def _group(compared: Comparison, group: Row, measure: Measure, width: int) -> list[Line]:
+    ours = {"repo": group["repo"], "role": group["role"]}
+    return [
+        *wrap(plain(conclusion(group), "bold"), width),
+        *_figures(compared.rows.filter(**ours), measure, width),
+        *wrap(plain(split_text(compared.split.filter(**ours).row(0, named=True), measure)), width),
+    ]
 
 
 def _figures(rows: pl.DataFrame, measure: Measure, width: int) -> list[Line]:

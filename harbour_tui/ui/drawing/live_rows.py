@@ -70,7 +70,7 @@ def live_columns(view: View, sessions: pl.DataFrame, alerted: Set[str]) -> list[
 
     return [
         Column("", state, 1),
-        shared.name_column(sessions, least=20),
+        shared.name_column(sessions),
         *shared.repo_columns(sessions, spare=5),
         Column("phase", phase, 11, sort="state"),
         Column("window", window, 6, 13, right=True, sort="window", spare=1),
@@ -78,7 +78,7 @@ def live_columns(view: View, sessions: pl.DataFrame, alerted: Set[str]) -> list[
         replace(bounds, cell=orientation, least=8),
         shared.phases_column(sessions, 24, spare=4),
         Column("last 30 min", recent, RECENT_STEPS, spare=3),
-        Column("now", doing, 23, 400, sort="last_at"),
+        Column("now", doing, 21, 400, sort="last_at"),
     ]
 
 

@@ -10,15 +10,15 @@ from harbour_tui.ui.drawing.lines import Line, plain
 from harbour_tui.ui.drawing.names import Row, moment, phase_stack, session_name
 from harbour_tui.ui.view import View
 
-SEARCHED = ("session", "title", "role", "ticket", "repo")
+SEARCHED = ("title", "role", "ticket", "repo")
 _TO_SCALE_FROM = 30
 
 
-def name_column(sessions: pl.DataFrame, least: int = 22) -> Column:
+def name_column(sessions: pl.DataFrame) -> Column:
     def name(row: Row, cells: int) -> Line:
         return plain("† ", "muted") * bool(row["gone"]) + session_name(row)
 
-    return Column("session", name, least, longest(sessions["title"], most=56) + 2, sort="title")
+    return Column("session", name, 22, longest(sessions["title"], most=56) + 2, sort="title")
 
 
 def repo_columns(sessions: pl.DataFrame, spare: int) -> list[Column]:

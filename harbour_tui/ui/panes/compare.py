@@ -24,6 +24,8 @@ from harbour_tui.ui.view import View
 from harbour_tui.ui.widgets.pager import Pager
 from harbour_tui.ui.widgets.table import Rows, Table
 
+_ROWS_A_GROUP = 20
+
 
 class Compared(NamedTuple):
     a: Side
@@ -74,13 +76,22 @@ class ComparePane(ChangesPane[Sides | None, Compared | UserError]):
         if isinstance(answer, UserError):
             pager.show(lambda width, height: wrap(plain(str(answer), "alert"), width))
         elif answer and self.view:
-            pager.show(partial(drawn.page, *answer, group, self.view.query.measure), drawn.title(group))
+            shown = self.table("compared").shown
+            groups = (
+                shown.slice(shown["key"].index_of(group["key"]) or 0, self._groups_in_sight()).to_dicts()
+                if group
+                else []
+            )
+            pager.show(partial(drawn.page, *answer, groups, self.view.query.measure), drawn.title(group))
 
     def on_table_chosen(self) -> None:
         self.query_one(Pager).focus()
 
     def action_choose_sides(self) -> None:
         self.app.push_screen(SidesDialog(self._sides or Sides()), self._use)
+
+    def _groups_in_sight(self) -> int:
+        return max(1, self.app.size.height // _ROWS_A_GROUP)
 
     def _use(self, sides: Sides | None) -> None:
         if sides is not None:

@@ -8,6 +8,7 @@ from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
+from harbour_tui.analysis.causes import Cause
 from harbour_tui.analysis.selection import matching_sessions, pick_sessions
 from harbour_tui.analysis.subjects import EVERYTHING, Subject, dearest_first, within
 from harbour_tui.fleets.schema import PLAIN
@@ -23,7 +24,7 @@ from harbour_tui.ui.view import View
 from harbour_tui.ui.widgets.canvas import Canvas
 from harbour_tui.ui.widgets.table import Mark, Rows, Table
 
-_CAUSES_VISITED = 5
+_LEAST_VISITED_PCT = 3
 _KIND = pl.col("kind")
 _IS_STEP = _KIND.is_in(["call", "reply"])
 
@@ -129,10 +130,10 @@ class SessionPane(Pane[Subject, Timeline | None]):
     def action_why(self) -> None:
         if not self.latest:
             return
-        keys = [cause.step for cause in self.latest.why.ranked if cause.step][:_CAUSES_VISITED]
+        keys = [cause.step for cause in _visited(self.latest)]
         here = self.table("steps").mark.key
         after = keys[(keys.index(here) + 1) % len(keys)] if here in keys else next(iter(keys), "")
-        self._go_to(pl.col("key") == after, missing="No call is behind its spend.")
+        self._go_to(pl.col("key") == after, missing="No one call is behind much of its spend.")
 
     def action_follow(self) -> None:
         self._following = not self._following
@@ -172,8 +173,11 @@ class SessionPane(Pane[Subject, Timeline | None]):
         if cursor:
             turn, table = timeline.turns.row(cursor - 1, named=True), self.table("steps")
             readout = f"turn {cursor:,}: {short(turn['window'])} window, {amount_in_words(turn['spend'], measure)}"
-            causes = [
-                share_of(cause) for cause in timeline.why.ranked[:_CAUSES_VISITED] if cause.step == table.mark.key
-            ]
+            causes = [share_of(cause) for cause in _visited(timeline) if cause.step == table.mark.key]
             table.title_line = joined([self._list_title(), *(causes[:1] or [plain(readout)])])
             table.redraw()
+
+
+def _visited(timeline: Timeline) -> list[Cause]:
+    """The costs that `w` goes to."""
+    return [cause for cause in timeline.why.ranked if cause.step and cause.share_pct >= _LEAST_VISITED_PCT]

@@ -33,7 +33,7 @@ class Mark:
 class Rows:
     frame: pl.DataFrame  # with a `key` column
     columns: Sequence[Column]
-    searched: Sequence[str] = ("key",)
+    searched: Sequence[str] = ("key",)  # by the filter, which also matches the start of a key
     empty: str = "Nothing here."
     whole_line: Callable[[Row, int], Line | None] | None = None  # for a row that ignores the columns
     header: bool = True
@@ -206,7 +206,7 @@ class Table(Canvas, can_focus=True):
         frame, mark = self.rows.frame, self.mark
         text = pl.concat_str(self.rows.searched, separator=" ", ignore_nulls=True).str.to_lowercase()
         for word in mark.filter.lower().split():
-            frame = frame.filter(text.str.contains(word, literal=True))
+            frame = frame.filter(text.str.contains(word, literal=True) | pl.col("key").str.starts_with(word))
         if mark.sort in frame.columns:
             descending = [False, self._descending]
             frame = frame.sort(
