@@ -95,11 +95,15 @@ def cli() -> None:
     """
 
 
-def main() -> None:
+def tune_memory() -> None:
     gc.set_threshold(50_000)  # importing and loading make many objects, and next to no garbage
     atexit.register(gc.freeze)  # nor is there any worth finding on the way out
     # Polars' allocator then hands freed memory back to the system, which takes a quarter off the peak.
     os.environ.setdefault("_RJEM_MALLOC_CONF", "narenas:1,muzzy_decay_ms:0")
+
+
+def main() -> None:
+    tune_memory()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")

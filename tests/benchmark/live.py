@@ -12,7 +12,7 @@ from threading import Thread
 
 from tests.benchmark import inputs
 from tests.benchmark.bench import MEMORY
-from tests.benchmark.processes import Peak, megabytes
+from tests.benchmark.processes import HARBOUR_TUI, Peak, megabytes
 from tests.benchmark.terminal import Terminal
 
 _LOADED_SECONDS = 1.5  # of quiet, after which a dashboard has loaded and saved everything
@@ -95,7 +95,7 @@ def huge(bench):
 def refreshes(bench):
     """memory over thousands of refreshes, each of which is awaited on screen"""
     count, sizes = bench.options.refreshes, []
-    with _dashboard(bench) as (terminal, writers):
+    with _dashboard(bench, (sys.executable, "-m", "tests.benchmark.unpaced")) as (terminal, writers):
         for number in range(count):
             _delay(terminal, writers[number % _WRITERS])
             sizes.append(megabytes(terminal.process))
@@ -117,12 +117,12 @@ def _today(bench):
 
 
 @contextmanager
-def _dashboard(bench):
+def _dashboard(bench, program=HARBOUR_TUI):
     """On the stored month and a day more, once it has come to rest."""
     with _today(bench) as (arguments, sessions):
         word = _read_last(sessions)
         bench.report(bench.projects)
-        with Terminal(bench.home, *arguments) as terminal:
+        with Terminal(bench.home, *arguments, program=program) as terminal:
             terminal.shows(word)
             terminal.settle(_LOADED_SECONDS)
             yield terminal, [inputs.Writer(path) for path in sessions[-_WRITERS:]]
