@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from harbour_tui.transcripts.discovery import SessionFiles
 
 # Of one core, with the screen's work. Any less, and a line from a busy fleet would take over half a second to show.
-_SHARE, _HUGE_SHARE = 0.16, 0.07
+_SHARE, _HUGE_SHARE = 0.2, 0.07
 _LONGEST_REST_SECONDS, _LONGEST_HUGE_REST_SECONDS = 2, 15
 _SAVED_REST_SECONDS = 2  # of a quiet spell count as rest taken, so that a short burst is read at once
 _HUGE_BYTES = 32 << 20

@@ -20,7 +20,7 @@ def sized(name, megabytes):
 def test_a_short_burst_needs_no_rest_but_a_long_one_does(clock):
     steady = pace.Pace()
     rests = []
-    for worked in (0.16, 0.16, 0.08, 60):
+    for worked in (0.2, 0.2, 0.1, 60):
         clock.cpu += worked
         rests.append(steady.rest())
     assert rests == pytest.approx([0, 0, 0.5, 2])
