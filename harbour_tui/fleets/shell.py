@@ -1,12 +1,14 @@
 """Turns a shell command into the simple commands that it runs, with variables expanded and `cd` followed."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from tree_sitter import Node
 
 from harbour_tui.fleets.heredocs import PLACEHOLDER, cut_heredocs
 from harbour_tui.fleets.paths import LONGEST_PATH, UNKNOWN, resolve
+from harbour_tui.fleets.plain_commands import plain_commands
 from harbour_tui.fleets.syntax import statements
 
 MAX_WITH_HEREDOCS = 2_000_000
@@ -21,6 +23,8 @@ _MOST_EXPANDED = 200_000  # characters, over all of a command's variables
 _ESCAPED = re.compile(r"\\([^\w])")
 _ESCAPED_IN_QUOTES = re.compile(r'\\(["\\$`])')
 _VARIABLE = re.compile(r"\$\{?(\w+)(?:\}|:?[-=]([^}]*)\})?")
+# Without braces, the grammar ends the word at the second variable of `$dir/$name.js`.
+_VARIABLE_IN_PATH = re.compile(r"(?<=[/-])\$([A-Za-z_]\w*)")
 _ASSIGNMENT = re.compile(r"\w+=")
 # A command of only these characters has nothing to unquote, expand, assign or redirect.
 _BARE = re.compile(r"[\w ./:,@%+*?~^-]*", re.ASCII)
@@ -58,7 +62,11 @@ def parse_command(command: str, cwd: str) -> list[SimpleCommand]:
     if len(command) > MAX_WITH_HEREDOCS:
         raise ValueError(f"a shell command longer than {MAX_WITH_HEREDOCS:,} characters with its heredocs")
     walk = _Walk(cwd)
-    walk.script(command)
+    plain = plain_commands(command, walk.expand)
+    if plain and not any(words[0] in _WRAPPERS for words, _ in plain):
+        walk.plain(plain)
+    else:
+        walk.script(command)
     return walk.commands
 
 
@@ -76,10 +84,17 @@ class _Walk:
     def script(self, text: str) -> None:
         if "<<" in text:
             text = cut_heredocs(text, self.bodies)
+        if "$" in text:
+            text = _VARIABLE_IN_PATH.sub(r"${\1}", text)
         outer, self.written = self.written, text.encode("utf-8", "replace")
         for node in statements(self.written):
             self.visit(node)
         self.written = outer
+
+    def plain(self, commands: list[tuple[list[str], bool]]) -> None:
+        for words, pipes in commands[: _MOST_COMMANDS + 1]:
+            self.run(words, (), self.source)
+            self.source = self.commands[-1] if pipes and self.commands else None
 
     def text(self, node: Node) -> str:
         return self.written[node.start_byte : node.end_byte].decode("utf-8", "replace")
@@ -177,6 +192,10 @@ class _Walk:
         source, self.source = self.source, None
         written = self.text(node)
         words, redirects = (written.split(), []) if _BARE.fullmatch(written) else self.words(node)
+        self.run(words, redirects, source)
+
+    def run(self, words: list[str], redirects: Sequence[Node], source: SimpleCommand | None) -> None:
+        self.source = None
         del words[_MOST_WORDS:]
         while words and words[0] in _WRAPPERS:
             source = None if words[0] == "xargs" else source

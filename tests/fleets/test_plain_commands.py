@@ -1,0 +1,71 @@
+"""The short cut for plain commands must give what the real parser gives, or decline."""
+
+from unittest.mock import patch
+
+import pytest
+from hypothesis import assume, given, settings
+from hypothesis import strategies as st
+
+from harbour_tui.fleets.plain_commands import plain_commands
+from harbour_tui.fleets.shell import parse_command
+
+
+def described(commands):
+    at = {id(command): number for number, command in enumerate(commands)}
+    return [
+        (c.program, c.args, c.cwd, at.get(id(c.source)), at.get(id(c.sink)), c.output_file, c.input_file, c.heredoc)
+        for c in commands
+    ]
+
+
+def by_both(script):
+    with patch("harbour_tui.fleets.shell.plain_commands", return_value=None):
+        parsed = parse_command(script, "/srv/my app")
+    return described(parse_command(script, "/srv/my app")), described(parsed)
+
+
+def is_plain(script):
+    return plain_commands(script, str) is not None
+
+
+PROGRAMS = st.sampled_from("cat cd git-x env xargs timeout bash time test do2 in-a for if export x".split())
+PIECES = st.sampled_from(
+    [*"a1-./:,@+*?~^=_", "-c", "..", "2", "do", "$BASE/", "$HOME/", "$PWD/", "'a b'", "''", "'$X \"|;\n'", '""']
+    + ['"a | b; c"', '" $X y"', '"$X$Y"', '"it\'s"', '"é #{}"', '" "', "'cat x | head'"]
+)
+WORDS = st.lists(PIECES, min_size=1, max_size=4).map("".join)
+COMMANDS = st.tuples(PROGRAMS, st.lists(WORDS, max_size=4), st.sampled_from(["", "", " 2>&1", " 2>/dev/null"])).map(
+    lambda parts: " ".join([parts[0], *parts[1]]) + parts[2]
+)
+JOINS = st.sampled_from([" | ", "|", " && ", " || ", "; ", " ;"])
+
+
+@settings(derandomize=True, database=None, max_examples=600, deadline=None)
+@given(COMMANDS, st.lists(st.tuples(JOINS, COMMANDS).map("".join), max_size=2))
+def test_it_agrees_with_the_parser(first, rest):
+    script = first + "".join(rest)
+    assume(is_plain(script))
+    quick, parsed = by_both(script)
+    assert quick == parsed
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "npm test 2>&1 | tail -30",
+        "cd lib && grep -rn 'a|b' . --include='*.js' | head -40; ls",
+        """curl -s "$BASE/api/issues" -H 'X: y' -d '{"a":"b; c"}'""",
+    ],
+)
+def test_it_takes_the_usual_commands(script):
+    assert is_plain(script)
+    quick, parsed = by_both(script)
+    assert quick == parsed
+
+
+@pytest.mark.parametrize(
+    "script",
+    ["cat a > b", "F=a; cat $F", "cat $(ls)", 'echo "`ls`"', "cat a\\ b", "ls # a", "ls\ncat a", "cat 'a", "ls &", "(ls)"],
+)
+def test_it_declines_anything_else(script):
+    assert not is_plain(script)
