@@ -210,8 +210,8 @@ def to_columns(sessions: Iterable[SessionFacts]) -> Columns:
     columns: Columns = {table: {name: [] for name in ("sid", *names)} for table, names in FIELDS.items()}
     for facts in sessions:
         for table, names in FIELDS.items():
-            rows = getattr(facts, table)
-            columns[table]["sid"] += [facts.sid] * len(rows)
-            for name in names:
-                columns[table][name] += map(attrgetter(name), rows)
+            rows, gathered = getattr(facts, table), columns[table]
+            gathered["sid"] += [facts.sid] * len(rows)
+            for name, values in zip(names, zip(*map(attrgetter(*names), rows), strict=True), strict=False):
+                gathered[name] += values
     return columns

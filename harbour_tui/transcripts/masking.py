@@ -7,8 +7,13 @@ MASK = "•••"
 _START = r"(?:(?<![\w-])|(?<=\\[nt]))"  # of a word, also in text that is still JSON
 _SET_TO = r"""\\?["']?(?:=|: ?| = )"""
 _NO_PLACEHOLDER = r"(?![$<{•])"
-# Each pattern with words, one of which any match holds. Most text has none, and that is far cheaper to rule out.
-# The first group is kept. Every search ahead is bounded, so that time grows no faster than the text.
+# Any secret below holds one of these, in lower case. Most text has none, and that is far cheaper to rule out.
+_HINT = re.compile(
+    r"-(?:----|u)|@|a(?:iza|[ks]ia|uthorization)|bearer|eyj|g(?:h[pousr]_|ithub_pat|lpat)|hf_|k(?:-|_live|_test|ey)"
+    r"|lin_api|npm_|p(?:assw|ypi)|secret|token|xox"
+)
+# Each pattern has words, one of which any match holds. Its first group is kept.
+# Every search ahead is bounded, so that time grows no faster than the text.
 _SECRETS = {
     r"(?s)(-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----).*?(?=-----END|\Z)": "-----",
     r"(?i)(\bbearer\s{1,9}|\bauthorization\W{1,6}(?:basic|token)\s{1,9})[\w.~+/=-]{6,}": "bearer authorization",
@@ -31,7 +36,7 @@ _HINTED = [(hint, re.compile(pattern)) for pattern, hints in _SECRETS.items() fo
 
 def mask(text: str) -> str:
     lowered = text.lower()
-    for hint, pattern in _HINTED:
+    for hint, pattern in _HINTED if _HINT.search(lowered) else ():
         if hint in lowered and pattern.search(text):
             text = pattern.sub(rf"\1{MASK}", text)
     return text
