@@ -52,7 +52,7 @@ def failing(watch: Watch) -> Iterator[Alert]:
         )
         .filter(pl.col("failures") >= pl.when("stuck").then(limit).otherwise(2 * limit))
         .filter(pl.col("age") < watch.limits.recent_calls)
-        .collect(engine="in-memory")
+        .collect()
     )
     for row in streaks.iter_rows(named=True):
         subject = row["summary"] if row["tool"] == "Bash" else f"{row['tool']} {row['summary']}".strip()
@@ -77,7 +77,7 @@ def rereading(watch: Watch) -> Iterator[Alert]:
         .group_by("sid", "thread", "thing", "first_line", "last_line", "size")
         .agg(first=pl.col("call").first(), key=pl.col("call").last(), reads=pl.col("call").n_unique())
         .filter(pl.col("reads") >= watch.limits.rereads)
-        .collect(engine="in-memory")
+        .collect()
     )
     if repeats.is_empty():
         return

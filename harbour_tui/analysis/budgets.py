@@ -16,7 +16,7 @@ def over_budget(watch: Watch) -> Iterator[Alert]:
     spend = pl.col(budgets.measure).sum()
 
     def passed(rows: pl.LazyFrame, by: pl.Expr, budget: float) -> Iterator[tuple[Any, dict[str, Any]]]:
-        for name, spent in rows.group_by(by).agg(spend).collect(engine="in-memory").rows():
+        for name, spent in rows.group_by(by).agg(spend).collect().rows():
             if spent > budget:
                 yield name, {"spend": spent, "limit": budget, "measure": budgets.measure}
 

@@ -20,7 +20,7 @@ def calls(census: Census, query: Query) -> pl.DataFrame:
         .agg(pl.col("size").sum(), count=pl.len().cast(pl.Int64))
         .join(picked.lazy().select("sid", group_key(query)), on="sid")
         .with_columns(pl.col("questions").str.split(" "))
-        .collect(engine="in-memory")
+        .collect()
     )
 
     def share(of: str, which: pl.Expr, name: str) -> pl.Expr:

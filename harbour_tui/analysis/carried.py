@@ -42,7 +42,7 @@ def entries(census: Census, sessions: pl.DataFrame, attribution: Attribution = "
             ]
         )
         .filter(pl.col("resends") > 0)
-        .collect(engine="in-memory")
+        .collect()
         .lazy()
     )
     unsized = {"call": no_call, "size": pl.lit(0)}
@@ -64,11 +64,11 @@ def entries(census: Census, sessions: pl.DataFrame, attribution: Attribution = "
         **unsized,
     )
     if attribution == "growth":
-        return by_growth(turns, base, said, output).collect(engine="in-memory")
+        return by_growth(turns, base, said, output).collect()
     return (
         pl.concat([base, said.filter(pl.col("tokens") > 0), output])
         .with_columns(carried=pl.col("tokens") * pl.col("resends"), weight="tokens")
-        .collect(engine="in-memory")
+        .collect()
     )
 
 

@@ -69,5 +69,5 @@ def _step_ratios(turns: pl.LazyFrame, entered: pl.DataFrame) -> pl.DataFrame:
         .join(sizes.filter(pl.col("size") > _TELLING_STEP_BYTES), on=["sid", "turn"])
         .group_by("sid")
         .agg(ratios=pl.col("size") / pl.col("growth"))
-        .collect(engine="in-memory")
+        .collect()
     )

@@ -22,7 +22,7 @@ def by_growth(turns: pl.LazyFrame, base: pl.LazyFrame, said: pl.LazyFrame, outpu
         .join(base.select("sid", base="tokens"), on="sid")
         .join(said.group_by(_AT).agg(said=pl.col("tokens").sum()), on=_AT, how="left")
         .with_columns(claimed=pl.when(anything).then(pl.min_horizontal(growth, first_claim)).otherwise(growth))
-        .collect(engine="in-memory")
+        .collect()
         .lazy()
     )
     columns = base.collect_schema().names()

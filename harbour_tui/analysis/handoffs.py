@@ -65,7 +65,7 @@ def marked_turns(census: Census, sessions: pl.DataFrame) -> pl.DataFrame:
         .join(ending, on=["sid", "turn"], how="left", maintain_order="left")
         .with_columns(pl.col("outward", "handoff").fill_null(False), stretch=pl.col("compacted").cum_sum().over("sid"))
         .with_columns(reorienting=pl.col("outward").cum_sum().over("sid", "stretch") == 0)
-        .collect(engine="in-memory")
+        .collect()
     )
 
 

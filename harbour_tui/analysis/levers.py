@@ -155,4 +155,4 @@ def _row(name: str, scope: Scope, least_units: float, priced: bool) -> dict[str,
 
 def _sized(sizing: Sizing, measure: Measure) -> pl.DataFrame:
     bounds = sizing.bounds(measure).select("sid", pl.col("low", "high").cast(pl.Float64).fill_null(0))
-    return bounds.filter(pl.col("high") > 0).collect(engine="in-memory")
+    return bounds.filter(pl.col("high") > 0).collect()

@@ -39,7 +39,7 @@ def state(now: datetime) -> pl.Expr:
 def spent_in_range(census: Census, query: Query) -> pl.DataFrame:
     """The range's turns, summed by session, model and phase: few enough rows to regroup in no time."""
     sums = (*map(total, MEASURES), tally(pl.col("cost").is_null()).alias("unpriced_turns"))
-    return pick_turns(census, query).group_by("sid", "model", "phase").agg(sums).collect(engine="in-memory")
+    return pick_turns(census, query).group_by("sid", "model", "phase").agg(sums).collect()
 
 
 def spend_by(census: Census, spent: pl.DataFrame, query: Query) -> pl.DataFrame:
@@ -55,13 +55,13 @@ def headline(census: Census, spent: pl.DataFrame, query: Query) -> pl.DataFrame:
     )
     past_hour = pick_turns(census, replace(query, since=query.now - timedelta(hours=1), until=None))
     last_hour = past_hour.filter(pl.col("at") <= query.now).select(total(query.measure)).collect().item()
-    return figures.with_columns(*phase_shares(), last_hour=pl.lit(last_hour, pl.Float64)).collect(engine="in-memory")
+    return figures.with_columns(*phase_shares(), last_hour=pl.lit(last_hour, pl.Float64)).collect()
 
 
 def doubts(census: Census, query: Query) -> tuple[int, int]:
     """The range's unfinished turns, and its unpriced ones."""
     counts = pick_turns(census, query).select(tally(~pl.col("finished")), tally(pl.col("cost").is_null()))
-    unfinished, unpriced = counts.collect(engine="in-memory").row(0)
+    unfinished, unpriced = counts.collect().row(0)
     return unfinished, unpriced
 
 
@@ -75,13 +75,13 @@ def live_sessions(census: Census, spent: pl.DataFrame, query: Query) -> pl.DataF
         .join(by_session.with_columns(in_range=True), on="sid", how="left")
         .filter(pl.col("in_range") | ((pl.col("state") != ENDED) & (not query.until or query.until > query.now)))
         .with_columns(*phase_shares(), spend=pl.when("in_range").then("spend").otherwise(0))
-        .collect(engine="in-memory")
+        .collect()
     )
     rank = pl.col("state").replace_strict({RUNNING: 0, WAITING: 1, ENDED: 2}, return_dtype=pl.Int8)
     alive = listed.filter(pl.col("state") != ENDED)
     windows = census.turns.lazy().filter(IS_MAIN).filter(pl.col("sid").ne_missing(pl.col("sid").shift(-1)))
     return (
-        listed.join(windows.select("sid", "window").collect(engine="in-memory"), on="sid", how="left")
+        listed.join(windows.select("sid", "window").collect(), on="sid", how="left")
         .join(_last_turns(census, alive), on="sid", how="left")
         .join(_doings(census, alive, query), on="sid", how="left")
         .with_columns(
@@ -108,7 +108,7 @@ def _last_turns(census: Census, sessions: pl.DataFrame) -> pl.DataFrame:
         .with_columns(
             cache_expires=pl.col("last_turn_at") + pl.duration(minutes=pl.when("hour_long").then(60).otherwise(5))
         )
-        .collect(engine="in-memory")
+        .collect()
     )
 
 
@@ -129,7 +129,7 @@ def _doings(census: Census, sessions: pl.DataFrame, query: Query) -> pl.DataFram
         .group_by("sid")
         .agg(recent_steps="step", recent_spend="spend")
     )
-    return calls.join(recent, on="sid", how="full", coalesce=True).collect(engine="in-memory")
+    return calls.join(recent, on="sid", how="full", coalesce=True).collect()
 
 
 @dataclass(frozen=True, eq=False)
@@ -178,4 +178,4 @@ def glance(census: Census, session: pl.DataFrame, calls: int) -> Glance:
     latest = census.rows_of(census.calls, session).select("at", "call_class", "summary", "status", "productive", "size")
     tokens = pl.when(pl.col("status") != "pending").then(pl.col("size") / census.settings.bytes_per_token)
     latest = latest.tail(calls).with_columns(result_tokens=tokens)
-    return Glance(turns.collect(engine="in-memory"), latest.collect(engine="in-memory"))
+    return Glance(turns.collect(), latest.collect(engine="in-memory"))

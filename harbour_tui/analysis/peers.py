@@ -35,7 +35,7 @@ class Peers:
             self._census.calls.lazy()
             .filter(among(self._sessions["sid"]), pl.col("resends") > 0)
             .select(pl.col("size").quantile(self._limits.result_percentile / 100, "linear"), pl.col("resends").median())
-            .collect(engine="in-memory")
+            .collect()
             .row(0)
         )
         return None if size is None else UsualResult(size, round(resends))

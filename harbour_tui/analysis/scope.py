@@ -19,11 +19,11 @@ class Scope:
 
     @cached_property
     def turns(self) -> pl.LazyFrame:
-        return self.census.rows_of(self.census.turns, self.sessions).collect(engine="in-memory").lazy()
+        return self.census.rows_of(self.census.turns, self.sessions).collect().lazy()
 
     @cached_property
     def calls(self) -> pl.LazyFrame:
-        return self.census.rows_of(self.census.calls, self.sessions).collect(engine="in-memory").lazy()
+        return self.census.rows_of(self.census.calls, self.sessions).collect().lazy()
 
     @cached_property
     def reads(self) -> pl.DataFrame:

@@ -67,7 +67,7 @@ def measured_sessions(side: Side, query: Query) -> pl.DataFrame:
             counted_tokens=pl.col("tokens").filter(counted).sum(),
             untiered=(pl.col("units") / pl.col("tier")).filter(counted, pl.col("tier") > 0).sum(),
         )
-        .collect(engine="in-memory")
+        .collect()
     )
     # A plain session with no ticket carries its repo's name in that place.
     ticket = pl.when(pl.col("ticket").ne_missing(pl.col("start_repo"))).then("ticket")

@@ -22,7 +22,7 @@ def up_to(rows: pl.LazyFrame, spend: pl.Expr) -> pl.LazyFrame:
 
 def figures(rows: pl.LazyFrame | pl.DataFrame, *wanted: pl.Expr) -> tuple[Any, ...]:
     named = {str(number): figure for number, figure in enumerate(wanted)}
-    return rows.lazy().select(**named).collect(engine="in-memory").row(0)
+    return rows.lazy().select(**named).collect().row(0)
 
 
 def some(number: float, noun: str) -> str:

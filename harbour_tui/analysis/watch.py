@@ -57,7 +57,7 @@ class Watch:
             .lazy()
             .select("sid", "session", "role", "repo", "start_repo", "last_at", "beats", "started", state(query.now))
             .filter(pl.col("state") != ENDED, pl.col("started") <= query.now)
-            .collect(engine="in-memory")
+            .collect()
         )
         self.sessions: dict[int, Row] = {row["sid"]: row for row in live.iter_rows(named=True)}
         self.running = [sid for sid, row in self.sessions.items() if row["state"] == RUNNING]
@@ -84,7 +84,7 @@ class Watch:
                 cached=(pl.col("cache_read") + pl.col("cache_write")).last(),
                 hour_long=pl.col("cache_write_1h").filter(wrote).last() > 0,
             )
-            .collect(engine="in-memory")
+            .collect()
         )
         return {row["sid"]: row for row in last.iter_rows(named=True)}
 
@@ -101,7 +101,7 @@ class Watch:
             .select(*columns.split(), "productive")
             .filter(pl.col("beat").clip(1) == self.of_session("beats").clip(1))
             .with_columns(age=pl.int_range(pl.len()).reverse().over("sid"))
-            .collect(engine="in-memory")
+            .collect()
         )
 
     def last_call(self, sid: int) -> str | None:
@@ -110,7 +110,7 @@ class Watch:
     @cached_property
     def _last_calls(self) -> dict[int, str]:
         ours = self.census.calls.lazy().filter(among(self.sessions)).filter(IS_MAIN)
-        return dict(ours.group_by("sid").agg(pl.col("key").last()).collect(engine="in-memory").rows())
+        return dict(ours.group_by("sid").agg(pl.col("key").last()).collect().rows())
 
     def of_session(self, column: str) -> pl.Expr:
         values = {sid: row[column] for sid, row in self.sessions.items()}
@@ -120,7 +120,7 @@ class Watch:
     def compactions(self) -> dict[int, int]:
         """By running session: the position of its last."""
         resets = self.census.blocks.lazy().filter("resets").filter(among(self.running)).select("sid", "position")
-        return dict(resets.collect(engine="in-memory").rows())
+        return dict(resets.collect().rows())
 
     @cached_property
     def closed(self) -> set[int]:

@@ -45,7 +45,7 @@ def trim_startup(scope: Scope) -> Sizing:
         .join(opening, on="sid", how="left")
         .select("sid", base=pl.col("window") - pl.col("opening").fill_null(0))
         .filter(pl.col("base") > own)
-        .collect(engine="in-memory")
+        .collect()
     )
     above = pl.min_horizontal("base", pl.col("window").clip(own)) - own
 

@@ -65,7 +65,23 @@ def test_it_takes_the_usual_commands(script):
 
 @pytest.mark.parametrize(
     "script",
-    ["cat a > b", "F=a; cat $F", "cat $(ls)", 'echo "`ls`"', "cat a\\ b", "ls # a", "ls\ncat a", "cat 'a", "ls &", "(ls)"],
+    [
+        "cat a > b",
+        "F=a; cat $F",
+        "cat $(ls)",
+        'echo "`ls`"',
+        "cat a\\ b",
+        "ls # a",
+        "ls\ncat a",
+        "cat 'a",
+        "ls &",
+        "(ls)",
+    ],
 )
 def test_it_declines_anything_else(script):
     assert not is_plain(script)
+
+
+def test_the_parser_keeps_two_variables_in_one_path():
+    [command] = parse_command("dir=/srv; name=a; cat $dir/$name.js $dir/old-$name/b.js", "/")
+    assert command.args == ["/srv/a.js", "/srv/old-a/b.js"]
