@@ -30,7 +30,8 @@ def plain_commands(script: str, expand: Callable[[str], str]) -> list[tuple[list
     """Each command's words, and whether it pipes into the next. None if the script is not plain."""
     if len(script) > _LONGEST or not _PLAIN.fullmatch(script):
         return None
-    commands, words = [], []
+    commands = []
+    words: list[str] = []
     tokens = iter(_TOKEN.findall(script))
     for token in tokens:
         if token in _SEPARATORS:

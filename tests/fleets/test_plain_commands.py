@@ -29,10 +29,10 @@ def is_plain(script):
 
 
 PROGRAMS = st.sampled_from("cat cd git-x env xargs timeout bash time test do2 in-a for if export x".split())
-PIECES = st.sampled_from(
-    [*"a1-./:,@+*?~^=_", "-c", "..", "2", "do", "$BASE/", "$HOME/", "$PWD/", "'a b'", "''", "'$X \"|;\n'", '""']
-    + ['"a | b; c"', '" $X y"', '"$X$Y"', '"it\'s"', '"é #{}"', '" "', "'cat x | head'"]
-)
+BARE = [*"a1-./:,@+*?~^=_", "-c", "..", "2", "do", "$BASE/", "$HOME/", "$PWD/"]
+SINGLE = ["'a b'", "''", "'$X \"|;\n'", "'cat x | head'"]
+DOUBLE = ['""', '"a | b; c"', '" $X y"', '"$X$Y"', '"it\'s"', '"é #{}"', '" "']
+PIECES = st.sampled_from(BARE + SINGLE + DOUBLE)
 WORDS = st.lists(PIECES, min_size=1, max_size=4).map("".join)
 COMMANDS = st.tuples(PROGRAMS, st.lists(WORDS, max_size=4), st.sampled_from(["", "", " 2>&1", " 2>/dev/null"])).map(
     lambda parts: " ".join([parts[0], *parts[1]]) + parts[2]
