@@ -1,6 +1,7 @@
 """`harbour-tui` on its own, and `harbour-tui screenshot`."""
 
 import gc
+import os
 import re
 import sys
 from pathlib import Path
@@ -28,6 +29,8 @@ _theme_option = click.option(
 @shared_options
 def dashboard(options: Options, theme: str | None) -> None:
     """Open the dashboard."""
+    # Its queries are small and frequent: more threads finish them no sooner, and spend a third more CPU waiting.
+    os.environ.setdefault("POLARS_MAX_THREADS", "1")
     from harbour_tui.engine.follower import Follower
     from harbour_tui.engine.loader import Loader
     from harbour_tui.settings.times import midnight

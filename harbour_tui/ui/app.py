@@ -33,7 +33,7 @@ from harbour_tui.ui.widgets.bars import FilterField, KeyHints, TabBar, TabClicke
 from harbour_tui.ui.widgets.canvas import Canvas
 from harbour_tui.ui.widgets.table import Table
 
-_TICK_SECONDS = 10
+_TICK_SECONDS = 15
 _PATIENCE_SECONDS = 0.05  # for a pane's first figures, before saying that they are on their way
 _PLACES_KEPT = 100
 

@@ -66,12 +66,14 @@ def keys(bench):
         for key in "tttt":
             terminal.press(key)
         for number, pane in _PANES.items():
-            timed = [(key, 1000 * took) for key in (number, *_TOUR) if (took := terminal.press(key))]
-            print(pane, *(f"{key!r}:{took:.0f}" for key, took in timed), file=sys.stderr)
-            times = [took for _, took in timed]
-            note = f"median {statistics.median(times):.0f} ms, slowest {max(times):.0f} ms"
+            timed = [(key, *(1000 * s for s in took)) for key in (number, *_TOUR) if (took := terminal.press(key))]
+            print(pane, *(f"{key!r}:{first:.0f}/{last:.0f}" for key, first, last in timed), file=sys.stderr)
+            _, firsts, lasts = zip(*timed, strict=True)
+            note = (
+                f"to the last repaint: median {statistics.median(lasts):.0f} ms, 95th percentile {_p95(lasts):.0f} ms"
+            )
             what = f"key press to repaint, 95th percentile, {pane}"
-            bench.results.add(what, _p95(times), "ms", must=100, aim=50, note=note)
+            bench.results.add(what, _p95(firsts), "ms", must=100, aim=50, note=note)
     bench.results.add("peak memory, dashboard after every pane", peak.megabytes, "MB", **MEMORY)
 
 

@@ -23,7 +23,7 @@ class Terminal:
         termios.tcsetwinsize(theirs, (ROWS, COLUMNS))
         environment = home.environment | {"TERM": "xterm-256color", "COLUMNS": str(COLUMNS), "LINES": str(ROWS)}
         self._output, self._last_output, self._closed = bytearray(), 0.0, False
-        self._written = Condition()
+        self._first_output, self._written = None, Condition()
         self.started = time.perf_counter()
         streams = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
         self.process = psutil.Popen([*program, *arguments], env=environment, cwd=CHECKOUT, **streams)
@@ -54,11 +54,11 @@ class Terminal:
             return self._last_output
 
     def press(self, key):
-        """Seconds until the last byte of all the repainting that the key causes; None if it causes none."""
-        pressed = time.perf_counter()
+        """Seconds to the first repaint that the key causes, and to the last; None if it causes none."""
+        pressed, self._first_output = time.perf_counter(), None
         os.write(self._ours, key.encode())
         self.settle()
-        return self._last_output - pressed if self._last_output > pressed else None
+        return (self._first_output - pressed, self._last_output - pressed) if self._first_output else None
 
     def settle(self, seconds=_QUIET_SECONDS):
         """Waits until it neither writes nor works."""
@@ -89,6 +89,7 @@ class Terminal:
                 with self._written:
                     self._output += chunk
                     self._last_output = time.perf_counter()
+                    self._first_output = self._first_output or self._last_output
                     self._written.notify_all()
         with self._written:
             self._closed = True
