@@ -31,6 +31,9 @@ def dashboard(options: Options, theme: str | None) -> None:
     """Open the dashboard."""
     # Its queries are small and frequent: more threads finish them no sooner, and spend a third more CPU waiting.
     os.environ.setdefault("POLARS_MAX_THREADS", "1")
+    os.environ.setdefault(
+        "ESCDELAY", "30"
+    )  # milliseconds to tell esc from the start of an arrow key; Textual takes 100
     from harbour_tui.engine.follower import Follower
     from harbour_tui.engine.loader import Loader
     from harbour_tui.settings.times import midnight

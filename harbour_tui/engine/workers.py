@@ -73,6 +73,8 @@ def _in_pool(waiting: deque[Batch], fleets: Sequence[Fleet], workers: int) -> It
 def _start_worker() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     gc.set_threshold(50_000)
+    if hasattr(os, "nice"):
+        os.nice(5)  # the screen, and the agents themselves, come first
     Thread(target=_end_with_parent, daemon=True).start()
 
 

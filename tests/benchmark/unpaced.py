@@ -6,8 +6,5 @@ from harbour_tui.cli.main import main, tune_memory
 
 if __name__ == "__main__":
     tune_memory()  # before polars is imported
-    with (
-        patch("harbour_tui.engine.pace._LONGEST_REST_SECONDS", 0),
-        patch("harbour_tui.ui.panes.pane._LONGEST_REST_SECONDS", 0),
-    ):
+    with patch("harbour_tui.engine.pace._LONGEST_REST_SECONDS", 0):
         main()

@@ -14,7 +14,7 @@ def demo():
 
 @pytest.fixture(autouse=True)
 def no_pacing(monkeypatch):
-    """A pane rests between refreshes for as long as the last one took, which would make tests depend on speed."""
+    """A slow pane rests between refreshes, which would make tests depend on speed."""
     monkeypatch.setattr("harbour_tui.ui.panes.pane._REST_RATIO", 0)
     for name in ("COLORFGBG", "HARBOUR_TUI_THEME"):
         monkeypatch.delenv(name, raising=False)

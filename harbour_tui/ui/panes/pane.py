@@ -17,10 +17,8 @@ from harbour_tui.ui.widgets.table import Table
 Question = TypeVar("Question", bound=Hashable)
 Answer = TypeVar("Answer")
 
-# After showing new data, rest this many times as long as that took: a busy fleet then costs a bounded share of a core.
-_REST_RATIO = 4
-_LONGEST_REST_SECONDS = 15
-_SAVED_REST_SECONDS = 2  # of a quiet spell count as rest taken, so that a short burst is shown at once
+# The engine spaces its snapshots by up to two seconds. A pane too slow for that rests between them as well.
+_SLOW_SECONDS, _REST_RATIO = 0.4, 4
 
 
 @dataclass
@@ -108,10 +106,10 @@ class Pane(Vertical, Generic[Question, Answer]):
         if shown and shown.choices == view.choices and not at_once:
             if shown is view or (shown.snapshot is view.snapshot and not self.FOLLOWS_CLOCK):
                 return
-            if rest > 0 or not self.idle.is_set():
+            if rest > 0:
                 if not self._waking:
                     self._waking = True
-                    self.set_timer(max(rest, 0.03), self._wake)
+                    self.set_timer(rest, self._wake)
                 return
         self.view = view
         self.ask()
@@ -140,7 +138,7 @@ class Pane(Vertical, Generic[Question, Answer]):
         return self.view is not None and self._asked != (self.view, self.question())
 
     async def _catch_up(self) -> None:
-        started, first_view = time.perf_counter(), self._asked and self._asked[0]
+        started, first_view = time.monotonic(), self._asked and self._asked[0]
         try:
             while self.view and self._is_behind():
                 asked = self._asked = (self.view, self.question())
@@ -156,9 +154,6 @@ class Pane(Vertical, Generic[Question, Answer]):
                         self.set_class(self.has_nothing(), "-empty")
         finally:
             self.idle.set()
-        if self.view is not first_view:
-            took = time.perf_counter() - started
-            now = time.monotonic()
-            rested_at = max(self._rested_at, now - _SAVED_REST_SECONDS) + took * _REST_RATIO
-            self._rested_at = min(rested_at, now + _LONGEST_REST_SECONDS)
+        if self.view is not first_view and (took := time.monotonic() - started) > _SLOW_SECONDS:
+            self._rested_at = time.monotonic() + took * _REST_RATIO
         self.post_message(PaneAnswered())
