@@ -29,11 +29,9 @@ _theme_option = click.option(
 @shared_options
 def dashboard(options: Options, theme: str | None) -> None:
     """Open the dashboard."""
-    # Its queries are small and frequent: more threads finish them no sooner, and spend a third more CPU waiting.
-    os.environ.setdefault("POLARS_MAX_THREADS", "1")
-    os.environ.setdefault(
-        "ESCDELAY", "30"
-    )  # milliseconds to tell esc from the start of an arrow key; Textual takes 100
+    has_terminal = sys.stdin and sys.stdin.isatty() and sys.stdout.isatty() and sys.stderr.isatty()
+    if has_terminal:
+        _prepare_process(options)
     from harbour_tui.engine.follower import Follower
     from harbour_tui.engine.loader import Loader
     from harbour_tui.settings.times import midnight
@@ -41,13 +39,11 @@ def dashboard(options: Options, theme: str | None) -> None:
     query = options.query
     with options.sources(replay=True) as sources:
         loader = Loader(sources, options.settings)
-        if not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty() and sys.stderr.isatty()):
+        if not has_terminal:
             raise UserError(
                 "The dashboard needs a terminal. Without one, try `harbour-tui screenshot live` "
                 "or `harbour-tui report usage`."
             )
-        # A thread gives up the interpreter at every call into polars, and by default waits 5 ms to have it back.
-        sys.setswitchinterval(0.0005)
         follower = Follower(loader, midnight(query.now.astimezone(query.zone).date(), query.zone))
         follower.begin()
         try:
@@ -61,6 +57,21 @@ def dashboard(options: Options, theme: str | None) -> None:
         finally:
             follower.stop()
     sys.exit(app.return_code or 0)
+
+
+def _prepare_process(options: Options) -> None:
+    """Before polars and Textual are imported."""
+    from harbour_tui.engine.workers import start_early
+    from harbour_tui.settings.store_path import default_store_path
+
+    if not options.demo and (options.no_store or not os.path.exists(default_store_path())):
+        start_early()
+    # The dashboard's queries are small and frequent: more threads finish them no sooner, and use a third more CPU.
+    os.environ.setdefault("POLARS_MAX_THREADS", "1")
+    # Milliseconds to tell esc from the start of an arrow key. Textual takes 100.
+    os.environ.setdefault("ESCDELAY", "30")
+    # A thread gives up the interpreter at every call into polars, and by default waits 5 ms to have it back.
+    sys.setswitchinterval(0.0005)
 
 
 @click.command(

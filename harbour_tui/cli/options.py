@@ -86,7 +86,7 @@ class Options:
     @contextmanager
     def sources(self, replay: bool = False) -> Iterator["Sources"]:
         from harbour_tui.engine.snapshot import Sources
-        from harbour_tui.facts.store import default_store_path
+        from harbour_tui.settings.store_path import default_store_path
         from harbour_tui.transcripts.discovery import default_roots
 
         if not self.demo:

@@ -65,7 +65,8 @@ def forget(options: Options, yes: bool) -> None:
     from harbour_tui.analysis.census import Census
     from harbour_tui.analysis.selection import in_range, matching_sessions
     from harbour_tui.facts.reader import printable
-    from harbour_tui.facts.store import Store, default_store_path
+    from harbour_tui.facts.store import Store
+    from harbour_tui.settings.store_path import default_store_path
 
     if options.demo or options.no_store:
         raise BadUsageError("forget works on the store, so it takes neither --demo nor --no-store.")

@@ -12,6 +12,9 @@ from harbour_tui.engine.snapshot import Progress, Snapshot
 from harbour_tui.engine.watcher import Watcher
 from harbour_tui.transcripts.discovery import SessionFiles
 
+_SCREEN_STARTS_SECONDS, _FIRST_PAINT_SECONDS = 2, 0.2
+_FIRST_PROGRESS_SECONDS = 1
+_MOST_URGENT = 100  # in a folder that was copied today, every file looks like today's
 _SCAN_SECONDS = 0.3
 _SLOWEST_PROGRESS_SECONDS = 1.5
 _GIT_SECONDS = _SAVE_SECONDS = _LAST_SAVE_SECONDS = 30
@@ -22,6 +25,7 @@ class Follower:
     def __init__(self, loader: Loader, today: datetime) -> None:
         self._loader, self._today_ns = loader, today.timestamp() * 1e9
         self._scanned, self._stopped, self._history_changed = Event(), Event(), Event()
+        self._heard = Event()
         self._watcher = Watcher(loader.scanner, self._stopped)
         self._latest: Snapshot | None = None
         self._failure: Exception | None = None
@@ -43,6 +47,7 @@ class Follower:
         with self._telling:
             self._tell = partial(self._tell_latest, publish, fail)
             self._tell()
+        self._heard.set()
         self.begin()
 
     def stop(self) -> None:
@@ -107,17 +112,21 @@ class Follower:
         self._save()
 
     def _read(self, sessions: list[SessionFiles], total: int) -> None:
-        """Shows the first at once and today's as soon as they are all read, and then ever less often."""
-        todays = sum(session.mtime_ns >= self._today_ns for session in sessions)
+        """Shows today's as soon as they are all read, and then the rest, ever less often."""
+        todays = min(_MOST_URGENT, sum(session.mtime_ns >= self._today_ns for session in sessions))
         if sessions:
             self._publish(Progress(0, total))
-        started = show_at = time.monotonic()
+        started = time.monotonic()
+        show_at = started + _FIRST_PROGRESS_SECONDS
         for done in self._loader.read(sessions, urgent=todays):
             if self._stopped.is_set():
                 break
             if done < len(sessions) and (done == todays or time.monotonic() >= show_at):
                 self._loader.commit()
                 self._publish(Progress(done, total))
+                if done == todays:  # the screen needs this process more than the older sessions do
+                    self._heard.wait(_SCREEN_STARTS_SECONDS)
+                    self._stopped.wait(_FIRST_PAINT_SECONDS)
                 now = time.monotonic()
                 show_at = now + min((now - started) / 3, _SLOWEST_PROGRESS_SECONDS)
         self._loader.commit()

@@ -64,12 +64,15 @@ class Watcher:
             self._woken.clear()
         now, scanner = time.monotonic(), self._scanner
         paths = {known for path in reported if (known := scanner.nearest_known(path))}
+        # An event takes a while to arrive, so whatever was written lately is looked at without waiting for one.
+        self._recent = list(dict.fromkeys([*paths, *self._recent]))[:_RECENT_PATHS]
+        paths.update(self._recent)
         if watch_is_new:  # nothing that happened before it was reported
             paths.update(scanner.roots, scanner.folders, scanner.files)
         if now >= self._next_tick:
             self._next_tick = now + TICK_SECONDS * 0.9
             self._fresh = {path: seen for path, seen in self._fresh.items() if now - seen < _FRESH_FOLDER_SECONDS}
-            paths.update(self._swept(), scanner.roots, self._recent, self._fresh)
+            paths.update(self._swept(), scanner.roots, self._fresh)
         folders_before = len(scanner.folders)
         scanner.look(paths)
         # A file written straight into a new folder is never reported, since the folder's watch comes too late.

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import TypeVar
 
 import orjson
-import platformdirs
 
 from harbour_tui.facts.frames import Frames, no_frames
 from harbour_tui.facts.keeping import with_history
@@ -21,11 +20,6 @@ T = TypeVar("T")
 _MARKER, _DAMAGED = "store.json", "damaged"
 _LOCK_SECONDS = 20
 _MOST_SEGMENTS = 8
-
-
-def default_store_path() -> Path:
-    xdg = os.environ.get("XDG_DATA_HOME")
-    return (Path(xdg, "harbour-tui") if xdg else platformdirs.user_data_path("harbour-tui", appauthor=False)) / "store"
 
 
 @dataclass(frozen=True)

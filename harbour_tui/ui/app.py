@@ -94,7 +94,7 @@ class Dashboard(TypeAheadApp):
         self._notice, self._status = Canvas("notice", classes="box"), Canvas("status", classes="")
 
     def compose(self) -> ComposeResult:
-        yield from (self._tabs, *self._panes.values(), self._notice)
+        yield from (self._tabs, self.pane, self._notice)
         yield Vertical(self._status, KeyHints(), self._filter, id="foot")
 
     async def on_mount(self) -> None:
@@ -220,6 +220,8 @@ class Dashboard(TypeAheadApp):
         left, pane = self.pane, self._panes[place.pane]
         if left.subject == EVERYTHING or left.id == "session":
             self._left_at[left.id or ""] = left.place()
+        if not pane.is_attached:  # only when first wanted, so that the first screen comes sooner
+            await self._notice.screen.mount(pane, before=self._notice)
         pane.enter(place)
         self.pane, self._tabs.active = pane, tab or pane.TAB or self._tabs.active
         self._tabs.redraw()

@@ -1,6 +1,6 @@
 import pytest
 
-from harbour_tui.facts.store import default_store_path
+from harbour_tui.settings.store_path import default_store_path
 
 
 @pytest.fixture
