@@ -62,6 +62,16 @@ class ReadMatrix:
     things: pl.DataFrame  # the most repeated first, with who read each first
     cells: pl.DataFrame  # a session's first read of a thing, its verdict, and whether the session edited it
 
+    @property
+    def spend(self) -> float | None:
+        return float(self.sessions["spend"].sum()) if self.sessions["spend"].count() else None
+
+    @property
+    def repeat_read_pct(self) -> float | None:
+        repeats = (pl.col("reads") * (pl.col("verdict") != "first")).sum()
+        share: float | None = self.cells.select(percent(repeats, pl.col("reads").sum())).item()
+        return share
+
 
 def read_matrix(census: Census, ticket: str, query: Query) -> ReadMatrix:
     """Every session on the ticket, whatever the filters: a repeat makes no sense without what it repeats."""

@@ -51,11 +51,6 @@ class Matrix:
         self._cells = {(cell["thing"], self._column_of.get(cell["sid"])): cell for cell in read.cells.to_dicts()}
         self._one_repo = read.things["repo"].drop_nulls().n_unique() == 1
 
-    def repeated_pct(self) -> float | None:
-        repeats = (pl.col("reads") * (pl.col("verdict") != "first")).sum()
-        share: float | None = self.read.cells.select(100 * repeats / pl.col("reads").sum()).fill_nan(None).item()
-        return share
-
     def first_repeater(self, thing: str) -> int:
         verdicts = [self._cells.get((thing, at), {}).get("verdict") for at in range(len(self.sessions))]
         return min(range(len(verdicts)), key=lambda at: (verdicts[at] is None, verdicts[at] == "first"))

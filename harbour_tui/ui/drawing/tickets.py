@@ -38,14 +38,12 @@ def ticket_columns(view: View, tickets: pl.DataFrame) -> list[Column]:
 
 
 def ticket_title(view: View, matrix: Matrix) -> Line:
-    sessions = matrix.read.sessions
-    spend = sessions["spend"].sum() if sessions["spend"].count() else None
-    repeated = matrix.repeated_pct()
+    sessions, repeated = matrix.read.sessions, matrix.read.repeat_read_pct
     return joined(
         [
             plain(matrix.ticket, "bold"),
             plain(counted(sessions.height, "session")),
-            plain(amount_in_words(None if spend is None else float(spend), view.query.measure)),
+            plain(amount_in_words(matrix.read.spend, view.query.measure)),
             plain(f"{pct(repeated)} of reads repeat") if repeated is not None else None,
         ]
     )

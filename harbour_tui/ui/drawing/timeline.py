@@ -13,7 +13,7 @@ from harbour_tui.reports.text import amount, model_name, short
 from harbour_tui.ui.drawing.calls import COMPACTION, PRODUCTIVE, REPEAT, REWRITE
 from harbour_tui.ui.drawing.charts import Stack, columns, stretched
 from harbour_tui.ui.drawing.inks import fill
-from harbour_tui.ui.drawing.lines import Line, Span, as_many_as_fit, beside, clip, fit, flow, joined, plain, width_of
+from harbour_tui.ui.drawing.lines import Line, Span, as_many_as_fit, beside, clip, flow, joined, plain, width_of
 from harbour_tui.ui.drawing.names import Row, moment, session_name
 from harbour_tui.ui.drawing.why import cause_bars, why_parts
 from harbour_tui.ui.view import View
@@ -23,7 +23,7 @@ _WIDEST_TURN = 24
 _CAUSES_FROM, _CAUSES_WIDTH = 130, 50
 _MARKS: dict[str, Span] = {
     "compacted": (COMPACTION, "summaries"),
-    "rewritten": (REWRITE, "alert"),
+    "rewritten": (REWRITE, "rewrite"),
     "repeat": (REPEAT, "repeat"),
 }
 
@@ -103,11 +103,8 @@ class Timeline:
         beats = self.turns["beat"].gather(stretched(range(self.turns.height), cells))
         text = ""
         for beat, run in groupby(beats):
-            length, label = len(list(run)), str(beat)
-            inside = (f" {label} " if length > len(label) + 5 else label if length > len(label) + 1 else "").center(
-                length - 2, "─"
-            )
-            text += " " * length if beat == 0 else "│" if length == 1 else f"╰{inside}╯"
+            length = len(list(run))
+            text += _bracket(str(beat), length) if beat else " " * length
         return [(glyph, "muted") for glyph in text]
 
 
@@ -125,6 +122,13 @@ def _timeline(view: View, session_id: str) -> Timeline | None:
     return Timeline(view, session.row(0, named=True), why, listed, chart_turns(turns, listed))
 
 
+def _bracket(label: str, cells: int) -> str:
+    if cells == 1:
+        return "│"
+    inside = f" {label} " if cells > len(label) + 5 else label if cells > len(label) + 1 else ""
+    return f"╰{inside.center(cells - 2, '─')}╯"
+
+
 def _spend_stack(turn: Row) -> dict[str, float]:
     rewriting = min(turn["spend"], turn["rewrite_spend"])
     return {"amount": turn["spend"] - rewriting, "rewrite": rewriting, "subagents": turn["delegated"]}
@@ -132,7 +136,7 @@ def _spend_stack(turn: Row) -> dict[str, float]:
 
 def _labelled(label: str, cells: Line) -> Line:
     """The label is one span, so that a cell's span is always at its number plus one."""
-    return [("".join(text for text, _ in fit(plain(label), _GUTTER)), "muted"), *cells]
+    return [(label[:_GUTTER].ljust(_GUTTER), "muted"), *cells]
 
 
 def _events(at_cell: list[dict[str, float]]) -> Line:

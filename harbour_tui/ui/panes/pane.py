@@ -146,14 +146,15 @@ class Pane(Vertical, Generic[Question, Answer]):
                     answer = await asyncio.to_thread(self.answer, *asked)
                 except Exception as error:
                     self.failure = error
+                    self.post_message(PaneAnswered())
                     break
                 if self._asked is asked:  # else the operator has gone on to another subject
                     self.latest, self.failure, self.answered = answer, None, True
                     with self.app.batch_update():
                         self.show(asked[0], answer)
                         self.set_class(self.has_nothing(), "-empty")
+                    self.post_message(PaneAnswered())
         finally:
             self.idle.set()
         if self.view is not first_view and (took := time.monotonic() - started) > _SLOW_SECONDS:
             self._rested_at = time.monotonic() + took * _REST_RATIO
-        self.post_message(PaneAnswered())
