@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import TypeVar
 
 from harbour_tui.ui.drawing.inks import fill
@@ -65,12 +65,14 @@ def _column(stack: Stack, height: int, top: float) -> list[Span]:
     if whole <= 0 or top <= 0:
         return [("▁", "faint"), *cells[1:]] if stack else cells
     eighths = max(1, round(min(1, whole / top) * height * 8))
-    ends = [reached / whole * eighths for reached in accumulate(stack.values())]
-    names = list(stack)
+    edges, names = [0, *(reached / whole * eighths for reached in accumulate(stack.values()))], list(stack)
     for row in range((eighths + 7) // 8):
-        filled = min(8, eighths - row * 8)
-        name = names[bisect_right(ends, row * 8 + filled / 2)]  # the layer at the cell's middle
-        cells[row] = fill(name) if filled == 8 else (_HEIGHTS[filled], name)
+        low, high = row * 8, min(eighths, row * 8 + 8)
+        layer = bisect_right(edges, low) - 1
+        if edges[layer + 1] < high:  # of several in one cell, the one that fills the most of it
+            parts = [min(end, high) - max(start, low) for start, end in pairwise(edges)]
+            layer = parts.index(max(parts))
+        cells[row] = fill(names[layer]) if high - low == 8 else (_HEIGHTS[high - low], names[layer])
     return cells
 
 

@@ -86,7 +86,7 @@ def alert_columns(view: View) -> list[Column]:
     def said(row: Row, cells: int) -> Line:
         who = session_name(row) if row["session"] else []
         shortest = len(describe(row, view.query.measure, 0))
-        who = [*clip(who, max(12, cells - shortest - 2)), (": ", "muted")] if who else []
+        who = [*clip(who, max(8, cells - shortest - 2)), (": ", "muted")] if who else []
         return who + plain(describe(row, view.query.measure, cells - width_of(who)))
 
     return [Column("", lambda row, _: [("⚠", "alert")], 1), Column("", said, 20, 400)]

@@ -39,7 +39,7 @@ def group_columns(view: View, by: str, groups: pl.DataFrame) -> list[Column]:
         figure("sessions", "sessions", lambda row: f"{row['sessions']:,}", spare=1),
         figure(measure, "spend", lambda row: amount(row["spend"], measure, row["unpriced_turns"]), least=8, spare=2),
         figure("of all", "fleet_pct", lambda row: pct(row["fleet_pct"], 1)),
-        chart("phases", lambda row, cells: stacked_bar(phase_stack(row, "_pct"), cells), 16),
+        chart("phases", lambda row, cells: stacked_bar(phase_stack(row, "_pct"), cells), 12),
         figure("orient.", "upper_pct", lambda row: pct_range(row["lower_pct"], row["upper_pct"])),
         figure("re-finding", "refind_broad_pct", refinding),
         median("median_calls", "calls"),
