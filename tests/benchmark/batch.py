@@ -22,8 +22,11 @@ def reports(bench):
 
 def tenfold(bench):
     """the same on ten times the month, which needs 16 GB of disk"""
-    month = {"nothing stored": bench.cold, "stored": bench.stored}
+    month, floor_once = {"nothing stored": bench.cold, "stored": bench.stored}, bench.floor
     folder = inputs.build_copies(bench.projects, bench.scratch / "tenfold", _TIMES)
+    floor = bench.floor_of(folder).seconds
+    note = f"{floor:.1f} s; above {_TIMES}x, the files no longer come from the system's cache"
+    bench.results.add("floor at ten times the month", floor / floor_once, "x", note=note)
     for state, once in month.items():
         run = bench.report(folder, stored=state == "stored")
         for what, ratio, note in (
