@@ -40,6 +40,20 @@ async def test_screen(demo, snapshot, screen, size):
         assert as_svg(operator.app) == snapshot(extension_class=Svg)
 
 
+@pytest.mark.parametrize("screen", ["call", "session-context", "ticket"])
+async def test_a_screen_is_the_same_however_late_its_figures_come(demo, monkeypatch, screen):
+    keys, sign = SCREENS[screen]
+    pictures = []
+    for patience in (0, 30):
+        monkeypatch.setattr("harbour_tui.ui.app._PATIENCE_SECONDS", patience)
+        async with opened(demo, size=(160, 48)) as operator:
+            await operator.press(*keys.split())
+            await operator.until(sign)
+            await operator.settle()
+            pictures.append(operator.sees)
+    assert pictures[0] == pictures[1]
+
+
 async def test_light(demo, snapshot):
     async with opened(demo, size=(80, 24)) as operator:
         await operator.press("d")

@@ -76,6 +76,7 @@ class ContextPane(Pane[Asked, tuple[Carried, str | None]]):
         carried, block = answer[0], None if answer[1] == ALL else answer[1]
         if self.is_new("carried", carried):
             self._show_shares(view, carried)
+            self.refresh_bindings()
         items = carried.items.filter(block=block) if block else carried.items
         no_items = "What the transcripts do not account for has no items." if block == "unattributed" else ""
         self.table("items").fill(

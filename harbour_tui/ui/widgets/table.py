@@ -130,7 +130,7 @@ class Table(Canvas, can_focus=True):
         if (spot := event.get_content_offset(self)) is None:
             return
         if spot.y >= self.rows.header:
-            at = self.mark.top + spot.y - self.rows.header
+            at = self._top() + spot.y - self.rows.header
             if at < self.shown.height:
                 self._go(at)
                 if event.chain > 1:
@@ -165,10 +165,7 @@ class Table(Canvas, can_focus=True):
             return centred([plain(nothing or self.rows.empty, "muted")], width, height)
         if width not in self._layouts:
             self._layouts, self._drawn = {width: lay_out(self.rows.columns, width)}, {}
-        top = min(max(self.mark.top, self._at - self._room + 1), self._at, max(0, self.shown.height - self._room))
-        if self._at - self.mark.top >= 2 * self._room or self.mark.top - self._at >= self._room:
-            top = max(0, min(self._at - self._room // 3, self.shown.height - self._room))  # a jump shows what led to it
-        self.mark = replace(self.mark, top=top)
+        top = self._top()
         in_sight = range(top, min(top + self._room, self.shown.height))
         self._drawn = {at: self._drawn.get(at) or self._line(at, width) for at in in_sight}
         lines = [self._under_cursor(line) if at == self._at else line for at, line in self._drawn.items()]
@@ -181,6 +178,13 @@ class Table(Canvas, can_focus=True):
     @property
     def _room(self) -> int:
         return max(1, self.size.height - self.rows.header)
+
+    def _top(self) -> int:
+        """The first row in sight. Only moving stores it, since a table can be drawn once before it has its height."""
+        top, at, room = self.mark.top, self._at, self._room
+        if at - top >= 2 * room or top - at >= room:
+            top = at - room // 3  # a jump shows what led to it
+        return max(0, min(max(top, at - room + 1), at, self.shown.height - room))
 
     def _layout(self) -> Layout:
         return self._layouts.get(self.size.width) or lay_out(self.rows.columns, self.size.width)
@@ -229,12 +233,12 @@ class Table(Canvas, can_focus=True):
         self._rearrange(replace(self.mark, key=None, top=0, sort=name, reverse=reverse))
 
     def _scroll(self, rows: int) -> None:
-        self.mark = replace(self.mark, top=max(0, self.mark.top + rows))
-        self._go(self._at + rows)
+        self._go(self._at + rows, scrolled=rows)
 
-    def _go(self, at: int) -> None:
+    def _go(self, at: int, scrolled: int = 0) -> None:
         if self.shown.height:
-            self._at = max(0, min(at, self.shown.height - 1))
-            self.mark = replace(self.mark, key=self.shown["key"][self._at], moved=True)
+            top, self._at = max(0, self._top() + scrolled), max(0, min(at, self.shown.height - 1))
+            self.mark = replace(self.mark, key=self.shown["key"][self._at], top=top, moved=True)
+            self.mark = replace(self.mark, top=self._top())
         self.redraw()
         self.post_message(self.Moved(self))
