@@ -111,7 +111,7 @@ def cache_expiring(watch: Watch) -> Iterator[Alert]:
         turn = watch.last_turns.get(sid) if now - session["last_at"] > _IDLE_AFTER else None
         if not turn or turn["cached"] < max(1, watch.limits.idle_window):
             continue
-        left = (turn["at"] + timedelta(minutes=60 if turn["hour_long"] else 5) - now).total_seconds()
+        left = (turn["cache_expires"] - now).total_seconds()
         if not 0 < left <= watch.limits.cache_warning_minutes * 60 or sid in watch.closed:
             continue
         cold, warm = (rate and rate * turn["cached"] for rate in (turn["write"], turn["read"]))

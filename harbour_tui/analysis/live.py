@@ -36,6 +36,12 @@ def state(now: datetime) -> pl.Expr:
     )
 
 
+def cache_expires() -> pl.Expr:
+    """Over one thread's turns. The cache lives as long as it was last written for."""
+    hour_long = pl.col("cache_write_1h").filter(pl.col("cache_write") > 0).last() > 0
+    return (pl.col("at").last() + pl.duration(minutes=pl.when(hour_long).then(60).otherwise(5))).alias("cache_expires")
+
+
 def spent_in_range(census: Census, query: Query) -> pl.DataFrame:
     """The range's turns, summed by session, model and phase: few enough rows to regroup in no time."""
     sums = (*map(total, MEASURES), tally(pl.col("cost").is_null()).alias("unpriced_turns"))
@@ -95,21 +101,8 @@ def live_sessions(census: Census, spent: pl.DataFrame, query: Query) -> pl.DataF
 
 def _last_turns(census: Census, sessions: pl.DataFrame) -> pl.DataFrame:
     """By session: how its main thread stands, and when its cache expires."""
-    hour_long = pl.col("cache_write_1h").filter(pl.col("cache_write") > 0).last() > 0
-    return (
-        census.rows_of(census.turns, sessions)
-        .filter(IS_MAIN)
-        .group_by("sid")
-        .agg(
-            pl.col("phase").last(),
-            last_turn_at=pl.col("at").last(),
-            hour_long=hour_long,
-        )
-        .with_columns(
-            cache_expires=pl.col("last_turn_at") + pl.duration(minutes=pl.when("hour_long").then(60).otherwise(5))
-        )
-        .collect()
-    )
+    standing = pl.col("phase").last(), pl.col("at").last().alias("last_turn_at"), cache_expires()
+    return census.rows_of(census.turns, sessions).filter(IS_MAIN).group_by("sid").agg(standing).collect()
 
 
 def _doings(census: Census, sessions: pl.DataFrame, query: Query) -> pl.DataFrame:

@@ -7,7 +7,7 @@ from typing import Any
 import polars as pl
 
 from harbour_tui.analysis.census import Census
-from harbour_tui.analysis.live import ENDED, RUNNING, state
+from harbour_tui.analysis.live import ENDED, RUNNING, cache_expires, state
 from harbour_tui.analysis.measures import IS_MAIN, token_rate
 from harbour_tui.analysis.peers import Peers
 from harbour_tui.analysis.selection import matching_sessions
@@ -82,7 +82,7 @@ class Watch:
                 pl.col(*kept, "read").last(),
                 pl.col("write").filter(wrote).last(),
                 cached=(pl.col("cache_read") + pl.col("cache_write")).last(),
-                hour_long=pl.col("cache_write_1h").filter(wrote).last() > 0,
+                cache_expires=cache_expires(),
             )
             .collect()
         )

@@ -28,7 +28,6 @@ NARROWER_ACTS = {
     "claim": "ticket-write",
 }
 ACTS = (*CLASSES, *NARROWER_ACTS)
-WRITING_ACTS = frozenset({"dispatch", "ticket-write", "message", "gh-write"})
 
 # What a fleet's rule can record of a call, beside its act. Each becomes the `action` of a touch.
 EVENTS = ("dispatch", "claim", "close", "handoff")

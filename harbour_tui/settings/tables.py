@@ -34,9 +34,6 @@ class Table:
             raise self.mistake(key, f"must be a number from {minimum:g} up to 1e15, not {value}")
         return float(value)
 
-    def flag(self, key: str, default: bool) -> bool:
-        return bool(self._get(key, default, (bool,), "true or false"))
-
     def text(self, key: str, default: str | None = None) -> str:
         return str(self._get(key, default, (str,), "text in quotes"))
 
