@@ -31,20 +31,24 @@ def dashboard(options: Options, theme: str | None) -> None:
     """Open the dashboard."""
     has_terminal = sys.stdin and sys.stdin.isatty() and sys.stdout.isatty() and sys.stderr.isatty()
     if has_terminal:
-        _prepare_process(options)
-    from harbour_tui.engine.follower import Follower
-    from harbour_tui.engine.loader import Loader
+        _prepare_process()
+    from harbour_tui.engine.head_start import head_start
     from harbour_tui.settings.times import midnight
 
     query = options.query
+    today = midnight(query.now.astimezone(query.zone).date(), query.zone)
     with options.sources(replay=True) as sources:
-        loader = Loader(sources, options.settings)
+        begun = head_start(sources, options.settings, today) if has_terminal else None
+        from harbour_tui.engine.follower import Follower
+        from harbour_tui.engine.loader import Loader
+
+        loader = Loader(sources, options.settings, begun)
         if not has_terminal:
             raise UserError(
                 "The dashboard needs a terminal. Without one, try `harbour-tui screenshot live` "
                 "or `harbour-tui report usage`."
             )
-        follower = Follower(loader, midnight(query.now.astimezone(query.zone).date(), query.zone))
+        follower = Follower(loader, today)
         follower.begin()
         try:
             from harbour_tui.ui.app import Dashboard
@@ -59,13 +63,8 @@ def dashboard(options: Options, theme: str | None) -> None:
     sys.exit(app.return_code or 0)
 
 
-def _prepare_process(options: Options) -> None:
+def _prepare_process() -> None:
     """Before polars and Textual are imported."""
-    from harbour_tui.engine.workers import start_early
-    from harbour_tui.settings.store_path import default_store_path
-
-    if not options.demo and (options.no_store or not os.path.exists(default_store_path())):
-        start_early()
     # The dashboard's queries are small and frequent: more threads finish them no sooner, and use a third more CPU.
     os.environ.setdefault("POLARS_MAX_THREADS", "1")
     # Milliseconds to tell esc from the start of an arrow key. Textual takes 100.

@@ -12,7 +12,7 @@ from harbour_tui.cli.output import load_and_warn, print_rows, warn
 from harbour_tui.settings.errors import BadUsageError, UserError
 
 if TYPE_CHECKING:
-    from harbour_tui.engine.snapshot import Sources
+    from harbour_tui.engine.sources import Sources
     from harbour_tui.repos.trees import Repo
 
 _GIVE_ONE = "Run this inside a git checkout, or give one with --checkout PATH."

@@ -15,7 +15,7 @@ from harbour_tui.settings.errors import BadUsageError, UserError
 from harbour_tui.settings.query import MEASURES, Measure, Query
 
 if TYPE_CHECKING:
-    from harbour_tui.engine.snapshot import Sources
+    from harbour_tui.engine.sources import Sources
     from harbour_tui.settings.model import Settings
 
 Command = Callable[..., None]
@@ -85,7 +85,7 @@ class Options:
 
     @contextmanager
     def sources(self, replay: bool = False) -> Iterator["Sources"]:
-        from harbour_tui.engine.snapshot import Sources
+        from harbour_tui.engine.sources import Sources
         from harbour_tui.settings.store_path import default_store_path
         from harbour_tui.transcripts.discovery import default_roots
 

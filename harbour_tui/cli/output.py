@@ -12,7 +12,8 @@ from harbour_tui.reports.text import safe
 if TYPE_CHECKING:
     import polars as pl
 
-    from harbour_tui.engine.snapshot import Progress, Snapshot, Sources
+    from harbour_tui.engine.snapshot import Progress, Snapshot
+    from harbour_tui.engine.sources import Sources
 
 _MOST_WARNINGS = 12
 
@@ -33,19 +34,22 @@ def show_progress(doing: str, done: int, total: int) -> None:
 
 
 def load_with_progress(options: Options, sources: "Sources", git: bool) -> "Snapshot":
+    from harbour_tui.engine.head_start import head_start
+
+    begun = head_start(sources, options.settings)
     from harbour_tui.engine.loader import load
 
     def on_progress(progress: "Progress") -> None:
         show_progress("Reading sessions:", progress.done, progress.total)
 
-    return load(sources, options.settings, git=git, on_progress=on_progress)
+    return load(sources, options.settings, git=git, on_progress=on_progress, begun=begun)
 
 
 def load_and_warn(options: Options, sources: "Sources", git: bool) -> "Snapshot":
-    from harbour_tui.analysis.selection import unmatched_filters
-
     query = options.query
     snapshot = load_with_progress(options, sources, git)
+    from harbour_tui.analysis.selection import unmatched_filters  # not before the load, which starts ahead of polars
+
     warnings = snapshot.warnings()
     if len(warnings) > _MOST_WARNINGS:
         warnings[_MOST_WARNINGS:] = [f"And {len(warnings) - _MOST_WARNINGS:,} more warnings."]

@@ -6,15 +6,15 @@ from datetime import datetime
 from functools import partial
 from threading import Event, Lock, Thread, current_thread
 
+from harbour_tui.engine.head_start import reading_order
 from harbour_tui.engine.loader import Loader
-from harbour_tui.engine.pace import Pace, is_huge
+from harbour_tui.engine.pace import Pace
 from harbour_tui.engine.snapshot import Progress, Snapshot
 from harbour_tui.engine.watcher import Watcher
 from harbour_tui.transcripts.discovery import SessionFiles
 
 _SCREEN_STARTS_SECONDS, _FIRST_PAINT_SECONDS = 2, 0.2
 _FIRST_PROGRESS_SECONDS = 1
-_MOST_URGENT = 100  # in a folder that was copied today, every file looks like today's
 _SCAN_SECONDS = 0.3
 _SLOWEST_PROGRESS_SECONDS = 1.5
 _GIT_SECONDS = _SAVE_SECONDS = _LAST_SAVE_SECONDS = 30
@@ -23,7 +23,7 @@ _LAST_GIT_SECONDS = 2
 
 class Follower:
     def __init__(self, loader: Loader, today: datetime) -> None:
-        self._loader, self._today_ns = loader, today.timestamp() * 1e9
+        self._loader, self._today = loader, today
         self._scanned, self._stopped, self._history_changed = Event(), Event(), Event()
         self._heard = Event()
         self._watcher = Watcher(loader.scanner, self._stopped)
@@ -97,13 +97,12 @@ class Follower:
     def _load(self) -> None:
         self._loader.scan()
         self._scanned.set()
-        sessions = self._loader.find()
-        # A huge session that is being written is read here and not in a worker, so as to go on from where it stops.
-        growing = [session for session in sessions if is_huge(session) and session.mtime_ns >= self._today_ns]
-        self._read(sorted((session for session in sessions if session not in growing), key=is_huge), len(sessions))
-        for done, session in enumerate(growing, len(sessions) - len(growing)):
+        sessions, todays, growing = reading_order(self._loader.find(), self._today)
+        total = len(sessions) + len(growing)
+        self._read(sessions, todays, total)
+        for done, session in enumerate(growing, len(sessions)):
             if not self._stopped.is_set():
-                self._publish(Progress(done, len(sessions)))
+                self._publish(Progress(done, total))
                 self._loader.refresh([session])
         if not self._stopped.is_set():
             self._publish()
@@ -111,9 +110,8 @@ class Follower:
             self._git.start()
         self._save()
 
-    def _read(self, sessions: list[SessionFiles], total: int) -> None:
+    def _read(self, sessions: list[SessionFiles], todays: int, total: int) -> None:
         """Shows today's as soon as they are all read, and then the rest, ever less often."""
-        todays = min(_MOST_URGENT, sum(session.mtime_ns >= self._today_ns for session in sessions))
         if sessions:
             self._publish(Progress(0, total))
         started = time.monotonic()

@@ -9,10 +9,12 @@ import polars as pl
 
 from harbour_tui.analysis.census import Census
 from harbour_tui.engine.checkouts import Historian
+from harbour_tui.engine.head_start import HeadStart, reading_order
 from harbour_tui.engine.imports import Imports
 from harbour_tui.engine.retries import Retries
-from harbour_tui.engine.snapshot import Progress, Snapshot, Sources
-from harbour_tui.engine.workers import read_batches, read_session
+from harbour_tui.engine.snapshot import Progress, Snapshot
+from harbour_tui.engine.sources import Sources
+from harbour_tui.engine.workers import Workers, read_session
 from harbour_tui.facts.frames import Frames, among, no_frames
 from harbour_tui.facts.keeping import with_history
 from harbour_tui.facts.ledger import Ledger
@@ -30,17 +32,17 @@ _RELABELLED_AT_ONCE = 250
 
 
 class Loader:
-    def __init__(self, sources: Sources, settings: Settings) -> None:
+    def __init__(self, sources: Sources, settings: Settings, begun: HeadStart | None = None) -> None:
         self.sources, self.settings = sources, settings
         self.store = Store(sources.store) if sources.store else None
         for root in sources.roots if sources.named else ():
             if not os.path.exists(root) and not (self.store and self.store.under([printable(os.path.realpath(root))])):
                 raise UserError(f"{root}: no such file or folder. Give a transcript, or a folder with some below it.")
-        self.scanner = Scanner(sources.roots)
         self.historian = Historian({**settings.checkouts, **sources.checkouts}, search=not sources.demo)
         self.unsaved: set[int] = set()
         self.holds_only_copy = False  # of something unsaved, which has left its transcript
         self._fleets = all_fleets(settings.fleets)
+        self.scanner, self._workers = begun or (Scanner(sources.roots), Workers(self._fleets))
         self._rules = rules_stamp(self._fleets)
         self._ledger = Ledger(settings)
         self._census = Census(self._ledger.frames, settings, self.historian.history)
@@ -68,16 +70,14 @@ class Loader:
         self.refresh_exports()
 
     def find(self) -> list[SessionFiles]:
-        """Takes in what is stored. Returns the scanned sessions left to read, the most recently written first."""
+        """Takes in what is stored. Returns the scanned sessions left to read."""
         sessions = self.scanner.take_changed()
-        if self.store:
-            sessions = self._recall(self.store, sessions)
-        return sorted(sessions, key=lambda session: -session.mtime_ns)
+        return self._recall(self.store, sessions) if self.store else sessions
 
     def read(self, sessions: Sequence[SessionFiles], urgent: int = 0) -> Iterator[int]:
         """Reads many sessions, and yields how many are done. What has been read is shown once `commit` is called."""
         done = 0
-        with closing(read_batches(sessions, self._fleets, urgent)) as batches:
+        with closing(self._workers.read(sessions, urgent)) as batches:
             for batch, columns in batches:
                 self._pending += batch
                 self._loose.append(Frames.from_columns(columns))
@@ -196,12 +196,17 @@ def _has_main(session: SessionFiles) -> bool:
 
 
 def load(
-    sources: Sources, settings: Settings, *, git: bool = True, on_progress: Callable[[Progress], None] | None = None
+    sources: Sources,
+    settings: Settings,
+    *,
+    git: bool = True,
+    on_progress: Callable[[Progress], None] | None = None,
+    begun: HeadStart | None = None,
 ) -> Snapshot:
     """Everything under the sources, once."""
-    loader = Loader(sources, settings)
+    loader = Loader(sources, settings, begun)
     loader.scan()
-    sessions = loader.find()
+    sessions = reading_order(loader.find()).sessions
     for done in loader.read(sessions):
         if on_progress:
             on_progress(Progress(done, len(sessions)))

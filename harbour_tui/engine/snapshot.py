@@ -1,25 +1,15 @@
-"""What the engine is given, and what it publishes."""
+"""What the engine publishes."""
 
 import os
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 
 import polars as pl
 
 from harbour_tui.analysis.census import Census
+from harbour_tui.engine.sources import Sources
 from harbour_tui.facts.frames import among
 from harbour_tui.facts.store import Store
-
-
-@dataclass(frozen=True)
-class Sources:
-    roots: tuple[Path, ...]
-    named: bool = True  # by the user, so that a missing one is a mistake
-    checkouts: Mapping[str, Path] = field(default_factory=dict)
-    demo: bool = False
-    store: Path | None = None  # its folder; None to do without
 
 
 @dataclass(frozen=True)

@@ -9,22 +9,22 @@ from collections.abc import Generator, Iterator, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import redirect_stderr, suppress
+from itertools import islice
 from multiprocessing import get_context, parent_process
-from threading import Thread
+from threading import Thread, active_count
 
 from harbour_tui.facts.reader import SessionReader, printable, sid_of
 from harbour_tui.facts.rows import Columns, FileRow, SessionFacts, to_columns
 from harbour_tui.fleets.fleet import Fleet
 from harbour_tui.transcripts.discovery import SessionFiles
 
-Batch = list[SessionFiles]
+Batch = tuple[SessionFiles, ...]
 
 _BATCH_SESSIONS, _BATCH_BYTES = 32, 24 << 20
 # Below this, starting processes takes longer than the reading they would save.
 _WORTH_A_POOL_BYTES = 48 << 20
-_MOST_WORKERS = 6
+_MOST_WORKERS, _OUT_A_WORKER = 6, 3
 _NO_PROCESSES = (OSError, BrokenProcessPool, NotImplementedError)
-_started_early: list[ProcessPoolExecutor] = []
 
 
 def read_session(reader: SessionReader, session: SessionFiles) -> SessionFacts:
@@ -39,62 +39,66 @@ def read_session(reader: SessionReader, session: SessionFiles) -> SessionFacts:
         return SessionFacts(sid_of(session.path), files)
 
 
-def read_batch(batch: Batch, fleets: Sequence[Fleet]) -> Columns:
+def read_batch(batch: Sequence[SessionFiles], fleets: Sequence[Fleet]) -> Columns:
     return to_columns(read_session(SessionReader(fleets), session) for session in batch)
 
 
-def read_batches(
-    sessions: Sequence[SessionFiles], fleets: Sequence[Fleet], urgent: int = 0
-) -> Generator[tuple[Batch, Columns], None, None]:
-    """In the order given. The `urgent` first are all yielded before any other is begun, which leaves the cores free to
-    show them. Without processes, this one reads."""
-    first = list(_batches(sessions[:urgent], _BATCH_SESSIONS // 4))
-    waiting = deque([*first, *_batches(sessions[urgent:], _BATCH_SESSIONS)])
-    try:
-        if _cores() > 1 and len(waiting) > 1 and sum(session.size for session in sessions) > _WORTH_A_POOL_BYTES:
+class Workers:
+    """The processes live for one `read`."""
+
+    def __init__(self, fleets: Sequence[Fleet]) -> None:
+        self._fleets = fleets
+        self._pool: ProcessPoolExecutor | None = None
+        self._begun: dict[Batch, Future[Columns]] = {}
+
+    def begin(self, sessions: Sequence[SessionFiles], urgent: int = 0) -> None:
+        """Starts on what `read` is expected to be given. If it is given something else, only this work is lost."""
+        batches, first = _batches(sessions, urgent)
+        if workers := _workers_for(batches):
             with suppress(*_NO_PROCESSES):
-                yield from _in_pool(waiting, fleets, min(_cores(), len(waiting)), len(first))
-    finally:
-        while _started_early:
-            _started_early.pop().shutdown(wait=False)
-    for batch in waiting:
-        yield batch, read_batch(batch, fleets)
+                self._hand_out(batches, workers, first)
+
+    def read(self, sessions: Sequence[SessionFiles], urgent: int = 0) -> Generator[tuple[Batch, Columns], None, None]:
+        """In the order given. The `urgent` first are all yielded before any other is begun, which leaves the cores free
+        to show them. Without processes, this one reads."""
+        waiting, first = _batches(sessions, urgent)
+        workers = _workers_for(waiting)
+        try:
+            with suppress(*_NO_PROCESSES):
+                while workers and waiting:
+                    self._hand_out(waiting, workers, first)
+                    columns = self._begun.pop(waiting[0]).result()
+                    first -= 1
+                    yield waiting.popleft(), columns
+        finally:
+            if self._pool:
+                self._pool.shutdown(wait=False, cancel_futures=True)
+            self._pool, self._begun = None, {}
+        for batch in waiting:
+            yield batch, read_batch(batch, self._fleets)
+
+    def _hand_out(self, waiting: deque[Batch], workers: int, urgent: int) -> None:
+        """Only a few batches are out at once, so that results do not pile up in memory."""
+        self._pool = self._pool or _new_pool(workers)
+        for batch in islice(waiting, min(_OUT_A_WORKER * workers, urgent if urgent > 0 else len(waiting))):
+            if batch not in self._begun:
+                self._begun[batch] = self._pool.submit(read_batch, batch, self._fleets)
 
 
-def start_early() -> None:
-    """For a caller that expects much to read, and has imports of its own to do while the workers do theirs."""
-    if _cores() > 1:
-        with suppress(*_NO_PROCESSES):
-            _started_early.append(pool := _new_pool(_cores()))
-            for _ in range(_cores()):
-                pool.submit(int)  # a process is only started for a task
-
-
-def _cores() -> int:
-    return min(_MOST_WORKERS, len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)
+def _workers_for(batches: deque[Batch]) -> int:
+    """0 if this process had better read them itself."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    workers = min(_MOST_WORKERS, cores, len(batches))
+    size = sum(session.size for batch in batches for session in batch)
+    return workers if workers > 1 and size > _WORTH_A_POOL_BYTES else 0
 
 
 def _new_pool(workers: int) -> ProcessPoolExecutor:
-    # Textual's stand-in for stderr has no file descriptor, which spawning needs. A fork would hang in polars' locks.
+    # A fork has nothing to import again, but would hang in the locks of polars or of any other thread.
+    can_fork = sys.platform == "linux" and "polars" not in sys.modules and active_count() == 1
+    # Textual's stand-in for stderr has no file descriptor, which spawning needs.
     with redirect_stderr(sys.__stderr__):
-        return ProcessPoolExecutor(workers, get_context("spawn"), _start_worker)
-
-
-def _in_pool(
-    waiting: deque[Batch], fleets: Sequence[Fleet], workers: int, urgent: int
-) -> Iterator[tuple[Batch, Columns]]:
-    running: deque[Future[Columns]] = deque()
-    pool = _started_early.pop() if _started_early else _new_pool(workers)
-    try:
-        while waiting:
-            # Only a few batches are out at once, so that results do not pile up in memory.
-            while len(running) < min(2 * workers, urgent if urgent > 0 else len(waiting)):
-                running.append(pool.submit(read_batch, waiting[len(running)], fleets))
-            columns = running.popleft().result()
-            urgent -= 1
-            yield waiting.popleft(), columns
-    finally:
-        pool.shutdown(wait=False, cancel_futures=True)
+        return ProcessPoolExecutor(workers, get_context("fork" if can_fork else "spawn"), _start_worker)
 
 
 def _start_worker() -> None:
@@ -111,14 +115,16 @@ def _end_with_parent() -> None:
         os._exit(1)
 
 
-def _batches(sessions: Sequence[SessionFiles], most: int) -> Iterator[Batch]:
-    batch: Batch = []
-    size = 0
-    for session in sessions:
-        batch.append(session)
+def _batches(sessions: Sequence[SessionFiles], urgent: int) -> tuple[deque[Batch], int]:
+    """The batches, and how many of them are urgent."""
+    first = list(_in_batches(sessions[:urgent], _BATCH_SESSIONS // 4))
+    return deque([*first, *_in_batches(sessions[urgent:], _BATCH_SESSIONS)]), len(first)
+
+
+def _in_batches(sessions: Sequence[SessionFiles], most: int) -> Iterator[Batch]:
+    start = size = 0
+    for end, session in enumerate(sessions, 1):
         size += session.size
-        if len(batch) >= most or size >= _BATCH_BYTES:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
+        if end - start >= most or size >= _BATCH_BYTES or end == len(sessions):
+            yield tuple(sessions[start:end])
+            start, size = end, 0

@@ -112,11 +112,14 @@ class Scanner:
         return path
 
     def take_changed(self) -> list[SessionFiles]:
-        """The sessions whose files changed since the last call. One that has gone has no files."""
-        changed, self._changed = self._changed, set()
+        changed, self._changed = self.changed(), set()
+        return changed
+
+    def changed(self) -> list[SessionFiles]:
+        """The sessions whose files changed since they were last taken. One that has gone has no files."""
         return [
             SessionFiles(main, tuple(self.files[path] for path in sorted(self._members.get(main, ()), key=_main_first)))
-            for main in sorted(changed)
+            for main in sorted(self._changed)
         ]
 
     def _list(self, folder: str, mtime_ns: int) -> list[str]:

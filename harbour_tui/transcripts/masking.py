@@ -8,9 +8,10 @@ _START = r"(?:(?<![\w-])|(?<=\\[nt]))"  # of a word, also in text that is still 
 _SET_TO = r"""\\?["']?(?:=|: ?| = )"""
 _NO_PLACEHOLDER = r"(?![$<{•])"
 # Any secret below holds one of these, in lower case. Most text has none, and that is far cheaper to rule out.
+# A search stops at each of its first letters, so a hint starts at a rare one and looks behind for the rest.
 _HINT = re.compile(
-    r"-(?:----|u)|@|a(?:iza|[ks]ia|uthorization)|bearer|eyj|g(?:h[pousr]_|ithub_pat|lpat)|hf_|k(?:-|_live|_test|ey)"
-    r"|lin_api|npm_|p(?:assw|ypi)|secret|token|xox"
+    r"@|-(?:----|u)|_(?:(?<=gh[pousr]_)|(?<=hf_)|(?<=npm_)|pat_|api_)|k(?:-|_live|_test|ey|en(?<=token)|ia)|j(?<=eyj)"
+    r"|w(?<=passw)|xox|y(?<=py)pi|za(?:(?<=aiza)|tion(?<=authorization))|bearer|glpat"
 )
 # Each pattern has words, one of which any match holds. Its first group is kept.
 # Every search ahead is bounded, so that time grows no faster than the text.
@@ -36,7 +37,9 @@ _HINTED = [(hint, re.compile(pattern)) for pattern, hints in _SECRETS.items() fo
 
 def mask(text: str) -> str:
     lowered = text.lower()
-    for hint, pattern in _HINTED if _HINT.search(lowered) else ():
+    if not _HINT.search(lowered) and "secret" not in lowered and "asia" not in lowered:
+        return text
+    for hint, pattern in _HINTED:
         if hint in lowered and pattern.search(text):
             text = pattern.sub(rf"\1{MASK}", text)
     return text

@@ -10,7 +10,8 @@ import polars as pl
 
 from harbour_tui.analysis.census import Census
 from harbour_tui.analysis.selection import pick_turns, unmatched_filters
-from harbour_tui.engine.snapshot import Snapshot, Sources
+from harbour_tui.engine.snapshot import Snapshot
+from harbour_tui.engine.sources import Sources
 from harbour_tui.fleets.schema import PLAIN
 from harbour_tui.settings.query import MEASURES, Measure, Query
 from harbour_tui.settings.times import midnight

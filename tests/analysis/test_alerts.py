@@ -6,7 +6,7 @@ import pytest
 from harbour_tui.analysis.alerts import alerts
 from harbour_tui.engine.demo import samples_folder
 from harbour_tui.engine.loader import load
-from harbour_tui.engine.snapshot import Sources
+from harbour_tui.engine.sources import Sources
 from harbour_tui.reports.alerts import describe
 from harbour_tui.settings.model import AlertLimits, Budgets, Settings
 from harbour_tui.settings.query import Query

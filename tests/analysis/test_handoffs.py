@@ -7,7 +7,7 @@ import pytest
 
 from harbour_tui.analysis.agents import agents, life
 from harbour_tui.engine.loader import load
-from harbour_tui.engine.snapshot import Sources
+from harbour_tui.engine.sources import Sources
 from harbour_tui.settings.model import Settings
 from harbour_tui.settings.query import Query
 from tests.gas_city import agent, polecat

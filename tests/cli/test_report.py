@@ -14,7 +14,7 @@ from rich.cells import cell_len
 from harbour_tui.cli.main import cli as commands
 from harbour_tui.engine.demo import samples_folder
 from harbour_tui.engine.loader import load
-from harbour_tui.engine.snapshot import Sources
+from harbour_tui.engine.sources import Sources
 from harbour_tui.fleets.vocabulary import BLOCKS, CLASSES, PHASES, QUESTIONS
 from harbour_tui.reports.catalogue import REPORTS
 from harbour_tui.settings.model import Settings

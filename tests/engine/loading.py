@@ -8,7 +8,7 @@ from functools import partial
 import pytest
 
 from harbour_tui.engine.loader import load
-from harbour_tui.engine.snapshot import Sources
+from harbour_tui.engine.sources import Sources
 from harbour_tui.settings.file import load_settings
 from tests.transcript import Transcript
 

@@ -14,7 +14,7 @@ import watchfiles
 from harbour_tui.engine import loader, pace, watcher
 from harbour_tui.engine.follower import Follower
 from harbour_tui.engine.loader import Loader
-from harbour_tui.engine.snapshot import Sources
+from harbour_tui.engine.sources import Sources
 from harbour_tui.settings.file import load_settings
 from tests.engine.loading import contents, keep_lines, loaded, session, spent
 

@@ -12,7 +12,7 @@ import polars as pl
 import pytest
 
 from harbour_tui.engine.loader import Loader
-from harbour_tui.engine.snapshot import Sources
+from harbour_tui.engine.sources import Sources
 from harbour_tui.facts import store as store_module
 from harbour_tui.facts.segments import segment_names
 from harbour_tui.facts.store import Store

@@ -8,7 +8,7 @@ import pytest
 
 from harbour_tui.analysis.repeats import verdict, with_overlap
 from harbour_tui.engine.loader import load
-from harbour_tui.engine.snapshot import Sources
+from harbour_tui.engine.sources import Sources
 from harbour_tui.settings.model import Settings
 from tests.transcript import PROXY, START, Harbour
 

@@ -16,7 +16,7 @@ import polars as pl
 from harbour_tui.analysis.compare import estimated_figures
 from harbour_tui.analysis.sides import Side, measured_sessions
 from harbour_tui.engine.loader import load
-from harbour_tui.engine.snapshot import Sources
+from harbour_tui.engine.sources import Sources
 from harbour_tui.settings.model import Settings
 from harbour_tui.settings.query import Query
 

@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 
 from harbour_tui.engine.follower import Follower
 from harbour_tui.engine.loader import Loader, load
-from harbour_tui.engine.snapshot import Sources
+from harbour_tui.engine.sources import Sources
 from harbour_tui.settings.model import Settings
 from harbour_tui.settings.query import Query
 from harbour_tui.ui.app import Dashboard, SnapshotPublished

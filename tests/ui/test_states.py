@@ -6,7 +6,8 @@ from datetime import timedelta
 import pytest
 
 from harbour_tui.engine.loader import load
-from harbour_tui.engine.snapshot import Progress, Sources
+from harbour_tui.engine.snapshot import Progress
+from harbour_tui.engine.sources import Sources
 from harbour_tui.settings.model import Settings
 from harbour_tui.ui.app import ReadingFailed
 from harbour_tui.ui.view import Controls

@@ -5,7 +5,8 @@ from datetime import datetime
 from pathlib import Path
 from traceback import extract_tb
 
-from harbour_tui.engine.snapshot import Progress, Sources
+from harbour_tui.engine.snapshot import Progress
+from harbour_tui.engine.sources import Sources
 from harbour_tui.reports.text import counted, safe
 from harbour_tui.settings.errors import UserError
 from harbour_tui.transcripts.masking import masked_start
