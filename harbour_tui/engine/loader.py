@@ -15,6 +15,7 @@ from harbour_tui.engine.retries import Retries
 from harbour_tui.engine.snapshot import Progress, Snapshot
 from harbour_tui.engine.sources import Sources
 from harbour_tui.engine.workers import Workers, read_session
+from harbour_tui.facts.columns import Packed
 from harbour_tui.facts.frames import Frames, among, no_frames
 from harbour_tui.facts.keeping import with_history
 from harbour_tui.facts.ledger import Ledger
@@ -27,7 +28,7 @@ from harbour_tui.settings.model import Settings
 from harbour_tui.transcripts.discovery import Scanner, SessionFiles, agent_of
 
 _READERS_KEPT = 64
-_BATCHES_GATHERED = 12  # all at once, the whole would be in memory twice
+_SESSIONS_GATHERED = 350  # all at once, the whole would be in memory twice
 _RELABELLED_AT_ONCE = 250
 
 
@@ -50,7 +51,7 @@ class Loader:
         self._readers: dict[str, SessionReader] = {}
         self._pending: list[SessionFiles] = []
         self._gathered: list[Frames] = []
-        self._loose: list[Frames] = []
+        self._loose: list[Packed] = []
 
     @property
     def notices(self) -> tuple[str, ...]:
@@ -78,10 +79,10 @@ class Loader:
         """Reads many sessions, and yields how many are done. What has been read is shown once `commit` is called."""
         done = 0
         with closing(self._workers.read(sessions, urgent)) as batches:
-            for batch, columns in batches:
+            for batch, packed in batches:
                 self._pending += batch
-                self._loose.append(Frames.from_columns(columns))
-                if len(self._loose) == _BATCHES_GATHERED:
+                self._loose += packed
+                if len(self._loose) >= _SESSIONS_GATHERED:
                     self._gather()
                 done += len(batch)
                 yield done
@@ -133,7 +134,7 @@ class Loader:
 
     def _gather(self) -> None:
         if self._loose:
-            self._gathered.append(Frames.gather(self._loose))
+            self._gathered.append(Frames.from_packed(self._loose))
             self._loose = []
 
     def _recall(self, store: Store, sessions: list[SessionFiles]) -> list[SessionFiles]:

@@ -13,8 +13,9 @@ from itertools import islice
 from multiprocessing import get_context, parent_process
 from threading import Thread, active_count
 
+from harbour_tui.facts.columns import Packed, pack
 from harbour_tui.facts.reader import SessionReader, printable, sid_of
-from harbour_tui.facts.rows import Columns, FileRow, SessionFacts, to_columns
+from harbour_tui.facts.rows import FileRow, SessionFacts
 from harbour_tui.fleets.fleet import Fleet
 from harbour_tui.transcripts.discovery import SessionFiles
 
@@ -39,8 +40,9 @@ def read_session(reader: SessionReader, session: SessionFiles) -> SessionFacts:
         return SessionFacts(sid_of(session.path), files)
 
 
-def read_batch(batch: Sequence[SessionFiles], fleets: Sequence[Fleet]) -> Columns:
-    return to_columns(read_session(SessionReader(fleets), session) for session in batch)
+def read_batch(batch: Sequence[SessionFiles], fleets: Sequence[Fleet]) -> list[Packed]:
+    """Each session is packed while its objects are still in the processor's cache."""
+    return [pack(read_session(SessionReader(fleets), session)) for session in batch]
 
 
 class Workers:
@@ -49,7 +51,7 @@ class Workers:
     def __init__(self, fleets: Sequence[Fleet]) -> None:
         self._fleets = fleets
         self._pool: ProcessPoolExecutor | None = None
-        self._begun: dict[Batch, Future[Columns]] = {}
+        self._begun: dict[Batch, Future[list[Packed]]] = {}
 
     def begin(self, sessions: Sequence[SessionFiles], urgent: int = 0) -> None:
         """Starts on what `read` is expected to be given. If it is given something else, only this work is lost."""
@@ -58,7 +60,9 @@ class Workers:
             with suppress(*_NO_PROCESSES):
                 self._hand_out(batches, workers, first)
 
-    def read(self, sessions: Sequence[SessionFiles], urgent: int = 0) -> Generator[tuple[Batch, Columns], None, None]:
+    def read(
+        self, sessions: Sequence[SessionFiles], urgent: int = 0
+    ) -> Generator[tuple[Batch, list[Packed]], None, None]:
         """In the order given. The `urgent` first are all yielded before any other is begun, which leaves the cores free
         to show them. Without processes, this one reads."""
         waiting, first = _batches(sessions, urgent)
@@ -67,9 +71,9 @@ class Workers:
             with suppress(*_NO_PROCESSES):
                 while workers and waiting:
                     self._hand_out(waiting, workers, first)
-                    columns = self._begun.pop(waiting[0]).result()
+                    packed = self._begun.pop(waiting[0]).result()
                     first -= 1
-                    yield waiting.popleft(), columns
+                    yield waiting.popleft(), packed
         finally:
             if self._pool:
                 self._pool.shutdown(wait=False, cancel_futures=True)

@@ -1,13 +1,15 @@
 """The frames, and the way between them and rows."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass, fields
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, fields, replace
 from functools import cache
+from itertools import chain
 from typing import Any
 
 import polars as pl
 
-from harbour_tui.facts.rows import FIELDS, ROW_TYPES, Columns, SessionFacts, Time, to_columns
+from harbour_tui.facts.columns import SEPARATOR, Packed, to_columns
+from harbour_tui.facts.rows import FIELDS, ROW_TYPES, SessionFacts, Time
 
 # Our frames are in memory already, and starting the streaming engine costs more than most of our queries do.
 pl.Config.set_engine_affinity("in-memory")
@@ -39,12 +41,23 @@ class Frames:
     blocks: pl.DataFrame
 
     @staticmethod
-    def from_columns(columns: Columns) -> "Frames":
-        return Frames(**{table: _frame(columns[table], schema) for table, schema in SCHEMAS.items()})
+    def from_facts(sessions: Iterable[SessionFacts]) -> "Frames":
+        return Frames._built(_series, to_columns(sessions))
 
     @staticmethod
-    def from_facts(sessions: Iterable[SessionFacts]) -> "Frames":
-        return Frames.from_columns(to_columns(sessions))
+    def from_packed(sessions: Sequence[Packed]) -> "Frames":
+        held = {table: [packed[table] for packed in sessions if table in packed] for table in SCHEMAS}
+        return Frames._built(
+            _unpacked, {table: zip(*columns, strict=True) for table, columns in held.items() if columns}
+        )
+
+    @staticmethod
+    def _built(series: Callable[[str, Any, pl.DataType], pl.Series], columns: Mapping[str, Iterable[Any]]) -> "Frames":
+        tables = {
+            table: pl.DataFrame(list(map(series, SCHEMAS[table].names(), values, SCHEMAS[table].dtypes())))
+            for table, values in columns.items()
+        }
+        return replace(no_frames(), **tables)
 
     @staticmethod
     def concat(parts: Sequence["Frames"]) -> "Frames":
@@ -89,7 +102,7 @@ class Frames:
 
 @cache
 def no_frames() -> Frames:
-    return Frames.from_facts([])
+    return Frames(**{table: schema.to_frame() for table, schema in SCHEMAS.items()})
 
 
 def among(values: Collection[Any] | pl.Series, column: str = "sid") -> pl.Expr:
@@ -100,12 +113,16 @@ def among(values: Collection[Any] | pl.Series, column: str = "sid") -> pl.Expr:
     return pl.col(column).is_in(series.implode())
 
 
-def _frame(columns: dict[str, list[Any]], schema: pl.Schema) -> pl.DataFrame:
-    return pl.DataFrame(
-        [
-            pl.Series(name, columns[name], pl.Int64).cast(TIME)
-            if dtype == TIME
-            else pl.Series(name, columns[name], dtype)
-            for name, dtype in schema.items()
-        ]
-    )
+def _series(name: str, values: list[Any], dtype: pl.DataType) -> pl.Series:
+    return pl.Series(name, values, pl.Int64).cast(TIME) if dtype == TIME else pl.Series(name, values, dtype)
+
+
+def _unpacked(name: str, pieces: Sequence[Any], dtype: pl.DataType) -> pl.Series:
+    if list in map(type, pieces):
+        lists = (piece if type(piece) is list else piece.decode().split(SEPARATOR) for piece in pieces)
+        return _series(name, list(chain.from_iterable(lists)), dtype)
+    if dtype == pl.String:
+        return pl.Series(name, pieces).cast(pl.String).str.split(SEPARATOR).explode()
+    integers = b"".join(pieces)
+    in_one_row = pl.Series(name, [integers]).bin.reinterpret(dtype=pl.Array(pl.Int64, len(integers) // 8))
+    return in_one_row.explode().cast(dtype)

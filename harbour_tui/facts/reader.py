@@ -106,8 +106,10 @@ class SessionReader:
                 or (prompt and first_match(markers.prompt, prompt))
                 or (hook and first_match(markers.hook, hook))
             ):
-                self._rank = rank
-                raise _OtherFleet
+                self._rank, self._fleet = rank, fleet
+                if self._tracker:  # else nothing has been labelled yet
+                    raise _OtherFleet
+                return
 
     def _facts(self, session: SessionFiles) -> SessionFacts:
         facts = SessionFacts(sid_of(session.path), list(self._file_rows(session)))

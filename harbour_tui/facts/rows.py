@@ -4,7 +4,6 @@ In each class, any fields after the blank line are labels that `settle` works ou
 A `position` orders rows within a session (see `Line`), and `active` is active time so far, in microseconds.
 """
 
-from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, fields, replace
 from typing import Annotated, Any
 
@@ -200,26 +199,3 @@ ROW_TYPES: dict[str, Any] = {
     "blocks": BlockRow,
 }
 FIELDS = {table: tuple(column.name for column in fields(row)) for table, row in ROW_TYPES.items()}
-
-# By table, then by column. Far cheaper than rows to send between processes and to make frames of.
-Columns = dict[str, dict[str, list[Any]]]
-
-
-def _gatherer(names: tuple[str, ...]) -> Callable[..., None]:
-    """Adds rows to columns. Compiled, as a dataclass's own methods are, since naming each field beats `getattr`."""
-    steps = "; ".join(f"{name}.append(row.{name})" for name in names)
-    source = f"def gather(rows, own, sid, {', '.join(names)}):\n for row in rows: sid.append(own); {steps}"
-    made: dict[str, Callable[..., None]] = {}
-    exec(source, made)
-    return made["gather"]
-
-
-_GATHERERS = {table: _gatherer(names) for table, names in FIELDS.items()}
-
-
-def to_columns(sessions: Iterable[SessionFacts]) -> Columns:
-    columns: Columns = {table: {name: [] for name in ("sid", *names)} for table, names in FIELDS.items()}
-    for facts in sessions:
-        for table, gathered in columns.items():
-            _GATHERERS[table](getattr(facts, table), facts.sid, *gathered.values())
-    return columns

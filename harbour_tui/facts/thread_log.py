@@ -3,7 +3,6 @@
 import posixpath
 import re
 from copy import copy
-from functools import cache
 from sys import intern
 
 from harbour_tui.facts.rows import EXIT_ITEM, BlockRow, CallRow, TouchRow, TurnRow
@@ -221,11 +220,6 @@ def touch_rows(call: CallRow, label: CallLabel) -> list[TouchRow]:
     ]
 
 
-@cache
-def _spelled(names: frozenset[str]) -> str:
-    return " ".join(sorted(names))
-
-
 def call_row(use: ToolUse, label: CallLabel) -> CallRow:
     line = use.line
     return CallRow(
@@ -241,8 +235,8 @@ def call_row(use: ToolUse, label: CallLabel) -> CallRow:
         line.cwd,
         label.summary,
         label.call_class,
-        _spelled(frozenset(label.acts)),
-        _spelled(frozenset(label.questions)),
+        " ".join(sorted(label.acts)),
+        " ".join(sorted(label.questions)) if label.questions else "",
         label.block,
         intern(_CALLS_WITH_NO_SUBJECT.get(label.call_class, label.item)),
     )

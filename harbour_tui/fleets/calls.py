@@ -34,6 +34,7 @@ _LEADING_CD = re.compile(r"""\s*cd +(?:"[^"]*"|'[^']*'|\S+) *(?:&&|;|\n)\s*""")
 # Long quoted text is a payload: a comment, a script or a file's contents.
 _QUOTED = re.compile(r"""'[^']*'?|"[^"\\]*(?:\\.[^"\\]*)*"?""", re.DOTALL)
 _LONGEST_QUOTE = 120
+_MOST_REMEMBERED, _LONGEST_REMEMBERED = 4096, 200
 
 
 @dataclass(slots=True)
@@ -61,12 +62,38 @@ class CallLabel:
     problem: str | None = None
 
 
+# By command and fleet. Agents run the same few commands, like `git status`, in every session.
+_same_anywhere: dict[tuple[str, str], CallLabel] = {}
+
+
 def label_call(tool: str, given: dict[str, Any], cwd: str, fleet: Fleet, checkouts: Checkouts) -> CallLabel:
-    label, cwd = CallLabel(set(), set(), []), folder(cwd)
-    if tool == "Bash":
-        deeds = _shell_deeds(text(given.get("command")), cwd, fleet, label)
-    else:
-        deeds = [_tool_deed(tool, given, cwd, fleet, checkouts, label)]
+    """The label may be shared with other calls, so it is not to be changed."""
+    cwd = folder(cwd)
+    if tool != "Bash":
+        label = CallLabel(set(), set(), [])
+        return _with_deeds(label, [_tool_deed(tool, given, cwd, fleet, checkouts, label)], checkouts)
+    command = text(given.get("command"))
+    if (known := _same_anywhere.get((command, fleet.source))) and cwd not in command:
+        return known
+    label = CallLabel(set(), set(), [])
+    deeds = _shell_deeds(command, cwd, fleet, label)
+    _with_deeds(label, deeds, checkouts)
+    if len(command) <= _LONGEST_REMEMBERED and not label.problem and _is_same_anywhere(command, cwd, deeds):
+        if len(_same_anywhere) >= _MOST_REMEMBERED:
+            _same_anywhere.clear()
+        _same_anywhere[command, fleet.source] = label
+    return label
+
+
+def _is_same_anywhere(command: str, cwd: str, deeds: list[Deed]) -> bool:
+    """Whether its label owes nothing to the folder or the repo that it ran in."""
+    for deed in deeds:
+        if deed.files_read or deed.files_edited or (deed.thing_read and deed.thing_read[1].isdecimal()):
+            return False
+    return cwd not in command and "PWD" not in command and "pwd" not in command
+
+
+def _with_deeds(label: CallLabel, deeds: list[Deed], checkouts: Checkouts) -> CallLabel:
     lead: Deed | None = None
     first_file: tuple[str, str] | None = None
     for deed in deeds:

@@ -51,15 +51,15 @@ def files_shown(command: SimpleCommand, paths: list[str]) -> tuple[str, ...]:
         last = last.sink
     if command.captured or last.output_file or command.output_file:
         return ()
-    named = [name for path in paths if "*" not in path and "?" not in path for name in _alternatives(path)]
-    return tuple([resolve(name, command.cwd) for name in named])
-
-
-def _alternatives(path: str) -> list[str]:
-    """`lib/{a,b}.js` is two files."""
-    if "{" in path and (braces := _BRACES.fullmatch(path)):
-        return [braces[1] + choice + braces[3] for choice in braces[2].split(",")]
-    return [path]
+    files = []
+    for path in paths:
+        if "*" in path or "?" in path:
+            continue
+        if "{" in path and (braces := _BRACES.fullmatch(path)):  # `lib/{a,b}.js` is two files
+            files += [resolve(braces[1] + choice + braces[3], command.cwd) for choice in braces[2].split(",")]
+        else:
+            files.append(resolve(path, command.cwd))
+    return tuple(files)
 
 
 def lines_shown(command: SimpleCommand) -> LineRange:

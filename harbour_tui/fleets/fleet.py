@@ -10,7 +10,7 @@ from harbour_tui.fleets.paths import CheckoutRule
 Patterns = tuple[re.Pattern[str], ...]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Markers:
     """Patterns for each place where a session can show something about itself."""
 
@@ -27,7 +27,7 @@ def first_match(patterns: Sequence[re.Pattern[str]], text: str) -> re.Match[str]
     return None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Rule:
     """What a command, request or tool that matches `pattern` does."""
 
@@ -50,7 +50,7 @@ class Rule:
         return deed
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class ResultRule:
     """An event whose ticket only the result names, as when a command claims whatever is next."""
 
@@ -59,7 +59,7 @@ class ResultRule:
     event: str
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Fleet:
     name: str
     recognise: Markers

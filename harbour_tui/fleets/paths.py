@@ -62,7 +62,7 @@ def file_kind(path: str) -> str:
     return "data" if is_data and posixpath.basename(path) != "package.json" else "code"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class CheckoutRule:
     """`pattern` matches up to a checkout's top. The repo is its `repo` group, else `repo`, else the last one used."""
 

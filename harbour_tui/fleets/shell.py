@@ -8,7 +8,7 @@ from tree_sitter import Node
 
 from harbour_tui.fleets.heredocs import PLACEHOLDER, cut_heredocs
 from harbour_tui.fleets.paths import LONGEST_PATH, UNKNOWN, resolve
-from harbour_tui.fleets.plain_commands import plain_commands
+from harbour_tui.fleets.plain_commands import leading_assignment, plain_commands
 from harbour_tui.fleets.syntax import statements
 
 MAX_WITH_HEREDOCS = 2_000_000
@@ -63,9 +63,12 @@ def parse_command(command: str, cwd: str) -> list[SimpleCommand]:
         raise ValueError(f"a shell command longer than {MAX_WITH_HEREDOCS:,} characters with its heredocs")
     walk = _Walk(cwd)
     plain = plain_commands(command, walk.expand)
-    if plain and not any(words[0] in _WRAPPERS for words, _ in plain):
-        walk.plain(plain)
-    else:
+    if not plain and (assigned := leading_assignment(command, walk.expand)):
+        name, value, rest = assigned
+        walk.variables[name] = value[:_LONGEST_VALUE]
+        plain = plain_commands(rest, walk.expand)
+    if not (plain and walk.plain(plain)):
+        walk = _Walk(cwd)
         walk.script(command)
     return walk.commands
 
@@ -91,10 +94,15 @@ class _Walk:
             self.visit(node)
         self.written = outer
 
-    def plain(self, commands: list[tuple[list[str], bool]]) -> None:
+    def plain(self, commands: list[tuple[list[str], bool]]) -> bool:
+        """False, with nothing done, if one of them runs another."""
+        for words, _ in commands:
+            if words[0] in _WRAPPERS:
+                return False
         for words, pipes in commands[: _MOST_COMMANDS + 1]:
             self.run(words, (), self.source)
             self.source = self.commands[-1] if pipes and self.commands else None
+        return True
 
     def text(self, node: Node) -> str:
         return self.written[node.start_byte : node.end_byte].decode("utf-8", "replace")

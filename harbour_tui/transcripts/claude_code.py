@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain
-from sys import intern
+from operator import itemgetter
 from typing import Any
 
 import orjson
@@ -25,11 +25,14 @@ from harbour_tui.transcripts.records import (
     ToolResult,
     ToolUse,
 )
-from harbour_tui.transcripts.values import content_text, count, microseconds, text, without_base64
+from harbour_tui.transcripts.values import MOST_TOKENS, content_text, count, microseconds, text, without_base64
 
 _LONGEST_ACTIVE_GAP = 120_000_000
 _MOST_TYPES = 40
-_BATCH_BYTES = 1 << 20
+_FIRST_BATCH_BYTES, _BATCH_BYTES = 1 << 14, 2 << 20
+_PLACE_FIELDS = ("cwd", "gitBranch", "sessionId", "isSidechain")
+_COUNT_FIELDS = ("input_tokens", "output_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
+_PLACE, _COUNTS = itemgetter(*_PLACE_FIELDS), itemgetter(*_COUNT_FIELDS)
 SYNTHETIC = "<synthetic>"  # the model of a message that Claude Code made up itself, such as an error
 # Best first: a name that the person chose beats one that a model made up.
 _TITLES = {"custom-title": "customTitle", "agent-name": "agentName", "ai-title": "aiTitle"}
@@ -49,7 +52,8 @@ class TranscriptFile:
         self._titles: dict[str, str] = {}
         self._summaries: dict[str, str] = {}
         self._at = self._position = 0
-        self._cwd = ""
+        self._cwd = self._branch = self._thread = ""
+        self._place: tuple[Any, ...] | None = None
         self._sidechains: dict[str, str] = {}
         self._scheduled = False
         self._last_response: tuple[Any, ...] = ()
@@ -65,14 +69,14 @@ class TranscriptFile:
     def batches(self) -> Iterator[list[Record]]:
         """The records of the lines added since the last call. This loop sets the speed of a cold start.
 
-        The first batches are small, since a reader may want to start again once it has seen how the file opens.
+        The first batch is small, since a reader may want to start again once it has seen how the file opens.
         """
         batch: list[Record] = []
-        due = 0
+        due = _FIRST_BATCH_BYTES
         for offset, entry in self.reader.read():
             if offset > due and batch:
                 yield batch
-                batch, due = [], offset + min(8 * offset, _BATCH_BYTES)
+                batch, due = [], offset + _BATCH_BYTES
             if "timestamp" in entry and (at := microseconds(entry["timestamp"])):
                 if 0 < (gap := at - self._at) <= _LONGEST_ACTIVE_GAP:
                     self.active += gap
@@ -102,21 +106,30 @@ class TranscriptFile:
             yield batch
 
     def _line(self, entry: dict[str, Any], offset: int) -> Line:
-        at, key, cwd, branch = self._at, entry.get("uuid"), entry.get("cwd"), entry.get("gitBranch")
+        at = self._at
         position = self._position = at if at > self._position else self._position + 1
-        if cwd != self._cwd and type(cwd) is str:
-            self._cwd, self.first_cwd = cwd, self.first_cwd or cwd
-        if (session := entry.get("sessionId")) != self.session_id:
-            self.session_id = text(session) or self.session_id
-        if not self.version:
-            self.version = text(entry.get("version"))
+        try:
+            key, moved = entry["uuid"], _PLACE(entry) != self._place
+        except KeyError:
+            key, moved = entry.get("uuid"), True
+        if moved:
+            self._note_place(entry)
         if type(key) is not str or not key:
             key = f"{self.session_id}@{position}"
-        if key in self._summaries:
+        if self._summaries and key in self._summaries:
             self._titles["summary"] = self._summaries[key]
-        thread = self.agent or (self._sidechain(entry) if entry.get("isSidechain") else MAIN_THREAD)
-        branch = branch if type(branch) is str else ""
-        return Line(key, thread, position, at, self.active, offset, self._cwd, branch, self.reader.lines)
+        return Line(key, self._thread, position, at, self.active, offset, self._cwd, self._branch, self.reader.lines)
+
+    def _note_place(self, entry: dict[str, Any]) -> None:
+        cwd, branch, session, is_sidechain = place = tuple(map(entry.get, _PLACE_FIELDS))
+        if type(cwd) is str:
+            self._cwd, self.first_cwd = cwd, self.first_cwd or cwd
+        self._branch, self.session_id = text(branch), text(session) or self.session_id
+        self.version = self.version or text(entry.get("version"))
+        inline = is_sidechain and not self.agent
+        self._thread = self._sidechain(entry) if inline else self.agent or MAIN_THREAD
+        # Until one of the fields changes, the next lines have nothing to add.
+        self._place = place if self.version and not inline else None
 
     def _sidechain(self, entry: dict[str, Any]) -> str:
         """Version 1.0 wrote subagents inline, where only the chain of parents tells one from another."""
@@ -136,7 +149,8 @@ class TranscriptFile:
     def _assistant(self, entry: dict[str, Any], offset: int) -> list[Record]:
         message = entry["message"]
         model, usage, content = message.get("model"), message.get("usage"), message.get("content")
-        self.is_transcript = self.is_transcript or usage is not None or "sessionId" in entry
+        if not self.is_transcript:
+            self.is_transcript = usage is not None or "sessionId" in entry
         if model == SYNTHETIC:
             self.passed_over[SYNTHETIC] += 1
             return []
@@ -216,19 +230,17 @@ def _advisors(response: Response, steps: list[Any]) -> Iterator[Response]:
 
 
 def _response(line: Line, key: str, model: Any, usage: dict[str, Any], finished: bool) -> Response:
-    written, long = count(usage.get("cache_creation_input_tokens")), 0
-    if split := usage.get("cache_creation"):
-        long = count(split.get("ephemeral_1h_input_tokens"))
-        written = written or long + count(split.get("ephemeral_5m_input_tokens"))
-    return Response(
-        line,
-        key,
-        intern(model) if type(model) is str and model else "unknown",
-        usage.get("speed") == "fast",
-        count(usage.get("input_tokens")),
-        count(usage.get("output_tokens")),
-        count(usage.get("cache_read_input_tokens")),
-        written,
-        long if long < written else written,
-        finished,
-    )
+    split = usage.get("cache_creation")
+    try:
+        fresh, output, read, written = _COUNTS(usage)
+        long = split.get("ephemeral_1h_input_tokens") if split else 0
+        are_counts = type(fresh) is type(output) is type(read) is type(written) is type(long) is int
+    except (KeyError, TypeError):
+        are_counts = False
+    if not (are_counts and 0 <= fresh | output | read | written | long < MOST_TOKENS):
+        fresh, output, read, written = map(count, map(usage.get, _COUNT_FIELDS))
+        long = count(split.get("ephemeral_1h_input_tokens")) if split else 0
+    if split and not written:
+        written = long + count(split.get("ephemeral_5m_input_tokens"))
+    model, fast = model if type(model) is str and model else "unknown", usage.get("speed") == "fast"
+    return Response(line, key, model, fast, fresh, output, read, written, long if long < written else written, finished)

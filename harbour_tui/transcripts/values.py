@@ -9,7 +9,8 @@ UUID = re.compile(r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}")
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MICROSECOND = timedelta(microseconds=1)
 _LAST_MOMENT = 7_258_118_400_000_000  # the year 2200
-_MOST_TOKENS = 1 << 40
+MOST_TOKENS = 1 << 40
+_from_iso = datetime.fromisoformat
 
 
 def text(value: Any) -> str:
@@ -18,12 +19,12 @@ def text(value: Any) -> str:
 
 def count(value: Any) -> int:
     """A token count. Null is 0; what cannot be a count raises ValueError, which costs its line."""
-    if type(value) is int and 0 <= value < _MOST_TOKENS:
+    if type(value) is int and 0 <= value < MOST_TOKENS:
         return value
     if value is None:
         return 0
     try:
-        if 0 <= (number := float(value)) < _MOST_TOKENS:
+        if 0 <= (number := float(value)) < MOST_TOKENS:
             return int(number)
     except (TypeError, ValueError, OverflowError):
         pass
@@ -33,7 +34,8 @@ def count(value: Any) -> int:
 def microseconds(value: Any) -> int | None:
     """An ISO 8601 time (UTC unless it says otherwise), or a Unix time in any usual unit."""
     try:
-        moment = round((datetime.fromisoformat(value) - _EPOCH).total_seconds() * 1e6)
+        since = _from_iso(value) - _EPOCH
+        moment = (since.days * 86_400 + since.seconds) * 1_000_000 + since.microseconds
     except (TypeError, ValueError):
         moment = _other_spelling(value)
     return moment if 0 < moment < _LAST_MOMENT else None
