@@ -90,6 +90,8 @@ def _is_same_anywhere(command: str, cwd: str, deeds: list[Deed]) -> bool:
     for deed in deeds:
         if deed.files_read or deed.files_edited or (deed.thing_read and deed.thing_read[1].isdecimal()):
             return False
+    if "*" in cwd or "?" in cwd:  # its files would have been taken for a pattern
+        return False
     return cwd not in command and "PWD" not in command and "pwd" not in command
 
 
