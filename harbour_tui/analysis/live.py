@@ -14,7 +14,7 @@ from harbour_tui.settings.query import MEASURES, Query
 RUNNING, WAITING, ENDED = "running", "waiting", "ended"
 RECENT = timedelta(minutes=30)
 RECENT_STEPS = 15
-_RUNNING_FOR, _WAITING_FOR = timedelta(minutes=2), timedelta(hours=1)
+RUNNING_FOR, _WAITING_FOR = timedelta(minutes=2), timedelta(hours=1)
 _UNPRICED = pl.col("unpriced_turns").sum()
 _STEPS = [timedelta(minutes=m) for m in (5, 10, 15, 20, 30, 60, 120, 180, 360, 720)] + [
     timedelta(d) for d in (1, 7, 28)
@@ -25,9 +25,9 @@ def state(now: datetime) -> pl.Expr:
     """Over sessions: running, waiting or ended."""
     last = pl.col("last_at")
     return (
-        pl.when(pl.col("started") > now + _RUNNING_FOR)  # seen from a frozen clock
+        pl.when(pl.col("started") > now + RUNNING_FOR)  # seen from a frozen clock
         .then(pl.lit(ENDED))
-        .when((last >= now - _RUNNING_FOR) | (pl.col("awaiting_since") >= now - _WAITING_FOR))
+        .when((last >= now - RUNNING_FOR) | (pl.col("awaiting_since") >= now - _WAITING_FOR))
         .then(pl.lit(RUNNING))
         .when(last >= now - _WAITING_FOR)
         .then(pl.lit(WAITING))

@@ -34,6 +34,7 @@ class Follower:
         self._reading = Thread(target=self._guarded, args=(self._follow,), name="follower", daemon=True)
         self._git = Thread(target=self._guarded, args=(self._consult_git,), name="git", daemon=True)
         self._saved_at = time.monotonic()
+        self._uncounted = False
 
     def begin(self) -> None:
         """Starts reading before anyone listens, so that it goes on while the screen is being set up."""
@@ -83,6 +84,7 @@ class Follower:
             self._watcher.wait()
             self._catch_up(pace)
             self._stopped.wait(pace.rest())
+        self._loader.commit()
         self._loader.save()
 
     def _publish(self, progress: Progress | None = None) -> None:
@@ -130,17 +132,27 @@ class Follower:
         self._loader.commit()
 
     def _catch_up(self, pace: Pace) -> None:
+        """What sessions are doing is told at once. The census costs far more, so it follows as the pace allows."""
         self._watcher.look()
         ordinary, huge = pace.due(self._loader.changes())
-        self._loader.refresh(ordinary)
+        if ordinary:
+            self._loader.read_on(ordinary)
+            self._uncounted = True
+            self._publish()
+        if huge or (self._uncounted and pace.takes_census()):
+            self._uncounted = False
+            self._loader.commit()
+            self._publish()
         for session in huge:
             with pace.reading(session):
                 self._loader.refresh([session])
         imported = self._loader.refresh_exports()
         unsaid = self._latest and self._latest.notices != (*self._loader.notices, *self._watcher.notices)
-        if ordinary or huge or imported or unsaid or self._history_changed.is_set():
+        if huge or imported or unsaid or self._history_changed.is_set():
             self._history_changed.clear()
             self._publish()
+        if self._uncounted:
+            self._watcher.wake()
         if self._loader.holds_only_copy or time.monotonic() - self._saved_at > _SAVE_SECONDS:
             self._save()
 

@@ -1,7 +1,7 @@
 """Finds the exports among the scanned folders, and reads each again when it is replaced."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Set
 from pathlib import Path
 
 from harbour_tui.facts.exports import DRAFT, INCOMING, MANIFEST, read_export
@@ -13,18 +13,13 @@ from harbour_tui.facts.parquet import DamagedError, NewerFormatError
 class Imports:
     def __init__(self) -> None:
         self.problems: dict[str, str] = {}
-        self._folders: dict[str, int] = {}
         self._stamps: dict[str, tuple[int, ...]] = {}
         self._sids: dict[str, set[int]] = {}
 
-    def update(self, folders: Mapping[str, int], ledger: Ledger) -> bool:
-        """`folders` are the scanner's, with their times. True if anything has changed."""
-        suspects = set(self._stamps)
-        if folders != self._folders:
-            suspects.update(folder for folder, _ in folders.items() - self._folders.items())
-            self._folders = dict(folders)
+    def update(self, listed: Set[str], ledger: Ledger) -> bool:
+        """`listed` are the folders that may have changed. True if an export has."""
         changed = False
-        for folder in sorted(suspects):
+        for folder in sorted({*listed, *self._stamps}):
             stamp = _stamp(folder)
             if stamp != self._stamps.get(folder, ()):
                 changed = True

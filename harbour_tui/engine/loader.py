@@ -11,15 +11,16 @@ from harbour_tui.analysis.census import Census
 from harbour_tui.engine.checkouts import Historian
 from harbour_tui.engine.head_start import HeadStart, reading_order
 from harbour_tui.engine.imports import Imports
+from harbour_tui.engine.readers import MOST_KEPT, Readers
 from harbour_tui.engine.retries import Retries
 from harbour_tui.engine.snapshot import Progress, Snapshot
 from harbour_tui.engine.sources import Sources
-from harbour_tui.engine.workers import Workers, read_session
+from harbour_tui.engine.workers import Workers
 from harbour_tui.facts.columns import Packed
 from harbour_tui.facts.frames import Frames, among, no_frames
 from harbour_tui.facts.keeping import with_history
 from harbour_tui.facts.ledger import Ledger
-from harbour_tui.facts.reader import SessionReader, printable, sid_of
+from harbour_tui.facts.reader import printable, sid_of
 from harbour_tui.facts.relabel import relabel
 from harbour_tui.facts.store import Store
 from harbour_tui.fleets.schema import all_fleets, rules_stamp
@@ -27,7 +28,6 @@ from harbour_tui.settings.errors import UserError
 from harbour_tui.settings.model import Settings
 from harbour_tui.transcripts.discovery import Scanner, SessionFiles, agent_of
 
-_READERS_KEPT = 64
 _SESSIONS_GATHERED = 350  # all at once, the whole would be in memory twice
 _RELABELLED_AT_ONCE = 250
 
@@ -48,7 +48,7 @@ class Loader:
         self._ledger = Ledger(settings)
         self._census = Census(self._ledger.frames, settings, self.historian.history)
         self._imports, self._retries = Imports(), Retries()
-        self._readers: dict[str, SessionReader] = {}
+        self._readers = Readers(self._fleets, self._take)
         self._pending: list[SessionFiles] = []
         self._gathered: list[Frames] = []
         self._loose: list[Packed] = []
@@ -63,7 +63,9 @@ class Loader:
         frames, history = self._ledger.frames, self.historian.history
         if self._census.frames is not frames or self._census.history is not history:  # else keep what it has worked out
             self._census = Census(frames, self.settings, history)
-        return Snapshot(self._census, self.sources, progress, (*self.notices, *notices), self.store)
+        return Snapshot(
+            self._census, self.sources, progress, (*self.notices, *notices), self.store, self._readers.activity
+        )
 
     def scan(self) -> None:
         """Lists the folders, and takes in the exports among them."""
@@ -88,6 +90,7 @@ class Loader:
                 yield done
 
     def commit(self) -> None:
+        self._readers.hand_over()
         pending, self._pending = self._pending, []
         if pending:
             self._gather()
@@ -98,31 +101,32 @@ class Loader:
         """The sessions that the scanner has seen change, and those that failed and are worth another try."""
         due = self._retries.due()
         for session in due:
-            self._readers.pop(session.path, None)
+            self._readers.drop(session)
         return list({session.path: session for session in (*due, *self.scanner.take_changed())}.values())
 
     def refresh_exports(self) -> bool:
-        return self._imports.update(self.scanner.folders, self._ledger)
+        return self._imports.update(self.scanner.take_listed(), self._ledger)
 
     def refresh(self, changed: Sequence[SessionFiles]) -> None:
-        """Reads what has changed. A session that is being written keeps its reader, and so reads only its new lines."""
+        self.read_on(changed)
+        self.commit()
+
+    def read_on(self, changed: Sequence[SessionFiles]) -> None:
+        """Reads what has changed. The activity has it at once, and the figures once `commit` is called."""
         present = [session for session in changed if session.files]
         if gone := [session for session in changed if not session.files]:
+            self.commit()
             self._mark_gone(gone)
-        if len(present) > _READERS_KEPT:
+        if len(present) > MOST_KEPT:
+            self.commit()
             for _ in self.read(present):
                 pass
             self.commit()
-        elif present:
-            readings = []
+        else:
             for session in present:
-                reader = self._readers.pop(session.path, None) or SessionReader(self._fleets)
-                readings.append(read_session(reader, session))
-                if readings[-1].sessions and not any(file.problem for file in readings[-1].files):
-                    self._readers[session.path] = reader
-            for path in list(self._readers)[:-_READERS_KEPT]:
-                del self._readers[path]
-            self._take(present, Frames.from_facts(readings))
+                self._readers.read(session)
+            if any(map(self._retries.awaits, present)):  # or it would be tried again as it was before this change
+                self.commit()
 
     def save(self) -> None:
         """If the store cannot be written, what is unsaved stays so until the next call."""
@@ -184,7 +188,7 @@ class Loader:
     def _mark_gone(self, sessions: list[SessionFiles]) -> None:
         self._retries.note(sessions, no_frames().files)
         for session in sessions:
-            self._readers.pop(session.path, None)
+            self._readers.drop(session)
         sids = {sid_of(session.path) for session in sessions}
         kept = self._ledger.as_read(sids)
         kept = kept.without(sids - set(kept.sessions["sid"]))

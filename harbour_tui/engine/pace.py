@@ -6,8 +6,8 @@ from contextlib import contextmanager
 
 from harbour_tui.transcripts.discovery import SessionFiles
 
-# Of one core, with the screen's work. Any less, and a line from a busy fleet would take over half a second to show.
-_SHARE, _HUGE_SHARE = 0.2, 0.07
+_SHARE, _HUGE_SHARE = 0.2, 0.07  # of one core, with the screen's work
+_SHORTEST_REST_SECONDS = 0.2
 _LONGEST_REST_SECONDS, _LONGEST_HUGE_REST_SECONDS = 2, 15
 _SAVED_REST_SECONDS = 2  # of a quiet spell count as rest taken, so that a short burst is read at once
 _HUGE_BYTES = 32 << 20
@@ -23,14 +23,26 @@ class Pace:
     def __init__(self) -> None:
         self._waiting: dict[str, SessionFiles] = {}
         self._rests_until: dict[str, float] = {}
-        self._rested_at, self._counted = 0.0, time.process_time()
+        self._rested_at, self._census_at, self._counted = 0.0, 0.0, time.process_time()
 
     def rest(self) -> float:
-        """The seconds to wait, for all that the process has done since the last call."""
+        """The seconds to wait before looking for lines again. Most of the rest that is owed is taken by the census."""
+        owed = self._owed()
+        return max(min(owed, _SHORTEST_REST_SECONDS), owed - _LONGEST_REST_SECONDS)
+
+    def takes_census(self) -> bool:
+        """Whether to take one now."""
+        if self._owed() and time.monotonic() < self._census_at + _LONGEST_REST_SECONDS:
+            return False
+        self._census_at = time.monotonic()
+        return True
+
+    def _owed(self) -> float:
+        """The seconds of rest, for all that the process has done."""
         now, worked = time.monotonic(), time.process_time() - self._counted
         self._counted += worked
         rested_at = max(self._rested_at, now - _SAVED_REST_SECONDS) + worked / _SHARE
-        self._rested_at = min(rested_at, now + _LONGEST_REST_SECONDS)
+        self._rested_at = min(rested_at, now + 2 * _LONGEST_REST_SECONDS)
         return max(self._rested_at - now, 0)
 
     def due(self, changed: Iterable[SessionFiles]) -> tuple[list[SessionFiles], list[SessionFiles]]:

@@ -20,6 +20,9 @@ class Retries:
             if paths := [file.path for file in session.files if file.path in bad]:
                 self._failed[session.path] = session, paths
 
+    def awaits(self, session: SessionFiles) -> bool:
+        return session.path in self._failed
+
     def due(self) -> list[SessionFiles]:
         """Each failure is tried once more, and again whenever its file has come to open or has new permissions."""
         before = self._tried

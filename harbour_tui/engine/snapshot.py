@@ -1,11 +1,12 @@
 """What the engine publishes."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import polars as pl
 
+from harbour_tui.analysis.activity import Activity
 from harbour_tui.analysis.census import Census
 from harbour_tui.engine.sources import Sources
 from harbour_tui.facts.frames import among
@@ -25,6 +26,11 @@ class Snapshot:
     progress: Progress | None = None  # in sessions, while the first load is under way
     notices: tuple[str, ...] = ()  # about folders, the watcher and the like
     store: Store | None = None
+    activity: Activity = field(default_factory=dict)  # of the sessions written lately; it can be newer than the census
+
+    def has_figures_of(self, other: "Snapshot") -> bool:
+        """Whether only the activity can differ."""
+        return self.census is other.census and (self.progress, self.notices) == (other.progress, other.notices)
 
     @cached_property
     def files(self) -> pl.DataFrame:

@@ -19,7 +19,7 @@ _FRESH_FOLDER_SECONDS = 30
 _RETRY_SECONDS = 30
 # How many of all the other paths are looked at on each tick. With no events, a month takes 2 s to go round.
 _SWEPT_WITH_EVENTS, _SWEPT_WITHOUT = 50, 1000
-_DEBOUNCE_MS, _STEP_MS, _TIMEOUT_MS = 50, 25, 500
+_DEBOUNCE_MS, _STEP_MS, _TIMEOUT_MS = 50, 40, 500
 
 
 class Watcher:

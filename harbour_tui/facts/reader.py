@@ -36,9 +36,11 @@ class _OtherFleet(Exception):
 class SessionReader:
     def __init__(self, fleets: Sequence[Fleet]) -> None:
         self._fleets = fleets
+        self.starts = 0  # from the first line
         self._restart(len(fleets) - 1)
 
     def _restart(self, rank: int) -> None:
+        self.starts += 1
         self._rank, self._fleet = rank, self._fleets[rank]
         self._files: dict[str, TranscriptFile] = {}
         self._logs: dict[str, ThreadLog] = {}

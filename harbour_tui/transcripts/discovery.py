@@ -83,6 +83,7 @@ class Scanner:
         self._main_of: dict[str, str] = {}
         self._members: dict[str, set[str]] = {}
         self._changed: set[str] = set()
+        self._listed: set[str] = set()
         self._single_files: dict[str, str | None] = {}
 
     def look(self, paths: Iterable[str]) -> None:
@@ -111,6 +112,11 @@ class Scanner:
             path = above
         return path
 
+    def take_listed(self) -> set[str]:
+        """The folders that may have changed since they were last taken."""
+        listed, self._listed = self._listed, set()
+        return listed
+
     def take_changed(self) -> list[SessionFiles]:
         changed, self._changed = self.changed(), set()
         return changed
@@ -124,6 +130,7 @@ class Scanner:
 
     def _list(self, folder: str, mtime_ns: int) -> list[str]:
         children = set()
+        self._listed.add(folder)
         self.folders[folder] = mtime_ns if time.time_ns() - mtime_ns > _SETTLING_NS else -1
         self.unreadable.pop(folder, None)
         try:

@@ -107,7 +107,10 @@ class Dashboard(TypeAheadApp):
             self.set_interval(_TICK_SECONDS, self._look_again)
 
     def on_snapshot_published(self, message: SnapshotPublished) -> None:
-        self._newest = message.snapshot
+        before, self._newest = self._newest, message.snapshot
+        if before and self._newest.has_figures_of(before):
+            self._pass_on_activity()
+            return
         self._changed = None if self._launch.still else self._controls.now()
         if not self._paused:
             self._look_again()
@@ -205,7 +208,13 @@ class Dashboard(TypeAheadApp):
         """With the newest snapshot, the clock and the operator's choices."""
         snapshot = self.view.snapshot if self._paused and self.view else self._newest
         if snapshot:
+            self._pass_on_activity()
             self._show(self._controls.view(snapshot))
+
+    def _pass_on_activity(self) -> None:
+        if self._newest and not self._paused:
+            for pane in self._panes.values():
+                pane.note_activity(self._newest.activity)
 
     def _show(self, view: View) -> None:
         self.view = self._tabs.view = view

@@ -42,13 +42,19 @@ def started(root, store):
     return loader
 
 
-def refresh(loader):
+def read_on(loader):
     loader.scanner.look([*loader.scanner.folders, *loader.scanner.files])
-    loader.refresh(loader.changes())
+    loader.read_on(loader.changes())
+
+
+def refresh(loader):
+    read_on(loader)
+    loader.commit()
 
 
 seeded = settings(max_examples=15, derandomize=True, deadline=None, database=None)
-appends = st.tuples(st.integers(0, 3), st.integers(1, 4000), st.sampled_from(["refresh", "restart", "kill", "unseen"]))
+sequels = st.sampled_from(["refresh", "read on", "restart", "kill", "unseen"])
+appends = st.tuples(st.integers(0, 3), st.integers(1, 4000), sequels)
 
 
 @seeded
@@ -68,6 +74,8 @@ def test_appends_cut_at_any_byte_and_restarts_end_as_a_fresh_load(steps):
             unwritten[file] = unwritten[file][size:]
             if then == "refresh":
                 refresh(loader)
+            elif then == "read on":
+                read_on(loader)
             elif then != "unseen":
                 if then == "restart":
                     loader.save()

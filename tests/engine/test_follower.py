@@ -11,7 +11,7 @@ from threading import Condition
 import pytest
 import watchfiles
 
-from harbour_tui.engine import loader, pace, watcher
+from harbour_tui.engine import pace, readers, watcher
 from harbour_tui.engine.follower import Follower
 from harbour_tui.engine.loader import Loader
 from harbour_tui.engine.sources import Sources
@@ -82,6 +82,19 @@ def test_file_events_bring_an_append_with_no_help_from_the_timer(root, follow, m
         live.until_spent(2 * tokens - 1)
         transcript.reply(input=2 * tokens).save()
     assert live.until_spent(15).notices == ()
+
+
+def test_while_the_census_rests_a_call_is_told_and_is_stored_on_the_way_out(root, store, follow, monkeypatch):
+    monkeypatch.setattr(pace.Pace, "takes_census", lambda _: False)
+    transcript = session(root, 1, 1)
+    live = follow()
+    live.until_spent(1)
+    transcript.bash("pytest -q", None, input=2).save()
+    told = live.until(lambda snapshot: snapshot.activity.get(transcript.id, {}).get("call_summary") == "pytest -q")
+    assert spent(told) == 1
+    live.follower.stop()
+    transcript.path.unlink()
+    assert spent(loaded(root, store=store)) == 3
 
 
 def test_files_in_new_nested_folders_are_found_and_followed(root, follow):
@@ -220,6 +233,6 @@ def test_a_huge_session_is_read_once_and_then_followed(root, follow, monkeypatch
     live = follow()
     live.until_spent(15)
     assert [spent(snapshot) for snapshot in live.snapshots[:3]] == [0, 8, 15]
-    monkeypatch.setattr(loader, "SessionReader", None)
+    monkeypatch.setattr(readers, "SessionReader", None)
     huge.reply(input=16).save()
     live.until_spent(31)

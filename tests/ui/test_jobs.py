@@ -2,6 +2,9 @@
 
 from datetime import timedelta
 
+from harbour_tui.engine.loader import Loader
+from harbour_tui.engine.sources import Sources
+from harbour_tui.settings.model import Settings
 from tests.transcript import START, Harbour, Transcript
 from tests.ui.driving import following, opened, snapshot_of
 
@@ -23,6 +26,31 @@ async def test_watch_today_live(tmp_path):
         Transcript(tmp_path / "new" / "folder", 2).say("Write the changelog").reply().save()
         await operator.until("2 sessions, 2 running")
         assert "has replied" in operator.line_with("Write the changelog")
+
+
+async def test_see_a_call_before_the_figures_have_it(tmp_path):
+    transcript = Transcript(tmp_path).say("Mend the parser").read_file("src/parser.py").save()
+    loader = Loader(Sources((tmp_path,)), Settings())
+
+    def read_on():
+        loader.scanner.look([*loader.scanner.roots, *loader.scanner.files])
+        loader.read_on(loader.changes())
+        return loader.snapshot()
+
+    read_on()
+    loader.commit()
+    async with opened(loader.snapshot(), SOON) as operator:
+        transcript.bash("pytest -q", None, input=199_900).save()
+        await operator.publish(read_on())
+        assert "pytest -q" in operator.line_with("● ")
+        assert "$1.00" not in operator.sees
+
+        await operator.press("space")
+        transcript.bash("git status", None).save()
+        await operator.publish(read_on())
+        assert "pytest -q" in operator.line_with("● ")
+        await operator.press("space")
+        assert "git status" in operator.line_with("● ")
 
 
 async def test_drill_into_the_dearest_session(demo):

@@ -9,6 +9,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
 from harbour_tui.analysis import live
+from harbour_tui.analysis.activity import Activity, brought_up_to_date
 from harbour_tui.analysis.alerts import alerts
 from harbour_tui.analysis.subjects import EVERYTHING, Subject
 from harbour_tui.ui.drawing import live_rows
@@ -55,6 +56,10 @@ class LivePane(Pane[Asked, Shown]):
         Binding("a", "alerts", "alerts", tooltip="Move between the alerts and the sessions"),
     ]
 
+    def __init__(self, id: str) -> None:
+        super().__init__(id)
+        self._activity: Activity = {}
+
     def compose(self) -> ComposeResult:
         yield Canvas("spend")
         yield Table("alerts", leads=False)
@@ -83,6 +88,11 @@ class LivePane(Pane[Asked, Shown]):
         if answer.session and answer.glance:
             drawing = partial(live_rows.glance, answer.glance, view.query)
             glance.show(drawing, joined([session_name(answer.session), plain(answer.session["session"][:8], "muted")]))
+
+    def note_activity(self, activity: Activity) -> None:
+        before, self._activity = self._activity, activity
+        if self.latest and self.display:
+            self.table("running").redraw_rows({key for key, doing in activity.items() if doing is not before.get(key)})
 
     def in_hand(self) -> Subject:
         row = self.table("alerts" if self.table("alerts").has_focus else "running").selected
@@ -128,6 +138,7 @@ class LivePane(Pane[Asked, Shown]):
             columns, states = past_columns(view, sessions), [plain("nothing running")]
         empty = view.nothing("No sessions")
         rows = Rows(sessions, columns, (*SEARCHED, "state"), empty, order="dearest first" * (not any_live))
+        rows = replace(rows, amended=lambda row: brought_up_to_date(self._activity, view.query.now, row))
         self.table("running").fill(rows, joined([plain("Sessions", "bold"), *states]))
 
 

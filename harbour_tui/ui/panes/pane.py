@@ -9,6 +9,7 @@ from typing import ClassVar, Generic, TypeVar
 from textual.containers import Vertical
 from textual.message import Message
 
+from harbour_tui.analysis.activity import Activity
 from harbour_tui.analysis.subjects import EVERYTHING, Subject
 from harbour_tui.ui.places import Place, PlaceChosen
 from harbour_tui.ui.view import View
@@ -58,6 +59,9 @@ class Pane(Vertical, Generic[Question, Answer]):
 
     def show(self, view: View, answer: Answer) -> None:
         raise NotImplementedError
+
+    def note_activity(self, activity: Activity) -> None:
+        """It comes more often than a view does, and whether or not the pane is in sight."""
 
     def in_hand(self) -> Subject:
         """What the cursor is on, for another pane to open."""
