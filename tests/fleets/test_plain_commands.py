@@ -37,15 +37,16 @@ WORDS = st.lists(PIECES, min_size=1, max_size=4).map("".join)
 COMMANDS = st.tuples(PROGRAMS, st.lists(WORDS, max_size=4), st.sampled_from(["", "", " 2>&1", " 2>/dev/null"])).map(
     lambda parts: " ".join([parts[0], *parts[1]]) + parts[2]
 )
-JOINS = st.sampled_from([" | ", "|", " && ", " || ", "; ", " ;"])
+JOINS = st.sampled_from([" | ", " && ", " || ", "; ", " ; "])
+ASSIGNMENTS = st.just("") | st.builds("{}={}; ".format, st.sampled_from(["BASE", "X", "HOME", "PWD"]), WORDS)
 
 
 @settings(derandomize=True, database=None, max_examples=600, deadline=None)
-@given(COMMANDS, st.lists(st.tuples(JOINS, COMMANDS).map("".join), max_size=2))
-def test_it_agrees_with_the_parser(first, rest):
+@given(ASSIGNMENTS, COMMANDS, st.lists(st.tuples(JOINS, COMMANDS).map("".join), max_size=2))
+def test_it_agrees_with_the_parser(assignment, first, rest):
     script = first + "".join(rest)
     assume(is_plain(script))
-    quick, parsed = by_both(script)
+    quick, parsed = by_both(assignment + script)
     assert quick == parsed
 
 
@@ -76,6 +77,7 @@ def test_it_takes_the_usual_commands(script):
         "cat 'a",
         "ls &",
         "(ls)",
+        "ls|wc",
     ],
 )
 def test_it_declines_anything_else(script):
