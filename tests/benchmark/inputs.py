@@ -74,7 +74,7 @@ class Writer:
         Writer._made += 1
         self._transcript = Transcript(path.parent, Writer._made)
         self._transcript.path, self._transcript.id = path, path.stem
-        self._calls = 0
+        self.session, self._calls = path.stem, 0
 
     def turn(self):
         """Answers the last call and makes another. Returns a word that only the new call has."""

@@ -17,6 +17,7 @@ from tests.benchmark.terminal import Terminal
 
 _LOADED_SECONDS = 1.5  # of quiet, after which a dashboard has loaded and saved everything
 _APPENDS = 20
+_PROMPTLY = {"must": 0.5, "aim": 0.2}
 _WRITERS, _SECONDS_A_TURN = 20, 2
 _HUGE_BYTES = 500 * 10**6
 _PANES = {"1": "Live", "2": "Orientation", "3": "Session", "4": "Context", "5": "Tickets", "6": "Levers"}
@@ -53,10 +54,12 @@ def follow(bench):
         busy = terminal.cpu_share(lambda: _write(writers, seconds))
         note = f"each a turn every {_SECONDS_A_TURN} s"
         results.add(f"CPU with {_WRITERS} sessions writing", 100 * busy, "%", must=25, aim=10, note=note)
-        others = Thread(target=_write, args=(writers[1:], _APPENDS * 1.5))
-        others.start()
-        _latency(results, "appended line to screen while they write", terminal, writers[:1] * _APPENDS)
-        others.join()
+        with _writing(writers[1:], _APPENDS * 1.5):
+            _latency(results, "appended line to screen while they write", terminal, writers[:1] * _APPENDS)
+        for key in ("/", writers[0].session, "\r", "\r", "f"):
+            terminal.press(key)
+        with _writing(writers[1:], _APPENDS * 2.5):
+            _latency(results, "the same to the census, in the Session pane", terminal, writers[:1] * _APPENDS, {})
     results.add("peak memory, dashboard following", peak.megabytes, "MB", **MEMORY)
 
 
@@ -138,13 +141,21 @@ def _read_last(sessions):
     return word
 
 
-def _latency(results, what, terminal, writers):
+@contextmanager
+def _writing(writers, seconds):
+    thread = Thread(target=_write, args=(writers, seconds))
+    thread.start()
+    yield
+    thread.join()
+
+
+def _latency(results, what, terminal, writers, limits=_PROMPTLY):
     delays, pauses = [], random.Random(1)
     for writer in writers:
         time.sleep(pauses.uniform(0.5, 1.5))
         delays.append(_delay(terminal, writer))
     note = f"median {statistics.median(delays):.2f} s"
-    results.add(f"{what}, 95th percentile", _p95(delays), "s", must=0.5, aim=0.2, note=note)
+    results.add(f"{what}, 95th percentile", _p95(delays), "s", **limits, note=note)
 
 
 def _delay(terminal, writer):
