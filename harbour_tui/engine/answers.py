@@ -7,7 +7,8 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from harbour_tui.fleets.paths import UNKNOWN
-from harbour_tui.fleets.shell import SimpleCommand, operands, parse_command
+from harbour_tui.fleets.shell import parse_command
+from harbour_tui.fleets.simple_command import SimpleCommand, operands
 from harbour_tui.transcripts.records import ToolUse
 from harbour_tui.transcripts.values import text
 

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 from harbour_tui.fleets.deeds import UNKNOWN_LINES, WHOLE_FILE, Deed, LineRange
@@ -207,7 +208,8 @@ def _add_acts(deed: Deed, label: CallLabel, checkouts: Checkouts) -> None:
     for path in deed.files_edited:
         if (located := checkouts.locate(path)) and located[1]:
             label.acts.add("repo-edit")
-            label.touches.append(Touch("edit", file_kind(located[1]), located[0], masked_name(":".join(located))))
+            kind, thing = _repo_file(*located)
+            label.touches.append(Touch("edit", kind, located[0], thing))
 
 
 def _add_file_read(path: str, lines: LineRange, label: CallLabel, checkouts: Checkouts) -> tuple[str, str]:
@@ -219,9 +221,14 @@ def _add_file_read(path: str, lines: LineRange, label: CallLabel, checkouts: Che
     if not located or not located[1]:
         block = "prompts" if "prompt" in posixpath.basename(path).lower() else "other"
         return block, masked_start(path.replace(UNKNOWN, "$").replace("/:/", "/"), _SUMMARY_CHARACTERS)
-    touch = Touch("read", file_kind(located[1]), located[0], masked_name(":".join(located)), lines)
-    label.touches.append(touch)
-    return touch.kind, touch.thing
+    kind, thing = described = _repo_file(*located)
+    label.touches.append(Touch("read", kind, located[0], thing, lines))
+    return described
+
+
+@lru_cache(maxsize=8192)
+def _repo_file(repo: str, path: str) -> tuple[str, str]:
+    return file_kind(path), mask(f"{repo}:{path}")
 
 
 def _add_thing_read(deed: Deed, kind: str, name: str, label: CallLabel, checkouts: Checkouts) -> None:

@@ -4,7 +4,7 @@ import re
 
 from harbour_tui.fleets.deeds import UNKNOWN_LINES, WHOLE_FILE, Deed, LineRange
 from harbour_tui.fleets.paths import resolve
-from harbour_tui.fleets.shell import SimpleCommand, operands
+from harbour_tui.fleets.simple_command import SimpleCommand, operands
 
 _VALUED = {
     "cat": (),

@@ -5,7 +5,7 @@ import re
 from harbour_tui.fleets.deeds import Deed
 from harbour_tui.fleets.file_commands import files_shown, lines_shown
 from harbour_tui.fleets.paths import resolve
-from harbour_tui.fleets.shell import SimpleCommand, operands
+from harbour_tui.fleets.simple_command import SimpleCommand, operands
 
 _WRITES = frozenset("add commit push merge rebase cherry-pick revert tag am apply rm mv".split())
 # These change the checkout, but are neither a read nor the session's output.

@@ -8,7 +8,7 @@ from harbour_tui.fleets.fleet import Fleet, first_match
 from harbour_tui.fleets.git_commands import git_deed
 from harbour_tui.fleets.paths import UNKNOWN, resolve
 from harbour_tui.fleets.requests import Request, curl_request, script_request
-from harbour_tui.fleets.shell import SimpleCommand, operands
+from harbour_tui.fleets.simple_command import SimpleCommand, operands
 
 
 def _names(words: str) -> frozenset[str]:

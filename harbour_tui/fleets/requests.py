@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from harbour_tui.fleets.paths import UNKNOWN
-from harbour_tui.fleets.shell import SimpleCommand
+from harbour_tui.fleets.simple_command import SimpleCommand
 
 _BODY_OPTIONS = frozenset({"-d", "--data", "--data-raw", "--data-binary", "--data-urlencode", "--json", "-F", "--form"})
 _VALUED = frozenset(

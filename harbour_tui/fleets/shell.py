@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from tree_sitter import Node
 
 from harbour_tui.fleets.heredocs import PLACEHOLDER, cut_heredocs
-from harbour_tui.fleets.paths import LONGEST_PATH, UNKNOWN, resolve
-from harbour_tui.fleets.plain_commands import leading_assignment, plain_commands
+from harbour_tui.fleets.paths import UNKNOWN
+from harbour_tui.fleets.plain_commands import plain_commands
+from harbour_tui.fleets.simple_command import SHELLS, WRAPPERS, SimpleCommand, cwd_after_cd
 from harbour_tui.fleets.syntax import statements
 
 MAX_WITH_HEREDOCS = 2_000_000
@@ -29,47 +29,16 @@ _ASSIGNMENT = re.compile(r"\w+=")
 # A command of only these characters has nothing to unquote, expand, assign or redirect.
 _BARE = re.compile(r"[\w ./:,@%+*?~^-]*", re.ASCII)
 _REDIRECTS = frozenset({"file_redirect", "heredoc_redirect", "herestring_redirect"})
-_SHELLS = frozenset({"bash", "sh", "zsh", "dash"})
-# Programs that run another: their options that take a value, and how many words of their own come before it.
-_WRAPPERS: dict[str, tuple[tuple[str, ...], int]] = {
-    "timeout": (("-s", "-k"), 1),
-    "gtimeout": (("-s", "-k"), 1),
-    "xargs": (("-I", "-n", "-P", "-L", "-d", "-s", "-a"), 0),
-    "env": (("-u", "-C"), 0),
-    "sudo": (("-u", "-g"), 0),
-    "nice": (("-n",), 0),
-    **dict.fromkeys(("time", "nohup", "exec", "command", "stdbuf", "caffeinate", "setsid"), ((), 0)),
-}
-
-
-@dataclass(slots=True)
-class SimpleCommand:
-    program: str  # as written, so perhaps a path
-    name: str
-    args: list[str]
-    cwd: str
-    source: "SimpleCommand | None" = None  # what pipes into it
-    sink: "SimpleCommand | None" = None  # what it pipes into
-    captured: bool = False  # inside $(...), so its output is not in the result
-    output_file: str | None = None
-    input_file: str | None = None
-    heredoc: str | None = None
-    appends: bool = False  # to its output file
 
 
 def parse_command(command: str, cwd: str) -> list[SimpleCommand]:
     """Raises ValueError for a command past the limit."""
     if len(command) > MAX_WITH_HEREDOCS:
         raise ValueError(f"a shell command longer than {MAX_WITH_HEREDOCS:,} characters with its heredocs")
+    if plain := plain_commands(command, cwd):
+        return plain
     walk = _Walk(cwd)
-    plain = plain_commands(command, walk.expand)
-    if not plain and (assigned := leading_assignment(command, walk.expand)):
-        name, value, rest = assigned
-        walk.variables[name] = value[:_LONGEST_VALUE]
-        plain = plain_commands(rest, walk.expand)
-    if not (plain and walk.plain(plain)):
-        walk = _Walk(cwd)
-        walk.script(command)
+    walk.script(command)
     return walk.commands
 
 
@@ -93,16 +62,6 @@ class _Walk:
         for node in statements(self.written):
             self.visit(node)
         self.written = outer
-
-    def plain(self, commands: list[tuple[list[str], bool]]) -> bool:
-        """False, with nothing done, if one of them runs another."""
-        for words, _ in commands:
-            if words[0] in _WRAPPERS:
-                return False
-        for words, pipes in commands[: _MOST_COMMANDS + 1]:
-            self.run(words, (), self.source)
-            self.source = self.commands[-1] if pipes and self.commands else None
-        return True
 
     def text(self, node: Node) -> str:
         return self.written[node.start_byte : node.end_byte].decode("utf-8", "replace")
@@ -205,7 +164,7 @@ class _Walk:
     def run(self, words: list[str], redirects: Sequence[Node], source: SimpleCommand | None) -> None:
         self.source = None
         del words[_MOST_WORDS:]
-        while words and words[0] in _WRAPPERS:
+        while words and words[0] in WRAPPERS:
             source = None if words[0] == "xargs" else source
             words = _unwrap(words)
         if not words:
@@ -214,15 +173,14 @@ class _Walk:
         command = SimpleCommand(words[0], name, words[1:], self.cwd, source, None, self.captured)
         for redirect in redirects:
             self.redirect(redirect, command)
-        if name in _SHELLS and len(words) > 2 and words[1] in ("-c", "-lc", "-ec", "-ic"):
+        if name in SHELLS and len(words) > 2 and words[1] in ("-c", "-lc", "-ec", "-ic"):
             self.script(words[2])
             self.cwd = command.cwd
             return
         if source:
             source.sink = command
         if name == "cd" or name == "pushd":
-            target = (operands(command.args) or ["-" if "-" in words else "~"])[0]
-            self.cwd = f"{UNKNOWN}OLDPWD" if target == "-" else resolve(target, self.cwd)[:LONGEST_PATH]
+            self.cwd = cwd_after_cd(command)
         self.commands.append(command)
 
     def words(self, command: Node) -> tuple[list[str], list[Node]]:
@@ -279,21 +237,8 @@ class _Walk:
 def _unwrap(words: list[str]) -> list[str]:
     if words[0] == "command" and words[1:2] in (["-v"], ["-V"]):
         return ["which", *words[2:]]
-    valued, own = _WRAPPERS[words[0]]
+    valued, own = WRAPPERS[words[0]]
     at = 1
     while at < len(words) and (words[at].startswith("-") or _ASSIGNMENT.match(words[at])):
         at += 2 if words[at] in valued else 1
     return words[at + own :]
-
-
-def operands(args: list[str], valued: frozenset[str] | tuple[str, ...] = ()) -> list[str]:
-    """The arguments that are neither an option nor the value of one of the `valued` options."""
-    found, skip = [], False
-    for arg in args:
-        if skip:
-            skip = False
-        elif arg.startswith("-"):
-            skip = arg in valued
-        elif arg:
-            found.append(arg)
-    return found

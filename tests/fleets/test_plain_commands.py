@@ -25,10 +25,10 @@ def by_both(script):
 
 
 def is_plain(script):
-    return plain_commands(script, str) is not None
+    return plain_commands(script, "/") is not None
 
 
-PROGRAMS = st.sampled_from("cat cd git-x env xargs timeout bash time test do2 in-a for if export x".split())
+PROGRAMS = st.sampled_from("cat cat cd cd pushd git git-x x x test do2 env bash in-a for export".split())
 BARE = [*"a1-./:,@+*?~^=_", "-c", "..", "2", "do", "$BASE/", "$HOME/", "$PWD/"]
 SINGLE = ["'a b'", "''", "'$X \"|;\n'", "'cat x | head'"]
 DOUBLE = ['""', '"a | b; c"', '" $X y"', '"$X$Y"', '"it\'s"', '"é #{}"', '" "']
@@ -68,7 +68,8 @@ def test_it_takes_the_usual_commands(script):
     "script",
     [
         "cat a > b",
-        "F=a; cat $F",
+        "f=a; cat $f",
+        "timeout 9 ls",
         "cat $(ls)",
         'echo "`ls`"',
         "cat a\\ b",
