@@ -4,6 +4,7 @@ import shutil
 
 from tests.benchmark import inputs
 from tests.benchmark.bench import MEMORY
+from tests.benchmark.processes import HARBOUR_TUI, typical
 
 _TIMES = 10
 
@@ -22,17 +23,24 @@ def reports(bench):
 
 def tenfold(bench):
     """the same on ten times the month, which needs 16 GB of disk"""
-    month, floor_once = {"nothing stored": bench.cold, "stored": bench.stored}, bench.floor
     folder = inputs.build_copies(bench.projects, bench.scratch / "tenfold", _TIMES)
-    floor = bench.floor_of(folder).seconds
-    note = f"{floor:.1f} s; above {_TIMES}x, the files no longer come from the system's cache"
-    bench.results.add("floor at ten times the month", floor / floor_once, "x", note=note)
-    for state, once in month.items():
-        run = bench.report(folder, stored=state == "stored")
+    for state, stored in (("nothing stored", False), ("stored", True)):
+        # The month is timed on both sides of the long run, since a machine's speed drifts.
+        months = [_from_disk(bench, bench.projects, stored) for _ in range(bench.options.runs)]
+        run = _from_disk(bench, folder, stored)
+        once = typical(months + [_from_disk(bench, bench.projects, stored) for _ in range(bench.options.runs)])
         for what, ratio, note in (
-            ("time", run.seconds / once.seconds, f"{run.seconds:.1f} s"),
-            ("memory", run.megabytes / once.megabytes, f"{run.megabytes:,.0f} MB"),
+            ("time", run.seconds / once.seconds, f"{run.seconds:.1f} s against {once.seconds:.1f} s"),
+            ("memory", run.megabytes / once.megabytes, f"{run.megabytes:,.0f} MB against {once.megabytes:.0f} MB"),
         ):
             bench.results.add(f"{what} at ten times the month, {state}", ratio, "x", must=_TIMES, note=note)
     shutil.rmtree(folder)
-    bench.home.empty_store()
+
+
+def _from_disk(bench, folder, stored):
+    """Few machines can cache ten months, so neither size is read from the cache. Each has a store of its own."""
+    home = bench.scratch / f"data-{folder.name}"
+    if not stored:
+        shutil.rmtree(home, ignore_errors=True)
+        inputs.drop_from_cache(folder)
+    return bench.home.run(*HARBOUR_TUI, "report", "orientation", folder, XDG_DATA_HOME=str(home))

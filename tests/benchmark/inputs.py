@@ -60,6 +60,14 @@ def build_huge(projects, folder, size):
     return path
 
 
+def drop_from_cache(folder):
+    """Where the system has a way to, as Linux does."""
+    os.sync()
+    for path in folder.rglob("*.jsonl") if hasattr(os, "posix_fadvise") else ():
+        with path.open("rb") as file:
+            os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+
+
 def main_transcripts(projects):
     """The one written longest ago is first."""
     return sorted(projects.glob("*/*.jsonl"), key=lambda path: path.stat().st_mtime)
