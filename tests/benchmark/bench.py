@@ -23,16 +23,24 @@ class Bench:
         self.home.run(*HARBOUR_TUI, "screenshot", "live", "--demo")
 
     @cached_property
+    def _floor_and_cold(self):
+        """They take turns, since a machine's speed drifts."""
+        pairs = [
+            (self.floor_of(self.projects), self.report(self.projects, stored=False)) for _ in range(self.options.runs)
+        ]
+        return [typical(runs) for runs in zip(*pairs, strict=True)]
+
+    @cached_property
     def floor(self):
-        seconds = self.repeated(lambda: self.floor_of(self.projects)).seconds
+        seconds = self._floor_and_cold[0].seconds
         sizes = [path.stat().st_size for path in self.projects.rglob("*.jsonl")]
         sessions = len(inputs.main_transcripts(self.projects))
         self.results.add("floor", seconds, "s", note=f"{sessions:,} sessions, {sum(sizes) / 1e9:.1f} GB")
         return seconds
 
-    @cached_property
+    @property
     def cold(self):
-        return self.repeated(lambda: self.report(self.projects, stored=False))
+        return self._floor_and_cold[1]
 
     @cached_property
     def stored(self):
