@@ -125,4 +125,4 @@ def _unpacked(name: str, pieces: Sequence[Any], dtype: pl.DataType) -> pl.Series
         return pl.Series(name, pieces).cast(pl.String).str.split(SEPARATOR).explode()
     integers = b"".join(pieces)
     in_one_row = pl.Series(name, [integers]).bin.reinterpret(dtype=pl.Array(pl.Int64, len(integers) // 8))
-    return in_one_row.explode().cast(dtype)
+    return in_one_row.reshape((-1,)).cast(dtype)

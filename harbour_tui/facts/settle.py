@@ -15,7 +15,7 @@ from harbour_tui.transcripts.records import ADVISOR, MAIN_THREAD
 
 MINUTE = 60_000_000
 SHORT_CACHE, LONG_CACHE = 5 * MINUTE, 60 * MINUTE
-_IN_ORDER = attrgetter("position", "thread")
+_POSITION, _THREAD = attrgetter("position"), attrgetter("thread")
 _NEVER = 1 << 62
 
 
@@ -55,10 +55,9 @@ def settle(facts: SessionFacts) -> None:
 def _put_in_order(facts: SessionFacts) -> None:
     started = facts.sessions[0].started
     for rows in (facts.turns, facts.calls, facts.touches):
-        rows.sort(key=_IN_ORDER)
-    for others in (facts.beats, facts.blocks):
-        others.sort(key=attrgetter("position"))
+        rows.sort(key=_THREAD)  # for ties. Two sorts on one field each are cheaper than one on a pair.
     for timed in (facts.beats, facts.turns, facts.calls, facts.touches, facts.blocks):
+        timed.sort(key=_POSITION)
         for row in timed:
             if row.at:
                 break

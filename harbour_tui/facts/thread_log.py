@@ -13,7 +13,7 @@ from harbour_tui.fleets.fleet import Fleet, first_match
 from harbour_tui.fleets.paths import FILE_BLOCKS, Checkouts, folder
 from harbour_tui.fleets.tickets import identifier_in
 from harbour_tui.transcripts.lines import LineReader
-from harbour_tui.transcripts.masking import mask
+from harbour_tui.transcripts.masking import mask, masked_name
 from harbour_tui.transcripts.offers import offers
 from harbour_tui.transcripts.records import (
     MAIN_THREAD,
@@ -127,7 +127,7 @@ class ThreadLog:
             self.tracker.on_call()
 
     def _result(self, result: ToolResult) -> None:
-        line, size, call = result.line, byte_size(result.text), self.calls.get(result.key)
+        line, size, call = result.line, result.size, self.calls.get(result.key)
         if call is None:
             if line.thread == MAIN_THREAD:
                 self._block(line, "other", "results of unknown calls", size)
@@ -206,7 +206,7 @@ class ThreadLog:
             block, item = "prompts", "hook output" if kind.startswith("hook") else "queued prompts"
             self.tracker.on_hook(line, hook_output(attachment))
         offered = offers(attachment)
-        self._block(line, block, mask(item), attachment.size).offers = offered and mask(offered)
+        self._block(line, block, masked_name(item), attachment.size).offers = offered and mask(offered)
 
     def _block(self, line: Line, block: str, item: str, size: int) -> BlockRow:
         row = self.blocks[line.key] = BlockRow(line.key, line.position, line.at, block, item, size)
@@ -235,7 +235,7 @@ def call_row(use: ToolUse, label: CallLabel) -> CallRow:
         line.cwd,
         label.summary,
         label.call_class,
-        " ".join(sorted(label.acts)),
+        " ".join(sorted(label.acts) if len(label.acts) > 1 else label.acts),
         " ".join(sorted(label.questions)) if label.questions else "",
         label.block,
         intern(_CALLS_WITH_NO_SUBJECT.get(label.call_class, label.item)),

@@ -71,8 +71,11 @@ def label_call(tool: str, given: dict[str, Any], cwd: str, fleet: Fleet, checkou
     """The label may be shared with other calls, so it is not to be changed."""
     cwd = folder(cwd)
     if tool != "Bash":
+        named = text(given.get("file_path") or given.get("notebook_path"))
+        if named and (tool == "Read" or tool in _EDIT_TOOLS):
+            return _file_label(tool, resolve(named[:LONGEST_PATH], cwd), given, checkouts)
         label = CallLabel(set(), set(), [])
-        return _with_deeds(label, [_tool_deed(tool, given, cwd, fleet, checkouts, label)], checkouts)
+        return _with_deeds(label, [_tool_deed(tool, given, cwd, fleet, label)], checkouts)
     command = text(given.get("command"))
     if (known := _same_anywhere.get((command, fleet.source))) and cwd not in command:
         return known
@@ -104,7 +107,8 @@ def _with_deeds(label: CallLabel, deeds: list[Deed], checkouts: Checkouts) -> Ca
             lead = deed
         _add_acts(deed, label, checkouts)
         for path in deed.files_read:
-            described = _add_file_read(path, deed.lines, label, checkouts)
+            located = None if "/:/" in path else checkouts.locate(path)
+            described = _add_file_read(path, located, deed.lines, label, checkouts)
             first_file = first_file or described
         if deed.thing_read:
             _add_thing_read(deed, *deed.thing_read, label, checkouts)
@@ -151,21 +155,22 @@ def _shorten_quote(quote: re.Match[str]) -> str:
     return whole if len(whole) <= _LONGEST_QUOTE else f"{masked_start(whole, _LONGEST_QUOTE - 40)}…{whole[0]}"
 
 
-def _tool_deed(
-    tool: str, given: dict[str, Any], cwd: str, fleet: Fleet, checkouts: Checkouts, label: CallLabel
-) -> Deed:
-    named = text(given.get("file_path") or given.get("notebook_path"))
-    if named and (tool == "Read" or tool in _EDIT_TOOLS):
-        path = resolve(named[:LONGEST_PATH], cwd)
-        located = checkouts.locate(path)
-        label.command = masked_name(path)[:_KEPT_CHARACTERS]
-        label.summary = masked_name(located[1] if located else path)[:_SUMMARY_CHARACTERS]
-        if tool != "Read":
-            return Deed("edit", "edit results", files_edited=(path,))
-        first, last = lines = _lines_asked(given)
-        if lines != WHOLE_FILE:
-            label.summary += f":{first}-{last or ''}"
-        return Deed("read", tool, files_read=(path,), lines=lines)
+def _file_label(tool: str, path: str, given: dict[str, Any], checkouts: Checkouts) -> CallLabel:
+    label, located = CallLabel(set(), set(), []), checkouts.locate(path)
+    label.command = masked_name(path)[:_KEPT_CHARACTERS]
+    label.summary = masked_name(located[1] if located else path)[:_SUMMARY_CHARACTERS]
+    if tool != "Read":
+        return _with_deeds(label, [Deed("edit", "edit results", files_edited=(path,))], checkouts)
+    first, last = lines = _lines_asked(given)
+    if lines != WHOLE_FILE:
+        label.summary += f":{first}-{last or ''}"
+    label.call_class = "read"
+    label.acts.add("read")
+    label.block, label.item = _add_file_read(path, located, lines, label, checkouts)
+    return label
+
+
+def _tool_deed(tool: str, given: dict[str, Any], cwd: str, fleet: Fleet, label: CallLabel) -> Deed:
     about = next((value for key in _TELLING_INPUTS if (value := text(given.get(key)))), "")
     label.summary = " ".join(masked_start(about.replace(f"{cwd}/", ""), _SUMMARY_CHARACTERS).split())
     act = "edit" if tool in _EDIT_TOOLS else _TOOL_ACTS.get(tool, "other")
@@ -212,11 +217,11 @@ def _add_acts(deed: Deed, label: CallLabel, checkouts: Checkouts) -> None:
             label.touches.append(Touch("edit", kind, located[0], thing))
 
 
-def _add_file_read(path: str, lines: LineRange, label: CallLabel, checkouts: Checkouts) -> tuple[str, str]:
+def _add_file_read(
+    path: str, located: tuple[str, str] | None, lines: LineRange, label: CallLabel, checkouts: Checkouts
+) -> tuple[str, str]:
     """Returns the file's block and item."""
-    if "/:/" not in path:
-        located = checkouts.locate(path)
-    elif located := checkouts.locate(path.replace("/:/", "/")):
+    if "/:/" in path and (located := checkouts.locate(path.replace("/:/", "/"))):
         located = located[0], path.partition("/:/")[2]
     if not located or not located[1]:
         block = "prompts" if "prompt" in posixpath.basename(path).lower() else "other"

@@ -24,6 +24,7 @@ from harbour_tui.transcripts.records import (
     Response,
     ToolResult,
     ToolUse,
+    byte_size,
 )
 from harbour_tui.transcripts.values import MOST_TOKENS, content_text, count, microseconds, text, without_base64
 
@@ -86,9 +87,9 @@ class TranscriptFile:
             kind = entry.get("type")
             try:
                 if kind == "assistant":
-                    batch += self._assistant(entry, offset)
+                    self._assistant(entry, offset, batch)
                 elif kind == "user":
-                    batch += self._user(entry, self._line(entry, offset))
+                    self._user(entry, self._line(entry, offset), batch)
                 elif kind == "attachment":
                     batch += self._attachment(entry["attachment"], self._line(entry, offset))
                 elif kind == "system":
@@ -146,15 +147,15 @@ class TranscriptFile:
             # A file also holds the summaries of other sessions; ours is the one whose leaf is a line of ours.
             self._summaries[text(entry.get("leafUuid"))] = text(entry.get("summary"))
 
-    def _assistant(self, entry: dict[str, Any], offset: int) -> list[Record]:
+    def _assistant(self, entry: dict[str, Any], offset: int, batch: list[Record]) -> None:
         message = entry["message"]
         model, usage, content = message.get("model"), message.get("usage"), message.get("content")
         if not self.is_transcript:
             self.is_transcript = usage is not None or "sessionId" in entry
         if model == SYNTHETIC:
             self.passed_over[SYNTHETIC] += 1
-            return []
-        found: list[Record] = []
+            return
+        before = len(batch)
         # Half of these lines only add words to a response that is known, and need no `Line` unless it links a chain.
         line = self._line(entry, offset) if self._summaries or self._sidechains else None
         if usage is not None:
@@ -165,7 +166,10 @@ class TranscriptFile:
             if (response := (key, model, stop, usage)) != self._last_response:
                 line = line or self._line(entry, offset)
                 own = _response(line, key, model, usage, stop is not None)
-                found = [own, *_advisors(own, steps)] if (steps := usage.get("iterations")) else [own]
+                if steps := usage.get("iterations"):
+                    batch += [own, *_advisors(own, steps)]
+                else:
+                    batch.append(own)
                 self._last_response = response
                 self._last_tokens = own.input + own.output + own.cache_read + own.cache_write
             self.usage_lines += 1
@@ -174,32 +178,31 @@ class TranscriptFile:
             for block in content:
                 if type(block) is dict and block.get("type") == "tool_use":
                     line, given = line or self._line(entry, offset), block.get("input")
-                    key = text(block.get("id")) or f"{line.key}:{len(found)}"
-                    found.append(ToolUse(line, key, text(block.get("name")), given if type(given) is dict else {}))
-        return found
+                    key = text(block.get("id")) or f"{line.key}:{len(batch) - before}"
+                    batch.append(ToolUse(line, key, text(block.get("name")), given if type(given) is dict else {}))
 
-    def _user(self, entry: dict[str, Any], line: Line) -> list[Record]:
+    def _user(self, entry: dict[str, Any], line: Line, batch: list[Record]) -> None:
         content = entry["message"].get("content")
         self.is_transcript = self.is_transcript or "sessionId" in entry or "uuid" in entry
-        found: list[Record] = []
+        results = 0
         if type(content) is list:
             for block in content:
                 if type(block) is dict and block.get("type") == "tool_result":
-                    local, result = entry.get("toolUseResult"), block.get("content")
+                    local, result = entry.get("toolUseResult"), content_text(block.get("content"))
                     agent = text(local["agentId"]) or None if type(local) is dict and "agentId" in local else None
                     key, failed = text(block.get("tool_use_id")), bool(block.get("is_error"))
-                    found.append(ToolResult(line, key, content_text(result), failed, agent))
-            if len(found) == len(content):
-                return found
+                    batch.append(ToolResult(line, key, result, byte_size(result), failed, agent))
+                    results += 1
+            if results == len(content):
+                return
         if said := content_text(content):
             kind, typed = classify_prompt(entry, said)
-            if kind == "typed" and (found or self._scheduled):
+            if kind == "typed" and (results or self._scheduled):
                 kind = "notice"
             self._scheduled = False
-            found.append(Prompt(line, kind, said, typed))
-        elif not found and not entry.get("isMeta") and _shows_an_image(content):
-            found.append(Prompt(line, "typed", "", "(an image)"))
-        return found
+            batch.append(Prompt(line, kind, said, typed))
+        elif not results and not entry.get("isMeta") and _shows_an_image(content):
+            batch.append(Prompt(line, "typed", "", "(an image)"))
 
     @staticmethod
     def _attachment(fields: dict[str, Any], line: Line) -> list[Record]:
@@ -207,7 +210,7 @@ class TranscriptFile:
         if kind == "prompt_snapshot":  # kept for Claude Code's own use, and never sent
             return []
         compact = orjson.dumps(fields)
-        if b'"base64"' in compact:
+        if b"base64" in compact:
             compact = orjson.dumps(without_base64(fields))
         return [Attachment(line, kind, len(compact), fields)]
 

@@ -57,6 +57,7 @@ class ToolResult:
     line: Line
     key: str
     text: str
+    size: int  # in bytes
     failed: bool
     agent: str | None
 
