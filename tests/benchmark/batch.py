@@ -1,10 +1,11 @@
 """The parts that run a report."""
 
 import shutil
+from functools import partial
 
 from tests.benchmark import inputs
 from tests.benchmark.bench import MEMORY
-from tests.benchmark.processes import HARBOUR_TUI, typical
+from tests.benchmark.processes import HARBOUR_TUI
 
 _TIMES = 10
 
@@ -25,10 +26,8 @@ def tenfold(bench):
     """the same on ten times the month, which needs 16 GB of disk"""
     folder = inputs.build_copies(bench.projects, bench.scratch / "tenfold", _TIMES)
     for state, stored in (("nothing stored", False), ("stored", True)):
-        # The month is timed on both sides of the long run, since a machine's speed drifts.
-        months = [_from_disk(bench, bench.projects, stored) for _ in range(bench.options.runs)]
-        run = _from_disk(bench, folder, stored)
-        once = typical(months + [_from_disk(bench, bench.projects, stored) for _ in range(bench.options.runs)])
+        month = partial(_from_disk, bench, bench.projects, stored, bench.home.run)
+        run, once = _from_disk(bench, folder, stored, partial(bench.home.run_in_turns, month))
         for what, ratio, note in (
             ("time", run.seconds / once.seconds, f"{run.seconds:.1f} s against {once.seconds:.1f} s"),
             ("memory", run.megabytes / once.megabytes, f"{run.megabytes:,.0f} MB against {once.megabytes:.0f} MB"),
@@ -37,10 +36,10 @@ def tenfold(bench):
     shutil.rmtree(folder)
 
 
-def _from_disk(bench, folder, stored):
+def _from_disk(bench, folder, stored, run):
     """Few machines can cache ten months, so neither size is read from the cache. Each has a store of its own."""
     home = bench.scratch / f"data-{folder.name}"
     if not stored:
         shutil.rmtree(home, ignore_errors=True)
         inputs.drop_from_cache(folder)
-    return bench.home.run(*HARBOUR_TUI, "report", "orientation", folder, XDG_DATA_HOME=str(home))
+    return run(*HARBOUR_TUI, "report", "orientation", folder, XDG_DATA_HOME=str(home))
