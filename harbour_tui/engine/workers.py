@@ -24,6 +24,8 @@ Batch = tuple[SessionFiles, ...]
 _BATCH_SESSIONS, _BATCH_BYTES = 32, 24 << 20
 # Below this, starting processes takes longer than the reading they would save.
 _WORTH_A_POOL_BYTES = 48 << 20
+# Above this, leaving the files in the system's cache would push out the agents' own, and slows the reading itself.
+_FLOODS_THE_CACHE_BYTES = 4 << 30
 _MOST_WORKERS, _OUT_A_WORKER = 6, 3
 _NO_PROCESSES = (OSError, BrokenProcessPool, NotImplementedError)
 
@@ -40,9 +42,19 @@ def read_session(reader: SessionReader, session: SessionFiles) -> SessionFacts:
         return SessionFacts(sid_of(session.path), files)
 
 
-def read_batch(batch: Sequence[SessionFiles], fleets: Sequence[Fleet]) -> list[Packed]:
+def read_batch(batch: Sequence[SessionFiles], fleets: Sequence[Fleet], release: bool = False) -> list[Packed]:
     """Each session is packed while its objects are still in the processor's cache."""
-    return [pack(read_session(SessionReader(fleets), session)) for session in batch]
+    packed = [pack(read_session(SessionReader(fleets), session)) for session in batch]
+    if release:
+        _release_from_cache(batch)
+    return packed
+
+
+def _release_from_cache(batch: Sequence[SessionFiles]) -> None:
+    if sys.platform == "linux":
+        for path in (file.path for session in batch for file in session.files):
+            with suppress(OSError), open(path, "rb", buffering=0) as file:
+                os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
 
 
 class Workers:
@@ -58,7 +70,7 @@ class Workers:
         batches, first = _batches(sessions, urgent)
         if workers := _workers_for(batches):
             with suppress(*_NO_PROCESSES):
-                self._hand_out(batches, workers, first)
+                self._hand_out(batches, workers, first, _floods_the_cache(sessions))
 
     def read(
         self, sessions: Sequence[SessionFiles], urgent: int = 0
@@ -66,11 +78,11 @@ class Workers:
         """In the order given. The `urgent` first are all yielded before any other is begun, which leaves the cores free
         to show them. Without processes, this one reads."""
         waiting, first = _batches(sessions, urgent)
-        workers = _workers_for(waiting)
+        workers, release = _workers_for(waiting), _floods_the_cache(sessions)
         try:
             with suppress(*_NO_PROCESSES):
                 while workers and waiting:
-                    self._hand_out(waiting, workers, first)
+                    self._hand_out(waiting, workers, first, release)
                     packed = self._begun.pop(waiting[0]).result()
                     first -= 1
                     yield waiting.popleft(), packed
@@ -79,14 +91,18 @@ class Workers:
                 self._pool.shutdown(wait=False, cancel_futures=True)
             self._pool, self._begun = None, {}
         for batch in waiting:
-            yield batch, read_batch(batch, self._fleets)
+            yield batch, read_batch(batch, self._fleets, release)
 
-    def _hand_out(self, waiting: deque[Batch], workers: int, urgent: int) -> None:
+    def _hand_out(self, waiting: deque[Batch], workers: int, urgent: int, release: bool) -> None:
         """Only a few batches are out at once, so that results do not pile up in memory."""
         self._pool = self._pool or _new_pool(workers)
         for batch in islice(waiting, min(_OUT_A_WORKER * workers, urgent if urgent > 0 else len(waiting))):
             if batch not in self._begun:
-                self._begun[batch] = self._pool.submit(read_batch, batch, self._fleets)
+                self._begun[batch] = self._pool.submit(read_batch, batch, self._fleets, release)
+
+
+def _floods_the_cache(sessions: Sequence[SessionFiles]) -> bool:
+    return sum(session.size for session in sessions) > _FLOODS_THE_CACHE_BYTES
 
 
 def _workers_for(batches: deque[Batch]) -> int:

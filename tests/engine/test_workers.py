@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 
@@ -26,6 +27,18 @@ def test_worker_processes_or_the_lack_of_them_change_no_figure(root, monkeypatch
     for name, value in {"ProcessPoolExecutor": pool, "_WORTH_A_POOL_BYTES": 0, "_BATCH_SESSIONS": 2}.items():
         monkeypatch.setattr(workers, name, value)
     assert contents(loaded(root)) == alone
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only there are files released")
+def test_only_a_very_large_read_releases_its_files_from_the_cache(root, monkeypatch):
+    paths = [session(root, number, 1 << number).path for number in range(3)]
+    released = []
+    monkeypatch.setattr(os, "posix_fadvise", lambda descriptor, *_: released.append(os.fstat(descriptor).st_ino))
+    kept = contents(loaded(root))
+    assert released == []
+    monkeypatch.setattr(workers, "_FLOODS_THE_CACHE_BYTES", 0)
+    assert contents(loaded(root)) == kept
+    assert sorted(released) == sorted(path.stat().st_ino for path in paths)
 
 
 def test_a_text_can_hold_what_packed_texts_are_separated_by(root):
