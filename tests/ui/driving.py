@@ -74,11 +74,11 @@ async def opened(snapshot, now=DEMO_NOW, size=(120, 40), query=None, **launch):
 
 
 @asynccontextmanager
-async def following(folder, now, size=(120, 40)):
+async def following(folder, now, size=(120, 40), **launch):
     """Through the real watcher."""
     sources = Sources((folder,), named=False)
     follower = Follower(Loader(sources, Settings()), now)
-    app = Dashboard(Launch(Query(now, ZONE), sources, frozen_clock=True), follower)
+    app = Dashboard(Launch(Query(now, ZONE), sources, frozen_clock=True, **launch), follower)
     try:
         async with app.run_test(size=size) as pilot:
             yield Operator(app, pilot)

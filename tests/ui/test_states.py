@@ -12,7 +12,7 @@ from harbour_tui.settings.model import Settings
 from harbour_tui.ui.app import ReadingFailed
 from harbour_tui.ui.view import Controls
 from tests.transcript import START, Transcript
-from tests.ui.driving import opened, snapshot_of
+from tests.ui.driving import following, opened, snapshot_of
 
 EVERY_PANE = ("2", "enter", "3", "4", "5", "enter", "6", "v", "v", "1")
 
@@ -43,15 +43,15 @@ async def test_with_nothing_today_it_opens_on_the_latest_range_that_has_somethin
         assert "Old work" in operator.sees
 
 
-async def test_today_rolls_over_at_midnight(tmp_path, monkeypatch):
+async def test_today_rolls_over_at_midnight_though_nothing_is_written(tmp_path, monkeypatch):
     late = START.replace(hour=23, minute=50)
     Transcript(tmp_path, start=late).say("Late work").reply(input=1000).wait(minutes=11).reply(input=7).save()
-    snapshot = snapshot_of(tmp_path)
-    async with opened(snapshot, late + timedelta(minutes=5), measure="units") as operator:
-        assert "1.0k units" in operator.sees
+    monkeypatch.setattr("harbour_tui.ui.app._TICK_SECONDS", 0.2)
+    async with following(tmp_path, late + timedelta(minutes=5), measure="units") as operator:
+        await operator.until("1.0k units")
+        assert "│ 7 units" not in operator.sees
         monkeypatch.setattr(Controls, "now", lambda _: late + timedelta(minutes=12))
-        await operator.publish(snapshot)
-        assert "│ 7 units" in operator.sees
+        await operator.until("│ 7 units")
 
 
 async def test_the_status_line_counts_what_is_in_doubt(tmp_path):
