@@ -1,62 +1,213 @@
-"""Every command in the manual's code blocks is run on the demo or, where it cannot be, has its options parsed."""
+"""Every `harbour-tui` command and Python example in the manual is run, and must have an answer.
 
+They run in a scratch home that has all that they name, with the clock stopped at the end of the samples' story.
+"""
+
+import asyncio
+import gc
+import io
+import json
 import os
 import re
 import shlex
+import shutil
+import subprocess
+import sys
+from contextlib import nullcontext
+from datetime import UTC, datetime
+from functools import partialmethod
+from pathlib import Path
+from types import SimpleNamespace
 
-import click
 import pytest
 
+from harbour_tui.cli import dashboard
 from harbour_tui.cli.main import cli as program
-from tests.test_docs import PAGES, text
+from harbour_tui.cli.process.log import silence_log
+from harbour_tui.engine.demo import samples_folder
+from harbour_tui.reports.catalogue import REPORTS
+from harbour_tui.ui.app import Dashboard
+from harbour_tui.ui.screenshot import as_text, settle
+from tests.checkout import Checkout
+from tests.codex import Rollout
+from tests.test_docs import PAGES, ROOT, text
+from tests.transcript import PROXY, Transcript, in_shop
 
-# These change the user's settings or store, or read a git checkout or files that only the user has.
-NOT_ON_THE_DEMO = {"setup", "forget", "lookup", "questions"}
-OWN_FILES = ("~/", "runs/")
+NOW = "2026-11-24T16:00"
+BLOCK = re.compile(r"^ *```(\w*)\n(?s:(.*?))^ *```|^( {4}.*)", re.MULTILINE)
+COMMAND = re.compile(r"(?:^|\$ |\$\(|\.venv/bin/)((?:_\w+=\w+ )?harbour-tui(?: [^|\\]*)?)(?:\)\"|\\?\|.*)?$")
 
 
 def commands_in(page):
-    """Fenced or indented. A synopsis, such as `doctor [PATH...]`, is no command."""
-    lines = re.findall(r"^ *(?:\.venv/bin/)?(harbour-tui(?: .*)?)$", code_in(page), re.MULTILINE)
-    return [tuple(shlex.split(line, comments=True)[1:]) for line in lines if "[PATH...]" not in line]
-
-
-def code_in(page):
-    blocks = re.findall(r"^ *```\w*\n(?s:(.*?))^ *```|^( {4}.*)", text(page), re.MULTILINE)
-    return "\n".join(fenced or indented for fenced, indented in blocks)
-
-
-def runs_on_the_demo(words):
-    is_dashboard = not words or words[0] not in program.commands
-    return not (is_dashboard or words[0] in NOT_ON_THE_DEMO or any(own in " ".join(words) for own in OWN_FILES))
+    """In code blocks, prose and tables, also as `report NAME --option`. A synopsis or a bare name is no command."""
+    lines = [line.strip() for _, *code in BLOCK.findall(text(page)) for line in "".join(code).splitlines()]
+    for span in re.findall(r"`([^`]+)`", BLOCK.sub("", text(page))):
+        words = span.split()
+        is_short_form = len(words) > 2 and words[0] == "report" and words[1] in REPORTS
+        lines.append(" ".join(["harbour-tui"] * is_short_form + words))
+    found = (COMMAND.search(line) for line in lines if "[PATH...]" not in line)
+    return [tuple(shlex.split(match[1], comments=True)) for match in found if match]
 
 
 COMMANDS = sorted({words for page in PAGES for words in commands_in(page)})
-RUN = [words for words in COMMANDS if runs_on_the_demo(words)]
-PARSED = [words for words in COMMANDS if not runs_on_the_demo(words)]
+EXAMPLES = {page.name: code for page in PAGES for kind, code, _ in BLOCK.findall(text(page)) if kind == "python"}
 
 
-def test_commands_are_found_in_both_kinds_of_block_and_not_in_prose(tmp_path):
+def add_what_the_samples_lack(projects):
+    def on(month, day):
+        return datetime(2026, month, day, 9, tzinfo=UTC)
+
+    Transcript(projects / "-home-me-client-work", 1, start=on(6, 1)).say("Go.").reply().save()
+    for day in range(10, 22):  # a start-up that shrinks on the 16th
+        session = Transcript(projects / "app", day, "/home/user-a/app", start=on(11, day))
+        session.say("Go.").edit("a.py", write=40_000 if day < 16 else 25_000).save()
+    limit = {"used_percent": 4, "window_minutes": 300, "resets_in_seconds": 3600}
+    Rollout(projects / "codex", 2, on(11, 22)).say("Go.").used(limits={"primary": limit}).save()
+    family = json.dumps({"parent": None, "children": [{"identifier": "LIN-2"}, {"identifier": "LIN-3"}]})
+    for number in (1, 2, 3):
+        session = in_shop(projects / "shop", 30 + number, f"LIN-{number}", start=on(11, 22)).launch("plan")
+        session.bash(f"curl -s {PROXY}/issues/LIN-{number}", family if number == 1 else "{}").save()
+
+
+@pytest.fixture(scope="module")
+def files(tmp_path_factory):
+    """Made once, for each test to link to."""
+    folder = tmp_path_factory.mktemp("manual")
+    add_what_the_samples_lack(shutil.copytree(samples_folder() / "projects", folder / "projects"))
+    checkout = Checkout(folder / "tidewatch")
+    checkout.commit({"lib/alerts.js": "function loadQuota() {}\n"}, "TIDE-41 Load the quota")
+    checkout.git("update-ref", "refs/remotes/origin/main", "HEAD")
+    return folder
+
+
+@pytest.fixture
+def home(files, scratch_home, monkeypatch):
+    benchmark = samples_folder() / "benchmark"
+    links = {
+        ".claude/projects": files / "projects",
+        "transcripts": files / "projects",
+        "work/tests/transcripts": files / "projects",
+        "work/runs/plain": benchmark / "baseline",
+        "work/runs/indexed": benchmark / "indexed",
+        "work/ground_truth.json": benchmark / "ground_truth.json",
+    }
+    for name, target in links.items():
+        (scratch_home / name).parent.mkdir(parents=True, exist_ok=True)
+        (scratch_home / name).symlink_to(target)
+    monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(scratch_home / ".claude"))
+    monkeypatch.chdir(scratch_home / "work")
+    return scratch_home
+
+
+@pytest.fixture
+def no_terminal_needed(monkeypatch):
+    """The dashboard prints its screen once it has read everything, and is then quit."""
+
+    async def look(pilot):
+        async with asyncio.timeout(60):
+            while not pilot.app.view or pilot.app.view.snapshot.progress:
+                await asyncio.sleep(0.02)
+            await settle(pilot.app, pilot)
+        screens.append(as_text(pilot.app))
+        await pilot.press("q")
+
+    screens = []
+    monkeypatch.setattr(Dashboard, "run", partialmethod(Dashboard.run, headless=True, auto_pilot=look))
+    monkeypatch.setattr(dashboard, "has_terminal", lambda: True)
+    monkeypatch.setattr(dashboard, "drawing_on_stdout", lambda: nullcontext(lambda: True))
+    monkeypatch.setattr(dashboard, "_prepare_process", lambda: None)
+    monkeypatch.setattr(gc, "freeze", lambda: None)
+    return screens
+
+
+class Agreeing(io.StringIO):
+    def isatty(self):
+        return True
+
+
+def prepare(line, cli, files, home, monkeypatch):
+    """Does what the reader would have done before this command."""
+    for name in ("exports", "team/harbour"):
+        if re.search(f"~/{name}( |$)", line):
+            assert cli("export", home / name / "laptop", "--source", "laptop").status == 0
+    if " forget " in line:
+        assert cli("report", "usage").status == 0
+        monkeypatch.setattr("sys.stdin", Agreeing("y\n"))
+    else:  # the others share a store, which saves each from reading the transcripts
+        monkeypatch.setenv("XDG_DATA_HOME", str(files / "data"))
+    if line.endswith("--undo"):
+        assert cli("setup", "claude-code", "--apply").status == 0
+    if " lookup " in line:
+        monkeypatch.chdir(files / "tidewatch")
+    if "--issues" in line:
+        subprocess.run([sys.executable, ROOT / "tests" / "tools" / "make_issues.py", home], check=True)
+        for name in ("issues.json", "prs.json"):
+            shutil.move(home / name, home / "larder")
+        monkeypatch.chdir(home / "larder")
+
+
+def test_commands_are_found_wherever_they_are_set_as_code(tmp_path):
     page = tmp_path / "page.md"
-    page.write_text("harbour-tui reads.\n\n```sh\nharbour-tui  # all\n```\n\n    harbour-tui sql 'a b'\n")
-    assert commands_in(page) == [(), ("sql", "a b")]
+    page.write_text(
+        "harbour-tui reads. `harbour-tui\ndoctor`, `report usage -v`, `report usage`, `harbour-tui sql [PATH...]`\n\n"
+        '| `_A=b harbour-tui \\| source` | `eval "$(_A=c harbour-tui)"` | `~/.config/harbour-tui` |\n\n'
+        "```sh\nmake && .venv/bin/harbour-tui  # all\n```\n\n    $ harbour-tui sql 'a b'\n"
+    )
+    assert [" ".join(words).replace("harbour-tui", "*") for words in commands_in(page)] == [
+        *("*", "* sql a b"),
+        *("* doctor", "* report usage -v", "_A=b *", "_A=c *"),
+    ]
 
 
-@pytest.mark.parametrize("words", RUN, ids=" ".join)
-def test_a_command_runs_on_the_demo(cli, words, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    outcome = cli(*words, "--demo")
+@pytest.mark.parametrize("words", COMMANDS, ids=" ".join)
+def test_a_command_has_an_answer(words, cli, files, home, no_terminal_needed, monkeypatch):
+    prepare(" ".join(words), cli, files, home, monkeypatch)
+    at = words.index("harbour-tui")
+    for setting in words[:at]:
+        monkeypatch.setenv(*setting.split("="))
+    args = [os.path.expanduser(word) for word in words[at + 1 :] if not word.startswith("2>")]
+    command = program.commands.get(args[0] if args else "", dashboard.dashboard)
+    if any("--now" in param.opts for param in command.params):
+        args += ["--now", NOW]
+    outcome = cli(*args)
+    silence_log()  # or -v would outlast the test
     assert outcome.status == 0, outcome.err
-    # The demo has no rows for some, which then say so on stderr. The README's must all have an answer.
-    says = outcome.out if words in commands_in(PAGES[0]) else outcome.out + outcome.err
-    assert says.strip() or any(tmp_path.iterdir())
+    if no_terminal_needed:
+        assert re.search(r"\$\d+\.\d\d list price", no_terminal_needed[0])
+    elif "-o" in args:
+        assert "<svg" in text(Path(args[args.index("-o") + 1]))
+    else:
+        assert outcome.out.strip(), outcome.err
+        assert not re.search("nothing was forgotten|nothing of ours|No sessions", outcome.out)
+    for page in PAGES:  # where the manual shows what it prints
+        if shown := re.search(rf"\$ {re.escape(' '.join(words))}\n((?: {{4}}.*\n)+)", text(page)):
+            assert shown[1].split() == outcome.out.split()
 
 
-@pytest.mark.parametrize("words", PARSED, ids=lambda words: " ".join(words) or "no arguments")
-def test_any_other_command_has_options_that_exist(cli, words, monkeypatch, scratch_home):
-    reached = []
-    monkeypatch.setattr(click.Command, "invoke", lambda command, _: reached.append(command.name))
-    (scratch_home / "exports").mkdir()  # or it would be taken for a slip for `export`
-    outcome = cli(*map(os.path.expanduser, words))
-    assert outcome.status == 0, outcome.err
-    assert reached[-1] in program.commands
+def test_the_python_examples_are_the_two_below():
+    assert EXAMPLES.keys() == {"snapshot-tests.md", "store.md"}
+    assert sum(text(page).count("```python") for page in PAGES) == 2
+
+
+def test_the_snapshot_test_draws_the_same_screen_as_another_process(cli, home, monkeypatch):
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+    monkeypatch.setenv("PYTHONPATH", str(ROOT))
+    example = {}
+    exec(EXAMPLES["snapshot-tests.md"], example)
+    [test] = [function for name, function in example.items() if name.startswith("test_")]
+
+    class Snapshot:
+        def __eq__(self, screen):
+            self.screen = screen
+            return True
+
+    test(recorded := Snapshot())
+    assert "TIDE-41" in recorded.screen
+    monkeypatch.setattr(subprocess, "run", lambda words, **_: SimpleNamespace(stdout=cli(*words[1:]).out))
+    test(recorded.screen)
+
+
+def test_the_exports_example_sums_the_cost_by_role(cli, home, capsys):
+    assert cli("export", "laptop", "--demo").status == 0
+    exec(EXAMPLES["store.md"], {})
+    assert re.search(r"role +┆ cost", capsys.readouterr().out)
