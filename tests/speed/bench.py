@@ -17,7 +17,7 @@ class Bench:
         self.home, self.results = Home(scratch / "home"), Results()
         if not month.exists():
             print(f"Building the month in {month}", file=sys.stderr)
-            inputs.build_fleet(month, "--sessions", "2000")
+            inputs.build_month(month)
         # Once, unmeasured: the files come into the system's cache, and the bytecode is compiled.
         self.floor_of(self.projects)
         self.home.run(*HARBOUR_TUI, "screenshot", "live", "--demo")

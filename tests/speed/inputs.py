@@ -2,9 +2,11 @@
 
 import os
 import re
-import subprocess
 import sys
+import time
+from contextlib import redirect_stdout
 from datetime import UTC, datetime
+from unittest.mock import patch
 
 from tests.tools import make_fleet
 from tests.transcript import Transcript
@@ -12,9 +14,16 @@ from tests.transcript import Transcript
 _TIMESTAMP = re.compile(rb'(?<="timestamp":")[^"]+')
 
 
-def build_fleet(folder, *arguments):
+def build_month(folder):
+    """Four weeks that lie within the last 30 days, and end before today."""
+    with patch.object(make_fleet, "START", time.time() - 29.5 * 86_400):
+        return _build_fleet(folder, "--sessions", "2000")
+
+
+def _build_fleet(folder, *arguments):
     """Each file is dated by its last line, as a real one is."""
-    subprocess.run([sys.executable, make_fleet.__file__, folder, *arguments], check=True, stdout=subprocess.DEVNULL)
+    with patch("sys.argv", ["make_fleet", str(folder), *arguments]), redirect_stdout(sys.stderr):
+        make_fleet.main()
     for path in folder.rglob("*.jsonl"):
         os.utime(path, (_ended(path).timestamp(),) * 2)
     return folder / "projects"
@@ -22,7 +31,7 @@ def build_fleet(folder, *arguments):
 
 def build_today(folder):
     """As many sessions as a day of the month has, moved in time so that the last has just ended."""
-    projects = build_fleet(folder, "--sessions", "66", "--seed", "2", "--days", "0.4")
+    projects = _build_fleet(folder, "--sessions", "66", "--seed", "2", "--days", "0.4")
     paths = list(projects.rglob("*.jsonl"))
     shift = datetime.now(UTC) - max(map(_ended, paths))
 
