@@ -4,16 +4,22 @@ import gc
 import os
 import re
 import sys
+from dataclasses import replace
+from datetime import datetime
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from harbour_tui.cli.options import Options, paths_argument, shared_options
-from harbour_tui.cli.output import load_and_warn
+from harbour_tui.cli.output import load_and_warn, load_with_progress, opening_span
 from harbour_tui.cli.process.log import log_kept_off_the_screen
 from harbour_tui.cli.process.signals import endings_deferred
 from harbour_tui.cli.process.terminal import drawing_on_stdout, has_terminal
 from harbour_tui.errors import BadUsageError, UserError
+
+if TYPE_CHECKING:
+    from harbour_tui.engine.snapshot import Snapshot
 
 PANES = ("live", "spend", "orientation", "session", "context", "tickets", "levers", "changes", "compare", "handoffs")
 _SMALLEST, _LARGEST = (40, 12), (1000, 500)
@@ -50,7 +56,7 @@ def dashboard(options: Options, theme: str | None) -> None:
                 "The dashboard needs a terminal. Without one, try `harbour-tui screenshot live` "
                 "or `harbour-tui report usage`."
             )
-        follower = Follower(loader, today)
+        follower = Follower(loader, today, opening_span(options))
         with endings_deferred() as signalled, log_kept_off_the_screen(), drawing_on_stdout() as terminal_is_open:
             follower.begin()
             try:
@@ -109,9 +115,14 @@ def screenshot(
 
     pressed, svg = keys_in(keys or ""), bool(output and output.suffix.lower() == ".svg")
     with options.inputs() as inputs:
-        snapshot = load_and_warn(options, inputs, git=True)
+        span = opening_span(options)
+        snapshot = load_and_warn(options, inputs, git=True, span=span)
+
+        def reach(since: datetime | None) -> "Snapshot":
+            return load_with_progress(options, inputs, git=True, span=replace(span, since=since))
+
         launch = Launch(options.query, inputs, options.measure, frozen_clock=bool(options.now), pane=pane, theme=theme)
-        picture = take_screenshot(launch, snapshot, (columns, rows), svg, pressed)
+        picture = take_screenshot(launch, snapshot, (columns, rows), svg, pressed, reach)
     if output is None:
         sys.stdout.write(picture)
         return

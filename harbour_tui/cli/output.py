@@ -33,12 +33,13 @@ def show_progress(doing: str, done: int, total: int) -> None:
 
 
 def load_with_progress(options: Options, inputs: "Inputs", git: bool, span: "Span | None" = None) -> "Snapshot":
+    from harbour_tui.engine.inputs import ALL_HISTORY
     from harbour_tui.engine.loader import load
 
     def on_progress(progress: "Progress") -> None:
         show_progress("Reading sessions:", progress.done, progress.total)
 
-    return load(inputs, options.settings, git=git, span=span, on_progress=on_progress)
+    return load(inputs, options.settings, git=git, span=span or ALL_HISTORY, on_progress=on_progress)
 
 
 def load_and_warn(options: Options, inputs: "Inputs", git: bool, span: "Span | None" = None) -> "Snapshot":
@@ -69,6 +70,15 @@ def span_of(options: Options, reads: bool) -> "Span | None":
 
     query = options.query
     return Span(query.since, query.until, reads) if query.since or query.until else None
+
+
+def opening_span(options: Options) -> "Span":
+    """A dashboard's. A filter may match only old sessions, so with one it takes them all."""
+    from harbour_tui.analysis.core.filters import given_filters
+    from harbour_tui.engine.inputs import Span
+
+    query = options.query
+    return Span(None if given_filters(query) else query.since or query.now, None, now=query.now)
 
 
 def print_rows(rows: "pl.DataFrame", form: str, measure: str = "units") -> None:

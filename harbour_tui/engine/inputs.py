@@ -13,6 +13,11 @@ class Span:
     since: datetime | None
     until: datetime | None
     reads: bool = True  # it judges reads, which takes every earlier one on their tickets
+    # The dashboard's clock. It also needs the recent sessions, the whole of their tickets, and a list of all the rest.
+    now: datetime | None = None
+
+
+ALL_HISTORY = Span(None, None)
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """Keeps a ledger of all that is or was on disk. Reports load once; the dashboard keeps refreshing."""
 
 import logging
+import operator
 import os
 import socket
 from collections.abc import Callable, Collection, Iterator, Sequence
@@ -12,9 +13,11 @@ import polars as pl
 from harbour_tui.agents.agent import SessionFiles
 from harbour_tui.agents.scanner import Scanner
 from harbour_tui.analysis.core.dataset import Dataset
+from harbour_tui.analysis.core.recent import on_tickets_since
+from harbour_tui.analysis.live.states import ENDED_AFTER
 from harbour_tui.engine.exports import Exports
 from harbour_tui.engine.git_history import GitHistory
-from harbour_tui.engine.inputs import Inputs, Span
+from harbour_tui.engine.inputs import ALL_HISTORY, Inputs, Span
 from harbour_tui.engine.live.readers import MOST_KEPT, Readers
 from harbour_tui.engine.live.retries import Retries
 from harbour_tui.engine.reading_order import reading_order
@@ -58,12 +61,12 @@ class Loader:
         self._rules = rules_stamp(self._fleets)
         self._ledger = Ledger(settings)
         self._dataset = Dataset(self._ledger.frames, settings, self.git_history.history, socket.gethostname())
-        self._shown = self._ledger.frames, self.git_history.history
+        self._shown = self._ledger.frames, no_frames(), self.git_history.history
         self._exports, self._retries = Exports(), Retries()
         self._readings = Readings(inputs)
         self._readers = Readers(self._fleets, self._take)
         self.recall: Recall | None = None
-        self._beyond: tuple[Frames, ...] = ()  # a few tables of sessions outside the span
+        self._span, self._work_taken = ALL_HISTORY, (0, 0)
         self._pending: list[SessionFiles] = []
         self._gathered: list[Frames] = []
         self._loose: list[Frames] = []
@@ -76,13 +79,16 @@ class Loader:
 
     def snapshot(self, progress: Progress | None = None, notices: Sequence[str] = ()) -> Snapshot:
         frames, history = self._ledger.frames, self.git_history.history
-        if self._shown[0] is not frames or self._shown[1] is not history:  # else keep what it has worked out
-            self._shown = frames, history
-            if self._beyond:
-                frames = Frames.concat([frames, *(replace(part, turns=frames.turns.clear()) for part in self._beyond)])
+        beyond = self.recall.beyond if self.recall else no_frames()
+        if any(map(operator.is_not, self._shown, (frames, beyond, history))):  # else keep what it has worked out
+            self._shown = frames, beyond, history
+            if beyond.sessions.height:
+                frames = Frames.concat([frames, replace(beyond, turns=frames.turns.clear())])
             self._dataset = replace(self._dataset, frames=frames, history=self.git_history.with_names(history, frames))
         notices, activity = (*self.notices, *notices), self._readers.activity
-        snapshot = Snapshot(self._dataset, self.inputs, progress, notices, self.store, activity, self._marks)
+        snapshot = Snapshot(
+            self._dataset, self.inputs, progress, notices, self.store, activity, self._marks, self._span.since
+        )
         snapshot = snapshot.with_latest_marks()
         self._dataset = snapshot.dataset
         return snapshot
@@ -120,20 +126,33 @@ class Loader:
         self.unsaved |= self.recall.relabelled & set(sids)
         return lost
 
-    def take_span(self, span: Span | None) -> None:
-        """Takes in the stored sessions that the span needs, or all of them."""
-        if not (self.store and self.recall):
+    def take_span(self, span: Span) -> None:
+        """Takes in the stored sessions that the span needs."""
+        if not (recall := self.recall):
             return
-        if span is None:
-            self._take_or_read(self.recall.left())
-            return
-        self._take_or_read(self.recall.in_range(span.since, span.until, self._ledger.frames))
-        whole, touching, named = self.recall.related(self._ledger.frames, span.reads, bool(self.settings.aliases))
-        self._take_or_read(whole)
-        self._beyond = (
-            self.store.peek(touching, "sessions", "beats", "touches"),
-            self.store.peek(named, "sessions", "beats"),
-        )
+        if not (span.since or span.until):
+            self._take_or_read(recall.left())
+        else:
+            span = recall.with_recent(span, self._ledger.frames)
+            self._take_or_read(recall.in_range(span, self._ledger.frames))
+            self._take_or_read(recall.peek_at_related(span, self._ledger.frames, bool(self.settings.aliases)))
+            if span.now and span.since:
+                self._take_or_read(on_tickets_since(self.snapshot().dataset, span.since) & recall.left())
+        self._span, self._work_taken = span if recall.left() else ALL_HISTORY, self._work()
+
+    def take_related(self) -> None:
+        """A new session or ticket can bear on stored ones that were not needed before."""
+        if self._span.since and self._work() != self._work_taken:
+            self.take_span(self._span)
+
+    def _work(self) -> tuple[int, int]:
+        frames = self._ledger.frames
+        return frames.sessions.height, frames.beats.select("sid", "ticket", "branch").n_unique()
+
+    def lots(self, span: Span) -> list[set[int]]:
+        """The stored sessions in the span, for taking them a few at a time."""
+        recall = self.recall
+        return recall.newest_first(recall.with_recent(span, self._ledger.frames).since) if recall else []
 
     def _take_or_read(self, sids: Collection[int]) -> None:
         self.read_all(self.take_stored(sids))
@@ -187,6 +206,8 @@ class Loader:
 
     def read_on(self, changed: Sequence[SessionFiles]) -> None:
         """Reads what has changed. The activity has it at once, and the figures once `commit` is called."""
+        if self.recall:
+            self.take_stored(self.recall.left() & {sid_of(session.path) for session in changed})
         present = [session for session in changed if session.files]
         if gone := [session for session in changed if not session.files]:
             self.commit()
@@ -199,6 +220,12 @@ class Loader:
                 self._readers.read(session)
             if any(map(self._retries.awaits, present)):  # or it would be tried again as it was before this change
                 self.commit()
+
+    def has_newcomers(self) -> bool:
+        """Whether `commit` would bring a session that the figures have as ended, or do not have."""
+        known, latest = self._ledger.frames.sessions.select("session", "last_at"), self._readers.held_times()
+        before = dict(known.filter(among(latest, "session")).sort("last_at").rows())
+        return any(session not in before or at - before[session] >= ENDED_AFTER for session, at in latest.items())
 
     def save(self) -> None:
         """If the store cannot be written, what is unsaved stays so until the next call."""
@@ -258,7 +285,7 @@ def load(
     settings: Settings,
     *,
     git: bool = True,
-    span: Span | None = None,
+    span: Span = ALL_HISTORY,
     on_progress: Callable[[Progress], None] | None = None,
 ) -> Snapshot:
     """Everything under the inputs, once. Of what is stored, only as much as the span needs."""

@@ -1,25 +1,26 @@
 """Takes sessions from the store as they are needed. Its index says which those are, so other months stay unopened."""
 
 import logging
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
-from datetime import datetime, timedelta
+from datetime import datetime
 
 import polars as pl
 
 from harbour_tui.agents.agent import SessionFiles
+from harbour_tui.analysis.core.recent import RECENT, recent_since
+from harbour_tui.engine.inputs import Span
 from harbour_tui.facts.reader import printable
 from harbour_tui.facts.relabel import relabel
 from harbour_tui.fleets.rules import FleetRules
 from harbour_tui.fleets.schema import PLAIN, RULES_VERSION, rules_stamp
-from harbour_tui.frames.tables import Frames, among
-from harbour_tui.store.entries import index_entries, stamp_of
+from harbour_tui.frames.tables import Frames, among, no_frames
+from harbour_tui.store.entries import stamp_of, tickets_of
 from harbour_tui.store.store import Store
 
 log = logging.getLogger(__name__)
 
 _RELABELLED_AT_ONCE, _TAKEN_AT_ONCE = 250, 4000
-_RECENT = timedelta(days=35)
 
 
 class Recall:
@@ -33,6 +34,8 @@ class Recall:
         self._left = entries.filter(pl.col("session").is_not_null() | among(on_disk.keys()))
         self._is_stale = pl.col("rules") != rules_stamp(fleets)
         self.relabelled: set[int] = set()  # and to be stored so
+        self.beyond = no_frames()  # a few tables of sessions that have not been taken
+        self._peeked: dict[str, set[int]] = {"sessions": set(), "beats": set(), "touches": set()}
 
     @property
     def reused_ids(self) -> set[str]:
@@ -51,6 +54,8 @@ class Recall:
         """With today's labels, which those on disk get by being read again. Also those on disk that need that."""
         wanted = self._left.filter(among(sids))
         self._left = self._left.filter(~among(sids))
+        if not self._peeked["sessions"].isdisjoint(sids):
+            self.beyond = self.beyond.without(sids)
         stored = self._store.read(set(wanted["sid"]))
         stale = sorted(set(stored.files.filter(self._is_stale)["sid"]) - self._on_disk.keys())
         log.info("Took %d sessions from the store, of which %d need today's labels", wanted.height, len(stale))
@@ -69,48 +74,63 @@ class Recall:
     def left(self) -> set[int]:
         return set(self._left["sid"])
 
+    def with_recent(self, span: Span, loaded: Frames) -> Span:
+        """A dashboard's span, stretched back over the recent sessions."""
+        if not (span.now and span.since):
+            return span
+        started = pl.concat(rows.drop_nulls("session")["started"] for rows in (self._left, loaded.sessions))
+        return replace(span, since=min(span.since, recent_since(started, span.now)))
+
     def first(self, today: datetime) -> set[int]:
-        """What a dashboard opens on: today's, and the rest of the past month if that is ready to show."""
+        """What a dashboard opens on: today's, and the other recent ones if they are ready to show."""
         last = pl.col("last_at")
-        return set(self._left.filter((last >= today) | ((last >= today - _RECENT) & ~self._is_stale))["sid"])
+        is_recent = last >= today - RECENT
+        return set(self._left.filter((last >= today) | (is_recent & ~self._is_stale))["sid"])
 
-    def newest_first(self) -> Iterator[set[int]]:
-        """The rest, in lots that each take a moment."""
-        while self._left.height:
-            effort = pl.when(self._is_stale).then(_TAKEN_AT_ONCE // _RELABELLED_AT_ONCE).otherwise(1)
-            yield set(self._left.sort("last_at", descending=True).filter(effort.cum_sum() <= _TAKEN_AT_ONCE)["sid"])
+    def newest_first(self, since: datetime | None) -> list[set[int]]:
+        """The rest since then, in lots that each take a moment."""
+        effort = pl.when(self._is_stale).then(_TAKEN_AT_ONCE // _RELABELLED_AT_ONCE).otherwise(1)
+        wanted = self._left.filter(_overlaps(since, None)).sort("last_at", descending=True)
+        lots = wanted.group_by(effort.cum_sum() // _TAKEN_AT_ONCE, maintain_order=True).agg("sid")
+        return list(map(set, lots["sid"].to_list()))
 
-    def in_range(self, since: datetime | None, until: datetime | None, loaded: Frames) -> set[int]:
+    def in_range(self, span: Span, loaded: Frames) -> set[int]:
         """Those in the range, and any that a session in it may share turns with.
 
         A copy keeps its time, so the sessions that hold one turn overlap, or else have the same id.
         """
         spans = pl.concat(rows.select("session", "started", "last_at") for rows in (self._left, loaded.sessions))
-        inside = spans.filter(_overlaps(since, until))
+        inside = spans.filter(_overlaps(span.since, span.until))
         if inside.is_empty():
             return set()
         first, last = inside.select(pl.min("started"), pl.max("last_at")).row(0)
         sharing = _overlaps(first, last) | among(inside["session"].drop_nulls(), "session")
         return set(self._left.filter(sharing | pl.col("session").is_null())["sid"])
 
-    def related(self, loaded: Frames, reads: bool, any_ticket: bool) -> tuple[set[int], set[int], set[int]]:
-        """The other sessions that bear on the loaded ones' labels: those to take whole, those whose touches are needed,
-        and those whose own row is enough.
+    def peek_at_related(self, span: Span, loaded: Frames, any_ticket: bool) -> set[int]:
+        """Puts in `beyond` what bears on the span's labels. Returns the sessions that must be taken whole for that.
 
         A plain session's ticket and repo are only settled against all the others, so all of those count.
         """
-        tickets = index_entries(loaded)["tickets"].explode().drop_nulls().unique()
-        is_plain = (pl.col("fleet") == PLAIN) & bool((loaded.sessions["fleet"] == PLAIN).any())
+        inside = loaded.sessions.filter(_overlaps(span.since, span.until))
+        tickets = tickets_of(loaded).filter(among(inside["sid"]))["ticket"].unique()
+        is_plain = (pl.col("fleet") == PLAIN) & bool((inside["fleet"] == PLAIN).any())
         shares_ticket = pl.col("tickets").list.eval(pl.element().is_in(tickets.implode())).list.any()
-        touching = (shares_ticket & pl.col("dispatches")) | ((shares_ticket | is_plain | any_ticket) & reads)
+        touching = (shares_ticket & pl.col("dispatches")) | ((shares_ticket | is_plain | any_ticket) & span.reads)
         # One session is enough to make a key known, so that a branch in lower case names a ticket.
         keys = self._left.select("sid", "ticket_keys").explode("ticket_keys").drop_nulls()
         keys = keys.filter(~among(loaded.sessions["ticket_keys"].explode().drop_nulls(), "ticket_keys"))
         keys = keys.unique("ticket_keys", keep="last")
         named = self._left.filter(touching | is_plain | among(keys["sid"]) | pl.col("has_pulls"))
         ready = named.filter(~self._is_stale)
-        with_touches = set(ready.filter(touching)["sid"])
-        return set(named["sid"]) - set(ready["sid"]), with_touches, set(ready["sid"]) - with_touches
+        self._peek(sessions=self._left if span.now else ready, beats=ready, touches=ready.filter(touching))
+        return set(named["sid"]) - set(ready["sid"])
+
+    def _peek(self, **entries: pl.DataFrame) -> None:
+        for table, wanted in entries.items():
+            if sids := set(wanted["sid"]) - self._peeked[table]:
+                self._peeked[table] |= sids
+                self.beyond = Frames.gather([self.beyond, self._store.peek(sids, table)])
 
 
 def _overlaps(since: datetime | None, until: datetime | None) -> pl.Expr:

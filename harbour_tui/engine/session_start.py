@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from harbour_tui.agents.registry import default_roots
-from harbour_tui.engine.inputs import Inputs
+from harbour_tui.engine.inputs import ALL_HISTORY, Inputs
 from harbour_tui.engine.loader import Loader
 from harbour_tui.fleets.tickets import keys_in, ticket_in_branch
 from harbour_tui.git.run import git
@@ -17,7 +17,7 @@ def pointers_for(folder: Path, store: Path, settings: Settings) -> str:
     loader = Loader(Inputs(tuple(default_roots()), named=False, store=store), settings)
     loader.scan()
     loader.find()
-    loader.take_span(None)
+    loader.take_span(ALL_HISTORY)
     dataset = loader.snapshot().dataset
     ticket = ticket_in_branch(branch, keys_in(" ".join(dataset.beats["ticket"].drop_nulls().unique())))
     return pointers(dataset, ticket).text if ticket else ""

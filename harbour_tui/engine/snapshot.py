@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from functools import cached_property
 
 import polars as pl
@@ -32,6 +33,11 @@ class Snapshot:
     store: Store | None = None
     activity: Activity = field(default_factory=dict)  # of the sessions written lately; it can be newer than the dataset
     marks: Marks = field(default_factory=Marks)  # they can be newer than the dataset too
+    since: datetime | None = None  # of sessions that ended before this, the dataset may have no more than a row
+
+    def reaches(self, since: datetime | None) -> bool:
+        """Whether it holds everything since then. None is all time."""
+        return self.since is None or (since is not None and since >= self.since)
 
     def with_latest_marks(self) -> "Snapshot":
         applied = self.marks.frame
@@ -41,7 +47,8 @@ class Snapshot:
 
     def has_figures_of(self, other: "Snapshot") -> bool:
         """Whether only the activity can differ."""
-        return self.dataset is other.dataset and (self.progress, self.notices) == (other.progress, other.notices)
+        mine, theirs = ((each.progress, each.notices, each.since) for each in (self, other))
+        return self.dataset is other.dataset and mine == theirs
 
     @cached_property
     def files(self) -> pl.DataFrame:

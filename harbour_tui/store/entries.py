@@ -16,6 +16,16 @@ def stamp_of(files: Iterable[tuple[str, int, int]]) -> str:
     return "\n".join(sorted(f"{path} {size} {mtime_ns}" for path, size, mtime_ns in files))
 
 
+def tickets_of(frames: Frames) -> pl.DataFrame:
+    """A row for each `sid` and each `ticket` that it worked on or dispatched."""
+    on_tickets = (rows.select("sid", "ticket") for rows in (frames.sessions, frames.touches))
+    return pl.concat([*on_tickets, _dispatched(frames)]).drop_nulls().unique()
+
+
+def _dispatched(frames: Frames) -> pl.DataFrame:
+    return frames.touches.select("sid", "action", ticket="thing").filter(action="dispatch").drop("action")
+
+
 def index_entries(frames: Frames) -> pl.DataFrame:
     """A row a session, and one for each file that held none. `stamp` is null where the files must be read again."""
     stamp = pl.concat_str("path", "size", "mtime_ns", separator=" ").sort().str.join("\n")
@@ -27,9 +37,7 @@ def index_entries(frames: Frames) -> pl.DataFrame:
         *("sid", "session", "fleet", "started", "last_at", "ticket_keys", "reader_version"),
         has_pulls=pl.col("pull_requests").list.len() > 0,
     )
-    dispatched = frames.touches.filter(action="dispatch").select("sid", ticket="thing")
-    on_tickets = (rows.select("sid", "ticket") for rows in (frames.sessions, frames.touches))
-    tickets = pl.concat([*on_tickets, dispatched]).drop_nulls().unique().group_by("sid").agg(tickets="ticket")
+    tickets = tickets_of(frames).group_by("sid").agg(tickets="ticket")
     reusing = frames.turns.select("sid", "key").filter(pl.col("key").str.contains(REUSED, literal=True))
     reused = reusing.group_by("sid").agg(reused=pl.col("key").str.split(REUSED).list.first().unique())
     return (
@@ -41,7 +49,7 @@ def index_entries(frames: Frames) -> pl.DataFrame:
             pl.col("has_pulls").fill_null(False),
             # One that was relabelled while its transcript was away has today's rules, but not today's reading.
             stamp=pl.when(pl.col("reader_version").fill_null(RULES_VERSION) == RULES_VERSION).then("stamp"),
-            dispatches=pl.col("sid").is_in(dispatched["sid"].implode()),
+            dispatches=pl.col("sid").is_in(_dispatched(frames)["sid"].implode()),
         )
         .drop("mtime_ns", "reader_version")
         .sort("sid")

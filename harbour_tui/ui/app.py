@@ -31,6 +31,7 @@ from harbour_tui.ui.drawing.lines import Line, centred, plain
 from harbour_tui.ui.panes.catalogue import PANES, TABS, pane_named
 from harbour_tui.ui.panes.pane import Pane
 from harbour_tui.ui.places import Narrowed, Place, PlaceChosen
+from harbour_tui.ui.reach import looks_back_to
 from harbour_tui.ui.type_ahead import TypeAheadApp
 from harbour_tui.ui.view import Launch, View
 from harbour_tui.ui.widgets.bars import FilterField, KeyHints, TabBar, TabClicked
@@ -126,6 +127,9 @@ class Dashboard(TypeAheadApp):
         self._logged: Exception | None = None
         self._must_end = must_end
         self._paused = False
+        self.reach: Callable[[datetime | None], object] = follower.reach if follower else lambda _: None
+        self.reached = asyncio.Event()  # the snapshot goes as far back as the pane looks
+        self.reached.set()
         self._tabs, self._filter = TabBar(list(TABS)), FilterField()
         self._notice, self._status = Canvas("notice", classes="box"), Canvas("status", classes="")
 
@@ -152,7 +156,7 @@ class Dashboard(TypeAheadApp):
             self._pass_on_activity()
             return
         self._changed = self._controls.now()
-        if not self._paused:
+        if not (self._paused and self.reached.is_set()):
             self._look_again()
 
     def on_marks_changed(self) -> None:
@@ -162,6 +166,7 @@ class Dashboard(TypeAheadApp):
 
     def on_reading_failed(self, message: ReadingFailed) -> None:
         self._failure = message.error
+        self.reached.set()
         self.on_pane_answered()
 
     async def on_place_chosen(self, message: PlaceChosen) -> None:
@@ -261,6 +266,7 @@ class Dashboard(TypeAheadApp):
 
     async def ready_for(self, key: str) -> None:
         if key not in _WHATEVER_IS_SHOWN:
+            await self.reached.wait()
             await self.pane.until_ready_for_keys()
 
     def _fatal_error(self) -> None:
@@ -296,7 +302,7 @@ class Dashboard(TypeAheadApp):
 
     def _look_again(self) -> None:
         """With the newest snapshot, the clock and the operator's choices."""
-        snapshot = self.view.snapshot if self._paused and self.view else self._newest
+        snapshot = self.view.snapshot if self._paused and self.view and self.reached.is_set() else self._newest
         if snapshot:
             self._pass_on_activity()
             self._show(self._controls.view(snapshot))
@@ -316,9 +322,19 @@ class Dashboard(TypeAheadApp):
     def _show(self, view: View) -> None:
         self._views.clear()
         self._head(view)
-        if not view.dataset.sessions.is_empty():
-            self.pane.offer(view)
+        self._offer(view)
         self.on_pane_answered()
+
+    def _offer(self, view: View, at_once: bool = False) -> None:
+        """A pane never gets part of what it looks at: it waits for older sessions to come from the store."""
+        since = view.snapshot.since and looks_back_to(view, self.pane.TAB, self.pane.subject)
+        if not view.snapshot.reaches(since):
+            self.reached.clear()
+            self.reach(since)
+            return
+        self.reached.set()
+        if not view.dataset.sessions.is_empty():
+            self.pane.offer(view, at_once)
 
     def _rescope(self, left: View) -> None:
         scope = self._controls.scope
@@ -339,8 +355,8 @@ class Dashboard(TypeAheadApp):
         self.pane, self._tabs.active = pane, tab or pane.TAB or self._tabs.active
         self._tabs.redraw()
         self._status.redraw()
-        if self.view and not self.view.dataset.sessions.is_empty():
-            pane.offer(self.view, at_once=True)
+        if self.view:
+            self._offer(self.view, at_once=True)
             with suppress(TimeoutError):
                 await asyncio.wait_for(pane.idle.wait(), _PATIENCE_SECONDS)
         with self.batch_update():
@@ -353,7 +369,7 @@ class Dashboard(TypeAheadApp):
         view = self.view
         if self._failure:
             return chrome.failed("Reading has stopped", self._failure)
-        if view is None or (view.snapshot.progress and view.dataset.sessions.is_empty()):
+        if view is None or not self.reached.is_set() or (view.snapshot.progress and view.dataset.sessions.is_empty()):
             return chrome.loading(view.snapshot.progress if view else None)
         if view.dataset.sessions.is_empty():
             return chrome.nothing_found(view)

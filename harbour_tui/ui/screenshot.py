@@ -2,8 +2,9 @@
 
 import asyncio
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from datetime import datetime
 
 from textual.keys import Keys
 from textual.pilot import Pilot
@@ -20,10 +21,18 @@ _FONTS = "Fira Code, Menlo, DejaVu Sans Mono, Consolas, "
 
 
 def take_screenshot(
-    launch: Launch, snapshot: Snapshot, size: tuple[int, int], svg: bool, keys: Sequence[str] = ()
+    launch: Launch,
+    snapshot: Snapshot,
+    size: tuple[int, int],
+    svg: bool,
+    keys: Sequence[str],
+    reach: Callable[[datetime | None], Snapshot],
 ) -> str:
+    """`reach` loads a snapshot that goes further back, if a pane needs one."""
+
     async def take() -> str:
         app = Dashboard(launch)
+        app.reach = lambda since: app.post_message(SnapshotPublished(reach(since)))
         async with app.run_test(size=size) as pilot:
             app.post_message(SnapshotPublished(snapshot))
             await settle(app, pilot)
@@ -56,8 +65,9 @@ def keys_in(text: str) -> list[str]:
 async def settle(app: Dashboard, pilot: Pilot[None]) -> None:
     """Returns once the pane has shown all that it was asked for."""
     await pilot.pause()
-    while not (app.keys_done.is_set() and app.pane.idle.is_set()):
+    while not (app.keys_done.is_set() and app.reached.is_set() and app.pane.idle.is_set()):
         await app.keys_done.wait()
+        await app.reached.wait()
         await app.pane.idle.wait()
         await pilot.pause()
     for worker in [worker for worker in app.workers if worker.group == AFTERTHOUGHTS]:

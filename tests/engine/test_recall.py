@@ -6,6 +6,7 @@ from dataclasses import replace
 from datetime import timedelta
 from zoneinfo import ZoneInfo
 
+import polars as pl
 import pytest
 
 from harbour_tui.engine import recall
@@ -15,6 +16,8 @@ from harbour_tui.reports.catalogue import REPORTS
 from harbour_tui.reports.formats import as_json
 from harbour_tui.settings.model import Settings
 from harbour_tui.settings.query import Query
+from harbour_tui.ui.screenshot import keys_in, take_screenshot
+from harbour_tui.ui.view import Launch
 from tests.loading import loaded, session, spent
 from tests.transcript import PROXY, START, Harbour, Transcript
 
@@ -73,6 +76,33 @@ def test_a_range_loaded_alone_gives_every_report_that_needs_no_more(history, see
         for by in {report.keys[0], chance.choice(report.keys), *{"ticket", "role"} & {*report.keys}}:
             found, wanted = (report.run(d, replace(query, by=by)) for d in (alone[report.needs == "reads"], whole))
             assert as_json(found) == as_json(wanted), (report.summary, by)
+
+
+@pytest.mark.parametrize(
+    ("pane", "days", "keys"),
+    [
+        ("spend", 25, ""),
+        ("orientation", 7, ""),
+        ("session", 7, ""),
+        ("context", 20, "["),
+        ("tickets", 7, "enter"),
+        ("levers", 25, ""),
+        ("changes", 7, ""),
+        ("live", 1, "ctrl+p,pagedown,pagedown,pagedown,enter"),
+    ],
+)
+def test_a_pane_that_loads_only_what_it_looks_at_draws_the_same(history, pane, days, keys):
+    (inputs, whole), chance = history, random.Random(pane + keys)
+    now = chance.choice(whole.turns.filter(pl.col("at") > START + timedelta(days=80))["at"].sort().to_list())
+    launch = Launch(Query(now, ZoneInfo("UTC"), since=now - timedelta(days)), inputs, frozen_clock=True, pane=pane)
+
+    def reach(since):
+        return load(inputs, Settings(), span=Span(since, None, now=now))
+
+    recent = reach(now)
+    assert recent.dataset.turns.height < whole.turns.height
+    alone, wanted = (take_screenshot(launch, s, (160, 48), False, keys_in(keys), reach) for s in (recent, reach(None)))
+    assert alone == wanted
 
 
 def test_a_range_leaves_other_months_unopened(root, store, cli):

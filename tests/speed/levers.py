@@ -2,7 +2,7 @@
 
 import statistics
 
-from tests.speed.live import _dashboard, _p95
+from tests.speed.live import TO_LAST_30_DAYS, _dashboard, _p95
 
 _ROWS = 8
 
@@ -10,7 +10,7 @@ _ROWS = 8
 def ticks(bench):
     """from a tick on the Levers pane to its replayed total, over the last 30 days"""
     with _dashboard(bench) as (terminal, _):
-        for key in "ttt7":
+        for key in f"{TO_LAST_30_DAYS}7":
             terminal.press(key)
         lasts = []
         # Ticking downwards and then unticking from the top asks for a new total each time but the last.

@@ -12,6 +12,7 @@ from threading import Thread
 
 from harbour_tui.ui.panes.catalogue import TABS
 from harbour_tui.ui.panes.spend.groups import GROUPS
+from harbour_tui.ui.ranges import RANGES
 from tests.speed import inputs
 from tests.speed.bench import MEMORY
 from tests.speed.processes import HARBOUR_TUI, Peak, megabytes
@@ -24,8 +25,9 @@ _WRITERS, _SECONDS_A_TURN = 20, 2
 _HUGE_BYTES = 500 * 10**6
 _PANES = {str(number): tab for number, tab in enumerate(TABS, 1)}
 _RIGHT = "\x1b[C"
-# From all time, `t` goes round the ranges and comes back. `m` does so with the measures.
-_TOUR = [*"j" * 14, *"k" * 8, *"sss", *"mmm", *"ttttt", "\r", *"jjjj", "\x1b"]
+TO_LAST_30_DAYS = "TT"  # from today, by way of all time
+# `t` goes round the ranges and comes back. `m` does so with the measures.
+_TOUR = [*"j" * 14, *"k" * 8, *"sss", *"mmm", *"t" * len(RANGES), "\r", *"jjjj", "\x1b"]
 
 
 def launch(bench):
@@ -69,7 +71,7 @@ def follow(bench):
 def keys(bench):
     """from a key press to its last repaint, in each pane, with the whole month in range"""
     with _dashboard(bench) as (terminal, _), Peak(terminal.process.pid) as peak:
-        for key in "tttt":
+        for key in TO_LAST_30_DAYS:
             terminal.press(key)
         for number, pane in _PANES.items():
             timed = [(key, *(1000 * s for s in took)) for key in (number, *_TOUR) if (took := terminal.press(key))]
@@ -84,7 +86,7 @@ def keys(bench):
 def scope(bench):
     """from a change of group or scope on the Spend pane to its last repaint, over the last 30 days"""
     with _dashboard(bench) as (terminal, _):
-        for key in "ttt2":
+        for key in f"{TO_LAST_30_DAYS}2":
             terminal.press(key)
         # In each group: narrow to its largest row and come back, then go on to the next group.
         tour = [key for _ in GROUPS for key in ("\r", "\x1b", _RIGHT)]

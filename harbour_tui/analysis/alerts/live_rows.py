@@ -11,6 +11,7 @@ from harbour_tui.analysis.alerts.baselines import Baselines
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.core.filters import matching_sessions
 from harbour_tui.analysis.core.measures import IS_MAIN, token_rate, total
+from harbour_tui.analysis.core.recent import recent_sessions
 from harbour_tui.analysis.live.sessions import cache_expires
 from harbour_tui.analysis.live.states import ENDED, WORKING, states
 from harbour_tui.facts.rows import EXIT_ITEM
@@ -150,7 +151,9 @@ class LiveRows:
         """Those of its role, or of its repo where there is only one role. What is running is not history yet."""
         name = self.sessions[sid][self._peer_group]
         if name not in self._peers:
-            sessions = self.dataset.sessions.select("sid", self._peer_group, "calls_to_productive")
+            sessions = recent_sessions(self.dataset, self.query.now).select(
+                "sid", self._peer_group, "calls_to_productive"
+            )
             alike = sessions.filter(pl.col(self._peer_group).eq_missing(name), ~among(self.running))
             self._peers[name] = Baselines(self.dataset, name or "", alike)
         return self._peers[name]

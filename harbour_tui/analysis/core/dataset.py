@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
+from datetime import datetime
 from functools import cached_property
 from typing import Any, TypeVar
 
@@ -77,6 +78,13 @@ class Dataset:
         """Each session in each measure."""
         unpriced = pl.col("cost").null_count().cast(pl.Int64)
         return self.turns.group_by("sid").agg(*map(total, MEASURES), unpriced_turns=unpriced)
+
+    @cached_property
+    def began(self) -> datetime | None:
+        """The first turn of all. For a session whose turns were left in the store, its start stands in."""
+        first: datetime | None = self.turns.select(pl.min("at")).item()
+        earlier = self.sessions.filter(pl.col("turns") > 0, pl.col("last_at") < first if first else True)
+        return earlier.select(pl.min("started")).item() or first
 
     @cached_property
     def no_tickets(self) -> frozenset[str]:

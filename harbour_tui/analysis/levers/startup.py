@@ -17,7 +17,7 @@ from harbour_tui.text.numbers import counted, short, tokens
 
 _LEAST_EXCESS = 4_000  # tokens
 _RECENT = 8  # sessions
-_LATELY = timedelta(days=14)  # before that, the repo and the agent were not the same
+LATELY = timedelta(days=14)  # before that, the repo and the agent were not the same
 _ALIKE = ("start_repo", "agent_name", "headless")
 _BY_HAND = Advice("Turn off the servers, plugins and skills that these sessions do not use.", "Turn them on again.")
 
@@ -67,7 +67,7 @@ def _finding(survey: Survey, owner: Owner, starts: pl.DataFrame) -> Finding | No
     # Five in a row, since among many sessions a few are always small by chance.
     leanest = (
         starts.filter(pl.col(name).eq_missing(latest[name]) for name in _ALIKE)
-        .filter(pl.col("started") > latest["started"] - _LATELY)
+        .filter(pl.col("started") > latest["started"] - LATELY)
         .select("owner", level=base.rolling_max(FEWEST_SESSIONS).over("owner"))
         .drop_nulls()
         .sort("level", "owner")

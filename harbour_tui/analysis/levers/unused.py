@@ -5,11 +5,12 @@ from collections import Counter
 import polars as pl
 
 from harbour_tui.agents.registry import AGENTS
+from harbour_tui.analysis.core.recent import recent_or_in_range
 from harbour_tui.analysis.core.selection import Selection
 
 
 def never_called(selection: Selection) -> dict[str, list[str]]:
-    """Names by kind, those that took the most room first. Calls count from all that is loaded, whatever the filters."""
+    """Names by kind, those that took the most room first. Recent calls count too, whatever the filters."""
     dataset = selection.dataset
     listings = dataset.rows_of(dataset.blocks, selection.sessions).drop_nulls("offers").select("sid", "offers")
     offers = (
@@ -18,9 +19,12 @@ def never_called(selection: Selection) -> dict[str, list[str]]:
     offered = offers.group_by("agent_name", "kind", "name").agg(pl.col("size").sum()).collect()
     if offered.is_empty():
         return {}
-    tools = dataset.calls["connector"].drop_nulls().unique()
-    slash_commands = dataset.blocks["text"].str.extract(r"^/(\S+)").drop_nulls()
-    skills = pl.concat([dataset.calls.filter(tool_kind="skill")["summary"], slash_commands]).unique()
+    lately = recent_or_in_range(dataset, selection.query)
+    calls = dataset.rows_of(dataset.calls, lately).select("connector", "tool_kind", "summary").collect()
+    tools = calls["connector"].drop_nulls().unique()
+    prompts = dataset.rows_of(dataset.blocks, lately).select("text").collect()["text"]
+    slash_commands = prompts.str.extract(r"^/(\S+)").drop_nulls()
+    skills = pl.concat([calls.filter(tool_kind="skill")["summary"], slash_commands]).unique()
     called = {*(("connector", name) for name in tools), *(("skill", name.lstrip("/")) for name in skills)}
     plugins_in_use = {agent.plugin_of(*each) for agent in AGENTS.values() for each in called}
     unused: Counter[tuple[str, str]] = Counter()

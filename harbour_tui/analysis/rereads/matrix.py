@@ -6,6 +6,7 @@ import polars as pl
 
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.core.measures import steady, tally, total
+from harbour_tui.analysis.core.recent import recent_or_in_range
 from harbour_tui.analysis.core.repeats import judge_reads, verdict, with_overlap
 from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.analysis.rereads.costs import with_read_cost
@@ -31,8 +32,13 @@ class ReadMatrix:
 
 
 def read_matrix(dataset: Dataset, ticket: str, query: Query) -> ReadMatrix:
-    """Every session on the ticket, whatever the filters: a repeat makes no sense without what it repeats."""
+    """Every session on the ticket, whatever the filters: a repeat makes no sense without what it repeats.
+
+    Work on no ticket has no beginning, so of that it takes only the recent sessions and the range's.
+    """
     touches, turns = dataset.touches.filter(ticket=ticket), dataset.turns.filter(ticket=ticket)
+    if ticket in dataset.no_tickets:
+        touches, turns = (rows.filter(among(recent_or_in_range(dataset, query)["sid"])) for rows in (touches, turns))
     on_ticket = dataset.sessions.filter(among(turns["sid"].unique()))
     reads = judge_reads(touches, dataset.history.changes, dataset.no_tickets)
     reads = with_overlap(reads, reads).with_columns(verdict(), tokens=pl.col("size") / dataset.settings.bytes_per_token)

@@ -8,6 +8,7 @@ import polars as pl
 from harbour_tui.analysis.context.carried import OUTPUT_ITEM, entries, with_carrying
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.core.measures import IS_MAIN, steady, token_rate, total
+from harbour_tui.analysis.core.recent import recent_sessions
 from harbour_tui.analysis.session.timeline import REWRITE, session_turns
 from harbour_tui.fleets.schema import PLAIN
 from harbour_tui.settings.query import Query
@@ -58,7 +59,7 @@ def why_expensive(dataset: Dataset, session: pl.DataFrame, query: Query) -> Why:
     spend = None if turns["spend"].null_count() == turns.height else float(turns["spend"].sum())
     # Plain sessions all have one role, so their repo says more.
     group = "repo" if session["fleet"].item() == PLAIN else "role"
-    peers = dataset.sessions.filter(pl.col(group).eq_missing(session[group].item())).select("sid")
+    peers = recent_sessions(dataset, query.now).filter(pl.col(group).eq_missing(session[group].item())).select("sid")
     spends = peers.join(dataset.totals, on="sid").select(pl.col(query.measure).drop_nulls())
     median = spends.median().item() if spends.height >= _FEWEST_PEERS else None
     ranked = spend_by_cause(dataset, session, turns, query) if spend else pl.DataFrame()

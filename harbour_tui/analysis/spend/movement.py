@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, date, timedelta
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -86,7 +86,7 @@ def movement(dataset: Dataset, query: Query) -> Movement | None:
         for name, change in parts.items()
         if abs(change) > _NOISE
     )
-    partial = dataset.turns.select(pl.min("at") - timedelta(days=1) > earlier.since).item()
+    partial = bool(dataset.began and earlier.since and dataset.began - timedelta(days=1) > earlier.since)
     ranked = tuple(sorted(reasons, key=lambda reason: -abs(reason.change)))
     return Movement(after[-1], before[-1], ranked, partial, earlier)
 
@@ -136,8 +136,8 @@ def spend_rows(dataset: Dataset, query: Query) -> pl.DataFrame:
 
 def days_of(dataset: Dataset, query: Query) -> list[date]:
     """Each day of the range, less those before the first turn of all or after both the last and today."""
-    first, last = dataset.turns.select(first=pl.min("at"), last=pl.max("at")).row(0)
-    if first is None:
+    first, last = dataset.began, dataset.turns.select(pl.max("at")).item()
+    if first is None or last is None:
         return []
     last = max(last, query.now - _INSTANT) if query.since else last
     last = min(last, query.until - _INSTANT) if query.until else last
@@ -150,7 +150,7 @@ def forecast(dataset: Dataset, query: Query) -> Forecast | None:
 
     A week holds each weekday once. None where there are too few days to go by, or the month has no spend yet.
     """
-    first: datetime | None = dataset.turns.select(pl.min("at")).item()
+    first = dataset.began
     if first is None or query.now - first < timedelta(days=_LEAST_DAYS_TO_FORECAST):
         return None
     month = query.now.astimezone(query.zone).date().replace(day=1)
@@ -164,9 +164,9 @@ def forecast(dataset: Dataset, query: Query) -> Forecast | None:
 
 def _known_period_before(dataset: Dataset, query: Query) -> Query | None:
     """Before the first turn of all, the spend is not 0 but unknown. A range can hold turns after a frozen clock."""
-    first, last = dataset.turns.select(first=pl.min("at"), last=pl.max("at")).row(0)
-    earlier = period_before(replace(query, now=max(query.now, last))) if first else None
-    return earlier if earlier and first < earlier.until else None
+    first, last = dataset.began, dataset.turns.select(pl.max("at")).item()
+    earlier = period_before(replace(query, now=max(query.now, last))) if last else None
+    return earlier if earlier and first and earlier.until and first < earlier.until else None
 
 
 def _spend_by_key(dataset: Dataset, query: Query) -> pl.DataFrame:

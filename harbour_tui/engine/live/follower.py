@@ -3,11 +3,13 @@
 import logging
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from datetime import datetime
 from functools import partial
 from threading import Event, Lock, Thread, current_thread
 
 from harbour_tui.agents.agent import SessionFiles
+from harbour_tui.engine.inputs import ALL_HISTORY, Span
 from harbour_tui.engine.live.pace import Clock, Pace, is_huge
 from harbour_tui.engine.live.watcher import Watcher
 from harbour_tui.engine.loader import Loader
@@ -24,8 +26,10 @@ _LAST_GIT_SECONDS = 2
 
 
 class Follower:
-    def __init__(self, loader: Loader, today: datetime, clock: Clock | None = None) -> None:
+    def __init__(self, loader: Loader, today: datetime, span: Span = ALL_HISTORY, clock: Clock | None = None) -> None:
+        """Of the store it takes only the `span`, until it is asked to `reach` further back."""
         self._loader, self._today, self._clock = loader, today, clock or Clock()
+        self._wanted = self._taken = span
         self._scanned, self._stopped, self._history_changed = Event(), Event(), Event()
         self._heard = Event()
         self._watcher = Watcher(loader.scanner, self._stopped)
@@ -52,6 +56,12 @@ class Follower:
             self._tell()
         self._heard.set()
         self.begin()
+
+    def reach(self, since: datetime | None) -> None:
+        """A snapshot that reaches back so far follows. None is all time."""
+        if self._wanted.since and (since is None or since < self._wanted.since):
+            self._wanted = replace(self._wanted, since=since)
+            self._watcher.wake()
 
     def stop(self) -> None:
         """Returns once what has been read is in the store."""
@@ -109,28 +119,35 @@ class Follower:
         if recall := self._loader.recall:
             unread += self._loader.take_stored(recall.first(self._today))
         sessions, todays, growing = reading_order(unread, self._today)
-        total = len(sessions) + len(growing) + (len(recall.left()) if recall else 0)
+        total = len(sessions) + len(growing) + sum(map(len, self._loader.lots(self._wanted)))
         _log.info("Sessions to read: %d, of which %d are today's", total, todays + len(growing))
         self._read(sessions, todays, total)
         for done, session in enumerate(growing, len(sessions)):
             if not self._stopped.is_set():
                 self._publish(Progress(done, total))
                 self._loader.refresh([session])
-        done = len(sessions) + len(growing)
-        for sids in recall.newest_first() if recall else ():
+        self._take_wanted(len(sessions) + len(growing))
+        if not self._stopped.is_set():
+            _log.info("Loaded, and now following changes")
+            self._watcher.start()
+            self._git.start()
+        self._save()
+
+    def _take_wanted(self, done: int = 0) -> None:
+        span = self._taken = self._wanted
+        lots = self._loader.lots(span)
+        total = done + sum(map(len, lots))
+        for sids in lots:
             if self._stopped.is_set():
-                break
+                return
             if self._loader.snapshot().dataset.frames.sessions.height:
                 self._publish(Progress(done, total))
                 self._let_it_be_drawn()
             self._loader.read_all(self._loader.take_stored(sids))
             done += len(sids)
         if not self._stopped.is_set():
+            self._loader.take_span(span)
             self._publish()
-            _log.info("Loaded, and now following changes")
-            self._watcher.start()
-            self._git.start()
-        self._save()
 
     def _read(self, sessions: list[SessionFiles], todays: int, total: int) -> None:
         """Shows today's as soon as they are all read, and then the rest, ever less often."""
@@ -159,6 +176,8 @@ class Follower:
 
     def _catch_up(self, pace: Pace) -> None:
         """What sessions are doing is told at once. The dataset costs far more, so it follows as the pace allows."""
+        if self._wanted is not self._taken:
+            self._take_wanted()
         self._watcher.look()
         changed = self._loader.changes()
         if (growing := list(filter(is_huge, changed))) and self._loader.glance(growing):
@@ -171,9 +190,11 @@ class Follower:
                 self._loader.read_on(ordinary)
             self._uncounted = True
             self._publish()
-        if huge or (self._uncounted and pace.rebuilds_dataset()):
+        # A session that has just started, or been resumed, has no line on screen until the dataset has it.
+        if huge or (self._uncounted and (self._loader.has_newcomers() or pace.rebuilds_dataset())):
             self._uncounted = False
             self._loader.commit()
+            self._loader.take_related()
             self._publish()
         for session in huge:
             with pace.reading(session):
@@ -182,6 +203,7 @@ class Follower:
         unsaid = self._latest and self._latest.notices != (*self._loader.notices, *self._watcher.notices)
         if huge or imported or unsaid or self._history_changed.is_set():
             self._history_changed.clear()
+            self._loader.take_related()
             self._publish()
         if self._uncounted:
             self._watcher.wake()

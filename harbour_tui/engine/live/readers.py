@@ -1,6 +1,7 @@
 """A session that is being written keeps its reader, and so has only its new lines read."""
 
 from collections.abc import Callable, Sequence
+from datetime import datetime
 from typing import TypeVar
 
 from harbour_tui.agents.agent import SessionFiles
@@ -52,6 +53,11 @@ class Readers:
         if latest:
             _keep(self._activity, latest.sessions[0].session, activity_of(latest))
         return latest is not None
+
+    def held_times(self) -> dict[str, datetime]:
+        """By session, the time of the last line that is held."""
+        ids = {session.session for _, facts in self._held.values() for session in facts.sessions}
+        return {session: self._activity[session]["last_at"] for session in ids & self._activity.keys()}
 
     def drop(self, session: SessionFiles) -> None:
         self._kept.pop(session.path, None)

@@ -7,7 +7,7 @@ from pathlib import Path
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from harbour_tui.engine.inputs import Inputs
+from harbour_tui.engine.inputs import ALL_HISTORY, Inputs
 from harbour_tui.engine.loader import Loader
 from harbour_tui.settings.file import load_settings
 from tests.loading import contents, loaded
@@ -38,7 +38,7 @@ def started(root, store):
     loader = Loader(Inputs((root,), store=store), load_settings(None))
     loader.scan()
     loader.read_all(loader.find())
-    loader.take_span(None)
+    loader.take_span(ALL_HISTORY)
     return loader
 
 

@@ -11,12 +11,13 @@ from threading import Condition
 import pytest
 import watchfiles
 
-from harbour_tui.engine.inputs import Inputs
+from harbour_tui.engine.inputs import ALL_HISTORY, Inputs, Span
 from harbour_tui.engine.live import pace, readers, watcher
 from harbour_tui.engine.live.follower import Follower
 from harbour_tui.engine.loader import Loader
 from harbour_tui.settings.file import load_settings
 from tests.loading import contents, keep_lines, loaded, session, spent
+from tests.transcript import START, Harbour
 
 
 class Audience:
@@ -52,9 +53,9 @@ def follow(root, store, monkeypatch):
     monkeypatch.setattr(pace, "_LONGEST_REST_SECONDS", 0)  # the test's own work counts as the dashboard's
     audiences = []
 
-    def start():
+    def start(span=ALL_HISTORY):
         reading = Loader(Inputs((root,), named=False, store=store), load_settings(None))
-        audiences.append(Audience(Follower(reading, datetime.now(UTC) - timedelta(hours=1))))
+        audiences.append(Audience(Follower(reading, datetime.now(UTC) - timedelta(hours=1), span)))
         return audiences[-1]
 
     yield start
@@ -95,6 +96,32 @@ def test_while_the_census_rests_a_call_is_told_and_is_stored_on_the_way_out(root
     live.follower.stop()
     transcript.path.unlink()
     assert spent(loaded(root, store=store)) == 3
+
+
+def test_a_session_that_starts_or_resumes_does_not_wait_for_the_figures_to_rest(root, follow, monkeypatch):
+    monkeypatch.setattr(pace.Pace, "rebuilds_dataset", lambda _: False)
+    transcript = session(root, 1, 1)
+    live = follow()
+    live.until_spent(1)
+    session(root, 2, 2)
+    live.until_spent(3)
+    transcript.wait(hours=2).reply(input=4).save()
+    live.until_spent(7)
+
+
+def test_old_sessions_stay_in_the_store_until_they_change_bear_on_a_new_one_or_are_asked_for(root, store, follow):
+    resumed, _, _ = (Harbour(root, n, f"LIN-{n}").launch("review", input=2**n).save() for n in (1, 2, 3))
+    Harbour(root, 4, "LIN-4").wait(days=100).launch("review", input=16).save()
+    loaded(root, store=store)
+    now = START + timedelta(days=101)
+    live = follow(Span(now, None, now=now))
+    assert live.until_spent(16).dataset.sessions.height == 4
+    keep_lines(resumed, slice(1))  # its turn is now in the store alone
+    live.until_spent(18)
+    Harbour(root, 5, "LIN-2").wait(days=100).launch("review", input=32).save()
+    assert not live.until_spent(54).reaches(None)
+    live.follower.reach(None)
+    assert spent(live.until(lambda snapshot: snapshot.reaches(None))) == 62
 
 
 def test_files_in_new_nested_folders_are_found_and_followed(root, follow):

@@ -69,7 +69,8 @@ def simulate(monkeypatch):
         monkeypatch.setattr(follower, "Watcher", lambda *_: Mock(notices=[], wait=fleet.wait_for_a_write))
         loader = Mock(changes=fleet.changes, read_on=fleet.read, refresh=fleet.read, commit=fleet.commit, notices=())
         loader.recall, loader.glance.return_value = None, False
-        loader.find.return_value = loader.read.return_value = []
+        loader.find.return_value = loader.read.return_value = loader.lots.return_value = []
+        loader.has_newcomers.return_value = False
         following = follower.Follower(loader, datetime.now(UTC), clock=fleet)
         following.start(lambda snapshot: None, lambda error: (failures.append(error), fleet.ended.set()))
         assert fleet.ended.wait(60)
