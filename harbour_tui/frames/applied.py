@@ -1,5 +1,7 @@
 """The findings that the user has marked as applied, a row each. The store keeps them, and the analyses read them."""
 
+from datetime import datetime
+
 import polars as pl
 
 from harbour_tui.frames.tables import TIME
@@ -24,3 +26,8 @@ APPLIED = pl.Schema(
         "agent": pl.String(),
     }
 )
+
+
+def marked_by(marks: pl.DataFrame, now: datetime) -> pl.DataFrame:
+    """A frozen clock hides the marks that were made later."""
+    return marks.filter(pl.col("at") <= now)

@@ -66,8 +66,9 @@ def summed(savings: pl.DataFrame, measure: Measure) -> float | None:
 def leave_it(
     lever: str, title: str, evidence: str, basis: str, savings: pl.DataFrame, target: str = EVERYONE
 ) -> Finding:
+    """It keeps the sessions that would gain, which are its upper bound."""
     advice = Advice("Leave it as it is.", "There is nothing to undo.")
-    return Finding(lever, target, title, evidence, advice, basis, savings.clear(), leave=True)
+    return Finding(lever, target, title, evidence, advice, basis, savings.filter(pl.col("units") > 0), leave=True)
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,7 +10,7 @@ from harbour_tui.analysis.core.measures import percent, steady, total
 from harbour_tui.analysis.core.subjects import by_spend
 from harbour_tui.analysis.levers.catalogue import LEVERS
 from harbour_tui.analysis.levers.estimates import figures
-from harbour_tui.analysis.levers.findings import Finding
+from harbour_tui.analysis.levers.findings import Finding, summed
 from harbour_tui.analysis.levers.plan import Plan, Sized
 from harbour_tui.analysis.replay.changes import AT_MOST
 from harbour_tui.settings.query import Measure, Query
@@ -105,12 +105,12 @@ def _sums(sized: Sized, measure: Measure) -> dict[str, float]:
 
 def _finding_row(found: Finding, sized: Sized, measure: Measure) -> dict[str, Any]:
     lever, saving, cost = LEVERS[found.lever], found.saving(measure), found.saving("cost")
-    own_bounds = {"low": 0.0, "high": saving, "low_cost": 0.0, "high_cost": cost}
+    most = {"high": summed(found.savings, measure), "high_cost": summed(found.savings, "cost")}
     return {
         "key": found.key,
         "applies": True,
         "sessions": found.savings.filter(pl.col("units") != 0).height,
-        **(_sums(sized, measure) if lever.undo else own_bounds),
+        **(_sums(sized, measure) if lever.undo else {"low": 0.0, "low_cost": 0.0, **most}),
         "change": found.title,
         "evidence": found.evidence,
         "risk": "none" if found.leave else lever.risk,

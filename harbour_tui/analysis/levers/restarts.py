@@ -13,6 +13,10 @@ from harbour_tui.text.numbers import counted, short, tokens
 
 _TRIED = (1, 1.25, 1.5, 2, 3, 4, 6)  # times the long window
 _WORTH_THE_RISK = 0.05  # of the spend. The model cannot see what a compaction makes the agent forget
+_THE_BAR = (
+    "Each compaction makes the agent forget things, which no replay can price. So this is advised only where it "
+    f"saves {_WORTH_THE_RISK:.0%} of the spend, beyond the luck of a few sessions."
+)
 _LEAST_OWN_SHARE = 0.02
 
 
@@ -53,8 +57,10 @@ def _best_point(survey: Survey, users: Owner, saved: dict[int, pl.DataFrame]) ->
     )
     # The best of several points flatters itself, so it must clear the bar without luck.
     if survey.sure_gain(savings) < _WORTH_THE_RISK * spend or not survey.matters(savings):
-        outcome = "not pay" if share <= 0 else "gain too little" if share < _WORTH_THE_RISK else "be no sure gain"
-        title = f"Compacting every session sooner would {outcome}"
+        doubt = "too little for its risk" if share < _WORTH_THE_RISK else "but perhaps only by luck"
+        title = f"Compacting sooner would {f'save {share:.1%}, {doubt}' if share > 0 else 'not pay'}"
+        if share > 0:
+            evidence = f"{_THE_BAR} {evidence}"
         return leave_it("fresh-start", title, evidence, MODELLED, savings, users.name)
     advice = users.advice("compact-at", str(point)) or Advice(
         f"Compact, or start a new session, once the window passes {tokens(point)}.", "Let sessions run on as before."

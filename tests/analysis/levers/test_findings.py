@@ -146,7 +146,8 @@ def test_compacting_is_left_where_only_luck_may_have_made_it_worth_the_risk(tmp_
     for number in range(1, 6):
         Session(tmp_path, number).work(8, grow=10_000).work(2, grow=1_000).work(4 + number, grow=200).save()
     [finding] = found(tmp_path, "fresh-start").values()
-    assert finding.leave and finding.title.endswith("no sure gain") and "saves 10.0%" in finding.evidence
+    assert finding.leave and finding.title.endswith("save 10.0%, but perhaps only by luck")
+    assert "saves 5% of the spend" in finding.evidence and finding.saving("cost") == 0 < finding.savings.height
 
 
 def test_a_large_window_is_compacted_before_a_break(tmp_path):

@@ -51,12 +51,14 @@ async def test_a_mark_keeps_the_prediction_and_outlasts_its_finding(team, root, 
     first = plan_of(root).findings[0]
     async with levers(team) as operator:
         await operator.press("a")
-        assert "applied 12 Sep user-a" in operator.sees and "The top 2 together" in operator.sees
+        assert "applied 12 Sep user-a" in operator.sees and "The top 2 not yet applied" in operator.sees
         assert operator.app.view.dataset.applied["key"].to_list() == [first.key]
     mark = Marks(store).frame.row(0, named=True)
     assert (mark["at"], mark["person"], mark["action"]) == (NOW, "user-a", first.advice.action)
     assert mark["likely_cost"] == approx(first.saving("cost"))
     assert mark["likely_cost_per_1000_turns"] == approx(1000 * first.saving("cost") / 45)
+    async with levers(loaded(root, store=store), NOW - timedelta(hours=1)) as operator:
+        assert "The top 3 together" in operator.sees and "applied 1" not in operator.sees
     async with levers(loaded(root, store=store), query=ALL | {"person": "user-b"}) as operator:
         await operator.press("end")
         assert "It is not found in this range" in operator.sees and first.advice.undo[:40] in operator.sees

@@ -24,6 +24,7 @@ class Together(NamedTuple):
 
     ticked: frozenset[str]
     findings: int
+    leaves_out_applied: bool
     saving: Total
     apart: float  # the sum of their own figures, which is more where they overlap
     spend: float | None
@@ -55,10 +56,12 @@ def figures(view: View, question: Question) -> Figures:
 
 def _together(view: View, plan: Plan, question: Question) -> Together:
     ticked = [found for found in plan.findings if found.key in question.ticked and not found.leave]
-    to_do = [found for found in plan.findings if found.is_likely and found.key not in question.applied]
+    likely = [found for found in plan.findings if found.is_likely]
+    to_do = [found for found in likely if found.key not in question.applied]
     chosen = ticked or to_do[:_SUGGESTED]
     saving = view.once_in_any_measure(("together", *(found.key for found in chosen)), partial(plan.total, chosen))
     whole = view.selection.turns.select(total(view.query.measure), unpriced=pl.col("cost").null_count())
     spend, unpriced = view.once("spend to cut", lambda: whole.collect().row(0))
     apart = sum(found.saving(view.query.measure) or 0 for found in chosen if found.change)
-    return Together(frozenset(found.key for found in ticked), len(chosen), saving, apart, spend, unpriced)
+    keys = frozenset(found.key for found in ticked)
+    return Together(keys, len(chosen), to_do != likely, saving, apart, spend, unpriced)

@@ -4,7 +4,7 @@ from collections.abc import Set
 
 import polars as pl
 
-from harbour_tui.analysis.replay.changes import AT_MOST, EQUAL_WORK
+from harbour_tui.analysis.replay.changes import AT_MOST, REPLAYED
 from harbour_tui.text.numbers import amount, amount_in_words, counted, pct
 from harbour_tui.ui.drawing.charts import bar, range_bar
 from harbour_tui.ui.drawing.columns import Column, chart, figure, longest
@@ -18,7 +18,6 @@ APPLIED = "applied"  # the kind of a row that is marked, and is not among this v
 TICKABLE = ("change", "trial")
 _TELLING_OVERLAP = 0.01
 _KIND_WORDS = {"trial": "worth a trial", "leave": "leave it", APPLIED: "done"}
-_BASIS_WORDS = {EQUAL_WORK: "if equal work"}
 
 
 def with_marks(findings: pl.DataFrame, marks: pl.DataFrame) -> pl.DataFrame:
@@ -60,7 +59,7 @@ def columns(view: View, rows: pl.DataFrame, ticked: Set[str]) -> list[Column]:
     return [
         Column("", box, 3),
         Column("saves", saving, 7, right=True, sort="saving"),
-        Column("basis", lambda row, _: plain(_basis(row), "muted"), 14, sort="basis"),
+        Column("basis", lambda row, _: plain(_basis(row), "muted"), longest(rows["basis"], 14), sort="basis"),
         Column("what to change", title, min(widest, 60), widest, sort="change"),
         figure("share", "saving_pct", lambda row: pct(row["saving_pct"], 1) * (row["kind"] in TICKABLE), spare=2),
         chart("■ likely □ at most", size, 18, spare=1),
@@ -78,8 +77,10 @@ def head(view: View, together: Together, ticked: Set[str], width: int, _: int) -
     if ticked != together.ticked:
         return [plain(f"{len(ticked)} ticked: …", "bold") * bool(ticked)]
     if not together.findings:
-        return [clip(plain(view.nothing("Nothing to do has a likely figure"), "muted"), width)]
-    best = "The top one" if together.findings == 1 else f"The top {together.findings} together"
+        done = "Every change with a likely figure is marked as applied." * together.leaves_out_applied
+        return [clip(plain(done or view.nothing("No change has a likely figure"), "muted"), width)]
+    which = " not yet applied" if together.leaves_out_applied else " together" * (together.findings > 1)
+    best = f"The top {together.findings if together.findings > 1 else 'one'}{which}"
     lead = plain(f"{len(ticked)} ticked: " if ticked else f"{best}: ", "bold")
     if len(total.left_out) == together.findings:
         return [lead + plain("no total, as such a trial cannot be replayed", "muted")]
@@ -98,12 +99,12 @@ def head(view: View, together: Together, ticked: Set[str], width: int, _: int) -
     overlap = together.apart - (saved or 0)
     notes = {
         f"{amount(overlap, measure)} overlaps": overlap > _TELLING_OVERLAP * abs(together.apart),
-        "replayed together": together.findings > 1,
+        "replayed together": together.findings > 1 and total.basis == REPLAYED,
+        total.basis: together.findings > 1 and total.basis not in (REPLAYED, AT_MOST),
         "x ticks your own choice": not ticked,
     }
     return [as_many_as_fit([line, *(plain(note, "muted") for note, applies in notes.items() if applies)], width)]
 
 
 def _basis(row: Row) -> str:
-    basis: str = row["basis"]
-    return _KIND_WORDS.get(row["kind"]) or _BASIS_WORDS.get(basis, basis)
+    return _KIND_WORDS.get(row["kind"]) or str(row["basis"])

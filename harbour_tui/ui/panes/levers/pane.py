@@ -5,11 +5,14 @@ from dataclasses import dataclass
 from functools import partial
 from typing import ClassVar
 
+import polars as pl
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.message import Message
 
 from harbour_tui.analysis.core.subjects import EVERYTHING, Subject
+from harbour_tui.analysis.replay.changes import EQUAL_WORK
+from harbour_tui.frames.applied import marked_by
 from harbour_tui.text.numbers import counted
 from harbour_tui.ui.drawing.lines import joined, plain
 from harbour_tui.ui.drawing.session_columns import SEARCHED, past_columns
@@ -27,7 +30,7 @@ _COUNTED = {"change": "with a figure", "trial": "worth a trial", "leave": "to le
 _BASES = (
     ("replayed", "The recorded turns, priced again with the change."),
     ("modelled", "Replayed with a model of what compacting costs."),
-    ("if equal work", "Replayed as if the same work got done in the same turns."),
+    (EQUAL_WORK, "Replayed as if the same work got done in the same turns."),
     ("worth a trial", "Only an upper bound (≤) is known."),
 )
 
@@ -57,7 +60,7 @@ class LeversPane(Pane[Question, Figures]):
         yield Table("behind", leads=False)
 
     def question(self) -> Question:
-        applied = frozenset(self.view.snapshot.marks.frame["key"] if self.view else ())
+        applied = frozenset(_marks(self.view)["key"] if self.view else ())
         selected = self.table("lever-list").mark.key if self.screen.has_class("-tall") else None
         return Question(self._ticked, applied, selected)
 
@@ -120,12 +123,13 @@ class LeversPane(Pane[Question, Figures]):
             return
         self.notify(marks.problem or said, severity="warning" if marks.problem else "information", markup=False)
         self._show_list()
+        self.ask()
         self.post_message(MarksChanged())
 
     def _show_list(self) -> None:
         if not (view := self._drawn) or not self.latest:
             return
-        rows = with_marks(self.latest.findings, view.snapshot.marks.frame)
+        rows = with_marks(self.latest.findings, _marks(self.view or view))
         ticked = frozenset(key for key, kind in rows.select("key", "kind").rows() if kind in TICKABLE) & self._ticked
         self.get_widget_by_id("lever-total", Canvas).show(partial(head, view, self.latest.together, ticked))
         counts = (f"{count} {words}" for kind, words in _COUNTED.items() if (count := (rows["kind"] == kind).sum()))
@@ -145,3 +149,7 @@ class LeversPane(Pane[Question, Figures]):
             pager.show(partial(steps, self._drawn, row), row["change"], joined([footer, scrolls]))
         else:
             pager.show(lambda width, height: [])
+
+
+def _marks(view: View) -> pl.DataFrame:
+    return marked_by(view.snapshot.marks.frame, view.query.now)
