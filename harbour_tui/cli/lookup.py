@@ -21,7 +21,7 @@ _GIVE_ONE = "Run this inside a git checkout, or give one with --checkout PATH."
 
 @click.command(
     epilog="""It asks the checkouts given with --checkout; else, with no PATH or --repo, the one that you are in; else
-those that the sessions ran in.
+those in the settings and those that the sessions ran in.
 
 \b
 Examples:

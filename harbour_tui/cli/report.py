@@ -94,13 +94,13 @@ def _print_table(entry: Report, rows: "pl.DataFrame", key: str) -> None:
     if "applies" in rows.columns:
         rows = rows.filter("applies")
     if rows.is_empty():
-        warn(entry.when_empty)
+        warn(entry.when_empty_by.get(key, entry.when_empty))
         return
     width = terminal_width()
     table = as_table(rows, key, telling_columns(rows, entry.columns), width)
     sys.stdout.write(table)
     if "unrecorded_cost" in rows.columns:
         print(f"\n{total_line(rows)}")
-    if note := f"{entry.note} {_BOUND * ('≤' in table)}".strip():
+    if note := " ".join(filter(None, (entry.note, entry.hints.get(key), _BOUND * ("≤" in table)))):
         print(f"\n{textwrap.fill(note, min(width or _WIDEST_PROSE, _WIDEST_PROSE))}")
     sys.stdout.write(as_details(rows, key, entry.details, min(shutil.get_terminal_size().columns, _WIDEST_PROSE)))

@@ -17,6 +17,7 @@ from harbour_tui.reports.cells import (
     PERCENT,
     PERCENT_AND_INTERVAL,
     SAVING,
+    SAVING_OR_VERDICT,
     SHORT,
     TEXT,
     TIME,
@@ -28,6 +29,7 @@ from harbour_tui.reports.cells import (
     known_with,
     optional,
     percents,
+    ranked,
     titled,
 )
 from harbour_tui.reports.report import Report
@@ -341,7 +343,8 @@ REPORTS = {
         loaders.levers,
         needs_git=True,
         note="Dollars at list price, over the selected turns. A row with no likely figure is only a bound, and worth "
-        "a trial. Rows overlap, so do not add them up. --by target says who should do what, and how to undo it.",
+        "a trial. Rows overlap, so do not add them up.",
+        hints={"lever": "--by target says who should do what, and how to undo it."},
         details=("change", "evidence", "action", "undo", "risk", "measure_after"),
         when_empty="No lever applies to these sessions. --format json says why, for each.",
     ),
@@ -349,7 +352,8 @@ REPORTS = {
         "When a start-up, model, cache or memory file changed, and what it was worth.",
         ("moment",),
         {
-            "saving_per_1000_turns_cost": titled("saves per 1,000 turns", SAVING),
+            "saving_per_1000_turns_cost": titled("saves per 1,000 turns", SAVING_OR_VERDICT),
+            "predicted_per_1000_turns_cost": titled("predicted", ranked(SAVING)),
             "change": TEXT,
             "sessions_before": COUNT,
             "sessions_after": COUNT,
@@ -404,6 +408,10 @@ REPORTS = {
         "sessions that are seen here. A limit runs out at its window's mean pace so far.",
         when_empty="There are no quota readings. They come from Codex's transcripts, and on a subscription from the "
         "status line, which `harbour-tui setup claude-code` installs.",
+        when_empty_by={
+            "session": "No session can be placed in a quota window. That takes a reading which says when its limit "
+            "resets, and a turn within its window. `harbour-tui report quota` lists the readings."
+        },
     ),
     "thresholds": Report(
         "A model of the window at which an agent should hand off or compact.",

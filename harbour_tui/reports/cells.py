@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from harbour_tui.text.display import safe
+from harbour_tui.text.display import safe, topic
 from harbour_tui.text.numbers import UNKNOWN, dollar_change, dollar_range, dollars, pct, pct_range, short
 
 Row = Mapping[str, Any]
@@ -60,13 +60,14 @@ DOLLARS = Format(_of_value(dollars))
 COST = Format(lambda name, row: dollars(row[name], bool(row.get("unpriced_turns"))))  # a sum of turns' prices
 LIKELY = Format(_of_value(lambda cost: dollars(cost) if cost else "leave it"))
 SAVING = Format(_of_value(lambda cost: dollar_change(cost).removeprefix("+")))  # that may be a loss
+SAVING_OR_VERDICT = Format(lambda name, row: (row[name] is None and row["verdict"]) or SAVING.cell(name, row))
 WHOLE_COST = Format(lambda name, row: dollars(row[name], bool(row["whole_unpriced_turns"])), unless_same_as="cost")
 PERCENT = Format(lambda name, row: pct(row[name], 1), unit="_pct")
 PERCENT_AND_INTERVAL = Format(_with_interval, unit="_pct")  # from `<name>_ci_low_pct` and `<name>_ci_high_pct`
 COST_AND_CALLS = Format(_cost_and_calls, unit="_calls_pct", ranked=True)  # with `<name>_cost` and `<name>_tokens_pct`
 COST_AND_SHARE = Format(_cost_and_share, unit="_pct", ranked=True)  # with `<name>_cost`
 TEXT = Format(_of_value(safe), numeric=False)
-TITLE = Format(_of_value(_cut), numeric=False)
+TITLE = Format(_of_value(lambda title: _cut(topic(title))), numeric=False)
 YES = Format(_of_value(lambda value: "yes" if value else ""), numeric=False)
 TIME = Format(_of_value("{:%H:%M:%S}".format), numeric=False)
 DATE_AND_TIME = Format(_of_value("{:%Y-%m-%d %H:%M}".format), numeric=False)

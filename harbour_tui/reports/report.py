@@ -1,7 +1,7 @@
 """What a report declares about itself."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
 
 from harbour_tui.analysis.core.progress import NO_LISTENER, Listener
@@ -31,9 +31,11 @@ class Report:
     needs_session: bool = False
     attributes: bool = False  # takes --attribution
     note: str = ""
+    hints: Mapping[str, str] = field(default_factory=dict)  # by key, what follows the note
     details: tuple[str, ...] = ()  # columns of prose, which the table form prints below the table
     slow: str = ""  # what it counts while it works
     when_empty: str = "There is nothing to list."
+    when_empty_by: Mapping[str, str] = field(default_factory=dict)  # for the keys where that would not be the reason
 
     def run(self, dataset: "Dataset", query: "Query", listener: Listener = NO_LISTENER) -> "pl.DataFrame":
         return self.load(listener)(dataset, query)

@@ -8,7 +8,7 @@ from typing import Any
 
 import polars as pl
 
-from harbour_tui.analysis.changes.listing import changes
+from harbour_tui.analysis.changes.listing import APPLIED_KIND, changes
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.core.filters import given_filters
 from harbour_tui.analysis.core.groups import NO_TICKET, ticket_names
@@ -17,6 +17,7 @@ from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.analysis.core.turn_labels import ACTIVITY_WORDS
 from harbour_tui.analysis.levers.plan import Plan
 from harbour_tui.analysis.spend.movement import Movement, forecast, movement, movers, spend_rows
+from harbour_tui.frames.applied import marked_by
 from harbour_tui.frames.tables import among
 from harbour_tui.reports.page import Section
 from harbour_tui.settings.query import Measure, Query
@@ -190,7 +191,7 @@ def _work(period: Period) -> Section | None:
         period,
         "ticket",
         "On what",
-        "Ticket or branch",
+        "Ticket, or repo@branch",
         ("Its largest session", {key: topic(title) for key, title in largest.select("key", "title").rows()}),
     )
 
@@ -234,17 +235,14 @@ def _by(
 def _name(period: Period, by: str, key: str) -> str:
     if by == "activity":
         return ACTIVITY_WORDS[key]
-    if by != "ticket":
-        return key
-    if key in period.dataset.no_tickets:
+    if by == "ticket" and key in period.dataset.no_tickets:
         return NO_TICKET if period.repos == 1 else ticket_names([key])[key]
-    repo, is_branch, branch = key.partition("@")
-    return key if not is_branch else branch if period.repos == 1 else f"{branch} ({repo})"
+    return key
 
 
 def _findings(period: Period) -> Section | None:
     plan, measure, spend = Plan.of(period.dataset, period.query), period.query.measure, period.whole["spend"]
-    done = set(period.dataset.applied["key"])
+    done = set(marked_by(period.dataset.applied, period.query.now)["key"])
     likely = [found for found in plan.findings if found.is_likely and found.key not in done and found.saving(measure)]
     if not (best := likely[:_MOST_FINDINGS]) or not spend:
         return None
@@ -256,6 +254,8 @@ def _findings(period: Period) -> Section | None:
         + "Changes affect each other, so that need not be their sum. " * (len(best) > 1)
         + "`harbour-tui report levers --by target` has the steps."
     )
+    if any(found.is_likely and found.key in done for found in plan.findings):
+        note += " Changes that are marked as applied are left out."
     return Section("What to change", (), ("Change", "Saving", "Basis"), rows, (0, 2), [note])
 
 
@@ -263,15 +263,23 @@ def _changes(period: Period) -> Section | None:
     """Those worth most, either way, in the order in which they came."""
     found, measure = changes(period.dataset, period.query), period.query.measure
     saving = pl.col("saving_per_1000_turns")
-    shown = found.sort(saving.abs(), descending=True, nulls_last=True, maintain_order=True).head(_MOST_CHANGES)
+    lasting = found.filter(pl.col("kind") != APPLIED_KIND)
+    shown = lasting.sort(saving.abs(), descending=True, nulls_last=True, maintain_order=True).head(_MOST_CHANGES)
     rows = [
-        (f"{at.day} {at:%b}", f"{target}: {change}", amount_change(effect, measure))
-        for at, target, change, effect in shown.sort("at", "key").select("at", "target", "change", 0 - saving).rows()
+        (f"{at.day} {at:%b}", f"{target}: {change}", _effect(saved, measure))
+        for at, target, change, saved in shown.sort("at", "key").select("at", "target", "change", saving).rows()
     ]
     note = "The effect is on what 1,000 requests to the model take, for the same work."
     if more := found.height - shown.height:
         note += f" `harbour-tui report changes` lists {more:,} more."
     return Section("What changed", (), ("From", "Change", "Effect"), rows, (0, 1), [note]) if rows else None
+
+
+def _effect(saving: float | None, measure: Measure) -> str:
+    """In words, since a sign would mean more spend in the tables above, and more saved in `report changes`."""
+    if not saving:
+        return "unknown" if saving is None else "none"
+    return f"{'saves' if saving > 0 else 'adds'} {amount(abs(saving), measure)}"
 
 
 def _about(period: Period) -> Section:

@@ -5,6 +5,7 @@ from typing import Any
 import polars as pl
 
 from harbour_tui.analysis.changes.moments import CACHE, MEMORY_FILE, MODEL, STARTUP, Moment, moments
+from harbour_tui.analysis.changes.outcomes import MEASURED, Outcome, outcomes
 from harbour_tui.analysis.changes.worth import Worth, worth
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.core.filters import matching_sessions
@@ -15,6 +16,7 @@ from harbour_tui.text.display import model_name
 from harbour_tui.text.numbers import file_size, short
 
 KINDS = {STARTUP: "start-up", MODEL: "model", CACHE: "cache", MEMORY_FILE: "memory file"}
+APPLIED_KIND = "applied"
 _LIFETIME_NAMES: dict[int | str, str] = {seconds: name for name, seconds in LIFETIMES.items()}
 _ROWS = pl.Schema(
     {
@@ -24,15 +26,18 @@ _ROWS = pl.Schema(
         **dict.fromkeys(("saving_per_1000_turns_cost", "saving_per_1000_turns"), pl.Float64()),
         "basis": pl.String(),
         **dict.fromkeys(("sessions_before", "sessions_after"), pl.Int64()),
-        **dict.fromkeys(("repo", "version_before", "version_after", "commit"), pl.String()),
+        **dict.fromkeys(("repo", "version_before", "version_after", "commit", "verdict"), pl.String()),
+        "predicted_per_1000_turns_cost": pl.Float64(),
     }
 )
 
 
 def changes(dataset: Dataset, query: Query) -> pl.DataFrame:
-    listed = (moment for moment in matching_moments(dataset, query) if is_in_range(moment, query))
-    rows = pl.DataFrame([_row(moment, worth(moment, dataset, query)) for moment in listed], _ROWS)
-    return rows.with_columns(pl.col("at").dt.convert_time_zone(query.zone.key))
+    """The findings that are marked as applied, and then the moments in the range."""
+    found = matching_moments(dataset, query)
+    rows = [_applied_row(outcome, query) for outcome in outcomes(dataset, query, found)]
+    rows += [_row(moment, worth(moment, dataset, query)) for moment in found if is_in_range(moment, query)]
+    return pl.DataFrame(rows, _ROWS).with_columns(pl.col("at").dt.convert_time_zone(query.zone.key))
 
 
 def matching_moments(dataset: Dataset, query: Query) -> list[Moment]:
@@ -51,6 +56,24 @@ def level_text(kind: str, level: int | str) -> str:
     if kind == MEMORY_FILE:
         return file_size(float(level))
     return _LIFETIME_NAMES.get(level, f"{level}s") if kind == CACHE else model_name(str(level))
+
+
+def _applied_row(outcome: Outcome, query: Query) -> dict[str, Any]:
+    return {
+        "key": outcome.key,
+        "kind": APPLIED_KIND,
+        "target": outcome.target,
+        "at": outcome.at,
+        "change": outcome.mark["title"],
+        "saving_per_1000_turns_cost": outcome.saving,
+        "saving_per_1000_turns": outcome.saving if query.measure == "cost" else None,
+        "basis": MEASURED if outcome.verdict == MEASURED else outcome.mark["basis"],
+        "sessions_before": outcome.sessions.height - outcome.sessions_since,
+        "sessions_after": outcome.sessions_since,
+        "repo": outcome.mark["repo"],
+        "verdict": outcome.verdict,
+        "predicted_per_1000_turns_cost": outcome.predicted,
+    }
 
 
 def _row(moment: Moment, saved: Worth) -> dict[str, Any]:

@@ -4,20 +4,24 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cached_property
+from math import inf
 from typing import Any
 
 import polars as pl
 
 from harbour_tui.analysis.changes.moments import CACHE, MEMORY_FILE, STARTUP, Moment
-from harbour_tui.analysis.changes.worth import worth
+from harbour_tui.analysis.changes.worth import small_subagent_worth, worth
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.core.filters import matching_sessions
+from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.analysis.replay.changes import Target
 from harbour_tui.analysis.replay.engine import in_target
-from harbour_tui.analysis.stats.intervals import Bounds, Estimate, difference_bounds, ratio
+from harbour_tui.analysis.stats.intervals import FEWEST, Bounds, Estimate, difference_bounds, ratio
+from harbour_tui.frames.applied import marked_by
 from harbour_tui.settings.query import Query
 
-SEEN, MEASURED, NOT_SEEN, TOO_EARLY = "seen", "measured", "not seen", "too early to tell"
+SEEN, MEASURED, NOT_SEEN, UNCLEAR, TOO_EARLY = "seen", "measured", "not seen", "no clear effect", "too early to tell"
+_SUBAGENT_MODEL = "subagent-model"
 _SHOWS_AS = {"trim-startup": STARTUP, "memory-file": MEMORY_FILE, "cache-rewrites": CACHE}
 _MARKED_LATE = timedelta(days=2)  # how long after making a change someone may mark it
 _BASELINE = 100  # sessions
@@ -29,8 +33,8 @@ class Outcome:
 
     mark: dict[str, Any]  # its row of `Dataset.applied`
     sessions: pl.DataFrame  # the target's, oldest first, with `cost` and `priced_turns`
-    moment: Moment | None  # the change that it made, if the sessions show one
-    replayed: float | None  # what that is worth
+    moment: Moment | None  # the lasting change that it made
+    replayed: float | None  # what the change is worth, if the sessions show it
 
     @property
     def key(self) -> str:
@@ -61,15 +65,20 @@ class Outcome:
         return difference_bounds(_cost(self.sessions.filter(is_after)), _cost(self.sessions.filter(~is_after)))[0]
 
     @property
+    def would_show(self) -> bool:
+        """Whether sessions record the thing that it changes, and not only its effect on their cost."""
+        return self.mark["lever"] in (*_SHOWS_AS, _SUBAGENT_MODEL)
+
+    @property
     def verdict(self) -> str:
         if self.replayed is not None:
             return SEEN
-        if self.bounds is None:
+        if self.sessions_since < FEWEST:
             return TOO_EARLY
-        low, high = self.bounds
+        low, high = self.bounds or (-inf, inf)
         if low > 0 or high < 0:
             return MEASURED
-        return NOT_SEEN if self.predicted and high < self.predicted else TOO_EARLY
+        return NOT_SEEN if self.would_show or (self.predicted and high < self.predicted) else UNCLEAR
 
     @property
     def saving(self) -> float | None:
@@ -79,14 +88,17 @@ class Outcome:
 def outcomes(dataset: Dataset, query: Query, found: Sequence[Moment]) -> list[Outcome]:
     """Latest first, for the targets that have a session which passes the filters."""
     wanted, listed = set(matching_sessions(dataset, query)["sid"]), []
-    for mark in dataset.applied.sort("at", "key", descending=True).to_dicts():
+    for mark in marked_by(dataset.applied, query.now).sort("at", "key", descending=True).to_dicts():
         target = Target(*(mark[name] for name in ("person", "role", "repo", "agent")))
         theirs = dataset.sessions.filter(in_target(target), pl.col("turns") > 0).sort("started", "sid")
         if not wanted.isdisjoint(theirs["sid"]):
             earlier = theirs.filter(pl.col("started") < mark["at"]).height
             moment = _its_moment(mark, set(theirs["sid"]), found)
             replayed = worth(moment, dataset, query).cost if moment else None
-            listed.append(Outcome(mark, with_costs(dataset, theirs[max(0, earlier - _BASELINE) :]), moment, replayed))
+            sessions = theirs[max(0, earlier - _BASELINE) :]
+            if mark["lever"] == _SUBAGENT_MODEL:
+                replayed = small_subagent_worth(Selection(dataset, query, sessions), mark["target"], mark["at"])
+            listed.append(Outcome(mark, with_costs(dataset, sessions), moment, replayed))
     return listed
 
 

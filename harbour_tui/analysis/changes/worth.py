@@ -1,9 +1,11 @@
 """What a change is worth by itself, with the work held fixed."""
 
+from datetime import datetime
 from typing import NamedTuple
 
 import polars as pl
 
+from harbour_tui.agents.registry import AGENTS
 from harbour_tui.analysis.changes.moments import CACHE, MEMORY_FILE, MODEL, Moment
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.core.measures import IS_MAIN
@@ -11,6 +13,7 @@ from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.analysis.replay.changes import Cache, Change, TrimStartup, UseModel
 from harbour_tui.analysis.replay.engine import Replay
 from harbour_tui.frames.tables import among
+from harbour_tui.settings.model_names import plain_name
 from harbour_tui.settings.query import Query
 
 _MOST_REPLAYED = 100  # sessions, nearest the change
@@ -41,6 +44,22 @@ def worth(moment: Moment, dataset: Dataset, query: Query) -> Worth:
         return round(1000 * whole / count, 9) + 0.0 if count else None
 
     return Worth(saving("cost"), saving(query.measure), change.basis)
+
+
+def small_subagent_worth(selection: Selection, kind: str, since: datetime) -> float | None:
+    """Dollars for each 1,000 turns since. None unless this kind of subagent has mostly moved to a small model."""
+    replay, is_later = Replay(selection), pl.col("at") >= since
+    turns = replay.subagent_turns.filter(subagent_type=kind)
+    small_models = {agent.small_model for agent in AGENTS.values()}
+    is_small = among([model for model in turns["model"].unique() if plain_name(model) in small_models], "model")
+    earlier, moved = turns.filter(~is_later, ~is_small), turns.filter(is_later, is_small)
+    if earlier.is_empty() or moved.height <= turns.filter(is_later, ~is_small).height:
+        return None
+    undoing = UseModel(earlier.sort("at")["model"][-1], subagents=True, subagent_type=kind)
+    undone = replay.turns([undoing]).join(moved, on="row", how="semi")
+    saved: float = undone.select((pl.col("cost") - pl.col("recorded_cost")).sum()).item()
+    count: int = selection.turns.filter(is_later).select(pl.count("cost")).collect().item()
+    return 1000 * saved / count if count else None
 
 
 def _replayable(moment: Moment, dataset: Dataset) -> tuple[Change, bool]:

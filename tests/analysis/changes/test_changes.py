@@ -87,5 +87,5 @@ def test_the_summary_lists_the_changes_in_its_range(tmp_path, cli):
     saved = per_1000(dataset, slice(6)) - per_1000(dataset, slice(6, 12))
     page = cli("summary", tmp_path, "--since", START.isoformat()).out
     (line,) = (line for line in page.splitlines() if "user-a: start-up 40k to 25k tokens" in line)
-    assert line.endswith(f"-${saved:.2f}")
+    assert line.endswith(f"saves ${saved:.2f}")
     assert "What changed" not in cli("summary", tmp_path, "--since", (START + timedelta(days=1)).isoformat()).out

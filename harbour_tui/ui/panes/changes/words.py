@@ -1,7 +1,7 @@
 """A change in a few sentences, the answer first."""
 
-from harbour_tui.analysis.changes.moments import MODEL, Moment
-from harbour_tui.analysis.changes.outcomes import MEASURED, NOT_SEEN, SEEN, Outcome
+from harbour_tui.analysis.changes.moments import MODEL, STARTUP, Moment
+from harbour_tui.analysis.changes.outcomes import MEASURED, NOT_SEEN, SEEN, UNCLEAR, Outcome
 from harbour_tui.analysis.stats.intervals import FEWEST
 from harbour_tui.settings.query import Query
 from harbour_tui.text.numbers import counted, dollar_change, dollars
@@ -38,6 +38,8 @@ def _of_moment(change: Moment, saving: float | None, query: Query) -> list[Line]
         facts.append(f"It came with commit {change.commit[:8]}.")
     if all(change.versions):
         facts.append("The agent's version went from {} to {} with it.".format(*change.versions))
+    if change.kind == STARTUP:
+        facts.append("The sizes are medians near the change; Compare has means.")
     if change.kind == MODEL:
         facts.append("Another model may need more turns, or fewer.")
     return [_effect(saving), plain(" ".join(facts))]
@@ -57,7 +59,9 @@ def _of_outcome(outcome: Outcome, query: Query) -> list[Line]:
         facts.append(f"Over the {since} since, the saving lies between {low} and {high} (95% interval).")
     else:
         facts.append(f"It takes {FEWEST} priced sessions before and {FEWEST} after, and there are {since} since.")
-    answer = "The predicted saving has not come." if outcome.verdict == NOT_SEEN else "Too early to tell."
+    missing = "No such change is seen" if outcome.would_show else "The predicted saving has not come"
+    answers = {NOT_SEEN: f"{missing} in the {since} since.", UNCLEAR: f"No clear effect in the {since} since."}
+    answer = answers.get(outcome.verdict, "Too early to tell.")
     if outcome.verdict == MEASURED and (saving := outcome.saving):
         answer = f"1,000 turns now cost {dollars(abs(saving))} {'less' if saving > 0 else 'more'}, from whatever cause."
     return [plain(answer, "bold"), plain(" ".join(facts))]
