@@ -72,10 +72,10 @@ def conclusion(headline: Row) -> str:
     if headline["verdict"] in ("lower", "higher"):
         interval = "" if headline["low_pct"] is None else f" (95% interval {_change_bounds(headline)})"
         return f"Spend per session is {headline['verdict']} in b: {signed(headline['change_pct'], pct)}{interval}."
+    if headline["verdict"] == "too few":
+        return f"Too little data to tell: an interval takes {FEWEST} tickets (or sessions with none) a side."
     rough = counted(float(f"{more or 0:.2g}"), "more session")
     lack = f" To show a change of {WORTH_SEEING:.0%} would take roughly {rough} a side." if more else ""
-    if headline["verdict"] == "too few":
-        return f"Too little data to tell: an interval takes {FEWEST} tickets (or sessions with none) a side.{lack}"
     return f"No clear difference.{lack or f' There is enough data to have shown one of {WORTH_SEEING:.0%}.'}"
 
 

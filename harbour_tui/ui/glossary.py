@@ -45,7 +45,7 @@ _TERMS = {
     "orientation": "What is spent before each prompt's or task's first productive call: bootstrap, briefing and "
     "finding for a session's first, and re-orienting for each later one.",
     "productive call": "A beat's first call that is the role's own output: an edit for implementation, a run or a "
-    "verdict for review, a dispatch for a supervisor.",
+    "verdict for review, a dispatch for a supervisor. If a subagent makes it, the call that launched it counts.",
     "beat": "One task within a session: a prompt, or a wake.",
     "re-finding": "The part of orientation's turns that went on reads which an earlier session on the ticket or "
     "branch had made. An estimate. Re-read $, on Tickets, is another cost: carrying what was re-read, in any phase.",

@@ -44,7 +44,7 @@ FIGURES = {
     "refind_broad_pct": Figure("re-finding, broad", "pct", 100 * pl.col("broad"), _SPEND),
     "calls_to_productive": Figure("calls to productive", "calls", pl.col("calls_to_productive"), _GOT_THERE),
     "spend_to_productive": Figure("spend to productive", "spend", pl.col("to_productive"), _GOT_THERE),
-    "startup": Figure("start-up size", "tokens", pl.col("startup"), pl.col("startup").is_not_null()),
+    "startup": Figure("mean start-up size", "tokens", pl.col("startup"), pl.col("startup").is_not_null()),
     "mean_window": Figure("mean window", "tokens", pl.col("windows"), pl.col("main_turns")),
     "tokens_per_delivered": Figure("tokens per delivered", "tokens"),
     "tokens_per_handled": Figure("tokens per handled", "tokens"),

@@ -14,6 +14,7 @@ from harbour_tui.analysis.core.measures import total
 from harbour_tui.analysis.core.repeats import judge_reads
 from harbour_tui.analysis.core.repo_names import in_one_case, renamed, renamings, spellings
 from harbour_tui.analysis.core.roles import with_dispatched_roles
+from harbour_tui.analysis.core.titles import with_stand_in_titles
 from harbour_tui.analysis.core.turn_labels import TurnLabels
 from harbour_tui.frames.applied import APPLIED
 from harbour_tui.frames.commits import History
@@ -40,6 +41,7 @@ class Dataset:
         sessions = with_dispatched_roles(sessions, self.touches, self.settings)
         person = pl.coalesce("person", "source")
         named = person.str.to_lowercase().replace_strict(self.settings.people, default=person, return_dtype=pl.String)
+        sessions = with_stand_in_titles(sessions)
         return sessions.with_columns(machine=pl.col("source").fill_null(self.machine), person=named)
 
     @cached_property

@@ -27,7 +27,8 @@ class State(NamedTuple):
 
 def states(dataset: Dataset, sessions: pl.DataFrame, now: datetime) -> pl.DataFrame:
     """These sessions, in their order, with the columns of `State`. It goes by what had happened by `now`."""
-    recent = sessions.filter(pl.col("last_at") > now - ENDED_AFTER, pl.col("started") <= now + QUIET_AFTER)
+    is_here = pl.col("source").is_null()  # an export cannot tell what a session has done since
+    recent = sessions.filter(is_here, pl.col("last_at") > now - ENDED_AFTER, pl.col("started") <= now + QUIET_AFTER)
 
     def work_out() -> pl.DataFrame:
         found = [(row["sid"], *state_of(row, now)) for row in _signs(dataset, recent, now).iter_rows(named=True)]

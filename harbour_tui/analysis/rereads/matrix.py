@@ -53,7 +53,7 @@ def read_matrix(dataset: Dataset, ticket: str, query: Query) -> ReadMatrix:
             joined=pl.col("at").min(),
             turns=pl.len(),
         )
-        .join(on_ticket.select("sid", "session", "role", "person", "title", "fleet", "gone"), on="sid")
+        .join(on_ticket.select("sid", "session", "role", "person", "title", "fleet", "gone", "source"), on="sid")
         .join(
             reads.group_by("sid").agg(reads=pl.len(), repeats=tally(_REPEAT), repeat_spend=_REPEAT_SPEND),
             on="sid",

@@ -37,12 +37,12 @@ class CallDialog(TextDialog):
     def _read(self) -> tuple[list[str], list[str]]:
         call = self._call
         text = call_text(self._timeline.view.dataset, self._timeline.session["sid"], call)
+        source = self._timeline.session["source"]
+        gone = f"Its transcript is on another machine, {source}." if source else _GONE
         given = (
-            f"{call['summary']}\n\nThat is all that is stored. {_GONE}"
-            if text.input is None
-            else _spelt_out(text.input)
+            f"{call['summary']}\n\nThat is all that is stored. {gone}" if text.input is None else _spelt_out(text.input)
         )
-        missing = "No result yet." if call["status"] == "pending" else _GONE
+        missing = "No result yet." if call["status"] == "pending" else gone
         return _lines(given), _lines(missing if text.result is None else text.result or "(no text)")
 
     def _page(self, given: list[str], result: list[str], width: int, height: int) -> list[Line]:

@@ -30,6 +30,11 @@ def session_name(session: Row) -> Line:
     return [(safe(ticket), ""), (f" {safe(session['role'])}", "muted")]
 
 
+def gone_mark(session: Row) -> Line:
+    """An exported session's transcript is not gone, but on another machine."""
+    return plain("† ", "muted") * bool(session["gone"] and not session["source"])
+
+
 def ticket_name(ticket: str, view: View) -> str:
     return view.ticket_names.get(ticket, ticket)
 

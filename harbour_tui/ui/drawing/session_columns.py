@@ -7,7 +7,7 @@ from harbour_tui.text.numbers import amount, amount_change, pct
 from harbour_tui.ui.drawing.charts import stacked_bar
 from harbour_tui.ui.drawing.columns import Column, chart, figure, longest
 from harbour_tui.ui.drawing.lines import Line, plain
-from harbour_tui.ui.drawing.names import Row, moment, phase_stack, session_name
+from harbour_tui.ui.drawing.names import Row, gone_mark, moment, phase_stack, session_name
 from harbour_tui.ui.view import View
 
 SEARCHED = ("title", "role", "ticket", "repo")
@@ -16,7 +16,7 @@ _TO_SCALE_FROM = 30
 
 def name_column(sessions: pl.DataFrame) -> Column:
     def name(row: Row, cells: int) -> Line:
-        return plain("† ", "muted") * bool(row["gone"]) + session_name(row)
+        return gone_mark(row) + session_name(row)
 
     return Column("session", name, 22, longest(sessions["title"], most=56) + 2, sort="title")
 

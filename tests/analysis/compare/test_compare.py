@@ -1,4 +1,5 @@
 import json
+import re
 from datetime import timedelta
 from math import sqrt
 
@@ -112,13 +113,14 @@ def test_repos_are_kept_apart_and_so_are_their_warnings(tmp_path, compare):
     assert "Whether the work was correct is not seen" in done.err
 
 
-def test_too_little_data_says_roughly_how_much_more(tmp_path, cli):
+def test_too_little_data_is_no_ground_for_saying_how_much_more(tmp_path, cli):
     for day in (0, 1):
         for at, spend in enumerate((700, 1000, 1300)):
             plain(tmp_path, 10 * day + at, day).reply(input=spend).save()
     said = " ".join(cli("compare", tmp_path, *PERIODS).out.split())
-    assert "Too little data to tell" in said
-    assert "roughly 33 more sessions a side" in said  # 2 x 300² x (2.8 / 200)² is 36 a side, and there are 3
+    assert "Too little data to tell" in said and "more session" not in said
+    headline = cli("compare", tmp_path, *PERIODS, "--format", "json").out
+    assert re.search(r'"more_sessions": ?33\b', headline)  # 2 x 300² x (2.8 / 200)² is 36 a side, and there are 3
 
 
 def test_sessions_on_one_ticket_are_one_observation(tmp_path, compare):

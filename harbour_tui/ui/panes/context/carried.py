@@ -16,6 +16,7 @@ from harbour_tui.analysis.core.subjects import EVERYTHING, Subject, selection_of
 from harbour_tui.analysis.core.turn_keys import turn_keys
 from harbour_tui.fleets.vocabulary import BLOCKS
 from harbour_tui.settings.query import Attribution
+from harbour_tui.text.display import topic
 from harbour_tui.text.numbers import dollars, short
 from harbour_tui.ui.drawing.lines import Line, clip, joined
 from harbour_tui.ui.drawing.names import WHOLE_SESSION, Row, session_name, subject_name
@@ -67,7 +68,7 @@ def work_out(view: View, subject: Subject, attribution: Attribution, by: str | N
     held = once(("held", subject, attribution), partial(held_entries, selection, entered, attribution))
     shares = once(("shares", subject, attribution, query.by), partial(block_shares, selection, entered))
     size = pl.col("cost" if in_dollars else "carried_tokens").cast(pl.Float64)
-    titles = dict(sessions.filter(pl.col("title") != "").select("session", "title").rows())
+    titles = {session: topic(title) for session, title in sessions.select("session", "title").rows() if title}
     shares = shares.with_columns(
         name=pl.col("key").replace({"ticket": view.ticket_names, "session": titles}.get(query.by, {})),
         size=pl.col("carried_cost") if in_dollars else size,

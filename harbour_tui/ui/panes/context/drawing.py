@@ -6,6 +6,7 @@ from harbour_tui.analysis.context.parts import Parts
 from harbour_tui.analysis.core.groups import ALL
 from harbour_tui.fleets.vocabulary import BLOCKS
 from harbour_tui.settings.query import Query
+from harbour_tui.text.display import topic
 from harbour_tui.text.numbers import pct, short
 from harbour_tui.ui.drawing.charts import Stack, axis, bar, columns, stacked_bar, stretched, with_scale
 from harbour_tui.ui.drawing.columns import Column, chart, figure, longest
@@ -69,8 +70,8 @@ def part_columns(carried: Carried, parts: Parts, block: str, query: Query) -> li
 
     def name(row: Row, cells: int) -> Line:
         if parts.by == "read":
-            return plain(row["name"].ljust(_LINES_CELLS)) + plain(f" {row['title']}", "muted")
-        return plain(keep_end(row["name"], cells) if parts.by == "file" else row["name"])
+            return plain(row["name"].ljust(_LINES_CELLS)) + plain(f" {topic(row['title'])}", "muted")
+        return plain(keep_end(row["name"], cells) if parts.by == "file" else topic(row["name"]))
 
     one_each = (rows["instances"] == 1).all()
     whose = [

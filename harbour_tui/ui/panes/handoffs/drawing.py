@@ -66,8 +66,8 @@ def _figures(row: Row) -> list[Line]:
         *(per(kind) for kind in ("delivered", "handled") if row[kind] is not None),
         said(pct(row["reorientation_pct"]), "re-orienting after restarts"),
         said(pct(row["base_pct"]), "start-up content"),
-        said(short(row["mean_resends"]), "re-sends a token"),
-        said(short(row["subagent_tokens"]), "in subagents, apart") * bool(row["subagent_tokens"]),
+        plain("what it adds is sent again ") + said(short(row["mean_resends"]), "times"),
+        said(short(row["subagent_tokens"]), "more tokens in subagents") * bool(row["subagent_tokens"]),
     ]
 
 
@@ -105,10 +105,8 @@ def handoff_point(point: HandoffPoint | None, measure: Measure, width: int, heig
         )
 
     advice = f"{pct(point.saving_pct)} less than today" if point.saving_pct >= 1 else "Today's is within 1% of that"
-    measured = (
-        f"Replayed with a summary of {short(point.restart.summary)} and {short(point.restart.reading)} of reading "
-        "at each added restart."
-    )
+    reading = f"{short(point.restart.reading)} more" if point.restart.reading else "nothing more"
+    measured = f"Each added restart writes a summary of {short(point.restart.summary)} tokens, and reads {reading}."
     words = [
         *at("▲ today", "alert", point.today),
         *at("● cheapest", "accent", point.cheapest),

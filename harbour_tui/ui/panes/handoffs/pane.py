@@ -10,6 +10,7 @@ from textual.binding import BindingType
 
 from harbour_tui.analysis.core.subjects import EVERYTHING, Subject
 from harbour_tui.analysis.handoffs.long_lived import Life, agents, life
+from harbour_tui.text.display import topic
 from harbour_tui.text.numbers import amount
 from harbour_tui.ui.drawing.columns import Column, figure, longest
 from harbour_tui.ui.drawing.lines import plain
@@ -44,14 +45,20 @@ class HandoffsPane(ChangesPage[str | None, tuple[pl.DataFrame, Life | None]]):
     def show(self, view: View, answer: tuple[pl.DataFrame, Life | None]) -> None:
         (listed, lived), measure = answer, view.query.measure
         columns = [
-            Column("agent", lambda row, _: row["name"], 20, longest(listed["name"], most=80), sort="name"),
+            Column(
+                "role or session",
+                lambda row, _: topic(row["name"] or ""),
+                20,
+                longest(listed["name"], most=80),
+                sort="name",
+            ),
             *(
                 figure(title, name, partial(lambda name, row: f"{row[name]:,}", name))
                 for title, name in (("sessions", "sessions"), ("hand-offs", "handoffs"), ("compactions", "compactions"))
             ),
             figure(f"own {measure}", "spend", lambda row: amount(row["spend"], measure), least=8),
         ]
-        empty = view.nothing("No agent handed off or compacted")
+        empty = view.nothing("No session handed off or compacted")
         self.table("agents").fill(Rows(listed, columns, ("name", "role"), empty), self.pages())
         sawtooth, point = (self.get_widget_by_id(name, Canvas) for name in ("sawtooth", "point"))
         for canvas in (sawtooth, point):

@@ -150,7 +150,7 @@ class LivePane(Pane[LiveQuestion, LiveAnswer]):
             self.app.copy_to_clipboard(command)
             self.notify(f"Copied {command}", markup=False)
         else:
-            self.notify("It cannot be resumed: its transcript is gone, or its agent has no command for it.")
+            self.notify("It cannot be resumed: its transcript is not here, or its agent has no command for it.")
 
     def on_table_chosen(self, event: Table.Chosen) -> None:
         if session := event.row["session"]:

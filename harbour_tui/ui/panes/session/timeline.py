@@ -45,8 +45,9 @@ class Timeline:
         person = [plain(session["person"], "accent bold")] if session["person"] else []
         has_ticket = self.is_plain and session["ticket"] not in self.view.ticket_names
         facts = (session["ticket"] if has_ticket else None, model_name(self.why.model), session["repo"])
+        gone = plain("from another machine", "muted") if session["source"] else plain("† transcript gone", "alert")
         rest = [
-            *filter(None, [plain("† transcript gone", "alert") * session["gone"], WHOLE_SESSION * self.is_wider]),
+            *filter(None, [gone * session["gone"], WHOLE_SESSION * self.is_wider]),
             *(plain(fact) for fact in facts if fact),
             plain(session["session"][:8], "muted"),
         ]

@@ -8,6 +8,7 @@ import polars as pl
 from harbour_tui.analysis.core.groups import ALL
 from harbour_tui.analysis.core.turn_labels import ACTIVITIES, ACTIVITY_WORDS
 from harbour_tui.settings.query import PERIODS, Measure
+from harbour_tui.text.display import topic
 from harbour_tui.text.numbers import amount, pct
 from harbour_tui.ui.drawing.charts import sparkline, stacked_bar
 from harbour_tui.ui.drawing.columns import Column, chart, figure
@@ -60,7 +61,7 @@ def columns(view: View, by: str, rows: pl.DataFrame) -> list[Column]:
 
     def about(name: str) -> Column:
         title, least, most, spare = ("person", 7, 14, 1) if name == "person" else ("its main session", 24, 56, 6)
-        return Column(title, lambda row, _: plain(row[name] or "", "muted"), least, most, sort=name, spare=spare)
+        return Column(title, lambda row, _: plain(topic(row[name] or ""), "muted"), least, most, sort=name, spare=spare)
 
     compared = by not in (*PERIODS, "session") and rows["change"].count()
     return [

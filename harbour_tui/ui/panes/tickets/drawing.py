@@ -42,7 +42,6 @@ def spend_bar(rows: pl.DataFrame, column: str, spare: int) -> Column:
 def ticket_columns(view: View, tickets: pl.DataFrame) -> list[Column]:
     measure = view.query.measure
     branches = tickets.filter(kind="branch")["key"]
-    usual_repo = branches.str.split("@").list.first().mode().sort().first()
     ids = longest(tickets.filter(kind="ticket")["key"], most=12)
     several_people = tickets["people"].explode().drop_nulls().n_unique() > 1
 
@@ -51,12 +50,12 @@ def ticket_columns(view: View, tickets: pl.DataFrame) -> list[Column]:
             shown = ticket_name(row["key"], view)
             return ruled([("── ", "faint"), *plain(shown if len(shown) + 3 <= cells else NO_TICKET, "muted")], cells)
         if row["kind"] == "ticket":
-            return plain(row["key"].ljust(ids), "bold") + plain(f" {topic(row['title'] or '')}", "muted")
+            about = topic(row["title"] or "").removeprefix(f"{row['key']} ")
+            return plain(row["key"].ljust(ids), "bold") + plain(f" {about}", "muted")
         repo, _, branch = row["key"].partition("@")
-        if len(branch) > cells - 1:
-            branch = branch.partition("/")[2] or branch  # its start is usually its author's name
-        lead = f"{repo}@" if repo != usual_repo and len(row["key"]) <= cells else "@"
-        return plain(lead, "muted") + plain(branch)
+        if len(row["key"]) > cells and "/" in branch:
+            branch = f"…/{branch.partition('/')[2]}"  # its start is usually its author's name
+        return plain(f"{repo}@", "muted") + plain(branch)
 
     def people(row: Row, cells: int) -> Line:
         first, *others = row["people"] or [""]
@@ -69,7 +68,7 @@ def ticket_columns(view: View, tickets: pl.DataFrame) -> list[Column]:
         refinding_column(spare=6),
     ]
     return [
-        Column("ticket, or @branch" if len(branches) else "ticket", name, 24, 56, sort="key"),
+        Column("ticket, or repo@branch" if len(branches) else "ticket", name, 24, 56, sort="key"),
         *[who] * several_people,
         figure("sessions", "sessions", lambda row: f"{row['sessions']:,}", spare=3),
         figure(measure, measure, lambda row: amount(row[measure], measure, row["unpriced_turns"]), least=7),
@@ -101,11 +100,14 @@ def list_summary(view: View, tickets: pl.DataFrame, whole: Row, width: int, heig
     if width_of(head) > width:
         head = as_many_as_fit([spent[:1], *filter(None, (real, branches, none))], width)
     where = "ticket or branch" if branches else "ticket"
+    if tickets.filter(kind=NO_TICKET)["repeat_spend"].sum():
+        where = "ticket, branch or repo" if branches else "ticket or repo"
     return [head, *_rereads(view, whole["repeat_spend"], whole[measure], where, width)]
 
 
 def ticket_summary(view: View, ticket: str, read: ReadMatrix, is_wider: bool, width: int, height: int) -> list[Line]:
-    spend, where = read.total("spend"), "branch" if "@" in ticket else "ticket"
+    spend = read.total("spend")
+    where = "repo" if ticket in view.dataset.no_tickets else "branch" if "@" in ticket else "ticket"
     parts = [
         plain(ticket_name(ticket, view), "accent bold"),
         plain("whole ticket", "muted") * is_wider,
@@ -122,7 +124,7 @@ def _total(view: View, spend: float | None, unrecorded: float | None, unpriced_t
 
 
 def _rereads(view: View, repeated: float | None, spend: float | None, where: str, width: int) -> list[Line]:
-    glosses = (f"what an earlier session on the {where} had read", f"already read on the same {where}")
+    glosses = (f"what an earlier session on the {where} had read", f"already read on the {where}")
     if repeated == 0:
         return wrap([("No re-reads", ""), (f" ({glosses[0]})", "muted")], width)
     cost = amount_in_words(repeated, view.query.measure)

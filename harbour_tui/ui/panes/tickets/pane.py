@@ -34,7 +34,8 @@ from harbour_tui.ui.widgets.table import Rows, Table
 _TERMS = (
     (
         "re-read",
-        "A read of something that an earlier session on the ticket or branch had read, in any phase or subagent.",
+        "A read of something that an earlier session on the ticket or branch had read, in any phase or subagent. "
+        "With no ticket, it is of lines that such a session in the same repo had read.",
     ),
     ("re-read $", "What their results cost to carry: written to the cache once, then read by each later turn."),
     ("repeat rate", "The share of a ticket's reads that are re-reads."),

@@ -5,10 +5,11 @@ from datetime import datetime
 import polars as pl
 
 from harbour_tui.fleets.schema import PLAIN
+from harbour_tui.text.display import topic
 from harbour_tui.text.numbers import amount
 from harbour_tui.ui.drawing.columns import Column, figure, longest
 from harbour_tui.ui.drawing.lines import Line, fit, plain, width_of
-from harbour_tui.ui.drawing.names import Row, moment
+from harbour_tui.ui.drawing.names import Row, gone_mark, moment
 from harbour_tui.ui.panes.tickets.drawing import repeat_column, spend_bar
 from harbour_tui.ui.view import View
 
@@ -25,7 +26,7 @@ def session_columns(view: View, sessions: pl.DataFrame) -> list[Column]:
     measure = view.query.measure
 
     def title(row: Row, cells: int) -> Line:
-        return plain("† ", "muted") * bool(row["gone"]) + plain(row["title"] or row["session"][:8])
+        return gone_mark(row) + plain(topic(row["title"] or "") or row["session"][:8])
 
     return [
         figure("#", "number", lambda row: str(row["number"]), least=len(str(sessions.height))),

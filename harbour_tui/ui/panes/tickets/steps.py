@@ -23,6 +23,7 @@ from harbour_tui.ui.widgets.table import Rows, Table
 
 _NARROW, _WITH_BAR = 5, 14  # a cell's widths
 _ROOM_FOR_BARS = 140
+_LEGEND = "re-read: all sessions pooled · a step: median of only those after it"
 _CEILING = "All are ceilings on a saving: an implementer must read what it edits, and a reviewer what it checks."
 
 
@@ -37,7 +38,10 @@ class StepsPane(Pane[None, Steps]):
         ("step", "A role that a ticket passes through. A ticket counts here once it has sessions of two steps."),
         ("re-read", "The share of a step's file tokens that are from files an earlier session on the ticket had read."),
         ("re-read $", "What those results cost to carry: written to the cache once, then read by each later turn."),
-        ("a step's column", "The median share of the row's reading that this step had read before. They overlap."),
+        (
+            "a step's column",
+            "The median share that it had read before, in the row's sessions after it. They overlap.",
+        ),
         "ticket",
     )
 
@@ -58,7 +62,7 @@ class StepsPane(Pane[None, Steps]):
     def show(self, view: View, answer: Steps) -> None:
         columns = _columns(view, answer, self.app.size.width >= _ROOM_FOR_BARS)
         rows = Rows(answer.rows, columns, empty=view.nothing("No ticket with two steps had a file read"))
-        legend = plain("a step's column: what it had read first, in the median session", "muted") * bool(answer.pairs)
+        legend = plain(_LEGEND, "muted") * bool(answer.pairs)
         self.table("step-rows").fill(rows, "What each step read again", legend)
         self.get_widget_by_id("step-summary", Canvas).show(partial(_summary, view, answer.rows))
         self.on_table_moved()
@@ -114,9 +118,11 @@ def _summary(view: View, rows: pl.DataFrame, width: int, height: int) -> list[Li
 
 def _in_words(row: Row, steps: Steps, width: int, height: int) -> list[Line]:
     said = f"Of what its {counted(row['sessions'], 'session')} read, {pct(row['reread_pct'])} had been read before."
+    pairs = {earlier: pair for (step, earlier), pair in steps.pairs.items() if step == row["key"]}
+    if any((pair["reread_pct"] or 0) > (row["reread_pct"] or 0) for pair in pairs.values()):
+        said += " That pools them all, so the median of those that came after a step can be higher."
     lines = wrap(plain(said), width)
-    for (step, earlier), pair in steps.pairs.items():
-        if step == row["key"]:
-            who = plain(f" by {earlier}") + plain(f", in {counted(pair['sessions'], 'session')} after it", "muted")
-            lines.append(plain(pct(pair["reread_pct"]).rjust(4), "repeat") + who)
+    for earlier, pair in pairs.items():
+        who = plain(f" by {earlier}") + plain(f", in {counted(pair['sessions'], 'session')} after it", "muted")
+        lines.append(plain(pct(pair["reread_pct"]).rjust(4), "repeat") + who)
     return [*lines, *wrap(plain(_CEILING, "muted"), width)]
