@@ -24,7 +24,8 @@ def as_of(frames: Frames, now: datetime, settings: Settings) -> Frames:
     for facts in under_way:
         _cut(facts, (now - _EPOCH) // timedelta.resolution)
     cut = Frames.from_facts(under_way)
-    return Frames.gather([frames.without(later["sid"].to_list()), replace(cut, turns=priced(cut.turns, settings))])
+    cut = replace(cut, turns=priced(cut.turns, settings).collect())
+    return Frames.gather([frames.without(later["sid"].to_list()), cut])
 
 
 def _cut(facts: SessionFacts, now: int) -> None:

@@ -80,7 +80,7 @@ class Ledger:
         return replace(fresh, turns=fresh.turns.with_columns(key=by_line.fill_null(pl.col("key"))))
 
     def _priced(self, frames: Frames) -> Frames:
-        return replace(frames, turns=priced(frames.turns, self._settings))
+        return replace(frames, turns=priced(frames.turns, self._settings).collect())
 
     def _join_shelves(self) -> None:
         self.frames = Frames.concat([frames for _, frames in self._shelves] or [self._empty])

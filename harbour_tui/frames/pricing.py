@@ -26,11 +26,12 @@ _COUNTS = {
 }
 
 
-def priced(turns: pl.DataFrame, settings: Settings) -> pl.DataFrame:
+def priced(turns: pl.DataFrame, settings: Settings) -> pl.LazyFrame:
     """Adds `tokens`, `units`, `cost` (null if unpriced) and `unrecorded_cost`, the model's `tier`, and the dollars
     that one token cost this turn to read from the cache, to write to it and to put out: `read_price` and so on."""
     turns = turns.with_columns(_day=pl.col("at").dt.date())
-    wanted = turns.select("model", "fast", "_day").unique().rows()
+    keys = turns.select("model", "fast", "_day")
+    wanted = keys.filter(pl.any_horizontal(pl.all().ne_missing(pl.all().shift()))).unique().rows()  # they come in runs
     rates = pl.DataFrame([_rates_row(settings, *key) for key in wanted], _RATES_SCHEMA, orient="row")
     is_long = pl.col("window") > pl.col("_long_above")
     scale = pl.when(pl.col("region").is_null()).then(1e-6).otherwise(REGIONAL * 1e-6)
@@ -49,7 +50,6 @@ def priced(turns: pl.DataFrame, settings: Settings) -> pl.DataFrame:
             output_price=price["output"],
         )
         .select(pl.exclude("^_.*$"))
-        .collect()
     )
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from harbour_tui.settings.model_names import plain_name
-from harbour_tui.settings.prices import Price, Rates, bundled_prices, prices_of
+from harbour_tui.settings.prices import Price, Rates, bundled_prices_of, prices_of
 from harbour_tui.settings.query import Measure
 
 DEFAULT_WEIGHTS = Rates(input=1, output=5, cache_read=0.1, cache_write=1.25, cache_write_1h=2)
@@ -99,5 +99,5 @@ class Settings:
         for name in (model, like):
             if named := [tier for tier in self.tiers if tier in name.lower() or tier in plain_name(name)]:
                 return self.tiers[max(named, key=len)]
-        listed = prices_of(like, bundled_prices())
+        listed = bundled_prices_of(like)
         return min(1.0, listed[0].rates.input / _TOP_TIER_INPUT_PRICE) if listed else None

@@ -58,10 +58,16 @@ def bundled_prices() -> tuple[Price, ...]:
 
 def find_price(model: str, day: date, fast: bool, own: Sequence[Price] = ()) -> Price | None:
     """The price in force that day, the user's own first. Fast mode with no listed rate has no price."""
-    for table in (tuple(own), bundled_prices()):
-        if in_force := [p for p in prices_of(model, table) if p.fast == fast and p.since <= day]:
+    for prices in (prices_of(model, tuple(own)), bundled_prices_of(model)):
+        if in_force := [p for p in prices if p.fast == fast and p.since <= day]:
             return max(in_force, key=lambda price: price.since)
     return None
+
+
+@cache
+def bundled_prices_of(model: str) -> tuple[Price, ...]:
+    """Hashing the whole table for `prices_of` costs more than the rest of pricing a day."""
+    return prices_of(model, bundled_prices())
 
 
 @cache

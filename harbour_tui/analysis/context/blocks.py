@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from harbour_tui.analysis.context.carried import entries
+from harbour_tui.analysis.context.carried import entries, main_turn_id
 from harbour_tui.analysis.context.held import held_entries
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.core.groups import grouped
@@ -20,7 +20,8 @@ _COSTS = [f"{block}_cost" for block in _ATTRIBUTED]
 
 def context(dataset: Dataset, query: Query) -> pl.DataFrame:
     selection = Selection.of(dataset, query)
-    return block_shares(selection, entries(dataset, selection.sessions, query.attribution))
+    entered = entries(dataset, selection.sessions, query.attribution)
+    return block_shares(selection, entered, held_entries(selection, entered, query.attribution, query.by))
 
 
 def doubt(rows: pl.DataFrame) -> str | None:
@@ -31,13 +32,13 @@ def doubt(rows: pl.DataFrame) -> str | None:
     return None
 
 
-def block_shares(selection: Selection, entered: pl.DataFrame) -> pl.DataFrame:
-    """From its sessions' `entries`. A row is pooled first, and blocks that then exceed its windows are scaled down.
+def block_shares(selection: Selection, entered: pl.DataFrame, held: pl.DataFrame) -> pl.DataFrame:
+    """From its sessions' `entries`, and their `held_entries` by the query's group.
 
+    A row is pooled first, and blocks that then exceed its windows are scaled down.
     A block's cost is that of carrying its items. What is unattributed is priced as its session's mean token.
     """
     query, part = selection.query, ["sid", "key"]
-    held = held_entries(selection, entered, query.attribution, query.by)
     carried = held.group_by(*part, "block").agg(pl.col("carried", "cost").sum())
     by_block = carried.group_by(part).agg(
         *(pl.col("carried").filter(block=name).sum().alias(name) for name in _ATTRIBUTED),
@@ -80,13 +81,13 @@ def block_shares(selection: Selection, entered: pl.DataFrame) -> pl.DataFrame:
 
 def _step_ratios(selection: Selection, entered: pl.DataFrame) -> pl.DataFrame:
     """By `sid` and `key`: bytes that entered over tokens that the window grew by, at each step large enough to tell."""
-    sizes = entered.lazy().group_by("sid", turn="enters").agg(pl.col("size").sum())
+    sizes = entered.lazy().filter(pl.col("size") > 0).group_by(id=main_turn_id("enters")).agg(pl.col("size").sum())
     growth = pl.col("window").diff() - pl.col("output").shift()
     steps = (
         selection.whole.turns.filter(IS_MAIN)
         .select("sid", "thread", "turn", "compacted", growth=growth, selected=selection.is_selected)
         .filter("selected", pl.col("turn") > 1, pl.col("growth") > 0, ~pl.col("compacted"))
-        .join(sizes.filter(pl.col("size") > _TELLING_STEP_BYTES), on=["sid", "turn"])
+        .join(sizes.filter(pl.col("size") > _TELLING_STEP_BYTES), left_on=main_turn_id("turn"), right_on="id")
     )
     ratios = pl.col("size") / pl.col("growth")
     return selection.keyed(steps, selection.query.by).group_by("sid", "key").agg(ratios=ratios).collect()

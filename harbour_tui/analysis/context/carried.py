@@ -16,6 +16,11 @@ def main_turns(dataset: Dataset, sessions: pl.DataFrame) -> pl.LazyFrame:
     return dataset.rows_of(dataset.turns, sessions).filter(IS_MAIN)
 
 
+def main_turn_id(turn: str) -> pl.Expr:
+    """From `sid` and this column. Joining on one number is several times quicker than on two."""
+    return pl.col("sid").hash() ^ pl.col(turn).cast(pl.UInt64)
+
+
 def entries(dataset: Dataset, sessions: pl.DataFrame, attribution: Attribution = "ratio") -> pl.DataFrame:
     """A row an item: `sid`, `block`, `item`, the `call` it is the result of, its `size` in bytes where it has one,
     its `tokens`, the turn it `enters` before, its `resends`, and `carried`, the tokens that those turns held.
@@ -60,15 +65,16 @@ def with_carrying(items: pl.LazyFrame, turns: pl.LazyFrame, first: pl.Expr, late
     rates = turns.select("sid", "turn", first=first.fill_null(0), later=later.fill_null(0)).with_columns(
         so_far=pl.col("later").cum_sum().over("sid")
     )
-    on_entry = rates.select("sid", "first", enters="turn", by_first="so_far")
-    on_leaving = rates.select("sid", last="turn", by_last="so_far")
+    on_entry = rates.select("first", entry_id=main_turn_id("turn"), by_first="so_far")
+    on_leaving = rates.select(leaving_id=main_turn_id("turn"), by_last="so_far")
     return (
         items.filter(pl.col("resends") > 0)
         .with_columns(last=pl.col("enters") + pl.col("resends") - 1)
-        .join(on_entry, on=["sid", "enters"], maintain_order="left")
-        .join(on_leaving, on=["sid", "last"], maintain_order="left")
+        .with_columns(entry_id=main_turn_id("enters"), leaving_id=main_turn_id("last"))
+        .join(on_entry, on="entry_id", maintain_order="left")
+        .join(on_leaving, on="leaving_id", maintain_order="left")
         .with_columns(carrying=pl.col("tokens") * (pl.col("first") + pl.col("by_last") - pl.col("by_first")))
-        .drop("first", "last", "by_first", "by_last")
+        .drop("first", "last", "by_first", "by_last", "entry_id", "leaving_id")
     )
 
 

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from harbour_tui.analysis.context.carried import with_carrying
+from harbour_tui.analysis.context.carried import main_turn_id, with_carrying
 from harbour_tui.analysis.context.growth import carried_between
 from harbour_tui.analysis.core.groups import ALL
 from harbour_tui.analysis.core.measures import IS_MAIN, result_tokens, token_rate, total
@@ -15,12 +15,16 @@ def held(selection: Selection, items: pl.LazyFrame, by: str = ALL) -> pl.LazyFra
 
     It gets that run's `key`, and its `resends` are those in the run, from the turn `held_from` on.
     """
-    enters = pl.col("enters")
     if not selection.wanted and by not in TURN_GROUPS:
-        return selection.keyed(items, by).with_columns(held_from=enters)
+        return selection.keyed(items, by).with_columns(held_from="enters")
+    return _in_runs(items, selection.runs(by))
+
+
+def _in_runs(items: pl.LazyFrame, runs: pl.LazyFrame) -> pl.LazyFrame:
+    enters = pl.col("enters")
     start, end = pl.max_horizontal(enters, "first_turn"), pl.min_horizontal(enters + pl.col("resends") - 1, "last_turn")
     return (
-        items.join(selection.runs(by), on="sid", maintain_order="left")
+        items.join(runs, on="sid", maintain_order="left")
         .with_columns(held_from=start, resends=end - start + 1)
         .filter(pl.col("resends") > 0)
         .drop("first_turn", "last_turn")
@@ -32,17 +36,20 @@ def held_entries(selection: Selection, entered: pl.DataFrame, attribution: Attri
 
     Each has the `cost` of carrying it, which leaves out its `unpriced_turns`.
     """
-    parts = held(selection, entered.lazy().with_row_index("entry"), by)
+    numbered = entered.lazy().with_row_index("entry")
     if not selection.wanted and by not in TURN_GROUPS:
-        return _with_cost(parts, selection).collect()
+        return _with_cost(held(selection, numbered, by), selection).collect()
+    runs = selection.runs(by).collect()
+    parts = _in_runs(numbered, runs.lazy())
     if attribution == "growth":
         parts = carried_between(selection.whole.turns.filter(IS_MAIN), parts)
     else:
         parts = parts.with_columns(carried=pl.col("tokens") * pl.col("resends"))
-    sums = ("resends", "carried", "unpriced_turns")
+    parts, sums = _with_cost(parts, selection), ("resends", "carried", "unpriced_turns")
+    if runs.select("sid", "key").is_unique().all():  # as in any range of time, so there is nothing to add up
+        return parts.collect()
     return (
-        _with_cost(parts, selection)
-        .group_by("entry", "key", maintain_order=True)
+        parts.group_by("entry", "key", maintain_order=True)
         .agg(pl.exclude(*sums, "cost").first(), pl.col(sums).sum(), total("cost"))
         .collect()
     )
@@ -61,14 +68,13 @@ def _with_cost(parts: pl.LazyFrame, selection: Selection) -> pl.LazyFrame:
     )
     turns = turns.with_columns(reads=read.cum_sum().over("sid"), unpriced=unpriced.cum_sum())
     first = turns.select(
-        "sid",
-        held_from="turn",
+        id=main_turn_id("turn"),
         writing=(pl.col("write_price") - read).fill_null(0),
         found=pl.col("cache_read") / pl.col("window").clip(1),
         reads_before=pl.col("reads") - read,
         unpriced_before=pl.col("unpriced") - unpriced,
     )
-    last = turns.select("sid", "reads", "unpriced", held_to="turn")
+    last = turns.select("reads", "unpriced", last_id=main_turn_id("turn"))
     reading = pl.col("carried") * (pl.col("reads") - pl.col("reads_before")) / pl.col("resends")
     written = pl.col("tokens") * (1 - pl.col("found") * (pl.col("block") == "base"))
     writing = written * pl.col("writing") * (pl.col("held_from") == pl.col("enters"))
@@ -78,8 +84,8 @@ def _with_cost(parts: pl.LazyFrame, selection: Selection) -> pl.LazyFrame:
     fit = (pl.col("windows") / pl.col("carried").sum().over("sid")).fill_nan(1).clip(0, 1)
     return (
         parts.with_columns(held_to=pl.col("held_from") + pl.col("resends") - 1)
-        .join(first.lazy(), on=["sid", "held_from"], how="left", maintain_order="left")
-        .join(last.lazy(), on=["sid", "held_to"], how="left", maintain_order="left")
+        .join(first.lazy(), left_on=main_turn_id("held_from"), right_on="id", how="left", maintain_order="left")
+        .join(last.lazy(), left_on=main_turn_id("held_to"), right_on="last_id", how="left", maintain_order="left")
         .join(windows.lazy(), on="sid", how="left", maintain_order="left")
         .select(
             *parts.collect_schema(),

@@ -4,9 +4,12 @@ from typing import NamedTuple
 
 import polars as pl
 
+from harbour_tui.analysis.context.carried import main_turn_id
+from harbour_tui.analysis.context.items import largest_copies
 from harbour_tui.analysis.core.groups import value_of
 from harbour_tui.analysis.core.measures import IS_MAIN, steady, total
 from harbour_tui.analysis.core.selection import Selection
+from harbour_tui.analysis.core.turn_labels import CALL_ID
 from harbour_tui.fleets.schema import PLAIN
 
 _POOLED = ("pattern", "file")  # calls with the same summary make one row
@@ -38,19 +41,16 @@ def item_parts(selection: Selection, held: pl.DataFrame, block: str, item: str) 
     else:
         name = pl.coalesce(_LINES_READ, pl.col("summary").replace("", None), pl.format("before turn {}", "enters"))
         key = name if by in _POOLED else pl.format("{}:{}", "session", "entry")
-    rows = (
-        copies.with_columns(key=key, name=name, carried_tokens="carried")
-        .pipe(_largest_first)
-        .group_by("key")
-        .agg(
-            pl.col("name", "session", "title", "call", "who", "at").first(),
-            total("cost"),
-            pl.col("carried_tokens").sum(),
-            instances=pl.len().cast(pl.Int64),
-            each=pl.col("tokens").mean(),
-            resends=(pl.col("carried").sum() / pl.col("tokens").sum()).fill_nan(None),
-        )
+    copies = copies.with_columns(key=key, name=name, carried_tokens="carried")
+    largest = _largest_first(largest_copies(copies, "key")).unique("key", keep="first")
+    sums = copies.group_by("key").agg(
+        total("cost"),
+        pl.col("carried_tokens").sum(),
+        instances=pl.len().cast(pl.Int64),
+        each=pl.col("tokens").mean(),
+        resends=(pl.col("carried").sum() / pl.col("tokens").sum()).fill_nan(None),
     )
+    rows = largest.select("key", "name", "session", "title", "call", "who", "at").join(sums, on="key")
     return Parts(block, item, by, _largest_first(rows))
 
 
@@ -65,12 +65,14 @@ def _described(selection: Selection, copies: pl.DataFrame) -> pl.DataFrame:
     who = pl.when(pl.col("fleet") == PLAIN).then(value_of("person")).otherwise("role")
     title = pl.coalesce(pl.col("title").replace("", None), pl.col("session").str.head(8))
     calls = dataset.rows_of(dataset.calls, sessions).select("sid", "summary", "call_class", "tool_kind", call="key")
-    turns = dataset.rows_of(dataset.turns, sessions).filter(IS_MAIN).select("sid", "at", enters="turn")
+    calls = calls.with_columns(call_id=CALL_ID).drop("sid", "call")
+    turns = dataset.rows_of(dataset.turns, sessions).filter(IS_MAIN).select("at", turn_id=main_turn_id("turn"))
     return (
         copies.lazy()
         .join(sessions.lazy().select("sid", "session", "person", "role", who=who, title=title), on="sid")
-        .join(calls, on=["sid", "call"], how="left")
-        .join(turns, on=["sid", "enters"], how="left")
+        .with_columns(call_id=CALL_ID, turn_id=main_turn_id("enters"))
+        .join(calls, on="call_id", how="left")
+        .join(turns, on="turn_id", how="left")
         .collect()
     )
 

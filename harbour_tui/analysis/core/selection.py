@@ -23,7 +23,7 @@ from harbour_tui.analysis.core.filters import (
 from harbour_tui.analysis.core.groups import ALL, value_of
 from harbour_tui.analysis.core.measures import IS_MAIN, total
 from harbour_tui.analysis.core.turn_keys import key_in, turn_keys
-from harbour_tui.analysis.core.turn_labels import PROGRAM, commands_part
+from harbour_tui.analysis.core.turn_labels import CALL_ID, PROGRAM, commands_part
 from harbour_tui.errors import UserError, suggest
 from harbour_tui.frames.tables import among
 from harbour_tui.settings.model import Settings
@@ -101,8 +101,14 @@ class Selection:
         dataset = self.dataset
         if not self.wanted:
             return dataset.rows_of(dataset.calls, self.sessions)
-        calls = _masked(dataset.calls, self.turn_mask.gather(dataset.labels.turn_of_call).fill_null(False))
-        return calls if self.command is None else calls.filter(value_of("command", PROGRAM) == self.command)
+        return _masked(dataset.calls, self._call_mask)
+
+    @cached_property
+    def _call_mask(self) -> pl.Series:
+        mask = self.turn_mask.gather(self.dataset.labels.turn_of_call).fill_null(False)
+        if self.command is None:
+            return mask
+        return mask & self.dataset.calls.select(value_of("command", PROGRAM) == self.command).to_series()
 
     @cached_property
     def reads(self) -> pl.DataFrame:
@@ -119,7 +125,7 @@ class Selection:
         """Those of these sessions' rows whose `call` one of the turns made."""
         if not self.wanted:
             return rows
-        return rows.join(self.calls.select("sid", call="key").collect(), on=["sid", "call"], how="semi")
+        return rows.filter(CALL_ID.is_in(self.dataset.labels.call_ids.filter(self._call_mask).implode()))
 
     def only(self, sessions: pl.DataFrame) -> "Selection":
         return replace(self, candidates=self.candidates.filter(among(sessions["sid"])))
@@ -161,7 +167,9 @@ class Selection:
                 return rows.with_columns(key)
             return rows.join(self.calls.select("sid", key, call="key"), on=["sid", "call"], maintain_order="left")
         if "turn" not in rows.collect_schema():
-            rows = rows.join(self.calls.select("sid", "turn", call="key"), on=["sid", "call"], maintain_order="left")
+            of_calls = turn_keys(self.dataset, self.query, by).gather(self.dataset.labels.turn_of_call).cast(pl.String)
+            ours = _masked(pl.DataFrame([self.dataset.labels.call_ids, of_calls]), self._call_mask)
+            return rows.with_columns(call_id=CALL_ID).join(ours, on="call_id", maintain_order="left").drop("call_id")
         keys = self.keyed_turns(by).select(*_TURN, "key")
         return rows.with_columns(_TURN).join(keys, on=["sid", "thread", "turn"], maintain_order="left")
 

@@ -38,6 +38,7 @@ _TRUNKS = ("main", "master", "trunk", "develop", "HEAD", "")
 # One number makes a look-up several times cheaper than its parts do.
 # A call that comes before its thread's first turn, as in a fork, goes with that turn.
 TURN_ID = pl.col("sid").hash(1) ^ pl.col("thread").hash(2) ^ pl.col("turn").clip(1).hash(3)
+CALL_ID = pl.col("sid").hash(1) ^ pl.col("call").hash(2)  # over what a call did, such as its reads
 _BEAT_ID = pl.col("sid").hash(1) ^ pl.col("beat").hash(2)
 _BRANCH_ID = pl.col("sid").hash(1) ^ pl.col("branch").hash(2)
 PROGRAM = pl.coalesce("program", "connector", "tool")  # over calls
@@ -58,6 +59,10 @@ class TurnLabels:
         """For each call, the number of its turn's row."""
         turns = self.turns.select(id=TURN_ID).with_row_index("row")
         return self.calls.select(id=TURN_ID).join(turns, on="id", how="left", maintain_order="left")["row"]
+
+    @cached_property
+    def call_ids(self) -> pl.Series:
+        return self.calls.select("sid", call="key").select(call_id=CALL_ID).to_series()
 
     @cached_property
     def activity(self) -> pl.Expr:

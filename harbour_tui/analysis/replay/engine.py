@@ -52,7 +52,7 @@ class Replay:
         saved = (
             (pl.col(f"recorded_{each}") - pl.col(each)).round(12).cast(pl.Float64).alias(each) for each in MEASURES
         )
-        turns = self.turns(changes).lazy().filter("selected").select("sid", "restarts", *saved)
+        turns = self._replayed(changes).filter("selected").select("sid", "restarts", *saved)
         return turns.group_by("sid").agg(*map(total, MEASURES), pl.sum("restarts")).collect()
 
     def turns(self, changes: Sequence[Change]) -> pl.DataFrame:
@@ -60,6 +60,9 @@ class Replay:
 
         `row` is its place in the dataset's turns. A turn that has no price on either side keeps its recorded cost.
         """
+        return self._replayed(changes).collect()
+
+    def _replayed(self, changes: Sequence[Change]) -> pl.LazyFrame:
         reached = {change: self._reached(change) for change in changes}
         theirs = among(pl.concat([pl.Series(dtype=pl.Int64), *reached.values()]).unique())
         changed = _Changed(self, reached)

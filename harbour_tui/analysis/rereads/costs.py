@@ -9,6 +9,7 @@ from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.core.groups import ALL
 from harbour_tui.analysis.core.measures import IS_MAIN, token_rate, total
 from harbour_tui.analysis.core.selection import Selection
+from harbour_tui.analysis.core.turn_labels import CALL_ID
 from harbour_tui.frames.tables import among
 from harbour_tui.settings.query import Measure
 
@@ -28,9 +29,9 @@ def with_read_cost(selection: Selection, reads: pl.DataFrame, measure: Measure) 
     priced = dataset.turns.with_columns(priced=read.is_not_null())["priced"].gather(dataset.labels.turn_of_call)
     results = (
         reads.lazy()
-        .select("sid", "call", tokens=pl.col("size") / settings.bytes_per_token)
+        .select(call_id=CALL_ID, tokens=pl.col("size") / settings.bytes_per_token)
         .with_row_index("row")
-        .join(dataset.rows_of(calls.with_columns(priced), selection.sessions), on=["sid", "call"])
+        .join(dataset.rows_of(calls.with_columns(priced), selection.sessions), on="call_id")
         .select("row", _THREAD, "tokens", "enters", "resends", priced=pl.col("priced") | (pl.col("turn") == 0))
         .collect()
     )
@@ -52,8 +53,8 @@ def with_repeat_cost(rows: pl.DataFrame, selection: Selection, by: str, measure:
 
 
 def _results(dataset: Dataset) -> pl.DataFrame:
-    """For each `call`, the turn of its thread that its result `enters`, and the `resends` that follow."""
-    calls = dataset.calls.select("sid", "thread", "turn", "enters", "resends", call="key")
+    """For each `call_id`, the turn of its thread that its result `enters`, and the `resends` that follow."""
+    calls = dataset.calls.select("sid", "thread", "turn", "enters", "resends", dataset.labels.call_ids)
     left = _turns_left(dataset.turns.lazy().filter(~IS_MAIN)).collect()
     return calls.join(left, on=["sid", "thread", "turn"], how="left", maintain_order="left").with_columns(
         enters=pl.when(IS_MAIN).then("enters").otherwise(pl.col("turn") + 1).cast(pl.Int64),

@@ -57,7 +57,7 @@ def test_a_longer_cache_with_no_pauses_is_a_loss_and_names_the_version_that_came
         cache_seconds=pl.when(late).then(3600).otherwise(300), cache_write_1h=late * pl.col("cache_write")
     )
     sessions = dataset.frames.sessions.with_columns(version=pl.when(late).then(pl.lit("2.2")).otherwise(pl.lit("2.1")))
-    frames = replace(dataset.frames, turns=priced(turns, dataset.settings), sessions=sessions)
+    frames = replace(dataset.frames, turns=priced(turns, dataset.settings).collect(), sessions=sessions)
     dataset = replace(dataset, frames=frames)
     (row,) = changes(dataset, QUERY).to_dicts()
     assert (row["before"], row["after"], row["version_before"], row["version_after"]) == ("5m", "1h", "2.1", "2.2")

@@ -25,7 +25,7 @@ def opened(folder):
     selection = Selection.of(dataset, Query(START, ZoneInfo("UTC")))
     entered = entries(dataset, selection.sessions)
     held = held_entries(selection, entered, "ratio")
-    items = pooled_items(selection, entered).to_dicts()
+    items = pooled_items(selection, held).to_dicts()
     return {item["key"]: (item, item_parts(selection, held, item["block"], item["key"])) for item in items}
 
 

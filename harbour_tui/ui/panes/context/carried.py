@@ -15,7 +15,7 @@ from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.analysis.core.subjects import EVERYTHING, Subject, selection_of
 from harbour_tui.analysis.core.turn_keys import turn_keys
 from harbour_tui.fleets.vocabulary import BLOCKS
-from harbour_tui.settings.query import Attribution
+from harbour_tui.settings.query import TURN_GROUPS, Attribution
 from harbour_tui.text.display import topic
 from harbour_tui.text.numbers import dollars, short
 from harbour_tui.ui.drawing.lines import Line, clip, joined
@@ -64,9 +64,9 @@ def work_out(view: View, subject: Subject, attribution: Attribution, by: str | N
     selection = selection_of(dataset, query, subject)
     sessions = selection.candidates if subject.by == "session" else selection.sessions
     entered = once(("entries", subject, attribution), partial(entries, dataset, sessions, attribution))
-    items = once(("items", subject, attribution), partial(pooled_items, selection, entered))
     held = once(("held", subject, attribution), partial(held_entries, selection, entered, attribution))
-    shares = once(("shares", subject, attribution, query.by), partial(block_shares, selection, entered))
+    items = once(("items", subject, attribution), partial(pooled_items, selection, held))
+    shares = once(("shares", subject, attribution, query.by), partial(_shares, selection, entered, held))
     size = pl.col("cost" if in_dollars else "carried_tokens").cast(pl.Float64)
     titles = {session: topic(title) for session, title in sessions.select("session", "title").rows() if title}
     shares = shares.with_columns(
@@ -91,6 +91,13 @@ def work_out(view: View, subject: Subject, attribution: Attribution, by: str | N
     return Carried(
         name, selection, attribution, in_dollars, spent, groups, query.by, held, shares, blocks, items, windows
     )
+
+
+def _shares(selection: Selection, entered: pl.DataFrame, held: pl.DataFrame) -> pl.DataFrame:
+    query = selection.query
+    if query.by in TURN_GROUPS:
+        return block_shares(selection, entered, held_entries(selection, entered, query.attribution, query.by))
+    return block_shares(selection, entered, selection.keyed(held.lazy(), query.by).collect())
 
 
 def _groups(selection: Selection) -> list[str]:

@@ -85,7 +85,7 @@ class ContextPane(Pane[ContextQuestion, tuple[Carried, Parts | None]]):
         if not question.item:
             return carried, None
         worked_out = partial(item_parts, carried.selection, carried.held, *question.item)
-        parts = view.once(("item's parts", question), worked_out)
+        parts = view.once_in_any_measure(("item's parts", question), worked_out)
         size = pl.col("cost" if carried.in_dollars else "carried_tokens")
         rows = parts.rows.with_columns(size=size).sort("size", descending=True, nulls_last=True, maintain_order=True)
         return carried, parts._replace(rows=rows)

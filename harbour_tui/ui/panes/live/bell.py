@@ -1,6 +1,7 @@
 """When to ring the terminal's bell."""
 
 from collections.abc import Hashable
+from datetime import timedelta
 
 import polars as pl
 
@@ -8,6 +9,8 @@ from harbour_tui.analysis.alerts.current import alerts
 from harbour_tui.analysis.core.filters import matching_sessions
 from harbour_tui.analysis.live.states import ASKING, states
 from harbour_tui.ui.view import View
+
+_STALE = timedelta(seconds=10)
 
 
 def alerts_in(view: View) -> pl.DataFrame:
@@ -26,6 +29,13 @@ class Bell:
     def __init__(self) -> None:
         self._heard: set[Hashable] = set()
         self._last: View | None = None
+
+    def has_news(self, view: View) -> bool:
+        """Another range or measure brings none, and a key should not wait for the alerts to be worked out again."""
+        last = self._last
+        if not last or view.dataset is not last.dataset or view.scope != last.scope:
+            return True
+        return view.snapshot.progress != last.snapshot.progress or view.query.now - last.query.now >= _STALE
 
     def rings(self, view: View, found: set[Hashable]) -> bool:
         last, self._last = self._last, view

@@ -164,10 +164,9 @@ class LivePane(Pane[LiveQuestion, LiveAnswer]):
 
     async def _listen(self) -> None:
         """The bell matters most while another pane is in sight, so this goes by the app's view, not the pane's."""
-        app, heard = cast(_Viewer, self.app), None
+        app = cast(_Viewer, self.app)
         try:
-            while (view := app.view) and view is not heard and view.dataset.settings.alerts.bell:
-                heard = view
+            while (view := app.view) and view.dataset.settings.alerts.bell and self._bell.has_news(view):
                 if self._bell.rings(view, await asyncio.to_thread(view.once, "causes", partial(causes, view))):
                     self.app.bell()
         finally:
