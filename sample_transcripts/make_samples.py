@@ -27,6 +27,7 @@ def sessions() -> list[Transcript]:
     live = [last_hour.retry_build(retries), review, plain.stuck_migration(), *last_hour.quiet_hours()]
     interleave(live, tuesday("15:40"), tuesday("16:00"))
     ended = [*station_search.sessions(), *stages, costliest, *plain.sessions(), *gas_city.sessions(), *pilot.sessions()]
+    ended += teammates.quick_questions()
     return [*ended, stepper.session(alerts, retries), *live, teammates.overnight(), teammates.open_question()]
 
 

@@ -22,6 +22,7 @@ class Ticket:
     id: str
     title: str
     description: str
+    parent: str | None = None
     notes: list[tuple[float, str, str]] = field(default_factory=list)
 
     def item(self, label: str) -> str:
@@ -92,6 +93,8 @@ class Worker(Agent):
             "state": {"name": "In Progress", "type": "started"},
             "comments": [{"body": text} for _, _, text in notes],
         }
+        if ticket.parent:
+            issue["parent"] = {"identifier": ticket.parent}
         self.get(f"issues/{ticket.id}", dumps(issue), words)
 
     def read_brief(self) -> None:

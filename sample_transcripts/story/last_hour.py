@@ -17,6 +17,7 @@ def retry_ticket() -> Ticket:
         lib/notify.js tries once. Retry timeouts, 429s and 5xx answers with a growing wait, well inside one poll.
         Other 4xx answers are final. Settings go in lib/config.js; update docs/alerts.md.
         """,
+        parent="TIDE-41",
     )
 
 
@@ -65,6 +66,7 @@ def quiet_hours() -> list[Worker]:
         Two marinas want no warnings between 22:00 and 06:00, their own time, unless the surge is severe. Find out
         what that would touch. What should happen to a warning that is still in force when the quiet hours end?
         """,
+        parent="TIDE-41",
     )
     return [_research(task), _plan(task)]
 

@@ -41,10 +41,10 @@ class Plain(Agent):
     """`laden` is a session with many skills and connectors installed, and so a large base."""
 
     def __init__(
-        self, name: str, person: str, repo: Repo, at: float, model: str, branch: str, laden: bool = False
+        self, name: str, person: str, repo: Repo, at: float, model: str, branch: str, laden: bool = False, base: int = 0
     ) -> None:
         folder = f"/home/{person}/code/{repo.name}"
-        super().__init__(name, at, folder, model, repo.checkout(at), 44_500 if laden else 0)
+        super().__init__(name, at, folder, model, repo.checkout(at), 44_500 if laden else base)
         self.branch = branch
         if laden:
             listing = "\n".join(f"- {skill}: {text}" for skill, text in SKILLS.items())

@@ -1,4 +1,4 @@
-"""Two plain sessions that depend on their person: one is left overnight, and one waits for an answer."""
+"""Plain sessions that depend on their person: one left overnight, one that waits, and a start-up that shrinks."""
 
 from .buoy_ingest import BUOY_INGEST
 from .plain import Plain
@@ -6,7 +6,7 @@ from .tidewatch import TIDEWATCH
 from .tools.agent import Agent
 from .tools.checkout import Edit
 from .tools.clock import monday, tuesday
-from .tools.transcript import OPUS, Call
+from .tools.transcript import OPUS, SONNET, Call
 
 
 def overnight() -> Agent:
@@ -50,3 +50,17 @@ def open_question() -> Agent:
         t.look("git ls-files\nGrep flag\nRead buoy_ingest/quality.py\nRead tests/test_ingest.py")
         t.turn([Call("AskUserQuestion", {"questions": [question]}, None)], "One thing is yours to decide.")
     return t
+
+
+def quick_questions() -> list[Agent]:
+    """Ten short sessions. After the fifth, their person turns off the skills and connectors."""
+    words = ("WAVE", "JUMP", "argparse", "seconds", "height", "csv", "buoy", "period", "flag", "split")
+    sessions: list[Agent] = []
+    for number, word in enumerate(words):
+        at = monday("09:05") + number * 1_500
+        t = Plain(f"where {word}", "user-c", BUOY_INGEST, at, SONNET, "main", laden=number < 5, base=24_000)
+        t.ask(f"Where does the code use `{word}`?")
+        t.look(f"Grep {word}")
+        t.answer("Only in the files that the search lists.")
+        sessions.append(t)
+    return sessions

@@ -11,7 +11,7 @@ from harbour_tui.store.segments import FORMAT
 from tests.reading import read_folder
 
 # When either fails, raise the version if the present one has been released, and then record the new digest.
-ROWS = {2: "4ced42b2538f2533"}
+ROWS = {2: "6e605ccd219cb182"}
 COLUMNS = {2: "5a7d18a549cfcdb9"}
 
 
