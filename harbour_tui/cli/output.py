@@ -6,6 +6,7 @@ import sys
 from typing import TYPE_CHECKING
 
 from harbour_tui.cli.options import Options
+from harbour_tui.settings.query import ACTION_GROUPS, Query
 from harbour_tui.text.display import safe
 
 if TYPE_CHECKING:
@@ -50,7 +51,8 @@ def load_and_warn(options: Options, inputs: "Inputs", git: bool, span: "Span | N
         warn(note)
     query = options.query
     snapshot = load_with_progress(options, inputs, git, span)
-    if span and (snapshot.dataset.turns.is_empty() or unmatched_filters(snapshot.dataset, query)):
+    is_ranged = span and (span.since or span.until)
+    if is_ranged and (snapshot.dataset.turns.is_empty() or unmatched_filters(snapshot.dataset, query)):
         snapshot = load_with_progress(options, inputs, git)  # to say what there is instead
     warnings = snapshot.warnings()
     if len(warnings) > _MOST_WARNINGS:
@@ -64,12 +66,13 @@ def load_and_warn(options: Options, inputs: "Inputs", git: bool, span: "Span | N
     return snapshot
 
 
-def span_of(options: Options, reads: bool) -> "Span | None":
-    """For a question that looks no further than its range. `reads` is whether it judges re-reads."""
+def span_of(query: Query, reads: bool, calls: bool = True) -> "Span":
+    """For a question that looks no further than its range. `reads` is whether it judges re-reads, and `calls` whether
+    it looks at calls for anything but its groups and filters."""
     from harbour_tui.engine.inputs import Span
 
-    query = options.query
-    return Span(query.since, query.until, reads) if query.since or query.until else None
+    by_calls = query.match or any(query.by == group or getattr(query, group) for group in ACTION_GROUPS)
+    return Span(query.since, query.until, reads, calls or bool(by_calls))
 
 
 def opening_span(options: Options) -> "Span":

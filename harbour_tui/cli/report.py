@@ -72,7 +72,7 @@ def report(options: Options, name: str, by: str | None, attribution: Attribution
         raise BadUsageError(f"--attribution is for the reports {takers}, not {name}.")
     query = replace(options.query, by=key, attribution=attribution or "ratio")
     with options.inputs() as inputs:
-        span = None if entry.needs == "history" else span_of(options, entry.needs == "reads")
+        span = None if entry.needs == "history" else span_of(query, entry.needs == "reads", entry.needs_calls)
         dataset = load_and_warn(options, inputs, entry.needs_git, span).dataset
         rows = entry.run(dataset, query, Listener(partial(show_progress, entry.slow), warn))
     if form == "table":

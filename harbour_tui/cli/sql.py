@@ -42,7 +42,7 @@ def sql(options: Options, statement: str | None, form: str) -> None:
         return
     run_sql(statement, empty)  # a mistake is told before the load
     with options.inputs() as inputs:
-        dataset = load_and_warn(options, inputs, git=False, span=span_of(options, reads=False)).dataset
+        dataset = load_and_warn(options, inputs, git=False, span=span_of(options.query, reads=False)).dataset
     rows = run_sql(statement, selected_tables(Selection.of(dataset, options.query)))
     sys.stdout.write(as_rows(rows, form))
 

@@ -13,6 +13,7 @@ class Span:
     since: datetime | None
     until: datetime | None
     reads: bool = True  # it judges reads, which takes every earlier one on their tickets
+    calls: bool = True  # it looks at calls or at what windows held, which are half of what is stored
     # The dashboard's clock. It also needs the recent sessions, the whole of their tickets, and a list of all the rest.
     now: datetime | None = None
 

@@ -119,22 +119,26 @@ class Loader:
         if not (self.recall and sids):
             return []
         stored, lost = self.recall.take(sids)
+        self._put_stored(stored)
+        self.unsaved |= self.recall.relabelled & set(sids)
+        return lost
+
+    def _put_stored(self, stored: Frames) -> None:
         # A database that cannot be opened just now has not lost its sessions.
         shut = [printable(os.path.join(path, "")) for path in self.scanner.unreadable if path in self.scanner.files]
         is_shut = pl.any_horizontal(False, *map(pl.col("path").str.starts_with, shut))
         self._ledger.put(replace(stored, sessions=stored.sessions.with_columns(gone=pl.col("gone") & ~is_shut)))
-        self.unsaved |= self.recall.relabelled & set(sids)
-        return lost
 
     def take_span(self, span: Span) -> None:
         """Takes in the stored sessions that the span needs."""
         if not (recall := self.recall):
             return
-        if not (span.since or span.until):
-            self._take_or_read(recall.left())
-        else:
-            span = recall.with_recent(span, self._ledger.frames)
-            self._take_or_read(recall.in_range(span, self._ledger.frames))
+        span, is_ranged = recall.with_recent(span, self._ledger.frames), bool(span.since or span.until)
+        sids = recall.in_range(span, self._ledger.frames) if is_ranged else recall.left()
+        if not span.calls:
+            self._put_stored(recall.take_without_calls(sids, self._ledger.sharing))
+        self._take_or_read(sids & recall.left())
+        if is_ranged:
             self._take_or_read(recall.peek_at_related(span, self._ledger.frames, bool(self.settings.aliases)))
             if span.now and span.since:
                 self._take_or_read(on_tickets_since(self.snapshot().dataset, span.since) & recall.left())

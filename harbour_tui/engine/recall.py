@@ -1,7 +1,7 @@
 """Takes sessions from the store as they are needed. Its index says which those are, so other months stay unopened."""
 
 import logging
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
 
@@ -14,13 +14,14 @@ from harbour_tui.facts.reader import printable
 from harbour_tui.facts.relabel import relabel
 from harbour_tui.fleets.rules import FleetRules
 from harbour_tui.fleets.schema import PLAIN, RULES_VERSION, rules_stamp
-from harbour_tui.frames.tables import Frames, among, no_frames
+from harbour_tui.frames.tables import SCHEMAS, Frames, among, no_frames
 from harbour_tui.store.entries import stamp_of, tickets_of
 from harbour_tui.store.store import Store
 
 log = logging.getLogger(__name__)
 
 _RELABELLED_AT_ONCE, _TAKEN_AT_ONCE = 250, 4000
+_KEYS_IN_PROMPTS = pl.col("ticket_keys").is_null() & pl.col("session").is_not_null()  # as the first release stored them
 
 
 class Recall:
@@ -35,7 +36,7 @@ class Recall:
         self._is_stale = pl.col("rules") != rules_stamp(fleets)
         self.relabelled: set[int] = set()  # and to be stored so
         self.beyond = no_frames()  # a few tables of sessions that have not been taken
-        self._peeked: dict[str, set[int]] = {"sessions": set(), "beats": set(), "touches": set()}
+        self._peeked: dict[str, set[int]] = {table: set() for table in SCHEMAS}
 
     @property
     def reused_ids(self) -> set[str]:
@@ -65,11 +66,23 @@ class Recall:
             self.relabelled.update(facts.sid for facts in sessions if relabel(facts, self._fleets))
             parts.append(Frames.from_facts(sessions))
         stored = Frames.concat(parts)
-        at_hand = [sid for sid, session in self._on_disk.items() if session.has_main]
         read_otherwise = set(stored.sessions.filter(pl.col("reader_version") != RULES_VERSION)["sid"])
         whole = set(stored.files.filter(~self._is_stale)["sid"]) - read_otherwise
         lost = [self._on_disk[sid] for sid in wanted["sid"] if sid not in whole and sid in self._on_disk]
-        return replace(stored, sessions=stored.sessions.with_columns(gone=~among(at_hand))), lost
+        return self._with_gone(stored), lost
+
+    def take_without_calls(self, sids: Collection[int], sharing: Callable[[Frames], set[int]]) -> Frames:
+        """Those that can do without their calls and blocks. Relabelling takes all rows, as does `sharing` turns."""
+        if self._left.select((self._is_stale | _KEYS_IN_PROMPTS).any()).item():
+            return no_frames()
+        stored = self._store.peek(sids, *SCHEMAS.keys() - {"calls", "blocks"})
+        stored = stored.without(sharing(stored) | set(stored.files.filter(self._is_stale)["sid"]))
+        self._left = self._left.filter(~among(stored.sids()))
+        return self._with_gone(stored)
+
+    def _with_gone(self, stored: Frames) -> Frames:
+        at_hand = [sid for sid, session in self._on_disk.items() if session.has_main]
+        return replace(stored, sessions=stored.sessions.with_columns(gone=~among(at_hand)))
 
     def left(self) -> set[int]:
         return set(self._left["sid"])
@@ -121,9 +134,10 @@ class Recall:
         keys = self._left.select("sid", "ticket_keys").explode("ticket_keys").drop_nulls()
         keys = keys.filter(~among(loaded.sessions["ticket_keys"].explode().drop_nulls(), "ticket_keys"))
         keys = keys.unique("ticket_keys", keep="last")
-        named = self._left.filter(touching | is_plain | among(keys["sid"]) | pl.col("has_pulls"))
+        named = self._left.filter(touching | is_plain | among(keys["sid"]) | _KEYS_IN_PROMPTS | pl.col("has_pulls"))
         ready = named.filter(~self._is_stale)
         self._peek(sessions=self._left if span.now else ready, beats=ready, touches=ready.filter(touching))
+        self._peek(blocks=ready.filter(_KEYS_IN_PROMPTS))
         return set(named["sid"]) - set(ready["sid"])
 
     def _peek(self, **entries: pl.DataFrame) -> None:

@@ -1,6 +1,6 @@
 """All the sessions that are loaded, each response counted once. Replacing one costs little however many there are."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 import polars as pl
@@ -52,13 +52,18 @@ class Ledger:
         if copies := mere_copies(fresh):
             self._overlapping = Frames.concat([self._overlapping, fresh.only(copies)])
             fresh = replace(fresh.without(copies), files=fresh.files)
-        if overlapping := _overlapping_within(fresh):
+        if overlapping := _overlapping_within([fresh]):
             originals = fresh.only(overlapping)
             self._overlapping = Frames.concat([self._overlapping, originals])
             fresh = Frames.concat([fresh.without(overlapping), Frames.from_facts(resolve(originals.to_facts()))])
         if sids := fresh.sids():
             self._shelve(sids, self._priced(fresh))
         self._join_shelves()
+
+    def sharing(self, frames: Frames) -> set[int]:
+        """Those of these sessions that have something in common with another, here or there."""
+        held = (self._overlapping, *(shelf for _, shelf in self._shelves))
+        return _overlapping_within([frames, *held]) & frames.sids()
 
     def note_reused(self, ids: Collection[str]) -> None:
         """Those that sessions which are not loaded have reused."""
@@ -117,11 +122,11 @@ class Ledger:
         self._shelves.append((sids, frames))
 
 
-def _overlapping_within(frames: Frames) -> set[int]:
+def _overlapping_within(parts: Sequence[Frames]) -> set[int]:
     found: set[int] = set()
-    if frames.sessions.height > 1:
+    if sum(frames.sessions.height for frames in parts) > 1:
         for table, column in _SHARED:
-            frame = getattr(frames, table)
+            frame = pl.concat([getattr(frames, table)[["sid", column]] for frames in parts], rechunk=False)
             if frame[column].hash().n_unique() < frame.height:  # far cheaper than comparing the strings
                 found.update(frame.filter(pl.col(column).is_duplicated())["sid"])
     return found

@@ -66,6 +66,7 @@ REPORTS = {
         },
         loaders.usage,
         needs="range",
+        needs_calls=False,
         note="What is not recorded is an estimate of the output whose final count the agent "
         "never wrote, and is in no other figure. An unfinished turn is one that lacks that count, though it may have "
         "run to its end.",
@@ -86,6 +87,7 @@ REPORTS = {
         },
         loaders.orientation,
         needs="reads",
+        needs_calls=False,
         needs_git=True,
         note="Orientation is nearer its lower end for roles whose work is reading, "
         "and nearer its upper end for implementation and close-out. Median calls and minutes are of whole sessions.",

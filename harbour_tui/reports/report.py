@@ -27,6 +27,7 @@ class Report:
     load: Loader  # imports the analysis, and polars with it
     # Given a range, what it must load: the sessions in that, those and the reads on their tickets, or everything.
     needs: Literal["range", "reads", "history"] = "history"
+    needs_calls: bool = True
     needs_git: bool = False
     needs_session: bool = False
     attributes: bool = False  # takes --attribution

@@ -4,11 +4,13 @@ import random
 import shutil
 from dataclasses import replace
 from datetime import timedelta
+from functools import cache
 from zoneinfo import ZoneInfo
 
 import polars as pl
 import pytest
 
+from harbour_tui.cli.output import span_of
 from harbour_tui.engine import recall
 from harbour_tui.engine.inputs import Inputs, Span
 from harbour_tui.engine.loader import load
@@ -103,6 +105,17 @@ def test_a_pane_that_loads_only_what_it_looks_at_draws_the_same(history, pane, d
     assert recent.dataset.turns.height < whole.turns.height
     alone, wanted = (take_screenshot(launch, s, (160, 48), False, keys_in(keys), reach) for s in (recent, reach(None)))
     assert alone == wanted
+
+
+@pytest.mark.parametrize("since", [None, START + timedelta(days=70)])
+def test_a_report_that_needs_no_calls_is_the_same_without_them(history, since):
+    (inputs, whole), query = history, Query(NOW, ZoneInfo("UTC"), since=since)
+    loads = cache(lambda span: load(inputs, Settings(), span=span).dataset)
+    assert loads(span_of(query, True, False)).calls.height < loads(span_of(query, True)).calls.height
+    for report in (report for report in REPORTS.values() if not report.needs_calls):
+        for asked in (*(replace(query, by=by) for by in report.keys), replace(query, by="role", activity="edit")):
+            alone = loads(span_of(asked, report.needs == "reads", report.needs_calls))
+            assert as_json(report.run(alone, asked)) == as_json(report.run(whole, asked)), (report.summary, asked.by)
 
 
 def test_a_range_leaves_other_months_unopened(root, store, cli):
