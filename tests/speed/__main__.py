@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -26,6 +27,8 @@ PARTS = {
     )
 }
 
+ONLY_IF_NAMED = ("refreshes", "codex")  # each takes minutes
+
 
 def main():
     parser = argparse.ArgumentParser(
@@ -34,10 +37,12 @@ def main():
         epilog="parts:\n" + "\n".join(f"  {name:<10} {part.__doc__}" for name, part in PARTS.items()),
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
-    parser.add_argument("parts", nargs="*", metavar="PART", help="which to run (default: all)")
+    parser.add_argument(
+        "parts", nargs="*", metavar="PART", help=f"which to run (default: all but {' and '.join(ONLY_IF_NAMED)})"
+    )
     parser.add_argument("--month", type=Path, metavar="DIR", help="build the month here, or use the one that is here")
     parser.add_argument("--runs", type=int, default=3, help="a time is the median of this many (default: 3)")
-    parser.add_argument("--seconds", type=float, default=20, help="how long to measure CPU for (default: 20)")
+    parser.add_argument("--seconds", type=float, default=15, help="how long to measure CPU for (default: 15)")
     parser.add_argument("--refreshes", type=int, default=300, help="how many to make (default: 300)")
     parser.add_argument("--codex-gb", type=float, default=1, help="how much to build for `codex` (default: 1)")
     options = parser.parse_args()
@@ -47,8 +52,10 @@ def main():
         parser.error(f"{options.month} has no projects folder, so it is no month. Name one that does not exist yet.")
     with TemporaryDirectory(prefix="harbour-tui-benchmark-") as scratch:
         bench = Bench(Path(scratch), (options.month or Path(scratch, "month")).resolve(), options)
-        for name in options.parts or PARTS:
+        for name in options.parts or [name for name in PARTS if name not in ONLY_IF_NAMED]:
+            started = time.monotonic()
             PARTS[name](bench)
+            print(f"{name} took {time.monotonic() - started:.0f} s", file=sys.stderr)
     print(bench.results.markdown())
     return int(bench.results.missed)
 

@@ -24,7 +24,7 @@ def whatif(bench):
     """a stored `whatif` of all five changes, against a stored `report usage`"""
     changes = "--cache 1h --trim-startup 10k --compact-at 120k --cap-results 5k --model subagents=claude-haiku-4-5"
     commands = (("report", "usage"), ("whatif", *changes.split()))
-    bench.report(bench.projects)  # fills the store
+    bench.home.set_store(bench.stored_month)
     # They take turns, since a machine's speed drifts.
     pairs = [
         [bench.home.run(*HARBOUR_TUI, *each, bench.projects) for each in commands] for _ in range(bench.options.runs)

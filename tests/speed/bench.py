@@ -43,8 +43,15 @@ class Bench:
         return self._floor_and_cold[1]
 
     @cached_property
+    def stored_month(self):
+        """A folder for XDG_DATA_HOME, with the month in its store and nothing else."""
+        folder = self.scratch / "stored"
+        self.home.run(*HARBOUR_TUI, "report", "usage", self.projects, XDG_DATA_HOME=str(folder))
+        return folder
+
+    @cached_property
     def stored(self):
-        self.report(self.projects)
+        self.home.set_store(self.stored_month)
         return self.repeated(lambda: self.report(self.projects))
 
     def repeated(self, run):

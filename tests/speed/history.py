@@ -10,16 +10,15 @@ import polars as pl
 from harbour_tui.frames.tables import TIME, Frames
 from harbour_tui.store.store import Store
 from tests.speed import live
-from tests.speed.processes import HARBOUR_TUI, typical
+from tests.speed.processes import HARBOUR_TUI, megabytes, typical
 from tests.speed.terminal import Terminal
 
 _MONTHS, _APART = 10, timedelta(days=45)
 
 
 def history(bench):
-    """with ten months stored: a report on the latest, and the first start after the rules change"""
-    bench.report(bench.projects)
-    data = bench.home.folder / "XDG_DATA_HOME"
+    """with ten months stored: a report on the latest, the dashboard, and its first start after the rules change"""
+    data = bench.stored_month
     held = Store(data / "harbour-tui" / "store")
     month = held.read(held.under([bench.projects]))
     homes = {name: bench.scratch / name for name in ("one", "ten", "relabel")}
@@ -28,8 +27,7 @@ def history(bench):
         for number in range(1, _MONTHS) if name != "one" else ():
             store.write(_earlier(month, number, stale=name == "relabel"))
     _report(bench, homes, f"{month.sessions['started'].min():%Y-%m-%d}")
-    _start(bench, homes, data)
-    bench.home.empty_store()
+    _start(bench, homes)
 
 
 def _earlier(month, number, stale):
@@ -61,15 +59,21 @@ def _report(bench, homes, since):
         bench.results.add(f"the latest month with ten stored, over with one: {what}", ratio, "x", 1.2, note=note)
 
 
-def _start(bench, homes, data):
-    times = {"relabel": [], "one": []}
+def _start(bench, homes):
+    times, sizes = {name: [] for name in homes}, {}
     with live.today(bench) as (arguments, sessions):
         for _ in range(bench.options.runs):
             for name, taken in times.items():
-                bench.home.empty_store()
-                shutil.copytree(homes[name], data)
+                bench.home.set_store(homes[name])
                 with Terminal(bench.home, *arguments) as terminal:
                     taken.append(terminal.shows(live.read_last(sessions)) - terminal.started)
-    changed, usual = (statistics.median(taken) for taken in times.values())
+                    if name != "relabel" and name not in sizes:
+                        terminal.settle(live.LOADED_SECONDS)
+                        sizes[name] = megabytes(terminal.process)
+    one, ten, changed = (statistics.median(times[name]) for name in ("one", "ten", "relabel"))
+    what = "the dashboard with ten months stored, over with one"
+    bench.results.add(f"{what}: launch", ten / one, "x", 1.2, note=f"{ten:.2f} s against {one:.2f} s")
+    note = f"{sizes['ten']:.0f} MB against {sizes['one']:.0f} MB"
+    bench.results.add(f"{what}: memory", sizes["ten"] / sizes["one"], "x", 1.2, note=note)
     what = "today's sessions at the first start after the rules change, over a usual start"
-    bench.results.add(what, changed / usual, "x", 1.5, note=f"{changed:.2f} s against {usual:.2f} s")
+    bench.results.add(what, changed / one, "x", 1.5, note=f"{changed:.2f} s against {one:.2f} s")

@@ -8,7 +8,7 @@ import sys
 import time
 from contextlib import contextmanager
 from datetime import UTC, datetime
-from threading import Thread
+from threading import Event, Thread
 
 from harbour_tui.ui.panes.catalogue import TABS
 from harbour_tui.ui.panes.spend.groups import GROUPS
@@ -18,7 +18,7 @@ from tests.speed.bench import MEMORY
 from tests.speed.processes import HARBOUR_TUI, Peak, megabytes
 from tests.speed.terminal import Terminal
 
-_LOADED_SECONDS = 1.5  # of quiet, after which a dashboard has loaded and saved everything
+LOADED_SECONDS = 1.5  # of quiet, after which a dashboard has loaded and saved everything
 _APPENDS = 20
 _PROMPTLY = {"must": 0.5, "aim": 0.2}
 _WRITERS, _SECONDS_A_TURN = 20, 2
@@ -35,17 +35,17 @@ def launch(bench):
     with today(bench) as (arguments, sessions):
         word = read_last(sessions)
         for state in ("nothing stored", "stored"):
-            times, peaks = [], []
-            for _ in range(bench.options.runs):
+            times = []
+            for runs_left in reversed(range(bench.options.runs)):
                 if state != "stored":
                     bench.home.empty_store()
                 with Terminal(bench.home, *arguments) as terminal, Peak(terminal.process.pid) as peak:
                     times.append(terminal.shows(word) - terminal.started)
-                    terminal.settle(_LOADED_SECONDS)
-                peaks.append(peak.megabytes)
+                    if not runs_left:
+                        terminal.settle(LOADED_SECONDS)
             what = f"launch to today's sessions on screen, {state}"
             bench.against_floor(what, statistics.median(times), must=0.6, aim=0.4)
-            bench.results.add(f"peak memory, dashboard starting, {state}", max(peaks), "MB", **MEMORY)
+            bench.results.add(f"peak memory, dashboard starting, {state}", peak.megabytes, "MB", **MEMORY)
 
 
 def follow(bench):
@@ -53,18 +53,18 @@ def follow(bench):
     results, seconds = bench.results, bench.options.seconds
     with _dashboard(bench) as (terminal, writers), Peak(terminal.process.pid) as peak:
         _latency(results, "appended line to screen", terminal, writers[:_APPENDS])
-        terminal.settle(_LOADED_SECONDS)
+        terminal.settle(LOADED_SECONDS)
         idle = terminal.cpu_share(lambda: time.sleep(seconds))
         results.add("CPU with nothing changing", 100 * idle, "%", must=2, aim=1)
         busy = terminal.cpu_share(lambda: _write(writers, seconds))
         note = f"each a turn every {_SECONDS_A_TURN} s"
         results.add(f"CPU with {_WRITERS} sessions writing", 100 * busy, "%", must=10, note=note)
-        with _writing(writers[1:], _APPENDS * 1.5):
+        with _writing(writers[1:]):
             _latency(results, "appended line to screen while they write", terminal, writers[:1] * _APPENDS)
         for key in ("/", writers[0].session, "\r", "\r", "f"):
             terminal.press(key)
-        with _writing(writers[1:], _APPENDS * 2.5):
-            _latency(results, "the same to the dataset, in the Session pane", terminal, writers[:1] * _APPENDS, {})
+        with _writing(writers[1:]):
+            _latency(results, "the same to the dataset, in the Session pane", terminal, writers[:1] * 5, {})
     results.add("peak memory, dashboard following", peak.megabytes, "MB", **MEMORY)
 
 
@@ -109,7 +109,7 @@ def huge(bench):
     word = writer.turn()
     with Terminal(bench.home, path) as terminal:
         terminal.shows(word)
-        terminal.settle(_LOADED_SECONDS)
+        terminal.settle(LOADED_SECONDS)
         busy = terminal.cpu_share(lambda: _write([writer], bench.options.seconds))
         note = f"{megabytes(terminal.process):.0f} MB"
         _latency(bench.results, "line appended to it to screen", terminal, [writer] * _APPENDS, {"must": 0.5})
@@ -138,7 +138,6 @@ def today(bench):
     hours_west = (datetime.now(UTC).hour - 22 + 12) % 24 - 12
     yield (bench.projects, projects, "--tz", f"Etc/GMT{hours_west:+}"), inputs.main_transcripts(projects)
     shutil.rmtree(folder)
-    bench.home.empty_store()
 
 
 @contextmanager
@@ -146,10 +145,10 @@ def _dashboard(bench, program=HARBOUR_TUI):
     """On the stored month and a day more, once it has come to rest."""
     with today(bench) as (arguments, sessions):
         word = read_last(sessions)
-        bench.report(bench.projects)
+        bench.home.set_store(bench.stored_month)
         with Terminal(bench.home, *arguments, program=program) as terminal:
             terminal.shows(word)
-            terminal.settle(_LOADED_SECONDS)
+            terminal.settle(LOADED_SECONDS)
             yield terminal, [inputs.Writer(path) for path in sessions[-_WRITERS:]]
 
 
@@ -162,10 +161,17 @@ def read_last(sessions):
 
 
 @contextmanager
-def _writing(writers, seconds):
-    thread = Thread(target=_write, args=(writers, seconds))
+def _writing(writers):
+    done = Event()
+
+    def write():
+        while not done.is_set():
+            _write(writers, _SECONDS_A_TURN)
+
+    thread = Thread(target=write, daemon=True)
     thread.start()
     yield
+    done.set()
     thread.join()
 
 

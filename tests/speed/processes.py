@@ -36,6 +36,10 @@ class Home:
     def empty_store(self):
         shutil.rmtree(self.folder / "XDG_DATA_HOME", ignore_errors=True)
 
+    def set_store(self, data):
+        self.empty_store()
+        shutil.copytree(data, self.folder / "XDG_DATA_HOME")
+
     def run(self, *command, **environment):
         started = time.perf_counter()
         process = self._start(command, environment)
