@@ -50,9 +50,10 @@ def step_rows(timeline: Timeline, listed: pl.DataFrame) -> Rows:
 
 def mark_legend(timeline: Timeline, width: int) -> Line:
     """Every mark that the chart has, in as many words as fit."""
-    gloss = "productive: " + ("first edit or run" if timeline.is_plain else "the role's own output")
-    delegated = not timeline.steps.filter("productive", call_class="subagent").is_empty()
-    glosses = (gloss + ", or its subagent's launch" * delegated, gloss + ", or a subagent's" * delegated, "productive")
+    gloss = brief = "first edit or run" if timeline.is_plain else "the role's own output"
+    if not timeline.steps.filter("productive", call_class="subagent").is_empty():
+        gloss, brief = f"{gloss}, or its subagent's launch", "edit, run or subagent" if timeline.is_plain else brief
+    glosses = (f"productive: {gloss}", f"productive: {brief}", "productive")
     rewrite = ("cache rewrite: paying to cache the window again", "cache rewrite", "rewrite")
     marks = (
         ("productive", PRODUCTIVE + LATER_PRODUCTIVE, "work", glosses),

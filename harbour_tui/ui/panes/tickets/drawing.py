@@ -9,10 +9,23 @@ from harbour_tui.text.display import topic
 from harbour_tui.text.numbers import UNKNOWN, amount, amount_in_words, counted, pct, total_dollars
 from harbour_tui.ui.drawing.charts import bar
 from harbour_tui.ui.drawing.columns import Column, chart, figure, longest
-from harbour_tui.ui.drawing.lines import Line, as_many_as_fit, flow, joined, keep_end, plain, ruled, width_of, wrap
+from harbour_tui.ui.drawing.lines import (
+    Line,
+    as_many_as_fit,
+    clip,
+    flow,
+    joined,
+    keep_end,
+    plain,
+    ruled,
+    width_of,
+    wrap,
+)
 from harbour_tui.ui.drawing.names import Row, moment, ticket_name
 from harbour_tui.ui.drawing.session_columns import refinding_column
 from harbour_tui.ui.view import View
+
+_SHORTEST_REPO = 5
 
 
 def repeat_column(view: View) -> Column:
@@ -55,7 +68,8 @@ def ticket_columns(view: View, tickets: pl.DataFrame) -> list[Column]:
         repo, _, branch = row["key"].partition("@")
         if len(row["key"]) > cells and "/" in branch:
             branch = f"…/{branch.partition('/')[2]}"  # its start is usually its author's name
-        return plain(f"{repo}@", "muted") + plain(branch)
+        lead = clip(plain(repo, "muted"), max(_SHORTEST_REPO, cells - len(branch) - 1))
+        return lead + plain("@", "muted") + plain(branch)
 
     def people(row: Row, cells: int) -> Line:
         first, *others = row["people"] or [""]
