@@ -16,7 +16,7 @@ from harbour_tui.analysis.core.filters import matching_sessions
 from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.analysis.replay.changes import Target
 from harbour_tui.analysis.replay.engine import in_target
-from harbour_tui.analysis.stats.intervals import FEWEST, Bounds, Estimate, difference_bounds, ratio
+from harbour_tui.analysis.stats.intervals import FEWEST, Bounds, Ratio, difference_bounds, ratio
 from harbour_tui.frames.applied import marked_by
 from harbour_tui.settings.query import Query
 
@@ -119,6 +119,6 @@ def _its_moment(mark: dict[str, Any], sids: set[int], found: Sequence[Moment]) -
     return min(its, key=lambda moment: abs(moment.at - mark["at"]), default=None)
 
 
-def _cost(sessions: pl.DataFrame) -> Estimate:
+def _cost(sessions: pl.DataFrame) -> Ratio:
     each = sessions.select("sid", stratum=pl.lit(""), above=1000 * pl.col("cost"), below="priced_turns")
     return ratio(each.rows(), {"": 1.0})

@@ -14,7 +14,7 @@ from harbour_tui.analysis.core.groups import ALL
 from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.analysis.handoffs.figures import handoff_figures, of_roles_that_hand_off
 from harbour_tui.analysis.stats.factors import FACTORS, split_change
-from harbour_tui.analysis.stats.intervals import Estimate, difference_bounds, observations_needed, ratio, verdict
+from harbour_tui.analysis.stats.intervals import Ratio, difference_bounds, observations_needed, ratio, verdict
 from harbour_tui.frames.tables import among
 from harbour_tui.settings.query import Query
 
@@ -136,7 +136,7 @@ def estimated_figures(a: pl.DataFrame, b: pl.DataFrame, mixed: bool) -> Iterator
             yield _row(name, first, second, (a.height, b.height))
 
 
-def _estimate(side: Mapping[str, list[Any]], name: str, weights: Mapping[str, float]) -> Estimate:
+def _estimate(side: Mapping[str, list[Any]], name: str, weights: Mapping[str, float]) -> Ratio:
     strata = side["role"] if name == SAME_MIX else [""] * len(side["role"])
     return ratio(zip(side["cluster"], strata, side[f"{name} above"], side[f"{name} below"], strict=True), weights)
 
@@ -148,7 +148,7 @@ def _role_mix(a: pl.DataFrame, b: pl.DataFrame) -> dict[str, float]:
     return {role: count / sessions.total() for role, count in sessions.items()}
 
 
-def _row(name: str, a: Estimate, b: Estimate, sessions: tuple[int, int]) -> dict[str, Any]:
+def _row(name: str, a: Ratio, b: Ratio, sessions: tuple[int, int]) -> dict[str, Any]:
     absolute, relative = difference_bounds(a, b)
     row = _difference(name, a.value, b.value) | {"verdict": verdict(absolute)}
     if absolute:

@@ -15,15 +15,15 @@ Bounds = tuple[float, float]
 Observation = tuple[Hashable, str, float, float]
 
 
-class Estimate(NamedTuple):
-    """A figure with its interval."""
+class Ratio(NamedTuple):
+    """A pooled ratio, with what its interval needs."""
 
     value: float | None
     variance: float | None  # None with fewer than two observations
     seen: int  # independent observations
 
 
-def ratio(observations: Iterable[Observation], weights: Mapping[str, float]) -> Estimate:
+def ratio(observations: Iterable[Observation], weights: Mapping[str, float]) -> Ratio:
     """The weighted sum of each stratum's pooled ratio. Other strata are left out."""
     cells: dict[tuple[Hashable, str], list[float]] = defaultdict(lambda: [0, 0])
     totals: dict[str, list[float]] = {stratum: [0, 0] for stratum in weights}
@@ -33,7 +33,7 @@ def ratio(observations: Iterable[Observation], weights: Mapping[str, float]) -> 
                 sums[0] += above
                 sums[1] += below
     if not totals or not all(below for _, below in totals.values()):
-        return Estimate(None, None, 0)
+        return Ratio(None, None, 0)
     value = sum(weights[stratum] * above / below for stratum, (above, below) in totals.items())
     # How far the value moves when each cluster is left out.
     moves: dict[Hashable, float] = defaultdict(float)
@@ -43,7 +43,7 @@ def ratio(observations: Iterable[Observation], weights: Mapping[str, float]) -> 
         moves[cluster] += weights[stratum] * ((all_above - above) / rest - all_above / all_below) if rest > 0 else 0
     count, mean = len(moves), fmean(moves.values())
     spread = sum((move - mean) ** 2 for move in moves.values()) * (count - 1) / count
-    return Estimate(value, spread if count > 1 else None, count)
+    return Ratio(value, spread if count > 1 else None, count)
 
 
 def t_quantile(freedom: float) -> float:
@@ -59,7 +59,7 @@ def t_quantile(freedom: float) -> float:
     return sum(term / freedom**power for power, term in enumerate(terms))
 
 
-def difference_bounds(a: Estimate, b: Estimate) -> tuple[Bounds | None, Bounds | None]:
+def difference_bounds(a: Ratio, b: Ratio) -> tuple[Bounds | None, Bounds | None]:
     """For b - a, and for b / a - 1 (Fieller's, which has no bounds while a could be 0). They agree about zero."""
     if a.value is None or b.value is None or a.variance is None or b.variance is None or min(a.seen, b.seen) < FEWEST:
         return None, None
@@ -84,7 +84,7 @@ def paired_bounds(differences: Sequence[float]) -> Bounds | None:
     return mean - reach, mean + reach
 
 
-def observations_needed(a: Estimate, b: Estimate) -> int:
+def observations_needed(a: Ratio, b: Ratio) -> int:
     """Roughly how many each side needs to show a change of `WORTH_SEEING` four times in five."""
     spreads = [side.variance * side.seen for side in (a, b) if side.variance is not None]
     if not spreads or not (size := a.value or b.value):
