@@ -147,9 +147,9 @@ class Agent(ABC):
         """The language of a shell tool's commands."""
         return "posix"
 
-    @abstractmethod
     def session_id(self, session_path: str, recorded: str = "") -> str:
         """From where its main transcript is, and the id that its lines give."""
+        return recorded or Path(session_path).stem
 
     @abstractmethod
     def open(self, path: str) -> Transcript: ...

@@ -91,10 +91,9 @@ def _value(both: str = "", bare: str = "") -> str:
     )
 
 
-def _flag(flags: str, subcommand: str = "") -> str:
+def _flag(flags: str) -> str:
     """What follows a program's name, up to the value of one of these one-letter options."""
-    first = f"{_ARGUMENTS}{subcommand}" if subcommand else ""
-    return rf"{first}{_ARGUMENTS}(?-i:-[{flags}])(?:{_GAP}(?!-)|=)?+{_value(_NOT_MASKED)}"
+    return rf"{_ARGUMENTS}(?-i:-[{flags}])(?:{_GAP}(?!-)|=)?+{_value(_NOT_MASKED)}"
 
 
 # The rest of a name like API_TOKEN_PROD, unless it says that the value is only about the secret.

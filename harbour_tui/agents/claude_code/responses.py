@@ -7,10 +7,9 @@ from typing import Any
 
 import orjson
 
+from harbour_tui.agents.lines import Entry
 from harbour_tui.agents.records import REUSED, Basis, Origin, Response, SideCall, byte_size
 from harbour_tui.text.json_values import MOST_TOKENS, count, text
-
-Entry = dict[str, Any]
 
 SHORT_CACHE, LONG_CACHE = 300, 3600  # seconds
 ADVISOR = ":advisor"  # in the key and the thread of an advisor's turn

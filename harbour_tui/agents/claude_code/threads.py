@@ -9,6 +9,7 @@ from harbour_tui.agents.claude_code.prompts import classify_prompt, skill_folder
 from harbour_tui.agents.claude_code.requests import Requests
 from harbour_tui.agents.claude_code.responses import Responses
 from harbour_tui.agents.claude_code.tools import status_of, tool_use
+from harbour_tui.agents.lines import Entry
 from harbour_tui.agents.records import (
     CACHE_HINTS,
     MAIN_THREAD,
@@ -25,8 +26,6 @@ from harbour_tui.agents.records import (
     byte_size,
 )
 from harbour_tui.text.json_values import content_text, count, text
-
-Entry = dict[str, Any]
 
 _MISS_REASONS = {f"{cause}_changed": cause for cause in ("tools", "system", "model", "messages")}
 

@@ -5,7 +5,6 @@ Line types that are not known here are passed over.
 
 import os
 from collections.abc import Iterator
-from typing import Any
 
 from harbour_tui.agents.agent import Transcript
 from harbour_tui.agents.claude_code.attachments import attachment
@@ -13,6 +12,7 @@ from harbour_tui.agents.claude_code.headless import shared_out
 from harbour_tui.agents.claude_code.layout import subagent_of
 from harbour_tui.agents.claude_code.origins import Origins
 from harbour_tui.agents.claude_code.threads import Threads
+from harbour_tui.agents.lines import Entry
 from harbour_tui.agents.records import (
     MAIN_THREAD,
     Cleared,
@@ -30,8 +30,6 @@ _FIRST_BATCH_BYTES, _BATCH_BYTES = 1 << 14, 2 << 20
 SYNTHETIC = "<synthetic>"  # the model of a message that Claude Code made up itself, such as an error
 # Best first: a name that the person chose beats one that a model made up.
 _TITLES = {"custom-title": "customTitle", "agent-name": "agentName", "ai-title": "aiTitle"}
-
-Entry = dict[str, Any]
 
 
 class ClaudeCodeTranscript(Transcript):

@@ -39,9 +39,6 @@ class Gemini(Agent):
     def companions(self, path: str) -> list[str]:
         return layout.subagents_of(path)
 
-    def session_id(self, session_path: str, recorded: str = "") -> str:
-        return recorded or Path(session_path).stem
-
     def open(self, path: str) -> Transcript:
         from harbour_tui.agents.gemini.transcript import GeminiTranscript
 

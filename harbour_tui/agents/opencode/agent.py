@@ -80,9 +80,6 @@ class Opencode(Agent):
         except OSError:
             return False
 
-    def session_id(self, session_path: str, recorded: str = "") -> str:
-        return recorded or Path(session_path).stem
-
     def open(self, path: str) -> Transcript:
         from harbour_tui.agents.opencode.transcript import OpencodeTranscript
 

@@ -1,14 +1,13 @@
 """The sessions in opencode's database. Only the tables named here are read: others hold its secrets."""
 
 import os
-import re
 from collections import Counter
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from harbour_tui.agents.agent import FileStamp, Member
 from harbour_tui.agents.opencode.connection import reading
-from harbour_tui.agents.opencode.stored import Fields, Stored, root_of
+from harbour_tui.agents.opencode.stored import SAFE_ID, Fields, Stored, root_of
 from harbour_tui.text.json_lines import parse_line
 from harbour_tui.text.json_values import text
 
@@ -18,7 +17,6 @@ if TYPE_CHECKING:
 _MAGIC = b"SQLite format 3\0"
 _SESSIONS = ("session", "session_v2")  # 2.x copies the old rows into its own tables, and leaves them
 _ROWS = ("message", "part", "session_message", "session_part")
-_SAFE_ID = re.compile(r"[\w-]{1,200}")
 _BYTES_A_ROW = 2000  # roughly, since measuring them would read them all
 
 
@@ -39,7 +37,7 @@ def members(path: str) -> list[Member]:
         tables = _tables(database)
         for table in (table for table in _SESSIONS if table in tables):
             for session, parent in database.execute(f"select id, parent_id from {table}"):
-                if _SAFE_ID.fullmatch(text(session)):
+                if SAFE_ID.fullmatch(text(session)):
                     parents[session] = text(parent)
         for table in tables:
             # Going through a table in its own order is several times faster than going by an index.

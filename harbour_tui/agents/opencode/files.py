@@ -8,14 +8,13 @@ from pathlib import Path
 
 from harbour_tui.agents.agent import FileStamp
 from harbour_tui.agents.opencode.connection import standing
-from harbour_tui.agents.opencode.stored import Fields, Stored, root_of
+from harbour_tui.agents.opencode.stored import SAFE_ID, Fields, Stored, root_of
 from harbour_tui.text.json_files import cause_of, opening_of, read_object
 from harbour_tui.text.json_values import fields, microseconds, objects, text
 
 _EXPORT = re.compile(r'(?s)[^{]{0,200}\{\s*"info"\s*:\s*\{.{0,2000}?"id"\s*:\s*"(ses_[\w-]+)"')
 _PARENT = re.compile(r'"parentID"\s*:\s*"(ses_[\w-]+)"')
 _IN_TREE = re.compile(r"(?s)(.*)[\\/]session[\\/][^\\/]+[\\/](ses_[\w-]+)\.json")
-_SAFE_ID = re.compile(r"[\w-]{1,200}")
 
 
 def in_tree(path: str) -> tuple[str, str] | None:
@@ -79,7 +78,7 @@ def read(path: str) -> Stored:
     stored = Stored(whole | {"id": session})
     for message in _objects_in(Path(top, "message", session), stored):
         name = text(message.get("id"))
-        parts = _objects_in(Path(top, "part", name), stored) if _SAFE_ID.fullmatch(name) else []
+        parts = _objects_in(Path(top, "part", name), stored) if SAFE_ID.fullmatch(name) else []
         stored.messages.append(message | {"parts": parts})
     stored.messages.sort(key=lambda message: microseconds(fields(message.get("time")).get("created")) or 0)
     return stored

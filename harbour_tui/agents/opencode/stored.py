@@ -1,9 +1,12 @@
 """A session as opencode holds it, whichever way it was stored."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Any
 
 Fields = dict[str, Any]
+
+SAFE_ID = re.compile(r"[\w-]{1,200}")  # as part of a path
 
 
 @dataclass
