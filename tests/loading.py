@@ -45,11 +45,17 @@ def keep_lines(transcript, wanted):
 
 @contextmanager
 def every_step(folder, scratch):
-    """Copies the folder just before each change to the disk. A copy is what a kill at that moment would leave."""
-    copies = []
+    """Copies the folder just before each change to the disk. A copy is what a kill at that moment would leave.
+
+    No two copies are the same.
+    """
+    copies, seen = [], []
 
     def copying_first(change, *args, **options):
-        copies.append(shutil.copytree(folder, scratch / f"step-{len(copies)}"))
+        state = {path: path.is_file() and path.read_bytes() for path in folder.rglob("*")}
+        if state not in seen:
+            seen.append(state)
+            copies.append(shutil.copytree(folder, scratch / f"step-{len(copies)}"))
         return change(*args, **options)
 
     with pytest.MonkeyPatch.context() as patch:

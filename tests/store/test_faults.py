@@ -28,7 +28,7 @@ main()
 _STORES_EACH_ON_A_SIGNAL = """
 import sys
 from pathlib import Path
-from tests.loading import every_step, loaded
+from tests.loading import loaded
 print(flush=True)
 sys.stdin.readline()
 for folder in sys.argv[2:]:
@@ -102,7 +102,7 @@ def test_a_slow_writer_does_not_erase_what_another_stored_meanwhile(root, store)
 
 @pytest.mark.parametrize("name", ["segment.json", "files.parquet", "turns.parquet", "calls.parquet"])
 @pytest.mark.parametrize("damage", ["flipped", "emptied", "deleted"])
-def test_a_damaged_part_is_set_aside_named_and_rebuilt(root, store, name, damage):
+def test_a_damaged_part_is_set_aside_named_and_rebuilt(root, store, name, damage, no_trial_reads):
     session(root, 1, 1, 2)
     whole = contents(loaded(root, store=store))
     part = store / segment_names(store)[0]
@@ -133,8 +133,19 @@ def test_spend_with_no_transcript_survives_damage_to_another_table(root, store, 
     assert [spent(loaded(root, store=store)) for _ in range(2)] == [3, 3]
 
 
+def test_with_no_manifest_to_check_them_by_only_the_tables_that_can_be_read_are_kept(root, store):
+    path = session(root, 1, 1, 2).path
+    loaded(root, store=store)
+    path.unlink()
+    part = store / segment_names(store)[0]
+    (part / "segment.json").unlink()
+    (part / "calls.parquet").write_bytes((part / "calls.parquet").read_bytes()[:-9])
+    snapshot = loaded(root, store=store)
+    assert (spent(snapshot), snapshot.dataset.calls.height) == (3, 0)
+
+
 @pytest.mark.parametrize("content", [b"", b"{}", b'{"format": 2}', None])
-def test_sound_tables_survive_the_loss_of_their_manifest(root, store, content):
+def test_sound_tables_survive_the_loss_of_their_manifest(root, store, content, no_trial_reads):
     path = session(root, 1, 1, 2).path
     loaded(root, store=store)
     path.unlink()

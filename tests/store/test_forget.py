@@ -73,7 +73,7 @@ def test_a_session_goes_from_every_place_where_it_has_been(root, store, cli, nam
 @pytest.mark.parametrize(
     "name", ["segment.json", "files.parquet", "sessions.parquet", "turns.parquet", "calls.parquet"]
 )
-def test_it_reaches_the_parts_that_were_set_aside(root, store, cli, name):
+def test_it_reaches_the_parts_that_were_set_aside(root, store, cli, name, no_trial_reads):
     (store / segment_names(store)[-1] / name).write_bytes(b"")
     loaded(root, store=store)
     assert "Client work" in texts_in(store / "damaged")

@@ -102,7 +102,7 @@ def test_on_a_full_disk_it_is_read_where_it_lies(root, store, monkeypatch):
     assert (spent(snapshot), len(snapshot.notices), segment_names(store)) == (AS_STORED, 1, names)
 
 
-def test_an_old_segment_with_an_empty_manifest_is_migrated_too(root, store):
+def test_an_old_segment_with_an_empty_manifest_is_migrated_too(root, store, no_trial_reads):
     (store / segment_names(store)[0] / "segment.json").write_bytes(b"")
     assert [spent(loaded(root, store=store)) for _ in range(2)] == [AS_STORED] * 2
     assert "Sw0rdfish" not in texts_in(store)
