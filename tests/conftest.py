@@ -1,18 +1,21 @@
 import gc
 import json
 import os
+from pathlib import Path
+from tempfile import mkdtemp
 
 import pytest
 
 from harbour_tui.cli.main import main
 from harbour_tui.settings.locations import default_store_path
 
+# Before polars is imported. The tests' frames are small and the cores are busy, so more threads only cost time.
+os.environ.setdefault("POLARS_MAX_THREADS", "1")
+
 
 def pytest_configure(config):
     # A subfolder, because `--snapshot-update` deletes every file that it does not know.
     config.option.snapshot_dirname = str(config.rootpath / "snapshots" / "screens")
-    # The tests' frames are small and the cores are busy, so more threads only cost time.
-    os.environ.setdefault("POLARS_MAX_THREADS", "1")
 
 
 @pytest.hookimpl(optionalhook=True)
@@ -24,10 +27,15 @@ def pytest_collection_finish():
     gc.freeze()  # or every full collection walks all that was imported
 
 
+@pytest.fixture(scope="session")
+def homes(tmp_path_factory):
+    return tmp_path_factory.mktemp("homes")
+
+
 @pytest.fixture(autouse=True)
-def scratch_home(tmp_path_factory, monkeypatch):
+def scratch_home(homes, monkeypatch):
     """No test may see the real transcripts, settings or store of whoever runs it."""
-    home = tmp_path_factory.mktemp("home")
+    home = Path(mkdtemp(dir=homes))  # `mktemp` would list all the others to find a number
     for name in ("HOME", "USERPROFILE"):
         monkeypatch.setenv(name, str(home))
     monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(home / "claude"))

@@ -1,8 +1,6 @@
 """The entry point, and the dashboard as a command."""
 
-import os
 import re
-import select
 import subprocess
 import sys
 from importlib.metadata import version
@@ -75,30 +73,3 @@ def test_completion(cli, monkeypatch, typed, offered):
 def test_the_command_line_starts_without_the_heavy_libraries():
     probe = "import sys, harbour_tui.cli.main; sys.exit(bool({'polars', 'textual'} & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-c", probe]).returncode == 0
-
-
-@pytest.mark.skipif(sys.platform == "win32", reason="It needs a pseudo-terminal.")
-def test_the_demo_runs_in_a_terminal_and_ctrl_c_restores_it():
-    import termios
-
-    ours, theirs = os.openpty()
-    before, written = termios.tcgetattr(theirs), b""
-
-    def read_until(sign):
-        nonlocal written
-        while sign not in written:
-            assert select.select([ours], [], [], 60)[0], written[-2000:]
-            written += os.read(ours, 1 << 16)
-
-    command = [sys.executable, "-m", "harbour_tui", "--demo"]
-    with subprocess.Popen(command, stdin=theirs, stdout=theirs, stderr=theirs, start_new_session=True) as process:
-        try:
-            read_until(b"TIDE-")
-            os.write(ours, b"\x03")
-            read_until(b"\x1b[?1049l")  # back from the alternate screen
-            assert process.wait(60) == 0
-        finally:
-            process.kill()
-    assert termios.tcgetattr(theirs) == before
-    for end in (ours, theirs):
-        os.close(end)

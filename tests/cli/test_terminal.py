@@ -86,6 +86,13 @@ def unstored(terminal, tmp_path, cli):
     return start
 
 
+def test_the_demo_runs_and_ctrl_c_restores_the_terminal(terminal):
+    terminal.run("--demo", controlling=False)
+    terminal.until(b"TIDE-")
+    os.write(terminal.ours, b"\x03")
+    assert terminal.ends_restored() == 0
+
+
 @pytest.mark.parametrize(("name", "status"), [("SIGINT", 1), ("SIGTERM", 143), ("SIGHUP", 129)])
 def test_a_signal_stores_what_was_read_and_restores_the_terminal(terminal, unstored, name, status):
     stored_turns = unstored()

@@ -19,12 +19,6 @@ def test_every_case_has_figures():
 
 
 @pytest.mark.parametrize("name", CHECKS)
-def test_case(cli, name):
-    rows = cli(*(arg.format(FOLDER) for arg in CHECKS[name]["args"]), "--format", "json").rows
-    assert list(differences(rows, CHECKS[name]["rows"])) == []
-
-
-@pytest.mark.parametrize("name", CHECKS)
 def test_case_with_the_store_empty_with_it_full_and_from_an_export(cli, name, tmp_path):
     _, report, case, *options = (arg.format(FOLDER) for arg in CHECKS[name]["args"] if arg != "--no-store")
     assert cli("export", tmp_path, case, "--no-store").status == 0

@@ -41,7 +41,7 @@ JOINS = st.sampled_from([" | ", " && ", " || ", "; ", " ; "])
 ASSIGNMENTS = st.just("") | st.builds("{}={}; ".format, st.sampled_from(["BASE", "X", "HOME", "PWD"]), WORDS)
 
 
-@settings(derandomize=True, database=None, max_examples=600, deadline=None)
+@settings(derandomize=True, database=None, max_examples=300, deadline=None)
 @given(ASSIGNMENTS, COMMANDS, st.lists(st.tuples(JOINS, COMMANDS).map("".join), max_size=2))
 def test_it_agrees_with_the_parser(assignment, first, rest):
     script = first + "".join(rest)

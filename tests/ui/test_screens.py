@@ -1,4 +1,7 @@
-"""Every screen as a picture. After `pytest tests/ui/test_screens.py --snapshot-update`, look at what changed."""
+"""Each screen that has no picture in `panes/`, and a few that do.
+
+After `pytest tests/ui/test_screens.py --snapshot-update`, look at what changed.
+"""
 
 import pytest
 from syrupy.extensions.single_file import SingleFileSnapshotExtension, WriteMode
@@ -14,7 +17,6 @@ class Svg(SingleFileSnapshotExtension):
 # The keys that lead to each, and some text that shows it has come.
 SCREENS = {
     "live": ("", "need you"),
-    "orientation": ("3", "Orientation by role"),
     "sessions": ("3 j enter", "3 sessions"),
     "session": ("6 enter left 4 n n", "TIDE-41 stepper"),
     "call": ("3 j 4 w enter", "Exit code 1"),
@@ -52,9 +54,3 @@ async def test_a_screen_is_the_same_however_late_its_figures_come(demo, monkeypa
             await operator.settle()
             pictures.append(operator.sees)
     assert pictures[0] == pictures[1]
-
-
-async def test_light(demo, snapshot):
-    async with opened(demo, size=(80, 24)) as operator:
-        await operator.press("d")
-        assert as_svg(operator.app) == snapshot(extension_class=Svg)

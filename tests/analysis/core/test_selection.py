@@ -30,7 +30,7 @@ from harbour_tui.ui.view import View
 from tests.transcript import START, Harbour, Transcript
 from tests.ui.driving import DEMO_NOW
 
-SEEDS = range(12)
+SEEDS = (0, 1, 2, 3, 4, 7)  # between them they draw every measure, zone, attribution and filter, and every group
 
 
 @pytest.fixture(scope="module")
@@ -151,7 +151,7 @@ def test_a_grouped_report_takes_people_and_weeks(demo, name):
     assert len(totals) == 1
 
 
-@pytest.mark.parametrize("seed", SEEDS[:6])
+@pytest.mark.parametrize("seed", SEEDS)
 def test_the_two_parts_of_a_range_add_up_to_it(demo, seed):
     query, cut = some_query(demo.dataset, seed)
     spend = pl.col("spend").fill_null(0)

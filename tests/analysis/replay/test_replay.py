@@ -41,7 +41,7 @@ TURNS = st.fixed_dictionaries(
 )
 
 
-@settings(max_examples=15, deadline=None)
+@settings(max_examples=15, derandomize=True, database=None, deadline=None)
 @given(st.lists(st.tuples(TURNS, st.integers(0, 90), st.booleans()), min_size=1, max_size=6))
 def test_with_no_change_it_equals_the_record(tmp_path_factory, turns):
     session = Transcript(tmp_path_factory.mktemp("replay")).say("Go.").reply()
