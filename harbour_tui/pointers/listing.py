@@ -57,7 +57,7 @@ def pointers(
         (p.thing, p.repo, p.path, p.lines, len(p.editors), len(p.readers), p.named, p.read_at, p.commit, p.changed)
         for p in kept
     ]
-    tokens = ceil(len(text.encode()) / dataset.settings.bytes_per_token)
+    tokens = ceil(len(text.encode()) / dataset.settings.bytes_per_token_of())
     return PointerList(text, pl.DataFrame(rows, _SCHEMA, orient="row"), tokens, len(ranked) - len(kept))
 
 
@@ -65,7 +65,7 @@ def within_budget(
     ranked: Sequence[Pointer], settings: Settings, budget: int | None = None
 ) -> tuple[Sequence[Pointer], str]:
     """As many of the first as fit, and their text."""
-    most_bytes = (budget or settings.levers.pointer_budget) * settings.bytes_per_token
+    most_bytes = (budget or settings.levers.pointer_budget) * settings.bytes_per_token_of()
     text, count = "", 0
     while count < len(ranked) and len((longer := _text(ranked[: count + 1])).encode()) <= most_bytes:
         text, count = longer, count + 1

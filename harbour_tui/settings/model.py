@@ -74,11 +74,14 @@ class OwnFleet:
     file: str
 
 
+_BYTES_PER_TOKEN, _OPENAI_BYTES_PER_TOKEN = 2.6, 3.8  # as measured on published sessions
+
+
 @dataclass(frozen=True)
 class Settings:
     weights: Rates = DEFAULT_WEIGHTS
     tiers: Mapping[str, float] = field(default_factory=lambda: dict(DEFAULT_TIERS))
-    bytes_per_token: float = 2.6
+    bytes_per_token: float | None = None  # None leaves it to the model
     prices: tuple[Price, ...] = ()
     aliases: Mapping[str, str] = field(default_factory=dict)
     people: Mapping[str, str] = field(default_factory=dict)  # by user name, in lower case
@@ -91,6 +94,10 @@ class Settings:
     store: StoreLimits = StoreLimits()
     team: Team = Team()
     hook: Hook = Hook()
+
+    def bytes_per_token_of(self, model: str = "") -> float:
+        is_openai = plain_name(model).startswith(("gpt-", "codex-"))
+        return self.bytes_per_token or (_OPENAI_BYTES_PER_TOKEN if is_openai else _BYTES_PER_TOKEN)
 
     def tier(self, model: str) -> float | None:
         """The tier named in the model's name, or in that of the model it is priced like. Other makers' models have

@@ -95,14 +95,14 @@ def rereading(live: LiveRows) -> Iterator[Alert]:
 
 
 def large_results(live: LiveRows) -> Iterator[Alert]:
-    limits, ratio = live.limits, live.dataset.settings.bytes_per_token
-    large = live.calls.filter(IS_MAIN, pl.col("size") >= limits.result_tokens * ratio)
+    limits, sized = live.limits, live.calls.with_columns(tokens=pl.col("size") / live.dataset.bytes_per_token)
+    large = sized.filter(IS_MAIN, pl.col("tokens") >= limits.result_tokens)
     latest = {(row["sid"], row["item"]): row for row in large.iter_rows(named=True) if row["age"] < limits.recent_calls}
     for (sid, item), call in latest.items():
         turn, usual = live.last_turns.get(sid), live.baselines(sid).usual_result
         if not turn or not usual or call["size"] <= usual.size or call["position"] < live.compactions.get(sid, -1):
             continue
-        tokens, resends, read = call["size"] / ratio, usual.resends, turn["read"]
+        tokens, resends, read = call["tokens"], usual.resends, turn["read"]
         spend, so_far = (
             None if read is None else tokens * ((turn["write"] or read) + read * (turns - 1)) * (turns > 0)
             for turns in (resends, turn["turn"] - call["turn"])

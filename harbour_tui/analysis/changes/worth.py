@@ -69,7 +69,7 @@ def _replayable(moment: Moment, dataset: Dataset) -> tuple[Change, bool]:
     if moment.kind == CACHE:
         return Cache(int(moment.before)), True
     growth = int(moment.after) - int(moment.before)
-    per_token = dataset.settings.bytes_per_token if moment.kind == MEMORY_FILE else 1
+    per_token = dataset.usual_bytes_per_token(moment.new) if moment.kind == MEMORY_FILE else 1
     return TrimStartup(round(abs(growth) / per_token)), growth > 0
 
 

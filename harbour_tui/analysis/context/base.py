@@ -24,7 +24,7 @@ def itemised(entered: pl.DataFrame, dataset: Dataset, sessions: pl.DataFrame) ->
 def listed_size(dataset: Dataset, sessions: pl.DataFrame) -> pl.LazyFrame:
     """By `sid`: the tokens of the parts that its transcript has `listed`, by their bytes."""
     parts = dataset.rows_of(dataset.blocks, sessions).filter(block="base")
-    return parts.group_by("sid").agg(listed=pl.col("size").sum() / dataset.settings.bytes_per_token)
+    return parts.group_by("sid").agg(listed=(pl.col("size") / dataset.bytes_per_token).sum())
 
 
 def memory_file_at_start(dataset: Dataset, sessions: pl.DataFrame) -> pl.DataFrame:
@@ -55,6 +55,6 @@ def _shares(dataset: Dataset, sessions: pl.DataFrame, bases: pl.DataFrame) -> pl
     memory = older.join(memory_file_at_start(dataset, sessions), on="sid").select(
         "sid",
         part=pl.format("memory file {}:{}", "repo", "file"),
-        share=(pl.col("size") / dataset.settings.bytes_per_token / pl.col("base")).clip(0, 1),
+        share=(pl.col("size") / dataset.bytes_per_token / pl.col("base")).clip(0, 1),
     )
     return pl.concat([listed, memory, memory.with_columns(part=pl.lit(BASE_ITEM), share=1 - pl.col("share"))])

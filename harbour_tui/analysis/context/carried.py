@@ -5,7 +5,7 @@ import polars as pl
 from harbour_tui.analysis.context.base import BASE_ITEM, itemised, listed_size
 from harbour_tui.analysis.context.growth import by_growth
 from harbour_tui.analysis.core.dataset import Dataset
-from harbour_tui.analysis.core.measures import IS_MAIN, OUTPUT_TOKENS, result_tokens
+from harbour_tui.analysis.core.measures import IS_MAIN, OUTPUT_TOKENS
 from harbour_tui.settings.query import Attribution
 
 OUTPUT_ITEM = "the model's own output"
@@ -101,7 +101,7 @@ def window_by_block(turns: pl.DataFrame, entered: pl.DataFrame) -> pl.DataFrame:
 
 def _said(dataset: Dataset, sessions: pl.DataFrame) -> pl.LazyFrame:
     """The blocks and results that some turn carried."""
-    estimate = pl.col("size") / dataset.settings.bytes_per_token
+    estimate = pl.col("size") / dataset.bytes_per_token
     blocks = _shaped(
         dataset.rows_of(dataset.blocks, sessions).filter(pl.col("block") != "base"),
         call=_NO_CALL,
@@ -110,7 +110,7 @@ def _said(dataset: Dataset, sessions: pl.DataFrame) -> pl.LazyFrame:
     results = _shaped(
         dataset.rows_of(dataset.calls, sessions).filter(IS_MAIN),
         call=pl.col("key"),
-        tokens=result_tokens(dataset.settings),
+        tokens=dataset.result_tokens,
     )
     return pl.concat([blocks, results]).filter(pl.col("resends") > 0)
 

@@ -5,7 +5,7 @@ import polars as pl
 from harbour_tui.analysis.context.carried import main_turn_id, with_carrying
 from harbour_tui.analysis.context.growth import carried_between
 from harbour_tui.analysis.core.groups import ALL
-from harbour_tui.analysis.core.measures import IS_MAIN, result_tokens, token_rate, total
+from harbour_tui.analysis.core.measures import IS_MAIN, token_rate, total
 from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.settings.query import TURN_GROUPS, Attribution, Measure
 
@@ -98,5 +98,5 @@ def _with_cost(parts: pl.LazyFrame, selection: Selection) -> pl.LazyFrame:
 def results_carrying(selection: Selection, calls: pl.LazyFrame, measure: Measure) -> pl.LazyFrame:
     """These main-thread calls with `carrying`: what the selected turns paid to read each result from the cache."""
     read = token_rate("read", measure, selection.settings) * selection.is_selected
-    results = calls.with_columns(tokens=result_tokens(selection.settings))
+    results = calls.with_columns(tokens=selection.dataset.result_tokens)
     return with_carrying(results, selection.whole.turns.filter(IS_MAIN), first=read, later=read)

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 import polars as pl
 
 from harbour_tui.analysis.core.branch_tickets import branch_tickets, with_branch_tickets
-from harbour_tui.analysis.core.measures import total
+from harbour_tui.analysis.core.measures import IS_MAIN, total
 from harbour_tui.analysis.core.repeats import judge_reads
 from harbour_tui.analysis.core.repo_names import in_one_case, renamed, renamings, spellings
 from harbour_tui.analysis.core.roles import with_dispatched_roles
@@ -80,6 +80,26 @@ class Dataset:
         """Each session in each measure."""
         unpriced = pl.col("cost").null_count().cast(pl.Int64)
         return self.turns.group_by("sid").agg(*map(total, MEASURES), unpriced_turns=unpriced)
+
+    @cached_property
+    def bytes_per_token(self) -> pl.Expr:
+        """Over any rows with a `sid`. A session goes by the model that it started on."""
+        usual = self.settings.bytes_per_token_of()
+        first = self.turns.select("sid", "thread", "turn", "model").filter(IS_MAIN, turn=1)
+        ratio: pl.Expr = pl.lit(usual)
+        for model, sids in first.group_by("model").agg("sid").rows():
+            if (own := self.settings.bytes_per_token_of(model)) != usual:
+                ratio = pl.when(among(sids)).then(own).otherwise(ratio)
+        return ratio
+
+    @cached_property
+    def result_tokens(self) -> pl.Expr:
+        """Over calls: an estimate, from the bytes of the result's text and the size of its images."""
+        return pl.col("size") / self.bytes_per_token + pl.col("image_tokens").fill_null(0)
+
+    def usual_bytes_per_token(self, sessions: pl.DataFrame) -> float:
+        ratios = sessions.select("sid").with_columns(ratio=self.bytes_per_token)
+        return ratios.select(pl.median("ratio")).item() or self.settings.bytes_per_token_of()
 
     @cached_property
     def began(self) -> datetime | None:

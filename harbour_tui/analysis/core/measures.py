@@ -17,11 +17,6 @@ OUTPUT_TOKENS = pl.col("output") + pl.col("unrecorded_output").fill_null(0)  # t
 _UNKNOWABLE = ("cost", "unrecorded_output", "unrecorded_cost")
 
 
-def result_tokens(settings: Settings) -> pl.Expr:
-    """Over calls: an estimate, from the bytes of the result's text and the size of its images."""
-    return pl.col("size") / settings.bytes_per_token + pl.col("image_tokens").fill_null(0)
-
-
 def total(column: str) -> pl.Expr:
     """The sum, which for cost is of the priced part; null where nothing is priced, or nothing is known."""
     if column not in _UNKNOWABLE:

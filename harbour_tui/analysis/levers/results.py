@@ -15,7 +15,7 @@ _MOST_NAMED = 5
 
 
 def large_results(survey: Survey) -> Estimate:
-    over = round(_LARGE / survey.selection.settings.bytes_per_token)
+    over = round(_LARGE / survey.selection.dataset.usual_bytes_per_token(survey.selection.sessions))
     large = survey.selection.whole.calls.filter(IS_MAIN, pl.col("size") > _LARGE, pl.col("resends") > 0).collect()
     is_read = pl.col("call_class") == "read"
     is_command = (pl.col("tool_kind") == "shell") & pl.col("item").str.starts_with(pl.col("program"))

@@ -8,7 +8,7 @@ import polars as pl
 from harbour_tui.agents.agent import Agent
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.core.filters import matching_sessions
-from harbour_tui.analysis.core.measures import IS_MAIN, phase_shares, phase_spend, result_tokens, tally, total
+from harbour_tui.analysis.core.measures import IS_MAIN, phase_shares, phase_spend, tally, total
 from harbour_tui.analysis.live.states import ENDED, WAITING, WORKING, states
 from harbour_tui.frames.tables import among
 from harbour_tui.settings.query import Query
@@ -118,7 +118,7 @@ class Glance:
 def glance(dataset: Dataset, session: pl.DataFrame, query: Query, calls: int) -> Glance:
     by_now = pl.col("at") <= query.now
     turns = dataset.rows_of(dataset.turns, session).filter(IS_MAIN, by_now).select("window", "phase")
-    tokens = pl.when(pl.col("status") != "pending").then(result_tokens(dataset.settings))
+    tokens = pl.when(pl.col("status") != "pending").then(dataset.result_tokens)
     latest = dataset.rows_of(dataset.calls, session).filter(by_now)
     latest = latest.select("at", "tool", "call_class", "summary", "status", "productive", result_tokens=tokens)
     return Glance(turns.collect(), latest.tail(calls).collect())

@@ -9,7 +9,7 @@ import polars as pl
 
 from harbour_tui.analysis.context.base import memory_file_at_start
 from harbour_tui.analysis.core.groups import value_of
-from harbour_tui.analysis.core.measures import IS_MAIN, result_tokens, total
+from harbour_tui.analysis.core.measures import IS_MAIN, total
 from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.analysis.replay import windows
 from harbour_tui.analysis.replay.changes import (
@@ -97,7 +97,7 @@ class Replay:
     def results(self) -> pl.DataFrame:
         """Main threads' results that some turn carried, with their `tokens`."""
         calls = self.selection.whole.calls.filter(IS_MAIN, pl.col("resends") > 0)
-        return calls.select("sid", "item", "enters", "resends", tokens=result_tokens(self.selection.settings)).collect()
+        return calls.select("sid", "item", "enters", "resends", tokens=self.selection.dataset.result_tokens).collect()
 
     @cached_property
     def memory_files(self) -> pl.DataFrame:
@@ -185,7 +185,7 @@ class _Changed:
         return [pl.when(among(self.reached[change])).then(value(change)) for change in changes]
 
     def _trimmed(self, turns: pl.LazyFrame) -> pl.LazyFrame:
-        per_token = self.replay.selection.settings.bytes_per_token
+        per_token = self.replay.selection.dataset.bytes_per_token
         cuts = self._each(self.of(TrimStartup), lambda it: (windows.STARTUP - it.keep).clip(0, it.tokens))
         if files := self.of(TrimMemory):
             turns = turns.join(self.replay.memory_files.lazy(), on="sid", how="left", maintain_order="left")

@@ -63,7 +63,7 @@ def measure_restart(selection: Selection, turns: pl.DataFrame) -> Restart:
         return Restart(0, USUAL_SUMMARY, USUAL_SUMMARY, reading, 1, growth, output)
     blocks = selection.dataset.rows_of(selection.dataset.blocks, selection.sessions)
     size = blocks.filter(pl.col("size") > 0, block="summaries").select(pl.col("size").median()).collect().item()
-    summary = size / selection.settings.bytes_per_token if size else USUAL_SUMMARY
+    summary = size / selection.dataset.usual_bytes_per_token(selection.sessions) if size else USUAL_SUMMARY
     kept, reading, cached = after.select(pl.col("kept", "reading", "cached").median()).row(0)
     return Restart(after.height, summary, max(kept, summary), max(reading, 0), cached, growth, output)
 

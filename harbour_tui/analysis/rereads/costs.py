@@ -29,7 +29,7 @@ def with_read_cost(selection: Selection, reads: pl.DataFrame, measure: Measure) 
     priced = dataset.turns.with_columns(priced=read.is_not_null())["priced"].gather(dataset.labels.turn_of_call)
     results = (
         reads.lazy()
-        .select(call_id=CALL_ID, tokens=pl.col("size") / settings.bytes_per_token)
+        .select(call_id=CALL_ID, tokens=pl.col("size") / dataset.bytes_per_token)
         .with_row_index("row")
         .join(dataset.rows_of(calls.with_columns(priced), selection.sessions), on="call_id")
         .select("row", _THREAD, "tokens", "enters", "resends", priced=pl.col("priced") | (pl.col("turn") == 0))

@@ -41,7 +41,7 @@ def read_matrix(dataset: Dataset, ticket: str, query: Query) -> ReadMatrix:
         touches, turns = (rows.filter(among(recent_or_in_range(dataset, query)["sid"])) for rows in (touches, turns))
     on_ticket = dataset.sessions.filter(among(turns["sid"].unique()))
     reads = judge_reads(touches, dataset.history.changes, dataset.no_tickets)
-    reads = with_overlap(reads, reads).with_columns(verdict(), tokens=pl.col("size") / dataset.settings.bytes_per_token)
+    reads = with_overlap(reads, reads).with_columns(verdict(), tokens=pl.col("size") / dataset.bytes_per_token)
     reads = with_read_cost(Selection(dataset, query, on_ticket), reads, query.measure)
     things, cells = _things(reads), _cells(reads, touches, dataset)
     sessions = (

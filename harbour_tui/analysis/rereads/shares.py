@@ -73,7 +73,7 @@ def _unchanged_carried(selection: Selection, keys: pl.Series) -> pl.DataFrame:
     whole = pl.col("key").replace_strict(dict(windows.rows()), default=windows["window"].sum(), return_dtype=pl.Float64)
     results = selection.whole.calls.select("sid", "enters", "resends", call="key")
     repeats = held(selection, selection.whole.reads.lazy().filter(_UNCHANGED).join(results, on=["sid", "call"]), by)
-    tokens = _SIZE * pl.col("resends") / selection.settings.bytes_per_token
+    tokens = _SIZE * pl.col("resends") / selection.dataset.bytes_per_token
     parts = repeats.select(key="kind" if by_kind else "key", carried=tokens).collect()
     carried = pl.concat([parts, parts.with_columns(key=pl.lit(ALL))]).group_by("key").sum()
     rows = keys.to_frame().join(carried, on="key", how="left")

@@ -102,7 +102,9 @@ def spend_by_cause(dataset: Dataset, session: pl.DataFrame, turns: pl.DataFrame,
     )
     fit = min(1.0, main.select(carrying.sum()).item() / (float(paid["spend"].sum()) or 1))
     pooled = paid.group_by("block", "item").agg(
-        pl.col("spend").sum() * fit, pl.col("step").get(pl.col("spend").arg_max()), instances=pl.len().cast(pl.Int64)
+        pl.col("spend").sum() * fit,
+        pl.col("step").get(steady(pl.col("spend")).arg_max()),
+        instances=pl.len().cast(pl.Int64),
     )
     rewrites = main.filter(pl.col("rewritten") > 0)
     by_cause = (

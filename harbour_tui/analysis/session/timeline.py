@@ -4,7 +4,7 @@ import polars as pl
 
 from harbour_tui.agents.records import MAIN_THREAD
 from harbour_tui.analysis.core.dataset import Dataset
-from harbour_tui.analysis.core.measures import IS_MAIN, result_tokens, rewrite_spend
+from harbour_tui.analysis.core.measures import IS_MAIN, rewrite_spend
 from harbour_tui.analysis.core.selection import one_session
 from harbour_tui.settings.query import Query
 
@@ -54,7 +54,7 @@ def steps(dataset: Dataset, session: pl.DataFrame, query: Query) -> pl.DataFrame
     turns = session_turns(dataset, session, query)
     calls = dataset.rows_of(dataset.calls, session).collect().with_row_index("index")
     of_turn = turns.select("thread", "turn", "phase", "spend", "window")
-    tokens = pl.when(pl.col("status") != "pending").then(result_tokens(dataset.settings))
+    tokens = pl.when(pl.col("status") != "pending").then(dataset.result_tokens)
     repeated = dataset.reads_of(session).filter("repeat")["call"]
     made = (
         calls.join(of_turn, on=["thread", "turn"], how="left", maintain_order="left")

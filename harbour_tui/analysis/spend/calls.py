@@ -41,7 +41,7 @@ def calls(dataset: Dataset, query: Query) -> pl.DataFrame:
     figures = [
         pl.col("sid").filter(pl.col("count") > 0).n_unique().cast(pl.Int64).alias("sessions"),
         pl.col("count").sum().alias("calls"),
-        (pl.col("size").sum() / dataset.settings.bytes_per_token).alias("result_tokens"),
+        (pl.col("size") / dataset.bytes_per_token).sum().alias("result_tokens"),
         *(share("count", pl.col("call_class") == name, f"{name}_calls") for name in CLASSES),
         *(share("size", pl.col("call_class") == name, f"{name}_tokens") for name in CLASSES),
         *(share("count", pl.col("questions").list.contains(name), f"asks_{name}") for name in QUESTIONS),

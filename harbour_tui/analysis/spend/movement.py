@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from datetime import UTC, date, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 from itertools import pairwise
 from typing import NamedTuple
 
 import polars as pl
+from dateutil.relativedelta import relativedelta
 
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.core.groups import ALL, grouped
@@ -71,7 +72,15 @@ def period_before(query: Query) -> Query | None:
     back = timedelta(days=-((start - end) // timedelta(days=1)))
     if query.until and start.weekday() == 0 and query.until.astimezone(query.zone) - start == timedelta(weeks=1):
         back = timedelta(weeks=1)  # a calendar week so far is set against the same days of the one before
-    return replace(query, since=(start - back).astimezone(UTC), until=(end - back).astimezone(UTC))
+    since, until = start - back, end - back
+    if query.until and _starts_month(start) and _starts_month(after := query.until.astimezone(query.zone)):
+        months = relativedelta(after.date(), start.date())  # and so are calendar months
+        since, until = start - months, end - months
+    return replace(query, since=since.astimezone(UTC), until=until.astimezone(UTC))
+
+
+def _starts_month(at: datetime) -> bool:
+    return (at.day, at.time()) == (1, time())
 
 
 def movement(dataset: Dataset, query: Query) -> Movement | None:

@@ -112,7 +112,7 @@ class Overlap:
             windows=pl.col("window").filter(IS_MAIN).sum(),
         )
         results = readers.whole.calls.filter(IS_MAIN).select("sid", "enters", "resends", call="key")
-        tokens = _SIZE * pl.col("resends") / readers.settings.bytes_per_token
+        tokens = _SIZE * pl.col("resends") / readers.dataset.bytes_per_token
         carried = (
             held(readers, rereads.lazy().join(results, on=["sid", "call"])).group_by("step").agg(held=tokens.sum())
         )

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.reading import read
-from tests.transcript import PROXY, SONNET, Harbour, Transcript
+from tests.transcript import OPUS, PROXY, SONNET, Harbour, Transcript
 
 
 def shares(row):
@@ -30,6 +30,16 @@ def test_the_measured_ratio_is_the_median_of_the_large_steps(tmp_path, report):
     t.read_file("b", "x" * 4000, input=3100).read_file("c", "x" * 8000, input=3200)  # too small, then 8000 / 2000
     t.read_file("d", "x" * 9000, input=5200).reply(input=900).save()  # the window shrinks
     assert report("context")["all"]["measured_bytes_per_token"] == 3.5
+
+
+@pytest.mark.parametrize(("settings", "expected"), [("", (3800, 2600)), ("bytes_per_token = 4", (2470, 2470))])
+def test_each_session_is_sized_by_its_models_tokens_unless_the_settings_say(tmp_path, report, settings, expected):
+    for number, model in enumerate((OPUS, "openai/gpt-5.5"), 1):
+        t = Transcript(tmp_path, number).read_file(f"{number}.py", "x" * 9880, model=model)
+        t.reply(input=9000, model=model).save()
+    (tmp_path / "settings.toml").write_text(settings)
+    items = report("items", "--config", tmp_path / "settings.toml")
+    assert (items["app:1.py"]["tokens"], items["app:2.py"]["tokens"]) == pytest.approx(expected)
 
 
 def test_attachments(tmp_path):

@@ -57,6 +57,15 @@ def test_today_is_set_against_the_same_hours_of_yesterday_when_the_clocks_change
     assert (before.since, before.until) == (datetime(2026, 10, 24, 23, tzinfo=UTC), now - timedelta(days=1))
 
 
+@pytest.mark.parametrize(("today", "until"), [((3, 10), (2, 10)), ((3, 30), (2, 28)), ((6, 1), (3, 1))])
+def test_a_calendar_month_is_set_against_the_same_days_of_the_month_before(today, until):
+    now, march, april, february, until = (
+        datetime(2026, *d, tzinfo=UTC) for d in (today, (3, 1), (4, 1), (2, 1), until)
+    )
+    before = period_before(Query(now, ZoneInfo("UTC"), since=march, until=april))
+    assert (before.since, before.until) == (february, until)
+
+
 def test_turns_after_a_frozen_clock_lengthen_the_period_before_too(dataset):
     assert (
         movement(dataset, replace(WEEK, now=START + timedelta(days=3), since=START + timedelta(days=2))).before == 100

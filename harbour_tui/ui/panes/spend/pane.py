@@ -32,7 +32,7 @@ class SpendPane(Pane[SpendQuestion, SpendAnswer]):
     TAB = "Spend"
     FIRST_FOCUS = "spenders"
     TERMS = (
-        ("vs before", "The change from as long a time just before the range, with the same scope."),
+        ("vs before", "The change from the same part of the day, week or month before, or else as long a time."),
         (
             "why",
             "The change, split over sessions, their length, text per request, new text and price. The parts add up.",
