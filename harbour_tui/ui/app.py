@@ -369,7 +369,9 @@ class Dashboard(TypeAheadApp):
         view = self.view
         if self._failure:
             return chrome.failed("Reading has stopped", self._failure)
-        if view is None or not self.reached.is_set() or (view.snapshot.progress and view.dataset.sessions.is_empty()):
+        if view and not self.reached.is_set():
+            return [plain("Loading older sessions…", "muted")]
+        if view is None or (view.snapshot.progress and view.dataset.sessions.is_empty()):
             return chrome.loading(view.snapshot.progress if view else None)
         if view.dataset.sessions.is_empty():
             return chrome.nothing_found(view)

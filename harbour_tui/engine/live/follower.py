@@ -127,6 +127,7 @@ class Follower:
                 self._publish(Progress(done, total))
                 self._loader.refresh([session])
         self._take_wanted(len(sessions) + len(growing))
+        self._has_waited = True
         if not self._stopped.is_set():
             _log.info("Loaded, and now following changes")
             self._watcher.start()
