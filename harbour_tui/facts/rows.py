@@ -14,6 +14,7 @@ Time = Annotated[int, "microseconds since 1970, UTC"]
 Words = tuple[str, ...]
 Numbers = tuple[int, ...]
 EXIT_ITEM = "/exit"  # of the block that says a person closed the session
+NO_TEXT = "(no text)"  # the title of what was exported without its text
 
 
 class LineType(NamedTuple):

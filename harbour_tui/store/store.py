@@ -89,8 +89,8 @@ class Store:
             parts = self._each(lambda segment, latest: segment.entries.filter(among(latest)))
         return pl.concat(parts) if parts else index_entries(no_frames())
 
-    def under(self, roots: Sequence[Path], folders: Collection[str] = ()) -> set[int]:
-        return sids_under(self.index(), roots, folders)
+    def under(self, roots: Sequence[Path]) -> set[int]:
+        return sids_under(self.index(), roots)
 
     def read(self, sids: Collection[int]) -> Frames:
         self._open()

@@ -2,10 +2,10 @@
 
 import polars as pl
 
+from harbour_tui.facts.rows import NO_TEXT
 from harbour_tui.frames.tables import among
 from harbour_tui.store.parquet import Tables
 
-NO_TEXT = "(no text)"
 _OUR_ITEMS = ("edit results", "failed reads", "fetched prompts", "shell housekeeping", "subagents' reports")
 _PROGRAM = r"^([a-z_][\w.+-]{0,40})(?: |$)"  # not a path, nor a request like `GET /issues`
 

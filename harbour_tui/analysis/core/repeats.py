@@ -7,7 +7,6 @@ import polars as pl
 from harbour_tui.frames.tables import among
 
 IS_FILE = pl.col("repo").is_not_null()
-_SUBJECT = ("ticket", "thing")
 
 
 def judge_reads(touches: pl.DataFrame, changes: pl.DataFrame, no_tickets: Collection[str]) -> pl.DataFrame:

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from harbour_tui.store.without_text import NO_TEXT
+from harbour_tui.facts.rows import NO_TEXT
 
 
 def with_stand_in_titles(sessions: pl.DataFrame) -> pl.DataFrame:

@@ -12,7 +12,7 @@ from harbour_tui.facts.rows import EXIT_ITEM
 from harbour_tui.fleets.schema import PLAIN
 from harbour_tui.frames.tables import TIME
 
-WAITING, WORKING, IDLE, ENDED = STATES = ("waiting", "working", "idle", "ended")
+WAITING, WORKING, IDLE, ENDED = "waiting", "working", "idle", "ended"
 QUIET_AFTER, ENDED_AFTER = timedelta(minutes=2), timedelta(hours=1)
 ASKING = ("question", "approval")  # the kinds of call that only a person can answer
 _SIGNS = ("sid", "fleet", "headless", "last_at", "main_last_at", "last_reply")

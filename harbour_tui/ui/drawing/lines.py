@@ -73,12 +73,12 @@ def as_many_as_fit(parts: Sequence[Line], cells: int, between: Span = _DOT) -> L
     return clip(joined(parts, between), cells)
 
 
-def flow(parts: Iterable[Line | None], cells: int, between: Span = _DOT) -> list[Line]:
+def flow(parts: Iterable[Line | None], cells: int) -> list[Line]:
     """Parts on as few lines as they need. A part is broken only if it is longer than a line."""
     lines: list[Line] = []
     for part in filter(None, parts):
-        if lines and width_of([*lines[-1], between, *part]) <= cells:
-            lines[-1] += [between, *part]
+        if lines and width_of([*lines[-1], _DOT, *part]) <= cells:
+            lines[-1] += [_DOT, *part]
         else:
             lines += wrap(part, cells)
     return lines
