@@ -4,10 +4,8 @@ import gc
 import os
 import re
 import sys
-from dataclasses import replace
-from datetime import datetime
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
@@ -17,9 +15,6 @@ from harbour_tui.cli.process.log import log_kept_off_the_screen
 from harbour_tui.cli.process.signals import endings_deferred
 from harbour_tui.cli.process.terminal import drawing_on_stdout, has_terminal
 from harbour_tui.errors import BadUsageError, UserError
-
-if TYPE_CHECKING:
-    from harbour_tui.engine.snapshot import Snapshot
 
 PANES = ("live", "spend", "orientation", "session", "context", "tickets", "levers", "changes", "compare", "handoffs")
 _SMALLEST, _LARGEST = (40, 12), (1000, 500)
@@ -115,12 +110,8 @@ def screenshot(
 
     pressed, svg = keys_in(keys or ""), bool(output and output.suffix.lower() == ".svg")
     with options.inputs() as inputs:
-        span = opening_span(options)
-        snapshot = load_and_warn(options, inputs, git=True, span=span)
-
-        def reach(since: datetime | None) -> "Snapshot":
-            return load_with_progress(options, inputs, git=True, span=replace(span, since=since))
-
+        snapshot = load_and_warn(options, inputs, git=True, span=opening_span(options))
+        reach = partial(load_with_progress, options, inputs, True)
         launch = Launch(options.query, inputs, options.measure, frozen_clock=bool(options.now), pane=pane, theme=theme)
         picture = take_screenshot(launch, snapshot, (columns, rows), svg, pressed, reach)
     if output is None:

@@ -1,7 +1,7 @@
 """What the engine is given."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
 
@@ -16,6 +16,17 @@ class Span:
     calls: bool = True  # it looks at calls or at what windows held, which are half of what is stored
     # The dashboard's clock. It also needs the recent sessions, the whole of their tickets, and a list of all the rest.
     now: datetime | None = None
+    moments: frozenset[datetime] = frozenset()  # before `since`, whose sessions and tickets it needs too
+
+    def covers(self, other: "Span") -> bool:
+        """Of a dashboard's spans, which have no end."""
+        if self.since is None or other.since is None:
+            return self.since is None
+        return other.since >= self.since and all(at >= self.since for at in other.moments - self.moments)
+
+    def joined(self, other: "Span") -> "Span":
+        since = min(self.since, other.since) if self.since and other.since else None
+        return replace(self, since=since, moments=self.moments | other.moments)
 
 
 ALL_HISTORY = Span(None, None)

@@ -13,7 +13,7 @@ import polars as pl
 from harbour_tui.agents.agent import SessionFiles
 from harbour_tui.agents.scanner import Scanner
 from harbour_tui.analysis.core.dataset import Dataset
-from harbour_tui.analysis.core.recent import on_tickets_since
+from harbour_tui.analysis.core.recent import on_same_tickets
 from harbour_tui.analysis.live.states import ENDED_AFTER
 from harbour_tui.engine.exports import Exports
 from harbour_tui.engine.git_history import GitHistory
@@ -66,10 +66,14 @@ class Loader:
         self._readings = Readings(inputs)
         self._readers = Readers(self._fleets, self._take)
         self.recall: Recall | None = None
-        self._span, self._work_taken = ALL_HISTORY, (0, 0)
+        self.span = ALL_HISTORY  # all of which has been taken from the store
         self._pending: list[SessionFiles] = []
         self._gathered: list[Frames] = []
         self._loose: list[Frames] = []
+
+    @property
+    def frames(self) -> Frames:
+        return self._ledger.frames
 
     @property
     def notices(self) -> tuple[str, ...]:
@@ -86,9 +90,7 @@ class Loader:
                 frames = Frames.concat([frames, replace(beyond, turns=frames.turns.clear())])
             self._dataset = replace(self._dataset, frames=frames, history=self.git_history.with_names(history, frames))
         notices, activity = (*self.notices, *notices), self._readers.activity
-        snapshot = Snapshot(
-            self._dataset, self.inputs, progress, notices, self.store, activity, self._marks, self._span.since
-        )
+        snapshot = Snapshot(self._dataset, self.inputs, progress, notices, self.store, activity, self._marks, self.span)
         snapshot = snapshot.with_latest_marks()
         self._dataset = snapshot.dataset
         return snapshot
@@ -133,30 +135,28 @@ class Loader:
         """Takes in the stored sessions that the span needs."""
         if not (recall := self.recall):
             return
-        span, is_ranged = recall.with_recent(span, self._ledger.frames), bool(span.since or span.until)
-        sids = recall.in_range(span, self._ledger.frames) if is_ranged else recall.left()
-        if not span.calls:
-            self._put_stored(recall.take_without_calls(sids, self._ledger.sharing))
-        self._take_or_read(sids & recall.left())
-        if is_ranged:
-            self._take_or_read(recall.peek_at_related(span, self._ledger.frames, bool(self.settings.aliases)))
-            if span.now and span.since:
-                self._take_or_read(on_tickets_since(self.snapshot().dataset, span.since) & recall.left())
-        self._span, self._work_taken = span if recall.left() else ALL_HISTORY, self._work()
+        span = recall.with_recent(span, self.frames)
+        for part in (span, *(replace(span, since=at, until=at) for at in span.moments)):
+            is_ranged = bool(part.since or part.until)
+            sids = recall.in_range(part, self.frames) if is_ranged else recall.left()
+            if not part.calls:
+                self._put_stored(recall.take_without_calls(sids, self._ledger.sharing))
+            self._take_or_read(sids & recall.left())
+            if is_ranged:
+                self._take_or_read(recall.peek_at_related(part, self.frames, bool(self.settings.aliases)))
+            if part.now and part.since:
+                self._take_or_read(on_same_tickets(self.snapshot().dataset, part.since, part.until) & recall.left())
+        self.span = span if recall.left() else ALL_HISTORY
 
-    def take_related(self) -> None:
-        """A new session or ticket can bear on stored ones that were not needed before."""
-        if self._span.since and self._work() != self._work_taken:
-            self.take_span(self._span)
-
-    def _work(self) -> tuple[int, int]:
-        frames = self._ledger.frames
-        return frames.sessions.height, frames.beats.select("sid", "ticket", "branch").n_unique()
-
-    def lots(self, span: Span) -> list[set[int]]:
-        """The stored sessions in the span, for taking them a few at a time."""
-        recall = self.recall
-        return recall.newest_first(recall.with_recent(span, self._ledger.frames).since) if recall else []
+    def give_back(self, span: Span) -> bool:
+        """Drops the sessions before the span that the store has as they are. `take_span` must follow if any were."""
+        if not (self.recall and (since := self.recall.with_recent(span, self.frames).since)):
+            return False
+        self.commit()
+        held = self.frames.sids() - self.unsaved - set(self.frames.sessions.filter(pl.col("last_at") >= since)["sid"])
+        if sids := self.recall.give_back(held, since):
+            self._ledger.put(no_frames(), sids)
+        return bool(sids)
 
     def _take_or_read(self, sids: Collection[int]) -> None:
         self.read_all(self.take_stored(sids))
@@ -211,7 +211,7 @@ class Loader:
     def read_on(self, changed: Sequence[SessionFiles]) -> None:
         """Reads what has changed. The activity has it at once, and the figures once `commit` is called."""
         if self.recall:
-            self.take_stored(self.recall.left() & {sid_of(session.path) for session in changed})
+            self.take_stored(self.recall.note_changes(changed))
         present = [session for session in changed if session.files]
         if gone := [session for session in changed if not session.files]:
             self.commit()

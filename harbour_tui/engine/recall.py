@@ -10,7 +10,7 @@ import polars as pl
 from harbour_tui.agents.agent import SessionFiles
 from harbour_tui.analysis.core.recent import RECENT, recent_since
 from harbour_tui.engine.inputs import Span
-from harbour_tui.facts.reader import printable
+from harbour_tui.facts.reader import printable, sid_of
 from harbour_tui.facts.relabel import relabel
 from harbour_tui.fleets.rules import FleetRules
 from harbour_tui.fleets.schema import PLAIN, RULES_VERSION, rules_stamp
@@ -30,7 +30,7 @@ class Recall:
     def __init__(
         self, store: Store, entries: pl.DataFrame, on_disk: Mapping[int, SessionFiles], fleets: Sequence[FleetRules]
     ) -> None:
-        self._store, self._on_disk, self._fleets = store, on_disk, fleets
+        self._store, self._on_disk, self._fleets = store, dict(on_disk), fleets
         # The name of a file that held no session is of no use once the file has gone.
         self._left = entries.filter(pl.col("session").is_not_null() | among(on_disk.keys()))
         self._is_stale = pl.col("rules") != rules_stamp(fleets)
@@ -44,12 +44,33 @@ class Recall:
 
     def changed(self) -> set[int]:
         """The sessions on disk that the store does not have as they are now."""
-        stamps = dict(self._left.filter(~self._is_stale).select("sid", "stamp").rows())
+        return self._unlike_disk(self._left)
+
+    def _unlike_disk(self, entries: pl.DataFrame) -> set[int]:
+        stamps = dict(entries.filter(~self._is_stale).select("sid", "stamp").rows())
         return {
             sid
             for sid, session in self._on_disk.items()
             if stamps.get(sid) != stamp_of((printable(path), size, mtime) for path, size, mtime in session.files)
         }
+
+    def note_changes(self, sessions: Sequence[SessionFiles]) -> set[int]:
+        """Returns those that have yet to be taken, which must be before they are read again."""
+        changed = {sid_of(session.path): session for session in sessions}
+        for sid, session in changed.items():
+            self._on_disk.pop(sid, None)
+            if session.files:
+                self._on_disk[sid] = session
+        return set(self._left.filter(among(changed))["sid"]) if self._left.height else set()
+
+    def give_back(self, sids: Collection[int], before: datetime) -> set[int]:
+        """Returns those that ended before then and can be taken again, which it now counts as left."""
+        entries = self._store.index().filter(among(sids), pl.col("last_at") < before).drop_nulls("session")
+        entries = entries.filter(~among(self._unlike_disk(entries)))
+        given = set(entries["sid"])
+        self._left = pl.concat([self._left, entries])
+        self._peeked = {table: peeked - given for table, peeked in self._peeked.items()}
+        return given
 
     def take(self, sids: Collection[int]) -> tuple[Frames, list[SessionFiles]]:
         """With today's labels, which those on disk get by being read again. Also those on disk that need that."""
@@ -129,7 +150,8 @@ class Recall:
         tickets = tickets_of(loaded).filter(among(inside["sid"]))["ticket"].unique()
         is_plain = (pl.col("fleet") == PLAIN) & bool((inside["fleet"] == PLAIN).any())
         shares_ticket = pl.col("tickets").list.eval(pl.element().is_in(tickets.implode())).list.any()
-        touching = (shares_ticket & pl.col("dispatches")) | ((shares_ticket | is_plain | any_ticket) & span.reads)
+        gives_roles = pl.col("dispatches") & (shares_ticket | bool(span.now))
+        touching = gives_roles | ((shares_ticket | is_plain | any_ticket) & span.reads)
         # One session is enough to make a key known, so that a branch in lower case names a ticket.
         keys = self._left.select("sid", "ticket_keys").explode("ticket_keys").drop_nulls()
         keys = keys.filter(~among(loaded.sessions["ticket_keys"].explode().drop_nulls(), "ticket_keys"))

@@ -3,14 +3,13 @@
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from datetime import datetime
 from functools import cached_property
 
 import polars as pl
 
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.live.activity import Activity
-from harbour_tui.engine.inputs import Inputs
+from harbour_tui.engine.inputs import ALL_HISTORY, Inputs, Span
 from harbour_tui.frames.tables import among
 from harbour_tui.settings.price_advice import price_lines, tier_line
 from harbour_tui.store.applied import Marks
@@ -33,11 +32,7 @@ class Snapshot:
     store: Store | None = None
     activity: Activity = field(default_factory=dict)  # of the sessions written lately; it can be newer than the dataset
     marks: Marks = field(default_factory=Marks)  # they can be newer than the dataset too
-    since: datetime | None = None  # of sessions that ended before this, the dataset may have no more than a row
-
-    def reaches(self, since: datetime | None) -> bool:
-        """Whether it holds everything since then. None is all time."""
-        return self.since is None or (since is not None and since >= self.since)
+    span: Span = ALL_HISTORY  # of a session outside it, the dataset may have no more than a row
 
     def with_latest_marks(self) -> "Snapshot":
         applied = self.marks.frame
@@ -47,7 +42,7 @@ class Snapshot:
 
     def has_figures_of(self, other: "Snapshot") -> bool:
         """Whether only the activity can differ."""
-        mine, theirs = ((each.progress, each.notices, each.since) for each in (self, other))
+        mine, theirs = ((each.progress, each.notices, each.span) for each in (self, other))
         return self.dataset is other.dataset and mine == theirs
 
     @cached_property

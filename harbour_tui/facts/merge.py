@@ -57,6 +57,8 @@ def merge(newer: SessionFacts, older: SessionFacts) -> SessionFacts:
         main_last_at=max(old_row.main_last_at, new_row.main_last_at),
         active=max(old_row.active, new_row.active, sum(spans[1::2]) - sum(spans[::2])),
     )
+    if new_row.main_last_at > old_row.main_last_at:
+        session.last_reply = new_row.last_reply
     session.remote = session.remote or old_row.remote or new_row.remote
     if old_row.ticket_keys is not None and new_row.ticket_keys is not None:
         session.ticket_keys = tuple(sorted({*old_row.ticket_keys, *new_row.ticket_keys}))

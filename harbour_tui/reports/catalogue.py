@@ -244,7 +244,8 @@ REPORTS = {
         },
         loaders.children,
         note="Planning is the children's plan and plan-review sessions, at list price. A family is planned if its "
-        "parent had a plan or breakdown session. What ran is counted among the implemented children.",
+        "parent had a plan or breakdown session. With research adds their research sessions to the share. What ran is "
+        "counted among the implemented children alone.",
         when_empty="No read of a ticket shows a parent with two or more children that have sessions.",
     ),
     "calls": Report(

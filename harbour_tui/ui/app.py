@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import time
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
@@ -19,6 +20,7 @@ from textual.message import Message
 
 from harbour_tui.analysis.core.subjects import EVERYTHING, Subject
 from harbour_tui.analysis.spend.doubts import doubts
+from harbour_tui.engine.inputs import Span
 from harbour_tui.engine.live.follower import Follower
 from harbour_tui.engine.snapshot import Snapshot
 from harbour_tui.text.display import safe
@@ -31,7 +33,7 @@ from harbour_tui.ui.drawing.lines import Line, centred, plain
 from harbour_tui.ui.panes.catalogue import PANES, TABS, pane_named
 from harbour_tui.ui.panes.pane import Pane
 from harbour_tui.ui.places import Narrowed, Place, PlaceChosen
-from harbour_tui.ui.reach import looks_back_to
+from harbour_tui.ui.reach import looked_at
 from harbour_tui.ui.type_ahead import TypeAheadApp
 from harbour_tui.ui.view import Launch, View
 from harbour_tui.ui.widgets.bars import FilterField, KeyHints, TabBar, TabClicked
@@ -43,6 +45,7 @@ _TICK_SECONDS = 15
 _ENDING_SECONDS = 0.25
 _NOTE_SECONDS = 12
 _PATIENCE_SECONDS = 0.05  # for a pane's first figures, before saying that they are on their way
+_BLINK_SECONDS = 0.3
 _PLACES_KEPT = 100
 # These keys do not act on a row, so a slow pane need not hold them up.
 _WHATEVER_IS_SHOWN = {
@@ -126,8 +129,8 @@ class Dashboard(TypeAheadApp):
         self._failure: Exception | None = None
         self._logged: Exception | None = None
         self._must_end = must_end
-        self._paused = False
-        self.reach: Callable[[datetime | None], object] = follower.reach if follower else lambda _: None
+        self._paused, self._patient_until = False, 0.0
+        self.reach: Callable[[Span], object] = follower.reach if follower else lambda _: None
         self.reached = asyncio.Event()  # the snapshot goes as far back as the pane looks
         self.reached.set()
         self._tabs, self._filter = TabBar(list(TABS)), FilterField()
@@ -155,6 +158,9 @@ class Dashboard(TypeAheadApp):
         if before and self._newest.has_figures_of(before):
             self._pass_on_activity()
             return
+        if before and not self._newest.span.covers(before.span):
+            for hidden in (pane for pane in self._panes.values() if pane is not self.pane):
+                hidden.forget()
         self._changed = self._controls.now()
         if not (self._paused and self.reached.is_set()):
             self._look_again()
@@ -320,6 +326,8 @@ class Dashboard(TypeAheadApp):
         self._tabs.redraw()
 
     def _show(self, view: View) -> None:
+        if self.view and self.view.asked != view.asked:
+            self._be_patient()
         self._views.clear()
         self._head(view)
         self._offer(view)
@@ -327,10 +335,11 @@ class Dashboard(TypeAheadApp):
 
     def _offer(self, view: View, at_once: bool = False) -> None:
         """A pane never gets part of what it looks at: it waits for older sessions to come from the store."""
-        since = view.snapshot.since and looks_back_to(view, self.pane.TAB, self.pane.subject)
-        if not view.snapshot.reaches(since):
+        self.reach(span := looked_at(view, self.pane.TAB, self.pane.subject))
+        if not view.snapshot.span.covers(span):
             self.reached.clear()
-            self.reach(since)
+            if self._newest and self._newest.span.covers(span):  # a pause has kept it from the screen
+                self.call_later(self._look_again)
             return
         self.reached.set()
         if not view.dataset.sessions.is_empty():
@@ -351,6 +360,8 @@ class Dashboard(TypeAheadApp):
             await self._notice.screen.mount(pane, before=self._notice)
         if self.view and self.view.scope != self._controls.scope:
             self._rescope(self.view)
+        if pane is left:
+            self._be_patient()
         pane.enter(place)
         self.pane, self._tabs.active = pane, tab or pane.TAB or self._tabs.active
         self._tabs.redraw()
@@ -377,4 +388,11 @@ class Dashboard(TypeAheadApp):
             return chrome.nothing_found(view)
         if self.pane.failure:
             return chrome.failed("This pane could not be worked out", self.pane.failure)
-        return None if self.pane.answered else [plain("Working it out…", "muted")]
+        is_current = self.pane.shows(view) or time.monotonic() < self._patient_until
+        return None if self.pane.answered and is_current else [plain("Working it out…", "muted")]
+
+    def _be_patient(self) -> None:
+        """The figures for the last range may stay for a blink. Any longer, and they would be read as this one's."""
+        if not self._notice.display:
+            self._patient_until = time.monotonic() + _BLINK_SECONDS
+            self.set_timer(_BLINK_SECONDS, self.on_pane_answered)

@@ -4,12 +4,12 @@ import asyncio
 import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from datetime import datetime
 
 from textual.keys import Keys
 from textual.pilot import Pilot
 from textual.worker import WorkerError
 
+from harbour_tui.engine.inputs import Span
 from harbour_tui.engine.snapshot import Snapshot
 from harbour_tui.errors import BadUsageError, UserError
 from harbour_tui.ui.app import Dashboard, SnapshotPublished
@@ -26,13 +26,20 @@ def take_screenshot(
     size: tuple[int, int],
     svg: bool,
     keys: Sequence[str],
-    reach: Callable[[datetime | None], Snapshot],
+    reach: Callable[[Span], Snapshot],
 ) -> str:
     """`reach` loads a snapshot that goes further back, if a pane needs one."""
 
     async def take() -> str:
         app = Dashboard(launch)
-        app.reach = lambda since: app.post_message(SnapshotPublished(reach(since)))
+
+        def load_more(span: Span) -> None:
+            nonlocal snapshot
+            if not snapshot.span.covers(span):
+                snapshot = reach(snapshot.span.joined(span))
+                app.post_message(SnapshotPublished(snapshot))
+
+        app.reach = load_more
         async with app.run_test(size=size) as pilot:
             app.post_message(SnapshotPublished(snapshot))
             await settle(app, pilot)

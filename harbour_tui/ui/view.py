@@ -62,9 +62,14 @@ class View:
         return "role" if not self.is_plain and self.dataset.sessions["role"].n_unique() > 1 else "repo"
 
     @cached_property
-    def choices(self) -> Hashable:
+    def asked(self) -> Hashable:
         """Differs when the operator, or midnight, has asked for something else; not when only the data is newer."""
-        return self.range_name, self.scope, self.query.measure, self.query.until, self.snapshot.progress is None
+        return self.range_name, self.scope, self.query.measure, self.query.until
+
+    @cached_property
+    def choices(self) -> tuple[Hashable, bool]:
+        """It also differs once loading has ended."""
+        return self.asked, self.snapshot.progress is None
 
     def groups(self, offered: Sequence[str]) -> list[str]:
         """With the usual one first, and without roles if there is only one."""

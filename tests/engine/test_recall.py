@@ -12,7 +12,7 @@ import pytest
 
 from harbour_tui.cli.output import span_of
 from harbour_tui.engine import recall
-from harbour_tui.engine.inputs import Inputs, Span
+from harbour_tui.engine.inputs import ALL_HISTORY, Inputs, Span
 from harbour_tui.engine.loader import load
 from harbour_tui.reports.catalogue import REPORTS
 from harbour_tui.reports.formats import as_json
@@ -91,6 +91,7 @@ def test_a_range_loaded_alone_gives_every_report_that_needs_no_more(history, see
         ("levers", 25, ""),
         ("changes", 7, ""),
         ("live", 1, "ctrl+p,pagedown,pagedown,pagedown,enter"),
+        ("live", 1, "ctrl+p,pagedown,pagedown,pagedown,pagedown"),
     ],
 )
 def test_a_pane_that_loads_only_what_it_looks_at_draws_the_same(history, pane, days, keys):
@@ -98,12 +99,14 @@ def test_a_pane_that_loads_only_what_it_looks_at_draws_the_same(history, pane, d
     now = chance.choice(whole.turns.filter(pl.col("at") > START + timedelta(days=80))["at"].sort().to_list())
     launch = Launch(Query(now, ZoneInfo("UTC"), since=now - timedelta(days)), inputs, frozen_clock=True, pane=pane)
 
-    def reach(since):
-        return load(inputs, Settings(), span=Span(since, None, now=now))
+    def reach(span):
+        return load(inputs, Settings(), span=span)
 
-    recent = reach(now)
+    recent = reach(Span(now, None, now=now))
     assert recent.dataset.turns.height < whole.turns.height
-    alone, wanted = (take_screenshot(launch, s, (160, 48), False, keys_in(keys), reach) for s in (recent, reach(None)))
+    alone, wanted = (
+        take_screenshot(launch, s, (160, 48), False, keys_in(keys), reach) for s in (recent, reach(ALL_HISTORY))
+    )
     assert alone == wanted
 
 

@@ -119,6 +119,15 @@ def test_a_session_that_is_cut_keeps_its_turns_and_labels(root, store, kept):
     assert snapshot.dataset.sessions.select("role", "ticket").rows() == [("review", "LIN-1")]
 
 
+def test_a_session_that_has_lost_its_start_still_tells_that_it_has_replied(root, store):
+    transcript = session(root, 1, 1)
+    loaded(root, store=store)
+    transcript.wait(hours=2).say("And now?").reply(input=2).save()
+    keep_lines(transcript, slice(-2, None))
+    merged = loaded(root, store=store)
+    assert (spent(merged), merged.dataset.sessions["last_reply"].item()) == (3, "ended")
+
+
 def test_a_rewrite_cannot_lower_a_turn_but_can_finish_it(root, store):
     transcript = Transcript(root).say("Go.").reply(output=50).reply(output=5, stop=None).save()
     loaded(root, store=store)

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from datetime import timedelta
+from threading import Event
 
 import pytest
 
@@ -36,6 +37,20 @@ async def test_a_failure_says_what_to_do(demo):
         operator.app.post_message(ReadingFailed(OSError("disk on fire")))
         await operator.until("disk on fire")
         assert "harbour-tui doctor" in operator.sees
+
+
+async def test_slow_figures_hide_those_of_the_last_range(demo, monkeypatch):
+    monkeypatch.setattr("harbour_tui.ui.app._BLINK_SECONDS", 0.001)
+    async with opened(demo, pane="spend") as operator:
+        pane, done = operator.app.pane, Event()
+        answer = pane.answer
+        monkeypatch.setattr(pane, "answer", lambda *asked: done.wait(30) and answer(*asked))
+        await operator.pilot.press("T")
+        await operator.until("Working it out")
+        assert "at list price" not in operator.sees
+        done.set()
+        await operator.settle()
+        assert "at list price" in operator.sees
 
 
 async def test_with_nothing_today_it_opens_on_the_latest_range_that_has_something(tmp_path):

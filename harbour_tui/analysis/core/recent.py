@@ -21,10 +21,11 @@ def recent_sessions(dataset: Dataset, now: datetime) -> pl.DataFrame:
     return dataset.sessions.filter(pl.col("last_at") >= recent_since(dataset.sessions["started"], now))
 
 
-def on_tickets_since(dataset: Dataset, since: datetime) -> set[int]:
-    """Every session of any ticket that has been worked on since then."""
+def on_same_tickets(dataset: Dataset, since: datetime, until: datetime | None) -> set[int]:
+    """Every session of any ticket that was worked on in this time."""
+    ran = dataset.sessions.filter(pl.col("last_at") >= since, pl.col("started") <= until if until else True)
     work = pl.concat(rows.select("sid", "ticket") for rows in (dataset.sessions, dataset.beats))
-    tickets = work.filter(among(dataset.sessions.filter(pl.col("last_at") >= since)["sid"]))["ticket"].drop_nulls()
+    tickets = work.filter(among(ran["sid"]))["ticket"].drop_nulls()
     return set(work.filter(among(set(tickets) - dataset.no_tickets, "ticket"))["sid"])
 
 

@@ -3,7 +3,6 @@
 import logging
 import time
 from collections.abc import Callable
-from dataclasses import replace
 from datetime import datetime
 from functools import partial
 from threading import Event, Lock, Thread, current_thread
@@ -11,6 +10,7 @@ from threading import Event, Lock, Thread, current_thread
 from harbour_tui.agents.agent import SessionFiles
 from harbour_tui.engine.inputs import ALL_HISTORY, Span
 from harbour_tui.engine.live.pace import Clock, Pace, is_huge
+from harbour_tui.engine.live.reach import Reach
 from harbour_tui.engine.live.watcher import Watcher
 from harbour_tui.engine.loader import Loader
 from harbour_tui.engine.reading_order import reading_order
@@ -29,7 +29,7 @@ class Follower:
     def __init__(self, loader: Loader, today: datetime, span: Span = ALL_HISTORY, clock: Clock | None = None) -> None:
         """Of the store it takes only the `span`, until it is asked to `reach` further back."""
         self._loader, self._today, self._clock = loader, today, clock or Clock()
-        self._wanted = self._taken = span
+        self._reach = Reach(loader, span, self._clock.now())
         self._scanned, self._stopped, self._history_changed = Event(), Event(), Event()
         self._heard = Event()
         self._watcher = Watcher(loader.scanner, self._stopped)
@@ -40,7 +40,7 @@ class Follower:
         self._reading = Thread(target=self._guarded, args=(self._follow,), name="follower", daemon=True)
         self._git = Thread(target=self._guarded, args=(self._consult_git,), name="git", daemon=True)
         self._saved_at = time.monotonic()
-        self._uncounted = self._has_waited = False
+        self._uncounted = self._has_waited = self._has_loaded = False
 
     def begin(self) -> None:
         """Starts reading before anyone listens, so that it goes on while the screen is being set up."""
@@ -57,10 +57,10 @@ class Follower:
         self._heard.set()
         self.begin()
 
-    def reach(self, since: datetime | None) -> None:
-        """A snapshot that reaches back so far follows. None is all time."""
-        if self._wanted.since and (since is None or since < self._wanted.since):
-            self._wanted = replace(self._wanted, since=since)
+    def reach(self, span: Span) -> None:
+        """Says what the screen needs now. If the last snapshot did not cover that, one follows that does."""
+        self._reach.want(span)
+        if self._reach.is_short():
             self._watcher.wake()
 
     def stop(self) -> None:
@@ -113,41 +113,45 @@ class Follower:
         self._saved_at = time.monotonic()
 
     def _load(self) -> None:
+        opening = self._reach.wanted
         self._loader.scan()
         self._scanned.set()
         unread = self._loader.find()
         if recall := self._loader.recall:
             unread += self._loader.take_stored(recall.first(self._today))
         sessions, todays, growing = reading_order(unread, self._today)
-        total = len(sessions) + len(growing) + sum(map(len, self._loader.lots(self._wanted)))
+        total = len(sessions) + len(growing) + sum(map(len, self._reach.lots(opening)))
         _log.info("Sessions to read: %d, of which %d are today's", total, todays + len(growing))
         self._read(sessions, todays, total)
         for done, session in enumerate(growing, len(sessions)):
             if not self._stopped.is_set():
                 self._publish(Progress(done, total))
                 self._loader.refresh([session])
-        self._take_wanted(len(sessions) + len(growing))
-        self._has_waited = True
+        self._take(opening, len(sessions) + len(growing))
+        self._has_loaded = True
         if not self._stopped.is_set():
             _log.info("Loaded, and now following changes")
             self._watcher.start()
             self._git.start()
         self._save()
 
-    def _take_wanted(self, done: int = 0) -> None:
-        span = self._taken = self._wanted
-        lots = self._loader.lots(span)
+    def _take(self, span: Span, done: int = 0) -> None:
+        """It gives up if the screen stops needing more, as when a range is only passed through."""
+        is_opening, lots = not self._has_loaded, self._reach.lots(span)
         total = done + sum(map(len, lots))
+        self._reach.note_taking(span)
         for sids in lots:
-            if self._stopped.is_set():
-                return
+            if self._stopped.is_set() or not (is_opening or self._reach.is_short()):
+                span = self._loader.span
+                break
             if self._loader.snapshot().dataset.frames.sessions.height:
                 self._publish(Progress(done, total))
-                self._let_it_be_drawn()
+                if is_opening:
+                    self._let_it_be_drawn()
             self._loader.read_all(self._loader.take_stored(sids))
             done += len(sids)
         if not self._stopped.is_set():
-            self._loader.take_span(span)
+            self._reach.take(span)
             self._publish()
 
     def _read(self, sessions: list[SessionFiles], todays: int, total: int) -> None:
@@ -177,8 +181,10 @@ class Follower:
 
     def _catch_up(self, pace: Pace) -> None:
         """What sessions are doing is told at once. The dataset costs far more, so it follows as the pace allows."""
-        if self._wanted is not self._taken:
-            self._take_wanted()
+        if self._reach.is_short():
+            self._take(self._loader.span.joined(self._reach.wanted))
+        elif self._reach.give_back(self._clock.now()):
+            self._publish()
         self._watcher.look()
         changed = self._loader.changes()
         if (growing := list(filter(is_huge, changed))) and self._loader.glance(growing):
@@ -195,7 +201,7 @@ class Follower:
         if huge or (self._uncounted and (self._loader.has_newcomers() or pace.rebuilds_dataset())):
             self._uncounted = False
             self._loader.commit()
-            self._loader.take_related()
+            self._reach.take_related()
             self._publish()
         for session in huge:
             with pace.reading(session):
@@ -204,7 +210,7 @@ class Follower:
         unsaid = self._latest and self._latest.notices != (*self._loader.notices, *self._watcher.notices)
         if huge or imported or unsaid or self._history_changed.is_set():
             self._history_changed.clear()
-            self._loader.take_related()
+            self._reach.take_related()
             self._publish()
         if self._uncounted:
             self._watcher.wake()

@@ -15,6 +15,7 @@ from harbour_tui.analysis.live.activity import Activity
 from harbour_tui.ui.glossary import Term
 from harbour_tui.ui.places import Narrowed, Place, PlaceChosen
 from harbour_tui.ui.view import View
+from harbour_tui.ui.widgets.canvas import Canvas
 from harbour_tui.ui.widgets.table import Table
 
 Question = TypeVar("Question", bound=Hashable)
@@ -49,7 +50,7 @@ class Pane(Vertical, Generic[Question, Answer]):
         self.idle = asyncio.Event()
         self.idle.set()
         self._progressed = asyncio.Event()
-        self._shown_choices: Hashable = None
+        self._shown_choices: tuple[Hashable, bool] | None = None
         self._offered: View | None = None
         self._asked: tuple[View, Question] | None = None
         self._shown: dict[str, object] = {}
@@ -85,6 +86,17 @@ class Pane(Vertical, Generic[Question, Answer]):
         ):
             self._progressed.clear()
             await self._progressed.wait()
+
+    def shows(self, view: View) -> bool:
+        """Whether what it shows is for this range, scope and measure."""
+        return self._shown_choices is not None and self._shown_choices[0] == view.asked
+
+    def forget(self) -> None:
+        """Lets go of its figures, and so of the dataset that they came from."""
+        self.view = self._offered = self._asked = self.latest = None
+        self.answered, self._shown = False, {}
+        for canvas in self.query(Canvas):
+            canvas.clear()
 
     def first_focus(self) -> str:
         return self.FIRST_FOCUS

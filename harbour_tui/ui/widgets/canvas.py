@@ -50,6 +50,9 @@ class Canvas(Widget):
         self.footer_line = footer or []
         self.redraw()
 
+    def clear(self) -> None:
+        self.show(lambda width, height: [])
+
     def draw(self, width: int, height: int) -> list[Line]:
         return self._drawing(width, height)
 

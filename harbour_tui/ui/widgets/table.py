@@ -94,6 +94,9 @@ class Table(Canvas, can_focus=True):
         self.take(rows)
         self.show(self._drawing, title, footer)
 
+    def clear(self) -> None:
+        self.fill(Rows.none(""))
+
     def take(self, rows: Rows) -> None:
         """Filters, sorts and finds the selection, without drawing."""
         self.rows = rows

@@ -5,6 +5,7 @@ import errno
 import json
 import os
 import shutil
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from threading import Condition
 
@@ -12,7 +13,7 @@ import pytest
 import watchfiles
 
 from harbour_tui.engine.inputs import ALL_HISTORY, Inputs, Span
-from harbour_tui.engine.live import pace, readers, watcher
+from harbour_tui.engine.live import pace, reach, readers, watcher
 from harbour_tui.engine.live.follower import Follower
 from harbour_tui.engine.loader import Loader
 from harbour_tui.settings.file import load_settings
@@ -119,9 +120,27 @@ def test_old_sessions_stay_in_the_store_until_they_change_bear_on_a_new_one_or_a
     keep_lines(resumed, slice(1))  # its turn is now in the store alone
     live.until_spent(18)
     Harbour(root, 5, "LIN-2").wait(days=100).launch("review", input=32).save()
-    assert not live.until_spent(54).reaches(None)
-    live.follower.reach(None)
-    assert spent(live.until(lambda snapshot: snapshot.reaches(None))) == 62
+    assert not live.until_spent(54).span.covers(ALL_HISTORY)
+    live.follower.reach(ALL_HISTORY)
+    assert spent(live.until(lambda snapshot: snapshot.span.covers(ALL_HISTORY))) == 62
+
+
+def test_old_sessions_go_back_to_the_store_once_no_pane_looks_at_them(root, follow, monkeypatch):
+    monkeypatch.setattr(reach, "_SPARE_SECONDS", 0)
+    old = [Harbour(root, n, f"LIN-{n}").wait(days=20 * n).launch("review", input=2**n).save() for n in (0, 1, 2, 6)]
+    now = START + timedelta(days=121)
+    today, live = Span(now, None), follow(Span(now, None, now=now))
+    assert live.until_spent(64).dataset.sessions.height == 4  # they were all read first, since none was stored
+    live.follower.reach(replace(today, moments=frozenset([START + timedelta(days=20, seconds=2)])))
+    live.until_spent(66)
+    live.follower.reach(ALL_HISTORY)
+    live.until_spent(71)
+    old[0].path.unlink()
+    live.until(lambda snapshot: snapshot.dataset.sessions["gone"].sum() == 1)
+    live.follower.reach(today)
+    live.until_spent(64)
+    live.follower.reach(ALL_HISTORY)
+    assert live.until_spent(71).dataset.sessions["gone"].sum() == 1
 
 
 def test_files_in_new_nested_folders_are_found_and_followed(root, follow):

@@ -8,6 +8,7 @@ from unittest.mock import Mock
 import pytest
 
 from harbour_tui.agents.agent import FileStamp, SessionFiles
+from harbour_tui.engine.inputs import ALL_HISTORY
 from harbour_tui.engine.live import follower
 
 HUGE = "huge"
@@ -69,7 +70,8 @@ def simulate(monkeypatch):
         monkeypatch.setattr(follower, "Watcher", lambda *_: Mock(notices=[], wait=fleet.wait_for_a_write))
         loader = Mock(changes=fleet.changes, read_on=fleet.read, refresh=fleet.read, commit=fleet.commit, notices=())
         loader.recall, loader.glance.return_value = None, False
-        loader.find.return_value = loader.read.return_value = loader.lots.return_value = []
+        loader.find.return_value = loader.read.return_value = []
+        loader.span, loader.give_back.return_value = ALL_HISTORY, False
         loader.has_newcomers.return_value = False
         following = follower.Follower(loader, datetime.now(UTC), clock=fleet)
         following.start(lambda snapshot: None, lambda error: (failures.append(error), fleet.ended.set()))

@@ -41,7 +41,9 @@ def list_columns(rows: pl.DataFrame, query: Query) -> list[Column]:
         ink = saving_ink(row["saving"])
         return bar(abs(row["saving"]), largest, cells, ink if row["in_range"] else "faint") if ink else []
 
-    predicted = figure("predicted", "predicted", lambda row: saving_text(row["predicted"]) * bool(row["predicted"]))
+    predicted = figure(
+        "predicted/1,000", "predicted", lambda row: saving_text(row["predicted"]) * bool(row["predicted"])
+    )
     version = Column("agent's version", lambda row, _: plain(row["version"] or "", "muted"), 15, 24, spare=3)
     return [
         Column("when", lambda row, _: text(row, _day(row["at"], query)), 6, sort="at"),

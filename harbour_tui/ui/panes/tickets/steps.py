@@ -23,7 +23,7 @@ from harbour_tui.ui.widgets.table import Rows, Table
 
 _NARROW, _WITH_BAR = 5, 14  # a cell's widths
 _ROOM_FOR_BARS = 140
-_LEGEND = "re-read: all sessions pooled · a step: median of only those after it"
+_LEGEND = "under a step: only sessions that came after one · re-read: all of them"
 _CEILING = "All are ceilings on a saving: an implementer must read what it edits, and a reviewer what it checks."
 
 
