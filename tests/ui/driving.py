@@ -70,6 +70,7 @@ async def opened(snapshot, now=DEMO_NOW, size=(120, 40), query=None, **launch):
     async with app.run_test(size=size, notifications=True) as pilot:
         operator = Operator(app, pilot)
         await operator.publish(snapshot)
+        del snapshot  # so that a test can see whether the dashboard keeps it
         yield operator
 
 

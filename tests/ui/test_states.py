@@ -1,12 +1,14 @@
 """Loading, empty, failed, and the edges of time and size."""
 
+import gc
+import weakref
 from dataclasses import replace
 from datetime import timedelta
 from threading import Event
 
 import pytest
 
-from harbour_tui.engine.inputs import Inputs
+from harbour_tui.engine.inputs import Inputs, Span
 from harbour_tui.engine.loader import load
 from harbour_tui.engine.snapshot import Progress
 from harbour_tui.settings.model import Settings
@@ -51,6 +53,19 @@ async def test_slow_figures_hide_those_of_the_last_range(demo, monkeypatch):
         done.set()
         await operator.settle()
         assert "at list price" in operator.sees
+
+
+async def test_no_pane_keeps_months_that_have_gone_back_to_the_store(demo):
+    every_month = replace(demo, dataset=replace(demo.dataset))
+    held = weakref.ref(every_month.dataset)
+    async with opened(every_month) as operator:
+        del every_month
+        await operator.press(*"2345678vv1")
+        await operator.publish(replace(demo, span=Span(START, None)))
+        gc.collect()
+        assert held() is None
+        await operator.press("7")
+        assert "What to change" in operator.sees
 
 
 async def test_with_nothing_today_it_opens_on_the_latest_range_that_has_something(tmp_path):

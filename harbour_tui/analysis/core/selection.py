@@ -65,10 +65,14 @@ class Selection:
         """Over the turns of `whole`."""
         return pl.all_horizontal(True, *self.wanted).fill_null(False)
 
-    @cached_property
+    @property
     def whole(self) -> "Selection":
         """All the turns of the same sessions."""
-        return Selection(self.dataset, self.query, self.sessions) if self.wanted else self
+        return self._unfiltered if self.wanted else self  # were that cached, the cycle would keep the dataset alive
+
+    @cached_property
+    def _unfiltered(self) -> "Selection":
+        return Selection(self.dataset, self.query, self.sessions)
 
     @cached_property
     def sessions(self) -> pl.DataFrame:

@@ -68,6 +68,10 @@ class LeversPane(Pane[Question, Figures]):
     def answer(view: View, question: Question) -> Figures:
         return figures(view, question)
 
+    def forget(self) -> None:
+        super().forget()
+        self._drawn = None
+
     def show(self, view: View, answer: Figures) -> None:
         self._drawn, behind = view, answer.behind
         rows = Rows.none("None.") if behind is None else Rows(behind, past_columns(view, behind), SEARCHED)
