@@ -47,7 +47,7 @@ class Recall:
         return self._unlike_disk(self._left)
 
     def _unlike_disk(self, entries: pl.DataFrame) -> set[int]:
-        stamps = dict(entries.filter(~self._is_stale).select("sid", "stamp").rows())
+        stamps = dict(entries.filter(~self._is_stale, among(self._on_disk)).select("sid", "stamp").rows())
         return {
             sid
             for sid, session in self._on_disk.items()
@@ -150,7 +150,7 @@ class Recall:
         tickets = tickets_of(loaded).filter(among(inside["sid"]))["ticket"].unique()
         is_plain = (pl.col("fleet") == PLAIN) & bool((inside["fleet"] == PLAIN).any())
         shares_ticket = pl.col("tickets").list.eval(pl.element().is_in(tickets.implode())).list.any()
-        gives_roles = pl.col("dispatches") & (shares_ticket | bool(span.now))
+        gives_roles = pl.col("dispatches") & (shares_ticket | (~self._is_stale & bool(span.now)))
         touching = gives_roles | ((shares_ticket | is_plain | any_ticket) & span.reads)
         # One session is enough to make a key known, so that a branch in lower case names a ticket.
         keys = self._left.select("sid", "ticket_keys").explode("ticket_keys").drop_nulls()

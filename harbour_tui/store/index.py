@@ -58,5 +58,8 @@ def sids_under(entries: pl.DataFrame, roots: Iterable[Path], folders: Collection
         folder, name = os.path.split(main)
         return inside(main) or inside(os.path.join(resolved(folder), name))
 
-    places = entries.select("sid", "main_path", "named_path").rows()
-    return {sid for sid, main, as_named in places if now_inside(main) or (as_named and now_inside(as_named))}
+    is_below = pl.any_horizontal(False, *map(pl.col("main_path").str.starts_with, above))  # as nearly all are
+    places = entries.select("sid", "main_path", "named_path")
+    others = places.filter(~is_below).rows()
+    moved = {sid for sid, main, as_named in others if now_inside(main) or (as_named and now_inside(as_named))}
+    return moved.union(places.filter(is_below)["sid"].to_list())

@@ -121,6 +121,7 @@ class Dashboard(TypeAheadApp):
         self._panes = {name: kind(name) for name, kind in PANES.items()}
         self.pane: Pane[Any, Any] = self._panes[pane_named(launch.pane)]
         self.view: View | None = None
+        self.fresh_view: View | None = None  # ahead of `view` if only the clock has moved, and the pane ignores that
         self._history: deque[Departure] = deque(maxlen=_PLACES_KEPT)
         self._views: dict[tuple[Subject, ...], View] = {}  # by scope, so that `esc` need work nothing out again
         self._left_at: dict[str, Place] = {}
@@ -159,8 +160,7 @@ class Dashboard(TypeAheadApp):
             self._pass_on_activity()
             return
         if before and not self._newest.span.covers(before.span):
-            for hidden in (pane for pane in self._panes.values() if pane is not self.pane):
-                hidden.forget()
+            self._forget_hidden_panes()
         self._changed = self._controls.now()
         if not (self._paused and self.reached.is_set()):
             self._look_again()
@@ -311,7 +311,15 @@ class Dashboard(TypeAheadApp):
         snapshot = self.view.snapshot if self._paused and self.view and self.reached.is_set() else self._newest
         if snapshot:
             self._pass_on_activity()
-            self._show(self._controls.view(snapshot))
+            shown, fresh = self.view, self._controls.view(snapshot)
+            is_same = shown and shown.snapshot is fresh.snapshot and shown.choices == fresh.choices
+            self._show(shown if shown and is_same and not self.pane.FOLLOWS_CLOCK else fresh)
+            self.fresh_view = fresh
+
+    def _forget_hidden_panes(self) -> None:
+        for pane in self._panes.values():
+            if pane.view and pane is not self.pane:
+                pane.forget()
 
     def _pass_on_activity(self) -> None:
         if self._newest and not self._paused:
@@ -319,7 +327,7 @@ class Dashboard(TypeAheadApp):
                 pane.note_activity(self._controls.up_to_now(self._newest).activity)
 
     def _head(self, view: View) -> None:
-        self.view = self._tabs.view = view
+        self.view = self.fresh_view = self._tabs.view = view
         doubted = view.once_in_any_measure("doubts", partial(doubts, view.selection))
         clock = chrome.clock_note(view, self._changed, self._paused, self._launch.frozen_clock)
         self._status.show(lambda width, _: [chrome.status_line(view, doubted, clock, width, self._shows_range())])
@@ -328,7 +336,9 @@ class Dashboard(TypeAheadApp):
     def _show(self, view: View) -> None:
         if self.view and self.view.asked != view.asked:
             self._be_patient()
-        self._views.clear()
+            self._forget_hidden_panes()
+        if view is not self.view:
+            self._views.clear()
         self._head(view)
         self._offer(view)
         self.on_pane_answered()
@@ -358,6 +368,8 @@ class Dashboard(TypeAheadApp):
             self._left_at[left.id or ""] = left.place()
         if not pane.is_attached:  # only when first wanted, so that the first screen comes sooner
             await self._notice.screen.mount(pane, before=self._notice)
+        if pane.FOLLOWS_CLOCK and self.fresh_view:
+            self._head(self.fresh_view)
         if self.view and self.view.scope != self._controls.scope:
             self._rescope(self.view)
         if pane is left:

@@ -140,7 +140,8 @@ class Follower:
         is_opening, lots = not self._has_loaded, self._reach.lots(span)
         total = done + sum(map(len, lots))
         self._reach.note_taking(span)
-        for sids in lots:
+        # What bears on the lots comes last, and what is loaded by then can be shown first.
+        for sids in [*lots, set()] if self._loader.recall and self._loader.recall.left() else ():
             if self._stopped.is_set() or not (is_opening or self._reach.is_short()):
                 span = self._loader.span
                 break

@@ -66,7 +66,7 @@ class LiveAnswer(NamedTuple):
 
 
 class _Viewer(Protocol):
-    view: View | None
+    fresh_view: View | None
 
 
 class LivePane(Pane[LiveQuestion, LiveAnswer]):
@@ -166,7 +166,7 @@ class LivePane(Pane[LiveQuestion, LiveAnswer]):
         """The bell matters most while another pane is in sight, so this goes by the app's view, not the pane's."""
         app = cast(_Viewer, self.app)
         try:
-            while (view := app.view) and view.dataset.settings.alerts.bell and self._bell.has_news(view):
+            while (view := app.fresh_view) and view.dataset.settings.alerts.bell and self._bell.has_news(view):
                 if self._bell.rings(view, await asyncio.to_thread(view.once, "causes", partial(causes, view))):
                     self.app.bell()
         finally:

@@ -57,6 +57,10 @@ class SessionPane(Pane[Subject, Timeline | None]):
     _listed_as = (False, False)  # filtered, and sorted
     _finding: tuple[Hashable, Line] = (None, [])  # what it is of, and the line
 
+    def __init__(self, id: str) -> None:
+        super().__init__(id)
+        self._seeking = asyncio.Lock()
+
     def compose(self) -> ComposeResult:
         yield Canvas("timeline")
         yield Table("steps")
@@ -181,7 +185,7 @@ class SessionPane(Pane[Subject, Timeline | None]):
     def _add_finding(self, timeline: Timeline) -> None:
         """It is slow, so it is sought once the rest is shown, and not again for each new call of a live session."""
         view, (known, line) = timeline.view, self._finding
-        if known != (wanted := (self.subject, view.choices)):
+        if known != (wanted := (self.subject, view.range_name, view.scope, view.snapshot.progress is None)):
             self._finding = wanted, []
             if view.snapshot.progress is None:
                 seek = self._seek_finding(view, timeline.session["sid"], wanted)
@@ -190,7 +194,8 @@ class SessionPane(Pane[Subject, Timeline | None]):
             self.latest = replace(timeline, finding=line, _drawn={})
 
     async def _seek_finding(self, view: View, sid: int, wanted: Hashable) -> None:
-        line = await asyncio.to_thread(finding_line, view, sid)
+        async with self._seeking:  # or keys pressed in a row would each set off a plan of their own
+            line = await asyncio.to_thread(finding_line, view, sid) if self._finding[0] == wanted else []
         if line and self.latest and self._finding[0] == wanted:
             self._finding = wanted, line
             self._add_finding(self.latest)
