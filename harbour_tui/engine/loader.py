@@ -227,9 +227,11 @@ class Loader:
 
     def has_newcomers(self) -> bool:
         """Whether `commit` would bring a session that the figures have as ended, or do not have."""
-        known, latest = self._ledger.frames.sessions.select("session", "last_at"), self._readers.held_times()
-        before = dict(known.filter(among(latest, "session")).sort("last_at").rows())
-        return any(session not in before or at - before[session] >= ENDED_AFTER for session, at in latest.items())
+        for session, at in self._readers.woken.items():
+            before = self.frames.sessions.filter(session=session).select(pl.max("last_at")).item()
+            if not before or at - before >= ENDED_AFTER:
+                return True
+        return False
 
     def save(self) -> None:
         """If the store cannot be written, what is unsaved stays so until the next call."""

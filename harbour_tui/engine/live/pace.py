@@ -10,7 +10,7 @@ from harbour_tui.agents.agent import SessionFiles
 _SHARE, _HUGE_SHARE = 0.09, 0.07  # of one core, with the screen's work
 _LINES_SHARE = 0.06  # the most that reading new lines takes of it
 _SHORTEST_REST_SECONDS = 0.3
-_LONGEST_REST_SECONDS, _LONGEST_HUGE_REST_SECONDS = 4, 15
+_LONGEST_REST_SECONDS, _LONGEST_HUGE_REST_SECONDS = 5, 15
 _SAVED_REST_SECONDS = 2  # of a quiet spell count as rest taken, so that a short burst is read at once
 _HUGE_BYTES = 32 << 20
 

@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from harbour_tui.agents.agent import SessionFiles
 from harbour_tui.analysis.live.activity import Activity, Row, activity_of
+from harbour_tui.analysis.live.states import ENDED_AFTER
 from harbour_tui.engine.workers import read_session
 from harbour_tui.facts.reader import SessionReader
 from harbour_tui.facts.rows import SessionFacts
@@ -25,6 +26,7 @@ class Readers:
         self._kept: dict[str, SessionReader] = {}
         self._held: dict[str, tuple[SessionFiles, SessionFacts]] = {}
         self._activity: dict[str, Row] = {}
+        self.woken: dict[str, datetime] = {}  # the held sessions that had not been heard from lately, and their time
 
     @property
     def activity(self) -> Activity:
@@ -40,7 +42,10 @@ class Readers:
         self._held[session.path] = session, facts
         if is_sound:
             _keep(self._kept, session.path, reader)
-            _keep(self._activity, facts.sessions[0].session, activity_of(facts))
+            name, doing = facts.sessions[0].session, activity_of(facts)
+            if not (did := self._activity.get(name)) or doing["last_at"] - did["last_at"] >= ENDED_AFTER:
+                self.woken[name] = doing["last_at"]
+            _keep(self._activity, name, doing)
 
     def glance(self, session: SessionFiles) -> bool:
         """Brings only its activity up to date, which costs no more than its new lines. True if that could be done."""
@@ -54,16 +59,11 @@ class Readers:
             _keep(self._activity, latest.sessions[0].session, activity_of(latest))
         return latest is not None
 
-    def held_times(self) -> dict[str, datetime]:
-        """By session, the time of the last line that is held."""
-        ids = {session.session for _, facts in self._held.values() for session in facts.sessions}
-        return {session: self._activity[session]["last_at"] for session in ids & self._activity.keys()}
-
     def drop(self, session: SessionFiles) -> None:
         self._kept.pop(session.path, None)
 
     def hand_over(self) -> None:
-        held, self._held = self._held.values(), {}
+        held, self._held, self.woken = self._held.values(), {}, {}
         if held:
             self._take([session for session, _ in held], Frames.from_facts(facts for _, facts in held))
 

@@ -23,7 +23,7 @@ Answer = TypeVar("Answer")
 
 AFTERTHOUGHTS = "afterthoughts"  # the group of workers that add to a pane once it is shown, and hold up no key
 
-# The engine spaces its snapshots by up to two seconds. A pane too slow for that rests between them as well.
+# The engine spaces its snapshots by a few seconds. A pane too slow for that rests between them as well.
 _SLOW_SECONDS, _REST_RATIO = 0.4, 4
 
 

@@ -97,7 +97,7 @@ def test_a_busy_fleet_costs_a_tenth_of_a_core_however_slow_the_machine(simulate,
 def test_a_busy_fleet_shows_its_calls_at_once_and_its_figures_within_seconds(simulate):
     fleet = simulate(every(0.02, "busy"))
     assert max(fleet.delays["busy"]) < 0.5
-    assert max(later - earlier for earlier, later in pairwise(fleet.rebuilds)) < 4.5
+    assert max(later - earlier for earlier, later in pairwise(fleet.rebuilds)) < 5.5
 
 
 def test_an_expensive_dataset_holds_no_call_up_for_longer_than_it_takes(simulate):

@@ -167,6 +167,7 @@ class LivePane(Pane[LiveQuestion, LiveAnswer]):
         app = cast(_Viewer, self.app)
         try:
             while (view := app.fresh_view) and view.dataset.settings.alerts.bell and self._bell.has_news(view):
+                await self.idle.wait()  # in sight, the pane has then worked the alerts out already
                 if self._bell.rings(view, await asyncio.to_thread(view.once, "causes", partial(causes, view))):
                     self.app.bell()
         finally:
