@@ -1,5 +1,6 @@
 """What the parts of the benchmark share."""
 
+import shutil
 import sys
 from functools import cached_property
 
@@ -28,6 +29,8 @@ class Bench:
         pairs = [
             (self.floor_of(self.projects), self.report(self.projects, stored=False)) for _ in range(self.options.runs)
         ]
+        if "stored_month" not in vars(self):  # the last report has just made one
+            self.stored_month = shutil.copytree(self.home.folder / "XDG_DATA_HOME", self.scratch / "stored")
         return [typical(runs) for runs in zip(*pairs, strict=True)]
 
     @cached_property

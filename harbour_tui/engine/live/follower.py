@@ -213,8 +213,6 @@ class Follower:
             self._history_changed.clear()
             self._reach.take_related()
             self._publish()
-        if self._uncounted:
-            self._watcher.wake()
         if self._loader.holds_only_copy or time.monotonic() - self._saved_at > _SAVE_SECONDS:
             self._save()
 

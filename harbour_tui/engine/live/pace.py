@@ -7,7 +7,7 @@ from threading import Event
 
 from harbour_tui.agents.agent import SessionFiles
 
-_SHARE, _HUGE_SHARE = 0.09, 0.07  # of one core, with the screen's work
+_SHARE, _HUGE_SHARE = 0.08, 0.07  # of one core, with the screen's work
 _LINES_SHARE = 0.06  # the most that reading new lines takes of it
 _SHORTEST_REST_SECONDS = 0.3
 _LONGEST_REST_SECONDS, _LONGEST_HUGE_REST_SECONDS = 5, 15
@@ -40,12 +40,15 @@ class Pace:
         self._clock = clock
         self._waiting: dict[str, SessionFiles] = {}
         self._rests_until: dict[str, float] = {}
-        self._looked = 0.0
+        self._looked: float | None = None  # how long the lines since the last rest took to read
         self._rested_at, self._rebuilt_at, self._counted = 0.0, 0.0, self._clock.worked()
 
     def rest(self) -> float:
         """The seconds to wait before looking for lines again. Lines pay only for their own reading."""
-        return min(self._owed(), max(self._looked / _LINES_SHARE, _SHORTEST_REST_SECONDS), _LONGEST_REST_SECONDS)
+        looked, self._looked = self._looked, None
+        if looked is None or not self._owed():
+            return 0
+        return min(max(looked / _LINES_SHARE, _SHORTEST_REST_SECONDS), _LONGEST_REST_SECONDS)
 
     @contextmanager
     def looking(self) -> Iterator[None]:
