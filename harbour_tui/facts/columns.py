@@ -10,12 +10,14 @@ Columns = dict[str, dict[str, Sequence[Any]]]  # by table, then by name
 
 
 def to_columns(sessions: Iterable[SessionFacts]) -> Columns:
-    values: dict[str, list[tuple[Any, ...]]] = {table: [] for table in FIELDS}
+    rows: dict[str, list[object]] = {table: [] for table in FIELDS}
     sids: dict[str, list[int]] = {table: [] for table in FIELDS}
     for facts in sessions:
-        for table, names in FIELDS.items():
-            rows = getattr(facts, table)
-            values[table] += map(attrgetter(*names), rows)
-            sids[table] += [facts.sid] * len(rows)
-    columns = {table: list(zip(*rows, strict=True)) or [()] * len(FIELDS[table]) for table, rows in values.items()}
-    return {table: {"sid": sids[table], **dict(zip(FIELDS[table], columns[table], strict=True))} for table in FIELDS}
+        for table in FIELDS:
+            own = getattr(facts, table)
+            rows[table] += own
+            sids[table] += [facts.sid] * len(own)
+    return {
+        table: {"sid": sids[table], **{name: list(map(attrgetter(name), rows[table])) for name in names}}
+        for table, names in FIELDS.items()
+    }
