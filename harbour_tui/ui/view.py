@@ -82,6 +82,10 @@ class View:
         widening = " t widens it." * (self.range_name != ALL_TIME) + " esc widens the scope." * bool(self.scope)
         return f"{what} in this range ({self.range_name}).{widening}"
 
+    def detached(self) -> "View":
+        """For a result of `once` to hold. The view itself would make a cycle, which keeps its dataset in memory."""
+        return replace(self, _kept={})
+
     def once(self, name: Hashable, work: Callable[[], T]) -> T:
         """So that moving a cursor works out only what depends on it."""
         return self.once_in_any_measure((name, self.query.measure), work)

@@ -27,7 +27,7 @@ PARTS = {
     )
 }
 
-ONLY_IF_NAMED = ("refreshes", "codex")  # each takes minutes
+ONLY_IF_NAMED = ("refreshes", "codex")  # or the default run would pass ten minutes
 
 
 def main():

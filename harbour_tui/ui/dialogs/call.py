@@ -2,10 +2,12 @@
 
 import asyncio
 import json
+from collections.abc import Callable
 from functools import partial
 
 from rich.cells import cell_len
 
+from harbour_tui.agents.agent import CallText
 from harbour_tui.full_text import call_text
 from harbour_tui.text.display import safe
 from harbour_tui.text.masking import mask
@@ -21,23 +23,24 @@ _GONE = "The transcript no longer holds it."
 
 class CallDialog(TextDialog):
     def __init__(self, timeline: Timeline, call: Row) -> None:
-        self._timeline, self._call = timeline, call
+        view, self._call, self._source = timeline.view, call, timeline.session["source"]
+        self._measure, self._is_plain = view.query.measure, view.is_plain
+        self._look_up = partial(call_text, view.dataset, timeline.session["sid"], call)
         title = joined(
             [plain(call["tool"], "bold"), plain(f"turn {call['turn']}"), plain(f"{call['time']:%d %b %H:%M:%S}")]
         )
         super().__init__(title, lambda width, height: [plain("Reading…", "muted")])
 
     def on_mount(self) -> None:
-        self.run_worker(self._fetch())
+        self.run_worker(self._fetch(self._look_up))
+        del self._look_up  # it holds the dataset
 
-    async def _fetch(self) -> None:
-        given, result = await asyncio.to_thread(self._read)
+    async def _fetch(self, look_up: Callable[[], CallText]) -> None:
+        given, result = await asyncio.to_thread(self._read, look_up)
         self.set_text(partial(self._page, given, result), "\n".join([*given, "", *result]))
 
-    def _read(self) -> tuple[list[str], list[str]]:
-        call = self._call
-        text = call_text(self._timeline.view.dataset, self._timeline.session["sid"], call)
-        source = self._timeline.session["source"]
+    def _read(self, look_up: Callable[[], CallText]) -> tuple[list[str], list[str]]:
+        call, source, text = self._call, self._source, look_up()
         gone = f"Its transcript is on another machine, {source}." if source else _GONE
         given = (
             f"{call['summary']}\n\nThat is all that is stored. {gone}" if text.input is None else _spelt_out(text.input)
@@ -46,10 +49,10 @@ class CallDialog(TextDialog):
         return _lines(given), _lines(missing if text.result is None else text.result or "(no text)")
 
     def _page(self, given: list[str], result: list[str], width: int, height: int) -> list[Line]:
-        call, measure = self._call, self._timeline.view.query.measure
+        call, measure = self._call, self._measure
         facts = [
             plain(call["call_class"]),
-            plain(phase_name(call["phase"], self._timeline.view.is_plain), call["phase"]) if call["phase"] else None,
+            plain(phase_name(call["phase"], self._is_plain), call["phase"]) if call["phase"] else None,
             plain("productive", "work") * call["productive"],
             plain("repeats an earlier session's read", "repeat") * call["repeat"],
             plain(f"its turn: {amount_in_words(call['spend'], measure)}") if call["spend"] is not None else None,

@@ -9,7 +9,10 @@ Result = TypeVar("Result")
 
 
 class Dialog(ModalScreen[Result]):
-    """A screen over the pane that closes once, however many clicks and keys ask it to."""
+    """A screen over the pane that closes once, however many clicks and keys ask it to.
+
+    It must keep no `View` or dataset, since a closed screen stays in memory until Python next looks for cycles.
+    """
 
     def dismiss(self, result: Result | None = None) -> AwaitComplete:
         # Textual closes whichever screen is on top, which the second time is not this one.

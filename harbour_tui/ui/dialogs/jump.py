@@ -32,7 +32,7 @@ class JumpDialog(Dialog[Place]):
 
     def __init__(self, view: View) -> None:
         super().__init__()
-        self._view, self._found = view, Table("found")
+        self._query, self._places, self._found = view.query, _places(view), Table("found")
         self._found.can_focus = False
 
     def compose(self) -> ComposeResult:
@@ -48,7 +48,7 @@ class JumpDialog(Dialog[Place]):
             Column("", lambda row, _: plain((row["session"] or "")[:8], "muted"), 8, spare=1),
             Column("", self._when, 12, right=True),
         ]
-        rows = Rows(_places(self._view), columns, ("kind", *SEARCHED), header=False)
+        rows = Rows(self._places, columns, ("kind", *SEARCHED), header=False)
         self._found.fill(rows, footer=plain("enter go · esc back", "muted"))
 
     def on_input_changed(self, event: Input.Changed) -> None:
@@ -67,7 +67,7 @@ class JumpDialog(Dialog[Place]):
         self._found.action_move(rows)
 
     def _when(self, row: Row, cells: int) -> Line:
-        return plain(moment(row["last_at"], self._view.query), "muted") if row["last_at"] else []
+        return plain(moment(row["last_at"], self._query), "muted") if row["last_at"] else []
 
 
 def _name(row: Row, cells: int) -> Line:

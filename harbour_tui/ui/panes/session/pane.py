@@ -89,7 +89,7 @@ class SessionPane(Pane[Subject, Timeline | None]):
             self.get_widget_by_id("timeline", Canvas).show(lambda width, height: [], "Session")
             return
         self.subject = Subject("session", answer.session["session"])
-        self._add_finding(answer)
+        self._add_finding(view, answer)
         if self._folds_of != self.subject:
             self._folds, self._folds_of, self._cause = Folds.to_open_on(answer.steps), self.subject, None
         if table.mark.key is None and not self._folds.folded:
@@ -182,9 +182,9 @@ class SessionPane(Pane[Subject, Timeline | None]):
             self._go_to(pl.lit(True), last=True)
         self._show_cursor()
 
-    def _add_finding(self, timeline: Timeline) -> None:
+    def _add_finding(self, view: View, timeline: Timeline) -> None:
         """It is slow, so it is sought once the rest is shown, and not again for each new call of a live session."""
-        view, (known, line) = timeline.view, self._finding
+        known, line = self._finding
         if known != (wanted := (self.subject, view.range_name, view.scope, view.snapshot.progress is None)):
             self._finding = wanted, []
             if view.snapshot.progress is None:
@@ -198,7 +198,7 @@ class SessionPane(Pane[Subject, Timeline | None]):
             line = await asyncio.to_thread(finding_line, view, sid) if self._finding[0] == wanted else []
         if line and self.latest and self._finding[0] == wanted:
             self._finding = wanted, line
-            self._add_finding(self.latest)
+            self._add_finding(view, self.latest)
             self._show_cursor()
 
     def _jump_to(self, wanted: pl.Expr, missing: str = "") -> bool:

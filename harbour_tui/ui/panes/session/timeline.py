@@ -97,7 +97,7 @@ def _timeline(view: View, session_id: str) -> Timeline | None:
         return None
     turns, listed = session_turns(dataset, session, query), steps(dataset, session, query)
     return Timeline(
-        view,
+        view.detached(),
         session.row(0, named=True),
         why_expensive(dataset, session, query),
         first_productive(listed),

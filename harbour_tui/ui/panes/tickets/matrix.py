@@ -67,7 +67,7 @@ class Matrix:
     """Draws one ticket's reads: a row for each thing read, and a column for each session."""
 
     def __init__(self, view: View, ticket: str, read: ReadMatrix) -> None:
-        self.view, self.ticket, self.read = view, ticket, read
+        self.view, self.ticket, self.read = view.detached(), ticket, read
         self.session_rows = with_who(read.sessions)
         self.sessions: list[Row] = list(self.session_rows.to_dicts())
         selected = view.selection.within("ticket", ticket).turns.select(pl.len()).collect().item()
