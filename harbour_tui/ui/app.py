@@ -288,7 +288,7 @@ class Dashboard(TypeAheadApp):
         self._look_again()
 
     def _shows_range(self) -> bool:
-        return self.pane.id != "session" and self.pane.subject.by != "session"
+        return self.reached.is_set() and self.pane.id != "session" and self.pane.subject.by != "session"
 
     def _has_narrowed(self) -> bool:
         """Here, and not only on the command line."""
@@ -348,10 +348,14 @@ class Dashboard(TypeAheadApp):
         self.reach(span := looked_at(view, self.pane.TAB, self.pane.subject))
         if not view.snapshot.span.covers(span):
             self.reached.clear()
+            self._status.redraw()
+            self.pane.forget()  # or what it had would come back after the wait, and be taken for the answer
             if self._newest and self._newest.span.covers(span):  # a pause has kept it from the screen
                 self.call_later(self._look_again)
             return
-        self.reached.set()
+        if not self.reached.is_set():
+            self.reached.set()
+            self._status.redraw()
         if not view.dataset.sessions.is_empty():
             self.pane.offer(view, at_once)
 

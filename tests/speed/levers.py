@@ -20,4 +20,6 @@ def ticks(bench):
                 terminal.press("j")
             terminal.press("\x1b[H")
     note = f"median {statistics.median(lasts):.0f} ms, of {len(lasts)} ticks"
-    bench.results.add("tick to its total's repaint, 95th percentile", _p95(lasts), "ms", must=300, note=note)
+    bench.results.add(
+        "marking a finding on Levers to its total, 95th percentile", _p95(lasts), "ms", must=300, note=note
+    )

@@ -64,7 +64,7 @@ def follow(bench):
         for key in ("/", writers[0].session, "\r", "\r", "f"):
             terminal.press(key)
         with _writing(writers[1:]):
-            _latency(results, "the same to the dataset, in the Session pane", terminal, writers[:1] * 5, {})
+            _latency(results, "appended line to the Session pane while they write", terminal, writers[:1] * 5, {})
     results.add("peak memory, dashboard following", peak.megabytes, "MB", **MEMORY)
 
 
@@ -77,7 +77,7 @@ def keys(bench):
             timed = [(key, *(1000 * s for s in took)) for key in (number, *_TOUR) if (took := terminal.press(key))]
             print(pane, *(f"{key!r}:{first:.0f}/{last:.0f}" for key, first, last in timed), file=sys.stderr)
             _, firsts, lasts = zip(*timed, strict=True)
-            note = f"median {statistics.median(lasts):.0f} ms; to the first repaint, {_p95(firsts):.0f} ms"
+            note = f"median {statistics.median(lasts):.0f} ms; 95% have a first repaint in {_p95(firsts):.0f} ms"
             what = f"key press to last repaint, 95th percentile, {pane}"
             bench.results.add(what, _p95(lasts), "ms", must=80, note=note)
     bench.results.add("peak memory, dashboard after every pane", peak.megabytes, "MB", **MEMORY)

@@ -11,7 +11,7 @@ import psutil
 _FORMS = {
     "x floor": "{:.2f}x floor",
     "x `import polars`": "{:.2f}x `import polars`",
-    "x": "{:.1f}x",
+    "x": "{:.2f}x",
     "s": "{:.2f} s",
     "ms": "{:.0f} ms",
     "%": "{:.1f}%",

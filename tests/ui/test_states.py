@@ -7,12 +7,13 @@ from datetime import timedelta
 from threading import Event
 
 import pytest
+from textual.events import Key
 
 from harbour_tui.engine.inputs import Inputs, Span
 from harbour_tui.engine.loader import load
 from harbour_tui.engine.snapshot import Progress
 from harbour_tui.settings.model import Settings
-from harbour_tui.ui.app import ReadingFailed
+from harbour_tui.ui.app import ReadingFailed, SnapshotPublished
 from harbour_tui.ui.controls import Controls
 from tests.transcript import START, Transcript
 from tests.ui.driving import following, opened, snapshot_of
@@ -53,6 +54,52 @@ async def test_slow_figures_hide_those_of_the_last_range(demo, monkeypatch):
         done.set()
         await operator.settle()
         assert "at list price" in operator.sees
+
+
+@pytest.mark.parametrize("as_it_opens", [True, False])
+async def test_figures_from_before_older_sessions_came_are_not_shown_again(tmp_path, monkeypatch, as_it_opens):
+    monkeypatch.setattr("harbour_tui.ui.app._BLINK_SECONDS", 60)
+    Transcript(tmp_path).say("Work").reply(input=100_000).save()
+    whole = snapshot_of(tmp_path)
+    recent = replace(whole, span=Span(START - timedelta(days=90), None))
+    first = replace(whole, progress=Progress(1, 2)) if as_it_opens else recent
+    async with opened(first, START + timedelta(days=60 * as_it_opens, hours=1), pane="spend") as operator:
+        app, done, answer = operator.app, Event(), operator.app.pane.answer
+        assert "at list price" in operator.sees
+        monkeypatch.setattr(app.pane, "answer", lambda *asked: done.wait(30) and answer(*asked))
+        if as_it_opens:  # on all time, since nothing is recent
+            app.post_message(SnapshotPublished(recent))
+        else:
+            app.post_message(Key("T", "T"))
+        await operator.until("Loading older sessions")
+        app.post_message(SnapshotPublished(whole))
+        await app.reached.wait()
+        await operator.pilot.pause()
+        meanwhile = operator.sees
+        done.set()
+        await operator.settle()
+        assert ("Working it out" in meanwhile, "at list price" in meanwhile) == (True, False)
+        assert "at list price" in operator.sees
+
+
+async def test_the_unrecorded_estimate_waits_for_older_sessions_too(tmp_path):
+    Transcript(tmp_path).say("Work").reply([{"type": "text", "text": "x" * 40_000}], output=1, stop=None).save()
+    whole = snapshot_of(tmp_path)
+    async with opened(whole, START + timedelta(hours=1), pane="spend") as operator:
+        await operator.press("T")
+        status = operator.sees.splitlines()[1]
+        assert "not recorded" in status
+        operator.app.post_message(SnapshotPublished(replace(whole, span=Span(START, None))))
+        await operator.until("Loading older sessions")
+        assert "not recorded" not in operator.sees
+        await operator.publish(whole)
+        assert operator.sees.splitlines()[1] == status
+
+
+@pytest.mark.parametrize("progress", [Progress(0, 0), Progress(246, 246)])
+async def test_the_count_never_looks_complete_while_more_is_coming(demo, progress):
+    async with opened(replace(demo, progress=progress)) as operator:
+        assert "reading…" in operator.sees.splitlines()[1]
 
 
 async def test_no_pane_keeps_months_that_have_gone_back_to_the_store(demo):

@@ -82,8 +82,9 @@ def clock_note(view: View, changed: datetime | None, paused: bool, frozen: bool)
     zone, progress = view.query.zone, view.snapshot.progress
     if paused:
         return plain("paused: space resumes", "alert bold")
-    if progress:
-        return plain(f"reading {progress.done:,} of {progress.total:,}", "accent")
+    if progress:  # older sessions on the same tickets come last, and are not in the count
+        count = f" {progress.done:,} of {progress.total:,}" if progress.done < progress.total else "…"
+        return plain(f"reading{count}", "accent")
     if frozen:
         now = view.query.now.astimezone(zone)
         return plain(f"as of {now.day} {now:%b %H:%M}", "muted")
