@@ -27,7 +27,7 @@ PARTS = {
     )
 }
 
-ONLY_IF_NAMED = ("refreshes", "codex")  # or the default run would pass ten minutes
+ONLY_IF_NAMED = ("ticks", "host", "refreshes", "codex")  # or the default run would pass ten minutes
 
 
 def main():
@@ -38,7 +38,7 @@ def main():
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument(
-        "parts", nargs="*", metavar="PART", help=f"which to run (default: all but {' and '.join(ONLY_IF_NAMED)})"
+        "parts", nargs="*", metavar="PART", help=f"which to run (default: all but {', '.join(ONLY_IF_NAMED)})"
     )
     parser.add_argument("--month", type=Path, metavar="DIR", help="build the month here, or use the one that is here")
     parser.add_argument("--runs", type=int, default=3, help="a time is the median of this many (default: 3)")
