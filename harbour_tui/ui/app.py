@@ -3,14 +3,13 @@
 import asyncio
 import logging
 import time
-from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
 from pathlib import Path
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar
 
 from rich.text import Text
 from textual.app import ComposeResult
@@ -30,6 +29,7 @@ from harbour_tui.ui.dialogs.help import help_dialog, keys_in_force
 from harbour_tui.ui.dialogs.jump import JumpDialog
 from harbour_tui.ui.drawing import chrome
 from harbour_tui.ui.drawing.lines import Line, centred, plain
+from harbour_tui.ui.history import Departure, History
 from harbour_tui.ui.panes.catalogue import PANES, TABS, pane_named
 from harbour_tui.ui.panes.pane import Pane
 from harbour_tui.ui.places import Narrowed, Place, PlaceChosen
@@ -46,7 +46,6 @@ _ENDING_SECONDS = 0.25
 _NOTE_SECONDS = 12
 _PATIENCE_SECONDS = 0.05  # for a pane's first figures, before saying that they are on their way
 _BLINK_SECONDS = 0.3
-_PLACES_KEPT = 100
 # These keys do not act on a row, so a slow pane need not hold them up.
 _WHATEVER_IS_SHOWN = {
     *("q", "escape", "question_mark", "t", "T", "left_square_bracket", "right_square_bracket", "m"),
@@ -65,15 +64,6 @@ class SnapshotPublished(Message):
 @dataclass
 class ReadingFailed(Message):
     error: Exception
-
-
-class Departure(NamedTuple):
-    """A place that the operator left, for `esc` to come back to."""
-
-    place: Place
-    tab: str
-    scope: tuple[Subject, ...]
-    by_tab: bool = False
 
 
 class Dashboard(TypeAheadApp):
@@ -122,7 +112,7 @@ class Dashboard(TypeAheadApp):
         self.pane: Pane[Any, Any] = self._panes[pane_named(launch.pane)]
         self.view: View | None = None
         self.fresh_view: View | None = None  # ahead of `view` if only the clock has moved, and the pane ignores that
-        self._history: deque[Departure] = deque(maxlen=_PLACES_KEPT)
+        self._history = History()
         self._views: dict[tuple[Subject, ...], View] = {}  # by scope, so that `esc` need work nothing out again
         self._left_at: dict[str, Place] = {}
         self._newest: Snapshot | None = None
@@ -179,7 +169,7 @@ class Dashboard(TypeAheadApp):
         await self.go(message.place)
 
     async def on_narrowed(self, message: Narrowed) -> None:
-        self._history.append(Departure(self.pane.place(), self._tabs.active, self._controls.scope))
+        self._history.add(Departure(self.pane.place(), self._tabs.active, self._controls.scope))
         self._controls.narrow(message.step)
         await self._open(message.place)
 
@@ -196,7 +186,7 @@ class Dashboard(TypeAheadApp):
             self._notice.show(partial(centred, notice))
 
     async def go(self, place: Place, by_tab: bool = False) -> None:
-        self._history.append(Departure(self.pane.place(), self._tabs.active, self._controls.scope, by_tab))
+        self._history.add(Departure(self.pane.place(), self._tabs.active, self._controls.scope, by_tab))
         await self._open(place)
 
     async def action_tab(self, tab: str) -> None:
@@ -217,7 +207,7 @@ class Dashboard(TypeAheadApp):
     async def action_back(self) -> None:
         if isinstance(self.focused, Table) and self.focused.mark.filter:
             self.focused.set_filter("")
-        elif self._controls.scope and (not self._history or (self._history[-1].by_tab and self._has_narrowed())):
+        elif self._history.should_widen(self._controls.scope):
             await self._widen()
         elif self._history:
             place, tab, self._controls.scope, _ = self._history.pop()
@@ -283,27 +273,19 @@ class Dashboard(TypeAheadApp):
 
     def _range_chosen(self) -> None:
         """A day or week that was narrowed to goes with the old range, and so does the way back to it."""
-        while self._history and len(self._history[-1].scope) > len(self._controls.scope):
-            self._history.pop()
+        self._history.drop_narrower_than(self._controls.scope)
         self._look_again()
 
     def _shows_range(self) -> bool:
         return self.reached.is_set() and self.pane.id != "session" and self.pane.subject.by != "session"
 
-    def _has_narrowed(self) -> bool:
-        """Here, and not only on the command line."""
-        return any(left.scope != self._controls.scope for left in self._history)
-
     async def _widen(self) -> None:
         """Takes the last step off the scope, and stays on this pane."""
         here, scope = self.pane.place(), self._controls.scope
         self._controls.scope = scope[:-1]
-        while self._history:
-            left = self._history.pop()
-            if left.scope != scope:
-                self._controls.scope = left.scope
-                here = left.place if left.place.pane == here.pane else here
-                break
+        if left := self._history.pop_out_of(scope):
+            self._controls.scope = left.scope
+            here = left.place if left.place.pane == here.pane else here
         await self._open(here)
 
     def _look_again(self) -> None:

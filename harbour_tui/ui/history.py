@@ -1,0 +1,48 @@
+"""The places that the operator has left, and which of them `esc` goes back to."""
+
+from collections import deque
+from typing import NamedTuple
+
+from harbour_tui.analysis.core.subjects import Subject
+from harbour_tui.ui.places import Place
+
+_PLACES_KEPT = 100
+
+
+class Departure(NamedTuple):
+    """A place that the operator left, for `esc` to come back to."""
+
+    place: Place
+    tab: str
+    scope: tuple[Subject, ...]
+    by_tab: bool = False
+
+
+class History:
+    def __init__(self) -> None:
+        self._left: deque[Departure] = deque(maxlen=_PLACES_KEPT)
+
+    def __bool__(self) -> bool:
+        return bool(self._left)
+
+    def add(self, departure: Departure) -> None:
+        self._left.append(departure)
+
+    def pop(self) -> Departure:
+        return self._left.pop()
+
+    def should_widen(self, scope: tuple[Subject, ...]) -> bool:
+        """Whether `esc` takes a step off the scope, and not back to the last place."""
+        has_narrowed = any(left.scope != scope for left in self._left)  # here, and not only on the command line
+        return bool(scope) and (not self._left or (self._left[-1].by_tab and has_narrowed))
+
+    def pop_out_of(self, scope: tuple[Subject, ...]) -> Departure | None:
+        """Goes back to the last place in another scope, if there was one."""
+        while self._left:
+            if (left := self._left.pop()).scope != scope:
+                return left
+        return None
+
+    def drop_narrower_than(self, scope: tuple[Subject, ...]) -> None:
+        while self._left and len(self._left[-1].scope) > len(scope):
+            self._left.pop()
