@@ -21,5 +21,5 @@ def ticks(bench):
             terminal.press("\x1b[H")
     note = f"median {statistics.median(lasts):.0f} ms, of {len(lasts)} ticks"
     bench.results.add(
-        "marking a finding on Levers to its total, 95th percentile", _p95(lasts), "ms", must=300, note=note
+        "ticking a finding on Levers to its total, 95th percentile", _p95(lasts), "ms", must=300, note=note
     )
