@@ -30,7 +30,7 @@ from harbour_tui.settings.checks import (
 from harbour_tui.settings.model import OwnFleet
 
 # Must rise whenever the code reads or labels a transcript differently, so that stored sessions are labelled again.
-RULES_VERSION = 2
+RULES_VERSION = 3
 PLAIN = "plain"
 _BUNDLED = Path(__file__).with_name("bundled")
 _PLACES = ("prompt", "hook", "cwd", "branch")
