@@ -72,7 +72,7 @@ class Response:
     origin: Origin
     key: str
     model: str
-    fast: bool
+    service_tier: str | None  # one of `settings.prices.SERVICE_TIERS`, or None at the standard rates
     input: int  # what was neither read from the cache nor written to it
     output: int  # with any reasoning
     cache_read: int
@@ -90,6 +90,7 @@ class Response:
     # If it took several steps, whose counts are added up: the last one's window, and the first one's cache read.
     window: int | None = None
     first_read: int | None = None
+    recorded_cost: float | None = None  # in dollars, by the agent. It is the cost where the model has no rate.
 
 
 @dataclass(slots=True)

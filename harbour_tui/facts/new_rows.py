@@ -5,6 +5,7 @@ from sys import intern
 from harbour_tui.agents.records import Response, ToolUse
 from harbour_tui.facts.rows import CallRow, TouchRow, TurnRow
 from harbour_tui.fleets.calls.label import CallLabel
+from harbour_tui.settings.prices import FAST_TIERS
 from harbour_tui.text.masking import masked_name
 
 _CALLS_WITH_NO_SUBJECT = {"prompt-fetch": "fetched prompts"}
@@ -18,7 +19,7 @@ def turn_row(seen: Response) -> TurnRow:
         origin.position,
         origin.at,
         intern(seen.model),
-        seen.fast,
+        seen.service_tier in FAST_TIERS,
         seen.input,
         seen.output,
         seen.cache_read,
@@ -37,6 +38,8 @@ def turn_row(seen: Response) -> TurnRow:
         seen.basis,
         seen.skill and masked_name(seen.skill),
         seen.cache_hint,
+        seen.service_tier,
+        seen.recorded_cost or None,
     )
 
 

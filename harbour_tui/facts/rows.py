@@ -138,6 +138,8 @@ class TurnRow:
     basis: str | None
     skill: str | None
     cache_hint: str | None
+    service_tier: str | None  # older sessions have only `fast`
+    own_cost: float | None  # as the agent recorded it
 
     turn: int = 0  # from 1, within its thread
     beat: int = 0  # 0 is the bootstrap

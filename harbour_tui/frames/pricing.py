@@ -43,7 +43,7 @@ def priced(turns: pl.DataFrame, settings: Settings) -> pl.LazyFrame:
         .with_columns(
             tokens=pl.sum_horizontal("input", "output", "cache_read", "cache_write"),
             units=pl.col("tier") * _total(weight),
-            cost=_total(price) + pl.col("web_searches").fill_null(0) * WEB_SEARCH,
+            cost=(_total(price) + pl.col("web_searches").fill_null(0) * WEB_SEARCH).fill_null(pl.col("own_cost")),
             unrecorded_cost=pl.col("unrecorded_output") * price["output"],
             read_price=price["cache_read"],
             write_price=write_rate(price["cache_write"], price["cache_write_1h"]),

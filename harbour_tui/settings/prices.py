@@ -13,6 +13,13 @@ from harbour_tui.settings.model_names import is_regional, plain_name
 
 BUNDLED_TABLE = Path(__file__).with_name("prices.json")
 _REGIONAL_PREMIUM = 1.1
+FAST_TIERS = ("fast", "ultrafast")
+SERVICE_TIERS = (*FAST_TIERS, "flex")
+
+
+def service_tier_named(word: object) -> str | None:
+    """Our name for a maker's tier, which is None for the standard one. OpenAI and Google also call fast "priority"."""
+    return "fast" if word == "priority" else next((tier for tier in SERVICE_TIERS if tier == word), None)
 
 
 class Rates(NamedTuple):

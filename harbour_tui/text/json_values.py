@@ -9,6 +9,7 @@ UUID = re.compile(r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}")
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MICROSECOND = timedelta(microseconds=1)
 MOST_TOKENS = 1 << 40
+_MOST_DOLLARS = 1e9
 _from_iso = datetime.fromisoformat
 
 
@@ -32,6 +33,11 @@ def count(value: Any) -> int:
     except (TypeError, ValueError, OverflowError):
         pass
     raise ValueError("a token count is not a whole number")
+
+
+def dollars(value: Any) -> float | None:
+    """None for what cannot be a cost, and for the 0 that a subscription records."""
+    return float(value) if type(value) in (int, float) and 0 < value < _MOST_DOLLARS else None
 
 
 def microseconds(value: Any) -> int | None:

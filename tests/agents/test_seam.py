@@ -44,7 +44,7 @@ class Rows(Transcript):
             used, self._total = total - self._total, total
             yield [
                 Prompt(asked, "typed", "Review TIDE-7.", "Review TIDE-7."),
-                Response(origin, key, "claude-opus-5", False, used, 0, 0, 0, 0, True),
+                Response(origin, key, "claude-opus-5", None, used, 0, 0, 0, 0, True),
                 ToolUse(origin, f"{key}:call", "peek", {}, "read", paths=(file,)),
                 ToolResult(answered, f"{key}:call", "x", 1, "ok"),
             ]

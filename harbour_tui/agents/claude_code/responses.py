@@ -91,7 +91,7 @@ def response_of(origin: Origin, key: str, model: Any, usage: Entry, finished: bo
         origin,
         key,
         model if type(model) is str and model else "unknown",
-        usage.get("speed") == "fast",
+        "fast" if usage.get("speed") == "fast" else None,
         fresh,
         output,
         read,

@@ -102,8 +102,6 @@ class CodexTranscript(LineTranscript):
     def _set_up(self, settings: Entry) -> None:
         self.cwd = text(settings.get("cwd")) or self.cwd
         self._usage.set_up(settings)
-        if "service_tier" in settings:
-            self._usage.fast = settings["service_tier"] in ("priority", "fast")
 
     def _event(self, event: Entry) -> None:
         kind = event["type"]

@@ -6,6 +6,7 @@ from typing import Any
 
 from harbour_tui.agents.lines import Entry, LineTranscript
 from harbour_tui.agents.records import Origin, Quota, Response
+from harbour_tui.settings.prices import service_tier_named
 from harbour_tui.text.json_values import count, microseconds, text
 
 _WRITTEN_CACHE = 1800  # seconds, for the models that charge for writes
@@ -18,7 +19,8 @@ class Usage:
 
     def __init__(self, transcript: LineTranscript) -> None:
         self._transcript = transcript
-        self.model, self.fast, self.effort = "unknown", False, None
+        self.model, self.effort = "unknown", None
+        self._tier: str | None = None
         self.hint: str | None = None
         self.opening: Origin | None = None
         self.calls = self.searches = 0  # of the open response
@@ -32,6 +34,8 @@ class Usage:
 
     def set_up(self, settings: Entry) -> None:
         self.model = text(settings.get("model")) or self.model
+        if "service_tier" in settings:
+            self._tier = service_tier_named(settings["service_tier"])
         effort = settings.get("effort") or settings.get("reasoning_effort")
         if effort and self.effort and effort != self.effort:
             self.hint = "effort"
@@ -64,7 +68,7 @@ class Usage:
         transcript.line_tokens += fresh + read + written + output
         if not is_new or not (sent or output):
             return
-        response = Response(self.opening or origin, key, model, self.fast, fresh, output, read, written, 0, True)
+        response = Response(self.opening or origin, key, model, self._tier, fresh, output, read, written, 0, True)
         response.cache_seconds = _WRITTEN_CACHE if written else None
         response.web_searches, response.cache_hint = self.searches, self.hint
         transcript.batch.append(response)

@@ -175,7 +175,7 @@ class GeminiTranscript(Transcript):
             self._has_turns = True
             self.usage_lines += 1
             self.line_tokens += uncached + cached + output + thoughts
-            yield Response(origin, origin.key, model, False, uncached, output + thoughts, cached, 0, 0, True)
+            yield Response(origin, origin.key, model, None, uncached, output + thoughts, cached, 0, 0, True)
         for number, call in enumerate(objects(message.get("toolCalls"))):
             key = f"{origin.key}:{text(call.get('id')) or number}"
             if key not in self._calls:

@@ -177,7 +177,7 @@ class OpencodeTranscript(Transcript):
         self.line_tokens += sum(given) + output
         if origin.at >= self._created and isinstance(cost := message.pop("cost", None), int | float):
             self._costs[self._model] += cost
-        return [Response(origin, key, self._model, False, given[0], output, given[1], given[2], 0, True)]
+        return [Response(origin, key, self._model, None, given[0], output, given[1], given[2], 0, True)]
 
     def _compaction(self, name: str, created: int, message: Fields, parts: list[Fields]) -> Iterator[Record]:
         """It is paid for even when it fails."""

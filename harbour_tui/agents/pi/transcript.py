@@ -18,7 +18,8 @@ from harbour_tui.agents.records import (
     ToolResult,
     byte_size,
 )
-from harbour_tui.text.json_values import content_text, count, text
+from harbour_tui.settings.service_tiers import service_tier_costing
+from harbour_tui.text.json_values import content_text, count, dollars, fields, text
 
 _COUNTS = ("input", "output", "cacheRead", "cacheWrite", "cacheWrite1h")
 _SHORT_CACHE, _OPENAI_CACHE, _LONG_CACHE = 300, 1800, 3600  # seconds
@@ -115,16 +116,18 @@ class PiTranscript(LineTranscript):
         fresh, output, read, written, long = (count(usage.get(name)) for name in _COUNTS)
         if not (tokens := fresh + output + read + written):
             return None
-        model = text(holder.get("model")) or self._model
+        model = text(holder.get("responseModel")) or text(holder.get("model")) or self._model
         self.usage_lines += 1
         self.line_tokens += tokens
-        cost = usage["cost"].get("total") if type(usage.get("cost")) is dict else None
-        if isinstance(cost, int | float) and cost and origin.at >= self.clock.first_at:  # else a fork copied it
+        cost = dollars(fields(usage.get("cost")).get("total"))
+        if cost and origin.at >= self.clock.first_at:  # else a fork copied it
             self._costs[model] += cost
             self.own_costs = tuple(OwnCost(*each) for each in self._costs.items())
         usual = _OPENAI_CACHE if "gpt-" in model else _SHORT_CACHE
         lasts = _LONG_CACHE if long else usual if written else None
-        return Response(origin, origin.key, model, False, fresh, output, read, written, min(long, written), True, lasts)
+        counts = fresh, output, read, written, min(long, written)
+        tier = service_tier_costing(model, origin.at, counts, cost) if cost else None
+        return Response(origin, origin.key, model, tier, *counts, True, lasts, recorded_cost=cost)
 
     def _side_call(self, holder: Entry, origin: Origin, kind: SideCall) -> None:
         if "usage" in holder and (response := self._response(holder, replace(origin, thread=origin.key))):

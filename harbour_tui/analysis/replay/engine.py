@@ -108,7 +108,7 @@ class Replay:
         dataset = self.selection.dataset
         return dataset.rows_of(dataset.turns.with_row_index("row"), self.selection.sessions).select(
             *("row", "sid", "key", "thread", "turn", "at", "phase", "compacted", "side_call", "cache_seconds"),
-            *("model", "fast", "region", "web_searches", "unrecorded_output"),
+            *("model", "fast", "service_tier", "own_cost", "region", "web_searches", "unrecorded_output"),
             pl.col(_COUNTS).cast(pl.Float64),
             pl.col(MEASURES).name.prefix("recorded_"),
             long=pl.col("cache_write_1h") / pl.col("cache_write").clip(1),

@@ -82,7 +82,7 @@ def _cost(rows: pl.DataFrame, settings: Settings, *simplified: str) -> pl.Series
         for column, value in values.items()
     }
     rows = rows.with_columns(worldwide_model=pl.col("model").replace(regional)).with_columns(**columns)
-    return priced(rows.select("at", *_COUNTS, *columns, unrecorded_output=0), settings).collect()["cost"]
+    return priced(rows.select("at", *_COUNTS, *columns, unrecorded_output=0, own_cost=None), settings).collect()["cost"]
 
 
 def _sum(costs: pl.Series) -> float:
