@@ -4,7 +4,7 @@ import logging
 import os
 import stat
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 from pathlib import Path
 
 from harbour_tui.agents.agent import FileStamp, Member, SessionFiles
@@ -24,7 +24,9 @@ _Session = tuple[str, str]  # its agent, and its path
 class Scanner:
     """What is on disk under some roots. Looking again at a path costs one `stat` unless it has changed."""
 
-    def __init__(self, roots: Sequence[Path]) -> None:
+    def __init__(self, roots: Sequence[Path], signs: Set[str] = frozenset()) -> None:
+        """`take_listed` gives the folders that hold anything with one of the names in `signs`."""
+        self._signs = signs
         self.roots = list(dict.fromkeys(os.path.realpath(root) for root in roots))
         self.files: dict[str, FileStamp] = {}
         self.folders: dict[str, int] = {}
@@ -62,7 +64,7 @@ class Scanner:
         return path
 
     def take_listed(self) -> set[str]:
-        """The folders that may have changed since they were last taken."""
+        """Returns the folders with a sign in them that may have changed since they were last taken."""
         listed, self._listed = self._listed, set()
         return listed
 
@@ -77,12 +79,13 @@ class Scanner:
 
     def _list(self, folder: str, mtime_ns: int) -> list[str]:
         children, above = set(), os.path.basename(folder)
-        self._listed.add(folder)
         self.folders[folder] = mtime_ns if time.time_ns() - mtime_ns > _SETTLING_NS else -1
         self.unreadable.pop(folder, None)
         try:
             with os.scandir(folder) as entries:
                 for entry in entries:
+                    if entry.name in self._signs:
+                        self._listed.add(folder)
                     is_skipped = entry.name in _NEVER_SEARCHED or f"{above}/{entry.name}" in _NEVER_SEARCHED
                     if not is_skipped and (path := _worth_a_look(entry)):
                         children.add(path)

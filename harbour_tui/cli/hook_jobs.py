@@ -2,6 +2,8 @@
 
 import os
 import sys
+from collections.abc import Collection
+from contextlib import suppress
 from pathlib import Path
 
 from harbour_tui.cli.process.failures import explain
@@ -14,23 +16,45 @@ _TURN_SECONDS = 900
 
 
 def keep(transcript: str) -> None:
-    """Nobody sees this process, so what goes wrong is left for `doctor` to tell."""
-    from filelock import FileLock
-
-    from harbour_tui.engine.session_end import keep_history
+    """Joins a queue. One process serves it for all the sessions that end together, and the others end at once."""
+    from filelock import FileLock, Timeout
 
     store = default_store_path()
     store.mkdir(0o700, parents=True, exist_ok=True)
+    (queue := store / "hook-queue").mkdir(0o700, exist_ok=True)
+    draft = queue / f"{os.urandom(8).hex()}.new"
+    draft.write_bytes(os.fsencode(transcript))
+    draft.rename(draft.with_suffix(".ended"))
+    tried: set[Path] = set()
+    # The queue is looked at again once the lock is free, since whoever joined meanwhile has gone away.
+    with suppress(Timeout):
+        while set(queue.glob("*.ended")) - tried:
+            with FileLock(store / "hook-queue-lock", 0, mode=0o600):
+                tried |= (waiting := set(queue.glob("*.ended")))
+                if waiting:
+                    _serve(waiting, store)
+
+
+def _serve(waiting: Collection[Path], store: Path) -> None:
+    """Nobody sees this process, so what goes wrong is left for the status line and `doctor` to tell."""
+    from filelock import FileLock
+
+    from harbour_tui.agents.registry import default_roots
+    from harbour_tui.engine.session_end import keep_history
+    from harbour_tui.host.user_settings import is_under
+
+    transcripts = {entry: os.fsdecode(entry.read_bytes()) for entry in waiting}
+    problem = None
     try:
-        # In turns, or an older export could replace a newer one.
         with FileLock(store / LOCK, _TURN_SECONDS, mode=0o600):
-            keep_history(Path(transcript) if os.path.isfile(transcript) else None, store, load_settings())
-    except UserError as error:
-        note_problem(store, str(error))
+            keep_history({Path(path) for path in transcripts.values() if os.path.isfile(path)}, store, load_settings())
     except Exception as error:
-        note_problem(store, explain(error))
-    else:
-        note_problem(store, None)
+        problem = str(error) if isinstance(error, UserError) else explain(error)
+    note_problem(store, problem)
+    for entry, path in transcripts.items():
+        # No later run would come across a transcript outside the usual folders, so it waits for one that works.
+        if not (problem and os.path.isfile(path) and not is_under(path, default_roots())):
+            entry.unlink()
 
 
 def pointers(folder: str) -> None:

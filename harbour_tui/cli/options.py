@@ -4,7 +4,7 @@ import logging
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from datetime import UTC, datetime
 from functools import cached_property, wraps
 from pathlib import Path
@@ -48,7 +48,7 @@ _SHARED = (
     click.option(
         "--checkout", metavar="[NAME=]PATH", multiple=True, help="A git checkout, to tell which files had changed."
     ),
-    click.option("--now", metavar="WHEN", help="Freeze the clock."),
+    click.option("--now", metavar="WHEN", help="Freeze the clock, and hide all that came later."),
     click.option("--config", type=click.Path(path_type=Path), help="A settings file to use instead of your own."),
     click.option("--no-store", is_flag=True, help="Neither read nor write the store of past sessions."),
     click.option("--demo", is_flag=True, help="Use the bundled synthetic transcripts."),
@@ -105,17 +105,18 @@ class Options:
         from harbour_tui.engine.inputs import Inputs
         from harbour_tui.settings.locations import default_store_path
 
+        frozen = self.query.now if self.now else None
         if not self.demo:
             roots = tuple(Path(os.path.expanduser(path)) for path in self.paths or default_roots())
             store = None if self.no_store else default_store_path()
-            yield Inputs(roots, bool(self.paths), dict(map(_checkout, self.checkout)), store=store)
+            yield Inputs(roots, bool(self.paths), dict(map(_checkout, self.checkout)), store=store, now=frozen)
             return
         if self.paths:
             raise BadUsageError("--demo brings its own transcripts, so it takes no PATH.")
         from harbour_tui.engine.demo import demo_inputs
 
         with demo_inputs(self.query.now, replay and not self.now) as inputs:
-            yield inputs
+            yield replace(inputs, now=frozen)
 
 
 def shared_options(command: Command) -> Command:

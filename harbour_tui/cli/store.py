@@ -28,43 +28,56 @@ Examples:
 def export(options: Options, folder: Path, source: str | None, no_text: bool) -> None:
     """Write the sessions to DIR as Parquet.
 
-    It writes the whole of each session that has a turn in the range.
+    It writes the whole of each session that has a turn in the range, unless it is excluded or was forgotten.
 
-    Polars, DuckDB and Spark can read it, and DIR can be given back as a PATH on any machine. An earlier export in DIR
-    is replaced if it has the same source. A new one can be read only by you.
+    Polars, DuckDB and Spark can read it, and DIR can be given back as a PATH on any machine. An earlier export of the
+    same source in DIR is added to, and keeps its sessions. A new one can be read only by you.
     """
     from harbour_tui.analysis.core.selection import Selection
-    from harbour_tui.engine.export_tables import whole_sessions
-    from harbour_tui.store.exports import check_destination, write_export
+    from harbour_tui.engine.export_tables import sessions_to_export, whole_sessions
+    from harbour_tui.engine.exporting import Exporter
+    from harbour_tui.privacy.gate import Gate
+    from harbour_tui.settings.locations import default_store_path
+    from harbour_tui.store.exports import check_destination, is_export
 
     folder = Path(os.path.expanduser(folder))
     source = safe(source or socket.gethostname())
     check_destination(folder, source)
     with options.inputs() as inputs:
         dataset = load_and_warn(options, inputs, git=False).dataset
-    tables = whole_sessions(Selection.of(dataset, options.query), source, text=not no_text)
-    sessions = tables["sessions"]
-    if sessions.is_empty():
-        raise UserError(f"There are no sessions to export, so {folder} is left as it was.")
-    write_export(folder, tables, source)
-    turns = counted(int(sessions["turns"].sum()), "turn")
-    print(f"Exported {counted(sessions.height, 'session')} and {turns} to {safe(str(folder))}")
+    sessions = sessions_to_export(Selection.of(dataset, options.query))
+    gate = Gate(options.settings, default_store_path(), may_write=inputs.store is not None)
+    names = set(sessions["session"])
+    asked_for = names if options.session and len(names) == 1 else set()
+    if not is_export(folder) and not names - gate.withheld(dataset.frames, asked_for=asked_for):
+        cause = "Every session is excluded or forgotten" if names else "There are no sessions to export"
+        raise UserError(f"{cause}, so {folder} is left as it was.")
+    exporter = Exporter(dataset, gate, source, not no_text, asked_for=asked_for)
+    done = exporter.write(folder, whole_sessions(dataset, sessions))
+    if done.withheld:
+        warn(f"Left out {counted(done.withheld, 'session')} that you have excluded or forgotten.")
+    if not names:
+        raise UserError(f"There are no sessions to export, so nothing was added to {folder}.")
+    if done.carried_over:
+        warn(f"It keeps {counted(done.carried_over, 'session')} from the earlier export. For fewer, use a new folder.")
+    print(f"Exported {counted(done.sessions, 'session')} and {counted(done.turns, 'turn')} to {safe(str(folder))}")
 
 
 @click.command(
     epilog="""\b
 Examples:
   harbour-tui forget --until 2026-06-30
-  harbour-tui forget ~/.claude/projects/-home-me-client-work --yes"""
+  harbour-tui forget ~/clients/acme --yes"""
 )
 @paths_argument
 @click.option("-y", "--yes", is_flag=True, help="Do not ask.")
 @shared_options
 def forget(options: Options, yes: bool) -> None:
-    """Remove sessions from the store. No transcript is touched.
+    """Remove sessions from the store and your team export, for good. No transcript is touched.
 
-    It takes the sessions that are or were under the PATHs, or all of them with no PATH. With a range or --ticket, it
-    takes only those that are wholly inside it, and the other filters narrow it further.
+    It takes the sessions whose transcripts are or were under the PATHs, or that worked there, or all of them with no
+    PATH. With a range or --ticket, it takes only those that are wholly inside it, and the other filters narrow it
+    further.
     """
     import polars as pl
 
@@ -72,25 +85,25 @@ def forget(options: Options, yes: bool) -> None:
     from harbour_tui.analysis.core.dataset import Dataset
     from harbour_tui.analysis.core.filters import in_range
     from harbour_tui.analysis.core.selection import Selection
-    from harbour_tui.engine.forgetting import forget_everywhere, stray_readings
+    from harbour_tui.engine.forgetting import Forgetter
     from harbour_tui.engine.git_history import GitHistory
     from harbour_tui.frames.tables import among
+    from harbour_tui.settings.folders import FolderRule
     from harbour_tui.settings.locations import default_store_path
-    from harbour_tui.store.forgetting import held_under
     from harbour_tui.store.store import Store
 
     if options.demo or options.no_store:
         raise BadUsageError("forget works on the store, so it takes neither --demo nor --no-store.")
     store, query = Store(default_store_path()), options.query
-    roots = [Path(os.path.expanduser(path)) for path in options.paths]
-    held = held_under(store, roots)
-    if store.problem:
-        raise UserError(store.problem)
-    for path, root in zip(options.paths, roots, strict=True):
-        if not os.path.exists(root) and not (held_under(store, [root]).sids() or stray_readings(store, [root])):
+    folders = [FolderRule(os.path.abspath(os.path.expanduser(path))) for path in options.paths]
+    forgetter = Forgetter(store, options.settings)
+    for path, rule in zip(options.paths, folders, strict=True):
+        if not (rule.folders or forgetter.under([rule]).sids() or forgetter.stray_readings([rule])):
+            forgetter.clear_team_exports()
             raise UserError(f"{path}: no such file or folder, and the store has nothing that was under it.")
     for notice in store.notices:
         warn(notice)
+    held = forgetter.under(folders)
     git = GitHistory({}, options.settings)
     selection = Selection.of(Dataset(held, options.settings, git.with_names(git.history, held)), query)
     left_out = selection.dataset.turns.filter(~selection.is_selected)["sid"].unique()
@@ -104,8 +117,9 @@ def forget(options: Options, yes: bool) -> None:
     if partly := sessions.filter("touched", ~pl.col("inside")).height:
         warn(f"Keeping {counted(partly, 'session')} that only partly match{'es' * (partly == 1)}.")
     sessions = sessions.filter("inside")
-    strays = stray_readings(store, roots, query)
+    strays = forgetter.stray_readings(folders, query)
     if sessions.is_empty() and not strays:
+        forgetter.clear_team_exports()
         print("The store has no such session, so nothing was forgotten.")
         return
     days = pl.col("started", "last_at").dt.convert_time_zone(query.zone.key).dt.date()
@@ -121,10 +135,11 @@ def forget(options: Options, yes: bool) -> None:
         final = f" For {lost:,} of them, the store has the only record." if lost else ""
         click.confirm(f"Forget {what}?{final}", abort=True, err=True)
     # Files that held no session leave only their names, which go too.
-    forget_everywhere(store, {*sessions["session"], *strays}, held.sids() - set(held.sessions["sid"]), options.settings)
+    forgetter.forget({*sessions["session"], *strays}, held.sids() - set(held.sessions["sid"]))
+    try:
+        forgetter.clear_team_exports()
+    except UserError as error:
+        raise UserError(f"Took {what} out of the store only. {error}") from None
     print(f"Forgot {what}.")
     if on_disk:
-        print(
-            f"{counted(on_disk, 'transcript')} still on disk will be read and stored again. To keep a folder out of "
-            "the store, list it under `exclude` in the settings' [store] table."
-        )
+        print(f"Reports go on showing the {counted(on_disk, 'transcript')} still on disk, but nothing keeps a copy.")

@@ -1,25 +1,30 @@
 """The export's documented tables, for `export` and for `sql`."""
 
+from dataclasses import replace
+
 import polars as pl
 
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.core.filters import in_range
 from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.frames.ledger import Ledger
-from harbour_tui.frames.tables import among
+from harbour_tui.frames.tables import SCHEMAS, Frames, among, no_frames
 from harbour_tui.settings.model import Settings
 from harbour_tui.store.exports import TABLES
 from harbour_tui.store.lists import as_texts
 from harbour_tui.store.parquet import Tables
-from harbour_tui.store.without_text import without_text
 
 
-def whole_sessions(selection: Selection, source: str, text: bool = True) -> Tables:
-    """All of each session that has a turn in the selection, or that started in the range and has none yet."""
+def sessions_to_export(selection: Selection) -> pl.DataFrame:
+    """Returns each session that has a turn in the selection, or that started in the range and has none yet."""
     before_any_turn = (pl.col("turns") == 0) & in_range("started", selection.query)
-    sessions = selection.candidates.filter(among(selection.sessions["sid"]) | before_any_turn)
-    tables = {table: getattr(selection.dataset, table) for table in TABLES} | {"sessions": sessions}
-    return _keyed(tables if text else without_text(tables), source)
+    return selection.candidates.filter(among(selection.sessions["sid"]) | before_any_turn)
+
+
+def whole_sessions(dataset: Dataset, sessions: pl.DataFrame) -> Frames:
+    """Returns all the rows of these sessions, with the labels that the dataset gives them."""
+    tables = {table: getattr(dataset, table).select(SCHEMAS[table].names()) for table in TABLES}
+    return replace(no_frames(), **tables).only(sessions["sid"].to_list())
 
 
 def selected_tables(selection: Selection) -> Tables:
@@ -31,16 +36,16 @@ def selected_tables(selection: Selection) -> Tables:
         "calls": selection.calls.collect(),
         "touches": selection.made(dataset.touches),
     }
-    return _keyed(tables, dataset.machine)
+    return keyed_tables(tables, dataset.machine)
 
 
 def empty_dataset(settings: Settings) -> Dataset:
     return Dataset(Ledger(settings).frames, settings)
 
 
-def _keyed(tables: Tables, source: str) -> Tables:
+def keyed_tables(tables: Tables, source: str) -> Tables:
     """Trades `sid` for the session's id."""
-    sessions = tables["sessions"].with_columns(pl.col("source").fill_null(source)).drop("machine")
+    sessions = tables["sessions"].with_columns(pl.col("source").fill_null(source)).drop("machine", strict=False)
     sessions = sessions.sort("started", "session")
     ids = sessions.select("sid", "session")
     others = {name: ids.join(tables[name], on="sid", maintain_order="left_right") for name in TABLES[1:]}

@@ -6,18 +6,18 @@ from pathlib import Path
 
 from harbour_tui.frames.ledger import Ledger
 from harbour_tui.frames.tables import Frames
-from harbour_tui.store.exports import DRAFT, INCOMING, MANIFEST, read_export
+from harbour_tui.store.exports import is_export, read_export
 from harbour_tui.store.parquet import DamagedError, NewerFormatError
 
 
 class Exports:
     def __init__(self) -> None:
-        self.problems: dict[str, str] = {}
+        self.problems: dict[str, str] = {}  # by folder
         self._stamps: dict[str, tuple[int, ...]] = {}
         self._sids: dict[str, set[int]] = {}
 
     def update(self, listed: Set[str], ledger: Ledger) -> bool:
-        """`listed` are the folders that may have changed. True if an export has."""
+        """`listed` are the folders that may have become exports. True if an export has changed."""
         changed = False
         for folder in sorted({*listed, *self._stamps}):
             stamp = _stamp(folder)
@@ -44,8 +44,8 @@ class Exports:
 
 
 def _stamp(folder: str) -> tuple[int, ...]:
-    """Empty unless the folder is an export."""
-    if folder.endswith((DRAFT, INCOMING)) or not os.access(f"{folder}{os.sep}{MANIFEST}", os.F_OK):
+    """Empty unless the folder is an export, or part of one."""
+    if not is_export(Path(folder)):
         return ()
     try:
         with os.scandir(folder) as entries:

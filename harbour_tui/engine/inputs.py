@@ -39,3 +39,4 @@ class Inputs:
     checkouts: Mapping[str, Path] = field(default_factory=dict)
     demo: bool = False
     store: Path | None = None  # its folder; None to do without
+    now: datetime | None = None  # a frozen clock, which hides all that came later

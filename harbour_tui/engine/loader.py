@@ -28,14 +28,17 @@ from harbour_tui.engine.workers import read_sessions
 from harbour_tui.errors import UserError
 from harbour_tui.facts.reader import printable, sid_of
 from harbour_tui.fleets.schema import RULES_VERSION, all_fleets, rules_stamp
+from harbour_tui.frames.as_of import as_of
 from harbour_tui.frames.history import with_history
 from harbour_tui.frames.ledger import Ledger
 from harbour_tui.frames.tables import Frames, among, no_frames
+from harbour_tui.privacy.gate import Gate
 from harbour_tui.settings.model import Settings
 from harbour_tui.store.applied import Marks
-from harbour_tui.store.excluded import excluded
+from harbour_tui.store.exports import FILE_NAMES
 from harbour_tui.store.index import sids_under
 from harbour_tui.store.store import Store
+from harbour_tui.text.numbers import counted
 
 log = logging.getLogger(__name__)
 
@@ -57,7 +60,7 @@ class Loader:
         self.unsaved: set[int] = set()
         self.holds_only_copy = False  # of something unsaved, which has left its transcript
         self._fleets = all_fleets(settings.fleets)
-        self.scanner = Scanner(inputs.roots)
+        self.scanner = Scanner(inputs.roots, FILE_NAMES)
         self._rules = rules_stamp(self._fleets)
         self._ledger = Ledger(settings)
         self._dataset = Dataset(self._ledger.frames, settings, self.git_history.history, socket.gethostname())
@@ -82,18 +85,33 @@ class Loader:
         return (*stored, *folders, *self._exports.problems.values(), *self.git_history.notices)
 
     def snapshot(self, progress: Progress | None = None, notices: Sequence[str] = ()) -> Snapshot:
-        frames, history = self._ledger.frames, self.git_history.history
+        frames, history, now = self._ledger.frames, self.git_history.history, self.inputs.now
         beyond = self.recall.beyond if self.recall else no_frames()
         if any(map(operator.is_not, self._shown, (frames, beyond, history))):  # else keep what it has worked out
             self._shown = frames, beyond, history
             if beyond.sessions.height:
                 frames = Frames.concat([frames, replace(beyond, turns=frames.turns.clear())])
+            if now:
+                frames, history = as_of(frames, now, self.settings), history.as_of(now)
             self._dataset = replace(self._dataset, frames=frames, history=self.git_history.with_names(history, frames))
-        notices, activity = (*self.notices, *notices), self._readers.activity
+        if (left_out := self._left_out()) != self._dataset.left_out:
+            self._dataset = replace(self._dataset, left_out=left_out)
+        notices = (*self.notices, *notices)
+        activity = {name: row for name, row in self._readers.activity.items() if not now or row["last_at"] <= now}
         snapshot = Snapshot(self._dataset, self.inputs, progress, notices, self.store, activity, self._marks, self.span)
         snapshot = snapshot.with_latest_marks()
         self._dataset = snapshot.dataset
         return snapshot
+
+    def _left_out(self) -> tuple[str, ...]:
+        """Returns what no total has, in words that can go on a page that is sent on."""
+        unread = [f"the export of {os.path.basename(folder)}" for folder in self._exports.problems]
+        unread += [f"the folder {os.path.basename(path)}" for path in self.scanner.unreadable if os.path.isdir(path)]
+        if files := sum(not os.path.isdir(path) for path in self.scanner.unreadable):
+            unread.append(counted(files, "file"))
+        if self.store and self.store.is_unreadable:
+            unread.append("the store's history")
+        return tuple(sorted(map(printable, unread)))
 
     def scan(self) -> None:
         """Lists the folders, and takes in the exports among them."""
@@ -139,7 +157,7 @@ class Loader:
         for part in (span, *(replace(span, since=at, until=at) for at in span.moments)):
             is_ranged = bool(part.since or part.until)
             sids = recall.in_range(part, self.frames) if is_ranged else recall.left()
-            if not part.calls:
+            if not (part.calls or self.inputs.now):  # a session that the clock cuts short is labelled again
                 self._put_stored(recall.take_without_calls(sids, self._ledger.sharing))
             self._take_or_read(sids & recall.left())
             if is_ranged:
@@ -236,11 +254,13 @@ class Loader:
     def save(self) -> None:
         """If the store cannot be written, what is unsaved stays so until the next call."""
         if self.store and self.unsaved:
-            frames = self._as_named(self._ledger.as_read(self.unsaved))
-            frames = frames.without(excluded(frames, self.settings.store.exclude))
-            if frames.files.is_empty() or self.store.write(frames):
+            frames = self.unsaved_frames()
+            if frames.files.is_empty() or self.store.write(frames, Gate(self.settings, self.store.folder).passed):
                 self.unsaved = set()
         self.holds_only_copy = False
+
+    def unsaved_frames(self) -> Frames:
+        return self._as_named(self._ledger.as_read(self.unsaved))
 
     def _as_named(self, frames: Frames) -> Frames:
         """Notes how a PATH that goes through a link spells each session, since the link may come to point elsewhere."""

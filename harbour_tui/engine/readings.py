@@ -20,6 +20,7 @@ class Readings:
 
     def update(self) -> bool:
         """True if they have changed."""
+        now = self._inputs.now
         if store := self._inputs.store:
             with suppress(OSError):
                 found = readings_path(store).stat()
@@ -27,7 +28,7 @@ class Readings:
                     rows = [
                         (one.agent, printable(one.session), int(one.at * 1e6), one.window_minutes, one.used_pct, resets)
                         for one in kept(store)
-                        if self._is_wanted(one.transcript)
+                        if self._is_wanted(one.transcript) and not (now and one.at > now.timestamp())
                         for resets in [int(one.resets_at * 1e6) if one.resets_at else None]
                     ]
                     as_numbers = NO_READINGS.cast({TIME: pl.Int64}).schema

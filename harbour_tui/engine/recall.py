@@ -133,11 +133,11 @@ class Recall:
 
         A copy keeps its time, so the sessions that hold one turn overlap, or else have the same id.
         """
-        spans = pl.concat(rows.select("session", "started", "last_at") for rows in (self._left, loaded.sessions))
+        spans = pl.concat(rows.select("session", "first_at", "last_at") for rows in (self._left, loaded.times()))
         inside = spans.filter(_overlaps(span.since, span.until))
         if inside.is_empty():
             return set()
-        first, last = inside.select(pl.min("started"), pl.max("last_at")).row(0)
+        first, last = inside.select(pl.min("first_at"), pl.max("last_at")).row(0)
         sharing = _overlaps(first, last) | among(inside["session"].drop_nulls(), "session")
         return set(self._left.filter(sharing | pl.col("session").is_null())["sid"])
 
@@ -146,7 +146,7 @@ class Recall:
 
         A plain session's ticket and repo are only settled against all the others, so all of those count.
         """
-        inside = loaded.sessions.filter(_overlaps(span.since, span.until))
+        inside = loaded.sessions.filter(among(loaded.times().filter(_overlaps(span.since, span.until))["sid"]))
         tickets = tickets_of(loaded).filter(among(inside["sid"]))["ticket"].unique()
         is_plain = (pl.col("fleet") == PLAIN) & bool((inside["fleet"] == PLAIN).any())
         shares_ticket = pl.col("tickets").list.eval(pl.element().is_in(tickets.implode())).list.any()
@@ -171,4 +171,4 @@ class Recall:
 
 def _overlaps(since: datetime | None, until: datetime | None) -> pl.Expr:
     after = pl.col("last_at") >= since if since else pl.lit(True)
-    return after & (pl.col("started") <= until) if until else after
+    return after & (pl.col("first_at") <= until) if until else after

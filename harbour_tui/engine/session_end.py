@@ -1,43 +1,62 @@
-"""What the hook has done once a session ends."""
+"""What the hook has done once sessions end."""
 
-from dataclasses import replace
-from datetime import UTC, datetime
+from collections.abc import Collection
 from pathlib import Path
-from zoneinfo import ZoneInfo
 
 import polars as pl
 
 from harbour_tui.agents.registry import default_roots
-from harbour_tui.analysis.core.selection import Selection
+from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.engine.export_tables import whole_sessions
+from harbour_tui.engine.exporting import Exporter, take_out
 from harbour_tui.engine.inputs import Inputs
 from harbour_tui.engine.loader import load
 from harbour_tui.errors import UserError
-from harbour_tui.frames.tables import among
 from harbour_tui.host import readings
 from harbour_tui.host.user_settings import is_under
+from harbour_tui.privacy.gate import Gate
+from harbour_tui.privacy.repos import shared_with_team
 from harbour_tui.settings.model import Settings
-from harbour_tui.settings.query import Query
-from harbour_tui.store.excluded import excluded
-from harbour_tui.store.team import TeamExport
+from harbour_tui.store.exports import is_export
+from harbour_tui.store.team import TeamExport, add_to_list, listed_exports
+
+_MOST_SUGGESTED = 8
 
 
-def keep_history(transcript: Path | None, store: Path, settings: Settings) -> None:
-    """Stores the session, and then all the others, since one that was killed ran no hook. Raises UserError."""
-    if transcript:
-        load(Inputs((transcript,), store=store), settings, git=False)
-    team, usual = TeamExport.of(settings.team), default_roots()
-    # What was exported from another of an agent's folders stays in the export.
-    others = {*([str(transcript)] if transcript else []), *(team.transcripts() if team else [])}
-    roots = (*usual, *(Path(path) for path in sorted(others) if not is_under(path, usual)))
+def keep_history(transcripts: Collection[Path], store: Path, settings: Settings) -> None:
+    """Stores these sessions and all the others, since one that was killed ran no hook. Raises UserError."""
+    usual = default_roots()
+    roots = (*usual, *(path for path in sorted(transcripts) if not is_under(str(path), usual)))
     snapshot = load(Inputs(roots, named=False, store=store), settings, git=False)
-    dataset = snapshot.dataset
-    private = among(excluded(dataset.frames, settings.store.exclude))
-    unkept = set(dataset.sessions.filter(private)["session"])
+    dataset, gate = snapshot.dataset, Gate(settings, store)
+    excluded = gate.excluded(dataset.frames)
+    unkept = excluded | gate.forgotten(reading.session for reading in readings.kept(store))
     readings.remove(store, lambda reading: reading.session in unkept)
+    team = TeamExport.of(settings.team)
+    # A folder that is out of reach now is tried again next time.
+    teams = [*listed_exports(store), *filter(None, [team])]
+    list(take_out(teams, lambda names: excluded.intersection(names) | gate.forgotten(names), gate))
     if team:
-        everything = Selection.of(dataset, Query(datetime.now(UTC), ZoneInfo("UTC")))
-        ours = replace(everything, candidates=everything.candidates.filter(~private, pl.col("source").is_null()))
-        team.write(whole_sessions(ours, team.source, settings.team.text))
+        _publish(dataset, gate, team, store)
     if snapshot.store and snapshot.store.problem:
         raise UserError(snapshot.store.problem)
+
+
+def _publish(dataset: Dataset, gate: Gate, team: TeamExport, store: Path) -> None:
+    """Its person is its name, since two people's home folders can be called the same."""
+    wanted = dataset.settings.team
+    ours = whole_sessions(dataset, dataset.sessions.filter(pl.col("source").is_null()))
+    shared, _ = shared_with_team(ours, wanted.repos)
+    if shared or is_export(team.folder) or not team.shared.is_dir():
+        with team.opened() as folder:
+            add_to_list(store, team)
+            Exporter(dataset, gate, team.source, wanted.text, team.source).write(folder, ours.only(shared))
+    if not shared:
+        withheld = gate.withheld(dataset.frames)
+        allowed = ours.only(
+            {sid for sid, name in ours.sessions.select("sid", "session").rows() if name not in withheld}
+        )
+        if unnamed := list(shared_with_team(allowed, wanted.repos)[1])[:_MOST_SUGGESTED]:
+            cause = "No session is in a repo that you named" if wanted.repos else "You have named no repo to share"
+            names = ", ".join(f'"{name}"' for name in unnamed)
+            raise UserError(f"{cause}. Under [team] in the settings, add to `repos` any of: [{names}].")

@@ -17,10 +17,10 @@ _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 def as_of(frames: Frames, now: datetime, settings: Settings) -> Frames:
     """The same frames if nothing came later. A session that went on is cut short, and labelled again."""
-    later = frames.sessions.filter(pl.col("last_at") > now)
+    later = frames.times().filter(pl.col("last_at") > now)
     if later.is_empty():
         return frames
-    under_way = frames.only(later.filter(pl.col("started") <= now)["sid"].to_list()).to_facts()
+    under_way = frames.only(later.filter(pl.col("first_at") <= now)["sid"].to_list()).to_facts()
     for facts in under_way:
         _cut(facts, (now - _EPOCH) // timedelta.resolution)
     cut = Frames.from_facts(under_way)
@@ -37,6 +37,7 @@ def _cut(facts: SessionFacts, now: int) -> None:
         setattr(facts, table, [row for row in getattr(facts, table) if row.at <= now])
     facts.quotas = [quota for quota in facts.quotas if quota.at <= now]
     session = facts.sessions[0]
+    session.started = min(session.started, now)
     rows = [row for table in tables for row in getattr(facts, table)]
     own = (row for row in rows if getattr(row, "thread", MAIN_THREAD) == MAIN_THREAD)
     session.last_at = max((row.at for row in rows), default=session.started)

@@ -1,7 +1,7 @@
 """What git knows of the sessions' repos, as plain values. The engine fills it in, and the analyses read it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
 
@@ -41,6 +41,13 @@ class History:
             memory_files=pl.concat(part.memory_files for part in parts),
             known_since={repo: at for part in parts for repo, at in part.known_since.items()},
         )
+
+    def as_of(self, now: datetime) -> "History":
+        """Returns what git would have known then."""
+        dated = {
+            name: getattr(self, name).filter(pl.col("at") <= now) for name in ("changes", "landed", "memory_files")
+        }
+        return replace(self, pulls=self.pulls.filter(pl.col("merged") <= now), **dated)
 
     def knows(self, repo: str, since: datetime) -> bool:
         """Whether it has all of the repo's commits after that moment."""

@@ -84,6 +84,12 @@ class Frames:
     def sids(self) -> set[int]:
         return {*self.files["sid"], *self.sessions["sid"]}
 
+    def times(self) -> pl.DataFrame:
+        """Returns each session's `sid`, `session`, `first_at` and `last_at`. A fork can start after its first turn."""
+        first_turns = self.turns.group_by("sid").agg(pl.min("at"))
+        sessions = self.sessions.select("sid", "session", "started", "last_at").join(first_turns, on="sid", how="left")
+        return sessions.select("sid", "session", first_at=pl.min_horizontal("started", "at"), last_at="last_at")
+
     def only(self, sids: Collection[int]) -> "Frames":
         return self._where(among(sids))
 

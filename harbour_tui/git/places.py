@@ -20,6 +20,7 @@ class Place:
     within: str  # from the top, ending in `/`; empty at the top
     name: str
     owner: str  # as the remote has it; empty with no remote, or one on disk
+    git_folder: Path  # which a worktree shares with its main checkout
 
 
 def place_of(folder: str | Path) -> Place | None:
@@ -32,7 +33,7 @@ def place_of(folder: str | Path) -> Place | None:
             break
         if common := _common_folder(top):
             within = "".join(f"{part}/" for part in start.relative_to(top).parts)
-            return Place(top, within, *_name_and_owner(common, _MOST_HOPS))
+            return Place(top, within, *_name_and_owner(common, _MOST_HOPS), common)
     return None
 
 

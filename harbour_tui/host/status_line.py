@@ -9,7 +9,8 @@ from harbour_tui.agents import hosts
 from harbour_tui.agents.host_records import Status
 from harbour_tui.host import readings
 from harbour_tui.host.alert import most_urgent
-from harbour_tui.host.user_settings import is_under, user_settings
+from harbour_tui.host.last_run import last_problem
+from harbour_tui.host.user_settings import user_settings
 from harbour_tui.host.words import clock, rewrite_cost, window_name
 from harbour_tui.settings.locations import default_store_path
 from harbour_tui.settings.model import Settings
@@ -33,6 +34,8 @@ def answer(given: bytes, now: float) -> str:
         with suppress(OSError, ValueError):
             _keep_readings(status, settings, now)
     alert = most_urgent(status, settings, now) if settings else "bad settings: run harbour-tui doctor"
+    if not alert and settings and settings.team.folder and last_problem(default_store_path()):
+        alert = "team export stopped: run harbour-tui doctor"
     columns = os.environ.get("COLUMNS", "").strip()
     width = max(1, int(columns) - _MARGIN) if columns.isdecimal() and int(columns) else None
     line = _fitted([*_pieces(status, settings or Settings(), now), *[_Piece(f"! {alert}", 8)] * bool(alert)], width)
@@ -42,7 +45,7 @@ def answer(given: bytes, now: float) -> str:
 
 def _keep_readings(status: Status, settings: Settings, now: float) -> None:
     places = (status.transcript, *status.folders)
-    if not status.limits or any(is_under(place, settings.store.exclude) for place in places):
+    if not status.limits or any(rule.matches(place) for rule in settings.store.exclude for place in places):
         return
     found = []
     for limit in status.limits:

@@ -11,6 +11,7 @@ from voluptuous import All, Coerce, Invalid, Required
 
 from harbour_tui.errors import UserError, suggest
 from harbour_tui.settings.checks import Check, choice, label, must, named, number, several, table, tables, validate
+from harbour_tui.settings.folders import FolderRule, expanded
 from harbour_tui.settings.locations import default_settings_path as default_settings_path
 from harbour_tui.settings.model import (
     ALERT_KINDS,
@@ -32,7 +33,21 @@ from harbour_tui.text.files import read_text
 
 
 def load_settings(given: Path | None = None) -> Settings:
-    """The settings in the given file, else in the user's own if there is one, else the defaults."""
+    """Returns the settings in the given file, else in the user's own if there is one, else the defaults.
+
+    What the user's own file excludes stays excluded, whichever file is given.
+    """
+    settings = _read(given)
+    if given is None:
+        return settings
+    try:
+        exclude = tuple(dict.fromkeys((*settings.store.exclude, *_read(None).store.exclude)))
+    except UserError as error:
+        return replace(settings, store=replace(settings.store, unreadable=str(error)))
+    return replace(settings, store=StoreLimits(exclude))
+
+
+def _read(given: Path | None) -> Settings:
     path = Path(os.path.expanduser(given)) if given else default_settings_path()
     if given is None and not os.path.lexists(path):
         if os.path.exists(misnamed := f"{path}.txt"):
@@ -46,7 +61,7 @@ def _schema(path: Path) -> Check:
     percentile = All(amount, must(lambda value: 1 <= value <= 100, "must be from 1 to 100, like 90, not {:g}"))
     # In double quotes, C:\repos\tide is valid TOML for something else.
     unescaped = must(lambda text: min(text) >= " ", "reads as {!r}. Put a Windows path in single quotes")
-    folder = All(label, unescaped, lambda text: path.parent / os.path.expanduser(text))
+    folder = All(label, unescaped, _explained(lambda text: path.absolute().parent / expanded(text)))
     rates = {Required(kind) if kind in ("input", "output") else kind: amount for kind in Rates._fields}
     price = {**rates, "since": _date, "long": table({**rates, Required("above"): amount}), "fast": table(rates)}
     switch = must(lambda value: isinstance(value, bool), "must be true or false, with no quotes, not {!r}")
@@ -61,7 +76,10 @@ def _schema(path: Path) -> Check:
     }
     budgets = {"measure": choice(MEASURES), "session": amount, "ticket": amount, "day": amount}
     levers = dict.fromkeys(("own_base", "long_window", "pointer_budget"), count)
-    store = {"exclude": several(All(folder, lambda found: Path(os.path.abspath(found))))}
+    store = {"exclude": several(All(label, unescaped, _explained(lambda text: FolderRule.parse(text, path.parent))))}
+    is_name = re.compile(r"[^~$/\\:,]+(?:/[^/\\:,]+)?").fullmatch
+    repo = All(label, str.strip, must(is_name, "must be one repo's name, like shop or acme/shop, not {!r}"))
+    team = {"folder": folder, "name": label, "text": switch, "repos": several(repo)}
     ticket_key = must(re.compile("[A-Z][A-Z0-9]{1,9}").fullmatch, "must be the start of an id, like ENT, not {!r}")
     return table(
         {
@@ -78,10 +96,22 @@ def _schema(path: Path) -> Check:
             "budgets": table(budgets, lambda own: Budgets(**own)),
             "levers": table(levers, lambda own: LeverLimits(**own)),
             "store": table(store, lambda own: StoreLimits(**own)),
-            "team": table({"folder": folder, "name": label, "text": switch}, lambda own: Team(**own)),
+            "team": table(team, lambda own: Team(**own)),
             "hook": table({"pointers": switch}, lambda own: Hook(**own)),
         }
     )
+
+
+def _explained(check: Check) -> Check:
+    """Voluptuous would drop the words of a ValueError."""
+
+    def checked(value: Any) -> Any:
+        try:
+            return check(value)
+        except ValueError as error:
+            raise Invalid(str(error)) from None
+
+    return checked
 
 
 def _whole(least: int) -> Check:

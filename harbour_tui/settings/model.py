@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from harbour_tui.settings.folders import FolderRule
 from harbour_tui.settings.model_names import plain_name
 from harbour_tui.settings.prices import Price, Rates, bundled_prices_of, prices_of
 from harbour_tui.settings.query import Measure
@@ -51,7 +52,8 @@ class LeverLimits:
 
 @dataclass(frozen=True)
 class StoreLimits:
-    exclude: tuple[Path, ...] = ()  # folders whose sessions are shown but never stored
+    exclude: tuple[FolderRule, ...] = ()  # folders whose sessions are shown, but never stored or exported
+    unreadable: str | None = None  # why the user's own settings, which may exclude more, cannot be used
 
 
 @dataclass(frozen=True)
@@ -59,6 +61,7 @@ class Team:
     folder: Path | None = None  # that the hook exports to
     name: str | None = None  # in place of user@host
     text: bool = False
+    repos: tuple[str, ...] = ()  # whose sessions are shared
 
 
 @dataclass(frozen=True)

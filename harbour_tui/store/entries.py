@@ -44,8 +44,9 @@ def index_entries(frames: Frames) -> pl.DataFrame:
         places.join(sessions, on="sid", how="full", coalesce=True)
         .join(tickets, on="sid", how="left")
         .join(reused, on="sid", how="left")
+        .join(frames.times().select("sid", "first_at"), on="sid", how="left")
         .with_columns(
-            pl.col("started", "last_at").fill_null((pl.col("mtime_ns") // 1000).cast(TIME)),
+            pl.col("started", "first_at", "last_at").fill_null((pl.col("mtime_ns") // 1000).cast(TIME)),
             pl.col("has_pulls").fill_null(False),
             # One that was relabelled while its transcript was away has today's rules, but not today's reading.
             stamp=pl.when(pl.col("reader_version").fill_null(RULES_VERSION) == RULES_VERSION).then("stamp"),

@@ -7,15 +7,15 @@ reader takes each table from whichever of the two places has it.
 import os
 import shutil
 import time
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Collection, Iterator, Mapping, Set
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import polars as pl
 
 from harbour_tui.errors import UserError
 from harbour_tui.facts.reader import sid_of
-from harbour_tui.frames.tables import SCHEMAS, Frames
+from harbour_tui.frames.tables import SCHEMAS, Frames, among
 from harbour_tui.store import format_1
 from harbour_tui.store.lists import as_lists
 from harbour_tui.store.parquet import (
@@ -35,10 +35,26 @@ FORMAT = 1  # exports only gain columns, so that a team need not upgrade togethe
 MANIFEST = "harbour-export.json"
 TABLES = tuple(table for table in SCHEMAS if table != "files")
 DRAFT, INCOMING, _LOCK = ".harbour-draft", ".harbour-incoming", ".harbour-lock"
+_TABLE_FILES = frozenset(f"{table}.parquet" for table in TABLES)
+FILE_NAMES = _TABLE_FILES | {MANIFEST, INCOMING}  # a folder with none of these is no export
 _TRIES = 5
 
 
-def write_export(folder: Path, tables: Mapping[str, pl.DataFrame], source: str) -> None:
+def is_export(folder: Path) -> bool:
+    """Whether the folder is an export or part of one, as while it is being copied."""
+    try:
+        names = set(os.listdir(folder))
+    except OSError:
+        return os.path.exists(folder / MANIFEST)
+    if folder.name in (DRAFT, INCOMING):
+        return False
+    is_only_tables = all(name.startswith((".", *TABLES)) for name in names) and not names.isdisjoint(_TABLE_FILES)
+    return MANIFEST in names or INCOMING in names or is_only_tables
+
+
+@contextmanager
+def locked(folder: Path, source: str) -> Iterator[None]:
+    """Keeps other writers out, so that the export can be read, added to and replaced. Raises UserError."""
     from filelock import FileLock
 
     try:
@@ -46,18 +62,33 @@ def write_export(folder: Path, tables: Mapping[str, pl.DataFrame], source: str) 
         with FileLock(folder / _LOCK, timeout=60, mode=_mode_of(folder / _LOCK)):
             _move_in(folder)
             check_destination(folder, source)
-            draft = folder / DRAFT
-            shutil.rmtree(draft, ignore_errors=True)
-            draft.mkdir(OWNER_FOLDER)
-            try:
-                write_tables(draft / MANIFEST, tables.items(), format=FORMAT, source=source)
-                _take_permissions(draft, folder)
-                draft.rename(folder / INCOMING)
-            finally:
-                shutil.rmtree(draft, ignore_errors=True)
-            _move_in(folder)
+            yield
     except OSError as error:
         raise UserError(f"{folder}: cannot write the export: {error.strerror or error}") from None
+
+
+def replace_export(folder: Path, tables: Mapping[str, pl.DataFrame], source: str, forgotten: Set[str]) -> None:
+    """The caller holds the lock. `forgotten` are digests of the sessions that were taken out and must not come back."""
+    draft = folder / DRAFT
+    shutil.rmtree(draft, ignore_errors=True)
+    draft.mkdir(OWNER_FOLDER)
+    try:
+        write_tables(draft / MANIFEST, tables.items(), format=FORMAT, source=source, forgotten=sorted(forgotten))
+        _take_permissions(draft, folder)
+        draft.rename(folder / INCOMING)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+    _move_in(folder)
+
+
+def remove_sessions(folder: Path, sessions: Collection[str], forgotten: Set[str]) -> None:
+    """Leaves all else as it was written, by whichever release. Raises UserError, or as `read_export` does."""
+    source = _manifest(folder).get("source", "")
+    with locked(folder, source):
+        tables = {table: scan.collect() for table, scan in _scans(folder).items()}
+        kept = ~among(sessions, "session")
+        tables = {table: rows.filter(kept) if "session" in rows.columns else rows for table, rows in tables.items()}
+        replace_export(folder, tables, source, forgotten_in(folder) | forgotten)
 
 
 def check_destination(folder: Path, source: str) -> None:
@@ -120,10 +151,28 @@ def read_export(folder: Path) -> Frames:
     return _read(folder)
 
 
-def exported_tables(folder: Path) -> dict[str, pl.DataFrame]:
-    """As they were written. Raises as `read_export` does."""
+def exported_sessions(folder: Path) -> list[str]:
+    """Raises as `read_export` does."""
+    try:
+        return _scan(folder, "sessions", _manifest(folder)).select("session").collect()["session"].to_list()
+    except pl.exceptions.PolarsError:
+        raise DamagedError("its tables are not those of an export") from None
+
+
+def exported_columns(folder: Path) -> dict[str, list[str]]:
+    """By table, as they were written. Raises as `read_export` does."""
+    return {table: scan.collect_schema().names() for table, scan in _scans(folder).items()}
+
+
+def forgotten_in(folder: Path) -> set[str]:
+    with suppress(DamagedError, TypeError):
+        return set(map(str, _manifest(folder).get("forgotten", ())))
+    return set()
+
+
+def _scans(folder: Path) -> dict[str, pl.LazyFrame]:
     manifest = _manifest(folder)
-    return {table: _scan(folder, table, manifest).collect() for table in TABLES if table in checksums(manifest)}
+    return {table: _scan(folder, table, manifest) for table in checksums(manifest) if table.isidentifier()}
 
 
 def _manifest(folder: Path) -> Manifest:

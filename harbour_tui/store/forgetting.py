@@ -1,31 +1,25 @@
-"""What `forget` has to choose from."""
+"""What `forget` has to choose from in the store."""
 
 import os
-from collections.abc import Sequence
-from pathlib import Path
-
-import polars as pl
 
 from harbour_tui.frames.tables import Frames, among
 from harbour_tui.store import damaged
-from harbour_tui.store.index import sids_under
 from harbour_tui.store.store import Store
 
 
-def held_under(store: Store, roots: Sequence[Path]) -> Frames:
-    """Every reading of the sessions that are or were under the roots, or of all with no roots. Those in the parts
-    that were set aside count too."""
-    index = store.index()
-    if roots:
-        found = among(sids_under(index, roots))
-        ids, paths = (index.filter(found)[column].drop_nulls() for column in ("session", "main_path"))
-        # The first release named a log's session after its file, so those are told by their turns.
-        stems = {os.path.basename(path).partition(".")[0] for path in paths} - set(ids)
-        namesakes = store.peek(set(index.filter(among(stems, "session"))["sid"]), "turns").turns
-        keys = store.peek(set(index.filter(found)["sid"]), "turns").turns["key"] if namesakes.height else pl.Series()
-        index = index.filter(found | among(ids, "session") | among(namesakes.filter(among(keys, "key"))["sid"]))
-    held = store.read(set(index["sid"]))
+def all_held(store: Store) -> Frames:
+    """Returns every reading in the store, with those in the parts that were set aside."""
+    held = store.read(set(store.index()["sid"]))
     for part in damaged.remains(store.folder) if not store.problem else ():
-        theirs = sids_under(part.files, roots) if roots else part.sids()
-        held = Frames.concat([held, part.only(theirs - held.sids())])
+        held = Frames.concat([held, part.without(held.sids())])
     return held
+
+
+def with_other_readings(held: Frames, sids: set[int]) -> set[int]:
+    """A session that has moved has a reading for each place."""
+    ids = held.sessions.filter(among(sids))["session"]
+    # The first release named a log's session after its file, so those are told by their turns.
+    stems = {os.path.basename(path).partition(".")[0] for path in held.files.filter(among(sids))["main_path"]}
+    namesakes = held.turns.filter(among(held.sessions.filter(among(stems - set(ids), "session"))["sid"]))
+    copies = namesakes.filter(among(held.turns.filter(among(sids))["key"], "key"))["sid"]
+    return sids.union(held.sessions.filter(among(ids, "session"))["sid"], copies)

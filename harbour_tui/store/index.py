@@ -41,7 +41,7 @@ def remove_index(store: Path) -> None:
         shutil.rmtree(store / _FOLDER)
 
 
-def sids_under(entries: pl.DataFrame, roots: Iterable[Path], folders: Collection[str] = ()) -> set[int]:
+def sids_under(entries: pl.DataFrame, roots: Iterable[Path | str], folders: Collection[str] = ()) -> set[int]:
     """The sessions whose main transcript is or was under the roots, or directly in one of the folders.
 
     A folder can move and leave a link, and a link can be pointed elsewhere, so each side is taken in both spellings.

@@ -29,7 +29,7 @@ from harbour_tui.store.parquet import (
 )
 
 # Raise it whenever more is stored, so that an older release leaves the store alone and drops no column.
-FORMAT = 2
+FORMAT = 3
 MANIFEST = "segment.json"
 _NAME = re.compile(r"\d{10}-[0-9a-f]{8}")
 _MONTH = re.compile(r"\d{4}-\d\d")

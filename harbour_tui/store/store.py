@@ -16,7 +16,6 @@ from harbour_tui.frames.history import with_history
 from harbour_tui.frames.tables import Frames, among, no_frames
 from harbour_tui.store import damaged
 from harbour_tui.store.entries import index_entries
-from harbour_tui.store.forgotten import Forgotten
 from harbour_tui.store.index import read_index, remove_index, sids_under, write_index
 from harbour_tui.store.parquet import (
     OWNER_FILE,
@@ -64,7 +63,7 @@ class Store:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.problem: str | None = None
-        self._forgotten = Forgotten(folder)
+        self.is_unreadable = False
         self._damage: dict[str, str] = {}
         self._segments: dict[str, Segment] = {}
         self._based_on: dict[int, str] = {}  # the segment in which our caller has seen each session
@@ -111,13 +110,16 @@ class Store:
             return replace(no_frames(), **{table: getattr(found, table) for table in tables})
         return no_frames()
 
-    def write(self, frames: Frames) -> bool:
-        """Add or replace these sessions, losing nothing that another process has stored. True if that was done."""
+    def write(self, frames: Frames, gate: Callable[[Frames], Frames]) -> bool:
+        """Adds or replaces the sessions that the `gate` passes, and loses nothing that another process has stored.
+
+        True if that was done. The gate is asked under the lock, so that what has just been forgotten stays so.
+        """
         with self._guarded("write"), self._locked():
             self._migrate()
-            forgotten = among(self._forgotten.among(frames.sessions["session"]), "session")
-            frames = frames.without(set(frames.sessions.filter(forgotten)["sid"]))
-            sids = frames.sids()
+            frames = gate(frames)
+            if not (sids := frames.sids()):
+                return True
             homes = self._each(lambda segment, latest: dict.fromkeys(latest & sids, segment.name))
             unseen = {sid for part in homes for sid, name in part.items() if self._based_on.get(sid) != name}
             frames, merged = with_history(frames, self._read(unseen)[0])
@@ -134,7 +136,6 @@ class Store:
         """Takes these sessions off the disk, in every version and wherever their files have been, and these `sids`."""
         with self._guarded("write"), self._locked():
             self._migrate()
-            self._forgotten.add(sessions)
             remove_index(self.folder)
             named = self._each(lambda segment, _: set(segment.entries.filter(among(sessions, "session"))["sid"]))
             doomed = set(sids).union(*named)
@@ -306,9 +307,13 @@ class Store:
         try:
             yield
         except NewerFormatError as error:
+            self.is_unreadable = True
             self.problem = f"The store in {self.folder} {error}, so it is left alone. Upgrade to see its history."
+        except UserError as error:
+            self.problem = str(error)
         except OSError as error:
             log.info("Could not %s the store", doing, exc_info=True)
             cause = "another harbour-tui has locked it" if isinstance(error, TimeoutError) else error.strerror or error
+            self.is_unreadable |= doing == "read"
             cost = "new sessions are not kept" if doing == "write" else "only transcripts on disk are counted"
             self.problem = self.problem or f"Could not {doing} the store in {self.folder} ({cause}), so {cost}."

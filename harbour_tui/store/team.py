@@ -1,22 +1,19 @@
-"""This machine's export in the folder that a team shares."""
+"""This machine's export in the folder that a team shares, and the list of the places where it has been."""
 
 import getpass
 import os
 import re
 import socket
 import stat
-from collections.abc import Collection
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-import polars as pl
-
 from harbour_tui.errors import UserError
-from harbour_tui.frames.tables import among
 from harbour_tui.settings.model import Team
-from harbour_tui.store.exports import INCOMING, MANIFEST, check_destination, exported_tables, write_export
-from harbour_tui.store.parquet import OWNER_FOLDER, DamagedError, NewerFormatError, Tables
+from harbour_tui.store.exports import check_destination, is_export
+from harbour_tui.store.parquet import OWNER_FOLDER, write_file
 
 
 @dataclass(frozen=True)
@@ -35,15 +32,15 @@ class TeamExport:
     def folder(self) -> Path:
         return self.shared / self.source
 
-    def transcripts(self) -> list[str]:
-        """Those of ours that it was last written from. Others can write there, so it is not taken at its word."""
-        with suppress(DamagedError, NewerFormatError, OSError, KeyError):
-            if not hasattr(os, "getuid") or (self.folder / MANIFEST).stat().st_uid == os.getuid():
-                return exported_tables(self.folder)["sessions"]["path"].drop_nulls().to_list()
-        return []
+    def own_exports(self) -> list[Path]:
+        """Returns the exports in the shared folder that this account wrote, under any name. Raises OSError."""
+        folders = [path for path in sorted(self.shared.iterdir()) if not path.is_symlink() and is_export(path)]
+        is_ours = (not hasattr(os, "getuid") or path.stat().st_uid == os.getuid() for path in folders)
+        return [path for path, ours in zip(folders, is_ours, strict=True) if ours or path == self.folder]
 
-    def write(self, tables: Tables) -> None:
-        """Its person is its name, since two people's home folders can be called the same."""
+    @contextmanager
+    def opened(self) -> Iterator[Path]:
+        """Makes its folder ready to be written, and then lets the team read what was written."""
         if not os.path.isdir(self.shared):  # a share that is not mounted must not be made anew
             raise UserError(f"The team folder {self.shared} does not exist.")
         if os.path.islink(self.folder):
@@ -52,21 +49,10 @@ class TeamExport:
         try:
             self.folder.mkdir(OWNER_FOLDER, exist_ok=True)
             self._take_permissions()  # first, so that a teammate's dashboard can watch it
-            sessions = tables["sessions"].with_columns(person=pl.lit(self.source))
-            write_export(self.folder, tables | {"sessions": sessions}, self.source)
+            yield self.folder
             self._take_permissions()
         except OSError as error:
             raise UserError(f"{self.folder}: cannot write the export: {error.strerror}") from None
-
-    def forget(self, sessions: Collection[str]) -> None:
-        if not any(os.path.exists(self.folder / name) for name in (MANIFEST, INCOMING)):
-            return
-        try:
-            tables = exported_tables(self.folder)
-        except (DamagedError, NewerFormatError, OSError) as error:
-            raise UserError(f"The export in {self.folder} may still hold them ({error}). Delete it.") from None
-        if tables["sessions"].filter(among(sessions, "session")).height:
-            self.write({name: rows.filter(~among(sessions, "session")) for name, rows in tables.items()})
 
     def _take_permissions(self) -> None:
         shared = self.shared.stat()
@@ -81,3 +67,24 @@ class TeamExport:
             allowed = mode if path.stat().st_gid == shared.st_gid else mode & ~0o070 | (mode & 0o007) << 3
             with suppress(PermissionError):  # a share that has no modes
                 path.chmod(allowed if path == self.folder else allowed & 0o666)
+
+
+def list_path(store: Path) -> Path:
+    return store.with_name("team-exports.txt")
+
+
+def listed_exports(store: Path) -> list[TeamExport]:
+    """Returns every place that the hook has exported to, whatever the settings say now. Raises OSError."""
+    try:
+        lines = os.fsdecode(list_path(store).read_bytes()).splitlines()
+    except FileNotFoundError:
+        return []
+    return [TeamExport(path.parent, path.name) for path in map(Path, filter(os.path.isabs, lines))]
+
+
+def add_to_list(store: Path, export: TeamExport) -> None:
+    """Raises OSError."""
+    if export not in (listed := listed_exports(store)):
+        lines = "".join(f"{os.path.abspath(each.folder)}\n" for each in (*listed, export))
+        write_file(draft := list_path(store).with_suffix(".new"), os.fsencode(lines))
+        draft.replace(list_path(store))

@@ -23,7 +23,7 @@ def team(tmp_path, monkeypatch):
     folder.chmod(0o750)
     monkeypatch.setattr("socket.gethostname", lambda: "box")
     monkeypatch.setenv("LOGNAME", "user-a")
-    write_settings(f"[team]\nfolder = '{folder}'\n[store]\nexclude = '/srv/private'")
+    write_settings(f"[team]\nfolder = '{folder}'\nrepos = 'app'\n[store]\nexclude = '/srv/private'")
     return folder
 
 

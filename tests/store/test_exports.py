@@ -163,3 +163,12 @@ def test_with_no_text_nothing_typed_is_left_and_the_figures_are_the_same(root, e
     assert all(kept in texts_in(folder) for kept in ("app:src/tides.py", "mytool"))
     for name in ("usage", "context", "rereads"):
         assert cli("report", name, folder, "--format", "csv").out == cli("report", name, root, "--format", "csv").out
+
+
+def test_it_keeps_what_the_earlier_export_had(root, export):
+    expired = session(root, 1, 1)
+    export("laptop", root)
+    expired.path.unlink()
+    session(root, 2, 2)
+    assert spent(loaded(export("laptop", root))) == 3
+    assert "Fix the tide" not in texts_in(export("laptop", root, "--no-text"))

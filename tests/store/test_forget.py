@@ -34,9 +34,10 @@ def test_by_date_it_takes_the_sessions_that_had_ended(root, store, cli):
     assert spent(loaded(root, store=store)) == 14
 
 
-def test_it_says_that_a_transcript_on_disk_will_come_back(root, store, cli):
+def test_a_transcript_on_disk_is_still_shown_but_never_stored_again(root, store, cli):
     assert "1 transcript still on disk" in cli("forget", "--yes").out
     assert spent(loaded(root, store=store)) == 8
+    assert "My work" not in texts_in(store)
 
 
 @pytest.mark.parametrize(("answer", "left"), [("y\n", 8), ("n\n", 15), ("", 15)])

@@ -52,7 +52,7 @@ def test_with_its_transcripts_gone_it_opens_whole_and_is_laid_out_by_month(root,
     assert (spent(first), first.dataset.sessions.height, first.notices) == (AS_STORED, 4, ())
     assert contents(second) == contents(first)
     assert {name.partition("/")[0] for name in segment_names(store)} == {"2026-09", "2026-10"}
-    assert orjson.loads((store / "store.json").read_bytes())["format"] == 2
+    assert orjson.loads((store / "store.json").read_bytes())["format"] == 3
 
 
 @pytest.mark.parametrize("place", ["", "moved"])

@@ -34,6 +34,7 @@ class Dataset:
     machine: str = "this machine"  # the name of the source that is no export
     applied: pl.DataFrame = field(default_factory=APPLIED.to_frame)  # the findings that the user has marked
     readings: pl.DataFrame = field(default_factory=NO_READINGS.clone)  # of quotas, that the status line has kept
+    left_out: tuple[str, ...] = ()  # what could not be read at all, such as "the export of ann"
 
     @cached_property
     def sessions(self) -> pl.DataFrame:

@@ -1,0 +1,30 @@
+"""A list of names that is kept as digests, so that it can be asked about a name but does not give one away."""
+
+import hashlib
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from harbour_tui.store.parquet import OWNER_FILE, OWNER_FOLDER
+
+
+def digest(name: str) -> str:
+    return hashlib.blake2b(name.encode(errors="replace"), digest_size=8).hexdigest()
+
+
+def read_digests(path: Path) -> set[str]:
+    """Raises OSError if the file is there and cannot be read."""
+    try:
+        return set(path.read_text(encoding="ascii", errors="replace").split())
+    except (FileNotFoundError, NotADirectoryError):
+        return set()
+
+
+def add_digests(path: Path, names: Iterable[str]) -> None:
+    """Raises OSError."""
+    if new := set(map(digest, names)) - read_digests(path):
+        path.parent.mkdir(OWNER_FOLDER, parents=True, exist_ok=True)
+        with open(path, "ab", opener=lambda name, flags: os.open(name, flags, OWNER_FILE)) as file:
+            file.write("".join(f"\n{each}\n" for each in sorted(new)).encode())  # the last line may have been cut
+            file.flush()
+            os.fsync(file.fileno())
