@@ -155,7 +155,7 @@ def test_sound_tables_survive_the_loss_of_their_manifest(root, store, content, n
     assert [contents(loaded(root, store=store)) for _ in range(2)] == [whole, whole]
 
 
-@pytest.mark.parametrize("mark", ['{"format": 3}', '{"format": 2, "rules": 999}'])
+@pytest.mark.parametrize("mark", ['{"format": 4}', '{"format": 3, "rules": 999}'])
 def test_a_store_from_a_newer_version_is_left_untouched(root, store, cli, mark):
     transcript = session(root, 1, 1)
     loaded(root, store=store)
