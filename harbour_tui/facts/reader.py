@@ -168,6 +168,7 @@ class SessionReader:
                 b.kind,
                 b.ticket and mask(b.ticket),
                 b.branch,
+                b.mentioned,
             )
             for b in {beat.origin.key: beat for beat in tracker.beats}.values()  # a file can have a compressed twin
         ]

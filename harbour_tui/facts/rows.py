@@ -106,6 +106,7 @@ class BeatRow:
     kind: str | None
     ticket: str | None
     branch: str | None = None  # where the fleet lets a branch name the ticket
+    mentioned: str | None = None  # an id in its prompt, which is its ticket only if the key is known from elsewhere
 
     beat: int = 0
     first: bool = False  # the one whose orientation is briefing and finding

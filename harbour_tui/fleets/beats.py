@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from harbour_tui.agents.records import Origin, Prompt
 from harbour_tui.fleets.rules import FleetRules, Markers, first_match
-from harbour_tui.fleets.tickets import plain_ticket
+from harbour_tui.fleets.tickets import PlainTicket, plain_ticket
 from harbour_tui.shell.paths import folder
 from harbour_tui.text.masking import mask, masked_start
 
@@ -19,6 +19,7 @@ class Beat:
     ticket: str | None = None
     kind: str | None = None
     branch: str | None = None  # where the fleet lets a branch name the ticket
+    mentioned: str | None = None
 
 
 def title_of(prompt: str) -> str:
@@ -56,7 +57,7 @@ class BeatTracker:
         if prompt.kind == "typed":
             self.first_prompt = self.first_prompt or title_of(prompt.said)
         self._note_role(origin, prompt=prompt.text)
-        ticket = self._ticket_of(prompt)
+        ticket, mentioned = self._ticket_of(prompt)
         self.ticket = self.ticket or (ticket if self._has_ticket_rules else None)
         if (
             (starts == "prompt" and prompt.kind == "typed")
@@ -64,6 +65,7 @@ class BeatTracker:
             or (starts == "marker" and first_match(self.fleet.beat_markers, prompt.text))
         ):
             self._awaiting_turn = Beat(origin, title_of(prompt.said), None if starts == "launch" else ticket)
+            self._awaiting_turn.mentioned = mentioned
             self._awaiting_turn.branch = None if self._has_ticket_rules else mask(origin.branch) or None
             self.ticket = self.ticket or (ticket if starts == "launch" else None)
 
@@ -101,10 +103,12 @@ class BeatTracker:
         self._role = next(named, None) or (told["role"] if told else None)
         self._role_by_place = self._role_by_place or _find("role", fleet.role, origin)
 
-    def _ticket_of(self, prompt: Prompt) -> str | None:
+    def _ticket_of(self, prompt: Prompt) -> PlainTicket:
         if self._has_ticket_rules:
-            return _find("ticket", self.fleet.ticket, prompt.origin, prompt=prompt.text)
-        return plain_ticket(mask(prompt.said), prompt.origin.branch, self.repo) if prompt.kind == "typed" else None
+            return PlainTicket(_find("ticket", self.fleet.ticket, prompt.origin, prompt=prompt.text))
+        if prompt.kind != "typed":
+            return PlainTicket(None)
+        return plain_ticket(mask(prompt.said), prompt.origin.branch, self.repo, self.ticket)
 
 
 def _match(markers: Markers, origin: Origin, prompt: str, hook: str) -> re.Match[str] | None:

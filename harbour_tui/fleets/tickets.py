@@ -1,7 +1,9 @@
 """Finds a ticket's id: in what starts a session of no fleet, or in a tracker's answer."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from itertools import islice
+from typing import NamedTuple
 
 _ID = re.compile(r"(?<![A-Za-z0-9])([A-Z][A-Z0-9]{1,9})-\d{1,7}(?!\d|\.\d|[A-Za-z])")
 _ID_IN_ANY_CASE = re.compile(_ID.pattern, re.IGNORECASE | re.ASCII)
@@ -15,6 +17,17 @@ _ISSUE_ELSEWHERE = re.compile(
     r"|(?<![\w./-])[\w-]+/([\w-]+)#(\d{1,7})\b"
 )
 _LINEAR_URL = re.compile(r"linear\.app/[\w-]+/issue/([A-Za-z][A-Za-z0-9]{1,9}-\d{1,7})\b")
+_HOSTED = re.compile(r"(?i)\b(?:gh|github|gitlab|PRs?|MRs?|request)\b")
+_PULL_REQUEST = re.compile(r"(?i)PR|MR|pull|merge request")
+_HEADING = re.compile(r"(?:/[\w:.-]+ )?[\s#*\[(]*|[^\n]{0,80}\n\s*#+ (?:[^\n]{0,80}[(\[]|\w+: )?")
+_ASKING = re.compile(
+    r"(?i)\b(?:work(?:ing)? on|look(?:ing)? (?:at|into)|pick up|fix(?:es|ing)?|implement(?:ing)?|review(?:ing)?|closes?"
+    r"|resolves?|address|tackle|solve|do|start|continue|resume|finish|plan|debug|investigate|research|build|merge|ship"
+    r"|ticket|issue|bug|story|task|epic|linear|jira)(?: (?:on|with|for|the|this|is))*[:\s]+[(\[*`]*$|/(?:browse|issues?)/$"
+)
+_OPENING_WORDS = re.compile(r"""[^\n{}=|"]{0,200}""")
+_MOST_IDS, _LONGEST_LIST = 20, 20
+_LONGEST_REQUEST = 1000  # characters. What comes later in a prompt has been pasted.
 # Standards, ciphers and models that are written like a ticket.
 _NOT_PROJECTS = frozenset(
     """UTF UCS ISO SHA MD AES RSA DES CRC RFC CVE CWE GHSA PEP IEEE ECMA ES HTTP TLS SSL GPT GMT UTC COVID BSD GPL LGPL
@@ -41,19 +54,55 @@ def ticket_in_branch(branch: str, keys: Collection[str]) -> str | None:
     return next((match[0].upper() for match in _ID_IN_ANY_CASE.finditer(branch) if match[1].upper() in keys), None)
 
 
-def plain_ticket(prompt: str, branch: str, repo: str | None) -> str | None:
-    """An id in the branch, else in the prompt, else the branch itself, else the repo."""
-    for place in (branch, prompt):
-        for match in _ID.finditer(place):
-            if match[1] not in _NOT_PROJECTS:
-                return match[0]
+class PlainTicket(NamedTuple):
+    """A beat's ticket, and an id that takes its place if other sessions show that its key is a tracker's."""
+
+    ticket: str | None
+    mentioned: str | None = None
+
+
+def plain_ticket(prompt: str, branch: str, repo: str | None, opening: str | None = None) -> PlainTicket:
+    """Returns an id in the branch, else one that the prompt asks for, else the branch itself, else the repo.
+
+    `opening` is the ticket of the session's first beat, if this is a later one.
+    """
+    if own := next(_ids(branch), None):
+        return PlainTicket(own[0])
+    has_branch, ids = branch not in _DEFAULT_BRANCHES, list(islice(_ids(prompt), _MOST_IDS))
+    if asked := next((found for found in ids if _is_asked_for(found)), None):
+        return PlainTicket(asked[0])
     if linear := _LINEAR_URL.search(prompt):
-        return linear[1].upper()
+        return PlainTicket(linear[1].upper())
+    mentioned = ids[0][0] if ids else None
+    if issue := _issue(prompt, repo, has_branch, opening):
+        return PlainTicket(issue, mentioned)
+    # With no branch to go by, a session's opening sentence is the best sign of what it is for.
+    if ids and not (has_branch or opening) and _OPENING_WORDS.fullmatch(prompt, 0, ids[0].start()):
+        return PlainTicket(mentioned)
+    return PlainTicket(f"{repo}@{branch}" if repo and has_branch else repo, mentioned)
+
+
+def _ids(text: str) -> Iterator[re.Match[str]]:
+    return (match for match in _ID.finditer(text) if match[1] not in _NOT_PROJECTS)
+
+
+def _is_asked_for(found: re.Match[str]) -> bool:
+    """Whether it heads the prompt, or follows a word that sets work or calls it a ticket."""
+    prompt, start = found.string, found.start()
+    if start > _LONGEST_REQUEST:
+        return False
+    return bool(_HEADING.fullmatch(prompt, 0, start) or _ASKING.search(prompt, max(0, start - 60), start))
+
+
+def _issue(prompt: str, repo: str | None, has_branch: bool, opening: str | None) -> str | None:
     if linked := _ISSUE_ELSEWHERE.search(prompt):
         named = linked[1] or linked[3]
         return f"{repo if repo and repo.lower() == named.lower() else named}#{linked[2] or linked[4]}"
-    if repo is None:
-        return None
-    if issue := _ISSUE.search(prompt):
-        return f"{repo}#{issue[1]}"
-    return repo if branch in _DEFAULT_BRANCHES else f"{repo}@{branch}"
+    for issue in _ISSUE.finditer(prompt) if repo else ():
+        is_hosted = _HOSTED.search(prompt, max(0, issue.start() - 10), issue.end())
+        # In the middle of other work, "fix issue 2" answers a list that the agent has just made.
+        is_list_item = opening and "#" not in opening and int(issue[1]) <= _LONGEST_LIST and not is_hosted
+        is_aside = has_branch and _PULL_REQUEST.match(issue[0]) and not _is_asked_for(issue)
+        if not (is_list_item or is_aside):
+            return f"{repo}#{issue[1]}"
+    return None

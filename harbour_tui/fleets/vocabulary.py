@@ -26,6 +26,7 @@ NARROWER_ACTS = {
     "notes-edit": "edit",  # in the agent's own folder: a plan, a memory
     "substantive-ticket-write": "ticket-write",
     "claim": "ticket-write",
+    "connector-write": "other",  # an MCP tool that changes something which no other act covers
 }
 ACTS = (*CLASSES, *NARROWER_ACTS)
 

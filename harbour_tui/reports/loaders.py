@@ -59,10 +59,10 @@ def tickets(_: Listener) -> Analysis:
     return lambda dataset, query: with_cost(tickets(dataset, query), dataset, query)
 
 
-def steps(_: Listener) -> Analysis:
+def steps(listener: Listener) -> Analysis:
     from harbour_tui.analysis.steps.overlap import steps
 
-    return steps
+    return partial(steps, listener=listener)
 
 
 def children(listener: Listener) -> Analysis:

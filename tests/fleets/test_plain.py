@@ -10,7 +10,14 @@ from tests.transcript import Transcript
     ("branch", "prompt", "ticket"),
     [
         ("me/ABC-12-fix", "See XYZ-3", "ABC-12"),
-        ("fix", "Read UTF-8 and SHA-256 for XYZ-3.", "XYZ-3"),
+        ("main", "Read UTF-8 and SHA-256 for XYZ-3.", "XYZ-3"),
+        ("fix", "Also log a todo for LOW-01", "app@fix"),
+        ("fix", "Leave LOW-01, and work on ticket XYZ-3", "XYZ-3"),
+        ("fix", "XYZ-3: the total is off", "XYZ-3"),
+        ("fix", "Implement the following plan:\n\n# XYZ-3: Totals", "XYZ-3"),
+        ("main", 'Why does this fail?\n{"order": "ORD-1001"}', "app"),
+        ("fix", "compare to PR #343", "app@fix"),
+        ("fix", "let's review PR #343", "app#343"),
         ("fix", "check gh issue 113", "app#113"),
         ("main", "Close #113", "app#113"),
         ("fix", "As in [Image #1], color: #333", "app@fix"),
@@ -23,6 +30,51 @@ from tests.transcript import Transcript
 )
 def test_ticket(tmp_path, branch, prompt, ticket):
     assert read(Transcript(tmp_path, branch=branch).say(prompt).reply()).sessions[0].ticket == ticket
+
+
+@pytest.mark.parametrize(
+    ("opening", "later", "ticket"),
+    [
+        ("Review my work", "can you fix issue 1", "app@tidy"),
+        ("Review my work", "fix #2 and #3", "app@tidy"),
+        ("Review my work", "now fix gh issue 1", "app#1"),
+        ("Review my work", "now fix issue 113", "app#113"),
+        ("Fix issue 1", "now fix issue 2", "app#2"),
+    ],
+)
+def test_a_small_number_in_the_middle_of_other_work_is_an_item_of_a_list(tmp_path, opening, later, ticket):
+    assert read(Transcript(tmp_path, branch="tidy").say(opening).reply().say(later).reply()).beats[1].ticket == ticket
+
+
+@pytest.mark.parametrize(
+    ("branch", "prompt", "ticket"),
+    [
+        ("other", "Tidy up", "app@tidy"),
+        ("other", "Fix LOW-7", "LOW-01"),
+        ("other", "It is like LOW-7", "LOW-01"),
+        ("me/low-7-totals", "Tidy up", "LOW-01"),
+    ],
+)
+def test_a_mentioned_id_is_a_ticket_only_if_its_key_is_seen_elsewhere(tmp_path, report, branch, prompt, ticket):
+    Transcript(tmp_path, 1, branch=branch).say(prompt).reply().save()
+    later = Transcript(tmp_path, 2, branch="tidy").wait(days=60).say("Also log a todo for LOW-01").reply().save()
+    assert report("sessions")[later.id]["ticket"] == ticket
+    assert list(report("usage", "--by", "ticket", "--since", "2026-11-01")) == [ticket, "all"]
+
+
+@pytest.mark.parametrize(
+    ("tool", "given", "calls"),
+    [
+        ("mcp__github__create_pull_request", {"title": "Tidy"}, 1),
+        ("mcp__slack__slack_post_message", {"text": "Done"}, 1),
+        ("Monitor", {"command": "pytest -q 2>&1 | grep --line-buffered FAILED"}, 1),
+        ("Monitor", {"command": "tail -f server.log"}, None),
+        ("mcp__github__list_pull_requests", {}, None),
+    ],
+)
+def test_a_connector_that_writes_and_a_monitor_that_runs_tests_are_productive(tmp_path, tool, given, calls):
+    facts = read(Transcript(tmp_path).say("Go").read_file("a.py").call(tool, given))
+    assert facts.sessions[0].calls_to_productive == calls
 
 
 def test_each_beat_has_its_own_ticket(tmp_path):

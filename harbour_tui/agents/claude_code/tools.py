@@ -7,7 +7,7 @@ from harbour_tui.agents.records import WHOLE_FILE, CallKind, Dialect, LineRange,
 from harbour_tui.text.json_values import line_number, text
 
 _TOOLS: dict[CallKind, str] = {
-    "shell": "Bash PowerShell",
+    "shell": "Bash PowerShell Monitor",
     "read": "Read",
     "edit": "Edit Write MultiEdit NotebookEdit",
     "search": "Grep",

@@ -47,7 +47,8 @@ class Dataset:
 
     @cached_property
     def beats(self) -> pl.DataFrame:
-        return self._aliased(self.frames.beats, "ticket")
+        # A mention that has not become the ticket is a word of a prompt, and must not reach an export.
+        return self._aliased(self.frames.beats, "ticket").drop("mentioned")
 
     @cached_property
     def turns(self) -> pl.DataFrame:

@@ -8,19 +8,35 @@ import polars as pl
 from harbour_tui.analysis.context.held import held
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.core.measures import IS_MAIN, SESSION_COUNT, percent, tally, total
+from harbour_tui.analysis.core.progress import NO_LISTENER, Listener
 from harbour_tui.analysis.core.repeats import IS_FILE
 from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.analysis.rereads.costs import with_read_cost
 from harbour_tui.fleets.schema import all_fleets
 from harbour_tui.frames.tables import among
 from harbour_tui.settings.query import Measure, Query
+from harbour_tui.text.numbers import counted
 
 _SIZE = pl.col("size")
 
 
-def steps(dataset: Dataset, query: Query) -> pl.DataFrame:
+def steps(dataset: Dataset, query: Query, listener: Listener = NO_LISTENER) -> pl.DataFrame:
     overlap = Overlap(Selection.of(dataset, query))
+    if roles := _other_roles(overlap.selection):
+        listed = ", ".join(f"{role} ({counted(sessions, 'session')})" for role, sessions in roles)
+        listener.warn(f"Left out, since their fleet does not list them in role.steps: {listed}.")
     return overlap.by_pair() if query.by == "pair" else overlap.by_step()
+
+
+def _other_roles(selection: Selection) -> list[tuple[str, int]]:
+    """Returns each selected role that is no step of a fleet that has steps, with its number of sessions."""
+    others = [
+        (pl.col("fleet") == fleet.name) & ~among(fleet.steps, "role")
+        for fleet in all_fleets(selection.settings.fleets)
+        if fleet.steps
+    ]
+    roles = selection.sessions.filter(pl.any_horizontal(False, *others)).group_by("role").len()
+    return roles.sort("len", "role", descending=[True, False]).rows()
 
 
 def has_steps(dataset: Dataset) -> bool:

@@ -169,8 +169,9 @@ def _file_label(use: ToolUse, paths: tuple[str, ...], label: CallLabel, checkout
 
 def _tool_effect(use: ToolUse, cwd: str, fleet: FleetRules, label: CallLabel) -> Effect:
     label.summary = " ".join(masked_start(use.about.replace(f"{cwd}/", ""), _SUMMARY_CHARACTERS).split())
+    usual_name = _usual_name(use)
     for rule in fleet.tools:
-        if match := rule.pattern.search(use.tool):
+        if match := rule.pattern.search(use.tool) or (usual_name and rule.pattern.search(usual_name)):
             given = _as_text(use.input)
             effect = rule.effect(match, use.tool, fleet.ticket_id, given)
             effect.has_long_body = len(given) >= SUBSTANTIVE_CHARACTERS
@@ -183,6 +184,13 @@ def _tool_effect(use: ToolUse, cwd: str, fleet: FleetRules, label: CallLabel) ->
         "symbol-search" if use.kind == "search" else None,
         "commands" if use.kind == "background" else None,
     )
+
+
+def _usual_name(use: ToolUse) -> str | None:
+    """Returns `mcp__server__tool` for an MCP tool that its agent spells in another way."""
+    if not use.connector or use.tool.startswith("mcp__"):
+        return None
+    return f"mcp__{use.connector}__{use.tool.removeprefix('mcp_').removeprefix(use.connector).lstrip('_')}"
 
 
 def _id_given(given: dict[str, Any]) -> str:

@@ -35,6 +35,17 @@ def test_two_steps_are_enough_and_only_steps_count(tmp_path, report):
         assert report("steps", "--by", "pair", *narrowing)["plan>review"]["reread_pct"] == 50
 
 
+def test_surveys_and_blind_reads_are_steps_and_other_roles_are_named(tmp_path, cli):
+    steps = ["survey-task", "survey-place", "implementation", "blind-read"]
+    for number, role in enumerate([*steps, "spike", "spike", "triage"], 1):
+        session(tmp_path, number, "LIN-1", role).read_file("a.py", RESULT).reply().save()
+    told = cli("report", "steps", tmp_path, "--format", "json")
+    assert [(key, row["reread_pct"]) for key, row in told.rows.items()] == list(
+        zip(steps, (0, 100, 100, 100), strict=True)
+    )
+    assert "role.steps: spike (2 sessions), triage (1 session)." in told.err
+
+
 def test_a_fleet_of_ones_own_names_its_steps(tmp_path, report):
     settings = tmp_path / "settings.toml"
     role = r"role = { prompt = '^(?P<role>\w+) ENT', steps = ['draft', 'check'] }"
