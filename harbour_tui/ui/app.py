@@ -118,7 +118,6 @@ class Dashboard(TypeAheadApp):
         self._newest: Snapshot | None = None
         self._changed: datetime | None = None
         self._failure: Exception | None = None
-        self._logged: Exception | None = None
         self._must_end = must_end
         self._paused, self._patient_until = False, 0.0
         self.reach: Callable[[Span], object] = follower.reach if follower else lambda _: None
@@ -169,7 +168,7 @@ class Dashboard(TypeAheadApp):
         await self.go(message.place)
 
     async def on_narrowed(self, message: Narrowed) -> None:
-        self._history.add(Departure(self.pane.place(), self._tabs.active, self._controls.scope))
+        self._history.add(Departure(self._here(), self._tabs.active, self._controls.scope))
         self._controls.narrow(message.step)
         await self._open(message.place)
 
@@ -177,20 +176,17 @@ class Dashboard(TypeAheadApp):
         await self.action_tab(message.tab)
 
     def on_pane_answered(self) -> None:
-        if self.pane.failure and self.pane.failure is not self._logged:
-            self._logged = self.pane.failure
-            _log.error("The %s pane could not be worked out", self.pane.id, exc_info=self._logged)
         notice = self._what_stands_in()
         self._notice.display = notice is not None
         if notice:
             self._notice.show(partial(centred, notice))
 
     async def go(self, place: Place, by_tab: bool = False) -> None:
-        self._history.add(Departure(self.pane.place(), self._tabs.active, self._controls.scope, by_tab))
+        self._history.add(Departure(self._here(), self._tabs.active, self._controls.scope, by_tab))
         await self._open(place)
 
     async def action_tab(self, tab: str) -> None:
-        name, in_hand = TABS[tab], self.pane.in_hand()
+        name, in_hand = TABS[tab], self._selected_subject()
         left_at = self._left_at.get(name, Place(name))
         follows = name == "session" and in_hand != EVERYTHING
         if follows and in_hand != left_at.subject:
@@ -202,7 +198,7 @@ class Dashboard(TypeAheadApp):
 
     async def action_context(self) -> None:
         if self.pane.id != "context":
-            await self.go(Place("context", self.pane.in_hand()))
+            await self.go(Place("context", self._selected_subject()))
 
     async def action_back(self) -> None:
         if isinstance(self.focused, Table) and self.focused.mark.filter:
@@ -271,6 +267,17 @@ class Dashboard(TypeAheadApp):
         self._exit_renderables.append(Text(chrome.crashed(self._exception)))
         self._close_messages_no_wait()
 
+    def _here(self) -> Place:
+        """The operator must be able to leave a pane that has failed."""
+        with self.pane.contained():
+            return self.pane.place()
+        return Place(self.pane.id or "")
+
+    def _selected_subject(self) -> Subject:
+        with self.pane.contained():
+            return self.pane.in_hand()
+        return EVERYTHING
+
     def _range_chosen(self) -> None:
         """A day or week that was narrowed to goes with the old range, and so does the way back to it."""
         self._history.drop_narrower_than(self._controls.scope)
@@ -281,7 +288,7 @@ class Dashboard(TypeAheadApp):
 
     async def _widen(self) -> None:
         """Takes the last step off the scope, and stays on this pane."""
-        here, scope = self.pane.place(), self._controls.scope
+        here, scope = self._here(), self._controls.scope
         self._controls.scope = scope[:-1]
         if left := self._history.pop_out_of(scope):
             self._controls.scope = left.scope
@@ -301,18 +308,20 @@ class Dashboard(TypeAheadApp):
     def _forget_hidden_panes(self) -> None:
         for pane in self._panes.values():
             if pane.view and pane is not self.pane:
-                pane.forget()
+                with pane.contained():
+                    pane.forget()
 
     def _pass_on_activity(self) -> None:
         if self._newest and not self._paused:
             for pane in self._panes.values():
-                pane.note_activity(self._controls.up_to_now(self._newest).activity)
+                with pane.contained():
+                    pane.note_activity(self._controls.up_to_now(self._newest).activity)
 
     def _head(self, view: View) -> None:
         self.view = self.fresh_view = self._tabs.view = view
-        doubted = view.once_in_any_measure("doubts", partial(doubts, view.selection))
+        doubted = partial(view.once_in_any_measure, "doubts", partial(doubts, view.selection))
         clock = chrome.clock_note(view, self._changed, self._paused, self._launch.frozen_clock)
-        self._status.show(lambda width, _: [chrome.status_line(view, doubted, clock, width, self._shows_range())])
+        self._status.show(lambda width, _: [chrome.status_line(view, doubted(), clock, width, self._shows_range())])
         self._tabs.redraw()
 
     def _show(self, view: View) -> None:
@@ -339,7 +348,8 @@ class Dashboard(TypeAheadApp):
             self.reached.set()
             self._status.redraw()
         if not view.dataset.sessions.is_empty():
-            self.pane.offer(view, at_once)
+            with self.pane.contained():
+                self.pane.offer(view, at_once)
 
     def _rescope(self, left: View) -> None:
         scope = self._controls.scope
@@ -351,7 +361,7 @@ class Dashboard(TypeAheadApp):
     async def _open(self, place: Place, tab: str | None = None) -> None:
         left, pane = self.pane, self._panes[place.pane]
         if left.subject == EVERYTHING or left.id == "session":
-            self._left_at[left.id or ""] = left.place()
+            self._left_at[left.id or ""] = self._here()
         if not pane.is_attached:  # only when first wanted, so that the first screen comes sooner
             await self._notice.screen.mount(pane, before=self._notice)
         if pane.FOLLOWS_CLOCK and self.fresh_view:
@@ -360,7 +370,8 @@ class Dashboard(TypeAheadApp):
             self._rescope(self.view)
         if pane is left:
             self._be_patient()
-        pane.enter(place)
+        with pane.contained():
+            pane.enter(place)
         self.pane, self._tabs.active = pane, tab or pane.TAB or self._tabs.active
         self._tabs.redraw()
         self._status.redraw()
@@ -370,7 +381,8 @@ class Dashboard(TypeAheadApp):
                 await asyncio.wait_for(pane.idle.wait(), _PATIENCE_SECONDS)
         with self.batch_update():
             left.display, pane.display = False, True
-            self.screen.set_focus(pane.get_widget_by_id(place.focus or pane.first_focus()), scroll_visible=False)
+            with pane.contained():
+                self.screen.set_focus(pane.get_widget_by_id(place.focus or pane.first_focus()), scroll_visible=False)
             self.on_pane_answered()
         self.refresh_bindings()
 
@@ -385,7 +397,7 @@ class Dashboard(TypeAheadApp):
         if view.dataset.sessions.is_empty():
             return chrome.nothing_found(view)
         if self.pane.failure:
-            return chrome.failed("This pane could not be worked out", self.pane.failure)
+            return chrome.failed("This pane has failed", self.pane.failure)
         is_current = self.pane.shows(view) or time.monotonic() < self._patient_until
         return None if self.pane.answered and is_current else [plain("Working it out…", "muted")]
 

@@ -50,9 +50,9 @@ def take_screenshot(
                 await settle(app, pilot)
                 await app.workers.wait_for_complete()  # such as a dialog's, which reads its call
                 await pilot.pause()
-            failure, picture = app.pane.failure, as_svg(app) if svg else as_text(app)
-        if failure:
-            raise UserError(f"The {app.pane.id} pane could not be worked out: {type(failure).__name__}: {failure}")
+            picture = as_svg(app) if svg else as_text(app)
+        for fault in app.faults.values():
+            raise UserError(f"The {app.pane.id} pane has failed: {fault}")
         return picture
 
     return asyncio.run(take())

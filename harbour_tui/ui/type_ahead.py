@@ -12,10 +12,12 @@ from textual import events
 from textual.app import App
 from textual.message_pump import MessagePump
 
+from harbour_tui.ui.faults import ContainedApp
+
 _INTERRUPT = "ctrl+c"  # which waits for nothing
 
 
-class TypeAheadApp(App[None]):
+class TypeAheadApp(ContainedApp):
     """An app in which each key waits for the one before it to take effect."""
 
     def __init__(self, **options: Any) -> None:
@@ -38,8 +40,10 @@ class TypeAheadApp(App[None]):
 
     async def _play(self) -> None:
         while self._typed:
-            await self.ready_for(self._typed[0].key)
-            await super().on_event(self._typed.popleft())
+            with self.contained():
+                await self.ready_for(self._typed[0].key)
+            with self.contained():
+                await super().on_event(self._typed.popleft())
             # Once for the key to reach its action, and once for the messages that the action sends.
             for _ in range(2):
                 for node in (self.focused or self.screen).ancestors_with_self:

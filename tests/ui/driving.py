@@ -36,7 +36,7 @@ class Operator:
 
     async def settle(self):
         await settle(self.app, self.pilot)
-        assert self.app.pane.failure is None
+        assert not self.app.faults
 
     async def press(self, *keys):
         for key in keys:

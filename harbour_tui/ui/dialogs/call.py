@@ -36,8 +36,9 @@ class CallDialog(TextDialog):
         del self._look_up  # it holds the dataset
 
     async def _fetch(self, look_up: Callable[[], CallText]) -> None:
-        given, result = await asyncio.to_thread(self._read, look_up)
-        self.set_text(partial(self._page, given, result), "\n".join([*given, "", *result]))
+        with self.contained():
+            given, result = await asyncio.to_thread(self._read, look_up)
+            self.set_text(partial(self._page, given, result), "\n".join([*given, "", *result]))
 
     def _read(self, look_up: Callable[[], CallText]) -> tuple[list[str], list[str]]:
         call, source, text = self._call, self._source, look_up()

@@ -52,6 +52,8 @@ def columns(stacks: Sequence[Stack], height: int, top: float) -> list[Line]:
 
     One that adds up to nothing leaves a faint base, and an empty one a gap.
     """
+    if height < 1:
+        return []
     drawn: dict[int, list[Span]] = {}
     for stack in stacks:
         if id(stack) not in drawn:

@@ -146,14 +146,14 @@ def nothing_found(view: View) -> list[Line]:
 def failed(what: str, error: Exception) -> list[Line]:
     if isinstance(error, UserError):
         return [plain(what, "alert bold"), [], plain(str(error))]
-    return [plain(what, "alert bold"), [], plain(_fault(error)), [], plain(_ADVICE)]
+    return [plain(what, "alert bold"), [], plain(fault_words(error)), [], plain(_ADVICE)]
 
 
 def crashed(error: Exception | None) -> str:
-    return f"harbour-tui: The dashboard stopped on a fault of its own. {_fault(error) if error else ''}\n{_ADVICE}"
+    return f"harbour-tui: The dashboard stopped on a fault of its own. {fault_words(error) if error else ''}\n{_ADVICE}"
 
 
-def _fault(error: Exception) -> str:
+def fault_words(error: Exception) -> str:
     places = [f" ({Path(frame.filename).name}:{frame.lineno})" for frame in extract_tb(error.__traceback__)[-1:]]
     return safe(f"{type(error).__name__}: {masked_start(str(error), 300)}{''.join(places)}")
 

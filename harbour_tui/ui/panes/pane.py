@@ -12,6 +12,7 @@ from textual.message import Message
 
 from harbour_tui.analysis.core.subjects import EVERYTHING, Subject
 from harbour_tui.analysis.live.activity import Activity
+from harbour_tui.ui.faults import Contained
 from harbour_tui.ui.glossary import Term
 from harbour_tui.ui.places import Narrowed, Place, PlaceChosen
 from harbour_tui.ui.view import View
@@ -32,7 +33,7 @@ class PaneAnswered(Message):
     """The pane has shown something, or has failed to."""
 
 
-class Pane(Vertical, Generic[Question, Answer]):
+class Pane(Contained, Vertical, Generic[Question, Answer]):
     """A pane says in `question` what the operator has selected, works out an `answer` in a thread, and `show`s it."""
 
     TAB: ClassVar[str | None] = None  # None for a pane that stays under the tab it was opened from
@@ -70,6 +71,11 @@ class Pane(Vertical, Generic[Question, Answer]):
 
     def note_activity(self, activity: Activity) -> None:
         """It comes more often than a view does, and whether or not the pane is in sight."""
+
+    def show_failure(self, error: Exception) -> None:
+        """The failure covers the pane until a move of the cursor, a resize or a snapshot has been answered."""
+        self.failure, self._asked, self._shown = error, None, {}
+        self.app.post_message(PaneAnswered())
 
     def in_hand(self) -> Subject:
         """What the cursor is on, for another pane to open."""
@@ -156,9 +162,10 @@ class Pane(Vertical, Generic[Question, Answer]):
 
     def ask(self) -> None:
         """Call after anything that may change the `question`."""
-        if self.idle.is_set() and self._is_behind():
-            self.idle.clear()
-            self.run_worker(self._catch_up())
+        with self.contained():
+            if self.idle.is_set() and self._is_behind():
+                self.idle.clear()
+                self.run_worker(self._catch_up())
 
     def on_mount(self) -> None:
         self.table(self.FIRST_FOCUS).add_class("-first")
@@ -184,12 +191,7 @@ class Pane(Vertical, Generic[Question, Answer]):
         try:
             while self.view and self._is_behind():
                 asked = self._asked = (self.view, self.question())
-                try:
-                    answer = await asyncio.to_thread(self.answer, *asked)
-                except Exception as error:
-                    self.failure = error
-                    self.post_message(PaneAnswered())
-                    break
+                answer = await asyncio.to_thread(self.answer, *asked)
                 if self._asked is asked:  # else the operator has gone on to another subject
                     self.latest, self.failure, self.answered = answer, None, True
                     self._shown_at, self._shown_choices = self.app.size, asked[0].choices
@@ -198,6 +200,10 @@ class Pane(Vertical, Generic[Question, Answer]):
                         self.set_class(self.has_nothing(), "-empty")
                     self.post_message(PaneAnswered())
                     self._progressed.set()
+        except Exception as error:
+            failed_on = self._asked
+            self.fail(error)
+            self._asked = failed_on  # or a `show` that moves a cursor and then fails would be asked for without end
         finally:
             self.idle.set()
             self._progressed.set()

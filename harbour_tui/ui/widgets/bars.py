@@ -12,6 +12,7 @@ from textual.widgets import Input
 
 from harbour_tui.ui.drawing.chrome import key_hints, tab_bar, tab_labels
 from harbour_tui.ui.drawing.lines import Line, width_of
+from harbour_tui.ui.faults import Contained
 from harbour_tui.ui.view import View
 from harbour_tui.ui.widgets.canvas import Canvas
 from harbour_tui.ui.widgets.table import Table
@@ -80,7 +81,7 @@ def key_name(key: str) -> str:
     return (names | {"up": "↑", "down": "↓", "left": "←", "right": "→"}).get(key, key)
 
 
-class FilterField(Input):
+class FilterField(Contained, Input):
     """Filters one table as the operator types."""
 
     BINDINGS: ClassVar[list[BindingType]] = [

@@ -17,14 +17,16 @@ from textual.widget import Widget
 from harbour_tui.text.display import safe
 from harbour_tui.ui.drawing import palette as inks
 from harbour_tui.ui.drawing.borders import edge, side
-from harbour_tui.ui.drawing.lines import Line, plain
+from harbour_tui.ui.drawing.chrome import fault_words
+from harbour_tui.ui.drawing.lines import Line, plain, wrap
+from harbour_tui.ui.faults import Contained
 
 Drawing = Callable[[int, int], list[Line]]  # from a width and a height
 _TEXT, _INK = itemgetter(0), itemgetter(1)
 
 
-class Canvas(Widget):
-    """A widget that shows the lines which a drawing gives for its size."""
+class Canvas(Contained, Widget):
+    """A widget that shows the lines which a drawing gives for its size, or says that the drawing failed."""
 
     ALLOW_SELECT = False
 
@@ -65,7 +67,7 @@ class Canvas(Widget):
 
     def redraw(self) -> None:
         width = self.inner_size.width
-        if self._wanted_height is not None and width and self._wanted_height != self.wanted_height(width):
+        if self._wanted_height is not None and width and self._wanted_height != self._height_at(width):
             self.refresh(layout=True)
         left, top = self.styles.gutter.top_left
         if changed := [Region(-left, y - top, self.outer_size.width, 1) for y in self._draw_afresh()]:
@@ -76,7 +78,7 @@ class Canvas(Widget):
         self.redraw()
 
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
-        self._wanted_height = self.wanted_height(width)
+        self._wanted_height = self._height_at(width)
         return self._wanted_height
 
     def render_lines(self, crop: Region) -> list[Strip]:
@@ -87,6 +89,16 @@ class Canvas(Widget):
                 self._strips[y] = self._strip(self._lines[y] if y < len(self._lines) else [])
         return [self._strips[y].crop(crop.x, crop.right) for y in crop.line_range]
 
+    def _height_at(self, width: int) -> int:
+        try:
+            return self.wanted_height(width) if width > 0 else 0
+        except Exception as error:
+            return len(self._failure_lines(error, width))
+
+    def _failure_lines(self, error: Exception, width: int) -> list[Line]:
+        self.record_fault(error)
+        return wrap(plain("This could not be drawn. ", "alert bold") + plain(fault_words(error)), width)
+
     def _present_look(self) -> tuple[Size, bool, bool]:
         return self.outer_size, self.has_focus, self.app.current_theme.dark
 
@@ -95,13 +107,17 @@ class Canvas(Widget):
         look = self._present_look()
         outer_width, (width, height) = self.outer_size.width, self.inner_size
         before = self._lines if look == self._look else []
-        self._look, self._lines = look, self.draw(width, height)[:height] if width > 0 and height > 0 else []
+        try:
+            lines, footer = self.draw(width, height) if width > 0 and height > 0 else [], self.footer()
+        except Exception as error:
+            lines, footer = self._failure_lines(error, width), []
+        self._look, self._lines = look, lines[:height]
         if self.has_class("box"):
             self._lines = [
                 edge(self.title_line, outer_width, self.has_focus, top=True),
                 *self._lines,
                 *[[]] * (height - len(self._lines)),
-                edge(self.footer(), outer_width, self.has_focus, top=False),
+                edge(footer, outer_width, self.has_focus, top=False),
             ]
         changed = [y for y, (old, new) in enumerate(zip_longest(before, self._lines)) if old != new]
         self._strips = {y: strip for y, strip in self._strips.items() if before and y not in changed}

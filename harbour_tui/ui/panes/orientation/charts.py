@@ -14,6 +14,7 @@ from harbour_tui.ui.drawing.names import Row, day_label
 _GUTTER = 5
 _FEWEST_SESSIONS = 4  # that have a spread
 _LEAST_ROWS = 5  # for one chart with its title and axis
+_LEAST_CELLS = _GUTTER + 2  # for its scale, and one bar with a gap
 
 
 def details(
@@ -22,7 +23,7 @@ def details(
     """The words, and then as many of the charts as fit."""
     lines = [line for sentence in words for line in wrap(sentence, width)]
     room = height - len(lines) - 1
-    if room < _LEAST_ROWS:
+    if room < _LEAST_ROWS or width < _LEAST_CELLS:
         return lines
     if room <= 2 * _LEAST_ROWS or len(spread["calls"]) < _FEWEST_SESSIONS:
         return [*lines, [], *_trend(trend, since, width, room)]

@@ -145,7 +145,8 @@ class Matrix:
         return Grid("sessions", marks, shown * pitch + _ARROW_CELLS, numbers=numbers, in_sight=columns, pitch=pitch)
 
     def _marks(self, columns: range, pitch: int, selected: tuple[str, int] | None, thing: Row, cells: int) -> Line:
-        spans: Line = [(" ", "")] * cells
+        # The table cuts this to `cells`, which are fewer on a narrow screen.
+        spans: Line = [(" ", "")] * (len(columns) * pitch + _ARROW_CELLS)
         for place, column in enumerate(columns):
             x, cell, verdict = 2 + place * pitch, self.cell(thing, column), self.verdict(thing, column)
             edited = bool(cell and cell["edit_call"])

@@ -1,0 +1,102 @@
+"""A fault in one part of the dashboard costs only that part. Left to itself, Textual ends the app."""
+
+import logging
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from traceback import extract_tb
+from typing import Any
+
+from textual._context import active_message_pump
+from textual.actions import ActionParseResult
+from textual.app import App
+from textual.dom import DOMNode
+from textual.message import Message
+from textual.message_pump import MessagePump
+from textual.screen import Screen
+from textual.worker import WorkerFailed
+
+from harbour_tui.ui.drawing.chrome import fault_words
+
+_log = logging.getLogger(__name__)
+_NOTE_SECONDS = 12
+
+
+class Contained(MessagePump):
+    """A part of the dashboard that goes on handling messages after one of them has failed.
+
+    It is no `DOMNode`, since Textual takes a class's styles and bindings from only the first base that is one.
+    """
+
+    def show_failure(self, error: Exception) -> None:
+        """Tells the operator. By default the pane, dialog or app that holds this part does so."""
+        holders = self.ancestors if isinstance(self, DOMNode) else []
+        if holder := next((node for node in holders if isinstance(node, Contained)), None):
+            holder.show_failure(error)
+
+    def record_fault(self, error: Exception) -> None:
+        """Logs the fault once, though a drawing can repeat it at every key."""
+        frames = [(frame.filename, frame.lineno) for frame in extract_tb(error.__traceback__)]
+        if isinstance(app := self.app, ContainedApp) and (fault := (type(error), *frames)) not in app.faults:
+            app.faults[fault] = fault_words(error)
+            _log.error("%s failed", type(self).__name__, exc_info=error)
+
+    def fail(self, error: Exception) -> None:
+        self.record_fault(error)
+        self.show_failure(error)
+
+    @contextmanager
+    def contained(self) -> Iterator[None]:
+        """Makes an error in the block this part's failure, and goes on after the block."""
+        try:
+            yield
+        except Exception as error:
+            self.fail(error)
+
+    async def _dispatch_message(self, message: Message) -> None:
+        # Textual has no public hook around handlers, and a widget whose handler raises takes no more messages.
+        with self.contained():
+            await super()._dispatch_message(message)
+
+
+class _MainScreen(Contained, Screen[None]):
+    pass
+
+
+class ContainedApp(Contained, App[None]):
+    """An app that, once it has opened, outlives a fault in any action, handler, callback or worker."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        self.faults: dict[tuple[object, ...], str] = {}  # in words, since an error holds the data of all its frames
+        self._has_opened = False
+
+    def get_default_screen(self) -> Screen[None]:
+        return _MainScreen(id="_default")
+
+    def on_ready(self) -> None:
+        self._has_opened = True
+
+    def show_failure(self, error: Exception) -> None:
+        if not self._has_opened:
+            super()._handle_exception(error)
+        elif (words := fault_words(error)) not in [note.message for note in self._notifications]:
+            self.notify(words, title="That failed", severity="error", timeout=_NOTE_SECONDS, markup=False)
+
+    async def run_action(
+        self,
+        action: "str | ActionParseResult",
+        default_namespace: DOMNode | None = None,
+        namespaces: Mapping[str, DOMNode] | None = None,
+    ) -> bool:
+        with (default_namespace if isinstance(default_namespace, Contained) else self).contained():
+            return await super().run_action(action, default_namespace, namespaces)
+        return True
+
+    def _handle_exception(self, error: Exception) -> None:
+        """Textual sends here what it caught in a worker, a callback or a layout."""
+        if isinstance(error, WorkerFailed) and isinstance(error.error, Exception):
+            error = error.error  # the wrapper has no frames to log
+        if isinstance(part := active_message_pump.get(None), Contained):
+            part.fail(error)
+        else:
+            super()._handle_exception(error)

@@ -1,0 +1,77 @@
+"""No size and no order of keys makes a pane or dialog fail, even in a way that the dashboard would outlive.
+
+Set `HARBOUR_TUI_TEST_SEED` to take other walks.
+"""
+
+import asyncio
+import os
+from datetime import timedelta
+
+import pytest
+
+from harbour_tui.ui.dialogs.dialog import Dialog
+from harbour_tui.ui.panes.catalogue import PANES
+from tests.transcript import START, Transcript
+from tests.ui.driving import opened, snapshot_of
+from tests.ui.wandering import draw_at, resize, wander
+
+SEED = os.environ.get("HARBOUR_TUI_TEST_SEED", "0")
+DIALOGS = {
+    "TextDialog": ("live", ["question_mark"]),
+    "JumpDialog": ("live", ["ctrl+p"]),
+    "GroupPicker": ("spend", ["g"]),
+    "SidesDialog": ("compare", ["e"]),
+    "CallDialog": ("session", ["p", "enter"]),
+}
+EDGES = [*((width, 40) for width in range(1, 15)), *((100, height) for height in range(1, 13)), (1, 1), (1000, 300)]
+
+
+@pytest.fixture(autouse=True)
+def no_waiting_for_an_idle_processor(monkeypatch):
+    """`settle` already waits for all the work that a step starts."""
+    monkeypatch.setattr("textual.pilot.wait_for_idle", lambda *_: asyncio.sleep(0))
+
+
+@pytest.mark.parametrize("pane", PANES)
+async def test_a_pane_takes_any_sizes_and_keys(demo, pane):
+    async with opened(demo, size=(160, 48), pane=pane) as operator:
+        draw_at(operator.app, EDGES)
+        await wander(operator, f"{SEED} {pane}", steps=14)
+        assert operator.app.is_running
+
+
+@pytest.mark.parametrize("dialog", DIALOGS)
+async def test_a_dialog_takes_any_sizes_and_keys(demo, dialog):
+    pane, keys = DIALOGS[dialog]
+    async with opened(demo, pane=pane) as operator:
+        await operator.press(*keys)
+        assert type(operator.app.screen).__name__ == dialog
+        draw_at(operator.app, EDGES)
+        await resize(operator, 1, 1)
+        await wander(operator, f"{SEED} {dialog}", steps=8)
+
+
+def test_every_dialog_is_tried():
+    def kinds(base):
+        return {name for kind in base.__subclasses__() for name in (kind.__name__, *kinds(kind))}
+
+    assert kinds(Dialog) == set(DIALOGS)
+
+
+@pytest.mark.parametrize("sessions", [0, 1])
+async def test_no_rows_or_one_take_any_sizes_and_keys(tmp_path, sessions):
+    if sessions:
+        Transcript(tmp_path, branch="ENT-7-fix-login").say("Go").read_file("a.py").save()
+    async with opened(snapshot_of(tmp_path), START + timedelta(hours=1)) as operator:
+        for key in "2345678vv1":
+            await operator.press(key)
+            draw_at(operator.app, EDGES)
+        await wander(operator, f"{SEED} {sessions}", steps=20, may_leave=True)
+
+
+async def test_tickets_fit_a_terminal_that_has_been_split(demo):
+    async with opened(demo, size=(80, 48), pane="tickets") as operator:
+        narrow = operator.sees
+    async with opened(demo, size=(160, 48), pane="tickets") as operator:
+        await resize(operator, 80, 48)
+        assert operator.sees == narrow

@@ -1,0 +1,99 @@
+"""A part of the dashboard that fails says so, and costs nothing else."""
+
+import logging
+
+import pytest
+
+from harbour_tui.cli.process.log import _FORMATTER
+from harbour_tui.ui.dialogs.call import CallDialog
+from harbour_tui.ui.panes.spend.pane import SpendPane
+from harbour_tui.ui.panes.spend.picker import GroupPicker
+from harbour_tui.ui.panes.tickets.matrix import Matrix
+from harbour_tui.ui.screenshot import settle
+from tests.ui.driving import opened
+
+SAID = "words of a transcript"
+
+
+def broken(*_):
+    raise ValueError(SAID)
+
+
+def as_logged(record):
+    return record.getMessage() + _FORMATTER.formatException(record.exc_info)
+
+
+async def press(operator, *keys):
+    for key in keys:
+        await operator.pilot.press(key)
+        await settle(operator.app, operator.pilot)
+
+
+@pytest.mark.parametrize(
+    ("method", "key"),
+    [
+        ("question", "down"),
+        ("answer", "down"),
+        ("show", "down"),
+        ("action_turn_group", "right"),
+        ("on_table_chosen", "enter"),
+        ("in_hand", "2"),
+    ],
+)
+async def test_a_pane_says_that_it_failed_and_can_be_left_and_used_again(demo, monkeypatch, method, key):
+    async with opened(demo, pane="spend") as operator:
+        with monkeypatch.context() as patch:
+            patch.setattr(SpendPane, method, broken)
+            await press(operator, key)
+            assert ("This pane has failed" in operator.sees, f"ValueError: {SAID}" in operator.sees) == (True, True)
+            await press(operator, "6")
+            assert ("reads by session" in operator.sees, "failed" in operator.sees) == (True, False)
+        await press(operator, "2", "down")
+        assert ("at list price" in operator.sees, "This pane has failed" in operator.sees) == (True, False)
+
+
+async def test_a_drawing_that_fails_costs_its_box_and_is_logged_once_without_its_text(demo, monkeypatch, caplog):
+    monkeypatch.setattr(Matrix, "_marks", broken)
+    async with opened(demo) as operator:
+        with caplog.at_level(logging.ERROR, "harbour_tui"):
+            await press(operator, "6", "d", "d")
+        assert f"This could not be drawn. ValueError: {SAID}" in operator.sees
+        assert "read it first" in operator.sees
+    [logged] = map(as_logged, caplog.records)
+    assert ("in broken" in logged, "in draw" in logged, SAID in logged) == (True, True, False)
+
+
+@pytest.mark.parametrize(
+    ("dialog", "method", "pane", "keys"),
+    [
+        (GroupPicker, "compose", "spend", "g"),
+        (GroupPicker, "on_mount", "spend", "g"),
+        (GroupPicker, "action_next", "spend", "g g"),
+        (CallDialog, "_read", "session", "p enter"),
+    ],
+)
+async def test_a_dialog_that_fails_leaves_a_note_in_its_place(demo, monkeypatch, dialog, method, pane, keys):
+    monkeypatch.setattr(dialog, method, broken)
+    async with opened(demo, pane=pane) as operator:
+        await press(operator, *keys.split())
+        await operator.until(SAID)
+        await press(operator, "6")
+        assert "reads by session" in operator.sees
+
+
+async def test_a_worker_that_fails_leaves_a_note_and_its_frames(demo, monkeypatch, caplog):
+    monkeypatch.setattr("harbour_tui.ui.panes.tickets.pane.ticket_pointers", broken)
+    async with opened(demo, pane="tickets") as operator:
+        await press(operator, "p")
+        await operator.until(SAID)
+        assert "reads by session" in operator.sees
+    assert "in broken" in as_logged(caplog.records[-1])
+
+
+async def test_a_dialogs_choice_that_fails_is_said(demo, monkeypatch):
+    monkeypatch.setattr(SpendPane, "_group_by", broken)
+    async with opened(demo, pane="spend") as operator:
+        await press(operator, "g", "enter")
+        await operator.until(SAID)
+        await press(operator, "6")
+        assert "reads by session" in operator.sees
