@@ -42,9 +42,10 @@ def dashboard(options: Options, theme: str | None) -> None:
     with options.inputs(replay=True) as inputs:
         from harbour_tui.engine.live.follower import Follower
         from harbour_tui.engine.loader import Loader
+        from harbour_tui.host.last_run import stopped_export
         from harbour_tui.host.setup import first_run_note
 
-        note = first_run_note(inputs.store)
+        note = first_run_note(inputs.store) or stopped_export(inputs.store, options.settings)
         loader = Loader(inputs, options.settings)
         if not has_terminal():
             raise UserError(

@@ -45,9 +45,12 @@ def load_with_progress(options: Options, inputs: "Inputs", git: bool, span: "Spa
 
 def load_and_warn(options: Options, inputs: "Inputs", git: bool, span: "Span | None" = None) -> "Snapshot":
     from harbour_tui.analysis.core.selection import unmatched_filters
+    from harbour_tui.host.last_run import stopped_export
     from harbour_tui.host.setup import first_run_note
 
     if sys.stderr.isatty() and (note := first_run_note(inputs.store)):
+        warn(note)
+    if note := stopped_export(inputs.store, options.settings):
         warn(note)
     query = options.query
     snapshot = load_with_progress(options, inputs, git, span)

@@ -81,6 +81,10 @@ def report(options: Options, name: str, by: str | None, attribution: Attribution
         _print_table(entry, with_tickets_named(rows, key, dataset.no_tickets), key)
     else:
         print_rows(rows, form, query.measure)
+    if form in ("table", "md") and dataset.left_out_note:
+        from harbour_tui.reports.formats import markdown_text
+
+        print(f"\n{markdown_text(dataset.left_out_note) if form == 'md' else dataset.left_out_note}")
     if name == "context":
         from harbour_tui.analysis.context.blocks import doubt
 

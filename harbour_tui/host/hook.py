@@ -6,6 +6,9 @@ import sys
 
 from harbour_tui.agents import hosts
 from harbour_tui.agents.host_records import Cache
+from harbour_tui.host.last_run import stopped_export
+from harbour_tui.settings.locations import default_store_path
+from harbour_tui.text.display import safe
 from harbour_tui.host.user_settings import user_settings
 from harbour_tui.host.words import rewrite_cost
 from harbour_tui.settings.model import Settings
@@ -25,11 +28,12 @@ def answer(given: bytes, now: float) -> str:
     settings = user_settings() or Settings()
     if event.cache and (warning := _cold_warning(event.cache, settings, now)):
         return hosts.messages.for_the_user(warning)
+    stopped = stopped_export(default_store_path(), settings)
     if event.kind == "start" and settings.hook.pointers and event.folder:
         done = subprocess.run([*_JOBS, "pointers", event.folder], capture_output=True, timeout=_POINTERS_SECONDS)
         if done.stdout and not done.returncode:
             return hosts.messages.for_the_model(done.stdout.decode())
-    return ""
+    return hosts.messages.for_the_user(f"harbour-tui: {safe(stopped)}") if stopped else ""
 
 
 def start_keeping(transcript: str) -> None:

@@ -3,6 +3,8 @@
 from contextlib import suppress
 from pathlib import Path
 
+from harbour_tui.settings.model import Settings
+
 LOCK = "hook-lock"
 _FILE = "hook-problem.txt"
 
@@ -13,6 +15,12 @@ def note_problem(store: Path, problem: str | None) -> None:
         (store / _FILE).write_text(problem, encoding="utf-8", errors="replace")
     else:
         (store / _FILE).unlink(missing_ok=True)
+
+
+def stopped_export(store: Path | None, settings: Settings) -> str | None:
+    """Returns what to tell someone in a team whose sessions are not reaching it."""
+    problem = last_problem(store) if store and settings.team.folder else None
+    return problem and f"Your export to the team has stopped. {problem}"
 
 
 def last_problem(store: Path) -> str | None:

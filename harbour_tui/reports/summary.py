@@ -81,7 +81,7 @@ def summary(dataset: Dataset, query: Query, measure: Measure | None) -> list[Sec
     priced = mostly_priced(dataset, selection.is_selected & among(selection.sessions["sid"]))
     period = Period(dataset, replace(query, measure=measure or ("cost" if priced else "tokens")), chosen)
     if selection.sessions.is_empty():
-        return [Section(_title(period), ["Nothing was spent."])]
+        return [Section(_title(period), ["Nothing was spent.", *filter(None, [dataset.left_out_note])])]
     return [section for make in SECTIONS if (section := make(period))]
 
 
@@ -128,6 +128,7 @@ def _total(period: Period) -> Section:
         )
     people = period.people.height - 1
     lead = [f"{spent} in {counted(whole['sessions'], 'session')}{f' by {people} people' * (people > 1)}."]
+    lead += filter(None, [period.dataset.left_out_note])
     if filters := given_filters(query):
         lead.append(f"This counts only: {', '.join(f'{name} {value}' for name, value in filters.items())}.")
     if (moved := period.moved) and (earlier := moved.earlier) and earlier.since and earlier.until:

@@ -1,6 +1,8 @@
 """Any range, loaded alone, equals the same range of a whole load."""
 
+import json
 import random
+import shlex
 import shutil
 from dataclasses import replace
 from datetime import timedelta
@@ -119,6 +121,34 @@ def test_a_report_that_needs_no_calls_is_the_same_without_them(history, since):
         for asked in (*(replace(query, by=by) for by in report.keys), replace(query, by="role", activity="edit")):
             alone = loads(span_of(asked, report.needs == "reads", report.needs_calls))
             assert as_json(report.run(alone, asked)) == as_json(report.run(whole, asked)), (report.summary, asked.by)
+
+
+def test_a_fork_that_starts_after_the_turns_that_it_copies_is_loaded_for_their_range(root, cli):
+    def write(number, header_day, *days):
+        header = {"type": "session", "version": 3, "id": f"s{number}", "cwd": "/srv/app"}
+        lines = [header | {"timestamp": f"2026-{header_day}T09:00:00Z"}]
+        for day in days:
+            usage = {"input": 100, "output": 1, "cacheRead": 0, "cacheWrite": 0}
+            message = {"role": "assistant", "content": [], "model": "claude-opus-5", "usage": usage, "responseId": day}
+            lines.append({"type": "message", "id": day, "timestamp": f"2026-{day}T10:00:00Z", "message": message})
+        (root / f"2026-{header_day}T09-00-00-000Z_s{number}.jsonl").write_text("".join(f"{json.dumps(x)}\n" for x in lines))
+
+    write(1, "03-01", "03-01")
+    write(2, "06-01", "03-01", "04-02", "06-01")
+    for words, turns in ((("--until", "2026-04"), 2), (("--since", "2026-06"), 1), (("--now", "2026-05-01"), 2)):
+        for name in ("usage", "sessions"):
+            fresh, _, stored = (
+                cli("report", name, root, *words, *how, "--format", "json").rows for how in (["--no-store"], [], [])
+            )
+            assert fresh == stored and sum(row["turns"] for key, row in fresh.items() if key != "all") == turns
+
+
+@pytest.mark.parametrize("words", ["report usage", "report sessions", "sql 'select cost from turns'", "whatif --cache 5m"])
+def test_a_frozen_clock_holds_in_every_command(root, cli, words):
+    Transcript(root, 1).say("Go.").reply(input=200_000).wait(days=2).reply(input=400_000).save()
+    for _ in ("read", "stored"):
+        rows = json.loads(cli(*shlex.split(words), root, "--now", "2026-09-11", "--format", "json").out)
+        assert rows[-1]["cost"] == pytest.approx(1)
 
 
 def test_a_range_leaves_other_months_unopened(root, store, cli):

@@ -21,6 +21,8 @@ from harbour_tui.frames.commits import History
 from harbour_tui.frames.tables import SCHEMAS, Frames, among
 from harbour_tui.settings.model import Settings
 from harbour_tui.settings.query import MEASURES
+from harbour_tui.text.display import safe
+from harbour_tui.text.numbers import counted
 
 NO_READINGS = pl.DataFrame(schema={"agent": pl.String, "session": pl.String, **SCHEMAS["quotas"]}).drop("sid")
 T = TypeVar("T")
@@ -102,6 +104,13 @@ class Dataset:
     def usual_bytes_per_token(self, sessions: pl.DataFrame) -> float:
         ratios = sessions.select("sid").with_columns(ratio=self.bytes_per_token)
         return ratios.select(pl.median("ratio")).item() or self.settings.bytes_per_token_of()
+
+    @cached_property
+    def left_out_note(self) -> str | None:
+        """The sentence that goes beside a total, if something could not be read."""
+        files = self.frames.files.filter(pl.col("problem").is_not_null()).height
+        unread = [*self.left_out, *([f"all or part of {counted(files, 'transcript')}"] if files else [])]
+        return f"This leaves out what could not be read: {safe(', '.join(unread))}." if unread else None
 
     @cached_property
     def began(self) -> datetime | None:

@@ -32,6 +32,11 @@ def month_ahead(view: View, overview: Overview) -> Line:
 
 
 def why(view: View, overview: Overview, roomy: bool, width: int, _: int) -> list[Line]:
+    left_out = view.dataset.left_out_note
+    return [*(wrap(plain(left_out, "alert"), width) if left_out else []), *_why(view, overview, roomy, width)]
+
+
+def _why(view: View, overview: Overview, roomy: bool, width: int) -> list[Line]:
     moved, measure = overview.moved, view.query.measure
     if not moved:
         advice = " T picks a shorter range." * (view.range_name != TODAY)
