@@ -1,6 +1,5 @@
 """The export's documented tables, for `export` and for `sql`."""
 
-from dataclasses import replace
 
 import polars as pl
 
@@ -8,11 +7,11 @@ from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.core.filters import in_range
 from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.frames.ledger import Ledger
-from harbour_tui.frames.tables import SCHEMAS, Frames, among, no_frames
+from harbour_tui.frames.tables import Frames, among
 from harbour_tui.settings.model import Settings
 from harbour_tui.store.exports import TABLES
 from harbour_tui.store.lists import as_texts
-from harbour_tui.store.parquet import Tables
+from harbour_tui.store.parquet import Tables, conformed
 
 
 def sessions_to_export(selection: Selection) -> pl.DataFrame:
@@ -23,8 +22,7 @@ def sessions_to_export(selection: Selection) -> pl.DataFrame:
 
 def whole_sessions(dataset: Dataset, sessions: pl.DataFrame) -> Frames:
     """Returns all the rows of these sessions, with the labels that the dataset gives them."""
-    tables = {table: getattr(dataset, table).select(SCHEMAS[table].names()) for table in TABLES}
-    return replace(no_frames(), **tables).only(sessions["sid"].to_list())
+    return conformed({table: getattr(dataset, table) for table in TABLES}).only(sessions["sid"].to_list())
 
 
 def selected_tables(selection: Selection) -> Tables:
@@ -49,4 +47,7 @@ def keyed_tables(tables: Tables, source: str) -> Tables:
     sessions = sessions.sort("started", "session")
     ids = sessions.select("sid", "session")
     others = {name: ids.join(tables[name], on="sid", maintain_order="left_right") for name in TABLES[1:]}
-    return {name: as_texts(rows.drop("sid")) for name, rows in {"sessions": sessions, **others}.items()}
+    return {
+        name: as_texts(rows.drop("sid", "mentioned", strict=False))
+        for name, rows in {"sessions": sessions, **others}.items()
+    }

@@ -7,11 +7,11 @@ import sys
 from harbour_tui.agents import hosts
 from harbour_tui.agents.host_records import Cache
 from harbour_tui.host.last_run import stopped_export
-from harbour_tui.settings.locations import default_store_path
-from harbour_tui.text.display import safe
 from harbour_tui.host.user_settings import user_settings
 from harbour_tui.host.words import rewrite_cost
+from harbour_tui.settings.locations import default_store_path
 from harbour_tui.settings.model import Settings
+from harbour_tui.text.display import safe
 from harbour_tui.text.numbers import dollars, short
 
 # With -P, nothing is imported from the folder that the session works in.

@@ -131,7 +131,9 @@ def test_a_fork_that_starts_after_the_turns_that_it_copies_is_loaded_for_their_r
             usage = {"input": 100, "output": 1, "cacheRead": 0, "cacheWrite": 0}
             message = {"role": "assistant", "content": [], "model": "claude-opus-5", "usage": usage, "responseId": day}
             lines.append({"type": "message", "id": day, "timestamp": f"2026-{day}T10:00:00Z", "message": message})
-        (root / f"2026-{header_day}T09-00-00-000Z_s{number}.jsonl").write_text("".join(f"{json.dumps(x)}\n" for x in lines))
+        (root / f"2026-{header_day}T09-00-00-000Z_s{number}.jsonl").write_text(
+            "".join(f"{json.dumps(x)}\n" for x in lines)
+        )
 
     write(1, "03-01", "03-01")
     write(2, "06-01", "03-01", "04-02", "06-01")
@@ -143,7 +145,9 @@ def test_a_fork_that_starts_after_the_turns_that_it_copies_is_loaded_for_their_r
             assert fresh == stored and sum(row["turns"] for key, row in fresh.items() if key != "all") == turns
 
 
-@pytest.mark.parametrize("words", ["report usage", "report sessions", "sql 'select cost from turns'", "whatif --cache 5m"])
+@pytest.mark.parametrize(
+    "words", ["report usage", "report sessions", "sql 'select cost from turns'", "whatif --cache 5m"]
+)
 def test_a_frozen_clock_holds_in_every_command(root, cli, words):
     Transcript(root, 1).say("Go.").reply(input=200_000).wait(days=2).reply(input=400_000).save()
     for _ in ("read", "stored"):

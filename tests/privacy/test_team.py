@@ -119,12 +119,16 @@ def test_a_teammate_who_is_half_there_is_named_where_the_total_stands(missing, t
 
 
 def test_with_no_text_only_names_in_git_repos_and_known_tickets_leave(team, projects):
-    at_home = Transcript(projects / "-home-ann", 1, cwd="/home/ann").say("About HIV-2").read_file("Documents/results.pdf")
+    at_home = (
+        Transcript(projects / "-home-ann", 1, cwd="/home/ann").say("About HIV-2").read_file("Documents/results.pdf")
+    )
     at_home.cwd = "/home/ann/Documents/clinic"
     at_home.read_file("letter.md").save()
     Transcript(projects / "-home-ann-divorce", 2, cwd="/home/ann/divorce", branch="").read_file("assets.csv").save()
     Transcript(projects, 3, branch="ann/ent-7-tidy").say("ENT-7, unlike COV-19").read_file("tides.py").save()
     assert team.end() == {1: 2, 2: 1, 3: 1}
     texts = texts_in(team.folder)
-    assert [word for word in ("HIV", "results.pdf", "Documents", "letter", "divorce", "assets", "COV") if word in texts] == []
+    assert [
+        word for word in ("HIV", "results.pdf", "Documents", "letter", "divorce", "assets", "COV") if word in texts
+    ] == []
     assert "ENT-7" in texts and "app:tides.py" in texts

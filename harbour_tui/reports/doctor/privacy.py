@@ -20,7 +20,9 @@ def privacy(snapshot: Snapshot, hide: Callable[[str], str]) -> Iterator[Finding]
     for rule in dataset.settings.store.exclude:
         sids = sessions_in(dataset.frames, rule) & set(dataset.sessions["sid"])
         excluded |= sids
-        text = f"The `exclude` rule {hide(rule.path)} matches {counted(len(sids), 'session') if sids else 'no session'}."
+        text = (
+            f"The `exclude` rule {hide(rule.path)} matches {counted(len(sids), 'session') if sids else 'no session'}."
+        )
         if kept := len(sids & stored):
             text += f" The store has {kept:,} of them from before. To take them out, give that folder to `forget`."
         yield bool(sids) and not kept, text, []
