@@ -106,6 +106,7 @@ class Agent(ABC):
     name: str
     title: str
     own_folder: str  # in a home folder it holds plans and notes, and in a repo its worktrees
+    worktree_folder: str | None = None  # a pattern for a folder, in any place, that holds a worktree named as its repo
     memory_files: tuple[str, ...] = ("AGENTS.md",)  # that it reads from the top of a repo as it starts
     cache_seconds = 300  # how long its cache lasts, until a response says
     small_model: str | None = None  # that its subagents can be moved to

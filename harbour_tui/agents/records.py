@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 MAIN_THREAD = ""
+UNKNOWN_MODEL = "unknown"
 REUSED = "#"  # in a key, between an id that its file has used before and the key of its line
 
 # The first and last line read. A last of None runs to the end; a first of None means that the range is not known.
@@ -34,8 +35,9 @@ CallKind = Literal[
     "other",
 ]
 # A response that is no step of a thread, and that no call launched. An attempt failed over to another model, and
-# what is unshown is in a run's totals but not in its log.
-SideCall = Literal["advisor", "compaction", "attempt", "unshown"]
+# what is unshown is in a total but has no line. A run is the total of a log that shows no turns at all.
+SideCall = Literal["advisor", "compaction", "attempt", "unshown", "cache-warm", "run"]
+OWN_SIDE_CALLS = ("compaction", "cache-warm", "run")  # that a thread makes for itself, so that they are no subagents
 # Where its counts come from, if not from a line of its own.
 Basis = Literal["progress", "run total"]
 # What may explain a cache rewrite, likeliest first. The API itself reports the first four.
@@ -165,10 +167,11 @@ class Compaction:
 
 @dataclass(slots=True)
 class Cleared:
-    """These calls' results leave the window."""
+    """These leave the window: calls' results, turns' output, prompts or attachments, by their keys."""
 
     origin: Origin
-    calls: tuple[str, ...]
+    keys: tuple[str, ...]
+    left: int = 0  # the bytes that stay in the place of each
 
 
 @dataclass(slots=True)
@@ -205,6 +208,11 @@ class OwnCost(NamedTuple):
 
 
 Record = Response | ToolUse | ToolResult | Prompt | Attachment | Compaction | Cleared | Images | PullRequestLink | Quota
+
+
+def side_thread(owner: str, key: str) -> str:
+    """Returns the thread of a side call that `owner` made for itself. A subagent's is named below its own."""
+    return key if owner == MAIN_THREAD else f"{owner}/{key}"
 
 
 def byte_size(text: str) -> int:

@@ -12,6 +12,8 @@ _COUNTS = ("input", "cache_read", "cache_write", "output", "web_searches")
 
 def reconciled(transcript: SessionFacts, log: SessionFacts) -> tuple[SessionFacts, SessionFacts]:
     """The transcript, with what the log's totals add to its unfinished turns, and whatever else only the log has."""
+    if any(turn.side_call == "run" for turn in log.turns):  # it has only the sum of the transcript's turns
+        return transcript, SessionFacts(log.sid, sessions=transcript.sessions)
     logged = {turn.key for turn in log.turns}
     turns = [replace(turn) for turn in transcript.turns]
     shown = [turn for turn in turns if turn.key in logged and turn.thread == MAIN_THREAD]

@@ -1,17 +1,19 @@
 """Joins two readings of one session, and takes from a fork what it only copied."""
 
 import os
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
 from harbour_tui.agents.clock import LONGEST_ACTIVE_GAP
 from harbour_tui.agents.records import MAIN_THREAD
 from harbour_tui.facts.logs import name_old_logs, reconciled
-from harbour_tui.facts.rows import BlockRow, CallRow, FileRow, QuotaRow, SessionFacts, TurnRow
+from harbour_tui.facts.rows import BeatRow, BlockRow, CallRow, FileRow, QuotaRow, SessionFacts, TurnRow
 from harbour_tui.facts.session_labels import label_session
 
 Row = TypeVar("Row", TurnRow, CallRow)
+Entered = TypeVar("Entered", BeatRow, BlockRow)
 
 
 def merge(newer: SessionFacts, older: SessionFacts) -> SessionFacts:
@@ -64,12 +66,14 @@ def merge(newer: SessionFacts, older: SessionFacts) -> SessionFacts:
         session.ticket_keys = tuple(sorted({*old_row.ticket_keys, *new_row.ticket_keys}))
     if named := (*(new_row.pull_requests or ()), *(old_row.pull_requests or ())):
         session.pull_requests = tuple({found[:2]: found for found in named}.values())
-    beats = (*older.beats, *newer.beats) if whole else (*newer.beats, *older.beats)
+    old_beats = _without_rekeyed(older.beats, newer.beats, lambda beat: beat.at)
+    old_blocks = _without_rekeyed(older.blocks, newer.blocks, lambda block: (block.at, block.item))
+    beats = (*old_beats, *newer.beats) if whole else (*newer.beats, *old_beats)
     touches = [t for t in older.touches if t.call in calls and t.call not in fresh] + [
         t for t in newer.touches if t.call in fresh
     ]
     # An exported fork holds what it copied as blocks, which `drop_copies` will make again.
-    blocks = {b.key: b for b in (*older.blocks, *newer.blocks) if b.key not in turns and b.key not in calls}
+    blocks = {b.key: b for b in (*old_blocks, *newer.blocks) if b.key not in turns and b.key not in calls}
     merged = SessionFacts(
         newer.sid,
         [replace(file, shrank=bool(lost), active_spans=spans if file.active_spans else None) for file in newer.files],
@@ -119,6 +123,23 @@ def _not_in(newer: Sequence[Row], older: Sequence[Row]) -> list[Row]:
     return [row for row in older if row.key not in now and (row.thread, row.at) not in renamed]
 
 
+def _without_rekeyed(
+    older: Sequence[Entered], newer: Sequence[Entered], identity: Callable[[Entered], Hashable]
+) -> list[Entered]:
+    """Returns the older rows, less those that the newer hold under another key, as after a file's migration."""
+    keys = {row.key for row in newer}
+    unmatched = Counter(map(identity, newer))
+    same = {(row.key, identity(row)) for row in newer}
+    unmatched.subtract(identity(row) for row in older if (row.key, identity(row)) in same)
+    kept = []
+    for row in older:
+        if row.key not in keys and unmatched[identity(row)] > 0:
+            unmatched[identity(row)] -= 1
+        else:
+            kept.append(row)
+    return kept
+
+
 def _only_grew(newer: SessionFacts, older: SessionFacts, lost: list[TurnRow]) -> bool:
     """Whether the files still hold every line that the old reading came from."""
     files = {_name(file): file for file in newer.files if not file.problem}
@@ -129,7 +150,8 @@ def _only_grew(newer: SessionFacts, older: SessionFacts, lost: list[TurnRow]) ->
         return True
     # The reader has dropped a turn, or else a file was rewritten: then its calls have moved, or its end has changed.
     unmoved = {call.offset for call in older.calls} <= {call.offset for call in newer.calls}
-    return unmoved and older.turns[0] not in lost and older.turns[-1] not in lost
+    steps = [turn for turn in older.turns if not turn.side_call]
+    return unmoved and not any(turn in lost for turn in (*steps[:1], *steps[-1:]))
 
 
 def _name(file: FileRow) -> str:

@@ -8,7 +8,7 @@ from itertools import islice
 from typing import TypeVar
 
 from harbour_tui.agents.agent import FileStamp, SessionFiles, Transcript
-from harbour_tui.agents.records import MAIN_THREAD, Attachment, Prompt, Record
+from harbour_tui.agents.records import MAIN_THREAD, OWN_SIDE_CALLS, Attachment, Prompt, Record
 from harbour_tui.agents.registry import AGENTS
 from harbour_tui.facts.merge import distinct_quotas
 from harbour_tui.facts.remotes import pull_requests, remote_name
@@ -258,7 +258,7 @@ def _untitled(session: SessionFiles, log: ThreadRows) -> str:
 
 
 def has_own_line(turn: TurnRow) -> bool:
-    return turn.side_call in (None, "compaction") and turn.basis != "progress"
+    return turn.side_call in (None, *OWN_SIDE_CALLS) and turn.basis != "progress"
 
 
 def _gather(facts: SessionFacts, logs: list[ThreadRows]) -> None:

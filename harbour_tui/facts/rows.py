@@ -141,6 +141,7 @@ class TurnRow:
     cache_hint: str | None
     service_tier: str | None  # older sessions have only `fast`
     own_cost: float | None  # as the agent recorded it
+    cleared_at: int | None = None  # the position at which its output left the window
 
     turn: int = 0  # from 1, within its thread
     beat: int = 0  # 0 is the bootstrap
@@ -234,6 +235,8 @@ class BlockRow:
     keeps: Numbers | None = None  # the positions that the compaction leaves in the window
     follows: int | None = None  # the position that a typed prompt goes on from
     offers: tuple[Offer, ...] | None = None  # the skills or connectors that it lists
+    cleared_at: int | None = None  # the position at which it left the window
+    remnant: bool | None = None  # it is what was left of something that was cut short
 
     enters: int = 0
     resends: int = 0

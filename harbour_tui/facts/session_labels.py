@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterable
 from operator import attrgetter
 
-from harbour_tui.agents.records import MAIN_THREAD
+from harbour_tui.agents.records import MAIN_THREAD, OWN_SIDE_CALLS
 from harbour_tui.agents.registry import usual_cache_seconds
 from harbour_tui.facts.rows import CallRow, SessionFacts, TurnRow
 from harbour_tui.facts.windows import label_carrying, label_rewrites
@@ -32,6 +32,7 @@ def mark_own_output(calls: list[CallRow], productive: frozenset[str]) -> None:
 def label_session(facts: SessionFacts) -> None:
     if not facts.sessions:
         return
+    _drop_needless_sums(facts)
     _put_in_order(facts)
     threads: dict[str, list[TurnRow]] = {MAIN_THREAD: []}
     for turn in facts.turns:
@@ -47,9 +48,18 @@ def label_session(facts: SessionFacts) -> None:
     _phases(facts, main_calls)
     rewound = label_carrying(threads[MAIN_THREAD], main_calls, facts.blocks)
     loaded_tools = {(call.thread, call.turn) for call in facts.calls if call.tool_kind == "load-tools"}
-    for thread in threads.values():
-        label_rewrites(thread, loaded_tools, rewound, usual_cache_seconds(facts.sessions[0].agent_name))
+    renewals = [turn for turn in facts.turns if turn.side_call == "cache-warm"]
+    for name, thread in threads.items():
+        renewed = [turn.at for turn in renewals if turn.thread.rpartition("/")[0] == name] if thread[1:] else []
+        label_rewrites(thread, loaded_tools, rewound, usual_cache_seconds(facts.sessions[0].agent_name), renewed)
     _sum_up(facts, threads)
+
+
+def _drop_needless_sums(facts: SessionFacts) -> None:
+    """A parent's sum of what a subagent used counts only while that subagent has no turns of its own."""
+    if summed := {turn.thread for turn in facts.turns if turn.side_call == "unshown"}:
+        shown = summed.intersection(turn.thread for turn in facts.turns if not turn.side_call)
+        facts.turns = [turn for turn in facts.turns if turn.side_call != "unshown" or turn.thread not in shown]
 
 
 def _put_in_order(facts: SessionFacts) -> None:
@@ -127,7 +137,9 @@ def _phases(facts: SessionFacts, main_calls: list[CallRow]) -> None:
     for beat in facts.beats:
         beat.first, beat.productive = beat.beat == first, beat.beat in productive
     for turn in facts.turns:
-        if turn.thread != MAIN_THREAD:
+        if turn.side_call in OWN_SIDE_CALLS and "/" not in turn.thread:
+            turn.phase = "quiet" if turn.beat and turn.beat not in productive else "work"
+        elif turn.thread != MAIN_THREAD:
             turn.phase = "subagents"
         elif turn.beat == 0:
             turn.phase = "bootstrap"

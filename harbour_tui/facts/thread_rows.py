@@ -2,6 +2,7 @@
 
 import posixpath
 from copy import copy
+from dataclasses import replace
 
 from harbour_tui.agents.records import (
     MAIN_THREAD,
@@ -63,6 +64,7 @@ class ThreadRows:
         self._latest_turn: dict[str, str] = {}  # by thread
         self._searched: set[str] = set()  # turns whose searches are counted from results
         self._unnamed: dict[str, str] = {}  # by call, the uuid or variable by which it asked for a ticket
+        self._remains: dict[str, BlockRow] = {}  # by the key of what was cut
         self._compacted: set[str] = set()  # subagents whose next turn follows a compaction
 
     def move_to(self, checkouts: Checkouts) -> None:
@@ -88,8 +90,8 @@ class ThreadRows:
             elif type(record) is Images:
                 self._images(record)
             elif type(record) is Cleared:
-                for call in filter(None, map(self.calls.get, record.calls)):
-                    call.cleared_at = call.cleared_at or record.origin.position
+                for key in record.keys:
+                    self._clear(key, record)
             elif record.origin.thread != MAIN_THREAD:
                 if type(record) is Compaction:
                     self._compacted.add(record.origin.thread)
@@ -116,6 +118,18 @@ class ThreadRows:
         elif origin.thread in self._compacted:
             self._compacted.remove(origin.thread)
             turn.compacted = True
+
+    def _clear(self, key: str, cleared: Cleared) -> None:
+        """What is left of it is a block of the same item, which can be cut again."""
+        row, origin = self.calls.get(key) or self.turns.get(key) or self.blocks.get(key), cleared.origin
+        if row is None:
+            return
+        held = self._remains.pop(key, row)
+        held.cleared_at = held.cleared_at or origin.position
+        if cleared.left and origin.thread == MAIN_THREAD:
+            block, item = ("output", "output") if isinstance(row, TurnRow) else (row.block, row.item)
+            self._remains[key] = self._block(replace(origin, key=f"{origin.key}:{key}"), block, item, cleared.left)
+            self._remains[key].remnant = True
 
     def _images(self, images: Images) -> None:
         if call := self.calls.get(images.key):

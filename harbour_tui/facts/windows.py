@@ -35,11 +35,13 @@ def label_carrying(turns: list[TurnRow], calls: list[CallRow], blocks: list[Bloc
         return before + 1, max(0, last - before)
 
     for block in blocks:
-        block.enters, block.resends = (1, len(turns)) if block.block == "base" else carried(block.position)
+        block.enters, block.resends = (
+            (1, len(turns)) if block.block == "base" else carried(block.position, block.cleared_at)
+        )
     for call in calls:
         call.enters, call.resends = carried(call.result_position, call.cleared_at) if call.result_position else (0, 0)
     for turn in turns:
-        turn.resends, turn.compacted = carried(turn.position)[1], False
+        turn.resends, turn.compacted = carried(turn.position, turn.cleared_at)[1], False
     rewound = set()
     for cut in cuts:
         for turn in turns[bisect_left(positions, cut.position) :][:1]:
@@ -50,8 +52,10 @@ def label_carrying(turns: list[TurnRow], calls: list[CallRow], blocks: list[Bloc
     return rewound
 
 
-def label_rewrites(turns: list[TurnRow], loaded_tools: set[tuple[str, int]], rewound: set[str], seconds: int) -> None:
-    """For one thread's turns. The cache lasts `seconds` until a turn says otherwise."""
+def label_rewrites(
+    turns: list[TurnRow], loaded_tools: set[tuple[str, int]], rewound: set[str], seconds: int, renewed: list[int]
+) -> None:
+    """For one thread's turns. The cache lasts `seconds` until a turn says otherwise, from a turn or a `renewed` time."""
     before = None
     for turn in turns:
         turn.rewritten, turn.rewrite_cause = 0, None
@@ -59,7 +63,8 @@ def label_rewrites(turns: list[TurnRow], loaded_tools: set[tuple[str, int]], rew
             read = turn.cache_read if turn.first_read is None else turn.first_read
             if (lost := before.window - before.input - read) > 0:
                 turn.rewritten = min(lost, turn.cache_write)
-                is_idle = turn.at - before.at > seconds * 1_000_000
+                last_use = max([before.at, *(at for at in renewed if at < turn.at)])
+                is_idle = turn.at - last_use > seconds * 1_000_000
                 loaded = (turn.thread, before.turn) in loaded_tools
                 turn.rewrite_cause = "idle" if is_idle else _cause(turn, before, loaded, turn.key in rewound)
         seconds, before = turn.cache_seconds or seconds, turn

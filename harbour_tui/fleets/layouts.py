@@ -8,7 +8,11 @@ from harbour_tui.shell.paths import HOME
 
 OWN_FOLDERS = "|".join(re.escape(agent.own_folder) for agent in AGENTS.values())
 # An agent can keep the worktrees of every repo in the home folder, each under a name of its own making.
-_AT_HOME = re.compile(rf"(?:~|{HOME.pattern})/(?:{OWN_FOLDERS})/worktrees/[^/]+/(?P<repo>[^/]+)")
+_HOLDERS = (
+    rf"(?:~|{HOME.pattern})/(?:{OWN_FOLDERS})/worktrees/[^/]+",
+    *(f".*?/{agent.worktree_folder}" for agent in AGENTS.values() if agent.worktree_folder),
+)
+_AT_HOME = re.compile(rf"(?:{'|'.join(_HOLDERS)})/(?P<repo>[^/]+)")
 # Each ends where the worktree's own name starts. The first has the worktrees within the main checkout.
 _INSIDE = re.compile(rf"(?P<main>.*?/(?P<repo>[^/]+))/(?:(?:{OWN_FOLDERS})/worktrees|\.worktrees)/(?=[^/])")
 _BESIDE = (

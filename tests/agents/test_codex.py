@@ -137,9 +137,9 @@ def test_a_failure_is_told_from_the_output(t, command, output, status):
     assert read(t.call("exec_command", {"cmd": command}, output)).calls[0].status == status
 
 
-@pytest.mark.parametrize("home", ["/Users/ana", "/home/ana", "C:/Users/ana"])
+@pytest.mark.parametrize("home", ["/Users/ana/.codex", "C:/Users/ana/.codex", "/data/ana/.codex", "/opt/agent"])
 def test_a_worktree_in_its_home_folder_belongs_to_its_repo(root, home):
-    t = Rollout(root, cwd=f"{home}/.codex/worktrees/22aa/tides").call("apply_patch", PATCH)
+    t = Rollout(root, cwd=f"{home}/worktrees/22aa/tides").call("apply_patch", PATCH)
     facts = read(t)
     assert (facts.sessions[0].repo, touched(facts)[0]) == ("tides", ("edit", "tides:tides.py"))
 
@@ -309,3 +309,83 @@ def test_doctor_says_what_it_cannot_tell(t, root, cli):
     said = " ".join(cli("doctor", root).out.split())
     assert ("Codex does not record" in said, "pi does not record" in said) == (True, False)
     assert ("Codex sessions turns" in said, "Claude Code" in said) == (True, False)
+
+
+def migrate(rollout, is_subagent):
+    """Rewrites it as `codex migrate-rollouts` does: a copy's header goes, and each prompt's event moves down a line."""
+    header, *rest = rollout.lines
+    lines = [line for line in rest if line["type"] != "session_meta"]
+    for number in reversed([n for n, line in enumerate(lines) if line["payload"].get("type") == "user_message"]):
+        lines.insert(number, lines[number] | {"payload": {"type": "item_started"}})
+    header["payload"]["history_mode"] = "paginated"
+    if is_subagent:
+        header["payload"]["subagent_history_start_ordinal"] = len(lines) + 1
+    rollout.lines = [line | {"ordinal": number} for number, line in enumerate((header, *lines))]
+    return rollout.save()
+
+
+@pytest.mark.parametrize("has_tasks", [True, False])
+def test_a_migration_changes_no_total_with_or_without_the_store(t, root, store, has_tasks):
+    rollouts = (*family(t), Rollout(root, 4, LATER, forked_from_id=t.id).copy(t).say("Again.").reply(fresh=16))
+    for rollout in rollouts:
+        rollout.lines = [line for line in rollout.lines if has_tasks or line["payload"].get("type") != "task_started"]
+        rollout.save()
+    before = loaded(root, store=store).dataset
+    for rollout in rollouts:
+        migrate(rollout, is_subagent=rollout in rollouts[1:3])
+    for after in (loaded(root), loaded(root, store=store)):
+        assert (spent(after), after.dataset.beats.height, after.dataset.calls.height) == (31, 2, 3)
+        assert after.dataset.blocks.height == before.blocks.height
+
+
+def command_ended(t, command, code, started, process="1"):
+    item = {"type": "CommandExecution", "command": ["bash", "-lc", command], "exit_code": code, "process_id": process}
+    return t.event("item_completed", item=item, started_at_ms=int(started.timestamp() * 1000))
+
+
+@pytest.mark.parametrize(
+    ("tool", "given", "output"),
+    [
+        ("exec_command", {"cmd": "make"}, "Process running with session ID 7\nOutput:\n"),
+        ("exec", 'tools.exec_command({cmd: "make"})', 'Script completed\n{"session_id":7}'),
+        ("exec", 'tools.exec_command({cmd: "ma" + "ke"})', "Script completed\n"),
+    ],
+)
+def test_a_command_that_ends_late_belongs_to_the_call_that_began_it(t, tool, given, output):
+    started = t.ask(tool, given).now
+    t.answer(output).used().ask("exec", 'tools.exec_command({cmd: "ls"})')
+    facts = read(command_ended(t, "make", 2, started, "7").answer("Script completed\n").used())
+    assert [(call.summary, call.status) for call in facts.calls] == [("make", "failed"), ("ls", "ok")]
+
+
+def test_what_a_wait_brings_is_the_result_of_its_script(t):
+    t.call("exec", "tools.exec_command({cmd: made})", "Script running with cell ID 4\n").ask("wait", {"cell_id": "4"})
+    script, wait = read(command_ended(t, "cat a.py", 0, t.now).answer("Script completed\n" + "x" * 953).used()).calls
+    assert (script.item, script.size, script.status, wait.size) == ("app:a.py", 1000, "ok", 0)
+
+
+@pytest.mark.parametrize("result", [{"Err": "no server"}, {"Ok": {"isError": True}}])
+def test_a_connector_that_is_called_directly_can_fail(t, result):
+    name = t.ask("get", {}, namespace="mcp__tracker__").lines[-1]["payload"]["call_id"]
+    assert read(t.event("mcp_tool_call_end", call_id=name, result=result).answer("x")).calls[0].status == "failed"
+
+
+def test_a_tool_is_known_in_its_namespace(t):
+    t.ask("run", {}, namespace="web").ask("exec", "tools.collaboration__spawn_agent({})")
+    assert [call.tool_kind for call in read(t).calls] == ["web", "subagent"]
+
+
+def test_a_compaction_is_no_subagent_unless_a_subagent_made_it(t):
+    child = Rollout(t.home, 2, LATER, t).say("Look.")
+    for rollout in (t.call("apply_patch", PATCH), child):
+        rollout.message("assistant", "So far…").used().line("compacted", message="So far…").reply()
+    assert [turn.phase for turn in read(t, child).turns if turn.side_call] == ["work", "subagents"]
+
+
+def test_a_runs_log_counts_its_last_total_and_gives_way_to_its_rollout(t, root):
+    totals = [{"type": "turn.completed", "usage": {"input_tokens": tokens}} for tokens in (1, 3)]
+    lines = [{"type": "thread.started", "thread_id": t.id}, *totals]
+    (root / "run.jsonl").write_text("".join(json.dumps(line) + "\n" for line in lines))
+    assert loaded(root).dataset.turns.select("input", "model").rows() == [(3, "unknown")]
+    t.reply(fresh=1).say("Go on.").reply(fresh=2).save()
+    assert loaded(root).dataset.turns.select("input", "model").rows() == [(1, "gpt-5.4"), (2, "gpt-5.4")]

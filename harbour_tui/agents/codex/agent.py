@@ -13,9 +13,12 @@ class Codex(Agent):
     """What reads its lines is imported on first use, so that it costs nothing to those who do not run Codex."""
 
     name, title, own_folder = "codex", "Codex", ".codex"
+    # Its home can be any folder, so a worktree is known by its id: four hex digits, and no number or word.
+    worktree_folder = r"(?:[^/]*codex[^/]*/worktrees/[0-9a-f]{4}|worktrees/(?!\d{4}|[a-f]{4})[0-9a-f]{4})"
     cannot_tell = (
         "cache writes and rewrites, for a model that does not charge for writes",
         "tokens, models and times in its oldest files",
+        "models, times and single turns in what `codex exec --json` prints",
         "what a compaction cost, in most files before version 0.153",
         "a change of branch within a session",
         "the tokens of an image, or of a web search's results",
@@ -28,8 +31,8 @@ class Codex(Agent):
         return file_name.endswith(SUFFIXES)
 
     def members(self, file: FileStamp, named: bool) -> list[Member]:
-        header = layout.header_in(first_entry(file.path))
-        if not header and not layout.id_in_name(file.path):
+        header = layout.header_in(first := first_entry(file.path))
+        if not (header or layout.id_in_name(file.path) or layout.is_run_log(first)):
             return []
         root = layout.root_of(file.path, header)
         return [Member(unpacked_name(root or file.path), file, root is None)]
@@ -41,9 +44,11 @@ class Codex(Agent):
         return recorded or layout.id_in_name(session_path) or Path(session_path).stem
 
     def open(self, path: str) -> Transcript:
+        from harbour_tui.agents.codex.run_log import RunLog
         from harbour_tui.agents.codex.transcript import CodexTranscript
 
-        return CodexTranscript(path)
+        is_log = not layout.id_in_name(path) and layout.is_run_log(first_entry(path))
+        return RunLog(path) if is_log else CodexTranscript(path)
 
     def call_text(
         self, paths: Sequence[str], thread: str, key: str, offset: int, result_offset: int | None

@@ -1,6 +1,7 @@
 """Pairs a thread's calls with their outputs, and with the events that say what a script ran."""
 
 import re
+from collections import deque
 from dataclasses import dataclass, field, replace
 from urllib.parse import unquote
 
@@ -8,28 +9,37 @@ from harbour_tui.agents.codex.scripts import Command
 from harbour_tui.agents.codex.tools import called, command_in, having_run, output_of, status_of, tool_use
 from harbour_tui.agents.lines import Entry, LineTranscript
 from harbour_tui.agents.records import REUSED, Origin, ToolResult, ToolUse, byte_size
-from harbour_tui.text.json_values import text
+from harbour_tui.text.json_values import fields, text
 
 _FILE_URL = re.compile(r"^file://(?:/(?=[A-Za-z]:))?")
 _AGENT_ID = re.compile(r'"agent_id":\s*"([\w-]{1,100})"')
+_PROCESS = re.compile(r'"session_id":(\d{1,10})[,}]|Process running with session ID (\d{1,10})')
+_CELL = re.compile(r"Script running with cell ID (\S{1,100})")
+_RECENT_SCRIPTS = 8
 
 
 @dataclass(slots=True)
-class _Open:
+class _Call:
     use: ToolUse
     origin: Origin  # before the call moved to its own folder
     commands: list[Command] = field(default_factory=list)
     edited: list[str] = field(default_factory=list)
     exits: list[int] = field(default_factory=list)
     launched: str | None = None
+    result: ToolResult | None = None
 
 
 class Calls:
+    """A script or a command can outlive its call's output. What it does then is put down to that call."""
+
     def __init__(self, transcript: LineTranscript) -> None:
         self._transcript = transcript
-        self._open: dict[str, _Open] = {}
+        self._open: dict[str, _Call] = {}
         self._seen: set[str] = set()
-        self._script: _Open | None = None  # an event's id is not its call's, so it goes to the script that is running
+        self._script: _Call | None = None  # the one that is running or being waited for
+        self._recent: deque[_Call] = deque(maxlen=_RECENT_SCRIPTS)
+        self._cells: dict[str, _Call] = {}  # the scripts that yielded and still run
+        self._processes: dict[str, _Call] = {}  # the calls that left a command running, by its id
         self._subagents: dict[str, str] = {}  # each one's thread, by every name that a message may give it
 
     def begin(self, item: Entry, origin: Origin) -> ToolUse:
@@ -43,23 +53,55 @@ class Calls:
                 ToolResult(origin, key, "", 0, "failed" if item.get("status") == "failed" else "ok")
             )
             return use
-        call = self._open[name] = _Open(use, origin)
+        call = self._open[name] = _Call(use, origin)
         if use.tool == "exec":
             self._script = call
+            self._recent.append(call)
+        elif use.tool == "wait":
+            self._script = self._cells.get(str(use.input.get("cell_id")))
         elif use.kind == "message":
             call.launched = self._subagents.get(text(use.input.get("target") or use.input.get("id")))
         return use
 
-    def ran(self, event: Entry) -> None:
-        if (script := self._script) and event.get("source") not in ("user_shell", "unified_exec_interaction"):
+    def ran(self, event: Entry, started_ms: object = None) -> None:
+        if event.get("source") in ("user_shell", "unified_exec_interaction"):
+            return
+        call = self._processes.pop(str(event.get("process_id")), None) or self._caller(event, started_ms)
+        if call is None:
+            return
+        code = event["exit_code"] if type(event.get("exit_code")) is int else int(_has_failed(event))
+        if call.use.tool == "exec":
             folder = unquote(_FILE_URL.sub("", text(event.get("cwd"))))
-            script.commands.append(Command(command_in(event.get("command")), folder))
-            script.exits.append(event["exit_code"] if type(event.get("exit_code")) is int else 0)
+            call.commands.append(Command(command_in(event.get("command")), folder))
+        elif call.result is None:  # its output is about to say how it ended
+            return
+        # A background command that ends on a signal was stopped, as a server is.
+        self._note_exit(call, max(code, 0) if call.result else code)
 
     def patched(self, event: Entry) -> None:
-        if script := self._script:
-            script.edited += event.get("changes") or ()
-            script.exits.append(int(event.get("status") in ("failed", "declined") or event.get("success") is False))
+        if (call := self._caller(event)) and call.use.tool == "exec":
+            call.edited += event.get("changes") or ()
+            self._note_exit(call, int(_has_failed(event)))
+
+    def used_tool(self, event: Entry) -> None:
+        """Notes how a connector's tool ended, which its output does not say."""
+        if call := self._caller(event):
+            self._note_exit(call, int(_has_failed(event)))
+
+    def _caller(self, event: Entry, started_ms: object = None) -> _Call | None:
+        """An event has its call's id unless a script made it. Then it goes to the script that ran when it began."""
+        if (name := text(event.get("call_id") or event.get("id"))) and name in self._seen:
+            return self._open.get(name)
+        running = self._script or next(reversed(self._cells.values()), None)
+        if type(started_ms) is int and (running is None or started_ms < running.origin.at // 1000):
+            return next((call for call in reversed(self._recent) if call.origin.at // 1000 <= started_ms), None)
+        return running
+
+    def _note_exit(self, call: _Call, code: int) -> None:
+        call.exits.append(code)
+        if call.result:
+            call.result = replace(call.result, status=status_of(call.use, call.result.text, call.exits))
+            self._restate(call, call.result)
 
     def spawned(self, event: Entry) -> None:
         thread, path = text(event.get("agent_thread_id")), text(event.get("agent_path"))
@@ -71,23 +113,60 @@ class Calls:
         name, (said, exits) = text(item.get("call_id")), output_of(item)
         result = ToolResult(origin, name, said, byte_size(said), "ok")
         if call := self._open.pop(name, None):
-            if call is self._script:
-                self._script = None
+            if call.use.tool == "exec":
                 self._revise(call)
             if call.use.kind == "subagent" and (child := _AGENT_ID.search(said)):
                 call.launched = self._subagents[child[1]] = child[1]
             result.key, result.launched = call.use.key, call.launched
             result.status = status_of(call.use, said, call.exits or exits)
+            call.result = result
+            owner = self._waited_for(call, result) if call.use.tool == "wait" else call
+            if owner is self._script:
+                self._script = None
+            self._note_running(owner, said)
         self._transcript.batch.append(result)
 
-    def _revise(self, call: _Open) -> None:
-        """Events name the commands and files that a script worked out as it ran."""
+    def _waited_for(self, wait: _Call, result: ToolResult) -> _Call:
+        """Returns the script. If the wait brought most of its output, that counts as the script's result."""
+        script = self._cells.pop(str(wait.use.input.get("cell_id")), None)
+        if script is None or script.result is None:
+            return wait
+        whole = script.result
+        if result.size > whole.size:
+            whole = replace(result, key=whole.key, size=whole.size + result.size)
+            result.size = 0
+        status = status_of(script.use, result.text, script.exits) if script.exits else result.status
+        script.result, result.status = replace(whole, status=status), "ok"
+        self._restate(script, script.result)
+        return script
+
+    def _note_running(self, call: _Call, said: str) -> None:
+        if cell := _CELL.match(said):
+            self._cells[cell[1]] = call
+        if call.use.tool == "exec_command" or (call.use.tool == "exec" and "exec_command" in call.use.about):
+            for found in _PROCESS.finditer(said):
+                self._processes.setdefault(found[1] or found[2], call)
+
+    def _restate(self, call: _Call, result: ToolResult) -> None:
+        """A call that is revised loses its result, so that is given again."""
+        if not self._revise(call):
+            self._transcript.batch.append(replace(call.use, revises=True))
+        self._transcript.batch.append(replace(result))
+
+    def _revise(self, call: _Call) -> bool:
+        """Events name the commands and files that a script worked out as it ran. Returns whether any was new."""
         use = call.use
-        if not (call.commands or call.edited):
-            return
         has_others = any(command.text not in use.command for command in call.commands)
-        if use.kind != "background" and (has_others or len(call.edited) > len(use.paths)):
-            revised = replace(use, origin=call.origin, revises=True)
-            commands = call.commands if has_others or not use.command else [Command(use.command, use.origin.cwd)]
-            call.use = having_run(revised, commands, call.edited or use.paths)
-            self._transcript.batch.append(call.use)
+        if use.kind == "background" or not (has_others or len(call.edited) > len(use.paths)):
+            return False
+        revised = replace(use, origin=call.origin, revises=True)
+        commands = call.commands if has_others or not use.command else [Command(use.command, use.origin.cwd)]
+        call.use = having_run(revised, commands, call.edited or use.paths)
+        self._transcript.batch.append(call.use)
+        return True
+
+
+def _has_failed(event: Entry) -> bool:
+    result = fields(event.get("result"))
+    is_error = "Err" in result or fields(result.get("Ok", result)).get("isError") is True
+    return is_error or event.get("status") in ("failed", "declined") or event.get("success") is False

@@ -8,23 +8,26 @@ _LONGEST_COPYING = 1_000_000  # microseconds
 
 
 class History:
-    """Copies are stamped with the time of the fork, so only their place and their ids give them away."""
+    """Copies are stamped with the time of the fork, so only their place and their ids give them away.
+
+    `codex migrate-rollouts` drops a copy's header, and moves a subagent's first ordinal past all that it had done. So
+    the ordinal is only the latest point at which a copy can end.
+    """
 
     def __init__(self, header: Entry, started: int) -> None:
         self._thread, self._started = text(header.get("id")), started
-        self._is_fork = bool(header.get("forked_from_id"))
         first = header.get("subagent_history_start_ordinal")
         self._first_own = first if type(first) is int else None
         self._has_timed_ids = False
-        self.is_copy = self._first_own is not None
+        self._is_fork = bool(header.get("forked_from_id")) or self._first_own is not None
+        may_be_migrated = header.get("history_mode") == "paginated" and not header.get("history_base")
+        self.is_copy = self._first_own is not None or (self._is_fork and may_be_migrated)
 
     def note_header(self, header: Entry, line: int) -> None:
         if line == 2 and header.get("id") != self._thread:
             self._is_fork = self.is_copy = True
 
     def note_task(self, task: str) -> None:
-        if self._first_own is not None:
-            return
         is_timed = _is_timed(task) and _is_timed(self._thread)
         is_import = task.startswith("external-import-turn")
         self._has_timed_ids = self._has_timed_ids or is_timed or is_import
@@ -38,12 +41,9 @@ class History:
 
     def note_line(self, entry: Entry, at: int) -> None:
         """While copying. Where neither ordinals nor ids can say, a copy ends when time has moved on."""
-        if self._first_own is not None and type(ordinal := entry.get("ordinal")) is int:
-            if ordinal >= self._first_own:
-                self.is_copy, self._is_fork, self._first_own = False, False, None
-            return
-        self._first_own = None
-        if not self._has_timed_ids and at - self._started > _LONGEST_COPYING:
+        if self._first_own is not None and type(ordinal := entry.get("ordinal")) is int and ordinal >= self._first_own:
+            self.is_copy, self._is_fork, self._first_own = False, False, None
+        elif not self._has_timed_ids and at - self._started > _LONGEST_COPYING:
             self.is_copy = False
 
 

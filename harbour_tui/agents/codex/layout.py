@@ -35,6 +35,11 @@ def header_in(entry: Entry) -> Entry:
     return entry if is_oldest else {}
 
 
+def is_run_log(first: Entry) -> bool:
+    """Whether this is the first line that `codex exec --json` prints."""
+    return first.get("type") == "thread.started" and "thread_id" in first
+
+
 def parent_of(header: Entry) -> str:
     """The thread that launched this one. A person's fork has none: it is a session of its own."""
     source = header.get("source")

@@ -7,19 +7,20 @@ from typing import Any
 
 import orjson
 
+from harbour_tui.agents.codex.tools import tool_name
 from harbour_tui.agents.records import Attachment, Origin, Prompt, byte_size
-from harbour_tui.text.json_values import text
+from harbour_tui.text.json_values import objects, text
 
 _TAG = re.compile(r"\s*<([a-z][a-z_ -]{2,40})[^>\n]{0,200}>")
 _MEMORY = re.compile(r"# AGENTS\.md instructions(?: for ([^\n]{1,1000}))?|<user_instructions>")
 _SKILL = re.compile(r"<skill>\s*<name>([^<]{1,100})</name>")
 _NOTICES = ("subagent_notification", "turn_aborted", "user_action")
-_REQUEST = "## My request for Codex:"
+_REQUEST = re.compile(r"## My request(?: for \w+)?:")
 
 
 def typed(whole: str, origin: Origin) -> Prompt:
     """An editor puts its open files and selection before the request."""
-    return Prompt(origin, "typed", whole, whole.rpartition(_REQUEST)[2].strip() or "(an image)")
+    return Prompt(origin, "typed", whole, _REQUEST.split(whole)[-1].strip() or "(an image)")
 
 
 def added(whole: str, role: str, origin: Origin) -> Prompt | Attachment | None:
@@ -43,11 +44,14 @@ def added(whole: str, role: str, origin: Origin) -> Prompt | Attachment | None:
 def base_parts(instructions: str, tools: Any, origin: Origin) -> Iterator[Attachment]:
     """What every request starts with. Only recent versions list the built-in tools."""
     sizes = {"system prompt": byte_size(instructions)}
-    for tool in tools if type(tools) is list else ():
-        if type(tool) is dict and not (tool.get("defer_loading") or tool.get("deferLoading")):
-            name = text(tool.get("name"))
-            server = name.removeprefix("mcp__").removesuffix("__")
-            sizes[f"MCP server {server}" if name.startswith("mcp__") else f"tool {name}"] = len(orjson.dumps(tool))
+    for listed in objects(tools):
+        space = text(listed.get("name"))
+        server = space.removeprefix("mcp__").removesuffix("__")
+        for tool in objects(listed.get("tools")) or [listed]:
+            if not any(each.get("defer_loading") or each.get("deferLoading") for each in (listed, tool)):
+                name = tool_name(text(tool.get("name")), "" if tool is listed else space)
+                part = f"MCP server {server}" if space.startswith("mcp__") else f"tool {name}"
+                sizes[part] = sizes.get(part, 0) + len(orjson.dumps(tool))
     for name, size in sizes.items():
         if size:
             yield Attachment(replace(origin, key=f"{origin.key}:{name}"), "base", name, size, {})

@@ -29,7 +29,7 @@ _TOOLS: dict[CallKind, str] = {
     "plan": "update_plan",
     "question": "request_user_input",
     "load-tools": "tool_search",
-    "background": "write_stdin wait wait_agent",
+    "background": "write_stdin wait wait_agent sleep",
 }
 _KINDS = {tool: kind for kind, tools in _TOOLS.items() for tool in tools.split()}
 _SHELLS = frozenset(_TOOLS["shell"].split())
@@ -47,11 +47,17 @@ _ONE_PLAIN_LINE = re.compile(r"[^\n#]*[^\s#&;|\\]")
 _SEARCH = re.compile(r"\s*(?:rg|grep|git grep) ")
 
 
+def tool_name(name: str, namespace: str) -> str:
+    """A tool is known by its own name, unless it is a connector's or is known only with its namespace."""
+    whole = f"{namespace.removesuffix('__')}__{name.lstrip('_')}"
+    return whole if namespace.startswith("mcp__") or whole in _KINDS else name
+
+
 def called(item: Entry) -> tuple[str, Entry]:
     """A call's tool and its input."""
     tool = text(item.get("name")) or text(item.get("type")).removesuffix("_call")
-    if (space := text(item.get("namespace"))).startswith("mcp__"):
-        tool = f"{space.removesuffix('__')}__{tool.lstrip('_')}"
+    if space := text(item.get("namespace")):
+        tool = tool_name(tool, space)
     given = item.get("arguments") or item.get("action")
     if type(given) is str:
         try:
@@ -94,6 +100,8 @@ def _name_kind(use: ToolUse, tool: str) -> None:
         use.kind = kind
     elif server := _CONNECTOR_TOOL.match(tool):
         use.kind, use.connector = "connector", server[1]
+    else:  # a script puts a tool's namespace before its name
+        use.kind = _KINDS.get(tool.rpartition("__")[2], use.kind)
 
 
 def _move(use: ToolUse, folder: str) -> None:

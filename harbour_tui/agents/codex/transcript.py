@@ -81,7 +81,7 @@ class CodexTranscript(LineTranscript):
         """A copy was paid for elsewhere, but it sets the model and the running total, and it fills the window."""
         history, payload = self._history, entry["payload"]
         history.note_line(entry, self.clock.at)
-        if payload.get("type") in _TASK_STARTS:
+        if payload.get("type") in _TASK_STARTS or (kind == "turn_context" and payload.get("turn_id")):
             history.note_task(text(payload.get("turn_id")))
         if not history.is_copy:
             name = "history copied from another session"
@@ -112,7 +112,7 @@ class CodexTranscript(LineTranscript):
             if type(limits := event.get("rate_limits")) is dict:
                 self.batch += self._quotas.changed(limits, origin)
         elif kind == "item_completed":
-            self._completed(event["item"])
+            self._completed(event["item"], event.get("started_at_ms"))
         elif kind == "user_message":
             if event.get("kind") in (None, "plain"):
                 self._typed(text(event.get("message")))
@@ -129,17 +129,21 @@ class CodexTranscript(LineTranscript):
             self._calls.ran(event)
         elif kind == "patch_apply_end":
             self._calls.patched(event)
+        elif kind == "mcp_tool_call_end":
+            self._calls.used_tool(event)
         else:
             self.pass_over(text(kind))
 
-    def _completed(self, item: Entry) -> None:
+    def _completed(self, item: Entry, started_ms: object) -> None:
         kind = item["type"]
         if kind == "UserMessage":
             self._typed(said_in(item.get("content")))
         elif kind == "CommandExecution":
-            self._calls.ran(item)
+            self._calls.ran(item, started_ms)
         elif kind == "FileChange":
             self._calls.patched(item)
+        elif kind in ("McpToolCall", "DynamicToolCall"):
+            self._calls.used_tool(item)
         elif kind == "SubAgentActivity":
             self._calls.spawned(item)
         else:

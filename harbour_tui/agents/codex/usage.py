@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from harbour_tui.agents.lines import Entry, LineTranscript
-from harbour_tui.agents.records import Origin, Quota, Response
+from harbour_tui.agents.records import UNKNOWN_MODEL, Origin, Quota, Response, side_thread
 from harbour_tui.settings.prices import service_tier_named
 from harbour_tui.text.json_values import count, microseconds, text
 
@@ -14,12 +14,19 @@ _SAME_RESET = 120_000_000  # a reset is worked out afresh for each reading, so i
 _LATEST_RESET = 4_102_444_800_000_000
 
 
+def token_counts(usage: Entry) -> tuple[int, int, int, int]:
+    """Returns the uncached input, the output, the cache read and the cache write."""
+    sent, output = count(usage.get("input_tokens")), count(usage.get("output_tokens"))
+    read, written = count(usage.get("cached_input_tokens")), count(usage.get("cache_write_input_tokens"))
+    return max(0, sent - read - written), output, read, written
+
+
 class Usage:
     """A response's usage comes after all that it wrote, so it is placed where its first item was."""
 
     def __init__(self, transcript: LineTranscript) -> None:
         self._transcript = transcript
-        self.model, self.effort = "unknown", None
+        self.model, self.effort = UNKNOWN_MODEL, None
         self._tier: str | None = None
         self.hint: str | None = None
         self.opening: Origin | None = None
@@ -61,12 +68,10 @@ class Usage:
         self._recorded.add(key)
 
     def _add(self, usage: Entry, key: str, model: str, origin: Origin, is_new: bool) -> None:
-        sent, output = count(usage.get("input_tokens")), count(usage.get("output_tokens"))
-        read, written = count(usage.get("cached_input_tokens")), count(usage.get("cache_write_input_tokens"))
-        fresh, transcript = max(0, sent - read - written), self._transcript
+        (fresh, output, read, written), transcript = token_counts(usage), self._transcript
         transcript.usage_lines += 1
         transcript.line_tokens += fresh + read + written + output
-        if not is_new or not (sent or output):
+        if not is_new or not (fresh or output or read or written):
             return
         response = Response(self.opening or origin, key, model, self._tier, fresh, output, read, written, 0, True)
         response.cache_seconds = _WRITTEN_CACHE if written else None
@@ -79,7 +84,7 @@ class Usage:
     def compacted(self) -> None:
         """A response that neither called a tool nor ended its task wrote the summary."""
         if summary := self._callless:
-            origin = replace(summary.origin, thread=f"{summary.key}:compaction")
+            origin = replace(summary.origin, thread=side_thread(summary.origin.thread, f"{summary.key}:compaction"))
             self._transcript.batch.append(replace(summary, origin=origin, side_call="compaction"))
         self.end_task()
 

@@ -70,9 +70,10 @@ def _lines_asked(given: Fields) -> LineRange:
 
 def result_text(call: Fields) -> str | None:
     """What the model was given, which is not what the screen showed. None until the call has ended."""
-    if text(call.get("status")) not in _STATUSES:
-        return None
-    result = call.get("result")
+    return text_in(call.get("result")) if text(call.get("status")) in _STATUSES else None
+
+
+def text_in(result: Any) -> str:
     found = [text(result)]
     for part in objects(result if type(result) is list else [result]):
         response = fields(fields(part.get("functionResponse")).get("response"))

@@ -16,6 +16,7 @@ from harbour_tui.agents.gemini.tools import Fields
 from harbour_tui.agents.records import (
     MAIN_THREAD,
     Attachment,
+    Cleared,
     Compaction,
     Origin,
     Prompt,
@@ -25,11 +26,12 @@ from harbour_tui.agents.records import (
 )
 from harbour_tui.text.json_files import cause_of, opening_of, read_object
 from harbour_tui.text.json_lines import LineReader
-from harbour_tui.text.json_values import count, fields, objects, text
+from harbour_tui.text.json_values import count, fields, objects, text, texts
 
 _INDENTED = re.compile(r"\s*\{\s*\n")
 _SUMMARY = re.compile(r"(?s)(?:```\w*\s*)?(?:<scratchpad>.*)?<state_snapshot>")
 _BATCH_RECORDS = 500
+_LEAST_CUT = 0.9  # a result that keeps more of itself than this has only been reworded
 _NOTICES = ("I ran the following shell command", "Please continue.", "System: Please continue.")
 _HOOK = re.compile(r"(?s)<hook_context>(.*?)</hook_context>")
 _REFERENCED = "--- Content from referenced files ---"
@@ -45,6 +47,7 @@ class GeminiTranscript(Transcript):
         self._path, self._title, self._cwd, self._thread, self._name = path, "", "", MAIN_THREAD, ""
         self._origins: dict[str, Origin] = {}  # of each message, by its id
         self._calls: dict[str, bool] = {}  # by key, whether it has ended
+        self._sizes: dict[str, int] = {}  # by key, the bytes of each result that the history holds
         self._latest = ""  # the id of the latest prompt or reply
         self._has_turns = False
         self._follows: int | None = None
@@ -93,8 +96,26 @@ class GeminiTranscript(Transcript):
             is_restated = self._has_turns
             for message in objects(changes.get("messages")):
                 yield from self._guarded(message, is_restated)
+        elif "$patch" in entry:
+            yield from self._patched(fields(entry["$patch"]))
         else:
-            self.passed_over["$patch" if "$patch" in entry else ""] += 1
+            self.passed_over[""] += 1
+
+    def _patched(self, patch: Fields) -> Iterator[Record]:
+        """A patch can cut old results short, or take away the messages that hold them."""
+        for update in objects(patch.get("updates")):
+            for call in objects(update.get("toolCalls")):
+                if "result" in call:
+                    key = f"{self._name}:{text(update.get('id'))}:{text(call.get('id'))}"
+                    yield from self._cut(key, byte_size(tools.text_in(call["result"])))
+        if removed := tuple(f"{self._name}:{name}:" for name in texts(patch.get("removeIds"))):
+            for key in [key for key in self._sizes if key.startswith(removed)]:
+                yield from self._cut(key, 0)
+
+    def _cut(self, key: str, left: int) -> Iterator[Record]:
+        if left < _LEAST_CUT * self._sizes.get(key, 0):
+            self._sizes[key] = left
+            yield Cleared(self._origin(f"{self._name}:cut{left}"), (key,), left)
 
     def _begin(self, header: Fields) -> None:
         self.is_transcript, self.session_id = True, text(header["sessionId"])
@@ -184,12 +205,14 @@ class GeminiTranscript(Transcript):
                 self._calls[key] = False
                 yield tools.tool_use(origin, key, call)
             if self._calls[key]:
+                if is_restated and call.get("result"):
+                    yield from self._cut(key, byte_size(tools.text_in(call["result"])))
                 continue
             result = tools.result_text(call)
             if key == self._sought:
                 self.found = CallText(fields(call.get("args")), result)
             if result is not None:
-                self._calls[key] = True
+                self._calls[key], self._sizes[key] = True, byte_size(result)
                 yield tools.tool_result(self._origin(key, call.get("timestamp")), key, call, result)
 
 

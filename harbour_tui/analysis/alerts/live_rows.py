@@ -12,7 +12,7 @@ from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.core.filters import matching_sessions
 from harbour_tui.analysis.core.measures import IS_MAIN, token_rate, total
 from harbour_tui.analysis.core.recent import recent_sessions
-from harbour_tui.analysis.live.sessions import cache_expires
+from harbour_tui.analysis.live.sessions import cache_expires, main_turns_renewed
 from harbour_tui.analysis.live.states import ENDED, WORKING, states
 from harbour_tui.facts.rows import EXIT_ITEM
 from harbour_tui.frames.tables import TIME, among
@@ -92,7 +92,7 @@ class LiveRows:
         last = (
             self.dataset.turns.lazy()
             .filter(among(self.sessions))
-            .filter(IS_MAIN)
+            .pipe(main_turns_renewed)
             .with_columns(read=token_rate("read", measure, settings), write=token_rate("write", measure, settings))
             .group_by("sid")
             .agg(

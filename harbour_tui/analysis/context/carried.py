@@ -9,6 +9,9 @@ from harbour_tui.analysis.core.measures import IS_MAIN, OUTPUT_TOKENS
 from harbour_tui.settings.query import Attribution
 
 OUTPUT_ITEM = "the model's own output"
+# Over a group of entries. Remnants count as instances only where nothing else of the item is held.
+IS_COUNTED = pl.col("instance") | ~pl.col("instance").any()
+INSTANCES = IS_COUNTED.sum().cast(pl.Int64)
 _NO_CALL = pl.lit(None, pl.String)
 
 
@@ -25,6 +28,7 @@ def entries(dataset: Dataset, sessions: pl.DataFrame, attribution: Attribution =
     """A row an item: `sid`, `block`, `item`, the `call` it is the result of, its `size` in bytes where it has one,
     its `tokens`, the turn it `enters` before, its `resends`, and `carried`, the tokens that those turns held.
 
+    `instance` is false for the remnant of an item that was cut short, which is no new copy of it.
     `weight` is its part of a window against the other items' parts. By ratio that is its tokens; see `by_growth`.
     """
     turns, said = main_turns(dataset, sessions), _said(dataset, sessions).collect().lazy()
@@ -106,6 +110,7 @@ def _said(dataset: Dataset, sessions: pl.DataFrame) -> pl.LazyFrame:
         dataset.rows_of(dataset.blocks, sessions).filter(pl.col("block") != "base"),
         call=_NO_CALL,
         tokens=estimate + pl.col("tokens"),
+        instance=pl.col("remnant").is_null(),
     )
     results = _shaped(
         dataset.rows_of(dataset.calls, sessions).filter(IS_MAIN),
@@ -131,4 +136,5 @@ def _bases(turns: pl.LazyFrame, said: pl.LazyFrame, listed: pl.LazyFrame) -> pl.
 
 def _shaped(rows: pl.LazyFrame, **columns: pl.Expr) -> pl.LazyFrame:
     sizes = pl.col("tokens").cast(pl.Float64), pl.col("size", "enters", "resends").cast(pl.Int64)
-    return rows.with_columns(**columns).select("sid", "block", "item", "call", *sizes)
+    columns.setdefault("instance", pl.lit(True))
+    return rows.with_columns(**columns).select("sid", "block", "item", "call", "instance", *sizes)

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from harbour_tui.analysis.context.carried import entries
+from harbour_tui.analysis.context.carried import INSTANCES, IS_COUNTED, entries
 from harbour_tui.analysis.context.held import held_entries
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.core.measures import steady, total
@@ -42,8 +42,8 @@ def pooled_items(selection: Selection, held: pl.DataFrame) -> pl.DataFrame:
         total("cost"),
         pl.col("unpriced_turns").sum(),
         sessions=pl.col("sid").n_unique().cast(pl.Int64),
-        instances=pl.len().cast(pl.Int64),
-        tokens=pl.col("tokens").sum(),
+        instances=INSTANCES,
+        tokens=(pl.col("tokens") * IS_COUNTED).sum(),
         carried_tokens=pl.col("carried").sum(),
     )
     sizes = steady(pl.col("cost")), steady(pl.col("carried_tokens"))

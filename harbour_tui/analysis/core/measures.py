@@ -12,6 +12,7 @@ from harbour_tui.settings.model import Settings
 from harbour_tui.settings.query import Measure
 
 IS_MAIN = pl.col("thread") == MAIN_THREAD
+IS_SUBAGENT = pl.col("phase") == "subagents"  # of a turn. A compaction is neither a subagent's nor a main turn.
 SESSION_COUNT = pl.col("sid").n_unique().cast(pl.Int64).alias("sessions")
 OUTPUT_TOKENS = pl.col("output") + pl.col("unrecorded_output").fill_null(0)  # that a turn put in the window
 _UNKNOWABLE = ("cost", "unrecorded_output", "unrecorded_cost")

@@ -7,7 +7,7 @@ from harbour_tui.analysis.context.held import held_entries
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.core.filters import in_range
 from harbour_tui.analysis.core.groups import ALL, PERIODS, group_key, grouped
-from harbour_tui.analysis.core.measures import IS_MAIN, SESSION_COUNT, percent, tally
+from harbour_tui.analysis.core.measures import IS_MAIN, IS_SUBAGENT, SESSION_COUNT, percent, tally
 from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.fleets.schema import all_fleets
 from harbour_tui.frames.tables import among
@@ -141,7 +141,7 @@ def _session_sums(selection: Selection) -> pl.DataFrame:
             added_carried=pl.col("carried").filter(~is_base).sum(),
         )
     )
-    delegated = (pl.col("tokens") * ~IS_MAIN).sum().alias("subagent_tokens")
+    delegated = (pl.col("tokens") * IS_SUBAGENT).sum().alias("subagent_tokens")
     subagents = selection.keyed_turns(by).group_by(_PART).agg(delegated).collect()
     return subagents.join(turns, on=_PART, how="left").join(carried, on=_PART, how="left")
 

@@ -8,7 +8,7 @@ import polars as pl
 from harbour_tui.agents.agent import Agent
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.core.filters import matching_sessions
-from harbour_tui.analysis.core.measures import IS_MAIN, phase_shares, phase_spend, tally, total
+from harbour_tui.analysis.core.measures import IS_MAIN, IS_SUBAGENT, phase_shares, phase_spend, tally, total
 from harbour_tui.analysis.live.states import ENDED, WAITING, WORKING, states
 from harbour_tui.frames.tables import among
 from harbour_tui.settings.query import Query
@@ -17,13 +17,20 @@ PACE = timedelta(minutes=10)  # what a session is spending now is what it spent 
 RECENT, RECENT_STEPS = timedelta(minutes=30), 15
 
 
+def main_turns_renewed(turns: pl.LazyFrame) -> pl.LazyFrame:
+    """Keeps the main turns, each with the time at which its session's cache was last `renewed_at` between turns."""
+    renews = (pl.col("side_call") == "cache-warm") & ~IS_SUBAGENT
+    return turns.with_columns(renewed_at=pl.when(renews).then("at").max().over("sid")).filter(IS_MAIN)
+
+
 def cache_expires() -> pl.Expr:
-    """Over one thread's turns. The cache lives as long as it was last written for.
+    """Over one session's `main_turns_renewed`. The cache lives as long as it was last written for.
 
     Null for a cache that is never written: its provider keeps it as long as it can, and does not say how long.
     """
     lifetime = pl.duration(seconds=pl.col("cache_seconds").drop_nulls().last().fill_null(Agent.cache_seconds))
-    return pl.when(pl.col("cache_write").sum() > 0).then(pl.col("at").last() + lifetime).alias("cache_expires")
+    last_use = pl.max_horizontal("at", "renewed_at").last()
+    return pl.when(pl.col("cache_write").sum() > 0).then(last_use + lifetime).alias("cache_expires")
 
 
 def live_sessions(dataset: Dataset, spent: pl.DataFrame, query: Query) -> pl.DataFrame:
@@ -86,7 +93,7 @@ def _from_turns(dataset: Dataset, sessions: pl.DataFrame, query: Query) -> pl.Da
     whole = turns.group_by("sid").agg(so_far=spend, unpriced_so_far=tally(pl.col("cost").is_null()))
     pace = turns.filter(at > now - PACE).group_by("sid").agg(pace=spend)
     standing = pl.col("window", "model", "branch").last().name.prefix("last_"), at.last().alias("last_turn_at")
-    main = turns.filter(IS_MAIN).group_by("sid").agg(*standing, cache_expires())
+    main = main_turns_renewed(turns).group_by("sid").agg(*standing, cache_expires())
     step = (at - (now - RECENT)) / (RECENT / RECENT_STEPS)
     recent = (
         turns.filter(at >= now - RECENT)

@@ -5,15 +5,16 @@ from datetime import timedelta
 
 import polars as pl
 
-from harbour_tui.analysis.context.carried import OUTPUT_ITEM, entries, with_carrying
+from harbour_tui.analysis.context.carried import INSTANCES, OUTPUT_ITEM, entries, with_carrying
 from harbour_tui.analysis.core.dataset import Dataset
-from harbour_tui.analysis.core.measures import IS_MAIN, steady, token_rate, total
+from harbour_tui.analysis.core.measures import IS_MAIN, IS_SUBAGENT, steady, token_rate, total
 from harbour_tui.analysis.core.recent import recent_sessions
 from harbour_tui.analysis.session.timeline import REWRITE, session_turns
 from harbour_tui.fleets.schema import PLAIN
 from harbour_tui.settings.query import Query
 
 _LEAST_SHARE_PCT = 10
+_UPKEEP = {"compaction": "compacting", "cache-warm": "keeping the cache warm", "run": "turns that its log hides"}
 _MOST_CAUSES = 2
 _MOST_RANKED = 30
 _FEWEST_PEERS = 3
@@ -23,7 +24,7 @@ _FEWEST_PEERS = 3
 class Cause:
     """One thing that took a part of a session's spend."""
 
-    block: str  # a context block, or "rewrites", or "delegated" for the subagents' own turns
+    block: str  # a context block, "rewrites", "delegated" for the subagents' turns, or "upkeep" for side calls
     item: str
     spend: float
     share_pct: float
@@ -70,7 +71,7 @@ def why_expensive(dataset: Dataset, session: pl.DataFrame, query: Query) -> Why:
         main.select(pl.col("idle").filter(rewrite_cause="idle").max()).item(),
         counted["model"].mode().sort().item(0) if counted.height else "",
         counted.height,
-        turns.height - counted.height,
+        0 if main.is_empty() else turns.filter(IS_SUBAGENT).height,
         counted.select(pl.col("window").mean()).item() or 0,
         group,
         spend / median if spend is not None and median else None,
@@ -104,13 +105,13 @@ def spend_by_cause(dataset: Dataset, session: pl.DataFrame, turns: pl.DataFrame,
     pooled = paid.group_by("block", "item").agg(
         pl.col("spend").sum() * fit,
         pl.col("step").get(steady(pl.col("spend")).arg_max()),
-        instances=pl.len().cast(pl.Int64),
+        instances=INSTANCES,
     )
     rewrites = main.filter(pl.col("rewritten") > 0)
     by_cause = (
         rewrites.group_by("rewrite_cause").agg(pl.col("rewrite_spend").sum()).sort("rewrite_spend", "rewrite_cause")
     )
-    subagents = turns.filter(~IS_MAIN)
+    subagents, upkeep = turns.filter(IS_SUBAGENT), turns.filter(~IS_MAIN, ~IS_SUBAGENT)
     top_thread = subagents.group_by("thread").agg(pl.col("spend").sum()).sort("spend", "thread")["thread"].last() or ""
     # Where no call is known to have launched it, its own first call or turn stands in.
     ways_in = ((calls, "agent"), (calls, "thread"), (subagents, "thread"))
@@ -126,6 +127,8 @@ def spend_by_cause(dataset: Dataset, session: pl.DataFrame, turns: pl.DataFrame,
         ),
         ("delegated", "subagents", float(subagents["spend"].sum()), launch, subagents["thread"].n_unique()),
     ]
+    for (kind,), made in upkeep.group_by("side_call"):
+        others.append(("upkeep", _UPKEEP[kind], float(made["spend"].sum()), made["key"][0], made.height))
     share = 100 * pl.col("spend").sum() / turns["spend"].sum()
     return (
         pl.concat([pooled, pl.DataFrame(others, pooled.schema, orient="row")])

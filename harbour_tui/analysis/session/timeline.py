@@ -4,7 +4,7 @@ import polars as pl
 
 from harbour_tui.agents.records import MAIN_THREAD
 from harbour_tui.analysis.core.dataset import Dataset
-from harbour_tui.analysis.core.measures import IS_MAIN, rewrite_spend
+from harbour_tui.analysis.core.measures import IS_MAIN, IS_SUBAGENT, rewrite_spend
 from harbour_tui.analysis.core.selection import one_session
 from harbour_tui.settings.query import Query
 
@@ -134,15 +134,19 @@ def chart_turns(turns: pl.DataFrame, session_steps: pl.DataFrame) -> pl.DataFram
     """A row for each `column` of `steps`: the main turns, or all of them for a session that is only subagents."""
     main = turns.filter(IS_MAIN)
     shown = turns if main.is_empty() else main
+    aside = pl.col("spend") * (pl.col("depth") > 0) * (not main.is_empty())
     marks = session_steps.group_by("column").agg(
         productive=(pl.col("productive") & (pl.col("kind") == "call")).any(),
         repeat=pl.col("repeat").any(),
-        delegated=(pl.col("spend") * (pl.col("depth") > 0) * (not main.is_empty())).sum(),
+        delegated=aside.filter(IS_SUBAGENT).sum(),
+        upkeep=aside.filter(~IS_SUBAGENT).sum(),
     )
     return (
         shown.select("time", "pause", "window", "spend", "phase", "beat", "compacted", "rewritten", "rewrite_spend")
         .with_columns(column=pl.int_range(1, pl.len() + 1), last_beat="beat")
         .join(marks, on="column", how="left", maintain_order="left")
+        .with_columns(pl.col("spend") + pl.col("upkeep").fill_null(0))
+        .drop("upkeep")
     )
 
 

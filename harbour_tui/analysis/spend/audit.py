@@ -5,7 +5,7 @@ from typing import NamedTuple
 import polars as pl
 
 from harbour_tui.analysis.core.dataset import Dataset
-from harbour_tui.analysis.core.measures import IS_MAIN, tally, total
+from harbour_tui.analysis.core.measures import IS_SUBAGENT, tally, total
 from harbour_tui.frames.tables import among
 
 # For a turn that has no line of its own, what it is.
@@ -83,7 +83,7 @@ def _less(whole: Count, part: Count) -> Count:
 
 
 def by_fleet(dataset: Dataset) -> pl.DataFrame:
-    turns = dataset.turns.group_by("sid").agg(_TURNS, in_subagents=tally(~IS_MAIN))
+    turns = dataset.turns.group_by("sid").agg(_TURNS, in_subagents=tally(IS_SUBAGENT))
     return (
         dataset.sessions.select("sid", "fleet")
         .join(turns, on="sid", how="left")

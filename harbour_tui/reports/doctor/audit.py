@@ -20,7 +20,7 @@ _LINELESS = {
     "progress": "+ of subagents that have no file",
     "advisor": "+ advisor calls, inside a line",
     "attempt": "+ attempts before a fallback",
-    "unshown": "+ only in a headless run's totals",
+    "unshown": "+ only in a run's or a tool's totals",
 }
 
 

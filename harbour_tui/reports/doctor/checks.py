@@ -11,7 +11,7 @@ from pathlib import Path
 import polars as pl
 
 from harbour_tui.agents.registry import AGENTS
-from harbour_tui.analysis.core.measures import IS_MAIN, total
+from harbour_tui.analysis.core.measures import IS_SUBAGENT, total
 from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.analysis.spend import audit
 from harbour_tui.analysis.spend.bridge import bridge, own_totals
@@ -158,7 +158,7 @@ class Doctor:
             copies = audit.copies(self.snapshot.dataset, self.snapshot.files).rows()
             text = f"Counted once: {counted(steps.copies.number, 'response')} that a fork or a second file repeats."
             yield from self._say(_NOTE, text, (f"{path}: {number:,}" for path, number in copies))
-        if (aside := turns.filter(~IS_MAIN)).height:
+        if (aside := turns.filter(IS_SUBAGENT)).height:
             cost = dollars(aside.select(total("cost")).item(), aside["cost"].has_nulls())
             yield from self._say(_NOTE, f"Subagents are included: {counted(aside.height, 'turn')}, {cost}.")
         if steps.kept.number:

@@ -154,3 +154,13 @@ def test_a_damaged_file_is_named_and_costs_no_other(root, chats, cli):
     (chats / "session-2026-03-02T10-00-cccccccc.json").write_text(whole(user(1, "Go."))[:-9])
     assert spent(loaded(root)) == 3
     assert "cccccccc.json" in cli("report", "usage", root).err
+
+
+def test_a_result_is_carried_as_each_patch_leaves_it(root, chats):
+    whole, cut = (call("read_file", {"file_path": "tides.py"}, "x" * size) for size in (900, 50))
+    patches = {"updates": [{"id": "m2", "toolCalls": [cut]}]}, {"removeIds": ["m2"]}
+    turns = reply(3, 2), {"$patch": patches[0]}, reply(4, 4), reply(5, 8), {"$patch": patches[1]}, reply(6, 16)
+    (chats / f"{NAME}.jsonl").write_text(lines(header(), user(1, "Fix it."), reply(2, 1, whole), *turns))
+    dataset = loaded(root).dataset
+    assert dataset.calls.select("size", "resends").rows() == [(900, 1)]
+    assert dataset.blocks.filter(item="app:tides.py").select("size", "resends").rows() == [(50, 2)]

@@ -13,7 +13,7 @@ from harbour_tui.ui.drawing.lines import Line, clip, fit, keep_end, plain, width
 from harbour_tui.ui.drawing.names import Row, item_name
 
 _LONGEST_ITEM = 44
-_INKS = {"rewrites": "rewrite", "delegated": "subagents"}
+_INKS = {"rewrites": "rewrite", "delegated": "subagents", "upkeep": "summaries"}
 
 
 def length(time: timedelta) -> str:
@@ -93,6 +93,8 @@ def cause_bars(why: Why, measure: Measure, width: int, height: int, current: Cau
 def _name(cause: Cause, cells: int) -> Line:
     if cause.block in ("rewrites", "delegated"):
         return plain(counted(cause.instances, "cache rewrite" if cause.block == "rewrites" else "subagent"))
+    if cause.block == "upkeep":
+        return clip(plain(cause.item), cells)
     if cause.block == "output":
         return plain("its own output")
     return clip(item_name(cause.item, cause.block, cells, with_repo=False), cells)
@@ -105,7 +107,7 @@ def _cause(cause: Cause, why: Why) -> Line:
         if several and cause.item == "idle" and why.longest_idle:
             reason = f"after idling, once for {length(why.longest_idle)}"
         return [("on ", ""), *name, (f"{', mostly' * several} {reason}" * bool(reason), "")]
-    if cause.block in ("delegated", "base"):
+    if cause.block in ("delegated", "upkeep", "base"):
         return [("on ", ""), *name]
     if cause.block == "output":
         return [("writing and carrying ", ""), *name]

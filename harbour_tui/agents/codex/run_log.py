@@ -1,0 +1,45 @@
+"""What `codex exec --json` prints. It has a thread's running total of tokens, and no model or time."""
+
+from dataclasses import replace
+
+from harbour_tui.agents.codex.usage import token_counts
+from harbour_tui.agents.lines import Entry, LineTranscript
+from harbour_tui.agents.records import UNKNOWN_MODEL, Response
+from harbour_tui.text.json_values import text
+
+
+class RunLog(LineTranscript):
+    def __init__(self, path: str) -> None:
+        super().__init__(path, record_start='{"type":"t')
+        self.is_log = self.headless = True
+        self._id, self._restarts = "", 0
+        self._totals: dict[str, int] = {}  # by thread
+
+    @property
+    def title(self) -> str:
+        return "codex exec"
+
+    def read_line(self, entry: Entry) -> None:
+        self.clock.tick(None)
+        kind = text(entry.get("type"))
+        if kind == "thread.started":
+            self._id = text(entry.get("thread_id"))
+            self.is_transcript, self.session_id = True, self.session_id or self._id
+        elif kind == "turn.completed":
+            self._add_total(entry["usage"])
+        else:
+            self.pass_over(kind)
+        self.reply = "ended" if kind in ("turn.completed", "turn.failed") else None
+
+    def _add_total(self, usage: Entry) -> None:
+        """A resumed thread's total goes on from the last, which it replaces. A smaller one has started again."""
+        counts = token_counts(usage)
+        if not (tokens := sum(counts)):
+            return
+        self.usage_lines += 1
+        self.line_tokens += tokens
+        if tokens < self._totals.get(self._id, 0):
+            self._restarts += 1
+        self._totals[self._id], key = tokens, f"{self._id}:run{self._restarts}"
+        origin = replace(self.origin(key), thread=key)
+        self.batch.append(Response(origin, key, UNKNOWN_MODEL, None, *counts, 0, True, None, "run", basis="run total"))
