@@ -3,6 +3,7 @@
 import re
 import sys
 from dataclasses import replace
+from datetime import datetime
 from typing import TYPE_CHECKING
 
 import click
@@ -104,15 +105,15 @@ def whatif(
 
 def _models(options: Options, given: tuple[str, ...]) -> dict[str, str]:
     """By WHO, which is empty for everyone."""
-    from harbour_tui.settings.prices import bundled_prices, prices_of
+    from harbour_tui.settings.prices import bundled_models, find_price
 
-    tables, chosen = (options.settings.prices, bundled_prices()), dict[str, str]()
+    own, chosen = options.settings.prices, dict[str, str]()
     for each in given:
         who, named, model = (part.strip() for part in each.lower().rpartition("="))
         if not model or (named and not who):
             raise BadUsageError(f"--model takes MODEL or WHO=MODEL, like subagents=claude-haiku-4-5, not {each}.")
-        if not any(prices_of(model, table) for table in tables):
-            known = {price.model for table in tables for price in table}
+        if not find_price(model, datetime.max, own=own):
+            known = {*bundled_models(), *(price.model for price in own)}
             alike = [name for name in known if model in name]
             raise BadUsageError(f"--model: {model} has no known price. {suggest(model, alike or known)}")
         if chosen.setdefault(who, model) != model:

@@ -8,6 +8,7 @@ from functools import cached_property
 import polars as pl
 
 from harbour_tui.analysis.core.dataset import Dataset
+from harbour_tui.analysis.core.priced import priced_by_agent
 from harbour_tui.analysis.live.activity import Activity
 from harbour_tui.engine.inputs import ALL_HISTORY, Inputs, Span
 from harbour_tui.frames.tables import among
@@ -86,10 +87,16 @@ class Snapshot:
 
     def _price_warnings(self) -> Iterator[str]:
         unpriced = pl.col("cost").is_null()
-        models = self.dataset.turns.group_by("model").agg(unpriced.sum(), (unpriced & pl.col("fast")).any().alias("f"))
-        for model, turns, fast in models.sort("model").rows():
+        if (by_agent := priced_by_agent(self.dataset)).height:
+            yield (
+                f"There is no rate for {counted(int(by_agent['turns'].sum()), 'turn')} of "
+                f"{', '.join(by_agent['model'])}, so the cost that the agent recorded is used."
+            )
+        tiers = pl.col("service_tier").filter(unpriced).unique()
+        models = self.dataset.turns.group_by("model").agg(unpriced.sum(), tiers)
+        for model, turns, service_tiers in models.sort("model").rows():
             if turns:
-                lines = ", ".join(f"`{line}`" for line in price_lines(model, fast))
+                lines = ", ".join(f"`{line}`" for line in price_lines(model, service_tiers))
                 yield (
                     f"{model} has no price for {counted(turns, 'turn')}, so costs are lower bounds. "
                     f"The settings can give it one, with the lines {lines}."

@@ -1,21 +1,24 @@
 """Gives each turn its size in every measure, by today's settings."""
 
-from datetime import date
+from datetime import datetime
 
 import polars as pl
 
+from harbour_tui.frames.tables import TIME, among
 from harbour_tui.settings.model import Settings
-from harbour_tui.settings.prices import Rates, find_price
+from harbour_tui.settings.prices import Rates, changes_by_the_hour, find_price
 
 REGIONAL = 1.1  # times the price, for a turn that was confined to one region
 WEB_SEARCH = 0.01  # dollars
 _KINDS = Rates._fields
+_KEYS = ("model", "service_tier", "_period")
 _RATES_SCHEMA = pl.Schema(
     {
         "model": pl.String(),
-        "fast": pl.Boolean(),
-        "_day": pl.Date(),
+        "service_tier": pl.String(),
+        "_period": TIME,
         "tier": pl.Float64(),
+        "_has_rate": pl.Boolean(),
         "_long_above": pl.Int64(),
         **{f"_{length}_{kind}": pl.Float64() for length in ("short", "long") for kind in _KINDS},
     }
@@ -28,22 +31,36 @@ _COUNTS = {
 
 def priced(turns: pl.DataFrame, settings: Settings) -> pl.LazyFrame:
     """Adds `tokens`, `units`, `cost` (null if unpriced) and `unrecorded_cost`, the model's `tier`, and the dollars
-    that one token cost this turn to read from the cache, to write to it and to put out: `read_price` and so on."""
-    turns = turns.with_columns(_day=pl.col("at").dt.date())
-    keys = turns.select("model", "fast", "_day")
+    that one token cost this turn to read from the cache, to write to it and to put out: `read_price` and so on.
+
+    A turn that has no rate is `priced_by_agent` if it has an `own_cost`, which is spread over its tokens by weight.
+    """
+    stored_tier = pl.when("fast").then(pl.lit("fast"))  # older sessions have only `fast`
+    turns = turns.with_columns(service_tier=pl.coalesce("service_tier", stored_tier), _period=_period(turns, settings))
+    keys = turns.select(_KEYS)
     wanted = keys.filter(pl.any_horizontal(pl.all().ne_missing(pl.all().shift()))).unique().rows()  # they come in runs
     rates = pl.DataFrame([_rates_row(settings, *key) for key in wanted], _RATES_SCHEMA, orient="row")
-    is_long = pl.col("window") > pl.col("_long_above")
+    is_long, by_agent = pl.col("window") > pl.col("_long_above"), pl.col("priced_by_agent")
     scale = pl.when(pl.col("region").is_null()).then(1e-6).otherwise(REGIONAL * 1e-6)
-    price = {kind: pl.when(is_long).then(f"_long_{kind}").otherwise(f"_short_{kind}") * scale for kind in _KINDS}
     weight = {kind: pl.lit(value) for kind, value in settings.weights._asdict().items()}
+    own_rate = pl.col("own_cost") / pl.when(pl.col("_weighted") > 0).then("_weighted")
+    price = {kind: pl.col(f"_{kind}") for kind in _KINDS}
+    searches = pl.col("web_searches").fill_null(0) * WEB_SEARCH
     return (
         turns.lazy()
-        .join(rates.lazy(), on=["model", "fast", "_day"], how="left", maintain_order="left")
+        .join(rates.lazy(), on=_KEYS, how="left", nulls_equal=True, maintain_order="left")
+        .with_columns(priced_by_agent=pl.col("own_cost").is_not_null() & ~pl.col("_has_rate"), _weighted=_total(weight))
+        .with_columns(
+            pl.when(by_agent)
+            .then(own_rate * weight[kind])
+            .otherwise(pl.when(is_long).then(f"_long_{kind}").otherwise(f"_short_{kind}") * scale)
+            .alias(f"_{kind}")
+            for kind in _KINDS
+        )
         .with_columns(
             tokens=pl.sum_horizontal("input", "output", "cache_read", "cache_write"),
-            units=pl.col("tier") * _total(weight),
-            cost=(_total(price) + pl.col("web_searches").fill_null(0) * WEB_SEARCH).fill_null(pl.col("own_cost")),
+            units=pl.col("tier") * pl.col("_weighted"),
+            cost=pl.when(by_agent).then("own_cost").otherwise(_total(price) + searches),
             unrecorded_cost=pl.col("unrecorded_output") * price["output"],
             read_price=price["cache_read"],
             write_price=write_rate(price["cache_write"], price["cache_write_1h"]),
@@ -62,8 +79,17 @@ def _total(rates: dict[str, pl.Expr]) -> pl.Expr:
     return pl.sum_horizontal((_COUNTS[kind] * rates[kind] for kind in _KINDS), ignore_nulls=False)
 
 
-def _rates_row(settings: Settings, model: str, fast: bool, day: date) -> tuple[object, ...]:
-    tier, price = settings.tier(model), find_price(model, day, fast, settings.prices)
+def _period(turns: pl.DataFrame, settings: Settings) -> pl.Expr:
+    """Returns the start of the time in which a turn's rates cannot change: its day, or for a few models a half-hour."""
+    day, models = pl.col("at").dt.truncate("1d"), turns["model"].rle().struct.field("value").unique()
+    if hourly := [model for model in models if changes_by_the_hour(model, settings.prices)]:
+        return pl.when(among(hourly, "model")).then(pl.col("at").dt.truncate("30m")).otherwise(day)
+    return day
+
+
+def _rates_row(settings: Settings, model: str, service_tier: str | None, at: datetime) -> tuple[object, ...]:
+    tier, price = settings.tier(model), find_price(model, at, service_tier, settings.prices)
     unknown = (None,) * len(_KINDS)
     rates = (price.long_above, *price.rates, *(price.long_rates or unknown)) if price else (None, *unknown, *unknown)
-    return model, fast, day, 1.0 if tier is None else tier, *rates
+    has_rate = price is not None and service_tier in (None, price.service_tier)
+    return model, service_tier, at, 1.0 if tier is None else tier, has_rate, *rates

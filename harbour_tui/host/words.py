@@ -13,7 +13,7 @@ _LEAST_ELAPSED = 0.05  # of a window, before its pace means anything
 
 def rewrite_cost(cache: Cache, settings: Settings, now: float) -> float | None:
     """At list price, of writing it to the cache again."""
-    price = find_price(cache.model, datetime.fromtimestamp(now, UTC).date(), cache.fast, settings.prices)
+    price = find_price(cache.model, datetime.fromtimestamp(now, UTC), "fast" if cache.fast else None, settings.prices)
     if not price or not cache.tokens:
         return None
     rates = price.long_rates if price.long_rates and cache.tokens > (price.long_above or 0) else price.rates

@@ -26,7 +26,7 @@ from harbour_tui.settings.model import (
     StoreLimits,
     Team,
 )
-from harbour_tui.settings.prices import Price, Rates, bundled_prices, prices_of
+from harbour_tui.settings.prices import SERVICE_TIERS, Price, Rates, bundled_models, bundled_prices_of, prices_of
 from harbour_tui.settings.query import MEASURES
 from harbour_tui.settings.toml_text import parse_toml
 from harbour_tui.text.files import read_text
@@ -63,7 +63,8 @@ def _schema(path: Path) -> Check:
     unescaped = must(lambda text: min(text) >= " ", "reads as {!r}. Put a Windows path in single quotes")
     folder = All(label, unescaped, _explained(lambda text: path.absolute().parent / expanded(text)))
     rates = {Required(kind) if kind in ("input", "output") else kind: amount for kind in Rates._fields}
-    price = {**rates, "since": _date, "long": table({**rates, Required("above"): amount}), "fast": table(rates)}
+    price = {**rates, "since": _date, "long": table({**rates, Required("above"): amount})}
+    price |= dict.fromkeys(SERVICE_TIERS, table(rates))
     switch = must(lambda value: isinstance(value, bool), "must be true or false, with no quotes, not {!r}")
     alerts = {
         "off": several(choice(ALERT_KINDS)),
@@ -137,13 +138,11 @@ def _own_prices(own: dict[str, dict[str, Any]]) -> tuple[Price, ...]:
 
 
 def _like(model: str, own: dict[str, str], given: tuple[Price, ...]) -> list[Price]:
-    """The other model's prices: the user's own, and the table's for the days and speeds that those leave out."""
+    """The other model's prices: the user's own, and the table's for the days and tiers that those leave out."""
     other = own["like"]
-    theirs = prices_of(other, given)
-    listed = prices_of(other, bundled_prices())
-    theirs += tuple(p for p in listed if not any(q.fast == p.fast and q.since <= p.since for q in theirs))
+    theirs = (*bundled_prices_of(other), *prices_of(other, given))
     if not theirs:
-        known = suggest(other, sorted({price.model for price in (*given, *bundled_prices())}))
+        known = suggest(other, sorted({*bundled_models(), *(price.model for price in given)}))
         raise Invalid(f"{other!r} has no rates of its own. {known}", [model, "like"])
     return [replace(price, pattern=_pattern(model)) for price in theirs]
 
@@ -154,10 +153,10 @@ def _pattern(model: str) -> str:
 
 def _prices(model: str, own: dict[str, Any]) -> list[Price]:
     usual = Price(model, _pattern(model), _rates(own), own.get("since", date.min))
-    fast = [replace(usual, rates=_rates(own["fast"]), fast=True)] if "fast" in own else []
+    tiers = [replace(usual, rates=_rates(own[tier]), service_tier=tier) for tier in SERVICE_TIERS if tier in own]
     if long := own.get("long"):
         usual = replace(usual, long_above=int(long["above"]), long_rates=_rates(long))
-    return [usual, *fast]
+    return [usual, *tiers]
 
 
 def _rates(own: dict[str, float]) -> Rates:

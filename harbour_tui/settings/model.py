@@ -7,7 +7,7 @@ from typing import Any
 
 from harbour_tui.settings.folders import FolderRule
 from harbour_tui.settings.model_names import plain_name
-from harbour_tui.settings.prices import Price, Rates, bundled_prices_of, prices_of
+from harbour_tui.settings.prices import Price, Rates, bundled_prices_of, prices_of, split_service_tier
 from harbour_tui.settings.query import Measure
 
 DEFAULT_WEIGHTS = Rates(input=1, output=5, cache_read=0.1, cache_write=1.25, cache_write_1h=2)
@@ -109,5 +109,5 @@ class Settings:
         for name in (model, like):
             if named := [tier for tier in self.tiers if tier in name.lower() or tier in plain_name(name)]:
                 return self.tiers[max(named, key=len)]
-        listed = bundled_prices_of(like)
+        listed = bundled_prices_of(split_service_tier(like)[0])
         return min(1.0, listed[0].rates.input / _TOP_TIER_INPUT_PRICE) if listed else None

@@ -2,18 +2,27 @@
 
 import json
 import re
+from collections.abc import Collection
 from itertools import takewhile
 
 from harbour_tui.settings.model_names import plain_name
-from harbour_tui.settings.prices import bundled_prices, prices_of
+from harbour_tui.settings.prices import bundled_models, bundled_prices_of, split_service_tier
+
+# Most of an agent's tokens are read from the cache, and makers differ widely in what that costs.
+_RATES = ("input = PRICE", "output = PRICE", "cache_read = PRICE")
 
 
-def price_lines(model: str, fast: bool) -> list[str]:
-    """`like` its nearest relative in the table, or else rates for the user to fill in."""
+def price_lines(model: str, service_tiers: Collection[str | None] | bool) -> list[str]:
+    """Returns `like` its nearest relative in the table, or else rates to fill in for the tiers that its turns used."""
     heading = f"[prices.{_key(model)}]"
-    if not prices_of(model, bundled_prices()) and (relative := _nearest_relative(plain_name(model), fast)):
+    if split_service_tier(model)[1]:
+        return [heading, *_RATES]
+    if isinstance(service_tiers, bool):
+        service_tiers = ["fast"] if service_tiers else []
+    tiers = sorted({tier for tier in service_tiers if tier})
+    if not bundled_prices_of(model) and (relative := _nearest_relative(plain_name(model), tiers)):
         return [heading, f"like = {json.dumps(relative)}"]
-    return [heading, "input = PRICE", "output = PRICE", *["fast = { input = PRICE, output = PRICE }"] * fast]
+    return [heading, *_RATES, *(f"{tier} = {{ {', '.join(_RATES)} }}" for tier in tiers)]
 
 
 def tier_line(model: str) -> str:
@@ -24,12 +33,13 @@ def _key(model: str) -> str:
     return json.dumps(plain_name(model), ensure_ascii=False)
 
 
-def _nearest_relative(name: str, fast: bool) -> str | None:
+def _nearest_relative(name: str, tiers: Collection[str]) -> str | None:
     """The one that starts most like it, and of those the newest. Two words in common make a family."""
 
     def shared(other: str) -> int:
         pairs = zip(re.split(r"[-.]", name), re.split(r"[-.]", other), strict=False)
         return sum(takewhile(bool, (ours == theirs for ours, theirs in pairs)))
 
-    listed = {price.model for price in bundled_prices() if price.fast == fast}
-    return max((other for other in listed if shared(other) >= 2), key=lambda one: (shared(one), one), default=None)
+    family = (other for other in bundled_models() if shared(other) >= 2)
+    able = (one for one in family if {price.service_tier for price in bundled_prices_of(one)} >= {None, *tiers})
+    return max(able, key=lambda one: (shared(one), one), default=None)

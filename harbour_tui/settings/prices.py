@@ -2,24 +2,20 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from datetime import date
+from datetime import date, datetime, time
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from harbour_tui.settings.model_names import is_regional, plain_name
 
 BUNDLED_TABLE = Path(__file__).with_name("prices.json")
-_REGIONAL_PREMIUM = 1.1
 FAST_TIERS = ("fast", "ultrafast")
 SERVICE_TIERS = (*FAST_TIERS, "flex")
-
-
-def service_tier_named(word: object) -> str | None:
-    """Our name for a maker's tier, which is None for the standard one. OpenAI and Google also call fast "priority"."""
-    return "fast" if word == "priority" else next((tier for tier in SERVICE_TIERS if tier == word), None)
+_REGIONAL_PREMIUM = 1.1
+_FREE = (":free", "-free")  # how hosts end the name of a model that they give away
 
 
 class Rates(NamedTuple):
@@ -41,54 +37,113 @@ class Price:
     pattern: str  # the names that pay them
     rates: Rates
     since: date = date.min
-    fast: bool = False
+    service_tier: str | None = None  # None is the standard one
     long_above: int | None = None
     long_rates: Rates | None = None
+    hours: tuple[time, time] | None = None  # the part of each day (UTC) in which it holds
+
+    def holds_at(self, at: datetime) -> bool:
+        return self.since <= at.date() and (not self.hours or self.hours[0] <= at.time() < self.hours[1])
+
+
+def service_tier_named(word: object) -> str | None:
+    """Returns our name for a tier, or None for the standard one. OpenAI and Google also call fast "priority"."""
+    return "fast" if word == "priority" else next((tier for tier in SERVICE_TIERS if tier == word), None)
 
 
 @cache
-def bundled_prices() -> tuple[Price, ...]:
-    return tuple(
-        Price(
-            model["model"],
-            model["pattern"],
-            Rates(*price["rates"]),
-            date.fromisoformat(price["since"]) if "since" in price else date.min,
-            price.get("fast", False),
-            price.get("long_above"),
-            Rates(*price["long_rates"]) if "long_rates" in price else None,
-        )
-        for model in json.loads(BUNDLED_TABLE.read_bytes())["models"]
-        for price in model["prices"]
-    )
+def split_service_tier(model: str) -> tuple[str, str | None]:
+    """Splits `gpt-5.5-fast` into its model and tier. A real name that ends so, like `grok-3-fast`, stays whole."""
+    base, _, word = model.rpartition("-")
+    if not (base and (tier := service_tier_named(word.lower()))):
+        return model, None
+    is_listed = bundled_prices_of(model) not in ((), bundled_prices_of(f"{base}-"))  # and not just by how it starts
+    return (model, None) if is_listed else (base, tier)
 
 
-def find_price(model: str, day: date, fast: bool, own: Sequence[Price] = ()) -> Price | None:
-    """The price in force that day, the user's own first. Fast mode with no listed rate has no price."""
-    for prices in (prices_of(model, tuple(own)), bundled_prices_of(model)):
-        if in_force := [p for p in prices if p.fast == fast and p.since <= day]:
-            return max(in_force, key=lambda price: price.since)
-    return None
+def find_price(model: str, at: datetime, service_tier: str | None = None, own: Sequence[Price] = ()) -> Price | None:
+    """Returns the price in force at that time (UTC), the user's own first.
+
+    A tier with no rate costs the standard one, because Codex asks for tiers that a model does not have. It has no price
+    if it was certainly served: Claude reports only the speed that it used, and a tier in a name is one that is on sale.
+    """
+    base, named = split_service_tier(model)
+    if named:
+        as_named = _in_force(prices_of(model, tuple(own)), at, None)
+        return replace(as_named, service_tier=named) if as_named else _find(base, at, named, own)
+    price = _find(model, at, service_tier, own)
+    if price or not service_tier or "claude" in model.lower():
+        return price
+    return _find(model, at, None, own)
+
+
+def changes_by_the_hour(model: str, own: Sequence[Price] = ()) -> bool:
+    return any(price.hours for price in (*prices_of(model, tuple(own)), *bundled_prices_of(model)))
+
+
+def _find(model: str, at: datetime, service_tier: str | None, own: Sequence[Price]) -> Price | None:
+    theirs = _in_force(prices_of(model, tuple(own)), at, service_tier)
+    return theirs or _in_force(bundled_prices_of(model), at, service_tier)
+
+
+def _in_force(prices: Sequence[Price], at: datetime, service_tier: str | None) -> Price | None:
+    """Of several that hold, the last one wins."""
+    return next((p for p in reversed(prices) if p.service_tier == service_tier and p.holds_at(at)), None)
+
+
+@cache
+def prices_of(model: str, own: tuple[Price, ...]) -> tuple[Price, ...]:
+    """Returns the user's prices for a model, at all dates and tiers."""
+
+    def matching(name: str) -> tuple[Price, ...]:
+        found = [price for price in own if re.search(price.pattern, name)]
+        return tuple(price for price in found if price.pattern == found[0].pattern)
+
+    return _by_spelling(model, matching)
 
 
 @cache
 def bundled_prices_of(model: str) -> tuple[Price, ...]:
-    """Hashing the whole table for `prices_of` costs more than the rest of pricing a day."""
-    return prices_of(model, bundled_prices())
+    """Returns the table's prices for a model, at all dates and tiers."""
+    return () if model.lower().endswith(_FREE) else _by_spelling(model, _bundled_matching)
 
 
-@cache
-def prices_of(model: str, table: tuple[Price, ...]) -> tuple[Price, ...]:
-    """Its prices at all dates and speeds. A price for the very spelling comes first, and is taken as it stands."""
-    if as_spelt := _matching(model.lower(), table):
+def bundled_models() -> list[str]:
+    return [model["model"] for model in _bundled_table()]
+
+
+def _by_spelling(model: str, matching: Callable[[str], tuple[Price, ...]]) -> tuple[Price, ...]:
+    """A price for the very spelling comes first, and is taken as it stands."""
+    if as_spelt := matching(model.lower()):
         return as_spelt
-    prices = _matching(plain_name(model), table)
+    prices = matching(plain_name(model))
     return tuple(map(_regional, prices)) if is_regional(model) else prices
 
 
-def _matching(name: str, table: tuple[Price, ...]) -> tuple[Price, ...]:
-    matching = [price for price in table if re.search(price.pattern, name)]
-    return tuple(price for price in matching if price.pattern == matching[0].pattern)
+@cache
+def _bundled_table() -> list[dict[str, Any]]:
+    models: list[dict[str, Any]] = json.loads(BUNDLED_TABLE.read_bytes())["models"]
+    return models
+
+
+def _bundled_matching(name: str) -> tuple[Price, ...]:
+    # Compiling every pattern would slow the status line, so each has a word that any name it matches must hold.
+    model = next((m for m in _bundled_table() if m["word"] in name and re.search(m["pattern"], name)), None)
+    return tuple(_bundled_price(model, price) for price in model["prices"]) if model else ()
+
+
+def _bundled_price(model: dict[str, Any], price: dict[str, Any]) -> Price:
+    hours = price.get("hours")
+    return Price(
+        model["model"],
+        model["pattern"],
+        Rates(*price["rates"]),
+        date.fromisoformat(price["since"]) if "since" in price else date.min,
+        price.get("service_tier"),
+        price.get("long_above"),
+        Rates(*price["long_rates"]) if "long_rates" in price else None,
+        hours and (time.fromisoformat(hours[0]), time.fromisoformat(hours[1])),
+    )
 
 
 def _regional(price: Price) -> Price:

@@ -1,16 +1,33 @@
-"""Tells a turn's service tier where the agent does not name it."""
+"""Works out a turn's service tier where the agent has no field for it."""
 
 from collections.abc import Sequence
-from datetime import UTC, datetime, timedelta
 from math import isclose
+from operator import mul
 
-from harbour_tui.settings.prices import find_price
+from harbour_tui.settings.prices import bundled_prices_of, split_service_tier
 
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+# What OpenAI's tiers cost, as multiples of the standard rates. pi applies them to models that have no listed rate too.
+_OPENAI_MULTIPLES = {2.0: "fast", 2.5: "fast", 0.5: "flex"}
 
 
-def service_tier_costing(model: str, at: int, counts: Sequence[int], cost: float) -> str | None:
-    """Returns the tier at whose listed rates the counts, in the order of `Rates`, come to the cost."""
-    price = find_price(model, (_EPOCH + timedelta(microseconds=at)).date(), True)
-    listed = sum(n * rate for n, rate in zip(counts, price.rates, strict=True)) / 1e6 if price else 0
-    return "fast" if isclose(listed, cost, rel_tol=0.01) else None
+def service_tier_in_name(model: str) -> str | None:
+    """Returns the tier at the end of a model's id, if the rest of the id is a model that is sold at that tier."""
+    base, tier = split_service_tier(model)
+    return tier if tier and any(price.service_tier == tier for price in bundled_prices_of(base)) else None
+
+
+def service_tier_costing(model: str, counts: Sequence[int], cost: float) -> str | None:
+    """Returns the tier at which the counts, in the order of `Rates`, come to the cost that the agent recorded.
+
+    The rates of any date will do, since the agent's own table may be older or newer than the turn.
+    """
+    listed = [
+        (price.service_tier, sum(map(mul, counts, rates)) / 1e6)
+        for price in bundled_prices_of(model)
+        for rates in filter(None, (price.rates, price.long_rates))
+    ]
+    standard = [total for tier, total in listed if tier is None]
+    multiples = _OPENAI_MULTIPLES.items() if "gpt-" in model else ()
+    listed += [(tier, total * multiple) for multiple, tier in multiples for total in standard]
+    # The standard rates come first in the table, so they win a tie.
+    return next((tier for tier, total in listed if isclose(total, cost, rel_tol=1e-4)), None)

@@ -88,7 +88,7 @@ def test_every_difference_has_its_own_step_and_they_add_up(tmp_path, tmp_path_fa
         "sessions from exports": 9,
         "turns at a speed that has no price": -0.5,
         "1-hour cache writes, over 5-minute ones": 0.75,
-        "fast mode": 7,
+        "service tiers, such as fast mode": 7,
         "regional prices": 0.3,
         "web searches": 0.4,
         "our total": 82.7,

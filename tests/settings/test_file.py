@@ -1,5 +1,5 @@
 from dataclasses import fields
-from datetime import date
+from datetime import datetime
 from pathlib import Path
 
 import pytest
@@ -72,10 +72,10 @@ def test_every_part_is_read_and_the_rest_keeps_its_default(read, tmp_path):
     assert (found.aliases, found.checkouts) == ({"app-é": "app"}, {"app": tmp_path / "code/app"})
     assert found.alerts == AlertLimits(off=("cache",), idle_window=150_000)
     assert (found.budgets, found.levers) == (Budgets("units", day=1200.5), LeverLimits(long_window=200_000))
-    price = find_price("my-model", date(2026, 1, 1), False, found.prices)
+    price = find_price("my-model", datetime(2026, 1, 1), None, found.prices)
     assert (price.rates, price.long_above, price.long_rates.input) == (Rates(2, 8, 0.2, 2.5, 4), 1000, 4)
-    assert find_price("my-model", date(2026, 1, 1), True, found.prices).rates.input == 6
-    assert find_price("my-model", date(2025, 12, 31), False, found.prices) is None
+    assert find_price("my-model", datetime(2026, 1, 1), "fast", found.prices).rates.input == 6
+    assert find_price("my-model", datetime(2025, 12, 31), None, found.prices) is None
     assert all_fleets(found.fleets)[0].name == "mine"
 
 

@@ -1,9 +1,10 @@
 """The bundled table against genai-prices, from which it is made."""
 
 import re
-from datetime import UTC, date, datetime
+from datetime import UTC, datetime
 from itertools import product
 
+import polars as pl
 import pytest
 from genai_prices import Usage, calc_price
 
@@ -11,68 +12,104 @@ from harbour_tui.analysis.core.priced import mostly_priced
 from harbour_tui.engine.inputs import Inputs
 from harbour_tui.engine.loader import load
 from harbour_tui.errors import UserError
+from harbour_tui.frames.pricing import priced
 from harbour_tui.settings.file import load_settings
 from harbour_tui.settings.model import Settings
 from harbour_tui.settings.prices import BUNDLED_TABLE, find_price
-from tests.tools.make_prices import FAST, table, wanted_models
+from harbour_tui.store.parquet import conformed
+from tests.tools.make_prices import service_tier, table, wanted_models
 from tests.transcript import Transcript
 
-DAY = date(2026, 9, 1)
+DAY = datetime(2026, 9, 1)
 
 
 def test_the_table_is_what_the_tool_writes():
     assert BUNDLED_TABLE.read_text(encoding="utf-8") == table()
 
 
-def test_every_model_costs_what_genai_prices_says(tmp_path, report):
-    """Either side of a dated change of price, and of each long-context tier."""
-    days = [datetime(*day, 12, tzinfo=UTC) for day in ((2026, 3, 12), (2026, 3, 13), (2026, 12, 1))]
+def test_every_model_costs_what_genai_prices_says():
+    """Either side of a dated change of price and of each long-context tier, and in and out of peak hours."""
+    days = [datetime(*day, tzinfo=UTC) for day in ((2026, 3, 12, 0, 29), (2026, 3, 13, 0, 30), (2026, 12, 1, 9, 59))]
     cases = product(wanted_models(), days, (100_000, 100_001, 200_001, 272_001))
-    expected = {}
-    for number, ((provider, model), day, window) in enumerate(cases):
-        if model.id == "claude-sonnet-5-5" and day.month < 10:
+    turns, expected = [], []
+    for (provider, model), day, window in cases:
+        name = next((name for name in (model.id, model.id.replace("regional.", "us.")) if model.is_match(name)), None)
+        if not name or (name == "claude-sonnet-5-5" and day.month < 10):
             continue  # genai-prices lacks its first rates, which have a test below
-        usage = {"input": 1000, "output": 700, "read": window - 9000, "write": 3000, "write_1h": 5000}
-        session = Transcript(tmp_path, number, start=day).say("Go.").reply(model=model.id, **usage).save()
         theirs = Usage(
             input_tokens=window,
             output_tokens=700,
-            cache_read_tokens=usage["read"],
+            cache_read_tokens=window - 9000,
             cache_write_tokens=8000,
             cache_write_1h_tokens=5000,
         )
-        expected[session.id] = float(
-            calc_price(theirs, model.id, provider_id=provider, genai_request_timestamp=day).total_price
-        )
-    rows = report("usage", "--by", "session", "--no-store")
-    assert len(expected) > 100 and {key: rows[key]["cost"] for key in expected} == pytest.approx(expected)
+        cost = model.get_prices(day).calc_price(theirs)
+        expected.append((provider, name, day, pytest.approx(float(cost["input_price"] + cost["output_price"]))))
+        turns.append({"model": name, "at": day, "window": window, "cache_read": window - 9000})
+    counts = {"input": 1000, "output": 700, "cache_write": 8000, "cache_write_1h": 5000}
+    frame = conformed({"turns": pl.DataFrame(turns).with_columns(**counts)}).turns
+    ours = priced(frame, Settings()).collect()["cost"]
+    assert len(expected) > 3000
+    assert [(*case, cost) for case, cost in zip(expected, ours, strict=True) if cost != case[-1]] == []
 
 
-def test_every_fast_rate_is_what_genai_prices_says():
-    day, usage = datetime(2026, 12, 20, tzinfo=UTC), Usage(input_tokens=3000, cache_read_tokens=2000, output_tokens=100)
-    cases = [(p, m.id, v.when) for p, m in wanted_models() for v in m.price_variants or [] if v.when in FAST]
-    assert len(cases) > 10
-    for provider, model, when in cases:
-        theirs = calc_price(usage, model, provider_id=provider, genai_request_timestamp=day, price_context=when)
-        rates = find_price(model, day.date(), fast=True).rates
+def test_every_tier_s_rate_is_what_genai_prices_says():
+    usage = Usage(input_tokens=3000, cache_read_tokens=2000, output_tokens=100)
+    cases = [(p, m.id, v) for p, m in wanted_models() for v in m.price_variants or [] if service_tier(v)]
+    assert len(cases) > 50
+    for (provider, model, variant), day in product(cases, (datetime(2026, 11, 20), datetime(2027, 3, 1))):
+        theirs = calc_price(usage, model, provider_id=provider, genai_request_timestamp=day, price_context=variant.when)
+        rates = find_price(model, day, service_tier(variant)).rates
         ours = (1000 * rates.input + 2000 * rates.cache_read + 100 * rates.output) / 1e6
-        assert ours == pytest.approx(float(theirs.total_price)), model
-    assert find_price("claude-haiku-4-5", day.date(), fast=True) is None
+        assert ours == pytest.approx(float(theirs.total_price)), (model, variant.when, day)
+
+
+def test_a_tier_was_the_same_multiple_before_genai_prices_checked_it():
+    days = datetime(2026, 8, 20), datetime(2026, 8, 21), datetime(2026, 10, 12)
+    rates = [[find_price("gpt-5.6-sol", day, tier).rates.output for day in days] for tier in (None, "fast", "flex")]
+    assert rates == [[30, 20, 20], [60, 40, 40], [15, 10, 10]]
 
 
 @pytest.mark.parametrize(
-    ("model", "day", "fast", "rates"),
+    ("model", "tier", "rate"),
     [
-        ("claude-opus-4-6", DAY, True, (30, 150, 3, 37.5, 60)),
-        ("claude-opus-4-7", DAY, True, (30, 150, 3, 37.5, 60)),
-        ("claude-mythos-5", DAY, False, (10, 50, 1, 12.5, 20)),
-        ("claude-mythos-5-1-20260901", DAY, False, (10, 50, 0.25, 12.5, 20)),
-        ("claude-sonnet-5-5", date(2026, 10, 6), False, (2, 10, 0.2, 2.5, 4)),
-        ("claude-sonnet-5-5", date(2026, 10, 7), False, (2, 10, 0.1, 2.5, 4)),
+        ("gpt-5.5-fast", None, 12.5),
+        ("openai/gpt-5.5-flex", None, 2.5),
+        ("claude-opus-4-8-fast", None, 10),
+        ("grok-3-fast", None, 5),  # a model of its own
+        ("kimi-k2.6-fast", None, None),  # a host's, at a price that we do not have
+        ("gpt-5.5", "ultrafast", 5),  # asked for, but not on sale
+        ("claude-haiku-4-5", "fast", None),
+        ("deepseek/deepseek-r1:free", None, None),
     ],
 )
-def test_the_rates_that_genai_prices_lacks(model, day, fast, rates):
-    assert find_price(model, day, fast).rates == rates
+def test_a_tier_changes_the_price_only_where_it_has_a_rate(model, tier, rate):
+    price = find_price(model, DAY, tier)
+    assert (price and price.rates.input) == rate
+
+
+def test_the_settings_can_price_each_tier_or_a_name_that_ends_in_one(settings):
+    own = settings(
+        '[prices."gpt-5.5-fast"]\ninput = 7\noutput = 1\n'
+        "[prices.mine]\ninput = 2\noutput = 1\nflex = {input=1, output=1}\nultrafast = {input=9, output=1}"
+    ).prices
+    cases = ("gpt-5.5-fast", "fast"), ("mine", "flex"), ("mine", "ultrafast"), ("mine", "fast"), ("mine-flex", None)
+    assert [find_price(model, DAY, tier, own).rates.input for model, tier in cases] == [7, 1, 9, 2, 1]
+
+
+@pytest.mark.parametrize(
+    ("model", "day", "tier", "rates"),
+    [
+        ("claude-opus-4-6", DAY, "fast", (30, 150, 3, 37.5, 60)),
+        ("claude-opus-4-7", DAY, "fast", (30, 150, 3, 37.5, 60)),
+        ("claude-mythos-5", DAY, None, (10, 50, 1, 12.5, 20)),
+        ("claude-mythos-5-1-20260901", DAY, None, (10, 50, 0.25, 12.5, 20)),
+        ("claude-sonnet-5-5", datetime(2026, 10, 6), None, (2, 10, 0.2, 2.5, 4)),
+        ("claude-sonnet-5-5", datetime(2026, 10, 7), None, (2, 10, 0.1, 2.5, 4)),
+    ],
+)
+def test_the_rates_that_genai_prices_lacks(model, day, tier, rates):
+    assert find_price(model, day, tier).rates == rates
 
 
 @pytest.mark.parametrize(
@@ -93,7 +130,7 @@ def test_the_rates_that_genai_prices_lacks(model, day, fast, rates):
     ],
 )
 def test_a_host_s_spelling_is_the_same_model(spelling, model):
-    assert find_price(spelling, DAY, fast=False) == find_price(model, DAY, fast=False) is not None
+    assert find_price(spelling, DAY) == find_price(model, DAY) is not None
     assert Settings(tiers={model.removesuffix("-0"): 0.07}).tier(spelling) == 0.07
 
 
@@ -103,12 +140,12 @@ def test_bedrock_s_regions_cost_what_genai_prices_says(region, model):
     name = f"{region}.anthropic.claude-{model}"
     theirs = calc_price(Usage(input_tokens=1000), f"us.anthropic.claude-{model}", provider_id="aws").total_price
     for spelling in (name, f"arn:aws:bedrock:x:1:inference-profile/{name}"):
-        assert find_price(spelling, DAY, fast=False).rates.input == pytest.approx(float(theirs * 1000))
+        assert find_price(spelling, DAY).rates.input == pytest.approx(float(theirs * 1000))
 
 
 @pytest.mark.parametrize("name", ["claude-opus-5-9", "anthropic/claude-opus-5.9", "gpt-5.3-codex-spark", ""])
 def test_an_unknown_model_is_not_priced_as_its_neighbour(name):
-    assert find_price(name, DAY, fast=False) is None
+    assert find_price(name, DAY) is None
 
 
 def test_another_maker_s_tier_follows_from_its_price():
@@ -130,14 +167,14 @@ def test_a_model_is_priced_like_another_at_every_date_and_speed(settings):
         '[prices.mine]\nlike = "claude-sonnet-4-6"\n[prices.quick]\nlike = "anthropic/claude-opus-5.5"\n'
         "[prices.claude-sonnet-4-6]\ninput = 1\noutput = 2\nsince = 2026-02-01"
     )
-    days = (date(2026, 1, 1), date(2026, 2, 1), DAY)
-    assert [find_price("mine", day, False, own.prices).rates.input for day in days] == [3, 1, 1]
-    assert (find_price("quick", DAY, True, own.prices).rates.input, own.tier("mine")) == (8, 0.6)
+    days = (datetime(2026, 1, 1), datetime(2026, 2, 1), DAY)
+    assert [find_price("mine", day, None, own.prices).rates.input for day in days] == [3, 1, 1]
+    assert (find_price("quick", DAY, "fast", own.prices).rates.input, own.tier("mine")) == (8, 0.6)
 
 
 def test_a_price_for_a_region_s_own_spelling_is_not_raised(settings):
     own = settings('[prices]\nclaude-x = {input=10, output=1}\n"eu.anthropic.claude-x" = {input=20, output=1}').prices
-    found = [find_price(f"{place}.anthropic.claude-x", DAY, False, own).rates.input for place in ("global", "us", "eu")]
+    found = [find_price(f"{place}.anthropic.claude-x", DAY, None, own).rates.input for place in ("global", "us", "eu")]
     assert found == pytest.approx([10, 11, 20])
 
 

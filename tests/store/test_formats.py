@@ -17,7 +17,7 @@ from harbour_tui.store.store import Store
 
 FORMAT_1 = Path(__file__).with_name("format_1")
 MANUAL = Path(__file__).parents[2] / "docs" / "store.md"
-PRICED = ["window", "tier", "tokens", "units", "cost", "read_price", "write_price", "output_price"]
+PRICED = ["window", "tier", "tokens", "units", "cost", "read_price", "write_price", "output_price", "priced_by_agent"]
 
 
 @pytest.fixture

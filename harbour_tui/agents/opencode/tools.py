@@ -8,7 +8,8 @@ from typing import Literal
 from harbour_tui.agents.opencode.stored import Fields
 from harbour_tui.agents.patches import patched_paths
 from harbour_tui.agents.records import CallKind, Origin, ToolResult, ToolUse, byte_size
-from harbour_tui.text.json_values import content_text, fields, line_number, text
+from harbour_tui.agents.searches import found_nothing
+from harbour_tui.text.json_values import content_text, fields, line_number, objects, text
 
 _TOOLS: dict[CallKind, str] = {
     "shell": "bash shell",
@@ -36,6 +37,19 @@ def name_of(part: Fields) -> str:
 
 def input_of(part: Fields) -> Fields:
     return fields(fields(part.get("state")).get("input"))
+
+
+def calls_in(part: Fields) -> list[Fields]:
+    """Returns the calls that an `execute` script made, or else the part itself. Each has the script's one result."""
+    state = fields(part.get("state"))
+    made = objects(fields(state.get("metadata")).get("toolCalls")) if name_of(part) == "execute" else []
+    has_ended, calls = result_text(part) is not None, []
+    for call in made:
+        status = ("completed" if call.get("status") == "completed" else "error") if has_ended else "running"
+        own = state | {"status": status, "input": call.get("input"), "metadata": {}}
+        # A script calls an MCP server's tool `<server>.<tool>`.
+        calls.append(part | {"tool": name_of(call).replace(".", "_") or "execute", "state": own})
+    return calls or [part]
 
 
 def tool_use(origin: Origin, key: str, part: Fields) -> ToolUse:
@@ -71,16 +85,20 @@ def result_text(part: Fields) -> str | None:
     return error or text(state.get("output")) or content_text(state.get("content"))
 
 
-def tool_result(origin: Origin, key: str, part: Fields, result: str) -> ToolResult:
+def tool_result(origin: Origin, key: str, part: Fields, result: str, shares: int) -> ToolResult:
+    """`shares` is the number of calls that have this one result between them."""
     state, tool = fields(part.get("state")), name_of(part)
     about = fields(state.get("metadata"))
     status: Literal["ok", "failed", "refused"] = "ok"
     if state.get("status") == "error":
         status = "refused" if _DECLINED.search(result[:200]) else "failed"
-    elif tool == "invalid" or about.get("exit"):
+    elif tool == "invalid" or (tool == "execute" and about.get("error")):
         status = "failed"
+    elif code := about.get("exit"):
+        command = "grep" if tool == "grep" else text(input_of(part).get("command"))
+        status = "ok" if found_nothing(command, code) else "failed"
     launched = text(about.get("sessionId") or about.get("sessionID")) if _KINDS.get(tool) == "subagent" else ""
-    return ToolResult(origin, key, result, byte_size(result), status, launched or None)
+    return ToolResult(origin, key, result, byte_size(result) // shares, status, launched or None)
 
 
 def after_edit(edit: ToolUse, content: str | None) -> str | None:

@@ -27,9 +27,10 @@ from harbour_tui.agents.records import (
     Response,
     byte_size,
 )
+from harbour_tui.settings.service_tiers import service_tier_in_name
 from harbour_tui.text.json_files import cause_of
 from harbour_tui.text.json_lines import LineCounts
-from harbour_tui.text.json_values import count, fields, microseconds, objects, text
+from harbour_tui.text.json_values import count, dollars, fields, microseconds, objects, text
 
 _UNTITLED = re.compile(r"(?:New|Child) session - \d{4}-")
 _ATTACHED = re.compile(r'Called the Read tool with the following input: \{"filePath":\s*"([^"]+)"')
@@ -144,25 +145,26 @@ class OpencodeTranscript(Transcript):
     def _assistant(self, name: str, created: int, message: Fields, parts: list[Fields]) -> list[Record]:
         records: list[Record] = []
         time, number = created or None, 0
-        for tokens, own in _steps(message, parts):
+        for step, own in _steps(message, parts):
             origin, time = self._origin(name, time), None
-            records += self._response(origin, message, tokens)
-            calls = {f"{name}:{number + n}:{text(p.get('callID') or p.get('id'))}": p for n, p in enumerate(own)}
-            number += len(calls)
-            records += [tools.tool_use(origin, key, part) for key, part in calls.items()]
-            for key, part in sorted(calls.items(), key=lambda call: _time(call[1], "end", "completed")):
+            records += self._response(origin, message, step)
+            calls = list(_calls(name, number, own))
+            number += len(own)
+            records += [tools.tool_use(origin, key, part) for key, part, _ in calls]
+            for key, part, shares in sorted(calls, key=lambda call: _time(call[1], "end", "completed")):
                 if key == self._sought:
                     self.found = CallText(tools.input_of(part), tools.result_text(part))
                 if (result := tools.result_text(part)) is not None:
                     ended = self._origin(key, _time(part, "end", "completed") or None)
-                    records.append(tools.tool_result(ended, key, part, result))
+                    records.append(tools.tool_result(ended, key, part, result, shares))
                 if pruned := _time(part, "compacted", "pruned"):
                     self._pruned.append((pruned, key))
         has_ended = message.get("error") or (message.get("finish") not in _GOES_ON and not number)
         self.reply = "ended" if has_ended else None
         return records
 
-    def _response(self, origin: Origin, message: Fields, tokens: Fields) -> list[Response]:
+    def _response(self, origin: Origin, message: Fields, step: Fields) -> list[Response]:
+        tokens = fields(step.get("tokens"))
         cache = fields(tokens.get("cache"))
         given = count(tokens.get("input")), count(cache.get("read")), count(cache.get("write"))
         output, reasoning = count(tokens.get("output")), count(tokens.get("reasoning"))
@@ -175,16 +177,18 @@ class OpencodeTranscript(Transcript):
         self._model = text(message.get("modelID") or fields(message.get("model")).get("id")) or self._model
         self.usage_lines += 1
         self.line_tokens += sum(given) + output
-        if origin.at >= self._created and isinstance(cost := message.pop("cost", None), int | float):
-            self._costs[self._model] += cost
-        return [Response(origin, key, self._model, None, given[0], output, given[1], given[2], 0, True)]
+        cost, model = dollars(step.get("cost")), self._model
+        if cost and origin.at >= self._created:
+            self._costs[model] += cost
+        counts = given[0], output, given[1], given[2], 0
+        return [Response(origin, key, model, service_tier_in_name(model), *counts, True, recorded_cost=cost)]
 
     def _compaction(self, name: str, created: int, message: Fields, parts: list[Fields]) -> Iterator[Record]:
         """It is paid for even when it fails."""
         kept_from = self._starts.get(self._tail, 1 << 62)
         keeps = tuple(position for position in self._positions if position >= kept_from)
         origin = self._origin(name, created or None)
-        for response in self._response(origin, message, fields(message.get("tokens"))):
+        for response in self._response(origin, message, message):
             yield replace(response, origin=replace(origin, thread=response.key), side_call="compaction")
         summary = text(message.get("summary")) or "\n".join(
             text(p.get("text")) for p in parts if p.get("type") == "text"
@@ -202,18 +206,29 @@ class OpencodeTranscript(Transcript):
 
 
 def _steps(message: Fields, parts: list[Fields]) -> list[tuple[Fields, list[Fields]]]:
-    """Each response's counts and calls. An early version put several in one message, and kept only the last counts."""
+    """Returns what holds each response's usage, and its calls. An early version put several in one message."""
     steps: list[tuple[Fields, list[Fields]]] = []
     calls: list[Fields] = []
     for part in parts:
         if part.get("type") == "tool":
             calls.append(part)
         elif part.get("type") == "step-finish":
-            steps.append((fields(part.get("tokens")), calls))
+            steps.append((part, calls))
             calls = []
     if len(steps) > 1:
         return [*steps, ({}, calls)]
-    return [(fields(message.get("tokens")), [part for part in parts if part.get("type") == "tool"])]
+    return [(message, [part for part in parts if part.get("type") == "tool"])]
+
+
+def _calls(name: str, first: int, parts: list[Fields]) -> Iterator[tuple[str, Fields, int]]:
+    """Yields each call's key, its part, and how many calls share its result.
+
+    A script's first call takes the script's own key, and so replaces what was read before it had made any.
+    """
+    for number, part in enumerate(parts, first):
+        key, calls = f"{name}:{number}:{text(part.get('callID') or part.get('id'))}", tools.calls_in(part)
+        for place, call in enumerate(calls):
+            yield f"{key}:{place}" if place else key, call, len(calls)
 
 
 def _time(part: Fields, old_name: str, new_name: str) -> int:

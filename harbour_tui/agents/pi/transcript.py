@@ -126,7 +126,7 @@ class PiTranscript(LineTranscript):
         usual = _OPENAI_CACHE if "gpt-" in model else _SHORT_CACHE
         lasts = _LONG_CACHE if long else usual if written else None
         counts = fresh, output, read, written, min(long, written)
-        tier = service_tier_costing(model, origin.at, counts, cost) if cost else None
+        tier = service_tier_costing(model, counts, cost) if cost else None
         return Response(origin, origin.key, model, tier, *counts, True, lasts, recorded_cost=cost)
 
     def _side_call(self, holder: Entry, origin: Origin, kind: SideCall) -> None:

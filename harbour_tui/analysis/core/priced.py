@@ -12,3 +12,9 @@ def mostly_priced(dataset: Dataset, turns: pl.Expr | bool = True) -> bool:
     tokens = pl.col("tokens")
     blind = tokens.filter(pl.col("cost").is_null()).sum() > _MOST_UNPRICED * tokens.sum()
     return not dataset.turns.lazy().filter(turns).select(blind).collect().item()
+
+
+def priced_by_agent(dataset: Dataset) -> pl.DataFrame:
+    """Returns each `model` with `turns` that have no rate, and the `cost` that the agent recorded for those."""
+    turns = dataset.turns.lazy().filter("priced_by_agent")
+    return turns.group_by("model").agg(turns=pl.len(), cost=pl.sum("cost")).sort("model").collect()

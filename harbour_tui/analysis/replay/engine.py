@@ -71,7 +71,9 @@ class Replay:
             parts.append(self.subagent_turns.lazy().filter(theirs))
         turns = changed.with_models(pl.concat(parts, how="diagonal_relaxed"))
         turns = turns.with_columns(cache_write_1h=pl.col("cache_write") * pl.col("long"))
-        cost = pl.when(pl.col("recorded_cost").is_not_null()).then(pl.coalesce("cost", "recorded_cost"))
+        # An agent's own cost is that of the recorded tokens, so it moves as they do.
+        new_cost = pl.when("priced_by_agent").then(pl.col("units") * pl.col("unit_cost")).otherwise("cost")
+        cost = pl.when(pl.col("recorded_cost").is_not_null()).then(pl.coalesce(new_cost, "recorded_cost"))
         return priced(turns.collect(), self.selection.settings).with_columns(cost=cost)
 
     @cached_property
@@ -112,6 +114,7 @@ class Replay:
             pl.col(_COUNTS).cast(pl.Float64),
             pl.col(MEASURES).name.prefix("recorded_"),
             long=pl.col("cache_write_1h") / pl.col("cache_write").clip(1),
+            unit_cost=pl.col("cost") / pl.when(pl.col("units") > 0).then("units"),
             selected=self.selection.is_selected,
             restarts=False,
         )
@@ -173,7 +176,9 @@ class _Changed:
             moved = among(self.reached[change]) & (pl.col("model") != change.model)
             moved = (moved & _is_of_type(change) if change.subagents else moved).fill_null(False)
             turns = turns.with_columns(
-                model=pl.when(moved).then(pl.lit(change.model)).otherwise("model"), fast=pl.col("fast") & ~moved
+                pl.when(~moved).then(pl.col("service_tier", "own_cost")).name.keep(),
+                model=pl.when(moved).then(pl.lit(change.model)).otherwise("model"),
+                fast=pl.col("fast") & ~moved,
             )
         return turns
 

@@ -16,7 +16,7 @@ _COUNTS = ("input", "output", "cache_read", "cache_write")
 # What a simple tracker takes each column to be, and the name of the step that puts it right.
 _SIMPLIFIED = {
     "long_cache": {"cache_write_1h": pl.lit(0, pl.Int64)},
-    "fast": {"fast": pl.lit(False)},
+    "fast": {"fast": pl.lit(False), "service_tier": pl.lit(None, pl.String)},
     "regional": {"region": pl.lit(None, pl.String), "model": pl.col("worldwide_model")},
     "web_searches": {"web_searches": pl.lit(0, pl.Int64)},
     "last_window": {"window": pl.col("input") + pl.col("cache_read") + pl.col("cache_write")},
@@ -35,6 +35,7 @@ class Bridge(NamedTuple):
 
 def bridge(dataset: Dataset, lines: pl.DataFrame) -> Bridge:
     """`lines` are the usage lines as they stand in the files, read apart from the dataset."""
+    lines = lines.with_columns(own_cost=pl.lit(None, pl.Float64))
     lines = lines.with_columns(cost=_cost(lines, dataset.settings, *_SIMPLIFIED)).sort("output", maintain_order=True)
     in_each_file = lines.unique(["file", "name"], keep="last", maintain_order=True)
     distinct = in_each_file.unique("name", keep="last")
@@ -82,7 +83,7 @@ def _cost(rows: pl.DataFrame, settings: Settings, *simplified: str) -> pl.Series
         for column, value in values.items()
     }
     rows = rows.with_columns(worldwide_model=pl.col("model").replace(regional)).with_columns(**columns)
-    return priced(rows.select("at", *_COUNTS, *columns, unrecorded_output=0, own_cost=None), settings).collect()["cost"]
+    return priced(rows.select("at", *_COUNTS, *columns, "own_cost", unrecorded_output=0), settings).collect()["cost"]
 
 
 def _sum(costs: pl.Series) -> float:

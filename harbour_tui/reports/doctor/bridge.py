@@ -21,7 +21,7 @@ _STEPS = {
     "other": "other differences in the counts",
     "unpriced": "turns at a speed that has no price",
     "long_cache": "1-hour cache writes, over 5-minute ones",
-    "fast": "fast mode",
+    "fast": "service tiers, such as fast mode",
     "regional": "regional prices",
     "web_searches": "web searches",
     "last_window": "long-window rates by a turn's last step",

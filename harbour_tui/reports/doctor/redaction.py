@@ -32,6 +32,11 @@ class Redactor:
         text = _ANY_HOME.sub(lambda home: home[0].removesuffix(home[1]) + "USER", self._names.sub("USER", text))
         return _CLOUD_ACCOUNT.sub("ACCOUNT", _ANY_HOME_AS_A_NAME.sub("USER", text))
 
+    def model(self, model: str) -> str:
+        """Hides users only in the folders before a model's name, since the settings need the name as it is."""
+        name = re.split(r"[/\\]", model)[-1]
+        return self(model.removesuffix(name)) + _CLOUD_ACCOUNT.sub("ACCOUNT", mask(safe(name)))
+
 
 def _any_of(words: set[str]) -> re.Pattern[str]:
     """As whole words, the longest first. A user named claude does not make `.claude` a secret."""

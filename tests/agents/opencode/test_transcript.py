@@ -121,3 +121,38 @@ def test_a_session_that_2x_copied_and_went_on_with_counts_once(root):
     ]
     assert frames.calls.select("command", "status", "size").rows() == [("make", "failed", 2)]
     assert frames.beats["title"].to_list() == ["Go.", "Again."]
+
+
+@pytest.mark.parametrize(
+    ("command", "code", "status"),
+    [
+        ("grep -rn tide .", 1, "ok"),
+        ("cd src && rg 'ebb|flow'", 1, "ok"),
+        ("ls; cat a.py | grep tide", 1, "ok"),
+        ("git -C app grep tide", 1, "ok"),
+        ("grep tide missing.py", 2, "failed"),
+        ("grep tide a.py && pytest", 1, "failed"),
+        ("make && grep tide a.log", 1, "failed"),
+        ("pytest", 1, "failed"),
+    ],
+)
+def test_a_search_that_finds_nothing_has_not_failed(root, command, code, status):
+    session = Session("a").say("Go.").reply(1, tool("bash", {"command": command}, "", exit=code))
+    assert dataset_of(root, session).frames.calls["status"].to_list() == [status]
+
+
+def test_the_calls_that_a_script_made_share_its_result(root):
+    made = [
+        {"tool": "read", "status": "completed", "input": {"path": "tides.py"}},
+        {"tool": "shell", "status": "error", "input": {"command": "make"}},
+        {"tool": "linear.get_issue", "status": "completed"},
+    ]
+    scripts = tool("execute", {"code": "…"}, "x" * 90, toolCalls=made), tool("execute", {}, toolCalls=[], error=True)
+    dataset = dataset_of(root, Session("a").say("Go.").reply(1, *scripts))
+    assert dataset.frames.calls.select("tool_kind", "connector", "status", "size").rows() == [
+        ("read", None, "ok", 30),
+        ("shell", None, "failed", 30),
+        ("connector", "linear", "ok", 30),
+        ("other", None, "failed", 4),
+    ]
+    assert dataset.frames.touches.select("action", "thing").rows() == [("read", "app:tides.py")]
