@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from harbour_tui.agents.clock import Clock
+from harbour_tui.agents.missing import MissingRequests
 from harbour_tui.agents.records import Dialect, OwnCost, Record, Reply, Response, ToolUse
 from harbour_tui.text.json_lines import LineCounts
 
@@ -80,6 +81,7 @@ class Transcript(ABC):
         self.is_log = False  # what a run printed, which gives way to the transcript of the same run
         self.reply: Reply | None = None  # how the main thread's latest reply stands, until a prompt follows it
         self.own_costs: tuple[OwnCost, ...] = ()
+        self.missing = MissingRequests()
         self.usage_lines = self.line_tokens = 0  # before a response's lines are counted as one
         self.passed_over: Counter[str] = Counter()  # by type
         self.is_transcript = False  # else it is another program's file

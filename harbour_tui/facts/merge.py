@@ -9,6 +9,7 @@ from typing import TypeVar
 from harbour_tui.agents.clock import LONGEST_ACTIVE_GAP
 from harbour_tui.agents.records import MAIN_THREAD
 from harbour_tui.facts.logs import name_old_logs, reconciled
+from harbour_tui.facts.missing import least_missing, missing_after_merge
 from harbour_tui.facts.rows import BeatRow, BlockRow, CallRow, FileRow, QuotaRow, SessionFacts, TurnRow
 from harbour_tui.facts.session_labels import label_session
 
@@ -74,12 +75,13 @@ def merge(newer: SessionFacts, older: SessionFacts) -> SessionFacts:
     ]
     # An exported fork holds what it copied as blocks, which `drop_copies` will make again.
     blocks = {b.key: b for b in (*old_blocks, *newer.blocks) if b.key not in turns and b.key not in calls}
+    missing = missing_after_merge(newer, older, bool(lost))
     merged = SessionFacts(
         newer.sid,
         [replace(file, shrank=bool(lost), active_spans=spans if file.active_spans else None) for file in newer.files],
         [session],
         [replace(beat) for beat in {beat.key: beat for beat in beats}.values()],
-        [replace(turn) for turn in turns.values()],
+        [replace(turn, missing=missing.get(turn.key)) for turn in turns.values()],
         [replace(call) for call in calls.values()],
         [replace(touch) for touch in touches],
         [replace(block) for block in blocks.values()],
@@ -217,6 +219,8 @@ def resolve(readings: list[SessionFacts]) -> list[SessionFacts]:
         for turn in facts.turns:
             if turn.key not in final or _trust(turn) > _trust(final[turn.key]):
                 final[turn.key] = turn
+    for key, missing in least_missing(sessions).items():
+        final[key] = replace(final[key], missing=missing)
     owned: set[str] = set()
     for facts in sessions:
         keys = {row.key for rows in (facts.turns, facts.calls, facts.beats) for row in rows}

@@ -11,6 +11,7 @@ from harbour_tui.agents.agent import FileStamp, SessionFiles, Transcript
 from harbour_tui.agents.records import MAIN_THREAD, OWN_SIDE_CALLS, Attachment, Prompt, Record
 from harbour_tui.agents.registry import AGENTS
 from harbour_tui.facts.merge import distinct_quotas
+from harbour_tui.facts.missing import note_missing
 from harbour_tui.facts.remotes import pull_requests, remote_name
 from harbour_tui.facts.rows import BeatRow, CallRow, FileRow, LineType, SessionFacts, SessionRow, TouchRow, TurnRow
 from harbour_tui.facts.session_labels import label_session, mark_own_output
@@ -175,6 +176,7 @@ class SessionReader:
         _gather(facts, logs)
         mark_own_output(facts.calls, self._fleet.productive_acts(tracker.role))
         label_session(facts)
+        note_missing(facts, [file.missing for file in files])
         return facts
 
     def _file_rows(self, session: SessionFiles) -> Iterator[FileRow]:

@@ -28,6 +28,20 @@ class PullRequest(NamedTuple):
     branch: str  # that the session was on when it first named it; empty if not known
 
 
+class Missing(NamedTuple):
+    """Requests that no transcript holds. Their tokens are in none of a turn's own counts."""
+
+    cause: str  # subagent, compaction, or own-total for what the agent's own total holds beyond the turns
+    key: str  # the same in every reading; a subagent's starts with its thread and a colon
+    input: int
+    output: int
+    cache_read: int
+    cache_write: int
+    cache_write_1h: int
+    web_searches: int
+    model: str
+
+
 @dataclass(slots=True)
 class FileRow:
     """A file as it stood when it was read. A file that is no transcript has this row and no others."""
@@ -142,6 +156,7 @@ class TurnRow:
     service_tier: str | None  # older sessions have only `fast`
     own_cost: float | None  # as the agent recorded it
     cleared_at: int | None = None  # the position at which its output left the window
+    missing: tuple[Missing, ...] | None = None  # what it launched, or what followed it
 
     turn: int = 0  # from 1, within its thread
     beat: int = 0  # 0 is the bootstrap

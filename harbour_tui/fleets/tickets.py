@@ -23,7 +23,8 @@ _HEADING = re.compile(r"(?:/[\w:.-]+ )?[\s#*\[(]*|[^\n]{0,80}\n\s*#+ (?:[^\n]{0,
 _ASKING = re.compile(
     r"(?i)\b(?:work(?:ing)? on|look(?:ing)? (?:at|into)|pick up|fix(?:es|ing)?|implement(?:ing)?|review(?:ing)?|closes?"
     r"|resolves?|address|tackle|solve|do|start|continue|resume|finish|plan|debug|investigate|research|build|merge|ship"
-    r"|ticket|issue|bug|story|task|epic|linear|jira)(?: (?:on|with|for|the|this|is))*[:\s]+[(\[*`]*$|/(?:browse|issues?)/$"
+    r"|ticket|issue|bug|story|task|epic|linear|jira)(?: (?:on|with|for|the|this|is))*[:\s]+[(\[*`]*$"
+    r"|/(?:browse|issues?)/$"
 )
 _OPENING_WORDS = re.compile(r"""[^\n{}=|"]{0,200}""")
 _MOST_IDS, _LONGEST_LIST = 20, 20

@@ -8,7 +8,7 @@ import polars as pl
 from harbour_tui.agents.records import MAIN_THREAD
 from harbour_tui.facts.rows import SessionFacts
 from harbour_tui.facts.session_labels import label_session
-from harbour_tui.frames.pricing import priced
+from harbour_tui.frames.missing import priced_with_missing
 from harbour_tui.frames.tables import Frames
 from harbour_tui.settings.model import Settings
 
@@ -24,7 +24,7 @@ def as_of(frames: Frames, now: datetime, settings: Settings) -> Frames:
     for facts in under_way:
         _cut(facts, (now - _EPOCH) // timedelta.resolution)
     cut = Frames.from_facts(under_way)
-    cut = replace(cut, turns=priced(cut.turns, settings).collect())
+    cut = replace(cut, turns=priced_with_missing(cut.turns, settings))
     return Frames.gather([frames.without(later["sid"].to_list()), cut])
 
 

@@ -8,7 +8,7 @@ import polars as pl
 from harbour_tui.agents.records import REUSED
 from harbour_tui.facts.merge import resolve
 from harbour_tui.frames.history import mere_copies
-from harbour_tui.frames.pricing import priced
+from harbour_tui.frames.missing import priced_with_missing
 from harbour_tui.frames.tables import Frames, among, no_frames
 from harbour_tui.settings.model import Settings
 
@@ -85,7 +85,7 @@ class Ledger:
         return replace(fresh, turns=fresh.turns.with_columns(key=by_line.fill_null(pl.col("key"))))
 
     def _priced(self, frames: Frames) -> Frames:
-        return replace(frames, turns=priced(frames.turns, self._settings).collect())
+        return replace(frames, turns=priced_with_missing(frames.turns, self._settings))
 
     def _join_shelves(self) -> None:
         self.frames = Frames.concat([frames for _, frames in self._shelves] or [self._empty])

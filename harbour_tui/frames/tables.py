@@ -9,7 +9,7 @@ import polars as pl
 
 from harbour_tui.agents.records import Offer, OwnCost
 from harbour_tui.facts.columns import Columns, to_columns
-from harbour_tui.facts.rows import FIELDS, ROW_TYPES, LineType, Numbers, PullRequest, SessionFacts, Time, Words
+from harbour_tui.facts.rows import FIELDS, ROW_TYPES, LineType, Missing, Numbers, PullRequest, SessionFacts, Time, Words
 
 # Our frames are in memory already, and starting the streaming engine costs more than most of our queries do.
 pl.Config.set_engine_affinity("in-memory")
@@ -29,8 +29,15 @@ _DTYPES: dict[Any, pl.DataType] = {
     ),
     tuple[LineType, ...]: pl.List(pl.Struct({"lines": pl.Int64(), "type": pl.String()})),
     tuple[Offer, ...] | None: pl.List(pl.Struct({"kind": pl.String(), "size": pl.Int64(), "name": pl.String()})),
+    tuple[Missing, ...] | None: pl.List(pl.Struct(Missing.__annotations__)),
 }
-_LIST_ITEMS = {"pull_requests": PullRequest, "passed_over": LineType, "offers": Offer, "own_costs": OwnCost}
+_LIST_ITEMS = {
+    "missing": Missing,
+    "pull_requests": PullRequest,
+    "passed_over": LineType,
+    "offers": Offer,
+    "own_costs": OwnCost,
+}
 SCHEMAS = {
     table: pl.Schema({"sid": pl.Int64(), **{column.name: _DTYPES[column.type] for column in fields(row)}})
     for table, row in ROW_TYPES.items()

@@ -83,6 +83,16 @@ def costs(low: str, high: str) -> Format:
     return Format(lambda _, row: dollar_range(row[low], row[high], bool(row["unpriced_turns"])))
 
 
+def sum_of(*costs: str) -> Format:
+    """Adds up those of the frame's columns that are known, in dollars."""
+
+    def cell(_: str, row: Row) -> str:
+        known = [row[name] for name in costs if row[name] is not None]
+        return dollars(sum(known)) if known else UNKNOWN
+
+    return Format(cell)
+
+
 def at_most(form: Format, when: str) -> Format:
     """Marks the figure as an upper bound in the rows where the column `when` is true."""
 

@@ -12,6 +12,7 @@ from harbour_tui.analysis.changes.listing import APPLIED_KIND, changes
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.core.filters import given_filters
 from harbour_tui.analysis.core.groups import NO_TICKET, ticket_names
+from harbour_tui.analysis.core.measures import not_recorded
 from harbour_tui.analysis.core.priced import mostly_priced
 from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.analysis.core.turn_labels import ACTIVITY_WORDS
@@ -123,9 +124,7 @@ def _total(period: Period) -> Section:
     query, whole, measure = period.query, period.whole, period.query.measure
     spent = amount_in_words(whole["spend"], measure)
     if measure == "cost":
-        spent = (
-            f"{total_dollars(whole['cost'], whole['unrecorded_cost'], bool(whole['unpriced_turns']))}, at list price,"
-        )
+        spent = f"{total_dollars(whole['cost'], not_recorded(whole), bool(whole['unpriced_turns']))}, at list price,"
     people = period.people.height - 1
     lead = [f"{spent} in {counted(whole['sessions'], 'session')}{f' by {people} people' * (people > 1)}."]
     lead += filter(None, [period.dataset.left_out_note])
@@ -290,9 +289,9 @@ def _about(period: Period) -> Section:
         "tokens": ["A token is a piece of a word, and is what models are paid by."],
         "units": ["A unit is a token (a piece of a word), weighted by how expensive its kind and its model are."],
     }[measure]
-    if measure == "cost" and is_telling(whole["unrecorded_cost"], whole["cost"]):
+    if measure == "cost" and is_telling(not_recorded(whole), whole["cost"]):
         lead.append(
-            "What is not recorded is an estimate for output that the agents did not count. Other figures omit it."
+            "What is not recorded is an estimate for work that the agents did not write down. Other figures omit it."
         )
     if unpriced := whole["unpriced_turns"]:
         lead.append(f"No price is known for {counted(unpriced, 'request')}, which a cost (marked ≥) would leave out.")

@@ -8,7 +8,7 @@ import polars as pl
 from rich.cells import cell_len, set_cell_size
 
 from harbour_tui.analysis.core.groups import ALL, NO_TICKET, ticket_names
-from harbour_tui.analysis.core.measures import steady, total
+from harbour_tui.analysis.core.measures import NOT_RECORDED, steady, total
 from harbour_tui.reports.cells import TEXT, Format
 from harbour_tui.reports.fitting import GAP, Need, share_width
 from harbour_tui.text.display import safe
@@ -90,7 +90,7 @@ def _same(rows: pl.DataFrame, one: str, other: str) -> bool:
 def total_line(rows: pl.DataFrame) -> str:
     """From the row `all`, or from every row where there is none."""
     counted = rows.tail(1) if rows["key"][-1] == ALL else rows
-    cost, unrecorded, unpriced = counted.select(map(total, ("cost", "unrecorded_cost", "unpriced_turns"))).row(0)
+    cost, unrecorded, unpriced = counted.select(total("cost"), NOT_RECORDED.sum(), total("unpriced_turns")).row(0)
     return f"Total at list price: {total_dollars(cost, unrecorded, bool(unpriced))}."
 
 

@@ -10,11 +10,14 @@ _SEPARATORS = {
     "offers": "\n",
     "ticket_keys": " ",
     "pull_requests": "\n",
+    "missing": "\n",
 }
 _ITEMS = {
     "passed_over": r"^(?<lines>\d+) (?<type>.*)",
     "offers": r"^(?<kind>\S+) (?<size>\d+) (?<name>.*)",
     "pull_requests": r"^(?<repo>.*?) (?<number>\d+) (?<branch>.*)",
+    "missing": r"^(?<cause>\S+) (?<key>\S+) (?<input>\d+) (?<output>\d+) (?<cache_read>\d+) (?<cache_write>\d+) "
+    r"(?<cache_write_1h>\d+) (?<web_searches>\d+) (?<model>.*)",
 }
 
 

@@ -75,7 +75,7 @@ GLOSSARY: dict[str, list[Term]] = {
     "blocks": [([fill(name), (f" {name}", "bold")], words) for name, words in _BLOCKS.items()],
     "doubts": [
         ("scope", "The range and what you have narrowed to, at the top. It holds on every pane."),
-        ("not recorded", "An estimate of output that the agent wrote but never counted. No total includes it."),
+        ("not recorded", "An estimate of uncounted output, and of requests that left no lines. No total has it."),
         ("unpriced", "Turns of a model with no known price."),
     ],
     "gone": [("†", "Its transcript has been deleted. Its figures are from the store.")],

@@ -4,6 +4,7 @@ from typing import Any
 
 from harbour_tui.agents.agent import Transcript
 from harbour_tui.agents.claude_code.images import image_sizes, image_tokens
+from harbour_tui.agents.claude_code.missing import NOTIFICATION, Estimator
 from harbour_tui.agents.claude_code.origins import Origins
 from harbour_tui.agents.claude_code.prompts import classify_prompt, skill_folder
 from harbour_tui.agents.claude_code.requests import Requests
@@ -34,6 +35,7 @@ class Threads:
     def __init__(self, transcript: Transcript, origins: Origins) -> None:
         self._transcript, self._origins = transcript, origins
         self.responses, self.requests = Responses(), Requests()
+        self.estimator = Estimator(transcript)
         self.launched: dict[str, str] = {}  # the thread of each call that launched one
         self.scheduled = False  # the next prompt is a timer's
         self._calls: dict[str, tuple[str, str]] = {}  # by id, the latest call's key and its response's
@@ -64,7 +66,7 @@ class Threads:
         last = None
         for number, block in enumerate(content if type(content) is list else ()):
             if type(block) is dict and (last := block.get("type")) == "tool_use":
-                batch.append(self._use(block, origin, response.key if response else "", number))
+                batch.append(self._use(block, origin, response, number))
         if origin.thread == MAIN_THREAD and not self._origins.is_repeat:
             stop = message.get("stop_reason")
             self._transcript.reply = "ended" if stop == "end_turn" else "text" if last == "text" and not stop else None
@@ -72,6 +74,7 @@ class Threads:
 
     def _begin(self, entry: Entry, response: Response, batch: list[Record]) -> None:
         origin, thread = response.origin, response.origin.thread
+        self.estimator.latest[thread] = response
         shape = self.requests.shape_of(entry)
         setup, before = (shape, entry.get("effort"), entry.get("version")), self._setups.get(thread)
         if setup != before:
@@ -91,13 +94,16 @@ class Threads:
             if type(reason) is dict:
                 response.cache_hint = _MISS_REASONS.get(text(reason.get("type")), response.cache_hint)
 
-    def _use(self, block: Entry, origin: Origin, response: str, number: int) -> ToolUse:
+    def _use(self, block: Entry, origin: Origin, made_by: Response | None, number: int) -> ToolUse:
+        response = made_by.key if made_by else ""
         name, given = text(block.get("id")) or f"{origin.key}:{number}", block.get("input")
         key, earlier = self._calls.get(name) or (name, response)
         if earlier != response and not self._origins.is_repeat:  # a gateway can give every call the same id
             key = f"{name}{REUSED}{origin.key}"
         self._calls[name] = key, response
         use = tool_use(origin, key, text(block.get("name")), given if type(given) is dict else {})
+        if use.kind == "subagent" and made_by:
+            self.estimator.on_launch(name, use, made_by)
         if use.kind == "skill":
             self._asked[name] = use.about.lstrip("/")
             self.note(origin.thread, "skill")
@@ -134,6 +140,7 @@ class Threads:
             if found.name.startswith("plan mode"):
                 self.note(found.origin.thread, "plan")
             elif found.kind == "queued":
+                self.estimator.on_notification(content_text(found.fields.get("prompt")), found.origin)
                 self._show(found.origin, found.origin.key, image_sizes(found.fields.get("prompt")))
 
     def _result(self, block: Entry, local: Any, origin: Origin) -> ToolResult:
@@ -147,6 +154,7 @@ class Threads:
                 result.launched = self.launched[name] = thread
             if "searchCount" in local:
                 result.web_searches = count(local["searchCount"])
+        self.estimator.on_result(name, result, local)
         if said.startswith("PDF pages extracted"):
             self._result_of[origin.key] = key
         return result
@@ -167,6 +175,10 @@ class Threads:
         batch.append(prompt := Prompt(origin, kind, whole, said))
         if self._origins.is_repeat:
             return
+        if kind == "summary":
+            self.estimator.on_summary(whole, origin)
+        elif kind != "typed" and NOTIFICATION in whole:
+            self.estimator.on_notification(whole, origin)
         if kind == "meta" and (folder := skill_folder(said)):
             asked = (self._asked.get(text(entry.get(field))) for field in ("sourceToolUseID", "parentUuid"))
             prompt.skill = next(filter(None, asked), folder)

@@ -1,4 +1,4 @@
-"""Finds the tickets that take all sessions' keys to tell from other words: in lower-case branches, or only mentioned."""
+"""Finds the tickets that only all sessions' keys can tell from other words: lower-case ones, and mentions."""
 
 from collections.abc import Collection
 

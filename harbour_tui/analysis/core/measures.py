@@ -1,7 +1,7 @@
 """Expressions that the analyses share. Unknown is null, never 0."""
 
-from collections.abc import Sequence
-from typing import Literal
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal
 
 import polars as pl
 
@@ -15,7 +15,9 @@ IS_MAIN = pl.col("thread") == MAIN_THREAD
 IS_SUBAGENT = pl.col("phase") == "subagents"  # of a turn. A compaction is neither a subagent's nor a main turn.
 SESSION_COUNT = pl.col("sid").n_unique().cast(pl.Int64).alias("sessions")
 OUTPUT_TOKENS = pl.col("output") + pl.col("unrecorded_output").fill_null(0)  # that a turn put in the window
-_UNKNOWABLE = ("cost", "unrecorded_output", "unrecorded_cost")
+ESTIMATES = ("unrecorded_cost", "missing_cost")  # in dollars, which stand beside `cost` and are never in it
+NOT_RECORDED = pl.sum_horizontal(ESTIMATES).alias("not_recorded")  # over turns, or over their sums
+_UNKNOWABLE = ("cost", "unrecorded_output", *ESTIMATES)
 
 
 def total(column: str) -> pl.Expr:
@@ -39,6 +41,11 @@ def summed(turns: pl.LazyFrame, by: Sequence[str], *columns: str) -> pl.LazyFram
         )
         .select(*by, *columns, "unpriced_turns", "turns")
     )
+
+
+def not_recorded(row: Mapping[str, Any]) -> float:
+    """Returns `NOT_RECORDED` for one row of sums."""
+    return float(sum(row[column] or 0 for column in ESTIMATES))
 
 
 def tally(condition: pl.Expr) -> pl.Expr:

@@ -21,7 +21,7 @@ from harbour_tui.analysis.core.filters import (
     turn_mask,
 )
 from harbour_tui.analysis.core.groups import ALL, value_of
-from harbour_tui.analysis.core.measures import IS_MAIN, total
+from harbour_tui.analysis.core.measures import ESTIMATES, IS_MAIN, total
 from harbour_tui.analysis.core.turn_keys import key_in, turn_keys
 from harbour_tui.analysis.core.turn_labels import CALL_ID, PROGRAM, commands_part
 from harbour_tui.errors import UserError, suggest
@@ -123,7 +123,7 @@ class Selection:
     def totals(self) -> pl.DataFrame:
         """By `sid`: the count of its `turns`, and their sum in each measure."""
         counts = {"turns": pl.len().cast(pl.Int64), "unpriced_turns": pl.col("cost").null_count().cast(pl.Int64)}
-        return self.turns.group_by("sid").agg(*map(total, (*MEASURES, "unrecorded_cost")), **counts).collect()
+        return self.turns.group_by("sid").agg(*map(total, (*MEASURES, *ESTIMATES)), **counts).collect()
 
     def made(self, rows: pl.DataFrame) -> pl.DataFrame:
         """Those of these sessions' rows whose `call` one of the turns made."""

@@ -6,7 +6,7 @@ from functools import cached_property
 import polars as pl
 
 from harbour_tui.analysis.core.groups import NONE, value_of
-from harbour_tui.analysis.core.measures import IS_MAIN
+from harbour_tui.analysis.core.measures import ESTIMATES, IS_MAIN
 from harbour_tui.fleets.vocabulary import CLASSES
 
 # A turn's activity is the first of these that any of its calls is.
@@ -163,9 +163,7 @@ def commands_part(turns: pl.LazyFrame, commands: pl.DataFrame) -> pl.LazyFrame:
         .join(commands.lazy(), on="id", maintain_order="left")
         .with_columns(
             part(pl.col("input", "output", "cache_read", "cache_write_1h", "unrecorded_output")),
-            pl.col("units", "cost", "unrecorded_cost", "read_price", "write_price", "output_price")
-            * (high - low)
-            / calls,
+            pl.col("units", "cost", *ESTIMATES, "read_price", "write_price", "output_price") * (high - low) / calls,
             cache_write=part(pl.col("cache_write") - long_writes) + part(long_writes),
         )
         .with_columns(tokens=pl.sum_horizontal("input", "output", "cache_read", "cache_write"))

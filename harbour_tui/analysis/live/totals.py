@@ -7,7 +7,7 @@ import polars as pl
 
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.core.groups import group_key, grouped
-from harbour_tui.analysis.core.measures import phase_shares, phase_spend, summed, total
+from harbour_tui.analysis.core.measures import ESTIMATES, NOT_RECORDED, phase_shares, phase_spend, summed, total
 from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.frames.tables import TIME
 from harbour_tui.settings.query import MEASURES, Query
@@ -24,7 +24,7 @@ _STEPS = [
 def spent_in_range(dataset: Dataset, query: Query) -> pl.DataFrame:
     """The range's turns, summed by session, model and phase: few enough rows to regroup in no time."""
     turns = Selection.of(dataset, query).turns
-    return summed(turns, ("sid", "model", "phase"), *MEASURES, "unrecorded_cost").collect()
+    return summed(turns, ("sid", "model", "phase"), *MEASURES, *ESTIMATES).collect()
 
 
 def spend_by(dataset: Dataset, spent: pl.DataFrame, query: Query) -> pl.DataFrame:
@@ -39,7 +39,7 @@ def headline(dataset: Dataset, spent: pl.DataFrame, query: Query) -> pl.DataFram
 
     Where the range is today, `on_course` is what it comes to if the last hour's pace holds until midnight.
     """
-    now, sums = query.now, map(total, (*MEASURES, "unrecorded_cost"))
+    now, sums = query.now, map(total, (*MEASURES, *ESTIMATES))
     figures = spent.lazy().select(*phase_spend(query.measure), *sums, _UNPRICED, sessions=pl.col("sid").n_unique())
     past_hour = Selection.of(dataset, replace(query, since=now - _HOUR, until=None)).turns
     last_hour = past_hour.filter(pl.col("at") <= now).select(total(query.measure)).collect().item()
@@ -49,6 +49,7 @@ def headline(dataset: Dataset, spent: pl.DataFrame, query: Query) -> pl.DataFram
     to_come = last_hour * ((ends - now.astimezone(UTC)) / _HOUR) if last_hour and is_today else None
     return figures.with_columns(
         *phase_shares(),
+        NOT_RECORDED,
         last_hour=pl.lit(last_hour, pl.Float64),
         on_course=pl.col("spend") + pl.lit(to_come, pl.Float64),
     ).collect()

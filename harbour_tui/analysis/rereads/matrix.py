@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from harbour_tui.analysis.core.dataset import Dataset
-from harbour_tui.analysis.core.measures import steady, tally, total
+from harbour_tui.analysis.core.measures import NOT_RECORDED, steady, tally, total
 from harbour_tui.analysis.core.recent import recent_or_in_range
 from harbour_tui.analysis.core.repeats import judge_reads, verdict, with_overlap
 from harbour_tui.analysis.core.selection import Selection
@@ -48,7 +48,7 @@ def read_matrix(dataset: Dataset, ticket: str, query: Query) -> ReadMatrix:
         turns.group_by("sid")
         .agg(
             total(query.measure).alias("spend"),
-            total("unrecorded_cost"),
+            NOT_RECORDED.sum(),
             unpriced_turns=tally(_COST.is_null()),
             joined=pl.col("at").min(),
             turns=pl.len(),

@@ -6,7 +6,7 @@ import polars as pl
 
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.core.groups import grouped
-from harbour_tui.analysis.core.measures import SESSION_COUNT, percent, tally, total
+from harbour_tui.analysis.core.measures import ESTIMATES, SESSION_COUNT, percent, tally, total
 from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.analysis.orientation.shares import refound
 from harbour_tui.analysis.rereads.costs import with_repeat_cost
@@ -18,11 +18,11 @@ def tickets(dataset: Dataset, query: Query) -> pl.DataFrame:
     query = replace(query, by="ticket")
     selection = Selection.of(dataset, query)
     reads = selection.keyed(selection.reads.lazy(), "ticket").collect()
-    turns = selection.keyed_turns("ticket").select("key", "sid", "at", "unrecorded_cost", *MEASURES).collect()
+    turns = selection.keyed_turns("ticket").select("key", "sid", "at", *ESTIMATES, *MEASURES).collect()
     spend_figures = [
         SESSION_COUNT,
         *map(total, MEASURES),
-        total("unrecorded_cost"),
+        *map(total, ESTIMATES),
         tally(pl.col("cost").is_null()).alias("unpriced_turns"),
         pl.col("at").max().dt.convert_time_zone(query.zone.key).alias("last_active"),
     ]

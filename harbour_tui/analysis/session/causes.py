@@ -7,7 +7,7 @@ import polars as pl
 
 from harbour_tui.analysis.context.carried import INSTANCES, OUTPUT_ITEM, entries, with_carrying
 from harbour_tui.analysis.core.dataset import Dataset
-from harbour_tui.analysis.core.measures import IS_MAIN, IS_SUBAGENT, steady, token_rate, total
+from harbour_tui.analysis.core.measures import IS_MAIN, IS_SUBAGENT, NOT_RECORDED, steady, token_rate
 from harbour_tui.analysis.core.recent import recent_sessions
 from harbour_tui.analysis.session.timeline import REWRITE, session_turns
 from harbour_tui.fleets.schema import PLAIN
@@ -38,7 +38,7 @@ class Why:
 
     spend: float | None
     unpriced_turns: int
-    unrecorded_cost: float | None
+    unrecorded_cost: float | None  # of output, and of requests that left no lines
     longest_idle: timedelta | None  # of those that caused a cache rewrite
     model: str
     turns: int  # of the main thread, unless it has none
@@ -67,7 +67,7 @@ def why_expensive(dataset: Dataset, session: pl.DataFrame, query: Query) -> Why:
     return Why(
         spend,
         turns["cost"].null_count(),
-        turns.select(total("unrecorded_cost")).item(),
+        turns.select(NOT_RECORDED.sum()).item(),
         main.select(pl.col("idle").filter(rewrite_cause="idle").max()).item(),
         counted["model"].mode().sort().item(0) if counted.height else "",
         counted.height,

@@ -4,16 +4,16 @@ from typing import NamedTuple
 
 import polars as pl
 
-from harbour_tui.analysis.core.measures import tally
+from harbour_tui.analysis.core.measures import NOT_RECORDED, tally
 from harbour_tui.analysis.core.selection import Selection
 
 
 class Doubts(NamedTuple):
     cost: float  # of the priced turns, to weigh the rest against
-    unrecorded_cost: float  # an estimate
+    unrecorded_cost: float  # an estimate, of output and of requests that left no lines
     unpriced_turns: int
 
 
 def doubts(selection: Selection) -> Doubts:
-    figures = selection.turns.select(pl.col("cost", "unrecorded_cost").sum(), unpriced=tally(pl.col("cost").is_null()))
+    figures = selection.turns.select(pl.col("cost").sum(), NOT_RECORDED.sum(), unpriced=tally(pl.col("cost").is_null()))
     return Doubts(*figures.collect().row(0))

@@ -6,12 +6,13 @@ import polars as pl
 
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.core.groups import value_of
+from harbour_tui.analysis.core.measures import ESTIMATES
 from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.analysis.core.turn_keys import turn_keys
 from harbour_tui.analysis.core.turn_labels import commands_part
 from harbour_tui.settings.query import MEASURES
 
-_COLUMNS = ("sid", "at", "unrecorded_cost", *MEASURES)
+_COLUMNS = ("sid", "at", *ESTIMATES, *MEASURES)
 KEY_AS_TEXT = pl.col("key").cast(pl.String)
 
 

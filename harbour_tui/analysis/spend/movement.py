@@ -11,7 +11,7 @@ from dateutil.relativedelta import relativedelta
 
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.core.groups import ALL, grouped
-from harbour_tui.analysis.core.measures import SESSION_COUNT, percent, steady, summed, total
+from harbour_tui.analysis.core.measures import ESTIMATES, SESSION_COUNT, percent, steady, summed, total
 from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.analysis.core.turn_labels import ACTIVITIES
 from harbour_tui.analysis.spend.ledger import KEY_AS_TEXT, ledger
@@ -122,10 +122,10 @@ def spend_rows(dataset: Dataset, query: Query) -> pl.DataFrame:
     """
     selection, measure, days = Selection.of(dataset, query), query.measure, days_of(dataset, query)
     turns = ledger(selection, query.by, "activity", "day")
-    sessions = summed(turns, ("key", "sid"), *MEASURES, "unrecorded_cost").collect().with_columns(KEY_AS_TEXT)
+    sessions = summed(turns, ("key", "sid"), *MEASURES, *ESTIMATES).collect().with_columns(KEY_AS_TEXT)
     figures = [
         total(measure).cast(pl.Float64).alias("spend"),
-        *map(total, ("cost", "unrecorded_cost", "tokens", "unpriced_turns")),
+        *map(total, ("cost", *ESTIMATES, "tokens", "unpriced_turns")),
         SESSION_COUNT,
     ]
     rows, spend = grouped(sessions, figures, query, "spend", "tokens"), pl.col("spend")

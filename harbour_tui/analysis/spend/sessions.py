@@ -53,5 +53,6 @@ def sessions(dataset: Dataset, query: Query) -> pl.DataFrame:
             agent="agent_name",
             state="state",
             unrecorded_cost="unrecorded_cost",
+            missing_cost="missing_cost",
         )
     )

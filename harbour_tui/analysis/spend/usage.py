@@ -4,12 +4,12 @@ import polars as pl
 
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.core.groups import ALL, grouped
-from harbour_tui.analysis.core.measures import SESSION_COUNT, steady, tally, total
+from harbour_tui.analysis.core.measures import ESTIMATES, SESSION_COUNT, steady, tally, total
 from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.settings.query import PERIODS, Query
 
 _SUMMED = ("input", "output", "cache_read", "cache_write", "cache_write_1h", "tokens", "units", "cost")
-_UNRECORDED = ("unrecorded_output", "unrecorded_cost")
+_UNRECORDED = ("unrecorded_output", *ESTIMATES)
 
 
 def usage(dataset: Dataset, query: Query) -> pl.DataFrame:
@@ -35,8 +35,8 @@ def usage(dataset: Dataset, query: Query) -> pl.DataFrame:
 
 def with_cost(rows: pl.DataFrame, dataset: Dataset, query: Query, *more: pl.Expr) -> pl.DataFrame:
     """Gives a grouped report's rows the cost that `usage` has for them, and puts the most expensive first."""
-    figures = [total("cost"), total("unrecorded_cost"), tally(pl.col("cost").is_null()).alias("unpriced_turns"), *more]
-    turns = Selection.of(dataset, query).keyed_turns(query.by).select("key", "phase", "cost", "unrecorded_cost")
+    figures = [*map(total, ("cost", *ESTIMATES)), tally(pl.col("cost").is_null()).alias("unpriced_turns"), *more]
+    turns = Selection.of(dataset, query).keyed_turns(query.by).select("key", "phase", "cost", *ESTIMATES)
     costs = grouped(turns.collect(), figures, query)
     rows = rows.drop(costs.columns[1:], strict=False).join(costs, on="key", how="left", maintain_order="left")
     if query.by in PERIODS:

@@ -53,7 +53,7 @@ def bridge_table(bridge: Bridge, selected: float, unrecorded: float, unpriced: s
     if bridge.ours - selected >= _LEAST:
         rows += [("- outside your filters", money(bridge.ours - selected)), ("= selected", money(selected))]
     if money(unrecorded) != money(0):
-        rows.append(("  beside it: output never recorded, about", money(unrecorded)))
+        rows.append(("  beside it: not recorded, about", money(unrecorded)))
     if unpriced:
         rows.append((f"  beside it: {unpriced} with no price", "unknown"))
     return grid(("", "list price"), rows, None)

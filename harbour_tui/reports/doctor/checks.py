@@ -11,7 +11,7 @@ from pathlib import Path
 import polars as pl
 
 from harbour_tui.agents.registry import AGENTS
-from harbour_tui.analysis.core.measures import IS_SUBAGENT, total
+from harbour_tui.analysis.core.measures import IS_SUBAGENT, NOT_RECORDED, total
 from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.analysis.spend import audit
 from harbour_tui.analysis.spend.bridge import bridge, own_totals
@@ -24,6 +24,7 @@ from harbour_tui.host.last_run import last_problem
 from harbour_tui.host.setup import agent_is_used, what_is_missing
 from harbour_tui.reports.doctor.audit import found_tables, steps_table, totals_table
 from harbour_tui.reports.doctor.bridge import bridge_table, exact_dollars, own_totals_table
+from harbour_tui.reports.doctor.missing import missing_sentences
 from harbour_tui.reports.doctor.redaction import Redactor
 from harbour_tui.settings.model_names import plain_name
 from harbour_tui.settings.price_advice import price_lines, tier_line
@@ -57,7 +58,10 @@ class Doctor:
             if own := list(self._own_totals()):
                 yield "Against the agent's own total", own
         if not self.snapshot.files.is_empty() or not dataset.sessions.is_empty():
-            yield "What is left out", [*self._left_out(), *self._misdated(), *self._unfinished(), *self._prices()]
+            yield (
+                "What is left out",
+                [*self._left_out(), *self._misdated(), *self._unfinished(), *self._missing(), *self._prices()],
+            )
         if unknown := list(self._unknown()):
             yield "What an agent cannot tell", unknown
         yield "Checkouts, store and watcher", [*self._checkouts(), *self._aliases(), *self._store(), *self._watcher()]
@@ -117,7 +121,7 @@ class Doctor:
     def _bridge(self) -> list[str]:
         dataset = self.snapshot.dataset
         selected = usage(dataset, self.query)["cost"][-1] or 0
-        unrecorded = Selection.of(dataset, self.query).turns.select(pl.col("unrecorded_cost").sum()).collect().item()
+        unrecorded = Selection.of(dataset, self.query).turns.select(NOT_RECORDED.sum()).collect().item()
         unpriced = dataset.turns["cost"].null_count()
         turns = counted(unpriced, "turn") if unpriced else ""
         return bridge_table(bridge(dataset, self.usage_lines), selected, unrecorded, turns)
@@ -210,6 +214,10 @@ class Doctor:
             yield from self._say(_FAULT, f"Unfinished: {unfinished:,} of {counted(turns.height, 'turn')}. {text}")
         elif turns.height:
             yield from self._say(_FINE, "Every turn has its final output count.")
+
+    def _missing(self) -> Iterator[str]:
+        for sentence in missing_sentences(self.snapshot.dataset):
+            yield from self._say(_NOTE, sentence)
 
     def _prices(self) -> Iterator[str]:
         dataset = self.snapshot.dataset

@@ -26,7 +26,7 @@ def title(range_name: str, totals: Row, measure: Measure) -> Line:
     if measure != "cost":
         line += [(short(totals[measure]), "accent bold"), (f" {measure} · ", "muted")]
     line += [(dollars(totals["cost"], bool(totals["unpriced_turns"])), "accent bold"), (" list price", "muted")]
-    missing = totals["unrecorded_cost"] or 0
+    missing = totals["not_recorded"]
     return line + plain(f" + about {dollars(missing)} not recorded", "muted") * bool(missing >= _CENT)
 
 

@@ -3,7 +3,7 @@
 import polars as pl
 
 from harbour_tui.analysis.core.groups import NO_TICKET
-from harbour_tui.analysis.core.measures import total
+from harbour_tui.analysis.core.measures import not_recorded, total
 from harbour_tui.analysis.rereads.matrix import ReadMatrix
 from harbour_tui.text.display import topic
 from harbour_tui.text.numbers import UNKNOWN, amount, amount_in_words, counted, pct, total_dollars
@@ -107,7 +107,7 @@ def list_summary(view: View, tickets: pl.DataFrame, whole: Row, width: int, heig
         spend = amount(rows.select(total(measure)).item(), measure)
         return [(spend, ""), (f" {words}", "muted")] * bool(rows.height)
 
-    spent = _total(view, whole[measure], whole["unrecorded_cost"], whole["unpriced_turns"])
+    spent = _total(view, whole[measure], not_recorded(whole), whole["unpriced_turns"])
     real, branches = part("ticket", "on 1 ticket", "on {:,} tickets"), part("branch", "on 1 branch", "on {:,} branches")
     none = part(NO_TICKET, "with no ticket", "with no ticket")
     head = joined([spent, real, branches, none])
@@ -125,7 +125,7 @@ def ticket_summary(view: View, ticket: str, read: ReadMatrix, is_wider: bool, wi
     parts = [
         plain(ticket_name(ticket, view), "accent bold"),
         plain("whole ticket", "muted") * is_wider,
-        _total(view, spend, read.total("unrecorded_cost"), int(read.sessions["unpriced_turns"].sum())),
+        _total(view, spend, read.total("not_recorded"), int(read.sessions["unpriced_turns"].sum())),
         plain(counted(read.sessions.height, "session")),
     ]
     return [*flow(parts, width), *_rereads(view, read.total("repeat_spend"), spend, where, width)]
