@@ -55,7 +55,7 @@ def label_carrying(turns: list[TurnRow], calls: list[CallRow], blocks: list[Bloc
 def label_rewrites(
     turns: list[TurnRow], loaded_tools: set[tuple[str, int]], rewound: set[str], seconds: int, renewed: list[int]
 ) -> None:
-    """For one thread's turns. The cache lasts `seconds` until a turn says otherwise, from a turn or a `renewed` time."""
+    """For one thread's turns. Until a turn says otherwise, the cache lasts `seconds` from a turn or a renewal."""
     before = None
     for turn in turns:
         turn.rewritten, turn.rewrite_cause = 0, None

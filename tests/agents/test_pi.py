@@ -16,7 +16,7 @@ class Session:
         self.path, self.last = folder / f"{self.now:%Y-%m-%dT%H-%M-%S}-000Z_{self.id}.jsonl", None
         self.lines = [{"type": "session", "id": self.id, "timestamp": self.now.isoformat(), "cwd": "/srv/app"}]
 
-    def entry(self, kind, **fields):
+    def entry(self, kind, /, **fields):
         self.now += timedelta(seconds=1)
         name, parent = f"{self.now:%H%M%S}", self.last
         self.lines.append({"type": kind, "id": name, "parentId": parent, "timestamp": self.now.isoformat(), **fields})
@@ -116,3 +116,67 @@ def test_its_folder_can_be_moved(tmp_path, monkeypatch, cli):
 def test_a_growing_session_equals_a_fresh_load_at_every_line(t, tmp_path):
     t.call("read", path="a.py").entry("compaction", summary="So far…").call("write", path="b.py").reply().save()
     assert assert_live_equals_fresh(t.path, tmp_path / "live").starts < 10
+
+
+def test_the_setting_for_its_folder_adds_to_the_usual_one(tmp_path, monkeypatch, cli):
+    monkeypatch.setenv("PI_CODING_AGENT_DIR", str(tmp_path))
+    (tmp_path / "settings.json").write_text(json.dumps({"sessionDir": str(tmp_path / "chosen")}))
+    Session(tmp_path / "sessions").say("Fix it.").reply(1).save()
+    Session(tmp_path / "chosen", 2).say("Fix it.").reply(2).save()
+    assert cli("report", "usage", "--format", "json").rows["all"]["input"] == 3
+
+
+def with_result(t, tool, **fields):
+    t.call(tool, 1).lines[-1]["message"] |= fields
+    return t
+
+
+@pytest.mark.parametrize("listed_in", ["results", "completions"])
+@pytest.mark.parametrize("kept", ["below its parent", "elsewhere"])
+def test_only_subagents_with_no_file_are_counted_from_the_sum_even_in_a_fork(t, root, listed_in, kept):
+    run = (t.path.with_suffix("") if kept == "below its parent" else root / "runs") / "1a"
+    child = Session(root, 2).say("Look.").reply(2)
+    child.path, child.lines[0]["parentSession"] = run / "run-0/session.jsonl", f"/old/home/{t.path.name}"
+    results = [
+        {"sessionFile": "/old/home/1a/run-0/session.jsonl", "usage": {"input": 2, "cost": 0.5}},
+        {"sessionFile": "/old/home/1a/run-1/session.jsonl", "usage": {"input": 4, "cost": 1}},
+    ]
+    details = {"results": results} if listed_in == "results" else {"completions": [{"results": results}]}
+    with_result(t, "subagent", details=details, usage={"input": 14, "cost": {"total": 3.5}}).save()
+    child.save()
+    assert spent(loaded(t.path)) == 15
+    fork = Session(root, 3)
+    fork.lines += t.lines[1:]
+    fork.say("Again.").reply(16).save()
+    dataset = loaded(root).dataset
+    assert (dataset.sessions.height, sorted(dataset.turns["input"])) == (2, [1, 2, 4, 8, 16])
+    assert sorted(dataset.turns.filter(model="unknown")["cost"]) == [1, 2]
+
+
+def test_each_call_that_a_script_made_is_a_call(t):
+    calls = [
+        {"name": "read", "arguments": {"path": "a.py"}, "status": "ok"},
+        {"name": "edit", "arguments": {"path": "a.py"}, "status": "ok"},
+        {"name": "bash", "arguments": {"command": "make"}, "status": "error"},
+    ]
+    facts = with_result(t, "codemode", nestedCalls={"calls": calls}, isError=True).reply().read()
+    assert [(call.tool, call.status, call.size) for call in facts.calls] == [
+        ("read", "ok", 2),
+        ("edit", "ok", 0),
+        ("bash", "failed", 2),
+    ]
+
+
+def test_only_what_an_edit_of_the_context_leaves_is_carried(t):
+    prompt, result, reply = t.last, t.call("read", path="a.py").last, t.reply().last
+    for target, replacement in ((prompt, None), (reply, None), (result, {"content": "cut"})):
+        t.entry("context_edit", targetId=target, replacement=replacement)
+    facts = t.reply().reply().entry("context_edit", targetId=result, replacement=None).reply().read()
+    assert [(block.item, block.resends) for block in facts.blocks] == [("prompts", 2), ("app:a.py", 2)]
+    assert (facts.blocks[1].size, facts.calls[0].resends, facts.turns[1].resends) == (3, 1, 0)
+
+
+def test_a_rewrite_just_after_the_cache_was_warmed_is_not_from_idling(t):
+    t.reply(1, cacheWrite=5000).now += timedelta(minutes=8)
+    t.entry("usage", kind="cache_warm", usage={"cacheRead": 5000})
+    assert t.say("Go on.").reply(1, cacheWrite=5000).read().turns[-1].rewrite_cause == "prompt"

@@ -26,6 +26,7 @@ from harbour_tui.agents.records import (
     Record,
     Response,
     byte_size,
+    side_thread,
 )
 from harbour_tui.settings.service_tiers import service_tier_in_name
 from harbour_tui.text.json_files import cause_of
@@ -189,7 +190,11 @@ class OpencodeTranscript(Transcript):
         keeps = tuple(position for position in self._positions if position >= kept_from)
         origin = self._origin(name, created or None)
         for response in self._response(origin, message, message):
-            yield replace(response, origin=replace(origin, thread=response.key), side_call="compaction")
+            yield replace(
+                response,
+                origin=replace(origin, thread=side_thread(origin.thread, response.key)),
+                side_call="compaction",
+            )
         summary = text(message.get("summary")) or "\n".join(
             text(p.get("text")) for p in parts if p.get("type") == "text"
         )

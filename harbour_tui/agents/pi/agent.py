@@ -1,16 +1,13 @@
 """pi, as the registry holds it."""
 
-import os
-import re
 from collections.abc import Sequence
 from pathlib import Path
 
 from harbour_tui.agents.agent import Agent, CallText, FileStamp, Member, Transcript
 from harbour_tui.agents.lines import SUFFIXES, first_entry, unpacked_name
+from harbour_tui.agents.pi import layout
 from harbour_tui.agents.records import Dialect
 from harbour_tui.text.json_values import UUID
-
-_NAME = re.compile(rf"\d{{4}}-\d\d-\d\dT[\d-]+Z_({UUID.pattern})\.")
 
 
 class Pi(Agent):
@@ -20,32 +17,34 @@ class Pi(Agent):
     cannot_tell = (
         "the branch",
         "whether a person drives a session",
-        "what is in the base",
+        "what is in the base, in older files",
         "cache writes and rewrites, for a model that does not charge for writes",
         "what a compaction cost, in older files",
         "the tokens of an image",
     )
 
     def default_roots(self) -> list[Path]:
-        home = Path(os.environ.get("PI_CODING_AGENT_DIR") or Path.home() / ".pi" / "agent")
-        return [Path(os.environ.get("PI_CODING_AGENT_SESSION_DIR") or home / "sessions").expanduser()]
+        return layout.default_roots()
 
     def may_own(self, file_name: str) -> bool:
         return file_name.endswith(SUFFIXES)
 
     def members(self, file: FileStamp, named: bool) -> list[Member]:
-        if not _NAME.match(os.path.basename(file.path)):
+        if not layout.id_in_name(file.path):
             header = first_entry(file.path)
             if header.get("type") != "session" or not header.keys() >= {"id", "cwd"}:
                 return []
-        return [Member(unpacked_name(file.path), file, True)]
+        parent = layout.parent_of(file.path)
+        return [Member(unpacked_name(parent or file.path), file, parent is None)]
+
+    def companions(self, path: str) -> list[str]:
+        return layout.subagents_of(path)
 
     def dialect_of(self, tool: str) -> Dialect:
         return "powershell" if tool == "powershell" else "posix"
 
     def session_id(self, session_path: str, recorded: str = "") -> str:
-        named = _NAME.match(os.path.basename(session_path))
-        return recorded or (named[1] if named else Path(session_path).stem)
+        return recorded or layout.id_in_name(session_path) or Path(session_path).stem
 
     def open(self, path: str) -> Transcript:
         from harbour_tui.agents.pi.transcript import PiTranscript

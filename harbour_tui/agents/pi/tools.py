@@ -1,11 +1,12 @@
 """What each of pi's tools is, where its input keeps the facts, and how to find a call's whole text again."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from harbour_tui.agents.agent import CallText
 from harbour_tui.agents.lines import Entry, entries_from
-from harbour_tui.agents.records import REUSED, CallKind, Origin, ToolUse
-from harbour_tui.text.json_values import content_text, line_number, text
+from harbour_tui.agents.records import REUSED, CallKind, Origin, ToolResult, ToolUse
+from harbour_tui.text.json_values import content_text, fields, line_number, text
 
 _KINDS: dict[str, CallKind] = {
     "bash": "shell",
@@ -16,8 +17,13 @@ _KINDS: dict[str, CallKind] = {
     "grep": "search",
     "find": "list",
     "ls": "list",
+    # pi has no subagents of its own. These are the tools of the extensions that add them.
+    "subagent": "subagent",
+    "Agent": "subagent",
+    "bg_wait": "background",
+    "get_subagent_result": "background",
 }
-_TELLING_INPUTS = ("pattern", "url", "query", "description", "path")
+_TELLING_INPUTS = ("pattern", "url", "query", "description", "task", "path")
 
 
 def tool_use(origin: Origin, key: str, tool: str, given: Entry) -> ToolUse:
@@ -26,10 +32,29 @@ def tool_use(origin: Origin, key: str, tool: str, given: Entry) -> ToolUse:
         use.command, use.dialect = text(given.get("command")), "powershell" if tool == "powershell" else "posix"
     elif use.kind in ("read", "edit") and (path := text(given.get("path") or given.get("file_path"))):
         first, length = line_number(given.get("offset")) or 1, line_number(given.get("limit"))
-        use.paths, use.lines = (path.removeprefix("@"),), (first, first + length - 1 if length else None)
+        use.paths, use.lines = (path,), (first, first + length - 1 if length else None)
     else:
         use.about = next((value for name in _TELLING_INPUTS if (value := text(given.get(name)))), "")
+        if use.kind == "subagent" and given.get("action"):  # it lists or steers them, and launches none
+            use.kind = "other"
+        elif use.kind == "subagent":
+            use.subagent_type = text(given.get("agent") or given.get("subagent_type"))
     return use
+
+
+def nested_calls(script: ToolUse, result: ToolResult, calls: list[Entry]) -> Iterator[ToolUse | ToolResult]:
+    """The calls that a script made take its place. Their own results are not kept, so they share the script's."""
+    uses = [
+        tool_use(script.origin, f"{script.key}{REUSED}{number}", text(call.get("name")), fields(call.get("arguments")))
+        for number, call in enumerate(calls)
+    ]
+    uses[0].key, uses[0].revises = script.key, True
+    sharing = [use.key for use in uses if use.kind != "edit"] or [script.key]
+    each, odd = divmod(result.size, len(sharing))
+    for use, call in zip(uses, calls, strict=True):
+        size = (each if use.key in sharing else 0) + (odd if use.key == sharing[0] else 0)
+        yield use
+        yield replace(result, key=use.key, size=size, status="ok" if call.get("status") == "ok" else "failed")
 
 
 def read_call(files: Sequence[str], key: str, offset: int, result_offset: int | None) -> CallText:

@@ -5,10 +5,15 @@ from collections import defaultdict
 from dataclasses import replace
 
 from harbour_tui.agents.lines import Entry, LineTranscript
-from harbour_tui.agents.pi.tools import tool_use
+from harbour_tui.agents.pi import layout, tool_usage
+from harbour_tui.agents.pi.base import system_parts
+from harbour_tui.agents.pi.tools import nested_calls, tool_use
 from harbour_tui.agents.records import (
+    MAIN_THREAD,
     REUSED,
+    UNKNOWN_MODEL,
     Attachment,
+    Cleared,
     Compaction,
     Origin,
     OwnCost,
@@ -16,10 +21,12 @@ from harbour_tui.agents.records import (
     Response,
     SideCall,
     ToolResult,
+    ToolUse,
     byte_size,
+    side_thread,
 )
 from harbour_tui.settings.service_tiers import service_tier_costing
-from harbour_tui.text.json_values import content_text, count, dollars, fields, text
+from harbour_tui.text.json_values import content_text, count, dollars, fields, objects, text
 
 _COUNTS = ("input", "output", "cacheRead", "cacheWrite", "cacheWrite1h")
 _SHORT_CACHE, _OPENAI_CACHE, _LONG_CACHE = 300, 1800, 3600  # seconds
@@ -30,10 +37,14 @@ class PiTranscript(LineTranscript):
     def __init__(self, path: str) -> None:
         super().__init__(path, record_start='{"type":"message"')
         self.headless = None
-        self._title, self._model = "", "unknown"
+        self.thread = layout.thread_of(path) if layout.parent_of(path) else MAIN_THREAD
+        self._title, self._model = "", UNKNOWN_MODEL
         self._hint: str | None = None
         self._positions: dict[str, int] = {}  # of each entry, by its id
         self._calls: dict[str, str] = {}  # by id, the latest call's key
+        self._open: dict[str, ToolUse] = {}  # by id, the calls that have no result yet
+        self._keys: dict[str, tuple[str, ...]] = {}  # by its id, the keys of what an entry put in the window
+        self._has_turns = False
         self._costs: defaultdict[str, float] = defaultdict(float)
 
     @property
@@ -46,10 +57,13 @@ class PiTranscript(LineTranscript):
         # A fork repeats entries unchanged, so their keys are its parent's. The first format has no ids.
         origin = self.origin(f"pi:{name or self.reader.lines}@{self.clock.at}")
         self._positions.setdefault(name or origin.key, origin.position)
+        self._keys[name] = (origin.key,)
         if kind == "message":
-            self._message(entry["message"], origin, text(entry.get("parentId")))
+            self._message(entry["message"], origin, name, text(entry.get("parentId")))
         elif kind == "session":
-            self.is_transcript, self.session_id = True, self.session_id or name
+            self.is_transcript = True
+            if self.thread == MAIN_THREAD:
+                self.session_id = self.session_id or name
             self.cwd, self._model = text(entry.get("cwd")), text(entry.get("modelId")) or self._model
         elif kind == "compaction":
             first = self._positions.get(text(entry.get("firstKeptEntryId")), origin.position)
@@ -59,7 +73,12 @@ class PiTranscript(LineTranscript):
         elif kind == "branch_summary":
             self._summary(entry, origin)
         elif kind == "usage":
-            self._side_call(entry, origin, "unshown")
+            self._side_call(entry, origin, "cache-warm" if entry.get("kind") == "cache_warm" else "unshown")
+        elif kind == "context_edit":
+            keys, given = self._keys.get(text(entry.get("targetId")), ()), entry.get("replacement")
+            left = byte_size(content_text(fields(given).get("content", given)))
+            self.batch.append(Cleared(origin, keys, left // max(1, len(keys))))
+            self._hint = "cleared"
         elif kind == "custom_message":
             self._added(entry, origin)
         else:
@@ -74,17 +93,14 @@ class PiTranscript(LineTranscript):
         elif kind == "thinking_level_change":
             self._hint = "effort"
 
-    def _message(self, message: Entry, origin: Origin, parent: str) -> None:
+    def _message(self, message: Entry, origin: Origin, name: str, parent: str) -> None:
         role = message["role"]
         if role == "assistant":
             self._assistant(message, origin)
         elif role == "toolResult":
-            name, said = text(message.get("toolCallId")), content_text(message.get("content"))
-            result = ToolResult(origin, self._calls.get(name, name), said, byte_size(said), "ok")
-            if message.get("isError"):
-                result.status = "refused" if said.startswith(("Skipped due to", "Tool execution was")) else "failed"
-            self.batch.append(result)
-            self._side_call(message, origin, "unshown")
+            self._keys[name] = self._result(message, origin)
+        elif role == "system":
+            self.batch += system_parts(message, origin, "reminder" if self._has_turns else "base")
         elif role == "user":
             whole = content_text(message.get("content"))
             skill = _SKILL.match(whole)
@@ -98,17 +114,56 @@ class PiTranscript(LineTranscript):
         else:
             self._added(message, origin)
 
+    def _result(self, message: Entry, origin: Origin) -> tuple[str, ...]:
+        """Returns the keys of the calls that hold its text."""
+        name, said = text(message.get("toolCallId")), content_text(message.get("content"))
+        result = ToolResult(origin, self._calls.get(name, name), said, byte_size(said), "ok")
+        if message.get("isError"):
+            result.status = "refused" if said.startswith(("Skipped due to", "Tool execution was")) else "failed"
+        use, sums = self._open.pop(name, None), self._tool_usage(message, origin)
+        if use and use.kind == "subagent":
+            threads = [*tool_usage.child_threads(message), *(each.origin.thread for each in sums)]
+            result.launched = threads[0].partition("/")[0] if threads else None
+        nested = objects(fields(message.get("nestedCalls")).get("calls"))
+        records = list(nested_calls(use, result, nested)) if use and nested else [result]
+        self.batch += (*records, *sums)
+        return tuple(record.key for record in records if type(record) is ToolResult and record.size)
+
+    def _tool_usage(self, result: Entry, origin: Origin) -> list[Response]:
+        """A sum has no one model or prompt size to be priced by, so it costs what pi recorded."""
+        sums: list[Response] = []
+        for share in tool_usage.shares(result) if "usage" in result else ():
+            if share.thread and self._is_copied(origin):  # that subagent is counted under the session that launched it
+                continue
+            key = f"{origin.key}:unshown{len(sums) if share.thread else ''}"
+            fresh, output, read, written = share.counts
+            placed = replace(origin, thread=share.thread or origin.key)
+            response = Response(placed, key, UNKNOWN_MODEL, None, fresh, output, read, written, 0, True)
+            response.side_call, response.recorded_cost = "unshown", share.cost
+            self._note_own_cost(share.model, share.cost, origin)
+            sums.append(response)
+        return sums
+
+    def _is_copied(self, origin: Origin) -> bool:
+        return origin.at < self.clock.first_at
+
+    def _note_own_cost(self, model: str, cost: float | None, origin: Origin) -> None:
+        if cost and not self._is_copied(origin):
+            self._costs[model] += cost
+            self.own_costs = tuple(OwnCost(*each) for each in self._costs.items())
+
     def _assistant(self, message: Entry, origin: Origin) -> None:
         self.is_transcript, self._model = True, text(message.get("model")) or self._model
         if response := self._response(message, origin):
-            response.cache_hint, self._hint = self._hint, None
+            response.cache_hint, self._hint, self._has_turns = self._hint, None, True
             self.batch.append(response)
         self.reply = "ended" if message.get("stopReason") in ("stop", "length", "aborted", "error") else None
         for block in message.get("content") or ():
             if type(block) is dict and block.get("type") == "toolCall":
                 name, given = text(block.get("id")), block.get("arguments")
                 key = self._calls[name] = f"{name}{REUSED}{origin.key}" if name in self._calls else name
-                self.batch.append(tool_use(origin, key, text(block.get("name")), given if type(given) is dict else {}))
+                self._open[name] = tool_use(origin, key, text(block.get("name")), fields(given))
+                self.batch.append(self._open[name])
 
     def _response(self, holder: Entry, origin: Origin) -> Response | None:
         """None for a request that failed before it used anything."""
@@ -120,9 +175,7 @@ class PiTranscript(LineTranscript):
         self.usage_lines += 1
         self.line_tokens += tokens
         cost = dollars(fields(usage.get("cost")).get("total"))
-        if cost and origin.at >= self.clock.first_at:  # else a fork copied it
-            self._costs[model] += cost
-            self.own_costs = tuple(OwnCost(*each) for each in self._costs.items())
+        self._note_own_cost(model, cost, origin)
         usual = _OPENAI_CACHE if "gpt-" in model else _SHORT_CACHE
         lasts = _LONG_CACHE if long else usual if written else None
         counts = fresh, output, read, written, min(long, written)
@@ -130,8 +183,11 @@ class PiTranscript(LineTranscript):
         return Response(origin, origin.key, model, tier, *counts, True, lasts, recorded_cost=cost)
 
     def _side_call(self, holder: Entry, origin: Origin, kind: SideCall) -> None:
-        if "usage" in holder and (response := self._response(holder, replace(origin, thread=origin.key))):
-            response.key, response.side_call = f"{origin.key}:{kind}", kind
+        placed = replace(origin, thread=side_thread(self.thread, origin.key))
+        if "usage" in holder and (response := self._response(holder, placed)):
+            # Stored sessions have every `usage` entry under one kind of key.
+            response.key = f"{origin.key}:{'compaction' if kind == 'compaction' else 'unshown'}"
+            response.side_call = kind
             self.batch.append(response)
 
     def _summary(self, entry: Entry, origin: Origin) -> None:

@@ -1,0 +1,48 @@
+"""Splits the `usage` of a tool's result, which adds up the requests that the tool made, among its subagents."""
+
+from typing import NamedTuple
+
+from harbour_tui.agents.lines import Entry
+from harbour_tui.agents.pi.layout import thread_of
+from harbour_tui.agents.records import UNKNOWN_MODEL
+from harbour_tui.text.json_values import count, dollars, fields, objects, text
+
+_COUNTS = ("input", "output", "cacheRead", "cacheWrite")
+
+
+class Share(NamedTuple):
+    thread: str  # of the subagent whose own file holds the same requests, or empty
+    counts: tuple[int, ...]
+    cost: float
+    model: str = UNKNOWN_MODEL  # that the subagent was asked to use
+
+
+def child_threads(result: Entry) -> list[str]:
+    return [thread_of(child["sessionFile"]) for child in _children(result)]
+
+
+def shares(result: Entry) -> list[Share]:
+    """Returns a share for each subagent that has a file, and then whatever the total has beyond those."""
+    total, children = _share("", result), _children(result)
+    if not any(total.counts):
+        return []
+    named = [_share(thread_of(child["sessionFile"]), child) for child in children]
+    counts = tuple(max(0, whole - sum(share.counts[i] for share in named)) for i, whole in enumerate(total.counts))
+    unsized = next((share.thread for share in named if not any(share.counts)), "")
+    rest = Share(unsized, counts, max(0, total.cost - sum(share.cost for share in named)))
+    return [share for share in (*named, rest) if any(share.counts)]
+
+
+def _children(result: Entry) -> list[Entry]:
+    """A launch lists its subagents, and a wait lists the runs that ended in the background, each with its own."""
+    details = fields(result.get("details"))
+    runs = (details, *objects(details.get("completions")))
+    listed = (child for run in runs for child in objects(run.get("results")) or [run])
+    return [child for child in listed if text(child.get("sessionFile"))]
+
+
+def _share(thread: str, holder: Entry) -> Share:
+    usage = fields(holder.get("usage"))
+    cost = fields(usage.get("cost")).get("total", usage.get("cost"))
+    counts = tuple(count(usage.get(name)) for name in _COUNTS)
+    return Share(thread, counts, dollars(cost) or 0, text(holder.get("model")) or UNKNOWN_MODEL)
