@@ -2,7 +2,7 @@
 
 import click
 
-from harbour_tui.errors import BadUsageError
+from harbour_tui.errors import BadUsageError, UserError
 from harbour_tui.host.run import run
 from harbour_tui.text.display import safe
 
@@ -53,10 +53,12 @@ def setup(agent: str, apply: bool, undo: bool) -> None:
     change = planned(undo)
     path = safe(str(change.path))
     if change.before == change.after:
-        print(f"{path} {'has nothing of ours to take out' if undo else 'is already set up'}.")
+        if not change.problem:
+            print(f"{path} {'has nothing of ours to take out' if undo else 'is already set up'}.")
     elif apply or undo:
         make(change)
-        print(f"Took our entries out of {path}." if undo else f"Set up {path}. `{COMMAND} --undo` takes it out again.")
+        taken = "Took our unedited entries out of" if change.problem else "Took our entries out of"
+        print(f"{taken} {path}." if undo else f"Set up {path}. `{COMMAND} --undo` takes it out again.")
     else:
         print(f"This would change {path}:\n")
         for line in change.diff():
@@ -64,3 +66,5 @@ def setup(agent: str, apply: bool, undo: bool) -> None:
         print(f"\nNothing has been changed. `{COMMAND} --apply` does it.")
     if change.blocker and not undo:
         print(f"Neither will run while {change.blocker} is set there.")
+    if change.problem:
+        raise UserError(change.problem)

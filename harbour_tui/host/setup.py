@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from harbour_tui.agents import hosts
 from harbour_tui.errors import UserError
-from harbour_tui.text.files import read_text
+from harbour_tui.host.shell import is_posix
 from harbour_tui.text.masking import mask
 
 COMMAND = f"harbour-tui setup {hosts.NAME}"
@@ -26,6 +26,7 @@ class Change(NamedTuple):
     before: str
     after: str
     blocker: str | None
+    problem: str | None  # that is left once the change is made
 
     def diff(self) -> list[str]:
         """Of the values, however the file is laid out. Settings can hold keys, so it is masked."""
@@ -39,12 +40,16 @@ def planned(undo: bool) -> Change:
     path = hosts.settings.path()
     before, values = _read(path)
     try:
-        wanted = hosts.settings.without_ours(values) if undo else hosts.settings.with_ours(values, _launcher())
+        if undo:
+            wanted = hosts.settings.without_ours(values)
+        else:
+            wanted = hosts.settings.with_ours(values, _launcher(), is_posix())
         indent = found[1] if (found := re.search(r'\n([ \t]+)"', before)) else "  "
         after = json.dumps(wanted, indent=indent, ensure_ascii=False, allow_nan=False) + "\n"
     except ValueError as error:
         raise UserError(f"{path} is left alone: {error}.") from None
-    return Change(path, before, before if wanted == values else after, hosts.settings.blocker(values))
+    problem = _still_there(wanted, path) if undo else _gone(wanted)
+    return Change(path, before, before if wanted == values else after, hosts.settings.blocker(values), problem)
 
 
 def make(change: Change) -> None:
@@ -90,6 +95,8 @@ def what_is_missing() -> str | None:
         values = _read(path)[1]
     except UserError as error:
         return f"{error} Mend it, and then run `{COMMAND}`."
+    if gone := _gone(values):
+        return gone
     if missing := hosts.settings.missing(values):
         return f"Not set up in {hosts.TITLE}: the {' and the '.join(missing)}. `{COMMAND}` shows the change."
     if blocker := hosts.settings.blocker(values):
@@ -97,8 +104,63 @@ def what_is_missing() -> str | None:
     return None
 
 
+def what_is_gone() -> str | None:
+    """A sentence if the installed hook or status line runs a program that is gone."""
+    try:
+        return _gone(_read(hosts.settings.path())[1])
+    except UserError:
+        return None
+
+
+def _gone(values: dict[str, Any]) -> str | None:
+    programs = [(name, hosts.settings.program(command)) for name, command in hosts.settings.present(values)]
+    gone = {name: program for name, program in programs if program and _is_gone(program)}
+    if not gone:
+        return None
+    is_edited = any(
+        _is_gone(hosts.settings.program(command) or "")
+        for _, command in hosts.settings.present(hosts.settings.without_ours(values))
+    )
+    advice = f"Correct the path in {hosts.settings.path()}" if is_edited else f"`{COMMAND} --apply` mends that"
+    which = " and ".join(dict.fromkeys(gone.values()))
+    return f"The {' and the '.join(gone)} in {hosts.TITLE} cannot run, since {which} is gone or cannot start. {advice}."
+
+
+def _is_gone(program: str) -> bool:
+    """A script is gone with its Python too. A bare name is not judged, since the agent has a PATH of its own."""
+    path = os.path.expanduser(os.path.expandvars(program))
+    if not os.path.isabs(path):
+        return False
+    try:
+        with open(path, "rb") as file:
+            interpreter = re.match(rb"#!(/\S+)", file.read(4096))
+    except (OSError, ValueError):
+        interpreter = None
+    needed = [path, os.fsdecode(interpreter[1])] if interpreter and os.name != "nt" else [path]
+    return not all(os.path.isfile(one) and os.access(one, os.X_OK) for one in needed)
+
+
+def _still_there(values: dict[str, Any], path: Path) -> str | None:
+    left = dict.fromkeys(f"the {name} `{mask(command)}`" for name, command in hosts.settings.present(values))
+    if not left:
+        return None
+    return f"{path} still runs harbour-tui in {' and '.join(left)}. What you edited is left alone: take it out by hand."
+
+
+def _text(path: Path) -> str:
+    """No encoding is guessed, since a wrong guess would be written back."""
+    try:
+        data = path.read_bytes() if os.path.exists(path) else b""
+        return data.decode(json.detect_encoding(data))
+    except OSError as error:
+        raise UserError(f"{path} is left alone: it cannot be read: {error.strerror}.") from None
+    except UnicodeDecodeError as error:
+        line, encoding = error.object.count(b"\n", 0, error.start) + 1, error.encoding.upper()
+        raise UserError(f"{path} is left alone: line {line} has a byte that is not valid {encoding}.") from None
+
+
 def _read(path: Path) -> tuple[str, dict[str, Any]]:
-    text = read_text(path) if os.path.exists(path) else ""
+    text = _text(path)
     try:
         values = json.loads((text.strip() and text) or "{}", object_pairs_hook=_without_repeats)
     except json.JSONDecodeError as error:
@@ -114,8 +176,9 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     """Writing the file again would drop one of the two."""
     values: dict[str, Any] = {}
     for key, value in pairs:
-        if values.setdefault(key, value) != value:
+        if key in values and values[key] != value:
             raise ValueError(f"it sets {key} twice")
+        values.setdefault(key, value)
     return values
 
 

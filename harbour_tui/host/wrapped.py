@@ -1,11 +1,11 @@
 """Runs the status line that the user had before ours."""
 
-import os
-import shutil
 import subprocess
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from tempfile import TemporaryFile
+
+from harbour_tui.host.shell import shell
 
 _PATIENCE_SECONDS = 5
 
@@ -20,8 +20,7 @@ def printed_by(command: str, given: bytes) -> Iterator[Callable[[], bytes]]:
             stdin, stdout = (stack.enter_context(TemporaryFile()) for _ in range(2))
             stdin.write(given)
             stdin.seek(0)
-            shell = (shutil.which("bash") or "powershell") if os.name == "nt" else "/bin/sh"
-            process = subprocess.Popen([shell, "-c", command], stdin=stdin, stdout=stdout, stderr=subprocess.DEVNULL)
+            process = subprocess.Popen([shell(), "-c", command], stdin=stdin, stdout=stdout, stderr=subprocess.DEVNULL)
 
         def output() -> bytes:
             if process is None:

@@ -1,7 +1,11 @@
 import json
 import os
+import subprocess
 
 import pytest
+
+from harbour_tui.host.setup import what_is_gone
+from harbour_tui.host.shell import windows_shell
 
 THEIRS = {
     "model": "opus",
@@ -61,7 +65,7 @@ def test_an_installation_that_has_moved_is_mended_and_not_wrapped(setup, file):
     file.write_text(json.dumps({"statusLine": {"type": "command", "command": "/old/harbour-tui statusline --wrap a"}}))
     setup("--apply")
     command = json.loads(file.read_text())["statusLine"]["command"]
-    assert "/old/" not in command and command.endswith(" statusline --wrap a")
+    assert "/old/" not in command and command.endswith(" statusline --wrap a || eval a")
 
 
 @pytest.mark.skipif(os.name == "nt", reason="links and modes")
@@ -87,3 +91,60 @@ def test_only_the_first_run_says_that_it_is_not_set_up(cli, file, monkeypatch):
     Transcript(file.parent / "projects").reply().save()
     monkeypatch.setattr("sys.stderr.isatty", lambda: True)
     assert ["setup claude-code" in cli("report", "usage").err for _ in range(2)] == [True, False]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="a shell script")
+def test_a_moved_installation_is_named_and_the_users_line_outlives_it(setup, file, cli, tmp_path, monkeypatch):
+    (script := tmp_path / "it's here" / "harbour-tui").parent.mkdir()
+    script.write_text("#!/bin/sh\necho ours\n")
+    script.chmod(0o755)
+    monkeypatch.setattr("harbour_tui.host.setup._launcher", lambda: [str(script)])
+    file.write_text(json.dumps({"statusLine": {"type": "command", "command": "sed 's/a/b/' | cat # mine"}}))
+    setup("--apply")
+    command = json.loads(file.read_text())["statusLine"]["command"]
+
+    def shown():
+        return subprocess.run(command, shell=True, input=b"a\n", capture_output=True).stdout
+
+    assert (shown(), what_is_gone()) == (b"ours\n", None)
+    script.write_text("#!/gone/python\n")
+    assert "cannot start" in what_is_gone()
+    script.unlink()
+    assert shown() == b"b\n" and f"{script} is gone" in what_is_gone()
+    assert "cannot run" in cli("doctor").out
+
+
+@pytest.mark.parametrize("launcher", ["/old/harbour-tui", "'/o ld/python' -P -m harbour_tui"])
+def test_an_earlier_releases_entries_are_mended_and_undone(setup, file, launcher):
+    line = {"type": "command", "command": f"{launcher} statusline --wrap 'a | b'"}
+    hooks = {"SessionEnd": [{"hooks": [{"type": "command", "command": f"{launcher} hook"}]}]}
+    for first in ("--undo", "--apply"):
+        file.write_text(json.dumps({"statusLine": line, "hooks": hooks}))
+        assert "status line and the hook" in what_is_gone()
+        assert (setup(first).status, what_is_gone(), setup("--undo").status) == (0, None, 0)
+        assert json.loads(file.read_text()) == {"statusLine": {"type": "command", "command": "a | b"}}
+
+
+@pytest.mark.parametrize("edit", [" | cut -c1-40", " --wrap a|rev", " --wrap a || eval b", ";date"])
+def test_an_edited_line_is_left_alone_and_named(setup, file, edit):
+    file.write_text(before := json.dumps({"statusLine": {"command": f"/old/harbour-tui statusline{edit}"}}))
+    outcome = setup("--undo")
+    assert (outcome.status, outcome.out, edit in outcome.err, file.read_text()) == (1, "", True, before)
+    assert "Correct the path" in what_is_gone()
+
+
+def test_a_file_with_an_invalid_byte_is_left_alone_and_named(setup, file):
+    file.write_bytes(before := '{"a": "Zoë",\n"b": "'.encode() + b'\xe9"}')
+    outcome = setup("--apply")
+    assert (outcome.status, "line 2" in outcome.err, file.read_bytes()) == (1, True, before)
+
+
+def test_on_windows_the_shell_is_gits_bash_or_else_powershell(tmp_path, monkeypatch):
+    for name in ("bash.exe", "bin/bash.exe", "cmd/git.exe", "System32/bash.exe", "Git/cmd/git.exe", "Git/bin/bash.exe"):
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).touch(0o755)
+    monkeypatch.chdir(tmp_path)
+    path = [".", "cmd", str(tmp_path / "System32")]
+    assert windows_shell({"PATH": os.pathsep.join(path)}).endswith("powershell.exe")
+    path.append(str(tmp_path / "Git/cmd"))
+    assert windows_shell({"PATH": os.pathsep.join(path)}) == str(tmp_path / "Git/bin/bash.exe")

@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+from contextlib import suppress
 from copy import deepcopy
 from pathlib import Path
 from typing import Any
@@ -23,8 +24,11 @@ def path() -> Path:
     return Path(os.path.expanduser(folder), "settings.json")
 
 
-def with_ours(values: Values, launcher: list[str]) -> Values:
-    """`launcher` are the words that start harbour-tui. Raises ValueError if a setting has a shape that is not known."""
+def with_ours(values: Values, launcher: list[str], is_posix: bool) -> Values:
+    """`launcher` are the words that start harbour-tui, and `is_posix` is whether a POSIX shell runs them.
+
+    Raises ValueError if a setting has a shape that is not known.
+    """
     values = deepcopy(values)
     if not (line := _typed(values, "statusLine", dict)):
         line |= {"type": "command", "command": "", "refreshInterval": _REFRESH_SECONDS}
@@ -33,13 +37,13 @@ def with_ours(values: Values, launcher: list[str]) -> Values:
     ours = _arguments(command, "statusline")
     if ours is not None or not _runs(line, "statusline"):  # else the user has built it into a command of their own
         wrapping = ours if ours is not None else ["--wrap", command] * bool(command)
-        line["command"] = shlex.join([*launcher, "statusline", *wrapping])
+        line["command"] = shlex.join([*launcher, "statusline", *wrapping]) + (_fallback(wrapping) if is_posix else "")
     hook = shlex.join([*launcher, "hook"])
     for event, matcher in _EVENTS.items():
         groups = _typed(_typed(values, "hooks", dict), event, list)
-        if not (present := [handler for handler in _handlers(groups) if _runs(handler, "hook")]):
+        if not (there := [handler for handler in _handlers(groups) if _runs(handler, "hook")]):
             groups.append({**matcher, "hooks": [{"type": "command", "command": hook, "timeout": _TIMEOUT_SECONDS}]})
-        for handler in filter(_is_our_hook, present):
+        for handler in filter(_is_our_hook, there):
             handler["command"] = hook
     return values
 
@@ -76,6 +80,33 @@ def missing(values: Values) -> list[str]:
     return [name for name, is_there in found.items() if not is_there]
 
 
+def present(values: Values) -> list[tuple[str, str]]:
+    """The name and the command of each entry that runs us, whoever wrote it."""
+    line, hooks = fields(values.get("statusLine")), fields(values.get("hooks"))
+    found = [("status line", line["command"])] if _runs(line, "statusline") else []
+    return found + [
+        ("hook", handler["command"])
+        for groups in hooks.values()
+        for handler in _handlers(groups)
+        if _runs(handler, "hook")
+    ]
+
+
+def program(command: str) -> str | None:
+    """The word that starts us in a command that is `present`, which is a script or a Python."""
+    lexer = shlex.shlex(command, posix=True, punctuation_chars=True)
+    lexer.whitespace_split, lexer.commenters = True, ""
+    words: list[str] = []
+    with suppress(ValueError):
+        for word in lexer:
+            if word in ("statusline", "hook"):
+                for start in range(len(words) - 1, -1, -1)[:4]:
+                    if _LAUNCHER.fullmatch("\n".join(words[start:])) and words[start] != "-P":
+                        return words[start]
+            words.append(word)
+    return None
+
+
 def blocker(values: Values) -> str | None:
     """The setting that keeps both from running."""
     return "disableAllHooks" if values.get("disableAllHooks") is True else None
@@ -101,13 +132,20 @@ def _is_our_hook(handler: Values) -> bool:
     return _arguments(handler.get("command"), "hook") == []
 
 
+def _fallback(wrapping: list[str]) -> str:
+    """We always end with status 0, so this runs the user's own line only when our program cannot start."""
+    return f" || eval {shlex.quote(wrapping[1])}" if wrapping else ""
+
+
 def _arguments(command: Any, name: str) -> list[str] | None:
-    """What follows the name, if the command is one that set-up writes, wherever harbour-tui was installed then."""
+    """What follows the name, if the command is just as set-up writes it, wherever harbour-tui was installed then."""
     try:
         words = shlex.split(text(command))
         at = words.index(name)
     except ValueError:
         return None
-    rest = words[at + 1 :]
-    is_ours = _LAUNCHER.fullmatch("\n".join(words[:at])) and (not rest or (len(rest) == 2 and rest[0] == "--wrap"))
-    return rest if is_ours else None
+    rest = words[at + 1 : at + 3]
+    if not _LAUNCHER.fullmatch("\n".join(words[:at])) or (rest and (len(rest) != 2 or rest[0] != "--wrap")):
+        return None
+    written = shlex.join(words[: at + 3])
+    return rest if command in (written, written + _fallback(rest)) else None
