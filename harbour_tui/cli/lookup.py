@@ -83,11 +83,11 @@ def lookup(options: Options, kind: str, wanted: str, at: str | None, limit: int,
 
 def _chosen(options: Options, inputs: "Inputs") -> Mapping[str, Path]:
     """The checkouts that are known without reading a transcript."""
-    from harbour_tui.git.places import place_of
+    from harbour_tui.git.places import repo_at
 
     if inputs.checkouts or options.paths or options.repo or options.demo:
         return inputs.checkouts
-    here = place_of(os.path.realpath(os.curdir))
+    here = repo_at(os.path.realpath(os.curdir))
     return {here.name: here.top} if here else {}
 
 

@@ -1,5 +1,6 @@
 """How large a repo's memory files have been. An agent puts one in every session's base."""
 
+import os
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -16,7 +17,8 @@ def memory_files(repo: str, checkout: Path, head: str) -> pl.DataFrame:
     for name in sorted({name for agent in AGENTS.values() for name in agent.memory_files}):
         words = git(checkout, "rev-list", "--first-parent", "--timestamp", head, "--", name).decode().split()
         versions += [(name, int(at), commit) for at, commit in zip(words[::2], words[1::2], strict=True)]
-    asked = "".join(f"{commit}:./{name}\n" for name, _, commit in versions).encode()
+    within = os.fsdecode(git(checkout, "rev-parse", "--show-prefix").rstrip(b"\n")) if versions else ""
+    asked = os.fsencode("".join(f"{commit}:{within}{name}\n" for name, _, commit in versions))
     sizes = git(checkout, "cat-file", "--batch-check=%(objectsize)", given=asked).splitlines() if versions else []
     rows = [
         (repo, name, datetime.fromtimestamp(at, UTC), commit, int(size) if size.isdigit() else 0)

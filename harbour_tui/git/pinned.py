@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from harbour_tui.errors import UserError
+from harbour_tui.git.places import folder_name
 from harbour_tui.git.run import first_commit, git
 from harbour_tui.git.trees import Repo
 
@@ -17,8 +18,11 @@ class PinnedRepo:
     def __init__(self, folder: Path, name: str) -> None:
         if not folder.is_dir():
             raise UserError(f"{folder} is no folder. Give a clone of the repo with --checkout.")
-        self.top = Path(os.fsdecode(git(folder, "rev-parse", "--show-toplevel").rstrip(b"\n")))
-        self._repo = Repo(self.top.name, self.top)
+        is_checkout = git(folder, "rev-parse", "--is-inside-work-tree").strip() == b"true"
+        top = git(folder, "rev-parse", "--show-toplevel" if is_checkout else "--absolute-git-dir")
+        self.top = Path(os.fsdecode(top.rstrip(b"\n")))
+        self.name = self.top.name if is_checkout else folder_name(self.top)
+        self._repo = Repo(self.name, self.top)
         if self._repo.boundary:
             raise UserError(f"{self.top} is a shallow clone, so old commits are missing. Run `git fetch --unshallow`.")
         if not (commit := first_commit(self.top, name)):

@@ -37,6 +37,19 @@ def place_of(folder: str | Path) -> Place | None:
     return None
 
 
+def bare_folder(folder: str | Path) -> Path | None:
+    """The folder's real path, if it is itself a git folder, as a bare repo is."""
+    is_bare = os.path.isfile(os.path.join(folder, "HEAD")) and os.path.isdir(os.path.join(folder, "objects"))
+    return Path(os.path.realpath(folder)) if is_bare else None
+
+
+def repo_at(folder: str | Path) -> Place | None:
+    """Like `place_of`, for a folder whose history is wanted, which may be a bare repo."""
+    if is_local_folder(str(folder)) and (bare := bare_folder(folder)):
+        return Place(bare, "", *_name_and_owner(bare, _MOST_HOPS), bare)
+    return place_of(folder)
+
+
 def is_local_folder(path: str) -> bool:
     """Looking at a network path would be using the network."""
     return os.path.isabs(path) and not path.startswith(("//", "\\\\")) and os.path.isdir(path)
@@ -73,13 +86,13 @@ def _name_and_owner(common: Path, hops: int) -> tuple[str, str]:
     url = url.removeprefix("file://")
     name, owner = _last_two(url)
     if not name:
-        return _folder_name(common), ""
+        return folder_name(common), ""
     if _HOSTED.match(url):
         upstream = _last_two(remotes.get("upstream", ""))
         return upstream if upstream[0] == name else (name, owner)  # a fork is its upstream's
     cloned = Path(os.path.normpath(common.parent / url))
     first = is_local_folder(str(cloned)) and _common_folder(cloned.parent if cloned.name == ".git" else cloned)
-    return _name_and_owner(first, hops - 1) if first and hops else (_folder_name(cloned), "")
+    return _name_and_owner(first, hops - 1) if first and hops else (folder_name(cloned), "")
 
 
 def _last_two(url: str) -> tuple[str, str]:
@@ -88,7 +101,7 @@ def _last_two(url: str) -> tuple[str, str]:
     return name.removesuffix(".git"), owner.lower()
 
 
-def _folder_name(git_folder: Path) -> str:
+def folder_name(git_folder: Path) -> str:
     return git_folder.parent.name if git_folder.name in (".git", ".bare") else git_folder.name.removesuffix(".git")
 
 

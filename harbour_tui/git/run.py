@@ -7,6 +7,7 @@ import subprocess
 from pathlib import Path
 
 from harbour_tui.errors import UserError
+from harbour_tui.git.places import bare_folder
 from harbour_tui.text.masking import masked_start
 
 _TIMEOUT_SECONDS = 60
@@ -37,7 +38,6 @@ _ENVIRONMENT = {
     "GIT_TERMINAL_PROMPT": "0",
     "LANGUAGE": "en",
 }
-_MAIN_BRANCHES = ("origin/HEAD", "origin/main", "origin/master", "main", "master", "HEAD")
 _FOUND = re.compile(r"([0-9a-f]+) commit \d+")
 
 
@@ -84,7 +84,10 @@ def _program() -> str | None:
 
 def main_commit(checkout: Path) -> str | None:
     """Where `origin/HEAD` stands, else `origin/main`, else the default branch. None if there is no commit."""
-    return first_commit(checkout, *_MAIN_BRANCHES)
+    # A bare repo's HEAD is what its clones call origin/HEAD.
+    is_bare = checkout.name != ".git" and bare_folder(checkout)
+    local = ("HEAD", "main", "master") if is_bare else ("main", "master", "HEAD")
+    return first_commit(checkout, "origin/HEAD", "origin/main", "origin/master", *local)
 
 
 def first_commit(checkout: Path, *names: str) -> str | None:

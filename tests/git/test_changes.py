@@ -144,3 +144,10 @@ def test_a_refusal_is_told_in_git_s_words(shop, cli, tmp_path):
     assert "found 99" in cli("lookup", "symbol", "tide", "--checkout", shop.folder).err
     told = cli("report", "rereads", tmp_path, "--format", "json")
     assert "found 99" in told.err and told.rows["all"]["unchanged_is_upper_bound"]
+
+
+def test_a_bare_repo_serves_as_a_checkout(shop):
+    shop.commit({"CLAUDE.md": "Be brief."}, hours=7)
+    bare = cloned(shop, "--bare")
+    assert answers(bare) == answers(shop.folder)
+    assert history(bare).memory_files["size"].to_list() == [9]
