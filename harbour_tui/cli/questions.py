@@ -31,7 +31,9 @@ Then OUT/run.py asks the questions, and `harbour-tui benchmark` scores the answe
 @click.argument("out", type=_PATH)
 @click.option("--issues", metavar="FILE", type=_PATH, required=True, help="The closed issues, as gh saves them.")
 @click.option("--prs", metavar="FILE", type=_PATH, required=True, help="The merged pull requests, likewise.")
-@click.option("--checkout", metavar="DIR", type=_PATH, default=".", help="A full clone. Default: this folder.")
+@click.option(
+    "--checkout", metavar="DIR", type=_PATH, default=".", help="A full clone, or a bare one. Default: this folder."
+)
 @click.option("--at", metavar="COMMIT", default="HEAD", help="The snapshot to ask about. Default: HEAD.")
 @click.option("--files", metavar="MIN..MAX", default="2..8", help="Source files in an answer. Default: 2..8.")
 @click.option("--limit", metavar="N", type=click.IntRange(1), default=30, help="Keep the newest N. Default: 30.")
@@ -64,8 +66,9 @@ def questions(
     if unused := [str(rewrite.number) for rewrite in rewritten if rewrite.number not in choice.worksheet]:
         warn(f"{rewrites}: these ids are not in the worksheet, so they were not used: {', '.join(unused)}.")
     reasons, kept = Counter(drop.reason for drop in choice.drops), len(choice.questions)
-    if kept:
-        folder.write(out, folder.contents(choice, repo))
+    edited = folder.write(out, folder.contents(choice, repo)) if kept else {}
+    for was, now in edited.items():
+        warn(f"Kept your edits to {out / was}" + ("." if now == was else f", which is now {out / now}."))
     print(f"{counted(kept, 'question')} from {counted(len(closed), 'issue')}." + " Dropped:" * bool(reasons))
     for reason, count in reasons.most_common():
         print(f"{count:>6}  {reason}", flush=True)

@@ -11,6 +11,7 @@ from typing import Any
 
 from harbour_tui.benchmark.answers import ANSWERS_FOLDER
 from harbour_tui.benchmark.questions.choosing import Choice, Question
+from harbour_tui.benchmark.questions.edits import DIGESTS, Plan, planned
 from harbour_tui.benchmark.questions.wording import vocabulary_pct
 from harbour_tui.errors import UserError
 from harbour_tui.git.pinned import PinnedRepo
@@ -21,13 +22,13 @@ _TASK = (
     "already. Change none of them. Write their paths from the repo's root, one a line and nothing else, to "
     "./{answers}/{id}.txt"
 )
-_FILES = ("ground_truth.json", "drops.json", "worksheet.jsonl", "run.py")
+_FILES = ("ground_truth.json", "drops.json", "worksheet.jsonl", "run.py", DIGESTS)
 _PROMPTS = "prompts/*_q[0-9]*[0-9].txt"
 
 
 def contents(choice: Choice, repo: PinnedRepo) -> dict[str, str]:
     """By path in the folder."""
-    name = re.sub(r"[^A-Za-z0-9_-]", "-", repo.top.name)
+    name = re.sub(r"[^A-Za-z0-9_-]", "-", repo.name)
     by_id = {f"{name}_q{number:02}": question for number, question in enumerate(choice.questions, 1)}
     worksheet = ({"id": str(number), "text": text} for number, text in choice.worksheet.items())
     script = Path(__file__).with_name("run.py").read_text(encoding="utf-8")
@@ -57,25 +58,31 @@ def check_replaceable(out: Path, inputs: Iterable[Path]) -> None:
             raise UserError(f"{path} would be written over. Give it another name.")
 
 
-def write(out: Path, files: Mapping[str, str]) -> None:
-    """Other files in the folder stay. If any step fails, those before it are undone."""
+def write(out: Path, files: Mapping[str, str]) -> dict[str, str]:
+    """Other files stay, and so do the user's edits. Returns where each edited file is now, by where it was.
+
+    If any step fails, those before it are undone.
+    """
     try:
+        earlier = {path.relative_to(out).as_posix(): path.read_bytes() for path in _written(out)}
+        plan = planned(out, earlier, {name: text.encode(errors="replace") for name, text in files.items()})
         with ExitStack() as undo:
-            for folder in reversed((out / "prompts", out, *out.parents)):
+            for folder in (*reversed(out.parents), out, *sorted({(out / name).parent for name in plan.written})):
                 if not folder.exists():
                     folder.mkdir()
                     undo.callback(folder.rmdir)
             with TemporaryDirectory(prefix=".writing-", dir=out) as staging:
-                _swap_in(out, files, Path(staging))
+                _swap_in(out, plan, Path(staging))
             undo.pop_all()
     except OSError as error:
         raise UserError(f"{out}: cannot be written: {cause_of(error)}. Nothing was changed.") from None
+    return plan.kept
 
 
-def _swap_in(out: Path, files: Mapping[str, str], staging: Path) -> None:
-    moves = [(path, staging / f"old-{number}") for number, path in enumerate(_written(out))]
-    for number, (name, text) in enumerate(files.items()):
-        (staging / str(number)).write_bytes(text.encode(errors="replace"))
+def _swap_in(out: Path, plan: Plan, staging: Path) -> None:
+    moves = [(out / name, staging / f"old-{number}") for number, name in enumerate(plan.removed)]
+    for number, (name, content) in enumerate(plan.written.items()):
+        (staging / str(number)).write_bytes(content)
         moves.append((staging / str(number), out / name))
     with ExitStack() as undo:
         for source, target in moves:

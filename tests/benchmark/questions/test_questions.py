@@ -124,3 +124,38 @@ def test_which_files_are_source():
 def test_an_issues_text_loses_what_points_at_the_fix():
     body = 'See #7, C#9 <img src="a">(https://example.com/a)  \r\n\r\n\r\n<!-- a\nb -->End\n```py\nnever closed'
     assert issue_text("Title", body) == "Title\n\nSee , C#9 ()\n\nEnd"
+
+
+@pytest.mark.parametrize("has_digests", [True, False])
+def test_an_edited_prompt_stays_with_its_issue(bench, has_digests):
+    bench.make()
+    key, truth = list(bench.read("ground_truth.json").items())[-1]
+    prompt = bench.out / "prompts" / f"{key}.txt"
+    prompt.write_text(edited := f"{prompt.read_text()}Mine.")
+    if not has_digests:
+        (bench.out / ".written.json").unlink()
+    for _ in range(2):
+        assert bench.make().err.count("Kept your edits") == 1 and prompt.read_text() == edited
+    told = bench.make("--keep-leaks", "--files", "1..8")
+    [moved] = [k for k, now in bench.read("ground_truth.json").items() if now["issue_number"] == truth["issue_number"]]
+    assert moved != key and moved in told.err and "Mine." not in prompt.read_text()
+    assert prompt.with_stem(moved).read_text() == edited.replace(key, moved)
+
+
+def test_an_edit_that_does_not_fit_the_new_questions_is_put_aside(bench):
+    for copy in ("ground_truth.json", "ground_truth-2.json"):
+        bench.make()
+        for name in ("ground_truth.json", "run.py", "prompts/larder_q02.txt"):
+            (bench.out / name).write_text(copy)
+        assert copy in bench.make("--limit", "1").err
+        assert (bench.out / "edited" / copy).read_text() == (bench.out / "run.py").read_text() == copy
+    assert (bench.out / "edited/larder_q02.txt").read_text() == "ground_truth.json"
+    assert len(bench.read("ground_truth.json")) == len(list(bench.out.glob("prompts/*"))) == 1
+
+
+def test_a_bare_repo_gives_the_same_questions(bench):
+    bench.make()
+    truths = bench.read("ground_truth.json")
+    subprocess.run(["git", "clone", "-q", "--bare", bench.checkout, bench.folder / "larder.git"], check=True)
+    assert bench.make("--checkout", bench.folder / "larder.git").status == 0
+    assert bench.read("ground_truth.json") == truths
