@@ -2,12 +2,16 @@
 
 import json
 import os
+import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
-_TAIL_BYTES = 1 << 15
+# An account is known by the agent's config folder, which holds the folder of transcripts.
+ACCOUNT = r"^(.+)[/\\](?:projects|sessions|archived_sessions)[/\\]"
+SAME_RESET_SECONDS = 300  # a reset that is told as a time to wait moves a little from reading to reading
+_TAIL_BYTES = 1 << 18
 _LARGEST = 1e10
 
 
@@ -31,12 +35,33 @@ def keep(store: Path, readings: Sequence[Reading]) -> None:
     """Adds those that are new. An idle session repeats its last one each time that its line is drawn."""
     store.mkdir(0o700, parents=True, exist_ok=True)
     with open(readings_path(store), "a+b", buffering=0, opener=_for_owner) as file:
-        file.seek(max(0, file.seek(0, os.SEEK_END) - _TAIL_BYTES))
-        tail = file.read()
-        known = set(map(_value, parsed(tail)))
+        tail = _tail(file)
+        own = {json.dumps(reading.session).encode() for reading in readings}
+        known = set(map(_value, parsed(b"\n".join(line for line in tail.splitlines() for one in own if one in line))))
         if new := [reading for reading in readings if _value(reading) not in known]:
             was_cut = tail[-1:] not in (b"", b"\n")
             file.write(b"\n" * was_cut + _lines(new))
+
+
+def highest(store: Path, reading: Reading) -> float:
+    """The most that any session has been told of this account's window. Use only rises within one."""
+    if not reading.resets_at:
+        return reading.used_pct
+    try:
+        with open(readings_path(store), "rb") as file:
+            lines = _tail(file).splitlines()
+    except OSError:
+        return reading.used_pct
+    # Only the lines of about that reset are parsed, to keep the status line quick.
+    starts = tuple(b" %d" % ((reading.resets_at + step) // 1000) for step in (-SAME_RESET_SECONDS, SAME_RESET_SECONDS))
+    same = (
+        other.used_pct
+        for other in parsed(b"\n".join(line for line in lines if line.startswith(starts, line.rfind(b" "))))
+        if other.used_pct > reading.used_pct
+        and abs((other.resets_at or 0) - reading.resets_at) <= SAME_RESET_SECONDS
+        and _limit(other) == _limit(reading)
+    )
+    return max(same, default=reading.used_pct)
 
 
 def kept(store: Path) -> list[Reading]:
@@ -69,8 +94,19 @@ def parsed(content: bytes) -> Iterator[Reading]:
                 yield reading
 
 
+def _tail(file: BinaryIO) -> bytes:
+    file.seek(max(0, file.seek(0, os.SEEK_END) - _TAIL_BYTES))
+    return file.read()
+
+
+def _limit(reading: Reading) -> tuple[object, ...]:
+    account = re.match(ACCOUNT, reading.transcript)
+    return reading.agent, account and account[1], reading.window_minutes
+
+
 def _value(reading: Reading) -> tuple[object, ...]:
-    return reading.agent, reading.window_minutes, reading.used_pct, reading.resets_at
+    """Each session's readings are kept, since they tell which account it drew on."""
+    return *_limit(reading), reading.session, reading.used_pct, reading.resets_at
 
 
 def _lines(readings: Sequence[Reading]) -> bytes:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from harbour_tui.agents import hosts
-from harbour_tui.agents.host_records import Status
+from harbour_tui.agents.host_records import Limit, Status
 from harbour_tui.host import readings
 from harbour_tui.host.alert import most_urgent
 from harbour_tui.host.last_run import last_problem
@@ -33,6 +33,7 @@ def answer(given: bytes, now: float) -> str:
     if settings:
         with suppress(OSError, ValueError):
             _keep_readings(status, settings, now)
+    status = status._replace(limits=tuple(_at_highest(status, now)))
     alert = most_urgent(status, settings, now) if settings else "bad settings: run harbour-tui doctor"
     if not alert and settings and settings.team.folder and last_problem(default_store_path()):
         alert = "team export stopped: run harbour-tui doctor"
@@ -47,13 +48,20 @@ def _keep_readings(status: Status, settings: Settings, now: float) -> None:
     places = (status.transcript, *status.folders)
     if not status.limits or any(rule.matches(place) for rule in settings.store.exclude for place in places):
         return
-    found = []
+    readings.keep(default_store_path(), [_reading(status, limit, now) for limit in status.limits])
+
+
+def _at_highest(status: Status, now: float) -> Iterator[Limit]:
+    """An idle session goes on being told what it last heard, while others use more."""
     for limit in status.limits:
-        # A reading came with the last response, which the transcript may not have yet.
-        replied, began = status.recent.replied_at or 0, (limit.resets_at or now) - limit.window_minutes * 60
-        at = replied if began <= replied <= now else now
-        found.append(readings.Reading(hosts.NAME, status.session, status.transcript, round(at, 3), *limit))
-    readings.keep(default_store_path(), found)
+        yield limit._replace(used_pct=readings.highest(default_store_path(), _reading(status, limit, now)))
+
+
+def _reading(status: Status, limit: Limit, now: float) -> readings.Reading:
+    """It came with the last response, which the transcript may not have yet."""
+    replied, began = status.recent.replied_at or 0, (limit.resets_at or now) - limit.window_minutes * 60
+    at = replied if began <= replied <= now else now
+    return readings.Reading(hosts.NAME, status.session, status.transcript, round(at, 3), *limit)
 
 
 def _pieces(status: Status, settings: Settings, now: float) -> Iterator[_Piece]:

@@ -404,6 +404,7 @@ REPORTS = {
             "runs_out_at": DATE_AND_TIME,
             "title": optional(TITLE),
             "used_by": optional(TEXT),
+            "account": optional(TEXT),
             "person": optional(TEXT),
         },
         loaders.quota,

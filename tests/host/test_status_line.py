@@ -51,7 +51,7 @@ def test_the_most_urgent_alert_is_shown_as_text(session):
     for _ in range(3):
         session.bash("make \x1b[2J\nsk-abcdefghijklmnop", "no", error=True)
     assert line(status(session.save(), used=90)).endswith("! failed 3 times running: make  sk-•••")
-    assert "!" not in line(status(session.say("Stop that.").save()))
+    assert "!" not in line(status(session.say("Stop that.").save(), resets_at=NOW + HOUR / 2))
     write_settings("[budgets]\nsession = 3")
     assert line(status(session)).endswith("! over its budget of $3.00")
 

@@ -9,11 +9,13 @@ from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.core.filters import given_filters, matching_sessions
 from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.frames.tables import TIME, among
+from harbour_tui.host.readings import ACCOUNT, SAME_RESET_SECONDS
 from harbour_tui.host.words import runs_out_at, window_name
 from harbour_tui.settings.query import Query
 
-_LIMIT = ("agent", "source", "window_minutes")
-_SAME_RESET = timedelta(minutes=5)  # a reset that is told as a time to wait moves a little from reading to reading
+_LIMIT = ("agent", "source", "account", "window_minutes")
+_SAME_RESET = timedelta(seconds=SAME_RESET_SECONDS)
+_WORKING = ("people", "ended", "folders", "readers")  # columns that no report shows
 _MOST_NAMED = 3
 _SPENT = {"cost": pl.Float64(), "unpriced_turns": pl.Int64(), "sessions": pl.Int64(), "used_by": pl.String()}
 
@@ -26,7 +28,7 @@ def quota(dataset: Dataset, query: Query) -> pl.DataFrame:
     if query.until:
         found = found.filter(pl.coalesce("started", "read_at") < query.until)
     spent = _spent(Selection.of(dataset, query), found)
-    found = found.drop("people", "ended").with_columns(pl.col(TIME).dt.convert_time_zone(query.zone.key))
+    found = found.drop(_WORKING).with_columns(pl.col(TIME).dt.convert_time_zone(query.zone.key))
     if query.by == "session":
         rows = found.join(spent, on="key", maintain_order="left_right")
         return rows.with_columns(key=pl.format("{}:{}", "session", "key"))
@@ -56,6 +58,8 @@ def windows(dataset: Dataset, query: Query) -> pl.DataFrame:
             resets_at=pl.last("resets_at"),
             read_at=pl.last("at"),
             people=pl.col("person").drop_nulls().unique().sort(),
+            folders=pl.col("folder").append(pl.col("account")).drop_nulls().unique(),
+            readers=pl.struct("sid", first_read="at").filter(pl.col("sid").is_first_distinct()),
         )
         .with_columns(
             person=pl.col("people").list.first(),
@@ -72,16 +76,19 @@ def windows(dataset: Dataset, query: Query) -> pl.DataFrame:
         found.with_columns(ended=pl.min_horizontal(ends, cut_at))
         .with_columns(current=pl.col("ended") > query.now)
         .filter(pl.col("current") | (pl.col("used_pct") > 0))
-        .sort("current", "ended", "window_minutes", "agent", "source", descending=[True, True, False, False, False])
+        .sort("current", "ended", "window_minutes", *_LIMIT[:3], descending=[True, True, *[False] * 4])
+        .with_columns(account=_account_name())
     )
     rows = found.to_dicts()
     return found.select(
-        pl.concat_str("agent", "window_minutes", stamp, "source", separator=":", ignore_nulls=True).alias("key"),
+        pl.concat_str("agent", "window_minutes", stamp, "source", "account", separator=":", ignore_nulls=True).alias(
+            "key"
+        ),
         *("agent", "person", "source"),
         pl.Series("window", [window_name(row["window_minutes"]) for row in rows], pl.String),
         *("window_minutes", "used_pct", "started", "resets_at", "read_at", "current"),
         pl.Series("runs_out_at", [_runs_out(row, query.now) for row in rows], TIME),
-        *("people", "ended"),
+        *("account", *_WORKING),
     )
 
 
@@ -93,11 +100,27 @@ def current_windows(dataset: Dataset, query: Query) -> list[dict[str, Any]]:
     return found.sort(pl.col("source").is_null(), "used_pct", descending=True, maintain_order=True).to_dicts()
 
 
+def _account_name() -> pl.Expr:
+    """The config folder's name, or its path if another has that name too. It is null for a machine's only account."""
+    name, account = pl.col("account").str.extract(r"([^/\\]*)$"), pl.col("account")
+    count = account.n_unique().over("agent", "source")
+    return (
+        pl.when(count == 1)
+        .then(None)
+        .when(name.n_unique().over("agent", "source") == count)
+        .then(name)
+        .otherwise(account)
+    )
+
+
 def _readings(dataset: Dataset, query: Query) -> pl.DataFrame:
-    whose = dataset.sessions.select("sid", "person", "source", agent="agent_name")
-    found = dataset.quotas.join(whose, on="sid")
-    unplaced = dataset.readings.filter(~among(dataset.sessions["session"], "session")).drop("session")
-    found = pl.concat([found, unplaced], how="diagonal").filter(pl.col("at") <= query.now)
+    """`account` is the config folder as the agent spelt it, and `folder` the one in which we found the session."""
+    folder = pl.col("path").str.extract(ACCOUNT)
+    whose = dataset.sessions.select("sid", "session", "person", "source", agent="agent_name", folder=folder)
+    recorded = dataset.frames.quotas.join(whose, on="sid").with_columns(account="folder")
+    told = dataset.readings.with_columns(account=pl.lit(None, pl.String))
+    told = told.join(whose.drop("agent").unique("session", keep="first"), on="session", how="left")
+    found = pl.concat([recorded, told], how="diagonal").filter(pl.col("at") <= query.now)
     if not given_filters(query):
         return found
     # A limit is the whole account's, so a filter picks accounts and not readings.
@@ -113,19 +136,25 @@ def _runs_out(row: dict[str, Any], now: datetime) -> datetime | None:
 
 
 def _spent(selection: Selection, found: pl.DataFrame) -> pl.DataFrame:
-    """By window and session, the most expensive first: the turns of the same agent, machine and person."""
+    """By window and session, the most expensive first: the turns of the same agent, machine, person and account."""
+    folder = pl.col("path").str.extract(ACCOUNT).alias("folder")
     sessions = selection.sessions.select(
-        "sid", "session", "title", "source", "started", "last_at", "agent_name", "person"
+        "sid", "session", "title", "source", "started", "last_at", "agent_name", "person", folder
     )
+    readers = found.lazy().select("key", "readers").explode("readers").unnest("readers")
     is_theirs = (pl.col("people").list.len() == 0) | pl.col("people").list.contains(pl.col("person"))
+    is_in_account = (pl.col("folders").list.len() == 0) | pl.col("folders").list.contains(pl.col("folder"))
     overlaps = (pl.col("last_at") >= pl.col("since")) & (pl.col("started") < pl.col("ended"))
     return (
         found.lazy()
-        .select("key", "source", "people", "ended", agent_name="agent", since="started")
+        .select("key", "source", "people", "ended", "folders", "window_minutes", agent_name="agent", since="started")
         .join(sessions.lazy(), on=["agent_name", "source"], nulls_equal=True)
         .filter(overlaps, is_theirs | pl.col("person").is_null())
-        .join(selection.turns.select("sid", "at", "cost"), on="sid")
+        .join(readers, on=["key", "sid"], how="left")
+        .filter(is_in_account | pl.col("folder").is_null() | pl.col("first_read").is_not_null())
+        .join(selection.turns.select("sid", "at", "cost").with_row_index("row"), on="sid")
         .filter(pl.col("at").is_between("since", "ended", "left"), pl.col("at") <= selection.query.now)
+        .filter(_is_drawn_on())
         .group_by("key", "session", "title")
         .agg(
             cost=pl.when(pl.col("cost").count() > 0).then(pl.sum("cost")),
@@ -135,3 +164,13 @@ def _spent(selection: Selection, found: pl.DataFrame) -> pl.DataFrame:
         .sort("cost", "session", descending=[True, False], nulls_last=True)
         .collect()
     )
+
+
+def _is_drawn_on() -> pl.Expr:
+    """Of the windows that are open at a turn, whether this is the one that its session was last told of, or else next.
+
+    The turn of a session that was told of none of several is in none.
+    """
+    turn, first_read = ("row", "window_minutes"), pl.col("first_read")
+    last_told = first_read.filter(first_read <= pl.col("at")).max().over(turn)
+    return (pl.len().over(turn) == 1) | (first_read == pl.coalesce(last_told, first_read.min().over(turn)))

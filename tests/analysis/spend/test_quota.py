@@ -53,3 +53,17 @@ def test_codexs_resets_may_drift_within_a_window(root, report):
         rollout.used(1000, 0, 10, {"primary": limit})
     rollout.save()
     assert [(row["agent"], row["used_pct"]) for row in report("quota").values()] == [("codex", 1), ("codex", 7)]
+
+
+def two_accounts(root, folders, resets):
+    for number, (folder, hours, used) in enumerate(zip(folders, resets, (58, 21), strict=True), 1):
+        session = Transcript(root / folder / "projects", number).reply(input=20_000 * number).save()
+        assert f"5h {used}% used" in line(status(session, used, NOW + hours * HOUR))
+
+
+def test_two_accounts_are_kept_apart_by_reset(root, report):
+    two_accounts(root, ("work", "work"), (2, 3))
+    assert {row["used_pct"]: row["used_by"] for row in report("quota", *AT).values()} == {
+        58: "00000001 100%",
+        21: "00000002 100%",
+    }

@@ -28,7 +28,7 @@ def _window(row: Row, windows: Sequence[Row], query: Query, with_reset: bool) ->
     now = query.now.timestamp()
     whose = [row["person"]] * bool(row["source"] or len({one["person"] for one in windows} - {None}) > 1)
     agent = [row["agent"]] * any(one["agent"] != hosts.NAME for one in windows)
-    name = " ".join(filter(None, [*whose, *agent, row["window"]]))
+    name = " ".join(filter(None, [*whose, *agent, row["account"], row["window"]]))
     line = plain(f"{name} ") + plain(
         f"{pct(row['used_pct'])} used", "alert bold" if row["used_pct"] >= _NEARLY_FULL else "bold"
     )
