@@ -9,9 +9,12 @@ import click
 
 from harbour_tui.cli.options import Options, format_option, paths_argument, shared_options
 from harbour_tui.cli.output import load_and_warn, span_of, terminal_width
+from harbour_tui.errors import BadUsageError
 
 if TYPE_CHECKING:
     import polars as pl
+
+    from harbour_tui.store.sql import Runner
 
 
 @click.command(
@@ -29,22 +32,42 @@ def sql(options: Options, statement: str | None, form: str) -> None:
     """Ask anything of the export's tables, in polars SQL.
 
     With no QUERY, it lists the tables and their columns. The range and the filters select the turns, and the calls that
-    they made. A query can read no file.
+    they made. A query is one SELECT, and can neither read nor write a file.
     """
-    from harbour_tui.analysis.core.selection import Selection
-    from harbour_tui.engine.export_tables import empty_dataset, selected_tables
-    from harbour_tui.reports.query_rows import as_rows
-    from harbour_tui.store.sql import run_sql
+    from harbour_tui.store.sql import query_runner
 
-    empty = selected_tables(Selection.of(empty_dataset(options.settings), options.query))
     if statement is None:
-        _list(empty, form)
+        _list(_empty_tables(options), form)
         return
-    run_sql(statement, empty)  # a mistake is told before the load
+    with query_runner() as run:
+        rows = _answer(options, statement, run)
+    from harbour_tui.reports.query_rows import as_rows
+
+    sys.stdout.writelines(as_rows(rows, form))
+
+
+def _answer(options: Options, statement: str, run: "Runner") -> "pl.DataFrame":
+    from harbour_tui.analysis.core.selection import Selection
+    from harbour_tui.engine.export_tables import selected_tables
+    from harbour_tui.store.sql import QueryError
+    from harbour_tui.store.sql_check import checked
+
+    empty = _empty_tables(options)
+    query = checked(statement, empty)
+    try:
+        run(query, empty)  # a mistake is told before the load
+    except QueryError as error:
+        raise BadUsageError(str(error)) from None
     with options.inputs() as inputs:
         dataset = load_and_warn(options, inputs, git=False, span=span_of(options.query, reads=False)).dataset
-    rows = run_sql(statement, selected_tables(Selection.of(dataset, options.query)))
-    sys.stdout.write(as_rows(rows, form))
+    return run(query, selected_tables(Selection.of(dataset, options.query)))
+
+
+def _empty_tables(options: Options) -> Mapping[str, "pl.DataFrame"]:
+    from harbour_tui.analysis.core.selection import Selection
+    from harbour_tui.engine.export_tables import empty_dataset, selected_tables
+
+    return selected_tables(Selection.of(empty_dataset(options.settings), options.query))
 
 
 def _list(tables: Mapping[str, "pl.DataFrame"], form: str) -> None:
@@ -56,7 +79,7 @@ def _list(tables: Mapping[str, "pl.DataFrame"], form: str) -> None:
         columns = [
             (name, column, str(kind.base_type())) for name, t in tables.items() for column, kind in t.schema.items()
         ]
-        sys.stdout.write(as_rows(pl.DataFrame(columns, ["table", "column", "type"], orient="row"), form))
+        sys.stdout.writelines(as_rows(pl.DataFrame(columns, ["table", "column", "type"], orient="row"), form))
         return
     for name, frame in tables.items():
         click.secho(name, bold=True)

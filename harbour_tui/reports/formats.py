@@ -4,8 +4,9 @@ import csv
 import io
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date, datetime
+from itertools import chain
 from typing import Any
 
 import polars as pl
@@ -31,36 +32,49 @@ _MARKDOWN_LINKED = re.compile(r"@\w|[#!]\d|\bGH-\d|://|\bwww\.|(?<!\w):[\w+-]+:(
 
 
 def as_json(rows: pl.DataFrame) -> str:
-    """ASCII only, so that no control code in a transcript reaches a terminal."""
-    records = [json.dumps(row, default=_iso) for row in _printed(rows).iter_rows(named=True)]
-    return ("[\n" + ",\n".join(records) + "\n]\n" if records else "[]\n").replace("\x7f", "\\u007f")
+    return "".join(json_pieces(rows))
 
 
 def as_csv(rows: pl.DataFrame) -> str:
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(rows.columns)
-    writer.writerows(map(_csv_cell, row) for row in _printed(rows).iter_rows())
-    return text.getvalue()
+    return "".join(csv_pieces(rows))
 
 
 def as_markdown(rows: pl.DataFrame, measure: str = "units") -> str:
+    return "".join(markdown_pieces(rows, measure))
+
+
+def json_pieces(rows: pl.DataFrame) -> Iterator[str]:
+    """ASCII only, so that no control code in a transcript reaches a terminal."""
+    yield "["
+    for number, row in enumerate(_printed(rows).iter_rows(named=True)):
+        yield (",\n" if number else "\n") + json.dumps(row, default=_iso).replace("\x7f", "\\u007f")
+    yield "\n]\n" if rows.height else "]\n"
+
+
+def csv_pieces(rows: pl.DataFrame) -> Iterator[str]:
+    for part in chain([[rows.columns]], (part.iter_rows() for part in _printed(rows).iter_slices())):
+        text = io.StringIO()
+        csv.writer(text, lineterminator="\n").writerows(map(_csv_cell, row) for row in part)
+        yield text.getvalue()
+
+
+def markdown_pieces(rows: pl.DataFrame, measure: str = "units") -> Iterator[str]:
     """A figure's unit is in its column's name, or else is the `measure`."""
     units = [_unit(name, measure) if dtype.is_numeric() else "" for name, dtype in rows.schema.items()]
-    cells = [
+    cells = (
         [
             _markdown_cell(value, unit, bool(row.get("unpriced_turns")))
             for value, unit in zip(row.values(), units, strict=True)
         ]
         for row in _printed(rows).iter_rows(named=True)
-    ]
+    )
     return markdown_table(rows.columns, [dtype.is_numeric() for dtype in rows.dtypes], cells)
 
 
-def markdown_table(headings: Sequence[str], numeric: Sequence[bool], rows: Sequence[Sequence[str]]) -> str:
-    """Of cells that are already escaped."""
+def markdown_table(headings: Sequence[str], numeric: Sequence[bool], rows: Iterable[Sequence[str]]) -> Iterator[str]:
+    """Gives the table's lines. It escapes the headings, but the cells must be escaped already."""
     rule = ["--:" if to_the_right else "---" for to_the_right in numeric]
-    return "".join(f"| {' | '.join(cells)} |\n" for cells in (headings, rule, *rows))
+    return (f"| {' | '.join(cells)} |\n" for cells in chain([list(map(markdown_text, headings)), rule], rows))
 
 
 def markdown_text(text: str) -> str:
@@ -69,7 +83,10 @@ def markdown_text(text: str) -> str:
 
 
 def _printed(rows: pl.DataFrame) -> pl.DataFrame:
-    return rows.fill_nan(None).with_columns(steady(pl.col(pl.Float64)))
+    # Polars would take a heading such as `^a$` for a pattern, so the columns go by their numbers meanwhile.
+    numbered = pl.DataFrame({str(at): column for at, column in enumerate(rows)})
+    printed = numbered.fill_nan(None).with_columns(steady(pl.col(pl.Float64)))
+    return pl.DataFrame(dict(zip(rows.columns, printed, strict=True)))
 
 
 def _iso(value: date) -> str:

@@ -10,6 +10,7 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from harbour_tui.reports.fitting import GAP, Need, share_width
+from harbour_tui.text.display import safe
 
 _WIDEST_PARAGRAPH = 100
 
@@ -22,6 +23,7 @@ def grid(
     words: Collection[int] = (0,),
 ) -> list[str]:
     """The `spare` columns go, in that order, until it fits. Those of `words` stand to the left, the rest right."""
+    headings = list(map(safe, headings))
     sizes = [max(map(cell_len, column)) for column in zip(headings, *rows, strict=True)]
     urgency = {at: rank for rank, at in enumerate(reversed(spare), 1)}
     needs = [Need(size, spare=urgency.get(at, 0)) for at, size in enumerate(sizes)]

@@ -49,7 +49,7 @@ def as_markdown(sections: Sequence[Section]) -> str:
         if section.rows:
             numeric = [at not in section.words for at in range(len(section.headings))]
             rows = [list(map(markdown_text, row)) for row in _cut(section, 2 * _WIDEST)]
-            parts.append(markdown_table(section.headings, numeric, rows).rstrip())
+            parts.append("".join(markdown_table(section.headings, numeric, rows)).rstrip())
         parts.append("\n".join(f"- {markdown_text(sentence)}" for sentence in section.notes))
     return "\n\n".join(filter(None, parts)) + "\n"
 

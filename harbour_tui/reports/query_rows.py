@@ -1,11 +1,12 @@
 """The rows of a query of the user's own, whose columns can be of any type."""
 
 import json
+from collections.abc import Iterator
 from typing import Any
 
 import polars as pl
 
-from harbour_tui.reports.formats import as_csv, as_json, as_markdown
+from harbour_tui.reports.formats import csv_pieces, json_pieces, markdown_pieces
 from harbour_tui.reports.grid import grid
 from harbour_tui.text.display import safe
 from harbour_tui.text.numbers import counted
@@ -13,18 +14,18 @@ from harbour_tui.text.numbers import counted
 _WIDEST_CELL, _MOST_ROWS = 60, 1000
 
 
-def as_rows(rows: pl.DataFrame, form: str) -> str:
-    rows = pl.DataFrame([_plain(column).alias(safe(column.name)) for column in rows])
+def as_rows(rows: pl.DataFrame, form: str) -> Iterator[str]:
+    """Gives the text piece by piece, since all of it can be many times the size of the rows."""
+    shown = rows.head(_MOST_ROWS) if form == "table" else rows
+    shown = pl.DataFrame({column.name: _plain(column) for column in shown})
     if form != "table":
-        return {"json": as_json, "csv": as_csv, "md": as_markdown}[form](rows)
-    if not rows.width:
-        return ""
-    cells = [list(map(_cell, row)) for row in rows.head(_MOST_ROWS).iter_rows()]
-    words = [at for at, kind in enumerate(rows.dtypes) if not kind.is_numeric()]
-    lines = grid(rows.columns, cells, None, words=words)
-    if rows.height > _MOST_ROWS:
-        lines.append(f"… and {counted(rows.height - _MOST_ROWS, 'more row')}. --format csv prints them all.")
-    return "".join(f"{line}\n" for line in lines)
+        yield from {"json": json_pieces, "csv": csv_pieces, "md": markdown_pieces}[form](shown)
+    elif rows.width:
+        cells = [list(map(_cell, row)) for row in shown.iter_rows()]
+        words = [at for at, kind in enumerate(shown.dtypes) if not kind.is_numeric()]
+        yield from (f"{line}\n" for line in grid(shown.columns, cells, None, words=words))
+        if rows.height > _MOST_ROWS:
+            yield f"… and {counted(rows.height - _MOST_ROWS, 'more row')}. --format csv prints them all.\n"
 
 
 def _plain(column: pl.Series) -> pl.Series:

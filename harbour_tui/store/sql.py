@@ -1,36 +1,99 @@
-"""Runs polars SQL over the export's tables, and over nothing else."""
+"""Runs a checked query in a process of its own, which is stopped if it takes too much memory or time."""
 
+import multiprocessing
+import os
 import re
-from collections.abc import Mapping
+import signal
+import threading
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from difflib import get_close_matches
+from functools import partial
+from multiprocessing.connection import Connection
+from typing import TYPE_CHECKING
 
-import polars as pl
+import psutil
 
-from harbour_tui.errors import BadUsageError, UserError, suggest
+from harbour_tui.errors import UserError, suggest
 
-# Every function by which polars SQL reads a file starts so. Our own `read_price` does too.
-_READER = re.compile(r"(?i)(read|scan)_(?!price\b)")
-_DISARMED = "_ead_"
+if TYPE_CHECKING:
+    import polars as pl  # imported late, so that both processes import it at the same time
+
+MOST_MEGABYTES, MOST_SECONDS = 500, 30
+_TABLE_COPIES = 4  # that a query may hold besides, so that a long history can still be sorted
+_POLL_SECONDS = 0.005
+_ADVICE = "Join turns and calls using (session, thread, turn), select fewer columns, or narrow the range."
+
+Tables = Mapping[str, "pl.DataFrame"]
+Runner = Callable[[str, Tables], "pl.DataFrame"]
 
 
-def run_sql(query: str, tables: Mapping[str, pl.DataFrame]) -> pl.DataFrame:
-    """It is first tried on empty tables with the names of those functions spoiled. So it is polars' own parser that
-    tells a call of one from the same word in a string or a comment."""
+class QueryError(UserError):
+    """Polars cannot run the query."""
+
+
+@contextmanager
+def query_runner() -> Iterator[Runner]:
+    """Gives a function that runs a query on tables. Polars has no memory limit, and aborts when it runs out."""
+    context = multiprocessing.get_context("spawn")
+    ours, theirs = context.Pipe()
+    process = context.Process(target=_serve, args=(theirs,), daemon=True)
+    process.start()
+    theirs.close()
     try:
-        trial = pl.SQLContext({name: frame.clear() for name, frame in tables.items()})
-        trial.execute(_READER.sub(_DISARMED, query)).collect()
-    except pl.exceptions.PolarsError as error:
-        if re.search(f"{_DISARMED}.* not a supported table function", str(error).partition("\n")[0]):
-            raise BadUsageError(f"A query reads no file, but only the tables {', '.join(tables)}.") from None
-        raise BadUsageError(_explained(str(error).replace(_DISARMED, "read_"), tables)) from None
+        yield partial(_run, ours, psutil.Process(process.pid))
+    finally:
+        process.kill()
+        process.join()
+        ours.close()
+
+
+def _run(pipe: Connection, process: psutil.Process, query: str, tables: Tables) -> "pl.DataFrame":
+    named = {name: frame for name, frame in tables.items() if name in query.lower()}
+    megabytes = MOST_MEGABYTES + _TABLE_COPIES * sum(frame.estimated_size() for frame in named.values()) / 1e6
+    too_large = UserError(f"The query needs more than its limit of {megabytes:,.0f} MB of memory. {_ADVICE}")
     try:
-        return pl.SQLContext(tables).execute(query).collect()
-    except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
-        raise UserError(_explained(str(error), tables)) from None
+        pipe.send((query, named))
+        deadline = time.monotonic() + MOST_SECONDS
+        while not pipe.poll(_POLL_SECONDS):
+            if process.memory_info().rss > megabytes * 1e6:
+                raise too_large
+            if time.monotonic() > deadline:
+                raise UserError(f"The query takes longer than its limit of {MOST_SECONDS} seconds. {_ADVICE}")
+        answer: pl.DataFrame | str = pipe.recv()
+    except (EOFError, OSError, psutil.Error):
+        raise UserError(f"The query ran out of memory. Its limit is {megabytes:,.0f} MB. {_ADVICE}") from None
+    if isinstance(answer, str):
+        raise QueryError(_explained(answer, tables))
+    return answer
 
 
-def _explained(error: str, tables: Mapping[str, pl.DataFrame]) -> str:
-    message = re.split(r"\n|; valid columns|; to read it as a file", error)[0].rstrip(".")
+def _serve(pipe: Connection) -> None:
+    """Answers each query with the rows, or with polars' complaint."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 2)  # polars prints its panics
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    import polars as pl
+
+    with suppress(EOFError):
+        while True:
+            query, tables = pipe.recv()
+            context = pl.SQLContext(tables, allow_file_reads=False, allow_file_writes=False)
+            try:
+                pipe.send(context.execute(query).collect(engine="streaming"))
+            except (pl.exceptions.PolarsError, pl.exceptions.PanicException, ValueError, OSError) as error:
+                pipe.send(str(error))
+
+
+def _end_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
+
+
+def _explained(error: str, tables: Tables) -> str:
+    message = re.split(r"\n|; valid columns", error)[0].rstrip(".")
     named = re.search(r"""["']([^"']+)["']""", message)
     if named and message.startswith("relation"):
         return f"{message}. {suggest(named[1], tables)}"
