@@ -45,12 +45,23 @@ async def test_a_ticket_names_its_most_expensive_reread_who_read_it_first_and_wh
         assert operator.line_with("[●✎]").split()[1:3] == ["a.py", "$0.13"]
         assert "1 user-a 10:00 $2.00 2 user-b 11:00" in sentences(operator)
         assert "Session 1 (user-a) read it first, at 10:00, whole." in sentences(operator)
-        assert "2 re-reads in 2 sessions cost $0.13. It had changed before 1 of them." in sentences(operator)
-        assert "No session had edited it (no checkout, so commits are unseen)." in sentences(operator)
+        assert (
+            "2 re-reads in 2 sessions cost $0.13. It had changed before 1 of them, but not before session 2's "
+            "(no checkout, so commits are unseen)."
+        ) in sentences(operator)
+        assert "No session had edited it" not in sentences(operator)
         await operator.press("right")
+        assert "It had changed before 1 of them." in sentences(operator)
         assert "for $0.06 (10k tokens). Session 2 (user-b) had edited it at 11:00." in sentences(operator)
         await operator.press("escape")
         assert operator.app.view.query.ticket is None
+
+
+async def test_that_a_file_had_not_changed_is_said_once(team):
+    async with opened(team, LATER, SMALL, pane="tickets") as operator:
+        await operator.press("enter", "down")
+        assert "Session 2 (user-b) re-read it" in sentences(operator)
+        assert sentences(operator).count("No session had edited it (no checkout, so commits are unseen).") == 1
 
 
 async def test_a_cell_opens_its_call_and_a_fleets_sessions_go_by_role(tmp_path):

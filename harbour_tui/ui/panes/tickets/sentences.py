@@ -1,7 +1,5 @@
 """A row and a cell of the matrix, in words."""
 
-from datetime import datetime
-
 from harbour_tui.agents.records import MAIN_THREAD
 from harbour_tui.text.numbers import amount_in_words, counted, short
 from harbour_tui.ui.drawing.lines import Line, labelled, plain
@@ -10,6 +8,7 @@ from harbour_tui.ui.panes.tickets.matrix import MARKS, Matrix
 from harbour_tui.ui.panes.tickets.sessions import at_moment
 
 _SUBJECT_LENGTH = 50
+_UNSEEN = " (no checkout, so commits are unseen)"
 
 
 def explanation(matrix: Matrix, thing: Row, column: int | None, width: int, height: int) -> list[Line]:
@@ -21,7 +20,7 @@ def explanation(matrix: Matrix, thing: Row, column: int | None, width: int, heig
     reader = _name(matrix, first, thing["first_thread"])
     said = [
         ([MARKS["first"]], [*plain(reader, "bold"), *plain(f" read it first, {when}.")]),
-        ([("↺", "repeat")], _repeats(matrix, thing)),
+        ([("↺", "repeat")], _repeats(matrix, thing, column)),
     ]
     if column is not None and column != first:
         verdict = matrix.verdict(thing, column)
@@ -29,7 +28,7 @@ def explanation(matrix: Matrix, thing: Row, column: int | None, width: int, heig
     return [line for mark, words in said for line in labelled(mark, words, 2, width)]
 
 
-def _repeats(matrix: Matrix, thing: Row) -> Line:
+def _repeats(matrix: Matrix, thing: Row, column: int | None) -> Line:
     repeats, changed = thing["repeats"], thing["changed"]
     if not repeats:
         return plain("No later session re-read it.", "muted")
@@ -39,11 +38,24 @@ def _repeats(matrix: Matrix, thing: Row) -> Line:
     elif changed == repeats:
         change = "It had changed" + " each time" * (repeats > 1) + "."
     elif changed:
-        change = f"It had changed before {changed:,} of them."
+        change = f"It had changed before {changed:,} of them{_exception(matrix, thing, column)}."
+    elif matrix.view.dataset.history.knows(thing["repo"], thing["unchanged_since"]):
+        change = "It had not changed."
     else:
-        change = _unchanged(matrix, thing, thing["unchanged_since"], "")
+        change = f"No session had edited it{_UNSEEN}."
     lead = f"{counted(repeats, 're-read')} in {counted(thing['repeaters'], 'session')} cost "
     return [(lead, ""), (cost, "repeat bold"), (". ", ""), *plain(change, "bold")]
+
+
+def _exception(matrix: Matrix, thing: Row, column: int | None) -> str:
+    """Names the selected session's re-read, if it is not among those that followed a change."""
+    if column is None or not (cell := matrix.cell(thing, column)):
+        return ""
+    if not cell["repeats"] or cell["edited_at"] or cell["committed_at"]:
+        return ""
+    first = " first" if cell["repeats"] > 1 else ""
+    unseen = "" if matrix.view.dataset.history.knows(thing["repo"], cell["earlier_at"]) else _UNSEEN
+    return f", but not before session {column + 1}'s{first}{unseen}"
 
 
 def _cell(matrix: Matrix, thing: Row, column: int) -> Line:
@@ -58,29 +70,22 @@ def _cell(matrix: Matrix, thing: Row, column: int) -> Line:
     cost = amount_in_words(cell["repeat_spend"], matrix.view.query.measure)
     size = f" ({short(cell['tokens'])} tokens)" * (matrix.view.query.measure == "cost")
     ahead = " The sessions overlap in time." * matrix.is_ahead(thing, column)
-    return plain(f"{who} re-read it {times}{when}, for {cost}{size}. {_change(matrix, thing, cell)}{ahead}")
+    return plain(f"{who} re-read it {times}{when}, for {cost}{size}.{_change(matrix, cell)}{ahead}")
 
 
-def _change(matrix: Matrix, thing: Row, cell: Row) -> str:
+def _change(matrix: Matrix, cell: Row) -> str:
+    """Says what changed the file. That nothing did is said once, in the line on all its re-reads."""
     if cell["verdict"] == "again":
         return ""
     if cell["edited_at"]:
         editor = matrix.column_of.get(cell["editor"])
         who = "It" if cell["editor"] == cell["sid"] else _name(matrix, editor)
-        return f"{who} had edited {'the file' if who == 'It' else 'it'} {at_moment(cell['edited_at'], matrix.view)}."
+        return f" {who} had edited {'the file' if who == 'It' else 'it'} {at_moment(cell['edited_at'], matrix.view)}."
     if cell["committed_at"]:
         subject = cell["commit_subject"] or ""
         subject = f"{subject[: _SUBJECT_LENGTH - 1]}…" if len(subject) > _SUBJECT_LENGTH else subject
-        return f"A commit {at_moment(cell['committed_at'], matrix.view)} had changed it: {subject}"
-    since = f" since the read {at_moment(cell['earlier_at'], matrix.view)}" * (cell["earlier_at"] != thing["first_at"])
-    other = ", but these are other lines" * (cell["verdict"] == "other-lines")
-    return _unchanged(matrix, thing, cell["earlier_at"], since + other)
-
-
-def _unchanged(matrix: Matrix, thing: Row, since: datetime, more: str) -> str:
-    if matrix.view.dataset.history.knows(thing["repo"], since):
-        return f"It had not changed{more}."
-    return f"No session had edited it{more} (no checkout, so commits are unseen)."
+        return f" A commit {at_moment(cell['committed_at'], matrix.view)} had changed it: {subject}"
+    return " These are other lines." if cell["verdict"] == "other-lines" else ""
 
 
 def _name(matrix: Matrix, column: int | None, thread: str = MAIN_THREAD) -> str:
