@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from dataclasses import replace
 from typing import Any
 
 import orjson
@@ -15,13 +16,15 @@ _FOR_THE_PERSON = ("hook_cancelled", "hook_system_message")
 _SKILL = re.compile(r"\n(- (\S{1,100}?)(?:: .*)?)$", re.MULTILINE)
 
 
-def attachment(entry: dict[str, Any], origin: Origin) -> Attachment | None:
+def attachments(entry: dict[str, Any], origin: Origin) -> list[Attachment]:
     fields = entry["attachment"]
     kind = text(fields.get("type"))
     if kind == "prompt_snapshot":  # kept for Claude Code's own use, and never sent
-        return None
+        return []
     size = _rendered_size(entry["rendered"]) if entry.get("rendered") is not None else _likely_size(kind, fields)
     found = Attachment(origin, "reminder", kind.replace("_", " "), size, fields)
+    if kind == "instructions":
+        return _memory_files(found) or [found]
     if kind == "nested_memory":
         found.kind, found.path = "memory", text(fields.get("path"))
     elif kind == "file":
@@ -34,7 +37,21 @@ def attachment(entry: dict[str, Any], origin: Origin) -> Attachment | None:
         found.kind, found.name = "queued", "notifications" if is_notice else "queued prompts"
     elif kind in ("skill_listing", "deferred_tools_delta", "mcp_instructions_delta"):
         found.offers = _offers(kind, fields)
-    return found
+    return [found]
+
+
+def _memory_files(whole: Attachment) -> list[Attachment]:
+    """Splits the instructions that a session starts with into their files, which share the size by their lengths."""
+    listed = whole.fields.get("files")
+    files = [file for file in listed if type(file) is dict] if type(listed) is list else []
+    lengths = [len(orjson.dumps(file)) for file in files]
+    parts, left = [], whole.size
+    for at, file in enumerate(files):
+        size = left * lengths[at] // sum(lengths[at:])
+        left -= size
+        origin = replace(whole.origin, key=f"{whole.origin.key}:{at}") if at else whole.origin
+        parts.append(Attachment(origin, "memory", whole.name, size, file, path=text(file.get("path"))))
+    return parts
 
 
 def _rendered_size(rendered: Any) -> int:

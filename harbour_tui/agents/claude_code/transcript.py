@@ -7,7 +7,7 @@ import os
 from collections.abc import Iterator
 
 from harbour_tui.agents.agent import Transcript
-from harbour_tui.agents.claude_code.attachments import attachment
+from harbour_tui.agents.claude_code.attachments import attachments
 from harbour_tui.agents.claude_code.headless import shared_out
 from harbour_tui.agents.claude_code.layout import subagent_of
 from harbour_tui.agents.claude_code.origins import Origins
@@ -68,7 +68,8 @@ class ClaudeCodeTranscript(Transcript):
                     self._threads.user(entry, origins.of(entry), batch)
                     self.is_transcript = self.is_transcript or "sessionId" in entry or "uuid" in entry
                 elif kind == "attachment":
-                    self._threads.attached(attachment(entry, origins.of(entry)), batch)
+                    for found in attachments(entry, origins.of(entry)):
+                        self._threads.attached(found, batch)
                 elif kind == "system":
                     self._system(entry, batch)
                 else:

@@ -52,6 +52,20 @@ def test_attachments(tmp_path):
     ]
 
 
+def test_the_instructions_that_a_session_starts_with_are_named_by_their_files(tmp_path):
+    # As compact JSON the two files are 100 and 300 bytes, and 800 were sent in all.
+    files = [{"path": "/srv/app/CLAUDE.md", "content": "x" * 58}, {"path": "/srv/app/a/RULE.md", "content": "x" * 258}]
+    t = Transcript(tmp_path).line(
+        type="attachment", attachment={"type": "instructions", "files": files}, rendered="x" * 800
+    )
+    t.attach("instructions", files=None)
+    assert [(block.block, block.item, block.size) for block in read(t.reply()).blocks] == [
+        ("memory", "app:CLAUDE.md", 200),
+        ("memory", "app:a/RULE.md", 600),
+        ("reminders", "instructions", len('{"type":"instructions","files":null}')),
+    ]
+
+
 def test_a_result_is_sized_by_its_text_alone(tmp_path):
     content = [{"type": "text", "text": "four"}, {"type": "image", "source": {"type": "base64", "data": "A" * 999}}]
     t = Transcript(tmp_path).read_file("a.png", content)

@@ -4,8 +4,9 @@ from datetime import timedelta
 
 import pytest
 
+from harbour_tui.settings.model import Settings
 from harbour_tui.ui.screenshot import as_svg
-from tests.transcript import START, Transcript
+from tests.transcript import OPUS, START, Transcript
 from tests.ui.driving import opened, snapshot_of
 from tests.ui.test_screens import Svg
 
@@ -22,6 +23,19 @@ def team(tmp_path):
     second.call("Grep", {"pattern": "TODO"}, RESULT, input=0, write=20_000)
     second.reply(input=0, read=20_000, write=10_000).reply(input=0, read=30_000).save()
     return snapshot_of(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("models", "setting", "told"),
+    [([OPUS], None, "2.6"), ([OPUS, "gpt-5.5"], None, "2.6 or 3.8"), ([OPUS, "gpt-5.5"], 3.25, "3.25")],
+)
+async def test_it_gives_the_bytes_a_token_that_its_sizes_use(tmp_path, models, setting, told):
+    for number, model in enumerate(models):
+        session = Transcript(tmp_path, number).read_file("a.py", RESULT, input=50_000, model=model)
+        session.reply(input=58_000, model=model).save()
+    snapshot = snapshot_of(tmp_path, Settings(bytes_per_token=setting))
+    async with opened(snapshot, LATER, (200, 40), pane="context") as operator:
+        assert f"sized at {told} bytes a token" in operator.sees
 
 
 def words(operator, text):

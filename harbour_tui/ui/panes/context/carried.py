@@ -42,6 +42,7 @@ class Carried:
     blocks: pl.DataFrame  # `all`, and then each block
     items: pl.DataFrame
     windows: pl.DataFrame | None  # for one session
+    bytes_per_token: list[float]  # each figure that its sessions are sized by
 
     @property
     def whole(self) -> Row:
@@ -88,8 +89,9 @@ def work_out(view: View, subject: Subject, attribution: Attribution, by: str | N
         name = [(f"Only this {subject.by}: ", "accent bold"), *name]
     spent = selection.turns.select(total("cost"), total("unrecorded_cost")).collect().row(0)
     blocks = _blocks(shares.row(-1, named=True), in_dollars)
+    ratios = sessions.select("sid").with_columns(ratio=dataset.bytes_per_token)["ratio"].unique().sort().to_list()
     return Carried(
-        name, selection, attribution, in_dollars, spent, groups, query.by, held, shares, blocks, items, windows
+        name, selection, attribution, in_dollars, spent, groups, query.by, held, shares, blocks, items, windows, ratios
     )
 
 

@@ -26,14 +26,13 @@ def summary(carried: Carried, width: int, height: int) -> list[Line]:
         figure = [(short(whole["carried_tokens"]), "bold"), (" tokens carried", ""), (" in main threads", "muted")]
     growth = plain("sized by growth", "accent") * (carried.attribution == "growth")
     sessions = plain(counted(whole["sessions"], "session"), "muted") * (carried.windows is None)
-    excess, ratio = whole["over_attributed_pct"] or 0, whole["measured_bytes_per_token"]
-    off = max(excess, whole["unattributed_pct"] or 0)
+    off = max(whole["over_attributed_pct"] or 0, whole["unattributed_pct"] or 0)
     doubt = plain(f"sizes miss the windows by {pct(off)}: press a to go by growth", "alert")
     *lines, last = flow([carried.name, figure, growth, doubt * (off > DOUBTFUL_EXCESS_PCT)], width)
     asides = [
         sessions,
         plain(f"{short(whole['carried_tokens'])} tokens carried in main threads", "muted") * carried.in_dollars,
-        plain(f"measured {ratio:.1f} bytes a token", "muted") if ratio else [],
+        _ratios(carried) if carried.attribution == "ratio" else [],
     ]
     sizes = dict(carried.blocks.filter(pl.col("key").is_in(BLOCKS)).select("key", "size").drop_nulls().rows())
     return [
@@ -42,6 +41,11 @@ def summary(carried: Carried, width: int, height: int) -> list[Line]:
         *wrap(plain(_GLOSS, "muted"), width),
         *[stacked_bar(sizes, width)] * (width >= _BAR_FROM),
     ]
+
+
+def _ratios(carried: Carried) -> Line:
+    """Gives the figure that the sizes use, or each of them where the sessions' models differ."""
+    return plain(f"sized at {' or '.join(f'{ratio:g}' for ratio in carried.bytes_per_token)} bytes a token", "muted")
 
 
 def block_note(block: str, width: int, height: int) -> list[Line]:
@@ -70,6 +74,8 @@ def _unknown_base(carried: Carried, item: Row) -> Line:
     """Older transcripts tell only how large it is."""
     others = carried.items.filter(pl.col("block") == "base", pl.col("item") != BASE_ITEM)
     said = plain(f"The transcripts give its size, {short(item['each'])} tokens, but not what it is made of. ", "bold")
+    if others.is_empty() and "memory" in carried.items["block"]:
+        return said
     if others.is_empty():
         return said + plain("It includes any CLAUDE.md or AGENTS.md, which --checkout DIR would size.", "muted")
     first, size = others.row(0, named=True), carried.amount(float(others["size"].sum()))
