@@ -22,6 +22,7 @@ from harbour_tui.cli.options import Options, format_option, paths_argument, shar
 from harbour_tui.cli.output import load_and_warn, print_rows, terminal_width, warn
 from harbour_tui.errors import BadUsageError, suggest
 from harbour_tui.reports.catalogue import REPORTS
+from harbour_tui.settings.token_counts import LEAST_PART, LEAST_WINDOW, lacks_thousands
 
 if TYPE_CHECKING:
     import polars as pl
@@ -39,6 +40,9 @@ def _tokens(_: click.Context, option: click.Parameter, given: str | None) -> int
     if match := _TOKENS.fullmatch(given.strip().lower()):
         if match["whole"]:
             number = int(re.sub(r"\D", "", match["whole"]))
+            if lacks_thousands(number, LEAST_WINDOW if option.name == "compact_at" else LEAST_PART):
+                asked = f"{option.opts[0]} counts tokens, and {number} is very few. Did you mean {number}k?"
+                raise BadUsageError(f"{asked} If not, write {number / 1000:g}k.")
         else:
             number = round(float(match["part"]) * {"k": 1e3, "m": 1e6}[match["unit"]])
         if number:

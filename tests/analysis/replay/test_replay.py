@@ -85,6 +85,7 @@ def test_a_trim_comes_off_the_read_where_it_lay_there_and_else_off_the_write(tmp
     session = Transcript(tmp_path).say("Go.").reply(input=0, read=8_000, write=2_000)
     session.reply(input=0, read=10_000, write=500).save()
     assert saving("--trim-startup", "3k") == approx(1_000 * 0.5 + 2_000 * 6.25 + 3_000 * 0.5)
+    assert saving("--trim-startup", "500") == approx(10 * saving("--trim-startup", "0.05k"))
     assert saving("--trim-startup", "1M") == saving("--trim-startup", "10,000")
 
 
@@ -160,6 +161,9 @@ def test_its_rows_are_those_of_usage(tmp_path, cli, report, group):
         ("--trim-startup lots", "number of tokens"),
         ("--trim-startup 1,5", "number of tokens"),
         ("--compact-at 0", "above 0"),
+        ("--compact-at 120", "Did you mean 120k? If not, write 0.12k."),
+        ("--trim-startup 10", "Did you mean 10k?"),
+        ("--cap-results 5", "Did you mean 5k?"),
         ("--cap-results -5", "above 0"),
         ("--model haiku", "claude-haiku-4-5"),
         (f"--model ={HAIKU}", "WHO=MODEL"),
