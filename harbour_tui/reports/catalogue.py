@@ -30,6 +30,7 @@ from harbour_tui.reports.cells import (
     optional,
     percents,
     ranked,
+    sum_of,
     titled,
 )
 from harbour_tui.reports.report import Report
@@ -51,7 +52,7 @@ REPORTS = {
         (*PERIODS, *SESSION_GROUPS, *WORK_GROUPS, *ACTION_GROUPS),
         {
             "cost": COST,
-            "unrecorded_cost": titled("+ not recorded", DOLLARS),
+            "unrecorded_cost": titled("+ not recorded", sum_of("unrecorded_cost", "missing_cost")),
             "merged": optional(YES),
             "sessions": COUNT,
             "turns": COUNT,
@@ -67,9 +68,8 @@ REPORTS = {
         loaders.usage,
         needs="range",
         needs_calls=False,
-        note="What is not recorded is an estimate of the output whose final count the agent "
-        "never wrote, and is in no other figure. An unfinished turn is one that lacks that count, though it may have "
-        "run to its end.",
+        note="What is not recorded is an estimate, and is in no other figure. It covers subagents, compactions and "
+        "side calls that left no lines, and the output of unfinished turns, whose final count the agent never wrote.",
     ),
     "orientation": Report(
         "What is spent before the first productive call.",

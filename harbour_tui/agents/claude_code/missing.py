@@ -35,6 +35,13 @@ class _Launch(NamedTuple):
     model: str
 
 
+class _Run(NamedTuple):
+    window: int  # the subagent's last
+    calls: int
+    report_bytes: int
+    lasts_an_hour: bool = False  # what it wrote to the cache
+
+
 class Estimator:
     """Follows one file, and fills its transcript's `missing`."""
 
@@ -60,24 +67,24 @@ class Estimator:
             usage = local.get("usage")
             split = usage.get("cache_creation") if type(usage) is dict else None
             lasts_an_hour = type(split) is dict and bool(split.get("ephemeral_1h_input_tokens"))
-            self._subagent(launch, thread, result.origin, window, _whole(local.get("totalToolUseCount")), lasts_an_hour)
-        elif sizes := _SIZE.findall(result.text):
-            self._subagent(launch, thread, result.origin, int(sizes[-1][0]), int(sizes[-1][1]))
+            run = _Run(window, _whole(local.get("totalToolUseCount")), result.size, lasts_an_hour)
+            self._subagent(launch, thread, result.origin, run)
+        elif told := _run_in(result.text):
+            self._subagent(launch, thread, result.origin, told)
 
     def on_notification(self, said: str, origin: Origin) -> None:
         for notice in said.split(NOTIFICATION)[1:]:
             task, call = (found[1] if (found := tag.search(notice)) else "" for tag in (_TASK, _CALL))
             launch = self._launches.get(call) or self._launches.get(task)
-            if launch and (sizes := _SIZE.findall(notice)):
-                self._subagent(launch, task, origin, int(sizes[-1][0]), int(sizes[-1][1]))
+            if launch and (run := _run_in(notice)):
+                self._subagent(launch, task, origin, run)
 
-    def _subagent(
-        self, launch: _Launch, thread: str, origin: Origin, window: int, calls: int, lasts_an_hour: bool = False
-    ) -> None:
+    def _subagent(self, launch: _Launch, thread: str, origin: Origin, run: _Run) -> None:
+        window, calls, report_bytes, lasts_an_hour = run
         # A workflow's tokens are the sum of many agents' windows, which no one request read.
         turns = 0 if launch.use.tool == "Workflow" else min(calls, _MOST_CALLS) / _CALLS_A_TURN
         read = round(_MEAN_WINDOW * window * turns)
-        usage = Usage(cache_read=read, cache_write=window, cache_write_1h=window if lasts_an_hour else 0)
+        usage = Usage(0, report_bytes // _BYTES_A_TOKEN, read, window, window if lasts_an_hour else 0)
         # One run can be told of several times, and a subagent that is resumed ends on another window.
         self._missing.estimates.setdefault(
             f"{thread or launch.use.key}:{window}",
@@ -116,6 +123,11 @@ class Estimator:
         if tokens and (last := self.latest.get(MAIN_THREAD)):
             total = OwnTotal(last.key, started * 1000 if type(started) is int else None, models)
             self._missing.totals.setdefault(f"{last.key}:{tokens}", total)
+
+
+def _run_in(report: str) -> _Run | None:
+    sizes = _SIZE.findall(report)
+    return _Run(int(sizes[-1][0]), int(sizes[-1][1]), byte_size(report)) if sizes else None
 
 
 def _whole(value: Any) -> int:

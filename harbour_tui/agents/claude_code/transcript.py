@@ -99,6 +99,7 @@ class ClaudeCodeTranscript(Transcript):
         if subtype == "compact_boundary":
             about = entry.get("compactMetadata") or entry.get("compact_metadata")
             batch.append(Compaction(origin, self._preserved(about) if type(about) is dict else ()))
+            self._threads.estimator.on_compaction(about, origin)
         elif subtype == "microcompact_boundary":
             cleared = (entry.get("microcompactMetadata") or entry).get("compactedToolIds")
             batch.append(Cleared(origin, tuple(map(self._threads.call_key, texts(cleared)))))
@@ -157,5 +158,8 @@ class ClaudeCodeTranscript(Transcript):
             self.own_costs = tuple(
                 OwnCost(model, float(cost)) for model, cost in costs if isinstance(cost, int | float)
             )
+            self._threads.estimator.on_cost_state(entry)
+        elif kind == "queue-operation":  # a notification that the session may end without reading
+            self._threads.estimator.on_notification(text(entry.get("content")), self._origins.here())
         elif kind in ("api-request-shape", "api-request"):
             self._threads.requests.note(entry)

@@ -10,7 +10,7 @@ from harbour_tui.analysis.context.carried import entries, main_turns, window_by_
 from harbour_tui.analysis.context.held import held_entries
 from harbour_tui.analysis.context.items import pooled_items
 from harbour_tui.analysis.core.groups import ALL
-from harbour_tui.analysis.core.measures import total
+from harbour_tui.analysis.core.measures import NOT_RECORDED, total
 from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.analysis.core.subjects import EVERYTHING, Subject, selection_of
 from harbour_tui.analysis.core.turn_keys import turn_keys
@@ -87,7 +87,7 @@ def work_out(view: View, subject: Subject, attribution: Attribution, by: str | N
         windows = window_by_block(main_turns(dataset, sessions).collect(), entered)
     if subject != EVERYTHING:
         name = [(f"Only this {subject.by}: ", "accent bold"), *name]
-    spent = selection.turns.select(total("cost"), total("unrecorded_cost")).collect().row(0)
+    spent = selection.turns.select(total("cost"), NOT_RECORDED.sum()).collect().row(0)
     blocks = _blocks(shares.row(-1, named=True), in_dollars)
     ratios = sessions.select("sid").with_columns(ratio=dataset.bytes_per_token)["ratio"].unique().sort().to_list()
     return Carried(
