@@ -19,7 +19,11 @@ def note_problem(store: Path, problem: str | None) -> None:
 
 def stopped_export(store: Path | None, settings: Settings) -> str | None:
     """Returns what to tell someone in a team whose sessions are not reaching it."""
-    problem = last_problem(store) if store and settings.team.folder else None
+    if not (store and settings.team.folder):
+        return None
+    from harbour_tui.host.setup import what_is_gone  # which the status line can start without
+
+    problem = what_is_gone() or last_problem(store)
     return problem and f"Your export to the team has stopped. {problem}"
 
 

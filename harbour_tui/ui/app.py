@@ -315,7 +315,7 @@ class Dashboard(TypeAheadApp):
         if self._newest and not self._paused:
             for pane in self._panes.values():
                 with pane.contained():
-                    pane.note_activity(self._controls.up_to_now(self._newest).activity)
+                    pane.note_activity(self._newest.activity)
 
     def _head(self, view: View) -> None:
         self.view = self.fresh_view = self._tabs.view = view

@@ -11,7 +11,6 @@ from harbour_tui.analysis.core.priced import mostly_priced
 from harbour_tui.analysis.core.subjects import Subject
 from harbour_tui.engine.snapshot import Snapshot
 from harbour_tui.fleets.schema import PLAIN
-from harbour_tui.frames.as_of import as_of
 from harbour_tui.settings.query import MEASURES, Query
 from harbour_tui.ui import ranges
 from harbour_tui.ui.ranges import ALL_TIME, ONE_BACK, RANGES, SPANS, TODAY
@@ -32,7 +31,6 @@ class Controls:
         self._periods_back = 0
         self._measure = launch.measure
         self._opened_on: str | None = None  # for want of anything today
-        self._cut: tuple[Snapshot, Snapshot] | None = None
         self.scope = tuple(Subject(*given) for given in given_filters(launch.query).items())
         self.paused_at: datetime | None = None
 
@@ -40,7 +38,6 @@ class Controls:
         return self._launch.query.now if self._launch.frozen_clock else self.paused_at or datetime.now(UTC)
 
     def view(self, snapshot: Snapshot) -> View:
-        snapshot = self.up_to_now(snapshot)
         dataset, sessions = snapshot.dataset, snapshot.dataset.sessions
         is_plain = (sessions["fleet"] == PLAIN).sum() >= _MOSTLY * sessions.height
         query = self._filtered()
@@ -58,18 +55,6 @@ class Controls:
             query = ranges.within_period(query, *step) if step.by in PERIODS else query
         query = replace(query, measure=measure)
         return View(snapshot, query, name, is_plain, name == self._opened_on, {}, self.scope)
-
-    def up_to_now(self, snapshot: Snapshot) -> Snapshot:
-        """A frozen clock hides what came later."""
-        if not self._launch.frozen_clock or (self._cut and snapshot is self._cut[1]):
-            return snapshot
-        if not self._cut or snapshot is not self._cut[0]:
-            dataset, now = snapshot.dataset, self.now()
-            frames = as_of(dataset.frames, now, dataset.settings)
-            dataset = dataset if frames is dataset.frames else replace(dataset, frames=frames)
-            activity = {session: row for session, row in snapshot.activity.items() if row["last_at"] <= now}
-            self._cut = snapshot, replace(snapshot, dataset=dataset, activity=activity)
-        return self._cut[1]
 
     def narrow(self, step: Subject) -> None:
         self.scope = (*(kept for kept in self.scope if kept.by != step.by), step)

@@ -59,8 +59,8 @@ class Operator:
                 await self.pilot.pause()
 
 
-def snapshot_of(folder, settings=None):
-    return load(Inputs((folder,)), settings or Settings())
+def snapshot_of(folder, settings=None, now=None):
+    return load(Inputs((folder,), now=now), settings or Settings())
 
 
 @asynccontextmanager

@@ -24,7 +24,7 @@ def spend(folder, number, dollars, days_ago=0, **session):
 
 
 def controls_on(folder, now=LATER, zone=ZONE, **query):
-    snapshot = snapshot_of(folder)
+    snapshot = snapshot_of(folder, now=now)
     controls = Controls(Launch(Query(now, zone, **query), snapshot.inputs, frozen_clock=True))
     return controls, lambda: controls.view(snapshot)
 
