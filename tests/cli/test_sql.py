@@ -102,6 +102,7 @@ def test_only_one_query_over_our_tables_is_let_through(query):
         ("select sum(n) over (order by n) from turns qualify row_number() over (order by n) = 2", [(3,)]),
         ("select count(*) from turns a join turns b using (n) cross join unnest([1, 2, 3]) as u(x)", [(6,)]),
         ("select * from range(1), (values ('a;--\\')) v(a)", [(0, "a;--\\")]),
+        ("select x'41', b.n from turns a asof join turns b match_condition (a.n > b.n) where a.n = 2", [(b"A", 1)]),
         ("from turns select n // 2, .5::double, 1e1 order\nby n limit 1", [(0, 0.5, 10)]),
     ],
 )

@@ -16,6 +16,7 @@ from harbour_tui.settings.query import Query
 _LIMIT = ("agent", "source", "account", "window_minutes")
 _SAME_RESET = timedelta(seconds=SAME_RESET_SECONDS)
 _WORKING = ("people", "ended", "folders", "readers")  # columns that no report shows
+_ACCOUNT_LAST = (pl.exclude("account"), "account")  # so that the older columns keep their places in CSV
 _MOST_NAMED = 3
 _SPENT = {"cost": pl.Float64(), "unpriced_turns": pl.Int64(), "sessions": pl.Int64(), "used_by": pl.String()}
 
@@ -31,7 +32,7 @@ def quota(dataset: Dataset, query: Query) -> pl.DataFrame:
     found = found.drop(_WORKING).with_columns(pl.col(TIME).dt.convert_time_zone(query.zone.key))
     if query.by == "session":
         rows = found.join(spent, on="key", maintain_order="left_right")
-        return rows.with_columns(key=pl.format("{}:{}", "session", "key"))
+        return rows.with_columns(key=pl.format("{}:{}", "session", "key")).select(*_ACCOUNT_LAST)
     share = pl.col("cost_pct").round().cast(pl.Int64)
     sums = spent.group_by("key").agg(
         cost=pl.when(pl.col("cost").count() > 0).then(pl.sum("cost")),
@@ -41,7 +42,7 @@ def quota(dataset: Dataset, query: Query) -> pl.DataFrame:
     )
     is_idle = pl.col("sessions").is_null() & pl.col("started").is_not_null()
     nothing = (pl.when(is_idle).then(0).otherwise(name).cast(_SPENT[name]).alias(name) for name in list(_SPENT)[:-1])
-    return found.join(sums, on="key", how="left", maintain_order="left").with_columns(nothing)
+    return found.join(sums, on="key", how="left", maintain_order="left").with_columns(nothing).select(*_ACCOUNT_LAST)
 
 
 def windows(dataset: Dataset, query: Query) -> pl.DataFrame:
