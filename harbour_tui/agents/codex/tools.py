@@ -13,6 +13,7 @@ from harbour_tui.agents.codex.scripts import PATCH_START, Command, read_script
 from harbour_tui.agents.lines import Entry
 from harbour_tui.agents.patches import patched_paths
 from harbour_tui.agents.records import CallKind, Origin, ToolUse
+from harbour_tui.agents.searches import found_nothing
 from harbour_tui.text.json_values import text, texts
 
 Status = Literal["ok", "failed", "refused"]
@@ -44,7 +45,6 @@ _FAILED = re.compile(
 )
 _DECLINED = re.compile(r"(?s)(?:Script failed.{0,100}?|[\w -]{0,40})(?:rejected|aborted|approval policy is )")
 _ONE_PLAIN_LINE = re.compile(r"[^\n#]*[^\s#&;|\\]")
-_SEARCH = re.compile(r"\s*(?:rg|grep|git grep) ")
 
 
 def tool_name(name: str, namespace: str) -> str:
@@ -178,6 +178,6 @@ def output_of(item: Entry) -> tuple[str, list[int]]:
 def status_of(use: ToolUse, said: str, exits: Sequence[int]) -> Status:
     """No output says that it is an error. A script has failed only if all its commands have."""
     if exits and not said.startswith("Script failed"):
-        found_nothing = exits == [1] and _SEARCH.match(use.command)
-        return "failed" if all(exits) and not found_nothing else "ok"
+        is_empty_search = len(exits) == 1 and found_nothing(use.command, exits[0])
+        return "failed" if all(exits) and not is_empty_search else "ok"
     return "refused" if _DECLINED.match(said) else "failed" if _FAILED.match(said) else "ok"

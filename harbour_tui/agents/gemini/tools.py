@@ -8,6 +8,7 @@ from typing import Any, Literal
 import orjson
 
 from harbour_tui.agents.records import CallKind, LineRange, Origin, ToolResult, ToolUse, byte_size
+from harbour_tui.agents.searches import found_nothing
 from harbour_tui.text.json_values import fields, line_number, objects, text, texts
 
 _TOOLS: dict[CallKind, str] = {
@@ -31,7 +32,7 @@ _URL = re.compile(r"https?://\S+")
 _GLOB = re.compile(r"[*?{]")
 # After its output, a command's result has a few lines of its own.
 _FAILED = re.compile(
-    r"(?m)^Exit Code: -?[1-9]\d*(?:\n(?:Signal|Background PIDs|Process Group PGID): .*|\n</\w+>)*\s*\Z"
+    r"(?m)^Exit Code: (-?[1-9]\d*)(?:\n(?:Signal|Background PIDs|Process Group PGID): .*|\n</\w+>)*\s*\Z"
 )
 _STATUSES: dict[str, Literal["ok", "failed", "refused"]] = {"success": "ok", "error": "failed", "cancelled": "refused"}
 
@@ -84,8 +85,8 @@ def text_in(result: Any) -> str:
 
 def tool_result(origin: Origin, key: str, call: Fields, result: str) -> ToolResult:
     status = _STATUSES[call["status"]]
-    if status == "ok" and call.get("name") == "run_shell_command" and _FAILED.search(result[-500:]):
-        status = "failed"
+    if status == "ok" and call.get("name") == "run_shell_command" and (ended := _FAILED.search(result[-500:])):
+        status = "ok" if found_nothing(text(fields(call.get("args")).get("command")), int(ended[1])) else "failed"
     return ToolResult(origin, key, result, byte_size(result), status, text(call.get("agentId")) or None)
 
 

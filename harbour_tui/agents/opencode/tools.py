@@ -46,7 +46,7 @@ def calls_in(part: Fields) -> list[Fields]:
     has_ended, calls = result_text(part) is not None, []
     for call in made:
         status = ("completed" if call.get("status") == "completed" else "error") if has_ended else "running"
-        own = state | {"status": status, "input": call.get("input"), "metadata": {}}
+        own: Fields = state | {"status": status, "input": call.get("input"), "metadata": {}}
         # A script calls an MCP server's tool `<server>.<tool>`.
         calls.append(part | {"tool": name_of(call).replace(".", "_") or "execute", "state": own})
     return calls or [part]

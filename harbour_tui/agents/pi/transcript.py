@@ -25,6 +25,7 @@ from harbour_tui.agents.records import (
     byte_size,
     side_thread,
 )
+from harbour_tui.agents.searches import found_nothing
 from harbour_tui.settings.service_tiers import service_tier_costing
 from harbour_tui.text.json_values import content_text, count, dollars, fields, objects, text
 
@@ -121,7 +122,9 @@ class PiTranscript(LineTranscript):
         if message.get("isError"):
             result.status = "refused" if said.startswith(("Skipped due to", "Tool execution was")) else "failed"
         use, sums = self._open.pop(name, None), self._tool_usage(message, origin)
-        if use and use.kind == "subagent":
+        if use and said.endswith("Command exited with code 1") and found_nothing(use.command, 1):
+            result.status = "ok"
+        elif use and use.kind == "subagent":
             threads = [*tool_usage.child_threads(message), *(each.origin.thread for each in sums)]
             result.launched = threads[0].partition("/")[0] if threads else None
         nested = objects(fields(message.get("nestedCalls")).get("calls"))
