@@ -12,13 +12,11 @@ from harbour_tui.settings.prices import bundled_models, bundled_prices_of, split
 _RATES = ("input = PRICE", "output = PRICE", "cache_read = PRICE")
 
 
-def price_lines(model: str, service_tiers: Collection[str | None] | bool) -> list[str]:
+def price_lines(model: str, service_tiers: Collection[str | None]) -> list[str]:
     """Returns `like` its nearest relative in the table, or else rates to fill in for the tiers that its turns used."""
     heading = f"[prices.{_key(model)}]"
     if split_service_tier(model)[1]:
         return [heading, *_RATES]
-    if isinstance(service_tiers, bool):
-        service_tiers = ["fast"] if service_tiers else []
     tiers = sorted({tier for tier in service_tiers if tier})
     if not bundled_prices_of(model) and (relative := _nearest_relative(plain_name(model), tiers)):
         return [heading, f"like = {json.dumps(relative)}"]

@@ -108,9 +108,9 @@ def by_version(dataset: Dataset) -> pl.DataFrame:
 
 
 def unpriced(dataset: Dataset) -> pl.DataFrame:
-    """Each `model` with turns that have no price, and whether any of those was `fast`."""
+    """Each `model` with turns that have no price, and each `service_tier` that those used."""
     turns = dataset.turns.filter(pl.col("cost").is_null())
-    return turns.group_by("model").agg(_TURNS, total("tokens"), pl.col("fast").any()).sort("model")
+    return turns.group_by("model").agg(_TURNS, total("tokens"), pl.col("service_tier").unique()).sort("model")
 
 
 def passed_over(files: pl.DataFrame) -> pl.DataFrame:

@@ -12,6 +12,7 @@ import polars as pl
 
 from harbour_tui.agents.registry import AGENTS
 from harbour_tui.analysis.core.measures import IS_SUBAGENT, NOT_RECORDED, total
+from harbour_tui.analysis.core.priced import priced_by_agent
 from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.analysis.spend import audit
 from harbour_tui.analysis.spend.bridge import bridge, own_totals
@@ -227,19 +228,24 @@ class Doctor:
             text = "Add this to the settings file. Check each `like`, and give each PRICE in dollars a million tokens:"
             count = f"{counted(int(unpriced['turns'].sum()), 'turn')} ({short(int(unpriced['tokens'].sum()))} tokens)"
             yield from self._say(_FAULT, f"No price for {count}, so costs are lower bounds. {text}")
-            by_name = unpriced.group_by(pl.col("model").map_elements(plain_name, pl.String)).agg(pl.col("fast").any())
-            for model, fast in by_name.sort("model").rows():
-                yield from (f"    {line}" for line in price_lines(self._model(model), fast))
+            name = pl.col("model").map_elements(plain_name, pl.String)
+            for model, tiers in (
+                unpriced.explode("service_tier").group_by(name).agg("service_tier").sort("model").rows()
+            ):
+                yield from (f"    {line}" for line in price_lines(self._model(model), tiers))
         elif dataset.turns.height:
             yield from self._say(_FINE, "Every turn has a price.")
+        if (by_agent := priced_by_agent(dataset)).height:
+            listed = (
+                f"{self._model(name)}: {counted(n, 'turn')}, {dollars(cost)}" for name, n, cost in by_agent.rows()
+            )
+            yield from self._say(_NOTE, "These have no rate, so the cost that the agent recorded is used:", listed)
         if untiered:
             yield from self._say(_FAULT, "A model with no tier weighs 1 in units, like Opus. To set its weight, add:")
             yield from ("    [tiers]", *sorted({f"    {tier_line(self._model(model))}" for model in untiered}))
 
     def _model(self, model: str) -> str:
-        # A user named claude is not what a model's name gives away.
-        name = model if model.startswith("claude-") and model.replace("-", "").isalnum() else self._hide(model)
-        return name[:200]
+        return self._hide.model(model)[:200]
 
     def _checkouts(self) -> Iterator[str]:
         dataset = self.snapshot.dataset
