@@ -15,7 +15,7 @@ from harbour_tui.fleets.schema import all_fleets
 from harbour_tui.frames.commits import History
 from harbour_tui.frames.tables import Frames
 from harbour_tui.git.changes import read_history
-from harbour_tui.git.places import place_of, repo_names
+from harbour_tui.git.places import place_of, repo_at, repo_names
 from harbour_tui.git.run import GitError, main_commit
 from harbour_tui.settings.model import Settings
 
@@ -99,7 +99,7 @@ def as_sessions_name(checkouts: Mapping[str, Path], dataset: Dataset) -> dict[st
     named = {}
     for given, path in checkouts.items():
         name = aliases.get(given, given)
-        if name not in repos and (place := place_of(os.path.abspath(path))):
+        if name not in repos and (place := repo_at(os.path.abspath(path))):
             by_git = names.get((place.owner, place.name.lower()), place.name)
             if (by_git := aliases.get(by_git, by_git)) in repos:
                 name, path = by_git, place.top

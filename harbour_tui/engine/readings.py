@@ -26,7 +26,15 @@ class Readings:
                 found = readings_path(store).stat()
                 if self._stamp != (stamp := (found.st_size, found.st_mtime_ns)):
                     rows = [
-                        (one.agent, printable(one.session), int(one.at * 1e6), one.window_minutes, one.used_pct, resets)
+                        (
+                            one.agent,
+                            printable(one.session),
+                            printable(one.transcript),
+                            int(one.at * 1e6),
+                            one.window_minutes,
+                            one.used_pct,
+                            resets,
+                        )
                         for one in kept(store)
                         if self._is_wanted(one.transcript) and not (now and one.at > now.timestamp())
                         for resets in [int(one.resets_at * 1e6) if one.resets_at else None]

@@ -24,7 +24,9 @@ from harbour_tui.settings.query import MEASURES
 from harbour_tui.text.display import safe
 from harbour_tui.text.numbers import counted
 
-NO_READINGS = pl.DataFrame(schema={"agent": pl.String, "session": pl.String, **SCHEMAS["quotas"]}).drop("sid")
+NO_READINGS = pl.DataFrame(
+    schema={"agent": pl.String, "session": pl.String, "transcript": pl.String, **SCHEMAS["quotas"]}
+).drop("sid")
 T = TypeVar("T")
 
 

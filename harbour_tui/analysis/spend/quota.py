@@ -119,7 +119,7 @@ def _readings(dataset: Dataset, query: Query) -> pl.DataFrame:
     folder = pl.col("path").str.extract(ACCOUNT)
     whose = dataset.sessions.select("sid", "session", "person", "source", agent="agent_name", folder=folder)
     recorded = dataset.frames.quotas.join(whose, on="sid").with_columns(account="folder")
-    told = dataset.readings.with_columns(account=pl.lit(None, pl.String))
+    told = dataset.readings.with_columns(account=pl.col("transcript").str.extract(ACCOUNT))
     told = told.join(whose.drop("agent").unique("session", keep="first"), on="session", how="left")
     found = pl.concat([recorded, told], how="diagonal").filter(pl.col("at") <= query.now)
     if not given_filters(query):

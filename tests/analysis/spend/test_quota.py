@@ -61,9 +61,20 @@ def two_accounts(root, folders, resets):
         assert f"5h {used}% used" in line(status(session, used, NOW + hours * HOUR))
 
 
-def test_two_accounts_are_kept_apart_by_reset(root, report):
-    two_accounts(root, ("work", "work"), (2, 3))
-    assert {row["used_pct"]: row["used_by"] for row in report("quota", *AT).values()} == {
-        58: "00000001 100%",
-        21: "00000002 100%",
-    }
+@pytest.mark.parametrize(
+    ("folders", "resets", "accounts"),
+    [(("work", "home"), (2, 2), ["work", "home"]), (("work", "work"), (2, 3), [None, None])],
+)
+def test_two_accounts_are_kept_apart_by_folder_or_by_reset(root, report, folders, resets, accounts):
+    two_accounts(root, folders, resets)
+    rows = sorted(report("quota", *AT).values(), key=lambda row: row["used_by"])
+    assert [(row["used_pct"], row["used_by"]) for row in rows] == [(58, "00000001 100%"), (21, "00000002 100%")]
+    assert [row["account"] for row in rows] == accounts
+
+
+def test_a_session_with_no_reading_draws_on_its_folders_account(root, report, cli):
+    two_accounts(root, ("work", "home"), (2, 2))
+    Transcript(root / "home" / "projects", 3).reply(input=20_000).save()
+    assert {row["account"]: row["sessions"] for row in report("quota", *AT).values()} == {"work": 1, "home": 2}
+    shown = cli("screenshot", "live", root, *AT, "--size", "160x48").out
+    assert "work 5h 58% used" in shown and "home 5h 21% used" in shown
