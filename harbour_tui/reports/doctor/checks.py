@@ -26,6 +26,7 @@ from harbour_tui.host.setup import agent_is_used, what_is_missing
 from harbour_tui.reports.doctor.audit import found_tables, steps_table, totals_table
 from harbour_tui.reports.doctor.bridge import bridge_table, exact_dollars, own_totals_table
 from harbour_tui.reports.doctor.missing import missing_sentences
+from harbour_tui.reports.doctor.privacy import privacy
 from harbour_tui.reports.doctor.redaction import Redactor
 from harbour_tui.settings.model_names import plain_name
 from harbour_tui.settings.price_advice import price_lines, tier_line
@@ -66,6 +67,8 @@ class Doctor:
         if unknown := list(self._unknown()):
             yield "What an agent cannot tell", unknown
         yield "Checkouts, store and watcher", [*self._checkouts(), *self._aliases(), *self._store(), *self._watcher()]
+        if private := list(self._privacy()):
+            yield "What stays on this machine", private
         if not self.snapshot.inputs.demo and (set_up := [*self._set_up(), *self._hook_faults()]):
             yield "Status line and hook", set_up
 
@@ -287,6 +290,10 @@ class Doctor:
             yield from self._say(_NOTE, self._hide(printable(missing)))
         else:
             yield from self._say(_FINE, "Both are set up.")
+
+    def _privacy(self) -> Iterator[str]:
+        for is_fine, text, listed in privacy(self.snapshot, self._hide):
+            yield from self._say(_FINE if is_fine else _FAULT, text, listed)
 
     def _hook_faults(self) -> Iterator[str]:
         if (team := self.snapshot.dataset.settings.team.folder) and not os.path.isdir(team):
