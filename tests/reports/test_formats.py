@@ -110,7 +110,9 @@ def test_markdown_is_for_people():
 
 @pytest.mark.parametrize(("unrecorded", "told"), [(106, "$1,416 + about $106 not recorded"), (14, "$1,416")])
 def test_a_total_shows_what_was_not_recorded_from_one_percent(unrecorded, told):
-    rows = pl.DataFrame({"key": ["all"], "cost": 1416.0, "unrecorded_cost": unrecorded, "unpriced_turns": 0})
+    rows = pl.DataFrame(
+        {"key": ["all"], "cost": 1416.0, "unrecorded_cost": unrecorded - 10, "missing_cost": 10, "unpriced_turns": 0}
+    )
     assert total_line(rows) == f"Total at list price: {told}."
 
 
