@@ -19,7 +19,9 @@ _ISSUE_ELSEWHERE = re.compile(
 _LINEAR_URL = re.compile(r"linear\.app/[\w-]+/issue/([A-Za-z][A-Za-z0-9]{1,9}-\d{1,7})\b")
 _HOSTED = re.compile(r"(?i)\b(?:gh|github|gitlab|PRs?|MRs?|request)\b")
 _PULL_REQUEST = re.compile(r"(?i)PR|MR|pull|merge request")
-_HEADING = re.compile(r"(?:/[\w:.-]+ )?[\s#*\[(]*|[^\n]{0,80}\n\s*#+ (?:[^\n]{0,80}[(\[]|\w+: )?")
+_HEADING = re.compile(
+    r"(?i)(?:/[\w:.-]+ |(?:now|next|then)[,:]? )?[\s#*\[(]*|[^\n]{0,80}\n\s*#+ (?:[^\n]{0,80}[(\[]|\w+: )?"
+)
 _ASKING = re.compile(
     r"(?i)\b(?:work(?:ing)? on|look(?:ing)? (?:at|into)|pick up|fix(?:es|ing)?|implement(?:ing)?|review(?:ing)?|closes?"
     r"|resolves?|address|tackle|solve|do|start|continue|resume|finish|plan|debug|investigate|research|build|merge|ship"

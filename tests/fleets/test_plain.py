@@ -13,6 +13,7 @@ from tests.transcript import Transcript
         ("main", "Read UTF-8 and SHA-256 for XYZ-3.", "XYZ-3"),
         ("fix", "Also log a todo for LOW-01", "app@fix"),
         ("fix", "Leave LOW-01, and work on ticket XYZ-3", "XYZ-3"),
+        ("fix", "Next, XYZ-3", "XYZ-3"),
         ("fix", "XYZ-3: the total is off", "XYZ-3"),
         ("fix", "Implement the following plan:\n\n# XYZ-3: Totals", "XYZ-3"),
         ("main", 'Why does this fail?\n{"order": "ORD-1001"}', "app"),
