@@ -69,3 +69,20 @@ def test_reading_again_is_the_growth_after_a_compaction_beyond_the_usual(tmp_pat
     restart = replay_of(tmp_path).restart
     assert (restart.measured, restart.summary, restart.kept, restart.cached) == approx((1, 1_000, 2_000, 0.5))
     assert (restart.reading, restart.growth, restart.output) == approx((2 * 3_000, (22_000 + 8_000) / 24, 100))
+
+
+def test_a_window_that_shrinks_by_itself_loses_no_more_than_a_compaction_would_leave():
+    windows = [turn[0] for turn in replayed((10_000, 80_000), (90_000, 20_000), (10_000, 20_000), (30_000, 1_000))]
+    assert windows == [90_000, 38_000, 18_000, 19_000]
+
+
+def test_a_compaction_keeps_at_least_its_summary(tmp_path):
+    Transcript(tmp_path).say("Go.").reply(input=10_000).compact("x" * 2_600).reply(input=10_200).save()
+    assert replay_of(tmp_path).restart.kept == approx(1_000)
+
+
+def test_with_no_compaction_to_measure_reading_again_is_what_a_session_reads_to_get_going(tmp_path):
+    session = Transcript(tmp_path).say("Go.").read_file("a.py", input=10_000).read_file("b.py", input=13_000)
+    session.edit("a.py", input=18_000).reply(input=90_000).save()
+    restart = replay_of(tmp_path).restart
+    assert (restart.measured, restart.reading) == (0, 3_000 + 5_000)
