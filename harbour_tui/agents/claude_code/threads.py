@@ -134,8 +134,8 @@ class Threads:
             batch.append(Prompt(origin, "meta" if results or entry.get("isMeta") else "typed", "", "(an image)"))
         self._show(origin, origin.key, images)
 
-    def attached(self, found: Attachment | None, batch: list[Record]) -> None:
-        if found:
+    def attached(self, attachments: list[Attachment], batch: list[Record]) -> None:
+        for found in attachments:
             batch.append(found)
             if found.name.startswith("plan mode"):
                 self.note(found.origin.thread, "plan")

@@ -68,8 +68,7 @@ class ClaudeCodeTranscript(Transcript):
                     self._threads.user(entry, origins.of(entry), batch)
                     self.is_transcript = self.is_transcript or "sessionId" in entry or "uuid" in entry
                 elif kind == "attachment":
-                    for found in attachments(entry, origins.of(entry)):
-                        self._threads.attached(found, batch)
+                    self._threads.attached(attachments(entry, origins.of(entry)), batch)
                 elif kind == "system":
                     self._system(entry, batch)
                 else:
