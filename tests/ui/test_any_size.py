@@ -75,3 +75,11 @@ async def test_tickets_fit_a_terminal_that_has_been_split(demo):
     async with opened(demo, size=(160, 48), pane="tickets") as operator:
         await resize(operator, 80, 48)
         assert operator.sees == narrow
+
+
+@pytest.mark.parametrize("key", ["slash", "ctrl+p", "e"])
+async def test_several_lines_are_pasted_as_one(demo, key):
+    async with opened(demo, pane="compare") as operator:
+        operator.app.copy_to_clipboard("one\ntwo")
+        await operator.press(key, "ctrl+v")
+        assert "one two" in operator.sees

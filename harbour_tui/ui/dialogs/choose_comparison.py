@@ -8,6 +8,7 @@ from textual.containers import Vertical
 from textual.widgets import Input, Label
 
 from harbour_tui.ui.dialogs.dialog import Dialog
+from harbour_tui.ui.widgets.field import Field
 
 
 class Sides(NamedTuple):
@@ -41,7 +42,7 @@ class SidesDialog(Dialog[Sides]):
             form.border_title, form.border_subtitle = "Compare", "tab next · enter compare · esc back"
             for name, (label, example) in _FIELDS.items():
                 yield Label(label)
-                yield Input(getattr(self._sides, name), placeholder=f"like {example}", id=name, compact=True)
+                yield Field(getattr(self._sides, name), placeholder=f"like {example}", id=name, compact=True)
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
         """Enter in the marker's field means the marker, and in a side's the sides."""

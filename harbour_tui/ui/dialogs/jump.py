@@ -18,6 +18,7 @@ from harbour_tui.ui.panes.catalogue import PANES
 from harbour_tui.ui.panes.changes.pages import PAGES
 from harbour_tui.ui.places import Place, session_place
 from harbour_tui.ui.view import View
+from harbour_tui.ui.widgets.field import Field
 from harbour_tui.ui.widgets.table import Rows, Table
 
 
@@ -36,7 +37,7 @@ class JumpDialog(Dialog[Place]):
         self._found.can_focus = False
 
     def compose(self) -> ComposeResult:
-        words = Input(placeholder="A title, ticket, role, repo or session id", id="words")
+        words = Field(placeholder="A title, ticket, role, repo or session id", id="words")
         words.cursor_blink, words.border_title = False, "Jump to"
         yield Vertical(words, self._found, id="jump")
 

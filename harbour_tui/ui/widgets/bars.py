@@ -8,13 +8,12 @@ from typing import ClassVar
 from textual import events
 from textual.binding import Binding, BindingType
 from textual.message import Message
-from textual.widgets import Input
 
 from harbour_tui.ui.drawing.chrome import key_hints, tab_bar, tab_labels
 from harbour_tui.ui.drawing.lines import Line, width_of
-from harbour_tui.ui.faults import Contained
 from harbour_tui.ui.view import View
 from harbour_tui.ui.widgets.canvas import Canvas
+from harbour_tui.ui.widgets.field import Field
 from harbour_tui.ui.widgets.table import Table
 
 _HINT_ORDER = {
@@ -81,7 +80,7 @@ def key_name(key: str) -> str:
     return (names | {"up": "↑", "down": "↓", "left": "←", "right": "→"}).get(key, key)
 
 
-class FilterField(Contained, Input):
+class FilterField(Field):
     """Filters one table as the operator types."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
