@@ -99,6 +99,7 @@ def test_a_range_loaded_alone_gives_every_report_that_needs_no_more(history, see
 def test_a_pane_that_loads_only_what_it_looks_at_draws_the_same(history, pane, days, keys):
     (inputs, whole), chance = history, random.Random(pane + keys)
     now = chance.choice(whole.turns.filter(pl.col("at") > START + timedelta(days=80))["at"].sort().to_list())
+    inputs = replace(inputs, now=now)
     launch = Launch(Query(now, ZoneInfo("UTC"), since=now - timedelta(days)), inputs, frozen_clock=True, pane=pane)
 
     def reach(span):
