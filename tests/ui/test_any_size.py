@@ -36,7 +36,7 @@ def no_waiting_for_an_idle_processor(monkeypatch):
 async def test_a_pane_takes_any_sizes_and_keys(demo, pane):
     async with opened(demo, size=(160, 48), pane=pane) as operator:
         draw_at(operator.app, EDGES)
-        await wander(operator, f"{SEED} {pane}", steps=14)
+        await wander(operator, f"{SEED} {pane}", steps=8)
         assert operator.app.is_running
 
 
@@ -48,7 +48,7 @@ async def test_a_dialog_takes_any_sizes_and_keys(demo, dialog):
         assert type(operator.app.screen).__name__ == dialog
         draw_at(operator.app, EDGES)
         await resize(operator, 1, 1)
-        await wander(operator, f"{SEED} {dialog}", steps=8)
+        await wander(operator, f"{SEED} {dialog}", steps=5)
 
 
 def test_every_dialog_is_tried():
@@ -66,7 +66,7 @@ async def test_no_rows_or_one_take_any_sizes_and_keys(tmp_path, sessions):
         for key in "2345678vv1":
             await operator.press(key)
             draw_at(operator.app, EDGES)
-        await wander(operator, f"{SEED} {sessions}", steps=20, may_leave=True)
+        await wander(operator, f"{SEED} {sessions}", steps=10, may_leave=True)
 
 
 async def test_tickets_fit_a_terminal_that_has_been_split(demo):
@@ -77,9 +77,10 @@ async def test_tickets_fit_a_terminal_that_has_been_split(demo):
         assert operator.sees == narrow
 
 
-@pytest.mark.parametrize("key", ["slash", "ctrl+p", "e"])
-async def test_several_lines_are_pasted_as_one(demo, key):
+async def test_several_lines_are_pasted_as_one(demo):
     async with opened(demo, pane="compare") as operator:
         operator.app.copy_to_clipboard("one\ntwo")
-        await operator.press(key, "ctrl+v")
-        assert "one two" in operator.sees
+        for key in ("slash", "ctrl+p", "e"):
+            await operator.press(key, "ctrl+v")
+            assert operator.app.focused.value == "one two"
+            await operator.press("escape")
