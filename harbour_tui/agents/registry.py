@@ -4,6 +4,7 @@ from pathlib import Path
 
 from harbour_tui.agents.agent import Agent
 from harbour_tui.agents.claude_code.agent import ClaudeCode
+from harbour_tui.agents.claude_code.tools import usual_tool_name as usual_tool_name
 from harbour_tui.agents.codex.agent import Codex
 from harbour_tui.agents.gemini.agent import Gemini
 from harbour_tui.agents.opencode.agent import Opencode

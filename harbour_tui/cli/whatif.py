@@ -22,7 +22,6 @@ from harbour_tui.cli.options import Options, format_option, paths_argument, shar
 from harbour_tui.cli.output import load_and_warn, print_rows, terminal_width, warn
 from harbour_tui.errors import BadUsageError, suggest
 from harbour_tui.reports.catalogue import REPORTS
-from harbour_tui.settings.token_counts import LEAST_PART, LEAST_WINDOW, lacks_thousands
 
 if TYPE_CHECKING:
     import polars as pl
@@ -34,13 +33,16 @@ _SUBAGENTS = "subagents"
 _TOKENS = re.compile(r"(?P<whole>\d{1,9}|\d{1,3}(?:[,_ ]\d{3}){1,2})|(?P<part>\d{1,6}(?:\.\d+)?) ?(?P<unit>[km])")
 
 
+_LEAST_WINDOW, _LEAST_PART = 1000, 100  # tokens. A bare count of fewer has probably lost its k
+
+
 def _tokens(_: click.Context, option: click.Parameter, given: str | None) -> int | None:
     if given is None:
         return None
     if match := _TOKENS.fullmatch(given.strip().lower()):
         if match["whole"]:
             number = int(re.sub(r"\D", "", match["whole"]))
-            if lacks_thousands(number, LEAST_WINDOW if option.name == "compact_at" else LEAST_PART):
+            if 0 < number < (_LEAST_WINDOW if option.name == "compact_at" else _LEAST_PART):
                 asked = f"{option.opts[0]} counts tokens, and {number} is very few. Did you mean {number}k?"
                 raise BadUsageError(f"{asked} If not, write {number / 1000:g}k.")
         else:

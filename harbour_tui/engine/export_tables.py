@@ -1,6 +1,5 @@
 """The export's documented tables, for `export` and for `sql`."""
 
-
 import polars as pl
 
 from harbour_tui.analysis.core.dataset import Dataset

@@ -28,7 +28,6 @@ from harbour_tui.settings.model import (
 )
 from harbour_tui.settings.prices import SERVICE_TIERS, Price, Rates, bundled_models, bundled_prices_of, prices_of
 from harbour_tui.settings.query import MEASURES
-from harbour_tui.settings.token_counts import LEAST_PART, LEAST_WINDOW, lacks_thousands
 from harbour_tui.settings.toml_text import parse_toml
 from harbour_tui.text.files import read_text
 
@@ -58,27 +57,26 @@ def _read(given: Path | None) -> Settings:
 
 
 def _schema(path: Path) -> Check:
-    amount, count, window = number(), _whole(1), _tokens(LEAST_WINDOW)
+    amount, count = number(), _whole(1)
     percentile = All(amount, must(lambda value: 1 <= value <= 100, "must be from 1 to 100, like 90, not {:g}"))
     # In double quotes, C:\repos\tide is valid TOML for something else.
     unescaped = must(lambda text: min(text) >= " ", "reads as {!r}. Put a Windows path in single quotes")
     folder = All(label, unescaped, _explained(lambda text: path.absolute().parent / expanded(text)))
     rates = {Required(kind) if kind in ("input", "output") else kind: amount for kind in Rates._fields}
-    price = {**rates, "since": _date, "long": table({**rates, Required("above"): All(amount, window)})}
+    price = {**rates, "since": _date, "long": table({**rates, Required("above"): amount})}
     price |= dict.fromkeys(SERVICE_TIERS, table(rates))
     switch = must(lambda value: isinstance(value, bool), "must be true or false, with no quotes, not {!r}")
     alerts = {
         "off": several(choice(ALERT_KINDS)),
-        **dict.fromkeys(("least_history", "recent_calls", "orienting_calls"), count),
-        "result_tokens": All(count, _tokens(LEAST_PART)),
+        **dict.fromkeys(("least_history", "recent_calls", "orienting_calls", "result_tokens"), count),
         **dict.fromkeys(("failures", "rereads"), _whole(2)),
         **dict.fromkeys(("orienting_percentile", "result_percentile"), percentile),
         "bell": switch,
-        "idle_window": All(_whole(0), window),
+        "idle_window": _whole(0),
         "cache_warning_minutes": amount,
     }
     budgets = {"measure": choice(MEASURES), "session": amount, "ticket": amount, "day": amount}
-    levers = {"own_base": All(count, window), "long_window": All(count, window), "pointer_budget": count}
+    levers = dict.fromkeys(("own_base", "long_window", "pointer_budget"), count)
     store = {"exclude": several(All(label, unescaped, _explained(lambda text: FolderRule.parse(text, path.parent))))}
     is_name = re.compile(r"[^~$/\\:,]+(?:/[^/\\:,]+)?").fullmatch
     repo = All(label, str.strip, must(is_name, "must be one repo's name, like shop or acme/shop, not {!r}"))
@@ -96,7 +94,7 @@ def _schema(path: Path) -> Check:
             "checkouts": named(folder),
             "fleets": tables("fleets", lambda own: OwnFleet(own, str(path))),
             "alerts": table(alerts, lambda own: AlertLimits(**own)),
-            "budgets": table(budgets, _token_budgets, lambda own: Budgets(**own)),
+            "budgets": table(budgets, lambda own: Budgets(**own)),
             "levers": table(levers, lambda own: LeverLimits(**own)),
             "store": table(store, lambda own: StoreLimits(**own)),
             "team": table(team, lambda own: Team(**own)),
@@ -119,23 +117,6 @@ def _explained(check: Check) -> Check:
 
 def _whole(least: int) -> Check:
     return All(number(least), must(float.is_integer, "must be a whole number, not {}"), Coerce(int))
-
-
-def _tokens(least: int, key: str | None = None) -> Check:
-    def check(tokens: float) -> float:
-        if lacks_thousands(tokens, least):
-            cause = f"counts tokens, and {tokens:g} is too few. Did you mean {round(tokens * 1000):_}?"
-            raise Invalid(cause, [key] if key else [])
-        return tokens
-
-    return check
-
-
-def _token_budgets(own: dict[str, Any]) -> dict[str, Any]:
-    if own.get("measure") == "tokens":
-        for key in sorted(own.keys() - {"measure"}):
-            _tokens(LEAST_WINDOW, key)(own[key])
-    return own
 
 
 def _date(value: Any) -> date:

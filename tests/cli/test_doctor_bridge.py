@@ -92,7 +92,7 @@ def test_every_difference_has_its_own_step_and_they_add_up(tmp_path, tmp_path_fa
         "regional prices": 0.3,
         "web searches": 0.4,
         "our total": 82.7,
-        "beside it: output never recorded, about": 0.1,
+        "beside it: not recorded, about": 0.1,
     }
     assert report("usage", export)["all"]["cost"] == pytest.approx(82.7)
 

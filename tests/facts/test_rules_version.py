@@ -11,8 +11,8 @@ from harbour_tui.store.segments import FORMAT
 from tests.reading import read_folder
 
 # When either fails, raise the version if the present one has been released, and then record the new digest.
-ROWS = {2: "6e605ccd219cb182"}
-COLUMNS = {2: "5a7d18a549cfcdb9"}
+ROWS = {2: "6e605ccd219cb182", 3: "acef7b523b4b221e"}
+COLUMNS = {2: "5a7d18a549cfcdb9", 3: "98508688c10a350d"}
 
 
 def digest(value):

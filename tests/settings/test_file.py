@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from harbour_tui.errors import UserError
 from harbour_tui.fleets.schema import all_fleets
 from harbour_tui.settings.file import default_settings_path, load_settings
+from harbour_tui.settings.folders import FolderRule
 from harbour_tui.settings.model import AlertLimits, Budgets, LeverLimits, Settings
 from harbour_tui.settings.prices import Rates, find_price
 from tests.transcript import Transcript
@@ -121,16 +122,10 @@ def test_however_it_is_typed(read, typed):
         ("[budgets]\nday = -1", "budgets.day: must be a number from 0"),
         ("[budgets]\nday = nan", "budgets.day: must be a number from 0"),
         ("[budgets]\nmeasure = 'dollars'", "There are: cost, tokens, units."),
-        ("[alerts]\nidle_window = 120", "alerts.idle_window: counts tokens, and 120 is too few. Did you mean 120_000?"),
-        ("[alerts]\nresult_tokens = 10", "alerts.result_tokens: counts tokens"),
-        ("[levers]\nown_base = 33", "Did you mean 33_000?"),
-        ("[levers]\nlong_window = 999", "Did you mean 999_000?"),
-        ("[budgets]\nmeasure = 'tokens'\nday = 500", "budgets.day: counts tokens"),
-        ("[prices.mine]\ninput = 1\noutput = 1\nlong = {above = 200, input = 2, output = 2}", "Did you mean 200_000?"),
         ("[alerts]\nfailures = 2.5", "alerts.failures: must be a whole number"),
         ("[alerts]\norienting_percentile = 0.9", "must be from 1 to 100, like 90"),
         ("[alerts]\noff = 'cach'", "Did you mean cache?"),
-        ("[store]\nexclude = ['a', ' ']", "store.exclude: must not be empty"),
+        ("[store]\nexclude = ['/a', ' ']", "store.exclude: must not be empty"),
         ("[aliases]\napp = ''", "aliases.app: must not be empty"),
         ("[aliases]\napp = ' '", "aliases.app: must not be empty"),
         ("[aliases]\n'' = 'app'", "aliases.'': a name must not be empty"),
@@ -154,10 +149,14 @@ def test_a_mistake_is_named(read, typed, told):
 
 
 def test_excluded_folders_are_absolute(read, tmp_path, monkeypatch):
-    assert read("store.exclude = '~/acme'").store.exclude == (Path.home() / "acme",)
-    read("store.exclude = ['acme/', '../other']")
+    assert read("store.exclude = '~/acme'").store.exclude == (FolderRule(str(Path.home() / "acme")),)
+    (tmp_path / "acme").mkdir()
+    read("store.exclude = ['acme/', '..']")
     monkeypatch.chdir(tmp_path)
-    assert load_settings(Path("settings.toml")).store.exclude == (tmp_path / "acme", tmp_path.parent / "other")
+    assert [rule.path for rule in load_settings(Path("settings.toml")).store.exclude] == [
+        str(tmp_path / "acme"),
+        str(tmp_path.parent),
+    ]
 
 
 def test_the_user_s_own_file_is_optional_and_changes_the_figures(tmp_path, report):

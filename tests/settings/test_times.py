@@ -34,7 +34,7 @@ def test_days_follow_the_zone_through_daylight_saving(clocks_go_back, report):
         ("--since 2026-10-25 --until 2026-10-25", 6),
         ("--until 2026-10-24", 1),
         ("--until 2026-10-25T00:00", 1),
-        ("--since today --now 2026-10-25T12:00", 14),
+        ("--since today --now 2026-10-25T12:00", 2),
         ("--since yesterday --until yesterday --now 2026-10-26T12:00", 6),
         ("--since 25h --now 2026-10-26T00:00:30Z", 12),
     ],

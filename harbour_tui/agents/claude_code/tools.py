@@ -32,6 +32,13 @@ _DECLINED = re.compile(
 )
 
 
+def usual_tool_name(server: str, tool: str) -> str:
+    """Returns an MCP tool's name as Claude Code spells it, which is the spelling in fleets' patterns."""
+    if tool.startswith("mcp__"):
+        return tool
+    return f"mcp__{server}__{tool.removeprefix('mcp_').removeprefix(server).lstrip('_')}"
+
+
 def kind_of(tool: str) -> CallKind:
     return _KINDS.get(tool) or ("connector" if CONNECTOR_TOOL.match(tool) else "other")
 

@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import Any
 
 from harbour_tui.agents.records import UNKNOWN_LINES, WHOLE_FILE, LineRange, ToolUse
+from harbour_tui.agents.registry import usual_tool_name
 from harbour_tui.fleets.calls.effects import Effect
 from harbour_tui.fleets.calls.programs import command_effects, program_of
 from harbour_tui.fleets.checkouts import Checkouts, file_kind
@@ -169,7 +170,7 @@ def _file_label(use: ToolUse, paths: tuple[str, ...], label: CallLabel, checkout
 
 def _tool_effect(use: ToolUse, cwd: str, fleet: FleetRules, label: CallLabel) -> Effect:
     label.summary = " ".join(masked_start(use.about.replace(f"{cwd}/", ""), _SUMMARY_CHARACTERS).split())
-    usual_name = _usual_name(use)
+    usual_name = use.connector and usual_tool_name(use.connector, use.tool)
     for rule in fleet.tools:
         if match := rule.pattern.search(use.tool) or (usual_name and rule.pattern.search(usual_name)):
             given = _as_text(use.input)
@@ -184,13 +185,6 @@ def _tool_effect(use: ToolUse, cwd: str, fleet: FleetRules, label: CallLabel) ->
         "symbol-search" if use.kind == "search" else None,
         "commands" if use.kind == "background" else None,
     )
-
-
-def _usual_name(use: ToolUse) -> str | None:
-    """Returns `mcp__server__tool` for an MCP tool that its agent spells in another way."""
-    if not use.connector or use.tool.startswith("mcp__"):
-        return None
-    return f"mcp__{use.connector}__{use.tool.removeprefix('mcp_').removeprefix(use.connector).lstrip('_')}"
 
 
 def _id_given(given: dict[str, Any]) -> str:

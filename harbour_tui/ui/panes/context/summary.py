@@ -75,7 +75,7 @@ def _unknown_base(carried: Carried, item: Row) -> Line:
     others = carried.items.filter(pl.col("block") == "base", pl.col("item") != BASE_ITEM)
     said = plain(f"The transcripts give its size, {short(item['each'])} tokens, but not what it is made of. ", "bold")
     if others.is_empty() and "memory" in carried.items["block"]:
-        return said
+        return said + plain("Memory files, such as CLAUDE.md, are listed apart.", "muted")
     if others.is_empty():
         return said + plain("It includes any CLAUDE.md or AGENTS.md, which --checkout DIR would size.", "muted")
     first, size = others.row(0, named=True), carried.amount(float(others["size"].sum()))
