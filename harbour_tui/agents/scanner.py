@@ -73,6 +73,11 @@ class Scanner:
         changed, self._changed = self._changed, set()
         return [self._session(*session) for session in sorted(changed)]
 
+    def written_since(self, seconds: float) -> list[SessionFiles]:
+        """Returns the sessions that were written since that Unix time, newest first."""
+        fresh = [key for key, held in self._members.items() if any(m.stamp.mtime_ns > seconds * 1e9 for m in held)]
+        return sorted((self._session(*key) for key in fresh), key=lambda session: -session.mtime_ns)
+
     def _session(self, agent: str, path: str) -> SessionFiles:
         members = sorted(self._members[agent, path], key=lambda member: (not member.is_main, member.stamp.path))
         return SessionFiles(agent, path, tuple(m.stamp for m in members), any(m.is_main for m in members))

@@ -1,12 +1,10 @@
-"""Finds the exports among the scanned folders, and reads each again when it is replaced."""
+"""Finds the exports among the scanned folders, and opens each again when it is replaced."""
 
 import os
 from collections.abc import Set
 from pathlib import Path
 
-from harbour_tui.frames.ledger import Ledger
-from harbour_tui.frames.tables import Frames
-from harbour_tui.store.exports import is_export, read_export
+from harbour_tui.store.exports import Export, is_export
 from harbour_tui.store.parquet import DamagedError, NewerFormatError
 
 
@@ -14,26 +12,24 @@ class Exports:
     def __init__(self) -> None:
         self.problems: dict[str, str] = {}  # by folder
         self._stamps: dict[str, tuple[int, ...]] = {}
-        self._sids: dict[str, set[int]] = {}
 
-    def update(self, listed: Set[str], ledger: Ledger) -> bool:
-        """`listed` are the folders that may have become exports. True if an export has changed."""
-        changed = False
+    def changed(self, listed: Set[str]) -> dict[str, Export | None]:
+        """Returns the exports that have changed, by folder. `listed` are the folders that may have become exports.
+
+        One that has gone or cannot be read is None, and keeps what it last showed.
+        """
+        found = {}
         for folder in sorted({*listed, *self._stamps}):
             stamp = _stamp(folder)
             if stamp != self._stamps.get(folder, ()):
-                changed = True
                 self._stamps[folder] = stamp
                 self.problems.pop(folder, None)
-                # One that has gone, or is damaged, keeps what it last showed.
-                if stamp and (frames := self._read(folder)):
-                    ledger.put(frames, self._sids.get(folder, ()))
-                    self._sids[folder] = frames.sids()
-        return changed
+                found[folder] = self._open(folder) if stamp else None
+        return found
 
-    def _read(self, folder: str) -> Frames | None:
+    def _open(self, folder: str) -> Export | None:
         try:
-            return read_export(Path(folder))
+            return Export(Path(folder))
         except NewerFormatError as error:
             self.problems[folder] = f"The export in {folder} {error}. Upgrade to read it."
         except DamagedError as error:

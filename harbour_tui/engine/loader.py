@@ -7,31 +7,34 @@ import socket
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
+from datetime import datetime
 
 import polars as pl
 
 from harbour_tui.agents.agent import SessionFiles
 from harbour_tui.agents.scanner import Scanner
 from harbour_tui.analysis.core.dataset import Dataset
-from harbour_tui.analysis.core.recent import on_same_tickets
-from harbour_tui.analysis.live.states import ENDED_AFTER
+from harbour_tui.analysis.core.recent import recent_since, sessions_on_same_tickets
+from harbour_tui.analysis.live.activity import Activity
 from harbour_tui.engine.exports import Exports
 from harbour_tui.engine.git_history import GitHistory
 from harbour_tui.engine.inputs import ALL_HISTORY, Inputs, Span
 from harbour_tui.engine.live.readers import MOST_KEPT, Readers
+from harbour_tui.engine.live.rests import Rests
 from harbour_tui.engine.live.retries import Retries
 from harbour_tui.engine.reading_order import reading_order
 from harbour_tui.engine.readings import Readings
-from harbour_tui.engine.recall import Recall
 from harbour_tui.engine.snapshot import Progress, Snapshot
+from harbour_tui.engine.stored_sessions import StoredSessions
+from harbour_tui.engine.unloaded import Unloaded
 from harbour_tui.engine.workers import read_sessions
 from harbour_tui.errors import UserError
-from harbour_tui.facts.reader import printable, sid_of
+from harbour_tui.facts.paths import printable, sid_of
 from harbour_tui.fleets.schema import RULES_VERSION, all_fleets, rules_stamp
 from harbour_tui.frames.as_of import as_of
 from harbour_tui.frames.history import with_history
 from harbour_tui.frames.ledger import Ledger
-from harbour_tui.frames.tables import Frames, among, no_frames
+from harbour_tui.frames.tables import SCHEMAS, Frames, among, no_frames
 from harbour_tui.privacy.gate import Gate
 from harbour_tui.settings.model import Settings
 from harbour_tui.store.applied import Marks
@@ -42,7 +45,9 @@ from harbour_tui.text.numbers import counted
 
 log = logging.getLogger(__name__)
 
+_STORE = ""  # as a source of sessions, beside the exports' folders
 _BATCHES_GATHERED = 12  # all at once, the whole would be in memory twice
+_WITHOUT_CALLS = SCHEMAS.keys() - {"calls", "blocks"}
 _STAMP = ("sid", "path", "size", "mtime_ns", "rules", "problem")
 
 
@@ -67,9 +72,12 @@ class Loader:
         self._shown = self._ledger.frames, no_frames(), self.git_history.history
         self._exports, self._retries = Exports(), Retries()
         self._readings = Readings(inputs)
-        self._readers = Readers(self._fleets, self._take)
-        self.recall: Recall | None = None
-        self.span = ALL_HISTORY  # all of which has been taken from the store
+        self.rests = Rests()
+        self.readers = Readers(self._fleets, self.rests, self._take)
+        self._stored: StoredSessions | None = None
+        self._unloaded = Unloaded()
+        self._exported: dict[str, set[int]] = {}  # the sessions of each export, by its folder
+        self.span = ALL_HISTORY  # all of which is loaded
         self._pending: list[SessionFiles] = []
         self._gathered: list[Frames] = []
         self._loose: list[Frames] = []
@@ -84,24 +92,32 @@ class Loader:
         stored = [*(self.store.notices if self.store else ()), *filter(None, [self._marks.problem])]
         return (*stored, *folders, *self._exports.problems.values(), *self.git_history.notices)
 
+    @property
+    def activity(self) -> Activity:
+        now = self.inputs.now
+        return {name: row for name, row in self.readers.activity.items() if not now or row["last_at"] <= now}
+
     def snapshot(self, progress: Progress | None = None, notices: Sequence[str] = ()) -> Snapshot:
-        frames, history, now = self._ledger.frames, self.git_history.history, self.inputs.now
-        beyond = self.recall.beyond if self.recall else no_frames()
-        if any(map(operator.is_not, self._shown, (frames, beyond, history))):  # else keep what it has worked out
-            self._shown = frames, beyond, history
-            if beyond.sessions.height:
-                frames = Frames.concat([frames, replace(beyond, turns=frames.turns.clear())])
-            if now:
+        notices = (*self.notices, *notices)
+        snapshot = Snapshot(
+            self._current(), self.inputs, progress, notices, self.store, self.activity, self._marks, self.span
+        ).with_latest_marks()
+        self._dataset = snapshot.dataset
+        return snapshot
+
+    def _current(self) -> Dataset:
+        """Returns the same dataset while nothing has changed, since it keeps what it has worked out."""
+        frames, outline, history = parts = self._ledger.frames, self._unloaded.outline, self.git_history.history
+        if any(map(operator.is_not, self._shown, parts)):
+            self._shown = parts
+            if outline.sessions.height:
+                frames = Frames.concat([frames, replace(outline, turns=frames.turns.clear())])
+            if now := self.inputs.now:
                 frames, history = as_of(frames, now, self.settings), history.as_of(now)
             self._dataset = replace(self._dataset, frames=frames, history=self.git_history.with_names(history, frames))
         if (left_out := self._left_out()) != self._dataset.left_out:
             self._dataset = replace(self._dataset, left_out=left_out)
-        notices = (*self.notices, *notices)
-        activity = {name: row for name, row in self._readers.activity.items() if not now or row["last_at"] <= now}
-        snapshot = Snapshot(self._dataset, self.inputs, progress, notices, self.store, activity, self._marks, self.span)
-        snapshot = snapshot.with_latest_marks()
-        self._dataset = snapshot.dataset
-        return snapshot
+        return self._dataset
 
     def _left_out(self) -> tuple[str, ...]:
         """Returns what no total has, in words that can go on a page that is sent on."""
@@ -127,57 +143,69 @@ class Loader:
         on_disk = {sid_of(session.path): session for session in sessions if not self._is_fragment(session)}
         index = self.store.index()
         ours = sids_under(index, self.inputs.roots, self.scanner.folders) | on_disk.keys()
-        self.recall = Recall(self.store, index.filter(among(ours)), on_disk, self._fleets)
-        self._ledger.note_reused(self.recall.reused_ids)
-        changed = self.recall.changed()
-        self.take_stored(changed)  # they are all read next
+        unreadable = self.scanner.unreadable.keys() & self.scanner.files.keys()
+        locked = [printable(os.path.join(path, "")) for path in unreadable]
+        self._stored = stored = StoredSessions(self.store, index.filter(among(ours)), on_disk, self._fleets, locked)
+        self._unloaded.add(_STORE, stored)
+        self._ledger.note_reused(set(stored.entries["reused"].explode().drop_nulls()))
+        changed = stored.changed()
+        self._load(changed)
+        stored.lost = []  # they are all read next
         current = {session.path for sid, session in on_disk.items() if sid not in changed}
         return [session for session in sessions if session.path not in current]
 
-    def take_stored(self, sids: Collection[int]) -> list[SessionFiles]:
-        """Returns any sessions that have to be read after all, since their part of the store was damaged."""
-        if not (self.recall and sids):
-            return []
-        stored, lost = self.recall.take(sids)
-        self._put_stored(stored)
-        self.unsaved |= self.recall.relabelled & set(sids)
-        return lost
+    def load_since(self, moment: datetime) -> None:
+        """Loads enough for a first screen. Labels that span sessions are only settled by `loading`."""
+        self._load(self._unloaded.with_namesakes(pl.col("last_at") >= moment))
+        self._read_lost()
 
-    def _put_stored(self, stored: Frames) -> None:
-        # A database that cannot be opened just now has not lost its sessions.
-        shut = [printable(os.path.join(path, "")) for path in self.scanner.unreadable if path in self.scanner.files]
-        is_shut = pl.any_horizontal(False, *map(pl.col("path").str.starts_with, shut))
-        self._ledger.put(replace(stored, sessions=stored.sessions.with_columns(gone=pl.col("gone") & ~is_shut)))
+    def loading(self, span: Span) -> Iterator[Progress]:
+        """Loads all that the span needs, newest first, and yields before each lot. It is quick if nothing is new."""
+        unloaded = self._unloaded
+        if unloaded and span.now and span.since:
+            starts = pl.concat([unloaded.starts(), self.frames.sessions["started"]])
+            span = replace(span, since=min(span.since, recent_since(starts, span.now)))
+        ranges = [(span.since, span.until), *((at, at) for at in span.moments)] if unloaded else []
+        lots = unloaded.in_lots(set[int]().union(*(unloaded.in_range(*each, self.frames) for each in ranges)))
+        for number, lot in enumerate(lots):
+            yield Progress(sum(map(len, lots[:number])), sum(map(len, lots)))
+            # A session that a frozen clock cuts short is labelled again, which takes its calls.
+            self._load(lot, calls=span.calls or bool(self.inputs.now))
+            self._read_lost()
+        if unloaded:
+            unloaded.complete_outline()
+            if span.reads:
+                self._load_tickets(span, ranges)
+        self.span = span if unloaded else ALL_HISTORY
 
-    def take_span(self, span: Span) -> None:
-        """Takes in the stored sessions that the span needs."""
-        if not (recall := self.recall):
+    def load(self, span: Span) -> None:
+        for _ in self.loading(span):
+            pass
+
+    def _load_tickets(self, span: Span, ranges: Sequence[tuple[datetime | None, datetime | None]]) -> None:
+        """A read is judged against all the earlier ones on its ticket, and a dashboard also shows each ticket whole."""
+        on_tickets, on_none = sessions_on_same_tickets(self._current(), ranges)
+        if span.now:
+            self._load(self._unloaded.with_namesakes(among(on_tickets)))
+            self._read_lost()
+        self._unloaded.outline_reads(on_tickets | on_none)
+
+    def _load(self, sids: Collection[int], calls: bool = True) -> None:
+        if not (sids := self._unloaded.sids.intersection(sids)):
             return
-        span = recall.with_recent(span, self.frames)
-        for part in (span, *(replace(span, since=at, until=at) for at in span.moments)):
-            is_ranged = bool(part.since or part.until)
-            sids = recall.in_range(part, self.frames) if is_ranged else recall.left()
-            if not (part.calls or self.inputs.now):  # a session that the clock cuts short is labelled again
-                self._put_stored(recall.take_without_calls(sids, self._ledger.sharing))
-            self._take_or_read(sids & recall.left())
-            if is_ranged:
-                self._take_or_read(recall.peek_at_related(part, self.frames, bool(self.settings.aliases)))
-            if part.now and part.since:
-                self._take_or_read(on_same_tickets(self.snapshot().dataset, part.since, part.until) & recall.left())
-        self.span = span if recall.left() else ALL_HISTORY
+        # Relabelling a session takes all its rows, and so does sharing out the turns that two sessions hold.
+        whole = sids if calls else self._unloaded.stale(sids)
+        frames = self._unloaded.read(sids - whole, _WITHOUT_CALLS)
+        if shared := frames.sessions.height and self._ledger.sharing(frames):
+            whole, frames = whole | shared, frames.without(shared)
+        self._ledger.put(Frames.concat([frames, self._unloaded.read(whole)]) if whole else frames)
+        self._unloaded.drop(sids)
+        self.unsaved |= self._stored.relabelled & sids if self._stored else set()
 
-    def give_back(self, span: Span) -> bool:
-        """Drops the sessions before the span that the store has as they are. `take_span` must follow if any were."""
-        if not (self.recall and (since := self.recall.with_recent(span, self.frames).since)):
-            return False
-        self.commit()
-        held = self.frames.sids() - self.unsaved - set(self.frames.sessions.filter(pl.col("last_at") >= since)["sid"])
-        if sids := self.recall.give_back(held, since):
-            self._ledger.put(no_frames(), sids)
-        return bool(sids)
-
-    def _take_or_read(self, sids: Collection[int]) -> None:
-        self.read_all(self.take_stored(sids))
+    def _read_lost(self) -> None:
+        if self._stored and (lost := self._stored.lost):
+            self._stored.lost = []
+            self.read_all(list({session.path: session for session in lost}.values()))
 
     def read_all(self, sessions: Sequence[SessionFiles]) -> None:
         for _ in self.read(sessions) if sessions else ():
@@ -197,8 +225,9 @@ class Loader:
                 done += len(batch)
                 yield done
 
-    def commit(self) -> None:
-        self._readers.hand_over()
+    def commit(self, paths: Collection[str] | None = None) -> None:
+        """Puts what has been read in the ledger. Of the sessions that are being followed, it takes `paths`, or all."""
+        self.readers.flush(paths)
         pending, self._pending = self._pending, []
         if pending:
             self._gather()
@@ -206,50 +235,47 @@ class Loader:
             self._take(pending, Frames.concat(gathered))
 
     def changes(self) -> list[SessionFiles]:
-        """The sessions that the scanner has seen change, and those that failed and are worth another try."""
+        """Returns the sessions that the scanner has seen change, and those that failed and are worth another try."""
         due = self._retries.due()
         for session in due:
-            self._readers.drop(session)
+            self.readers.drop(session)
         return list({session.path: session for session in (*due, *self.scanner.take_changed())}.values())
 
     def refresh_exports(self) -> bool:
-        """And the status line's readings. True if either has changed."""
+        """Opens the exports and the quota readings that have changed. True if any has. `loading` must follow."""
         if were_read := self._readings.update():
             self._dataset = replace(self._dataset, readings=self._readings.frame)
-        return self._exports.update(self.scanner.take_listed(), self._ledger) or were_read
+        changed = self._exports.changed(self.scanner.take_listed())
+        for folder, export in changed.items():
+            if export:
+                if before := self._exported.get(folder):
+                    self._ledger.put(no_frames(), before)
+                self._exported[folder] = set(export.entries["sid"])
+                self._unloaded.add(folder, export)
+        return were_read or bool(changed)
 
-    def refresh(self, changed: Sequence[SessionFiles]) -> None:
-        self.read_on(changed)
-        self.commit()
-
-    def glance(self, changed: Sequence[SessionFiles]) -> bool:
-        """Has the activity show what these sessions are doing, ahead of `refresh`. True if it does for any."""
-        return sum(map(self._readers.glance, changed)) > 0
-
-    def read_on(self, changed: Sequence[SessionFiles]) -> None:
-        """Reads what has changed. The activity has it at once, and the figures once `commit` is called."""
-        if self.recall:
-            self.take_stored(self.recall.note_changes(changed))
+    def read_on(self, changed: Sequence[SessionFiles], multiple: float = 0) -> bool:
+        """Reads what has changed. True if the `activity` has, which it does at once. The figures wait for `commit`."""
+        if self._stored and changed:
+            self._stored.note_changes(changed)
+            self._load({sid_of(session.path) for session in changed})
+            self._stored.lost = []
         present = [session for session in changed if session.files]
         if gone := [session for session in changed if not session.files]:
-            self.commit()
             self._mark_gone(gone)
         if len(present) > MOST_KEPT:
-            self.commit()
-            self.read_all(present)
-        else:
             for session in present:
-                self._readers.read(session)
-            if any(map(self._retries.awaits, present)):  # or it would be tried again as it was before this change
-                self.commit()
+                self.readers.drop(session)
+            self.read_all(present)
+            return False
+        has_read = self.readers.read(present, multiple)
+        # Or a session that failed would be tried again as it was before this change.
+        self.readers.flush([session.path for session in present if self._retries.awaits(session)])
+        return has_read
 
-    def has_newcomers(self) -> bool:
-        """Whether `commit` would bring a session that the figures have as ended, or do not have."""
-        for session, at in self._readers.woken.items():
-            before = self.frames.sessions.filter(session=session).select(pl.max("last_at")).item()
-            if not before or at - before >= ENDED_AFTER:
-                return True
-        return False
+    def is_ahead_of(self, snapshot: Snapshot | None) -> bool:
+        """Whether more has been committed, loaded or learnt from git than the snapshot has."""
+        return snapshot is None or snapshot.dataset is not self._current()
 
     def save(self) -> None:
         """If the store cannot be written, what is unsaved stays so until the next call."""
@@ -296,9 +322,9 @@ class Loader:
         self._ledger.put(fresh)
 
     def _mark_gone(self, sessions: list[SessionFiles]) -> None:
-        self._retries.note(sessions, no_frames().files)
         for session in sessions:
-            self._readers.drop(session)
+            self.readers.drop(session)
+        self._retries.note(sessions, no_frames().files)
         sids = {sid_of(session.path) for session in sessions}
         kept = self._ledger.as_read(sids)
         kept = kept.without(sids - set(kept.sessions["sid"]))
@@ -317,12 +343,12 @@ def load(
     """Everything under the inputs, once. Of what is stored, only as much as the span needs."""
     loader = Loader(inputs, settings)
     loader.scan()
-    sessions = reading_order(loader.find()).sessions
+    sessions, _ = reading_order(loader.find())
     for done in loader.read(sessions):
         if on_progress:
             on_progress(Progress(done, len(sessions)))
     loader.commit()
-    loader.take_span(span)
+    loader.load(span)
     loader.save()
     if git:
         loader.git_history.consult(loader.snapshot().dataset)

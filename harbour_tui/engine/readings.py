@@ -6,7 +6,7 @@ import polars as pl
 
 from harbour_tui.analysis.core.dataset import NO_READINGS
 from harbour_tui.engine.inputs import Inputs
-from harbour_tui.facts.reader import printable
+from harbour_tui.facts.paths import printable
 from harbour_tui.frames.tables import TIME
 from harbour_tui.host.readings import kept, readings_path
 from harbour_tui.host.user_settings import is_under

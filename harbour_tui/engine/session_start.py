@@ -17,7 +17,7 @@ def pointers_for(folder: Path, store: Path, settings: Settings) -> str:
     loader = Loader(Inputs(tuple(default_roots()), named=False, store=store), settings)
     loader.scan()
     loader.find()
-    loader.take_span(ALL_HISTORY)
+    loader.load(ALL_HISTORY)
     dataset = loader.snapshot().dataset
     ticket = ticket_in_branch(branch, keys_in(" ".join(dataset.beats["ticket"].drop_nulls().unique())))
     return pointers(dataset, ticket).text if ticket else ""

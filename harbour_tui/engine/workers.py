@@ -15,7 +15,8 @@ from threading import Thread
 
 from harbour_tui.agents.agent import SessionFiles
 from harbour_tui.facts.columns import Columns, to_columns
-from harbour_tui.facts.reader import SessionReader, printable, sid_of
+from harbour_tui.facts.paths import printable, sid_of
+from harbour_tui.facts.reader import SessionReader
 from harbour_tui.facts.rows import FileRow, SessionFacts
 from harbour_tui.fleets.rules import FleetRules
 

@@ -1,6 +1,7 @@
 """Rows as columns, which are far cheaper to send between processes and to make frames of."""
 
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from operator import attrgetter
 from typing import Any
 
@@ -20,4 +21,11 @@ def to_columns(sessions: Iterable[SessionFacts]) -> Columns:
     return {
         table: {"sid": sids[table], **{name: list(map(attrgetter(name), rows[table])) for name in names}}
         for table, names in FIELDS.items()
+    }
+
+
+def joined_columns(parts: Sequence[Columns]) -> Columns:
+    return {
+        table: {name: [*chain.from_iterable(part[table][name] for part in parts)] for name in columns}
+        for table, columns in parts[0].items()
     }

@@ -1,7 +1,5 @@
 """Reads one session's files into rows. A reader that is kept reads only what has been appended since."""
 
-import hashlib
-import os
 from collections.abc import Iterator, Sequence
 from copy import copy
 from itertools import islice
@@ -12,6 +10,7 @@ from harbour_tui.agents.records import MAIN_THREAD, OWN_SIDE_CALLS, Attachment, 
 from harbour_tui.agents.registry import AGENTS
 from harbour_tui.facts.merge import distinct_quotas
 from harbour_tui.facts.missing import note_missing
+from harbour_tui.facts.paths import printable, sid_of
 from harbour_tui.facts.remotes import pull_requests, remote_name
 from harbour_tui.facts.rows import BeatRow, CallRow, FileRow, LineType, SessionFacts, SessionRow, TouchRow, TurnRow
 from harbour_tui.facts.session_labels import label_session, mark_own_output
@@ -29,16 +28,6 @@ Row = TypeVar("Row")
 
 _LATEST_ROWS = 50
 _LONG_AGO = 86_400_000_000  # 2 January 1970
-
-
-def sid_of(path: str) -> int:
-    """The number that a session's rows carry in the frames. The same path always gives the same one."""
-    return int.from_bytes(hashlib.blake2b(os.fsencode(path), digest_size=8).digest()) >> 1
-
-
-def printable(path: str) -> str:
-    """A file name need not be valid UTF-8, but a frame's text must."""
-    return os.fsencode(path).decode(errors="replace")
 
 
 class _OtherFleet(Exception):

@@ -15,6 +15,7 @@ from harbour_tui.fleets.calls.label import label_call
 from harbour_tui.fleets.checkouts import Checkouts
 from harbour_tui.fleets.rules import FleetRules, first_match
 from harbour_tui.fleets.schema import rules_stamp
+from harbour_tui.fleets.tickets import keys_in
 from harbour_tui.fleets.trackers import TRACKERS, tracker_for
 from harbour_tui.shell.paths import folder
 
@@ -45,6 +46,9 @@ def relabel(facts: SessionFacts, fleets: Sequence[FleetRules]) -> bool:
         session.role = session.role if told.role == fleet.default_role else told.role
         session.ticket = session.ticket or told.ticket
     mark_own_output(facts.calls, fleet.productive_acts(session.role))
+    if session.ticket_keys is None:  # the first release did not store them
+        texts = (*(beat.ticket for beat in facts.beats), *(block.text for block in facts.blocks))
+        session.ticket_keys = tuple(sorted(keys_in("\n".join(filter(None, texts)))))
     for file in facts.files:
         file.rules = rules_stamp(fleets)
     label_session(facts)

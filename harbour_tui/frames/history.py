@@ -5,7 +5,7 @@ from dataclasses import replace
 import polars as pl
 
 from harbour_tui.facts.merge import merge
-from harbour_tui.facts.reader import sid_of
+from harbour_tui.facts.paths import sid_of
 from harbour_tui.facts.rows import SessionFacts
 from harbour_tui.frames.tables import Frames
 

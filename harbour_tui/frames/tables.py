@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields
+from datetime import datetime
 from functools import cache
 from typing import Any
 
@@ -128,6 +129,12 @@ def among(values: Collection[Any] | pl.Series, column: str = "sid") -> pl.Expr:
         return pl.lit(False)
     series = values if isinstance(values, pl.Series) else pl.Series(list(values))
     return pl.col(column).is_in(series.implode())
+
+
+def overlaps(since: datetime | None, until: datetime | None) -> pl.Expr:
+    """Returns a filter, over `Frames.times`, for the sessions that ran at some time in the range."""
+    after = pl.col("last_at") >= since if since else pl.lit(True)
+    return after & (pl.col("first_at") <= until) if until else after
 
 
 def _series(name: str, values: Sequence[Any], dtype: pl.DataType) -> pl.Series:

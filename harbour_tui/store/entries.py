@@ -16,16 +16,6 @@ def stamp_of(files: Iterable[tuple[str, int, int]]) -> str:
     return "\n".join(sorted(f"{path} {size} {mtime_ns}" for path, size, mtime_ns in files))
 
 
-def tickets_of(frames: Frames) -> pl.DataFrame:
-    """A row for each `sid` and each `ticket` that it worked on or dispatched."""
-    on_tickets = (rows.select("sid", "ticket") for rows in (frames.sessions, frames.touches))
-    return pl.concat([*on_tickets, _dispatched(frames)]).drop_nulls().unique()
-
-
-def _dispatched(frames: Frames) -> pl.DataFrame:
-    return frames.touches.select("sid", "action", ticket="thing").filter(action="dispatch").drop("action")
-
-
 def index_entries(frames: Frames) -> pl.DataFrame:
     """A row a session, and one for each file that held none. `stamp` is null where the files must be read again."""
     stamp = pl.concat_str("path", "size", "mtime_ns", separator=" ").sort().str.join("\n")
@@ -33,24 +23,19 @@ def index_entries(frames: Frames) -> pl.DataFrame:
         pl.col("main_path", "named_path", "rules", "mtime_ns").first(),
         stamp=pl.when(pl.col("problem").is_null().all()).then(stamp),
     )
-    sessions = frames.sessions.select(
-        *("sid", "session", "fleet", "started", "last_at", "ticket_keys", "reader_version"),
-        has_pulls=pl.col("pull_requests").list.len() > 0,
-    )
-    tickets = tickets_of(frames).group_by("sid").agg(tickets="ticket")
+    sessions = frames.sessions.select("sid", "session", "started", "last_at", "reader_version")
+    senders = frames.touches.filter(action="dispatch")["sid"]
     reusing = frames.turns.select("sid", "key").filter(pl.col("key").str.contains(REUSED, literal=True))
     reused = reusing.group_by("sid").agg(reused=pl.col("key").str.split(REUSED).list.first().unique())
     return (
         places.join(sessions, on="sid", how="full", coalesce=True)
-        .join(tickets, on="sid", how="left")
         .join(reused, on="sid", how="left")
         .join(frames.times().select("sid", "first_at"), on="sid", how="left")
         .with_columns(
             pl.col("started", "first_at", "last_at").fill_null((pl.col("mtime_ns") // 1000).cast(TIME)),
-            pl.col("has_pulls").fill_null(False),
             # One that was relabelled while its transcript was away has today's rules, but not today's reading.
             stamp=pl.when(pl.col("reader_version").fill_null(RULES_VERSION) == RULES_VERSION).then("stamp"),
-            dispatches=pl.col("sid").is_in(_dispatched(frames)["sid"].implode()),
+            dispatches=pl.col("sid").is_in(senders.implode()),
         )
         .drop("mtime_ns", "reader_version")
         .sort("sid")

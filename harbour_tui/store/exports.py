@@ -14,7 +14,8 @@ from pathlib import Path
 import polars as pl
 
 from harbour_tui.errors import UserError
-from harbour_tui.facts.reader import sid_of
+from harbour_tui.facts.paths import sid_of
+from harbour_tui.fleets.schema import PLAIN
 from harbour_tui.frames.tables import SCHEMAS, Frames, among
 from harbour_tui.store import format_1
 from harbour_tui.store.lists import as_lists
@@ -141,14 +142,62 @@ def _move_in(folder: Path) -> None:
         incoming.rmdir()
 
 
+class Export:
+    """An export as it stood when it was opened. It holds its files' bytes, and unpacks only what is asked for."""
+
+    def __init__(self, folder: Path) -> None:
+        """Raises DamagedError, NewerFormatError or OSError."""
+        for attempt in range(1, _TRIES + 1):
+            try:
+                self._open(folder)
+                return
+            except DamagedError:  # perhaps it was replaced as we read
+                if attempt == _TRIES:
+                    raise
+                time.sleep(0.02 * (attempt - 1))
+
+    def read(self, sids: Collection[int], tables: Collection[str] = SCHEMAS) -> Frames:
+        wanted = self.entries.filter(among(sids))
+        sid = pl.col("session").replace_strict(wanted["session"], wanted["sid"], return_dtype=pl.Int64)
+        rows = among(wanted["session"], "session") if wanted.height < self.entries.height else pl.lit(True)
+        scans = {name: scan.filter(rows).with_columns(sid=sid) for name, scan in self._scans.items() if name in tables}
+        found = dict(zip(scans, pl.collect_all(scans.values()), strict=True))
+        if self._is_first_release:
+            found = format_1.upgraded(found)
+        return conformed({table: as_lists(frame) for table, frame in found.items()})
+
+    def _open(self, folder: Path) -> None:
+        manifest = _manifest(folder)
+        # A table that the manifest does not list is one that an older release did not write.
+        written = {"sessions", "turns"} | checksums(manifest).keys()
+        self._scans = {table: _scan(folder, table, manifest) for table in TABLES if table in written}
+        try:
+            # Its paths are another machine's, so no transcript is at hand.
+            sessions = self._scans["sessions"] = self._scans["sessions"].with_columns(gone=True)
+            columns = sessions.collect_schema()
+            self._is_first_release = "reader_version" not in columns
+            for scan in self._scans.values():
+                scan.select("session").collect_schema()
+            first_turns = self._scans["turns"].group_by("session").agg(pl.min("at"))
+            entries = sessions.join(first_turns, on="session", how="left").select(
+                "session",
+                first_at=pl.min_horizontal("started", "at"),
+                last_at="last_at",
+                dispatches=pl.col("fleet") != PLAIN,
+                # The first release kept no ticket keys, and its tables can only be brought up to date together.
+                is_stale=pl.col("ticket_keys").is_null() if "ticket_keys" in columns else pl.lit(True),
+            )
+            self.entries = entries.collect()
+        except pl.exceptions.PolarsError:
+            raise DamagedError("its tables are not those of an export") from None
+        sids = [sid_of(f"{folder}\n{name}") for name in self.entries["session"]]
+        self.entries = self.entries.with_columns(sid=pl.Series(sids, dtype=pl.Int64))
+
+
 def read_export(folder: Path) -> Frames:
     """Raises DamagedError, NewerFormatError or OSError."""
-    for attempt in range(_TRIES - 1):
-        try:
-            return _read(folder)
-        except DamagedError:  # perhaps it was replaced as we read
-            time.sleep(0.02 * attempt)
-    return _read(folder)
+    export = Export(folder)
+    return export.read(export.entries["sid"].to_list())
 
 
 def exported_sessions(folder: Path) -> list[str]:
@@ -180,22 +229,6 @@ def _manifest(folder: Path) -> Manifest:
         return read_manifest(folder / INCOMING / MANIFEST, FORMAT)
     except DamagedError:
         return read_manifest(folder / MANIFEST, FORMAT)
-
-
-def _read(folder: Path) -> Frames:
-    manifest = _manifest(folder)
-    # A table that the manifest does not list is one that an older release did not write.
-    written = {"sessions", "turns"} | checksums(manifest).keys()
-    scans = {table: _scan(folder, table, manifest) for table in TABLES if table in written}
-    try:
-        sids = {name: sid_of(f"{folder}\n{name}") for name in scans["sessions"].select("session").collect()["session"]}
-        sid = pl.col("session").replace_strict(sids, return_dtype=pl.Int64) if sids else pl.lit(0)
-        # Its paths are another machine's, so no transcript is at hand.
-        scans["sessions"] = scans["sessions"].with_columns(gone=True)
-        tables = format_1.upgraded({table: scan.with_columns(sid=sid).collect() for table, scan in scans.items()})
-        return conformed({table: as_lists(frame) for table, frame in tables.items()})
-    except pl.exceptions.PolarsError:
-        raise DamagedError("its tables are not those of an export") from None
 
 
 def _scan(folder: Path, table: str, manifest: Manifest) -> pl.LazyFrame:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import polars as pl
 
-from harbour_tui.facts.reader import printable
+from harbour_tui.facts.paths import printable
 from harbour_tui.frames.tables import no_frames
 from harbour_tui.store.entries import index_entries
 from harbour_tui.store.parquet import OWNER_FOLDER, DamagedError, read_manifest, scan_table, write_tables

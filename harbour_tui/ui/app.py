@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
@@ -24,6 +24,7 @@ from harbour_tui.engine.live.follower import Follower
 from harbour_tui.engine.snapshot import Snapshot
 from harbour_tui.text.display import safe
 from harbour_tui.ui import theme
+from harbour_tui.ui.ahead import work_ahead
 from harbour_tui.ui.controls import Controls
 from harbour_tui.ui.dialogs.help import help_dialog, keys_in_force
 from harbour_tui.ui.dialogs.jump import JumpDialog
@@ -33,7 +34,6 @@ from harbour_tui.ui.history import Departure, History
 from harbour_tui.ui.panes.catalogue import PANES, TABS, pane_named
 from harbour_tui.ui.panes.pane import Pane
 from harbour_tui.ui.places import Narrowed, Place, PlaceChosen
-from harbour_tui.ui.reach import looked_at
 from harbour_tui.ui.type_ahead import TypeAheadApp
 from harbour_tui.ui.view import Launch, View
 from harbour_tui.ui.widgets.bars import FilterField, KeyHints, TabBar, TabClicked
@@ -46,6 +46,7 @@ _ENDING_SECONDS = 0.25
 _NOTE_SECONDS = 12
 _PATIENCE_SECONDS = 0.05  # for a pane's first figures, before saying that they are on their way
 _BLINK_SECONDS = 0.3
+_BUSY_SECONDS = 10  # after new figures, in which more are likely and working ahead would be wasted
 # These keys do not act on a row, so a slow pane need not hold them up.
 _WHATEVER_IS_SHOWN = {
     *("q", "escape", "question_mark", "t", "T", "left_square_bracket", "right_square_bracket", "m"),
@@ -56,9 +57,6 @@ _WHATEVER_IS_SHOWN = {
 @dataclass
 class SnapshotPublished(Message):
     snapshot: Snapshot
-
-    def can_replace(self, message: Message) -> bool:
-        return isinstance(message, SnapshotPublished)
 
 
 @dataclass
@@ -111,16 +109,17 @@ class Dashboard(TypeAheadApp):
         self._panes = {name: kind(name) for name, kind in PANES.items()}
         self.pane: Pane[Any, Any] = self._panes[pane_named(launch.pane)]
         self.view: View | None = None
-        self.fresh_view: View | None = None  # ahead of `view` if only the clock has moved, and the pane ignores that
         self._history = History()
-        self._views: dict[tuple[Subject, ...], View] = {}  # by scope, so that `esc` need work nothing out again
         self._left_at: dict[str, Place] = {}
         self._newest: Snapshot | None = None
         self._changed: datetime | None = None
         self._failure: Exception | None = None
         self._must_end = must_end
         self._paused, self._patient_until = False, 0.0
-        self.reach: Callable[[Span], object] = follower.reach if follower else lambda _: None
+        self.wants: Callable[[Span, str | None], object] = follower.wants if follower else lambda *_: None
+        self._worked_ahead: Hashable = None  # of what was on screen
+        self._busy_until = 0.0
+        self._mounting: dict[Pane[Any, Any], asyncio.Future[None]] = {}
         self.reached = asyncio.Event()  # the snapshot goes as far back as the pane looks
         self.reached.set()
         self._tabs, self._filter = TabBar(list(TABS)), FilterField()
@@ -144,12 +143,13 @@ class Dashboard(TypeAheadApp):
             self.set_interval(_ENDING_SECONDS, lambda: self.exit() if must_end() else None)
 
     def on_snapshot_published(self, message: SnapshotPublished) -> None:
-        before, self._newest = self._newest, message.snapshot
+        before, self._newest = self._newest, message.snapshot.with_latest_marks()
+        self.run_worker(self._say_when_drawn(), group="drawn")
         if before and self._newest.has_figures_of(before):
             self._pass_on_activity()
             return
-        if before and not self._newest.span.covers(before.span):
-            self._forget_hidden_panes()
+        if before and self._newest.activity and before.progress is None and self._newest.span == before.span:
+            self._busy_until = time.monotonic() + _BUSY_SECONDS
         self._changed = self._controls.now()
         if not (self._paused and self.reached.is_set()):
             self._look_again()
@@ -176,10 +176,15 @@ class Dashboard(TypeAheadApp):
         await self.action_tab(message.tab)
 
     def on_pane_answered(self) -> None:
+        if self.view and self.pane.subject.by == "session":  # Session may only now have found which one it shows
+            self.wants(self.pane.looks_at(self.view), self.pane.subject.key)
         notice = self._what_stands_in()
         self._notice.display = notice is not None
         if notice:
             self._notice.show(partial(centred, notice))
+        elif self._follower and (view := self.view) and self._is_worth_working_ahead(view):
+            self._worked_ahead = self.pane, view.asked, view.results
+            self.run_worker(self._work_ahead(view), group="ahead", exclusive=True)
 
     async def go(self, place: Place, by_tab: bool = False) -> None:
         self._history.add(Departure(self._here(), self._tabs.active, self._controls.scope, by_tab))
@@ -300,10 +305,31 @@ class Dashboard(TypeAheadApp):
         snapshot = self.view.snapshot if self._paused and self.view and self.reached.is_set() else self._newest
         if snapshot:
             self._pass_on_activity()
-            shown, fresh = self.view, self._controls.view(snapshot)
-            is_same = shown and shown.snapshot is fresh.snapshot and shown.choices == fresh.choices
-            self._show(shown if shown and is_same and not self.pane.FOLLOWS_CLOCK else fresh)
-            self.fresh_view = fresh
+            self._show(self._controls.view(snapshot))
+
+    async def _say_when_drawn(self) -> None:
+        await self.pane.idle.wait()
+        if self._follower:
+            self.call_after_refresh(self._follower.drawn)
+
+    def _is_worth_working_ahead(self, view: View) -> bool:
+        is_at_rest = view.snapshot.progress is None and time.monotonic() > self._busy_until
+        return is_at_rest and self._worked_ahead != (self.pane, view.asked, view.results)
+
+    async def _work_ahead(self, view: View) -> None:
+        await self.pane.idle.wait()
+        await self.wait_for_refresh()
+        await work_ahead((self.pane, other) for other in self._controls.next_views(view))
+        for pane in (self._panes[name] for name in TABS.values() if self._panes[name] is not self.pane):
+            await self._mount(pane)
+            await work_ahead([(pane, view)])
+
+    async def _mount(self, pane: Pane[Any, Any]) -> None:
+        """A pane is mounted when it is first wanted, so that the first screen comes sooner."""
+        if not pane.is_attached:
+            self._mounting[pane] = asyncio.ensure_future(self._notice.screen.mount(pane, before=self._notice)())
+        if pane in self._mounting:
+            await asyncio.shield(self._mounting[pane])
 
     def _forget_hidden_panes(self) -> None:
         for pane in self._panes.values():
@@ -318,7 +344,7 @@ class Dashboard(TypeAheadApp):
                     pane.note_activity(self._newest.activity)
 
     def _head(self, view: View) -> None:
-        self.view = self.fresh_view = self._tabs.view = view
+        self.view = self._tabs.view = view
         doubted = partial(view.once_in_any_measure, "doubts", partial(doubts, view.selection))
         clock = chrome.clock_note(view, self._changed, self._paused, self._launch.frozen_clock)
         self._status.show(lambda width, _: [chrome.status_line(view, doubted(), clock, width, self._shows_range())])
@@ -328,15 +354,14 @@ class Dashboard(TypeAheadApp):
         if self.view and self.view.asked != view.asked:
             self._be_patient()
             self._forget_hidden_panes()
-        if view is not self.view:
-            self._views.clear()
         self._head(view)
         self._offer(view)
         self.on_pane_answered()
 
-    def _offer(self, view: View, at_once: bool = False) -> None:
+    def _offer(self, view: View) -> None:
         """A pane never gets part of what it looks at: it waits for older sessions to come from the store."""
-        self.reach(span := looked_at(view, self.pane.TAB, self.pane.subject))
+        span, subject = self.pane.looks_at(view), self.pane.subject
+        self.wants(span, subject.key if subject.by == "session" else None)
         if not view.snapshot.span.covers(span):
             self.reached.clear()
             self._status.redraw()
@@ -349,25 +374,16 @@ class Dashboard(TypeAheadApp):
             self._status.redraw()
         if not view.dataset.sessions.is_empty():
             with self.pane.contained():
-                self.pane.offer(view, at_once)
-
-    def _rescope(self, left: View) -> None:
-        scope = self._controls.scope
-        self._left_at.clear()  # they may lie outside the new scope
-        known = self._views | {left.scope: left}
-        self._views = {wider: view for wider, view in known.items() if len(wider) < len(scope)}
-        self._head(known.get(scope) or self._controls.view(left.snapshot))
+                self.pane.offer(view)
 
     async def _open(self, place: Place, tab: str | None = None) -> None:
         left, pane = self.pane, self._panes[place.pane]
         if left.subject == EVERYTHING or left.id == "session":
             self._left_at[left.id or ""] = self._here()
-        if not pane.is_attached:  # only when first wanted, so that the first screen comes sooner
-            await self._notice.screen.mount(pane, before=self._notice)
-        if pane.FOLLOWS_CLOCK and self.fresh_view:
-            self._head(self.fresh_view)
+        await self._mount(pane)
         if self.view and self.view.scope != self._controls.scope:
-            self._rescope(self.view)
+            self._left_at.clear()  # they may lie outside the new scope
+            self._head(self._controls.view(self.view.snapshot))
         if pane is left:
             self._be_patient()
         with pane.contained():
@@ -376,7 +392,7 @@ class Dashboard(TypeAheadApp):
         self._tabs.redraw()
         self._status.redraw()
         if self.view:
-            self._offer(self.view, at_once=True)
+            self._offer(self.view)
             with suppress(TimeoutError):
                 await asyncio.wait_for(pane.idle.wait(), _PATIENCE_SECONDS)
         with self.batch_update():

@@ -1,5 +1,6 @@
 """The operator's choices that hold on every pane: the range, the scope within it, and the measure."""
 
+from copy import copy
 from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
@@ -14,6 +15,7 @@ from harbour_tui.fleets.schema import PLAIN
 from harbour_tui.settings.query import MEASURES, Query
 from harbour_tui.ui import ranges
 from harbour_tui.ui.ranges import ALL_TIME, ONE_BACK, RANGES, SPANS, TODAY
+from harbour_tui.ui.results import KeptResults
 from harbour_tui.ui.view import Launch, View
 
 _MOSTLY = 0.9
@@ -31,6 +33,7 @@ class Controls:
         self._periods_back = 0
         self._measure = launch.measure
         self._opened_on: str | None = None  # for want of anything today
+        self._results = KeptResults()
         self.scope = tuple(Subject(*given) for given in given_filters(launch.query).items())
         self.paused_at: datetime | None = None
 
@@ -53,8 +56,16 @@ class Controls:
             name = (self._periods_back == 1 and ONE_BACK.get(name)) or ranges.range_words(query) or name
         for step in self.scope:
             query = ranges.within_period(query, *step) if step.by in PERIODS else query
-        query = replace(query, measure=measure)
-        return View(snapshot, query, name, is_plain, name == self._opened_on, {}, self.scope)
+        results = self._results.of(dataset, (name, self.scope, query.until, snapshot.progress is None), query)
+        query = replace(query, since=results.since, measure=measure)
+        return View(snapshot, query, name, is_plain, name == self._opened_on, results, self.scope)
+
+    def next_views(self, view: View) -> list[View]:
+        """Returns those that one key leads to: a longer range, the next measure, and a shorter range."""
+        longer, shorter = copy(self), copy(self)
+        longer.resize_range(view, 1)
+        shorter.resize_range(view, -1)
+        return [longer.view(view.snapshot), copy(self).in_next_measure(view), shorter.view(view.snapshot)]
 
     def narrow(self, step: Subject) -> None:
         self.scope = (*(kept for kept in self.scope if kept.by != step.by), step)

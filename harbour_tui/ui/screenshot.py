@@ -33,13 +33,13 @@ def take_screenshot(
     async def take() -> str:
         app = Dashboard(launch)
 
-        def load_more(span: Span) -> None:
+        def load_more(span: Span, _: str | None) -> None:
             nonlocal snapshot
             if not snapshot.span.covers(span):
                 snapshot = reach(snapshot.span.joined(span))
                 app.post_message(SnapshotPublished(snapshot))
 
-        app.reach = load_more
+        app.wants = load_more
         async with app.run_test(size=size) as pilot:
             app.post_message(SnapshotPublished(snapshot))
             await settle(app, pilot)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.core.groups import ticket_names
@@ -13,8 +13,10 @@ from harbour_tui.engine.inputs import Inputs
 from harbour_tui.engine.snapshot import Snapshot
 from harbour_tui.settings.query import Measure, Query
 from harbour_tui.ui.ranges import ALL_TIME
+from harbour_tui.ui.results import Results
 
 T = TypeVar("T")
+_MOST_TURNS_UNASKED = 400_000
 ELSEWHERE = "t changes the range, and ctrl+p finds any session or ticket of any date."
 
 
@@ -40,7 +42,7 @@ class View:
     range_name: str
     is_plain: bool  # all or nearly all of the sessions are
     nothing_today: bool  # which is why it opened on this range
-    _kept: dict[Hashable, Any]  # shared with the views that differ from this one only in their measure
+    results: Results  # shared with the views that differ from this one only in their measure or their clock
     scope: tuple[Subject, ...] = ()  # the steps that narrowed `query`, in order
 
     @property
@@ -71,6 +73,11 @@ class View:
         """It also differs once loading has ended."""
         return self.asked, self.snapshot.progress is None
 
+    @property
+    def is_small(self) -> bool:
+        """Whether what nobody has asked for yet can be worked out in a moment."""
+        return self.once_in_any_measure("turns", lambda: int(self.selection.turn_mask.sum())) <= _MOST_TURNS_UNASKED
+
     def groups(self, offered: Sequence[str]) -> list[str]:
         """With the usual one first, and without roles if there is only one."""
         has_roles = self.dataset.sessions["role"].n_unique() > 1
@@ -84,14 +91,11 @@ class View:
 
     def detached(self) -> "View":
         """For a result of `once` to hold. The view itself would make a cycle, which keeps its dataset in memory."""
-        return replace(self, _kept={})
+        return replace(self, results=Results())
 
-    def once(self, name: Hashable, work: Callable[[], T]) -> T:
-        """So that moving a cursor works out only what depends on it."""
-        return self.once_in_any_measure((name, self.query.measure), work)
+    def once(self, name: Hashable, work: Callable[[], T], version: Hashable = None) -> T:
+        """Keeps a result for this range, scope and measure. What changes with the clock goes in the `version`."""
+        return self.results.once((name, self.query.measure), work, version)
 
     def once_in_any_measure(self, name: Hashable, work: Callable[[], T]) -> T:
-        if name not in self._kept:
-            self._kept[name] = work()
-        kept: T = self._kept[name]
-        return kept
+        return self.results.once(name, work)

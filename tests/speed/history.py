@@ -25,7 +25,7 @@ def history(bench):
     for name, home in homes.items():
         store = Store(shutil.copytree(data, home) / "harbour-tui" / "store")
         for number in range(1, _MONTHS) if name != "one" else ():
-            store.write(_earlier(month, number, stale=name == "relabel"))
+            store.write(_earlier(month, number, stale=name == "relabel"), lambda frames: frames)
     _report(bench, homes, f"{month.sessions['started'].min():%Y-%m-%d}")
     _start(bench, homes)
 

@@ -12,7 +12,7 @@ import orjson
 import polars as pl
 import pytest
 
-from harbour_tui.facts.reader import sid_of
+from harbour_tui.facts.paths import sid_of
 from harbour_tui.store.parquet import write_tables
 from harbour_tui.store.segments import segment_names
 from tests.loading import contents, every_step, loaded, spent, texts_in

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import pytest
 
-from harbour_tui.engine import recall
 from harbour_tui.engine.demo import samples_folder
 from harbour_tui.facts.relabel import relabel
 from harbour_tui.fleets.schema import bundled_fleets
@@ -48,7 +47,7 @@ def test_relabelling_from_records_is_done_once(root, labels, monkeypatch):
     labels("bundled")
     shutil.rmtree(root)
     relabelled = labels("yard")
-    monkeypatch.setattr(recall, "relabel", None)
+    monkeypatch.setattr("harbour_tui.facts.relabel.relabel", None)
     assert labels("yard") == relabelled
 
 

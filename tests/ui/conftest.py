@@ -13,8 +13,6 @@ def demo():
 
 
 @pytest.fixture(autouse=True)
-def no_pacing(monkeypatch):
-    """A slow pane rests between refreshes, which would make tests depend on speed."""
-    monkeypatch.setattr("harbour_tui.ui.panes.pane._REST_RATIO", 0)
+def no_chosen_theme(monkeypatch):
     for name in ("COLORFGBG", "HARBOUR_TUI_THEME"):
         monkeypatch.delenv(name, raising=False)

@@ -1,7 +1,5 @@
 """Loading, empty, failed, and the edges of time and size."""
 
-import gc
-import weakref
 from dataclasses import replace
 from datetime import timedelta
 from threading import Event
@@ -100,19 +98,6 @@ async def test_the_unrecorded_estimate_waits_for_older_sessions_too(tmp_path):
 async def test_the_count_never_looks_complete_while_more_is_coming(demo, progress):
     async with opened(replace(demo, progress=progress)) as operator:
         assert "reading…" in operator.sees.splitlines()[1]
-
-
-async def test_no_pane_keeps_months_that_have_gone_back_to_the_store(demo):
-    every_month = replace(demo, dataset=replace(demo.dataset))
-    held = weakref.ref(every_month.dataset)
-    async with opened(every_month) as operator:
-        del every_month
-        await operator.press(*"2345678vv1")
-        await operator.publish(replace(demo, span=Span(START, None)))
-        gc.collect()
-        assert held() is None
-        await operator.press("7")
-        assert "What to change" in operator.sees
 
 
 async def test_with_nothing_today_it_opens_on_the_latest_range_that_has_something(tmp_path):

@@ -1,14 +1,16 @@
 """What is usual is judged by recent sessions, so that a year of history neither dulls it nor has to be loaded."""
 
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 
 import polars as pl
 
 from harbour_tui.analysis.core.dataset import Dataset
-from harbour_tui.frames.tables import among
+from harbour_tui.frames.tables import among, overlaps
 from harbour_tui.settings.query import Query
 
 RECENT = timedelta(weeks=5)
+LATELY = timedelta(days=14)  # before that, the repo and the agent were not the same
 
 
 def recent_since(started: pl.Series, now: datetime) -> datetime:
@@ -21,12 +23,17 @@ def recent_sessions(dataset: Dataset, now: datetime) -> pl.DataFrame:
     return dataset.sessions.filter(pl.col("last_at") >= recent_since(dataset.sessions["started"], now))
 
 
-def on_same_tickets(dataset: Dataset, since: datetime, until: datetime | None) -> set[int]:
-    """Every session of any ticket that was worked on in this time."""
-    ran = dataset.sessions.filter(pl.col("last_at") >= since, pl.col("started") <= until if until else True)
+def sessions_on_same_tickets(
+    dataset: Dataset, ranges: Sequence[tuple[datetime | None, datetime | None]]
+) -> tuple[set[int], set[int]]:
+    """Returns every session of the tickets that were worked on in these times, and then every session that has no
+    ticket in a repo where such work was done."""
+    times = dataset.frames.times()
+    ran = times.filter(pl.any_horizontal(overlaps(*each) for each in ranges))["sid"]
     work = pl.concat(rows.select("sid", "ticket") for rows in (dataset.sessions, dataset.beats))
-    tickets = work.filter(among(ran["sid"]))["ticket"].drop_nulls()
-    return set(work.filter(among(set(tickets) - dataset.no_tickets, "ticket"))["sid"])
+    related = work.filter(pl.col("ticket").is_in(pl.col("ticket").filter(among(ran)).implode()))
+    has_none = among(dataset.no_tickets, "ticket")
+    return set(related.filter(~has_none)["sid"]), set(related.filter(has_none)["sid"])
 
 
 def recent_or_in_range(dataset: Dataset, query: Query) -> pl.DataFrame:

@@ -1,12 +1,11 @@
 """`trim-startup`: who starts larger than others need to in the same repo."""
 
-from datetime import timedelta
-
 import polars as pl
 
 from harbour_tui.agents.agent import Advice
 from harbour_tui.analysis.context.carried import base_windows
 from harbour_tui.analysis.core.measures import IS_MAIN, token_rate
+from harbour_tui.analysis.core.recent import LATELY
 from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.analysis.levers.estimates import Estimate, figures, listed, up_to
 from harbour_tui.analysis.levers.findings import FEWEST_SESSIONS, Finding, Owner, Survey, with_owners
@@ -17,7 +16,6 @@ from harbour_tui.text.numbers import counted, short, tokens
 
 _LEAST_EXCESS = 4_000  # tokens
 _RECENT = 8  # sessions
-LATELY = timedelta(days=14)  # before that, the repo and the agent were not the same
 _ALIKE = ("start_repo", "agent_name", "headless")
 _BY_HAND = Advice("Turn off the servers, plugins and skills that these sessions do not use.", "Turn them on again.")
 

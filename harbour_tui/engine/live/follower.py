@@ -2,45 +2,43 @@
 
 import logging
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from datetime import datetime
-from functools import partial
-from threading import Event, Lock, Thread, current_thread
+from threading import Event, Thread, current_thread
 
 from harbour_tui.agents.agent import SessionFiles
 from harbour_tui.engine.inputs import ALL_HISTORY, Span
-from harbour_tui.engine.live.pace import Clock, Pace, is_huge
-from harbour_tui.engine.live.reach import Reach
-from harbour_tui.engine.live.watcher import Watcher
+from harbour_tui.engine.live.readers import MOST_KEPT
+from harbour_tui.engine.live.rests import AWAITED, FIGURES, LINES
+from harbour_tui.engine.live.watcher import TICK_SECONDS, Watcher
 from harbour_tui.engine.loader import Loader
 from harbour_tui.engine.reading_order import reading_order
 from harbour_tui.engine.snapshot import Progress, Snapshot
 
 _log = logging.getLogger(__name__)
-_SCREEN_STARTS_SECONDS, _FIRST_PAINT_SECONDS = 2, 0.5
-_FIRST_PROGRESS_SECONDS = 1
 _SCAN_SECONDS = 0.3
-_SLOWEST_PROGRESS_SECONDS = 1.5
+_DRAWING_SECONDS = 2  # the longest that reading waits for the screen
+_PROGRESS_SECONDS = 1
+_LIVE_SECONDS = 120  # a session that was written so lately is likely to go on
 _GIT_SECONDS = _SAVE_SECONDS = _LAST_SAVE_SECONDS = 30
 _LAST_GIT_SECONDS = 2
 
 
 class Follower:
-    def __init__(self, loader: Loader, today: datetime, span: Span = ALL_HISTORY, clock: Clock | None = None) -> None:
-        """Of the store it takes only the `span`, until it is asked to `reach` further back."""
-        self._loader, self._today, self._clock = loader, today, clock or Clock()
-        self._reach = Reach(loader, span, self._clock.now())
-        self._scanned, self._stopped, self._history_changed = Event(), Event(), Event()
-        self._heard = Event()
+    def __init__(self, loader: Loader, today: datetime, span: Span = ALL_HISTORY) -> None:
+        """It loads only the `span`, until the screen says that it `wants` more."""
+        self._loader, self._today, self._wanted, self._rests = loader, today, span, loader.rests
+        self._watched: str | None = None
+        self._scanned, self._stopped, self._listening, self._drawn = Event(), Event(), Event(), Event()
         self._watcher = Watcher(loader.scanner, self._stopped)
         self._latest: Snapshot | None = None
         self._failure: Exception | None = None
-        self._telling = Lock()
-        self._tell: Callable[[], object] = lambda: None
+        self._show: Callable[[Snapshot], object] = lambda _: None
+        self._fail: Callable[[Exception], object] = lambda _: None
         self._reading = Thread(target=self._guarded, args=(self._follow,), name="follower", daemon=True)
         self._git = Thread(target=self._guarded, args=(self._consult_git,), name="git", daemon=True)
         self._saved_at = time.monotonic()
-        self._uncounted = self._has_waited = self._has_loaded = False
 
     def begin(self) -> None:
         """Starts reading before anyone listens, so that it goes on while the screen is being set up."""
@@ -49,23 +47,29 @@ class Follower:
             # Listing folders gives up the interpreter thousands of times, and crawls beside a busy thread.
             self._scanned.wait(_SCAN_SECONDS)
 
-    def start(self, publish: Callable[[Snapshot], object], fail: Callable[[Exception], object]) -> None:
-        """The callbacks may be called from any thread, and at once if there is already something to tell."""
-        with self._telling:
-            self._tell = partial(self._tell_latest, publish, fail)
-            self._tell()
-        self._heard.set()
+    def start(self, show: Callable[[Snapshot], object], fail: Callable[[Exception], object]) -> None:
+        """The callbacks may be called from any thread. Answer each snapshot with `drawn`."""
+        self._show, self._fail = show, fail
+        if self._failure:
+            fail(self._failure)
+        self._listening.set()
+        self._watcher.wake()
         self.begin()
 
-    def reach(self, span: Span) -> None:
-        """Says what the screen needs now. If the last snapshot did not cover that, one follows that does."""
-        self._reach.want(span)
-        if self._reach.is_short():
+    def drawn(self) -> None:
+        """Says that the screen has dealt with the last snapshot, so that what that cost is known."""
+        self._drawn.set()
+
+    def wants(self, span: Span, session: str | None = None) -> None:
+        """Says what the screen looks at. A snapshot that covers the span follows, and the `session` never waits."""
+        self._wanted, self._watched = span, session
+        if session or not self._loader.span.covers(span):
             self._watcher.wake()
 
     def stop(self) -> None:
         """Returns once what has been read is in the store."""
-        self._stopped.set()
+        for event in (self._stopped, self._listening, self._drawn):
+            event.set()
         self._watcher.wake()
         # A thread that is inside polars or watchfiles when the interpreter ends can abort the process.
         for thread, patience in ((self._reading, _LAST_SAVE_SECONDS), (self._git, _LAST_GIT_SECONDS)):
@@ -75,151 +79,120 @@ class Follower:
                     _log.warning("Gave up on the %s thread after %d s", thread.name, patience)
         self._watcher.join()
 
-    def _tell_latest(self, publish: Callable[[Snapshot], object], fail: Callable[[Exception], object]) -> None:
-        if self._stopped.is_set():
-            return
-        if self._failure:
-            fail(self._failure)
-        elif self._latest:
-            publish(self._latest)
-
     def _guarded(self, work: Callable[[], None]) -> None:
         try:
             work()
         except Exception as error:
             _log.exception("The %s thread stopped", current_thread().name)
-            with self._telling:
-                self._failure = error
-                self._tell()
+            self._failure = error
+            self._fail(error)
 
     def _follow(self) -> None:
-        self._load()
-        pace = Pace(self._clock)
+        self._open()
         while not self._stopped.is_set():
-            self._watcher.wait()
-            self._catch_up(pace)
-            self._clock.sleep(pace.rest(), unless=self._stopped)
+            self._read_lines()
+            figures_in = self._refresh_figures()
+            if self._loader.holds_only_copy or time.monotonic() - self._saved_at > _SAVE_SECONDS:
+                self._save()
+            self._watcher.wait(min(figures_in, self._rests.left("lines", LINES) or TICK_SECONDS))
         self._loader.commit()
         self._loader.save()
         _log.info("Stopped following")
 
-    def _publish(self, progress: Progress | None = None) -> None:
-        with self._telling:
-            self._latest = self._loader.snapshot(progress, self._watcher.notices)
-            self._tell()
+    def _open(self) -> None:
+        """Shows today's sessions as soon as they are all in, and then loads the rest."""
+        loader, span = self._loader, self._wanted
+        loader.scan()
+        self._scanned.set()
+        sessions, todays = reading_order(loader.find(), self._today)
+        _log.info("Sessions to read: %d, of which %d are today's", len(sessions), todays)
+        loader.load_since(self._today)
+        self._with_progress(self._reading_all(sessions, todays), first=todays)
+        self._with_progress(loader.loading(span), first=None if sessions else 0)
+        if self._stopped.is_set():
+            return
+        self._publish(loader.snapshot(None, self._watcher.notices))
+        _log.info("Loaded, and now following changes")
+        self._watcher.start()
+        self._git.start()
+        self._save()
+        # Their next lines can then be read alone.
+        loader.read_on(loader.scanner.written_since(time.time() - _LIVE_SECONDS)[: MOST_KEPT // 2])
+
+    def _reading_all(self, sessions: list[SessionFiles], todays: int) -> Iterator[Progress]:
+        if sessions and not todays:
+            yield Progress(0, len(sessions))
+        for done in self._loader.read(sessions, urgent=todays):
+            yield Progress(done, len(sessions))
+
+    def _with_progress(self, steps: Iterator[Progress], first: int | None = None) -> None:
+        """Shows what is in after the step `first`, and after any other if that has rested."""
+        shown_at = time.monotonic()
+        for progress in steps:
+            if self._stopped.is_set():
+                break
+            is_due = time.monotonic() - shown_at > _PROGRESS_SECONDS and not self._rests.left("progress", AWAITED)
+            if progress.done == first or is_due:
+                with self._rests.doing("progress"):
+                    self._loader.commit()
+                    self._publish(self._loader.snapshot(progress, self._watcher.notices))
+                shown_at = time.monotonic()
+        self._loader.commit()
+
+    def _read_lines(self) -> None:
+        """Shows what sessions are doing, which builds no frame."""
+        if self._rests.left("lines", AWAITED if self._watched else LINES):
+            return
+        with self._rests.doing("lines"):
+            self._watcher.look()
+            changed = self._loader.changes()
+            for session in changed:
+                _log.debug("%s: %s", "Changed" if session.files else "Gone", session.path)
+            if self._loader.read_on(changed, FIGURES) and self._latest:
+                self._publish(replace(self._latest, activity=self._loader.activity))
+
+    def _refresh_figures(self) -> float:
+        """Publishes a new dataset if there is cause, and it is due. Returns the seconds until it may be."""
+        loader, wanted = self._loader, self._wanted
+        if not loader.span.covers(wanted):
+            self._with_progress(self._while_wanted(loader.loading(loader.span.joined(wanted))))
+            self._publish(loader.snapshot(None, self._watcher.notices))
+        due = loader.readers.due(FIGURES)
+        multiple = AWAITED if self._watched and self._watched in due.values() else FIGURES
+        if left := self._rests.left("figures", multiple):
+            return left
+        has_imports = loader.refresh_exports()
+        has_news = self._latest and self._latest.notices != (*loader.notices, *self._watcher.notices)
+        if due or has_imports or has_news or loader.is_ahead_of(self._latest):
+            with self._rests.doing("figures"):
+                loader.commit(due)
+                loader.load(loader.span)  # a new session or ticket can need older ones
+                self._publish(loader.snapshot(None, self._watcher.notices))
+        return TICK_SECONDS
+
+    def _while_wanted(self, steps: Iterator[Progress]) -> Iterator[Progress]:
+        """Gives up once the screen needs no more than is loaded, as when a range is only passed through."""
+        for progress in steps:
+            if self._loader.span.covers(self._wanted):
+                return
+            yield progress
+
+    def _publish(self, snapshot: Snapshot) -> None:
+        """Returns once the screen has drawn it, since the two would otherwise only slow each other."""
+        self._latest = snapshot
+        self._listening.wait()
+        self._drawn.clear()
+        if not self._stopped.is_set():
+            self._show(snapshot)
+            self._drawn.wait(_DRAWING_SECONDS)
 
     def _save(self) -> None:
         self._loader.save()
         self._saved_at = time.monotonic()
 
-    def _load(self) -> None:
-        opening = self._reach.wanted
-        self._loader.scan()
-        self._scanned.set()
-        unread = self._loader.find()
-        if recall := self._loader.recall:
-            unread += self._loader.take_stored(recall.first(self._today))
-        sessions, todays, growing = reading_order(unread, self._today)
-        total = len(sessions) + len(growing) + sum(map(len, self._reach.lots(opening)))
-        _log.info("Sessions to read: %d, of which %d are today's", total, todays + len(growing))
-        self._read(sessions, todays, total)
-        for done, session in enumerate(growing, len(sessions)):
-            if not self._stopped.is_set():
-                self._publish(Progress(done, total))
-                self._loader.refresh([session])
-        self._take(opening, len(sessions) + len(growing))
-        self._has_loaded = True
-        if not self._stopped.is_set():
-            _log.info("Loaded, and now following changes")
-            self._watcher.start()
-            self._git.start()
-        self._save()
-
-    def _take(self, span: Span, done: int = 0) -> None:
-        """It gives up if the screen stops needing more, as when a range is only passed through."""
-        is_opening, lots = not self._has_loaded, self._reach.lots(span)
-        total = done + sum(map(len, lots))
-        self._reach.note_taking(span)
-        # What bears on the lots comes last, and what is loaded by then can be shown first.
-        for sids in [*lots, set()] if self._loader.recall and self._loader.recall.left() else ():
-            if self._stopped.is_set() or not (is_opening or self._reach.is_short()):
-                span = self._loader.span
-                break
-            if self._loader.snapshot().dataset.frames.sessions.height:
-                self._publish(Progress(done, total))
-                if is_opening:
-                    self._let_it_be_drawn()
-            self._loader.read_all(self._loader.take_stored(sids))
-            done += len(sids)
-        if not self._stopped.is_set():
-            self._reach.take(span)
-            self._publish()
-
-    def _read(self, sessions: list[SessionFiles], todays: int, total: int) -> None:
-        """Shows today's as soon as they are all read, and then the rest, ever less often."""
-        if sessions:
-            self._publish(Progress(0, total))
-        started = time.monotonic()
-        show_at = started + _FIRST_PROGRESS_SECONDS
-        for done in self._loader.read(sessions, urgent=todays):
-            if self._stopped.is_set():
-                break
-            if done < len(sessions) and (done == todays or time.monotonic() >= show_at):
-                self._loader.commit()
-                self._publish(Progress(done, total))
-                if done == todays:
-                    self._let_it_be_drawn()
-                now = time.monotonic()
-                show_at = now + min((now - started) / 3, _SLOWEST_PROGRESS_SECONDS)
-        self._loader.commit()
-
-    def _let_it_be_drawn(self) -> None:
-        """The first screen needs this process more than the older sessions do."""
-        if not self._has_waited:
-            self._has_waited = True
-            self._heard.wait(_SCREEN_STARTS_SECONDS)
-            self._stopped.wait(_FIRST_PAINT_SECONDS)
-
-    def _catch_up(self, pace: Pace) -> None:
-        """What sessions are doing is told at once. The dataset costs far more, so it follows as the pace allows."""
-        if self._reach.is_short():
-            self._take(self._loader.span.joined(self._reach.wanted))
-        elif self._reach.give_back(self._clock.now()):
-            self._publish()
-        self._watcher.look()
-        changed = self._loader.changes()
-        if (growing := list(filter(is_huge, changed))) and self._loader.glance(growing):
-            self._publish()
-        ordinary, huge = pace.due(changed)
-        for session in (*ordinary, *huge):
-            _log.debug("%s: %s", "Changed" if session.files else "Gone", session.path)
-        if ordinary:
-            with pace.looking():
-                self._loader.read_on(ordinary)
-            self._uncounted = True
-            self._publish()
-        # A session that has just started, or been resumed, has no line on screen until the dataset has it.
-        if huge or (self._uncounted and (self._loader.has_newcomers() or pace.rebuilds_dataset())):
-            self._uncounted = False
-            self._loader.commit()
-            self._reach.take_related()
-            self._publish()
-        for session in huge:
-            with pace.reading(session):
-                self._loader.refresh([session])
-        imported = self._loader.refresh_exports()
-        unsaid = self._latest and self._latest.notices != (*self._loader.notices, *self._watcher.notices)
-        if huge or imported or unsaid or self._history_changed.is_set():
-            self._history_changed.clear()
-            self._reach.take_related()
-            self._publish()
-        if self._loader.holds_only_copy or time.monotonic() - self._saved_at > _SAVE_SECONDS:
-            self._save()
-
     def _consult_git(self) -> None:
         while not self._stopped.is_set():
             if self._latest and self._loader.git_history.consult(self._latest.dataset):
                 _log.debug("Git has new history")
-                self._history_changed.set()
                 self._watcher.wake()
             self._stopped.wait(_GIT_SECONDS)

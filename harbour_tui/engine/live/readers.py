@@ -1,13 +1,14 @@
 """A session that is being written keeps its reader, and so has only its new lines read."""
 
-from collections.abc import Callable, Sequence
-from datetime import datetime
-from typing import TypeVar
+from collections.abc import Callable, Collection, Sequence
+from functools import partial
+from typing import NamedTuple, TypeVar
 
 from harbour_tui.agents.agent import SessionFiles
 from harbour_tui.analysis.live.activity import Activity, Row, activity_of
-from harbour_tui.analysis.live.states import ENDED_AFTER
+from harbour_tui.engine.live.rests import Rests
 from harbour_tui.engine.workers import read_session
+from harbour_tui.facts.columns import joined_columns, to_columns
 from harbour_tui.facts.reader import SessionReader
 from harbour_tui.facts.rows import SessionFacts
 from harbour_tui.fleets.rules import FleetRules
@@ -18,57 +19,88 @@ Value = TypeVar("Value")
 MOST_KEPT = 64
 
 
-class Readers:
-    """What they read is held until `hand_over`, which makes frames of it all at once and gives them to `take`."""
+class _Unflushed(NamedTuple):
+    session: SessionFiles
+    name: str | None  # its id
+    facts: Callable[[], SessionFacts]
 
-    def __init__(self, fleets: Sequence[FleetRules], take: Callable[[list[SessionFiles], Frames], None]) -> None:
-        self._fleets, self._take = fleets, take
+
+class Readers:
+    """New lines change the `activity` at once. Labelling a whole session costs more, and waits for `flush`."""
+
+    def __init__(
+        self, fleets: Sequence[FleetRules], rests: Rests, take: Callable[[list[SessionFiles], Frames], None]
+    ) -> None:
+        self._fleets, self._rests, self._take = fleets, rests, take
         self._kept: dict[str, SessionReader] = {}
-        self._held: dict[str, tuple[SessionFiles, SessionFacts]] = {}
+        self._unread: dict[str, SessionFiles] = {}
+        self._unflushed: dict[str, _Unflushed] = {}
         self._activity: dict[str, Row] = {}
-        self.woken: dict[str, datetime] = {}  # the held sessions that had not been heard from lately, and their time
 
     @property
     def activity(self) -> Activity:
         return dict(self._activity)
 
-    def read(self, session: SessionFiles) -> None:
-        kept = self._kept.pop(session.path, None)
-        reader, starts = kept or SessionReader(self._fleets), kept and kept.starts
-        facts = read_session(reader, session)
-        is_sound = bool(facts.sessions) and not any(file.problem for file in facts.files)
-        if session.path in self._held and not (is_sound and reader.starts == starts):
-            self.hand_over()  # the reading before may hold the only copy of a turn
-        self._held[session.path] = session, facts
-        if is_sound:
-            _keep(self._kept, session.path, reader)
-            name, doing = facts.sessions[0].session, activity_of(facts)
-            if not (did := self._activity.get(name)) or doing["last_at"] - did["last_at"] >= ENDED_AFTER:
-                self.woken[name] = doing["last_at"]
-            _keep(self._activity, name, doing)
+    def read(self, sessions: Sequence[SessionFiles], multiple: float = 0) -> bool:
+        """True if any was read. One that must be read from its start waits until it has rested from the last time."""
+        self._unread |= {session.path: session for session in sessions}
+        before = len(self._unread)
+        for path, session in list(self._unread.items()):
+            if not self._read_on(session):
+                if self._rests.left(("read", path), multiple):
+                    continue
+                self._read_afresh(session)
+            del self._unread[path]
+        return len(self._unread) < before
 
-    def glance(self, session: SessionFiles) -> bool:
-        """Brings only its activity up to date, which costs no more than its new lines. True if that could be done."""
-        reader = self._kept.get(session.path) if session.files and session.path not in self._held else None
-        try:
-            latest = reader.read_latest(session) if reader else None
-        except Exception:  # its next whole reading starts afresh, and names the fault
-            self.drop(session)
-            return False
-        if latest:
-            _keep(self._activity, latest.sessions[0].session, activity_of(latest))
-        return latest is not None
+    def due(self, multiple: float) -> dict[str, str | None]:
+        """Returns, by path, the ids of the sessions that have lines to flush and have rested from the last time."""
+        return {path: held.name for path, held in self._unflushed.items() if not self._rests.left(path, multiple)}
+
+    def flush(self, paths: Collection[str] | None = None) -> None:
+        """Gives the rows of these sessions, or of all that have new ones, to `take`."""
+        held = [self._unflushed.pop(path) for path in list(self._unflushed) if paths is None or path in paths]
+        parts = []
+        for session, _, facts in held:
+            with self._rests.doing(session.path):
+                parts.append(to_columns([facts()]))
+        if held:
+            self._take([each.session for each in held], Frames.from_columns(joined_columns(parts)))
 
     def drop(self, session: SessionFiles) -> None:
+        self.flush([session.path])  # its reading may hold the only copy of a turn
         self._kept.pop(session.path, None)
+        self._unread.pop(session.path, None)
 
-    def hand_over(self) -> None:
-        held, self._held, self.woken = self._held.values(), {}, {}
-        if held:
-            self._take([session for session, _ in held], Frames.from_facts(facts for _, facts in held))
+    def _read_on(self, session: SessionFiles) -> bool:
+        """Reads what a session has appended. False if it has no reader, or has done more than grow."""
+        reader = self._kept.get(session.path)
+        try:
+            latest = reader.read_latest(session) if reader else None
+        except Exception:  # reading it afresh names the fault
+            return False
+        if reader and latest:
+            self._hold(session, reader, latest, partial(read_session, reader, session))
+        return latest is not None
+
+    def _read_afresh(self, session: SessionFiles) -> None:
+        with self._rests.doing(("read", session.path)):
+            self.flush([session.path])
+            facts = read_session(reader := SessionReader(self._fleets), session)
+        self._hold(session, reader, facts, lambda: facts)
+
+    def _hold(
+        self, session: SessionFiles, reader: SessionReader, latest: SessionFacts, whole: Callable[[], SessionFacts]
+    ) -> None:
+        name = latest.sessions[0].session if latest.sessions else None
+        self._unflushed[session.path] = _Unflushed(session, name, whole)
+        self._kept.pop(session.path, None)
+        if name and not any(file.problem for file in latest.files):
+            _put_last(self._kept, session.path, reader)
+            _put_last(self._activity, name, activity_of(latest))
 
 
-def _keep(latest: dict[str, Value], key: str, value: Value) -> None:
+def _put_last(latest: dict[str, Value], key: str, value: Value) -> None:
     latest.pop(key, None)
     latest[key] = value
     if len(latest) > MOST_KEPT:

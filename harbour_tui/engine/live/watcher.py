@@ -53,17 +53,17 @@ class Watcher:
     def wake(self) -> None:
         self._woken.set()
 
-    def wait(self) -> None:
-        """Until there is a reason to look."""
+    def wait(self, seconds: float) -> None:
+        """Returns once there is a reason to look, or the time is up."""
         if not self._stopped.is_set():
-            self._woken.wait(TICK_SECONDS)
+            self._woken.wait(min(seconds, TICK_SECONDS))
+            self._woken.clear()
 
     def look(self) -> None:
         """Bring the scanner up to date with what was reported, and with the timer's share if that is due."""
         with self._lock:
             reported, self._reported = self._reported, set()
             watch_is_new, self._watch_is_new = self._watch_is_new, False
-            self._woken.clear()
         now, scanner = time.monotonic(), self._scanner
         # A database stands still while its log is written.
         paths = {known for path in reported if (known := scanner.nearest_known(path.removesuffix("-wal")))}

@@ -19,7 +19,7 @@ from harbour_tui.analysis.spend.bridge import bridge, own_totals
 from harbour_tui.analysis.spend.likely_aliases import likely_aliases
 from harbour_tui.analysis.spend.usage import usage
 from harbour_tui.engine.snapshot import Snapshot
-from harbour_tui.facts.reader import printable
+from harbour_tui.facts.paths import printable
 from harbour_tui.frames.tables import among
 from harbour_tui.host.last_run import last_problem
 from harbour_tui.host.setup import agent_is_used, what_is_missing

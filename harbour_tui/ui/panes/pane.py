@@ -1,17 +1,20 @@
-"""What all panes share: figures are worked out off the screen's thread, and never more often than they are worth."""
+"""What all panes share: figures are worked out off the screen's thread."""
 
 import asyncio
-import time
 from collections.abc import Hashable
 from dataclasses import dataclass
+from datetime import datetime
 from typing import ClassVar, Generic, TypeVar
 
+import polars as pl
 from textual.containers import Vertical
 from textual.geometry import Size
 from textual.message import Message
 
+from harbour_tui.analysis.core.recent import LATELY
 from harbour_tui.analysis.core.subjects import EVERYTHING, Subject
 from harbour_tui.analysis.live.activity import Activity
+from harbour_tui.engine.inputs import ALL_HISTORY, Span
 from harbour_tui.ui.faults import Contained
 from harbour_tui.ui.glossary import Term
 from harbour_tui.ui.places import Narrowed, Place, PlaceChosen
@@ -23,9 +26,6 @@ Question = TypeVar("Question", bound=Hashable)
 Answer = TypeVar("Answer")
 
 AFTERTHOUGHTS = "afterthoughts"  # the group of workers that add to a pane once it is shown, and hold up no key
-
-# The engine spaces its snapshots by a few seconds. A pane too slow for that rests between them as well.
-_SLOW_SECONDS, _REST_RATIO = 0.4, 4
 
 
 @dataclass
@@ -52,11 +52,8 @@ class Pane(Contained, Vertical, Generic[Question, Answer]):
         self.idle.set()
         self._progressed = asyncio.Event()
         self._shown_choices: tuple[Hashable, bool] | None = None
-        self._offered: View | None = None
         self._asked: tuple[View, Question] | None = None
         self._shown: dict[str, object] = {}
-        self._rested_at = 0.0
-        self._waking = False
         self._shown_at = Size()
 
     def question(self) -> Question:
@@ -68,6 +65,20 @@ class Pane(Contained, Vertical, Generic[Question, Answer]):
 
     def show(self, view: View, answer: Answer) -> None:
         raise NotImplementedError
+
+    def looks_at(self, view: View) -> Span:
+        """Returns the history that it needs. Recent sessions, and the whole of their tickets, are always loaded."""
+        if (since := self.looks_back_to(view)) is None:
+            return ALL_HISTORY
+        moments: list[datetime] = []
+        for by, key in (self.subject, *view.scope):
+            if by in ("session", "ticket"):
+                moments += view.dataset.sessions.filter(pl.col(by) == key)["last_at"].top_k(1).to_list()
+        return Span(since, None, moments=frozenset(at for at in moments if at < since))
+
+    def looks_back_to(self, view: View) -> datetime | None:
+        """Returns None for all of history."""
+        return view.query.since and view.query.since - LATELY  # for the levers' peers, and orientation's trend
 
     def note_activity(self, activity: Activity) -> None:
         """It comes more often than a view does, and whether or not the pane is in sight."""
@@ -99,7 +110,7 @@ class Pane(Contained, Vertical, Generic[Question, Answer]):
 
     def forget(self) -> None:
         """Lets go of its figures, and so of the dataset that they came from."""
-        self.view = self._offered = self._asked = self.latest = None
+        self.view = self._asked = self.latest = None
         self.answered, self._shown = False, {}
         for canvas in self.query(Canvas):
             canvas.clear()
@@ -143,20 +154,13 @@ class Pane(Contained, Vertical, Generic[Question, Answer]):
             table.restore(place.marks.get(table.id or ""))
         self._asked, self._shown = None, {}
 
-    def offer(self, view: View, at_once: bool = False) -> None:
-        self._offered, shown = view, self.view
-        rest = self._rested_at - time.monotonic()
+    def offer(self, view: View) -> None:
+        shown = self.view
         if shown is None or shown.choices != view.choices or shown.snapshot.progress:
             for table in self.query(Table):
                 table.rewind_if_untouched()
-        if shown and shown.choices == view.choices and not at_once:
-            if shown is view or (shown.snapshot is view.snapshot and not self.FOLLOWS_CLOCK):
-                return
-            if rest > 0:
-                if not self._waking:
-                    self._waking = True
-                    self.set_timer(rest, self._wake)
-                return
+        elif shown.results is view.results and shown.snapshot is view.snapshot and not self.FOLLOWS_CLOCK:
+            view = shown
         self.view = view
         self.ask()
 
@@ -178,16 +182,10 @@ class Pane(Contained, Vertical, Generic[Question, Answer]):
             self._asked, self._shown = None, {}
         self.ask()
 
-    def _wake(self) -> None:
-        self._waking = False
-        if self._offered and self.display:
-            self.offer(self._offered)
-
     def _is_behind(self) -> bool:
         return self.view is not None and self._asked != (self.view, self.question())
 
     async def _catch_up(self) -> None:
-        started, first_view = time.monotonic(), self._asked and self._asked[0]
         try:
             while self.view and self._is_behind():
                 asked = self._asked = (self.view, self.question())
@@ -207,5 +205,3 @@ class Pane(Contained, Vertical, Generic[Question, Answer]):
         finally:
             self.idle.set()
             self._progressed.set()
-        if self.view is not first_view and (took := time.monotonic() - started) > _SLOW_SECONDS:
-            self._rested_at = time.monotonic() + took * _REST_RATIO

@@ -87,20 +87,18 @@ def test_a_turn_stays_that_left_its_file_before_any_census_had_it(root, loader, 
     assert spent(counted(loader)) == 3
 
 
-def test_a_glance_shows_the_latest_call_at_once_and_changes_no_figure(root):
+def test_a_new_line_shows_the_latest_call_at_once_and_changes_no_figure(root):
     transcript = Transcript(root).say("Go.")
     for _ in range(60):
         transcript.bash("ls")
     loader = Loader(Inputs((root,)), load_settings(None))
     transcript.save()
-    loader.scan()
-    loader.refresh(loader.find())
+    counted(loader)
     transcript.call("AskUserQuestion", {}, None).save()
     loader.scanner.look([str(transcript.path)])
-    changed = loader.changes()
-    assert loader.glance(changed)
+    assert loader.read_on(loader.changes())
     glanced = loader.snapshot()
     assert (glanced.activity[transcript.id]["asked"], glanced.dataset.turns.height) == ("question", 60)
-    loader.refresh(changed)
+    loader.commit()
     assert loader.snapshot().activity == glanced.activity
     assert contents(loader.snapshot()) == contents(loaded(root))

@@ -38,7 +38,7 @@ def started(root, store):
     loader = Loader(Inputs((root,), store=store), load_settings(None))
     loader.scan()
     loader.read_all(loader.find())
-    loader.take_span(ALL_HISTORY)
+    loader.load(ALL_HISTORY)
     return loader
 
 

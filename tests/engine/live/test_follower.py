@@ -5,7 +5,6 @@ import errno
 import json
 import os
 import shutil
-from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from threading import Condition
 
@@ -13,7 +12,7 @@ import pytest
 import watchfiles
 
 from harbour_tui.engine.inputs import ALL_HISTORY, Inputs, Span
-from harbour_tui.engine.live import pace, reach, readers, watcher
+from harbour_tui.engine.live import readers, rests, watcher
 from harbour_tui.engine.live.follower import Follower
 from harbour_tui.engine.loader import Loader
 from harbour_tui.settings.file import load_settings
@@ -33,6 +32,7 @@ class Audience:
         with self._news:
             kept.append(news)
             self._news.notify_all()
+        self.follower.drawn()
 
     def until(self, holds):
         def settled():
@@ -51,7 +51,7 @@ class Audience:
 @pytest.fixture
 def follow(root, store, monkeypatch):
     monkeypatch.setattr(watcher, "TICK_SECONDS", 0.05)
-    monkeypatch.setattr(pace, "_LONGEST_REST_SECONDS", 0)  # the test's own work counts as the dashboard's
+    monkeypatch.setattr(rests, "_LONGEST_SECONDS", 0)  # the test's own work counts as the dashboard's
     audiences = []
 
     def start(span=ALL_HISTORY):
@@ -86,33 +86,24 @@ def test_file_events_bring_an_append_with_no_help_from_the_timer(root, follow, m
     assert live.until_spent(15).notices == ()
 
 
-def test_while_the_census_rests_a_call_is_told_and_is_stored_on_the_way_out(root, store, follow, monkeypatch):
-    monkeypatch.setattr(pace.Pace, "rebuilds_dataset", lambda _: False)
+def test_a_call_is_told_before_the_figures_and_is_stored_on_the_way_out(root, store, follow):
     transcript = session(root, 1, 1)
     live = follow()
     live.until_spent(1)
     transcript.bash("pytest -q", None, input=2).save()
-    told = live.until(lambda snapshot: snapshot.activity.get(transcript.id, {}).get("call_summary") == "pytest -q")
-    assert spent(told) == 1
+    live.until_spent(3)
+    told = (s for s in live.snapshots if s.activity.get(transcript.id, {}).get("call_summary") == "pytest -q")
+    assert spent(next(told)) == 1
     live.follower.stop()
     transcript.path.unlink()
     assert spent(loaded(root, store=store)) == 3
 
 
-def test_a_session_that_starts_or_resumes_does_not_wait_for_the_figures_to_rest(root, follow, monkeypatch):
-    monkeypatch.setattr(pace.Pace, "rebuilds_dataset", lambda _: False)
-    transcript = session(root, 1, 1)
-    live = follow()
-    live.until_spent(1)
-    session(root, 2, 2)
-    live.until_spent(3)
-    transcript.wait(hours=2).reply(input=4).save()
-    live.until_spent(7)
-
-
 def test_old_sessions_stay_in_the_store_until_they_change_bear_on_a_new_one_or_are_asked_for(root, store, follow):
     resumed, _, _ = (Harbour(root, n, f"LIN-{n}").launch("review", input=2**n).save() for n in (1, 2, 3))
     Harbour(root, 4, "LIN-4").wait(days=100).launch("review", input=16).save()
+    for path in root.iterdir():
+        os.utime(path, (86_400, 86_400))
     loaded(root, store=store)
     now = START + timedelta(days=101)
     live = follow(Span(now, None, now=now))
@@ -121,26 +112,8 @@ def test_old_sessions_stay_in_the_store_until_they_change_bear_on_a_new_one_or_a
     live.until_spent(18)
     Harbour(root, 5, "LIN-2").wait(days=100).launch("review", input=32).save()
     assert not live.until_spent(54).span.covers(ALL_HISTORY)
-    live.follower.reach(ALL_HISTORY)
+    live.follower.wants(ALL_HISTORY)
     assert spent(live.until(lambda snapshot: snapshot.span.covers(ALL_HISTORY))) == 62
-
-
-def test_old_sessions_go_back_to_the_store_once_no_pane_looks_at_them(root, follow, monkeypatch):
-    monkeypatch.setattr(reach, "_SPARE_SECONDS", 0)
-    old = [Harbour(root, n, f"LIN-{n}").wait(days=20 * n).launch("review", input=2**n).save() for n in (0, 1, 2, 6)]
-    now = START + timedelta(days=121)
-    today, live = Span(now, None), follow(Span(now, None, now=now))
-    assert live.until_spent(64).dataset.sessions.height == 4  # they were all read first, since none was stored
-    live.follower.reach(replace(today, moments=frozenset([START + timedelta(days=20, seconds=2)])))
-    live.until_spent(66)
-    live.follower.reach(ALL_HISTORY)
-    live.until_spent(71)
-    old[0].path.unlink()
-    live.until(lambda snapshot: snapshot.dataset.sessions["gone"].sum() == 1)
-    live.follower.reach(today)
-    live.until_spent(64)
-    live.follower.reach(ALL_HISTORY)
-    assert live.until_spent(71).dataset.sessions["gone"].sum() == 1
 
 
 def test_files_in_new_nested_folders_are_found_and_followed(root, follow):
@@ -262,23 +235,10 @@ def test_a_fault_in_the_engine_reaches_the_dashboard(follow, monkeypatch):
         follow().until_spent(0)
 
 
-def test_one_who_listens_late_hears_the_latest(root):
-    session(root, 1, 1)
-    follower = Follower(Loader(Inputs((root,)), load_settings(None)), datetime.now(UTC))
-    try:
-        first = Audience(follower).until_spent(1)
-        assert Audience(follower).snapshots == [first]
-    finally:
-        follower.stop()
-
-
-def test_a_huge_session_is_read_once_and_then_followed(root, follow, monkeypatch):
-    monkeypatch.setattr(pace, "_HUGE_BYTES", 3000)
-    monkeypatch.setattr(pace, "_LONGEST_HUGE_REST_SECONDS", 0)
-    huge, _ = session(root, 1, 1, 2, 4), session(root, 2, 8)
+def test_a_session_that_is_being_written_has_only_its_new_lines_read(root, follow, monkeypatch):
+    transcript = session(root, 1, 1, 2)
     live = follow()
-    live.until_spent(15)
-    assert [spent(snapshot) for snapshot in live.snapshots[:3]] == [0, 8, 15]
+    live.until(lambda snapshot: snapshot.activity)
     monkeypatch.setattr(readers, "SessionReader", None)
-    huge.reply(input=16).save()
-    live.until_spent(31)
+    transcript.reply(input=4).save()
+    live.until_spent(7)

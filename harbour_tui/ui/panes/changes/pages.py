@@ -6,6 +6,7 @@ from textual.binding import Binding
 from harbour_tui.ui.drawing.lines import Line, joined, plain, text_of
 from harbour_tui.ui.panes.pane import Answer, Pane, Question
 from harbour_tui.ui.places import Place
+from harbour_tui.ui.view import View
 
 PAGES = {"changes": "Changes", "compare": "Compare", "handoffs": "Hand-offs"}
 _TITLE_STARTS = 3
@@ -19,6 +20,9 @@ class ChangesPage(Pane[Question, Answer]):
     """A page of the tab that holds the changes found, the comparison and the hand-offs."""
 
     TAB = "Changes"
+
+    def looks_back_to(self, view: View) -> None:
+        return None
 
     def pages(self) -> Line:
         return joined(plain(name, "accent bold" if page == self.id else "muted") for page, name in PAGES.items())

@@ -14,7 +14,7 @@ _STALE = timedelta(seconds=10)
 
 
 def alerts_in(view: View) -> pl.DataFrame:
-    return view.once("alerts", lambda: alerts(view.dataset, view.query))
+    return view.once("alerts", lambda: alerts(view.dataset, view.query), view.query.now)
 
 
 def causes(view: View) -> set[Hashable]:

@@ -66,7 +66,7 @@ class LiveAnswer(NamedTuple):
 
 
 class _Viewer(Protocol):
-    fresh_view: View | None
+    view: View | None
 
 
 class LivePane(Pane[LiveQuestion, LiveAnswer]):
@@ -104,7 +104,7 @@ class LivePane(Pane[LiveQuestion, LiveAnswer]):
 
     @staticmethod
     def answer(view: View, question: LiveQuestion) -> LiveAnswer:
-        overview = view.once(("live", question.width), partial(_overview, view, question.width))
+        overview = view.once(("live", question.width), partial(_overview, view, question.width), view.query.now)
         session = overview.sessions.filter(key=question.glanced_at or "").head(1)
         if session.is_empty():
             return LiveAnswer(overview, None, None)
@@ -166,9 +166,11 @@ class LivePane(Pane[LiveQuestion, LiveAnswer]):
         """The bell matters most while another pane is in sight, so this goes by the app's view, not the pane's."""
         app = cast(_Viewer, self.app)
         try:
-            while (view := app.fresh_view) and view.dataset.settings.alerts.bell and self._bell.has_news(view):
+            while (view := app.view) and view.dataset.settings.alerts.bell and self._bell.has_news(view):
                 await self.idle.wait()  # in sight, the pane has then worked the alerts out already
-                if self._bell.rings(view, await asyncio.to_thread(view.once, "causes", partial(causes, view))):
+                if self._bell.rings(
+                    view, await asyncio.to_thread(view.once, "causes", partial(causes, view), view.query.now)
+                ):
                     self.app.bell()
         finally:
             self._listening = False

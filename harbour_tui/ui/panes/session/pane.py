@@ -183,9 +183,9 @@ class SessionPane(Pane[Subject, Timeline | None]):
         self._show_cursor()
 
     def _add_finding(self, view: View, timeline: Timeline) -> None:
-        """It is slow, so it is sought once the rest is shown, and not again for each new call of a live session."""
+        """It is slow, so it is sought once the rest is shown, and not again for each new call or range."""
         known, line = self._finding
-        if known != (wanted := (self.subject, view.range_name, view.scope, view.snapshot.progress is None)):
+        if known != (wanted := (self.subject, view.scope, view.snapshot.progress is None)):
             self._finding = wanted, []
             if view.snapshot.progress is None:
                 seek = self._seek_finding(view, timeline.session["sid"], wanted)

@@ -8,7 +8,7 @@ from harbour_tui.ui.view import View
 
 def finding_line(view: View, sid: int) -> Line:
     """Empty if none applies. It takes the whole view's plan, so call it off the screen's thread, and last."""
-    if not (best := plan_of(view).finding_for(sid)):
+    if not (view.is_small and (best := plan_of(view).finding_for(sid))):
         return []
     finding, cost = best
     saving = plain(f"{dollars(cost)} to save here" if cost else "To save here", "down bold")

@@ -1,5 +1,6 @@
 """The Spend pane: where the money went, by any group, narrowed a step at a time down to a session."""
 
+from datetime import datetime
 from functools import partial
 from typing import ClassVar
 
@@ -9,6 +10,7 @@ from textual.binding import Binding, BindingType
 from harbour_tui.analysis.core.groups import ALL
 from harbour_tui.analysis.core.subjects import EVERYTHING, Subject
 from harbour_tui.analysis.core.turn_labels import ACTIVITY_WORDS
+from harbour_tui.analysis.spend.movement import period_before
 from harbour_tui.settings.query import PERIODS
 from harbour_tui.ui.drawing.lines import plain, text_of
 from harbour_tui.ui.drawing.palette import fill
@@ -59,6 +61,10 @@ class SpendPane(Pane[SpendQuestion, SpendAnswer]):
         yield Table("spenders")
         yield Canvas("spend-parts")
         yield Canvas("spend-over-time")
+
+    def looks_back_to(self, view: View) -> datetime | None:
+        usual, before = super().looks_back_to(view), period_before(view.query)
+        return min(usual, before.since) if usual and before and before.since else usual
 
     def question(self) -> SpendQuestion:
         by = self._picked.get(self.view.scope) if self.view else None

@@ -13,7 +13,6 @@ import polars as pl
 import pytest
 
 from harbour_tui.cli.output import span_of
-from harbour_tui.engine import recall
 from harbour_tui.engine.inputs import ALL_HISTORY, Inputs, Span
 from harbour_tui.engine.loader import load
 from harbour_tui.reports.catalogue import REPORTS
@@ -22,7 +21,7 @@ from harbour_tui.settings.model import Settings
 from harbour_tui.settings.query import Query
 from harbour_tui.ui.screenshot import keys_in, take_screenshot
 from harbour_tui.ui.view import Launch
-from tests.loading import loaded, session, spent
+from tests.loading import loaded, session
 from tests.transcript import PROXY, START, Harbour, Transcript
 
 DAYS = 120
@@ -170,15 +169,3 @@ def test_a_range_with_nothing_in_it_still_says_what_there_is(root, cli):
     session(root, 1, 1)
     for _ in ("read", "stored"):
         assert "run from 2026-09-10" in cli("report", "usage", root, "--since", "2026-12-01").err
-
-
-def test_new_rules_relabel_only_the_months_that_are_asked_for(root, store, monkeypatch):
-    for number in (1, 2):
-        Harbour(root, number, f"LIN-{number}").wait(days=40 * number).launch("review", input=number).save()
-    loaded(root, store=store)
-    shutil.rmtree(root)
-    relabelled = []
-    monkeypatch.setattr(recall, "rules_stamp", lambda _: "newer")
-    monkeypatch.setattr(recall, "relabel", lambda facts, _: relabelled.append(facts.sessions[0].ticket))
-    assert spent(load(Inputs((root,), store=store), Settings(), span=Span(START + timedelta(days=60), None))) == 2
-    assert relabelled == ["LIN-2"]

@@ -1,0 +1,76 @@
+"""The store's sessions under some roots, held against what is on disk and given today's labels."""
+
+import logging
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+
+import polars as pl
+
+from harbour_tui.agents.agent import SessionFiles
+from harbour_tui.facts.paths import printable, sid_of
+from harbour_tui.fleets.rules import FleetRules
+from harbour_tui.fleets.schema import RULES_VERSION, rules_stamp
+from harbour_tui.frames.tables import SCHEMAS, Frames, among
+from harbour_tui.store.entries import stamp_of
+from harbour_tui.store.store import Store
+
+log = logging.getLogger(__name__)
+
+
+class StoredSessions:
+    def __init__(
+        self,
+        store: Store,
+        index: pl.DataFrame,
+        on_disk: Mapping[int, SessionFiles],
+        fleets: Sequence[FleetRules],
+        locked: Sequence[str],
+    ) -> None:
+        """`locked` are the databases that cannot be opened just now, which have not lost their sessions."""
+        self._store, self._on_disk, self._fleets, self._locked = store, dict(on_disk), fleets, locked
+        self._is_stale = pl.col("rules") != rules_stamp(fleets)
+        # The name of a file that held no session is of no use once the file has gone.
+        held = index.filter(pl.col("session").is_not_null() | among(on_disk.keys()))
+        self.entries = held.with_columns(is_stale=self._is_stale.fill_null(True))
+        self.relabelled: set[int] = set()  # and to be stored so
+        self.lost: list[SessionFiles] = []  # on disk, and to be read again since their part of the store is damaged
+
+    def changed(self) -> set[int]:
+        """Returns the sessions on disk that the store does not have as they are now."""
+        stamps = dict(self.entries.filter(~pl.col("is_stale")).select("sid", "stamp").rows())
+        return {
+            sid
+            for sid, session in self._on_disk.items()
+            if stamps.get(sid) != stamp_of((printable(path), size, mtime) for path, size, mtime in session.files)
+        }
+
+    def note_changes(self, sessions: Sequence[SessionFiles]) -> None:
+        for session in sessions:
+            self._on_disk.pop(sid_of(session.path), None)
+            if session.files:
+                self._on_disk[sid_of(session.path)] = session
+
+    def read(self, sids: Collection[int], tables: Collection[str]) -> Frames:
+        if len(tables) < len(SCHEMAS):
+            stored = self._store.peek(sids, *tables)
+        else:
+            stored = self._relabelled(self._store.read(sids))
+        if "files" in tables:
+            read_otherwise = set(stored.sessions.filter(pl.col("reader_version") != RULES_VERSION)["sid"])
+            sound = set(stored.files.filter(~self._is_stale)["sid"]) - read_otherwise
+            self.lost += [self._on_disk[sid] for sid in sids if sid not in sound and sid in self._on_disk]
+        at_hand = among([sid for sid, session in self._on_disk.items() if session.has_main])
+        is_locked = pl.any_horizontal(False, *map(pl.col("path").str.starts_with, self._locked))
+        return replace(stored, sessions=stored.sessions.with_columns(gone=~at_hand & ~is_locked))
+
+    def _relabelled(self, stored: Frames) -> Frames:
+        """Those on disk get today's labels by being read again."""
+        stale = set(stored.files.filter(self._is_stale)["sid"]) - self._on_disk.keys()
+        log.info("Took %d sessions from the store, of which %d need today's labels", stored.sessions.height, len(stale))
+        if not stale:
+            return stored
+        from harbour_tui.facts.relabel import relabel  # with all that labels a call, which is slow to import
+
+        sessions = stored.only(stale).to_facts()
+        self.relabelled.update(facts.sid for facts in sessions if relabel(facts, self._fleets))
+        return Frames.concat([stored.without(stale), Frames.from_facts(sessions)])

@@ -1,0 +1,120 @@
+"""The sessions, in the store or in exports, that no question has needed yet.
+
+Labels span sessions: a ticket's key, a repo's name or a role can come from any other. So every session keeps an
+outline in memory, which is its own row, its beats and what it dispatched. The rest is loaded when a range needs it.
+"""
+
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+from datetime import datetime
+from typing import Protocol
+
+import polars as pl
+
+from harbour_tui.frames.tables import SCHEMAS, TIME, Frames, among, no_frames, overlaps
+
+_ENTRIES = pl.Schema(
+    {"sid": pl.Int64(), "session": pl.String(), "first_at": TIME, "last_at": TIME}
+    | dict.fromkeys(("dispatches", "is_stale"), pl.Boolean())
+)
+_SESSIONS_A_LOT, _STALE_SESSIONS_A_LOT = 4000, 250
+
+
+class Source(Protocol):
+    """Its `entries` have a row for each session. One that `is_stale` has no true outline until it is loaded."""
+
+    entries: pl.DataFrame
+
+    def read(self, sids: Collection[int], tables: Collection[str]) -> Frames: ...
+
+
+class Unloaded:
+    def __init__(self) -> None:
+        self.outline = no_frames()
+        self._entries = _ENTRIES.to_frame()
+        self._sources: dict[str, tuple[Source, set[int]]] = {}
+        self._outlined: set[int] = set()
+        self._with_reads: set[int] = set()
+
+    @property
+    def sids(self) -> set[int]:
+        return set[int]().union(*(sids for _, sids in self._sources.values()))
+
+    def __bool__(self) -> bool:
+        return bool(self._sources)
+
+    def add(self, name: str, source: Source) -> None:
+        """Replaces any source of that name."""
+        self.drop(self._sources[name][1] if name in self._sources else ())
+        if source.entries.height:
+            self._sources[name] = source, set(source.entries["sid"])
+            self._entries = pl.concat([self._entries, source.entries.select(_ENTRIES.names())])
+
+    def read(self, sids: Collection[int], tables: Collection[str] = SCHEMAS) -> Frames:
+        wanted = [(source, held.intersection(sids)) for source, held in self._sources.values()]
+        parts = [source.read(own, tables) for source, own in wanted if own]
+        return Frames.gather(parts) if len(parts) > 1 else next(iter(parts), no_frames())
+
+    def drop(self, sids: Collection[int]) -> None:
+        """Lets go of sessions that have been loaded, and of a source once it has no others."""
+        sids = set(sids)
+        self._entries = self._entries.filter(~among(sids))
+        self._sources = {
+            name: (source, left) for name, (source, held) in self._sources.items() if (left := held - sids)
+        }
+        if sids & self._outlined:
+            self.outline = self.outline.without(sids)
+            self._outlined, self._with_reads = self._outlined - sids, self._with_reads - sids
+
+    def in_range(self, since: datetime | None, until: datetime | None, loaded: Frames) -> set[int]:
+        """Returns those in the range, any that a session in it may share turns with, and any with no outline.
+
+        A copy keeps its time, so the sessions that hold one turn overlap, or else have the same id.
+        """
+        times = loaded.times()
+        inside = pl.concat([self._entries.select(times.columns), times]).filter(overlaps(since, until))
+        first, last = inside.select(pl.min("first_at"), pl.max("last_at")).row(0)
+        sharing = overlaps(first, last) if inside.height else pl.lit(False)
+        return self.with_namesakes(
+            sharing | pl.col("session").is_null() | pl.col("is_stale"), loaded.sessions["session"]
+        )
+
+    def with_namesakes(self, wanted: pl.Expr, loaded: Iterable[str] = ()) -> set[int]:
+        """Returns the wanted ones, and every other copy of those sessions or of the `loaded` ones."""
+        names = {*self._entries.filter(wanted)["session"].drop_nulls(), *loaded}
+        return set(self._entries.filter(wanted | among(names, "session"))["sid"])
+
+    def stale(self, sids: Collection[int]) -> set[int]:
+        return set(self._entries.filter("is_stale", among(sids))["sid"])
+
+    def starts(self) -> pl.Series:
+        return self._entries.drop_nulls("session")["first_at"]
+
+    def in_lots(self, sids: Collection[int]) -> list[set[int]]:
+        """Returns them newest first, in lots that each take a moment."""
+        effort = pl.when("is_stale").then(_SESSIONS_A_LOT // _STALE_SESSIONS_A_LOT).otherwise(1)
+        wanted = self._entries.filter(among(sids)).sort("last_at", descending=True)
+        lots = wanted.group_by(effort.cum_sum() // _SESSIONS_A_LOT, maintain_order=True).agg("sid")
+        return list(map(set, lots["sid"].to_list()))
+
+    def complete_outline(self) -> None:
+        """Outlines the latest copy of each session."""
+        latest = self._entries.sort("last_at", "sid").unique("session", keep="last")
+        if new := set(latest["sid"]) - self._outlined:
+            senders = new.intersection(latest.filter("dispatches")["sid"])
+            dispatches = self.read(senders, ("touches",)).touches.filter(action="dispatch")
+            found = replace(self.read(new, ("sessions", "beats")), touches=dispatches)
+            stands_for = among(found.sessions["session"], "session")
+            superseded = set(self.outline.sessions.filter(stands_for)["sid"])
+            outline = Frames.gather([self.outline.without(superseded), found])
+            self.outline = replace(
+                outline, beats=outline.beats.unique(["key", "at"], keep="first", maintain_order=True)
+            )
+            self._outlined, self._with_reads = (self._outlined - superseded) | new, self._with_reads - superseded
+
+    def outline_reads(self, sids: Collection[int]) -> None:
+        """Adds all that these sessions read and edited to their outlines."""
+        if new := self._outlined.intersection(sids) - self._with_reads:
+            touches = [self.outline.touches.filter(~among(new)), self.read(new, ("touches",)).touches]
+            self.outline = replace(self.outline, touches=pl.concat(touches, rechunk=True))
+            self._with_reads |= new

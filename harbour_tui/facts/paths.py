@@ -1,0 +1,14 @@
+"""A transcript's path as the frames hold it."""
+
+import hashlib
+import os
+
+
+def sid_of(path: str) -> int:
+    """Returns the number that a session's rows carry in the frames. The same path always gives the same one."""
+    return int.from_bytes(hashlib.blake2b(os.fsencode(path), digest_size=8).digest()) >> 1
+
+
+def printable(path: str) -> str:
+    """A file name need not be valid UTF-8, but a frame's text must."""
+    return os.fsencode(path).decode(errors="replace")
