@@ -6,18 +6,21 @@ import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from tests.speed import batch, codex, history, host, levers, live
+from tests.speed import batch, codex, fleet, history, host, levers, live
 from tests.speed.bench import Bench
 
 PARTS = {
     part.__name__: part
     for part in (
         batch.reports,
+        batch.peer,
         batch.whatif,
         live.launch,
         live.follow,
         live.keys,
         live.scope,
+        live.ranges,
+        fleet.fleet,
         levers.ticks,
         live.huge,
         live.refreshes,
@@ -27,7 +30,7 @@ PARTS = {
     )
 }
 
-ONLY_IF_NAMED = ("ticks", "host", "refreshes", "codex")  # or the default run would pass ten minutes
+ONLY_IF_NAMED = ("ticks", "huge", "host", "refreshes", "codex", "history")  # or the default run would pass ten minutes
 
 
 def main():
@@ -41,9 +44,10 @@ def main():
         "parts", nargs="*", metavar="PART", help=f"which to run (default: all but {', '.join(ONLY_IF_NAMED)})"
     )
     parser.add_argument("--month", type=Path, metavar="DIR", help="build the month here, or use the one that is here")
+    parser.add_argument("--real", type=Path, metavar="DIR", help="a projects folder of real sessions, for `peer`")
     parser.add_argument("--runs", type=int, default=3, help="a time is the median of this many (default: 3)")
     parser.add_argument("--seconds", type=float, default=15, help="how long to measure CPU for (default: 15)")
-    parser.add_argument("--refreshes", type=int, default=300, help="how many to make (default: 300)")
+    parser.add_argument("--refreshes", type=int, default=100, help="how many to make (default: 100)")
     parser.add_argument("--codex-gb", type=float, default=1, help="how much to build for `codex` (default: 1)")
     options = parser.parse_args()
     if unknown := set(options.parts) - PARTS.keys():

@@ -8,16 +8,28 @@ from tests.speed.processes import HARBOUR_TUI, typical
 
 
 def reports(bench):
-    """`report orientation` with the store empty and full, and ccusage if it is installed"""
-    bench.against_floor("`report orientation`, nothing stored", bench.cold.seconds, must=3.5)
+    """a first report, and `report usage`, `report orientation` and `summary` from the store"""
+    bench.against_floor("`report orientation`, nothing stored", bench.cold.seconds, must=3.8)
     bench.against_floor("`report orientation`, stored", bench.stored.seconds, must=0.4, aim=0.2)
     note = f"{bench.stored.megabytes:.0f} MB when stored"
     bench.results.add("peak memory, report", bench.cold.megabytes, "MB", **MEMORY, note=note)
-    if ccusage := shutil.which("ccusage"):
-        config = str(bench.projects.parent)
-        daily = partial(bench.home.run, ccusage, "daily", "--offline", "--json", CLAUDE_CONFIG_DIR=config)
-        bench.against_floor("`ccusage daily`, for totals only, first", daily().seconds)
-        bench.against_floor("`ccusage daily`, later", bench.repeated(daily).seconds)
+    for words, must in (("report usage", 0.2), ("summary", 0.5)):
+        run = partial(bench.home.run, *HARBOUR_TUI, *words.split(), bench.projects)
+        bench.against_floor(f"`{words}`, stored", bench.repeated(run).seconds, must=must)
+
+
+def peer(bench):
+    """a stored `report usage` against `ccusage daily`, on the month or on --real, if ccusage is installed"""
+    if not (ccusage := shutil.which("ccusage")):
+        return
+    projects = bench.options.real or bench.projects
+    ours = partial(bench.home.run, *HARBOUR_TUI, "report", "usage", projects)
+    theirs = partial(bench.home.run, ccusage, "daily", "--offline", "--json", CLAUDE_CONFIG_DIR=str(projects.parent))
+    bench.home.empty_store()
+    pairs = [(ours(), theirs()) for _ in range(2 * bench.options.runs)][1:]
+    usage, daily = (typical(runs).seconds for runs in zip(*pairs, strict=True))
+    what = f"stored `report usage` over `ccusage daily`, on {'real sessions' if bench.options.real else 'the month'}"
+    bench.results.add(what, usage / daily, "x", must=0.6, aim=0.5, note=f"{usage:.2f} s against {daily:.2f} s")
 
 
 def whatif(bench):

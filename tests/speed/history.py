@@ -7,9 +7,10 @@ from datetime import timedelta
 
 import polars as pl
 
-from harbour_tui.frames.tables import TIME, Frames
+from harbour_tui.frames.tables import TIME
 from harbour_tui.store.store import Store
 from tests.speed import live
+from tests.speed.fleet import renamed
 from tests.speed.processes import HARBOUR_TUI, megabytes, typical
 from tests.speed.terminal import Terminal
 
@@ -32,16 +33,7 @@ def history(bench):
 
 def _earlier(month, number, stale):
     """The month again, longer ago, with ids and tickets of its own and with its transcripts gone."""
-
-    def moved(frame):
-        return frame.with_columns(
-            pl.col("sid") ^ number,
-            pl.col(TIME) - number * _APART,
-            pl.col("^(key|call|line_key|session|path|main_path)$") + f"-{number}",
-            pl.col("^(ticket|thing)$").str.replace("LIN-", f"LIN-{number}0", literal=True),
-        )
-
-    frames = Frames.map(month, moved)
+    frames = renamed(month, number).map(lambda frame: frame.with_columns(pl.col(TIME) - number * _APART))
     return replace(frames, files=frames.files.with_columns(rules=pl.lit("older"))) if stale else frames
 
 

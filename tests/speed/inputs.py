@@ -73,14 +73,31 @@ class Writer:
 
     def turn(self):
         """Answers the last call and makes another. Returns a word that only the new call has."""
+        word = self._next_word()
+        self._transcript.bash(word, None, input=3, output=300, read=90_000, write=2000).save()
+        return word
+
+    def on_new_branch(self):
+        """A turn that costs more than any before it, so that its branch heads a list."""
+        word = self._transcript.branch = self._next_word()
+        self._transcript.bash("make", None, input=10**6 * self._calls).save()
+        return word
+
+    def large_read(self):
+        """A file that is carried at more cost than any before it."""
+        word = self._next_word()
+        self._transcript.read_file(word, "x" * 20_000 * self._calls, model="claude-opus-4-1", write=10**4)
+        self._transcript.bash("make", None, model="claude-opus-4-1", write=10**4 * self._calls).save()
+        return word
+
+    def _next_word(self):
         transcript = self._transcript
         transcript.now = datetime.now(UTC)
         if self._calls:
             transcript.wait(seconds=-1).result("x" * 4000)
         self._calls += 1
-        word = f"q{transcript.number}z{self._calls}q"
-        transcript.wait(seconds=-1).bash(word, None, input=3, output=300, read=90_000, write=2000).save()
-        return word
+        transcript.wait(seconds=-1)
+        return f"q{transcript.number}z{self._calls}q"
 
 
 def _ended(path):

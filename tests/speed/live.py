@@ -8,6 +8,7 @@ import sys
 import time
 from contextlib import contextmanager
 from datetime import UTC, datetime
+from functools import partial
 from threading import Event, Thread
 
 from harbour_tui.ui.panes.catalogue import TABS
@@ -15,7 +16,7 @@ from harbour_tui.ui.panes.spend.groups import GROUPS
 from harbour_tui.ui.ranges import RANGES
 from tests.speed import inputs
 from tests.speed.bench import MEMORY
-from tests.speed.processes import HARBOUR_TUI, Peak, megabytes
+from tests.speed.processes import Peak, megabytes
 from tests.speed.terminal import Terminal
 
 LOADED_SECONDS = 1.5  # of quiet, after which a dashboard has loaded and saved everything
@@ -26,6 +27,7 @@ _HUGE_BYTES = 500 * 10**6
 _PANES = {str(number): tab for number, tab in enumerate(TABS, 1)}
 _RIGHT = "\x1b[C"
 TO_LAST_30_DAYS = "TT"  # from today, by way of all time
+_TO_BRANCHES = ("2", "g", "\x1b[H", *["\x1b[B"] * list(GROUPS).index("branch"), "\r")
 # `t` goes round the ranges and comes back. `m` does so with the measures.
 _TOUR = [*"j" * 14, *"k" * 8, *"sss", *"mmm", *"t" * len(RANGES), "\r", *"jjjj", "\x1b"]
 
@@ -44,7 +46,7 @@ def launch(bench):
                     if not runs_left:
                         terminal.settle(LOADED_SECONDS)
             what = f"launch to today's sessions on screen, {state}"
-            bench.against_floor(what, statistics.median(times), must=0.6, aim=0.4)
+            bench.against_floor(what, statistics.median(times), must=0.4 if state == "stored" else 0.6)
             bench.results.add(f"peak memory, dashboard starting, {state}", peak.megabytes, "MB", **MEMORY)
 
 
@@ -64,7 +66,14 @@ def follow(bench):
         for key in ("/", writers[0].session, "\r", "\r", "f"):
             terminal.press(key)
         with _writing(writers[1:]):
-            _latency(results, "appended line to the Session pane while they write", terminal, writers[:1] * 5, {})
+            _latency(results, "appended line to the Session pane while they write", terminal, writers[:1] * _APPENDS)
+        for pane, keys, write in (("Spend", _TO_BRANCHES, "on_new_branch"), ("Context", "5", "large_read")):
+            for key in keys:
+                terminal.press(key)
+            with _writing(writers[1:]):
+                what, lag = f"appended line to {pane}'s figures while they write", {"must": 2}
+                busy = terminal.cpu_share(partial(_latency, results, what, terminal, writers[:1] * 10, lag, write))
+            results.add(f"CPU meanwhile, on {pane}", 100 * busy, "%", must=10)
     results.add("peak memory, dashboard following", peak.megabytes, "MB", **MEMORY)
 
 
@@ -80,7 +89,7 @@ def keys(bench):
             note = f"median {statistics.median(lasts):.0f} ms; 95% have a first repaint in {_p95(firsts):.0f} ms"
             what = f"key press to last repaint, 95th percentile, {pane}"
             bench.results.add(what, _p95(lasts), "ms", must=80, note=note)
-    bench.results.add("peak memory, dashboard after every pane", peak.megabytes, "MB", **MEMORY)
+    bench.results.add("peak memory, dashboard after every pane", peak.megabytes, "MB", must=450)
 
 
 def scope(bench):
@@ -97,6 +106,19 @@ def scope(bench):
     bench.results.add(
         "change of group or scope to last repaint, 95th percentile", _p95(lasts), "ms", must=150, note=note
     )
+
+
+def ranges(bench):
+    """from the last 7 days to the last 30, which nothing has worked out yet, in each pane"""
+    took = {}
+    for number, pane in _PANES.items():
+        with _dashboard(bench) as (terminal, _):
+            for key in (number, *"t" * (len(RANGES) - 4)):  # to the last 7 days, two keys short of it
+                terminal.press(key)
+            took[pane] = terminal.press("tt")[1]
+    bench.results.add("a range never seen before, Levers", took.pop("Levers"), "s", must=0.7)
+    note = ", ".join(f"{pane} {seconds:.2f} s" for pane, seconds in took.items())
+    bench.results.add("a range never seen before, the slowest other pane", max(took.values()), "s", 0.15, note=note)
 
 
 def huge(bench):
@@ -118,11 +140,13 @@ def huge(bench):
 
 
 def refreshes(bench):
-    """memory over thousands of refreshes, each of which is awaited on screen"""
+    """memory over many refreshes of Spend, each of which is awaited on screen"""
     count, sizes = bench.options.refreshes, []
-    with _dashboard(bench, (sys.executable, "-m", "tests.speed.unpaced")) as (terminal, writers):
+    with _dashboard(bench) as (terminal, writers):
+        for key in _TO_BRANCHES:
+            terminal.press(key)
         for number in range(count):
-            _delay(terminal, writers[number % _WRITERS])
+            _delay(terminal, writers[number % _WRITERS], "on_new_branch")
             sizes.append(megabytes(terminal.process))
     quarters = [statistics.median(sizes[count * n // 4 : count * (n + 1) // 4]) for n in range(4)]
     note = f"by quarter: {', '.join(f'{size:.0f}' for size in quarters)} MB"
@@ -141,12 +165,12 @@ def today(bench):
 
 
 @contextmanager
-def _dashboard(bench, program=HARBOUR_TUI):
+def _dashboard(bench):
     """On the stored month and a day more, once it has come to rest."""
     with today(bench) as (arguments, sessions):
         word = read_last(sessions)
         bench.home.set_store(bench.stored_month)
-        with Terminal(bench.home, *arguments, program=program) as terminal:
+        with Terminal(bench.home, *arguments) as terminal:
             terminal.shows(word)
             terminal.settle(LOADED_SECONDS)
             yield terminal, [inputs.Writer(path) for path in sessions[-_WRITERS:]]
@@ -175,18 +199,18 @@ def _writing(writers):
     thread.join()
 
 
-def _latency(results, what, terminal, writers, limits=_PROMPTLY):
+def _latency(results, what, terminal, writers, limits=_PROMPTLY, write="turn"):
     delays, pauses = [], random.Random(1)
     for writer in writers:
         time.sleep(pauses.uniform(0.5, 1.5))
-        delays.append(_delay(terminal, writer))
+        delays.append(_delay(terminal, writer, write))
     note = f"median {statistics.median(delays):.2f} s"
     results.add(f"{what}, 95th percentile", _p95(delays), "s", **limits, note=note)
 
 
-def _delay(terminal, writer):
+def _delay(terminal, writer, write="turn"):
     appended = time.perf_counter()
-    return terminal.shows(writer.turn()) - appended
+    return terminal.shows(getattr(writer, write)()) - appended
 
 
 def _write(writers, seconds):

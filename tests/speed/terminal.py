@@ -18,7 +18,7 @@ _PATIENCE_SECONDS = 300
 
 
 class Terminal:
-    def __init__(self, home, *arguments, program=HARBOUR_TUI):
+    def __init__(self, home, *arguments):
         self._ours, theirs = pty.openpty()
         termios.tcsetwinsize(theirs, (ROWS, COLUMNS))
         environment = home.environment | {"TERM": "xterm-256color", "COLUMNS": str(COLUMNS), "LINES": str(ROWS)}
@@ -26,7 +26,7 @@ class Terminal:
         self._first_output, self._written = None, Condition()
         self.started = time.perf_counter()
         streams = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
-        self.process = psutil.Popen([*program, *arguments], env=environment, cwd=CHECKOUT, **streams)
+        self.process = psutil.Popen([*HARBOUR_TUI, *arguments], env=environment, cwd=CHECKOUT, **streams)
         os.close(theirs)
         Thread(target=self._read, daemon=True).start()
 
