@@ -74,7 +74,7 @@ class Forgetter:
         """The gate hears first, so that whatever fails after it, they are never written again."""
         folder = self._store.folder
         try:
-            self._gate.forget(sessions)
+            self._gate.forget(sessions, self._known)
             folder.mkdir(OWNER_FOLDER, exist_ok=True)
             with FileLock(folder / LOCK, _PATIENCE_SECONDS, mode=0o600):  # the hook may be about to export them
                 readings.remove(folder, lambda reading: reading.session in sessions)

@@ -1,6 +1,7 @@
 """What the hook has done once sessions end."""
 
 from collections.abc import Collection
+from contextlib import suppress
 from pathlib import Path
 
 import polars as pl
@@ -12,13 +13,15 @@ from harbour_tui.engine.exporting import Exporter, take_out
 from harbour_tui.engine.inputs import Inputs
 from harbour_tui.engine.loader import load
 from harbour_tui.errors import UserError
+from harbour_tui.frames.tables import among
 from harbour_tui.host import readings
 from harbour_tui.host.user_settings import is_under
 from harbour_tui.privacy.gate import Gate
-from harbour_tui.privacy.repos import shared_with_team
+from harbour_tui.privacy.repos import Repos, shared_with_team
 from harbour_tui.settings.model import Settings
-from harbour_tui.store.exports import is_export
-from harbour_tui.store.team import TeamExport, add_to_list, listed_exports
+from harbour_tui.store.exports import forgotten_in, is_export
+from harbour_tui.store.parquet import NewerFormatError
+from harbour_tui.store.team import TeamExport, add_to_list, list_path, listed_exports
 
 _MOST_SUGGESTED = 8
 
@@ -35,6 +38,9 @@ def keep_history(transcripts: Collection[Path], store: Path, settings: Settings)
     team = TeamExport.of(settings.team)
     # A folder that is out of reach now is tried again next time.
     teams = [*listed_exports(store), *filter(None, [team])]
+    for each in teams:  # their notes of what was forgotten outlive this machine's
+        with suppress(OSError, NewerFormatError):
+            gate.add_forgotten(digest for folder in each.own_exports() for digest in forgotten_in(folder))
     list(take_out(teams, lambda names: excluded.intersection(names) | gate.forgotten(names), gate))
     if team:
         _publish(dataset, gate, team, store)
@@ -46,17 +52,23 @@ def _publish(dataset: Dataset, gate: Gate, team: TeamExport, store: Path) -> Non
     """Its person is its name, since two people's home folders can be called the same."""
     wanted = dataset.settings.team
     ours = whole_sessions(dataset, dataset.sessions.filter(pl.col("source").is_null()))
-    shared, _ = shared_with_team(ours, wanted.repos)
+    shared, unnamed = shared_with_team(ours, wanted.repos)
+    if team in listed_exports(store) and team.shared.is_dir() and not any(team.shared.iterdir()):
+        raise UserError(
+            f"The team folder {team.shared} is empty, and may not be mounted. To start again there, delete its line "
+            f"in {list_path(store)}."
+        )
     if shared or is_export(team.folder) or not team.shared.is_dir():
         with team.opened() as folder:
-            add_to_list(store, team)
             Exporter(dataset, gate, team.source, wanted.text, team.source).write(folder, ours.only(shared))
+            add_to_list(store, team)
+    for name in wanted.repos:
+        if len(namesakes := [repo for repo in unnamed if repo.lower().endswith(f"/{name.lower()}")]) > 1:
+            raise UserError(f"{name} could be {' or '.join(namesakes)}. Name one in `repos` under [team].")
     if not shared:
-        withheld = gate.withheld(dataset.frames)
-        allowed = ours.only(
-            {sid for sid, name in ours.sessions.select("sid", "session").rows() if name not in withheld}
-        )
-        if unnamed := list(shared_with_team(allowed, wanted.repos)[1])[:_MOST_SUGGESTED]:
+        allowed = ours.only(set(ours.sessions.filter(~among(gate.withheld(dataset.frames), "session"))["sid"]))
+        in_git = set(Repos(allowed).in_git()["repo"])
+        if others := [repo for repo in unnamed if repo in in_git][:_MOST_SUGGESTED]:
             cause = "No session is in a repo that you named" if wanted.repos else "You have named no repo to share"
-            names = ", ".join(f'"{name}"' for name in unnamed)
+            names = ", ".join(f'"{name}"' for name in others)
             raise UserError(f"{cause}. Under [team] in the settings, add to `repos` any of: [{names}].")

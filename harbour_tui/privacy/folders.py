@@ -4,7 +4,9 @@ import os
 import posixpath
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache
+from pathlib import Path
 
 import polars as pl
 
@@ -32,10 +34,12 @@ def sessions_in(frames: Frames, rule: FolderRule) -> set[int]:
     folders = worked_in["cwd"].unique().to_list()
     direct = {cwd for cwd in folders if matches(cwd)}
     repos = _repo_names(rule, direct)
-    inside = direct | {cwd for cwd in folders if _is_worktree_of(cwd, rule, repos)}
+    inside = {cwd for cwd in folders if _is_worktree_of(cwd, rule, repos)}
     found.update(worked_in.filter(among(inside, "cwd"))["sid"])
-    rest = frames.without(found)
-    found.update(sid for sid, path in _named_paths(rest, worked_in, rule) if path is None or matches(path))
+    for each in (rule, *map(FolderRule, _worktrees(rule))):
+        found.update(worked_in.filter(among(list(filter(each.matches, folders)), "cwd"))["sid"])
+        named = _named_paths(frames.without(found), worked_in, each)
+        found.update(sid for sid, path in named if path is None or each.matches(path))
     return found
 
 
@@ -52,6 +56,16 @@ def _repo_names(rule: FolderRule, worked_in: set[str]) -> set[str]:
     tops = (rule.path, *rule.folders, *(str(place.top) for place in places if rule.matches(str(place.top))))
     gone = (cwd for cwd in worked_in if not os.path.isdir(cwd))
     return {posixpath.basename(folder(top)).lower() for top in (*tops, *gone)}
+
+
+def _worktrees(rule: FolderRule) -> set[str]:
+    """Returns the worktrees elsewhere of the repos in the folder or just below it, as git lists them."""
+    found = set()
+    for top in map(Path, rule.folders):
+        for link in (*top.glob(".git/worktrees/*/gitdir"), *top.glob("*/.git/worktrees/*/gitdir")):
+            with suppress(OSError):
+                found.add(os.path.dirname(os.path.normpath(link.parent / os.fsdecode(link.read_bytes()).strip())))
+    return {folder for folder in found if not rule.matches(folder)}
 
 
 def _entries(top: str) -> list[os.DirEntry[str]]:
@@ -99,6 +113,6 @@ def _named_paths(frames: Frames, worked_in: pl.DataFrame, rule: FolderRule) -> I
 
 def _paths_in(text: str, cwd: str) -> Iterator[str]:
     for word in {text, *_WORD.findall(text)}:
-        spelled = re.sub(rf"^{UNKNOWN}?\$?\{{?HOME\b\}}?", "~", word)
+        spelled = re.sub(rf"^{UNKNOWN}?\$?\{{?HOME\b\}}?", "~", word.removeprefix("file://") or word)
         yield os.path.expanduser(resolve(spelled, cwd) if spelled[0] != "~" else spelled)
         yield resolve(spelled, cwd)

@@ -2,13 +2,18 @@
 
 from collections.abc import Collection, Iterable
 from contextlib import suppress
+from itertools import product
 from pathlib import Path
+
+import polars as pl
 
 from harbour_tui.errors import UserError
 from harbour_tui.frames.tables import Frames, among
 from harbour_tui.privacy.folders import sessions_in
 from harbour_tui.settings.model import Settings
 from harbour_tui.store.digests import add_digests, digest, read_digests
+
+_PROMPT = pl.concat_str("key", pl.col("at").dt.epoch(), separator=" ").alias("mark")
 
 
 class Gate:
@@ -22,46 +27,75 @@ class Gate:
     def withheld(self, *parts: Frames, asked_for: Collection[str] = ()) -> set[str]:
         """Returns the ids of those among these sessions that must stay behind. One that is forgotten may be
         `asked_for`. Raises UserError if the rules cannot be known."""
-        names = {name for frames in parts for name in frames.sessions["session"]}
-        return self.excluded(*parts) | (self.forgotten(names) - set(asked_for))
+        return self.excluded(*parts) | (self._forgotten_in(parts) - set(asked_for))
 
     def passed(self, frames: Frames) -> Frames:
         """Returns what may be stored. Even the name of a file that holds no session can give an excluded one away."""
-        sids = set(frames.sessions.filter(among(self.withheld(frames), "session"))["sid"])
+        withheld = self.excluded(frames, is_whole=False) | self._forgotten_in([frames])
+        sids = set(frames.sessions.filter(among(withheld, "session"))["sid"])
         strays = frames.without(set(frames.sessions["sid"])) if self._limits.exclude else frames
         return frames.without(sids.union(*(sessions_in(strays, rule) for rule in self._limits.exclude)))
 
-    def excluded(self, *parts: Frames) -> set[str]:
-        """A match is remembered while its rule stands, since the worktree or the line that showed it can go."""
-        if self._limits.unreadable:
-            raise UserError(
-                f"Nothing is stored or exported while your settings have a mistake. {self._limits.unreadable}"
-            )
+    def excluded(self, *parts: Frames, is_whole: bool = True) -> set[str]:
+        """A match is remembered while its rule stands, since the worktree or the line that showed it can go.
+
+        Only frames that are whole can tell a session's own prompts from those that it copied.
+        """
+        if cause := self._limits.unreadable:
+            raise UserError(f"Nothing is stored or exported while your settings have a mistake. {cause}")
         found: set[str] = set()
-        remembered = self._read(self._excluded) if self._limits.exclude else set()
-        for rule in self._limits.exclude:
-            for frames in parts:
-                names = set(frames.sessions.filter(among(sessions_in(frames, rule)))["session"])
-                if self._may_write:
-                    with suppress(OSError):  # they are held back now, and matched afresh next time
-                        add_digests(self._excluded, (f"{rule.path}\n{name}" for name in names))
-                found |= names
-                found |= {name for name in frames.sessions["session"] if digest(f"{rule.path}\n{name}") in remembered}
+        for rule, frames in product(self._limits.exclude, parts):
+            names = set(frames.sessions.filter(among(sessions_in(frames, rule)))["session"])
+            prompts, salt = _own_prompts(frames, names), f"{rule.path}\n"
+            if self._may_write:
+                with suppress(OSError):  # they are held back now, and matched afresh next time
+                    add_digests(self._excluded, _digests(names | prompts if is_whole else names, salt))
+            found |= _marked(frames, self._read(self._excluded) | _digests(names | prompts, salt), salt)
         return found
 
     def forgotten(self, sessions: Iterable[str]) -> set[str]:
-        digests = set[str]().union(*map(self._read, self._forgotten))
+        digests = self._forgotten_digests()
         return {name for name in sessions if digest(name) in digests} if digests else set()
 
     def has_forgotten(self) -> bool:
-        return any(map(self._read, self._forgotten))
+        return bool(self._forgotten_digests())
 
-    def forget(self, sessions: Iterable[str]) -> None:
+    def forget(self, sessions: Collection[str], known: Frames) -> None:
         """Raises OSError."""
-        add_digests(self._forgotten[0], sessions)
+        self.add_forgotten(_digests({*sessions, *_own_prompts(known, sessions)}))
+
+    def add_forgotten(self, digests: Iterable[str]) -> None:
+        """Raises OSError."""
+        add_digests(self._forgotten[0], digests)
+
+    def _forgotten_in(self, parts: Iterable[Frames]) -> set[str]:
+        digests = self._forgotten_digests()
+        return set[str]().union(*(_marked(frames, digests) for frames in parts)) if digests else set()
+
+    def _forgotten_digests(self) -> set[str]:
+        return set[str]().union(*map(self._read, self._forgotten))
 
     def _read(self, path: Path) -> set[str]:
         try:
             return read_digests(path)
         except OSError as error:
             raise UserError(f"Nothing is stored or exported, as {path} cannot be read ({error.strerror}).") from None
+
+
+def _digests(marks: Iterable[str], salt: str = "") -> set[str]:
+    return {digest(salt + mark) for mark in marks}
+
+
+def _own_prompts(frames: Frames, sessions: Collection[str]) -> set[str]:
+    """Returns a mark for each prompt that these sessions had first. A fork that has one stays behind too."""
+    holders = frames.beats.join(frames.sessions.select("sid", "session", "started", "main_last_at", "path"), on="sid")
+    firsts = holders.sort("started", "main_last_at", "path").unique(["key", "at"], keep="first")
+    return set(firsts.filter(among(sessions, "session")).select(_PROMPT).to_series())
+
+
+def _marked(frames: Frames, digests: set[str], salt: str = "") -> set[str]:
+    """Returns the sessions whose id, or any prompt that they carry, is among the digests."""
+    names = frames.sessions.select("sid", "session")
+    prompts = frames.blocks.filter(block="prompts").join(names, on="sid").select("session", _PROMPT)
+    marks = (*prompts.rows(), *((name, name) for name in names["session"]))
+    return {name for name, mark in marks if digest(salt + mark) in digests}

@@ -10,7 +10,7 @@ import polars as pl
 from harbour_tui.facts.rows import NO_TEXT
 from harbour_tui.fleets.schema import PLAIN
 from harbour_tui.frames.tables import Frames
-from harbour_tui.git.places import Place, place_of
+from harbour_tui.git.places import Place, is_local_folder, place_of
 from harbour_tui.privacy.folders import working_folders
 from harbour_tui.shell.paths import HOME, folder
 
@@ -26,6 +26,8 @@ class Repos:
         ours = frames.sessions.filter(pl.col("source").is_null()).select("sid")
         worked_in = working_folders(frames).join(ours, on="sid").rows()
         places = {cwd: place_of(cwd) for cwd in {cwd for _, cwd in worked_in} if not _is_home(cwd)}
+        self._not_in_git = {cwd for cwd, place in places.items() if not place and is_local_folder(cwd)}
+        self._git_names = {place.name.lower() for place in places.values() if place}
         self._places: dict[int, dict[str, Place]] = {}
         for sid, cwd in worked_in:
             if place := places.get(cwd):
@@ -37,6 +39,8 @@ class Repos:
         rows: list[tuple[int, str | None]] = []
         for sid, start, checkout, labels in self._labels():
             spellings = _spellings(start, checkout, labels, self._places.get(sid, {}))
+            if start and checkout in self._not_in_git and start.lower() in self._git_names:
+                spellings[start] = set()  # a plain folder that only has a repo's name
             rows += [(sid, label) for label, names in spellings.items() if not _any_named(names, named)]
             if not spellings:
                 rows.append((sid, None))
@@ -57,7 +61,7 @@ class Repos:
             known = labels if sid in trusted else known - {start}
             if start and _is_home(checkout):
                 known = known - {start}
-            elif start and (checkout in places or sid in on_branch):
+            elif start and (checkout in places or (sid in on_branch and checkout not in self._not_in_git)):
                 known = known | {start}
             rows += [(sid, label) for label in labels & known]
         return pl.DataFrame(rows, _PAIRS, orient="row")

@@ -12,6 +12,7 @@ from harbour_tui.privacy.repos import Repos
 
 _OUR_ITEMS = ("edit results", "failed reads", "fetched prompts", "shell housekeeping", "subagents' reports")
 _PROGRAM = r"^([a-z_][\w.+-]{0,40})(?: |$)"  # not a path, nor a request like `GET /issues`
+_SCRIPT = r"^.*\.[a-z]+1?$"  # which is a file's name, and may be anywhere
 _KEY = r"^(?:ticket )?([A-Z][A-Z0-9]{1,9})-\d+$"
 _NAMED_BY_PATH = ("memory", "other", "code", "tests", "docs", "data")  # blocks
 
@@ -21,7 +22,8 @@ def without_text(frames: Frames, own_keys: Collection[str]) -> Frames:
     repos = Repos(frames)
     public = _Public(repos.in_git(), _known_keys(frames, own_keys), frames.sessions)
     item, is_shell = pl.col("item"), pl.col("tool_kind") == "shell"
-    program = pl.when(is_shell).then(pl.col("program").str.extract(_PROGRAM)).otherwise(pl.col("program"))
+    name = pl.col("program").str.extract(_PROGRAM).str.replace(_SCRIPT, "script")
+    program = pl.when(is_shell).then(name).otherwise(pl.col("program"))
     is_known_thing = public.file("thing") | ((pl.col("kind") == "ticket") & public.ticket("thing"))
     # What else was read keeps a made-up name, by which a repeat is still known.
     made_up = pl.format("{} {}", "kind", pl.col("thing").rank("dense"))

@@ -35,7 +35,7 @@ class FolderRule:
         """Raises ValueError for a rule that is unlikely to match what its writer meant."""
         path = expanded(text)
         if path.startswith("*"):
-            return FolderRule(os.path.join(os.sep, "**", path))
+            return FolderRule(os.path.join(os.sep, "**", path.removeprefix("**/")))
         whole = os.path.abspath(relative_to / path)
         if _SEVERAL.search(path[2:]) and not os.path.exists(whole):
             raise ValueError(f"{text!r} looks like several folders. Put each in its own quotes")

@@ -20,9 +20,9 @@ def read_digests(path: Path) -> set[str]:
         return set()
 
 
-def add_digests(path: Path, names: Iterable[str]) -> None:
+def add_digests(path: Path, digests: Iterable[str]) -> None:
     """Raises OSError."""
-    if new := set(map(digest, names)) - read_digests(path):
+    if new := set(digests) - read_digests(path):
         path.parent.mkdir(OWNER_FOLDER, parents=True, exist_ok=True)
         with open(path, "ab", opener=lambda name, flags: os.open(name, flags, OWNER_FILE)) as file:
             file.write("".join(f"\n{each}\n" for each in sorted(new)).encode())  # the last line may have been cut

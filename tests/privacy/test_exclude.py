@@ -48,6 +48,7 @@ def test_a_rule_that_cannot_work_is_refused(rule, cli, projects, store):
         lambda t: t.bash("cd acme && cat layoffs.csv"),
         lambda t: t.bash("git -C acme log -- layoffs.csv"),
         lambda t: t.bash("wc -l $HOME/clients/acme/layoffs.csv"),
+        lambda t: t.bash(f"open file://{t.cwd}/acme/layoffs.csv"),
         lambda t: t.read_file("acme/layoffs.csv"),
         lambda t: t.say("Look at ~/clients/acme/layoffs.csv").reply(),
         lambda t: t.attach("file", filename=f"{t.cwd}/acme/layoffs.csv", content="x" * 99).reply(),
@@ -65,6 +66,7 @@ def test_a_worktree_is_excluded_even_after_it_has_gone(kept, projects, scratch_h
     subprocess.run(["git", "-C", repo, "worktree", "add", "-q", tmp_path / "fix"], check=True)
     Transcript(projects, cwd=str(tmp_path / "fix")).say("Layoffs.").reply().save()
     Transcript(projects, 2, cwd="/home/ann/.codex/worktrees/ab12/acme").say("Layoffs.").reply().save()
+    Transcript(projects, 3, cwd=str(tmp_path / "shop")).say("Layoffs.").bash("cat ../fix/a.csv").save()
     write_settings("[store]\nexclude = '~/clients'")
     assert "Layoffs" not in kept()
     shutil.rmtree(tmp_path / "fix")

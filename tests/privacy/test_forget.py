@@ -65,3 +65,31 @@ def test_export_leaves_it_out_unless_it_is_asked_for(secret, cli, tmp_path):
     assert "Layoffs" not in texts_in(tmp_path / "out")
     cli("export", tmp_path / "asked", "--session", secret.id)
     assert "Layoffs" in texts_in(tmp_path / "asked")
+
+
+def test_a_fork_does_not_bring_its_prompts_back_but_a_forks_parent_stays(secret, team, cli, projects, store):
+    def fork(number, parent):
+        copy = Transcript(projects, number, start=parent.now)
+        copy.lines = list(parent.lines)
+        return copy.say("Another way.").reply().save()
+
+    team.join(more="text = true")
+    public = Transcript(projects, 4).say("Public.").reply().save()
+    for session in (secret, fork(5, public)):
+        cli("forget", "--session", session.id, "--yes")
+    fork(3, secret)
+    secret.path.unlink()
+    assert team.end() == {2: 1, 4: 1} and "Layoffs" not in texts_in(team.folder) + texts_in(store)
+
+
+def test_it_holds_under_a_new_name_after_this_machines_lists_are_lost(secret, team, cli, store):
+    cli("forget", "--session", secret.id, "--yes")
+    shutil.rmtree(store.parent)
+    team.join(name="bob")
+    assert team.end() == {2: 1}
+
+
+def test_the_hook_writes_nothing_to_an_empty_mount_point(secret, team):
+    team.folder.rename(team.folder.with_name("away"))
+    team.folder.mkdir()
+    assert team.end() == {}

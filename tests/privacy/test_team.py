@@ -32,15 +32,19 @@ def test_only_the_named_repos_leave_and_what_was_published_stays(team, projects,
     assert team.end(shop.reply().save()) == {1: 1}
 
 
-def test_a_repo_answers_to_its_remotes_name_and_a_namesake_does_not(team, projects, tmp_path):
+def test_a_repo_answers_to_its_remotes_name_and_a_namesake_does_not(team, projects, tmp_path, store):
     ours = git_repo(tmp_path / "work" / "clone", "git@example.com:acme/shop.git")
     mine = git_repo(tmp_path / "play" / "shop", "git@example.com:ann/shop.git")
     Transcript(projects, 1, cwd=str(ours)).read_file("a.py").save()
     Transcript(projects, 2, cwd=str(mine)).read_file("a.py").save()
+    (notes := tmp_path / "notes" / "shop").mkdir(parents=True)
+    Transcript(projects, 3, cwd=str(notes)).read_file("diary.md").bash("~/divorce.sh").save()
     team.join(repos="'shop'")
-    assert team.end() == {}
+    assert team.end() == {} and "could be acme/shop or ann/shop" in last_problem(store)
     team.join(repos="'acme/shop'")
     assert team.end() == {1: 1}
+    team.join()
+    assert len(team.end()) == 3 and not any(word in texts_in(team.folder) for word in ("diary", "notes", "divorce"))
 
 
 def test_two_machines_with_one_name_are_both_kept(team, tmp_path, monkeypatch):
