@@ -1,7 +1,8 @@
 """What a transcript says, in terms that hold for every agent. Times are microseconds since 1970, UTC."""
 
-from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
+
+from msgspec import Struct
 
 MAIN_THREAD = ""
 UNKNOWN_MODEL = "unknown"
@@ -45,8 +46,7 @@ REPORTED_HINTS = ("tools", "system", "model", "messages")
 CACHE_HINTS = (*REPORTED_HINTS, "shape", "effort", "version", "cleared", "plan", "skill", "interruption", "prompt")
 
 
-@dataclass(slots=True)
-class Origin:
+class Origin(Struct, gc=False):
     """Where a record stands.
 
     `position` is the line's time, nudged forward so that it rises with file order even where the clock steps back.
@@ -64,8 +64,7 @@ class Origin:
     number: int = 0  # of its line
 
 
-@dataclass(slots=True)
-class Response:
+class Response(Struct, gc=False):
     """One API response, counted on its own and never as a running total. A later one with its key replaces it.
 
     The agent makes the key, which is the same in every copy of the response and in no other.
@@ -95,8 +94,7 @@ class Response:
     recorded_cost: float | None = None  # in dollars, by the agent. It is the cost where the model has no rate.
 
 
-@dataclass(slots=True)
-class ToolUse:
+class ToolUse(Struct, gc=False):
     """A call. `tool` and `input` are the agent's own, and are only for showing and for a fleet's patterns."""
 
     origin: Origin
@@ -114,8 +112,7 @@ class ToolUse:
     revises: bool = False  # it replaces the call with its key, now that more is known of it
 
 
-@dataclass(slots=True)
-class ToolResult:
+class ToolResult(Struct, gc=False):
     origin: Origin
     key: str
     text: str
@@ -125,8 +122,7 @@ class ToolResult:
     web_searches: int = 0  # that its response's own count leaves out
 
 
-@dataclass(slots=True)
-class Prompt:
+class Prompt(Struct, gc=False):
     """User text. `said` is what the person typed, without what the agent wrapped around it."""
 
     origin: Origin
@@ -145,8 +141,7 @@ class Offer(NamedTuple):
     name: str  # as a call would spell it
 
 
-@dataclass(slots=True)
-class Attachment:
+class Attachment(Struct, gc=False):
     """Whatever else the agent put in the window. `fields` are its own, and are only for searching."""
 
     origin: Origin
@@ -159,14 +154,12 @@ class Attachment:
     offers: tuple[Offer, ...] = ()
 
 
-@dataclass(slots=True)
-class Compaction:
+class Compaction(Struct, gc=False):
     origin: Origin
     keeps: tuple[int, ...] = ()  # the positions that stay in the window
 
 
-@dataclass(slots=True)
-class Cleared:
+class Cleared(Struct, gc=False):
     """These leave the window: calls' results, turns' output, prompts or attachments, by their keys."""
 
     origin: Origin
@@ -174,8 +167,7 @@ class Cleared:
     left: int = 0  # the bytes that stay in the place of each
 
 
-@dataclass(slots=True)
-class Images:
+class Images(Struct, gc=False):
     """The images in an earlier result or prompt, by its key."""
 
     origin: Origin
@@ -183,15 +175,13 @@ class Images:
     tokens: int
 
 
-@dataclass(slots=True)
-class PullRequestLink:
+class PullRequestLink(Struct, gc=False):
     origin: Origin
     repo: str  # owner/name
     number: int
 
 
-@dataclass(slots=True)
-class Quota:
+class Quota(Struct, gc=False):
     """How much of one of the account's limits is used. Every session reads the same limits, so they never add up."""
 
     origin: Origin

@@ -1,9 +1,10 @@
 """Rows as columns, which are far cheaper to send between processes and to make frames of."""
 
 from collections.abc import Iterable, Sequence
-from itertools import chain
-from operator import attrgetter
+from itertools import chain, zip_longest
 from typing import Any
+
+from msgspec.structs import astuple
 
 from harbour_tui.facts.rows import FIELDS, SessionFacts
 
@@ -11,15 +12,15 @@ Columns = dict[str, dict[str, Sequence[Any]]]  # by table, then by name
 
 
 def to_columns(sessions: Iterable[SessionFacts]) -> Columns:
-    rows: dict[str, list[object]] = {table: [] for table in FIELDS}
+    rows: dict[str, list[tuple[Any, ...]]] = {table: [] for table in FIELDS}
     sids: dict[str, list[int]] = {table: [] for table in FIELDS}
     for facts in sessions:
         for table in FIELDS:
             own = getattr(facts, table)
-            rows[table] += own
+            rows[table] += map(astuple, own)
             sids[table] += [facts.sid] * len(own)
     return {
-        table: {"sid": sids[table], **{name: list(map(attrgetter(name), rows[table])) for name in names}}
+        table: {"sid": sids[table], **dict(zip_longest(names, zip(*rows[table], strict=True), fillvalue=()))}
         for table, names in FIELDS.items()
     }
 

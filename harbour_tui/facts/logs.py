@@ -2,7 +2,8 @@
 
 import os
 from collections import Counter
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from harbour_tui.agents.records import MAIN_THREAD
 from harbour_tui.facts.rows import SessionFacts, TurnRow

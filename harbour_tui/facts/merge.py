@@ -3,8 +3,9 @@
 import os
 from collections import Counter
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
-from dataclasses import replace
 from typing import TypeVar
+
+from msgspec.structs import replace
 
 from harbour_tui.agents.clock import LONGEST_ACTIVE_GAP
 from harbour_tui.agents.records import MAIN_THREAD

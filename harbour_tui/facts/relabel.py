@@ -1,8 +1,9 @@
 """Applies today's rules to a session whose transcript has gone. What its records cannot tell keeps its last label."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import cast
+
+from msgspec.structs import replace
 
 from harbour_tui.agents.agent import Agent
 from harbour_tui.agents.records import MAIN_THREAD, CallKind, Origin, Prompt, ToolUse

@@ -4,8 +4,10 @@ In each class, any fields after the blank line are labels that `label_session` w
 A `position` orders rows within a session (see `Origin`), and `active` is active time so far, in microseconds.
 """
 
-from dataclasses import dataclass, field, fields, replace
 from typing import Annotated, Any, NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from harbour_tui.agents.records import Offer, OwnCost
 from harbour_tui.fleets.schema import RULES_VERSION
@@ -42,8 +44,7 @@ class Missing(NamedTuple):
     model: str
 
 
-@dataclass(slots=True)
-class FileRow:
+class FileRow(Struct, gc=False):
     """A file as it stood when it was read. A file that is no transcript has this row and no others."""
 
     path: str
@@ -74,8 +75,7 @@ class FileRow:
         return FileRow(path, main_path, size, mtime_ns, "", 0, 0, 0, (), problem, "")
 
 
-@dataclass(slots=True)
-class SessionRow:
+class SessionRow(Struct, gc=False):
     session: str
     path: str
     fleet: str
@@ -110,8 +110,7 @@ class SessionRow:
     minutes_to_productive: float | None = None
 
 
-@dataclass(slots=True)
-class BeatRow:
+class BeatRow(Struct, gc=False):
     key: str
     position: int
     at: Time
@@ -127,8 +126,7 @@ class BeatRow:
     productive: bool = False
 
 
-@dataclass(slots=True)
-class TurnRow:
+class TurnRow(Struct, gc=False):
     key: str
     thread: str
     position: int
@@ -174,8 +172,7 @@ class TurnRow:
         )
 
 
-@dataclass(slots=True)
-class CallRow:
+class CallRow(Struct, gc=False):
     key: str
     thread: str
     position: int
@@ -212,8 +209,7 @@ class CallRow:
     resends: int = 0
 
 
-@dataclass(slots=True)
-class TouchRow:
+class TouchRow(Struct, gc=False):
     """A read, an edit, or an event of the fleet's such as a dispatch."""
 
     call: str
@@ -234,8 +230,7 @@ class TouchRow:
     orienting: bool = False
 
 
-@dataclass(slots=True)
-class BlockRow:
+class BlockRow(Struct, gc=False):
     """Whatever entered the main thread's window other than a result or a turn's output."""
 
     key: str
@@ -257,8 +252,7 @@ class BlockRow:
     resends: int = 0
 
 
-@dataclass(slots=True)
-class QuotaRow:
+class QuotaRow(Struct, gc=False):
     """A reading of one of the account's limits, kept when it differs from the last in its file."""
 
     at: Time
@@ -267,19 +261,18 @@ class QuotaRow:
     resets_at: Time | None
 
 
-@dataclass(slots=True)
-class SessionFacts:
+class SessionFacts(Struct, gc=False):
     """The rows of one main transcript and its subagents'. `sid` joins them in the frames."""
 
     sid: int
-    files: list[FileRow] = field(default_factory=list)
-    sessions: list[SessionRow] = field(default_factory=list)  # one, or none
-    beats: list[BeatRow] = field(default_factory=list)
-    turns: list[TurnRow] = field(default_factory=list)
-    calls: list[CallRow] = field(default_factory=list)
-    touches: list[TouchRow] = field(default_factory=list)
-    blocks: list[BlockRow] = field(default_factory=list)
-    quotas: list[QuotaRow] = field(default_factory=list)
+    files: list[FileRow] = []
+    sessions: list[SessionRow] = []  # one, or none
+    beats: list[BeatRow] = []
+    turns: list[TurnRow] = []
+    calls: list[CallRow] = []
+    touches: list[TouchRow] = []
+    blocks: list[BlockRow] = []
+    quotas: list[QuotaRow] = []
 
 
 ROW_TYPES: dict[str, Any] = {
@@ -292,4 +285,4 @@ ROW_TYPES: dict[str, Any] = {
     "blocks": BlockRow,
     "quotas": QuotaRow,
 }
-FIELDS = {table: tuple(column.name for column in fields(row)) for table, row in ROW_TYPES.items()}
+FIELDS = {table: row.__struct_fields__ for table, row in ROW_TYPES.items()}

@@ -2,7 +2,8 @@
 
 import posixpath
 from copy import copy
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from harbour_tui.agents.records import (
     MAIN_THREAD,

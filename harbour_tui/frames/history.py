@@ -1,8 +1,7 @@
 """A turn once seen stays. Most readings hold all that the one before did, and polars can tell that without merging."""
 
-from dataclasses import replace
-
 import polars as pl
+from msgspec.structs import replace
 
 from harbour_tui.facts.merge import merge
 from harbour_tui.facts.paths import sid_of

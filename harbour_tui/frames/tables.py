@@ -1,7 +1,7 @@
 """The frames, and the way between them and rows."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from datetime import datetime
 from functools import cache
 from typing import Any
@@ -40,7 +40,7 @@ _LIST_ITEMS = {
     "own_costs": OwnCost,
 }
 SCHEMAS = {
-    table: pl.Schema({"sid": pl.Int64(), **{column.name: _DTYPES[column.type] for column in fields(row)}})
+    table: pl.Schema({"sid": pl.Int64(), **{name: _DTYPES[kind] for name, kind in row.__annotations__.items()}})
     for table, row in ROW_TYPES.items()
 }
 

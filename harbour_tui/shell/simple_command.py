@@ -1,14 +1,13 @@
 """One program with its arguments, as either reader of shell commands gives it."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from harbour_tui.shell.paths import LONGEST_PATH, UNKNOWN, resolve
 
 SHELLS = frozenset({"bash", "sh", "zsh", "dash"})
 
 
-@dataclass(slots=True)
-class SimpleCommand:
+class SimpleCommand(Struct):
     program: str  # as written, so perhaps a path
     name: str
     args: list[str]

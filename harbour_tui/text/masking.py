@@ -2,7 +2,9 @@
 
 import re
 from functools import lru_cache
-from itertools import groupby
+from operator import itemgetter
+
+from ahocorasick_rs import BytesAhoCorasick
 
 from harbour_tui.text.secret_shapes import SHAPES, Shape
 
@@ -13,38 +15,36 @@ _MOST_FOLLOWED = 20  # of a command's variables, and of its secrets
 _ASSIGNMENT = re.compile(r"""(?<![^\s;(])(\w{1,60})=["']?([^\s"';&|$]{4,300})""")
 
 
-def _any_of(words: list[str]) -> str:
-    """A pattern for the longest of these sorted words. It shares their beginnings, which is far faster than a list."""
-    branches = [
-        re.escape(first) + _any_of([word[1:] for word in group])
-        for first, group in groupby(filter(None, words), key=lambda word: word[0])
-    ]
-    if "" in words:
-        return f"(?:{'|'.join(branches)})?" if branches else ""
-    return branches[0] if len(branches) == 1 else f"(?:{'|'.join(branches)})"
-
-
 # Each shape starts with one of its own words, so one search finds every place where any shape can match.
-_WORD = re.compile(_any_of(sorted({word for shape in SHAPES for word in shape.words.split()})).encode())
-
-
-@lru_cache(maxsize=1024)
-def _shapes_at(word: bytes) -> list[Shape]:
-    return [shape for shape in SHAPES if word.decode().startswith(tuple(shape.words.split()))]
+_SHAPES_BY_WORD: dict[str, list[Shape]] = {}
+for _shape in SHAPES:
+    for _word in _shape.words.split():
+        _SHAPES_BY_WORD.setdefault(_word, []).append(_shape)
+_SHAPES_BY_NUMBER = list(_SHAPES_BY_WORD.values())
+_find_words = BytesAhoCorasick([word.encode() for word in _SHAPES_BY_WORD]).find_matches_as_indexes
+_PIECE = 1 << 16  # searched at once, since a text can hold a word at every character
+_LONGEST_WORD = max(map(len, _SHAPES_BY_WORD))
+_START = itemgetter(1)
 
 
 def _spans(text: str) -> list[tuple[int, int]]:
     lowered = text.encode("ascii", "replace").lower()  # unlike str.lower, it keeps every position
-    spans, at = [], 0
+    spans = []
     read_to: dict[Shape, int] = {}
-    while word := _WORD.search(lowered, at):
-        at = word.start()
-        for shape in _shapes_at(word[0]):
-            if at >= read_to.get(shape, 0) and (match := shape.pattern.match(text, at)):
-                read_to[shape] = match.end()
-                if match["secret"].strip("•…"):
-                    spans.append(match.span("secret"))
-        at += 1
+    for offset in range(0, len(text), _PIECE):
+        words = _find_words(lowered[offset : offset + _PIECE + _LONGEST_WORD], overlapping=True)
+        words.sort(key=_START)
+        for number, start, _ in words:
+            if start >= _PIECE:
+                break
+            at = offset + start
+            for shape in _SHAPES_BY_NUMBER[number]:
+                if shape not in read_to:
+                    read_to[shape] = 0 if shape.needs in text else len(text)
+                if at >= read_to[shape] and (match := shape.pattern.match(text, at)):
+                    read_to[shape] = match.end()
+                    if match["secret"].strip("•…"):
+                        spans.append(match.span("secret"))
     return spans
 
 

@@ -16,6 +16,7 @@ class Shape:
     words: str  # in lower case, with spaces between
     then: str
     before: str = ""  # what must hold where the word starts
+    needs: str = ""  # a sign that the text must hold for the pattern to match, which is quicker to look for
 
     @cached_property
     def pattern(self) -> re.Pattern[str]:
@@ -168,8 +169,15 @@ SHAPES = (
         "://",
         rf"""(?!{_REFERENCE})(?:(?=[^\s/:@]{{1,300}}@){_after("http:// https://")}|{_LONG})"""
         r"""(?P<secret>[^\s/:@"'`?#]{1,300}+)(?=(?::[^\s/@]{0,200})?@)""",
+        needs="@",
     ),
-    Shape("Go's database address", ":", r"""(?!//|\$)(?P<secret>[^\s"'`]{1,200}?)(?=@(?:tcp|unix)\()""", r"(?<=\w)"),
+    Shape(
+        "Go's database address",
+        ":",
+        r"""(?!//|\$)(?P<secret>[^\s"'`]{1,200}?)(?=@(?:tcp|unix)\()""",
+        r"(?<=\w)",
+        needs="@",
+    ),
     Shape(
         "webhook",
         "hooks.slack.com/ discord.com/api/webhooks/ discordapp.com/api/webhooks/ webhook.office.com/"
@@ -268,6 +276,7 @@ SHAPES = (
         ":",
         r"""(?:\d{2,5}|\*):[\w*-]{1,63}:[\w*.@-]{1,63}:(?P<secret>[^\s"'$][^\s"']{0,200}+)"""
         r"""(?=["']? ?>[^\n]{0,80}pgpass)""",
+        needs=">",
     ),
     Shape("-P", "sqlcmd bcp zip unzip mosquitto_pub mosquitto_sub ipmitool", _flag("P"), _START),
     Shape("-w", "ldapsearch ldapadd ldapmodify ldapwhoami add-generic-password add-internet-password", _flag("w")),
@@ -304,6 +313,7 @@ SHAPES = (
         r"(?:set|put|create)|secrets (?:create|versions)"
         rf"|env add)){_value()}",
         _START,
+        needs="|",
     ),
     Shape("here-string", "-stdin --with-token chpasswd", rf"[^|;&\n<]{{0,200}}<<< ?{_value()}"),
     Shape(

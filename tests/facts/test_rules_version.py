@@ -1,8 +1,9 @@
 """A stored session is read again only when `RULES_VERSION` has risen, so it must rise whenever rows would change."""
 
 import hashlib
-from dataclasses import replace
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from harbour_tui.engine.demo import samples_folder
 from harbour_tui.facts.rows import FIELDS

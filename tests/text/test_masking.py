@@ -46,6 +46,11 @@ def test_text_that_was_partly_masked_or_cut_short(stored):
     assert SHORT not in mask(stored.replace("§", SHORT))
 
 
+def test_a_secret_is_found_across_the_pieces_in_which_a_long_text_is_searched():
+    for length in range(65_520, 65_540):
+        assert mask(f"{' ' * length}password={SHORT}").lstrip() == "password=•••"
+
+
 def test_a_text_that_never_runs_out_of_secrets_is_hidden_whole():
     assert mask("curl" + " -u a:b" * 15) == "•••"
 

@@ -2,10 +2,10 @@
 
 import re
 from collections import Counter
-from dataclasses import replace
 from typing import Any
 
 import orjson
+from msgspec.structs import replace
 
 from harbour_tui.agents.claude_code.tools import CONNECTOR_TOOL
 from harbour_tui.agents.records import Attachment, Offer, Origin, byte_size

@@ -1,8 +1,9 @@
 """A headless run's log has true counts only in its last line, as totals by model. They are shared out here."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from typing import Any
+
+from msgspec.structs import replace
 
 from harbour_tui.agents.claude_code.responses import Responses, response_of
 from harbour_tui.agents.records import MAIN_THREAD, Origin, Response

@@ -1,10 +1,10 @@
 """What every request starts with: the system prompt and the tools. From about version 2.1.302 a transcript says."""
 
 from collections import Counter
-from dataclasses import replace
 from typing import Any
 
 import orjson
+from msgspec.structs import replace
 
 from harbour_tui.agents.claude_code.tools import CONNECTOR_TOOL
 from harbour_tui.agents.records import Attachment, Origin, byte_size

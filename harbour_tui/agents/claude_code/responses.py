@@ -1,11 +1,11 @@
 """Makes responses of `assistant` lines. Each block of a response has a line of its own, and each line a `usage`."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from operator import itemgetter
 from typing import Any
 
 import orjson
+from msgspec.structs import replace
 
 from harbour_tui.agents.lines import Entry
 from harbour_tui.agents.records import REUSED, Basis, Origin, Response, SideCall, byte_size

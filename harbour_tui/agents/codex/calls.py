@@ -2,8 +2,10 @@
 
 import re
 from collections import deque
-from dataclasses import dataclass, field, replace
 from urllib.parse import unquote
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from harbour_tui.agents.codex.scripts import Command
 from harbour_tui.agents.codex.tools import called, command_in, having_run, output_of, status_of, tool_use
@@ -18,13 +20,12 @@ _CELL = re.compile(r"Script running with cell ID (\S{1,100})")
 _RECENT_SCRIPTS = 8
 
 
-@dataclass(slots=True)
-class _Call:
+class _Call(Struct, gc=False):
     use: ToolUse
     origin: Origin  # before the call moved to its own folder
-    commands: list[Command] = field(default_factory=list)
-    edited: list[str] = field(default_factory=list)
-    exits: list[int] = field(default_factory=list)
+    commands: list[Command] = []
+    edited: list[str] = []
+    exits: list[int] = []
     launched: str | None = None
     result: ToolResult | None = None
 

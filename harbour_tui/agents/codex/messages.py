@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any
 
 import orjson
+from msgspec.structs import replace
 
 from harbour_tui.agents.codex.tools import tool_name
 from harbour_tui.agents.records import Attachment, Origin, Prompt, byte_size

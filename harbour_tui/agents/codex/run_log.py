@@ -1,6 +1,6 @@
 """What `codex exec --json` prints. It has a thread's running total of tokens, and no model or time."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from harbour_tui.agents.codex.usage import token_counts
 from harbour_tui.agents.lines import Entry, LineTranscript

@@ -4,10 +4,10 @@ import re
 import shlex
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import replace
 from typing import Any, Literal
 
 import orjson
+from msgspec.structs import replace
 
 from harbour_tui.agents.codex.scripts import PATCH_START, Command, read_script
 from harbour_tui.agents.lines import Entry

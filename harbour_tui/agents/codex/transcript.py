@@ -1,7 +1,8 @@
 """A rollout's lines. Each is `{timestamp, type, payload}`, except in the oldest files, which hold bare items."""
 
 import re
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from harbour_tui.agents.codex import layout, messages
 from harbour_tui.agents.codex.calls import Calls

@@ -1,8 +1,9 @@
 """Makes responses of usage lines, and quota readings of rate limits."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any
+
+from msgspec.structs import replace
 
 from harbour_tui.agents.lines import Entry, LineTranscript
 from harbour_tui.agents.records import UNKNOWN_MODEL, Origin, Quota, Response, side_thread

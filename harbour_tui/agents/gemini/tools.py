@@ -2,10 +2,10 @@
 
 import os
 import re
-from dataclasses import replace
 from typing import Any, Literal
 
 import orjson
+from msgspec.structs import replace
 
 from harbour_tui.agents.records import CallKind, LineRange, Origin, ToolResult, ToolUse, byte_size
 from harbour_tui.agents.searches import found_nothing

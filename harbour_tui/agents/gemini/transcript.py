@@ -7,8 +7,9 @@ So messages are merged by id, and none is ever taken back: it was paid for.
 import os
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any
+
+from msgspec.structs import replace
 
 from harbour_tui.agents.agent import CallText, Transcript
 from harbour_tui.agents.gemini import layout, tools

@@ -2,8 +2,9 @@
 
 import os
 import re
-from dataclasses import replace
 from typing import Literal
+
+from msgspec.structs import replace
 
 from harbour_tui.agents.opencode.stored import Fields
 from harbour_tui.agents.patches import patched_paths

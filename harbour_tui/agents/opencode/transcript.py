@@ -7,9 +7,10 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any
 from zlib import crc32
+
+from msgspec.structs import replace
 
 from harbour_tui.agents.agent import CallText, Transcript
 from harbour_tui.agents.opencode import database, files, tools

@@ -2,9 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
 
 import orjson
+from msgspec.structs import replace
 
 from harbour_tui.agents.lines import Entry
 from harbour_tui.agents.records import Attachment, AttachmentKind, Origin, byte_size

@@ -1,7 +1,8 @@
 """What each of pi's tools is, where its input keeps the facts, and how to find a call's whole text again."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from harbour_tui.agents.agent import CallText
 from harbour_tui.agents.lines import Entry, entries_from

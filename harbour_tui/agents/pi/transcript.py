@@ -2,7 +2,8 @@
 
 import re
 from collections import defaultdict
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from harbour_tui.agents.lines import Entry, LineTranscript
 from harbour_tui.agents.pi import layout, tool_usage

@@ -1,13 +1,12 @@
 """What one simple command, or one use of a tool, does."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from harbour_tui.agents.records import WHOLE_FILE, LineRange
 from harbour_tui.shell.simple_command import SimpleCommand
 
 
-@dataclass(slots=True)
-class Effect:
+class Effect(Struct, gc=False):
     act: str
     item: str  # what its output is pooled under, like `npm test`
     question: str | None = None

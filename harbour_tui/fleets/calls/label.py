@@ -2,9 +2,10 @@
 
 import posixpath
 import re
-from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
+
+from msgspec import Struct
 
 from harbour_tui.agents.records import UNKNOWN_LINES, WHOLE_FILE, LineRange, ToolUse
 from harbour_tui.agents.registry import usual_tool_name
@@ -35,8 +36,7 @@ _ID_INPUTS = ("issueId", "issueIdOrKey", "issue_key", "issue_id", "issue_number"
 _TICKET_NAME = re.compile(r"[\w.-]{1,40}")
 
 
-@dataclass(slots=True)
-class Touch:
+class Touch(Struct, gc=False):
     action: str  # read, edit, or a fleet's event
     kind: str  # a repo file's block, or ticket, feedback, instructions
     repo: str | None
@@ -44,8 +44,7 @@ class Touch:
     lines: LineRange = UNKNOWN_LINES
 
 
-@dataclass(slots=True)
-class CallLabel:
+class CallLabel(Struct, gc=False):
     acts: set[str]
     questions: set[str]
     touches: list[Touch]

@@ -1,7 +1,8 @@
 """What a simple command does: by the fleet's own rules first, then by what its program is."""
 
 import re
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from harbour_tui.fleets.calls.effects import Effect
 from harbour_tui.fleets.calls.file_commands import FILE_PROGRAMS, file_effect

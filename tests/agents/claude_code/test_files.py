@@ -4,10 +4,10 @@ import gzip
 import json
 import os
 import sys
-from dataclasses import replace
 from datetime import datetime, timedelta, timezone
 
 import pytest
+from msgspec.structs import replace
 
 from harbour_tui.agents.claude_code.full_text import read_call
 from tests.reading import read, read_folder
