@@ -22,7 +22,7 @@ from types import SimpleNamespace
 import pytest
 
 from harbour_tui.cli import dashboard
-from harbour_tui.cli.main import cli as program
+from harbour_tui.cli.main import all_commands
 from harbour_tui.cli.process.log import silence_log
 from harbour_tui.engine.demo import samples_folder
 from harbour_tui.reports.catalogue import REPORTS
@@ -166,7 +166,7 @@ def test_a_command_has_an_answer(words, cli, files, home, no_terminal_needed, mo
     for setting in words[:at]:
         monkeypatch.setenv(*setting.split("="))
     args = [os.path.expanduser(word) for word in words[at + 1 :] if not word.startswith("2>")]
-    command = program.commands.get(args[0] if args else "", dashboard.dashboard)
+    command = all_commands().get(args[0] if args else "", dashboard.dashboard)
     if any("--now" in param.opts for param in command.params):
         args += ["--now", NOW]
     outcome = cli(*args)

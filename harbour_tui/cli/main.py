@@ -9,53 +9,64 @@ import sys
 import warnings
 from contextlib import suppress
 from difflib import get_close_matches
+from importlib import import_module
 
 import click
 from click.shell_completion import CompletionItem
 
-from harbour_tui.cli.benchmark import benchmark
-from harbour_tui.cli.compare import compare
-from harbour_tui.cli.dashboard import dashboard, screenshot
-from harbour_tui.cli.doctor import doctor
 from harbour_tui.cli.empty_values import refuse_empty_values
-from harbour_tui.cli.host import hook, setup, statusline
-from harbour_tui.cli.lookup import lookup
 from harbour_tui.cli.output import warn
-from harbour_tui.cli.pointers import pointers
 from harbour_tui.cli.process.failures import explain, is_closed_pipe
 from harbour_tui.cli.process.log import silence_log
 from harbour_tui.cli.process.signals import endings_raised
-from harbour_tui.cli.questions import questions
-from harbour_tui.cli.report import report
-from harbour_tui.cli.sql import sql
-from harbour_tui.cli.store import export, forget
-from harbour_tui.cli.summary import summary
-from harbour_tui.cli.whatif import whatif
 from harbour_tui.errors import BadUsageError, UserError
 
 _log = logging.getLogger(__name__)
 _GROUP_OPTIONS = ("-h", "--help", "--version")
 _COMMANDS_BY_JOB = {
-    "See where the money went": (summary, report, sql, screenshot),
-    "Spend less": (whatif, pointers, lookup),
-    "Check a change": (compare, benchmark, questions),
-    "Run inside Claude Code": (setup, statusline, hook),
-    "Look after the data": (doctor, export, forget),
+    "See where the money went": ("summary", "report", "sql", "screenshot"),
+    "Spend less": ("whatif", "pointers", "lookup"),
+    "Check a change": ("compare", "benchmark", "questions"),
+    "Run inside Claude Code": ("setup", "statusline", "hook"),
+    "Look after the data": ("doctor", "export", "forget"),
 }
+_NAMES = sorted(("dashboard", *(name for names in _COMMANDS_BY_JOB.values() for name in names)))
+# Any other command is in the module of its own name.
+_MODULES = {
+    "screenshot": "dashboard",
+    **dict.fromkeys(("setup", "statusline", "hook"), "host"),
+    **dict.fromkeys(("export", "forget"), "store"),
+}
+
+
+def _command(name: str) -> click.Command:
+    """Imports a command, so that none pays for what the others import."""
+    command: click.Command = getattr(import_module(f"harbour_tui.cli.{_MODULES.get(name, name)}"), name)
+    return command
+
+
+def all_commands() -> dict[str, click.Command]:
+    return {name: _command(name) for name in _NAMES}
 
 
 class _DashboardByDefault(click.Group):
     """Whatever does not start with a command's name is for the dashboard."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return _NAMES
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return _command(cmd_name) if cmd_name in _NAMES else None
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         if ctx.resilient_parsing and not args:
             return super().parse_args(ctx, args)
         at = self._first_operand(args)
         word = args[at] if at < len(args) else ""
-        if word in self.commands:
+        if word in _NAMES:
             args = [word, *args[:at], *args[at + 1 :]]
         elif not any(arg in _GROUP_OPTIONS for arg in args):
-            if word and not os.path.exists(word) and (close := get_close_matches(word, self.commands, 1, 0.75)):
+            if word and not os.path.exists(word) and (close := get_close_matches(word, _NAMES, 1, 0.75)):
                 raise BadUsageError(f"{word} is no command, file or folder. Did you mean `harbour-tui {close[0]}`?")
             args = ["dashboard", *args]
         else:
@@ -78,14 +89,16 @@ class _DashboardByDefault(click.Group):
     @staticmethod
     def _first_operand(args: list[str]) -> int:
         """Shared options may come before the command."""
-        valued = {name for p in dashboard.params if isinstance(p, click.Option) and not p.is_flag for name in p.opts}
+        shared = _command("dashboard").params if args and args[0].startswith("-") else []
+        valued = {name for p in shared if isinstance(p, click.Option) and not p.is_flag for name in p.opts}
         at = 0
         while at < len(args) and args[at].startswith("-"):
             at += 2 if args[at] in valued else 1
         return at
 
     def _options(self, ctx: click.Context) -> list[click.Option]:
-        return [param for param in (*dashboard.params, *self.get_params(ctx)) if isinstance(param, click.Option)]
+        params = (*_command("dashboard").params, *self.get_params(ctx))
+        return [param for param in params if isinstance(param, click.Option)]
 
     def shell_complete(self, ctx: click.Context, incomplete: str) -> list[CompletionItem]:
         if not incomplete.startswith("-"):
@@ -94,9 +107,9 @@ class _DashboardByDefault(click.Group):
         return [CompletionItem(name, help=option.help) for name, option in named if name.startswith(incomplete)]
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        for job, commands in _COMMANDS_BY_JOB.items():
+        for job, names in _COMMANDS_BY_JOB.items():
             with formatter.section(job):
-                formatter.write_dl([(command.name or "", command.get_short_help_str(200)) for command in commands])
+                formatter.write_dl([(name, _command(name).get_short_help_str(200)) for name in names])
         with formatter.section("Options"):
             records = (param.get_help_record(ctx) for param in self._options(ctx))
             formatter.write_dl([record for record in records if record])
@@ -104,7 +117,6 @@ class _DashboardByDefault(click.Group):
 
 @click.group(
     cls=_DashboardByDefault,
-    commands=[dashboard, *(command for commands in _COMMANDS_BY_JOB.values() for command in commands)],
     subcommand_metavar="[PATH]... | COMMAND ...",
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     epilog="""\b

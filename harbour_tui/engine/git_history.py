@@ -14,9 +14,7 @@ from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.fleets.schema import all_fleets
 from harbour_tui.frames.commits import History
 from harbour_tui.frames.tables import Frames
-from harbour_tui.git.changes import read_history
 from harbour_tui.git.places import place_of, repo_at, repo_names
-from harbour_tui.git.run import GitError, main_commit
 from harbour_tui.settings.model import Settings
 
 _SESSIONS_TRIED = 10
@@ -48,6 +46,9 @@ class GitHistory:
 
     def consult(self, dataset: Dataset) -> bool:
         """Bring `history` up to date; true if that changed it."""
+        from harbour_tui.git.changes import read_history  # which a report that asks git nothing does without
+        from harbour_tui.git.run import GitError, main_commit
+
         since = dataset.sessions.select(pl.col("started").min()).item()
         given = as_sessions_name(self._given, dataset)
         repos = set(dataset.touches["repo"].drop_nulls().unique())

@@ -27,15 +27,13 @@ from harbour_tui.engine.readings import Readings
 from harbour_tui.engine.snapshot import Progress, Snapshot
 from harbour_tui.engine.stored_sessions import StoredSessions
 from harbour_tui.engine.unloaded import Unloaded
-from harbour_tui.engine.workers import read_sessions
 from harbour_tui.errors import UserError
 from harbour_tui.facts.paths import printable, sid_of
-from harbour_tui.fleets.schema import RULES_VERSION, all_fleets, rules_stamp
+from harbour_tui.fleets.schema import RULES_VERSION, all_fleets
 from harbour_tui.frames.as_of import as_of
 from harbour_tui.frames.history import with_history
 from harbour_tui.frames.ledger import Ledger
 from harbour_tui.frames.tables import SCHEMAS, Frames, among, no_frames
-from harbour_tui.privacy.gate import Gate
 from harbour_tui.settings.model import Settings
 from harbour_tui.store.applied import Marks
 from harbour_tui.store.exports import FILE_NAMES
@@ -47,7 +45,6 @@ log = logging.getLogger(__name__)
 
 _STORE = ""  # as a source of sessions, beside the exports' folders
 _BATCHES_GATHERED = 12  # all at once, the whole would be in memory twice
-_WITHOUT_CALLS = SCHEMAS.keys() - {"calls", "blocks"}
 _STAMP = ("sid", "path", "size", "mtime_ns", "rules", "problem")
 
 
@@ -66,7 +63,6 @@ class Loader:
         self.holds_only_copy = False  # of something unsaved, which has left its transcript
         self._fleets = all_fleets(settings.fleets)
         self.scanner = Scanner(inputs.roots, FILE_NAMES)
-        self._rules = rules_stamp(self._fleets)
         self._ledger = Ledger(settings)
         self._dataset = Dataset(self._ledger.frames, settings, self.git_history.history, socket.gethostname())
         self._shown = self._ledger.frames, no_frames(), self.git_history.history
@@ -170,7 +166,7 @@ class Loader:
         for number, lot in enumerate(lots):
             yield Progress(sum(map(len, lots[:number])), sum(map(len, lots)))
             # A session that a frozen clock cuts short is labelled again, which takes its calls.
-            self._load(lot, calls=span.calls or bool(self.inputs.now))
+            self._load(lot, SCHEMAS if self.inputs.now else _tables_for(span))
             self._read_lost()
         if unloaded:
             unloaded.complete_outline()
@@ -190,12 +186,14 @@ class Loader:
             self._read_lost()
         self._unloaded.outline_reads(on_tickets | on_none)
 
-    def _load(self, sids: Collection[int], calls: bool = True) -> None:
+    def _load(self, sids: Collection[int], tables: Collection[str] = SCHEMAS) -> None:
         if not (sids := self._unloaded.sids.intersection(sids)):
             return
         # Relabelling a session takes all its rows, and so does sharing out the turns that two sessions hold.
-        whole = sids if calls else self._unloaded.stale(sids)
-        frames = self._unloaded.read(sids - whole, _WITHOUT_CALLS)
+        whole = sids if len(tables) == len(SCHEMAS) else self._unloaded.stale(sids)
+        frames = self._unloaded.read(sids - whole, tables)
+        if "touches" not in tables:
+            frames = replace(frames, touches=self._unloaded.dispatches(sids - whole))
         if shared := frames.sessions.height and self._ledger.sharing(frames):
             whole, frames = whole | shared, frames.without(shared)
         self._ledger.put(Frames.concat([frames, self._unloaded.read(whole)]) if whole else frames)
@@ -208,12 +206,16 @@ class Loader:
             self.read_all(list({session.path: session for session in lost}.values()))
 
     def read_all(self, sessions: Sequence[SessionFiles]) -> None:
-        for _ in self.read(sessions) if sessions else ():
+        for _ in self.read(sessions):
             pass
         self.commit()
 
     def read(self, sessions: Sequence[SessionFiles], urgent: int = 0) -> Iterator[int]:
         """Reads many sessions, and yields how many are done. What has been read is shown once `commit` is called."""
+        if not sessions:
+            return
+        from harbour_tui.engine.workers import read_sessions  # with all that reads and labels, which is slow to import
+
         done = 0
         log.info("Reading %d sessions, %d bytes", len(sessions), sum(session.size for session in sessions))
         with closing(read_sessions(sessions, self._fleets, urgent)) as batches:
@@ -280,6 +282,8 @@ class Loader:
     def save(self) -> None:
         """If the store cannot be written, what is unsaved stays so until the next call."""
         if self.store and self.unsaved:
+            from harbour_tui.privacy.gate import Gate
+
             frames = self.unsaved_frames()
             if frames.files.is_empty() or self.store.write(frames, Gate(self.settings, self.store.folder).passed):
                 self.unsaved = set()
@@ -330,6 +334,12 @@ class Loader:
         kept = kept.without(sids - set(kept.sessions["sid"]))
         self._ledger.put(replace(kept, sessions=kept.sessions.with_columns(gone=True)), sids)
         self.holds_only_copy |= bool(sids & self.unsaved)
+
+
+def _tables_for(span: Span) -> Collection[str]:
+    if span.calls:
+        return SCHEMAS
+    return SCHEMAS.keys() - {"calls", "blocks", *(() if span.reads else ("touches",))}
 
 
 def load(

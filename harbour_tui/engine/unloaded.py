@@ -55,6 +55,11 @@ class Unloaded:
         parts = [source.read(own, tables) for source, own in wanted if own]
         return Frames.gather(parts) if len(parts) > 1 else next(iter(parts), no_frames())
 
+    def dispatches(self, sids: Collection[int]) -> pl.DataFrame:
+        """Returns the touches in which these sessions sent work to another, which can give that one its role."""
+        senders = set(self._entries.filter("dispatches")["sid"]).intersection(sids)
+        return self.read(senders, ("touches",)).touches.filter(action="dispatch")
+
     def drop(self, sids: Collection[int]) -> None:
         """Lets go of sessions that have been loaded, and of a source once it has no others."""
         sids = set(sids)
@@ -101,9 +106,7 @@ class Unloaded:
         """Outlines the latest copy of each session."""
         latest = self._entries.sort("last_at", "sid").unique("session", keep="last")
         if new := set(latest["sid"]) - self._outlined:
-            senders = new.intersection(latest.filter("dispatches")["sid"])
-            dispatches = self.read(senders, ("touches",)).touches.filter(action="dispatch")
-            found = replace(self.read(new, ("sessions", "beats")), touches=dispatches)
+            found = replace(self.read(new, ("sessions", "beats")), touches=self.dispatches(new))
             stands_for = among(found.sessions["session"], "session")
             superseded = set(self.outline.sessions.filter(stands_for)["sid"])
             outline = Frames.gather([self.outline.without(superseded), found])

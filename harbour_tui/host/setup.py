@@ -14,7 +14,6 @@ from typing import Any, NamedTuple
 from harbour_tui.agents import hosts
 from harbour_tui.errors import UserError
 from harbour_tui.host.shell import is_posix
-from harbour_tui.text.masking import mask
 
 COMMAND = f"harbour-tui setup {hosts.NAME}"
 
@@ -30,6 +29,8 @@ class Change(NamedTuple):
 
     def diff(self) -> list[str]:
         """Of the values, however the file is laid out. Settings can hold keys, so it is masked."""
+        from harbour_tui.text.masking import mask  # which every command would otherwise import
+
         sides = (json.loads(text.strip() or "{}") for text in (self.before, self.after))
         before, after = (json.dumps(side, indent=2, ensure_ascii=False).splitlines() if side else [] for side in sides)
         lines = list(difflib.unified_diff(before, after, n=1, lineterm=""))[2:]
@@ -141,6 +142,8 @@ def _is_gone(program: str) -> bool:
 
 
 def _still_there(values: dict[str, Any], path: Path) -> str | None:
+    from harbour_tui.text.masking import mask
+
     left = dict.fromkeys(f"the {name} `{mask(command)}`" for name, command in hosts.settings.present(values))
     if not left:
         return None

@@ -17,7 +17,6 @@ from harbour_tui.errors import UserError
 from harbour_tui.facts.paths import sid_of
 from harbour_tui.fleets.schema import PLAIN
 from harbour_tui.frames.tables import SCHEMAS, Frames, among
-from harbour_tui.store import format_1
 from harbour_tui.store.lists import as_lists
 from harbour_tui.store.parquet import (
     OWNER_FILE,
@@ -31,6 +30,7 @@ from harbour_tui.store.parquet import (
     scan_table,
     write_tables,
 )
+from harbour_tui.store.segments import upgraded
 
 FORMAT = 1  # exports only gain columns, so that a team need not upgrade together
 MANIFEST = "harbour-export.json"
@@ -163,7 +163,7 @@ class Export:
         scans = {name: scan.filter(rows).with_columns(sid=sid) for name, scan in self._scans.items() if name in tables}
         found = dict(zip(scans, pl.collect_all(scans.values()), strict=True))
         if self._is_first_release:
-            found = format_1.upgraded(found)
+            found = upgraded(found)
         return conformed({table: as_lists(frame) for table, frame in found.items()})
 
     def _open(self, folder: Path) -> None:

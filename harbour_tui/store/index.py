@@ -49,7 +49,12 @@ def sids_under(entries: pl.DataFrame, roots: Iterable[Path | str], folders: Coll
     spelled = {printable(spell(root)) for root in roots for spell in (os.path.abspath, os.path.realpath)}
     named = {root.removesuffix(".gz") for root in spelled}
     above = tuple(os.path.join(root, "") for root in spelled)
-    resolved = cache(os.path.realpath)
+
+    @cache
+    def resolved(folder: str) -> str:
+        """Returns the real path, looking only once at each folder on the way."""
+        parent, name = os.path.split(folder)
+        return os.path.join(resolved(parent), name) if name and not os.path.islink(folder) else os.path.realpath(folder)
 
     def inside(main: str) -> bool:
         return main.startswith(above) or main in named or os.path.dirname(main) in folders

@@ -11,7 +11,6 @@ from pathlib import Path
 import polars as pl
 
 from harbour_tui.frames.tables import SCHEMAS, Frames, among
-from harbour_tui.store import format_1
 from harbour_tui.store.entries import TABLES as INDEXED
 from harbour_tui.store.entries import index_entries
 from harbour_tui.store.parquet import (
@@ -75,13 +74,20 @@ class Segment:
         written = [table for table in tables if table in checksums(self._manifest)]
         scans = (scan_table(self.folder, table, self._manifest) for table in written)
         found = pl.collect_all(scan if sids is None else scan.filter(among(sids)) for scan in scans)
-        return conformed(format_1.upgraded(dict(zip(written, found, strict=True))))
+        as_written = dict(zip(written, found, strict=True))
+        return conformed(as_written if self.month else upgraded(as_written))
 
     def remove(self) -> None:
         remove_folder(self.store, self.folder)
         if self.month:
             with suppress(OSError):  # unless it holds others
                 self.folder.parent.rmdir()
+
+
+def upgraded(tables: Tables) -> Tables:
+    from harbour_tui.store import format_1  # with masking and a reader, which today's tables do without
+
+    return format_1.upgraded(tables)
 
 
 def sound_tables(folder: Path) -> Tables:
@@ -97,7 +103,7 @@ def sound_tables(folder: Path) -> Tables:
                 tables[table] = scan_table(folder, table, manifest).collect()
             else:
                 tables[table] = read_unchecked(folder / f"{table}.parquet")
-    return format_1.upgraded(tables)
+    return upgraded(tables)
 
 
 def segment_names(store: Path) -> list[str]:

@@ -1,7 +1,7 @@
 import click
 import pytest
 
-from harbour_tui.cli.main import cli as program
+from harbour_tui.cli.main import all_commands
 from tests.transcript import Transcript
 
 
@@ -9,7 +9,7 @@ def takes_a_value(param):
     return not getattr(param, "is_flag", False)
 
 
-VALUED = [(command, param) for command in program.commands.values() for param in command.params if takes_a_value(param)]
+VALUED = [(command, param) for command in all_commands().values() for param in command.params if takes_a_value(param)]
 
 
 @pytest.mark.parametrize(("command", "param"), VALUED, ids=lambda each: each.name)

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from harbour_tui.cli.dashboard import PANES
-from harbour_tui.cli.main import cli as group
+from harbour_tui.cli.main import all_commands
 from harbour_tui.ui.panes.catalogue import PANES as DRAWN
 
 
@@ -27,13 +27,13 @@ def test_the_help_lists_every_command_once_under_a_job(cli):
     jobs = re.findall(r"^\w[\w ]+:\n((?:  .*\n)+)", cli("--help").out.partition("Options:")[0], re.MULTILINE)
     listed = re.findall(r"^  (\w+)", "".join(jobs), re.MULTILINE)
     assert len(jobs) > 1
-    assert sorted(listed) == sorted(group.commands.keys() - {"dashboard"})
+    assert sorted(listed) == sorted(all_commands().keys() - {"dashboard"})
 
 
 def test_the_manual_names_every_command_and_option():
     manual = (Path(__file__).parents[2] / "docs" / "cli.md").read_text(encoding="utf-8")
-    options = {name for c in group.commands.values() for p in c.params for name in p.opts if name.startswith("-")}
-    assert (group.commands.keys() - {"dashboard"} | options) - set(re.findall(r"[` ]([\w-]+)", manual)) == set()
+    options = {name for c in all_commands().values() for p in c.params for name in p.opts if name.startswith("-")}
+    assert (all_commands().keys() - {"dashboard"} | options) - set(re.findall(r"[` ]([\w-]+)", manual)) == set()
 
 
 def test_with_no_terminal_it_says_what_to_run_instead(cli):

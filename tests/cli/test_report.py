@@ -11,7 +11,7 @@ from zoneinfo import ZoneInfo
 import pytest
 from rich.cells import cell_len
 
-from harbour_tui.cli.main import cli as commands
+from harbour_tui.cli.main import all_commands
 from harbour_tui.engine.demo import samples_folder
 from harbour_tui.engine.inputs import Inputs
 from harbour_tui.engine.loader import load
@@ -185,5 +185,5 @@ def test_help_has_examples_that_parse_and_those_on_the_demo_run(cli, name):
     examples = re.findall(rf"^ +harbour-tui {name} ([^|\n]*)", cli(name, "--help").out, re.MULTILINE)
     assert len(examples) >= 3
     for example in map(shlex.split, examples):
-        commands.commands[name].make_context(name, list(example))
+        all_commands()[name].make_context(name, list(example))
         assert "--demo" not in example or cli(name, *example).out

@@ -5,14 +5,13 @@ from pathlib import Path
 
 from harbour_tui.agents.agent import Advice, Agent, CallText, FileStamp, Member, Transcript, Wish
 from harbour_tui.agents.claude_code import advice, layout, tools
-from harbour_tui.agents.claude_code.full_text import read_call
-from harbour_tui.agents.claude_code.transcript import ClaudeCodeTranscript
-from harbour_tui.agents.claude_code.usage_lines import usage_lines
 from harbour_tui.agents.records import Dialect, Response, ToolUse
 from harbour_tui.text.json_values import UUID
 
 
 class ClaudeCode(Agent):
+    """What reads its lines is imported on first use, so that it costs nothing while no file has changed."""
+
     name, title, own_folder = "claude-code", "Claude Code", ".claude"
     memory_files = ("CLAUDE.md", "AGENTS.md")
     small_model = advice.SMALL_MODEL
@@ -35,7 +34,7 @@ class ClaudeCode(Agent):
         if file.path.endswith(layout.LOG_SUFFIXES) and not (named or layout.is_log(file.path)):
             return []
         main = layout.main_path_of(file.path)
-        return [Member(main, file, not layout.subagent_of(file.path))] if main else []
+        return [Member(main, file, main == file.path.removesuffix(".gz"))] if main else []
 
     def companions(self, path: str) -> list[str]:
         return [] if layout.subagent_of(path) else layout.subagents_of(path)
@@ -46,17 +45,23 @@ class ClaudeCode(Agent):
         return stem if UUID.fullmatch(stem) else recorded or stem
 
     def open(self, path: str) -> Transcript:
+        from harbour_tui.agents.claude_code.transcript import ClaudeCodeTranscript
+
         return ClaudeCodeTranscript(path)
 
     def call_text(
         self, paths: Sequence[str], thread: str, key: str, offset: int, result_offset: int | None
     ) -> CallText:
+        from harbour_tui.agents.claude_code.full_text import read_call
+
         return read_call(paths, thread, key, offset, result_offset)
 
     def resume_command(self, session: str) -> list[str] | None:
         return ["claude", "--resume", session] if UUID.fullmatch(session) else None
 
     def usage_lines(self, path: str) -> Iterator[Response]:
+        from harbour_tui.agents.claude_code.usage_lines import usage_lines
+
         return usage_lines(path)
 
     def after_edit(self, edit: ToolUse, before: str | None) -> str | None:

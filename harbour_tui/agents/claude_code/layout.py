@@ -32,6 +32,8 @@ def stem_of(path: str) -> str:
 
 def subagent_of(path: str) -> str:
     """The id of the subagent whose file this is; empty for a main transcript."""
+    if "agent" not in path:  # as with nearly every file of a scan
+        return ""
     stem, below = stem_of(path), _SUBAGENT_FILE.search(path)
     if not (below or (stem.startswith("agent-") and (path in _parents or not is_log(path)))):
         return ""

@@ -2,8 +2,7 @@
 
 import errno
 import sys
-
-from harbour_tui.text.masking import masked_start
+from contextlib import suppress
 
 if sys.platform != "win32":
     import resource  # now, while there is memory to load it
@@ -24,7 +23,11 @@ def explain(error: BaseException) -> str:
     advice = f"{allowed}, or give a PATH with fewer transcripts."
     if isinstance(error, MemoryError) or (isinstance(error, OSError) and error.errno == errno.ENOMEM):
         return f"Out of memory. {advice}"
-    fault = " ".join(f"{type(error).__name__}: {masked_start(str(error), 300)}".split())
+    fault = type(error).__name__
+    with suppress(ImportError, MemoryError, OSError):  # the error's own words are never shown unmasked
+        from harbour_tui.text.masking import masked_start
+
+        fault = " ".join(f"{fault}: {masked_start(str(error), 300)}".split())
     if limit:  # a library that cannot be loaded, or a thread that cannot start, fails in any number of ways
         return f"Probably out of memory ({fault}). {advice}"
     return f"Stopped on an unexpected error ({fault}). Run it again with -v, and put the output in a bug report."
