@@ -7,13 +7,14 @@ import sys
 import zlib
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import orjson
 import polars as pl
 
-from harbour_tui.frames.tables import SCHEMAS, Frames
+from harbour_tui.frames.tables import SCHEMAS, Frames, no_frames
 
 OWNER_FILE, OWNER_FOLDER = 0o600, 0o700
 
@@ -97,12 +98,11 @@ def read_unchecked(path: Path) -> pl.DataFrame:
 
 def conformed(tables: Mapping[str, pl.DataFrame]) -> Frames:
     """With today's tables and columns, whichever release wrote them. What it did not write is null."""
-    return Frames(**{table: _conformed(tables.get(table), schema) for table, schema in SCHEMAS.items()})
+    known = {table: _conformed(frame, SCHEMAS[table]) for table, frame in tables.items() if table in SCHEMAS}
+    return replace(no_frames(), **known)
 
 
-def _conformed(frame: pl.DataFrame | None, schema: pl.Schema) -> pl.DataFrame:
-    if frame is None:
-        return schema.to_frame()
+def _conformed(frame: pl.DataFrame, schema: pl.Schema) -> pl.DataFrame:
     if frame.schema == schema:
         return frame
     absent = {name: pl.lit(None) for name in schema if name not in frame.columns}

@@ -58,9 +58,12 @@ class Segment:
             self._entries = index_entries(self._read(INDEXED))
         return self._entries
 
+    def entries_of(self, sids: set[int]) -> pl.DataFrame:
+        return self.entries if sids == self.sids else self.entries.filter(among(sids))
+
     @cached_property
     def sids(self) -> set[int]:
-        return set(self.entries["sid"])
+        return set(self.entries["sid"].to_list())
 
     @cached_property
     def size(self) -> int:

@@ -85,7 +85,7 @@ class Store:
         self._open()
         parts = []
         with self._guarded("read"):
-            parts = self._each(lambda segment, latest: segment.entries.filter(among(latest)))
+            parts = self._each(lambda segment, latest: segment.entries_of(latest))
         return pl.concat(parts) if parts else index_entries(no_frames())
 
     def under(self, roots: Sequence[Path]) -> set[int]:
@@ -102,11 +102,11 @@ class Store:
     def peek(self, sids: Collection[int], *tables: str) -> Frames:
         """Only some of their tables, so never to be written back."""
 
-        def part(segment: Segment, latest: set[int]) -> Frames:
-            return segment.read(wanted, tables) if (wanted := latest.intersection(sids)) else no_frames()
+        def part(segment: Segment, latest: set[int]) -> Frames | None:
+            return segment.read(wanted, tables) if (wanted := latest.intersection(sids)) else None
 
         with self._guarded("read"):
-            found = Frames.concat([no_frames(), *self._each(part)])
+            found = Frames.concat([*filter(None, self._each(part))] or [no_frames()])
             return replace(no_frames(), **{table: getattr(found, table) for table in tables})
         return no_frames()
 

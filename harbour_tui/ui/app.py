@@ -27,11 +27,10 @@ from harbour_tui.ui import theme
 from harbour_tui.ui.ahead import work_ahead
 from harbour_tui.ui.controls import Controls
 from harbour_tui.ui.dialogs.help import help_dialog, keys_in_force
-from harbour_tui.ui.dialogs.jump import JumpDialog
 from harbour_tui.ui.drawing import chrome
 from harbour_tui.ui.drawing.lines import Line, centred, plain
 from harbour_tui.ui.history import Departure, History
-from harbour_tui.ui.panes.catalogue import PANES, TABS, pane_named
+from harbour_tui.ui.panes.catalogue import TABS, pane_class, pane_named
 from harbour_tui.ui.panes.pane import Pane
 from harbour_tui.ui.places import Narrowed, Place, PlaceChosen
 from harbour_tui.ui.type_ahead import TypeAheadApp
@@ -106,8 +105,9 @@ class Dashboard(TypeAheadApp):
             self.register_theme(theme.theme(dark))
         self.theme = theme.first_theme(launch.theme)
         self._launch, self._follower, self._controls = launch, follower, Controls(launch)
-        self._panes = {name: kind(name) for name, kind in PANES.items()}
-        self.pane: Pane[Any, Any] = self._panes[pane_named(launch.pane)]
+        first = pane_named(launch.pane)
+        self.pane: Pane[Any, Any] = pane_class(first)(first)
+        self._panes = {first: self.pane}
         self.view: View | None = None
         self._history = History()
         self._left_at: dict[str, Place] = {}
@@ -247,6 +247,8 @@ class Dashboard(TypeAheadApp):
         self.push_screen(help_dialog(keys_in_force(self.screen), (*self.pane.TERMS, "doubts"), warnings))
 
     def action_jump(self) -> None:
+        from harbour_tui.ui.dialogs.jump import JumpDialog  # which the first screen does without
+
         if self.view:
             self.push_screen(JumpDialog(self.view), lambda place: self.pane.go(place) if place else None)
 
@@ -320,9 +322,15 @@ class Dashboard(TypeAheadApp):
         await self.pane.idle.wait()
         await self.wait_for_refresh()
         await work_ahead((self.pane, other) for other in self._controls.next_views(view))
-        for pane in (self._panes[name] for name in TABS.values() if self._panes[name] is not self.pane):
+        for pane in (self._pane(name) for name in TABS.values() if name != self.pane.id):
             await self._mount(pane)
             await work_ahead([(pane, view)])
+
+    def _pane(self, name: str) -> Pane[Any, Any]:
+        if name not in self._panes:
+            self._panes[name] = pane_class(name)(name)
+            self._pass_on_activity()
+        return self._panes[name]
 
     async def _mount(self, pane: Pane[Any, Any]) -> None:
         """A pane is mounted when it is first wanted, so that the first screen comes sooner."""
@@ -377,7 +385,7 @@ class Dashboard(TypeAheadApp):
                 self.pane.offer(view)
 
     async def _open(self, place: Place, tab: str | None = None) -> None:
-        left, pane = self.pane, self._panes[place.pane]
+        left, pane = self.pane, self._pane(place.pane)
         if left.subject == EVERYTHING or left.id == "session":
             self._left_at[left.id or ""] = self._here()
         await self._mount(pane)

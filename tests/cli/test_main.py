@@ -11,6 +11,7 @@ import pytest
 from harbour_tui.cli.dashboard import PANES
 from harbour_tui.cli.main import all_commands
 from harbour_tui.ui.panes.catalogue import PANES as DRAWN
+from harbour_tui.ui.panes.catalogue import TABS, pane_class
 
 
 def test_version(cli):
@@ -49,7 +50,9 @@ def test_a_mistyped_command_is_not_taken_for_a_path(cli):
 
 
 def test_every_pane_with_a_tab_can_be_drawn():
-    assert set(PANES) == {name for name, pane in DRAWN.items() if pane.TAB}
+    assert set(PANES) == {name for name in DRAWN if pane_class(name).TAB}
+    assert {pane_class(name).TAB for name in PANES} == TABS.keys()
+    assert all(tab == pane_class(name).TAB for tab, name in TABS.items())
 
 
 @pytest.mark.parametrize(

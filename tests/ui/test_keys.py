@@ -6,7 +6,7 @@ from threading import Event
 import pytest
 from textual.events import Key
 
-from harbour_tui.ui.panes.catalogue import PANES
+from harbour_tui.ui.panes.catalogue import PANES, pane_class
 from tests.transcript import START, Transcript
 from tests.ui.driving import opened, snapshot_of
 
@@ -109,9 +109,9 @@ async def test_keys_typed_in_a_burst_act_in_order(demo):
 
 
 async def test_enter_waits_for_a_slow_pane(demo, monkeypatch):
-    may_answer, answer = Event(), PANES["orientation"].answer
+    may_answer, answer = Event(), pane_class("orientation").answer
     monkeypatch.setattr(
-        PANES["orientation"], "answer", staticmethod(lambda *asked: may_answer.wait() and answer(*asked))
+        pane_class("orientation"), "answer", staticmethod(lambda *asked: may_answer.wait() and answer(*asked))
     )
     async with opened(demo) as operator:
         try:
@@ -167,4 +167,4 @@ async def test_help_has_the_keys_and_the_panes_terms(demo, pane):
         await operator.press("question_mark")
         assert "Dollars at list price, units or tokens" in operator.sees
         assert "On this pane" in operator.sees
-        assert PANES[pane].TERMS
+        assert pane_class(pane).TERMS

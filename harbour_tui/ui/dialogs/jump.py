@@ -14,7 +14,7 @@ from harbour_tui.ui.drawing.columns import Column
 from harbour_tui.ui.drawing.lines import Line, plain
 from harbour_tui.ui.drawing.names import Row, moment, session_name
 from harbour_tui.ui.drawing.session_columns import SEARCHED
-from harbour_tui.ui.panes.catalogue import PANES
+from harbour_tui.ui.panes.catalogue import TABS
 from harbour_tui.ui.panes.changes.pages import PAGES
 from harbour_tui.ui.places import Place, session_place
 from harbour_tui.ui.view import View
@@ -80,7 +80,7 @@ def _places(view: View) -> pl.DataFrame:
     sessions = view.dataset.sessions.filter(pl.col("turns") > 0).select(*SEARCHED, "session", "fleet", "last_at")
     sessions = sessions.sort("last_at").unique("session", keep="last", maintain_order=True)  # the store keeps copies
     tickets = sessions.drop_nulls("ticket").group_by(title="ticket").agg(pl.col("last_at").max())
-    panes = [(name, PAGES.get(name, pane.TAB)) for name, pane in PANES.items() if pane.TAB]
+    panes = list(({name: tab for tab, name in TABS.items()} | PAGES).items())
     parts = [
         tickets.with_columns(kind=pl.lit("ticket"), key="title", title=pl.col("title").replace(view.ticket_names)).sort(
             "title"

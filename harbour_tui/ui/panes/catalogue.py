@@ -1,40 +1,33 @@
-"""Every pane by name, and the pane that each tab opens."""
+"""Every pane by name, and the pane that each tab opens. A pane is imported when it is first wanted."""
 
+from pkgutil import resolve_name
 from typing import Any
 
-from harbour_tui.ui.panes.changes.pane import ChangesPane
-from harbour_tui.ui.panes.compare.pane import ComparePane
-from harbour_tui.ui.panes.context.pane import ContextPane
-from harbour_tui.ui.panes.handoffs.pane import HandoffsPane
-from harbour_tui.ui.panes.levers.pane import LeversPane
-from harbour_tui.ui.panes.live.pane import LivePane
-from harbour_tui.ui.panes.orientation.pane import OrientationPane
 from harbour_tui.ui.panes.pane import Pane
-from harbour_tui.ui.panes.session.pane import SessionPane
-from harbour_tui.ui.panes.sessions import SessionsPane
-from harbour_tui.ui.panes.spend.pane import SpendPane
-from harbour_tui.ui.panes.tickets.pane import TicketsPane
-from harbour_tui.ui.panes.tickets.steps import StepsPane
 
-PANES: dict[str, type[Pane[Any, Any]]] = {
-    "live": LivePane,
-    "spend": SpendPane,
-    "orientation": OrientationPane,
-    "session": SessionPane,
-    "context": ContextPane,
-    "tickets": TicketsPane,
-    "step-matrix": StepsPane,
-    "levers": LeversPane,
-    "changes": ChangesPane,
-    "compare": ComparePane,
-    "handoffs": HandoffsPane,
-    "sessions": SessionsPane,
+PANES = {
+    "live": "live.pane:LivePane",
+    "spend": "spend.pane:SpendPane",
+    "orientation": "orientation.pane:OrientationPane",
+    "session": "session.pane:SessionPane",
+    "context": "context.pane:ContextPane",
+    "tickets": "tickets.pane:TicketsPane",
+    "step-matrix": "tickets.steps:StepsPane",
+    "levers": "levers.pane:LeversPane",
+    "changes": "changes.pane:ChangesPane",
+    "compare": "compare.pane:ComparePane",
+    "handoffs": "handoffs.pane:HandoffsPane",
+    "sessions": "sessions:SessionsPane",
 }
 TABS = {
-    tab: next(name for name, pane in PANES.items() if tab == pane.TAB)
-    for tab in dict.fromkeys(pane.TAB for pane in PANES.values())
-    if tab
+    name.title(): name
+    for name in ("live", "spend", "orientation", "session", "context", "tickets", "levers", "changes")
 }
+
+
+def pane_class(name: str) -> type[Pane[Any, Any]]:
+    found: type[Pane[Any, Any]] = resolve_name(f"harbour_tui.ui.panes.{PANES[name]}")
+    return found
 
 
 def pane_named(name: str) -> str:
