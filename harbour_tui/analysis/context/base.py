@@ -7,18 +7,13 @@ from harbour_tui.analysis.core.dataset import Dataset
 BASE_ITEM = "system prompt and tools"
 
 
-def itemised(entered: pl.DataFrame, dataset: Dataset, sessions: pl.DataFrame) -> pl.DataFrame:
+def itemised(base: pl.DataFrame, loaded: pl.LazyFrame, dataset: Dataset, sessions: pl.DataFrame) -> pl.LazyFrame:
     """Splits the base's entries into their parts, where those are known."""
-    is_base = pl.col("block") == "base"
-    bases = entered.filter(is_base, enters=1).select("sid", base="tokens")
-    shares = _shares(dataset, sessions, bases, entered.filter(block="memory", enters=1))
-    if shares.is_empty():
-        return entered
-    split = entered.filter(is_base).join(shares, on="sid", how="left", maintain_order="left_right")
-    split = split.with_columns(
+    shares = _shares(dataset, sessions, base, loaded)
+    split = base.lazy().join(shares.lazy(), on="sid", how="left", maintain_order="left_right")
+    return split.with_columns(
         pl.col("tokens", "carried", "weight") * pl.col("share").fill_null(1), item=pl.coalesce("part", "item")
-    )
-    return pl.concat([split.select(entered.columns), entered.filter(~is_base)])
+    ).select(base.columns)
 
 
 def listed_size(dataset: Dataset, sessions: pl.DataFrame) -> pl.LazyFrame:
@@ -45,18 +40,18 @@ def memory_file_at_start(dataset: Dataset, sessions: pl.DataFrame) -> pl.DataFra
     )
 
 
-def _shares(dataset: Dataset, sessions: pl.DataFrame, bases: pl.DataFrame, loaded: pl.DataFrame) -> pl.DataFrame:
+def _shares(dataset: Dataset, sessions: pl.DataFrame, base: pl.DataFrame, loaded: pl.LazyFrame) -> pl.DataFrame:
     """Each `part`'s `share` of its session's base. Parts that a transcript lists are scaled to fit it.
 
     A memory file that the transcript shows as `loaded` is an item of its own, and so no part of the base.
     """
-    listed = dataset.rows_of(dataset.blocks, sessions).filter(block="base").collect()
-    listed = listed.select("sid", part="item", share=pl.col("size") / pl.col("size").sum().over("sid"))
+    parts = dataset.rows_of(dataset.blocks, sessions).filter(block="base")
+    listed = parts.select("sid", part="item", share=pl.col("size") / pl.col("size").sum().over("sid")).collect()
     if dataset.history.memory_files.is_empty():
         return listed
-    older = bases.filter(pl.col("base") > 0).join(listed, on="sid", how="anti")
+    older = base.filter(pl.col("tokens") > 0, enters=1).select("sid", base="tokens").join(listed, on="sid", how="anti")
     files = memory_file_at_start(dataset, sessions).with_columns(item=pl.format("{}:{}", "repo", "file"))
-    memory = older.join(files.join(loaded, on=["sid", "item"], how="anti"), on="sid").select(
+    memory = older.join(files.join(loaded.collect(), on=["sid", "item"], how="anti"), on="sid").select(
         "sid",
         part=pl.format("memory file {}:{}", "repo", "file"),
         share=(pl.col("size") / dataset.bytes_per_token / pl.col("base")).clip(0, 1),

@@ -3,14 +3,14 @@
 import polars as pl
 
 from harbour_tui.analysis.context.carried import entries, main_turn_id
-from harbour_tui.analysis.context.held import held_entries
+from harbour_tui.analysis.context.sums import item_sums
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.core.groups import grouped
-from harbour_tui.analysis.core.measures import IS_MAIN, SESSION_COUNT, percent, tally
+from harbour_tui.analysis.core.measures import IS_MAIN, SESSION_COUNT, percent
 from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.analysis.levers.estimates import listed
 from harbour_tui.fleets.vocabulary import BLOCKS
-from harbour_tui.settings.query import Query
+from harbour_tui.settings.query import TURN_GROUPS, Query
 
 DOUBTFUL_EXCESS_PCT = 20
 _TELLING_STEP_BYTES = 4000
@@ -21,7 +21,9 @@ _COSTS = [f"{block}_cost" for block in _ATTRIBUTED]
 def context(dataset: Dataset, query: Query) -> pl.DataFrame:
     selection = Selection.of(dataset, query)
     entered = entries(dataset, selection.sessions, query.attribution)
-    return block_shares(selection, entered, held_entries(selection, entered, query.attribution, query.by))
+    sessions = keyed_sessions(selection, session_blocks(selection, item_sums(selection)[0]))
+    sessions = sessions.join(_step_ratios(selection, entered), on=["sid", "key"], how="left")
+    return block_shares(sessions, query, pl.col("ratios").explode().median().alias("measured_bytes_per_token"))
 
 
 def doubt(rows: pl.DataFrame) -> str | None:
@@ -32,29 +34,44 @@ def doubt(rows: pl.DataFrame) -> str | None:
     return None
 
 
-def block_shares(selection: Selection, entered: pl.DataFrame, held: pl.DataFrame) -> pl.DataFrame:
-    """From its sessions' `entries`, and their `held_entries` by the query's group.
+def session_blocks(selection: Selection, sums: pl.DataFrame) -> pl.DataFrame:
+    """From its `item_sums`: each block's tokens and cost, by `sid`, and by `key` if they have keys."""
+    by = selection.query.by
+    turns, part = (selection.keyed_turns(by), ["sid", "key"]) if by in TURN_GROUPS else (selection.turns, ["sid"])
+    # Each is worked out before the grouping, since plain sums are several times quicker there.
+    blocks = {name: pl.col("block") == name for name in _ATTRIBUTED}
+    by_block = (
+        sums.lazy()
+        .group_by(*part, "block")
+        .agg(pl.sum("carried", "cost"))
+        .select(
+            *part,
+            *((pl.col("carried") * is_it).alias(name) for name, is_it in blocks.items()),
+            *((pl.col("cost") * is_it).alias(f"{name}_cost") for name, is_it in blocks.items()),
+        )
+    )
+    priced, is_main = pl.col("cost").is_not_null(), pl.col("is_main")
+    return (
+        turns.with_columns(is_main=IS_MAIN)
+        .select(*part, pl.col("window") * is_main, unpriced_turns=is_main & ~priced, priced=is_main & priced)
+        .group_by(part)
+        .agg(pl.sum("window"), pl.sum("unpriced_turns").cast(pl.Int64), pl.sum("priced") > 0)
+        .join(by_block.group_by(part).sum(), on=part, how="left")
+        .collect()
+    )
+
+
+def keyed_sessions(selection: Selection, sessions: pl.DataFrame) -> pl.DataFrame:
+    """Gives the `session_blocks` the key of the query's group, where that is a group of whole sessions."""
+    return sessions if "key" in sessions else selection.keyed(sessions.lazy(), selection.query.by).collect()
+
+
+def block_shares(sessions: pl.DataFrame, query: Query, *extra: pl.Expr) -> pl.DataFrame:
+    """From the `keyed_sessions`, with any `extra` figures of theirs.
 
     A row is pooled first, and blocks that then exceed its windows are scaled down.
     A block's cost is that of carrying its items. What is unattributed is priced as its session's mean token.
     """
-    query, part = selection.query, ["sid", "key"]
-    carried = held.group_by(*part, "block").agg(pl.col("carried", "cost").sum())
-    by_block = carried.group_by(part).agg(
-        *(pl.col("carried").filter(block=name).sum().alias(name) for name in _ATTRIBUTED),
-        *(pl.col("cost").filter(block=name).sum().alias(f"{name}_cost") for name in _ATTRIBUTED),
-    )
-    priced = pl.col("cost").is_not_null()
-    sessions = (
-        selection.keyed_turns(query.by)
-        .group_by(part)
-        .agg(
-            (pl.col("window") * IS_MAIN).sum(), unpriced_turns=tally(IS_MAIN & ~priced), priced=(IS_MAIN & priced).any()
-        )
-        .collect()
-        .join(by_block, on=part, how="left")
-        .join(_step_ratios(selection, entered), on=part, how="left")
-    )
     window, attributed = pl.col("window"), pl.sum_horizontal(_ATTRIBUTED)
     unattributed_cost = pl.sum_horizontal(_COSTS) * (window - attributed).round(2).clip(0) / attributed.clip(1)
     figures = [
@@ -63,7 +80,7 @@ def block_shares(selection: Selection, entered: pl.DataFrame, held: pl.DataFrame
         pl.col("priced").any(),
         unattributed_cost.sum().alias("unattributed_cost"),
         (pl.sum_horizontal(_COSTS) + unattributed_cost).sum().alias("carried_cost"),
-        pl.col("ratios").explode().median().alias("measured_bytes_per_token"),
+        *extra,
     ]
     whole = pl.max_horizontal(window, attributed)
     return grouped(sessions, figures, query, "carried_cost", "window").select(
@@ -73,15 +90,15 @@ def block_shares(selection: Selection, entered: pl.DataFrame, held: pl.DataFrame
         *(percent(pl.col(block), whole).alias(f"{block}_pct") for block in _ATTRIBUTED),
         percent((whole - attributed).round(2), whole).alias("unattributed_pct"),
         percent((whole - window).round(2), window).alias("over_attributed_pct"),
-        "measured_bytes_per_token",
+        *(figure.meta.output_name() for figure in extra),
         *(pl.when("priced").then(cost).alias(cost) for cost in ("carried_cost", *_COSTS, "unattributed_cost")),
         "unpriced_turns",
     )
 
 
-def _step_ratios(selection: Selection, entered: pl.DataFrame) -> pl.DataFrame:
+def _step_ratios(selection: Selection, entered: pl.LazyFrame) -> pl.DataFrame:
     """By `sid` and `key`: bytes that entered over tokens that the window grew by, at each step large enough to tell."""
-    sizes = entered.lazy().filter(pl.col("size") > 0).group_by(id=main_turn_id("enters")).agg(pl.col("size").sum())
+    sizes = entered.filter(pl.col("size") > 0).group_by(id=main_turn_id("enters")).agg(pl.col("size").sum())
     growth = pl.col("window").diff() - pl.col("output").shift()
     steps = (
         selection.whole.turns.filter(IS_MAIN)

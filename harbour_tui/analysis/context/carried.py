@@ -3,6 +3,7 @@
 import polars as pl
 
 from harbour_tui.analysis.context.base import BASE_ITEM, itemised, listed_size
+from harbour_tui.analysis.context.carrying import PricedTurns, in_runs
 from harbour_tui.analysis.context.growth import by_growth
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.core.measures import IS_MAIN, OUTPUT_TOKENS
@@ -24,14 +25,17 @@ def main_turn_id(turn: str) -> pl.Expr:
     return pl.col("sid").hash() ^ pl.col(turn).cast(pl.UInt64)
 
 
-def entries(dataset: Dataset, sessions: pl.DataFrame, attribution: Attribution = "ratio") -> pl.DataFrame:
+def entries(
+    dataset: Dataset, sessions: pl.DataFrame, attribution: Attribution = "ratio", block: str | None = None
+) -> pl.LazyFrame:
     """A row an item: `sid`, `block`, `item`, the `call` it is the result of, its `size` in bytes where it has one,
     its `tokens`, the turn it `enters` before, its `resends`, and `carried`, the tokens that those turns held.
 
     `instance` is false for the remnant of an item that was cut short, which is no new copy of it.
     `weight` is its part of a window against the other items' parts. By ratio that is its tokens; see `by_growth`.
+    If only one `block` is wanted, it may leave out the others.
     """
-    turns, said = main_turns(dataset, sessions), _said(dataset, sessions).collect().lazy()
+    turns, said = main_turns(dataset, sessions), _said(dataset, sessions)
     unsized = {"call": _NO_CALL, "size": pl.lit(0)}
     output = _shaped(
         turns.filter(pl.col("resends") > 0),
@@ -50,10 +54,17 @@ def entries(dataset: Dataset, sessions: pl.DataFrame, attribution: Attribution =
         **unsized,
     )
     if attribution == "growth":
-        return itemised(by_growth(turns, base, said, output).collect(), dataset, sessions)
-    entered = pl.concat([base, said.filter(pl.col("tokens") > 0), output])
-    entered = entered.with_columns(carried=pl.col("tokens") * pl.col("resends"), weight="tokens")
-    return itemised(entered.collect(), dataset, sessions)
+        entered = by_growth(turns, base, said.collect().lazy(), output).collect().lazy()
+        base, others = entered.filter(block="base"), [entered.filter(pl.col("block") != "base")]
+    else:
+        base, *others = (
+            rows.with_columns(carried=pl.col("tokens") * pl.col("resends"), weight="tokens")
+            for rows in (base, said.filter(pl.col("tokens") > 0), output)
+        )
+    if block not in (None, "base"):
+        return others[-1 if block == "output" else 0]
+    parts = itemised(base.collect(), others[0].filter(block="memory", enters=1), dataset, sessions)
+    return parts if block else pl.concat([parts, *others], rechunk=False)
 
 
 def base_windows(dataset: Dataset, sessions: pl.DataFrame) -> pl.LazyFrame:
@@ -64,22 +75,11 @@ def base_windows(dataset: Dataset, sessions: pl.DataFrame) -> pl.LazyFrame:
 def with_carrying(items: pl.LazyFrame, turns: pl.LazyFrame, first: pl.Expr, later: pl.Expr) -> pl.LazyFrame:
     """Adds `carrying`: what an item's `tokens` cost in the turn that it `enters` and in the rest of its `resends`.
 
-    `first` and `later` are what a token costs in each case, over the main `turns`. An unpriced turn adds nothing.
+    `first` and `later` are what a token costs in each case, over all the `turns` of the items' threads.
     """
-    rates = turns.select("sid", "turn", first=first.fill_null(0), later=later.fill_null(0)).with_columns(
-        so_far=pl.col("later").cum_sum().over("sid")
-    )
-    on_entry = rates.select("first", entry_id=main_turn_id("turn"), by_first="so_far")
-    on_leaving = rates.select(leaving_id=main_turn_id("turn"), by_last="so_far")
-    return (
-        items.filter(pl.col("resends") > 0)
-        .with_columns(last=pl.col("enters") + pl.col("resends") - 1)
-        .with_columns(entry_id=main_turn_id("enters"), leaving_id=main_turn_id("last"))
-        .join(on_entry, on="entry_id", maintain_order="left")
-        .join(on_leaving, on="leaving_id", maintain_order="left")
-        .with_columns(carrying=pl.col("tokens") * (pl.col("first") + pl.col("by_last") - pl.col("by_first")))
-        .drop("first", "last", "by_first", "by_last", "entry_id", "leaving_id")
-    )
+    priced = PricedTurns(turns.select("sid", "turn", write=first, read=later).sort("sid", maintain_order=True))
+    items, tokens = items.filter(pl.col("resends") > 0), pl.col("tokens")
+    return in_runs(items, priced.runs.lazy()).with_columns(carrying=priced.cost(tokens, tokens)).drop("turn_zero")
 
 
 def window_by_block(turns: pl.DataFrame, entered: pl.DataFrame) -> pl.DataFrame:

@@ -2,11 +2,13 @@
 
 import polars as pl
 
-from harbour_tui.analysis.context.carried import main_turn_id, with_carrying
+from harbour_tui.analysis.context.carried import with_carrying
+from harbour_tui.analysis.context.carrying import PricedTurns, in_runs, runs_of
 from harbour_tui.analysis.context.growth import carried_between
 from harbour_tui.analysis.core.groups import ALL
 from harbour_tui.analysis.core.measures import IS_MAIN, token_rate, total
 from harbour_tui.analysis.core.selection import Selection
+from harbour_tui.settings.model import Settings
 from harbour_tui.settings.query import TURN_GROUPS, Attribution, Measure
 
 
@@ -17,81 +19,68 @@ def held(selection: Selection, items: pl.LazyFrame, by: str = ALL) -> pl.LazyFra
     """
     if not selection.wanted and by not in TURN_GROUPS:
         return selection.keyed(items, by).with_columns(held_from="enters")
-    return _in_runs(items, selection.runs(by))
+    return in_runs(items, runs_of(selection.keyed_turns(by).filter(IS_MAIN)).drop("turn_zero"))
 
 
-def _in_runs(items: pl.LazyFrame, runs: pl.LazyFrame) -> pl.LazyFrame:
-    enters = pl.col("enters")
-    start, end = pl.max_horizontal(enters, "first_turn"), pl.min_horizontal(enters + pl.col("resends") - 1, "last_turn")
-    return (
-        items.join(runs, on="sid", maintain_order="left")
-        .with_columns(held_from=start, resends=end - start + 1)
-        .filter(pl.col("resends") > 0)
-        .drop("first_turn", "last_turn")
+def priced_main_turns(turns: pl.LazyFrame, measure: Measure, settings: Settings, *kept: str) -> PricedTurns:
+    """Adds `found`: the share of a turn's window that was in the cache already."""
+    write, read = (token_rate(kind, measure, settings) for kind in ("write", "read"))
+    found = pl.col("cache_read") / pl.col("window").clip(1)
+    return PricedTurns(
+        turns.filter(IS_MAIN).select("sid", "turn", "window", *kept, write=write, read=read, found=found)
     )
 
 
-def held_entries(selection: Selection, entered: pl.DataFrame, attribution: Attribution, by: str = ALL) -> pl.DataFrame:
+def with_costs(entered: pl.LazyFrame, priced: PricedTurns, growing: pl.LazyFrame | None = None) -> pl.LazyFrame:
+    """Returns the `entries` once for each run that held them, with what that run `carried`, and the `cost` of that.
+
+    The cost leaves out its `unpriced_turns`, and has yet to be multiplied by its session's `fit`. A session can find
+    its base in the cache already, and then only reads that part. Entries sized by growth need all the `growing` turns.
+    """
+    parts, tokens, resends = in_runs(entered, priced.runs.lazy()), pl.col("tokens"), pl.col("resends")
+    parts = parts.with_columns(carried=tokens * resends) if growing is None else carried_between(growing, parts)
+    written = tokens * (1 - priced.at_first("found") * (pl.col("block") == "base"))
+    return parts.with_columns(unpriced_turns=priced.unpriced_turns).with_columns(
+        cost=pl.when(pl.col("unpriced_turns") < resends).then(priced.cost(written, pl.col("carried") / resends))
+    )
+
+
+def growing_turns(selection: Selection, attribution: Attribution) -> pl.LazyFrame | None:
+    return selection.whole.turns.filter(IS_MAIN) if attribution == "growth" else None
+
+
+def fits_of(parts: pl.DataFrame, priced: PricedTurns) -> pl.DataFrame:
+    """Returns each session's `fit`, since where its estimates exceed its windows, so would their cost."""
+    windows, carried = priced.turns.lazy().group_by("sid"), parts.lazy().group_by("sid")
+    fit = (pl.col("window") / pl.col("carried")).fill_nan(1).clip(0, 1)
+    return carried.agg(pl.sum("carried")).join(windows.agg(pl.sum("window")), on="sid").select("sid", fit=fit).collect()
+
+
+def fitted(parts: pl.DataFrame, fits: pl.DataFrame) -> pl.DataFrame:
+    return parts.with_columns(pl.col("cost") * pl.col("sid").replace_strict(fits["sid"], fits["fit"], default=1.0))
+
+
+def held_entries(
+    selection: Selection,
+    entered: pl.LazyFrame,
+    attribution: Attribution,
+    by: str = ALL,
+    fits: pl.DataFrame | None = None,
+) -> pl.DataFrame:
     """The `entries` of its sessions, once for each `key` whose turns held them. `entry` numbers them.
 
-    Each has the `cost` of carrying it, which leaves out its `unpriced_turns`.
+    Each has the `cost` of carrying it, which leaves out its `unpriced_turns`. For only some entries, give the `fits`.
     """
-    numbered = entered.lazy().with_row_index("entry")
-    if not selection.wanted and by not in TURN_GROUPS:
-        return _with_cost(held(selection, numbered, by), selection).collect()
-    runs = selection.runs(by).collect()
-    parts = _in_runs(numbered, runs.lazy())
-    if attribution == "growth":
-        parts = carried_between(selection.whole.turns.filter(IS_MAIN), parts)
-    else:
-        parts = parts.with_columns(carried=pl.col("tokens") * pl.col("resends"))
-    parts, sums = _with_cost(parts, selection), ("resends", "carried", "unpriced_turns")
-    if runs.select("sid", "key").is_unique().all():  # as in any range of time, so there is nothing to add up
-        return parts.collect()
-    return (
-        parts.group_by("entry", "key", maintain_order=True)
-        .agg(pl.exclude(*sums, "cost").first(), pl.col(sums).sum(), total("cost"))
-        .collect()
+    priced = priced_main_turns(selection.keyed_turns(by), "cost", selection.settings, "key")
+    parts = with_costs(entered.with_row_index("entry"), priced, growing_turns(selection, attribution)).collect()
+    parts, sums = (
+        fitted(parts, fits_of(parts, priced) if fits is None else fits),
+        ("resends", "carried", "unpriced_turns"),
     )
-
-
-def _with_cost(parts: pl.LazyFrame, selection: Selection) -> pl.LazyFrame:
-    """The turn that an item enters writes it to the cache, and each later one reads it, at those turns' prices.
-
-    A session can find its base in the cache already, and then only reads that part.
-    """
-    read, unpriced = pl.col("read_price").fill_null(0), pl.col("read_price").is_null().cast(pl.Int64)
-    turns = (
-        selection.turns.filter(IS_MAIN)
-        .select("sid", "turn", "read_price", "write_price", "cache_read", "window")
-        .collect()
-    )
-    turns = turns.with_columns(reads=read.cum_sum().over("sid"), unpriced=unpriced.cum_sum())
-    first = turns.select(
-        id=main_turn_id("turn"),
-        writing=(pl.col("write_price") - read).fill_null(0),
-        found=pl.col("cache_read") / pl.col("window").clip(1),
-        reads_before=pl.col("reads") - read,
-        unpriced_before=pl.col("unpriced") - unpriced,
-    )
-    last = turns.select("reads", "unpriced", last_id=main_turn_id("turn"))
-    reading = pl.col("carried") * (pl.col("reads") - pl.col("reads_before")) / pl.col("resends")
-    written = pl.col("tokens") * (1 - pl.col("found") * (pl.col("block") == "base"))
-    writing = written * pl.col("writing") * (pl.col("held_from") == pl.col("enters"))
-    unpriced_turns = pl.col("unpriced") - pl.col("unpriced_before")
-    # Where the estimates exceed a session's windows, so would their cost.
-    windows = turns.group_by("sid").agg(windows=pl.col("window").sum())
-    fit = (pl.col("windows") / pl.col("carried").sum().over("sid")).fill_nan(1).clip(0, 1)
-    return (
-        parts.with_columns(held_to=pl.col("held_from") + pl.col("resends") - 1)
-        .join(first.lazy(), left_on=main_turn_id("held_from"), right_on="id", how="left", maintain_order="left")
-        .join(last.lazy(), left_on=main_turn_id("held_to"), right_on="last_id", how="left", maintain_order="left")
-        .join(windows.lazy(), on="sid", how="left", maintain_order="left")
-        .select(
-            *parts.collect_schema(),
-            cost=pl.when(unpriced_turns < pl.col("resends")).then((writing + reading) * fit),
-            unpriced_turns=unpriced_turns,
-        )
+    if priced.runs.select("sid", "key").is_unique().all():  # as in any range of time, so there is nothing to add up
+        return parts
+    return parts.group_by("entry", "key", maintain_order=True).agg(
+        pl.exclude(*sums, "cost").first(), pl.col(sums).sum(), total("cost")
     )
 
 

@@ -2,10 +2,11 @@
 
 import polars as pl
 
-from harbour_tui.analysis.context.carried import INSTANCES, IS_COUNTED, entries
+from harbour_tui.analysis.context.carried import entries
 from harbour_tui.analysis.context.held import held_entries
+from harbour_tui.analysis.context.sums import ITEM_ID, item_sums
 from harbour_tui.analysis.core.dataset import Dataset
-from harbour_tui.analysis.core.measures import steady, total
+from harbour_tui.analysis.core.measures import SESSION_COUNT, steady
 from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.settings.query import Query
 
@@ -13,9 +14,19 @@ _NEARLY = 1 - 1e-10  # a sum's last digits depend on the order of adding
 
 
 def items(dataset: Dataset, query: Query) -> pl.DataFrame:
+    """`dearest_session` and `dearest_call` say where an item's most expensive instance is."""
     selection = Selection.of(dataset, query)
+    sums, fits = item_sums(selection)
     entered = entries(dataset, selection.sessions, query.attribution)
-    return pooled_items(selection, held_entries(selection, entered, query.attribution))
+    held = held_entries(selection, entered, query.attribution, fits=fits)
+    largest = (
+        largest_copies(held.select("sid", "call", "cost", "carried", id=ITEM_ID), "id")
+        .join(selection.sessions.select("sid", "session"), on="sid")
+        .sort("session", "call")  # so that a tie goes the same way every time
+        .unique("id", keep="first")
+        .select("id", dearest_session="session", dearest_call="call")
+    )
+    return pooled_items(sums).join(largest, on="id", maintain_order="left").drop("id", "item")
 
 
 def largest_copies(held: pl.DataFrame, by: str) -> pl.DataFrame:
@@ -24,40 +35,34 @@ def largest_copies(held: pl.DataFrame, by: str) -> pl.DataFrame:
     return held.with_columns(largest=size).filter(pl.col("largest") >= pl.col("largest").max().over(by) * _NEARLY)
 
 
-def pooled_items(selection: Selection, held: pl.DataFrame) -> pl.DataFrame:
-    """From its `held_entries`. `tokens` adds up an item's instances, and `resends` is their mean, so that the two
-    multiply to what was carried.
-
-    `dearest_session` and `dearest_call` say where its most expensive instance is.
+def pooled_items(sums: pl.DataFrame) -> pl.DataFrame:
+    """From the `item_sums`. `tokens` adds up an item's instances, and `resends` is their mean, so that the two
+    multiply to what was carried. Remnants count as instances only where nothing else of the item is held.
     """
-    held = held.with_columns(id=pl.col("block").hash(1) ^ pl.col("item").hash(2))
-    largest = (
-        largest_copies(held.select("id", "sid", "block", "item", "call", "cost", "carried"), "id")
-        .join(selection.sessions.select("sid", "session"), on="sid")
-        .sort("session", "call")  # so that a tie goes the same way every time
-        .unique("id", keep="first")
-        .select("id", "block", "item", "session", "call")
-    )
-    pooled = held.group_by("id").agg(
-        total("cost"),
-        pl.col("unpriced_turns").sum(),
-        sessions=pl.col("sid").n_unique().cast(pl.Int64),
-        instances=INSTANCES,
-        tokens=(pl.col("tokens") * IS_COUNTED).sum(),
-        carried_tokens=pl.col("carried").sum(),
-    )
+    has_instances = pl.col("instances") > 0
     sizes = steady(pl.col("cost")), steady(pl.col("carried_tokens"))
     in_two_blocks = pl.col("item").is_duplicated()
     return (
-        pooled.filter(pl.col("tokens") > 0)
-        .join(largest, on="id")
+        sums.lazy()
+        .group_by("id")
+        .agg(
+            pl.first("block", "item"),
+            pl.sum("cost", "priced", "unpriced_turns", "instances", "tokens", "copies", "copies_tokens"),
+            SESSION_COUNT,
+            carried_tokens=pl.sum("carried"),
+        )
+        .with_columns(
+            cost=pl.when(pl.col("priced") > 0).then("cost"),
+            instances=pl.when(has_instances).then("instances").otherwise("copies").cast(pl.Int64),
+            tokens=pl.when(has_instances).then("tokens").otherwise("copies_tokens"),
+        )
+        .filter(pl.col("tokens") > 0)
         .select(
             pl.when(in_two_blocks).then(pl.format("{} ({})", "item", "block")).otherwise("item").alias("key"),
-            *("block", "sessions", "instances", "tokens"),
+            *("id", "item", "block", "sessions", "instances", "tokens"),
             (pl.col("carried_tokens") / pl.col("tokens")).alias("resends"),
             *("carried_tokens", "cost", "unpriced_turns"),
-            dearest_session="session",
-            dearest_call="call",
         )
         .sort(*sizes, "key", descending=[True, True, False], nulls_last=True)
+        .collect()
     )

@@ -4,14 +4,17 @@ from typing import NamedTuple
 
 import polars as pl
 
-from harbour_tui.analysis.context.carried import main_turn_id
+from harbour_tui.analysis.context.carried import entries, main_turn_id
+from harbour_tui.analysis.context.held import held_entries
 from harbour_tui.analysis.context.items import largest_copies
 from harbour_tui.analysis.core.groups import value_of
-from harbour_tui.analysis.core.measures import IS_MAIN, steady, total
+from harbour_tui.analysis.core.measures import IS_MAIN, steady
 from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.analysis.core.turn_labels import CALL_ID
 from harbour_tui.fleets.schema import PLAIN
+from harbour_tui.frames.tables import among
 
+_SIZES = ("tokens", "carried", "cost")
 _POOLED = ("pattern", "file")  # calls with the same summary make one row
 _LINES_READ = pl.when(pl.col("tool_kind") == "read", pl.col("call_class") == "read").then(
     pl.format("lines {}", pl.col("summary").str.extract(r":(\d+-\d*)$")).fill_null("whole file")
@@ -27,31 +30,45 @@ class Parts(NamedTuple):
     rows: pl.DataFrame
 
 
-def item_parts(selection: Selection, held: pl.DataFrame, block: str, item: str) -> Parts:
-    """From the selection's `held_entries`, the most expensive first.
+def item_parts(selection: Selection, fits: pl.DataFrame, block: str, item: str) -> Parts:
+    """Takes the fits of the selection's `item_sums`, and returns the most expensive first.
 
     A row's `session`, `call`, `who` and `at` are those of its most expensive copy, and `each` is one copy's tokens.
     """
-    copies = _described(selection, held.filter(block=block, item=item))
-    by = _natural_parts(copies, block)
-    if by in ("person", "role"):
-        key = name = value_of(by)
-    elif by == "session":
-        key, name = pl.col("session"), pl.col("title")
+    attribution = selection.query.attribution
+    entered = entries(selection.dataset, selection.sessions, attribution, block).filter(block=block, item=item)
+    copies = held_entries(selection, entered, attribution, fits=fits)
+    copies = _with_calls(selection, copies.select("sid", "entry", "call", "enters", *_SIZES), item)
+    sessions = _described(selection.sessions.filter(among(copies["sid"].unique())))
+    by = _natural_parts(copies, sessions, block)
+    name = pl.coalesce(_LINES_READ, pl.col("summary").replace("", None), pl.format("before turn {}", "enters"))
+    if by in ("person", "role", "session"):
+        keys = sessions.select(value_of(by)).to_series()
+        key = pl.col("sid").replace_strict(sessions["sid"], keys, return_dtype=pl.String)
+        name = pl.col("title" if by == "session" else "key")
     else:
-        name = pl.coalesce(_LINES_READ, pl.col("summary").replace("", None), pl.format("before turn {}", "enters"))
-        key = name if by in _POOLED else pl.format("{}:{}", "session", "entry")
-    copies = copies.with_columns(key=key, name=name, carried_tokens="carried")
-    largest = _largest_first(largest_copies(copies, "key")).unique("key", keep="first")
+        key = name if by in _POOLED else pl.format("{}:{}", "sid", "entry")
+    copies = copies.with_columns(key=key)
     sums = copies.group_by("key").agg(
-        total("cost"),
-        pl.col("carried_tokens").sum(),
-        instances=pl.len().cast(pl.Int64),
-        each=pl.col("tokens").mean(),
-        resends=(pl.col("carried").sum() / pl.col("tokens").sum()).fill_nan(None),
+        pl.sum("cost", "tokens"), priced=pl.count("cost"), carried_tokens=pl.sum("carried"), instances=pl.len()
     )
-    rows = largest.select("key", "name", "session", "title", "call", "who", "at").join(sums, on="key")
-    return Parts(block, item, by, _largest_first(rows))
+    largest = largest_copies(copies, "key").join(sessions, on="sid").with_columns(carried_tokens="carried")
+    turns = selection.dataset.rows_of(selection.dataset.turns, sessions).filter(IS_MAIN)
+    rows = (
+        _largest_first(largest)
+        .lazy()
+        .unique("key", keep="first")
+        .join(turns.select("at", id=main_turn_id("turn")), left_on=main_turn_id("enters"), right_on="id", how="left")
+        .select("key", name.alias("name"), "session", "title", "call", "who", "at")
+        .join(sums.lazy(), on="key")
+        .with_columns(
+            pl.col("instances").cast(pl.Int64),
+            cost=pl.when(pl.col("priced") > 0).then("cost"),
+            each=pl.col("tokens") / pl.col("instances"),
+            resends=(pl.col("carried_tokens") / pl.col("tokens")).fill_nan(None),
+        )
+    )
+    return Parts(block, item, by, _largest_first(rows.drop("priced", "tokens").collect()))
 
 
 def _largest_first(rows: pl.DataFrame) -> pl.DataFrame:
@@ -59,32 +76,26 @@ def _largest_first(rows: pl.DataFrame) -> pl.DataFrame:
     return rows.sort(*sizes, "key", "session", descending=[True, True, False, False], nulls_last=True)
 
 
-def _described(selection: Selection, copies: pl.DataFrame) -> pl.DataFrame:
-    """With the session that carried each, the call that it came from, and when it entered."""
-    dataset, sessions = selection.dataset, selection.sessions.join(copies, on="sid", how="semi")
+def _described(sessions: pl.DataFrame) -> pl.DataFrame:
     who = pl.when(pl.col("fleet") == PLAIN).then(value_of("person")).otherwise("role")
     title = pl.coalesce(pl.col("title").replace("", None), pl.col("session").str.head(8))
-    calls = dataset.rows_of(dataset.calls, sessions).select("sid", "summary", "call_class", "tool_kind", call="key")
-    calls = calls.with_columns(call_id=CALL_ID).drop("sid", "call")
-    turns = dataset.rows_of(dataset.turns, sessions).filter(IS_MAIN).select("at", turn_id=main_turn_id("turn"))
-    return (
-        copies.lazy()
-        .join(sessions.lazy().select("sid", "session", "person", "role", who=who, title=title), on="sid")
-        .with_columns(call_id=CALL_ID, turn_id=main_turn_id("enters"))
-        .join(calls, on="call_id", how="left")
-        .join(turns, on="turn_id", how="left")
-        .collect()
-    )
+    return sessions.select("sid", "session", "person", "role", who=who, title=title)
 
 
-def _natural_parts(copies: pl.DataFrame, block: str) -> str:
+def _with_calls(selection: Selection, copies: pl.DataFrame, item: str) -> pl.DataFrame:
+    calls = selection.dataset.calls.lazy().filter(item=item).with_columns(call="key")
+    calls = calls.select("summary", "call_class", "tool_kind", call_id=CALL_ID)
+    return copies.lazy().with_columns(call_id=CALL_ID).join(calls, on="call_id", how="left").collect()
+
+
+def _natural_parts(copies: pl.DataFrame, sessions: pl.DataFrame, block: str) -> str:
     if copies["call"].count():
         usual = copies.filter(pl.col("call").is_not_null()).select(pl.col("call_class", "tool_kind").mode().min())
         call_class, tool_kind = usual.row(0)
         if call_class == "read":
             return "read"
         return "run" if tool_kind == "shell" else {"search": "pattern", "edits": "file"}.get(block, "call")
-    if block != "base" and copies["sid"].n_unique() == 1:
+    if block != "base" and sessions.height == 1:
         return "copy"
     groups = ("role", "person") if block == "base" else ()
-    return next((group for group in groups if copies[group].n_unique() > 1), "session")
+    return next((group for group in groups if sessions[group].n_unique() > 1), "session")

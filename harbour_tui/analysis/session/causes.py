@@ -5,13 +5,12 @@ from datetime import timedelta
 
 import polars as pl
 
-from harbour_tui.analysis.context.carried import INSTANCES, OUTPUT_ITEM, entries, with_carrying
-from harbour_tui.analysis.core.dataset import Dataset
+from harbour_tui.analysis.context.carried import INSTANCES, OUTPUT_ITEM, entries
+from harbour_tui.analysis.context.held import fits_of, fitted, priced_main_turns, with_costs
 from harbour_tui.analysis.core.measures import IS_MAIN, IS_SUBAGENT, NOT_RECORDED, steady, token_rate
 from harbour_tui.analysis.core.recent import recent_sessions
-from harbour_tui.analysis.session.timeline import REWRITE, session_turns
+from harbour_tui.analysis.session.timeline import REWRITE, SessionRows
 from harbour_tui.fleets.schema import PLAIN
-from harbour_tui.settings.query import Query
 
 _LEAST_SHARE_PCT = 10
 _UPKEEP = {"compaction": "compacting", "cache-warm": "keeping the cache warm", "run": "turns that its log hides"}
@@ -53,8 +52,8 @@ class Why:
         return [cause for cause in self.ranked[:_MOST_CAUSES] if cause.share_pct > _LEAST_SHARE_PCT]
 
 
-def why_expensive(dataset: Dataset, session: pl.DataFrame, query: Query) -> Why:
-    turns = session_turns(dataset, session, query)
+def why_expensive(rows: SessionRows) -> Why:
+    dataset, session, query, turns = rows.dataset, rows.session, rows.query, rows.turns
     main = turns.filter(IS_MAIN)
     counted = turns if main.is_empty() else main
     spend = None if turns["spend"].null_count() == turns.height else float(turns["spend"].sum())
@@ -63,7 +62,7 @@ def why_expensive(dataset: Dataset, session: pl.DataFrame, query: Query) -> Why:
     peers = recent_sessions(dataset, query.now).filter(pl.col(group).eq_missing(session[group].item())).select("sid")
     spends = peers.join(dataset.totals, on="sid").select(pl.col(query.measure).drop_nulls())
     median = spends.median().item() if spends.height >= _FEWEST_PEERS else None
-    ranked = spend_by_cause(dataset, session, turns, query) if spend else pl.DataFrame()
+    ranked = spend_by_cause(rows) if spend else pl.DataFrame()
     return Why(
         spend,
         turns["cost"].null_count(),
@@ -79,61 +78,71 @@ def why_expensive(dataset: Dataset, session: pl.DataFrame, query: Query) -> Why:
     )
 
 
-def spend_by_cause(dataset: Dataset, session: pl.DataFrame, turns: pl.DataFrame, query: Query) -> pl.DataFrame:
+def spend_by_cause(rows: SessionRows) -> pl.DataFrame:
     """The fields of `Cause`, largest share first. No spend is counted under two causes.
 
-    An item pays to be written to the cache once and read by every later turn that carries it. The base pays what the
-    first turn did, since much of it is often cached already. If estimates add up to more than was spent on carrying,
-    they are scaled down to fit.
+    An item costs what it does in the Context pane. If those estimates add up to more than the session has left for
+    carrying, they are scaled down to fit.
     """
-    read, write, output = (token_rate(kind, query.measure, dataset.settings) for kind in ("read", "write", "output"))
-    main = turns.filter(IS_MAIN).with_columns(put_out=output * pl.col("output"), read=read, write=write).fill_null(0)
-    carrying = pl.col("spend") - pl.col("put_out") - pl.col("rewrite_spend")
-    opening = pl.when(pl.col("turn") == 1).then(carrying / pl.col("window").clip(1)).otherwise("write")
-    carried = with_carrying(entries(dataset, session).lazy(), main.lazy(), first=opening, later=pl.col("read"))
-    calls = dataset.rows_of(dataset.calls, session).select("key", "thread", "turn", "agent").collect()
-    first_calls = calls.filter(IS_MAIN).group_by("turn").agg(first_call=pl.col("key").first())
-    main = main.join(first_calls, on="turn", how="left").with_columns(step=pl.coalesce("first_call", "key"))
-    # What no call brought in, such as the base or a prompt, leads to the turn that first carried it.
-    paid = (
-        carried.rename({"carrying": "spend"})
+    measure, settings, turns, calls = rows.query.measure, rows.dataset.settings, rows.turns, rows.calls
+    first_calls = calls.lazy().filter(IS_MAIN).group_by("turn").agg(first_call=pl.col("key").first())
+    main = (
+        turns.lazy()
+        .filter(IS_MAIN)
+        .join(first_calls, on="turn", how="left", maintain_order="left")
+        .with_columns(put_out=token_rate("output", measure, settings) * pl.col("output"))
+        .with_columns(pl.col("spend", "put_out", "rewrite_spend").fill_null(0), step=pl.coalesce("first_call", "key"))
         .collect()
-        .join(main.select("step", enters="turn"), on="enters", maintain_order="left")
-        .with_columns(step=pl.when(pl.col("block") != "output").then(pl.coalesce("call", "step")))
     )
-    fit = min(1.0, main.select(carrying.sum()).item() / (float(paid["spend"].sum()) or 1))
-    pooled = paid.group_by("block", "item").agg(
-        pl.col("spend").sum() * fit,
-        pl.col("step").get(steady(pl.col("spend")).arg_max()),
-        instances=INSTANCES,
+    priced = priced_main_turns(main.lazy(), measure, settings, "step")
+    # What no call brought in, such as the base or a prompt, leads to the turn that first carried it.
+    step = pl.when(pl.col("block") != "output").then(pl.coalesce("call", priced.at_first("step")))
+    paid = with_costs(entries(rows.dataset, rows.session).collect().lazy(), priced).with_columns(step=step).collect()
+    paid = fitted(paid, fits_of(paid, priced))
+    carrying = main["spend"].sum() - main["put_out"].sum() - main["rewrite_spend"].sum()  # type: ignore[operator]
+    fit = min(1.0, float(carrying) / (float(paid["cost"].sum()) or 1))
+    pooled = (
+        paid.lazy()
+        .group_by("block", "item")
+        .agg(
+            spend=pl.col("cost").sum() * fit,
+            step=pl.col("step").get(steady(pl.col("cost").fill_null(0)).arg_max()),
+            instances=INSTANCES,
+        )
     )
-    rewrites = main.filter(pl.col("rewritten") > 0)
-    by_cause = (
-        rewrites.group_by("rewrite_cause").agg(pl.col("rewrite_spend").sum()).sort("rewrite_spend", "rewrite_cause")
-    )
-    subagents, upkeep = turns.filter(IS_SUBAGENT), turns.filter(~IS_MAIN, ~IS_SUBAGENT)
-    top_thread = subagents.group_by("thread").agg(pl.col("spend").sum()).sort("spend", "thread")["thread"].last() or ""
-    # Where no call is known to have launched it, its own first call or turn stands in.
-    ways_in = ((calls, "agent"), (calls, "thread"), (subagents, "thread"))
-    launch = next((key for rows, by in ways_in for key in rows.filter(pl.col(by) == top_thread)["key"]), None)
-    others = [
-        ("output", OUTPUT_ITEM, float(main["put_out"].sum()), main.sort("output", "turn")["step"].last(), 0),
-        (
-            "rewrites",
-            by_cause.item(-1, 0) if by_cause.height else "",
-            float(rewrites["rewrite_spend"].sum()),
-            REWRITE + rewrites.sort("rewrite_spend", "turn")["key"][-1] if rewrites.height else None,
-            rewrites.height,
-        ),
-        ("delegated", "subagents", float(subagents["spend"].sum()), launch, subagents["thread"].n_unique()),
-    ]
-    for (kind,), made in upkeep.group_by("side_call"):
-        others.append(("upkeep", _UPKEEP[kind], float(made["spend"].sum()), made["key"][0], made.height))
+    others = pl.LazyFrame(_other_causes(main, turns.filter(~IS_MAIN), calls), pooled.collect_schema(), orient="row")
     share = 100 * pl.col("spend").sum() / turns["spend"].sum()
     return (
-        pl.concat([pooled, pl.DataFrame(others, pooled.schema, orient="row")])
-        .with_columns(item=pl.when(pl.col("block") == "output").then(pl.lit(OUTPUT_ITEM)).otherwise("item"))
+        pl.concat([pooled, others])
         .group_by("block", "item")
         .agg(pl.col("spend", "instances").sum(), pl.col("step").drop_nulls().first(), share_pct=share)
         .sort(steady(pl.col("share_pct")), "item", "block", descending=[True, False, False])
+        .collect()
     )
+
+
+def _other_causes(
+    main: pl.DataFrame, aside: pl.DataFrame, calls: pl.DataFrame
+) -> list[tuple[str, str, float, str | None, int]]:
+    """Returns the block, item, spend, step and instances of each cause that is not carrying."""
+    longest = main.select(pl.col("step").sort_by("output", "turn").last()).item()
+    causes = [("output", OUTPUT_ITEM, float(main["put_out"].sum()), longest, 0)]
+    if (rewrites := main.filter(pl.col("rewritten") > 0)).height:
+        cause = _largest(rewrites, "rewrite_cause", "rewrite_spend")
+        step = REWRITE + rewrites.sort("rewrite_spend", "turn")["key"][-1]
+        causes.append(("rewrites", cause, float(rewrites["rewrite_spend"].sum()), step, rewrites.height))
+    if (subagents := aside.filter(IS_SUBAGENT)).height:
+        thread = _largest(subagents, "thread", "spend")
+        # Where no call is known to have launched it, its own first call or turn stands in.
+        ways_in = ((calls, "agent"), (calls, "thread"), (subagents, "thread"))
+        launch = next(key for rows, by in ways_in for key in rows["key"].filter(rows[by] == thread))
+        threads = subagents["thread"].n_unique()
+        causes.append(("delegated", "subagents", float(subagents["spend"].sum()), launch, threads))
+    for (kind,), made in aside.filter(~IS_SUBAGENT).group_by("side_call"):
+        causes.append(("upkeep", _UPKEEP[kind], float(made["spend"].sum()), made["key"][0], made.height))
+    return causes
+
+
+def _largest(turns: pl.DataFrame, by: str, figure: str) -> str:
+    largest: str = turns.lazy().group_by(by).agg(pl.sum(figure)).sort(figure, by).collect()[by][-1]
+    return largest

@@ -1,5 +1,8 @@
 """One session, step by step."""
 
+from dataclasses import dataclass
+from functools import cached_property
+
 import polars as pl
 
 from harbour_tui.agents.records import MAIN_THREAD
@@ -11,10 +14,41 @@ from harbour_tui.settings.query import Query
 REWRITE = "rewrite:"  # before a turn's key, for the row of its cache rewrite
 
 
+@dataclass(frozen=True, eq=False)
+class SessionRows:
+    """One session's rows, which are cut out of the dataset once."""
+
+    dataset: Dataset
+    session: pl.DataFrame
+    query: Query  # for the measure, the zone and the clock
+
+    @cached_property
+    def turns(self) -> pl.DataFrame:
+        """They have `spend` and `rewrite_spend` in the query's measure.
+
+        `idle` is the time since its thread's turn before, and `pause` the time since any thread's.
+        """
+        return (
+            self.dataset.rows_of(self.dataset.turns, self.session)
+            .with_columns(
+                spend=pl.col(self.query.measure).cast(pl.Float64),
+                rewrite_spend=rewrite_spend(self.query.measure, self.dataset.settings),
+                time=pl.col("at").dt.convert_time_zone(self.query.zone.key),
+                idle=pl.col("at").diff().over("thread"),
+                pause=pl.col("at").diff(),
+            )
+            .collect()
+        )
+
+    @cached_property
+    def calls(self) -> pl.DataFrame:
+        return self.dataset.rows_of(self.dataset.calls, self.session).collect().with_row_index("index")
+
+
 def timeline(dataset: Dataset, query: Query) -> pl.DataFrame:
     """Its calls, with a subagent's after the one that launched it."""
     return (
-        steps(dataset, one_session(dataset, query), query)
+        steps(SessionRows(dataset, one_session(dataset, query), query))
         .filter(kind="call")
         .select(
             pl.int_range(1, pl.len() + 1).cast(pl.String).alias("key"),
@@ -26,33 +60,14 @@ def timeline(dataset: Dataset, query: Query) -> pl.DataFrame:
     )
 
 
-def session_turns(dataset: Dataset, session: pl.DataFrame, query: Query) -> pl.DataFrame:
-    """Its turns, with `spend` and `rewrite_spend` in the query's measure.
-
-    `idle` is the time since its thread's turn before, and `pause` the time since any thread's.
-    """
-    return (
-        dataset.rows_of(dataset.turns, session)
-        .with_columns(
-            spend=pl.col(query.measure).cast(pl.Float64),
-            rewrite_spend=rewrite_spend(query.measure, dataset.settings),
-            time=pl.col("at").dt.convert_time_zone(query.zone.key),
-            idle=pl.col("at").diff().over("thread"),
-            pause=pl.col("at").diff(),
-        )
-        .collect()
-    )
-
-
-def steps(dataset: Dataset, session: pl.DataFrame, query: Query) -> pl.DataFrame:
+def steps(cut: SessionRows) -> pl.DataFrame:
     """A row for each call, turn without a call (a `reply`), beat, compaction and cache `rewrite`, as `kind` says.
 
     A turn's spend stands on its first row only, so the column adds up. `column` is the turn of the chart that the row
     belongs under: its own, or for a subagent's row the one that launched it. `under` is the beat that it is listed
     under; a bootstrap is listed as beat 0.
     """
-    turns = session_turns(dataset, session, query)
-    calls = dataset.rows_of(dataset.calls, session).collect().with_row_index("index")
+    dataset, session, turns, calls = cut.dataset, cut.session, cut.turns.lazy(), cut.calls.lazy()
     of_turn = turns.select("thread", "turn", "phase", "spend", "window")
     tokens = pl.when(pl.col("status") != "pending").then(dataset.result_tokens)
     repeated = dataset.reads_of(session).filter("repeat")["call"]
@@ -74,7 +89,7 @@ def steps(dataset: Dataset, session: pl.DataFrame, query: Query) -> pl.DataFrame
     placed = ("key", "position", "at")
     on_main = {"thread": pl.lit(MAIN_THREAD)}
     replies = turns.join(calls, on=["thread", "turn"], how="anti").select(
-        *placed, "beat", "output", *of_turn.columns, kind=pl.lit("reply")
+        *placed, "beat", "output", *of_turn.collect_schema(), kind=pl.lit("reply")
     )
     beats = dataset.rows_of(dataset.beats, session).select(
         *placed, "beat", "ticket", "productive", summary="title", kind=pl.lit("beat"), **on_main
@@ -90,22 +105,18 @@ def steps(dataset: Dataset, session: pl.DataFrame, query: Query) -> pl.DataFrame
         key=REWRITE + pl.col("key"),
         kind=pl.lit("rewrite"),
     )
-    rows = pl.concat([made, replies, beats.collect(), bootstrap, resets.collect(), rewrites], how="diagonal")
-    return _nested(rows, calls, turns).with_columns(
-        time=pl.col("at").dt.convert_time_zone(query.zone.key),
-        under=pl.when(kind="beat").then("beat").forward_fill(),
-    )
+    rows = pl.concat([made, replies, beats, bootstrap, resets, rewrites], how="diagonal")
+    time, under = pl.col("at").dt.convert_time_zone(cut.query.zone.key), pl.when(kind="beat").then("beat")
+    return _nested(rows, cut.calls, cut.turns).with_columns(time=time, under=under.forward_fill()).collect()
 
 
-def _nested(rows: pl.DataFrame, calls: pl.DataFrame, turns: pl.DataFrame) -> pl.DataFrame:
+def _nested(rows: pl.LazyFrame, calls: pl.DataFrame, turns: pl.DataFrame) -> pl.LazyFrame:
     """Sorts by a path of positions that leads from the main thread through each launch."""
     paths: dict[str, list[int]] = {MAIN_THREAD: []}
-    launches = {
-        row[0]: row[1:]
-        for row in calls.drop_nulls("agent").reverse().select("agent", "thread", "position", "index").rows()
-    }
-    starts = pl.concat([turns.select("thread", "position"), calls.select("thread", "position")]).sort("position")
-    for thread, start in starts.unique("thread", keep="first", maintain_order=True).rows():
+    launching = calls.lazy().drop_nulls("agent").reverse().select("agent", "thread", "position", "index")
+    launches = {row[0]: row[1:] for row in launching.collect().rows()}
+    starts = pl.concat(each.lazy().select("thread", "position") for each in (turns, calls)).sort("position")
+    for thread, start in starts.unique("thread", keep="first", maintain_order=True).collect().rows():
         if thread != MAIN_THREAD:
             parent, *launch = launches.get(thread.partition("/")[0], (MAIN_THREAD, start, 0))
             paths[thread] = [*paths.get(parent, []), *launch]
@@ -114,7 +125,7 @@ def _nested(rows: pl.DataFrame, calls: pl.DataFrame, turns: pl.DataFrame) -> pl.
     is_step = pl.col("kind").is_in(["call", "reply"])
     has_main = turns.select(IS_MAIN.any()).item()
     column = pl.when(IS_MAIN).then("turn") if has_main else pl.col("turn_in_order")
-    in_order = turns.select("thread", "turn", turn_in_order=pl.int_range(1, pl.len() + 1))
+    in_order = turns.lazy().select("thread", "turn", turn_in_order=pl.int_range(1, pl.len() + 1))
     return (
         rows.join(in_order, on=["thread", "turn"], how="left")
         .sort(pl.concat_str(pl.col("thread").replace_strict(prefixes, default=""), *own), is_step, "key")
@@ -135,18 +146,24 @@ def chart_turns(turns: pl.DataFrame, session_steps: pl.DataFrame) -> pl.DataFram
     main = turns.filter(IS_MAIN)
     shown = turns if main.is_empty() else main
     aside = pl.col("spend") * (pl.col("depth") > 0) * (not main.is_empty())
-    marks = session_steps.group_by("column").agg(
-        productive=(pl.col("productive") & (pl.col("kind") == "call")).any(),
-        repeat=pl.col("repeat").any(),
-        delegated=aside.filter(IS_SUBAGENT).sum(),
-        upkeep=aside.filter(~IS_SUBAGENT).sum(),
+    marks = (
+        session_steps.lazy()
+        .group_by("column")
+        .agg(
+            productive=(pl.col("productive") & (pl.col("kind") == "call")).any(),
+            repeat=pl.col("repeat").any(),
+            delegated=aside.filter(IS_SUBAGENT).sum(),
+            upkeep=aside.filter(~IS_SUBAGENT).sum(),
+        )
     )
     return (
-        shown.select("time", "pause", "window", "spend", "phase", "beat", "compacted", "rewritten", "rewrite_spend")
+        shown.lazy()
+        .select("time", "pause", "window", "spend", "phase", "beat", "compacted", "rewritten", "rewrite_spend")
         .with_columns(column=pl.int_range(1, pl.len() + 1), last_beat="beat")
         .join(marks, on="column", how="left", maintain_order="left")
         .with_columns(pl.col("spend") + pl.col("upkeep").fill_null(0))
         .drop("upkeep")
+        .collect()
     )
 
 

@@ -5,10 +5,9 @@ from zoneinfo import ZoneInfo
 from pytest import approx
 
 from harbour_tui.analysis.context.base import BASE_ITEM
-from harbour_tui.analysis.context.carried import entries
-from harbour_tui.analysis.context.held import held_entries
 from harbour_tui.analysis.context.items import pooled_items
 from harbour_tui.analysis.context.parts import item_parts
+from harbour_tui.analysis.context.sums import item_sums
 from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.engine.inputs import Inputs
 from harbour_tui.engine.loader import load
@@ -23,10 +22,9 @@ def opened(folder):
     """Each item's row and its parts, by its key."""
     dataset = load(Inputs((folder,)), Settings()).dataset
     selection = Selection.of(dataset, Query(START, ZoneInfo("UTC")))
-    entered = entries(dataset, selection.sessions)
-    held = held_entries(selection, entered, "ratio")
-    items = pooled_items(selection, held).to_dicts()
-    return {item["key"]: (item, item_parts(selection, held, item["block"], item["key"])) for item in items}
+    sums, fits = item_sums(selection)
+    items = pooled_items(sums).to_dicts()
+    return {item["key"]: (item, item_parts(selection, fits, item["block"], item["item"])) for item in items}
 
 
 def test_a_search_opens_into_patterns_a_command_into_runs_and_a_file_into_reads(tmp_path):

@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 
 from harbour_tui.analysis.session.beats import first_productive, with_beat_figures
-from harbour_tui.analysis.session.timeline import steps
+from harbour_tui.analysis.session.timeline import SessionRows, steps
 from tests.analysis.session.test_why import QUERY
 from tests.loading import loaded
 from tests.transcript import Harbour, Transcript
@@ -13,7 +13,7 @@ from tests.transcript import Harbour, Transcript
 
 def steps_in(folder):
     dataset = loaded(folder).dataset
-    return steps(dataset, dataset.sessions, QUERY)
+    return steps(SessionRows(dataset, dataset.sessions, QUERY))
 
 
 def test_what_came_before_takes_in_earlier_beats_and_their_subagents(tmp_path):

@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from harbour_tui.analysis.session.causes import why_expensive
-from harbour_tui.analysis.session.timeline import steps
+from harbour_tui.analysis.session.timeline import SessionRows, steps
 from harbour_tui.settings.query import Query
 from tests.loading import loaded
 from tests.transcript import Transcript
@@ -16,7 +16,7 @@ QUERY = Query(datetime(2026, 9, 11, tzinfo=UTC), ZoneInfo("UTC"))
 
 def why(folder, number=1):
     dataset = loaded(folder).dataset
-    return why_expensive(dataset, dataset.sessions.sort("session")[number - 1], QUERY)
+    return why_expensive(SessionRows(dataset, dataset.sessions.sort("session")[number - 1], QUERY))
 
 
 def test_one_result_pays_for_its_write_and_every_read(tmp_path):
@@ -38,7 +38,7 @@ def test_a_cache_rewrite_costs_its_write_over_a_read_and_has_a_row(tmp_path):
     rewrite = next(cause for cause in why(tmp_path).causes if cause.block == "rewrites")
     assert (rewrite.item, rewrite.share_pct) == ("idle", pytest.approx(100 * 11_500 / 25_000))
     dataset = loaded(tmp_path).dataset
-    listed = steps(dataset, dataset.sessions, QUERY)
+    listed = steps(SessionRows(dataset, dataset.sessions, QUERY))
     assert listed["kind"].to_list()[-2:] == ["rewrite", "reply"]
     assert listed.filter(key=rewrite.step).select("rewritten", "rewrite_spend").row(0) == (
         10_000,
@@ -81,4 +81,7 @@ def test_a_subagent_that_no_call_launched_leads_to_its_own_turn(tmp_path):
     session = Transcript(tmp_path).say("Look").reply().save()
     session.subagent("lone").say("Go").reply(input=900).save()
     dataset = loaded(tmp_path).dataset
-    assert steps(dataset, dataset.sessions, QUERY).filter(key=why(tmp_path).causes[0].step)["spend"].item() == 900
+    assert (
+        steps(SessionRows(dataset, dataset.sessions, QUERY)).filter(key=why(tmp_path).causes[0].step)["spend"].item()
+        == 900
+    )

@@ -5,15 +5,15 @@ from functools import partial
 
 import polars as pl
 
-from harbour_tui.analysis.context.blocks import block_shares
+from harbour_tui.analysis.context.blocks import block_shares, keyed_sessions, session_blocks
 from harbour_tui.analysis.context.carried import entries, main_turns, window_by_block
-from harbour_tui.analysis.context.held import held_entries
 from harbour_tui.analysis.context.items import pooled_items
-from harbour_tui.analysis.core.groups import ALL
+from harbour_tui.analysis.context.parts import Parts, item_parts
+from harbour_tui.analysis.context.sums import item_sums
+from harbour_tui.analysis.core.groups import ALL, value_of
 from harbour_tui.analysis.core.measures import NOT_RECORDED, total
 from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.analysis.core.subjects import EVERYTHING, Subject, selection_of
-from harbour_tui.analysis.core.turn_keys import turn_keys
 from harbour_tui.fleets.vocabulary import BLOCKS
 from harbour_tui.settings.query import TURN_GROUPS, Attribution
 from harbour_tui.text.display import topic
@@ -31,13 +31,13 @@ class Carried:
     """Each frame has a `size` to show and to rank by: dollars, or else tokens carried."""
 
     name: Line
-    selection: Selection
     attribution: Attribution
     in_dollars: bool
     spent: tuple[float | None, float | None]  # by its turns, and what they did not record
     groups: list[str]
     by: str
-    held: pl.DataFrame  # each copy of each item
+    usual_repo: str | None
+    fits: pl.DataFrame  # of each session's estimates to its windows
     shares: pl.DataFrame  # by group, and then `all`
     blocks: pl.DataFrame  # `all`, and then each block
     items: pl.DataFrame
@@ -58,24 +58,25 @@ class Carried:
 
 
 def work_out(view: View, subject: Subject, attribution: Attribution, by: str | None) -> Carried:
-    dataset, in_dollars = view.dataset, view.query.measure == "cost"
-    once = view.once_in_any_measure
-    groups = once(("context groups", subject), lambda: _groups(selection_of(dataset, view.query, subject)))
-    query = replace(view.query, by=by if by in groups else groups[0], attribution=attribution)
-    selection = selection_of(dataset, query, subject)
+    dataset, in_dollars, once = view.dataset, view.query.measure == "cost", view.once_in_any_measure
+    selection = _selection(view, subject, attribution)
+    groups = once(("context groups", subject), partial(_groups, selection))
+    query = replace(selection.query, by=by if by in groups else groups[0])
+    selection = replace(selection, query=query)
     sessions = selection.candidates if subject.by == "session" else selection.sessions
-    entered = once(("entries", subject, attribution), partial(entries, dataset, sessions, attribution))
-    held = once(("held", subject, attribution), partial(held_entries, selection, entered, attribution))
-    items = once(("items", subject, attribution), partial(pooled_items, selection, held))
-    shares = once(("shares", subject, attribution, query.by), partial(_shares, selection, entered, held))
+    # Every group of whole sessions has the same sums.
+    sums_of = ("context sums", subject, attribution, query.by in TURN_GROUPS and query.by)
+    items, by_session, fits, spent = once(sums_of, partial(_sums, selection))
+    shares = block_shares(keyed_sessions(selection, by_session), query)
     size = pl.col("cost" if in_dollars else "carried_tokens").cast(pl.Float64)
-    titles = {session: topic(title) for session, title in sessions.select("session", "title").rows() if title}
+    names = view.ticket_names if query.by == "ticket" else {}
+    if query.by == "session":
+        names = {session: topic(title) for session, title in sessions.select("session", "title").rows() if title}
     shares = shares.with_columns(
-        name=pl.col("key").replace({"ticket": view.ticket_names, "session": titles}.get(query.by, {})),
+        name=pl.col("key").replace(names),
         size=pl.col("carried_cost") if in_dollars else size,
     )
     items = items.with_columns(
-        item=pl.col("key").str.strip_suffix(pl.format(" ({})", "block")),
         each=pl.col("tokens") / pl.col("instances"),
         size=size,
     ).sort("size", descending=True, nulls_last=True, maintain_order=True)
@@ -84,28 +85,48 @@ def work_out(view: View, subject: Subject, attribution: Attribution, by: str | N
         name = [(text, ink or "bold") for text, ink in clip(session_name(sessions.row(0, named=True)), _TITLE_CELLS)]
         if subject.by == "session" and view.selection.leaves_out_part_of(sessions):
             name = joined([name, WHOLE_SESSION])
-        windows = window_by_block(main_turns(dataset, sessions).collect(), entered)
+        windows = window_by_block(
+            main_turns(dataset, sessions).collect(), entries(dataset, sessions, attribution).collect()
+        )
     if subject != EVERYTHING:
         name = [(f"Only this {subject.by}: ", "accent bold"), *name]
-    spent = selection.turns.select(total("cost"), NOT_RECORDED.sum()).collect().row(0)
     blocks = _blocks(shares.row(-1, named=True), in_dollars)
     ratios = sessions.select("sid").with_columns(ratio=dataset.bytes_per_token)["ratio"].unique().sort().to_list()
+    repo = sessions.select(pl.col("repo").drop_nulls().mode().min()).item()
     return Carried(
-        name, selection, attribution, in_dollars, spent, groups, query.by, held, shares, blocks, items, windows, ratios
+        name, attribution, in_dollars, spent, groups, query.by, repo, fits, shares, blocks, items, windows, ratios
     )
 
 
-def _shares(selection: Selection, entered: pl.DataFrame, held: pl.DataFrame) -> pl.DataFrame:
-    query = selection.query
-    if query.by in TURN_GROUPS:
-        return block_shares(selection, entered, held_entries(selection, entered, query.attribution, query.by))
-    return block_shares(selection, entered, selection.keyed(held.lazy(), query.by).collect())
+def parts_of(view: View, subject: Subject, carried: Carried, block: str, item: str) -> Parts:
+    def parts() -> Parts:
+        return item_parts(_selection(view, subject, carried.attribution), carried.fits, block, item)
+
+    # Only the last is kept, since an item can have as many parts as there are calls.
+    found = view.results.once(("item's parts", subject), parts, (carried.attribution, block, item))
+    rows = found.rows.with_columns(size=pl.col("cost" if carried.in_dollars else "carried_tokens"))
+    return found._replace(rows=rows.sort("size", descending=True, nulls_last=True, maintain_order=True))
+
+
+def _selection(view: View, subject: Subject, attribution: Attribution) -> Selection:
+    selection = selection_of(view.dataset, view.query, subject) if subject != EVERYTHING else view.selection
+    return replace(selection, query=replace(view.query, attribution=attribution))
+
+
+def _sums(selection: Selection) -> tuple[pl.DataFrame, pl.DataFrame, pl.DataFrame, tuple[float | None, float | None]]:
+    sums, fits = item_sums(selection)
+    spent = selection.turns.select(total("cost"), NOT_RECORDED.sum()).collect().row(0)
+    return pooled_items(sums), session_blocks(selection, sums), fits, spent
 
 
 def _groups(selection: Selection) -> list[str]:
     """Those that tell its sessions apart."""
-    keys = partial(turn_keys, selection.dataset, selection.query)
-    return [by for by in _GROUPS if by == "session" or keys(by).filter(selection.turn_mask).n_unique() > 1]
+
+    def differs(by: str) -> bool:
+        rows = selection.turns if by in TURN_GROUPS else selection.sessions.lazy()
+        return bool(rows.select(pl.col(by).unique()).select(value_of(by).n_unique()).collect().item() > 1)
+
+    return [by for by in _GROUPS if by == "session" or differs(by)]
 
 
 def _blocks(whole: Row, in_dollars: bool) -> pl.DataFrame:

@@ -47,7 +47,7 @@ def block_columns(carried: Carried) -> list[Column]:
 def item_columns(carried: Carried, items: pl.DataFrame) -> list[Column]:
     largest = items.select(pl.col("size").max()).item()
 
-    usual_repo = f"{carried.selection.sessions['repo'].drop_nulls().mode().sort().first()!s}:"
+    usual_repo = f"{carried.usual_repo}:"
 
     def name(row: Row, cells: int) -> Line:
         item = row["item"].replace(f" {usual_repo}", " ") if row["block"] == "base" else row["item"]

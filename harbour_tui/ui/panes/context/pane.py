@@ -4,19 +4,18 @@ from dataclasses import replace
 from functools import partial
 from typing import ClassVar, NamedTuple
 
-import polars as pl
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 
-from harbour_tui.analysis.context.parts import Parts, item_parts
+from harbour_tui.analysis.context.parts import Parts
 from harbour_tui.analysis.core.groups import ALL
 from harbour_tui.analysis.core.subjects import Subject
 from harbour_tui.settings.query import Attribution
 from harbour_tui.ui.drawing.lines import joined, plain
 from harbour_tui.ui.drawing.names import Row, item_name
 from harbour_tui.ui.panes.context import drawing as drawn
-from harbour_tui.ui.panes.context.carried import Carried, work_out
+from harbour_tui.ui.panes.context.carried import Carried, parts_of, work_out
 from harbour_tui.ui.panes.context.summary import block_note, note, summary
 from harbour_tui.ui.panes.pane import Pane
 from harbour_tui.ui.places import Place, session_place
@@ -82,13 +81,7 @@ class ContextPane(Pane[ContextQuestion, tuple[Carried, Parts | None]]):
     @staticmethod
     def answer(view: View, question: ContextQuestion) -> tuple[Carried, Parts | None]:
         carried = view.once(question[:3], partial(work_out, view, *question[:3]))
-        if not question.item:
-            return carried, None
-        worked_out = partial(item_parts, carried.selection, carried.held, *question.item)
-        parts = view.once_in_any_measure(("item's parts", question), worked_out)
-        size = pl.col("cost" if carried.in_dollars else "carried_tokens")
-        rows = parts.rows.with_columns(size=size).sort("size", descending=True, nulls_last=True, maintain_order=True)
-        return carried, parts._replace(rows=rows)
+        return carried, parts_of(view, question.subject, carried, *question.item) if question.item else None
 
     def show(self, view: View, answer: tuple[Carried, Parts | None]) -> None:
         carried, parts = answer

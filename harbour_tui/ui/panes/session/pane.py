@@ -78,9 +78,8 @@ class SessionPane(Pane[Subject, Timeline | None]):
         """Of any other subject than a session, its most expensive."""
         if question.by == "session":
             return timeline_of(view, question.key)
-        picked = view.selection.within(*question)
-        ranked = by_spend(picked if picked.sessions.height else replace(view.selection, wanted=()))
-        return timeline_of(view, ranked["session"][0]) if ranked.height else None
+        session = view.once(("most expensive", question), partial(_most_expensive, view, question))
+        return timeline_of(view, session) if session else None
 
     def show(self, view: View, answer: Timeline | None) -> None:
         table = self.table("steps")
@@ -264,3 +263,9 @@ class SessionPane(Pane[Subject, Timeline | None]):
         else:
             readout = plain("a beat is one prompt or task, and the work on it", "muted")
         return joined([title, plain("following", "accent") * self._following, readout])
+
+
+def _most_expensive(view: View, subject: Subject) -> str | None:
+    picked = view.selection.within(*subject)
+    ranked = by_spend(picked if picked.sessions.height else replace(view.selection, wanted=()))
+    return next(iter(ranked["session"]), None)

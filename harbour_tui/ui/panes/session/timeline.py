@@ -8,7 +8,7 @@ import polars as pl
 from harbour_tui.analysis.core.subjects import Subject, selection_of
 from harbour_tui.analysis.session.beats import FirstProductive, first_productive, with_beat_figures
 from harbour_tui.analysis.session.causes import Cause, Why, why_expensive
-from harbour_tui.analysis.session.timeline import chart_turns, session_turns, steps
+from harbour_tui.analysis.session.timeline import SessionRows, chart_turns, steps
 from harbour_tui.fleets.schema import PLAIN
 from harbour_tui.text.display import model_name
 from harbour_tui.ui.drawing.lines import Line, as_many_as_fit, beside, clip, flow, joined, plain, width_of
@@ -87,21 +87,17 @@ class Timeline:
 
 
 def timeline_of(view: View, session_id: str) -> Timeline | None:
-    return view.once(("timeline", session_id), partial(_timeline, view, session_id))
-
-
-def _timeline(view: View, session_id: str) -> Timeline | None:
     dataset, query = view.dataset, view.query
     session = selection_of(dataset, query, Subject("session", session_id)).candidates
     if session.is_empty():
         return None
-    turns, listed = session_turns(dataset, session, query), steps(dataset, session, query)
-    return Timeline(
-        view.detached(),
-        session.row(0, named=True),
-        why_expensive(dataset, session, query),
-        first_productive(listed),
-        with_beat_figures(listed),
-        chart_turns(turns, listed),
-        view.selection.leaves_out_part_of(session),
-    )
+    # A session is the same in any range and scope, so the dataset keeps the last one's figures.
+    work = partial(_figures, SessionRows(dataset, session, query))
+    figures = dataset.once(("timeline", query.measure, query.zone), work, session_id)
+    is_wider = view.once_in_any_measure(("wider", session_id), lambda: view.selection.leaves_out_part_of(session))
+    return Timeline(view, session.row(0, named=True), *figures, is_wider)
+
+
+def _figures(rows: SessionRows) -> tuple[Why, FirstProductive | None, pl.DataFrame, pl.DataFrame]:
+    listed = steps(rows)
+    return why_expensive(rows), first_productive(listed), with_beat_figures(listed), chart_turns(rows.turns, listed)
