@@ -16,7 +16,8 @@ from harbour_tui.analysis.core.measures import not_recorded
 from harbour_tui.analysis.core.priced import mostly_priced
 from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.analysis.core.turn_labels import ACTIVITY_WORDS
-from harbour_tui.analysis.levers.plan import Plan
+from harbour_tui.analysis.levers.plan import Plan, together
+from harbour_tui.analysis.replay.engine import Replay
 from harbour_tui.analysis.spend.movement import Movement, forecast, movement, movers, spend_rows
 from harbour_tui.frames.applied import marked_by
 from harbour_tui.frames.tables import among
@@ -55,6 +56,10 @@ class Period:
     dataset: Dataset
     query: Query
     chosen: str  # how the range was chosen, if nobody gave one
+
+    @cached_property
+    def selection(self) -> Selection:
+        return Selection.of(self.dataset, self.query)
 
     @cached_property
     def moved(self) -> Movement | None:
@@ -102,9 +107,7 @@ def _with_range(dataset: Dataset, query: Query) -> tuple[Query, str]:
 
 def _title(period: Period) -> str:
     query = period.query
-    first, last = (
-        Selection.of(period.dataset, query).turns.select(first=pl.min("at"), last=pl.max("at")).collect().row(0)
-    )
+    first, last = period.selection.turns.select(first=pl.min("at"), last=pl.max("at")).collect().row(0)
     start, end = query.since or first, query.until or (last and last + timedelta(microseconds=1))
     if query.since and not query.until:
         end = max(end or query.now, query.now)
@@ -185,8 +188,10 @@ def _who(period: Period) -> Section | None:
 
 def _work(period: Period) -> Section | None:
     spend = pl.col(period.query.measure).sum()
-    parts = Selection.of(period.dataset, period.query).keyed_turns("ticket").group_by("key", "sid").agg(spend).collect()
-    largest = parts.join(period.dataset.sessions, on="sid").sort(period.query.measure, "session")
+    parts = period.selection.keyed_turns("ticket").group_by("key", "sid").agg(spend).collect()
+    largest = parts.join(period.dataset.sessions.select("sid", "session", "title"), on="sid").sort(
+        period.query.measure, "session"
+    )
     return _by(
         period,
         "ticket",
@@ -209,7 +214,8 @@ def _by(
 ) -> Section | None:
     """The largest rows, and the rest as one."""
     measure, most = period.query.measure, _MOST_ROWS[by]
-    *groups, whole = spend_rows(period.dataset, replace(period.query, by=by)).to_dicts()
+    spent = period.people if by == "person" else spend_rows(period.dataset, replace(period.query, by=by))
+    *groups, whole = spent.to_dicts()
     if [row["key"] for row in groups] == ["unknown"]:
         return None
     shown, rest = (groups[:most], groups[most:]) if len(groups) > most + 1 else (groups, [])
@@ -241,16 +247,17 @@ def _name(period: Period, by: str, key: str) -> str:
 
 
 def _findings(period: Period) -> Section | None:
-    plan, measure, spend = Plan.of(period.dataset, period.query), period.query.measure, period.whole["spend"]
+    replay = Replay(period.selection)
+    plan, measure, spend = Plan.of(replay, trials=False), period.query.measure, period.whole["spend"]
     done = set(marked_by(period.dataset.applied, period.query.now)["key"])
     likely = [found for found in plan.findings if found.is_likely and found.key not in done and found.saving(measure)]
     if not (best := likely[:_MOST_FINDINGS]) or not spend:
         return None
     rows = [(found.title, amount(found.saving(measure), measure), found.basis) for found in best]
-    together = getattr(plan.total(best), measure)
+    saved = getattr(together(replay, best)[0], measure)
     note = (
-        f"{'Together they' if len(best) > 1 else 'It'} would have saved {amount_in_words(together, measure)} "
-        f"({pct(100 * together / spend)}) in this period. "
+        f"{'Together they' if len(best) > 1 else 'It'} would have saved {amount_in_words(saved, measure)} "
+        f"({pct(100 * saved / spend)}) in this period. "
         + "Changes affect each other, so that need not be their sum. " * (len(best) > 1)
         + "`harbour-tui report levers --by target` has the steps."
     )

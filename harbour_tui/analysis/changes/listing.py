@@ -6,7 +6,7 @@ import polars as pl
 
 from harbour_tui.analysis.changes.moments import CACHE, MEMORY_FILE, MODEL, STARTUP, Moment, moments
 from harbour_tui.analysis.changes.outcomes import MEASURED, Outcome, outcomes
-from harbour_tui.analysis.changes.worth import Worth, worth
+from harbour_tui.analysis.changes.worth import Worth, worths
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.core.filters import matching_sessions
 from harbour_tui.analysis.replay.changes import LIFETIMES
@@ -36,14 +36,15 @@ def changes(dataset: Dataset, query: Query) -> pl.DataFrame:
     """The findings that are marked as applied, and then the moments in the range."""
     found = matching_moments(dataset, query)
     rows = [_applied_row(outcome, query) for outcome in outcomes(dataset, query, found)]
-    rows += [_row(moment, worth(moment, dataset, query)) for moment in found if is_in_range(moment, query)]
+    listed = [moment for moment in found if is_in_range(moment, query)]
+    rows += map(_row, listed, worths(listed, dataset, query))
     return pl.DataFrame(rows, _ROWS).with_columns(pl.col("at").dt.convert_time_zone(query.zone.key))
 
 
 def matching_moments(dataset: Dataset, query: Query) -> list[Moment]:
     """Those that reached a session which passes the filters, whatever the range."""
-    wanted = set(matching_sessions(dataset, query)["sid"])
-    return [moment for moment in moments(dataset, query) if not wanted.isdisjoint(moment.new["sid"])]
+    wanted = set(matching_sessions(dataset, query)["sid"].to_list())
+    return [moment for moment in moments(dataset, query) if not wanted.isdisjoint(moment.new["sid"].to_list())]
 
 
 def is_in_range(moment: Moment, query: Query) -> bool:

@@ -12,8 +12,7 @@ from harbour_tui.analysis.context.carried import base_windows
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.core.measures import IS_MAIN
 from harbour_tui.analysis.core.selection import Selection
-from harbour_tui.analysis.levers.findings import Survey
-from harbour_tui.analysis.replay.engine import Replay
+from harbour_tui.analysis.levers.owners import owners_of, with_owners
 from harbour_tui.settings.query import Query
 
 STARTUP, MODEL, CACHE, MEMORY_FILE = "startup", "model", "cache", "memory-file"
@@ -51,13 +50,17 @@ class Moment:
 
 def moments(dataset: Dataset, query: Query) -> list[Moment]:
     """Latest first. The query's range and filters play no part, so a change is the same wherever it is listed."""
-    everything = Selection.of(dataset, Query(query.now, query.zone))
-    levels = _levels(everything)
-    found = list(_memory_files(dataset, everything.sessions.sort("started", "sid")))
-    for owner in Survey(Replay(everything)).owners(by_repo=True):
-        sessions = owner.sessions.join(levels, on="sid", maintain_order="left")
+    return dataset.once("moments", lambda: _moments(Selection.of(dataset, Query(query.now, query.zone))))
+
+
+def _moments(everything: Selection) -> list[Moment]:
+    sessions = with_owners(everything.sessions)
+    found = list(_memory_files(everything.dataset, sessions))
+    for owner in owners_of(
+        sessions.join(_levels(everything), on="sid", how="left", maintain_order="left"), by_repo=True
+    ):
         for kind in (STARTUP, MODEL, CACHE):
-            found += _steps(kind, owner.name, sessions.with_columns(level=kind).drop_nulls("level"))
+            found += _steps(kind, owner.name, owner.sessions)
     return sorted(found, key=lambda moment: (-moment.at.timestamp(), moment.key))
 
 
@@ -71,7 +74,7 @@ def _levels(selection: Selection) -> pl.DataFrame:
 
 
 def _steps(kind: str, target: str, sessions: pl.DataFrame) -> Iterator[Moment]:
-    levels = sessions["level"].to_list()
+    levels = sessions[kind].drop_nulls().to_list()
 
     def around(step: Step) -> tuple[int | str, int | str]:
         if kind != STARTUP:
@@ -80,8 +83,9 @@ def _steps(kind: str, target: str, sessions: pl.DataFrame) -> Iterator[Moment]:
         return round(before), round(after)
 
     for step in steps_in_sizes(levels) if kind == STARTUP else steps_in_names(levels):
-        span = sessions.slice(step.span.start, len(step.span))
-        yield Moment(kind, target, *around(step), span, sessions[step.old], sessions[step.new])
+        known = sessions.drop_nulls(kind).rename({kind: "level"})
+        span = known.slice(step.span.start, len(step.span))
+        yield Moment(kind, target, *around(step), span, known[step.old], known[step.new])
 
 
 def _memory_files(dataset: Dataset, sessions: pl.DataFrame) -> Iterator[Moment]:

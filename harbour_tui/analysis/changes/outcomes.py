@@ -10,7 +10,7 @@ from typing import Any
 import polars as pl
 
 from harbour_tui.analysis.changes.moments import CACHE, MEMORY_FILE, STARTUP, Moment
-from harbour_tui.analysis.changes.worth import small_subagent_worth, worth
+from harbour_tui.analysis.changes.worth import small_subagent_worth, worths
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.core.filters import matching_sessions
 from harbour_tui.analysis.core.selection import Selection
@@ -94,7 +94,7 @@ def outcomes(dataset: Dataset, query: Query, found: Sequence[Moment]) -> list[Ou
         if not wanted.isdisjoint(theirs["sid"]):
             earlier = theirs.filter(pl.col("started") < mark["at"]).height
             moment = _its_moment(mark, set(theirs["sid"]), found)
-            replayed = worth(moment, dataset, query).cost if moment else None
+            replayed = worths([moment], dataset, query)[0].cost if moment else None
             sessions = theirs[max(0, earlier - _BASELINE) :]
             if mark["lever"] == _SUBAGENT_MODEL:
                 replayed = small_subagent_worth(Selection(dataset, query, sessions), mark["target"], mark["at"])

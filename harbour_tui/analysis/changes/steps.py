@@ -52,7 +52,7 @@ def _candidates(
     values: Sequence[Value], misfit: Callable[[Value, Value], float]
 ) -> Iterator[tuple[range, int, Value, Value]]:
     """Each pair of neighbouring stretches: their span, where the second starts, and the two levels."""
-    stretches = _stretches(values, misfit) if len(values) >= 2 * FEWEST else []
+    stretches = _stretches(values, misfit) if len(values) >= 2 * FEWEST and len(set(values)) > 1 else []
     moves = [(cut, old, new) for (_, old), (cut, new) in pairwise(stretches) if misfit(old, new) > _DRIFT]
     edges = [0, *(cut for cut, _, _ in moves), len(values)]
     for number, (cut, old, new) in enumerate(moves):
@@ -64,15 +64,17 @@ def _stretches(values: Sequence[Value], misfit: Callable[[Value, Value], float])
     levels = list(dict.fromkeys(values))
     misfits = {value: [misfit(value, level) for level in levels] for value in levels}
     move = max(FEWEST - 1, log(len(values)))
-    costs, paths = [0.0] * len(levels), [[(0, level)] for level in levels]
-    for at, value in enumerate(values):
-        least = min(costs)
-        best = paths[costs.index(least)]
-        for number, level in enumerate(levels):
-            if costs[number] > least + move:
-                costs[number], paths[number] = least + move, [*best, (at, level)]
-            costs[number] += misfits[value][number]
-    return paths[costs.index(min(costs))]
+    costs, trail = [0.0] * len(levels), []
+    for value in values:
+        moved = min(costs) + move
+        trail.append((costs, moved))
+        costs = [(moved if cost > moved else cost) + off for cost, off in zip(costs, misfits[value], strict=False)]
+    level, stretches = costs.index(min(costs)), []
+    for at, (costs, moved) in reversed(list(enumerate(trail))):
+        if costs[level] > moved:
+            stretches.append((at, levels[level]))
+            level = costs.index(min(costs))
+    return [(0, levels[level]), *reversed(stretches)]
 
 
 def _held(span: range, cut: int, is_old: list[bool], is_new: list[bool], sessions: int) -> Step | None:

@@ -1,5 +1,6 @@
 """What a change is worth by itself, with the work held fixed."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
 
@@ -27,11 +28,26 @@ class Worth(NamedTuple):
     basis: str
 
 
-def worth(moment: Moment, dataset: Dataset, query: Query) -> Worth:
-    change, is_undoing = _replayable(moment, dataset)
-    sessions = moment.new.head(_MOST_REPLAYED) if is_undoing else moment.old.tail(_MOST_REPLAYED)
-    selection = Selection(dataset, query, dataset.sessions.filter(among(sessions["sid"])))
-    turns = Replay(selection).turns([change]).filter(IS_MAIN)
+def worths(moments: Sequence[Moment], dataset: Dataset, query: Query) -> list[Worth]:
+    """Returns what each is worth. They share one replay, so that the dataset's turns are looked through only once."""
+    if not moments:
+        return []
+    replayed = [_replayable(moment, dataset) for moment in moments]
+    nearest = [
+        moment.new.head(_MOST_REPLAYED) if is_undoing else moment.old.tail(_MOST_REPLAYED)
+        for moment, (_, is_undoing) in zip(moments, replayed, strict=True)
+    ]
+    theirs = among(pl.concat([sessions["sid"] for sessions in nearest]))
+    replay = Replay(Selection(dataset, query, dataset.sessions.filter(theirs)))
+    return [
+        _worth(moment, replay, sessions, *how) for moment, sessions, how in zip(moments, nearest, replayed, strict=True)
+    ]
+
+
+def _worth(moment: Moment, replay: Replay, sessions: pl.DataFrame, change: Change, is_undoing: bool) -> Worth:
+    dataset, query = replay.selection.dataset, replay.selection.query
+    turns = replay.turns([change], sessions).filter(IS_MAIN)
+    totals = replay.selection.totals.join(sessions.select("sid"), on="sid")
     if moment.kind == MODEL:
         turns = turns.filter(dataset.turns["model"].gather(turns["row"]) == moment.after)
 
@@ -40,7 +56,7 @@ def worth(moment: Moment, dataset: Dataset, query: Query) -> Worth:
             return None
         saved = pl.col(f"recorded_{measure}") - pl.col(measure)
         whole: float = turns.select((-saved if is_undoing else saved).sum()).item()
-        count: int = selection.turns.select(pl.count(measure)).collect().item()
+        count = int(totals["turns"].sum()) - (int(totals["unpriced_turns"].sum()) if measure == "cost" else 0)
         return round(1000 * whole / count, 9) + 0.0 if count else None
 
     return Worth(saving("cost"), saving(query.measure), change.basis)

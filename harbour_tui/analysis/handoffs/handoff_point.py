@@ -61,9 +61,11 @@ def handoff_point(selection: Selection, turns: pl.DataFrame) -> HandoffPoint | N
     if not (steps := _round_thresholds(smallest + (today - smallest) / 5, today)):
         return None
     stretches = turns.select("sid", "stretch").n_unique()
+    recorded = replay.main_turns.select(pl.col(f"recorded_{each}").alias(each) for each in MEASURES)
+    spent = recorded.select(map(total, MEASURES)).row(0, named=True)
     rows = [
-        replay.turns([CompactAt(threshold)]).select(
-            *((total(each) / work).cast(pl.Float64).alias(each) for each in MEASURES),
+        replay.savings([CompactAt(threshold)]).select(
+            *(((pl.lit(spent[each], pl.Float64) - pl.sum(each)) / work).alias(each) for each in MEASURES),
             threshold=pl.lit(threshold, pl.Int64),
             work_turns=work / (stretches + pl.sum("restarts")),
         )

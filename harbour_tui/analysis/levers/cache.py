@@ -4,10 +4,10 @@ import polars as pl
 
 from harbour_tui.analysis.core.measures import rewrite_spend
 from harbour_tui.analysis.levers.estimates import Estimate, figures, up_to
-from harbour_tui.analysis.levers.findings import Finding, Owner, Survey, leave_it
+from harbour_tui.analysis.levers.findings import Finding, Survey, leave_it
+from harbour_tui.analysis.levers.owners import Owner, by_owner
 from harbour_tui.analysis.replay.changes import LIFETIMES, REPLAYED, Cache
 from harbour_tui.fleets.vocabulary import REWRITE_CAUSES
-from harbour_tui.frames.tables import among
 from harbour_tui.text.numbers import counted, tokens
 
 _LEVER = "cache-rewrites"
@@ -42,35 +42,51 @@ def cache_rewrites(survey: Survey) -> Estimate:
 
 
 def _findings(survey: Survey) -> list[Finding]:
-    writers = among(survey.replay.main_turns.drop_nulls("cache_seconds")["sid"].unique())
-    owners = [own for own in survey.owners() if own.advice("cache", "1h") and own.sessions.filter(writers).height]
+    seconds, gap, short, long = pl.col("cache_seconds"), pl.col("gap"), *LIFETIMES.values()
+    pauses = pl.col("selected") & (gap > short) & (gap <= long)
+    writers = (
+        survey.replay.main_turns.lazy()
+        .group_by("sid")
+        .agg(shortest=seconds.min(), longest=seconds.max(), pauses=pauses.sum())
+        .drop_nulls("shortest")
+        .collect()
+    )
+    owners = [
+        own for own, rows in by_owner(survey.owners, writers).items() if rows.height and own.advice("cache", "1h")
+    ]
     if not owners:
         return []
-    saved = {name: survey.replay.savings([Cache(seconds)]) for name, seconds in LIFETIMES.items()}
-    if found := [finding for owner in owners if (finding := _better_lifetime(survey, owner, saved))]:
-        return found
+    saved = {name: survey.replay.savings([Cache(lifetime)]) for name, lifetime in LIFETIMES.items()}
+    theirs, on_other = {}, {}
+    for name, lifetime in LIFETIMES.items():
+        others = writers.filter((pl.col("shortest") != lifetime) | (pl.col("longest") != lifetime))
+        theirs[name], on_other[name] = by_owner(owners, saved[name]), by_owner(owners, saved[name].join(others, "sid"))
+    found = []
+    for owner in owners:
+        gains = {name: survey.gain(theirs[name][owner]) for name in LIFETIMES}
+        name = max(gains, key=gains.__getitem__)
+        if finding := _better_lifetime(survey, owner, name, theirs[name][owner], on_other[name][owner]):
+            found.append(finding)
     evidence = "Replayed with each lifetime, no person or role shows a steady gain that is still to be had."
-    return [leave_it(_LEVER, "Another cache lifetime shows no steady gain", evidence, REPLAYED, saved["1h"])]
+    return found or [leave_it(_LEVER, "Another cache lifetime shows no steady gain", evidence, REPLAYED, saved["1h"])]
 
 
-def _better_lifetime(survey: Survey, owner: Owner, saved: dict[str, pl.DataFrame]) -> Finding | None:
-    theirs = among(owner.sessions["sid"])
-    name = max(saved, key=lambda each: survey.gain(saved[each].filter(theirs)))
-    savings, turns = saved[name].filter(theirs), survey.replay.main_turns.filter(theirs)
-    on_other = turns.filter(pl.col("cache_seconds") != LIFETIMES[name])["sid"].unique()
+def _better_lifetime(
+    survey: Survey, owner: Owner, name: str, savings: pl.DataFrame, on_other: pl.DataFrame
+) -> Finding | None:
+    """`on_other` has the savings and the `pauses` of the sessions that used another lifetime."""
     advice = owner.advice("cache", name)
     if (
         not advice
-        or owner.sessions.tail(_RECENT).filter(among(on_other)).is_empty()
-        or not survey.is_steady(savings.filter(among(on_other)))
-        or survey.gain(savings) < _LEAST_OWN_SHARE * survey.spend(owner.target)
+        or set(owner.sessions["sid"][-_RECENT:]).isdisjoint(on_other["sid"])
+        or not survey.is_steady(on_other)
+        or survey.gain(savings) < _LEAST_OWN_SHARE * survey.spend(owner)
     ):
         return None
-    gap, short, long = pl.col("gap"), *LIFETIMES.values()
-    pauses = turns.filter(among(on_other), "selected", gap > short, gap <= long).height
+    pauses = int(on_other["pauses"].sum())
     other = next(words for each, words in _WORDS.items() if each != name)
     evidence = (
-        f"{on_other.len():,} of {counted(owner.sessions.height, 'session')} kept the cache for {other}, and they "
+        f"{on_other.height:,} of {counted(owner.sessions.height, 'session')} kept the cache for {other}, and they "
         f"paused {counted(pauses, 'time')} for between five minutes and an hour. An hour's cache outlasts such a "
         f"pause, but costs more to write. Net of both, {_WORDS[name]} is cheaper here."
     )

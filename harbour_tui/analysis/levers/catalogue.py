@@ -26,6 +26,7 @@ class Lever:
     measure_after: str
     undo: str | None = None  # for one that names no targets, and so is its own finding
     action: str | None = None  # where `change` does not say how
+    only_trials: bool = False  # it names targets, but can only bound what they would save
 
 
 _TO_FIRST = "Spend to the first productive call and per finished ticket"
@@ -123,11 +124,13 @@ LEVERS = {
         "Read large files in parts, and quieten noisy commands",
         "low",
         "The most expensive items to carry, and the calls per session.",
+        only_trials=True,
     ),
     "extra-turns": Lever(
         extra_turns,
         "Do in one turn what now takes several",
         "low",
         "Turns per session, and spend per finished ticket.",
+        only_trials=True,
     ),
 }

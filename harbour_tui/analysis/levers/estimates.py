@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import polars as pl
@@ -24,9 +25,10 @@ def up_to(rows: pl.LazyFrame, spend: pl.Expr) -> pl.LazyFrame:
     return rows.group_by("sid").agg(high=spend.sum()).with_columns(low=0.0)
 
 
-def gains(savings: pl.DataFrame) -> Callable[[Measure], pl.LazyFrame]:
-    """A replay's savings as bounds. The sessions that would lose are left out, as from any bound."""
-    return lambda measure: savings.lazy().select("sid", low=0.0, high=measure)
+def gains(savings: Callable[[], pl.DataFrame]) -> Callable[[Measure], pl.LazyFrame]:
+    """Returns a replay's savings as bounds, less the sessions that would lose. Findings need no such replay."""
+    replayed = cache(savings)
+    return lambda measure: replayed().lazy().select("sid", low=0.0, high=measure)
 
 
 def figures(rows: pl.LazyFrame | pl.DataFrame, *wanted: pl.Expr) -> tuple[Any, ...]:

@@ -8,8 +8,10 @@ import polars as pl
 from harbour_tui.agents.agent import Advice
 from harbour_tui.analysis.core.measures import IS_MAIN
 from harbour_tui.analysis.levers.estimates import Estimate, gains, listed
-from harbour_tui.analysis.levers.findings import EVERYONE, FEWEST_SESSIONS, MEMORY_FILE, Finding, Survey
+from harbour_tui.analysis.levers.findings import MEMORY_FILE, Finding, Survey
+from harbour_tui.analysis.levers.owners import EVERYONE, FEWEST_SESSIONS
 from harbour_tui.analysis.replay.changes import AT_MOST, SkipTurns
+from harbour_tui.analysis.replay.windows import MAIN_TURN
 from harbour_tui.frames.tables import among
 from harbour_tui.text.numbers import counted
 
@@ -34,7 +36,7 @@ def extra_turns(survey: Survey) -> Estimate:
     findings = []
     for habit in (*_chains(turns), *_to_do_lists(survey, turns), *_polling(turns), *_failures(turns)):
         sessions = habit.turns["sid"].n_unique()
-        change = SkipTurns(frozenset(habit.turns["key"]))
+        change = SkipTurns(frozenset(habit.turns["key"].to_list()))
         if sessions >= FEWEST_SESSIONS and survey.matters(savings := survey.replay.savings([change])):
             evidence = (
                 f"This took {counted(habit.turns.height, 'turn')} in {counted(sessions, 'session')}. Each paid to read "
@@ -44,7 +46,7 @@ def extra_turns(survey: Survey) -> Estimate:
                 Finding("extra-turns", habit.target, habit.title, evidence, habit.advice, AT_MOST, savings, change)
             )
     return Estimate(
-        gains(survey.replay.savings([found.change for found in findings if found.change])),
+        gains(lambda: survey.replay.savings([found.change for found in findings if found.change])),
         lambda: f"Turns could have been saved on: {listed([found.target for found in findings])}.",
         "No habit took extra turns in enough sessions.",
         findings,
@@ -53,17 +55,15 @@ def extra_turns(survey: Survey) -> Estimate:
 
 def _turns(survey: Survey) -> pl.DataFrame:
     """The selected main turns that made a call. The call's columns are null where a turn made several."""
-    kind, alone = pl.col("tool_kind"), pl.col("calls") == 1
+    kind = pl.col("tool_kind")
+    uses = {"runs": kind == "shell", "plans": kind == "plan", "waits": (kind == "background") | (_PROGRAM == "sleep")}
     described = ("program", "command", "call_class", "status", "size")
-    calls = (
-        survey.selection.calls.filter(IS_MAIN)
-        .with_columns(runs=kind == "shell", plans=kind == "plan", waits=(kind == "background") | (_PROGRAM == "sleep"))
-        .group_by("sid", "turn")
-        .agg(pl.col(described).first(), pl.col("runs", "plans", "waits").all(), calls=pl.len())
-        .with_columns(pl.when(alone).then(pl.col(described)))
-    )
-    turns = survey.replay.main_turns.lazy().select("sid", "turn", "key")
-    return turns.join(calls, on=["sid", "turn"], maintain_order="left").collect()
+    made = survey.selection.calls.filter(IS_MAIN, pl.col("turn") > 0)
+    calls = made.select("sid", "turn", *described, **uses, key=MAIN_TURN).collect()
+    # Few turns make several calls, and only those need grouping.
+    is_shared = calls["key"].is_duplicated()
+    several = calls.lazy().filter(is_shared).group_by("sid", "turn", "key").agg(pl.col(*uses).all())
+    return pl.concat([calls.lazy().filter(~is_shared), several], how="diagonal").collect()
 
 
 def _chains(turns: pl.DataFrame) -> Iterator[_Habit]:
@@ -90,7 +90,7 @@ def _chains(turns: pl.DataFrame) -> Iterator[_Habit]:
 
 
 def _to_do_lists(survey: Survey, turns: pl.DataFrame) -> Iterator[_Habit]:
-    for users in survey.agents():
+    for users in survey.agents:
         advice = users.advice("no-to-do-list") or Advice(
             f"Say in {MEMORY_FILE} to update the to-do list only along with other calls.", _UNDO
         )
@@ -110,7 +110,9 @@ def _polling(turns: pl.DataFrame) -> Iterator[_Habit]:
 def _failures(turns: pl.DataFrame) -> Iterator[_Habit]:
     """A command that has never worked, and whose error is always the same size. A failing test is no such thing."""
     commands = turns.filter("runs").drop_nulls(["command", "program"])
-    never_works = (pl.col("status") == "failed").all() & (pl.col("size").n_unique() == 1)
+    failed = pl.col("status") == "failed"
+    commands = commands.filter(pl.col("command").is_in(pl.col("command").filter(failed).implode()))
+    never_works = failed.all() & (pl.col("size").n_unique() == 1)
     failing = (
         commands.group_by("command")
         .agg(_PROGRAM.first(), sessions=_SESSIONS, never_works=never_works)

@@ -18,7 +18,7 @@ def memory_file(survey: Survey) -> Estimate:
     carrying = survey.replay.savings([TrimMemory(file, 0) for file in sized["file"].unique()])
     unknown = survey.selection.dataset.history.memory_files.is_empty()
     return Estimate(
-        gains(carrying),
+        gains(lambda: carrying),
         lambda: " ".join(_growth(own) for own in sorted(files, key=len, reverse=True)[:3]),
         "No memory file's size is known. Give a checkout with --checkout."
         if unknown

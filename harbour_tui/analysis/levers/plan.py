@@ -3,22 +3,22 @@
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from datetime import datetime
-from functools import cached_property
 from typing import NamedTuple
 
 import polars as pl
 
 from harbour_tui.agents.agent import Advice
-from harbour_tui.analysis.core.dataset import Dataset
+from harbour_tui.analysis.core.measures import total
 from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.analysis.levers.catalogue import LEVERS
 from harbour_tui.analysis.levers.estimates import Estimate
-from harbour_tui.analysis.levers.findings import EVERYONE, LEAST_SHARE, Finding, Survey, summed
+from harbour_tui.analysis.levers.findings import LEAST_SHARE, Finding, Survey, summed
+from harbour_tui.analysis.levers.owners import EVERYONE
 from harbour_tui.analysis.replay.changes import AT_MOST, Target, weakest
 from harbour_tui.analysis.replay.engine import Replay, in_target
 from harbour_tui.frames.applied import APPLIED
 from harbour_tui.frames.tables import among
-from harbour_tui.settings.query import MEASURES, Measure, Query
+from harbour_tui.settings.query import MEASURES, Measure
 
 KINDS = ("change", "trial", "leave")  # in the order in which they are listed
 _LEAST_OF_A_SESSION = 0.02
@@ -34,91 +34,96 @@ class Total(NamedTuple):
     left_out: tuple[str, ...]  # the keys of those that cannot be replayed
 
 
-class Sized(NamedTuple):
-    """One lever in one selection."""
+class Spend(NamedTuple):
+    """What the selected turns took."""
 
-    estimate: Estimate
-    bounds: dict[Measure, pl.DataFrame]  # sid, low, high
-    likely: Total | None  # of its findings that have a figure
-    applies: bool
+    cost: float | None
+    units: float
+    tokens: float
+    unpriced_turns: int
+
+    @staticmethod
+    def of(selection: Selection) -> "Spend":
+        return Spend(**selection.totals.select(map(total, Spend._fields)).row(0, named=True))
 
 
 @dataclass(frozen=True, eq=False)
 class Plan:
-    """Works each lever out once. Keep it for as long as the selection stands, and totals are quick."""
+    """The findings of a selection. It holds none of what they were worked out from, so it is small enough to keep."""
 
-    survey: Survey
+    findings: list[Finding]  # changes with a figure, then those worth a trial, then what to leave as it is
+    gauge: Measure  # that they were judged in
+    spend: Spend
+    sessions: pl.DataFrame  # each `sid` with its `spend` in the gauge
 
     @staticmethod
-    def of(dataset: Dataset, query: Query) -> "Plan":
-        return Plan(Survey(Replay(Selection.of(dataset, query))))
-
-    @cached_property
-    def levers(self) -> dict[str, Sized]:
-        return {name: self.sized(name) for name in LEVERS}
-
-    @cached_property
-    def findings(self) -> list[Finding]:
-        """Changes with a figure, then those worth a trial, then what to leave as it is."""
-        found = [each for name, sized in self.levers.items() for each in _findings(name, sized)]
-        gauge = self.survey.gauge
-        return sorted(found, key=lambda each: (KINDS.index(each.kind), -round(each.saving(gauge) or 0, 6), each.key))
-
-    def total(self, findings: Iterable[Finding]) -> Total:
-        """Findings overlap, so this is seldom the sum of their figures."""
-        return self._together(findings)[0]
+    def of(replay: Replay, trials: bool = True) -> "Plan":
+        """Without `trials`, it leaves out the levers that never have a figure."""
+        survey = Survey(replay)
+        names = [name for name, lever in LEVERS.items() if trials or not (lever.undo or lever.only_trials)]
+        found = [each for name in names for each in _findings(survey, name)]
+        found.sort(key=lambda each: (KINDS.index(each.kind), -round(each.saving(survey.gauge) or 0, 6), each.key))
+        return Plan(found, survey.gauge, Spend.of(replay.selection), survey.sessions.select("sid", "spend"))
 
     def finding_for(self, sid: int) -> tuple[Finding, float | None] | None:
-        """The change that would have saved this session most, if that is a fiftieth of it, and the dollars."""
-        gauge = self.survey.gauge
-        least = _LEAST_OF_A_SESSION * float(self.survey.selection.totals.filter(sid=sid)[gauge].sum())
-        own = {found: found.savings.filter(sid=sid) for found in self.findings if found.is_likely}
-        best = max(own, key=lambda found: self.survey.gain(own[found]), default=None)
-        return (best, summed(own[best], "cost")) if best and self.survey.gain(own[best]) > least else None
+        """Returns the change that would have saved this session most, if that is a fiftieth of it, and the dollars."""
 
-    def mark(self, found: Finding, at: datetime) -> pl.DataFrame:
-        """Its row among the applied findings, with what it predicts."""
-        selection, target = self.survey.selection, found.change.target if found.change else Target()
-        theirs = among(selection.sessions.filter(in_target(target))["sid"])
-        turns = selection.turns.filter(theirs).select(pl.len()).collect().item()
-        cost = found.saving("cost") if found.is_likely else None
-        named = {name: getattr(found, name) for name in ("key", "lever", "target", "title", "basis")}
-        predicted = {"likely_cost": cost, "likely_cost_per_1000_turns": cost and 1000 * cost / turns}
-        return pl.DataFrame([{**named, **found.advice._asdict(), "at": at, **predicted, **asdict(target)}], APPLIED)
+        def own(rows: pl.DataFrame, column: str) -> pl.Series:
+            return rows[column].filter(rows["sid"] == sid)
 
-    def sized(self, name: str) -> Sized:
-        estimate = LEVERS[name].size(self.survey)
-        likely = [found for found in estimate.findings if found.is_likely]
-        total, savings = self._together(likely) if likely else (None, None)
-        bounds = {measure: _bounds(estimate, savings, measure) for measure in MEASURES}
-        # Units decide whether it applies: a rewrite adds no tokens, and a model may have no price.
-        least = LEAST_SHARE * float(self.survey.selection.totals["units"].sum())
-        applies = bool(likely) or (not bounds["units"].is_empty() and bounds["units"]["high"].sum() >= least)
-        return Sized(estimate, bounds, total, applies)
-
-    def _together(self, findings: Iterable[Finding]) -> tuple[Total, pl.DataFrame]:
-        acted_on = [found for found in findings if not found.leave]
-        savings = self.survey.replay.savings([found.change for found in acted_on if found.change])
-        basis = weakest(found.basis for found in acted_on if found.change)
-        left_out = tuple(found.key for found in acted_on if not found.change)
-        sums = (summed(savings, "cost"), summed(savings, "units"), summed(savings, "tokens"))
-        return Total(*sums, basis, left_out), savings
+        gains = {found: float(own(found.savings, self.gauge).sum()) for found in self.findings if found.is_likely}
+        best = max(gains, key=gains.__getitem__, default=None)
+        if best and gains[best] > _LEAST_OF_A_SESSION * float(own(self.sessions, "spend").sum()):
+            return best, summed(best.savings.filter(sid=sid), "cost")
+        return None
 
 
-def _bounds(estimate: Estimate, likely: pl.DataFrame | None, measure: Measure) -> pl.DataFrame:
-    """No upper bound is below what the findings are likely to save."""
+def together(replay: Replay, findings: Iterable[Finding]) -> tuple[Total, pl.DataFrame]:
+    """Returns what they save together, in all and by session. They overlap, so that is seldom their figures' sum."""
+    acted_on = [found for found in findings if not found.leave]
+    savings = replay.savings([found.change for found in acted_on if found.change])
+    basis = weakest(found.basis for found in acted_on if found.change)
+    left_out = tuple(found.key for found in acted_on if not found.change)
+    return Total(summed(savings, "cost"), summed(savings, "units"), summed(savings, "tokens"), basis, left_out), savings
+
+
+def applied_row(selection: Selection, found: Finding, at: datetime) -> pl.DataFrame:
+    """Returns its row among the applied findings, with what it predicts."""
+    target = found.change.target if found.change else Target()
+    theirs = among(selection.sessions.filter(in_target(target))["sid"])
+    turns = selection.turns.filter(theirs).select(pl.len()).collect().item()
+    cost = found.saving("cost") if found.is_likely else None
+    named = {name: getattr(found, name) for name in ("key", "lever", "target", "title", "basis")}
+    predicted = {"likely_cost": cost, "likely_cost_per_1000_turns": cost and 1000 * cost / turns}
+    return pl.DataFrame([{**named, **found.advice._asdict(), "at": at, **predicted, **asdict(target)}], APPLIED)
+
+
+def bounds_of(estimate: Estimate, measure: Measure, likely: pl.DataFrame | None = None) -> pl.DataFrame:
+    """Returns `low` and `high` for the sessions that could gain. Their sum is never below the `likely` savings."""
     bounds = estimate.bounds(measure).select("sid", pl.col("low", "high").cast(pl.Float64).fill_null(0)).collect()
     if likely is not None and float(likely[measure].sum()) > float(bounds["high"].sum()):
         bounds = likely.select("sid", low=0.0, high=measure)
     return bounds.filter(pl.col("high") > 0)
 
 
-def _findings(name: str, sized: Sized) -> list[Finding]:
+def ends_of(bounds: pl.DataFrame) -> tuple[float, float]:
+    return float(bounds["low"].sum()), float(bounds["high"].sum())
+
+
+def is_worth_a_trial(survey: Survey, units: pl.DataFrame) -> bool:
+    """The bounds in units decide, since a rewrite adds no tokens, and a model may have no price."""
+    return not units.is_empty() and ends_of(units)[1] >= LEAST_SHARE * float(survey.selection.totals["units"].sum())
+
+
+def _findings(survey: Survey, name: str) -> list[Finding]:
     lever = LEVERS[name]
-    if lever.undo is None or not sized.applies:
-        return list(sized.estimate.findings)
-    savings = sized.bounds["units"].select("sid")
-    for measure, bounds in sized.bounds.items():
-        savings = savings.join(bounds.select("sid", pl.col("high").alias(measure)), on="sid", how="left")
+    estimate = lever.size(survey)
+    if lever.undo is None or not is_worth_a_trial(survey, units := bounds_of(estimate, "units")):
+        return list(estimate.findings)
+    bounds = {measure: units if measure == "units" else bounds_of(estimate, measure) for measure in MEASURES}
+    savings = units.lazy().select("sid")
+    for measure, rows in bounds.items():
+        savings = savings.join(rows.lazy().select("sid", pl.col("high").alias(measure)), on="sid", how="left")
     advice = Advice(lever.action or f"{lever.change}.", lever.undo)
-    return [Finding(name, EVERYONE, lever.change, sized.estimate.evidence(), advice, AT_MOST, savings)]
+    ends = {measure: ends_of(rows) for measure, rows in bounds.items()}
+    return [Finding(name, EVERYONE, lever.change, estimate.evidence(), advice, AT_MOST, savings.collect(), bounds=ends)]

@@ -4,7 +4,8 @@ import polars as pl
 
 from harbour_tui.agents.agent import Advice
 from harbour_tui.analysis.levers.estimates import Estimate, figures, gains
-from harbour_tui.analysis.levers.findings import FEWEST_SESSIONS, Finding, Owner, Survey, leave_it
+from harbour_tui.analysis.levers.findings import Finding, Survey, leave_it
+from harbour_tui.analysis.levers.owners import FEWEST_SESSIONS, Owner, by_owner
 from harbour_tui.analysis.replay.changes import MODELLED, CompactAt, CompactBeforeBreak
 from harbour_tui.analysis.replay.restarts import Restart
 from harbour_tui.analysis.replay.windows import WINDOW, before
@@ -21,7 +22,7 @@ _LEAST_OWN_SHARE = 0.02
 
 
 def fresh_start(survey: Survey) -> Estimate:
-    long, turns = survey.selection.settings.levers.long_window, survey.replay.main_turns.filter("selected")
+    long, turns = survey.selection.settings.levers.long_window, survey.replay.main_turns.lazy().filter("selected")
     longest = figures(turns, WINDOW.max())[0] or 0
     points = [round(long * times) for times in _TRIED if long * times < longest]
     saved = {point: survey.replay.savings([CompactAt(point)]) for point in points}
@@ -35,10 +36,10 @@ def fresh_start(survey: Survey) -> Estimate:
         )
 
     return Estimate(
-        gains(survey.replay.savings([]) if best is None else saved[best]),
+        gains(lambda: survey.replay.savings([]) if best is None else saved[best]),
         evidence,
         "Compacting sooner would not have paid in any session." if saved else f"No window grew past {tokens(long)}.",
-        [found for users in survey.agents() if saved and (found := _best_point(survey, users, saved))],
+        [found for users in survey.agents if saved and (found := _best_point(survey, users, saved))],
     )
 
 
@@ -48,7 +49,7 @@ def _best_point(survey: Survey, users: Owner, saved: dict[int, pl.DataFrame]) ->
         return None
     point = max(saved, key=lambda each: survey.gain(saved[each]))
     savings = saved[point].filter(pl.col("restarts") > 0)
-    spend = survey.spend(users.target) or 1
+    spend = survey.spend(users) or 1
     share = survey.gain(savings) / spend
     evidence = (
         f"Of the window sizes tried, the best to compact at is {tokens(point)}. That adds "
@@ -80,8 +81,12 @@ def _best_point(survey: Survey, users: Owner, saved: dict[int, pl.DataFrame]) ->
 
 def cold_resume(survey: Survey) -> Estimate:
     long = survey.selection.settings.levers.long_window
-    resumed = survey.replay.main_turns.with_columns(held=before(WINDOW)).filter(
-        "selected", ~pl.col("compacted"), pl.col("gap") > pl.col("lifetime"), pl.col("held") > long
+    resumed = (
+        survey.replay.main_turns.lazy()
+        .with_columns(held=before(WINDOW))
+        .filter("selected", ~pl.col("compacted"), pl.col("gap") > pl.col("lifetime"), pl.col("held") > long)
+        .select("sid", "held")
+        .collect()
     )
     saved = survey.replay.savings([CompactBeforeBreak(long)] * bool(resumed.height))
     saved = saved.filter(pl.col("restarts") > 0)
@@ -93,11 +98,10 @@ def cold_resume(survey: Survey) -> Estimate:
             f"in {counted(sessions, 'session')}, with {short(usual)} at the median. {_model(survey.replay.restart)}"
         )
 
-    findings = []
-    for owner in survey.owners():
-        theirs = among(owner.sessions["sid"])
-        savings, turns = saved.filter(theirs), resumed.filter(theirs)
-        enough = survey.gain(savings) >= _LEAST_OWN_SHARE * survey.spend(owner.target)
+    findings, savings_of = [], by_owner(survey.owners, saved)
+    for owner, turns in by_owner(survey.owners, resumed).items():
+        savings = savings_of[owner]
+        enough = survey.gain(savings) >= _LEAST_OWN_SHARE * survey.spend(owner)
         if turns.height and enough and survey.is_steady(savings):
             advice = Advice(
                 f"With over {tokens(long)} in the window, compact before a break that will outlast the cache. Or "
@@ -110,7 +114,7 @@ def cold_resume(survey: Survey) -> Estimate:
                 Finding("cold-resume", owner.name, title, evidence(turns), advice, MODELLED, savings, change)
             )
     otherwise = f"No window of over {tokens(long)} was resumed after its cache had expired, at a loss."
-    return Estimate(gains(saved), evidence, otherwise, findings)
+    return Estimate(gains(lambda: saved), evidence, otherwise, findings)
 
 
 def _model(restart: Restart) -> str:

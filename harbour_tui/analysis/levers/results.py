@@ -5,7 +5,8 @@ import polars as pl
 from harbour_tui.agents.agent import Advice
 from harbour_tui.analysis.core.measures import IS_MAIN
 from harbour_tui.analysis.levers.estimates import Estimate, figures, gains
-from harbour_tui.analysis.levers.findings import FEWEST_SESSIONS, MEMORY_FILE, Finding, Survey
+from harbour_tui.analysis.levers.findings import MEMORY_FILE, Finding, Survey
+from harbour_tui.analysis.levers.owners import FEWEST_SESSIONS
 from harbour_tui.analysis.replay.changes import AT_MOST, CapResults
 from harbour_tui.text.numbers import counted, file_size, tokens
 
@@ -16,7 +17,8 @@ _MOST_NAMED = 5
 
 def large_results(survey: Survey) -> Estimate:
     over = round(_LARGE / survey.selection.dataset.usual_bytes_per_token(survey.selection.sessions))
-    large = survey.selection.whole.calls.filter(IS_MAIN, pl.col("size") > _LARGE, pl.col("resends") > 0).collect()
+    calls = survey.selection.whole.calls.filter(IS_MAIN, pl.col("size") > _LARGE, pl.col("resends") > 0)
+    large = calls.select("sid", "item", "size", "resends", "call_class", "tool_kind", "program").collect()
     is_read = pl.col("call_class") == "read"
     is_command = (pl.col("tool_kind") == "shell") & pl.col("item").str.starts_with(pl.col("program"))
     named = (
@@ -53,7 +55,7 @@ def large_results(survey: Survey) -> Estimate:
             title, advice = _worded(item, row["is_file"])
             findings.append(Finding("large-results", item, title, seen, advice, AT_MOST, savings, change))
     return Estimate(
-        gains(survey.replay.savings([CapResults(_EXCERPT, over)])),
+        gains(lambda: survey.replay.savings([CapResults(_EXCERPT, over)])),
         evidence,
         f"No result was larger than {file_size(_LARGE)}.",
         findings,

@@ -1,5 +1,7 @@
 """`trim-startup`: who starts larger than others need to in the same repo."""
 
+from typing import Any
+
 import polars as pl
 
 from harbour_tui.agents.agent import Advice
@@ -8,7 +10,8 @@ from harbour_tui.analysis.core.measures import IS_MAIN, token_rate
 from harbour_tui.analysis.core.recent import LATELY
 from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.analysis.levers.estimates import Estimate, figures, listed, up_to
-from harbour_tui.analysis.levers.findings import FEWEST_SESSIONS, Finding, Owner, Survey, with_owners
+from harbour_tui.analysis.levers.findings import Finding, Survey
+from harbour_tui.analysis.levers.owners import FEWEST_SESSIONS, Owner, by_owner, owners_of, with_owners
 from harbour_tui.analysis.levers.unused import never_called
 from harbour_tui.analysis.replay.changes import REPLAYED, TrimStartup
 from harbour_tui.frames.tables import among
@@ -27,11 +30,13 @@ def trim_startup(survey: Survey) -> Estimate:
     peers = dataset.sessions.filter(
         among(selection.sessions["sid"]) | among(selection.sessions["start_repo"].drop_nulls().unique(), "start_repo")
     )
-    starts = with_owners(peers).join(base_windows(dataset, peers).select("sid", "base").collect(), on="sid")
+    starts = base_windows(dataset, peers).select("sid", "base").collect()
+    starts = with_owners(peers, "headless").join(starts, on="sid", maintain_order="left")
     bases = starts.filter(among(selection.sessions["sid"]), pl.col("base") > own).select("sid", "base")
     above = pl.min_horizontal("base", pl.col("window").clip(own)) - own
-    starts = starts.filter(pl.col("base") > 0).sort("started", "sid")
-    findings = [found for owner in survey.owners(by_repo=True) if (found := _finding(survey, owner, starts))]
+    starts = starts.filter(pl.col("base") > 0)
+    runs, recent = _leanest_runs(starts), by_owner(owners_of(survey.sessions, by_repo=True), starts)
+    findings = [found for owner, its in recent.items() if (found := _finding(survey, owner, its.tail(_RECENT), runs))]
 
     def evidence() -> str:
         count, median = figures(bases, pl.len(), pl.col("base").median())
@@ -57,23 +62,26 @@ def _unused(selection: Selection) -> str:
     return f" Offered but never called: {unused}." if unused else ""
 
 
-def _finding(survey: Survey, owner: Owner, starts: pl.DataFrame) -> Finding | None:
-    recent = starts.filter(among(owner.sessions["sid"])).tail(_RECENT)
+def _leanest_runs(starts: pl.DataFrame) -> dict[Any, list[Any]]:
+    """Returns each run of five of an owner's sessions, by what is alike, with its largest base. The leanest are first.
+
+    It takes five in a row, since among many sessions a few are always small by chance.
+    """
+    run = ("owner", *_ALIKE)
+    level, began = pl.col("base").rolling_max(FEWEST_SESSIONS), pl.col("started").shift(FEWEST_SESSIONS - 1)
+    runs = starts.select(*run, level=level.over(run), began=began.over(run)).drop_nulls(["owner", "level"])
+    return runs.sort("level", "owner").rows_by_key(_ALIKE)
+
+
+def _finding(survey: Survey, owner: Owner, recent: pl.DataFrame, runs: dict[Any, list[Any]]) -> Finding | None:
     if recent.height < FEWEST_SESSIONS:
         return None
-    base, latest = pl.col("base"), recent.row(-1, named=True)
-    # Five in a row, since among many sessions a few are always small by chance.
-    leanest = (
-        starts.filter(pl.col(name).eq_missing(latest[name]) for name in _ALIKE)
-        .filter(pl.col("started") > latest["started"] - LATELY)
-        .select("owner", level=base.rolling_max(FEWEST_SESSIONS).over("owner"))
-        .drop_nulls()
-        .sort("level", "owner")
-    )
-    if leanest.is_empty():
+    base, latest = recent["base"], recent.row(-1, named=True)
+    alike, since = runs.get(tuple(latest[name] for name in _ALIKE), []), latest["started"] - LATELY
+    if not (leanest := next((run for run in alike if run[-1] > since), None)):
         return None
-    who, level = leanest.row(0)
-    low, usual, high = figures(recent, base.quantile(0.25), base.median(), base.quantile(0.75))
+    who, level, _ = leanest
+    low, usual, high = (base.quantile(0.25) or 0, base.quantile(0.5, "linear") or 0, base.quantile(0.75) or 0)
     if min(low, latest["base"]) - level < max(_LEAST_EXCESS, 2 * (high - low)):
         return None
     change = TrimStartup(round(usual - level), keep=round(level), target=owner.target)

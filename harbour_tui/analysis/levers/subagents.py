@@ -4,7 +4,8 @@ import polars as pl
 
 from harbour_tui.agents.registry import AGENTS
 from harbour_tui.analysis.levers.estimates import Estimate, figures, gains, listed
-from harbour_tui.analysis.levers.findings import FEWEST_SESSIONS, Finding, Owner, Survey
+from harbour_tui.analysis.levers.findings import Finding, Survey
+from harbour_tui.analysis.levers.owners import FEWEST_SESSIONS, Owner
 from harbour_tui.analysis.replay.changes import EQUAL_WORK, Target, UseModel
 from harbour_tui.frames.tables import among
 from harbour_tui.settings.model_names import plain_name
@@ -27,14 +28,17 @@ def subagent_model(survey: Survey) -> Estimate:
 
     findings = [
         found
-        for users in survey.agents()
+        for users in survey.agents
         if users.target.agent in small
         for own in turns.filter(among(users.sessions["sid"])).drop_nulls("subagent_type").partition_by("subagent_type")
         if own["sid"].n_unique() >= FEWEST_SESSIONS
         and (found := _finding(survey, users, own, small[users.target.agent]))
     ]
     return Estimate(
-        gains(survey.replay.savings(changes)), evidence, "No subagent would be cheaper on a small model.", findings
+        gains(lambda: survey.replay.savings(changes)),
+        evidence,
+        "No subagent would be cheaper on a small model.",
+        findings,
     )
 
 

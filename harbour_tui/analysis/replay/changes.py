@@ -91,7 +91,7 @@ class SkipTurns(Change):
     """What these turns did is done in their neighbours, which saves their cache reads but not their output."""
 
     basis = AT_MOST
-    keys: frozenset[str] = field(repr=False)
+    keys: frozenset[int] = field(repr=False)  # as `MAIN_TURN` gives them
 
 
 def weakest(bases: Iterable[str]) -> str:

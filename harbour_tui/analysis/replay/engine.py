@@ -9,7 +9,7 @@ import polars as pl
 
 from harbour_tui.analysis.context.base import memory_file_at_start
 from harbour_tui.analysis.core.groups import value_of
-from harbour_tui.analysis.core.measures import IS_MAIN, total
+from harbour_tui.analysis.core.measures import IS_MAIN, summed
 from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.analysis.replay import windows
 from harbour_tui.analysis.replay.changes import (
@@ -31,6 +31,7 @@ from harbour_tui.settings.query import MEASURES
 
 Kind = TypeVar("Kind", bound=Change)
 _COUNTS = ("input", "output", "cache_read", "cache_write", "window")
+NO_SAVINGS = pl.DataFrame(schema={"sid": pl.Int64, **dict.fromkeys(MEASURES, pl.Float64), "restarts": pl.UInt32})
 _TARGET_COLUMNS = {"person": "person", "role": "role", "repo": "start_repo", "agent": "agent_name"}
 
 
@@ -49,21 +50,27 @@ class Replay:
     def savings(self, changes: Sequence[Change]) -> pl.DataFrame:
         """By `sid`, for the sessions that the changes reach: what they save together over the selected turns, in each
         measure, and the `restarts` that they add. A loss is negative."""
+        if not changes:
+            return NO_SAVINGS
+        turns = self._replayed({change: self._reached(change) for change in changes}).filter("selected")
         saved = (
             (pl.col(f"recorded_{each}") - pl.col(each)).round(12).cast(pl.Float64).alias(each) for each in MEASURES
         )
-        turns = self._replayed(changes).filter("selected").select("sid", "restarts", *saved)
-        return turns.group_by("sid").agg(*map(total, MEASURES), pl.sum("restarts")).collect()
+        return (
+            summed(turns.select("sid", "restarts", *saved), ["sid"], *MEASURES, "restarts")
+            .select(*NO_SAVINGS.columns)
+            .collect()
+        )
 
-    def turns(self, changes: Sequence[Change]) -> pl.DataFrame:
+    def turns(self, changes: Sequence[Change], sessions: pl.DataFrame | None = None) -> pl.DataFrame:
         """Every turn that the changes reach, with its new size in each measure beside the `recorded_` one.
 
         `row` is its place in the dataset's turns. A turn that has no price on either side keeps its recorded cost.
+        If `sessions` are given, the changes reach no others.
         """
-        return self._replayed(changes).collect()
+        return self._replayed({change: self._reached(change, sessions) for change in changes}).collect()
 
-    def _replayed(self, changes: Sequence[Change]) -> pl.LazyFrame:
-        reached = {change: self._reached(change) for change in changes}
+    def _replayed(self, reached: dict[Change, pl.Series]) -> pl.LazyFrame:
         theirs = among(pl.concat([pl.Series(dtype=pl.Int64), *reached.values()]).unique())
         changed = _Changed(self, reached)
         parts = [changed.main_turns(self.main_turns.lazy().filter(theirs))]
@@ -83,8 +90,8 @@ class Replay:
     @cached_property
     def main_turns(self) -> pl.DataFrame:
         """As recorded, with the columns that `windows` describes."""
-        opens = (pl.col("sid") != pl.col("sid").shift()).fill_null(True)
-        turns = self._turns.filter(IS_MAIN).with_columns(opens=opens)
+        opens, model = (pl.col("sid") != pl.col("sid").shift()).fill_null(True), pl.col("model")
+        turns = self._turns.filter(IS_MAIN).with_columns(opens=opens, same_model=~opens & (model == model.shift()))
         return windows.with_gaps(turns.with_columns(startup=pl.when("opens").then("window").forward_fill())).collect()
 
     @cached_property
@@ -109,7 +116,7 @@ class Replay:
     def _turns(self) -> pl.LazyFrame:
         dataset = self.selection.dataset
         return dataset.rows_of(dataset.turns.with_row_index("row"), self.selection.sessions).select(
-            *("row", "sid", "key", "thread", "turn", "at", "phase", "compacted", "side_call", "cache_seconds"),
+            *("row", "sid", "thread", "turn", "at", "compacted", "side_call", "cache_seconds"),
             *("model", "fast", "service_tier", "own_cost", "region", "web_searches", "unrecorded_output"),
             pl.col(_COUNTS).cast(pl.Float64),
             pl.col(MEASURES).name.prefix("recorded_"),
@@ -119,16 +126,27 @@ class Replay:
             restarts=False,
         )
 
-    def _reached(self, change: Change) -> pl.Series:
-        """Its target's sessions, less those where it can do nothing, to save time."""
-        sessions = self.selection.sessions.filter(in_target(change.target))
-        if isinstance(change, CapResults):
-            sessions = sessions.filter(among(self.results.filter(_is_capped(change))["sid"]))
-        elif isinstance(change, UseModel) and change.subagents:
-            sessions = sessions.filter(among(self.subagent_turns.filter(_is_of_type(change))["sid"]))
-        elif isinstance(change, SkipTurns):
-            sessions = sessions.filter(among(self.main_turns.filter(among(change.keys, "key"))["sid"].unique()))
-        return sessions["sid"]
+    def _reached(self, change: Change, sessions: pl.DataFrame | None = None) -> pl.Series:
+        """Returns its target's sessions, less those where it can do nothing, to save time."""
+        theirs = (self.selection.sessions if sessions is None else sessions).lazy().filter(in_target(change.target))
+        match change:
+            case CapResults():
+                touched = self.results.lazy().filter(_is_capped(change))
+            case UseModel(subagents=True):
+                touched = self.subagent_turns.lazy().filter(_is_of_type(change))
+            case SkipTurns():
+                touched = self.main_turns.lazy().filter(_is_skipped(change))
+            case CompactAt():
+                touched = self.main_turns.lazy().filter(change.tokens < windows.WINDOW)
+            case CompactBeforeBreak():
+                touched = self.main_turns.lazy().filter(change.tokens < windows.before(windows.WINDOW))
+            case _:
+                touched = theirs
+        return theirs.select("sid").join(touched.select("sid"), on="sid", how="semi").collect()["sid"]
+
+
+def _is_skipped(change: SkipTurns) -> pl.Expr:
+    return windows.MAIN_TURN.is_in(pl.lit(pl.Series(list(change.keys), dtype=pl.UInt64)).implode())
 
 
 def _is_capped(change: CapResults) -> pl.Expr:
@@ -164,7 +182,7 @@ class _Changed:
             at_break = pl.min_horizontal(never, *self._each(self.of(CompactBeforeBreak), lambda it: it.tokens))
             turns = with_restarts(turns, self.replay.restart, limit, at_break)
         if skips := self.of(SkipTurns):
-            skipped = pl.any_horizontal(self._each(skips, lambda it: among(it.keys, "key"))) & ~pl.col("restarts")
+            skipped = pl.any_horizontal(self._each(skips, _is_skipped)) & ~pl.col("restarts")
             turns = turns.with_columns(cache_read=pl.when(skipped).then(0).otherwise("cache_read"))
         return turns
 

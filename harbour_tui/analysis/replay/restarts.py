@@ -1,6 +1,7 @@
 """The model of restarting: what a compaction takes, as measured, and where a change would add one."""
 
 from dataclasses import dataclass
+from itertools import count
 from math import inf
 
 import polars as pl
@@ -35,13 +36,16 @@ class Restart:
 def measure_restart(selection: Selection, turns: pl.DataFrame) -> Restart:
     """From whole sessions' main turns. With no compaction among them, the reading is that of a new session."""
     compacted, step = pl.col("compacted"), pl.col("step")
+    fresh, place = compacted | pl.col("opens"), pl.int_range(pl.len())
     turns = turns.select(
-        *("sid", "compacted", "phase", "window", "startup", "cache_read"),
+        *("sid", "compacted", "row", "window", "startup", "cache_read"),
         output=OUTPUT_TOKENS,
         step=pl.when(~compacted).then(WINDOW - before(WINDOW)).clip(0),
-        stretch=(compacted | pl.col("opens")).cum_sum(),
+        stretch=fresh.cum_sum(),
+        age=place - pl.when(fresh).then(place).forward_fill(),
+        follows_compaction=pl.when(fresh).then(compacted).forward_fill(),
     )
-    settled = step.filter(pl.int_range(pl.len()).over("stretch") > _SETTLING_TURNS).mean()
+    settled = step.filter(pl.col("age") > _SETTLING_TURNS).mean()
     usual, growth, output = (
         turns.select(usual=pl.coalesce(settled, step.mean()), growth=step.mean(), output=pl.median("output"))
         .fill_null(0)
@@ -49,7 +53,7 @@ def measure_restart(selection: Selection, turns: pl.DataFrame) -> Restart:
     )
     early = step.slice(1, _SETTLING_TURNS)
     after = (
-        turns.filter(compacted.first().over("stretch"))
+        turns.filter("follows_compaction")
         .group_by("stretch")
         .agg(
             kept=(WINDOW - STARTUP).first(),
@@ -58,6 +62,7 @@ def measure_restart(selection: Selection, turns: pl.DataFrame) -> Restart:
         )
     )
     if after.is_empty():
+        turns = turns.with_columns(selection.dataset.turns["phase"].gather(turns["row"]))
         orienting = turns.group_by("sid").agg(step.filter(pl.col("phase").shift().is_in(UPPER_PHASES)).sum())
         reading = orienting.select(step.median()).item() or 0
         return Restart(0, USUAL_SUMMARY, USUAL_SUMMARY, reading, 1, growth, output)
@@ -94,7 +99,8 @@ def _placed(turns: pl.DataFrame, restart: Restart, limit: pl.Expr, break_limit: 
     fresh, stretch = pl.col("opens") | pl.col("compacted"), pl.col("stretch")
     is_over = (pl.col("limit") < WINDOW) | (pl.col("break_limit") < pl.col("previous"))
     at_stake = (
-        turns.select(
+        turns.lazy()
+        .select(
             stretch=fresh.cum_sum(),
             previous=pl.when(~fresh).then(WINDOW.shift()).otherwise(0),
             window=WINDOW,
@@ -104,19 +110,29 @@ def _placed(turns: pl.DataFrame, restart: Restart, limit: pl.Expr, break_limit: 
         )
         .with_row_index()
         .filter(pl.when(is_over).then(stretch).forward_fill() == stretch)
+        .group_by(stretch)
+        .agg(pl.col("index", "floor", "limit", "previous").first(), "window", "break_limit")
+        .collect()
     )
     # Each compaction moves the next, so from the first in a stretch this goes a turn at a time.
-    drops, summarised = [0.0] * turns.height, [0.0] * turns.height
-    current, dropped = None, 0.0
-    for at, its_stretch, previous, window, floor, most, most_at_break in at_stake.iter_rows(buffer_size=20_000):
-        if its_stretch != current:
-            current, dropped = its_stretch, 0.0
-        held = previous - dropped
-        if held > floor and (window - dropped > most or held > most_at_break):
-            dropped, summarised[at] = previous - floor, held
-        if window - dropped < floor:  # it shrank by itself, as after a rewind
-            dropped = max(0.0, window - floor)
-        drops[at] = dropped
-    return pl.DataFrame(
-        {"dropped": drops, "summarised": summarised}, dict.fromkeys(("dropped", "summarised"), pl.Float64)
+    drops: dict[int, float] = {}
+    summarised: dict[int, float] = {}
+    for _, first, floor, most, previous, windows, break_limits in at_stake.iter_rows():
+        dropped = 0.0
+        for at, window, most_at_break in zip(count(first), windows, break_limits, strict=False):
+            held = previous - dropped
+            if (window - dropped > most or held > most_at_break) and held > floor:
+                drops[at] = dropped = previous - floor
+                summarised[at] = held
+            if dropped and window - dropped < floor:  # it shrank by itself, as after a rewind
+                drops[at] = dropped = max(0.0, window - floor)
+            previous = window
+
+    def column(values: dict[int, float]) -> pl.Expr:
+        empty = pl.Series(dtype=pl.Float64).clear(turns.height)
+        return pl.lit(empty.scatter(list(values), list(values.values())) if values else empty)
+
+    return turns.select(
+        dropped=pl.coalesce(column(drops), pl.when(fresh).then(0)).forward_fill(),
+        summarised=column(summarised).fill_null(0),
     )

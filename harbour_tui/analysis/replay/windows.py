@@ -1,7 +1,7 @@
 """What a change does to the token counts of main threads' turns, which come in order, a session at a time.
 
 Beside a turn's own columns there are `opens`, for its session's first turn, `startup`, the size of that turn's window,
-and `long`, the share of its cache writes that last an hour.
+`long`, the share of its cache writes that last an hour, and `same_model`, if the turn before had its model.
 """
 
 import polars as pl
@@ -9,6 +9,7 @@ import polars as pl
 from harbour_tui.analysis.replay.changes import LIFETIMES
 
 READ, WRITE, WINDOW, STARTUP = (pl.col(name) for name in ("cache_read", "cache_write", "window", "startup"))
+MAIN_TURN = pl.col("sid").hash() ^ pl.col("turn").cast(pl.UInt64)  # one number for a turn of a main thread
 
 
 def before(value: pl.Expr) -> pl.Expr:
@@ -18,16 +19,17 @@ def before(value: pl.Expr) -> pl.Expr:
 
 def with_gaps(turns: pl.LazyFrame) -> pl.LazyFrame:
     """Adds the `gap` in seconds since the turn before, and the `lifetime` of the latest cache write before it."""
+    latest_write = pl.when(pl.col("opens") | pl.col("cache_seconds").is_not_null()).then(pl.int_range(pl.len()))
     return turns.with_columns(
         gap=(pl.col("at") - before(pl.col("at"))).dt.total_milliseconds() / 1000,
-        lifetime=before(pl.col("cache_seconds").forward_fill().over("sid")),
+        lifetime=before(pl.col("cache_seconds").gather(latest_write.forward_fill())),
     )
 
 
 def with_lifetime(turns: pl.LazyFrame, seconds: pl.Expr) -> pl.LazyFrame:
     """`seconds` is null for the turns that keep their own. What a turn does not read from the cache, it writes."""
     gap, old, cached = pl.col("gap"), pl.col("lifetime"), READ + WRITE
-    follows_on = ~pl.col("compacted") & (pl.col("model") == before(pl.col("model")))
+    follows_on = ~pl.col("compacted") & pl.col("same_model")
     read = (
         pl.when(follows_on, old < gap, gap <= seconds)
         .then(pl.min_horizontal(before(cached), cached))

@@ -1,4 +1,5 @@
 import random
+import weakref
 from dataclasses import replace
 from datetime import timedelta
 from zoneinfo import ZoneInfo
@@ -7,7 +8,11 @@ import polars as pl
 import pytest
 from pytest import approx
 
-from harbour_tui.analysis.levers.plan import Plan
+from harbour_tui.analysis.core.selection import Selection
+from harbour_tui.analysis.levers.catalogue import LEVERS
+from harbour_tui.analysis.levers.findings import Survey
+from harbour_tui.analysis.levers.plan import Plan, together
+from harbour_tui.analysis.replay.engine import Replay
 from harbour_tui.frames.commits import MEMORY_FILES, History
 from harbour_tui.settings.query import Query
 from tests.loading import loaded
@@ -39,12 +44,16 @@ class Session(Transcript):
         return self
 
 
-def plan_of(folder, **changed):
-    return Plan.of(replace(loaded(folder).dataset, **changed), QUERY)
+def replay_of(folder, query=QUERY, **changed):
+    return Replay(Selection.of(replace(loaded(folder).dataset, **changed), query))
 
 
-def found(folder, lever):
-    return {each.target: each for each in plan_of(folder).sized(lever).estimate.findings}
+def plan_of(folder, query=QUERY, **changed):
+    return Plan.of(replay_of(folder, query, **changed))
+
+
+def found(folder, lever, **changed):
+    return {each.target: each for each in LEVERS[lever].size(Survey(replay_of(folder, **changed))).findings}
 
 
 def pausing(folder, numbers, **who):
@@ -87,7 +96,7 @@ def test_an_agent_is_not_offered_a_setting_that_it_lacks(tmp_path):
     pausing(tmp_path, range(1, 6))
     frames = loaded(tmp_path).dataset.frames
     other = replace(frames, sessions=frames.sessions.with_columns(agent_name=pl.lit("another")))
-    assert plan_of(tmp_path, frames=other).sized("cache-rewrites").estimate.findings == []
+    assert found(tmp_path, "cache-rewrites", frames=other) == {}
 
 
 def test_a_large_start_up_is_held_against_the_leanest_in_its_repo(tmp_path):
@@ -97,7 +106,7 @@ def test_a_large_start_up_is_held_against_the_leanest_in_its_repo(tmp_path):
     [finding] = found(tmp_path, "trim-startup").values()
     assert finding.title == "user-a: start at 25k tokens like user-b, not 40k"
     assert finding.saving("cost") == approx(5 * 15_000 * (6.25 + 2 * 0.5) / 1e6)
-    alone = Plan.of(loaded(tmp_path).dataset, replace(QUERY, until=START + timedelta(hours=6)))
+    alone = plan_of(tmp_path, replace(QUERY, until=START + timedelta(hours=6)))
     assert alone.findings[0].key == finding.key
 
 
@@ -114,11 +123,11 @@ def test_findings_have_a_true_total_and_each_session_its_own(tmp_path):
     plan = plan_of(tmp_path)
     trim, cache = likely = [each for each in plan.findings if each.is_likely]
     assert (trim.key, cache.key) == ("trim-startup:user-a", "cache-rewrites:user-a")
-    assert plan.total([trim]).cost == approx(trim.saving("cost"))
+    assert together(replay_of(tmp_path), [trim])[0].cost == approx(trim.saving("cost"))
     # The hour's cache no longer saves two rewrites of the trimmed 20k, nor pays more for their first write.
     overlap = 5 * 20_000 * (2 * (6.25 - 0.5) - (10 - 6.25)) / 1e6
-    assert plan.total(likely).cost == approx(trim.saving("cost") + cache.saving("cost") - overlap)
-    sids = dict(plan.survey.selection.sessions.select("person", "sid").rows())
+    assert together(replay_of(tmp_path), likely)[0].cost == approx(trim.saving("cost") + cache.saving("cost") - overlap)
+    sids = dict(loaded(tmp_path).dataset.sessions.select("person", "sid").rows())
     assert plan.finding_for(sids["user-a"]) == (trim, approx(trim.saving("cost") / 5))
     assert plan.finding_for(sids["user-b"]) is None
 
@@ -128,7 +137,7 @@ def test_a_memory_file_that_grew_is_cut_back_to_what_it_was(tmp_path):
         Session(tmp_path, number).work().save()
     sizes = [("app", "CLAUDE.md", START + timedelta(hours=at), "c", size) for at, size in ((0, 13_000), (2.5, 26_000))]
     plan = plan_of(tmp_path, history=History(memory_files=pl.DataFrame(sizes, MEMORY_FILES, orient="row")))
-    [finding] = plan.sized("memory-file").estimate.findings
+    [finding] = [each for each in plan.findings if each.lever == "memory-file"]
     assert finding.title == "CLAUDE.md in app grew from 13.0 kB to 26.0 kB"
     assert finding.saving("tokens") == approx(5 * 3 * 5_000)
 
@@ -199,3 +208,11 @@ def test_nothing_is_found_in_noise(tmp_path, seed):
             )
         session.save()
     assert [each.key for each in plan_of(tmp_path).findings if each.change] == []
+
+
+def test_a_plan_keeps_nothing_that_it_was_worked_out_from(tmp_path):
+    pausing(tmp_path, range(1, 6), base=40_000)
+    replay = replay_of(tmp_path)
+    plan, inputs = Plan.of(replay), [weakref.ref(replay), weakref.ref(replay.selection)]
+    del replay
+    assert plan.findings and [held() for held in inputs] == [None, None]

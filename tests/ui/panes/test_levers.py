@@ -3,9 +3,10 @@ from datetime import timedelta
 import pytest
 from pytest import approx
 
+from harbour_tui.analysis.levers.plan import together as saved_together
 from harbour_tui.store.applied import Marks
 from harbour_tui.text.numbers import dollars
-from tests.analysis.levers.test_findings import pausing, plan_of
+from tests.analysis.levers.test_findings import pausing, plan_of, replay_of
 from tests.loading import loaded
 from tests.transcript import START
 from tests.ui.driving import opened
@@ -29,12 +30,13 @@ def levers(snapshot, now=NOW, query=ALL):
 async def test_ticked_findings_have_their_true_total_and_the_steps_are_whole(team, root):
     plan = plan_of(root)
     first, second = plan.findings[:2]
-    together = plan.total([first, second]).cost
+    top, _ = saved_together(replay_of(root), plan.findings[:3])
+    together = saved_together(replay_of(root), [first, second])[0].cost
     assert first.target == second.target == "user-a" and together < 0.95 * (
         first.saving("cost") + second.saving("cost")
     )
     async with levers(team) as operator:
-        assert f"The top 3 together: {dollars(plan.total(plan.findings[:3]).cost)} of" in operator.sees
+        assert f"The top 3 together: {dollars(top.cost)} of" in operator.sees
         assert all(hint in operator.sees for hint in ("x tick", "a applied", "y copy"))
         await operator.press("x", "j", "x", "y")
         assert f"2 ticked: {dollars(together)} of" in operator.sees and operator.sees.count("[✓]") == 2

@@ -3,9 +3,9 @@
 import polars as pl
 
 from harbour_tui.analysis.changes.listing import KINDS, is_in_range, level_text, matching_moments
-from harbour_tui.analysis.changes.moments import Moment
+from harbour_tui.analysis.changes.moments import Moment, moments
 from harbour_tui.analysis.changes.outcomes import Outcome, outcomes
-from harbour_tui.analysis.changes.worth import worth
+from harbour_tui.analysis.changes.worth import worths
 from harbour_tui.frames.tables import TIME
 from harbour_tui.ui.view import View
 
@@ -26,8 +26,8 @@ def found(view: View) -> dict[str, Moment | Outcome]:
     def work() -> dict[str, Moment | Outcome]:
         if view.snapshot.progress:  # gaps in the history would look like changes
             return {}
-        moments = matching_moments(view.dataset, view.query)
-        both: list[Moment | Outcome] = [*outcomes(view.dataset, view.query, moments), *moments]
+        matching = matching_moments(view.dataset, view.query)
+        both: list[Moment | Outcome] = [*outcomes(view.dataset, view.query, matching), *matching]
         return {each.key: each for each in both}
 
     return view.once_in_any_measure("changes", work)
@@ -39,6 +39,18 @@ def rows(view: View) -> pl.DataFrame:
     )
 
 
+def _savings(view: View) -> dict[str, float | None]:
+    """Returns what each moment is worth in dollars, by its key. That is the same in every range and scope."""
+
+    def work() -> dict[str, float | None]:
+        every = moments(view.dataset, view.query)
+        return {
+            each.key: worth.cost for each, worth in zip(every, worths(every, view.dataset, view.query), strict=True)
+        }
+
+    return view.dataset.once("moments' savings", work)
+
+
 def _row(view: View, change: Moment | Outcome) -> dict[str, object]:
     row: dict[str, object] = {"key": change.key, "target": change.target, "at": change.at}
     if isinstance(change, Outcome):
@@ -47,7 +59,7 @@ def _row(view: View, change: Moment | Outcome) -> dict[str, object]:
     before, after = (level_text(change.kind, level) for level in (change.before, change.after))
     return row | {
         "change": f"{KINDS[change.kind]} {before} → {after}",
-        "saving": worth(change, view.dataset, view.query).cost,
+        "saving": _savings(view)[change.key],
         "since": change.new.height,
         "version": " → ".join(filter(None, change.versions)),
         "in_range": is_in_range(change, view.query),

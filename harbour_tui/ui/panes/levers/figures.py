@@ -1,13 +1,13 @@
-"""What the Levers pane works out. The plan is slow, so each view has one, which other panes share."""
+"""What the Levers pane works out. The plan is slow, so each range and scope keeps one, which other panes share."""
 
 from functools import partial
 from typing import NamedTuple
 
 import polars as pl
 
-from harbour_tui.analysis.core.measures import total
-from harbour_tui.analysis.levers.plan import Plan, Total
+from harbour_tui.analysis.levers.plan import Plan, Total, together
 from harbour_tui.analysis.levers.ranking import finding_rows, finding_sessions
+from harbour_tui.analysis.replay.engine import Replay
 from harbour_tui.ui.view import View
 
 _SUGGESTED = 3
@@ -38,30 +38,31 @@ class Figures(NamedTuple):
     behind: pl.DataFrame | None
 
 
-def plan_of(view: View) -> Plan:
-    return view.once_in_any_measure("plan", partial(Plan.of, view.dataset, view.query))
+def plan_of(view: View, replay: Replay | None = None) -> Plan:
+    return view.once_in_any_measure("plan", lambda: Plan.of(replay or Replay(view.selection)))
 
 
 def sessions_of(view: View, key: str) -> pl.DataFrame:
-    return view.once(("behind finding", key), partial(finding_sessions, plan_of(view), key, view.query.measure))
+    return view.once("behind finding", lambda: finding_sessions(plan_of(view), view.selection, key), version=key)
 
 
 def figures(view: View, question: Question) -> Figures:
-    plan = plan_of(view)
+    replay = Replay(view.selection)  # it builds its inputs only if something is replayed
+    plan = plan_of(view, replay)
     rows = view.once("findings", partial(finding_rows, plan, view.query.measure))
     has_sessions = question.selected and rows.filter(pl.col("sessions") > 0, key=question.selected).height
     behind = sessions_of(view, question.selected) if question.selected and has_sessions else None
-    return Figures(plan, rows, _together(view, plan, question), behind)
+    return Figures(plan, rows, _together(view, replay, plan, question), behind)
 
 
-def _together(view: View, plan: Plan, question: Question) -> Together:
+def _together(view: View, replay: Replay, plan: Plan, question: Question) -> Together:
     ticked = [found for found in plan.findings if found.key in question.ticked and not found.leave]
     likely = [found for found in plan.findings if found.is_likely]
     to_do = [found for found in likely if found.key not in question.applied]
     chosen = ticked or to_do[:_SUGGESTED]
-    saving = view.once_in_any_measure(("together", *(found.key for found in chosen)), partial(plan.total, chosen))
-    whole = view.selection.turns.select(total(view.query.measure), unpriced=pl.col("cost").null_count())
-    spend, unpriced = view.once("spend to cut", lambda: whole.collect().row(0))
+    name = ("together", *(found.key for found in chosen))
+    saving = view.once_in_any_measure(name, lambda: together(replay, chosen)[0])
+    spend, unpriced = getattr(plan.spend, view.query.measure), plan.spend.unpriced_turns
     apart = sum(found.saving(view.query.measure) or 0 for found in chosen if found.change)
     keys = frozenset(found.key for found in ticked)
     return Together(keys, len(chosen), to_do != likely, saving, apart, spend, unpriced)

@@ -11,6 +11,7 @@ from textual.binding import Binding, BindingType
 from textual.message import Message
 
 from harbour_tui.analysis.core.subjects import EVERYTHING, Subject
+from harbour_tui.analysis.levers.plan import applied_row
 from harbour_tui.analysis.replay.changes import EQUAL_WORK
 from harbour_tui.frames.applied import marked_by
 from harbour_tui.text.numbers import counted
@@ -119,7 +120,7 @@ class LeversPane(Pane[Question, Figures]):
         elif row["kind"] in TICKABLE:
             found = next(found for found in plan.findings if found.key == row["key"])
             now = (self.view or view).query.now
-            await asyncio.to_thread(lambda: marks.add(plan.mark(found, now)))
+            await asyncio.to_thread(lambda: marks.add(applied_row(view.selection, found, now)))
             lasts = "Changes will show what came of it." if marks.are_kept else "It lasts only for this run."
             said = f"Marked as applied today. {lasts}"
         else:

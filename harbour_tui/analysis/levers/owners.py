@@ -1,0 +1,79 @@
+"""Who can change the settings of which sessions."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import polars as pl
+
+from harbour_tui.agents.agent import Advice, Wish
+from harbour_tui.agents.registry import AGENTS
+from harbour_tui.analysis.core.groups import value_of
+from harbour_tui.analysis.replay.changes import Target
+
+EVERYONE = "everyone"
+FEWEST_SESSIONS = 5  # that a finding may rest on
+_PERSONAL_ROLE = "interactive"
+
+
+@dataclass(frozen=True, eq=False)
+class Owner:
+    """Whoever can change the settings of some sessions: the person who drove them, or else their role."""
+
+    name: str
+    target: Target
+    sessions: pl.DataFrame  # oldest first
+
+    def advice(self, wish: Wish, value: str = "") -> Advice | None:
+        """Returns the advice for the version of its latest session."""
+        agent = AGENTS.get(self.target.agent or "")
+        return agent.advice(wish, value, self.sessions["version"][-1]) if agent else None
+
+
+def with_owners(sessions: pl.DataFrame, *columns: str) -> pl.DataFrame:
+    """Returns the sessions oldest first, with only what tells their owners apart and these other columns."""
+    is_personal = pl.col("role") == _PERSONAL_ROLE
+    return sessions.select(
+        *("sid", "started", "version", "person", "role", "agent_name", "start_repo", *columns),
+        owner=pl.coalesce(pl.when(is_personal).then("person"), "role"),
+        owner_person=pl.when(is_personal).then(value_of("person")),
+    ).sort("started", "sid")
+
+
+def owners_of(sessions: pl.DataFrame, by_repo: bool = False) -> list[Owner]:
+    """Returns those who have enough sessions, once for each agent that they use. The rows are `with_owners`."""
+    columns = {"person": "owner_person", "role": "role", "agent": "agent_name"}
+    if by_repo:
+        return _split(sessions.drop_nulls("start_repo"), columns | {"repo": "start_repo"}, personal=True)
+    return _split(sessions, columns, personal=True)
+
+
+def users_of_agents(sessions: pl.DataFrame) -> list[Owner]:
+    """Returns everyone who uses an agent as one owner, for each agent."""
+    return _split(sessions, {"agent": "agent_name"}, personal=False)
+
+
+def by_owner(owners: Sequence[Owner], rows: pl.DataFrame) -> dict[Owner, pl.DataFrame]:
+    """Shares out rows that have a `sid`, in their order. It takes no more queries for many owners than for one."""
+    places = [(sid, place) for place, owner in enumerate(owners) for sid in owner.sessions["sid"].to_list()]
+    placed = pl.DataFrame(places, {"sid": pl.Int64, "place": pl.Int64}, orient="row")
+    parts = rows.join(placed, on="sid", maintain_order="left").partition_by("place", as_dict=True, include_key=False)
+    none = rows.clear()
+    return {owner: parts.get((place,), none) for place, owner in enumerate(owners)}
+
+
+def _split(sessions: pl.DataFrame, columns: Mapping[str, str], personal: bool) -> list[Owner]:
+    owners = [
+        Owner(own["owner"][0] if personal else EVERYONE, Target(**dict(zip(columns, values, strict=True))), own)
+        for values, own in sessions.partition_by(*columns.values(), as_dict=True).items()
+        if own.height >= FEWEST_SESSIONS
+    ]
+    return _told_apart(_told_apart(_told_apart(owners, "repo", "in"), "agent", "on"), "role", "as")
+
+
+def _told_apart(owners: list[Owner], field: str, word: str) -> list[Owner]:
+    values = Counter(name for name, _ in {(owner.name, getattr(owner.target, field)) for owner in owners})
+    return [
+        replace(owner, name=f"{owner.name} {word} {getattr(owner.target, field)}") if values[owner.name] > 1 else owner
+        for owner in owners
+    ]
