@@ -15,7 +15,7 @@ from harbour_tui.agents.agent import SessionFiles
 from harbour_tui.agents.scanner import Scanner
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.core.recent import recent_since, sessions_on_same_tickets
-from harbour_tui.analysis.live.activity import Activity
+from harbour_tui.analysis.live.summary import Activity
 from harbour_tui.engine.exports import Exports
 from harbour_tui.engine.git_history import GitHistory
 from harbour_tui.engine.inputs import ALL_HISTORY, Inputs, Span
@@ -69,7 +69,7 @@ class Loader:
         self._exports, self._retries = Exports(), Retries()
         self._readings = Readings(inputs)
         self.rests = Rests()
-        self.readers = Readers(self._fleets, self.rests, self._take)
+        self.readers = Readers(self._fleets, settings.alerts, self.rests, self._take)
         self._stored: StoredSessions | None = None
         self._unloaded = Unloaded()
         self._exported: dict[str, set[int]] = {}  # the sessions of each export, by its folder
@@ -91,7 +91,7 @@ class Loader:
     @property
     def activity(self) -> Activity:
         now = self.inputs.now
-        return {name: row for name, row in self.readers.activity.items() if not now or row["last_at"] <= now}
+        return {sid: each for sid, each in self.readers.activity.items() if not now or each.last_at <= now}
 
     def snapshot(self, progress: Progress | None = None, notices: Sequence[str] = ()) -> Snapshot:
         notices = (*self.notices, *notices)

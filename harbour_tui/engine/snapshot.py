@@ -9,7 +9,7 @@ import polars as pl
 
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.core.priced import priced_by_agent
-from harbour_tui.analysis.live.activity import Activity
+from harbour_tui.analysis.live.summary import Activity
 from harbour_tui.engine.inputs import ALL_HISTORY, Inputs, Span
 from harbour_tui.frames.tables import among
 from harbour_tui.settings.price_advice import price_lines, tier_line

@@ -1,9 +1,6 @@
 """Reads one session's files into rows. A reader that is kept reads only what has been appended since."""
 
 from collections.abc import Iterator, Sequence
-from copy import copy
-from itertools import islice
-from typing import TypeVar
 
 from harbour_tui.agents.agent import FileStamp, SessionFiles, Transcript
 from harbour_tui.agents.records import MAIN_THREAD, OWN_SIDE_CALLS, Attachment, Prompt, Record
@@ -14,8 +11,9 @@ from harbour_tui.facts.paths import printable, sid_of
 from harbour_tui.facts.remotes import pull_requests, remote_name
 from harbour_tui.facts.rows import BeatRow, CallRow, FileRow, LineType, SessionFacts, SessionRow, TouchRow, TurnRow
 from harbour_tui.facts.session_labels import label_session, mark_own_output
+from harbour_tui.facts.tail import add_tail
 from harbour_tui.facts.thread_rows import ThreadRows
-from harbour_tui.fleets.beats import BeatTracker, title_of
+from harbour_tui.fleets.beats import Beat, BeatTracker, title_of
 from harbour_tui.fleets.checkouts import Checkouts
 from harbour_tui.fleets.rules import FleetRules, first_match
 from harbour_tui.fleets.schema import rules_stamp
@@ -24,9 +22,6 @@ from harbour_tui.fleets.trackers import tracker_for
 from harbour_tui.shell.paths import folder, person_in
 from harbour_tui.text.masking import mask
 
-Row = TypeVar("Row")
-
-_LATEST_ROWS = 50
 _LONG_AGO = 86_400_000_000  # 2 January 1970
 
 
@@ -65,12 +60,8 @@ class SessionReader:
                 self._restart(self._rank)
 
     def read_latest(self, session: SessionFiles) -> SessionFacts | None:
-        """Reads on, and labels only the last few rows: enough to say what it is doing, however long it has grown.
-
-        None if that cannot be done cheaply. The next `read` gives the whole.
-        """
-        tracker = self._tracker
-        if not (tracker and self._only_grew(session)):
+        """Reads on, and returns its `tail`. None if it has done more than grow. The next `read` gives the whole."""
+        if not (self._tracker and self._only_grew(session)):
             return None
         try:
             for stamp in session.files:
@@ -79,14 +70,21 @@ class SessionReader:
         except _OtherFleet:
             self._restart(self._rank)
             return None
-        logs = [self._logs[stamp.path] for stamp in session.files if stamp.path in self._logs]
-        facts = SessionFacts(sid_of(session.path))
-        facts.sessions.append(self._session_row(session, list(self._files.values()), tracker, logs))
-        facts.turns = [row for log in logs for row in _last_few(log.turns)]
-        facts.calls = [row for log in logs for row in _last_few(log.calls)]
-        facts.blocks = [row for log in logs for row in _last_few(log.blocks)]
-        label_session(facts)
+        return self.tail(session)
+
+    def tail(self, session: SessionFiles) -> SessionFacts:
+        """Returns the last rows of what has been read, at a cost that does not grow with the session."""
+        facts, (files, logs) = SessionFacts(sid_of(session.path)), self._parts(session)
+        if files and self._tracker:
+            facts.sessions.append(self._session_row(session, files, self._tracker, logs))
+            facts.beats = _beat_rows(self._tracker.beats[-2:])
+            add_tail(facts, logs)
+            mark_own_output(facts.calls, self._fleet.productive_acts(self._tracker.role))
         return facts
+
+    def _parts(self, session: SessionFiles) -> tuple[list[Transcript], list[ThreadRows]]:
+        files = [self._files[stamp.path] for stamp in session.files if self._files[stamp.path].is_transcript]
+        return files, [self._logs[stamp.path] for stamp in session.files if stamp.path in self._logs]
 
     def _only_grew(self, session: SessionFiles) -> bool:
         now = {stamp.path: stamp for stamp in session.files}
@@ -142,26 +140,13 @@ class SessionReader:
 
     def _facts(self, session: SessionFiles) -> SessionFacts:
         facts = SessionFacts(sid_of(session.path), list(self._file_rows(session)))
-        files = [self._files[stamp.path] for stamp in session.files if self._files[stamp.path].is_transcript]
-        logs = [self._logs[stamp.path] for stamp in session.files if stamp.path in self._logs]
-        tracker = self._tracker
+        (files, logs), tracker = self._parts(session), self._tracker
         if not files or tracker is None:
             return facts
-        facts.sessions.append(self._session_row(session, files, tracker, logs))
-        facts.beats = [
-            BeatRow(
-                b.origin.key,
-                b.origin.position,
-                b.origin.at,
-                b.origin.active,
-                b.title,
-                b.kind,
-                b.ticket and mask(b.ticket),
-                b.branch,
-                b.mentioned,
-            )
-            for b in {beat.origin.key: beat for beat in tracker.beats}.values()  # a file can have a compressed twin
-        ]
+        facts.sessions.append(row := self._session_row(session, files, tracker, logs))
+        branches = {turn.branch for log in logs for turn in log.turns.values() if turn.branch}
+        row.ticket_keys = tuple(sorted(keys_in(" ".join(branches)).union(*(log.ticket_keys for log in logs))))
+        facts.beats = _beat_rows(tracker.beats)
         _gather(facts, logs)
         mark_own_output(facts.calls, self._fleet.productive_acts(tracker.role))
         label_session(facts)
@@ -204,7 +189,6 @@ class SessionReader:
         named = AGENTS[session.agent].session_id(session.path, main.session_id)
         ticket = tracker.ticket or (checkouts.repo if self._rank == len(self._fleets) - 1 else None)
         remotes = [log.remotes for log in logs]
-        branches = {turn.branch for log in logs for turn in log.turns.values() if turn.branch}
         return SessionRow(
             session=printable(main.session_id if main.is_log and main.session_id else named),
             path=printable(session.path),
@@ -221,7 +205,6 @@ class SessionReader:
             agent_name=session.agent,
             person=person_in(folder(self._first_cwd)),
             remote=None if checkouts.is_ruled else remote_name(remotes, checkouts.repo),
-            ticket_keys=tuple(sorted(keys_in(" ".join(branches)).union(*(log.ticket_keys for log in logs)))),
             pull_requests=pull_requests(remotes),
             version=main.version or None,
             headless=main.headless,
@@ -230,8 +213,21 @@ class SessionReader:
         )
 
 
-def _last_few(rows: dict[str, Row]) -> Iterator[Row]:
-    return map(copy, islice(reversed(rows.values()), _LATEST_ROWS))
+def _beat_rows(beats: Sequence[Beat]) -> list[BeatRow]:
+    return [
+        BeatRow(
+            b.origin.key,
+            b.origin.position,
+            b.origin.at,
+            b.origin.active,
+            b.title,
+            b.kind,
+            b.ticket and mask(b.ticket),
+            b.branch,
+            b.mentioned,
+        )
+        for b in {beat.origin.key: beat for beat in beats}.values()  # a file can have a compressed twin
+    ]
 
 
 def _problem(file: Transcript) -> str | None:

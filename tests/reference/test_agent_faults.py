@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from harbour_tui.analysis.live.sessions import cache_expires, main_turns_renewed
+from harbour_tui.analysis.live.figures import cache_expires, main_turns_renewed
 from tests.loading import loaded
 from tests.reading import assert_live_equals_fresh, read_folder
 from tests.reference.figures import differences

@@ -1,13 +1,18 @@
 """What is usual for a role or a repo, which a live session is held against. With too little history, nothing is."""
 
-from functools import cached_property
+from collections.abc import Callable
 from math import ceil
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import polars as pl
 
-from harbour_tui.analysis.core.dataset import Dataset
+from harbour_tui.analysis.alerts.alert import Watched
+from harbour_tui.analysis.core.recent import recent_sessions
+from harbour_tui.analysis.live.figures import minute_of
+from harbour_tui.analysis.live.sessions import LiveSession
 from harbour_tui.frames.tables import among
+
+T = TypeVar("T")
 
 
 class UsualResult(NamedTuple):
@@ -16,26 +21,44 @@ class UsualResult(NamedTuple):
 
 
 class Baselines:
-    """What is usual in past sessions, for alerts to compare with."""
+    """Those of a session's role, or of its repo where there is only one role. A dataset is asked only once for each."""
 
-    def __init__(self, dataset: Dataset, name: str, sessions: pl.DataFrame) -> None:
-        self.name, self._dataset, self._sessions, self._limits = name, dataset, sessions, dataset.settings.alerts
+    def __init__(self, watched: Watched, session: LiveSession) -> None:
+        self._watched, self._limits, dataset = watched, watched.limits, watched.dataset
+        self._group = dataset.once("peers", lambda: "role" if dataset.sessions["role"].n_unique() > 1 else "repo")
+        self.name: str | None = session.labels[self._group]
 
-    @cached_property
     def usual_calls(self) -> int | None:
-        """The calls before the first productive one that nearly all of them keep within."""
-        history = self._sessions["calls_to_productive"].drop_nulls()
+        """Returns the calls before the first productive one that nearly all past sessions keep within."""
+        return self._once(self._usual_calls)
+
+    def usual_result(self) -> UsualResult | None:
+        return self._once(self._usual_result)
+
+    def _once(self, work: Callable[[pl.DataFrame], T]) -> T:
+        """A session that is working is not history yet."""
+        dataset, now = self._watched.dataset, self._watched.query.now
+        working = frozenset(session.sid for session in self._watched.working)
+
+        def from_peers() -> T:
+            return work(
+                recent_sessions(dataset, now).filter(pl.col(self._group).eq_missing(self.name), ~among(working))
+            )
+
+        return dataset.once((work.__name__, self.name), from_peers, (minute_of(now), working))
+
+    def _usual_calls(self, peers: pl.DataFrame) -> int | None:
+        history = peers["calls_to_productive"].drop_nulls()
         if history.len() < self._limits.least_history:
             return None
         return ceil(history.quantile(self._limits.orienting_percentile / 100, "linear") or 0)
 
-    @cached_property
-    def usual_result(self) -> UsualResult | None:
-        if self._sessions.height < self._limits.least_history:
+    def _usual_result(self, peers: pl.DataFrame) -> UsualResult | None:
+        if peers.height < self._limits.least_history:
             return None
         size, resends = (
-            self._dataset.calls.lazy()
-            .filter(among(self._sessions["sid"]), pl.col("resends") > 0)
+            self._watched.dataset.frames.calls.lazy()
+            .filter(among(peers["sid"]), pl.col("resends") > 0)
             .select(pl.col("size").quantile(self._limits.result_percentile / 100, "linear"), pl.col("resends").median())
             .collect()
             .row(0)

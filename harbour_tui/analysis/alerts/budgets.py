@@ -1,19 +1,32 @@
 """Alerts for a live session, its ticket or the day having passed a budget. Filters do not shrink a total."""
 
-from collections.abc import Iterator
-from datetime import timedelta
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from datetime import date, timedelta
 from typing import Any
+from zoneinfo import ZoneInfo
 
 import polars as pl
 
-from harbour_tui.analysis.alerts.live_rows import Alert, LiveRows
+from harbour_tui.analysis.alerts.alert import Alert, Watched, alert_on
+from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.core.priced import mostly_priced
+from harbour_tui.analysis.live.sessions import LiveSession
 from harbour_tui.frames.tables import among
 from harbour_tui.settings.times import midnight
 
 
-def over_budget(live: LiveRows) -> Iterator[Alert]:
-    budgets, turns = live.dataset.settings.budgets, live.dataset.turns.lazy()
+def over_budget(watched: Watched) -> Iterator[Alert]:
+    """Spend changes only with the dataset, so that is asked again only on a new day or for other sessions."""
+    sessions = {session.sid: session for session in watched.sessions}
+    dataset, zone = watched.dataset, watched.query.zone
+    today = watched.query.now.astimezone(zone).date()
+    version = today, zone, frozenset(sessions)
+    yield from dataset.once("budgets", lambda: list(_over_budget(dataset, sessions, today, zone)), version)
+
+
+def _over_budget(dataset: Dataset, sessions: Mapping[int, LiveSession], today: date, zone: ZoneInfo) -> Iterator[Alert]:
+    budgets, turns = dataset.settings.budgets, dataset.turns.lazy()
     spend = pl.col(budgets.measure).sum()
 
     def passed(rows: pl.LazyFrame, by: pl.Expr, budget: float) -> Iterator[tuple[Any, dict[str, Any]]]:
@@ -23,29 +36,24 @@ def over_budget(live: LiveRows) -> Iterator[Alert]:
 
     counted: list[pl.Expr | bool] = []  # the turns that each budget is about
     if budgets.day is not None:
-        zone = live.query.zone
-        today = live.query.now.astimezone(zone).date()
         hours = pl.col("at").is_between(midnight(today, zone), midnight(today + timedelta(days=1), zone), "left")
         counted.append(hours)
         for _, numbers in passed(turns.filter(hours), pl.lit(0), budgets.day):
             yield Alert(f"budget:day:{today}", "budget", None, None, None, "today", **numbers)
-    if budgets.ticket is not None and (working := _latest_on_each_ticket(live)):
+    if budgets.ticket is not None and (working := _latest_on_each_ticket(sessions.values())):
         counted.append(among(working, "ticket"))
         for ticket, numbers in passed(turns.filter(among(working, "ticket")), pl.col("ticket"), budgets.ticket):
-            sid = working[ticket]
-            session = live.sessions[sid]["session"]
-            yield Alert(f"budget:ticket:{ticket}", "budget", session, sid, live.last_call(sid), ticket, **numbers)
+            alert = alert_on(working[ticket], "budget", ticket, None, ticket, **numbers)
+            yield replace(alert, key=f"budget:ticket:{ticket}")
     if budgets.session is not None:
-        counted.append(among(live.sessions))
-        for sid, numbers in passed(turns.filter(among(live.sessions)), pl.col("sid"), budgets.session):
-            yield live.alert("budget", sid, "session", live.last_call(sid), "session", **numbers)
-    if budgets.measure == "cost" and counted and not all(mostly_priced(live.dataset, one) for one in (True, *counted)):
+        counted.append(among(sessions))
+        for sid, numbers in passed(turns.filter(among(sessions)), pl.col("sid"), budgets.session):
+            yield alert_on(sessions[sid], "budget", "session", None, "session", **numbers)
+    if budgets.measure == "cost" and counted and not all(mostly_priced(dataset, one) for one in (True, *counted)):
         yield Alert("budget:blind", "budget", None, None, None, "dollar budgets", measure="cost")
 
 
-def _latest_on_each_ticket(live: LiveRows) -> dict[str, int]:
+def _latest_on_each_ticket(sessions: Iterable[LiveSession]) -> dict[str, LiveSession]:
     """A plain session with no ticket is filed under its repo's name, which is no ticket to budget for."""
-    in_order = sorted(live.last_turns.items(), key=lambda item: (item[1]["at"], item[0]))
-    return {
-        turn["ticket"]: sid for sid, turn in in_order if turn["ticket"] not in (None, live.sessions[sid]["start_repo"])
-    }
+    turns = [(turn.at, each.sid, turn.ticket, each) for each in sessions if (turn := each.figures.last_turn)]
+    return {ticket: each for _, _, ticket, each in sorted(turns) if ticket and ticket != each.labels["start_repo"]}

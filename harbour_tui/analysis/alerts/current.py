@@ -1,14 +1,12 @@
 """What needs a look right now. An alert is worked out afresh each time, so one that no longer holds is gone."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import astuple
-
-import polars as pl
+from collections.abc import Iterable, Iterator, Sequence
 
 from harbour_tui.analysis.alerts import rules as alert_rules
+from harbour_tui.analysis.alerts.alert import Alert, Watched
 from harbour_tui.analysis.alerts.budgets import over_budget
-from harbour_tui.analysis.alerts.live_rows import ALERT_SCHEMA, Alert, LiveRows
 from harbour_tui.analysis.core.dataset import Dataset
+from harbour_tui.analysis.live.sessions import LiveSession
 from harbour_tui.settings.model import ALERT_KINDS
 from harbour_tui.settings.query import Query
 
@@ -22,17 +20,16 @@ _RULES = {
 }
 
 
-def alerts(dataset: Dataset, query: Query) -> pl.DataFrame:
-    """A row an alert, most urgent first, with the fields of `Alert`. The time range plays no part."""
-    live = LiveRows(dataset, query)
-    kinds = ALERT_KINDS if live.sessions else ("budget",)
-    found = [
+def alerts(dataset: Dataset, query: Query, sessions: Sequence[LiveSession]) -> list[Alert]:
+    """The most urgent come first. The time range plays no part."""
+    watched = Watched(dataset, query, sessions)
+    found = (
         alert
-        for kind in kinds
-        if kind not in dataset.settings.alerts.off
-        for alert in sorted(_RULES[kind](live), key=lambda alert: (-(alert.spend or alert.count or 0), alert.key))
-    ]
-    return pl.DataFrame([astuple(alert) for alert in _one_a_cause(found)], ALERT_SCHEMA, orient="row")
+        for kind in ALERT_KINDS
+        if kind not in watched.limits.off
+        for alert in sorted(_RULES[kind](watched), key=lambda alert: (-(alert.spend or alert.count or 0), alert.key))
+    )
+    return list(_one_a_cause(found))
 
 
 def _one_a_cause(found: Iterable[Alert]) -> Iterator[Alert]:

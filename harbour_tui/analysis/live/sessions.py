@@ -1,131 +1,93 @@
 """The sessions that have not ended, whatever the range, and the range's others."""
 
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime
+from typing import Any
 
 import polars as pl
 
-from harbour_tui.agents.agent import Agent
 from harbour_tui.analysis.core.dataset import Dataset
-from harbour_tui.analysis.core.filters import matching_sessions
-from harbour_tui.analysis.core.measures import IS_MAIN, IS_SUBAGENT, phase_shares, phase_spend, tally, total
-from harbour_tui.analysis.live.states import ENDED, WAITING, WORKING, states
+from harbour_tui.analysis.core.filters import given_filters, matching_sessions
+from harbour_tui.analysis.core.measures import phase_shares, phase_spend
+from harbour_tui.analysis.live.figures import Figures, figures_of, minute_of
+from harbour_tui.analysis.live.states import ENDED, QUIET_AFTER, WAITING, WORKING, State, may_be_live, state_of
+from harbour_tui.analysis.live.summary import Activity, Summary
+from harbour_tui.analysis.live.tails import summaries
 from harbour_tui.frames.tables import among
 from harbour_tui.settings.query import Query
 
-PACE = timedelta(minutes=10)  # what a session is spending now is what it spent in this long
-RECENT, RECENT_STEPS = timedelta(minutes=30), 15
+Row = Mapping[str, Any]
+_LABELS = ("sid", "session", "title", "fleet", "role", "repo", "person")
 
 
-def main_turns_renewed(turns: pl.LazyFrame) -> pl.LazyFrame:
-    """Keeps the main turns, each with the time at which its session's cache was last `renewed_at` between turns."""
-    renews = (pl.col("side_call") == "cache-warm") & ~IS_SUBAGENT
-    return turns.with_columns(renewed_at=pl.when(renews).then("at").max().over("sid")).filter(IS_MAIN)
+@dataclass(frozen=True, slots=True)
+class LiveSession:
+    """A session that has not ended."""
+
+    sid: int
+    labels: Row  # from the dataset, such as its `session` id, `title` and `ticket`
+    summary: Summary
+    state: State
+    figures: Figures
 
 
-def cache_expires() -> pl.Expr:
-    """Over one session's `main_turns_renewed`. The cache lives as long as it was last written for.
+def live_sessions(dataset: Dataset, query: Query, activity: Activity) -> list[LiveSession]:
+    """Only the first call in a minute asks the dataset anything, so a new line in the `activity` costs no query."""
+    now, filters = query.now, tuple(given_filters(query).items())
+    followed = frozenset(activity)
+    version = minute_of(now), followed
+    rows = dataset.once(("live labels", filters), lambda: _labels(dataset, query, followed), version)
+    figures = dataset.once(("live figures", filters, query.measure), lambda: figures_of(dataset, rows, query), version)
+    known = {sid: activity[sid] for sid in followed & rows.keys() if _is_current(activity[sid], rows[sid], now)}
+    others = frozenset(rows.keys() - known.keys())
+    known |= dataset.once(("summaries", filters), lambda: summaries(dataset, others, now), (minute_of(now), others))
+    return [
+        LiveSession(sid, row, known[sid], state, figures.get(sid) or Figures())
+        for sid, row in rows.items()
+        if (state := state_of(known[sid], now)).name != ENDED
+    ]
 
-    Null for a cache that is never written: its provider keeps it as long as it can, and does not say how long.
-    """
-    lifetime = pl.duration(seconds=pl.col("cache_seconds").drop_nulls().last().fill_null(Agent.cache_seconds))
-    last_use = pl.max_horizontal("at", "renewed_at").last()
-    return pl.when(pl.col("cache_write").sum() > 0).then(last_use + lifetime).alias("cache_expires")
+
+def by_urgency(sessions: Sequence[LiveSession], alerted: Collection[int | None]) -> list[LiveSession]:
+    """Those that need a person come first, and then the fastest spenders."""
+
+    def urgency(session: LiveSession) -> tuple[object, ...]:
+        state, pace = session.state, session.figures.pace
+        waits = state.name == WAITING
+        ranks = [waits and state.reason != "reply", session.sid in alerted, waits, state.name == WORKING, True]
+        waited = (not waits, state.since.timestamp() if waits else 0)
+        latest = -session.summary.last_at.timestamp()
+        return ranks.index(True), waited, pace is None, -(pace or 0), latest, session.labels["session"]
+
+    return sorted(sessions, key=urgency)
 
 
-def live_sessions(dataset: Dataset, spent: pl.DataFrame, query: Query) -> pl.DataFrame:
-    """Most expensive first. `spend` is of the range. One that has not ended also has its whole spend `so_far`."""
-    unpriced, turns = pl.col("unpriced_turns").sum(), pl.col("turns").sum()
-    by_session = spent.group_by("sid").agg(*phase_spend(query.measure), unpriced, turns, in_range=True)
-    listed = (
-        states(dataset, matching_sessions(dataset, query), query.now)
-        .drop("turns")
-        .join(by_session, on="sid", how="left")
-        .filter(pl.col("in_range") | (pl.col("state") != ENDED))
-        .with_columns(
-            *phase_shares(), pl.col("turns").fill_null(0), spend=pl.when("in_range").then("spend").otherwise(0)
-        )
-    )
-    alive = listed.filter(pl.col("state") != ENDED)
+def sessions_in_range(dataset: Dataset, spent: pl.DataFrame, query: Query) -> pl.DataFrame:
+    """The most expensive come first. `spend` and `turns` are those of the range."""
+    sums = spent.lazy().group_by("sid").agg(*phase_spend(query.measure), pl.col("unpriced_turns", "turns").sum())
     return (
-        listed.join(_from_turns(dataset, alive, query), on="sid", how="left")
-        .join(_last_calls(dataset, alive, query), on="sid", how="left")
-        .with_columns(
-            ticket=pl.when(~among(dataset.no_tickets, "ticket")).then("ticket"),
-            last_branch=pl.col("last_branch").replace("HEAD", None),
-            so_far=pl.when(pl.col("unpriced_so_far").is_null()).then(0).otherwise("so_far"),  # it has made no turn
-        )
+        labelled(dataset, dataset.sessions, "started", "gone", "source")
+        .lazy()
+        .join(sums, on="sid")
+        .with_columns(*phase_shares(), key="session", state=pl.lit(ENDED))
         .sort("spend", "session", descending=[True, False], nulls_last=True)
+        .collect()
     )
 
 
-def by_urgency(sessions: pl.DataFrame, alerts: pl.DataFrame) -> pl.DataFrame:
-    """Each with its most urgent `alert`. Those that need a person come first, and then the fastest spenders."""
-    worst = alerts.unique("sid", keep="first").select("sid", alert="kind", alert_since="since")
-    waits = pl.col("state") == WAITING
-    rank = (
-        pl.when(waits & (pl.col("reason") != "reply"))
-        .then(0)
-        .when(pl.col("alert").is_not_null())
-        .then(1)
-        .when(waits)
-        .then(2)
-        .when(pl.col("state") == WORKING)
-        .then(3)
-        .otherwise(4)
-    )
-    return sessions.join(worst, on="sid", how="left").sort(
-        rank,
-        pl.when(waits).then("since"),
-        "pace",
-        "last_at",
-        "session",
-        descending=[False, False, True, True, False],
-        nulls_last=True,
-    )
+def labelled(dataset: Dataset, sessions: pl.DataFrame, *columns: str) -> pl.DataFrame:
+    """Returns what names each session, and these other columns. A repo's name is no `ticket`."""
+    return sessions.select(*_LABELS, pl.when(~among(dataset.no_tickets, "ticket")).then("ticket"), *columns)
 
 
-def _from_turns(dataset: Dataset, sessions: pl.DataFrame, query: Query) -> pl.DataFrame:
-    """By session: how its main thread stands, its `pace`, and its `recent` spend in even steps."""
-    at, now = pl.col("at"), query.now
-    turns = dataset.rows_of(dataset.turns, sessions).filter(at <= now)
-    spend = total(query.measure).cast(pl.Float64)
-    whole = turns.group_by("sid").agg(so_far=spend, unpriced_so_far=tally(pl.col("cost").is_null()))
-    pace = turns.filter(at > now - PACE).group_by("sid").agg(pace=spend)
-    standing = pl.col("window", "model", "branch").last().name.prefix("last_"), at.last().alias("last_turn_at")
-    main = main_turns_renewed(turns).group_by("sid").agg(*standing, cache_expires())
-    step = (at - (now - RECENT)) / (RECENT / RECENT_STEPS)
-    recent = (
-        turns.filter(at >= now - RECENT)
-        .group_by("sid", step=step.cast(pl.Int64).clip(0, RECENT_STEPS - 1))
-        .agg(spend=spend)
-        .group_by("sid")
-        .agg(recent_steps="step", recent_spend="spend")
-    )
-    for part in (pace, main, recent):
-        whole = whole.join(part, on="sid", how="left")
-    return whole.collect()
+def _labels(dataset: Dataset, query: Query, followed: Collection[int]) -> dict[int, Row]:
+    recent = matching_sessions(dataset, query).filter(may_be_live(query.now, followed))
+    rows = labelled(dataset, recent, "start_repo", "last_at", "turns")
+    return {row["sid"]: row for row in rows.iter_rows(named=True)}
 
 
-def _last_calls(dataset: Dataset, sessions: pl.DataFrame, query: Query) -> pl.DataFrame:
-    last = pl.col("key", "tool", "tool_kind", "summary", "status", "at").last().name.prefix("call_")
-    return (
-        dataset.rows_of(dataset.calls, sessions).filter(pl.col("at") <= query.now).group_by("sid").agg(last).collect()
-    )
-
-
-@dataclass(frozen=True, eq=False)
-class Glance:
-    """Enough of one session to see what it is doing, at a cost that hardly grows with its length."""
-
-    turns: pl.DataFrame  # the main thread's window and phase
-    calls: pl.DataFrame  # the latest few
-
-
-def glance(dataset: Dataset, session: pl.DataFrame, query: Query, calls: int) -> Glance:
-    by_now = pl.col("at") <= query.now
-    turns = dataset.rows_of(dataset.turns, session).filter(IS_MAIN, by_now).select("window", "phase")
-    tokens = pl.when(pl.col("status") != "pending").then(dataset.result_tokens)
-    latest = dataset.rows_of(dataset.calls, session).filter(by_now)
-    latest = latest.select("at", "tool", "call_class", "summary", "status", "productive", result_tokens=tokens)
-    return Glance(turns.collect(), latest.tail(calls).collect())
+def _is_current(summary: Summary, row: Row, now: datetime) -> bool:
+    """The dataset knows better if it has later lines, or knows all of a fork's turns to be its parent's."""
+    is_ahead: bool = summary.last_at > row["last_at"] or (summary.last_at == row["last_at"] and row["turns"] > 0)
+    return is_ahead and summary.last_at <= now + QUIET_AFTER

@@ -1,109 +1,48 @@
 """Whether a session has ended, waits for a person, is working or is idle. docs/watch-today.md gives the rules."""
 
-from collections.abc import Mapping
+from collections.abc import Collection
 from datetime import datetime, timedelta
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import polars as pl
 
 from harbour_tui.analysis.core.dataset import Dataset
-from harbour_tui.analysis.core.measures import IS_MAIN
-from harbour_tui.facts.rows import EXIT_ITEM
-from harbour_tui.fleets.schema import PLAIN
-from harbour_tui.frames.tables import TIME
+from harbour_tui.analysis.live.summary import Summary
+from harbour_tui.analysis.live.tails import summaries
+from harbour_tui.frames.tables import among
 
 WAITING, WORKING, IDLE, ENDED = "waiting", "working", "idle", "ended"
 QUIET_AFTER, ENDED_AFTER = timedelta(minutes=2), timedelta(hours=1)
-ASKING = ("question", "approval")  # the kinds of call that only a person can answer
-_SIGNS = ("sid", "fleet", "headless", "last_at", "main_last_at", "last_reply")
-_SCHEMA = pl.Schema({"sid": pl.Int64(), "state": pl.String(), "reason": pl.String(), "since": TIME})
 
 
 class State(NamedTuple):
-    state: str
+    name: str
     reason: str | None  # question, approval or reply if it waits; call if it awaits one; closed after /exit
-    since: datetime | None  # when it asked, replied or called; otherwise its last line
+    since: datetime  # when it asked, replied or called; otherwise its last line
+
+
+def state_of(summary: Summary, now: datetime) -> State:
+    last_at, reply = summary.last_at, summary.last_reply
+    if now - last_at >= ENDED_AFTER:
+        return State(ENDED, None, last_at)
+    if summary.asked:
+        return State(WAITING, summary.asked.tool_kind, summary.asked.at)
+    has_replied = reply == "ended" or (reply == "text" and now - summary.main_last_at >= QUIET_AFTER)
+    if has_replied and summary.is_interactive and not summary.closed:
+        return State(WAITING, "reply", summary.main_last_at)
+    if summary.awaiting_since:
+        return State(WORKING, "call", summary.awaiting_since)
+    return State(WORKING if now - last_at <= QUIET_AFTER else IDLE, "closed" if summary.closed else None, last_at)
+
+
+def may_be_live(now: datetime, followed: Collection[int] = ()) -> pl.Expr:
+    """Returns a filter over sessions. An export cannot tell what a session has done since."""
+    is_recent = (pl.col("last_at") > now - ENDED_AFTER) | among(followed)
+    return pl.col("source").is_null() & is_recent & (pl.col("started") <= now + QUIET_AFTER)
 
 
 def states(dataset: Dataset, sessions: pl.DataFrame, now: datetime) -> pl.DataFrame:
-    """These sessions, in their order, with the columns of `State`. It goes by what had happened by `now`."""
-    is_here = pl.col("source").is_null()  # an export cannot tell what a session has done since
-    recent = sessions.filter(is_here, pl.col("last_at") > now - ENDED_AFTER, pl.col("started") <= now + QUIET_AFTER)
-
-    def work_out() -> pl.DataFrame:
-        found = [(row["sid"], *state_of(row, now)) for row in _signs(dataset, recent, now).iter_rows(named=True)]
-        return pl.DataFrame(found, _SCHEMA, orient="row")
-
-    # The list of sessions, the alerts and the bell all ask this of the same sessions at the same moment.
-    found = dataset.once("states", work_out, version=(now, frozenset(recent["sid"])))
-    return sessions.join(found, on="sid", how="left", maintain_order="left").with_columns(
-        pl.col("state").fill_null(ENDED), pl.col("since").fill_null(pl.col("last_at"))
-    )
-
-
-def state_of(signs: Mapping[str, Any], now: datetime) -> State:
-    """From some of a session's columns, what it `asked` and when (`asked_at`), and whether it was `closed`."""
-    last_at, reply = signs["last_at"], signs["last_reply"]
-    if now - last_at >= ENDED_AFTER:
-        return State(ENDED, None, last_at)
-    if signs["asked"]:
-        return State(WAITING, signs["asked"], signs["asked_at"])
-    has_driver = signs["fleet"] == PLAIN and not signs["headless"] and not signs["closed"]
-    if has_driver and (reply == "ended" or (reply == "text" and now - signs["main_last_at"] >= QUIET_AFTER)):
-        return State(WAITING, "reply", signs["main_last_at"])
-    if signs["awaiting_since"]:
-        return State(WORKING, "call", signs["awaiting_since"])
-    return State(WORKING if now - last_at <= QUIET_AFTER else IDLE, "closed" if signs["closed"] else None, last_at)
-
-
-def _signs(dataset: Dataset, sessions: pl.DataFrame, now: datetime) -> pl.DataFrame:
-    """What `state_of` goes by. A session that went on after `now` has it worked out from its earlier rows."""
-    at = pl.col("at")
-    turns, calls, blocks = (
-        dataset.rows_of(rows, sessions).filter(at <= now) for rows in (dataset.turns, dataset.calls, dataset.blocks)
-    )
-    last_turns = turns.group_by("sid", "thread").agg(pl.col("turn", "finished").last(), turn_at=at.last())
-    answered_at = pl.col("result_position").cast(TIME)  # a position is its line's time, or just after it
-    is_open = (pl.col("status") == "pending") | (answered_at > now)
-    asks = is_open & IS_MAIN & pl.col("tool_kind").is_in(ASKING)
-    # A call that its thread went on without was abandoned, so only each thread's last turn counts.
-    threads = last_turns.join(
-        calls.join(last_turns, on=["sid", "thread", "turn"], how="semi")
-        .group_by("sid", "thread")
-        .agg(
-            asked=pl.col("tool_kind").filter(asks).last(),
-            asked_at=at.filter(asks).last(),
-            answered_later=(answered_at > now).any(),
-            open_at=at.filter(is_open).max(),
-            call_at=pl.max_horizontal(at, pl.when(~is_open).then(answered_at)).max(),
-        ),
-        on=["sid", "thread"],
-        how="left",
-    ).with_columns(line_at=pl.max_horizontal("turn_at", "call_at"))
-    seen = threads.group_by("sid").agg(
-        pl.col("open_at", "line_at").max(),
-        (IS_MAIN & pl.col("answered_later")).any().alias("mid_call"),
-        pl.col("asked", "asked_at", "turn_at", "finished", "call_at").filter(IS_MAIN).last(),
-    )
-    entered = blocks.group_by("sid").agg(
-        block_at=at.max(),
-        prompt_at=at.filter(pl.col("text").is_not_null()).max(),
-        exit_at=at.filter(pl.col("item") == EXIT_ITEM).max(),
-    )
-    replied = pl.col("call_at").is_null() & (pl.col("turn_at") > pl.coalesce("prompt_at", pl.lit(0).cast(TIME)))
-    earlier = {
-        "last_at": pl.max_horizontal("line_at", "block_at", "started"),
-        "main_last_at": pl.col("turn_at"),
-        "last_reply": pl.when(replied).then(pl.when("finished").then(pl.lit("ended")).otherwise(pl.lit("text"))),
-    }
-    went_on = pl.col("last_at") > now
-    return (
-        sessions.lazy()
-        .select(*_SIGNS, "started")
-        .join(seen, on="sid", how="left")
-        .join(entered, on="sid", how="left")
-        .with_columns(pl.when(went_on).then(then).otherwise(name).alias(name) for name, then in earlier.items())
-        .with_columns(last_reply=pl.when(pl.col("mid_call").ne_missing(True)).then("last_reply"))
-        .select(*_SIGNS, "asked", "asked_at", awaiting_since="open_at", closed=pl.col("exit_at") >= pl.col("turn_at"))
-        .collect()
-    )
+    """Returns these sessions, each with its `state`."""
+    found = summaries(dataset, sessions.filter(may_be_live(now))["sid"].to_list(), now)
+    names = {sid: state_of(summary, now).name for sid, summary in found.items()}
+    return sessions.with_columns(state=pl.col("sid").replace_strict(names, default=ENDED, return_dtype=pl.String))

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
+from typing import Any
 
 import polars as pl
 
@@ -34,25 +35,27 @@ def spend_by(dataset: Dataset, spent: pl.DataFrame, query: Query) -> pl.DataFram
     return grouped(rows, [total(query.measure), _UNPRICED], query, query.measure)
 
 
-def headline(dataset: Dataset, spent: pl.DataFrame, query: Query) -> pl.DataFrame:
-    """One row: the range's totals, and the spend of the `last_hour`.
-
-    Where the range is today, `on_course` is what it comes to if the last hour's pace holds until midnight.
-    """
-    now, sums = query.now, map(total, (*MEASURES, *ESTIMATES))
+def headline(spent: pl.DataFrame, query: Query) -> dict[str, Any]:
+    """Returns the range's totals."""
+    sums = map(total, (*MEASURES, *ESTIMATES))
     figures = spent.lazy().select(*phase_spend(query.measure), *sums, _UNPRICED, sessions=pl.col("sid").n_unique())
+    return figures.with_columns(*phase_shares(), NOT_RECORDED).collect().row(0, named=True)
+
+
+def outlook(dataset: Dataset, spend: float | None, query: Query) -> dict[str, float | None]:
+    """Returns the spend of the `last_hour`, whatever the range.
+
+    Where the range is today, `on_course` is what its `spend` comes to if the last hour's pace holds until midnight.
+    """
+    now = query.now
     past_hour = Selection.of(dataset, replace(query, since=now - _HOUR, until=None)).turns
     last_hour = past_hour.filter(pl.col("at") <= now).select(total(query.measure)).collect().item()
     today = now.astimezone(query.zone).date()
     begins, ends = (midnight(day, query.zone) for day in (today, today + _DAY))
     is_today = query.since == begins and (query.until is None or query.until >= now)
-    to_come = last_hour * ((ends - now.astimezone(UTC)) / _HOUR) if last_hour and is_today else None
-    return figures.with_columns(
-        *phase_shares(),
-        NOT_RECORDED,
-        last_hour=pl.lit(last_hour, pl.Float64),
-        on_course=pl.col("spend") + pl.lit(to_come, pl.Float64),
-    ).collect()
+    if not (last_hour and is_today) or spend is None:
+        return {"last_hour": last_hour, "on_course": None}
+    return {"last_hour": last_hour, "on_course": spend + last_hour * ((ends - now.astimezone(UTC)) / _HOUR)}
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,7 +5,7 @@ from functools import partial
 from typing import NamedTuple, TypeVar
 
 from harbour_tui.agents.agent import SessionFiles
-from harbour_tui.analysis.live.activity import Activity, Row, activity_of
+from harbour_tui.analysis.live.summary import Activity, Summary, summarise
 from harbour_tui.engine.live.rests import Rests
 from harbour_tui.engine.workers import read_session
 from harbour_tui.facts.columns import joined_columns, to_columns
@@ -13,7 +13,9 @@ from harbour_tui.facts.reader import SessionReader
 from harbour_tui.facts.rows import SessionFacts
 from harbour_tui.fleets.rules import FleetRules
 from harbour_tui.frames.tables import Frames
+from harbour_tui.settings.model import AlertLimits
 
+Key = TypeVar("Key")
 Value = TypeVar("Value")
 
 MOST_KEPT = 64
@@ -26,16 +28,20 @@ class _Unflushed(NamedTuple):
 
 
 class Readers:
-    """New lines change the `activity` at once. Labelling a whole session costs more, and waits for `flush`."""
+    """New lines change the `activity` at once. Labelling a session costs more, and waits for `flush`."""
 
     def __init__(
-        self, fleets: Sequence[FleetRules], rests: Rests, take: Callable[[list[SessionFiles], Frames], None]
+        self,
+        fleets: Sequence[FleetRules],
+        limits: AlertLimits,
+        rests: Rests,
+        take: Callable[[list[SessionFiles], Frames], None],
     ) -> None:
-        self._fleets, self._rests, self._take = fleets, rests, take
+        self._fleets, self._limits, self._rests, self._take = fleets, limits, rests, take
         self._kept: dict[str, SessionReader] = {}
         self._unread: dict[str, SessionFiles] = {}
         self._unflushed: dict[str, _Unflushed] = {}
-        self._activity: dict[str, Row] = {}
+        self._activity: dict[int, Summary] = {}
 
     @property
     def activity(self) -> Activity:
@@ -87,20 +93,22 @@ class Readers:
         with self._rests.doing(("read", session.path)):
             self.flush([session.path])
             facts = read_session(reader := SessionReader(self._fleets), session)
-        self._hold(session, reader, facts, lambda: facts)
+        is_sound = facts.sessions and not any(file.problem for file in facts.files)
+        self._hold(session, reader, reader.tail(session) if is_sound else SessionFacts(facts.sid), lambda: facts)
 
     def _hold(
         self, session: SessionFiles, reader: SessionReader, latest: SessionFacts, whole: Callable[[], SessionFacts]
     ) -> None:
+        """Without a session in its `latest` rows, a reader is not worth keeping."""
         name = latest.sessions[0].session if latest.sessions else None
         self._unflushed[session.path] = _Unflushed(session, name, whole)
         self._kept.pop(session.path, None)
-        if name and not any(file.problem for file in latest.files):
+        if name:
             _put_last(self._kept, session.path, reader)
-            _put_last(self._activity, name, activity_of(latest))
+            _put_last(self._activity, latest.sid, summarise(latest, self._limits))
 
 
-def _put_last(latest: dict[str, Value], key: str, value: Value) -> None:
+def _put_last(latest: dict[Key, Value], key: Key, value: Value) -> None:
     latest.pop(key, None)
     latest[key] = value
     if len(latest) > MOST_KEPT:

@@ -13,7 +13,7 @@ from textual.message import Message
 
 from harbour_tui.analysis.core.recent import LATELY
 from harbour_tui.analysis.core.subjects import EVERYTHING, Subject
-from harbour_tui.analysis.live.activity import Activity
+from harbour_tui.analysis.live.summary import Activity
 from harbour_tui.engine.inputs import ALL_HISTORY, Span
 from harbour_tui.ui.faults import Contained
 from harbour_tui.ui.glossary import Term

@@ -1,6 +1,6 @@
 """A table over a frame of any length. It draws only the rows in sight, and keeps its selection by key."""
 
-from collections.abc import Callable, Sequence, Set
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import ClassVar
 
@@ -40,7 +40,6 @@ class Rows:
     whole_line: Callable[[Row, int], Line | None] | None = None  # for a row that ignores the columns
     header: bool = True
     order: str = ""  # the frame's own, in words
-    amended: Callable[[Row], Row] | None = None  # a row as it is drawn, where something newer than the frame is known
     summed: Sequence[str] = (
         "spend",
         "cost",
@@ -101,14 +100,6 @@ class Table(Canvas, can_focus=True):
         """Filters, sorts and finds the selection, without drawing."""
         self.rows = rows
         self._arrange()
-
-    def redraw_rows(self, keys: Set[str]) -> None:
-        """For when `amended` would now give something else."""
-        shown = self.shown["key"]
-        if stale := [at for at in self._drawn if self._layouts and shown[at] in keys]:
-            for at in stale:
-                del self._drawn[at]
-            self.redraw()
 
     def rewind_if_untouched(self) -> None:
         """The first row stays selected while the list is still taking shape."""
@@ -255,7 +246,6 @@ class Table(Canvas, can_focus=True):
 
     def _line(self, at: int, width: int) -> Line:
         row: Row = self.shown.row(at, named=True)
-        row = self.rows.amended(row) if self.rows.amended else row
         whole = self.rows.whole_line(row, width) if self.rows.whole_line else None
         return fit(whole or self._layouts[width].row(row), width)
 

@@ -1,12 +1,15 @@
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 import pytest
 
 from harbour_tui.analysis.alerts.current import alerts
+from harbour_tui.analysis.live.sessions import live_sessions
 from harbour_tui.engine.demo import samples_folder
 from harbour_tui.engine.inputs import Inputs
-from harbour_tui.engine.loader import load
+from harbour_tui.engine.loader import Loader, load
+from harbour_tui.facts.tail import TAIL_ROWS
 from harbour_tui.reports.alerts import describe
 from harbour_tui.settings.model import AlertLimits, Budgets, Settings
 from harbour_tui.settings.query import Query
@@ -20,15 +23,24 @@ def live(tmp_path):
     return Transcript(tmp_path, 99).say("Fix the tide table.")
 
 
+def alerts_in(dataset, query, activity):
+    return [vars(alert) for alert in alerts(dataset, query, live_sessions(dataset, query, activity))]
+
+
 @pytest.fixture
 def raised(tmp_path):
-    """The alerts at a moment after a session's last line, each with its `words`."""
+    """The alerts at a moment after a session's last line, each with its `words`. Readers and frames must agree."""
 
     def run(session, after=timedelta(seconds=1), zone="UTC", budgets=None, **limits):
         session.save()
         settings = Settings(alerts=AlertLimits(**limits), budgets=budgets or Budgets())
-        dataset = load(Inputs((tmp_path,)), settings, git=False).dataset
-        rows = alerts(dataset, Query(session.now + after, ZoneInfo(zone), "cost")).to_dicts()
+        loader, query = Loader(Inputs((tmp_path,)), settings), Query(session.now + after, ZoneInfo(zone), "cost")
+        loader.scan()
+        loader.read_on(loader.changes())
+        loader.commit()
+        snapshot = loader.snapshot()
+        rows = alerts_in(snapshot.dataset, query, snapshot.activity)
+        assert snapshot.activity and rows == alerts_in(replace(snapshot.dataset), query, {})
         return [row | {"words": describe(row, "cost", 100)} for row in rows]
 
     return run
@@ -63,6 +75,13 @@ class TestOrienting:
         history(tmp_path)
         assert raised(search(live, 21))[0]["key"] == raised(search(live, 1))[0]["key"]
         assert raised(live.edit("a.js")) == []
+
+    def test_a_subagents_edit_is_productive(self, tmp_path, live, raised):
+        history(tmp_path)
+        search(live, 21).call("Agent", {"prompt": "Fix it."}, None)
+        assert len(raised(live)) == 1
+        live.subagent("a1").say("Fix it.").edit("a.js").save()
+        assert raised(live, timedelta(seconds=30)) == []
 
     def test_clears_once_it_has_answered(self, tmp_path, live, raised):
         history(tmp_path)
@@ -130,6 +149,16 @@ class TestFailing:
         assert raised(self.fail(live, 3), after=timedelta(minutes=3)) == []
         assert len(raised(search(live, 9))) == 1
         assert raised(search(live, 1)) == []
+
+    def test_stays_one_alert_once_its_first_failure_has_left_the_tail(self, live, raised):
+        (first,) = raised(self.fail(live, 3))
+        (later,) = raised(self.fail(live, TAIL_ROWS))
+        assert later["key"] == first["key"]
+
+    def test_is_a_new_alert_after_a_success(self, live, raised):
+        (first,) = raised(self.fail(live, 3))
+        (second,) = raised(self.fail(live.bash("npm run migrate", "done"), 3))
+        assert second["key"] != first["key"]
 
     def test_can_be_tuned_or_turned_off(self, live, raised):
         assert len(raised(self.fail(live, 2), failures=2)) == 1
@@ -269,7 +298,7 @@ def test_a_long_subject_is_cut_and_cannot_act(live, raised):
 def test_the_demo_ends_with_an_alert():
     ends = datetime(2026, 11, 24, 16, tzinfo=UTC)
     dataset = load(Inputs((samples_folder() / "projects",)), Settings(), git=False).dataset
-    assert alerts(dataset, Query(ends, ZoneInfo("UTC")))["kind"].to_list()[0] == "failing"
+    assert alerts_in(dataset, Query(ends, ZoneInfo("UTC")), {})[0]["kind"] == "failing"
 
 
 def test_the_bell_is_true_or_false(cli, tmp_path):

@@ -20,8 +20,8 @@ ZONE = ZoneInfo("UTC")
 
 def listed(folder, query):
     dataset = loaded(folder).dataset
-    sessions = live.live_sessions(dataset, totals.spent_in_range(dataset, query), query)
-    return live.by_urgency(sessions, alerts(dataset, query))
+    sessions = live.live_sessions(dataset, query, {})
+    return live.by_urgency(sessions, {alert.sid for alert in alerts(dataset, query, sessions)})
 
 
 def test_those_that_need_a_person_come_first_and_then_the_fastest(tmp_path):
@@ -38,22 +38,22 @@ def test_those_that_need_a_person_come_first_and_then_the_fastest(tmp_path):
     for session in sessions:
         session.save()
     rows = listed(tmp_path, Query(now, ZONE, "units"))
-    assert rows["session"].to_list() == [session.id for session in sessions]
-    assert rows["pace"].to_list() == [100, 300, 100, 900, 800, None]
+    assert [row.labels["session"] for row in rows] == [session.id for session in sessions]
+    assert [row.figures.pace for row in rows] == [100, 300, 100, 900, 800, None]
 
 
 def test_the_list_ignores_the_range(tmp_path):
     now = Transcript(tmp_path).say("Go").bash("ls").save().now
     rows = listed(tmp_path, Query(now, ZONE, "units", until=START - timedelta(days=1)))
-    assert rows.select("state", "so_far", "spend").rows() == [("working", 100, 0)]
+    assert [(row.state.name, row.figures.so_far) for row in rows] == [("working", 100)]
 
 
 def test_today_is_on_course_for_its_spend_and_the_last_hours_until_midnight(tmp_path):
     Transcript(tmp_path).say("Go").reply(input=1000).wait(hours=10, minutes=30).reply(input=200).save()
     dataset, today = loaded(tmp_path).dataset, Query(START.replace(hour=20), ZONE, "units", since=START.replace(hour=0))
     for query, course in ((today, 1200 + 4 * 200), (replace(today, since=None), None)):
-        figures = totals.headline(dataset, totals.spent_in_range(dataset, query), query)
-        assert figures.select("last_hour", "on_course").row(0) == (200, course)
+        spend = totals.headline(totals.spent_in_range(dataset, query), query)["spend"]
+        assert totals.outlook(dataset, spend, query) == {"last_hour": 200, "on_course": course}
 
 
 @pytest.mark.parametrize("later", [timedelta(minutes=1), timedelta(hours=9), timedelta(days=300)])
@@ -75,8 +75,8 @@ def test_the_pane_agrees_with_the_usage_report(measure):
         in_order = report.sort(pl.col("key") == "all", measure, descending=[False, True])
         assert_frame_equal(totals.spend_by(dataset, spent, replace(query, by=by)), in_order)
     whole = pytest.approx(report[measure][-1])
-    assert totals.headline(dataset, spent, query)["spend"].item() == whole
-    assert live.live_sessions(dataset, spent, query)["spend"].sum() == whole
+    assert totals.headline(spent, query)["spend"] == whole
+    assert live.sessions_in_range(dataset, spent, query)["spend"].sum() == whole
     assert totals.spend_over_time(dataset, query, 40).spend["spend"].sum() == whole
 
 

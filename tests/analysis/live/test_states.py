@@ -3,7 +3,8 @@ from datetime import timedelta
 
 import pytest
 
-from harbour_tui.analysis.live.states import states
+from harbour_tui.analysis.live.states import state_of, states
+from harbour_tui.analysis.live.tails import summaries
 from harbour_tui.frames.as_of import as_of
 from tests.loading import loaded
 from tests.transcript import Harbour, Transcript
@@ -17,7 +18,8 @@ def session(tmp_path):
 def state(session, at=None, **later):
     dataset = loaded(session.save().folder).dataset
     now = (at or session.now) + timedelta(**later)
-    return states(dataset, dataset.sessions, now).select("state", "reason", "since").row(0)
+    (summary,) = summaries(dataset, dataset.sessions["sid"].to_list(), now).values()
+    return states(dataset, dataset.sessions, now)["state"].item(), *state_of(summary, now)[1:]
 
 
 @pytest.mark.parametrize(("tool", "reason"), [("AskUserQuestion", "question"), ("ExitPlanMode", "approval")])
@@ -78,4 +80,5 @@ def test_rows_cut_at_a_frozen_clock_still_show_a_call_under_way(session):
     session.wait(minutes=10).result("Stopped").say("Never mind").reply().save()
     whole = loaded(session.folder).dataset
     cut = replace(whole, frames=as_of(whole.frames, now, whole.settings))
-    assert states(cut, cut.sessions, now).select("state", "reason").row(0) == ("working", "call")
+    (summary,) = summaries(cut, cut.sessions["sid"].to_list(), now).values()
+    assert state_of(summary, now)[:2] == ("working", "call")

@@ -1,13 +1,15 @@
 """What a session is doing is known before the dataset has it."""
 
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 import pytest
 
-from harbour_tui.analysis.live import sessions as live
-from harbour_tui.analysis.live.activity import brought_up_to_date
-from harbour_tui.analysis.live.totals import spent_in_range
+from harbour_tui.analysis.alerts.current import alerts
+from harbour_tui.analysis.live.sessions import live_sessions
+from harbour_tui.analysis.live.tails import summaries
+from harbour_tui.engine.demo import samples_folder
 from harbour_tui.engine.inputs import Inputs
 from harbour_tui.engine.loader import Loader
 from harbour_tui.settings.file import load_settings
@@ -35,11 +37,11 @@ def counted(loader):
 
 
 def live_row(snapshot, now):
-    query = Query(now, ZoneInfo("UTC"))
-    return live.live_sessions(snapshot.dataset, spent_in_range(snapshot.dataset, query), query).row(0, named=True)
+    (row,) = live_sessions(snapshot.dataset, Query(now, ZoneInfo("UTC")), snapshot.activity)
+    return row
 
 
-def test_it_says_what_the_next_census_will(root, loader):
+def test_it_says_what_the_next_dataset_will(root, loader):
     transcript = session(root, 1, 1)
     before = counted(loader)
     transcript.wait(minutes=10).call("Agent", {"prompt": "Look."}, None, input=2, read=500).save()
@@ -47,31 +49,46 @@ def test_it_says_what_the_next_census_will(root, loader):
     now = transcript.now + timedelta(seconds=30)
     early = read_on(loader)
     assert early.has_figures_of(before)
-    stale = live_row(before, now)
-    amended = brought_up_to_date(early.activity, now, stale)
-    assert (stale["state"], amended["call_summary"], amended["last_window"]) == ("idle", "pytest -q", 502)
-    after = live_row(counted(loader), now)
-    shown = [name for name in (*early.activity[stale["session"]], "state", "reason", "since") if name in after]
-    assert {name: amended[name] for name in shown} == {name: after[name] for name in shown}
+    stale, fresh = live_row(before, now), live_row(early, now)
+    assert (stale.state.name, fresh.summary.last_call.summary, fresh.summary.window) == ("idle", "pytest -q", 502)
+    after = live_row(loaded(root), now)
+    assert (fresh.summary, fresh.state) == (after.summary, after.state)
+
+
+def test_readers_and_frames_give_the_samples_the_same_summaries():
+    loader = Loader(Inputs((samples_folder() / "projects",)), Settings())
+    loader.scan()
+    loader.readers.read(loader.changes())
+    loader.commit()
+    snapshot = loader.snapshot()
+    assert len(snapshot.activity) > 10
+    assert snapshot.activity == summaries(snapshot.dataset, set(snapshot.activity), datetime(2030, 1, 1, tzinfo=UTC))
 
 
 def test_a_question_shows_before_the_dataset_has_it(root, loader):
     transcript = session(root, 1, 1).bash("ls").save()
-    stale = live_row(counted(loader), transcript.now)
+    assert live_row(counted(loader), transcript.now).state.name == "working"
     now = transcript.call("AskUserQuestion", {}, None).save().now
-    amended = brought_up_to_date(read_on(loader).activity, now, stale)
-    assert (stale["state"], amended["state"], amended["reason"], amended["since"]) == (
-        "working",
-        "waiting",
-        "question",
-        now,
-    )
+    assert live_row(read_on(loader), now).state == ("waiting", "question", now)
 
 
-def test_a_census_that_has_caught_up_has_the_last_word():
-    now = datetime.now(UTC)
-    row = {"session": "a", "state": "running", "last_at": now, "call_summary": "ls"}
-    assert brought_up_to_date({"a": {"last_at": now, "call_summary": "a fork's"}}, now, row) == row
+def test_so_does_an_alert_in_a_session_that_had_ended(root, loader):
+    transcript = session(root, 1, 1)
+    before = counted(loader)
+    transcript.wait(hours=3).say("Again.")
+    for _ in range(3):
+        transcript.bash("make", "Exit code 1", error=True)
+    query = Query(transcript.save().now, ZoneInfo("UTC"))
+    early = read_on(loader)
+    (alert,) = alerts(before.dataset, query, live_sessions(before.dataset, query, early.activity))
+    assert (alert.kind, alert.count) == ("failing", 3)
+
+
+def test_a_dataset_with_later_lines_has_the_last_word(root, loader):
+    transcript = session(root, 1, 1).bash("ls").save()
+    outdated = counted(loader).activity
+    now = transcript.bash("make").save().now
+    assert live_row(replace(loaded(root), activity=outdated), now).summary.last_call.summary == "make"
 
 
 @pytest.mark.parametrize("fate", ["cut", "emptied", "deleted"])
@@ -98,7 +115,8 @@ def test_a_new_line_shows_the_latest_call_at_once_and_changes_no_figure(root):
     loader.scanner.look([str(transcript.path)])
     assert loader.read_on(loader.changes())
     glanced = loader.snapshot()
-    assert (glanced.activity[transcript.id]["asked"], glanced.dataset.turns.height) == ("question", 60)
+    (summary,) = glanced.activity.values()
+    assert (summary.asked.tool_kind, glanced.dataset.turns.height) == ("question", 60)
     loader.commit()
     assert loader.snapshot().activity == glanced.activity
     assert contents(loader.snapshot()) == contents(loaded(root))

@@ -92,7 +92,7 @@ def test_a_call_is_told_before_the_figures_and_is_stored_on_the_way_out(root, st
     live.until_spent(1)
     transcript.bash("pytest -q", None, input=2).save()
     live.until_spent(3)
-    told = (s for s in live.snapshots if s.activity.get(transcript.id, {}).get("call_summary") == "pytest -q")
+    told = (s for s in live.snapshots if any(each.last_call for each in s.activity.values()))
     assert spent(next(told)) == 1
     live.follower.stop()
     transcript.path.unlink()

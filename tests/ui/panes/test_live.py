@@ -1,9 +1,13 @@
 """The Live pane. After `pytest tests/ui/panes/test_live.py --snapshot-update`, look at what changed."""
 
+from dataclasses import replace
 from datetime import timedelta
 
+import polars as pl
 import pytest
 
+from harbour_tui.engine.inputs import Inputs
+from harbour_tui.engine.loader import Loader
 from harbour_tui.settings.model import AlertLimits, Settings
 from harbour_tui.ui.panes.live.heights import share
 from harbour_tui.ui.screenshot import as_svg
@@ -68,6 +72,30 @@ async def test_a_new_alert_or_question_rings_once_on_any_pane(tmp_path, monkeypa
             await operator.app.workers.wait_for_complete()
             heard.append(len(rung))
     assert heard == rings
+
+
+@pytest.mark.parametrize("pane", ["1", "2"])
+async def test_a_line_moves_its_row_and_rings_with_no_new_dataset_and_no_query(tmp_path, monkeypatch, pane):
+    Transcript(tmp_path).say("Fast").bash("ls", input=9000).save()
+    slow = Transcript(tmp_path, 2).say("Slow").bash("ls").save()
+    loader, rung, queries = Loader(Inputs((tmp_path,)), Settings()), [], []
+    loader.scan()
+    loader.read_on(loader.changes())
+    loader.commit()
+    async with opened(first := loader.snapshot(), SOON) as operator:
+        monkeypatch.setattr(operator.app, "bell", lambda: rung.append(True))
+        await operator.press(pane)
+        await operator.app.workers.wait_for_complete()
+        loader.scanner.look([str(slow.call("AskUserQuestion", {}, None).save().path)])
+        collect = pl.LazyFrame.collect
+        monkeypatch.setattr(pl.LazyFrame, "collect", lambda *args, **kw: queries.append(1) or collect(*args, **kw))
+        loader.read_on(loader.changes())
+        await operator.publish(replace(first, activity=loader.activity))
+        await operator.app.workers.wait_for_complete()
+        assert (rung, queries) == ([True], [])
+        await operator.press("1")
+        assert "1 working" in operator.line_with("1 needs you")
+        assert operator.app.pane.table("running").shown["title"].to_list() == ["Slow", "Fast"]
 
 
 @pytest.mark.parametrize(("height", "has_glance"), [(21, False), (33, True), (57, True)])

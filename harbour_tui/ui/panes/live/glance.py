@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from harbour_tui.analysis.live.sessions import Glance
+from harbour_tui.analysis.live.glance import Glance
 from harbour_tui.analysis.session.timeline import bucketed
 from harbour_tui.settings.query import Query
 from harbour_tui.text.numbers import counted, short

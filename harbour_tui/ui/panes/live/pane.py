@@ -11,18 +11,21 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
 from harbour_tui.analysis.core.subjects import EVERYTHING, Subject
-from harbour_tui.analysis.live import sessions as live
 from harbour_tui.analysis.live import totals
-from harbour_tui.analysis.live.activity import Activity, brought_up_to_date
+from harbour_tui.analysis.live.figures import minute_of
+from harbour_tui.analysis.live.glance import Glance, glance
 from harbour_tui.analysis.live.resume import resume_command
-from harbour_tui.analysis.live.states import ENDED
+from harbour_tui.analysis.live.sessions import labelled, sessions_in_range
+from harbour_tui.analysis.live.summary import Activity
 from harbour_tui.analysis.live.totals import SpendOverTime
 from harbour_tui.analysis.spend.quota import current_windows
+from harbour_tui.frames.tables import among
 from harbour_tui.ui.drawing.lines import Line, joined, plain
 from harbour_tui.ui.drawing.names import Row, phase_legend
 from harbour_tui.ui.drawing.session_columns import SEARCHED
 from harbour_tui.ui.panes.live import rows, spend_chart
-from harbour_tui.ui.panes.live.bell import Bell, alerts_in, causes
+from harbour_tui.ui.panes.live.bell import Bell
+from harbour_tui.ui.panes.live.board import Board, board_of
 from harbour_tui.ui.panes.live.glance import drawn_glance
 from harbour_tui.ui.panes.live.heights import share
 from harbour_tui.ui.panes.live.quota_line import quota_line
@@ -39,30 +42,26 @@ _SEARCHED = (*SEARCHED, "person", "state")
 
 class LiveQuestion(NamedTuple):
     width: int
-    glanced_at: str | None
+    glanced_at: int | None  # its `sid`
+    activity: Activity
 
 
 @dataclass(frozen=True, eq=False)
 class Overview:
-    """All that the pane shows whichever session is selected."""
+    """What the range has cost."""
 
     totals: Row
     spent: SpendOverTime
     breakdowns: dict[str, pl.DataFrame]
     sessions: pl.DataFrame
-    running: pl.DataFrame  # those that have not ended, most urgent first
-    alerts: pl.DataFrame
     quotas: Sequence[Row]
-
-    @property
-    def ended(self) -> pl.DataFrame:
-        return self.sessions.filter(state=ENDED)
 
 
 class LiveAnswer(NamedTuple):
     overview: Overview
-    session: Row | None
-    glance: live.Glance | None
+    board: Board
+    ended: pl.DataFrame  # the range's sessions that are not on the board
+    glanced: tuple[Row, Glance] | None
 
 
 class _Viewer(Protocol):
@@ -91,7 +90,7 @@ class LivePane(Pane[LiveQuestion, LiveAnswer]):
     def __init__(self, id: str) -> None:
         super().__init__(id)
         self._activity: Activity = {}
-        self._bell, self._listening = Bell(), False
+        self._bell, self._listening, self._has_news = Bell(), False, False
 
     def compose(self) -> ComposeResult:
         yield Canvas("spend")
@@ -100,33 +99,39 @@ class LivePane(Pane[LiveQuestion, LiveAnswer]):
 
     def question(self) -> LiveQuestion:
         row = self._focused_list().selected if self.screen.has_class("-tall") else None
-        return LiveQuestion(self.app.size.width - 4, row["session"] if row else None)
+        return LiveQuestion(self.app.size.width - 4, row["sid"] if row else None, self._activity)
 
     @staticmethod
     def answer(view: View, question: LiveQuestion) -> LiveAnswer:
-        overview = view.once(("live", question.width), partial(_overview, view, question.width), view.query.now)
-        session = overview.sessions.filter(key=question.glanced_at or "").head(1)
-        if session.is_empty():
-            return LiveAnswer(overview, None, None)
-        glance = live.glance(view.dataset, session, view.query, _LATEST_CALLS)
-        return LiveAnswer(overview, session.row(0, named=True), glance)
+        """Each part is kept for as long as it holds, so that a new line runs no query."""
+        width, sid, minute = question.width, question.glanced_at, minute_of(view.query.now)
+        overview = view.once("live", partial(_overview, view, width), (width, minute))
+        board = board_of(view, question.activity)
+        running = frozenset(board.sessions)
+        ended = view.once("live ended", lambda: overview.sessions.filter(~among(running)), running)
+        glanced = view.once("live glance", partial(_glanced, view, sid), (sid, minute))
+        return LiveAnswer(overview, board, ended, glanced)
 
     def show(self, view: View, answer: LiveAnswer) -> None:
-        overview, glance = answer.overview, self.get_widget_by_id("glance", Canvas)
+        overview, board, box = answer.overview, answer.board, self.get_widget_by_id("glance", Canvas)
         if self.is_new("overview", overview):
             self._show_spend(view, overview)
-            self._show_lists(view, overview)
-            self._share_height()
-        if answer.session and answer.glance:
-            title = joined([plain(answer.session["session"][:8], "muted"), rows.named(answer.session)])
-            glance.show(partial(drawn_glance, answer.glance, view.query), title)
-        else:
-            glance.show(lambda width, height: [])
+        if self.is_new("ended", answer.ended):
+            self._show_ended(view, board, answer.ended)
+        if self.is_new("board", board):
+            self._show_board(view, board, answer.ended.height)
+        self._share_height()
+        if self.is_new("glance", answer.glanced) and answer.glanced:
+            session, seen = answer.glanced
+            title = joined([plain(session["session"][:8], "muted"), rows.named(session)])
+            box.show(partial(drawn_glance, seen, view.query), title)
+        elif not answer.glanced:
+            box.clear()
 
     def note_activity(self, activity: Activity) -> None:
-        before, self._activity = self._activity, activity
+        self._activity, self._has_news = activity, True
         if self.latest and self.display:
-            self.table("running").redraw_rows({key for key, doing in activity.items() if doing is not before.get(key)})
+            self.ask()
         if self.is_attached and not self._listening:
             self._listening = True
             self.run_worker(self._listen(), group="bell", exit_on_error=False)
@@ -143,7 +148,8 @@ class LivePane(Pane[LiveQuestion, LiveAnswer]):
         lists[(lists.index(self._focused_list()) + 1) % len(lists)].focus()
 
     def action_resume(self) -> None:
-        found = self.latest.overview.sessions.filter(key=self.in_hand().key) if self.latest else None
+        row = self._focused_list().selected
+        found = self.view.dataset.sessions.filter(sid=row["sid"]) if self.view and row and row["session"] else None
         if not self.view or found is None or found.is_empty():
             return
         if command := resume_command(self.view.dataset, found.row(0, named=True)):
@@ -154,7 +160,7 @@ class LivePane(Pane[LiveQuestion, LiveAnswer]):
 
     def on_table_chosen(self, event: Table.Chosen) -> None:
         if session := event.row["session"]:
-            self.go(session_place(session, event.row.get("call") or event.row.get("call_key")))
+            self.go(session_place(session, event.row.get("call")))
 
     def on_descendant_focus(self) -> None:
         self.ask()
@@ -166,11 +172,10 @@ class LivePane(Pane[LiveQuestion, LiveAnswer]):
         """The bell matters most while another pane is in sight, so this goes by the app's view, not the pane's."""
         app = cast(_Viewer, self.app)
         try:
-            while (view := app.view) and view.dataset.settings.alerts.bell and self._bell.has_news(view):
-                await self.idle.wait()  # in sight, the pane has then worked the alerts out already
-                if self._bell.rings(
-                    view, await asyncio.to_thread(view.once, "causes", partial(causes, view), view.query.now)
-                ):
+            while self._has_news and app.view and app.view.dataset.settings.alerts.bell:
+                await self.idle.wait()  # in sight, the pane has then worked the board out already
+                view, self._has_news = app.view, False
+                if self._bell.rings(view, await asyncio.to_thread(board_of, view, self._activity)):
                     self.app.bell()
         finally:
             self._listening = False
@@ -211,40 +216,50 @@ class LivePane(Pane[LiveQuestion, LiveAnswer]):
             phase_legend(overview.spent.spend["phase"].unique(), view.is_plain),
         )
 
-    def _show_lists(self, view: View, overview: Overview) -> None:
+    def _show_ended(self, view: View, board: Board, ended: pl.DataFrame) -> None:
         """With nothing running, the sessions that have ended take the first list's place."""
-        running, ended, width = overview.running, overview.ended, self.app.size.width - 4
-        raised = Rows(overview.alerts, rows.alert_columns(view), ("kind", "subject", "title"), header=False)
-        self.table("alerts").fill(raised, plain("Alerts", "alert bold"))
-        columns, empty = rows.ended_columns(view, ended), view.nothing("No sessions")
+        columns, empty = rows.ended_columns(view, ended), view.nothing("No sessions") if ended.is_empty() else ""
         past = Rows(ended, columns, _SEARCHED, empty, order="most expensive first", elsewhere=ELSEWHERE)
-        past_title = plain(f"{ended.height:,} ended", "bold") + plain(f" · {view.range_name}", "muted")
-        if running.is_empty():
-            self.table("running").fill(past, joined([plain("Nothing is running", "bold"), past_title]))
+        title = plain(f"{ended.height:,} ended", "bold") + plain(f" · {view.range_name}", "muted")
+        if board.sessions:
+            self.table("ended").fill(past, title)
+        else:
+            self.table("running").fill(past, joined([plain("Nothing is running", "bold"), title]))
             self.table("ended").fill(Rows.none(""))
-            return
-        present = Rows(
-            running, rows.live_columns(view, running, width), _SEARCHED, summed=("so_far",), elsewhere=ELSEWHERE
-        )
-        present = replace(present, amended=lambda row: brought_up_to_date(self._activity, view.query.now, row))
-        self.table("running").fill(present, rows.counts(running, ended.height), rows.fastest(running, view, width))
-        self.table("ended").fill(past, past_title)
+
+    def _show_board(self, view: View, board: Board, ended: int) -> None:
+        columns, width = rows.alert_columns(view, board), self.app.size.width - 4
+        raised = Rows(rows.alert_frame(board), columns, ("kind", "subject", "title"), header=False)
+        self.table("alerts").fill(raised, plain("Alerts", "alert bold"))
+        if board.sessions:
+            frame = rows.live_frame(board)
+            columns = rows.live_columns(view, board, frame, width)
+            present = Rows(frame, columns, _SEARCHED, summed=("so_far",), elsewhere=ELSEWHERE)
+            self.table("running").fill(present, rows.counts(board, ended), rows.fastest(board, view, width))
 
 
 def _overview(view: View, width: int) -> Overview:
     dataset, query = view.dataset, view.query
-    spent = view.once_in_any_measure("spent", partial(totals.spent_in_range, dataset, query))
-    splits = {by: totals.spend_by(dataset, spent, replace(query, by=by)) for by in ("person", view.group, "model")}
+    figures, splits, sessions = view.once("live range", partial(_sums, view))
     breakdowns = spend_chart.that_fit(splits, query.measure, width)
-    sessions = live.live_sessions(dataset, spent, query).with_columns(key="session")
-    named = sessions.select("sid", "title", "fleet", "role", "ticket", "person")
-    raised = alerts_in(view)
     return Overview(
-        totals.headline(dataset, spent, query).row(0, named=True),
+        {**figures, **totals.outlook(dataset, figures["spend"], query)},
         totals.spend_over_time(dataset, query, max(8, spend_chart.bars_width(width, len(breakdowns)))),
         breakdowns,
         sessions,
-        live.by_urgency(sessions.filter(pl.col("state") != ENDED), raised),
-        raised.join(named, on="sid", how="left", maintain_order="left"),
         current_windows(dataset, query),
     )
+
+
+def _sums(view: View) -> tuple[Row, dict[str, pl.DataFrame], pl.DataFrame]:
+    """Returns what does not move with the clock: the range's totals, its splits and its sessions."""
+    dataset, query = view.dataset, view.query
+    spent = view.once_in_any_measure("spent", partial(totals.spent_in_range, dataset, query))
+    splits = {by: totals.spend_by(dataset, spent, replace(query, by=by)) for by in ("person", view.group, "model")}
+    return totals.headline(spent, query), splits, sessions_in_range(dataset, spent, query)
+
+
+def _glanced(view: View, sid: int | None) -> tuple[Row, Glance] | None:
+    if sid is None or (session := labelled(view.dataset, view.dataset.sessions.filter(sid=sid))).is_empty():
+        return None
+    return session.row(0, named=True), glance(view.dataset, session, view.query, _LATEST_CALLS)

@@ -1,11 +1,14 @@
 """The Live pane's rows: a session as it stands now, and an alert."""
 
+from collections import Counter
 from dataclasses import replace
 from datetime import datetime
 
 import polars as pl
 
-from harbour_tui.analysis.live.sessions import PACE, RECENT_STEPS
+from harbour_tui.analysis.alerts.alert import Alert
+from harbour_tui.analysis.live.figures import PACE, RECENT_STEPS
+from harbour_tui.analysis.live.sessions import LiveSession
 from harbour_tui.analysis.live.states import IDLE, WAITING, WORKING
 from harbour_tui.fleets.schema import PLAIN
 from harbour_tui.reports.alerts import describe
@@ -17,6 +20,7 @@ from harbour_tui.ui.drawing.charts import gauge, sparkline
 from harbour_tui.ui.drawing.columns import Column, figure, longest
 from harbour_tui.ui.drawing.lines import Line, clip, fit, joined, plain, width_of
 from harbour_tui.ui.drawing.names import Row, session_name
+from harbour_tui.ui.panes.live.board import Board
 from harbour_tui.ui.view import View
 
 NEEDS, WORKS, RESTS = "▲", "●", "○"
@@ -35,21 +39,55 @@ _TROUBLES = {
     "orienting": "searching",
     "large-result": "big result",
 }
+_LABELS = ("session", "title", "role", "ticket", "repo", "person")
+_LIVE_SCHEMA = pl.Schema(
+    {
+        **dict.fromkeys(("key", *_LABELS, "state", "call", "branch", "model"), pl.String()),
+        **dict.fromkeys(("sid", "window", "unpriced_turns"), pl.Int64()),
+        **dict.fromkeys(("so_far", "pace", "since", "last_at"), pl.Float64()),
+    }
+)
+_ALERT_SCHEMA = pl.Schema(
+    {**dict.fromkeys(("key", "kind", "subject", "session", "call", "title"), pl.String()), "sid": pl.Int64()}
+)
 
 
-def live_columns(view: View, sessions: pl.DataFrame, width: int) -> list[Column]:
-    now, measure, roomy = view.query.now, view.query.measure, width >= ROOMY
-    widest, busiest, fastest = sessions.select(
-        pl.col("last_window").max(), pl.col("recent_spend").list.max().max(), pl.col("pace").max()
-    ).row(0)
+def live_frame(board: Board) -> pl.DataFrame:
+    """Returns what the list sorts, filters and opens. Its times are in seconds, since they are only sorted."""
+
+    def row(session: LiveSession) -> tuple[object, ...]:
+        labels, summary, figures, turn = session.labels, session.summary, session.figures, session.figures.last_turn
+        return (
+            *(labels["session"], *(labels[name] for name in _LABELS), session.state.name),
+            summary.last_call and summary.last_call.key,
+            *((turn.branch, model_name(turn.model)) if turn else (None, None)),
+            *(session.sid, summary.window, figures.unpriced_turns, figures.so_far, figures.pace),
+            *(session.state.since.timestamp(), summary.last_at.timestamp()),
+        )
+
+    return pl.DataFrame([*map(row, board.sessions.values())], _LIVE_SCHEMA, orient="row")
+
+
+def alert_frame(board: Board) -> pl.DataFrame:
+    titles = {sid: session.labels["title"] for sid, session in board.sessions.items()}
+    found = [(a.key, a.kind, a.subject, a.session, a.call, titles.get(a.sid or 0), a.sid) for a in board.alerts]
+    return pl.DataFrame(found, _ALERT_SCHEMA, orient="row")
+
+
+def live_columns(view: View, board: Board, frame: pl.DataFrame, width: int) -> list[Column]:
+    now, measure, roomy, sessions = view.query.now, view.query.measure, width >= ROOMY, board.sessions
+    widest = max(_USUAL_WINDOW, *(session.summary.window or 0 for session in sessions.values()))
+    busiest = max(max(session.figures.recent) for session in sessions.values())
+    fastest = max(session.figures.pace or 0 for session in sessions.values())
 
     def spending(row: Row, cells: int) -> Line:
         """A large window that nobody is using has its cache at stake."""
-        is_large = (row["last_window"] or 0) >= view.dataset.settings.alerts.idle_window
-        if is_large and row["state"] != WORKING and row["reason"] != "closed" and row["cache_expires"]:
-            if row["cache_expires"] <= now:
+        state, turn = sessions[row["sid"]].state, sessions[row["sid"]].figures.last_turn
+        is_large = (row["window"] or 0) >= view.dataset.settings.alerts.idle_window
+        if is_large and state.name != WORKING and state.reason != "closed" and turn and turn.cache_expires:
+            if turn.cache_expires <= now:
                 return plain("cache has expired" if roomy else "cache gone", "muted")
-            return plain(f"cache {'expires in ' * roomy}{span(row['cache_expires'] - now)}", WAITING_INK)
+            return plain(f"cache {'expires in ' * roomy}{span(turn.cache_expires - now)}", WAITING_INK)
         if not row["pace"]:
             return []
         ink = "accent bold" if row["pace"] == fastest else ""
@@ -59,31 +97,33 @@ def live_columns(view: View, sessions: pl.DataFrame, width: int) -> list[Column]
         ]
 
     def window(row: Row, cells: int) -> Line:
-        full = gauge(row["last_window"], max(_USUAL_WINDOW, widest or 0), cells - 5) if cells > 7 else []
-        return fit(full, cells - 5) + fit(plain(short(row["last_window"])), 5, right=True)
+        full = gauge(row["window"], widest, cells - 5) if cells > 7 else []
+        return fit(full, cells - 5) + fit(plain(short(row["window"])), 5, right=True)
 
     def recent(row: Row, cells: int) -> Line:
-        spend = dict(zip(row["recent_steps"] or (), row["recent_spend"] or (), strict=True))
-        return sparkline([spend.get(step) or 0 for step in range(RECENT_STEPS)], busiest or 1)
+        return sparkline(sessions[row["sid"]].figures.recent, busiest or 1)
 
-    models = pl.Series([model_name(model) for model in sessions["last_model"].drop_nulls()], dtype=pl.String)
-    model = Column(
-        "model", lambda row, _: plain(model_name(row["last_model"] or ""), "muted"), longest(models, 5, 16), spare=5
-    )
+    def name(row: Row, cells: int) -> Line:
+        return named(sessions[row["sid"]].labels)
+
+    models = frame["model"].drop_nulls()
+    model = Column("model", lambda row, _: plain(row["model"] or "", "muted"), longest(models, 5, 16), spare=5)
     return [
-        Column("state", lambda row, _: _state(row, now), 13, sort="since"),
-        *_who(view, sessions),
         Column(
-            "session", lambda row, _: named(row), 24 if roomy else 12, longest(sessions["title"], 24, 48), sort="title"
+            "state", lambda row, _: _state(sessions[row["sid"]], board.worst.get(row["sid"]), now), 13, sort="since"
         ),
-        *_if_it_differs(sessions, "branch", "last_branch", spare=6),
-        *_if_it_differs(sessions, "repo", "repo", spare=7),
+        *_who(view, frame),
+        Column("session", name, 24 if roomy else 12, longest(frame["title"], 24, 48), sort="title"),
+        *_if_it_differs(frame, "branch", spare=6),
+        *_if_it_differs(frame, "repo", spare=7),
         *[model] * (models.n_unique() > 1),
-        Column("now", lambda row, cells: _doing(row, now, cells), 22 if roomy else 16, 56, sort="last_at"),
-        figure("so far", "so_far", lambda row: amount(row["so_far"], measure, row["unpriced_so_far"]), 6),
+        Column(
+            "now", lambda row, cells: _doing(sessions[row["sid"]], now, cells), 22 if roomy else 16, 56, sort="last_at"
+        ),
+        figure("so far", "so_far", lambda row: amount(row["so_far"], measure, row["unpriced_turns"]), 6),
         Column("spending", spending, 20 if roomy else 10, right=True, sort="pace"),
         *[Column("last 30 min", recent, RECENT_STEPS, spare=3)] * roomy,
-        *[Column("window", window, 6, 13, right=True, sort="last_window", spare=4)] * roomy,
+        *[Column("window", window, 6, 13, right=True, sort="window", spare=4)] * roomy,
     ]
 
 
@@ -102,21 +142,22 @@ def ended_columns(view: View, sessions: pl.DataFrame) -> list[Column]:
     ]
 
 
-def alert_columns(view: View) -> list[Column]:
+def alert_columns(view: View, board: Board) -> list[Column]:
+    alerts = {alert.key: alert for alert in board.alerts}
+
     def said(row: Row, cells: int) -> Line:
-        shortest = len(describe(row, view.query.measure, 0))
-        who = [*clip(_whose(row, view), max(8, cells - shortest - 2)), (": ", "muted")] if row["session"] else []
-        return who + plain(describe(row, view.query.measure, cells - width_of(who)))
+        alert, session = vars(alerts[row["key"]]), board.sessions.get(row["sid"])
+        room = max(8, cells - len(describe(alert, view.query.measure, 0)) - 2)
+        who = [*clip(_whose(session.labels, view), room), (": ", "muted")] if session else []
+        return who + plain(describe(alert, view.query.measure, cells - width_of(who)))
 
     return [Column("", lambda row, _: [(NEEDS, "alert")], 1), Column("", said, 20, 400)]
 
 
-def counts(sessions: pl.DataFrame, ended: int) -> Line:
+def counts(board: Board, ended: int) -> Line:
     """For the list's title."""
-    needs = (pl.col("state") == WAITING) | pl.col("alert").is_not_null()
-    needing, working, idle = sessions.select(
-        needs.sum(), *((~needs & (pl.col("state") == state)).sum().alias(state) for state in (WORKING, IDLE))
-    ).row(0)
+    states = Counter(WAITING if sid in board.worst else each.state.name for sid, each in board.sessions.items())
+    needing, working, idle = states[WAITING], states[WORKING], states[IDLE]
     verb = "needs" if needing == 1 else "need"
     return joined(
         [
@@ -130,14 +171,14 @@ def counts(sessions: pl.DataFrame, ended: int) -> Line:
     )
 
 
-def fastest(sessions: pl.DataFrame, view: View, width: int) -> Line:
+def fastest(board: Board, view: View, width: int) -> Line:
     """For the list's footer, since its row can be out of sight."""
-    spending = sessions.filter(pl.col("pace") > 0).sort("pace", descending=True, maintain_order=True)
-    if spending.height < 2:
+    spending = [session for session in board.sessions.values() if session.figures.pace]
+    if len(spending) < 2:
         return []
-    row = spending.row(0, named=True)
-    pace = plain(f" {amount_in_words(row['pace'], view.query.measure)} in {_PACE_MINUTES}m", "accent bold")
-    return [("spending fastest: ", "muted"), *clip(_whose(row, view), min(48, max(12, width - 52))), *pace]
+    first = max(spending, key=lambda session: session.figures.pace or 0)
+    pace = plain(f" {amount_in_words(first.figures.pace, view.query.measure)} in {_PACE_MINUTES}m", "accent bold")
+    return [("spending fastest: ", "muted"), *clip(_whose(first.labels, view), min(48, max(12, width - 52))), *pace]
 
 
 def named(row: Row) -> Line:
@@ -165,42 +206,41 @@ def _who(view: View, sessions: pl.DataFrame, spare: int = 0) -> list[Column]:
     return [Column("who", lambda row, _: row["person"] or "", least, most, sort="person", spare=spare)] * _is_team(view)
 
 
-def _if_it_differs(sessions: pl.DataFrame, title: str, name: str, spare: int) -> list[Column]:
+def _if_it_differs(sessions: pl.DataFrame, name: str, spare: int) -> list[Column]:
     def cell(row: Row, cells: int) -> Line:
         return plain(row[name] or "", "muted")
 
     values = sessions[name]
-    column = Column(title, cell, longest(values, len(title), 12), longest(values, most=28), sort=name, spare=spare)
+    column = Column(name, cell, longest(values, len(name), 12), longest(values, most=28), sort=name, spare=spare)
     return [column] * (values.n_unique() > 1)
 
 
-def _state(row: Row, now: datetime) -> Line:
-    if row["state"] == WAITING:
-        ink = "alert" if row["alert"] else WAITING_INK
-        return plain(f"{NEEDS} waiting {span(now - row['since'])}", f"{ink} bold")
-    if row["alert"]:
-        word = _TROUBLES[row["alert"]]
-        has_room = row["alert_since"] and len(word) < 8
-        return plain(f"{NEEDS} {word} {span(now - row['alert_since']) if has_room else ''}", "alert bold")
-    if row["state"] == WORKING:
+def _state(session: LiveSession, alert: Alert | None, now: datetime) -> Line:
+    state = session.state
+    if state.name == WAITING:
+        return plain(f"{NEEDS} waiting {span(now - state.since)}", f"{'alert' if alert else WAITING_INK} bold")
+    if alert:
+        word = _TROUBLES[alert.kind]
+        return plain(f"{NEEDS} {word} {span(now - alert.since) if alert.since and len(word) < 8 else ''}", "alert bold")
+    if state.name == WORKING:
         return plain(f"{WORKS} working", WORKING_INK)
-    return plain(f"{RESTS} idle {span(now - row['since'])}", "muted")
+    return plain(f"{RESTS} idle {span(now - state.since)}", "muted")
 
 
-def _doing(row: Row, now: datetime, cells: int) -> Line:
-    if row["reason"] in _REASONS:
-        return plain(_REASONS[row["reason"]], WAITING_INK if row["state"] == WAITING else "muted")
-    if row["call_key"] is None or row["call_at"] < (row["last_turn_at"] or row["call_at"]):
-        if not row["last_turn_at"]:
+def _doing(session: LiveSession, now: datetime, cells: int) -> Line:
+    state, summary, call = session.state, session.summary, session.summary.last_call
+    if state.reason in _REASONS:
+        return plain(_REASONS[state.reason], WAITING_INK if state.name == WAITING else "muted")
+    if call is None or call.at < (summary.last_turn_at or call.at):
+        if not summary.last_turn_at:
             return plain("starting", "muted")
-        if row["state"] == WORKING and row["last_reply"] == "ended":
-            return plain(f"wrote {span(now - row['last_at'])} ago", "muted")
-        if row["state"] == WORKING:
-            return plain("writing" if row["last_reply"] else "thinking", "muted")
-        return plain("has replied" if row["last_reply"] else "stopped", "muted")
-    waited = now - row["call_at"]
-    is_slow: bool = row["call_status"] == "pending" and waited.total_seconds() > _SLOW_CALL_SECONDS
+        if state.name == WORKING and summary.last_reply == "ended":
+            return plain(f"wrote {span(now - summary.last_at)} ago", "muted")
+        if state.name == WORKING:
+            return plain("writing" if summary.last_reply else "thinking", "muted")
+        return plain("has replied" if summary.last_reply else "stopped", "muted")
+    waited = now - call.at
+    is_slow = call.status == "pending" and waited.total_seconds() > _SLOW_CALL_SECONDS
     slow = plain(f"{span(waited)} on ", "accent") * is_slow
-    verb = plain(f"{row['call_tool']} ", "muted") * bool(row["call_tool_kind"] != "shell")
-    call = {"status": row["call_status"], "summary": row["call_summary"]}
-    return slow + verb + call_text(call, cells - width_of(slow + verb))
+    verb = plain(f"{call.tool} ", "muted") * (call.tool_kind != "shell")
+    return slow + verb + call_text({"status": call.status, "summary": call.summary}, cells - width_of(slow + verb))

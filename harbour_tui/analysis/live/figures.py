@@ -1,0 +1,121 @@
+"""What only the dataset knows of live sessions: what they have spent, and at what rates. They are plain values."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+import polars as pl
+
+from harbour_tui.agents.agent import Agent
+from harbour_tui.analysis.core.dataset import Dataset
+from harbour_tui.analysis.core.measures import IS_MAIN, IS_SUBAGENT, tally, token_rate, total
+from harbour_tui.frames.tables import among
+from harbour_tui.settings.query import Query
+
+PACE = timedelta(minutes=10)  # what a session is spending now is what it spent in this long
+RECENT, RECENT_STEPS = timedelta(minutes=30), 15
+
+
+@dataclass(frozen=True, slots=True)
+class LastTurn:
+    """A session's last turn on its main thread."""
+
+    key: str
+    at: datetime
+    model: str
+    branch: str | None
+    ticket: str | None
+    read: float | None  # what a token costs to read from the cache
+    write: float | None  # and to write to it again
+    cached: int
+    cache_expires: datetime | None
+    first_model: str  # of the session, which estimates of tokens go by
+
+
+@dataclass(frozen=True, slots=True)
+class Figures:
+    """One session's spend, in the query's measure and whatever the range. The defaults are for one with no turn."""
+
+    so_far: float | None = 0.0
+    unpriced_turns: int = 0
+    pace: float | None = None
+    recent: tuple[float, ...] = (0.0,) * RECENT_STEPS  # in even steps of time
+    last_turn: LastTurn | None = None
+
+
+def minute_of(now: datetime) -> datetime:
+    """Figures that move with the clock are worked out again when this changes."""
+    return now.replace(second=0, microsecond=0)
+
+
+def main_turns_renewed(turns: pl.LazyFrame) -> pl.LazyFrame:
+    """Keeps the main turns, each with the time at which its session's cache was last `renewed_at` between turns."""
+    renews = (pl.col("side_call") == "cache-warm") & ~IS_SUBAGENT
+    return turns.with_columns(renewed_at=pl.when(renews).then("at").max().over("sid")).filter(IS_MAIN)
+
+
+def cache_expires() -> pl.Expr:
+    """Over one session's `main_turns_renewed`. The cache lives as long as it was last written for.
+
+    Null for a cache that is never written: its provider keeps it as long as it can, and does not say how long.
+    """
+    lifetime = pl.duration(seconds=pl.col("cache_seconds").drop_nulls().last().fill_null(Agent.cache_seconds))
+    last_use = pl.max_horizontal("at", "renewed_at").last()
+    return pl.when(pl.col("cache_write").sum() > 0).then(last_use + lifetime).alias("cache_expires")
+
+
+def figures_of(dataset: Dataset, sids: Collection[int], query: Query) -> dict[int, Figures]:
+    """Returns them by `sid`, for those of these sessions that have made a turn."""
+    if not sids:
+        return {}
+    at, now, measure = pl.col("at"), query.now, query.measure
+    turns = dataset.turns.lazy().filter(among(sids)).filter(at <= now)
+    spend, is_paced = pl.col(measure).cast(pl.Float64), at > now - PACE
+    whole = turns.group_by("sid").agg(
+        total(measure).cast(pl.Float64), tally(pl.col("cost").is_null()).alias("unpriced")
+    )
+    step = ((at - (now - RECENT)) / (RECENT / RECENT_STEPS)).cast(pl.Int64).clip(0, RECENT_STEPS - 1)
+    steps = turns.filter(at >= now - RECENT, spend.is_not_null()).group_by("sid", step=step, is_paced=is_paced)
+    recent: dict[int, list[float]] = {sid: [0.0] * RECENT_STEPS for sid in sids}
+    paces: dict[int, float] = {}
+    for sid, number, counts_in_pace, spent in steps.agg(spend.sum()).sort("step", "is_paced").collect().rows():
+        recent[sid][number] += spent
+        if counts_in_pace:
+            paces[sid] = paces.get(sid, 0) + spent
+    last_turns = _last_turns(turns, dataset, query)
+    return {
+        sid: Figures(so_far, unpriced, paces.get(sid), tuple(recent[sid]), last_turns.get(sid))
+        for sid, so_far, unpriced in whole.collect().rows()
+    }
+
+
+def _last_turns(turns: pl.LazyFrame, dataset: Dataset, query: Query) -> dict[int, LastTurn]:
+    read, write = (token_rate(kind, query.measure, dataset.settings) for kind in ("read", "write"))
+    last = (
+        main_turns_renewed(turns)
+        .with_columns(pl.col("branch").replace("HEAD", None), read=read, write=write)
+        .group_by("sid")
+        .agg(
+            pl.col("key", "at", "model", "branch", "ticket", "read").last(),
+            pl.col("write").filter(pl.col("cache_write") > 0).last(),
+            (pl.col("cache_read") + pl.col("cache_write")).last(),
+            cache_expires(),
+            first_model=pl.col("model").first(),
+        )
+    )
+    return {sid: LastTurn(*values) for sid, *values in last.collect().rows()}
+
+
+def spent_after(
+    dataset: Dataset, query: Query, sid: int, thread: str, position: int, with_its_turn: bool = False
+) -> tuple[int, float | None]:
+    """Returns how many turns a thread has made after a call, and their spend. A dataset is asked only once."""
+
+    def work_out() -> tuple[int, float | None]:
+        its_turn = tally(pl.col("position") <= position)
+        turns = dataset.turns.lazy().filter(sid=sid).filter(thread=thread)
+        after = turns.filter(pl.col("turn") > its_turn - int(with_its_turn))
+        count, spend = after.select(pl.len(), total(query.measure)).collect().row(0)
+        return count, spend
+
+    return dataset.once(("spent after", query.measure, sid, thread, position, with_its_turn), work_out)

@@ -1,0 +1,26 @@
+"""A glance at one session."""
+
+from dataclasses import dataclass
+
+import polars as pl
+
+from harbour_tui.analysis.core.dataset import Dataset
+from harbour_tui.analysis.core.measures import IS_MAIN
+from harbour_tui.settings.query import Query
+
+
+@dataclass(frozen=True, eq=False)
+class Glance:
+    """Enough of one session to see what it is doing, at a cost that hardly grows with its length."""
+
+    turns: pl.DataFrame  # the main thread's window and phase
+    calls: pl.DataFrame  # the latest few
+
+
+def glance(dataset: Dataset, session: pl.DataFrame, query: Query, calls: int) -> Glance:
+    by_now = pl.col("at") <= query.now
+    turns = dataset.rows_of(dataset.turns, session).filter(IS_MAIN, by_now).select("window", "phase")
+    tokens = pl.when(pl.col("status") != "pending").then(dataset.result_tokens)
+    latest = dataset.rows_of(dataset.calls, session).filter(by_now)
+    latest = latest.select("at", "tool", "call_class", "summary", "status", "productive", result_tokens=tokens)
+    return Glance(turns.collect(), latest.tail(calls).collect())

@@ -1,0 +1,71 @@
+"""What a session is doing, from its last rows. It needs no labels, no prices, no clock and no polars."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime
+
+from harbour_tui.agents.records import MAIN_THREAD
+from harbour_tui.analysis.live.troubles import Call, Trouble, failing, moment, orienting, rereading
+from harbour_tui.facts.rows import EXIT_ITEM, SessionFacts
+from harbour_tui.fleets.schema import PLAIN
+from harbour_tui.settings.model import AlertLimits
+
+ASKING = ("question", "approval")  # the kinds of call that only a person can answer
+
+
+@dataclass(frozen=True, slots=True)
+class Summary:
+    """All that states, alerts and Live's rows know of what a session has done."""
+
+    is_interactive: bool  # a person reads its replies, rather than a fleet or a script
+    closed: bool  # /exit was typed after its last turn
+    last_at: datetime
+    main_last_at: datetime
+    last_reply: str | None  # as in `SessionRow`
+    last_turn_at: datetime | None  # of the main thread
+    window: int | None
+    last_call: Call | None  # of any thread
+    last_main_call: Call | None
+    asked: Call | None  # a question or a plan that has no answer yet
+    awaiting_since: datetime | None  # of the latest call that has no result yet
+    results: tuple[Call, ...]  # the main thread's recent calls, since its last compaction
+    failing: tuple[Trouble, ...]
+    rereading: tuple[Trouble, ...]
+    orienting: Trouble | None
+
+
+Activity = Mapping[int, Summary]  # by `sid`
+
+
+def summarise(tail: SessionFacts, limits: AlertLimits) -> Summary:
+    """Takes a session's last rows, in order, as `facts/tail.py` describes them."""
+    session, calls = tail.sessions[0], tail.calls
+    last_turns = {turn.thread: turn for turn in tail.turns}
+    turn = last_turns.get(MAIN_THREAD)
+    # A call that its thread went on without was abandoned.
+    pending = (call for call in calls if call.status == "pending" and call.thread in last_turns)
+    awaited = [call for call in pending if call.position >= last_turns[call.thread].position]
+    asked = [call for call in awaited if call.thread == MAIN_THREAD and call.tool_kind in ASKING]
+    last_main = next((call for call in reversed(calls) if call.thread == MAIN_THREAD), None)
+    compacted = max((block.position for block in tail.blocks if block.resets), default=-1)
+    # The bootstrap counts as part of the first beat, as it does in the history that a session is held against.
+    opened = tail.beats[-1].position if len(tail.beats) > 1 else 0
+    beat = [call for call in calls if call.position >= opened]
+    recent = beat[max(0, len(beat) - limits.recent_calls) :]
+    return Summary(
+        is_interactive=session.fleet == PLAIN and not session.headless,
+        closed=any(block.item == EXIT_ITEM and block.at >= turn.at for block in tail.blocks) if turn else False,
+        last_at=moment(session.last_at),
+        main_last_at=moment(session.main_last_at),
+        last_reply=session.last_reply,
+        last_turn_at=moment(turn.at) if turn else None,
+        window=turn.window if turn else None,
+        last_call=Call.of(calls[-1]) if calls else None,
+        last_main_call=Call.of(last_main) if last_main else None,
+        asked=Call.of(asked[-1]) if asked else None,
+        awaiting_since=moment(max(call.at for call in awaited)) if awaited else None,
+        results=tuple(Call.of(call) for call in recent if call.thread == MAIN_THREAD and call.position >= compacted),
+        failing=tuple(failing(beat, recent, opened, limits)),
+        rereading=tuple(rereading(tail, recent, compacted, limits)),
+        orienting=orienting(tail, beat, turn, opened, limits),
+    )

@@ -1,0 +1,61 @@
+"""Summaries of the sessions that no reader is following, from their last rows in the frames."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from datetime import datetime
+
+import polars as pl
+
+from harbour_tui.agents.records import MAIN_THREAD
+from harbour_tui.analysis.core.dataset import Dataset
+from harbour_tui.analysis.core.measures import IS_MAIN
+from harbour_tui.analysis.live.summary import Activity, summarise
+from harbour_tui.analysis.live.troubles import moment
+from harbour_tui.facts.rows import EXIT_ITEM, SessionFacts
+from harbour_tui.facts.tail import TAIL_ROWS
+from harbour_tui.frames.as_of import as_of
+from harbour_tui.frames.tables import Frames, among, no_frames
+
+
+def summaries(dataset: Dataset, sids: Collection[int], now: datetime) -> Activity:
+    """Returns what these sessions had done by `now`."""
+    if not sids:
+        return {}
+    frames = dataset.frames
+    times = frames.sessions.select("sid", "started", "last_at").filter(among(sids)).rows()
+    went_on = {sid for sid, started, last_at in times if started <= now < last_at}
+    tails = _tails(frames, set(sids) - went_on).to_facts()
+    if went_on:
+        tails += _tails(as_of(frames.only(went_on), now, dataset.settings), went_on).to_facts()
+    for tail in tails:
+        _forget_later_results(tail, now)
+    return {tail.sid: summarise(tail, dataset.settings.alerts) for tail in tails}
+
+
+def _tails(frames: Frames, sids: Collection[int]) -> Frames:
+    """It leaves out the calls and blocks that a summary would pass over, since making rows is the slow part."""
+    ours, to_end = among(sids), pl.int_range(pl.len(), 0, -1)
+    sessions = frames.sessions.filter(ours)
+    open_beat = pl.col("sid").replace_strict(sessions["sid"], sessions["beats"], default=None)
+    in_open_beat, age = pl.col("beat").clip(1) == open_beat.clip(1), to_end.over("sid", IS_MAIN)
+    wanted = (age == 1) | (pl.col("status") == "pending") | (in_open_beat & (age <= TAIL_ROWS))
+    calls = frames.calls.filter(ours).filter(wanted)
+    return replace(
+        no_frames(),
+        sessions=sessions,
+        beats=frames.beats.filter(ours).filter(to_end.over("sid") <= 2),
+        turns=frames.turns.filter(ours).unique(["sid", "thread"], keep="last", maintain_order=True),
+        calls=calls,
+        touches=frames.touches.filter(ours).filter(among(calls["key"], "call")),
+        blocks=frames.blocks.filter(ours).filter(pl.col("resets") | (pl.col("item") == EXIT_ITEM)),
+    )
+
+
+def _forget_later_results(tail: SessionFacts, now: datetime) -> None:
+    """A frozen clock cuts rows off, but leaves each call its result. A position is its line's time, or just after."""
+    last_turn = {turn.thread: turn.turn for turn in tail.turns}.get(MAIN_THREAD)
+    for call in tail.calls:
+        if call.result_position and moment(call.result_position) > now:
+            call.status = "pending"
+            if (call.thread, call.turn) == (MAIN_THREAD, last_turn):
+                tail.sessions[0].last_reply = None
