@@ -12,6 +12,7 @@ from harbour_tui.agents.records import (
     Cleared,
     Compaction,
     Images,
+    Offer,
     Origin,
     Prompt,
     PullRequestLink,
@@ -257,7 +258,7 @@ class ThreadRows:
             block = file_kind(located[1]) if located and attachment.kind == "file" else block
         elif block == "prompts":
             self.tracker.on_hook(origin, attachment.text)
-        offers = tuple([offer._replace(name=masked_name(offer.name)) for offer in attachment.offers])
+        offers = tuple([Offer(kind, size, masked_name(name)) for kind, size, name in attachment.offers])
         if attachment.size:
             self._block(origin, block, masked_name(item), attachment.size).offers = offers or None
 

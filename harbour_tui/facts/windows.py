@@ -32,7 +32,7 @@ def label_carrying(turns: list[TurnRow], calls: list[CallRow], blocks: list[Bloc
                 break
         if cleared_at:
             last = min(last, bisect_left(positions, cleared_at))
-        return before + 1, max(0, last - before)
+        return before + 1, last - before if last > before else 0
 
     for block in blocks:
         block.enters, block.resends = (

@@ -5,6 +5,8 @@ from collections.abc import Collection, Iterator
 from itertools import islice
 from typing import NamedTuple
 
+# The patterns below try every character of a long prompt. Neither kind can match where its quick one does not.
+_MAY_HOLD_ID, _MAY_HOLD_ISSUE = re.compile(r"-\d"), re.compile(r"(?:#|/|e |E )\d")
 _ID = re.compile(r"(?<![A-Za-z0-9])([A-Z][A-Z0-9]{1,9})-\d{1,7}(?!\d|\.\d|[A-Za-z])")
 _ID_IN_ANY_CASE = re.compile(_ID.pattern, re.IGNORECASE | re.ASCII)
 # A bare #8 can be a rank, a step or a colour, so a word must say that it is a ticket.
@@ -49,7 +51,7 @@ def identifier_in(answer: str, ticket_id: re.Pattern[str], others: Collection[st
 
 def keys_in(text: str) -> set[str]:
     """The key of each id that is written in upper case: ENT for ENT-221."""
-    return set(_ID.findall(text)) - _NOT_PROJECTS
+    return {match[1] for match in _ids(text)}
 
 
 def ticket_in_branch(branch: str, keys: Collection[str]) -> str | None:
@@ -86,7 +88,8 @@ def plain_ticket(prompt: str, branch: str, repo: str | None, opening: str | None
 
 
 def _ids(text: str) -> Iterator[re.Match[str]]:
-    return (match for match in _ID.finditer(text) if match[1] not in _NOT_PROJECTS)
+    found = _ID.finditer(text) if _MAY_HOLD_ID.search(text) else ()
+    return (match for match in found if match[1] not in _NOT_PROJECTS)
 
 
 def _is_asked_for(found: re.Match[str]) -> bool:
@@ -98,6 +101,8 @@ def _is_asked_for(found: re.Match[str]) -> bool:
 
 
 def _issue(prompt: str, repo: str | None, has_branch: bool, opening: str | None) -> str | None:
+    if not _MAY_HOLD_ISSUE.search(prompt):
+        return None
     if linked := _ISSUE_ELSEWHERE.search(prompt):
         named = linked[1] or linked[3]
         return f"{repo if repo and repo.lower() == named.lower() else named}#{linked[2] or linked[4]}"

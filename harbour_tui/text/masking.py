@@ -28,7 +28,8 @@ _START = itemgetter(1)
 
 
 def _spans(text: str) -> list[tuple[int, int]]:
-    lowered = text.encode("ascii", "replace").lower()  # unlike str.lower, it keeps every position
+    # Unlike str.lower, this keeps every position. Searching `bytes` would give up the GIL, and then wait for it.
+    lowered = bytearray(text, "ascii", "replace").lower()
     spans = []
     read_to: dict[Shape, int] = {}
     for offset in range(0, len(text), _PIECE):

@@ -61,16 +61,18 @@ class Responses:
 
     def _key(self, name: str, request: str, seen: Response, line_key: str) -> str:
         """Some gateways give every response the same id. Then their requests differ, or else their inputs do."""
-        inputs = (seen.input, seen.cache_read, seen.cache_write)
         known = self._keys.setdefault(name, [])
         for other_request, key in reversed(known):
-            other = self.by_key[key]
-            theirs = (other.input, other.cache_read, other.cache_write)
-            # A stream's first line can lack its counts.
-            if request == other_request if request and other_request else inputs == theirs or not any(theirs):
+            if request == other_request if request and other_request else _inputs_agree(seen, self.by_key[key]):
                 return key
         known.append((request, f"{name}{REUSED}{line_key}" if known else name))
         return known[-1][1]
+
+
+def _inputs_agree(later: Response, earlier: Response) -> bool:
+    """A stream's first line can lack its counts, and then it agrees with any."""
+    inputs = (earlier.input, earlier.cache_read, earlier.cache_write)
+    return inputs == (later.input, later.cache_read, later.cache_write) or not any(inputs)
 
 
 def response_of(origin: Origin, key: str, model: Any, usage: Entry, finished: bool) -> Response:

@@ -15,7 +15,8 @@ from harbour_tui.text.json_values import fields, text
 
 _FILE_URL = re.compile(r"^file://(?:/(?=[A-Za-z]:))?")
 _AGENT_ID = re.compile(r'"agent_id":\s*"([\w-]{1,100})"')
-_PROCESS = re.compile(r'"session_id":(\d{1,10})[,}]|Process running with session ID (\d{1,10})')
+# As one pattern they would have no fixed start to look for, and would search an output many times more slowly.
+_PROCESSES = (re.compile(r'"session_id":(\d{1,10})[,}]'), re.compile(r"Process running with session ID (\d{1,10})"))
 _CELL = re.compile(r"Script running with cell ID (\S{1,100})")
 _RECENT_SCRIPTS = 8
 
@@ -145,8 +146,9 @@ class Calls:
         if cell := _CELL.match(said):
             self._cells[cell[1]] = call
         if call.use.tool == "exec_command" or (call.use.tool == "exec" and "exec_command" in call.use.about):
-            for found in _PROCESS.finditer(said):
-                self._processes.setdefault(found[1] or found[2], call)
+            for pattern in _PROCESSES:
+                for process in pattern.findall(said):
+                    self._processes.setdefault(process, call)
 
     def _restate(self, call: _Call, result: ToolResult) -> None:
         """A call that is revised loses its result, so that is given again."""
