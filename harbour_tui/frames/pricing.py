@@ -4,7 +4,7 @@ from datetime import datetime
 
 import polars as pl
 
-from harbour_tui.frames.tables import TIME, among
+from harbour_tui.frames.tables import among
 from harbour_tui.settings.model import Settings
 from harbour_tui.settings.prices import Rates, changes_by_the_hour, find_price
 
@@ -13,15 +13,8 @@ WEB_SEARCH = 0.01  # dollars
 _KINDS = Rates._fields
 _KEYS = ("model", "service_tier", "_period")
 _RATES_SCHEMA = pl.Schema(
-    {
-        "model": pl.String(),
-        "service_tier": pl.String(),
-        "_period": TIME,
-        "tier": pl.Float64(),
-        "_has_rate": pl.Boolean(),
-        "_long_above": pl.Int64(),
-        **{f"_{length}_{kind}": pl.Float64() for length in ("short", "long") for kind in _KINDS},
-    }
+    {"tier": pl.Float64(), "_has_rate": pl.Boolean(), "_long_above": pl.Int64()}
+    | {f"_{kind}": pl.Float64() for kind in _KINDS}
 )
 _COUNTS = {
     **{kind: pl.col(kind) for kind in _KINDS},
@@ -35,26 +28,39 @@ def priced(turns: pl.DataFrame, settings: Settings) -> pl.LazyFrame:
 
     A turn that has no rate is `priced_by_agent` if it has an `own_cost`, which is spread over its tokens by weight.
     """
+    return at_rates(*with_rates(turns, settings), settings)
+
+
+def with_rates(turns: pl.DataFrame, settings: Settings) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """Returns the turns and a table of their rates. A turn's are in row `_rates`, and those of a long window next."""
     stored_tier = pl.when("fast").then(pl.lit("fast"))  # older sessions have only `fast`
-    turns = turns.with_columns(service_tier=pl.coalesce("service_tier", stored_tier), _period=_period(turns, settings))
-    keys = turns.select(_KEYS)
-    wanted = keys.filter(pl.any_horizontal(pl.all().ne_missing(pl.all().shift()))).unique().rows()  # they come in runs
-    rates = pl.DataFrame([_rates_row(settings, *key) for key in wanted], _RATES_SCHEMA, orient="row")
-    is_long, by_agent = pl.col("window") > pl.col("_long_above"), pl.col("priced_by_agent")
+    turns = turns.rechunk().with_columns(service_tier=pl.coalesce("service_tier", stored_tier))
+    keys = turns.select("model", "service_tier", _period=_period(turns, settings))
+    starts_run = keys.select(pl.any_horizontal(pl.all().ne_missing(pl.all().shift()))).to_series()
+    runs = keys.filter(starts_run)
+    wanted = runs.unique().with_row_index("pair")
+    pairs = runs.join(wanted, on=_KEYS, nulls_equal=True, maintain_order="left")["pair"]
+    tiers = {model: settings.tier(model) for model in set(wanted["model"])}
+    rows = [row for _, *key in wanted.rows() for row in _rates_rows(settings, tiers[key[0]], *key)]
+    places = (pairs * 2).gather(starts_run.cum_sum() - 1)
+    return turns.with_columns(places.alias("_rates")), pl.DataFrame(rows, _RATES_SCHEMA, orient="row")
+
+
+def at_rates(turns: pl.DataFrame, rates: pl.DataFrame, settings: Settings) -> pl.LazyFrame:
+    """Does the arithmetic of `priced`, for turns `with_rates`. Their counts of tokens may have changed since."""
+    is_long = (turns["window"] > rates["_long_above"].gather(turns["_rates"])).fill_null(False)
+    by_agent = pl.col("priced_by_agent")
     scale = pl.when(pl.col("region").is_null()).then(1e-6).otherwise(REGIONAL * 1e-6)
     weight = {kind: pl.lit(value) for kind, value in settings.weights._asdict().items()}
     own_rate = pl.col("own_cost") / pl.when(pl.col("_weighted") > 0).then("_weighted")
     price = {kind: pl.col(f"_{kind}") for kind in _KINDS}
     searches = pl.col("web_searches").fill_null(0) * WEB_SEARCH
     return (
-        turns.lazy()
-        .join(rates.lazy(), on=_KEYS, how="left", nulls_equal=True, maintain_order="left")
+        turns.hstack(rates[turns["_rates"] + is_long])
+        .lazy()
         .with_columns(priced_by_agent=pl.col("own_cost").is_not_null() & ~pl.col("_has_rate"), _weighted=_total(weight))
         .with_columns(
-            pl.when(by_agent)
-            .then(own_rate * weight[kind])
-            .otherwise(pl.when(is_long).then(f"_long_{kind}").otherwise(f"_short_{kind}") * scale)
-            .alias(f"_{kind}")
+            pl.when(by_agent).then(own_rate * weight[kind]).otherwise(price[kind] * scale).alias(f"_{kind}")
             for kind in _KINDS
         )
         .with_columns(
@@ -87,9 +93,11 @@ def _period(turns: pl.DataFrame, settings: Settings) -> pl.Expr:
     return day
 
 
-def _rates_row(settings: Settings, model: str, service_tier: str | None, at: datetime) -> tuple[object, ...]:
-    tier, price = settings.tier(model), find_price(model, at, service_tier, settings.prices)
-    unknown = (None,) * len(_KINDS)
-    rates = (price.long_above, *price.rates, *(price.long_rates or unknown)) if price else (None, *unknown, *unknown)
+def _rates_rows(
+    settings: Settings, tier: float | None, model: str, service_tier: str | None, at: datetime
+) -> list[tuple[object, ...]]:
+    """Returns the row for a usual window, and the row for a long one."""
+    price, unknown = find_price(model, at, service_tier, settings.prices), (None,) * len(_KINDS)
     has_rate = price is not None and service_tier in (None, price.service_tier)
-    return model, service_tier, at, 1.0 if tier is None else tier, has_rate, *rates
+    shared = 1.0 if tier is None else tier, has_rate, price.long_above if price else None
+    return [(*shared, *(rates or unknown)) for rates in ((price.rates, price.long_rates) if price else (None, None))]

@@ -25,12 +25,13 @@ from harbour_tui.analysis.replay.changes import (
     UseModel,
 )
 from harbour_tui.analysis.replay.restarts import Restart, measure_restart, with_restarts
-from harbour_tui.frames.pricing import priced
+from harbour_tui.frames.pricing import at_rates, priced, with_rates
 from harbour_tui.frames.tables import among
 from harbour_tui.settings.query import MEASURES
 
 Kind = TypeVar("Kind", bound=Change)
 _COUNTS = ("input", "output", "cache_read", "cache_write", "window")
+_DESCRIBING = ("thread", "at", "model", "fast", "service_tier")  # what tells a turn's rates, and whose it is
 NO_SAVINGS = pl.DataFrame(schema={"sid": pl.Int64, **dict.fromkeys(MEASURES, pl.Float64), "restarts": pl.UInt32})
 _TARGET_COLUMNS = {"person": "person", "role": "role", "repo": "start_repo", "agent": "agent_name"}
 
@@ -68,31 +69,45 @@ class Replay:
         `row` is its place in the dataset's turns. A turn that has no price on either side keeps its recorded cost.
         If `sessions` are given, the changes reach no others.
         """
-        return self._replayed({change: self._reached(change, sessions) for change in changes}).collect()
+        turns = self._replayed({change: self._reached(change, sessions) for change in changes})
+        return self._with_recorded(turns.drop("thread", strict=False), "thread")
 
     def _replayed(self, reached: dict[Change, pl.Series]) -> pl.LazyFrame:
         theirs = among(pl.concat([pl.Series(dtype=pl.Int64), *reached.values()]).unique())
         changed = _Changed(self, reached)
-        parts = [changed.main_turns(self.main_turns.lazy().filter(theirs))]
-        if changed.of(UseModel):
-            parts.append(self.subagent_turns.lazy().filter(theirs))
-        turns = changed.with_models(pl.concat(parts, how="diagonal_relaxed"))
-        turns = turns.with_columns(cache_write_1h=pl.col("cache_write") * pl.col("long"))
+        turns, settings = changed.main_turns(self.main_turns.lazy().filter(theirs)), self.selection.settings
+        written = {"cache_write_1h": pl.col("cache_write") * pl.col("long")}
+        if changed.of(UseModel):  # which alone changes what the rates are
+            parts = [self._with_recorded(turns, *_DESCRIBING).lazy(), self.subagent_turns.lazy().filter(theirs)]
+            turns = changed.with_models(pl.concat(parts, how="diagonal_relaxed"))
+            turns = priced(turns.with_columns(**written).collect(), settings)
+        else:
+            turns = at_rates(turns.with_columns(**written).collect(), self._rated[1], settings)
         # An agent's own cost is that of the recorded tokens, so it moves as they do.
         new_cost = pl.when("priced_by_agent").then(pl.col("units") * pl.col("unit_cost")).otherwise("cost")
         cost = pl.when(pl.col("recorded_cost").is_not_null()).then(pl.coalesce(new_cost, "recorded_cost"))
-        return priced(turns.collect(), self.selection.settings).with_columns(cost=cost)
+        return turns.with_columns(cost=cost)
 
     @cached_property
     def restart(self) -> Restart:
         return measure_restart(self.selection, self.main_turns)
 
-    @cached_property
+    @property
     def main_turns(self) -> pl.DataFrame:
-        """As recorded, with the columns that `windows` describes."""
+        """As recorded, with the columns that `windows` describes. It holds no text, so that it is quick to copy."""
+        return self._rated[0]
+
+    @cached_property
+    def _rated(self) -> tuple[pl.DataFrame, pl.DataFrame]:
+        rated, rates = with_rates(self._turns.filter(IS_MAIN).collect(), self.selection.settings)
         opens, model = (pl.col("sid") != pl.col("sid").shift()).fill_null(True), pl.col("model")
-        turns = self._turns.filter(IS_MAIN).with_columns(opens=opens, same_model=~opens & (model == model.shift()))
-        return windows.with_gaps(turns.with_columns(startup=pl.when("opens").then("window").forward_fill())).collect()
+        turns = rated.lazy().with_columns(opens=opens, same_model=~opens & (model == model.shift()))
+        turns = windows.with_gaps(turns.with_columns(startup=pl.when("opens").then("window").forward_fill()))
+        return turns.drop(*_DESCRIBING, "side_call").collect(), rates
+
+    def _with_recorded(self, turns: pl.LazyFrame, *columns: str) -> pl.DataFrame:
+        rows = turns.collect()
+        return rows.hstack(self.selection.dataset.turns.select(columns)[rows["row"]])
 
     @cached_property
     def subagent_turns(self) -> pl.DataFrame:
@@ -116,10 +131,11 @@ class Replay:
     def _turns(self) -> pl.LazyFrame:
         dataset = self.selection.dataset
         return dataset.rows_of(dataset.turns.with_row_index("row"), self.selection.sessions).select(
-            *("row", "sid", "thread", "turn", "at", "compacted", "side_call", "cache_seconds"),
-            *("model", "fast", "service_tier", "own_cost", "region", "web_searches", "unrecorded_output"),
+            *("row", "sid", "turn", "compacted", "side_call", "cache_seconds", *_DESCRIBING),
+            *("own_cost", "web_searches", "unrecorded_output"),
             pl.col(_COUNTS).cast(pl.Float64),
             pl.col(MEASURES).name.prefix("recorded_"),
+            region=pl.when(pl.col("region").is_not_null()).then(True),
             long=pl.col("cache_write_1h") / pl.col("cache_write").clip(1),
             unit_cost=pl.col("cost") / pl.when(pl.col("units") > 0).then("units"),
             selected=self.selection.is_selected,
@@ -141,7 +157,7 @@ class Replay:
             case CompactBeforeBreak():
                 touched = self.main_turns.lazy().filter(change.tokens < windows.before(windows.WINDOW))
             case _:
-                touched = theirs
+                return theirs.select("sid").collect()["sid"]
         return theirs.select("sid").join(touched.select("sid"), on="sid", how="semi").collect()["sid"]
 
 
