@@ -56,7 +56,7 @@ def at_rates(turns: pl.DataFrame, rates: pl.DataFrame, settings: Settings) -> pl
     price = {kind: pl.col(f"_{kind}") for kind in _KINDS}
     searches = pl.col("web_searches").fill_null(0) * WEB_SEARCH
     return (
-        turns.hstack(rates[turns["_rates"] + is_long])
+        turns.with_columns(rates[turns["_rates"] + is_long])
         .lazy()
         .with_columns(priced_by_agent=pl.col("own_cost").is_not_null() & ~pl.col("_has_rate"), _weighted=_total(weight))
         .with_columns(
