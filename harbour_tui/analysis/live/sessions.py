@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
 from typing import Any
 
 import polars as pl
@@ -41,7 +42,8 @@ def live_sessions(dataset: Dataset, query: Query, activity: Activity) -> list[Li
     figures = dataset.once(("live figures", filters, query.measure), lambda: figures_of(dataset, rows, query), version)
     known = {sid: activity[sid] for sid in followed & rows.keys() if _is_current(activity[sid], rows[sid], now)}
     others = frozenset(rows.keys() - known.keys())
-    known |= dataset.once(("summaries", filters), lambda: summaries(dataset, others, now), (minute_of(now), others))
+    from_frames = partial(summaries, dataset, others, now, QUIET_AFTER)
+    known |= dataset.once(("summaries", filters), from_frames, (minute_of(now), others))
     return [
         LiveSession(sid, row, known[sid], state, figures.get(sid) or Figures())
         for sid, row in rows.items()

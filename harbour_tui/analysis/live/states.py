@@ -43,6 +43,6 @@ def may_be_live(now: datetime, followed: Collection[int] = ()) -> pl.Expr:
 
 def states(dataset: Dataset, sessions: pl.DataFrame, now: datetime) -> pl.DataFrame:
     """Returns these sessions, each with its `state`."""
-    found = summaries(dataset, sessions.filter(may_be_live(now))["sid"].to_list(), now)
+    found = summaries(dataset, sessions.filter(may_be_live(now))["sid"].to_list(), now, QUIET_AFTER)
     names = {sid: state_of(summary, now).name for sid, summary in found.items()}
     return sessions.with_columns(state=pl.col("sid").replace_strict(names, default=ENDED, return_dtype=pl.String))

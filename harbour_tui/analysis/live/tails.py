@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import replace
-from datetime import datetime
+from datetime import datetime, timedelta
 
 import polars as pl
 
@@ -14,32 +14,38 @@ from harbour_tui.analysis.live.troubles import moment
 from harbour_tui.facts.rows import EXIT_ITEM, SessionFacts
 from harbour_tui.facts.tail import TAIL_ROWS
 from harbour_tui.frames.as_of import as_of
-from harbour_tui.frames.tables import Frames, among, no_frames
+from harbour_tui.frames.tables import TIME, Frames, among, no_frames
 
 
-def summaries(dataset: Dataset, sids: Collection[int], now: datetime) -> Activity:
-    """Returns what these sessions had done by `now`."""
+def summaries(dataset: Dataset, sids: Collection[int], now: datetime, quiet_after: timedelta | None = None) -> Activity:
+    """Returns what these sessions had done by `now`.
+
+    One that has been silent for longer than `quiet_after`, and awaits no call, is not searched for troubles.
+    """
     if not sids:
         return {}
     frames = dataset.frames
     times = frames.sessions.select("sid", "started", "last_at").filter(among(sids)).rows()
     went_on = {sid for sid, started, last_at in times if started <= now < last_at}
-    tails = _tails(frames, set(sids) - went_on).to_facts()
+    tails = _tails(frames, set(sids) - went_on, now, quiet_after).to_facts()
     if went_on:
-        tails += _tails(as_of(frames.only(went_on), now, dataset.settings), went_on).to_facts()
+        tails += _tails(as_of(frames.only(went_on), now, dataset.settings), went_on, now, quiet_after).to_facts()
     for tail in tails:
         _forget_later_results(tail, now)
     return {tail.sid: summarise(tail, dataset.settings.alerts) for tail in tails}
 
 
-def _tails(frames: Frames, sids: Collection[int]) -> Frames:
+def _tails(frames: Frames, sids: Collection[int], now: datetime, quiet_after: timedelta | None) -> Frames:
     """It leaves out the calls and blocks that a summary would pass over, since making rows is the slow part."""
     ours, to_end = among(sids), pl.int_range(pl.len(), 0, -1)
     sessions = frames.sessions.filter(ours)
     open_beat = pl.col("sid").replace_strict(sessions["sid"], sessions["beats"], default=None)
     in_open_beat, age = pl.col("beat").clip(1) == open_beat.clip(1), to_end.over("sid", IS_MAIN)
-    wanted = (age == 1) | (pl.col("status") == "pending") | (in_open_beat & (age <= TAIL_ROWS))
-    calls = frames.calls.filter(ours).filter(wanted)
+    is_open = (pl.col("status") == "pending") | (pl.col("result_position").cast(TIME) > now)
+    if quiet_after is not None:
+        busy = [sid for sid, last_at in sessions.select("sid", "last_at").rows() if now - last_at <= quiet_after]
+        in_open_beat &= among(busy) | is_open.any().over("sid")
+    calls = frames.calls.filter(ours).filter((age == 1) | is_open | (in_open_beat & (age <= TAIL_ROWS)))
     return replace(
         no_frames(),
         sessions=sessions,

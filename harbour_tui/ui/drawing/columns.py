@@ -1,6 +1,6 @@
 """A table's columns, and how they share a width."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -43,7 +43,9 @@ def chart(title: str, cell: Callable[[Row, int], Line], least: int, most: int = 
     return Column(title, cell, least, most, spare=spare, is_chart=True)
 
 
-def longest(texts: pl.Series, least: int = 0, most: int = 200) -> int:
+def longest(texts: pl.Series | Collection[str | None], least: int = 0, most: int = 200) -> int:
+    if not isinstance(texts, pl.Series):
+        return min(most, max([least, *(len(text) for text in texts if text)]))
     length = texts.cast(pl.String).str.len_chars().max()
     return min(most, max(least, length if isinstance(length, int) else 0))
 

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
+from types import SimpleNamespace
 from zoneinfo import ZoneInfo
 
 import pytest
@@ -82,6 +83,16 @@ def test_so_does_an_alert_in_a_session_that_had_ended(root, loader):
     early = read_on(loader)
     (alert,) = alerts(before.dataset, query, live_sessions(before.dataset, query, early.activity))
     assert (alert.kind, alert.count) == ("failing", 3)
+
+
+def test_a_new_line_asks_the_dataset_nothing(root, loader):
+    transcript = session(root, 1, 1).bash("ls").save()
+    query, before = Query(transcript.now, ZoneInfo("UTC")), counted(loader)
+    alerts(before.dataset, query, live_sessions(before.dataset, query, before.activity))
+    transcript.call("AskUserQuestion", {}, None).save()
+    rowless = SimpleNamespace(once=before.dataset.once, settings=before.dataset.settings)
+    (row,) = live_sessions(rowless, query, read_on(loader).activity)
+    assert (row.state.reason, alerts(rowless, query, [row])) == ("question", [])
 
 
 def test_a_dataset_with_later_lines_has_the_last_word(root, loader):

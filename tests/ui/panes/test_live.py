@@ -3,7 +3,6 @@
 from dataclasses import replace
 from datetime import timedelta
 
-import polars as pl
 import pytest
 
 from harbour_tui.engine.inputs import Inputs
@@ -75,10 +74,10 @@ async def test_a_new_alert_or_question_rings_once_on_any_pane(tmp_path, monkeypa
 
 
 @pytest.mark.parametrize("pane", ["1", "2"])
-async def test_a_line_moves_its_row_and_rings_with_no_new_dataset_and_no_query(tmp_path, monkeypatch, pane):
+async def test_a_line_moves_its_row_and_rings_with_no_new_dataset(tmp_path, monkeypatch, pane):
     Transcript(tmp_path).say("Fast").bash("ls", input=9000).save()
     slow = Transcript(tmp_path, 2).say("Slow").bash("ls").save()
-    loader, rung, queries = Loader(Inputs((tmp_path,)), Settings()), [], []
+    loader, rung = Loader(Inputs((tmp_path,)), Settings()), []
     loader.scan()
     loader.read_on(loader.changes())
     loader.commit()
@@ -87,12 +86,10 @@ async def test_a_line_moves_its_row_and_rings_with_no_new_dataset_and_no_query(t
         await operator.press(pane)
         await operator.app.workers.wait_for_complete()
         loader.scanner.look([str(slow.call("AskUserQuestion", {}, None).save().path)])
-        collect = pl.LazyFrame.collect
-        monkeypatch.setattr(pl.LazyFrame, "collect", lambda *args, **kw: queries.append(1) or collect(*args, **kw))
         loader.read_on(loader.changes())
         await operator.publish(replace(first, activity=loader.activity))
         await operator.app.workers.wait_for_complete()
-        assert (rung, queries) == ([True], [])
+        assert rung == [True]
         await operator.press("1")
         assert "1 working" in operator.line_with("1 needs you")
         assert operator.app.pane.table("running").shown["title"].to_list() == ["Slow", "Fast"]

@@ -106,17 +106,17 @@ def live_columns(view: View, board: Board, frame: pl.DataFrame, width: int) -> l
     def name(row: Row, cells: int) -> Line:
         return named(sessions[row["sid"]].labels)
 
-    models = frame["model"].drop_nulls()
+    models = set(frame["model"]) - {None}
     model = Column("model", lambda row, _: plain(row["model"] or "", "muted"), longest(models, 5, 16), spare=5)
     return [
         Column(
             "state", lambda row, _: _state(sessions[row["sid"]], board.worst.get(row["sid"]), now), 13, sort="since"
         ),
         *_who(view, frame),
-        Column("session", name, 24 if roomy else 12, longest(frame["title"], 24, 48), sort="title"),
+        Column("session", name, 24 if roomy else 12, longest(set(frame["title"]), 24, 48), sort="title"),
         *_if_it_differs(frame, "branch", spare=6),
         *_if_it_differs(frame, "repo", spare=7),
-        *[model] * (models.n_unique() > 1),
+        *[model] * (len(models) > 1),
         Column(
             "now", lambda row, cells: _doing(sessions[row["sid"]], now, cells), 22 if roomy else 16, 56, sort="last_at"
         ),
@@ -201,7 +201,7 @@ def _is_team(view: View) -> bool:
 
 
 def _who(view: View, sessions: pl.DataFrame, spare: int = 0) -> list[Column]:
-    people = sessions["person"]
+    people = set(sessions["person"])
     least, most = longest(people, 3, 9), longest(people, 3, 20)
     return [Column("who", lambda row, _: row["person"] or "", least, most, sort="person", spare=spare)] * _is_team(view)
 
@@ -210,9 +210,9 @@ def _if_it_differs(sessions: pl.DataFrame, name: str, spare: int) -> list[Column
     def cell(row: Row, cells: int) -> Line:
         return plain(row[name] or "", "muted")
 
-    values = sessions[name]
+    values = set(sessions[name])
     column = Column(name, cell, longest(values, len(name), 12), longest(values, most=28), sort=name, spare=spare)
-    return [column] * (values.n_unique() > 1)
+    return [column] * (len(values) > 1)
 
 
 def _state(session: LiveSession, alert: Alert | None, now: datetime) -> Line:
