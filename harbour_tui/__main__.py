@@ -1,9 +1,11 @@
 """The entry point. What an agent runs in the middle of someone's work starts without the other commands."""
 
+import gc
 import sys
 
 
 def main() -> None:
+    gc.set_threshold(400_000)  # importing and loading make many objects, and next to no garbage
     args = sys.argv[1:]
     if args[:1] in (["statusline"], ["hook"]) and args[1:] not in (["-h"], ["--help"]):
         from harbour_tui.host.run import run

@@ -62,6 +62,7 @@ def dashboard(options: Options, theme: str | None) -> None:
                 launch = Launch(query, inputs, options.measure, frozen_clock=bool(options.now), theme=theme, note=note)
                 app = Dashboard(launch, follower, must_end=lambda: signalled() or not terminal_is_open())
                 gc.freeze()  # or every full collection walks all that was imported, and a key waits for it
+                gc.set_threshold(50_000)  # each collection is then short
                 app.run()
             finally:
                 follower.stop()

@@ -5,9 +5,9 @@ import click
 from harbour_tui.errors import BadUsageError
 
 
-def refuse_empty_values(command: click.Command, args: list[str]) -> None:
+def refuse_empty_values(command: click.Command, args: list[str], parent: click.Context) -> None:
     """Looks at the words as they were typed, since click turns an empty path into the current folder."""
-    context = click.Context(command, resilient_parsing=True)  # other mistakes are for the real parse to name
+    context = click.Context(command, parent, resilient_parsing=True)  # other mistakes are for the real parse to name
     typed, _, _ = command.make_parser(context).parse_args(list(args))
     for param in command.params:
         given = typed.get(param.name or "")

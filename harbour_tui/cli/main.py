@@ -78,7 +78,7 @@ class _DashboardByDefault(click.Group):
     ) -> tuple[str | None, click.Command | None, list[str]]:
         name, command, rest = super().resolve_command(ctx, args)
         if command and not ctx.resilient_parsing:
-            refuse_empty_values(command, rest)
+            refuse_empty_values(command, rest, ctx)
         return name, command, rest
 
     def invoke(self, ctx: click.Context) -> None:
@@ -135,8 +135,7 @@ def cli() -> None:
 
 
 def tune_memory() -> None:
-    gc.set_threshold(50_000)  # importing and loading make many objects, and next to no garbage
-    atexit.register(gc.freeze)  # nor is there any worth finding on the way out
+    atexit.register(gc.freeze)  # there is no garbage worth finding on the way out
     # Polars' allocator then hands freed memory back to the system, which takes a quarter off the peak.
     os.environ.setdefault("_RJEM_MALLOC_CONF", "narenas:1,muzzy_decay_ms:0")
 

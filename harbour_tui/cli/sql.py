@@ -49,7 +49,7 @@ def sql(options: Options, statement: str | None, form: str) -> None:
 def _answer(options: Options, statement: str, run: "Runner") -> "pl.DataFrame":
     from harbour_tui.analysis.core.selection import Selection
     from harbour_tui.engine.export_tables import selected_tables
-    from harbour_tui.store.sql import QueryError
+    from harbour_tui.store.sql import QueryError, named_tables
     from harbour_tui.store.sql_check import checked
 
     empty = _empty_tables(options)
@@ -58,9 +58,11 @@ def _answer(options: Options, statement: str, run: "Runner") -> "pl.DataFrame":
         run(query, empty)  # a mistake is told before the load
     except QueryError as error:
         raise BadUsageError(str(error)) from None
+    names = named_tables(query, empty)
+    span = span_of(options.query, reads=False, calls=not {"calls", "touches", "blocks"}.isdisjoint(names))
     with options.inputs() as inputs:
-        dataset = load_and_warn(options, inputs, git=False, span=span_of(options.query, reads=False)).dataset
-    return run(query, selected_tables(Selection.of(dataset, options.query)))
+        dataset = load_and_warn(options, inputs, git=False, span=span).dataset
+    return run(query, selected_tables(Selection.of(dataset, options.query), names))
 
 
 def _empty_tables(options: Options) -> Mapping[str, "pl.DataFrame"]:

@@ -1,5 +1,7 @@
 """The export's documented tables, for `export` and for `sql`."""
 
+from collections.abc import Collection
+
 import polars as pl
 
 from harbour_tui.analysis.core.dataset import Dataset
@@ -24,15 +26,16 @@ def whole_sessions(dataset: Dataset, sessions: pl.DataFrame) -> Frames:
     return conformed({table: getattr(dataset, table) for table in TABLES}).only(sessions["sid"].to_list())
 
 
-def selected_tables(selection: Selection) -> Tables:
+def selected_tables(selection: Selection, names: Collection[str] = TABLES) -> Tables:
     """The selected turns with their calls and touches, so that a sum agrees with the reports."""
     dataset = selection.dataset
-    tables = {table: getattr(dataset, table) for table in TABLES} | {
-        "sessions": selection.sessions,
-        "turns": selection.turns.select(dataset.turns.columns).collect(),
-        "calls": selection.calls.collect(),
-        "touches": selection.made(dataset.touches),
+    selected = {
+        "sessions": lambda: selection.sessions,
+        "turns": lambda: selection.turns.select(dataset.turns.columns).collect(),
+        "calls": lambda: selection.calls.collect(),
+        "touches": lambda: selection.made(dataset.touches),
     }
+    tables = {name: selected[name]() if name in selected else getattr(dataset, name) for name in ("sessions", *names)}
     return keyed_tables(tables, dataset.machine)
 
 
@@ -45,7 +48,9 @@ def keyed_tables(tables: Tables, source: str) -> Tables:
     sessions = tables["sessions"].with_columns(pl.col("source").fill_null(source)).drop("machine", strict=False)
     sessions = sessions.sort("started", "session")
     ids = sessions.select("sid", "session")
-    others = {name: ids.join(tables[name], on="sid", maintain_order="left_right") for name in TABLES[1:]}
+    others = {
+        name: ids.join(tables[name], on="sid", maintain_order="left_right") for name in TABLES[1:] if name in tables
+    }
     return {
         name: as_texts(rows.drop("sid", "mentioned", strict=False))
         for name, rows in {"sessions": sessions, **others}.items()

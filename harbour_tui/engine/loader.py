@@ -8,6 +8,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
 from datetime import datetime
+from functools import partial
 
 import polars as pl
 
@@ -214,11 +215,12 @@ class Loader:
         """Reads many sessions, and yields how many are done. What has been read is shown once `commit` is called."""
         if not sessions:
             return
-        from harbour_tui.engine.workers import read_sessions  # with all that reads and labels, which is slow to import
+        # What reads and labels is slow to import, and is not needed until a file changes.
+        from harbour_tui.engine.workers import read_batch, read_sessions
 
         done = 0
         log.info("Reading %d sessions, %d bytes", len(sessions), sum(session.size for session in sessions))
-        with closing(read_sessions(sessions, self._fleets, urgent)) as batches:
+        with closing(read_sessions(sessions, partial(read_batch, fleets=self._fleets), urgent)) as batches:
             for batch, columns in batches:
                 self._pending += batch
                 self._loose.append(Frames.from_columns(columns))

@@ -1,36 +1,48 @@
 """Every line that holds a usage, read afresh from the files of a snapshot."""
 
-from collections.abc import Iterator
-
 import polars as pl
 
+from harbour_tui.agents.agent import FileStamp, SessionFiles
 from harbour_tui.agents.registry import AGENTS
 from harbour_tui.engine.snapshot import Snapshot
+from harbour_tui.engine.workers import read_sessions, read_usage_lines
 from harbour_tui.frames.tables import TIME
 
 _SCHEMA = pl.Schema(
     {
-        **dict.fromkeys(("agent", "name", "model"), pl.String()),
-        **dict.fromkeys(("file", "at", "input", "output", "cache_read", "cache_write"), pl.Int64()),
+        **dict.fromkeys(("name", "model"), pl.String()),
+        **dict.fromkeys(("number", "at", "input", "output", "cache_read", "cache_write"), pl.Int64()),
     }
 )
 
 
 def usage_lines(snapshot: Snapshot) -> pl.DataFrame:
     """`name` is the id of the line's response."""
-    return pl.concat([_SCHEMA.to_frame(), *_by_file(snapshot)], rechunk=True).cast({"at": TIME})
+    files = _files(snapshot)
+    stamps = files.select("agent", "path", "size", "mtime_ns").rows()
+    each = [SessionFiles(agent, path, (FileStamp(path, size, mtime_ns),)) for agent, path, size, mtime_ns in stamps]
+    parts, counts = [_SCHEMA.to_frame()], list[int]()
+    for _, by_file in read_sessions(each, read_usage_lines):
+        parts.append(pl.DataFrame([row for rows in by_file for row in rows], _SCHEMA, orient="row"))
+        counts += map(len, by_file)
+    of_line = pl.Series([number for number, count in enumerate(counts) for _ in range(count)], dtype=pl.UInt32)
+    at = pl.when(pl.col("at") != 0).then("at").otherwise(pl.col("mtime_ns") // 1000)
+    return (
+        pl.concat(parts, rechunk=True)
+        .hstack(files.select("agent", "file", "lines", "mtime_ns")[of_line])
+        .filter(pl.col("number") <= pl.col("lines"))  # a live file has grown since the snapshot
+        .with_columns(at.cast(TIME).alias("at"))
+        .drop("number", "lines", "mtime_ns")
+    )
 
 
-def _by_file(snapshot: Snapshot) -> Iterator[pl.DataFrame]:
-    sessions = snapshot.dataset.sessions
-    agents = dict(sessions.select("sid", "agent_name").rows())
-    files = snapshot.files.filter(pl.col("usage_lines") > 0).select("sid", "path", "lines", "mtime_ns")
-    for file, (sid, path, lines, mtime_ns) in enumerate(files.rows()):
+def _files(snapshot: Snapshot) -> pl.DataFrame:
+    """Returns a row for each numbered `file` and each `agent` whose it may be."""
+    owners = snapshot.dataset.sessions.select("sid", "agent_name")
+    files = snapshot.files.filter(pl.col("usage_lines") > 0).with_row_index("file")
+    return (
+        files.join(owners, on="sid", how="left", maintain_order="left")
+        .join(pl.DataFrame({"agent": list(AGENTS)}), how="cross", maintain_order="left_right")
         # A second copy of a session has its files' rows, but no row of its own to say whose it is.
-        for agent in (one for one in AGENTS.values() if agents.get(sid, one.name) == one.name):
-            rows = []
-            for line in agent.usage_lines(path):
-                if line.origin.number <= lines:  # a live file has grown since the snapshot
-                    counts = line.input, line.output, line.cache_read, line.cache_write
-                    rows.append((agent.name, line.key, line.model, file, line.origin.at or mtime_ns // 1000, *counts))
-            yield pl.DataFrame(rows, _SCHEMA, orient="row")
+        .filter(pl.col("agent_name").fill_null(pl.col("agent")) == pl.col("agent"))
+    )

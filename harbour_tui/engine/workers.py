@@ -5,15 +5,18 @@ import os
 import signal
 import sys
 from collections import deque
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager, redirect_stderr, suppress
 from itertools import islice
 from multiprocessing import get_context, parent_process
+from operator import attrgetter
 from threading import Thread
+from typing import TypeVar
 
 from harbour_tui.agents.agent import SessionFiles
+from harbour_tui.agents.registry import AGENTS
 from harbour_tui.facts.columns import Columns, to_columns
 from harbour_tui.facts.paths import printable, sid_of
 from harbour_tui.facts.reader import SessionReader
@@ -21,11 +24,13 @@ from harbour_tui.facts.rows import FileRow, SessionFacts
 from harbour_tui.fleets.rules import FleetRules
 
 Batch = tuple[SessionFiles, ...]
+T = TypeVar("T")
 
 _BATCH_SESSIONS, _BATCH_BYTES = 32, 24 << 20
 # Below this, starting processes takes longer than the reading they would save.
 _WORTH_A_POOL_BYTES = 48 << 20
 _MOST_WORKERS, _OUT_A_WORKER = 6, 3
+_TOKEN_COUNTS = attrgetter("input", "output", "cache_read", "cache_write")
 _NO_PROCESSES = (OSError, BrokenProcessPool, NotImplementedError)
 
 
@@ -42,24 +47,35 @@ def read_batch(batch: Sequence[SessionFiles], fleets: Sequence[FleetRules]) -> C
     return to_columns(read_session(SessionReader(fleets), session) for session in batch)
 
 
+def read_usage_lines(batch: Batch) -> list[list[tuple[object, ...]]]:
+    """Returns, for each one's main file, a row for every line that holds a usage."""
+    return [
+        [
+            (line.key, line.model, line.origin.number, line.origin.at, *_TOKEN_COUNTS(line))
+            for line in AGENTS[session.agent].usage_lines(session.path)
+        ]
+        for session in batch
+    ]
+
+
 def read_sessions(
-    sessions: Sequence[SessionFiles], fleets: Sequence[FleetRules], urgent: int = 0
-) -> Generator[tuple[Batch, Columns], None, None]:
+    sessions: Sequence[SessionFiles], read: Callable[[Batch], T], urgent: int = 0
+) -> Generator[tuple[Batch, T], None, None]:
     """In the order given. The `urgent` first are all yielded before any other is begun, which leaves the cores free
     to show them. Without processes, this one reads."""
     waiting, first = _batches(sessions, urgent)
     if workers := _workers_for(waiting):
         with suppress(*_NO_PROCESSES), _pool(workers) as pool:
-            begun: deque[Future[Columns]] = deque()
+            begun: deque[Future[T]] = deque()
             while waiting:
                 # Only a few batches are out at once, so that results do not pile up in memory.
                 out = min(_OUT_A_WORKER * workers, first if first > 0 else len(waiting))
-                begun.extend([pool.submit(read_batch, batch, fleets) for batch in islice(waiting, len(begun), out)])
-                columns = begun.popleft().result()
+                begun.extend([pool.submit(read, batch) for batch in islice(waiting, len(begun), out)])
+                result = begun.popleft().result()
                 first -= 1
-                yield waiting.popleft(), columns
+                yield waiting.popleft(), result
     for batch in waiting:
-        yield batch, read_batch(batch, fleets)
+        yield batch, read(batch)
 
 
 def _workers_for(batches: deque[Batch]) -> int:

@@ -8,17 +8,20 @@ from collections.abc import Iterator, Sequence
 from heapq import merge
 from itertools import islice, repeat
 from operator import attrgetter
+from typing import TYPE_CHECKING
 
 from harbour_tui.agents.records import MAIN_THREAD
 from harbour_tui.facts.rows import CallRow, SessionFacts
-from harbour_tui.facts.thread_rows import ThreadRows
+
+if TYPE_CHECKING:
+    from harbour_tui.facts.thread_rows import ThreadRows  # with the shell parser, which is slow to import
 
 TAIL_ROWS = 500  # of each kind
 _LAST_TURNS = 50  # of a file, which can hold several threads
 _POSITION = attrgetter("position")
 
 
-def add_tail(facts: SessionFacts, logs: Sequence[ThreadRows]) -> None:
+def add_tail(facts: SessionFacts, logs: Sequence["ThreadRows"]) -> None:
     """Adds the last rows of these files, of which the main one is first. They are not copied."""
     main, *others = logs
     facts.blocks = [*islice(reversed(main.blocks.values()), TAIL_ROWS)][::-1]
@@ -35,5 +38,5 @@ def add_tail(facts: SessionFacts, logs: Sequence[ThreadRows]) -> None:
     facts.touches = [touch for call in facts.calls for touch in kept[call.key][1].touches.get(call.key, ())]
 
 
-def _newest_calls(log: ThreadRows) -> Iterator[tuple[CallRow, ThreadRows]]:
+def _newest_calls(log: "ThreadRows") -> Iterator[tuple[CallRow, "ThreadRows"]]:
     return zip(reversed(log.calls.values()), repeat(log))

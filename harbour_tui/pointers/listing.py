@@ -1,7 +1,8 @@
 """The short list of files to put at the top of a ticket's next prompt."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 from math import ceil
 
 import polars as pl
@@ -66,10 +67,18 @@ def within_budget(
 ) -> tuple[Sequence[Pointer], str]:
     """As many of the first as fit, and their text."""
     most_bytes = (budget or settings.levers.pointer_budget) * settings.bytes_per_token_of()
-    text, count = "", 0
-    while count < len(ranked) and len((longer := _text(ranked[: count + 1])).encode()) <= most_bytes:
-        text, count = longer, count + 1
-    return ranked[:count], text
+    count = sum(1 for _ in takewhile(lambda size: size <= most_bytes, _sizes(ranked)))
+    return ranked[:count], _text(ranked[:count]) if count else ""
+
+
+def _sizes(ranked: Sequence[Pointer]) -> Iterator[int]:
+    """Yields the bytes that the first one's text takes, then the first two's, and so on."""
+    size, several_repos = len(_text(()).encode()), False
+    for count, pointer in enumerate(ranked):
+        if not several_repos and pointer.repo != ranked[0].repo:
+            size, several_repos = size + count * len(f"{ranked[0].repo}/".encode()), True
+        size += len(_line(pointer, several_repos).encode()) + 1
+        yield size
 
 
 def _text(listed: Sequence[Pointer]) -> str:

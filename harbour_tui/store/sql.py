@@ -49,8 +49,13 @@ def query_runner() -> Iterator[Runner]:
         ours.close()
 
 
+def named_tables(query: str, tables: Tables) -> Tables:
+    """Returns the tables that the query may read."""
+    return {name: frame for name, frame in tables.items() if name in query.lower()}
+
+
 def _run(pipe: Connection, process: psutil.Process, query: str, tables: Tables) -> "pl.DataFrame":
-    named = {name: frame for name, frame in tables.items() if name in query.lower()}
+    named = named_tables(query, tables)
     megabytes = MOST_MEGABYTES + _TABLE_COPIES * sum(frame.estimated_size() for frame in named.values()) / 1e6
     too_large = UserError(f"The query needs more than its limit of {megabytes:,.0f} MB of memory. {_ADVICE}")
     try:

@@ -31,6 +31,10 @@ def test_the_help_lists_every_command_once_under_a_job(cli):
     assert sorted(listed) == sorted(all_commands().keys() - {"dashboard"})
 
 
+def test_a_command_takes_the_short_option_for_help(cli):
+    assert cli("export", "-h").out.startswith("Usage: harbour-tui export")
+
+
 def test_the_manual_names_every_command_and_option():
     manual = (Path(__file__).parents[2] / "docs" / "cli.md").read_text(encoding="utf-8")
     options = {name for c in all_commands().values() for p in c.params for name in p.opts if name.startswith("-")}

@@ -2,18 +2,19 @@
 
 from collections.abc import Callable, Collection, Sequence
 from functools import partial
-from typing import NamedTuple, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from harbour_tui.agents.agent import SessionFiles
 from harbour_tui.analysis.live.summary import Activity, Summary, summarise
 from harbour_tui.engine.live.rests import Rests
-from harbour_tui.engine.workers import read_session
 from harbour_tui.facts.columns import joined_columns, to_columns
-from harbour_tui.facts.reader import SessionReader
 from harbour_tui.facts.rows import SessionFacts
 from harbour_tui.fleets.rules import FleetRules
 from harbour_tui.frames.tables import Frames
 from harbour_tui.settings.model import AlertLimits
+
+if TYPE_CHECKING:
+    from harbour_tui.facts.reader import SessionReader
 
 Key = TypeVar("Key")
 Value = TypeVar("Value")
@@ -80,6 +81,8 @@ class Readers:
 
     def _read_on(self, session: SessionFiles) -> bool:
         """Reads what a session has appended. False if it has no reader, or has done more than grow."""
+        from harbour_tui.engine.workers import read_session
+
         reader = self._kept.get(session.path)
         try:
             latest = reader.read_latest(session) if reader else None
@@ -90,6 +93,10 @@ class Readers:
         return latest is not None
 
     def _read_afresh(self, session: SessionFiles) -> None:
+        # What reads and labels is slow to import, and is not needed until a file changes.
+        from harbour_tui.engine.workers import read_session
+        from harbour_tui.facts.reader import SessionReader
+
         with self._rests.doing(("read", session.path)):
             self.flush([session.path])
             facts = read_session(reader := SessionReader(self._fleets), session)
@@ -97,7 +104,7 @@ class Readers:
         self._hold(session, reader, reader.tail(session) if is_sound else SessionFacts(facts.sid), lambda: facts)
 
     def _hold(
-        self, session: SessionFiles, reader: SessionReader, latest: SessionFacts, whole: Callable[[], SessionFacts]
+        self, session: SessionFiles, reader: "SessionReader", latest: SessionFacts, whole: Callable[[], SessionFacts]
     ) -> None:
         """Without a session in its `latest` rows, a reader is not worth keeping."""
         name = latest.sessions[0].session if latest.sessions else None
