@@ -3,25 +3,23 @@
 import polars as pl
 
 from harbour_tui.analysis.context.carried import entries, main_turn_id
-from harbour_tui.analysis.context.sums import item_sums
+from harbour_tui.analysis.context.sums import ATTRIBUTED, carried_sums
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.core.groups import grouped
 from harbour_tui.analysis.core.measures import IS_MAIN, SESSION_COUNT, percent
 from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.analysis.levers.estimates import listed
-from harbour_tui.fleets.vocabulary import BLOCKS
-from harbour_tui.settings.query import TURN_GROUPS, Query
+from harbour_tui.settings.query import Query
 
 DOUBTFUL_EXCESS_PCT = 20
 _TELLING_STEP_BYTES = 4000
-_ATTRIBUTED = [block for block in BLOCKS if block != "unattributed"]
-_COSTS = [f"{block}_cost" for block in _ATTRIBUTED]
+_COSTS = [f"{block}_cost" for block in ATTRIBUTED]
 
 
 def context(dataset: Dataset, query: Query) -> pl.DataFrame:
     selection = Selection.of(dataset, query)
     entered = entries(dataset, selection.sessions, query.attribution)
-    sessions = keyed_sessions(selection, session_blocks(selection, item_sums(selection)[0]))
+    sessions = keyed_sessions(selection, carried_sums(selection).sessions)
     sessions = sessions.join(_step_ratios(selection, entered), on=["sid", "key"], how="left")
     return block_shares(sessions, query, pl.col("ratios").explode().median().alias("measured_bytes_per_token"))
 
@@ -34,35 +32,8 @@ def doubt(rows: pl.DataFrame) -> str | None:
     return None
 
 
-def session_blocks(selection: Selection, sums: pl.DataFrame) -> pl.DataFrame:
-    """From its `item_sums`: each block's tokens and cost, by `sid`, and by `key` if they have keys."""
-    by = selection.query.by
-    turns, part = (selection.keyed_turns(by), ["sid", "key"]) if by in TURN_GROUPS else (selection.turns, ["sid"])
-    # Each is worked out before the grouping, since plain sums are several times quicker there.
-    blocks = {name: pl.col("block") == name for name in _ATTRIBUTED}
-    by_block = (
-        sums.lazy()
-        .group_by(*part, "block")
-        .agg(pl.sum("carried", "cost"))
-        .select(
-            *part,
-            *((pl.col("carried") * is_it).alias(name) for name, is_it in blocks.items()),
-            *((pl.col("cost") * is_it).alias(f"{name}_cost") for name, is_it in blocks.items()),
-        )
-    )
-    priced, is_main = pl.col("cost").is_not_null(), pl.col("is_main")
-    return (
-        turns.with_columns(is_main=IS_MAIN)
-        .select(*part, pl.col("window") * is_main, unpriced_turns=is_main & ~priced, priced=is_main & priced)
-        .group_by(part)
-        .agg(pl.sum("window"), pl.sum("unpriced_turns").cast(pl.Int64), pl.sum("priced") > 0)
-        .join(by_block.group_by(part).sum(), on=part, how="left")
-        .collect()
-    )
-
-
 def keyed_sessions(selection: Selection, sessions: pl.DataFrame) -> pl.DataFrame:
-    """Gives the `session_blocks` the key of the query's group, where that is a group of whole sessions."""
+    """Gives the sessions of its `carried_sums` their key, where the query groups whole sessions."""
     return sessions if "key" in sessions else selection.keyed(sessions.lazy(), selection.query.by).collect()
 
 
@@ -72,11 +43,11 @@ def block_shares(sessions: pl.DataFrame, query: Query, *extra: pl.Expr) -> pl.Da
     A row is pooled first, and blocks that then exceed its windows are scaled down.
     A block's cost is that of carrying its items. What is unattributed is priced as its session's mean token.
     """
-    window, attributed = pl.col("window"), pl.sum_horizontal(_ATTRIBUTED)
+    window, attributed = pl.col("window"), pl.sum_horizontal(ATTRIBUTED)
     unattributed_cost = pl.sum_horizontal(_COSTS) * (window - attributed).round(2).clip(0) / attributed.clip(1)
     figures = [
         SESSION_COUNT,
-        pl.col("window", "unpriced_turns", *_ATTRIBUTED, *_COSTS).sum(),
+        pl.col("window", "unpriced_turns", *ATTRIBUTED, *_COSTS).sum(),
         pl.col("priced").any(),
         unattributed_cost.sum().alias("unattributed_cost"),
         (pl.sum_horizontal(_COSTS) + unattributed_cost).sum().alias("carried_cost"),
@@ -87,7 +58,7 @@ def block_shares(sessions: pl.DataFrame, query: Query, *extra: pl.Expr) -> pl.Da
         "key",
         "sessions",
         window.alias("carried_tokens"),
-        *(percent(pl.col(block), whole).alias(f"{block}_pct") for block in _ATTRIBUTED),
+        *(percent(pl.col(block), whole).alias(f"{block}_pct") for block in ATTRIBUTED),
         percent((whole - attributed).round(2), whole).alias("unattributed_pct"),
         percent((whole - window).round(2), window).alias("over_attributed_pct"),
         *(figure.meta.output_name() for figure in extra),

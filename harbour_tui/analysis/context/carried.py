@@ -36,6 +36,9 @@ def entries(
     If only one `block` is wanted, it may leave out the others.
     """
     turns, said = main_turns(dataset, sessions), _said(dataset, sessions)
+    if block is None or attribution == "growth":  # each is then read several times
+        turns = turns.select("sid", "turn", "window", "output", "unrecorded_output", "resends", "compacted")
+        turns, said = turns.collect().lazy(), said.collect().lazy()
     unsized = {"call": _NO_CALL, "size": pl.lit(0)}
     output = _shaped(
         turns.filter(pl.col("resends") > 0),
@@ -54,7 +57,7 @@ def entries(
         **unsized,
     )
     if attribution == "growth":
-        entered = by_growth(turns, base, said.collect().lazy(), output).collect().lazy()
+        entered = by_growth(turns, base, said, output).collect().lazy()
         base, others = entered.filter(block="base"), [entered.filter(pl.col("block") != "base")]
     else:
         base, *others = (
@@ -64,7 +67,7 @@ def entries(
     if block not in (None, "base"):
         return others[-1 if block == "output" else 0]
     parts = itemised(base.collect(), others[0].filter(block="memory", enters=1), dataset, sessions)
-    return parts if block else pl.concat([parts, *others], rechunk=False)
+    return parts if block else pl.concat([parts, *others])
 
 
 def base_windows(dataset: Dataset, sessions: pl.DataFrame) -> pl.LazyFrame:

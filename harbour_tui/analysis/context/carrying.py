@@ -42,14 +42,19 @@ class PricedTurns:
     def __init__(self, turns: pl.LazyFrame) -> None:
         """Takes each thread's turns in order: a `sid` for the thread, `turn`, and a token's `write` and `read` rate."""
         run = _starts_run(_owners(turns)).cum_sum().set_sorted()
-        self.turns = turns.with_columns(
-            premium=(pl.col("write") - _READ).fill_null(0),
-            reads=_READ.cum_sum().over(run),
-            unpriced=pl.col("read").is_null().cum_sum().cast(pl.Int64),
-        ).collect()
-        self.turns = self.turns.with_columns(
-            reads_before=pl.col("reads") - _READ, unpriced_before=pl.col("unpriced") - pl.col("read").is_null()
-        ).rechunk()
+        is_unpriced = pl.col("read").is_null()
+        self.turns = (
+            turns.with_columns(
+                premium=(pl.col("write") - _READ).fill_null(0),
+                read=_READ,
+                read_so_far=_READ.cum_sum().over(run),
+                unpriced=is_unpriced,
+                unpriced_so_far=is_unpriced.cum_sum(),
+            )
+            .drop("write")
+            .collect()
+            .rechunk()
+        )
         self.runs = runs_of(self.turns.lazy()).collect()
 
     def at_first(self, column: str) -> pl.Expr:
@@ -59,15 +64,16 @@ class PricedTurns:
     def cost(self, written: pl.Expr, held: pl.Expr) -> pl.Expr:
         """Takes the tokens that are written as it enters, and those that a turn holds. An unpriced turn adds none."""
         writing = written * self.at_first("premium") * (pl.col("held_from") == pl.col("enters"))
-        return writing + held * self._sum("reads")
+        return writing + held * self._sum("read")
 
     @property
     def unpriced_turns(self) -> pl.Expr:
-        return self._sum("unpriced")
+        return self._sum("unpriced").cast(pl.Int64)
 
-    def _sum(self, running: str) -> pl.Expr:
+    def _sum(self, column: str) -> pl.Expr:
         last = pl.col("turn_zero") + pl.col("held_from") + pl.col("resends") - 1
-        return pl.lit(self.turns[running]).gather(last) - self.at_first(f"{running}_before")
+        running = f"{column}_so_far"
+        return pl.lit(self.turns[running]).gather(last) - self.at_first(running) + self.at_first(column)
 
 
 def _owners(turns: pl.LazyFrame) -> list[str]:

@@ -2,9 +2,10 @@
 
 import polars as pl
 
-from harbour_tui.analysis.context.carried import with_carrying
+from harbour_tui.analysis.context.carried import main_turns, with_carrying
 from harbour_tui.analysis.context.carrying import PricedTurns, in_runs, runs_of
 from harbour_tui.analysis.context.growth import carried_between
+from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.core.groups import ALL
 from harbour_tui.analysis.core.measures import IS_MAIN, token_rate, total
 from harbour_tui.analysis.core.selection import Selection
@@ -45,8 +46,8 @@ def with_costs(entered: pl.LazyFrame, priced: PricedTurns, growing: pl.LazyFrame
     )
 
 
-def growing_turns(selection: Selection, attribution: Attribution) -> pl.LazyFrame | None:
-    return selection.whole.turns.filter(IS_MAIN) if attribution == "growth" else None
+def growing_turns(dataset: Dataset, sessions: pl.DataFrame, attribution: Attribution) -> pl.LazyFrame | None:
+    return main_turns(dataset, sessions) if attribution == "growth" else None
 
 
 def fits_of(parts: pl.DataFrame, priced: PricedTurns) -> pl.DataFrame:
@@ -72,7 +73,8 @@ def held_entries(
     Each has the `cost` of carrying it, which leaves out its `unpriced_turns`. For only some entries, give the `fits`.
     """
     priced = priced_main_turns(selection.keyed_turns(by), "cost", selection.settings, "key")
-    parts = with_costs(entered.with_row_index("entry"), priced, growing_turns(selection, attribution)).collect()
+    growing = growing_turns(selection.dataset, selection.sessions, attribution)
+    parts = with_costs(entered.with_row_index("entry"), priced, growing).collect()
     parts, sums = (
         fitted(parts, fits_of(parts, priced) if fits is None else fits),
         ("resends", "carried", "unpriced_turns"),

@@ -4,9 +4,9 @@ import polars as pl
 
 from harbour_tui.analysis.context.carried import entries
 from harbour_tui.analysis.context.held import held_entries
-from harbour_tui.analysis.context.sums import ITEM_ID, item_sums
+from harbour_tui.analysis.context.sums import ITEM_ID, ITEM_SUMS, carried_sums
 from harbour_tui.analysis.core.dataset import Dataset
-from harbour_tui.analysis.core.measures import SESSION_COUNT, steady
+from harbour_tui.analysis.core.measures import steady
 from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.settings.query import Query
 
@@ -16,7 +16,7 @@ _NEARLY = 1 - 1e-10  # a sum's last digits depend on the order of adding
 def items(dataset: Dataset, query: Query) -> pl.DataFrame:
     """`dearest_session` and `dearest_call` say where an item's most expensive instance is."""
     selection = Selection.of(dataset, query)
-    sums, fits = item_sums(selection)
+    sums, _, fits = carried_sums(selection)
     entered = entries(dataset, selection.sessions, query.attribution)
     held = held_entries(selection, entered, query.attribution, fits=fits)
     largest = (
@@ -36,8 +36,8 @@ def largest_copies(held: pl.DataFrame, by: str) -> pl.DataFrame:
 
 
 def pooled_items(sums: pl.DataFrame) -> pl.DataFrame:
-    """From the `item_sums`. `tokens` adds up an item's instances, and `resends` is their mean, so that the two
-    multiply to what was carried. Remnants count as instances only where nothing else of the item is held.
+    """From the `carried_sums`. `tokens` adds up an item's instances, and `resends` is their mean, so that the
+    two multiply to what was carried. Remnants count as instances only where nothing else of the item is held.
     """
     has_instances = pl.col("instances") > 0
     sizes = steady(pl.col("cost")), steady(pl.col("carried_tokens"))
@@ -45,16 +45,13 @@ def pooled_items(sums: pl.DataFrame) -> pl.DataFrame:
     return (
         sums.lazy()
         .group_by("id")
-        .agg(
-            pl.first("block", "item"),
-            pl.sum("cost", "priced", "unpriced_turns", "instances", "tokens", "copies", "copies_tokens"),
-            SESSION_COUNT,
-            carried_tokens=pl.sum("carried"),
-        )
+        .agg(pl.first("block", "item"), pl.sum(*ITEM_SUMS))
         .with_columns(
             cost=pl.when(pl.col("priced") > 0).then("cost"),
             instances=pl.when(has_instances).then("instances").otherwise("copies").cast(pl.Int64),
-            tokens=pl.when(has_instances).then("tokens").otherwise("copies_tokens"),
+            tokens=pl.when(has_instances).then("tokens").otherwise("copy_tokens"),
+            sessions=pl.col("sessions").cast(pl.Int64),
+            carried_tokens="carried",
         )
         .filter(pl.col("tokens") > 0)
         .select(

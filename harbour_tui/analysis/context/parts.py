@@ -31,13 +31,13 @@ class Parts(NamedTuple):
 
 
 def item_parts(selection: Selection, fits: pl.DataFrame, block: str, item: str) -> Parts:
-    """Takes the fits of the selection's `item_sums`, and returns the most expensive first.
+    """Takes the fits of the selection's `carried_sums`, and returns the most expensive first.
 
     A row's `session`, `call`, `who` and `at` are those of its most expensive copy, and `each` is one copy's tokens.
     """
     attribution = selection.query.attribution
-    entered = entries(selection.dataset, selection.sessions, attribution, block).filter(block=block, item=item)
-    copies = held_entries(selection, entered, attribution, fits=fits)
+    entered = entries(selection.dataset, selection.sessions, attribution, block)
+    copies = held_entries(selection, entered.filter(block=block, item=item), attribution, fits=fits)
     copies = _with_calls(selection, copies.select("sid", "entry", "call", "enters", *_SIZES), item)
     sessions = _described(selection.sessions.filter(among(copies["sid"].unique())))
     by = _natural_parts(copies, sessions, block)
@@ -48,19 +48,18 @@ def item_parts(selection: Selection, fits: pl.DataFrame, block: str, item: str) 
         name = pl.col("title" if by == "session" else "key")
     else:
         key = name if by in _POOLED else pl.format("{}:{}", "sid", "entry")
-    copies = copies.with_columns(key=key)
-    sums = copies.group_by("key").agg(
+    copies = copies.with_columns(key=key).with_columns(part=pl.col("key").hash())
+    sums = copies.group_by("part").agg(
         pl.sum("cost", "tokens"), priced=pl.count("cost"), carried_tokens=pl.sum("carried"), instances=pl.len()
     )
-    largest = largest_copies(copies, "key").join(sessions, on="sid").with_columns(carried_tokens="carried")
-    turns = selection.dataset.rows_of(selection.dataset.turns, sessions).filter(IS_MAIN)
+    largest = largest_copies(copies, "part").join(sessions, on="sid").with_columns(carried_tokens="carried")
+    largest = _largest_first(largest).unique("key", keep="first").with_columns(id=main_turn_id("enters"))
+    turns = selection.dataset.turns.lazy().with_columns(id=main_turn_id("turn"))
     rows = (
-        _largest_first(largest)
-        .lazy()
-        .unique("key", keep="first")
-        .join(turns.select("at", id=main_turn_id("turn")), left_on=main_turn_id("enters"), right_on="id", how="left")
-        .select("key", name.alias("name"), "session", "title", "call", "who", "at")
-        .join(sums.lazy(), on="key")
+        largest.lazy()
+        .join(turns.filter(among(largest["id"], "id"), IS_MAIN).select("id", "at"), on="id", how="left")
+        .select("part", "key", name.alias("name"), "session", "title", "call", "who", "at")
+        .join(sums.lazy(), on="part")
         .with_columns(
             pl.col("instances").cast(pl.Int64),
             cost=pl.when(pl.col("priced") > 0).then("cost"),
@@ -68,7 +67,7 @@ def item_parts(selection: Selection, fits: pl.DataFrame, block: str, item: str) 
             resends=(pl.col("carried_tokens") / pl.col("tokens")).fill_nan(None),
         )
     )
-    return Parts(block, item, by, _largest_first(rows.drop("priced", "tokens").collect()))
+    return Parts(block, item, by, _largest_first(rows.drop("part", "priced", "tokens").collect()))
 
 
 def _largest_first(rows: pl.DataFrame) -> pl.DataFrame:

@@ -60,7 +60,8 @@ def why_expensive(rows: SessionRows) -> Why:
     # Plain sessions all have one role, so their repo says more.
     group = "repo" if session["fleet"].item() == PLAIN else "role"
     peers = recent_sessions(dataset, query.now).filter(pl.col(group).eq_missing(session[group].item())).select("sid")
-    spends = peers.join(dataset.totals, on="sid").select(pl.col(query.measure).drop_nulls())
+    theirs = dataset.rows_of(dataset.turns, peers).select("sid", query.measure).drop_nulls()
+    spends = theirs.group_by("sid").sum().select(query.measure).collect()
     median = spends.median().item() if spends.height >= _FEWEST_PEERS else None
     ranked = spend_by_cause(rows) if spend else pl.DataFrame()
     return Why(

@@ -7,7 +7,7 @@ from pytest import approx
 from harbour_tui.analysis.context.base import BASE_ITEM
 from harbour_tui.analysis.context.items import pooled_items
 from harbour_tui.analysis.context.parts import item_parts
-from harbour_tui.analysis.context.sums import item_sums
+from harbour_tui.analysis.context.sums import carried_sums
 from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.engine.inputs import Inputs
 from harbour_tui.engine.loader import load
@@ -22,7 +22,7 @@ def opened(folder):
     """Each item's row and its parts, by its key."""
     dataset = load(Inputs((folder,)), Settings()).dataset
     selection = Selection.of(dataset, Query(START, ZoneInfo("UTC")))
-    sums, fits = item_sums(selection)
+    sums, _, fits = carried_sums(selection)
     items = pooled_items(sums).to_dicts()
     return {item["key"]: (item, item_parts(selection, fits, item["block"], item["item"])) for item in items}
 

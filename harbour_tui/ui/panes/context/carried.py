@@ -5,11 +5,11 @@ from functools import partial
 
 import polars as pl
 
-from harbour_tui.analysis.context.blocks import block_shares, keyed_sessions, session_blocks
+from harbour_tui.analysis.context.blocks import block_shares, keyed_sessions
 from harbour_tui.analysis.context.carried import entries, main_turns, window_by_block
 from harbour_tui.analysis.context.items import pooled_items
 from harbour_tui.analysis.context.parts import Parts, item_parts
-from harbour_tui.analysis.context.sums import item_sums
+from harbour_tui.analysis.context.sums import carried_sums
 from harbour_tui.analysis.core.groups import ALL, value_of
 from harbour_tui.analysis.core.measures import NOT_RECORDED, total
 from harbour_tui.analysis.core.selection import Selection
@@ -114,9 +114,9 @@ def _selection(view: View, subject: Subject, attribution: Attribution) -> Select
 
 
 def _sums(selection: Selection) -> tuple[pl.DataFrame, pl.DataFrame, pl.DataFrame, tuple[float | None, float | None]]:
-    sums, fits = item_sums(selection)
+    items, sessions, fits = carried_sums(selection)
     spent = selection.turns.select(total("cost"), NOT_RECORDED.sum()).collect().row(0)
-    return pooled_items(sums), session_blocks(selection, sums), fits, spent
+    return pooled_items(items), sessions, fits, spent
 
 
 def _groups(selection: Selection) -> list[str]:
