@@ -1,7 +1,7 @@
 """Rows as columns, which are far cheaper to send between processes and to make frames of."""
 
 from collections.abc import Iterable, Sequence
-from itertools import chain, zip_longest
+from itertools import chain
 from typing import Any
 
 from msgspec.structs import astuple
@@ -19,10 +19,11 @@ def to_columns(sessions: Iterable[SessionFacts]) -> Columns:
             own = getattr(facts, table)
             rows[table] += map(astuple, own)
             sids[table] += [facts.sid] * len(own)
-    return {
-        table: {"sid": sids[table], **dict(zip_longest(names, zip(*rows[table], strict=True), fillvalue=()))}
-        for table, names in FIELDS.items()
-    }
+    return {table: {"sid": sids[table], **_transposed(names, rows[table])} for table, names in FIELDS.items()}
+
+
+def _transposed(names: Sequence[str], rows: list[tuple[Any, ...]]) -> dict[str, Sequence[Any]]:
+    return dict(zip(names, zip(*rows, strict=True), strict=True)) if rows else dict.fromkeys(names, ())
 
 
 def joined_columns(parts: Sequence[Columns]) -> Columns:
