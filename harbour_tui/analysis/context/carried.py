@@ -65,7 +65,7 @@ def entries(
             for rows in (base, said.filter(pl.col("tokens") > 0), output)
         )
     if block not in (None, "base"):
-        return others[-1 if block == "output" else 0]
+        return pl.concat(others) if block == "output" else others[0]
     parts = itemised(base.collect(), others[0].filter(block="memory", enters=1), dataset, sessions)
     return parts if block else pl.concat([parts, *others])
 

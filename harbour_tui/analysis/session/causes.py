@@ -115,6 +115,7 @@ def spend_by_cause(rows: SessionRows) -> pl.DataFrame:
     share = 100 * pl.col("spend").sum() / turns["spend"].sum()
     return (
         pl.concat([pooled, others])
+        .with_columns(item=pl.when(pl.col("block") == "output").then(pl.lit(OUTPUT_ITEM)).otherwise("item"))
         .group_by("block", "item")
         .agg(pl.col("spend", "instances").sum(), pl.col("step").drop_nulls().first(), share_pct=share)
         .sort(steady(pl.col("share_pct")), "item", "block", descending=[True, False, False])

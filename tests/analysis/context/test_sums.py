@@ -3,12 +3,15 @@
 from dataclasses import replace
 from zoneinfo import ZoneInfo
 
+import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
 
 from harbour_tui.analysis.context import sums
 from harbour_tui.analysis.context.blocks import context
 from harbour_tui.analysis.context.items import items
+from harbour_tui.analysis.context.parts import item_parts
+from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.analysis.session.causes import why_expensive
 from harbour_tui.analysis.session.timeline import SessionRows
 from harbour_tui.settings.query import Query
@@ -39,3 +42,15 @@ def test_an_item_costs_the_same_in_a_session_s_causes_as_in_the_items(tmp_path):
     costs = dict(items(dataset, QUERY).select("key", "cost").rows())
     assert len(costs) == 2
     assert {cause.item: cause.spend for cause in why.ranked} == pytest.approx(costs)
+
+
+def test_output_that_outlived_a_compaction_has_parts_and_is_one_cause_with_the_rest(tmp_path):
+    Transcript(tmp_path).say("x" * 2600).reply(input=5000, output=500).reply(input=6000).save()
+    dataset = loaded(tmp_path).dataset
+    kept = dataset.frames.blocks.with_columns(block=pl.lit("output"), item=pl.lit("output"))
+    dataset = replace(dataset, frames=replace(dataset.frames, blocks=kept))
+    selection = Selection.of(dataset, QUERY)
+    parts = item_parts(selection, sums.carried_sums(selection).fits, "output", "output")
+    assert parts.rows["each"].to_list() == [pytest.approx(1000)]
+    why = why_expensive(SessionRows(dataset, dataset.sessions, QUERY))
+    assert [cause.block for cause in why.ranked] == ["base", "output"]
