@@ -201,7 +201,7 @@ def _is_team(view: View) -> bool:
 
 
 def _who(view: View, sessions: pl.DataFrame, spare: int = 0) -> list[Column]:
-    people = set(sessions["person"])
+    people = set(sessions["person"].to_list())
     least, most = longest(people, 3, 9), longest(people, 3, 20)
     return [Column("who", lambda row, _: row["person"] or "", least, most, sort="person", spare=spare)] * _is_team(view)
 
