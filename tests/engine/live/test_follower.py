@@ -12,7 +12,7 @@ import pytest
 import watchfiles
 
 from harbour_tui.engine.inputs import ALL_HISTORY, Inputs, Span
-from harbour_tui.engine.live import readers, rests, watcher
+from harbour_tui.engine.live import rests, watcher
 from harbour_tui.engine.live.follower import Follower
 from harbour_tui.engine.loader import Loader
 from harbour_tui.settings.file import load_settings
@@ -239,6 +239,6 @@ def test_a_session_that_is_being_written_has_only_its_new_lines_read(root, follo
     transcript = session(root, 1, 1, 2)
     live = follow()
     live.until(lambda snapshot: snapshot.activity)
-    monkeypatch.setattr(readers, "SessionReader", None)
+    monkeypatch.setattr("harbour_tui.facts.reader.SessionReader", None)
     transcript.reply(input=4).save()
     live.until_spent(7)
