@@ -16,6 +16,7 @@ from harbour_tui.frames.tables import SCHEMAS, TIME, Frames, among, no_frames, o
 _ENTRIES = pl.Schema(
     {"sid": pl.Int64(), "session": pl.String(), "first_at": TIME, "last_at": TIME}
     | dict.fromkeys(("dispatches", "is_stale"), pl.Boolean())
+    | {"source": pl.String()}
 )
 _SESSIONS_A_LOT, _STALE_SESSIONS_A_LOT = 4000, 250
 
@@ -48,7 +49,9 @@ class Unloaded:
         self.drop(self._sources[name][1] if name in self._sources else ())
         if source.entries.height:
             self._sources[name] = source, set(source.entries["sid"])
-            self._entries = pl.concat([self._entries, source.entries.select(_ENTRIES.names())])
+            self._entries = pl.concat(
+                [self._entries, source.entries.with_columns(source=pl.lit(name))[_ENTRIES.names()]]
+            )
 
     def read(self, sids: Collection[int], tables: Collection[str] = SCHEMAS) -> Frames:
         wanted = [(source, held.intersection(sids)) for source, held in self._sources.values()]
@@ -96,9 +99,13 @@ class Unloaded:
         return self._entries.drop_nulls("session")["first_at"]
 
     def in_lots(self, sids: Collection[int]) -> list[set[int]]:
-        """Returns them newest first, in lots that each take a moment."""
+        """Returns them in lots that each take a moment: source by source, and the newest of each first.
+
+        An export that was unpacked for several lots would leave a copy of its text in each.
+        """
         effort = pl.when("is_stale").then(_SESSIONS_A_LOT // _STALE_SESSIONS_A_LOT).otherwise(1)
-        wanted = self._entries.filter(among(sids)).sort("last_at", descending=True)
+        newest = pl.col("last_at").max().over("source")
+        wanted = self._entries.filter(among(sids)).sort(newest, "source", "last_at", descending=True)
         lots = wanted.group_by(effort.cum_sum() // _SESSIONS_A_LOT, maintain_order=True).agg("sid")
         return list(map(set, lots["sid"].to_list()))
 

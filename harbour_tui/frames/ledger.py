@@ -119,7 +119,14 @@ class Ledger:
         if self._shelves and self._shelves[-1][1].turns.height + frames.turns.height < _TURNS_A_SMALL_SHELF:
             held, last = self._shelves.pop()
             sids, frames = sids | held, Frames.gather([last, frames])
+        elif frames.turns.height >= _TURNS_A_SMALL_SHELF:
+            frames = frames.map(_without_stored_nulls)
         self._shelves.append((sids, frames))
+
+
+def _without_stored_nulls(frame: pl.DataFrame) -> pl.DataFrame:
+    """A column that was read as all nulls is as large as any other, but one that polars makes so takes no memory."""
+    return frame.with_columns(column.clear(frame.height) for column in frame if column.null_count() == frame.height)
 
 
 def _overlapping_within(parts: Sequence[Frames]) -> set[int]:

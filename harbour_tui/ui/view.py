@@ -89,10 +89,6 @@ class View:
         widening = " t widens it." * (self.range_name != ALL_TIME) + " esc widens the scope." * bool(self.scope)
         return f"{what} in this range ({self.range_name}).{widening}"
 
-    def detached(self) -> "View":
-        """For a result of `once` to hold. The view itself would make a cycle, which keeps its dataset in memory."""
-        return replace(self, results=Results())
-
     def once(self, name: Hashable, work: Callable[[], T], version: Hashable = None) -> T:
         """Keeps a result for this range, scope and measure. What changes with the clock goes in the `version`."""
         return self.results.once((name, self.query.measure), work, version)

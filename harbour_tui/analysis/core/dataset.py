@@ -122,6 +122,12 @@ class Dataset:
         return earlier.select(pl.min("started")).item() or first
 
     @cached_property
+    def ended(self) -> datetime | None:
+        """The last turn of all."""
+        last: datetime | None = self.turns.select(pl.max("at")).item()
+        return last
+
+    @cached_property
     def no_tickets(self) -> frozenset[str]:
         """The keys that stand for no ticket: a session that has none carries its repo's name in that place."""
         return frozenset(self.sessions["start_repo"].drop_nulls().unique())

@@ -6,7 +6,7 @@ import polars as pl
 
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.core.groups import ALL, NO_TICKET, value_of
-from harbour_tui.analysis.core.turn_labels import ACTIVITIES, TURN_ID
+from harbour_tui.analysis.core.turn_labels import ACTIVITIES
 from harbour_tui.frames.tables import among
 from harbour_tui.settings.query import Query
 
@@ -24,8 +24,10 @@ def known_keys(dataset: Dataset, group: str) -> pl.Series:
         return pl.Series(ACTIVITIES)
     if group in SESSION_FILTERS:
         return dataset.sessions.select(value_of(group).unique()).to_series()
-    rows = dataset.labels.commands if group == "command" else dataset.turns
-    return dataset.once(("known", group), lambda: rows.select(key_of(dataset, group).unique()).to_series())
+    if group == "command":
+        names = dataset.labels.commands["command"].unique().cast(pl.String)
+        return names.to_frame().select(value_of(group).unique()).to_series()
+    return dataset.once(("known", group), lambda: dataset.turns.select(key_of(dataset, group).unique()).to_series())
 
 
 def _meant(dataset: Dataset, group: str, wanted: str) -> pl.Series:
@@ -45,14 +47,6 @@ def _activity(dataset: Dataset, wanted: str) -> pl.Expr:
 
 def command_key(dataset: Dataset, wanted: str) -> str:
     return min(_meant(dataset, "command", wanted), default=wanted)
-
-
-def command_rows(dataset: Dataset, command: str) -> pl.DataFrame:
-    return dataset.once("command", lambda: dataset.labels.commands.filter(value_of("command") == command), command)
-
-
-def calling(dataset: Dataset, command: str) -> pl.Expr:
-    return TURN_ID.is_in(command_rows(dataset, command)["id"].implode())
 
 
 def _match(dataset: Dataset, wanted: str) -> pl.Expr:
@@ -87,7 +81,7 @@ TURN_FILTERS: dict[str, Filter] = {
     "ticket": _ticket,
     **{group: _named(group) for group in ("branch", "pr", "model", "skill")},
     "activity": _activity,
-    "command": lambda dataset, wanted: calling(dataset, command_key(dataset, wanted)),
+    "command": lambda dataset, wanted: dataset.labels.among(dataset.labels.calling(command_key(dataset, wanted))),
 }
 
 
@@ -101,7 +95,8 @@ def conditions(filters: Mapping[str, Filter], dataset: Dataset, query: Query) ->
 
 def turn_mask(dataset: Dataset, *wanted: pl.Expr) -> pl.Series:
     """For each of the dataset's turns, whether it meets them all."""
-    return dataset.turns.with_columns(meets=pl.all_horizontal(True, *wanted).fill_null(False))["meets"]
+    meets = pl.all_horizontal(True, *wanted).fill_null(False)
+    return dataset.turns.lazy().with_columns(meets=meets).select("meets").collect().to_series()
 
 
 def passing_turns(dataset: Dataset, query: Query) -> pl.Series:

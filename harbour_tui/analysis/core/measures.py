@@ -27,20 +27,25 @@ def total(column: str) -> pl.Expr:
     return pl.when(pl.col(column).is_not_null().any() | (pl.len() == 0)).then(pl.col(column).sum()).alias(column)
 
 
-def summed(turns: pl.LazyFrame, by: Sequence[str], *columns: str) -> pl.LazyFrame:
+def summed(turns: pl.LazyFrame, by: Sequence[str], *columns: str, **more: pl.Expr) -> pl.LazyFrame:
     """Each column's `total` in each group, with its `turns` and `unpriced_turns`. It is quicker than `total` itself."""
     unknowable = [column for column in columns if column in _UNKNOWABLE]
     known = pl.col(*{"cost", *unknowable}).count().name.prefix("known_")
     return (
         turns.group_by(by)
-        .agg(pl.col(columns).sum(), known, turns=pl.len())
+        .agg(pl.col(columns).sum(), known, turns=pl.len(), **more)
         .with_columns(
             *(pl.when(pl.col(f"known_{column}") > 0).then(column) for column in unknowable),
             pl.col("turns").cast(pl.Int64),
             unpriced_turns=(pl.col("turns") - pl.col("known_cost")).cast(pl.Int64),
         )
-        .select(*by, *columns, "unpriced_turns", "turns")
+        .select(*by, *columns, "unpriced_turns", "turns", *more)
     )
+
+
+def regrouped(sums: pl.LazyFrame) -> pl.DataFrame:
+    """Collects sums of many turns. Polars' streaming engine adds as it goes, which is up to three times as quick."""
+    return sums.collect(engine="streaming")
 
 
 def not_recorded(row: Mapping[str, Any]) -> float:

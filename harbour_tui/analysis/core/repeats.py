@@ -20,36 +20,45 @@ def judge_reads(touches: pl.DataFrame, changes: pl.DataFrame, no_tickets: Collec
     - `unchanged`: a repeat of a repo file with neither.
     """
     # One number for a ticket and a thing makes every join below several times cheaper than two strings do.
-    touches = touches.lazy().with_columns(subject=pl.col("ticket").hash(1) ^ pl.col("thing").hash(2)).collect()
+    touches = touches.with_columns(subject=pl.col("ticket").hash(1) ^ pl.col("thing").hash(2))
+    at, pair = pl.col("at"), pl.col("subject") ^ pl.col("sid").hash(3)
     reads = (
-        touches.filter(action="read")
+        touches.lazy()
+        .filter(action="read")
+        .drop("action", "parent")
         .sort("at", "sid", "position", maintain_order=True)
-        .with_columns(opens_pair=(pl.col("subject") ^ pl.col("sid").hash(3)).is_first_distinct())
+        .with_columns(
+            opens_pair=pair.is_first_distinct(),
+            repeat=pl.col("ticket").is_not_null() & (at.min().over(pair) > at.min().over("subject")),
+        )
+        .collect()
     )
-    firsts = reads.filter("opens_pair", pl.col("ticket").is_not_null()).select("subject", "sid", "at")
-    repeats = firsts.select("subject", "sid", repeat=pl.col("at") > pl.col("at").min().over("subject"))
+    reads = _unless_other_lines(reads, among(no_tickets, "ticket")).lazy()
+    firsts = reads.filter("opens_pair").select("subject", "sid", "at")
     # Sorting and then shifting is ten times cheaper than shifting `over` so many small groups.
-    before = pl.when(pl.col("subject") == pl.col("subject").shift()).then(pl.col("at").shift())
+    before = pl.when(pl.col("subject") == pl.col("subject").shift()).then(at.shift())
     latest = firsts.sort("subject", maintain_order=True).select("subject", "at", by="sid", latest="at", before=before)
-    edits = touches.filter(action="edit").select("subject", "at", edited_at="at").sort("at")
-    commits = changes.select("thing", "at", committed_at="at").sort("at")
+    edits = touches.lazy().filter(action="edit").select("subject", "at", edited_at="at").sort("at")
+    commits = changes.lazy().select("thing", "at", committed_at="at").sort("at")
+    repeats = reads.filter("repeat").select("sid", "subject", "thing", "at")
+    for events, by in ((latest, "subject"), (edits, "subject"), (commits, "thing")):
+        repeats = repeats.join_asof(events, on="at", by=by, allow_exact_matches=False, check_sortedness=False)
     earlier = pl.when(pl.col("by") == pl.col("sid")).then("before").otherwise("latest")
     changed = pl.col("edited_at", "committed_at")
-    judged = reads.join(repeats, on=["subject", "sid"], how="left", maintain_order="left")
-    judged = _unless_other_lines(judged, among(no_tickets, "ticket"))
-    for events, by in ((latest, "subject"), (edits, "subject"), (commits, "thing")):
-        judged = judged.join_asof(events, on="at", by=by, allow_exact_matches=False, check_sortedness=False)
+    times = repeats.select(pl.when(changed > earlier).then(changed), earlier_at=earlier).collect()
+    number = pl.when("repeat").then(pl.col("repeat").cum_sum() - 1)
     return (
-        judged.with_columns(pl.col("repeat").fill_null(False), earlier_at=pl.when("repeat").then(earlier))
-        .with_columns(pl.when(changed > pl.col("earlier_at")).then(changed))
+        reads.with_columns(pl.lit(column).gather(number) for column in times)
         .with_columns(unchanged=pl.col("repeat") & IS_FILE & pl.all_horizontal(changed.is_null()))
-        .drop("by", "latest", "before")
+        .collect()
     )
 
 
 def _unless_other_lines(reads: pl.DataFrame, unrelated: pl.Expr) -> pl.DataFrame:
     numbered = reads.with_row_index("row")
     theirs = numbered.filter(unrelated)
+    if not theirs["repeat"].any():
+        return reads
     apart = with_overlap(theirs, theirs).filter(~pl.col("overlaps"))["row"]
     return numbered.with_columns(pl.col("repeat") & ~among(apart, "row")).drop("row")
 

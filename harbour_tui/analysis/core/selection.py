@@ -1,5 +1,6 @@
 """The turns that a query means. Every analysis takes its sessions, turns, calls and reads from a `Selection`."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -9,9 +10,7 @@ import polars as pl
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.core.filters import (
     TURN_FILTERS,
-    calling,
     command_key,
-    command_rows,
     conditions,
     given_filters,
     in_range,
@@ -21,9 +20,9 @@ from harbour_tui.analysis.core.filters import (
     turn_mask,
 )
 from harbour_tui.analysis.core.groups import ALL, value_of
-from harbour_tui.analysis.core.measures import ESTIMATES, IS_MAIN, total
-from harbour_tui.analysis.core.turn_keys import key_in, turn_keys
-from harbour_tui.analysis.core.turn_labels import CALL_ID, PROGRAM, commands_part
+from harbour_tui.analysis.core.measures import ESTIMATES, IS_MAIN, regrouped, summed, total
+from harbour_tui.analysis.core.turn_keys import KEY_AS_TEXT, key_in, turn_keys
+from harbour_tui.analysis.core.turn_labels import PROGRAM, commands_part
 from harbour_tui.errors import UserError, suggest
 from harbour_tui.frames.tables import among
 from harbour_tui.settings.model import Settings
@@ -79,7 +78,8 @@ class Selection:
         """Those that have one of the turns. Their own columns describe the whole session."""
         if not self.wanted:
             return self.candidates.filter(pl.col("turns") > 0)
-        return self.candidates.filter(among(self.dataset.turns["sid"].filter(self.turn_mask).unique()))
+        sids = self.dataset.turns["sid"].filter(self.turn_mask)
+        return self.candidates.filter(among(sids.rle().struct.field("value")))
 
     @cached_property
     def turn_mask(self) -> pl.Series:
@@ -96,9 +96,20 @@ class Selection:
     def _meeting(self) -> pl.Series:
         return turn_mask(self.dataset, *self.wanted) if self.meeting is None else self.meeting
 
-    def _selected(self, every_turn: pl.DataFrame) -> pl.LazyFrame:
-        turns = _masked(every_turn, self.turn_mask)
-        return turns if self.command is None else commands_part(turns, command_rows(self.dataset, self.command))
+    def _selected(self, every_turn: pl.DataFrame, by: str = ALL) -> pl.LazyFrame:
+        if self.command is None and by != "command":
+            return _masked(every_turn, self.turn_mask)
+        return commands_part(every_turn, self._commands)
+
+    @cached_property
+    def _commands(self) -> pl.DataFrame:
+        """As in `TurnLabels.commands`, with each `command` spelled as its group's key."""
+        commands = self.dataset.labels.commands_of(self.turn_mask)
+        if (commands["command"] == ALL).any() or (commands["command"] == "").any():
+            commands = commands.with_columns(
+                value_of("command", pl.col("command").cast(pl.String)).cast(pl.Categorical)
+            )
+        return commands if self.command is None else commands.filter(command=self.command)
 
     @cached_property
     def calls(self) -> pl.LazyFrame:
@@ -129,7 +140,7 @@ class Selection:
         """Those of these sessions' rows whose `call` one of the turns made."""
         if not self.wanted:
             return rows
-        return rows.filter(CALL_ID.is_in(self.dataset.labels.call_ids.filter(self._call_mask).implode()))
+        return rows.filter(self._call_mask.gather(self.dataset.labels.with_call_rows(rows)["call_row"]))
 
     def only(self, sessions: pl.DataFrame) -> "Selection":
         return replace(self, candidates=self.candidates.filter(among(sessions["sid"])))
@@ -139,9 +150,9 @@ class Selection:
         if key == ALL:
             return self
         if by == "command":
-            called = calling(self.dataset, key) & pl.lit(self.command in (None, key))
-            meeting = self._meeting & turn_mask(self.dataset, called)
-            return replace(self, wanted=(*self.wanted, called), command=key, meeting=meeting)
+            calling = self.dataset.labels.calling(key) & (self.command in (None, key))
+            wanted = (*self.wanted, self.dataset.labels.among(calling))
+            return replace(self, wanted=wanted, command=key, meeting=self._meeting & calling)
         in_row = self._key(by) == key
         if by in TURN_GROUPS:
             meeting = self._meeting & (turn_keys(self.dataset, self.query, by) == key)
@@ -150,13 +161,25 @@ class Selection:
 
     def keyed_turns(self, by: str) -> pl.LazyFrame:
         """The turns, each with its group's `key` in place of its own. By command, a turn is split into several."""
-        if by == "command":
-            parts = self.turns if self.command else commands_part(self.turns, self.dataset.labels.commands)
-            return parts.with_columns(key=value_of(by))
         if by not in TURN_GROUPS:
             return self.keyed(self.turns, by)
-        keyed = self.dataset.turns.drop("key").hstack([turn_keys(self.dataset, self.query, by)])
-        return self._selected(keyed).with_columns(pl.col("key").cast(pl.String))
+        return self.categorised(by).with_columns(KEY_AS_TEXT)
+
+    def categorised(self, by: str, *also: str) -> pl.LazyFrame:
+        """Returns the rows of `keyed_turns`, with a column for each group that is `also` wanted.
+
+        The keys are categories, which are several times quicker to group by: apply `KEY_AS_TEXT` after summing.
+        """
+        groups = ({} if by in (ALL, "command") else {"key": by}) | {group: group for group in also}
+        keys = [turn_keys(self.dataset, self.query, group).alias(name) for name, group in groups.items()]
+        turns = self._selected(self.dataset.turns.drop("key").hstack(keys), by)
+        if "key" in groups:
+            return turns
+        return turns.with_columns(key=pl.lit(ALL, pl.Categorical) if by == ALL else "command")
+
+    def sums(self, by: str, also: Sequence[str], *columns: str, **more: pl.Expr) -> pl.DataFrame:
+        """Returns the turns' columns `summed` by their group's `key`, and `also` by these columns."""
+        return regrouped(summed(self.categorised(by), ("key", *also), *columns, **more).with_columns(KEY_AS_TEXT))
 
     def keyed(self, rows: pl.LazyFrame, by: str) -> pl.LazyFrame:
         """Gives turns, calls or reads the `key` of their turn's group. By command, it takes only calls or reads."""
@@ -171,9 +194,12 @@ class Selection:
                 return rows.with_columns(key)
             return rows.join(self.calls.select("sid", key, call="key"), on=["sid", "call"], maintain_order="left")
         if "turn" not in rows.collect_schema():
-            of_calls = turn_keys(self.dataset, self.query, by).gather(self.dataset.labels.turn_of_call).cast(pl.String)
-            ours = _masked(pl.DataFrame([self.dataset.labels.call_ids, of_calls]), self._call_mask)
-            return rows.with_columns(call_id=CALL_ID).join(ours, on="call_id", maintain_order="left").drop("call_id")
+            labels, found = self.dataset.labels, rows.collect()
+            calls = labels.with_call_rows(found)["call_row"]
+            key = turn_keys(self.dataset, self.query, by).gather(labels.turn_of_call.gather(calls))
+            return _masked(found.hstack([key]), self._call_mask.gather(calls).fill_null(False)).with_columns(
+                KEY_AS_TEXT
+            )
         keys = self.keyed_turns(by).select(*_TURN, "key")
         return rows.with_columns(_TURN).join(keys, on=["sid", "thread", "turn"], maintain_order="left")
 

@@ -11,6 +11,7 @@ from harbour_tui.settings.query import PERIODS, TURN_GROUPS, Query
 
 # Every zone's offset is a whole number of quarter hours, and there are far fewer of those than of turns.
 QUARTER_HOUR = pl.col("at").dt.truncate("15m")
+KEY_AS_TEXT = pl.col("key").cast(pl.String)
 
 
 def key_in(dataset: Dataset, query: Query, by: str) -> pl.Expr:
@@ -23,15 +24,20 @@ def key_in(dataset: Dataset, query: Query, by: str) -> pl.Expr:
 def turn_keys(dataset: Dataset, query: Query, by: str) -> pl.Series:
     """A category for each of the dataset's turns, in their order. A command is no key of a whole turn."""
 
+    if by == "activity":
+        return dataset.labels.activities
+
     def work_out() -> pl.Series:
         key, turns = key_in(dataset, query, by).cast(pl.Categorical), dataset.turns
-        if by in PERIODS:
-            owners = turns.select(QUARTER_HOUR)
-            keys = owners.unique().with_columns(key)
-        elif by in TURN_GROUPS:
-            return turns.with_columns(key)["key"]
-        else:
-            owners, keys = turns.select("sid"), dataset.sessions.select("sid", key)
-        return owners.join(keys, on=owners.columns, how="left", maintain_order="left")["key"]
+        if by in ("skill", "pr"):
+            return turns.select(key).to_series()
+        # Turns come in long runs that have one key, so it is worked out once for each run.
+        owner = turns.select(QUARTER_HOUR if by in PERIODS else by if by in TURN_GROUPS else "sid").to_series()
+        run = owner.rle_id()
+        runs = owner.filter(run.ne_missing(run.shift())).to_frame()
+        if by in TURN_GROUPS and by not in PERIODS:
+            return runs.select(key).to_series().gather(run)
+        keys = runs.unique().with_columns(key) if by in PERIODS else dataset.sessions.select("sid", key)
+        return runs.join(keys, on=owner.name, how="left", maintain_order="left")["key"].gather(run)
 
     return dataset.once(("keys", by, query.zone), work_out)

@@ -36,8 +36,9 @@ _SLASH_COMMAND = r"^/([\w:.-]+)(?:\s|$)"
 _TRUNKS = ("main", "master", "trunk", "develop", "HEAD", "")
 
 # One number makes a look-up several times cheaper than its parts do.
+THREAD_ID = pl.col("sid").hash(1) ^ pl.col("thread").hash(2)
 # A call that comes before its thread's first turn, as in a fork, goes with that turn.
-TURN_ID = pl.col("sid").hash(1) ^ pl.col("thread").hash(2) ^ pl.col("turn").clip(1).hash(3)
+TURN_ID = THREAD_ID ^ pl.col("turn").clip(1).hash(3)
 CALL_ID = pl.col("sid").hash(1) ^ pl.col("call").hash(2)  # over what a call did, such as its reads
 _BEAT_ID = pl.col("sid").hash(1) ^ pl.col("beat").hash(2)
 _BRANCH_ID = pl.col("sid").hash(1) ^ pl.col("branch").hash(2)
@@ -55,32 +56,63 @@ class TurnLabels:
     merges: pl.DataFrame  # the pull requests that git knows to have merged
 
     @cached_property
+    def turn_ids(self) -> pl.Series:
+        return self.turns.select(id=TURN_ID).to_series()
+
+    @cached_property
     def turn_of_call(self) -> pl.Series:
         """For each call, the number of its turn's row."""
-        turns = self.turns.select(id=TURN_ID).with_row_index("row")
-        return self.calls.select(id=TURN_ID).join(turns, on="id", how="left", maintain_order="left")["row"]
+        # Each thread gets a range of places, one for each of its turns. That is cheaper than a join of calls to turns.
+        turns, calls = (rows.select(id=THREAD_ID, turn=pl.col("turn").clip(1)) for rows in (self.turns, self.calls))
+        threads = turns.group_by("id").agg(last=pl.max("turn"))
+        threads = threads.with_columns(before=pl.col("last").cum_sum() - pl.col("last") - 1)
+        place = pl.when(pl.col("turn") <= pl.col("last")).then(pl.col("before") + pl.col("turn"))
+        of_turns, of_calls = (
+            rows.lazy().join(threads.lazy(), on="id", how="left", maintain_order="left").select(place).collect()
+            for rows in (turns, calls)
+        )
+        rows = pl.Series("row", dtype=pl.UInt32).clear(int(threads["last"].sum()))
+        if turns.height:
+            rows.scatter(of_turns.to_series(), pl.int_range(turns.height, dtype=pl.UInt32, eager=True))
+        return rows.gather(of_calls.to_series())
 
     @cached_property
     def call_ids(self) -> pl.Series:
         return self.calls.select("sid", call="key").select(call_id=CALL_ID).to_series()
 
+    def with_call_rows(self, rows: pl.DataFrame) -> pl.DataFrame:
+        """Adds `call_row`, the number of the row of each one's `call`, unless they have it already."""
+        if "call_row" in rows.columns:
+            return rows
+        calls = self.call_ids.to_frame().with_row_index("call_row")
+        wanted = rows.select(call_id=CALL_ID).with_row_index("row")
+        found = wanted.join(calls, on="call_id")
+        numbers = pl.Series("call_row", dtype=pl.UInt32).clear(rows.height)
+        return rows.with_columns(numbers.scatter(found["row"], found["call_row"]))
+
+    @cached_property
+    def activities(self) -> pl.Series:
+        """For each turn, its activity as a category."""
+        ranks = {name: ACTIVITIES.index(activity) for name, activity in _ACTIVITY_OF_CLASS.items()}
+        of_class = pl.col("call_class").replace_strict(ranks, default=ranks["other"], return_dtype=pl.UInt8)
+        rank = pl.when(pl.col("tool_kind").is_in(_PLANNING_TOOLS)).then(ACTIVITIES.index("plan")).otherwise(of_class)
+        called = self.calls.select(rank=rank).with_columns(self.turn_of_call).drop_nulls()
+        first = pl.repeat(ACTIVITIES.index("reply"), self.turns.height, dtype=pl.UInt8, eager=True)
+        for number in called["rank"].unique().sort(descending=True):
+            first.scatter(called["row"].filter(called["rank"] == number), number)
+        return pl.Series("key", ACTIVITIES, pl.Categorical).gather(first)
+
     @cached_property
     def activity(self) -> pl.Expr:
-        return _looked_up(TURN_ID, self._activities).fill_null("reply")
+        return TURN_ID.replace_strict(self.turn_ids, self.activities, default="reply", return_dtype=pl.String)
 
     def doing(self, activity: str) -> pl.Expr:
         """Whether that is a turn's activity. This is several times quicker than looking its activity up."""
-        if activity == "reply":
-            return ~TURN_ID.is_in(self._activities["id"].implode())
-        return TURN_ID.is_in(self._activities.filter(value=activity)["id"].implode())
+        return self.among(self.activities == activity)
 
-    @cached_property
-    def _activities(self) -> pl.DataFrame:
-        ranks = {name: ACTIVITIES.index(activity) for name, activity in _ACTIVITY_OF_CLASS.items()}
-        of_class = pl.col("call_class").replace_strict(ranks, default=ranks["other"])
-        rank = pl.when(pl.col("tool_kind").is_in(_PLANNING_TOOLS)).then(ACTIVITIES.index("plan")).otherwise(of_class)
-        first = self.calls.select(id=TURN_ID, rank=rank).group_by("id").min()
-        return first.select("id", value=pl.Series(ACTIVITIES).gather(first["rank"]))
+    def among(self, mask: pl.Series) -> pl.Expr:
+        """Returns a filter, over any of the turns, for those that the mask keeps."""
+        return TURN_ID.is_in(self.turn_ids.filter(mask).implode())
 
     @cached_property
     def skill(self) -> pl.Expr:
@@ -127,28 +159,59 @@ class TurnLabels:
             .select("sid", "branch", "merged", key=pl.format("{}#{}", "repo", "number"))
         )
 
+    def calling(self, command: str) -> pl.Series:
+        """For each turn, whether this is one of its commands."""
+        calls = self.calls.select(value_of("command", PROGRAM) == command).to_series()
+        silent = self.activities == ("reply" if command == NO_COMMAND else "")
+        return silent.scatter(self.turn_of_call.filter(calls).drop_nulls().sort(), True)
+
+    def commands_of(self, mask: pl.Series) -> pl.DataFrame:
+        """Returns the `commands` of the turns that the mask keeps. For a few, only their own calls are looked at."""
+        if "commands" in self.__dict__ or mask.sum() * 4 > len(mask):
+            return self.commands if mask.all() else self.commands.filter(mask.gather(self.commands["row"]))
+        return self._commands(mask)
+
     @cached_property
     def commands(self) -> pl.DataFrame:
-        """A row for each turn's `id` and each `command` that it called, or one for no command.
+        """A row for each turn's `row` and each `command` that it called, or one for no command.
 
         Of the turn's `calls`, the command has those from number `low` up to `high`.
         """
-        every_turn = self.turns.lazy().select(id=TURN_ID)
-        own = self.calls.lazy().group_by(id=TURN_ID, command=PROGRAM).agg(own=pl.len().cast(pl.Int64))
-        so_far = pl.col("own").cum_sum()
-        before = pl.when(pl.col("id").is_first_distinct()).then(so_far - pl.col("own")).forward_fill()
-        through = pl.when(pl.col("id").is_last_distinct()).then(so_far).backward_fill()
-        return (
-            every_turn.join(own, on="id", how="left")
-            .with_columns(pl.col("command").fill_null(NO_COMMAND), pl.col("own").fill_null(1))
-            .sort("id", pl.col("command").hash())
-            .select("id", "command", low=so_far - before - pl.col("own"), high=so_far - before, calls=through - before)
+        return self._commands(pl.repeat(True, self.turns.height, eager=True))
+
+    def _commands(self, mask: pl.Series) -> pl.DataFrame:
+        row, order, high, number = (
+            pl.col("row"),
+            pl.col("order"),
+            pl.col("high"),
+            pl.int_range(pl.len(), dtype=pl.Int32),
+        )
+        called = (
+            self.calls.select("program", "connector", "tool")
+            .hstack([self.turn_of_call, mask.gather(self.turn_of_call).alias("kept")])
+            .lazy()
+            .filter("kept")
+            .select("row", command=PROGRAM)
+            .with_columns(order=row.cast(pl.UInt64) * 2**32 + pl.col("command").hash() // 2**32)
+            .sort("order")
+            .with_columns(high=number + 1 - pl.when(row.ne_missing(row.shift())).then(number).forward_fill())
+            .filter(order.ne_missing(order.shift(-1)))
+            .select(
+                "row",
+                pl.col("command").cast(pl.Categorical),
+                low=pl.when(row == row.shift()).then(high.shift()).otherwise(0),
+                high=high,
+                calls=pl.when(row.ne_missing(row.shift(-1))).then(high).backward_fill(),
+            )
             .collect()
         )
+        silent = (mask & (self.activities == "reply")).arg_true().to_frame("row")
+        none = silent.with_columns(command=pl.lit(NO_COMMAND, pl.Categorical), low=0, high=1, calls=1)
+        return pl.concat([called, none], rechunk=True)
 
 
-def commands_part(turns: pl.LazyFrame, commands: pl.DataFrame) -> pl.LazyFrame:
-    """A row for each turn and each of these `commands` of its, with that command's part of the turn's spend.
+def commands_part(every_turn: pl.DataFrame, commands: pl.DataFrame) -> pl.LazyFrame:
+    """A row for each of these `commands`: its turn's, with that command's part of the turn's spend.
 
     Counts stay whole numbers, and the parts of each add up to it exactly.
     """
@@ -159,15 +222,16 @@ def commands_part(turns: pl.LazyFrame, commands: pl.DataFrame) -> pl.LazyFrame:
 
     long_writes = pl.col("cache_write_1h")
     return (
-        turns.with_columns(id=TURN_ID)
-        .join(commands.lazy(), on="id", maintain_order="left")
+        every_turn.lazy()
+        .select(pl.all().gather(commands["row"]))
+        .with_columns(commands.drop("row").get_columns())
         .with_columns(
             part(pl.col("input", "output", "cache_read", "cache_write_1h", "unrecorded_output")),
             pl.col("units", "cost", *ESTIMATES, "read_price", "write_price", "output_price") * (high - low) / calls,
             cache_write=part(pl.col("cache_write") - long_writes) + part(long_writes),
         )
         .with_columns(tokens=pl.sum_horizontal("input", "output", "cache_read", "cache_write"))
-        .drop("id", "low", "high", "calls")
+        .drop("low", "high", "calls")
     )
 
 

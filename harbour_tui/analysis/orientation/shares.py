@@ -1,13 +1,20 @@
 """What each group of sessions spends before its productive calls, and how much of that finds things again."""
 
-from dataclasses import replace
-
 import polars as pl
 
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.core.groups import ALL, grouped, value_of
-from harbour_tui.analysis.core.measures import SESSION_COUNT, percent, phase_shares, phase_spend, tally, total
+from harbour_tui.analysis.core.measures import (
+    ESTIMATES,
+    SESSION_COUNT,
+    percent,
+    phase_shares,
+    phase_spend,
+    regrouped,
+    total,
+)
 from harbour_tui.analysis.core.selection import Selection
+from harbour_tui.analysis.core.turn_keys import KEY_AS_TEXT
 from harbour_tui.analysis.spend.usage import with_cost
 from harbour_tui.fleets.vocabulary import LOWER_PHASES, PHASES, UPPER_PHASES
 from harbour_tui.frames.tables import among
@@ -25,7 +32,9 @@ def orientation(dataset: Dataset, query: Query) -> pl.DataFrame:
         pl.when(total(of).is_not_null()).then((pl.col(of) * pl.col("phase").is_in(phases)).sum()).alias(name)
         for name, (of, phases) in _DOLLARS.items()
     )
-    return with_cost(by_group(Selection.of(dataset, query), query.by), dataset, query, *dollars)
+    selection = Selection.of(dataset, query)
+    sums = selection.sums(query.by, ("sid", "phase"), *{query.measure, "cost", *ESTIMATES})
+    return with_cost(_by_group(selection, sums), dataset, query, *dollars, sums=sums)
 
 
 def telling_groups(selection: Selection) -> list[str]:
@@ -39,9 +48,11 @@ def orienting_spans(selection: Selection, measure: Measure, by: str = ALL) -> pl
     beats = selection.dataset.rows_of(selection.dataset.beats, selection.sessions)
     first = beats.filter("first", "productive").select("sid", first_beat="beat")
     in_bootstrap, spend = pl.col("beat") == 0, pl.col(measure)
+    orienting = selection.categorised(by).filter(pl.col("phase").is_in(UPPER_PHASES))
     return (
-        selection.keyed_turns(by)
-        .filter(pl.col("phase").is_in(UPPER_PHASES))
+        regrouped(orienting.group_by("sid", "key", "beat").agg(spend.sum()))
+        .lazy()
+        .with_columns(KEY_AS_TEXT)
         .join(first, on="sid", how="left")
         .group_by("sid", "key", beat=pl.when(in_bootstrap).then("first_beat").otherwise("beat"))
         .agg(span=spend.sum(), bootstrap=(spend * in_bootstrap).sum())
@@ -68,20 +79,17 @@ def refinding(
         .filter(pl.col("whole") > 0)
     )
     found = (pl.col("strict", "broad") / pl.col("whole") * pl.col("span")).sum()
-    return spans.join(shares, on=["sid", "beat"]).group_by(by).agg(found).collect()
+    return spans.join(regrouped(shares).lazy(), on=["sid", "beat"]).group_by(by).agg(found).collect()
 
 
-def by_group(selection: Selection, by: str) -> pl.DataFrame:
+def _by_group(selection: Selection, sums: pl.DataFrame) -> pl.DataFrame:
     """A session's calls and minutes to its first productive call are its whole self's, in each row that it is in."""
-    query = replace(selection.query, by=by)
-    unchecked = selection.whole.reads.filter("unchanged", "orienting", selection.dataset.history.unchecked())[
-        "sid"
-    ].unique()
+    query, by = selection.query, selection.query.by
+    reads = selection.whole.reads.lazy().filter("unchanged", "orienting", selection.dataset.history.unchecked())
+    unchecked = reads.select(pl.col("sid").unique()).collect().to_series()
     parts = (
-        selection.keyed_turns(by)
-        .group_by("sid", "key")
-        .agg(*phase_spend(query.measure), unpriced_turns=tally(pl.col("cost").is_null()))
-        .collect()
+        sums.group_by("sid", "key")
+        .agg(*phase_spend(query.measure), pl.sum("unpriced_turns"))
         .join(refound(selection, query.measure, by), on=["sid", "key"], how="left")
         .join(selection.sessions.select("sid", "calls_to_productive", "minutes_to_productive"), on="sid")
     )

@@ -2,14 +2,11 @@
 
 import polars as pl
 
-from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.core.groups import ALL, NO_TICKET
 from harbour_tui.analysis.core.measures import steady
 from harbour_tui.analysis.core.selection import Selection
-from harbour_tui.analysis.rereads.costs import with_repeat_cost
-from harbour_tui.analysis.rereads.tickets import tickets
+from harbour_tui.analysis.rereads.tickets import ticket_rows
 from harbour_tui.frames.tables import among
-from harbour_tui.settings.query import Query
 
 KINDS = ("ticket", "branch", NO_TICKET, ALL)
 
@@ -21,16 +18,11 @@ def _topic() -> pl.Expr:
     return words.replace("", None)
 
 
-def ticket_list(dataset: Dataset, query: Query) -> pl.DataFrame:
+def ticket_list(selection: Selection) -> pl.DataFrame:
     """Adds a row's `kind`, its `people`, a `title`, and `repeat_spend`: what its re-reads cost in the measure."""
-    selection, key = Selection.of(dataset, query), pl.col("key")
-    rows = tickets(dataset, query)
-    in_measure = rows if query.measure == "cost" else with_repeat_cost(rows, selection, "ticket", query.measure)
+    rows, key = ticket_rows(selection, selection.query.measure), pl.col("key")
     labels = (
-        selection.keyed_turns("ticket")
-        .group_by("key", "sid", "branch")
-        .agg(pl.col("units").sum())
-        .collect()
+        selection.sums("ticket", ("sid", "branch"), "units")
         .join(selection.sessions.select("sid", "session", "person", "title"), on="sid")
         .sort(steady(pl.col("units")), "session", "branch", descending=True)
         .with_columns(topic=_topic())
@@ -43,14 +35,15 @@ def ticket_list(dataset: Dataset, query: Query) -> pl.DataFrame:
     kind = (
         pl.when(key == ALL)
         .then(pl.lit(ALL))
-        .when((key == NO_TICKET) | among(dataset.no_tickets, "key"))
+        .when((key == NO_TICKET) | among(selection.dataset.no_tickets, "key"))
         .then(pl.lit(NO_TICKET))
         .when(key.str.contains("@", literal=True))
         .then(pl.lit("branch"))
         .otherwise(pl.lit("ticket"))
     )
     return (
-        rows.with_columns(kind=kind, repeat_spend=in_measure["repeat_cost"])
+        rows.with_columns(kind=kind)
+        .rename({"repeat_cost": "repeat_spend"})
         .join(labels, on="key", how="left", maintain_order="left")
         .sort(pl.col("kind").cast(pl.Enum(KINDS)), maintain_order=True)
     )

@@ -10,20 +10,26 @@ from harbour_tui.analysis.core.measures import ESTIMATES, SESSION_COUNT, percent
 from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.analysis.orientation.shares import refound
 from harbour_tui.analysis.rereads.costs import with_repeat_cost
-from harbour_tui.settings.query import MEASURES, Query
+from harbour_tui.settings.query import MEASURES, Measure, Query
 
 
 def tickets(dataset: Dataset, query: Query) -> pl.DataFrame:
     """Turns and reads count for their beat's ticket, so a supervisor's are spread over the tickets that woke it."""
-    query = replace(query, by="ticket")
-    selection = Selection.of(dataset, query)
-    reads = selection.keyed(selection.reads.lazy(), "ticket").collect()
-    turns = selection.keyed_turns("ticket").select("key", "sid", "at", *ESTIMATES, *MEASURES).collect()
+    return ticket_rows(Selection.of(dataset, query), "cost")
+
+
+def ticket_rows(selection: Selection, repeat_measure: Measure) -> pl.DataFrame:
+    """Returns the rows of `tickets`, with `repeat_cost` in the measure given."""
+    query = replace(selection.query, by="ticket")
+    every_read = selection.whole.reads.select("sid", "call", "kind", "size", "repeat", "opens_pair")
+    every_read = selection.dataset.labels.with_call_rows(every_read)
+    reads = selection.keyed(every_read.lazy(), "ticket").select("key", "size", "repeat", "opens_pair").collect()
+    turns = selection.sums("ticket", ("sid",), *ESTIMATES, *MEASURES, at=pl.max("at"))
     spend_figures = [
         SESSION_COUNT,
         *map(total, MEASURES),
         *map(total, ESTIMATES),
-        tally(pl.col("cost").is_null()).alias("unpriced_turns"),
+        pl.sum("unpriced_turns"),
         pl.col("at").max().dt.convert_time_zone(query.zone.key).alias("last_active"),
     ]
     pair, repeat, size = pl.col("opens_pair"), pl.col("repeat"), pl.col("size")
@@ -44,7 +50,7 @@ def tickets(dataset: Dataset, query: Query) -> pl.DataFrame:
             how="left",
             maintain_order="left",
         )
-        .pipe(with_repeat_cost, selection, "ticket")
+        .pipe(with_repeat_cost, selection, "ticket", repeat_measure, every_read)
         .with_columns(
             pl.col("reads", "pairs", "repeat_pairs").fill_null(0),
             refind_strict_pct=percent(pl.col("strict").fill_null(0), pl.col(query.measure)),

@@ -6,10 +6,9 @@ from typing import NamedTuple
 import polars as pl
 
 from harbour_tui.analysis.core.groups import value_of
-from harbour_tui.analysis.core.measures import steady, summed
+from harbour_tui.analysis.core.measures import regrouped, steady
 from harbour_tui.analysis.core.selection import Selection
-from harbour_tui.analysis.core.turn_keys import QUARTER_HOUR
-from harbour_tui.analysis.spend.ledger import KEY_AS_TEXT, ledger
+from harbour_tui.analysis.core.turn_keys import KEY_AS_TEXT, QUARTER_HOUR
 
 _STEPS = (("1h", timedelta(days=3)), ("1d", timedelta(days=70)), ("1w", timedelta(weeks=70)), ("1mo", timedelta.max))
 
@@ -24,7 +23,7 @@ class OverTime(NamedTuple):
 
 def parts(selection: Selection, by: str) -> pl.DataFrame:
     """`key`, `spend` and `unpriced_turns`, largest first."""
-    rows = summed(ledger(selection, by), ["key"], selection.query.measure).collect().with_columns(KEY_AS_TEXT)
+    rows = selection.sums(by, (), selection.query.measure)
     rows = rows.select("key", spend=selection.query.measure, unpriced_turns="unpriced_turns")
     return rows.sort(steady(pl.col("spend")), "key", descending=[True, False], nulls_last=True)
 
@@ -33,7 +32,7 @@ def main_sessions(selection: Selection, by: str) -> pl.DataFrame:
     """For each `key`, the row of the session that spent most on it."""
     if by == "session" and not selection.sessions["session"].is_duplicated().any():
         return selection.sessions.with_columns(key=value_of(by))
-    spent = ledger(selection, by).group_by("key", "sid").agg(spend=pl.col(selection.query.measure).sum())
+    spent = selection.categorised(by).group_by("key", "sid").agg(spend=pl.col(selection.query.measure).sum())
     largest = spent.sort(steady(pl.col("spend")), "sid").unique("key", keep="last").select(KEY_AS_TEXT, "sid")
     return largest.join(selection.candidates.lazy(), on="sid").collect()
 
@@ -43,7 +42,7 @@ def over_time(selection: Selection, by: str) -> OverTime:
     first, last = selection.turns.select(first=pl.min("at"), last=pl.max("at")).collect().row(0)
     every = next(name for name, longest in _STEPS if not first or last - first <= longest)
     start = pl.col("at").dt.convert_time_zone(query.zone.key).dt.replace_time_zone(None).dt.truncate(every)
-    quarters = ledger(selection, by).group_by("key", QUARTER_HOUR).agg(pl.sum(query.measure))
-    spend = quarters.group_by("key", start=start).agg(spend=pl.sum(query.measure)).collect().with_columns(KEY_AS_TEXT)
+    quarters = selection.categorised(by).group_by("key", QUARTER_HOUR).agg(pl.sum(query.measure))
+    spend = regrouped(quarters.group_by("key", start=start).agg(spend=pl.sum(query.measure)).with_columns(KEY_AS_TEXT))
     starts = pl.datetime_range(pl.min("start"), pl.max("start"), every)
     return OverTime(every, spend.select(starts).to_series().to_list() if first else [], spend)

@@ -11,12 +11,12 @@ from dateutil.relativedelta import relativedelta
 
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.core.groups import ALL, grouped
-from harbour_tui.analysis.core.measures import ESTIMATES, SESSION_COUNT, percent, steady, summed, total
+from harbour_tui.analysis.core.measures import ESTIMATES, SESSION_COUNT, percent, regrouped, steady, total
 from harbour_tui.analysis.core.selection import Selection
+from harbour_tui.analysis.core.turn_keys import KEY_AS_TEXT
 from harbour_tui.analysis.core.turn_labels import ACTIVITIES
-from harbour_tui.analysis.spend.ledger import KEY_AS_TEXT, ledger
 from harbour_tui.analysis.stats.factors import FACTORS, split_change
-from harbour_tui.settings.query import MEASURES, PERIODS, Query
+from harbour_tui.settings.query import PERIODS, Query
 from harbour_tui.settings.times import midnight
 
 MOVER_GROUPS = ("person", "ticket", "model")
@@ -103,14 +103,17 @@ def movement(dataset: Dataset, query: Query) -> Movement | None:
 def movers(dataset: Dataset, query: Query, by: str) -> pl.DataFrame:
     """The few rows that moved most, up or down: `key`, `spend`, `before` and `change`."""
     query = replace(query, by=by)
-    now = _spend_by_key(dataset, query)
+    earlier = _known_period_before(dataset, query)
+    before = _spend_by_key(dataset, earlier or query).select("key", before=pl.col("spend").cast(pl.Float64))
     return (
-        now.join(_spend_before(dataset, query).filter(pl.col("key") != ALL), on="key", how="full", coalesce=True)
+        _spend_by_key(dataset, query)
+        .join(before, on="key", how="full", coalesce=True)
         .fill_null(0)
         .with_columns(change=pl.col("spend") - pl.col("before"))
-        .filter(steady(pl.col("change")) != 0, _known_period_before(dataset, query) is not None)
+        .filter(steady(pl.col("change")) != 0, earlier is not None)
         .sort(steady(pl.col("change").abs()), "key", descending=[True, False])
         .head(_MOST_MOVERS)
+        .collect()
     )
 
 
@@ -121,8 +124,8 @@ def spend_rows(dataset: Dataset, query: Query) -> pl.DataFrame:
     `change` are null where there is no period to compare with. `by_day` has a figure for each of `days_of`.
     """
     selection, measure, days = Selection.of(dataset, query), query.measure, days_of(dataset, query)
-    turns = ledger(selection, query.by, "activity", "day")
-    sessions = summed(turns, ("key", "sid"), *MEASURES, *ESTIMATES).collect().with_columns(KEY_AS_TEXT)
+    turns = selection.categorised(query.by, "activity", "day")
+    sessions = selection.sums(query.by, ("sid",), *{measure, "cost", "tokens", *ESTIMATES})
     figures = [
         total(measure).cast(pl.Float64).alias("spend"),
         *map(total, ("cost", *ESTIMATES, "tokens", "unpriced_turns")),
@@ -145,7 +148,7 @@ def spend_rows(dataset: Dataset, query: Query) -> pl.DataFrame:
 
 def days_of(dataset: Dataset, query: Query) -> list[date]:
     """Each day of the range, less those before the first turn of all or after both the last and today."""
-    first, last = dataset.began, dataset.turns.select(pl.max("at")).item()
+    first, last = dataset.began, dataset.ended
     if first is None or last is None:
         return []
     last = max(last, query.now - _INSTANT) if query.since else last
@@ -173,20 +176,22 @@ def forecast(dataset: Dataset, query: Query) -> Forecast | None:
 
 def _known_period_before(dataset: Dataset, query: Query) -> Query | None:
     """Before the first turn of all, the spend is not 0 but unknown. A range can hold turns after a frozen clock."""
-    first, last = dataset.began, dataset.turns.select(pl.max("at")).item()
+    first, last = dataset.began, dataset.ended
     earlier = period_before(replace(query, now=max(query.now, last))) if last else None
     return earlier if earlier and first and earlier.until and first < earlier.until else None
 
 
-def _spend_by_key(dataset: Dataset, query: Query) -> pl.DataFrame:
-    turns = ledger(Selection.of(dataset, query), query.by)
-    return turns.group_by("key").agg(spend=pl.sum(query.measure)).collect().with_columns(KEY_AS_TEXT)
+def _spend_by_key(dataset: Dataset, query: Query) -> pl.LazyFrame:
+    turns = Selection.of(dataset, query).categorised(query.by)
+    return turns.group_by("key").agg(spend=pl.sum(query.measure)).with_columns(KEY_AS_TEXT)
 
 
 def _spend_before(dataset: Dataset, query: Query) -> pl.DataFrame:
     if not (earlier := _known_period_before(dataset, query)):
         return pl.DataFrame(schema={"key": pl.String, "before": pl.Float64})
-    rows = grouped(_spend_by_key(dataset, earlier), [pl.sum("spend").cast(pl.Float64).alias("before")], query, "before")
+    rows = grouped(
+        _spend_by_key(dataset, earlier).collect(), [pl.sum("spend").cast(pl.Float64).alias("before")], query, "before"
+    )
     return rows.tail(1) if query.by in PERIODS else rows
 
 
@@ -207,7 +212,7 @@ def _spread(turns: pl.LazyFrame, measure: str, keys: pl.Series, over: str, value
     """For each of the keys, a list: its spend under each of these values of the column `over`."""
     if not values:
         return pl.Series([[]] * len(keys), dtype=pl.List(pl.Float64))
-    spent = turns.group_by("key", over).agg(pl.sum(measure).cast(pl.Float64)).collect()
+    spent = regrouped(turns.group_by("key", over).agg(pl.sum(measure).cast(pl.Float64)))
     whole = spent.group_by(over).agg(pl.sum(measure)).with_columns(key=pl.lit(ALL, pl.Categorical))
     across = pl.Series(over, values, pl.Categorical).to_frame()
     every = keys.cast(pl.Categorical).to_frame().join(across, how="cross", maintain_order="left_right")

@@ -33,11 +33,17 @@ def usage(dataset: Dataset, query: Query) -> pl.DataFrame:
     return rows
 
 
-def with_cost(rows: pl.DataFrame, dataset: Dataset, query: Query, *more: pl.Expr) -> pl.DataFrame:
-    """Gives a grouped report's rows the cost that `usage` has for them, and puts the most expensive first."""
-    figures = [*map(total, ("cost", *ESTIMATES)), tally(pl.col("cost").is_null()).alias("unpriced_turns"), *more]
-    turns = Selection.of(dataset, query).keyed_turns(query.by).select("key", "phase", "cost", *ESTIMATES)
-    costs = grouped(turns.collect(), figures, query)
+def with_cost(
+    rows: pl.DataFrame, dataset: Dataset, query: Query, *more: pl.Expr, sums: pl.DataFrame | None = None
+) -> pl.DataFrame:
+    """Gives a grouped report's rows the cost that `usage` has for them, and puts the most expensive first.
+
+    The `more` figures are taken over the `sums`, if the caller has those from `Selection.sums`.
+    """
+    figures = [*map(total, ("cost", *ESTIMATES)), pl.sum("unpriced_turns"), *more]
+    if sums is None:
+        sums = Selection.of(dataset, query).sums(query.by, (), "cost", *ESTIMATES)
+    costs = grouped(sums, figures, query)
     rows = rows.drop(costs.columns[1:], strict=False).join(costs, on="key", how="left", maintain_order="left")
     if query.by in PERIODS:
         return rows

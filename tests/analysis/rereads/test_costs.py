@@ -5,6 +5,7 @@ from zoneinfo import ZoneInfo
 
 from pytest import approx
 
+from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.analysis.rereads.listing import ticket_list
 from harbour_tui.analysis.rereads.matrix import read_matrix
 from harbour_tui.engine.inputs import Inputs
@@ -71,4 +72,10 @@ def test_the_matrix_ranks_by_cost_not_size_and_adds_up_to_the_report(tmp_path, r
 def test_real_tickets_come_before_branches_and_no_ticket_is_last(tmp_path):
     for number, (branch, size) in enumerate((("main", 900), ("tidy", 500), ("ENT-1-a", 100), ("ENT-2-b", 200)), 1):
         session(tmp_path, number, branch).reply(input=size).save()
-    assert ticket_list(loaded(tmp_path), QUERY)["key"].to_list() == ["ENT-2", "ENT-1", "app@tidy", "app", "all"]
+    assert ticket_list(Selection.of(loaded(tmp_path), QUERY))["key"].to_list() == [
+        "ENT-2",
+        "ENT-1",
+        "app@tidy",
+        "app",
+        "all",
+    ]

@@ -5,6 +5,7 @@ import polars as pl
 from harbour_tui.analysis.core.groups import NO_TICKET
 from harbour_tui.analysis.core.measures import not_recorded, total
 from harbour_tui.analysis.rereads.matrix import ReadMatrix
+from harbour_tui.settings.query import Measure
 from harbour_tui.text.display import topic
 from harbour_tui.text.numbers import UNKNOWN, amount, amount_in_words, counted, pct, total_dollars
 from harbour_tui.ui.drawing.charts import bar
@@ -28,15 +29,15 @@ from harbour_tui.ui.view import View
 _SHORTEST_REPO = 5
 
 
-def repeat_column(view: View) -> Column:
+def repeat_column(measure: Measure) -> Column:
     """What re-reads cost. It has the colour of their part of the bars."""
 
     def cell(row: Row, cells: int) -> Line:
         if row["repeat_spend"] == 0 and not row.get("repeats"):
             return plain(UNKNOWN, "faint")
-        return plain(amount(row["repeat_spend"], view.query.measure), "repeat")
+        return plain(amount(row["repeat_spend"], measure), "repeat")
 
-    title = "re-read $" if view.query.measure == "cost" else "re-reads"
+    title = "re-read $" if measure == "cost" else "re-reads"
     return Column(title, cell, len(title), right=True, sort="repeat_spend")
 
 
@@ -87,7 +88,7 @@ def ticket_columns(view: View, tickets: pl.DataFrame) -> list[Column]:
         figure("sessions", "sessions", lambda row: f"{row['sessions']:,}", spare=3),
         figure(measure, measure, lambda row: amount(row[measure], measure, row["unpriced_turns"]), least=7),
         spend_bar(tickets, measure, spare=1),
-        repeat_column(view),
+        repeat_column(view.query.measure),
         *(repeats if tickets["repeat_pairs"].sum() else ()),
         figure("last active", "last_active", lambda row: moment(row["last_active"], view.query), least=12, spare=5),
     ]

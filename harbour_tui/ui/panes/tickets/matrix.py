@@ -67,10 +67,10 @@ class Matrix:
     """Draws one ticket's reads: a row for each thing read, and a column for each session."""
 
     def __init__(self, view: View, ticket: str, read: ReadMatrix) -> None:
-        self.view, self.ticket, self.read = view.detached(), ticket, read
+        self.query, self.history, self.ticket, self.read = view.query, view.dataset.history, ticket, read
         self.session_rows = with_who(read.sessions)
         self.sessions: list[Row] = list(self.session_rows.to_dicts())
-        selected = view.selection.within("ticket", ticket).turns.select(pl.len()).collect().item()
+        selected = view.selection.within("ticket", ticket).turn_mask.sum()
         self.is_wider = selected < read.sessions["turns"].sum()  # than what the range and filters select
         self.things = read.things.with_columns(key="thing")
         self.column_of = {session["sid"]: at for at, session in enumerate(self.sessions)}
@@ -121,7 +121,7 @@ class Matrix:
         room -= (first.least + gap) * with_first
         return [
             Column("what was read", self.thing_name, _NAME_CELLS, names, sort="key"),
-            repeat_column(self.view) if repeats else figure("tokens", size, lambda row: short(row[size]), 8),
+            repeat_column(self.query.measure) if repeats else figure("tokens", size, lambda row: short(row[size]), 8),
             chart("", lambda row, cells: bar(row[size], most, cells, ink), 6, 30, spare=1),
             *[figure("tokens again", "repeat_tokens", lambda r: short(r["repeat_tokens"] or None), spare=2)] * repeats,
             *[first] * with_first,

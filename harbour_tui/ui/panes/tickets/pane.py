@@ -237,7 +237,7 @@ def _wrapped(text: str, width: int, height: int) -> list[Line]:
 
 
 def _listed(view: View) -> tuple[pl.DataFrame, Row]:
-    rows = ticket_list(view.dataset, view.query).with_columns(who=pl.col("people").list.join(" "))
+    rows = ticket_list(view.selection).with_columns(who=pl.col("people").list.join(" "))
     return rows[:-1], rows.row(-1, named=True)
 
 

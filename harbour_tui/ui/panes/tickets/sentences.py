@@ -14,7 +14,7 @@ _UNSEEN = " (no checkout, so commits are unseen)"
 def explanation(matrix: Matrix, thing: Row, column: int | None, width: int, height: int) -> list[Line]:
     """Who read the thing first, what reading it again cost, and what the selected session did."""
     first = matrix.column_of.get(thing["first_sid"])
-    when = at_moment(thing["first_at"], matrix.view) + _lines(
+    when = at_moment(thing["first_at"], matrix.query) + _lines(
         thing, thing["first_first_line"], thing["first_last_line"]
     )
     reader = _name(matrix, first, thing["first_thread"])
@@ -32,14 +32,14 @@ def _repeats(matrix: Matrix, thing: Row, column: int | None) -> Line:
     repeats, changed = thing["repeats"], thing["changed"]
     if not repeats:
         return plain("No later session re-read it.", "muted")
-    cost = amount_in_words(thing["repeat_spend"], matrix.view.query.measure)
+    cost = amount_in_words(thing["repeat_spend"], matrix.query.measure)
     if not thing["repo"]:
         change = "Only files can be checked for changes."
     elif changed == repeats:
         change = "It had changed" + " each time" * (repeats > 1) + "."
     elif changed:
         change = f"It had changed before {changed:,} of them{_exception(matrix, thing, column)}."
-    elif matrix.view.dataset.history.knows(thing["repo"], thing["unchanged_since"]):
+    elif matrix.history.knows(thing["repo"], thing["unchanged_since"]):
         change = "It had not changed."
     else:
         change = f"No session had edited it{_UNSEEN}."
@@ -54,7 +54,7 @@ def _exception(matrix: Matrix, thing: Row, column: int | None) -> str:
     if not cell["repeats"] or cell["edited_at"] or cell["committed_at"]:
         return ""
     first = " first" if cell["repeats"] > 1 else ""
-    unseen = "" if matrix.view.dataset.history.knows(thing["repo"], cell["earlier_at"]) else _UNSEEN
+    unseen = "" if matrix.history.knows(thing["repo"], cell["earlier_at"]) else _UNSEEN
     return f", but not before session {column + 1}'s{first}{unseen}"
 
 
@@ -63,12 +63,12 @@ def _cell(matrix: Matrix, thing: Row, column: int) -> Line:
     if cell is None or cell["verdict"] is None:
         return plain(f"{_name(matrix, column)} {'edited it, but ' * bool(cell)}did not read it.")
     who = _name(matrix, column, cell["thread"])
-    when = at_moment(cell["at"], matrix.view) + _lines(thing, cell["first_line"], cell["last_line"])
+    when = at_moment(cell["at"], matrix.query) + _lines(thing, cell["first_line"], cell["last_line"])
     if not cell["repeats"]:
         return plain(f"{who} read it {when}. No earlier session had read those lines.")
     times = f"{cell['repeats']:,} times, first " * (cell["repeats"] > 1)
-    cost = amount_in_words(cell["repeat_spend"], matrix.view.query.measure)
-    size = f" ({short(cell['tokens'])} tokens)" * (matrix.view.query.measure == "cost")
+    cost = amount_in_words(cell["repeat_spend"], matrix.query.measure)
+    size = f" ({short(cell['tokens'])} tokens)" * (matrix.query.measure == "cost")
     ahead = " The sessions overlap in time." * matrix.is_ahead(thing, column)
     return plain(f"{who} re-read it {times}{when}, for {cost}{size}.{_change(matrix, cell)}{ahead}")
 
@@ -80,11 +80,11 @@ def _change(matrix: Matrix, cell: Row) -> str:
     if cell["edited_at"]:
         editor = matrix.column_of.get(cell["editor"])
         who = "It" if cell["editor"] == cell["sid"] else _name(matrix, editor)
-        return f" {who} had edited {'the file' if who == 'It' else 'it'} {at_moment(cell['edited_at'], matrix.view)}."
+        return f" {who} had edited {'the file' if who == 'It' else 'it'} {at_moment(cell['edited_at'], matrix.query)}."
     if cell["committed_at"]:
         subject = cell["commit_subject"] or ""
         subject = f"{subject[: _SUBJECT_LENGTH - 1]}…" if len(subject) > _SUBJECT_LENGTH else subject
-        return f" A commit {at_moment(cell['committed_at'], matrix.view)} had changed it: {subject}"
+        return f" A commit {at_moment(cell['committed_at'], matrix.query)} had changed it: {subject}"
     return " These are other lines." if cell["verdict"] == "other-lines" else ""
 
 

@@ -5,6 +5,7 @@ from datetime import datetime
 import polars as pl
 
 from harbour_tui.fleets.schema import PLAIN
+from harbour_tui.settings.query import Query
 from harbour_tui.text.display import topic
 from harbour_tui.text.numbers import amount
 from harbour_tui.ui.drawing.columns import Column, figure, longest
@@ -36,7 +37,7 @@ def session_columns(view: View, sessions: pl.DataFrame) -> list[Column]:
         figure("turns", "turns", lambda row: f"{row['turns']:,}", spare=3),
         figure("reads", "reads", lambda row: f"{row['reads']:,}", spare=2),
         figure(measure, "spend", lambda row: amount(row["spend"], measure, row["unpriced_turns"]), least=7),
-        repeat_column(view),
+        repeat_column(view.query.measure),
         spend_bar(sessions, "spend", spare=1),
     ]
 
@@ -71,6 +72,6 @@ def _day(moment: str) -> str:
     return " ".join(moment.split()[:2])
 
 
-def at_moment(at: datetime, view: View) -> str:
-    said = moment(at, view.query)
+def at_moment(at: datetime, query: Query) -> str:
+    said = moment(at, query)
     return f"{'on' if ' ' in said else 'at'} {said}"
