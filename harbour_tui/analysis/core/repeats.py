@@ -29,7 +29,7 @@ def judge_reads(touches: pl.DataFrame, changes: pl.DataFrame, no_tickets: Collec
         .sort("at", "sid", "position", maintain_order=True)
         .with_columns(
             opens_pair=pair.is_first_distinct(),
-            repeat=pl.col("ticket").is_not_null() & (at.min().over(pair) > at.min().over("subject")),
+            repeat=pl.col("ticket").is_not_null() & ~pair.is_in(pair.filter(at == at.min().over("subject")).implode()),
         )
         .collect()
     )

@@ -145,6 +145,11 @@ class Selection:
     def only(self, sessions: pl.DataFrame) -> "Selection":
         return replace(self, candidates=self.candidates.filter(among(sessions["sid"])))
 
+    def where(self, condition: pl.Expr) -> "Selection":
+        """Returns those of these turns that meet the condition."""
+        meeting = self._meeting & turn_mask(self.dataset, condition)
+        return replace(self, wanted=(*self.wanted, condition), meeting=meeting)
+
     def within(self, by: str, key: str) -> "Selection":
         """One row of a report that is grouped `by`."""
         if key == ALL:

@@ -7,6 +7,7 @@ import polars as pl
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.core.filters import key_of
 from harbour_tui.analysis.core.groups import ALL, group_key
+from harbour_tui.analysis.core.turn_labels import by_runs
 from harbour_tui.settings.query import PERIODS, TURN_GROUPS, Query
 
 # Every zone's offset is a whole number of quarter hours, and there are far fewer of those than of turns.
@@ -27,17 +28,17 @@ def turn_keys(dataset: Dataset, query: Query, by: str) -> pl.Series:
     if by == "activity":
         return dataset.labels.activities
 
-    def work_out() -> pl.Series:
-        key, turns = key_in(dataset, query, by).cast(pl.Categorical), dataset.turns
-        if by in ("skill", "pr"):
-            return turns.select(key).to_series()
-        # Turns come in long runs that have one key, so it is worked out once for each run.
-        owner = turns.select(QUARTER_HOUR if by in PERIODS else by if by in TURN_GROUPS else "sid").to_series()
-        run = owner.rle_id()
-        runs = owner.filter(run.ne_missing(run.shift())).to_frame()
+    def keys_of(runs: pl.DataFrame) -> pl.DataFrame:
+        key = key_in(dataset, query, by).cast(pl.Categorical)
         if by in TURN_GROUPS and by not in PERIODS:
-            return runs.select(key).to_series().gather(run)
+            return runs.select(key)
         keys = runs.unique().with_columns(key) if by in PERIODS else dataset.sessions.select("sid", key)
-        return runs.join(keys, on=owner.name, how="left", maintain_order="left")["key"].gather(run)
+        return runs.join(keys, on=runs.columns, how="left", maintain_order="left").select("key")
+
+    def work_out() -> pl.Series:
+        if by in ("skill", "pr"):  # these take several columns
+            return keys_of(dataset.turns).to_series()
+        owner = dataset.turns.select(QUARTER_HOUR if by in PERIODS else by if by in TURN_GROUPS else "sid")
+        return by_runs(owner.to_series(), keys_of).to_series()
 
     return dataset.once(("keys", by, query.zone), work_out)

@@ -1,5 +1,6 @@
 """The groups that a turn's own row does not hold: its activity, commands, skill and pull request."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -64,17 +65,18 @@ class TurnLabels:
         """For each call, the number of its turn's row."""
         # Each thread gets a range of places, one for each of its turns. That is cheaper than a join of calls to turns.
         turns, calls = (rows.select(id=THREAD_ID, turn=pl.col("turn").clip(1)) for rows in (self.turns, self.calls))
-        threads = turns.group_by("id").agg(last=pl.max("turn"))
-        threads = threads.with_columns(before=pl.col("last").cum_sum() - pl.col("last") - 1)
-        place = pl.when(pl.col("turn") <= pl.col("last")).then(pl.col("before") + pl.col("turn"))
-        of_turns, of_calls = (
-            rows.lazy().join(threads.lazy(), on="id", how="left", maintain_order="left").select(place).collect()
-            for rows in (turns, calls)
-        )
-        rows = pl.Series("row", dtype=pl.UInt32).clear(int(threads["last"].sum()))
-        if turns.height:
-            rows.scatter(of_turns.to_series(), pl.int_range(turns.height, dtype=pl.UInt32, eager=True))
-        return rows.gather(of_calls.to_series())
+        ends = turns.filter(pl.col("id").ne_missing(pl.col("id").shift(-1)))
+        threads = ends.group_by("id").agg(last=pl.max("turn")).with_columns(end=pl.col("last").cum_sum())
+
+        def places(rows: pl.DataFrame) -> pl.Series:
+            thread = by_runs(
+                rows["id"], lambda ids: ids.join(threads, on="id", how="left", maintain_order="left")[:, 1:]
+            )
+            to_go = thread["last"] - rows["turn"]
+            return (thread["end"] - to_go - 1).set(to_go < 0, None)
+
+        numbers = pl.Series("row", dtype=pl.UInt32).clear(int(threads["last"].sum()))
+        return numbers.scatter(places(turns), pl.int_range(turns.height, eager=True)).gather(places(calls))
 
     @cached_property
     def call_ids(self) -> pl.Series:
@@ -180,18 +182,15 @@ class TurnLabels:
         return self._commands(pl.repeat(True, self.turns.height, eager=True))
 
     def _commands(self, mask: pl.Series) -> pl.DataFrame:
-        row, order, high, number = (
-            pl.col("row"),
-            pl.col("order"),
-            pl.col("high"),
-            pl.int_range(pl.len(), dtype=pl.Int32),
-        )
+        row, order, high = pl.col("row"), pl.col("order"), pl.col("high")
+        number = pl.int_range(pl.len(), dtype=pl.Int32)
         called = (
             self.calls.select("program", "connector", "tool")
             .hstack([self.turn_of_call, mask.gather(self.turn_of_call).alias("kept")])
             .lazy()
             .filter("kept")
             .select("row", command=PROGRAM)
+            # One number sorts far quicker than two columns do.
             .with_columns(order=row.cast(pl.UInt64) * 2**32 + pl.col("command").hash() // 2**32)
             .sort("order")
             .with_columns(high=number + 1 - pl.when(row.ne_missing(row.shift())).then(number).forward_fill())
@@ -233,6 +232,12 @@ def commands_part(every_turn: pl.DataFrame, commands: pl.DataFrame) -> pl.LazyFr
         .with_columns(tokens=pl.sum_horizontal("input", "output", "cache_read", "cache_write"))
         .drop("low", "high", "calls")
     )
+
+
+def by_runs(column: pl.Series, work: Callable[[pl.DataFrame], pl.DataFrame]) -> pl.DataFrame:
+    """Returns what `work` makes of the column, row for row. It is given only one row of each run of equal values."""
+    run = column.rle_id()
+    return work(column.filter(run.ne_missing(run.shift())).to_frame())[run]
 
 
 def _looked_up(key: pl.Expr, table: pl.DataFrame) -> pl.Expr:

@@ -5,9 +5,11 @@ import polars as pl
 from harbour_tui.analysis.core.measures import IS_MAIN, rewrite_spend, steady
 from harbour_tui.analysis.core.repeats import IS_FILE
 from harbour_tui.analysis.core.selection import Selection
+from harbour_tui.analysis.core.turn_labels import CALL_ID
 from harbour_tui.fleets.vocabulary import UPPER_PHASES
 
 _TURN = ("sid", "turn")
+_TURN_ID = pl.col("sid").hash(1) ^ pl.col("turn").hash(3)
 
 
 def targets(selection: Selection) -> pl.DataFrame:
@@ -20,24 +22,22 @@ def targets(selection: Selection) -> pl.DataFrame:
     """
     measure = selection.query.measure
     spend, rewriting = pl.col(measure).cast(pl.Float64), rewrite_spend(measure, selection.settings)
-    turns = (
-        selection.turns.filter(pl.col("phase").is_in(UPPER_PHASES))
-        .select(*_TURN, rewriting=rewriting, spend=spend - rewriting)
-        .collect()
-    )
-    calls = selection.calls.filter(IS_MAIN).select(*_TURN, "tool", "summary", "call_class", call="key").collect()
+    orienting = selection.where(pl.col("phase").is_in(UPPER_PHASES))
+    turns = orienting.turns.select(*_TURN, rewriting=rewriting, spend=spend - rewriting).collect()
+    calls = orienting.calls.filter(IS_MAIN).select(*_TURN, "tool", "summary", "call_class", call="key").collect()
     touches = selection.dataset.rows_of(selection.dataset.touches, selection.sessions)
-    files = touches.filter(IS_MAIN, IS_FILE, action="read").select("sid", "call", "repo", "thing").collect()
+    theirs = CALL_ID.is_in(calls.select(CALL_ID).to_series().implode())
+    files = touches.filter(IS_MAIN, IS_FILE, theirs, action="read").select("sid", "call", "repo", "thing").collect()
     is_file = pl.col("thing").is_not_null() & (pl.col("call_class") != "search")
     described = pl.coalesce(pl.col("summary").replace("", None), "tool")
     made = (
         turns.join(calls, on=_TURN, how="left")
-        .with_columns(pl.col("spend") / pl.len().over(_TURN))
+        .with_columns(pl.col("spend") / pl.len().over(_TURN_ID))
         .join(files.unique(), on=["sid", "call"], how="left")
         .select(
             "sid",
             "call",
-            pl.col("spend") / pl.len().over(*_TURN, "call"),
+            pl.col("spend") / pl.len().over(_TURN_ID ^ pl.col("call").hash(2)),
             kind=pl.when(pl.col("call").is_null())
             .then(pl.lit("reply"))
             .when(is_file)
@@ -66,7 +66,7 @@ def targets(selection: Selection) -> pl.DataFrame:
             pl.col("session", "call").first(),
             spend=pl.when(pl.col("spend").is_not_null().any()).then(pl.col("spend").sum()),
             sessions=pl.col("sid").n_unique(),
-            calls=pl.struct("sid", "call").n_unique(),
+            calls=CALL_ID.n_unique(),
         )
         .with_columns(key=pl.concat_str("kind", "name", separator=":", ignore_nulls=True))
         .sort(steady(pl.col("spend")), "calls", "key", descending=[True, True, False], nulls_last=True)

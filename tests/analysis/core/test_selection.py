@@ -26,6 +26,7 @@ from harbour_tui.ui.panes.live.pane import LivePane, LiveQuestion
 from harbour_tui.ui.panes.orientation.pane import OrientationPane, OrientationQuestion
 from harbour_tui.ui.panes.sessions import sessions_behind
 from harbour_tui.ui.panes.tickets.pane import TicketsPane
+from harbour_tui.ui.results import Results
 from harbour_tui.ui.view import View
 from tests.transcript import START, Harbour, Transcript
 from tests.ui.driving import DEMO_NOW
@@ -76,7 +77,7 @@ def test_every_report_and_pane_has_the_total_of_usage(demo, seed):
     turns, measure = by_hand(dataset, query), query.measure
     spend, sessions = sum(turn[measure] or 0 for turn in turns), len({turn["sid"] for turn in turns})
     windows = sum(turn["window"] for turn in turns if turn["thread"] == MAIN_THREAD)
-    view = View(demo, query, "range", False, False, {})
+    view = View(demo, query, "range", False, False, Results())
 
     def adds_up(rows, column, total):
         assert (rows[column][:-1].sum(), rows[column][-1] or 0) == approx((total, total))
