@@ -12,7 +12,7 @@ from harbour_tui.analysis.context.carried import base_windows
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.core.measures import IS_MAIN
 from harbour_tui.analysis.core.selection import Selection
-from harbour_tui.analysis.levers.owners import owners_of, with_owners
+from harbour_tui.analysis.levers.owners import by_owner, owners_of, with_owners
 from harbour_tui.settings.query import Query
 
 STARTUP, MODEL, CACHE, MEMORY_FILE = "startup", "model", "cache", "memory-file"
@@ -56,25 +56,35 @@ def moments(dataset: Dataset, query: Query) -> list[Moment]:
 def _moments(everything: Selection) -> list[Moment]:
     sessions = with_owners(everything.sessions)
     found = list(_memory_files(everything.dataset, sessions))
-    for owner in owners_of(
-        sessions.join(_levels(everything), on="sid", how="left", maintain_order="left"), by_repo=True
-    ):
-        for kind in (STARTUP, MODEL, CACHE):
-            found += _steps(kind, owner.name, owner.sessions)
+    owners = owners_of(sessions, by_repo=True)
+    for kind, levels in _levels(everything).items():
+        known = sessions.join(levels, on="sid", maintain_order="left")
+        found += [moment for owner, its in by_owner(owners, known).items() for moment in _steps(kind, owner.name, its)]
     return sorted(found, key=lambda moment: (-moment.at.timestamp(), moment.key))
 
 
-def _levels(selection: Selection) -> pl.DataFrame:
-    """By `sid`: its start-up, and the model and cache lifetime of most of its main turns."""
-    main = selection.turns.filter(IS_MAIN, pl.col("window") > 0)
-    usual = {MODEL: pl.col("model").mode().max(), CACHE: pl.col("cache_seconds").drop_nulls().mode().max()}
+def _levels(selection: Selection) -> dict[str, pl.DataFrame]:
+    """Returns each `sid`'s `level` of each kind: its start-up, and the model and cache lifetime of most main turns."""
+    main = selection.turns.filter(IS_MAIN, pl.col("window") > 0).select("sid", "model", "cache_seconds").collect()
     bases = base_windows(selection.dataset, selection.sessions).filter(pl.col("base") >= 1)
-    bases = bases.select("sid", pl.col("base").alias(STARTUP))
-    return main.group_by("sid").agg(**usual).join(bases, on="sid", how="left").collect()
+    return {
+        STARTUP: bases.select("sid", level="base").collect(),
+        MODEL: _most_common(main.lazy().select("sid", level="model")),
+        CACHE: _most_common(main.lazy().select("sid", level="cache_seconds").drop_nulls()),
+    }
+
+
+def _most_common(turns: pl.LazyFrame) -> pl.DataFrame:
+    """Levels come in long runs, which are far quicker to count than turns. A tie goes to the greater level."""
+    starts_run = pl.any_horizontal(pl.all().ne_missing(pl.all().shift()))
+    runs = turns.with_columns(starts=starts_run, end=pl.len()).with_row_index("row").filter("starts")
+    length = pl.col("row").shift(-1).fill_null(pl.col("end")) - pl.col("row")
+    counts = runs.with_columns(turns=length).group_by("sid", "level").agg(pl.sum("turns"))
+    return counts.sort("turns", "level").unique("sid", keep="last").drop("turns").collect()
 
 
 def _steps(kind: str, target: str, sessions: pl.DataFrame) -> Iterator[Moment]:
-    levels = sessions[kind].drop_nulls().to_list()
+    levels = sessions["level"].to_list()
 
     def around(step: Step) -> tuple[int | str, int | str]:
         if kind != STARTUP:
@@ -83,9 +93,8 @@ def _steps(kind: str, target: str, sessions: pl.DataFrame) -> Iterator[Moment]:
         return round(before), round(after)
 
     for step in steps_in_sizes(levels) if kind == STARTUP else steps_in_names(levels):
-        known = sessions.drop_nulls(kind).rename({kind: "level"})
-        span = known.slice(step.span.start, len(step.span))
-        yield Moment(kind, target, *around(step), span, known[step.old], known[step.new])
+        span = sessions.slice(step.span.start, len(step.span))
+        yield Moment(kind, target, *around(step), span, sessions[step.old], sessions[step.new])
 
 
 def _memory_files(dataset: Dataset, sessions: pl.DataFrame) -> Iterator[Moment]:

@@ -37,7 +37,8 @@ def steps_in_sizes(sizes: Sequence[float]) -> Iterator[Step]:
     """Sizes are tokens, and above zero."""
     grains = [round(log(size) / _GRAIN) for size in sizes]
     for span, cut, old, new in _candidates(grains, lambda grain, level: min(1, abs(grain - level) * _GRAIN / _APART)):
-        is_new = [abs(grains[at] - new) < abs(grains[at] - old) for at in span]
+        nearer_new = {grain for grain in set(grains) if abs(grain - new) < abs(grain - old)}
+        is_new = [grain in nearer_new for grain in grains[span.start : span.stop]]
         if step := _held(span, cut, [not each for each in is_new], is_new, len(sizes)):
             before, after = sizes_around(step, sizes)
             if abs(after - before) >= max(_LEAST_TOKENS, _LEAST_SHARE * before):

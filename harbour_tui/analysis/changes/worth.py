@@ -1,7 +1,9 @@
 """What a change is worth by itself, with the work held fixed."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from datetime import datetime
+from math import fsum
 from typing import NamedTuple
 
 import polars as pl
@@ -28,38 +30,75 @@ class Worth(NamedTuple):
     basis: str
 
 
+class _Trial(NamedTuple):
+    """How one moment is replayed."""
+
+    moment: Moment
+    change: Change
+    is_undoing: bool
+    sids: list[int]
+
+
 def worths(moments: Sequence[Moment], dataset: Dataset, query: Query) -> list[Worth]:
-    """Returns what each is worth. They share one replay, so that the dataset's turns are looked through only once."""
-    if not moments:
+    """Returns what each is worth. A team can have hundreds, so those that share no session are replayed together."""
+    trials = [_trial(moment, dataset) for moment in moments]
+    if not trials:
         return []
-    replayed = [_replayable(moment, dataset) for moment in moments]
-    nearest = [
-        moment.new.head(_MOST_REPLAYED) if is_undoing else moment.old.tail(_MOST_REPLAYED)
-        for moment, (_, is_undoing) in zip(moments, replayed, strict=True)
-    ]
-    theirs = among(pl.concat([sessions["sid"] for sessions in nearest]))
+    theirs = among([sid for trial in trials for sid in trial.sids])
     replay = Replay(Selection(dataset, query, dataset.sessions.filter(theirs)))
-    return [
-        _worth(moment, replay, sessions, *how) for moment, sessions, how in zip(moments, nearest, replayed, strict=True)
-    ]
+    found = {moment: worth for batch in _batches(trials) for moment, worth in _replayed(batch, replay)}
+    return [found[moment] for moment in moments]
 
 
-def _worth(moment: Moment, replay: Replay, sessions: pl.DataFrame, change: Change, is_undoing: bool) -> Worth:
-    dataset, query = replay.selection.dataset, replay.selection.query
-    turns = replay.turns([change], sessions).filter(IS_MAIN)
-    totals = replay.selection.totals.join(sessions.select("sid"), on="sid")
-    if moment.kind == MODEL:
-        turns = turns.filter(dataset.turns["model"].gather(turns["row"]) == moment.after)
+def _batches(trials: Sequence[_Trial]) -> list[list[_Trial]]:
+    """Returns groups of trials that are of one kind and have no session in common."""
+    batches: list[tuple[list[_Trial], set[int]]] = []
+    for trial in trials:
+        for batch, taken in batches:
+            if batch[0].moment.kind == trial.moment.kind and taken.isdisjoint(trial.sids):
+                batch.append(trial)
+                taken.update(trial.sids)
+                break
+        else:
+            batches.append(([trial], set(trial.sids)))
+    return [batch for batch, _ in batches]
 
-    def saving(measure: str) -> float | None:
-        if measure == "cost" and moment.kind == MODEL and _has_no_price(dataset, str(moment.before)):
-            return None
-        saved = pl.col(f"recorded_{measure}") - pl.col(measure)
-        whole: float = turns.select((-saved if is_undoing else saved).sum()).item()
-        count = int(totals["turns"].sum()) - (int(totals["unpriced_turns"].sum()) if measure == "cost" else 0)
-        return round(1000 * whole / count, 9) + 0.0 if count else None
 
-    return Worth(saving("cost"), saving(query.measure), change.basis)
+def _replayed(batch: Sequence[_Trial], replay: Replay) -> Iterator[tuple[Moment, Worth]]:
+    dataset, measure = replay.selection.dataset, replay.selection.query.measure
+    reached: dict[Change, list[int]] = defaultdict(list)
+    for trial in batch:
+        reached[trial.change] += trial.sids
+    turns = replay.replayed({change: pl.Series(sids) for change, sids in reached.items()})
+    saved = {name: pl.col(f"recorded_{each}") - pl.col(each) for name, each in (("cost", "cost"), ("own", measure))}
+    if batch[0].moment.kind == MODEL:
+        after = {sid: trial.moment.after for trial in batch for sid in trial.sids}
+        moved = turns.filter(IS_MAIN).select("sid", "row", **saved).collect()
+        turns = moved.filter(pl.col("sid").replace_strict(after) == dataset.turns["model"].gather(moved["row"])).lazy()
+    else:
+        turns = turns.select("sid", **saved)
+    sums = turns.group_by("sid").agg(pl.col("cost", "own").sum())
+    counts = replay.selection.totals.lazy().select("sid", "turns", "unpriced_turns")
+    by_sid = counts.join(sums, on="sid", how="left").fill_null(0).collect().rows_by_key("sid", unique=True)
+    for moment, change, is_undoing, sids in batch:
+        count, unpriced, cost, own = map(fsum, zip(*(by_sid[sid] for sid in sids), strict=True))
+        priced = 0 if moment.kind == MODEL and _has_no_price(dataset, str(moment.before)) else count - unpriced
+        sign = -1 if is_undoing else 1
+        in_dollars = _per_thousand(sign * cost, priced)
+        yield (
+            moment,
+            Worth(in_dollars, in_dollars if measure == "cost" else _per_thousand(sign * own, count), change.basis),
+        )
+
+
+def _per_thousand(saved: float, turns: float) -> float | None:
+    return round(1000 * saved / turns, 9) + 0.0 if turns else None
+
+
+def _trial(moment: Moment, dataset: Dataset) -> _Trial:
+    change, is_undoing = _replayable(moment, dataset)
+    sids = moment.new["sid"].head(_MOST_REPLAYED) if is_undoing else moment.old["sid"].tail(_MOST_REPLAYED)
+    return _Trial(moment, change, is_undoing, sids.to_list())
 
 
 def small_subagent_worth(selection: Selection, kind: str, since: datetime) -> float | None:

@@ -1,6 +1,6 @@
 """Applies a set of changes to whole sessions' turns, and prices what comes out."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeVar
@@ -53,7 +53,7 @@ class Replay:
         measure, and the `restarts` that they add. A loss is negative."""
         if not changes:
             return NO_SAVINGS
-        turns = self._replayed({change: self._reached(change) for change in changes}).filter("selected")
+        turns = self.replayed({change: self._reached(change) for change in changes}).filter("selected")
         saved = (
             (pl.col(f"recorded_{each}") - pl.col(each)).round(12).cast(pl.Float64).alias(each) for each in MEASURES
         )
@@ -63,22 +63,23 @@ class Replay:
             .collect()
         )
 
-    def turns(self, changes: Sequence[Change], sessions: pl.DataFrame | None = None) -> pl.DataFrame:
+    def turns(self, changes: Sequence[Change]) -> pl.DataFrame:
         """Every turn that the changes reach, with its new size in each measure beside the `recorded_` one.
 
         `row` is its place in the dataset's turns. A turn that has no price on either side keeps its recorded cost.
-        If `sessions` are given, the changes reach no others.
         """
-        turns = self._replayed({change: self._reached(change, sessions) for change in changes})
-        return self._with_recorded(turns.drop("thread", strict=False), "thread")
+        return self.replayed({change: self._reached(change) for change in changes}).collect()
 
-    def _replayed(self, reached: dict[Change, pl.Series]) -> pl.LazyFrame:
+    def replayed(self, reached: Mapping[Change, pl.Series]) -> pl.LazyFrame:
+        """Returns the same as `turns`, but each change reaches the sessions that it is given, whatever its target."""
         theirs = among(pl.concat([pl.Series(dtype=pl.Int64), *reached.values()]).unique())
         changed = _Changed(self, reached)
         turns, settings = changed.main_turns(self.main_turns.lazy().filter(theirs)), self.selection.settings
         written = {"cache_write_1h": pl.col("cache_write") * pl.col("long")}
         if changed.of(UseModel):  # which alone changes what the rates are
-            parts = [self._with_recorded(turns, *_DESCRIBING).lazy(), self.subagent_turns.lazy().filter(theirs)]
+            main = turns.collect()
+            main = main.hstack(self.selection.dataset.turns.select(_DESCRIBING)[main["row"]])
+            parts = [main.lazy(), self.subagent_turns.lazy().filter(theirs)]
             turns = changed.with_models(pl.concat(parts, how="diagonal_relaxed"))
             turns = priced(turns.with_columns(**written).collect(), settings)
         else:
@@ -104,10 +105,6 @@ class Replay:
         turns = rated.lazy().with_columns(opens=opens, same_model=~opens & (model == model.shift()))
         turns = windows.with_gaps(turns.with_columns(startup=pl.when("opens").then("window").forward_fill()))
         return turns.drop(*_DESCRIBING, "side_call").collect(), rates
-
-    def _with_recorded(self, turns: pl.LazyFrame, *columns: str) -> pl.DataFrame:
-        rows = turns.collect()
-        return rows.hstack(self.selection.dataset.turns.select(columns)[rows["row"]])
 
     @cached_property
     def subagent_turns(self) -> pl.DataFrame:
@@ -142,9 +139,9 @@ class Replay:
             restarts=False,
         )
 
-    def _reached(self, change: Change, sessions: pl.DataFrame | None = None) -> pl.Series:
+    def _reached(self, change: Change) -> pl.Series:
         """Returns its target's sessions, less those where it can do nothing, to save time."""
-        theirs = (self.selection.sessions if sessions is None else sessions).lazy().filter(in_target(change.target))
+        theirs = self.selection.sessions.lazy().filter(in_target(change.target))
         match change:
             case CapResults():
                 touched = self.results.lazy().filter(_is_capped(change))
@@ -179,7 +176,7 @@ class _Changed:
     """One set of changes, and the sessions that each reaches."""
 
     replay: Replay
-    reached: dict[Change, pl.Series]
+    reached: Mapping[Change, pl.Series]
 
     def of(self, kind: type[Kind]) -> list[Kind]:
         return [change for change in self.reached if isinstance(change, kind)]
@@ -225,7 +222,14 @@ class _Changed:
 
     def _trimmed(self, turns: pl.LazyFrame) -> pl.LazyFrame:
         per_token = self.replay.selection.dataset.bytes_per_token
-        cuts = self._each(self.of(TrimStartup), lambda it: (windows.STARTUP - it.keep).clip(0, it.tokens))
+        cuts = []
+        if trims := self.of(TrimStartup):  # there can be hundreds, so they are added up by session first
+            rows = [(sid, it.tokens, it.keep) for it in trims for sid in self.reached[it].to_list()]
+            each = pl.LazyFrame(rows, dict.fromkeys(("sid", "most", "keep"), pl.Int64), orient="row")
+            starts = self.replay.main_turns.lazy().filter("opens").select("sid", "startup").join(each, on="sid")
+            trimmed = starts.group_by("sid").agg(trim=(windows.STARTUP - pl.col("keep")).clip(0, pl.col("most")).sum())
+            turns = turns.join(trimmed, on="sid", how="left", maintain_order="left")
+            cuts.append(pl.col("trim"))
         if files := self.of(TrimMemory):
             turns = turns.join(self.replay.memory_files.lazy(), on="sid", how="left", maintain_order="left")
             over = self._each(files, lambda it: (pl.col("size") - it.keep).clip(0) * (pl.col("file") == it.file))

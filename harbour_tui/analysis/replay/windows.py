@@ -6,10 +6,11 @@ Beside a turn's own columns there are `opens`, for its session's first turn, `st
 
 import polars as pl
 
+from harbour_tui.analysis.context.carried import main_turn_id
 from harbour_tui.analysis.replay.changes import LIFETIMES
 
 READ, WRITE, WINDOW, STARTUP = (pl.col(name) for name in ("cache_read", "cache_write", "window", "startup"))
-MAIN_TURN = pl.col("sid").hash() ^ pl.col("turn").cast(pl.UInt64)  # one number for a turn of a main thread
+MAIN_TURN = main_turn_id("turn")
 
 
 def before(value: pl.Expr) -> pl.Expr:

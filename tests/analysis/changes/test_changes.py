@@ -89,3 +89,11 @@ def test_the_summary_lists_the_changes_in_its_range(tmp_path, cli):
     (line,) = (line for line in page.splitlines() if "user-a: start-up 40k to 25k tokens" in line)
     assert line.endswith(f"saves ${saved:.2f}")
     assert "What changed" not in cli("summary", tmp_path, "--since", (START + timedelta(days=1)).isoformat()).out
+
+
+def test_changes_that_are_replayed_on_the_same_sessions_each_have_their_own_worth(tmp_path):
+    for number in range(24):
+        Session(tmp_path, number, base=(25_000, 40_000, 30_000)[number // 8]).work().save()
+    dataset = loaded(tmp_path).dataset
+    first, second, third = (per_1000(dataset, slice(at, at + 8)) for at in (0, 8, 16))
+    assert changes(dataset, QUERY)["saving_per_1000_turns_cost"].to_list() == approx([second - third, first - second])
