@@ -37,7 +37,8 @@ class StoredSessions:
 
     def changed(self) -> set[int]:
         """Returns the sessions on disk that the store does not have as they are now."""
-        stamps = dict(self.entries.filter(~pl.col("is_stale")).select("sid", "stamp").rows())
+        current = self.entries.lazy().filter(~pl.col("is_stale"), among(self._on_disk.keys()))
+        stamps = dict(current.select("sid", "stamp").collect().rows())
         return {
             sid
             for sid, session in self._on_disk.items()
@@ -62,6 +63,10 @@ class StoredSessions:
         at_hand = among([sid for sid, session in self._on_disk.items() if session.has_main])
         is_locked = pl.any_horizontal(False, *map(pl.col("path").str.starts_with, self._locked))
         return replace(stored, sessions=stored.sessions.with_columns(gone=~at_hand & ~is_locked))
+
+    def dispatches(self, sids: Collection[int]) -> pl.DataFrame:
+        senders = self.entries.select("sid", "dispatches").drop_nulls().filter(among(sids))
+        return senders.explode("dispatches").unnest("dispatches")
 
     def _relabelled(self, stored: Frames) -> Frames:
         """Those on disk get today's labels by being read again."""

@@ -15,8 +15,7 @@ from harbour_tui.frames.tables import SCHEMAS, TIME, Frames, among, no_frames, o
 
 _ENTRIES = pl.Schema(
     {"sid": pl.Int64(), "session": pl.String(), "first_at": TIME, "last_at": TIME}
-    | dict.fromkeys(("dispatches", "is_stale"), pl.Boolean())
-    | {"source": pl.String()}
+    | {"is_stale": pl.Boolean(), "source": pl.String()}
 )
 _SESSIONS_A_LOT, _STALE_SESSIONS_A_LOT = 4000, 250
 
@@ -27,6 +26,8 @@ class Source(Protocol):
     entries: pl.DataFrame
 
     def read(self, sids: Collection[int], tables: Collection[str]) -> Frames: ...
+
+    def dispatches(self, sids: Collection[int]) -> pl.DataFrame: ...
 
 
 class Unloaded:
@@ -48,20 +49,21 @@ class Unloaded:
         """Replaces any source of that name."""
         self.drop(self._sources[name][1] if name in self._sources else ())
         if source.entries.height:
-            self._sources[name] = source, set(source.entries["sid"])
+            self._sources[name] = source, set(source.entries["sid"].to_list())
             self._entries = pl.concat(
                 [self._entries, source.entries.with_columns(source=pl.lit(name))[_ENTRIES.names()]]
             )
 
     def read(self, sids: Collection[int], tables: Collection[str] = SCHEMAS) -> Frames:
-        wanted = [(source, held.intersection(sids)) for source, held in self._sources.values()]
-        parts = [source.read(own, tables) for source, own in wanted if own]
+        parts = [source.read(own, tables) for source, own in self._holding(sids)]
         return Frames.gather(parts) if len(parts) > 1 else next(iter(parts), no_frames())
 
     def dispatches(self, sids: Collection[int]) -> pl.DataFrame:
         """Returns the touches in which these sessions sent work to another, which can give that one its role."""
-        senders = set(self._entries.filter("dispatches")["sid"]).intersection(sids)
-        return self.read(senders, ("touches",)).touches.filter(action="dispatch")
+        return pl.concat([no_frames().touches, *(source.dispatches(own) for source, own in self._holding(sids))])
+
+    def _holding(self, sids: Collection[int]) -> list[tuple[Source, set[int]]]:
+        return [(source, own) for source, held in self._sources.values() if (own := held.intersection(sids))]
 
     def drop(self, sids: Collection[int]) -> None:
         """Lets go of sessions that have been loaded, and of a source once it has no others."""
@@ -112,7 +114,7 @@ class Unloaded:
     def complete_outline(self) -> None:
         """Outlines the latest copy of each session."""
         latest = self._entries.sort("last_at", "sid").unique("session", keep="last")
-        if new := set(latest["sid"]) - self._outlined:
+        if new := set(latest["sid"].to_list()) - self._outlined:
             found = replace(self.read(new, ("sessions", "beats")), touches=self.dispatches(new))
             stands_for = among(found.sessions["session"], "session")
             superseded = set(self.outline.sessions.filter(stands_for)["sid"])

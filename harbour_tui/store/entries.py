@@ -1,4 +1,4 @@
-"""A session's row in the store's index: all that it takes to tell whether to open it."""
+"""A session's row in the store's index: all that it takes to tell whether to open it, and what it dispatched."""
 
 from collections.abc import Iterable
 
@@ -24,18 +24,18 @@ def index_entries(frames: Frames) -> pl.DataFrame:
         stamp=pl.when(pl.col("problem").is_null().all()).then(stamp),
     )
     sessions = frames.sessions.select("sid", "session", "started", "last_at", "reader_version")
-    senders = frames.touches.filter(action="dispatch")["sid"]
+    sent = frames.touches.filter(action="dispatch").group_by("sid").agg(dispatches=pl.struct(pl.exclude("sid")))
     reusing = frames.turns.select("sid", "key").filter(pl.col("key").str.contains(REUSED, literal=True))
     reused = reusing.group_by("sid").agg(reused=pl.col("key").str.split(REUSED).list.first().unique())
     return (
         places.join(sessions, on="sid", how="full", coalesce=True)
         .join(reused, on="sid", how="left")
+        .join(sent, on="sid", how="left")
         .join(frames.times().select("sid", "first_at"), on="sid", how="left")
         .with_columns(
             pl.col("started", "first_at", "last_at").fill_null((pl.col("mtime_ns") // 1000).cast(TIME)),
             # One that was relabelled while its transcript was away has today's rules, but not today's reading.
             stamp=pl.when(pl.col("reader_version").fill_null(RULES_VERSION) == RULES_VERSION).then("stamp"),
-            dispatches=pl.col("sid").is_in(senders.implode()),
         )
         .drop("mtime_ns", "reader_version")
         .sort("sid")

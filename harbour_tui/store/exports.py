@@ -166,6 +166,10 @@ class Export:
             found = upgraded(found)
         return conformed({table: as_lists(frame) for table, frame in found.items()})
 
+    def dispatches(self, sids: Collection[int]) -> pl.DataFrame:
+        senders = self.entries.filter("dispatches", among(sids))["sid"].to_list()
+        return self.read(senders, ("touches",) if senders else ()).touches.filter(action="dispatch")
+
     def _open(self, folder: Path) -> None:
         manifest = _manifest(folder)
         # A table that the manifest does not list is one that an older release did not write.

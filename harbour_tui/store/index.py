@@ -22,7 +22,7 @@ def read_index(store: Path) -> dict[str, pl.DataFrame]:
     """By segment. It may be behind, or be missing. One with other columns is as good as missing."""
     with suppress(DamagedError, OSError):
         entries = scan_table(store / _FOLDER, _TABLE, read_manifest(store / _FOLDER / _MANIFEST, FORMAT)).collect()
-        if entries.columns != [*index_entries(no_frames()).columns, "segment"]:
+        if entries.schema != {**index_entries(no_frames()).schema, "segment": pl.String}:
             return {}
         return {name: own for (name,), own in entries.partition_by("segment", as_dict=True, include_key=False).items()}
     return {}

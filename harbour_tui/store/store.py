@@ -102,8 +102,10 @@ class Store:
     def peek(self, sids: Collection[int], *tables: str) -> Frames:
         """Only some of their tables, so never to be written back."""
 
+        asked = set(sids)
+
         def part(segment: Segment, latest: set[int]) -> Frames | None:
-            return segment.read(wanted, tables) if (wanted := latest.intersection(sids)) else None
+            return segment.read(wanted, tables) if (wanted := latest & asked) else None
 
         with self._guarded("read"):
             found = Frames.concat([*filter(None, self._each(part))] or [no_frames()])
