@@ -62,7 +62,8 @@ class Selection:
     @property
     def is_selected(self) -> pl.Expr:
         """Over the turns of `whole`."""
-        return pl.all_horizontal(True, *self.wanted).fill_null(False)
+        # On several threads, polars fails to filter a large frame by a constant that has been through `fill_null`.
+        return pl.all_horizontal(*self.wanted).fill_null(False) if self.wanted else pl.lit(True)
 
     @property
     def whole(self) -> "Selection":

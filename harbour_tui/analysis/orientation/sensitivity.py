@@ -10,7 +10,7 @@ from harbour_tui.analysis.core.measures import percent
 from harbour_tui.analysis.core.repeats import IS_FILE, judge_reads, with_overlap
 from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.analysis.orientation.shares import orienting_spans, refinding, refound
-from harbour_tui.analysis.stats.resampling import resampled_shares
+from harbour_tui.analysis.stats.resampling import draw_rows, resampled_shares
 from harbour_tui.facts.session_labels import label_session, mark_own_output
 from harbour_tui.fleets.vocabulary import LOWER_PHASES, UPPER_PHASES
 from harbour_tui.frames.tables import Frames, among
@@ -30,7 +30,7 @@ def sensitivity(dataset: Dataset, query: Query) -> pl.DataFrame:
         selection.totals.select("sid", spend=query.measure), on="sid"
     )
     unchecked = selection.whole.reads.filter("unchanged", "orienting", dataset.history.unchecked())
-    rows = []
+    rows, drawn = [], draw_rows(sessions["cluster"].n_unique())
     for key, change, oriented, found in _variants(selection):
         clusters = (
             sessions.join(oriented, on="sid", how="left")
@@ -40,7 +40,7 @@ def sensitivity(dataset: Dataset, query: Query) -> pl.DataFrame:
             .sort("cluster")
             .drop("cluster")
         )
-        ends = resampled_shares(clusters, "spend")
+        ends = resampled_shares(clusters, "spend", drawn)
         figures = {}
         for part, name in _FIGURES.items():
             figures[f"{name}_pct"] = percent(pl.col(part).sum(), pl.col("spend").sum())

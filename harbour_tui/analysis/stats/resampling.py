@@ -10,14 +10,18 @@ from harbour_tui.analysis.stats.intervals import FEWEST
 _RESAMPLES, _SEED = 1000, 1
 
 
-def resampled_shares(clusters: pl.DataFrame, whole: str) -> pl.DataFrame:
+def draw_rows(count: int) -> pl.Series:
+    """Returns the row numbers of every resample of so many rows, one resample after another."""
+    random = Random(_SEED)
+    draws = (pl.Series(random.choices(range(count), k=count), dtype=pl.UInt32) for _ in range(_RESAMPLES))
+    return pl.concat(draws, rechunk=True)
+
+
+def resampled_shares(clusters: pl.DataFrame, whole: str, drawn: pl.Series) -> pl.DataFrame:
     """Every other column's share of `whole`, at the interval's low end and at its high end. Rows are drawn whole."""
     count, parts = clusters.height, [name for name in clusters.columns if name != whole]
     if count < FEWEST:
         return pl.DataFrame({name: [None, None] for name in parts}, dict.fromkeys(parts, pl.Float64))
-    random = Random(_SEED)
-    draws = (pl.Series(random.choices(range(count), k=count), dtype=pl.UInt32) for _ in range(_RESAMPLES))
-    drawn = pl.concat(draws, rechunk=True)
     sums = pl.DataFrame(
         column.cast(pl.Float64).gather(drawn).reshape((_RESAMPLES, count)).arr.sum() for column in clusters
     )

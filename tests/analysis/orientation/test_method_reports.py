@@ -6,7 +6,7 @@ import polars as pl
 import pytest
 from pytest import approx
 
-from harbour_tui.analysis.stats.resampling import resampled_shares
+from harbour_tui.analysis.stats.resampling import draw_rows, resampled_shares
 from tests.checkout import Checkout
 from tests.transcript import PROXY, START, Transcript, in_shop
 
@@ -137,6 +137,6 @@ class TestSensitivity:
 
 def test_a_resampled_interval_is_the_binomial_one_and_repeats():
     clusters = pl.DataFrame({"whole": [1] * 100, "half": [0, 1] * 50, "all": [1] * 100})
-    ends = resampled_shares(clusters, "whole")
+    ends = resampled_shares(clusters, "whole", draw_rows(clusters.height))
     assert ends["half"].to_list() == approx([40, 60], abs=1.1) and ends["all"].to_list() == [100, 100]
-    assert ends.equals(resampled_shares(clusters, "whole"))
+    assert ends.equals(resampled_shares(clusters, "whole", draw_rows(clusters.height)))
