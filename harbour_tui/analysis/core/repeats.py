@@ -22,7 +22,7 @@ def judge_reads(touches: pl.DataFrame, changes: pl.DataFrame, no_tickets: Collec
     # One number for a ticket and a thing makes every join below several times cheaper than two strings do.
     touches = touches.with_columns(subject=pl.col("ticket").hash(1) ^ pl.col("thing").hash(2))
     at, pair = pl.col("at"), pl.col("subject") ^ pl.col("sid").hash(3)
-    reads = (
+    in_order = (
         touches.lazy()
         .filter(action="read")
         .drop("action", "parent")
@@ -33,7 +33,7 @@ def judge_reads(touches: pl.DataFrame, changes: pl.DataFrame, no_tickets: Collec
         )
         .collect()
     )
-    reads = _unless_other_lines(reads, among(no_tickets, "ticket")).lazy()
+    reads = _unless_other_lines(in_order, among(no_tickets, "ticket")).lazy()
     firsts = reads.filter("opens_pair").select("subject", "sid", "at")
     # Sorting and then shifting is ten times cheaper than shifting `over` so many small groups.
     before = pl.when(pl.col("subject") == pl.col("subject").shift()).then(at.shift())

@@ -202,10 +202,9 @@ class Selection:
         if "turn" not in rows.collect_schema():
             labels, found = self.dataset.labels, rows.collect()
             calls = labels.with_call_rows(found)["call_row"]
-            key = turn_keys(self.dataset, self.query, by).gather(labels.turn_of_call.gather(calls))
-            return _masked(found.hstack([key]), self._call_mask.gather(calls).fill_null(False)).with_columns(
-                KEY_AS_TEXT
-            )
+            of_rows = turn_keys(self.dataset, self.query, by).gather(labels.turn_of_call.gather(calls))
+            ours = self._call_mask.gather(calls).fill_null(False)
+            return _masked(found.hstack([of_rows]), ours).with_columns(KEY_AS_TEXT)
         keys = self.keyed_turns(by).select(*_TURN, "key")
         return rows.with_columns(_TURN).join(keys, on=["sid", "thread", "turn"], maintain_order="left")
 

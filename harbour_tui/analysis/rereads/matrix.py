@@ -5,14 +5,14 @@ from dataclasses import dataclass
 import polars as pl
 
 from harbour_tui.analysis.core.dataset import Dataset
-from harbour_tui.analysis.core.measures import NOT_RECORDED, steady, tally, total
+from harbour_tui.analysis.core.measures import ESTIMATES, NOT_RECORDED, steady, tally, total
 from harbour_tui.analysis.core.recent import recent_or_in_range
 from harbour_tui.analysis.core.repeats import judge_reads, verdict, with_overlap
 from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.analysis.rereads.costs import with_read_cost
 from harbour_tui.analysis.rereads.order import reading_order
 from harbour_tui.frames.tables import among
-from harbour_tui.settings.query import Query
+from harbour_tui.settings.query import MEASURES, Query
 
 _REPEAT, _COST = pl.col("repeat"), pl.col("cost")
 _REPEAT_SPEND = pl.when(~_REPEAT.any() | (_REPEAT & _COST.is_not_null()).any()).then((_COST * _REPEAT).sum())
@@ -36,7 +36,8 @@ def read_matrix(dataset: Dataset, ticket: str, query: Query) -> ReadMatrix:
 
     Work on no ticket has no beginning, so of that it takes only the recent sessions and the range's.
     """
-    touches, turns = dataset.touches.filter(ticket=ticket), dataset.turns.filter(ticket=ticket)
+    spent = dataset.turns.select("sid", "ticket", "at", *MEASURES, *ESTIMATES)
+    touches, turns = dataset.touches.filter(ticket=ticket), spent.filter(ticket=ticket)
     if ticket in dataset.no_tickets:
         touches, turns = (rows.filter(among(recent_or_in_range(dataset, query)["sid"])) for rows in (touches, turns))
     on_ticket = dataset.sessions.filter(among(turns["sid"].unique()))
