@@ -8,13 +8,15 @@ import polars as pl
 
 from harbour_tui.agents.records import Prompt
 from harbour_tui.analysis.core.dataset import Dataset
+from harbour_tui.frames.tables import among
 from harbour_tui.full_text import call_text, records_of
 
 
 def ticket_reads(dataset: Dataset, touches: pl.DataFrame) -> pl.DataFrame:
     """Of these touches, the calls that read the ticket they were on, in time order, with that `ticket`."""
     own = touches.filter(pl.col("thing") == "ticket " + pl.col("ticket"), action="read", kind="ticket")
-    calls = dataset.calls.filter(pl.col("key").is_in(own["call"].implode()), status="ok")
+    places = dataset.calls.select("sid", "key", "at", "status", "thread", "offset", "result_offset")
+    calls = places.filter(among(own["sid"]), status="ok")
     return calls.join(own.select("sid", "ticket", key="call").unique(), on=["sid", "key"]).sort("at", "key")
 
 
