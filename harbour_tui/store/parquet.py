@@ -98,7 +98,8 @@ def read_unchecked(path: Path) -> pl.DataFrame:
 
 def conformed(tables: Mapping[str, pl.DataFrame]) -> Frames:
     """With today's tables and columns, whichever release wrote them. What it did not write is null."""
-    known = {table: _conformed(frame, SCHEMAS[table]) for table, frame in tables.items() if table in SCHEMAS}
+    # Polars reads a column of nulls in one piece and the others in several, and then every query copies the frame.
+    known = {table: _conformed(frame.rechunk(), SCHEMAS[table]) for table, frame in tables.items() if table in SCHEMAS}
     return replace(no_frames(), **known)
 
 
