@@ -12,6 +12,19 @@ from harbour_tui.text.numbers import amount, amount_in_words, short, span
 
 _WIDTH = 62
 _SHORTEST_SUBJECT = 16
+# What a session's row says in place of its state, for each kind of alert.
+ALERT_WORDS = {
+    "gave-up": "gave up",
+    "budget": "over budget",
+    "failing": "looping",
+    "collision": "same file",
+    "duplicate": "duplicate",
+    "shared-error": "same error",
+    "cache": "expiring",
+    "rereading": "looping",
+    "orienting": "searching",
+    "large-result": "big result",
+}
 
 
 def describe(row: Mapping[str, Any], measure: Measure, width: int = _WIDTH) -> str:
@@ -36,6 +49,14 @@ def _around_subject(row: Mapping[str, Any], measure: Measure) -> tuple[str, str 
             return "", f" has used {spend}, over its budget of {amount(row['limit'], measure)}"
         case "failing":
             return f"failed {count} times running{so_far}: ", ""
+        case "gave-up":
+            return "gave up: ", f" failed {'once' if count == 1 else f'{count} times'}{so_far}"
+        case "collision":
+            return f"{count} sessions are editing ", ""
+        case "duplicate":
+            return f"{count} sessions are doing ", so_far
+        case "shared-error":
+            return f"same error in {count} sessions{so_far}: ", ""
         case "rereading":
             return f"read {count} times unchanged{so_far}: ", ""
         case "orienting":

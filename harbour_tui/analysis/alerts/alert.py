@@ -31,12 +31,15 @@ class Alert:
     seconds_left: float | None = None
     since: datetime | None = None  # the first call of the trouble
     so_far: float | None = None  # what the trouble has cost, in the query's measure
+    sessions: tuple[str, ...] = ()  # all that it is about, of which `session` is the one that it leads to
+    sids: tuple[int, ...] = ()  # of the `sessions`
 
 
 def alert_on(session: LiveSession, kind: str, cause: str, call: str | None, subject: str, **numbers: Any) -> Alert:
     """Without a `call`, it leads to the main thread's last."""
     name, last = session.labels["session"], session.summary.last_main_call
     call = call or (last.key if last else None)
+    numbers |= {"sessions": (name,), "sids": (session.sid,)}
     return Alert(f"{kind}:{name}:{cause}", kind, name, session.sid, call, subject, **numbers)
 
 
