@@ -71,9 +71,10 @@ def _schema(path: Path) -> Check:
         **dict.fromkeys(("least_history", "recent_calls", "orienting_calls", "result_tokens"), count),
         **dict.fromkeys(("failures", "rereads"), _whole(2)),
         **dict.fromkeys(("orienting_percentile", "result_percentile"), percentile),
-        "bell": switch,
+        **dict.fromkeys(("bell", "desktop"), switch),
+        "command": _command,
         "idle_window": _whole(0),
-        "cache_warning_minutes": amount,
+        **dict.fromkeys(("cache_warning_minutes", "long_job_minutes"), amount),
     }
     budgets = {"measure": choice(MEASURES), "session": amount, "ticket": amount, "day": amount}
     levers = dict.fromkeys(("own_base", "long_window", "pointer_budget"), count)
@@ -117,6 +118,15 @@ def _explained(check: Check) -> Check:
 
 def _whole(least: int) -> Check:
     return All(number(least), must(float.is_integer, "must be a whole number, not {}"), Coerce(int))
+
+
+def _command(value: Any) -> tuple[str, ...]:
+    """The mistake does not quote it, since a word may be a token."""
+    if not isinstance(value, list) or not all(isinstance(word, str) and "\0" not in word for word in value):
+        raise Invalid('must be a list of words in quotes, like ["tee", "-a", "events.jsonl"], since no shell runs it')
+    if value and not value[0].strip():
+        raise Invalid("must start with the name of a program")
+    return tuple(value)
 
 
 def _date(value: Any) -> date:

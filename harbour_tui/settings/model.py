@@ -23,6 +23,9 @@ class AlertLimits:
 
     off: tuple[str, ...] = ()
     bell: bool = True
+    desktop: bool = True
+    command: tuple[str, ...] = ()
+    long_job_minutes: float = 2
     least_history: int = 10
     recent_calls: int = 10
     orienting_percentile: float = 90
