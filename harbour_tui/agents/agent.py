@@ -3,7 +3,7 @@
 import os
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
@@ -12,7 +12,7 @@ from typing import Any, Literal, NamedTuple
 from harbour_tui.agents.clock import Clock
 from harbour_tui.agents.missing import MissingRequests
 from harbour_tui.agents.records import Dialect, OwnCost, Record, Reply, Response, ToolUse
-from harbour_tui.text.json_lines import LineCounts
+from harbour_tui.text.json_lines import LineCounts, LineReader
 
 
 class FileStamp(NamedTuple):
@@ -72,6 +72,9 @@ class Transcript(ABC):
     """One transcript's records, and what it says about itself. It keeps whatever it needs to go on where it stopped,
     such as an offset, a running total or the time of the last row."""
 
+    with_messages = False  # it also gives the agent's replies and errors
+    is_partial = False  # it is given only some of its lines
+
     def __init__(self, counts: LineCounts) -> None:
         self.counts = counts
         self.session_id = self.version = ""
@@ -101,6 +104,19 @@ class Transcript(ABC):
     def records(self) -> Iterator[Record]:
         return chain.from_iterable(self.batches())
 
+    def has_lines(self) -> bool:
+        """Returns whether it is stored as JSON lines, so that a part of it can be read alone."""
+        return isinstance(self.counts, LineReader)
+
+    def read_only(self, lines: Iterable[tuple[int, dict[str, Any]]]) -> None:
+        """Makes it read these lines, each given with its offset, instead of its file."""
+        if isinstance(self.counts, LineReader):
+            self.counts.chosen, self.is_partial = lines, True
+
+    def may_hold_prompt(self, line: bytes) -> bool:
+        """Returns whether a line is worth parsing in a search for what the person typed."""
+        return b'"user"' in line
+
 
 class Agent(ABC):
     """A coding agent, as one folder here and one entry in the registry. It holds no state."""
@@ -114,6 +130,7 @@ class Agent(ABC):
     small_model: str | None = None  # that its subagents can be moved to
     skipped_folders: frozenset[str] = frozenset()  # by name, or as parent/name
     cannot_tell: tuple[str, ...] = ()  # what its format does not record
+    edit_fields = ("old_string", "new_string")  # in an edit's input, the text that goes and the text that comes
 
     @abstractmethod
     def default_roots(self) -> list[Path]:
@@ -174,6 +191,10 @@ class Agent(ABC):
     def after_edit(self, edit: ToolUse, before: str | None) -> str | None:
         """What an edit left in a file that held `before`. None if that cannot be told."""
         return None
+
+    def patches(self, call: ToolUse) -> list[str]:
+        """Returns the patches that a call applies, in the syntax of `apply_patch`."""
+        return [value for value in call.input.values() if type(value) is str and value.startswith("*** Begin Patch")]
 
     def advice(self, wish: Wish, value: str, version: str | None) -> Advice | None:
         """How to get it from that version, or after an upgrade. None if the agent has no such setting."""

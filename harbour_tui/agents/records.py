@@ -133,6 +133,15 @@ class Prompt(Struct, gc=False):
     follows: int | None = None  # the position that it goes on from, which is an earlier one after a rewind
 
 
+class Message(Struct, gc=False):
+    """Words that no row needs, given only by a transcript `with_messages`. A later one with its key replaces it."""
+
+    origin: Origin
+    key: str
+    kind: Literal["reply", "error", "prompt"]  # a prompt here was typed while the agent worked
+    text: str
+
+
 class Offer(NamedTuple):
     """A skill or a connector that the model is told of, and the bytes that takes."""
 
@@ -197,7 +206,19 @@ class OwnCost(NamedTuple):
     cost: float
 
 
-Record = Response | ToolUse | ToolResult | Prompt | Attachment | Compaction | Cleared | Images | PullRequestLink | Quota
+Record = (
+    Response
+    | Message
+    | ToolUse
+    | ToolResult
+    | Prompt
+    | Attachment
+    | Compaction
+    | Cleared
+    | Images
+    | PullRequestLink
+    | Quota
+)
 
 
 def side_thread(owner: str, key: str) -> str:

@@ -3,7 +3,7 @@
 import io
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import IO, Any, cast
 
@@ -137,6 +137,7 @@ class LineReader(LineCounts):
         super().__init__()
         self.path, self.offset, self._record_start = path, 0, record_start
         self._fingerprint: bytes | None = None
+        self.chosen: Iterable[tuple[int, dict[str, Any]]] | None = None  # the lines to read instead of them all
 
     def can_resume(self) -> bool:
         """Whether the file still begins, and reaches our offset, as it did."""
@@ -157,6 +158,11 @@ class LineReader(LineCounts):
         """Each new object with its byte offset. A half-written last line is left for the next call."""
         self._fingerprint, self.half_written = None, False
         try:
+            if self.chosen is not None:
+                for chosen in self.chosen:
+                    self.lines += 1
+                    yield chosen
+                return
             with open_utf8(self.path) as (file, seekable):
                 if self.offset:
                     file.seek(self.offset)

@@ -18,6 +18,7 @@ from harbour_tui.agents.records import (
     Attachment,
     Basis,
     Images,
+    Message,
     Origin,
     Prompt,
     Record,
@@ -67,6 +68,8 @@ class Threads:
         for number, block in enumerate(content if type(content) is list else ()):
             if type(block) is dict and (last := block.get("type")) == "tool_use":
                 batch.append(self._use(block, origin, response, number))
+        if self._transcript.with_messages and (said := content_text(content)):
+            batch.append(Message(origin, origin.key, "reply", said))
         if origin.thread == MAIN_THREAD and not self._origins.is_repeat:
             stop = message.get("stop_reason")
             self._transcript.reply = "ended" if stop == "end_turn" else "text" if last == "text" and not stop else None
@@ -142,6 +145,10 @@ class Threads:
             elif found.kind == "queued":
                 self.estimator.on_notification(content_text(found.fields.get("prompt")), found.origin)
                 self._show(found.origin, found.origin.key, image_sizes(found.fields.get("prompt")))
+                if self._transcript.with_messages:
+                    kind, said = classify_prompt(found.fields, content_text(found.fields.get("prompt")))
+                    if kind == "typed" and found.name != "notifications":
+                        batch.append(Message(found.origin, found.origin.key, "prompt", said))
 
     def _result(self, block: Entry, local: Any, origin: Origin) -> ToolResult:
         name, content = text(block.get("tool_use_id")), block.get("content")

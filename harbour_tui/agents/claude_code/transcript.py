@@ -17,13 +17,14 @@ from harbour_tui.agents.records import (
     MAIN_THREAD,
     Cleared,
     Compaction,
+    Message,
     OwnCost,
     Prompt,
     PullRequestLink,
     Record,
 )
 from harbour_tui.text.json_lines import LineReader
-from harbour_tui.text.json_values import text, texts
+from harbour_tui.text.json_values import content_text, text, texts
 
 _MOST_TYPES = 40
 _FIRST_BATCH_BYTES, _BATCH_BYTES = 1 << 14, 2 << 20
@@ -50,6 +51,9 @@ class ClaudeCodeTranscript(Transcript):
 
     def can_resume(self) -> bool:
         return self.reader.can_resume()
+
+    def may_hold_prompt(self, line: bytes) -> bool:
+        return b'"tool_use_id"' not in line and (b'"user"' in line or b'"queued_command"' in line)
 
     def batches(self) -> Iterator[list[Record]]:
         """This loop sets the speed of a cold start."""
@@ -89,6 +93,9 @@ class ClaudeCodeTranscript(Transcript):
             self.is_transcript = message.get("usage") is not None or "sessionId" in entry
         if message.get("model") == SYNTHETIC:
             self._pass_over(SYNTHETIC)
+            if self.with_messages and (entry.get("isApiErrorMessage") or entry.get("error")):
+                origin = self._origins.of(entry)
+                batch.append(Message(origin, origin.key, "error", content_text(message.get("content"))))
         elif response := self._threads.assistant(entry, self._origins.of(entry), batch):
             self.usage_lines += 1
             self.line_tokens += response.input + response.output + response.cache_read + response.cache_write

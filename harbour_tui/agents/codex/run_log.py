@@ -4,8 +4,8 @@ from msgspec.structs import replace
 
 from harbour_tui.agents.codex.usage import token_counts
 from harbour_tui.agents.lines import Entry, LineTranscript
-from harbour_tui.agents.records import UNKNOWN_MODEL, Response
-from harbour_tui.text.json_values import text
+from harbour_tui.agents.records import UNKNOWN_MODEL, Message, Response
+from harbour_tui.text.json_values import fields, text
 
 
 class RunLog(LineTranscript):
@@ -29,6 +29,12 @@ class RunLog(LineTranscript):
             self._add_total(entry["usage"])
         else:
             self.pass_over(kind)
+        if self.with_messages:
+            origin, item = self.origin(f"{self._id}@{self.offset}"), fields(entry.get("item"))
+            if kind == "item.completed" and item.get("type") == "agent_message":
+                self.batch.append(Message(origin, origin.key, "reply", text(item.get("text"))))
+            elif kind == "turn.failed":
+                self.batch.append(Message(origin, origin.key, "error", text(fields(entry.get("error")).get("message"))))
         self.reply = "ended" if kind in ("turn.completed", "turn.failed") else None
 
     def _add_total(self, usage: Entry) -> None:

@@ -10,8 +10,8 @@ from harbour_tui.agents.codex.history import History
 from harbour_tui.agents.codex.tools import said_in
 from harbour_tui.agents.codex.usage import Quotas, Usage
 from harbour_tui.agents.lines import Entry, LineTranscript, first_entry
-from harbour_tui.agents.records import MAIN_THREAD, Attachment, Compaction, Origin, Prompt, byte_size
-from harbour_tui.text.json_values import text
+from harbour_tui.agents.records import MAIN_THREAD, Attachment, Compaction, Message, Origin, Prompt, byte_size
+from harbour_tui.text.json_values import fields, text
 
 _CWD = re.compile(r"<environment_context>\s*(?:<cwd>|Current working directory: )([^<\n]+)")
 _CALLS = frozenset({"function_call", "custom_tool_call", "local_shell_call", "web_search_call", "tool_search_call"})
@@ -31,6 +31,9 @@ class CodexTranscript(LineTranscript):
     @property
     def title(self) -> str:
         return layout.title_of(self.reader.path, self.session_id)
+
+    def may_hold_prompt(self, line: bytes) -> bool:
+        return b'"user"' in line or b'"user_message"' in line or b'"UserMessage"' in line
 
     def read_line(self, entry: Entry) -> None:
         self.clock.tick(entry.get("timestamp"))
@@ -106,6 +109,9 @@ class CodexTranscript(LineTranscript):
 
     def _event(self, event: Entry) -> None:
         kind = event["type"]
+        if self.with_messages and (kind == "error" or kind in _TASK_ENDS):
+            said = text((event if kind == "error" else fields(event.get("error"))).get("message"))
+            self.batch.append(Message(origin := self._here(), origin.key, "error", said))
         if kind == "token_count":
             self.is_transcript, origin = True, self._here()
             if info := event.get("info"):
@@ -161,6 +167,8 @@ class CodexTranscript(LineTranscript):
         kind, usage = item["type"], self._usage
         if kind == "reasoning" or (kind == "message" and item["role"] == "assistant"):
             usage.opening = usage.opening or self._here()
+            if kind == "message" and self.with_messages:
+                self.batch.append(Message(origin := self._here(), origin.key, "reply", said_in(item.get("content"))))
             if kind == "message" and not self._has_tasks:
                 self.reply = "text"
             return

@@ -19,6 +19,7 @@ from harbour_tui.agents.records import (
     Attachment,
     Cleared,
     Compaction,
+    Message,
     Origin,
     Prompt,
     Record,
@@ -51,6 +52,7 @@ class GeminiTranscript(Transcript):
         self._sizes: dict[str, int] = {}  # by key, the bytes of each result that the history holds
         self._latest = ""  # the id of the latest prompt or reply
         self._has_turns = False
+        self._offset = 0
         self._follows: int | None = None
         self._compressed_at: Any = None  # the timestamp of the summary, which what is kept after it shares
 
@@ -60,6 +62,9 @@ class GeminiTranscript(Transcript):
 
     def can_resume(self) -> bool:
         return self._reader.can_resume()
+
+    def has_lines(self) -> bool:
+        return not _INDENTED.match(opening_of(self._path))
 
     def batches(self) -> Iterator[list[Record]]:
         batch: list[Record] = []
@@ -73,7 +78,7 @@ class GeminiTranscript(Transcript):
 
     def _entries(self) -> Iterator[Fields]:
         try:
-            if _INDENTED.match(opening_of(self._path)):
+            if not self.has_lines():
                 whole = read_object(self._path)
                 self.counts.lines = 1
                 yield whole
@@ -81,7 +86,9 @@ class GeminiTranscript(Transcript):
         except OSError as error:
             self.counts.problem = cause_of(error)
             return
-        yield from (entry for _, entry in self._reader.read())
+        for offset, entry in self._reader.read():
+            self._offset = offset
+            yield entry
 
     def _entry(self, entry: Fields) -> Iterator[Record]:
         if "$rewindTo" in entry:
@@ -94,9 +101,11 @@ class GeminiTranscript(Transcript):
             if not self.is_transcript and "sessionId" in changes:
                 self._begin(changes)
             self._title = text(changes.get("summary")) or self._title
-            is_restated = self._has_turns
+            is_restated = self._has_turns or (self.is_partial and self.counts.lines > 2)
             for message in objects(changes.get("messages")):
-                yield from self._guarded(message, is_restated)
+                # A part of the file cannot tell the history from what is new, but only the history has counts.
+                if not (self.is_partial and is_restated and (message.get("tokens") or not _is_summary(message))):
+                    yield from self._guarded(message, is_restated)
         elif "$patch" in entry:
             yield from self._patched(fields(entry["$patch"]))
         else:
@@ -134,7 +143,8 @@ class GeminiTranscript(Transcript):
     def _origin(self, key: str, timestamp: Any = None) -> Origin:
         clock = self.clock
         clock.tick(timestamp)
-        return Origin(key, self._thread, clock.position, clock.at, clock.active, 0, self._cwd, "", self.counts.lines)
+        line = self.counts.lines
+        return Origin(key, self._thread, clock.position, clock.at, clock.active, self._offset, self._cwd, "", line)
 
     def _guarded(self, message: Fields, is_restated: bool = False) -> list[Record]:
         try:
@@ -147,6 +157,10 @@ class GeminiTranscript(Transcript):
         name, kind, timestamp = text(message.get("id")), text(message.get("type")), message.get("timestamp")
         if kind not in ("user", "gemini"):
             self.passed_over[kind[:40]] += 1
+            if self.with_messages and kind == "error":
+                clock = self.clock  # left as it is, so that positions are those of the rows
+                here = Origin(name, self._thread, clock.position, clock.at, clock.active, self._offset, self._cwd, "")
+                yield Message(here, name, "error", _text_of(message.get("content")))
             return
         if is_new := name not in self._origins:
             self._origins[name] = self._origin(f"{self._name}:{name}", timestamp)
@@ -159,6 +173,8 @@ class GeminiTranscript(Transcript):
             self._compressed_at = None
         if kind == "gemini":
             self._latest = name if is_new else self._latest
+            if self.with_messages and said and not is_restated:
+                yield Message(origin, origin.key, "reply", said)
             yield from self._reply(origin, message, is_restated)
             if name == self._latest and not is_restated:
                 self.reply = "text" if said and not message.get("toolCalls") else None
@@ -215,6 +231,10 @@ class GeminiTranscript(Transcript):
             if result is not None:
                 self._calls[key], self._sizes[key] = True, byte_size(result)
                 yield tools.tool_result(self._origin(key, call.get("timestamp")), key, call, result)
+
+
+def _is_summary(message: Fields) -> bool:
+    return _SUMMARY.match(_text_of(message.get("content"))) is not None
 
 
 def _text_of(content: Any) -> str:

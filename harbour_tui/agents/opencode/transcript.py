@@ -20,6 +20,7 @@ from harbour_tui.agents.records import (
     Attachment,
     Cleared,
     Compaction,
+    Message,
     Origin,
     OwnCost,
     Prompt,
@@ -147,9 +148,13 @@ class OpencodeTranscript(Transcript):
     def _assistant(self, name: str, created: int, message: Fields, parts: list[Fields]) -> list[Record]:
         records: list[Record] = []
         time, number = created or None, 0
-        for step, own in _steps(message, parts):
+        steps = _steps(message, parts)
+        for place, (step, own) in enumerate(steps):
             origin, time = self._origin(name, time), None
             records += self._response(origin, message, step)
+            if self.with_messages:
+                said = _said_in(parts, place if len(steps) > 1 else None)
+                records.append(Message(origin, f"{name}:{text(message.get('id'))}:{place}", "reply", said))
             calls = list(_calls(name, number, own))
             number += len(own)
             records += [tools.tool_use(origin, key, part) for key, part, _ in calls]
@@ -161,6 +166,9 @@ class OpencodeTranscript(Transcript):
                     records.append(tools.tool_result(ended, key, part, result, shares))
                 if pruned := _time(part, "compacted", "pruned"):
                     self._pruned.append((pruned, key))
+        if self.with_messages and (error := fields(message.get("error"))):
+            said = text(fields(error.get("data")).get("message") or error.get("message") or error.get("name"))
+            records.append(Message(replace(origin, position=self.clock.position), f"{name}:error", "error", said))
         has_ended = message.get("error") or (message.get("finish") not in _GOES_ON and not number)
         self.reply = "ended" if has_ended else None
         return records
@@ -224,6 +232,16 @@ def _steps(message: Fields, parts: list[Fields]) -> list[tuple[Fields, list[Fiel
     if len(steps) > 1:
         return [*steps, ({}, calls)]
     return [(message, [part for part in parts if part.get("type") == "tool"])]
+
+
+def _said_in(parts: list[Fields], step: int | None) -> str:
+    """Returns the text of one of a message's steps, or of them all."""
+    said, finished = [], 0
+    for part in parts:
+        finished += part.get("type") == "step-finish"
+        if part.get("type") == "text" and step in (None, finished):
+            said.append(text(part.get("text")))
+    return "\n".join(said)
 
 
 def _calls(name: str, first: int, parts: list[Fields]) -> Iterator[tuple[str, Fields, int]]:

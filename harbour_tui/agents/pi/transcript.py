@@ -16,6 +16,7 @@ from harbour_tui.agents.records import (
     Attachment,
     Cleared,
     Compaction,
+    Message,
     Origin,
     OwnCost,
     Prompt,
@@ -162,6 +163,9 @@ class PiTranscript(LineTranscript):
             response.cache_hint, self._hint, self._has_turns = self._hint, None, True
             self.batch.append(response)
         self.reply = "ended" if message.get("stopReason") in ("stop", "length", "aborted", "error") else None
+        if self.with_messages:
+            self.batch.append(Message(origin, origin.key, "reply", content_text(message.get("content"))))
+            self.batch.append(Message(origin, f"{origin.key}:error", "error", text(message.get("errorMessage"))))
         for block in message.get("content") or ():
             if type(block) is dict and block.get("type") == "toolCall":
                 name, given = text(block.get("id")), block.get("arguments")

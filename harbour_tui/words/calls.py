@@ -1,0 +1,85 @@
+"""What a call asked for, in words. Nothing here is masked yet."""
+
+import json
+from collections.abc import Iterator
+from difflib import SequenceMatcher
+from typing import Any
+
+from harbour_tui.agents.agent import Agent
+from harbour_tui.agents.records import ToolUse
+from harbour_tui.text.json_values import objects, text
+from harbour_tui.words.entries import EntryKind, Question
+
+_CONTEXT_LINES = 3
+_MOST_COMPARED = 1_000  # lines, since the time to compare them grows with the square
+
+
+def kind_and_text(agent: Agent, use: ToolUse) -> tuple[EntryKind, str]:
+    given = use.input
+    if use.kind == "shell":
+        return "command", use.command
+    if use.kind == "edit":
+        return "edit", "\n".join(_diff(agent, use)) or spelt_out(given)
+    if use.kind == "question":
+        return "question", "\n".join(question.text for question in questions_in(use)) or spelt_out(given)
+    if use.kind == "approval":
+        return "plan", text(given.get("plan")) or spelt_out(given)
+    if use.kind in ("subagent", "message"):
+        return "subagent", text(given.get("prompt") or given.get("message") or given.get("task")) or spelt_out(given)
+    if use.kind == "plan" and (items := objects(given.get("todos") or given.get("plan"))):
+        named = ((item, item.get("content") or item.get("step") or item.get("description")) for item in items)
+        return "call", "\n".join(f"{text(item.get('status')).replace('_', ' ')}: {text(name)}" for item, name in named)
+    shown = (use.about, *use.paths)
+    return "call", spelt_out({name: value for name, value in given.items() if value not in shown})
+
+
+def questions_in(use: ToolUse) -> list[Question]:
+    """Returns a call's questions, which every agent that can ask spells in the same way."""
+    return [
+        Question(text(asked.get("question")), tuple(map(_option, objects(asked.get("options")))))
+        for asked in objects(use.input.get("questions") if use.kind == "question" else None)
+    ]
+
+
+def _option(option: dict[str, Any]) -> str:
+    return ": ".join(filter(None, (text(option.get("label")), text(option.get("description")))))
+
+
+def spelt_out(given: dict[str, Any]) -> str:
+    """Returns each argument as its own text, so that a command or an edit reads as it was written."""
+    texts = {name: value if type(value) is str else _as_json(value) for name, value in given.items()}
+    return "\n".join(f"{name}:{chr(10) if chr(10) in said else ' '}{said}" for name, said in texts.items())
+
+
+def _as_json(value: Any) -> str:
+    try:
+        return json.dumps(value, ensure_ascii=False, indent=2)
+    except RecursionError:
+        return "(nested too deeply to show)"
+
+
+def _diff(agent: Agent, use: ToolUse) -> Iterator[str]:
+    if patches := agent.patches(use):
+        lines = (line for patch in patches for line in patch.splitlines())
+        yield from (line for line in lines if line not in ("*** Begin Patch", "*** End Patch"))
+        return
+    old, new = agent.edit_fields
+    for number, change in enumerate(objects(use.input.get("edits")) or [use.input]):
+        after = change.get(new) or change.get("content") or change.get("new_source")
+        if number:
+            yield "@@"
+        yield from _compared(text(change.get(old)).splitlines(), text(after).splitlines())
+
+
+def _compared(before: list[str], after: list[str]) -> Iterator[str]:
+    if not before or max(len(before), len(after)) > _MOST_COMPARED:
+        yield from (f"-{line}" for line in before)
+        yield from (f"+{line}" for line in after)
+        return
+    for number, group in enumerate(SequenceMatcher(None, before, after).get_grouped_opcodes(_CONTEXT_LINES)):
+        if number:
+            yield "@@"
+        for action, old_start, old_end, new_start, new_end in group:
+            yield from (f"{' ' if action == 'equal' else '-'}{line}" for line in before[old_start:old_end])
+            if action != "equal":
+                yield from (f"+{line}" for line in after[new_start:new_end])

@@ -1,0 +1,46 @@
+"""What a conversation is made of."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+EntryKind = Literal[
+    "prompt",
+    "reply",
+    "question",  # to the person
+    "plan",  # for the person to approve
+    "command",
+    "edit",
+    "subagent",  # its launch, or a message to it
+    "call",  # of any other tool
+    "error",  # from the model's provider
+    "notice",  # an interruption, or something else that the agent's program said
+    "compaction",
+    "silence",  # a turn that was paid for and has no words
+]
+
+
+class Question(Struct, frozen=True):
+    text: str
+    options: tuple[str, ...]
+
+
+class Entry(Struct, gc=False):
+    """One thing that was said or done. Its texts are masked and hold no control code but the line break.
+
+    They can still look like markup, so they must be drawn as plain text.
+    """
+
+    kind: EntryKind
+    thread: str
+    at: int  # microseconds since 1970, or 0 if the transcript has no times
+    offset: int  # of its line, where the transcript has lines
+    text: str = ""  # the words, the command, the diff, the plan, the subagent's task or the compaction's summary
+    turn: str | None = None  # the `key` of the turn that wrote it
+    call: str | None = None  # the `key` of its call
+    tool: str = ""
+    subject: str = ""  # one line: a call's files, pattern or description
+    questions: tuple[Question, ...] = ()
+    status: Literal["pending", "ok", "failed", "refused"] | None = None  # of its call
+    output: str = ""  # the start and the end of its call's result; a person's answer and a subagent's report in whole
+    subagent: str | None = None  # the thread that it launched, or what comes before the / in several

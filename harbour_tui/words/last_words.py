@@ -1,0 +1,93 @@
+"""What was last said in a session, from the end of its transcript. It needs no dataset and no polars."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from harbour_tui.agents.records import MAIN_THREAD
+from harbour_tui.agents.registry import AGENTS
+from harbour_tui.words.entries import Question
+from harbour_tui.words.excerpts import whole
+from harbour_tui.words.exchanges import Exchange, entry_of
+from harbour_tui.words.source import Source
+
+_TAIL_BYTES = (1 << 17, 1 << 20, 1 << 23, 1 << 26)  # each is tried if long lines leave the agent no word in the last
+_MOST_REMEMBERED = 1_000
+# By path, how far its lines have been searched and the offset of the last prompt there. No words are kept.
+_prompts: dict[str, tuple[int, int | None]] = {}
+
+
+class LastWords(Struct, frozen=True):
+    """Every text is masked and holds no control code but the line break. It must still be drawn as plain text."""
+
+    prompt: str = ""  # the last that the person typed
+    reply: str = ""  # the agent's latest text since then
+    # How it stands: with a reply, an error, or a question, a plan or another call that has no result yet.
+    kind: Literal["reply", "error", "question", "plan", "call"] | None = None
+    text: str = ""  # that reply, error, question or plan, or that call's command or its tool and file
+    questions: tuple[Question, ...] = ()  # with their options
+
+
+def last_words(agent_name: str, path: str) -> LastWords | None:
+    """Takes a local session's `agent_name` and `path`. Returns None if its transcript is gone."""
+    if (agent := AGENTS.get(agent_name)) is None or not (source := Source(agent, path)).exists():
+        return None
+    tail, start = _tail(source)
+    asked = max((number for number, each in enumerate(tail) if each.kind == "prompt"), default=None)
+    prompt = whole(_earlier_prompt(source, start) if asked is None else tail[asked].text)
+    since = tail[asked or 0 :]
+    reply = whole(next((each.text for each in reversed(since) if each.kind == "reply"), ""))
+    last = next((each for each in reversed(since) if _is_the_agents(each)), None)
+    if last and last.kind == "error":
+        return LastWords(prompt, reply, "error", whole(last.text))
+    if last and (waiting := [each for each in since if each.use and not each.result and each.turn == last.turn]):
+        entries = [entry_of(agent, each) for each in waiting]
+        for entry in entries:
+            if entry.kind == "question" or entry.kind == "plan":
+                return LastWords(prompt, reply, entry.kind, entry.text, entry.questions)
+        first = entries[0]
+        said = first.text if first.kind == "command" else f"{first.tool} {first.subject}".strip()
+        return LastWords(prompt, reply, "call", said)
+    return LastWords(prompt, reply, "reply" if reply else None, reply)
+
+
+def _is_the_agents(exchange: Exchange) -> bool:
+    return exchange.kind in ("reply", "error") or exchange.use is not None
+
+
+def _main_thread(exchanges: list[Exchange], start: int = 0) -> list[Exchange]:
+    return [each for each in exchanges if each.origin.thread == MAIN_THREAD and each.origin.offset >= start]
+
+
+def _tail(source: Source) -> tuple[list[Exchange], int]:
+    """Returns the main thread's last exchanges, and the offset from which they were read."""
+    for size in _TAIL_BYTES:
+        if not source.can_seek or source.size <= size:
+            return _main_thread(source.exchanges()), 0
+        start = source.size - size
+        tail = _main_thread(source.exchanges(source.lines(start)), start)
+        if any(each.kind == "prompt" or _is_the_agents(each) for each in tail):
+            break
+    return tail, start
+
+
+def _earlier_prompt(source: Source, end: int) -> str:
+    """Returns the last prompt before an offset. A long run is searched once, and after that only what it has added."""
+    searched, offset = _prompts.get(source.path, (0, None))
+    known = "" if offset is None else _prompt_in(source, offset)
+    if searched > end or (offset is not None and not known):  # the file has been rewritten
+        searched, offset, known = 0, None, ""
+    may_hold_prompt = source.agent.open(source.path).may_hold_prompt
+    for later, line in source.lines_before(end, searched):
+        if may_hold_prompt(line) and (prompt := _prompt_in(source, later)):
+            known, offset = prompt, later
+            break
+    if len(_prompts) >= _MOST_REMEMBERED:
+        _prompts.clear()
+    _prompts[source.path] = end, offset
+    return known
+
+
+def _prompt_in(source: Source, offset: int) -> str:
+    found = _main_thread(source.exchanges(source.lines(offset, offset + 1)), offset)
+    return next((each.text for each in found if each.kind == "prompt" and each.origin.offset == offset), "")
