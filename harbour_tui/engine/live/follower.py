@@ -90,11 +90,11 @@ class Follower:
     def _follow(self) -> None:
         self._open()
         while not self._stopped.is_set():
-            self._read_lines()
+            lines_in = self._read_lines()
             figures_in = self._refresh_figures()
             if self._loader.holds_only_copy or time.monotonic() - self._saved_at > _SAVE_SECONDS:
                 self._save()
-            self._watcher.wait(min(figures_in, self._rests.left("lines", LINES) or TICK_SECONDS))
+            self._watcher.wait(min(lines_in, figures_in))
         self._loader.commit()
         self._loader.save()
         _log.info("Stopped following")
@@ -139,10 +139,10 @@ class Follower:
                 shown_at = time.monotonic()
         self._loader.commit()
 
-    def _read_lines(self) -> None:
-        """Shows what sessions are doing, which builds no frame."""
-        if self._rests.left("lines", AWAITED if self._watched else LINES):
-            return
+    def _read_lines(self) -> float:
+        """Shows what sessions are doing, which builds no frame. Returns the seconds until it should look again."""
+        if left := self._rests.left("lines", AWAITED if self._watched else LINES):
+            return left
         with self._rests.doing("lines"):
             self._watcher.look()
             changed = self._loader.changes()
@@ -150,6 +150,7 @@ class Follower:
                 _log.debug("%s: %s", "Changed" if session.files else "Gone", session.path)
             if self._loader.read_on(changed, FIGURES) and self._latest:
                 self._publish(replace(self._latest, activity=self._loader.activity))
+        return TICK_SECONDS
 
     def _refresh_figures(self) -> float:
         """Publishes a new dataset if there is cause, and it is due. Returns the seconds until it may be."""
