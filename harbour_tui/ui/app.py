@@ -320,7 +320,7 @@ class Dashboard(TypeAheadApp):
 
     async def _work_ahead(self, view: View) -> None:
         await self.pane.idle.wait()
-        await self.wait_for_refresh()
+        await self.screen.wait_for_refresh()
         await work_ahead((self.pane, other) for other in self._controls.next_views(view))
         for pane in (self._pane(name) for name in TABS.values() if name != self.pane.id):
             await self._mount(pane)

@@ -14,7 +14,7 @@ from tests.speed.processes import CHECKOUT, HARBOUR_TUI
 
 ROWS, COLUMNS = 60, 160
 _QUIET_SECONDS, _QUIET_SHARE = 0.2, 0.12
-_PATIENCE_SECONDS = 300
+_PATIENCE_SECONDS = 60
 
 
 class Terminal:

@@ -111,13 +111,16 @@ class Follower:
         self._with_progress(loader.loading(span), first=None if sessions else 0)
         if self._stopped.is_set():
             return
-        self._publish(loader.snapshot(None, self._watcher.notices))
+        self._publish(snapshot := loader.snapshot(None, self._watcher.notices))
         _log.info("Loaded, and now following changes")
         self._watcher.start()
         self._git.start()
         self._save()
-        # Their next lines can then be read alone.
-        loader.read_on(loader.scanner.written_since(time.time() - _LIVE_SECONDS)[: MOST_KEPT // 2])
+        for session in loader.scanner.written_since(time.time() - _LIVE_SECONDS)[: MOST_KEPT // 2]:
+            if not self._stopped.is_set():
+                loader.readers.open(session)
+                self._read_lines()
+        self._publish(replace(self._latest or snapshot, activity=loader.activity))
 
     def _reading_all(self, sessions: list[SessionFiles], todays: int) -> Iterator[Progress]:
         if sessions and not todays:

@@ -60,6 +60,12 @@ class Readers:
             del self._unread[path]
         return len(self._unread) < before
 
+    def open(self, session: SessionFiles) -> None:
+        """Gives a reader to a session that the figures have as it stands, so that its next lines can be read alone."""
+        if session.path not in self._kept and session.path not in self._unflushed:
+            self._read_afresh(session)
+            del self._unflushed[session.path]
+
     def due(self, multiple: float) -> dict[str, str | None]:
         """Returns, by path, the ids of the sessions that have lines to flush and have rested from the last time."""
         return {path: held.name for path, held in self._unflushed.items() if not self._rests.left(path, multiple)}
