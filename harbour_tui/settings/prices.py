@@ -15,6 +15,7 @@ BUNDLED_TABLE = Path(__file__).with_name("prices.json")
 FAST_TIERS = ("fast", "ultrafast")
 SERVICE_TIERS = (*FAST_TIERS, "flex")
 _REGIONAL_PREMIUM = 1.1
+_LONG_CLAUDE_WINDOW = 1_000_000  # of a `[1m]` variant
 _FREE = (":free", "-free")  # how hosts end the name of a model that they give away
 
 
@@ -108,6 +109,23 @@ def bundled_prices_of(model: str) -> tuple[Price, ...]:
     return () if model.lower().endswith(_FREE) else _by_spelling(model, _bundled_matching)
 
 
+@cache
+def _listed_window(model: str) -> int | None:
+    listed = _bundled_model(model.lower()) or _bundled_model(plain_name(split_service_tier(model)[0]))
+    return listed["window"] if listed else None
+
+
+def window_limit(model: str, largest_seen: int = 0) -> int | None:
+    """Returns the most tokens that a model's window can hold, or None if that is not known.
+
+    A transcript seldom names Claude's `[1m]` variant, but a window that has passed the usual limit shows it.
+    """
+    limit = _LONG_CLAUDE_WINDOW if model.lower().endswith("[1m]") else _listed_window(model)
+    if limit and limit < largest_seen and plain_name(model).startswith("claude-"):
+        limit = _LONG_CLAUDE_WINDOW
+    return limit if limit and largest_seen <= limit else None
+
+
 def bundled_models() -> list[str]:
     return [model["model"] for model in _bundled_table()]
 
@@ -126,9 +144,13 @@ def _bundled_table() -> list[dict[str, Any]]:
     return models
 
 
-def _bundled_matching(name: str) -> tuple[Price, ...]:
+def _bundled_model(name: str) -> dict[str, Any] | None:
     # Compiling every pattern would slow the status line, so each has a word that any name it matches must hold.
-    model = next((m for m in _bundled_table() if m["word"] in name and re.search(m["pattern"], name)), None)
+    return next((m for m in _bundled_table() if m["word"] in name and re.search(m["pattern"], name)), None)
+
+
+def _bundled_matching(name: str) -> tuple[Price, ...]:
+    model = _bundled_model(name)
     return tuple(_bundled_price(model, price) for price in model["prices"]) if model else ()
 
 

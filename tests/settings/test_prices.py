@@ -15,7 +15,7 @@ from harbour_tui.errors import UserError
 from harbour_tui.frames.pricing import priced
 from harbour_tui.settings.file import load_settings
 from harbour_tui.settings.model import Settings
-from harbour_tui.settings.prices import BUNDLED_TABLE, find_price
+from harbour_tui.settings.prices import BUNDLED_TABLE, find_price, window_limit
 from harbour_tui.store.parquet import conformed
 from tests.tools.make_prices import service_tier, table, wanted_models
 from tests.transcript import Transcript
@@ -206,3 +206,21 @@ def test_the_warning_s_lines_price_the_model(tmp_path, settings):
 def test_dollars_stand_for_the_spend_until_over_a_tenth_is_unpriced(tmp_path, unpriced, mostly):
     Transcript(tmp_path).reply(input=900).reply(model="mystery", input=unpriced).save()
     assert mostly_priced(load(Inputs((tmp_path,)), Settings(), git=False).dataset) is mostly
+
+
+@pytest.mark.parametrize(
+    ("model", "largest_seen", "limit"),
+    [
+        ("claude-haiku-4-5-20251001", 150_000, 200_000),
+        ("us.anthropic.claude-opus-4-6-v1:0", 0, 1_000_000),
+        ("claude-sonnet-4-5", 200_000, 200_000),
+        ("claude-sonnet-4-5[1m]", 0, 1_000_000),
+        ("claude-sonnet-4-5", 200_001, 1_000_000),
+        ("claude-opus-4-6", 1_000_001, None),
+        ("gpt-4o", 100_000, 128_000),
+        ("gpt-4o", 130_000, None),
+        ("a-model-of-our-own", 0, None),
+    ],
+)
+def test_a_window_has_a_limit_only_where_one_is_known(model, largest_seen, limit):
+    assert window_limit(model, largest_seen) == limit

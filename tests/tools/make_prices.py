@@ -157,12 +157,14 @@ def prices_of(model):
 
 
 def table():
-    models = {model.id.lower(): (pattern(model.match), prices_of(model)) for _, model in wanted_models()}
+    models = {
+        model.id.lower(): (pattern(model.match), model.context_window, prices_of(model)) for _, model in wanted_models()
+    }
     for name, twin in PRICED_AS.items():
-        models.setdefault(name, (f"^{re.escape(name)}$", models[twin][1]))
+        models.setdefault(name, (f"^{re.escape(name)}$", None, models[twin][2]))
     lines = [
-        json.dumps({"model": name, "word": word(name, match), "pattern": match, "prices": own})
-        for name, (match, own) in models.items()
+        json.dumps({"model": name, "word": word(name, match), "pattern": match, "window": window, "prices": own})
+        for name, (match, window, own) in models.items()
     ]
     source = f"genai-prices {version('genai-prices')} (MIT), by Pydantic, with additions from Anthropic's price list"
     return f'{{"source": "{source}", "models": [\n' + ",\n".join(lines) + "\n]}\n"
