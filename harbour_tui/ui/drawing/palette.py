@@ -80,6 +80,7 @@ _OTHERS = {
     "accent": Paint("", "#7aa2f7", "#2257c4"),
     "amount": Paint("", "#8795bd", "#7584b0"),  # a size that belongs to no phase or block
     "alert": Paint("⚠", "#ff6b7f", "#cf2240"),
+    "warning": Paint("", "#e2b050", "#9a6400"),
     "rewrite": Paint("≠", "#ff6b7f", "#cf2240"),
     "repeat": Paint("↺", "#f08cc8", "#b72f86"),
 }

@@ -8,17 +8,17 @@ from harbour_tui.ui.drawing.lines import Line, joined, plain
 from harbour_tui.ui.widgets.canvas import Canvas, Drawing
 
 WHEEL_ROWS = 3
-_MOVES = ("Move by a row; the mouse works too", "By a page", "To either end")
+MOVES = ("Move by a row; the mouse works too", "By a page", "To either end")
 
 
 def scroll_bindings(action: str, page_action: str) -> list[BindingType]:
     return [
-        Binding("down,j", f"{action}(1)", show=False, tooltip=_MOVES[0]),
-        Binding("up,k", f"{action}(-1)", show=False, tooltip=_MOVES[0]),
-        Binding("pagedown", f"{page_action}(1)", show=False, tooltip=_MOVES[1]),
-        Binding("pageup", f"{page_action}(-1)", show=False, tooltip=_MOVES[1]),
-        Binding("home", f"{action}(-1_000_000_000)", show=False, tooltip=_MOVES[2]),
-        Binding("end,G", f"{action}(1_000_000_000)", show=False, tooltip=_MOVES[2]),
+        Binding("down,j", f"{action}(1)", show=False, tooltip=MOVES[0]),
+        Binding("up,k", f"{action}(-1)", show=False, tooltip=MOVES[0]),
+        Binding("pagedown,ctrl+d", f"{page_action}(1)", show=False, tooltip=MOVES[1]),
+        Binding("pageup,ctrl+u", f"{page_action}(-1)", show=False, tooltip=MOVES[1]),
+        Binding("home", f"{action}(-1_000_000_000)", show=False, tooltip=MOVES[2]),
+        Binding("end,G", f"{action}(1_000_000_000)", show=False, tooltip=MOVES[2]),
     ]
 
 

@@ -49,6 +49,7 @@ class Rows:
 
     elsewhere: str = ""  # where else to look, when the filter keeps nothing
     divider: tuple[int, Line] | None = None  # the row that starts a second kind, and a heading for that kind
+    held: int = 0  # how many of the first rows stay in sight while the others scroll
 
     @staticmethod
     def none(reason: str) -> "Rows":
@@ -148,7 +149,7 @@ class Table(Canvas, can_focus=True):
         if spot.y >= self.rows.header:
             line = spot.y - self.rows.header
             line -= bool(self._divider) and line > self._divider_line()
-            at = self.shown.height - 1 if self._pinned and line == self._room else self._top() + line
+            at = self.shown.height - 1 if self._pinned and line == self._room else self._row_on(line)
             if at < self.shown.height:
                 self._go(at)
                 if event.chain > 1:
@@ -202,7 +203,8 @@ class Table(Canvas, can_focus=True):
         if width not in self._layouts:
             self._layouts, self._drawn = {width: lay_out(self.rows.columns, width)}, {}
         top = self._top()
-        in_sight = [*range(top, min(top + self._room, self.shown.height)), *[self.shown.height - 1] * self._pinned]
+        held, end = self._held, min(top + self._room, self.shown.height)
+        in_sight = [*range(held), *range(top + held, end), *[self.shown.height - 1] * self._pinned]
         self._drawn = {at: self._drawn.get(at) or self._line(at, width) for at in in_sight}
         lines = [self._under_cursor(line) if at == self._at else line for at, line in self._drawn.items()]
         if self._divider:
@@ -225,9 +227,21 @@ class Table(Canvas, can_focus=True):
         return max(1, self.inner_size.height - self.rows.header - self._pinned - bool(self._divider))
 
     @property
+    def _is_as_given(self) -> bool:
+        """Whether the rows are the frame's, in its own order."""
+        return not (self.mark.filter or self.mark.sort or self.mark.reverse)
+
+    @property
     def _divider(self) -> tuple[int, Line] | None:
-        """It holds only in the frame's own order."""
-        return None if self.mark.filter or self.mark.sort or self.mark.reverse else self.rows.divider
+        return self.rows.divider if self._is_as_given else None
+
+    @property
+    def _held(self) -> int:
+        """A line is always left for the cursor."""
+        return min(self.rows.held, self._room - 1) if self._is_as_given else 0
+
+    def _row_on(self, line: int) -> int:
+        return line if line < self._held else self._top() + line
 
     def _divider_line(self) -> int:
         """It waits at the edge while its row is out of sight."""
@@ -239,7 +253,7 @@ class Table(Canvas, can_focus=True):
         top, at, room = self.mark.top, min(self._at, count - 1), self._room
         if at - top >= 2 * room or top - at >= room:
             top = at - room // 3  # a jump shows what led to it
-        return max(0, min(max(top, at - room + 1), at, count - room))
+        return max(0, min(max(top, at - room + 1), at - self._held, count - room))
 
     def _layout(self) -> Layout:
         return self._layouts.get(self.inner_size.width) or lay_out(self.rows.columns, self.inner_size.width)
