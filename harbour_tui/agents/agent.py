@@ -11,7 +11,9 @@ from typing import Any, Literal, NamedTuple
 
 from harbour_tui.agents.clock import Clock
 from harbour_tui.agents.missing import MissingRequests
+from harbour_tui.agents.processes import Process
 from harbour_tui.agents.records import Dialect, OwnCost, Record, Reply, Response, ToolUse
+from harbour_tui.agents.signs import UNDER_WAY, Sign
 from harbour_tui.text.json_lines import LineCounts, LineReader
 
 
@@ -83,6 +85,8 @@ class Transcript(ABC):
         self.headless: bool | None = False  # no person drives it
         self.is_log = False  # what a run printed, which gives way to the transcript of the same run
         self.reply: Reply | None = None  # how the main thread's latest reply stands, until a prompt follows it
+        self.signs: list[tuple[int, Sign]] = []  # of its own thread, each with its time
+        self.sign: Sign | None = None  # the latest
         self.own_costs: tuple[OwnCost, ...] = ()
         self.missing = MissingRequests()
         self.usage_lines = self.line_tokens = 0  # before a response's lines are counted as one
@@ -100,6 +104,15 @@ class Transcript(ABC):
     @abstractmethod
     def can_resume(self) -> bool:
         """Whether all that was read still stands."""
+
+    def note(self, sign: Sign) -> None:
+        """Records how the file's own thread stands as of the present line."""
+        if sign != "closed":
+            self.reply = None if sign in UNDER_WAY else "ended"
+        if sign != self.sign:
+            at = self.signs.pop()[0] if (self.sign, sign) == ("prompted", "working") else self.clock.at
+            self.signs.append((at, sign))
+            self.sign = sign
 
     def records(self) -> Iterator[Record]:
         return chain.from_iterable(self.batches())
@@ -179,6 +192,14 @@ class Agent(ABC):
         self, paths: Sequence[str], thread: str, key: str, offset: int, result_offset: int | None
     ) -> CallText:
         """One call's whole input and result, from its session's transcripts."""
+
+    def process_folder(self, folder: str) -> str | None:
+        """Returns where its processes tell of themselves, if this is the folder that they keep sessions in."""
+        return None
+
+    def read_process(self, path: str) -> Process | None:
+        """Returns what a file in that folder says, if it is of this machine. Whether it is true is not checked."""
+        return None
 
     def resume_command(self, session: str) -> list[str] | None:
         """The words of the command that takes a session up again. None if there is none for this id."""

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
 
+from harbour_tui.agents.processes import Processes
+
 
 @dataclass(frozen=True)
 class Span:
@@ -40,3 +42,4 @@ class Inputs:
     demo: bool = False
     store: Path | None = None  # its folder; None to do without
     now: datetime | None = None  # a frozen clock, which hides all that came later
+    processes: Processes | None = None  # if given, no process file is read

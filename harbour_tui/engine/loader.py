@@ -13,6 +13,7 @@ from functools import partial
 import polars as pl
 
 from harbour_tui.agents.agent import SessionFiles
+from harbour_tui.agents.processes import Processes
 from harbour_tui.agents.scanner import Scanner
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.core.recent import recent_since, sessions_on_same_tickets
@@ -23,6 +24,7 @@ from harbour_tui.engine.inputs import ALL_HISTORY, Inputs, Span
 from harbour_tui.engine.live.readers import MOST_KEPT, Readers
 from harbour_tui.engine.live.rests import Rests
 from harbour_tui.engine.live.retries import Retries
+from harbour_tui.engine.processes import ProcessFiles
 from harbour_tui.engine.reading_order import reading_order
 from harbour_tui.engine.readings import Readings
 from harbour_tui.engine.snapshot import Progress, Snapshot
@@ -68,7 +70,7 @@ class Loader:
         self._dataset = Dataset(self._ledger.frames, settings, self.git_history.history, socket.gethostname())
         self._shown = self._ledger.frames, no_frames(), self.git_history.history
         self._exports, self._retries = Exports(), Retries()
-        self._readings = Readings(inputs)
+        self._readings, self._process_files = Readings(inputs), ProcessFiles(inputs)
         self.rests = Rests()
         self.readers = Readers(self._fleets, settings.alerts, self.rests, self._take)
         self._stored: StoredSessions | None = None
@@ -94,10 +96,26 @@ class Loader:
         now = self.inputs.now
         return {sid: each for sid, each in self.readers.activity.items() if not now or each.last_at <= now}
 
+    @property
+    def processes(self) -> Processes:
+        return self._process_files.processes
+
+    def refresh_processes(self) -> bool:
+        """Returns whether any has changed. `loading` brings in the sessions that they name."""
+        return self._process_files.update(self.scanner.folders)
+
     def snapshot(self, progress: Progress | None = None, notices: Sequence[str] = ()) -> Snapshot:
         notices = (*self.notices, *notices)
         snapshot = Snapshot(
-            self._current(), self.inputs, progress, notices, self.store, self.activity, self._marks, self.span
+            self._current(),
+            self.inputs,
+            progress,
+            notices,
+            self.store,
+            self.activity,
+            self._marks,
+            self.span,
+            self.processes,
         ).with_latest_marks()
         self._dataset = snapshot.dataset
         return snapshot
@@ -131,6 +149,7 @@ class Loader:
         self.scanner.look(self.scanner.roots)
         log.info("Found %d files under %s", len(self.scanner.files), ", ".join(self.scanner.roots))
         self.refresh_exports()
+        self.refresh_processes()
 
     def find(self) -> list[SessionFiles]:
         """Returns the scanned sessions left to read, having taken in what is stored of those."""
@@ -153,7 +172,7 @@ class Loader:
 
     def load_since(self, moment: datetime) -> None:
         """Loads enough for a first screen. Labels that span sessions are only settled by `loading`."""
-        self._load(self._unloaded.with_namesakes(pl.col("last_at") >= moment))
+        self._load(self._unloaded.with_namesakes((pl.col("last_at") >= moment) | among(self.processes, "session")))
         self._read_lost()
 
     def loading(self, span: Span) -> Iterator[Progress]:
@@ -162,6 +181,9 @@ class Loader:
         if unloaded and span.now and span.since:
             starts = pl.concat([unloaded.starts(), self.frames.sessions["started"]])
             span = replace(span, since=min(span.since, recent_since(starts, span.now)))
+        if unloaded and span.now and self.processes:  # a live session can have waited for any length of time
+            self._load(unloaded.with_namesakes(among(self.processes, "session")))
+            self._read_lost()
         ranges = [(span.since, span.until), *((at, at) for at in span.moments)] if unloaded else []
         lots = unloaded.in_lots(set[int]().union(*(unloaded.in_range(*each, self.frames) for each in ranges)))
         for number, lot in enumerate(lots):
@@ -364,4 +386,5 @@ def load(
     loader.save()
     if git:
         loader.git_history.consult(loader.snapshot().dataset)
-    return loader.snapshot()
+    snapshot = loader.snapshot()
+    return replace(snapshot, dataset=replace(snapshot.dataset, processes=snapshot.processes))

@@ -7,6 +7,7 @@ from functools import cached_property
 
 import polars as pl
 
+from harbour_tui.agents.processes import Processes
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.core.priced import priced_by_agent
 from harbour_tui.analysis.live.summary import Activity
@@ -34,6 +35,7 @@ class Snapshot:
     activity: Activity = field(default_factory=dict)  # of the sessions written lately; it can be newer than the dataset
     marks: Marks = field(default_factory=Marks)  # they can be newer than the dataset too
     span: Span = ALL_HISTORY  # of a session outside it, the dataset may have no more than a row
+    processes: Processes = field(default_factory=dict)  # as fresh as the activity
 
     def with_latest_marks(self) -> "Snapshot":
         applied = self.marks.frame
@@ -42,7 +44,7 @@ class Snapshot:
         )
 
     def has_figures_of(self, other: "Snapshot") -> bool:
-        """Whether only the activity can differ."""
+        """Whether only the activity and the processes can differ."""
         mine, theirs = ((each.progress, each.notices, each.span) for each in (self, other))
         return self.dataset is other.dataset and mine == theirs
 

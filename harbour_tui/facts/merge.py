@@ -63,6 +63,8 @@ def merge(newer: SessionFacts, older: SessionFacts) -> SessionFacts:
     )
     if new_row.main_last_at > old_row.main_last_at:
         session.last_reply = new_row.last_reply
+    if new_row.main_last_at >= old_row.main_last_at:
+        session.signs = new_row.signs or old_row.signs
     session.remote = session.remote or old_row.remote or new_row.remote
     if old_row.ticket_keys is not None and new_row.ticket_keys is not None:
         session.ticket_keys = tuple(sorted({*old_row.ticket_keys, *new_row.ticket_keys}))

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from harbour_tui.agents.agent import FileStamp, SessionFiles, Transcript
 from harbour_tui.agents.records import MAIN_THREAD, OWN_SIDE_CALLS, Attachment, Prompt, Record
 from harbour_tui.agents.registry import AGENTS
+from harbour_tui.agents.signs import spelled, subagent_signs
 from harbour_tui.facts.merge import distinct_quotas
 from harbour_tui.facts.missing import note_missing
 from harbour_tui.facts.paths import printable, sid_of
@@ -210,7 +211,15 @@ class SessionReader:
             headless=main.headless,
             from_log=main.is_log,
             last_reply=main.reply,
+            signs=_signs(files, session.has_main),
         )
+
+
+def _signs(files: list[Transcript], has_main: bool) -> tuple[str, ...]:
+    signs = [*files[0].signs] if has_main else []
+    for file in files[has_main:]:
+        signs += subagent_signs(file.signs, file.clock.last_at, file.reply is not None)
+    return spelled(signs)
 
 
 def _beat_rows(beats: Sequence[Beat]) -> list[BeatRow]:

@@ -100,6 +100,7 @@ class SessionRow(Struct, gc=False):
     remote: str | None = None  # what it showed the remote of `start_repo` to be called
     ticket_keys: Words | None = None  # of the upper-case ids in its prompts and branches
     pull_requests: tuple[PullRequest, ...] | None = None
+    signs: Words | None = None  # of work starting and stopping, each as its time and its kind (see `Sign`)
 
     repo: str | None = None
     turns: int = 0

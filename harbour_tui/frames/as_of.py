@@ -6,6 +6,7 @@ from datetime import UTC, datetime, timedelta
 import polars as pl
 
 from harbour_tui.agents.records import MAIN_THREAD
+from harbour_tui.agents.signs import SUBAGENT_STARTS, SUBAGENT_STOPS, parsed, spelled
 from harbour_tui.facts.rows import SessionFacts
 from harbour_tui.facts.session_labels import label_session
 from harbour_tui.frames.missing import priced_with_missing
@@ -42,6 +43,11 @@ def _cut(facts: SessionFacts, now: int) -> None:
     own = (row for row in rows if getattr(row, "thread", MAIN_THREAD) == MAIN_THREAD)
     session.last_at = max((row.at for row in rows), default=session.started)
     session.main_last_at = max((row.at for row in own), default=session.started)
+    signs = [(at, sign) for at, sign in parsed(session.signs) if at <= now]
+    session.signs = session.signs and spelled(signs)
+    signed = (at for at, sign in signs if sign not in (SUBAGENT_STARTS, SUBAGENT_STOPS))
+    session.main_last_at = max([session.main_last_at, *signed])
+    session.last_at = max(session.last_at, session.main_last_at)
     session.active = max((row.active for table in (facts.beats, facts.calls) for row in table), default=0)
     if goes_on:  # its reply had ended only if a prompt is what came next
         last = next((turn for turn in reversed(facts.turns) if turn.thread == MAIN_THREAD), None)

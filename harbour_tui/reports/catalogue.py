@@ -105,6 +105,8 @@ REPORTS = {
             "model": optional(TEXT),
             "agent": optional(TEXT),
             "state": optional(TEXT),
+            "reason": optional(TEXT),
+            "needs_you": optional(YES),
             "units": SHORT,
             "orientation": _ORIENTATION,
             "turns": COUNT,

@@ -11,6 +11,7 @@ _SEPARATORS = {
     "ticket_keys": " ",
     "pull_requests": "\n",
     "missing": "\n",
+    "signs": "\n",
 }
 _ITEMS = {
     "passed_over": r"^(?<lines>\d+) (?<type>.*)",

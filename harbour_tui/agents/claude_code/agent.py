@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from harbour_tui.agents.agent import Advice, Agent, CallText, FileStamp, Member, Transcript, Wish
-from harbour_tui.agents.claude_code import advice, layout, tools
+from harbour_tui.agents.claude_code import advice, layout, process_files, tools
+from harbour_tui.agents.processes import Process
 from harbour_tui.agents.records import Dialect, Response, ToolUse
 from harbour_tui.text.json_values import UUID
 
@@ -55,6 +56,12 @@ class ClaudeCode(Agent):
         from harbour_tui.agents.claude_code.full_text import read_call
 
         return read_call(paths, thread, key, offset, result_offset)
+
+    def process_folder(self, folder: str) -> str | None:
+        return process_files.process_folder(folder)
+
+    def read_process(self, path: str) -> Process | None:
+        return process_files.read_process(path)
 
     def resume_command(self, session: str) -> list[str] | None:
         return ["claude", "--resume", session] if UUID.fullmatch(session) else None

@@ -14,6 +14,7 @@ _PLACE = itemgetter(*_PLACE_FIELDS)
 class Origins:
     def __init__(self, transcript: Transcript, subagent: str) -> None:
         self._transcript, self._clock, self._subagent = transcript, transcript.clock, subagent
+        self.own_thread = subagent or MAIN_THREAD
         self.seen: dict[str, int] = {}  # the position of each line, by its uuid
         self.is_repeat = False  # the present line has been written before
         self._key, self._offset = "", 0

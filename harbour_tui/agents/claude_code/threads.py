@@ -10,6 +10,7 @@ from harbour_tui.agents.claude_code.prompts import classify_prompt, skill_folder
 from harbour_tui.agents.claude_code.requests import Requests
 from harbour_tui.agents.claude_code.responses import Responses
 from harbour_tui.agents.claude_code.tools import status_of, tool_use
+from harbour_tui.agents.claude_code.work import Work
 from harbour_tui.agents.lines import Entry
 from harbour_tui.agents.records import (
     CACHE_HINTS,
@@ -36,7 +37,7 @@ class Threads:
     def __init__(self, transcript: Transcript, origins: Origins) -> None:
         self._transcript, self._origins = transcript, origins
         self.responses, self.requests = Responses(), Requests()
-        self.estimator = Estimator(transcript)
+        self.estimator, self.work = Estimator(transcript), Work(transcript, origins.own_thread)
         self.launched: dict[str, str] = {}  # the thread of each call that launched one
         self.scheduled = False  # the next prompt is a timer's
         self._calls: dict[str, tuple[str, str]] = {}  # by id, the latest call's key and its response's
@@ -70,9 +71,8 @@ class Threads:
                 batch.append(self._use(block, origin, response, number))
         if self._transcript.with_messages and (said := content_text(content)):
             batch.append(Message(origin, origin.key, "reply", said))
-        if origin.thread == MAIN_THREAD and not self._origins.is_repeat:
-            stop = message.get("stop_reason")
-            self._transcript.reply = "ended" if stop == "end_turn" else "text" if last == "text" and not stop else None
+        if origin.thread == self._origins.own_thread and not self._origins.is_repeat:
+            self.work.on_response(message.get("stop_reason"), last)
         return response
 
     def _begin(self, entry: Entry, response: Response, batch: list[Record]) -> None:
@@ -195,8 +195,8 @@ class Threads:
             self.note(origin.thread, "skill")
         elif said.startswith("[Request interrupted"):
             self.note(origin.thread, "interruption")
-        if origin.thread == MAIN_THREAD and (kind == "typed" or said.startswith("[Request interrupted")):
-            self._transcript.reply = None if kind == "typed" else "ended"
+        if origin.thread == self._origins.own_thread:
+            self.work.on_prompt(kind, said)
         if kind == "typed":
             prompt.follows = self._origins.seen.get(text(entry.get("parentUuid")))
             self.note(origin.thread, "prompt")

@@ -93,12 +93,17 @@ class ClaudeCodeTranscript(Transcript):
             self.is_transcript = message.get("usage") is not None or "sessionId" in entry
         if message.get("model") == SYNTHETIC:
             self._pass_over(SYNTHETIC)
+            if entry.get("isApiErrorMessage") and self._is_own(entry):
+                self._threads.work.on_failure(entry)
             if self.with_messages and (entry.get("isApiErrorMessage") or entry.get("error")):
                 origin = self._origins.of(entry)
                 batch.append(Message(origin, origin.key, "error", content_text(message.get("content"))))
         elif response := self._threads.assistant(entry, self._origins.of(entry), batch):
             self.usage_lines += 1
             self.line_tokens += response.input + response.output + response.cache_read + response.cache_write
+
+    def _is_own(self, entry: Entry) -> bool:
+        return self._origins.of(entry).thread == self._origins.own_thread and not self._origins.is_repeat
 
     def _system(self, entry: Entry, batch: list[Record]) -> None:
         subtype, origin = entry.get("subtype"), self._origins.of(entry)
@@ -110,11 +115,14 @@ class ClaudeCodeTranscript(Transcript):
             cleared = (entry.get("microcompactMetadata") or entry).get("compactedToolIds")
             batch.append(Cleared(origin, tuple(map(self._threads.call_key, texts(cleared)))))
             self._threads.note(origin.thread, "cleared")
+        elif subtype in ("api_error", "api_retry", "turn_duration") and self._is_own(entry):
+            self._threads.work.on_system(subtype)
         elif subtype == "scheduled_task_fire":
             self._threads.scheduled = True
         elif subtype == "init" and "session_id" in entry and origin.thread == MAIN_THREAD:
             self.is_log = self.headless = True
             batch.append(Prompt(origin, "typed", "", "(headless run)"))  # a log leaves the prompt out
+            self.note("prompted")
 
     def _preserved(self, about: Entry) -> tuple[int, ...]:
         seen = self._origins.seen
@@ -130,6 +138,7 @@ class ClaudeCodeTranscript(Transcript):
         elif kind == "result" and "session_id" in entry and type(entry.get("modelUsage")) is dict:
             self.is_transcript = self.is_log = self.headless = True
             batch += shared_out(entry, self._origins.of(entry), self._threads.responses)
+            self._threads.work.on_result(entry)
         else:
             self._pass_over(kind)
             self._bookkeeping(kind, entry, batch)
@@ -153,6 +162,10 @@ class ClaudeCodeTranscript(Transcript):
         self.passed_over[kind if len(self.passed_over) < _MOST_TYPES or kind in self.passed_over else ""] += 1
 
     def _bookkeeping(self, kind: str, entry: Entry, batch: list[Record]) -> None:
+        if kind == "cost-state":
+            self.note("closed")
+        elif kind == "api-request":
+            self._threads.work.on_request(entry)
         if kind in _TITLES:
             self._titles[kind] = text(entry.get(_TITLES[kind]))
         elif kind == "summary":

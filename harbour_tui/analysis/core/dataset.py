@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 import polars as pl
 
+from harbour_tui.agents.processes import Processes
 from harbour_tui.analysis.core.branch_tickets import branch_tickets, with_branch_tickets
 from harbour_tui.analysis.core.measures import IS_MAIN, total
 from harbour_tui.analysis.core.repeats import judge_reads
@@ -39,6 +40,7 @@ class Dataset:
     applied: pl.DataFrame = field(default_factory=APPLIED.to_frame)  # the findings that the user has marked
     readings: pl.DataFrame = field(default_factory=NO_READINGS.clone)  # of quotas, that the status line has kept
     left_out: tuple[str, ...] = ()  # what could not be read at all, such as "the export of ann"
+    processes: Processes = field(default_factory=dict)  # for a report; a dashboard has them in each snapshot
 
     @cached_property
     def sessions(self) -> pl.DataFrame:

@@ -8,6 +8,7 @@ from typing import Any
 
 import polars as pl
 
+from harbour_tui.agents.processes import Process, Processes
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.core.filters import given_filters, matching_sessions
 from harbour_tui.analysis.core.measures import phase_shares, phase_spend
@@ -24,31 +25,37 @@ _LABELS = ("sid", "session", "title", "fleet", "role", "repo", "person")
 
 @dataclass(frozen=True, slots=True)
 class LiveSession:
-    """A session that has not ended."""
+    """A session that has not ended, or whose end still needs a person."""
 
     sid: int
     labels: Row  # from the dataset, such as its `session` id, `title` and `ticket`
     summary: Summary
     state: State
     figures: Figures
+    process: Process | None = None  # alive or not
 
 
-def live_sessions(dataset: Dataset, query: Query, activity: Activity) -> list[LiveSession]:
+def live_sessions(
+    dataset: Dataset, query: Query, activity: Activity, processes: Processes | None = None
+) -> list[LiveSession]:
     """Only the first call in a minute asks the dataset anything, so a new line in the `activity` costs no query."""
     now, filters = query.now, tuple(given_filters(query).items())
-    followed = frozenset(activity)
-    version = minute_of(now), followed
-    rows = dataset.once(("live labels", filters), lambda: _labels(dataset, query, followed), version)
+    processes = dataset.processes if processes is None else processes
+    followed, witnessed = frozenset(activity), frozenset(processes)
+    version = minute_of(now), followed, witnessed
+    rows = dataset.once(("live labels", filters), lambda: _labels(dataset, query, followed, witnessed), version)
     figures = dataset.once(("live figures", filters, query.measure), lambda: figures_of(dataset, rows, query), version)
     known = {sid: activity[sid] for sid in followed & rows.keys() if _is_current(activity[sid], rows[sid], now)}
     others = frozenset(rows.keys() - known.keys())
     from_frames = partial(summaries, dataset, others, now, QUIET_AFTER)
     known |= dataset.once(("summaries", filters), from_frames, (minute_of(now), others))
-    return [
-        LiveSession(sid, row, known[sid], state, figures.get(sid) or Figures())
-        for sid, row in rows.items()
-        if (state := state_of(known[sid], now)).name != ENDED
-    ]
+    found = []
+    for sid, row in rows.items():
+        summary, process = known[sid], processes.get(row["session"])
+        state = state_of(summary, now, process)
+        if summary.has_prompt and (state.name != ENDED or state.needs_you):
+            found.append(LiveSession(sid, row, summary, state, figures.get(sid) or Figures(), process))
+    return found
 
 
 def by_urgency(sessions: Sequence[LiveSession], alerted: Collection[int | None]) -> list[LiveSession]:
@@ -57,7 +64,7 @@ def by_urgency(sessions: Sequence[LiveSession], alerted: Collection[int | None])
     def urgency(session: LiveSession) -> tuple[object, ...]:
         state, pace = session.state, session.figures.pace
         waits = state.name == WAITING
-        ranks = [waits and state.reason != "reply", session.sid in alerted, waits, state.name == WORKING, True]
+        ranks = [state.needs_you, session.sid in alerted, waits, state.name == WORKING, True]
         waited = (not waits, state.since.timestamp() if waits else 0)
         latest = -session.summary.last_at.timestamp()
         return ranks.index(True), waited, pace is None, -(pace or 0), latest, session.labels["session"]
@@ -83,8 +90,8 @@ def labelled(dataset: Dataset, sessions: pl.DataFrame, *columns: str) -> pl.Data
     return sessions.select(*_LABELS, pl.when(~among(dataset.no_tickets, "ticket")).then("ticket"), *columns)
 
 
-def _labels(dataset: Dataset, query: Query, followed: Collection[int]) -> dict[int, Row]:
-    recent = matching_sessions(dataset, query).filter(may_be_live(query.now, followed))
+def _labels(dataset: Dataset, query: Query, followed: Collection[int], witnessed: Collection[str]) -> dict[int, Row]:
+    recent = matching_sessions(dataset, query).filter(may_be_live(query.now, followed, witnessed))
     rows = labelled(dataset, recent, "start_repo", "last_at", "turns")
     return {row["sid"]: row for row in rows.iter_rows(named=True)}
 

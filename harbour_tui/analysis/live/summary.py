@@ -2,15 +2,18 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 
 from harbour_tui.agents.records import MAIN_THREAD
+from harbour_tui.agents.signs import SUBAGENT_STARTS, SUBAGENT_STOPS, UNDER_WAY, Signs, parsed
 from harbour_tui.analysis.live.troubles import Call, Trouble, failing, moment, orienting, rereading
-from harbour_tui.facts.rows import EXIT_ITEM, SessionFacts
+from harbour_tui.facts.rows import SessionFacts
 from harbour_tui.fleets.schema import PLAIN
 from harbour_tui.settings.model import AlertLimits
 
 ASKING = ("question", "approval")  # the kinds of call that only a person can answer
+_BREATH = 2_000_000  # microseconds
+_NEVER = datetime.max.replace(tzinfo=UTC)
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,7 +21,13 @@ class Summary:
     """All that states, alerts and Live's rows know of what a session has done."""
 
     is_interactive: bool  # a person reads its replies, rather than a fleet or a script
-    closed: bool  # /exit was typed after its last turn
+    is_headless: bool
+    has_prompt: bool
+    closed: bool  # its transcript says so
+    sign: str | None  # the main thread's last, other than its closing
+    sign_at: datetime
+    prompted_at: datetime | None  # when its latest work began
+    subagent_stops: tuple[datetime, ...]  # for each that is running, when it is taken to have stopped if it is silent
     last_at: datetime
     main_last_at: datetime
     last_reply: str | None  # as in `SessionRow`
@@ -27,14 +36,32 @@ class Summary:
     last_call: Call | None  # of any thread
     last_main_call: Call | None
     asked: Call | None  # a question or a plan that has no answer yet
+    awaited: Call | None  # the main thread's latest call that has no result yet
     awaiting_since: datetime | None  # of the latest call that has no result yet
     results: tuple[Call, ...]  # the main thread's recent calls, since its last compaction
     failing: tuple[Trouble, ...]
     rereading: tuple[Trouble, ...]
     orienting: Trouble | None
 
+    def subagents(self, now: datetime) -> int:
+        """Returns how many are running."""
+        return sum(stop > now for stop in self.subagent_stops)
+
 
 Activity = Mapping[int, Summary]  # by `sid`
+
+
+def _latest_start(signs: Signs, subagents_stop: int) -> datetime | None:
+    """Work goes on through a stop that a queued prompt follows at once, or that a subagent outlasts."""
+    start = stop = None
+    for at, sign in signs:
+        if sign not in UNDER_WAY:
+            stop = stop or at
+        else:
+            if start is None or (stop and at - stop > _BREATH and at - subagents_stop > _BREATH):
+                start = at
+            stop = None
+    return moment(start) if start else None
 
 
 def summarise(tail: SessionFacts, limits: AlertLimits) -> Summary:
@@ -45,7 +72,17 @@ def summarise(tail: SessionFacts, limits: AlertLimits) -> Summary:
     # A call that its thread went on without was abandoned.
     pending = (call for call in calls if call.status == "pending" and call.thread in last_turns)
     awaited = [call for call in pending if call.position >= last_turns[call.thread].position]
-    asked = [call for call in awaited if call.thread == MAIN_THREAD and call.tool_kind in ASKING]
+    signs = parsed(session.signs)
+    own = [(at, sign) for at, sign in signs if sign not in (SUBAGENT_STARTS, SUBAGENT_STOPS)]
+    steps = [(at, sign) for at, sign in own if sign != "closed"]
+    sign_at, sign = steps[-1] if steps else (session.main_last_at, None)
+    # A call is also abandoned when the work stops, or starts afresh, without its result.
+    stopped = max((at for at, sign in own if sign not in UNDER_WAY), default=0)
+    own_awaited = [call for call in awaited if call.thread == MAIN_THREAD and call.at > stopped]
+    asked = [call for call in own_awaited if call.tool_kind in ASKING]
+    stops = [at for at, sign in signs if sign == SUBAGENT_STOPS]
+    # Under a frozen clock, a subagent's stop may have been cut off.
+    unstopped = sum(sign == SUBAGENT_STARTS for _, sign in signs) - len(stops)
     last_main = next((call for call in reversed(calls) if call.thread == MAIN_THREAD), None)
     compacted = max((block.position for block in tail.blocks if block.resets), default=-1)
     # The bootstrap counts as part of the first beat, as it does in the history that a session is held against.
@@ -54,7 +91,13 @@ def summarise(tail: SessionFacts, limits: AlertLimits) -> Summary:
     recent = beat[max(0, len(beat) - limits.recent_calls) :]
     return Summary(
         is_interactive=session.fleet == PLAIN and not session.headless,
-        closed=any(block.item == EXIT_ITEM and block.at >= turn.at for block in tail.blocks) if turn else False,
+        is_headless=bool(session.headless),
+        has_prompt=bool(steps or tail.turns),
+        closed=bool(own) and own[-1][1] == "closed",
+        sign=sign,
+        sign_at=moment(sign_at),
+        prompted_at=_latest_start(own, max(stops, default=0)),
+        subagent_stops=(*(moment(at) for at in stops if at > session.last_at), *[_NEVER] * unstopped),
         last_at=moment(session.last_at),
         main_last_at=moment(session.main_last_at),
         last_reply=session.last_reply,
@@ -63,6 +106,7 @@ def summarise(tail: SessionFacts, limits: AlertLimits) -> Summary:
         last_call=Call.of(calls[-1]) if calls else None,
         last_main_call=Call.of(last_main) if last_main else None,
         asked=Call.of(asked[-1]) if asked else None,
+        awaited=Call.of(own_awaited[-1]) if own_awaited else None,
         awaiting_since=moment(max(call.at for call in awaited)) if awaited else None,
         results=tuple(Call.of(call) for call in recent if call.thread == MAIN_THREAD and call.position >= compacted),
         failing=tuple(failing(beat, recent, opened, limits)),

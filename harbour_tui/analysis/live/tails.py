@@ -11,7 +11,7 @@ from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.core.measures import IS_MAIN
 from harbour_tui.analysis.live.summary import Activity, summarise
 from harbour_tui.analysis.live.troubles import moment
-from harbour_tui.facts.rows import EXIT_ITEM, SessionFacts
+from harbour_tui.facts.rows import SessionFacts
 from harbour_tui.facts.tail import TAIL_ROWS
 from harbour_tui.frames.as_of import as_of
 from harbour_tui.frames.tables import TIME, Frames, among, no_frames
@@ -53,7 +53,7 @@ def _tails(frames: Frames, sids: Collection[int], now: datetime, quiet_after: ti
         turns=frames.turns.filter(ours).unique(["sid", "thread"], keep="last", maintain_order=True),
         calls=calls,
         touches=frames.touches.filter(ours).filter(among(calls["key"], "call")),
-        blocks=frames.blocks.filter(ours).filter(pl.col("resets") | (pl.col("item") == EXIT_ITEM)),
+        blocks=frames.blocks.filter(ours).filter("resets"),
     )
 
 

@@ -5,7 +5,7 @@ import polars as pl
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.core.measures import phase_shares, phase_spend, steady
 from harbour_tui.analysis.core.selection import Selection
-from harbour_tui.analysis.live.states import states
+from harbour_tui.analysis.live.state_columns import with_states
 from harbour_tui.settings.query import Query
 
 
@@ -27,7 +27,7 @@ def sessions(dataset: Dataset, query: Query) -> pl.DataFrame:
     calls = selection.calls.group_by("sid").agg(calls=pl.len().cast(pl.Int64)).collect()
     whole = selection.whole.totals.select("sid", pl.col("cost", "unpriced_turns").name.prefix("whole_"))
     return (
-        states(dataset, with_spend(selection), query.now)
+        with_states(dataset, with_spend(selection), query)
         .drop("calls")
         .join(calls, on="sid", how="left")
         .with_columns(pl.col("calls").fill_null(0))
@@ -54,5 +54,7 @@ def sessions(dataset: Dataset, query: Query) -> pl.DataFrame:
             state="state",
             unrecorded_cost="unrecorded_cost",
             missing_cost="missing_cost",
+            reason="reason",
+            needs_you="needs_you",
         )
     )

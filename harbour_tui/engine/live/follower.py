@@ -147,13 +147,23 @@ class Follower:
         if left := self._rests.left("lines", AWAITED if self._watched else LINES):
             return left
         with self._rests.doing("lines"):
+            # The processes come first, so that no status is newer than the lines that it is shown with.
+            named = self._loader.processes.keys()
+            has_processes = self._loader.refresh_processes()
+            if self._loader.processes.keys() - named:
+                self._loader.load(self._loader.span)
             self._watcher.look()
             changed = self._loader.changes()
             for session in changed:
                 _log.debug("%s: %s", "Changed" if session.files else "Gone", session.path)
+<<<<<<< Updated upstream
             if self._loader.read_on(changed, FIGURES) and self._latest:
                 self._publish(replace(self._latest, activity=self._loader.activity))
         return TICK_SECONDS
+=======
+            if (self._loader.read_on(changed, FIGURES) or has_processes) and self._latest:
+                self._publish(replace(self._latest, activity=self._loader.activity, processes=self._loader.processes))
+>>>>>>> Stashed changes
 
     def _refresh_figures(self) -> float:
         """Publishes a new dataset if there is cause, and it is due. Returns the seconds until it may be."""

@@ -2,7 +2,6 @@
 
 from collections.abc import Hashable
 
-from harbour_tui.analysis.live.summary import ASKING
 from harbour_tui.ui.panes.live.board import Board
 from harbour_tui.ui.view import View
 
@@ -16,7 +15,7 @@ class Bell:
 
     def rings(self, view: View, board: Board) -> bool:
         """The causes are alerts, and questions that block a session. Replies end too often to ring for."""
-        asking = ((sid, each.state.since) for sid, each in board.sessions.items() if each.state.reason in ASKING)
+        asking = ((sid, each.state.since) for sid, each in board.sessions.items() if each.state.needs_you)
         new = {*(alert.key for alert in board.alerts), *asking} - self._heard
         self._heard |= new
         before, self._settled_scope = self._settled_scope, None if view.snapshot.progress else view.scope

@@ -30,7 +30,7 @@ _MOSTLY = 0.9
 _USUAL_WINDOW = 200_000
 _SLOW_CALL_SECONDS = 30
 _PACE_MINUTES = PACE.seconds // 60
-_REASONS = {"question": "asked a question", "approval": "plan to approve", "reply": "has replied", "closed": "closed"}
+_REASONS = {"question": "asked a question", "plan": "plan to approve", "replied": "has replied", "closed": "closed"}
 _TROUBLES = {
     "budget": "over budget",
     "failing": "looping",

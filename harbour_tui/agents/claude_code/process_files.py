@@ -1,0 +1,71 @@
+"""The file that each running Claude Code keeps in `sessions/`. It is not documented, so any field may be absent."""
+
+import os
+import re
+import sys
+from contextlib import suppress
+from datetime import UTC, datetime
+from functools import cache
+from pathlib import Path
+from typing import Any, Literal
+
+from harbour_tui.agents.processes import Process, Status
+from harbour_tui.text.json_files import read_object
+from harbour_tui.text.json_values import text
+
+_NAME = re.compile(r"([1-9][0-9]{0,8})\.json")  # the keys that lie beside these are never opened
+_MOST_BYTES = 1 << 16
+_STATUSES: dict[str, Status] = {"busy": "busy", "idle": "idle", "waiting": "waiting"}
+_WAITS: dict[str, Literal["permission", "question"]] = {"permission prompt": "permission", "input needed": "question"}
+_EARLIEST_MS, _LATEST_MS = 1.5e12, 4e12
+
+
+def process_folder(folder: str) -> str | None:
+    above, name = os.path.split(folder)
+    return os.path.join(above, "sessions") if name == "projects" else None
+
+
+def read_process(path: str) -> Process | None:
+    """Returns None for any other file, and for one that is damaged or from another machine or container."""
+    if not (named := _NAME.fullmatch(os.path.basename(path))):
+        return None
+    try:
+        said = read_object(path) if os.path.getsize(path) <= _MOST_BYTES else {}
+    except (OSError, RecursionError):
+        return None
+    session, pid = text(said.get("sessionId")), int(named[1])
+    if not (session and session.isprintable()) or said.get("pid", pid) != pid or not _is_ours(said.get("pidDomain")):
+        return None
+    return Process(
+        session,
+        pid,
+        _STATUSES.get(text(said.get("status"))),
+        _WAITS.get(text(said.get("waitingFor"))),
+        _time(said.get("statusUpdatedAt")),
+        text(said.get("tmux")) or None,
+        started=_time(said.get("startedAt")),
+        start_ticks=ticks if (ticks := text(said.get("procStart"))).isdecimal() else None,
+        path=path,
+    )
+
+
+def _time(milliseconds: Any) -> datetime | None:
+    is_time = type(milliseconds) in (int, float) and _EARLIEST_MS < milliseconds < _LATEST_MS
+    return datetime.fromtimestamp(milliseconds / 1000, UTC) if is_time else None
+
+
+def _is_ours(domain: Any) -> bool:
+    """Whether a pid of that domain means the same process here."""
+    if domain is None:
+        return True
+    return domain == _linux_domain() if sys.platform == "linux" else text(domain).partition(":")[0] == sys.platform
+
+
+@cache
+def _linux_domain() -> str:
+    machine = namespace = ""
+    with suppress(OSError, ValueError):
+        machine = Path("/etc/machine-id").read_text(encoding="ascii").strip()
+    with suppress(OSError):
+        namespace = os.readlink("/proc/self/ns/pid")
+    return f"linux:{machine}:{namespace}"

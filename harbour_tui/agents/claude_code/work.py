@@ -1,0 +1,66 @@
+"""Tells from a file's lines when its own thread starts work, retries, and stops, and why."""
+
+import re
+
+from harbour_tui.agents.agent import Transcript
+from harbour_tui.agents.lines import Entry
+from harbour_tui.agents.records import MAIN_THREAD, PromptKind
+from harbour_tui.agents.signs import UNDER_WAY
+from harbour_tui.text.json_values import content_text, fields, text
+
+# A rate limit with none of these words is mere throttling.
+_QUOTA = re.compile(
+    r"You.ve (?:hit|reached) your .{0,40}limit|You.re out of (?:extra )?usage|^(?!API).{0,30}limit reached"
+)
+
+
+class Work:
+    def __init__(self, transcript: Transcript, thread: str) -> None:
+        self._transcript = transcript
+        # Titles, suggestions and summaries are requests too, and are no work.
+        self._sources = ("repl_main_thread", "sdk") if thread == MAIN_THREAD else ("agent",)
+        self._logs_requests = self._is_in_flight = False
+
+    def on_prompt(self, kind: PromptKind, said: str) -> None:
+        self._is_in_flight = False
+        if kind == "typed":
+            self._transcript.note("prompted")
+        elif kind == "exit":
+            self._transcript.note("closed")
+        elif said.startswith("[Request interrupted"):
+            self._transcript.note("interrupted")
+
+    def on_request(self, entry: Entry) -> None:
+        """A request that follows another with no response between them is a retry."""
+        source = text(entry.get("querySource"))
+        if not source or source.startswith(self._sources):
+            self._transcript.note("retrying" if self._is_in_flight else "working")
+            self._logs_requests = self._is_in_flight = True
+
+    def on_response(self, stop: object, last_block: object) -> None:
+        self._is_in_flight = False
+        if stop in ("end_turn", "stop_sequence", "refusal"):
+            self._transcript.note("replied")
+            return
+        may_have_ended = last_block == "text" and not stop
+        self._transcript.note("working" if self._logs_requests and not may_have_ended else "prompted")
+        if may_have_ended:
+            self._transcript.reply = "text"
+
+    def on_failure(self, entry: Entry) -> None:
+        self._is_in_flight = False
+        is_refused = fields(entry.get("quotaLimits")).get("status") == "rejected"
+        is_quota = is_refused or _QUOTA.search(content_text(entry["message"].get("content"))[:200])
+        self._transcript.note("quota" if is_quota else "error")
+
+    def on_system(self, subtype: str) -> None:
+        """A title's request can fail too, so an error counts only while there is work."""
+        if self._transcript.sign in UNDER_WAY:
+            self._is_in_flight = subtype != "turn_duration"
+            self._transcript.note("retrying" if self._is_in_flight else "replied")
+
+    def on_result(self, entry: Entry) -> None:
+        """Takes the last line of a headless run's log."""
+        if self._transcript.sign != "quota":
+            self._transcript.note("error" if entry.get("is_error") else "replied")
+        self._transcript.note("closed")

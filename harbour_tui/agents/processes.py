@@ -1,0 +1,27 @@
+"""What an agent says of its own running process, in terms that hold for every agent."""
+
+from collections.abc import Mapping
+from datetime import datetime
+from typing import Literal
+
+from msgspec import Struct
+
+Status = Literal["busy", "idle", "waiting"]
+
+
+class Process(Struct, frozen=True):
+    """One process on this machine, and the session that it runs or ran."""
+
+    session: str
+    pid: int
+    status: Status | None = None  # None if it has not said
+    waits_for: Literal["permission", "question"] | None = None
+    since: datetime | None = None  # when it took that status
+    tmux: str | None = None  # its pane, as session:@window.%pane
+    is_alive: bool = True
+    started: datetime | None = None  # as it says itself, which is just after the system started it
+    start_ticks: str | None = None  # when Linux started it, in clock ticks since the machine booted
+    path: str = ""  # of the file that tells of it
+
+
+Processes = Mapping[str, Process]  # by session id

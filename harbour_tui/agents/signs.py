@@ -1,0 +1,43 @@
+"""The moments at which a transcript shows its thread to start or stop work, so that any past state can be told."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Literal
+
+Sign = Literal[
+    "prompted",  # work began, and the agent may not say when it stops
+    "working",  # work began or goes on, and the agent will say when it stops
+    "retrying",
+    "permission",  # it asked to be allowed something
+    "replied",
+    "interrupted",
+    "error",  # it gave up on a request
+    "quota",  # a request was refused for a limit of the account
+    "closed",
+]
+Signs = Sequence[tuple[int, str]]  # each with its time
+UNDER_WAY = ("prompted", "working", "retrying", "permission")
+SUBAGENT_STARTS, SUBAGENT_STOPS = "subagent-starts", "subagent-stops"
+# A subagent that is cut off may not say so. It is taken to have stopped after this many microseconds of silence.
+_PATIENCE, _PATIENCE_WHEN_WORKING = 120_000_000, 600_000_000
+
+
+def subagent_signs(signs: Signs, last_at: int, may_have_ended: bool) -> Iterator[tuple[int, str]]:
+    """Yields the start and the stop of each run that a subagent's own signs show."""
+    is_running = False
+    for at, sign in signs:
+        if is_running != (sign in UNDER_WAY):
+            is_running = not is_running
+            yield at, SUBAGENT_STARTS if is_running else SUBAGENT_STOPS
+    if is_running:
+        patience = 0 if may_have_ended else _PATIENCE if signs[-1][1] == "prompted" else _PATIENCE_WHEN_WORKING
+        yield last_at + patience, SUBAGENT_STOPS
+
+
+def spelled(signs: Iterable[tuple[int, str]]) -> tuple[str, ...]:
+    """Returns them as a row holds them, since polars is slow to make lists of anything but text."""
+    return tuple([f"{at} {sign}" for at, sign in signs])
+
+
+def parsed(words: Sequence[str] | None) -> Signs:
+    pairs = (word.partition(" ") for word in words or ())
+    return [(int(at), sign) for at, _, sign in pairs if at.isdecimal() and len(at) <= 16]
