@@ -156,14 +156,9 @@ class Follower:
             changed = self._loader.changes()
             for session in changed:
                 _log.debug("%s: %s", "Changed" if session.files else "Gone", session.path)
-<<<<<<< Updated upstream
-            if self._loader.read_on(changed, FIGURES) and self._latest:
-                self._publish(replace(self._latest, activity=self._loader.activity))
-        return TICK_SECONDS
-=======
             if (self._loader.read_on(changed, FIGURES) or has_processes) and self._latest:
                 self._publish(replace(self._latest, activity=self._loader.activity, processes=self._loader.processes))
->>>>>>> Stashed changes
+        return TICK_SECONDS
 
     def _refresh_figures(self) -> float:
         """Publishes a new dataset if there is cause, and it is due. Returns the seconds until it may be."""
