@@ -29,7 +29,8 @@ class Attempt(NamedTuple):
     summary: str  # unmasked
     is_edit: bool
     failed: bool
-    size: int
+    output: str
+    command: str = ""  # of a POSIX shell
 
 
 class Recent(NamedTuple):

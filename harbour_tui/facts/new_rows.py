@@ -66,6 +66,8 @@ def call_row(use: ToolUse, label: CallLabel) -> CallRow:
         intern(_CALLS_WITH_NO_SUBJECT.get(label.call_class, label.item)),
     )
     call.program = intern(label.program)
+    if label.check:
+        call.check = masked_name(label.check.name)
     if use.subagent_type:
         call.subagent_type = masked_name(use.subagent_type[:100])
     return call

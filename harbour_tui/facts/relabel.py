@@ -98,7 +98,7 @@ def _relabel_call(
     # How long a tool's input was is not kept.
     was_long = not call.command and "substantive-ticket-write" in call.acts and new.acts == ("ticket-write",)
     call.call_class, call.acts, call.questions = new.call_class, call.acts if was_long else new.acts, new.questions
-    call.program = new.program
+    call.program, call.check = new.program, new.check
     if call.status not in ("ok", "pending") or label.unnamed_tickets:
         return old
     call.block, call.item = new.block, call.item if old and not call.command else new.item

@@ -16,6 +16,7 @@ Time = Annotated[int, "microseconds since 1970, UTC"]
 Words = tuple[str, ...]
 Numbers = tuple[int, ...]
 EXIT_ITEM = "/exit"  # of the block that says a person closed the session
+SAME_CALL = ("tool", "tool_kind", "command", "command_size", "summary")  # the columns that a call made again repeats
 NO_TEXT = "(no text)"  # the title of what was exported without its text
 
 
@@ -201,6 +202,10 @@ class CallRow(Struct, gc=False):
     program: str | None = None  # with its subcommand, else the MCP server, else the tool
     image_tokens: int | None = 0  # in its result
     cleared_at: int | None = None  # the position at which its result left the window
+    check: str | None = None  # the test, build or script that it runs, as `shell/checks.py` names it
+    error: str | None = None  # the signature of its failure, empty if that has no words; None if it did not fail
+    # Whether its output was as last time. Only for a check behind a pipe, whose output does not say that it passed.
+    same_output: bool | None = None
     own_output: bool = False  # has an act that is productive for the session's role
 
     turn: int = 0

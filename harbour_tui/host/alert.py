@@ -1,9 +1,9 @@
 """The one alert that the status line shows. It has no history to go by, only the end of the transcript."""
 
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
 
 from harbour_tui.agents.host_records import Attempt, Status
+from harbour_tui.agents.streaks import Run, is_looping, streak
 from harbour_tui.host.words import clock, runs_out_at, window_name
 from harbour_tui.settings.model import AlertLimits, Settings
 from harbour_tui.text.display import safe
@@ -34,17 +34,37 @@ def _alerts(status: Status, settings: Settings, now: float) -> Iterator[str]:
 
 
 def _failing(attempts: Sequence[Attempt], limits: AlertLimits) -> Iterator[str]:
-    """As on the dashboard, a streak may run twice as long while edits between its calls change the error."""
-    streaks: dict[str, list[tuple[int, int]]] = {}
+    made: dict[str, list[tuple[int, Attempt]]] = {}
     edits = 0
     for attempt in attempts:
         edits += attempt.is_edit and not attempt.failed
-        streaks[attempt.identity] = [*streaks.get(attempt.identity, ()), (edits, attempt.size)] * attempt.failed
+        made.setdefault(attempt.identity, []).append((edits, attempt))
     for attempt in reversed(attempts[-limits.recent_calls :]):
-        streak = streaks[attempt.identity]
-        last = streak[-limits.failures :]
-        progress = any(a[0] != b[0] and a[1] != b[1] for a, b in pairwise(last))
-        if len(streak) >= limits.failures * (2 if progress else 1):
+        same = made.pop(attempt.identity, [])
+        if len(same) >= limits.failures and is_looping(runs := _runs(same), limits.failures):
             from harbour_tui.text.masking import masked_start  # slow to import, and seldom needed
 
-            yield f"failed {len(streak)} times running: {safe(masked_start(attempt.summary, _LONGEST_SUBJECT))}"
+            did = "failed" if runs[-1].failed else "same output"
+            yield f"{did} {streak(runs)} times running: {safe(masked_start(attempt.summary, _LONGEST_SUBJECT))}"
+
+
+def _runs(same: Sequence[tuple[int, Attempt]]) -> list[Run]:
+    """Takes the times that one call was made, each after so many edits."""
+    runs = [Run(edits, attempt.failed, len(attempt.output), None) for edits, attempt in same]
+    command = same[0][1].command
+    if "|" not in command:
+        return runs
+    from harbour_tui.agents.outputs import PipedOutputs  # these are slow to import too
+    from harbour_tui.shell.checks import check_in
+    from harbour_tui.shell.parser import parse_command
+
+    try:
+        check = check_in(parse_command(command, ""))
+    except ValueError:
+        return runs
+    outputs = PipedOutputs()
+    for number, (_, attempt) in enumerate(same if check and check.is_piped else ()):
+        if not attempt.failed:
+            failed, same_output = outputs.judge(command, attempt.output)
+            runs[number] = runs[number]._replace(failed=failed, same_output=same_output)
+    return runs

@@ -44,6 +44,8 @@ def without_text(frames: Frames, own_keys: Collection[str]) -> Frames:
         turns=frames.turns.with_columns(public.own_ticket),
         calls=frames.calls.with_columns(program=program).with_columns(
             command=pl.lit(""),
+            check=pl.lit(None, pl.String),
+            error=pl.lit(None, pl.String),
             cwd=pl.when(in_checkout | in_start).then("cwd").otherwise(pl.lit("")),
             summary=pl.when(public.file("item"))
             .then(item.str.splitn(":", 2).struct[1])

@@ -1,12 +1,18 @@
-"""An alert in words: one line, with its evidence."""
+"""An alert in words, which are one line with its evidence, and the rows of `report alerts`."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from datetime import timedelta
 from typing import Any
 
+import polars as pl
 from rich.cells import cell_len, set_cell_size
 
-from harbour_tui.settings.query import Measure
+from harbour_tui.analysis.alerts.current import alerts
+from harbour_tui.analysis.core.dataset import Dataset
+from harbour_tui.analysis.live.sessions import live_sessions
+from harbour_tui.settings.query import Measure, Query
+from harbour_tui.store.digests import digest
 from harbour_tui.text.display import safe
 from harbour_tui.text.numbers import amount, amount_in_words, short, span
 
@@ -25,6 +31,21 @@ ALERT_WORDS = {
     "orienting": "searching",
     "large-result": "big result",
 }
+_SCHEMA = pl.Schema(
+    {"key": pl.String(), "kind": pl.String(), "sessions": pl.List(pl.String()), "text": pl.String()}
+    | {"cost": pl.Float64()}
+)
+_UNCUT = 1000
+
+
+def alert_rows(dataset: Dataset, query: Query) -> pl.DataFrame:
+    """Its figures are in dollars whatever the measure, but for a budget that has a measure of its own."""
+    query, rows = replace(query, measure="cost"), []
+    for alert in alerts(dataset, query, live_sessions(dataset, query, {})):
+        cost = alert.spend if alert.kind == "budget" and alert.measure == "cost" else alert.so_far
+        key = f"{alert.kind}:{digest(alert.key)[:8]}"
+        rows.append((key, alert.kind, list(alert.sessions), describe(vars(alert), "cost", _UNCUT), cost))
+    return pl.DataFrame(rows, _SCHEMA, orient="row")
 
 
 def describe(row: Mapping[str, Any], measure: Measure, width: int = _WIDTH) -> str:
@@ -48,9 +69,10 @@ def _around_subject(row: Mapping[str, Any], measure: Measure) -> tuple[str, str 
         case "budget":
             return "", f" has used {spend}, over its budget of {amount(row['limit'], measure)}"
         case "failing":
-            return f"failed {count} times running{so_far}: ", ""
+            return f"{'same output' if row['is_silent'] else 'failed'} {count} times running{so_far}: ", ""
         case "gave-up":
-            return "gave up: ", f" failed {'once' if count == 1 else f'{count} times'}{so_far}"
+            did = "gave the same output" if row["is_silent"] else "failed"
+            return "gave up: ", f" {did} {'once' if count == 1 else f'{count} times'}{so_far}"
         case "collision":
             return f"{count} sessions are editing ", ""
         case "duplicate":

@@ -18,6 +18,7 @@ from harbour_tui.reports.cells import (
     PERCENT_AND_INTERVAL,
     SAVING,
     SAVING_OR_VERDICT,
+    SESSION_IDS,
     SHORT,
     TEXT,
     TIME,
@@ -120,6 +121,14 @@ REPORTS = {
         loaders.sessions,
         needs="range",
         note="Whole cost, beats and calls to productive are of the whole session, whatever the range.",
+    ),
+    "alerts": Report(
+        "What needs a look now, the most urgent first.",
+        ("alert",),
+        {"cost": DOLLARS, "sessions": SESSION_IDS},
+        loaders.alerts,
+        details=("text",),
+        when_empty="Nothing needs a look.",
     ),
     "timeline": Report(
         "One session's calls, whatever the range. Needs --session.",

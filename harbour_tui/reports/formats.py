@@ -94,6 +94,8 @@ def _iso(value: date) -> str:
 
 
 def _csv_cell(value: Any) -> Any:
+    if isinstance(value, list):
+        value = " ".join(map(str, value))
     if isinstance(value, str):
         return _BEFORE_FORMULA.sub("'", safe(value))
     if isinstance(value, bool):
@@ -109,6 +111,8 @@ def _unit(column: str, measure: str) -> str:
 def _markdown_cell(value: Any, unit: str, partly_unpriced: bool) -> str:
     if value is None:
         return ""
+    if isinstance(value, list):
+        value = " ".join(map(str, value))
     if isinstance(value, str):
         return markdown_text(value)
     if unit == "dollars":

@@ -119,6 +119,12 @@ def handoffs(_: Listener) -> Analysis:
     return handoffs
 
 
+def alerts(_: Listener) -> Analysis:
+    from harbour_tui.reports.alerts import alert_rows
+
+    return alert_rows
+
+
 def quota(_: Listener) -> Analysis:
     from harbour_tui.analysis.spend.quota import quota
 

@@ -14,7 +14,19 @@ DEFAULT_WEIGHTS = Rates(input=1, output=5, cache_read=0.1, cache_write=1.25, cac
 DEFAULT_TIERS = {"opus": 1.0, "fable": 1.0, "mythos": 1.0, "sonnet": 0.6, "haiku": 0.2}
 _TOP_TIER_INPUT_PRICE = 5  # the tiers above are the input prices of Claude 4.5 over Opus's
 
-ALERT_KINDS = ("budget", "failing", "cache", "rereading", "orienting", "large-result")  # most urgent first
+# The most urgent come first.
+ALERT_KINDS = (
+    "gave-up",
+    "budget",
+    "failing",
+    "collision",
+    "duplicate",
+    "shared-error",
+    "cache",
+    "rereading",
+    "orienting",
+    "large-result",
+)
 
 
 @dataclass(frozen=True)

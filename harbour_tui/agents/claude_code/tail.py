@@ -67,7 +67,8 @@ def _after_response(before: Recent, entry: dict[str, Any], message: dict[str, An
 def _attempt(use: dict[str, Any], result: dict[str, Any]) -> Attempt:
     tool, given = text(use.get("name")), fields(use.get("input"))
     command = text(given.get("command"))
-    summary = command or f"{tool} {os.path.basename(text(given.get('file_path')))}".strip()
-    identity = f"{tool} {command or json.dumps(given, sort_keys=True)}"
-    size = len(content_text(result.get("content")))
-    return Attempt(identity, summary, tool in _EDITS, result.get("is_error") is True, size)
+    path = text(given.get("file_path"))
+    summary = command or f"{tool} {os.path.basename(path)}".strip()
+    identity = f"{tool} {command or (tool in _EDITS and path) or json.dumps(given, sort_keys=True)}"
+    output, failed = content_text(result.get("content")), result.get("is_error") is True
+    return Attempt(identity, summary, tool in _EDITS, failed, output, command if tool == "Bash" else "")

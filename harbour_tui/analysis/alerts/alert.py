@@ -7,7 +7,7 @@ from typing import Any
 
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.live.sessions import LiveSession
-from harbour_tui.analysis.live.states import WORKING
+from harbour_tui.analysis.live.states import ENDED, WORKING
 from harbour_tui.settings.query import Query
 
 
@@ -31,6 +31,7 @@ class Alert:
     seconds_left: float | None = None
     since: datetime | None = None  # the first call of the trouble
     so_far: float | None = None  # what the trouble has cost, in the query's measure
+    is_silent: bool = False  # nothing said that the call failed, but its output never changed
     sessions: tuple[str, ...] = ()  # all that it is about, of which `session` is the one that it leads to
     sids: tuple[int, ...] = ()  # of the `sessions`
 
@@ -48,5 +49,6 @@ class Watched:
 
     def __init__(self, dataset: Dataset, query: Query, sessions: Sequence[LiveSession]) -> None:
         self.dataset, self.query, self.limits = dataset, query, dataset.settings.alerts
-        self.sessions = sessions
+        self.listed = sessions  # with those whose end still needs a look
+        self.sessions = [session for session in sessions if session.state.name != ENDED]
         self.working = [session for session in sessions if session.state.name == WORKING]

@@ -1,7 +1,8 @@
 """What needs a look right now. An alert is worked out afresh each time, so one that no longer holds is gone."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
+from harbour_tui.analysis.alerts import across
 from harbour_tui.analysis.alerts import rules as alert_rules
 from harbour_tui.analysis.alerts.alert import Alert, Watched
 from harbour_tui.analysis.alerts.budgets import over_budget
@@ -10,9 +11,13 @@ from harbour_tui.analysis.live.sessions import LiveSession
 from harbour_tui.settings.model import ALERT_KINDS
 from harbour_tui.settings.query import Query
 
-_RULES = {
+_RULES: dict[str, Callable[[Watched], Iterable[Alert]]] = {
+    "gave-up": alert_rules.gave_up,
     "budget": over_budget,
     "failing": alert_rules.failing,
+    "collision": across.collisions,
+    "duplicate": across.duplicates,
+    "shared-error": across.shared_errors,
     "cache": alert_rules.cache_expiring,
     "rereading": alert_rules.rereading,
     "orienting": alert_rules.orienting,

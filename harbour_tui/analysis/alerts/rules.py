@@ -7,7 +7,7 @@ from harbour_tui.agents.records import MAIN_THREAD
 from harbour_tui.analysis.alerts.alert import Alert, Watched, alert_on
 from harbour_tui.analysis.alerts.baselines import Baselines
 from harbour_tui.analysis.live.figures import spent_after
-from harbour_tui.analysis.live.sessions import LiveSession
+from harbour_tui.analysis.live.sessions import LiveSession, has_given_up
 from harbour_tui.analysis.live.states import QUIET_AFTER
 from harbour_tui.analysis.live.troubles import Trouble
 
@@ -24,6 +24,14 @@ def orienting(watched: Watched) -> Iterator[Alert]:
 def failing(watched: Watched) -> Iterator[Alert]:
     for session in watched.working:
         yield from (_alert(watched, session, "failing", each, each.subject) for each in session.summary.failing)
+
+
+def gave_up(watched: Watched) -> Iterator[Alert]:
+    for session in watched.listed:
+        if (trouble := session.summary.left_failing) and has_given_up(
+            session.summary, session.state, watched.query.now
+        ):
+            yield _alert(watched, session, "gave-up", trouble, trouble.subject)
 
 
 def rereading(watched: Watched) -> Iterator[Alert]:
@@ -72,5 +80,5 @@ def _alert(watched: Watched, session: LiveSession, kind: str, trouble: Trouble, 
     """The turn that first fails or reads is not wasted, but the one that starts a long search is part of it."""
     start = session.sid, trouble.thread, trouble.position
     _, so_far = spent_after(watched.dataset, watched.query, *start, with_its_turn=kind == "orienting")
-    numbers |= {"count": trouble.count, "since": trouble.since, "so_far": so_far}
+    numbers |= {"count": trouble.count, "since": trouble.since, "so_far": so_far, "is_silent": trouble.is_silent}
     return alert_on(session, kind, trouble.cause, trouble.last_call, subject, **numbers)

@@ -13,7 +13,17 @@ from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.core.filters import given_filters, matching_sessions
 from harbour_tui.analysis.core.measures import phase_shares, phase_spend
 from harbour_tui.analysis.live.figures import Figures, figures_of, minute_of
-from harbour_tui.analysis.live.states import ENDED, QUIET_AFTER, WAITING, WORKING, State, may_be_live, state_of
+from harbour_tui.analysis.live.states import (
+    ENDED,
+    ENDED_AFTER,
+    IDLE,
+    QUIET_AFTER,
+    WAITING,
+    WORKING,
+    State,
+    may_be_live,
+    state_of,
+)
 from harbour_tui.analysis.live.summary import Activity, Summary
 from harbour_tui.analysis.live.tails import summaries
 from harbour_tui.frames.tables import among
@@ -53,9 +63,18 @@ def live_sessions(
     for sid, row in rows.items():
         summary, process = known[sid], processes.get(row["session"])
         state = state_of(summary, now, process)
-        if summary.has_prompt and (state.name != ENDED or state.needs_you):
+        if summary.has_prompt and (state.name != ENDED or state.needs_you or has_given_up(summary, state, now)):
             found.append(LiveSession(sid, row, summary, state, figures.get(sid) or Figures(), process))
     return found
+
+
+def has_given_up(summary: Summary, state: State, now: datetime) -> bool:
+    """Whether it stopped by itself in the last hour with a check failing. A person who closed it has seen that."""
+    if not summary.left_failing or summary.sign == "interrupted" or now - summary.last_at >= ENDED_AFTER:
+        return False
+    if summary.is_interactive:
+        return state.reason == "replied"
+    return state.reason == "closed" or (state.name == IDLE and summary.last_reply is not None)
 
 
 def by_urgency(sessions: Sequence[LiveSession], alerted: Collection[int | None]) -> list[LiveSession]:
@@ -92,7 +111,7 @@ def labelled(dataset: Dataset, sessions: pl.DataFrame, *columns: str) -> pl.Data
 
 def _labels(dataset: Dataset, query: Query, followed: Collection[int], witnessed: Collection[str]) -> dict[int, Row]:
     recent = matching_sessions(dataset, query).filter(may_be_live(query.now, followed, witnessed))
-    rows = labelled(dataset, recent, "start_repo", "last_at", "turns")
+    rows = labelled(dataset, recent, "start_repo", "checkout", "started", "last_at", "turns")
     return {row["sid"]: row for row in rows.iter_rows(named=True)}
 
 

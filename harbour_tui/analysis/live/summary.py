@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 
 from harbour_tui.agents.records import MAIN_THREAD
 from harbour_tui.agents.signs import SUBAGENT_STARTS, SUBAGENT_STOPS, UNDER_WAY, Signs, parsed
-from harbour_tui.analysis.live.troubles import Call, Trouble, failing, moment, orienting, rereading
+from harbour_tui.analysis.live.troubles import Call, Trouble, failing, left_failing, moment, orienting, rereading
 from harbour_tui.facts.rows import SessionFacts
 from harbour_tui.fleets.schema import PLAIN
 from harbour_tui.settings.model import AlertLimits
@@ -40,6 +40,7 @@ class Summary:
     awaiting_since: datetime | None  # of the latest call that has no result yet
     results: tuple[Call, ...]  # the main thread's recent calls, since its last compaction
     failing: tuple[Trouble, ...]
+    left_failing: Trouble | None  # the check, if it stopped now
     rereading: tuple[Trouble, ...]
     orienting: Trouble | None
 
@@ -89,8 +90,9 @@ def summarise(tail: SessionFacts, limits: AlertLimits) -> Summary:
     opened = tail.beats[-1].position if len(tail.beats) > 1 else 0
     beat = [call for call in calls if call.position >= opened]
     recent = beat[max(0, len(beat) - limits.recent_calls) :]
+    is_interactive = session.fleet == PLAIN and not session.headless
     return Summary(
-        is_interactive=session.fleet == PLAIN and not session.headless,
+        is_interactive=is_interactive,
         is_headless=bool(session.headless),
         has_prompt=bool(steps or tail.turns),
         closed=bool(own) and own[-1][1] == "closed",
@@ -110,6 +112,7 @@ def summarise(tail: SessionFacts, limits: AlertLimits) -> Summary:
         awaiting_since=moment(max(call.at for call in awaited)) if awaited else None,
         results=tuple(Call.of(call) for call in recent if call.thread == MAIN_THREAD and call.position >= compacted),
         failing=tuple(failing(beat, recent, opened, limits)),
+        left_failing=left_failing(beat, recent, opened, is_interactive, limits),
         rereading=tuple(rereading(tail, recent, compacted, limits)),
         orienting=orienting(tail, beat, turn, opened, limits),
     )

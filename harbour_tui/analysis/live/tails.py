@@ -20,7 +20,8 @@ from harbour_tui.frames.tables import TIME, Frames, among, no_frames
 def summaries(dataset: Dataset, sids: Collection[int], now: datetime, quiet_after: timedelta | None = None) -> Activity:
     """Returns what these sessions had done by `now`.
 
-    One that has been silent for longer than `quiet_after`, and awaits no call, is not searched for troubles.
+    One that has been silent for longer than `quiet_after`, awaits no call and had no check fail, is not searched
+    for troubles.
     """
     if not sids:
         return {}
@@ -44,7 +45,9 @@ def _tails(frames: Frames, sids: Collection[int], now: datetime, quiet_after: ti
     is_open = (pl.col("status") == "pending") | (pl.col("result_position").cast(TIME) > now)
     if quiet_after is not None:
         busy = [sid for sid, last_at in sessions.select("sid", "last_at").rows() if now - last_at <= quiet_after]
-        in_open_beat &= among(busy) | is_open.any().over("sid")
+        has_failed = (pl.col("status") == "failed") | pl.col("error").is_not_null() | pl.col("same_output")
+        is_unsettled = is_open | (in_open_beat & pl.col("check").is_not_null() & has_failed)
+        in_open_beat &= among(busy) | is_unsettled.any().over("sid")
     calls = frames.calls.filter(ours).filter((age == 1) | is_open | (in_open_beat & (age <= TAIL_ROWS)))
     return replace(
         no_frames(),
@@ -62,6 +65,6 @@ def _forget_later_results(tail: SessionFacts, now: datetime) -> None:
     last_turn = {turn.thread: turn.turn for turn in tail.turns}.get(MAIN_THREAD)
     for call in tail.calls:
         if call.result_position and moment(call.result_position) > now:
-            call.status = "pending"
+            call.status, call.error, call.same_output = "pending", None, None
             if (call.thread, call.turn) == (MAIN_THREAD, last_turn):
                 tail.sessions[0].last_reply = None

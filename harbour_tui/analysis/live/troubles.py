@@ -1,19 +1,21 @@
 """Finds where a session goes round in circles, or gets nowhere, in its open beat. docs/levers.md gives the rules."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence, Set
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
-from itertools import pairwise
+from itertools import takewhile
 from operator import attrgetter
 
 from harbour_tui.agents.records import MAIN_THREAD
-from harbour_tui.facts.rows import CallRow, SessionFacts, TouchRow, TurnRow
+from harbour_tui.agents.streaks import Run, is_looping, streak
+from harbour_tui.facts.rows import SAME_CALL, CallRow, SessionFacts, TouchRow, TurnRow
 from harbour_tui.facts.tail import TAIL_ROWS
 from harbour_tui.settings.model import AlertLimits
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _FAILED = ("failed", "refused")
-_SAME_CALL = attrgetter("thread", "tool", "tool_kind", "command", "command_size", "summary")
+_SAME_CALL = attrgetter("thread", *SAME_CALL)
+_SAME_CHECK = attrgetter("thread", "check")
 _SAME_READ = attrgetter("thing", "thread", "first_line", "last_line", "size")
 
 
@@ -52,28 +54,69 @@ class Trouble:
     thread: str
     position: int  # of its first call
     since: datetime
+    is_silent: bool = False  # nothing said that it failed, but its output never changed
 
 
 def failing(beat: Sequence[CallRow], recent: Sequence[CallRow], opened: int, limits: AlertLimits) -> Iterator[Trouble]:
-    """An edit followed by a different error is how tests get fixed, so a streak like that may run twice as long."""
-    streaks: dict[tuple[object, ...], list[tuple[CallRow, int]]] = {
-        _SAME_CALL(c): [] for c in recent if c.status in _FAILED
-    }
-    began, edits = dict.fromkeys(streaks, opened), 0
-    for call in beat if streaks else ():
-        edits += call.call_class == "edit" and call.status == "ok"
-        if (same := _SAME_CALL(call)) in streaks:
-            if call.status == "ok":
-                streaks[same], began[same] = [], call.position
-            elif call.status in _FAILED:
-                streaks[same].append((call, edits))
-    for same, streak in streaks.items():
-        latest = pairwise(streak[-limits.failures :])
-        progresses = any(later > earlier and one.size != other.size for (one, earlier), (other, later) in latest)
-        if streak and len(streak) >= limits.failures * (2 if progresses else 1):
-            first, last = streak[0][0], streak[-1][0]
+    suspects = {_SAME_CALL(call) for call in recent if _has_failed(call) or call.same_output}
+    for same, (calls, runs) in _runs_of(suspects, _SAME_CALL, beat).items():
+        if is_looping(runs, limits.failures):
+            last = calls[-1]
             subject = last.summary if last.tool_kind == "shell" else f"{last.tool} {last.summary}".strip()
-            yield _trouble(f"{began[same]}:{same}", subject, len(streak), first, last.key)
+            yield _streak(same, subject, calls, runs, opened)
+
+
+def left_failing(
+    beat: Sequence[CallRow], recent: Sequence[CallRow], opened: int, is_interactive: bool, limits: AlertLimits
+) -> Trouble | None:
+    """Returns the check that the main thread would leave failing if it stopped now.
+
+    A later edit may have mended it, and a later run of the same program speaks for it. A person who reads the reply
+    needs no alert for one failure, and nor does a run that changed nothing.
+    """
+    programs = set()
+    for last in reversed(recent):
+        if last.call_class == "edit" and last.status == "ok" and not last.check:
+            break
+        if last.thread != MAIN_THREAD or not last.check or (program := last.check.partition(" ")[0]) in programs:
+            continue
+        programs.add(program)
+        if last.status in ("pending", "refused") or not (_has_failed(last) or last.same_output):
+            continue
+        # A run that was refused says nothing of the check.
+        made = [call for call in beat if call.status != "refused"]
+        for same, (calls, runs) in _runs_of({_SAME_CHECK(last)}, _SAME_CHECK, made).items():
+            failures = takewhile(attrgetter("failed"), reversed(runs))
+            count = max(streak(runs), len(list(failures)))
+            if count >= limits.failures or (not is_interactive and runs[-1].failed and runs[-1].edits):
+                return _streak(same, last.check, calls, runs, opened, count)
+    return None
+
+
+def _has_failed(call: CallRow) -> bool:
+    return call.status in _FAILED or call.error is not None
+
+
+def _runs_of(
+    wanted: Set[object], identity: Callable[[CallRow], object], beat: Sequence[CallRow]
+) -> dict[object, tuple[list[CallRow], list[Run]]]:
+    """Returns each time that the wanted calls had a result."""
+    found: dict[object, tuple[list[CallRow], list[Run]]] = {}
+    edits = 0
+    for call in beat if wanted else ():
+        edits += call.call_class == "edit" and call.status == "ok"
+        if (same := identity(call)) in wanted and call.status != "pending":
+            calls, runs = found.setdefault(same, ([], []))
+            calls.append(call)
+            runs.append(Run(edits, _has_failed(call), call.size, call.same_output))
+    return found
+
+
+def _streak(same: object, subject: str, calls: list[CallRow], runs: list[Run], opened: int, count: int = 0) -> Trouble:
+    count = count or streak(runs)
+    began = calls[-count - 1].position if count < len(calls) else opened
+    trouble = _trouble(f"{began}:{same}", subject, count, calls[-count], calls[-1].key)
+    return replace(trouble, is_silent=not runs[-1].failed)
 
 
 def rereading(tail: SessionFacts, recent: Sequence[CallRow], compacted: int, limits: AlertLimits) -> Iterator[Trouble]:

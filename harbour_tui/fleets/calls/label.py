@@ -14,6 +14,7 @@ from harbour_tui.fleets.calls.programs import command_effects, program_of
 from harbour_tui.fleets.checkouts import Checkouts, file_kind
 from harbour_tui.fleets.rules import FleetRules
 from harbour_tui.fleets.vocabulary import BLOCK_OF_CLASS, CLASSES, NARROWER_ACTS
+from harbour_tui.shell.checks import Check, check_in
 from harbour_tui.shell.heredocs import without_heredocs
 from harbour_tui.shell.parser import check_length, parse_command
 from harbour_tui.shell.paths import LONGEST_PATH, UNKNOWN, folder, resolve
@@ -55,6 +56,7 @@ class CallLabel(Struct, gc=False):
     summary: str = ""
     command: str = ""  # masked, without heredoc bodies and long quoted text; for a file tool, the path
     command_size: int = 0  # of the whole shell command
+    check: Check | None = None
     is_request: bool = False
     unnamed_tickets: tuple[str, ...] = ()  # read by uuid or by a variable, so that only the result can name them
     problem: str | None = None
@@ -123,6 +125,8 @@ def _shell_effects(use: ToolUse, cwd: str, fleet: FleetRules, label: CallLabel) 
                 effects.append(effect)
                 if effect.item in ("git push", "gh pr create"):
                     label.shipped_from = simple.cwd
+        if any(effect.act in ("run", "other") for effect in effects):
+            label.check = check_in(commands)
         if commands and not effects:
             telling = next((simple for simple in commands if simple.name != "cd"), commands[0])
             label.program = masked_name(program_of(telling, None))

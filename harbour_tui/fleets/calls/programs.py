@@ -12,54 +12,20 @@ from harbour_tui.fleets.calls.scripts import script_edit
 from harbour_tui.fleets.rules import FleetRules, first_match
 from harbour_tui.shell.paths import UNKNOWN, resolve
 from harbour_tui.shell.powershell import parse_powershell
+from harbour_tui.shell.runners import INTERPRETERS, RUNNERS, inline_options, is_runner, names, only_asks
 from harbour_tui.shell.simple_command import SimpleCommand, operands
 
-
-def _names(words: str) -> frozenset[str]:
-    return frozenset(words.split())
-
-
-_GREPS = _names("grep egrep fgrep rg ag ack")
-_SEARCHES = _GREPS | _names("find fd ls tree wc stat du eza")
-_CALCULATORS = _names("jq yq awk gawk sqlite3 bc duckdb")
-_FILTERS = _GREPS | _CALCULATORS | _names("wc sort uniq cut tr column fold rev tac xxd base64 paste fmt")
-_INTERPRETERS = _names("python node ruby perl php deno bun tsx ts-node lua Rscript java elixir julia bash sh zsh pwsh")
-_RUNNERS = _names(
-    """npm npx pnpm pnpx yarn bunx pip pip3 pipx uv uvx poetry pdm hatch pipenv conda tox nox make just task cmake ninja
-    ctest bazel meson cargo rustc go gofmt golangci-lint mix iex rebar3 bundle gem rake rails rspec rubocop mvn mvnw
-    gradle gradlew sbt lein javac kotlinc dotnet msbuild swift xcodebuild composer phpunit pytest jest vitest mocha
-    playwright cypress tsc eslint prettier biome vite next webpack turbo nx ruff mypy pyright ty black flake8 pylint gcc
-    g++ cc clang zig dart flutter stack cabal dune act mise pre-commit shellcheck bats terraform brew apt apt-get"""
-)
+_GREPS = names("grep egrep fgrep rg ag ack")
+_SEARCHES = _GREPS | names("find fd ls tree wc stat du eza")
+_CALCULATORS = names("jq yq awk gawk sqlite3 bc duckdb")
+_FILTERS = _GREPS | _CALCULATORS | names("wc sort uniq cut tr column fold rev tac xxd base64 paste fmt")
 # Shell housekeeping, whose output is not a program's.
-_SILENT = _names(
+_SILENT = names(
     """cd pushd popd pwd true false : [ test sleep wait mkdir rmdir rm cp mv ln touch chmod chown kill pkill set
     unset export source . exit return read break continue which type date mktemp basename dirname trap"""
 )
-_INLINE_OPTIONS = _names("-c -e -p --eval --print -r -pe -ne -E -Command eval")
-_ONLY_ASKS = (["--version"], ["-V"], ["-v"], ["version"], ["--help"], ["-h"], ["help"])
-# The subcommands by which a runner only reports on itself, its packages or its tasks.
-_PACKAGE_QUERIES = "list|ls|show|info|view|search|outdated|why|explain|tree|freeze|root|prefix|config|env|which|help"
-_QUERIES = {
-    name: re.compile(rf"(?:{asked})(?: |$)")
-    for names, asked in (
-        ("npm pnpm yarn pip pip3 pipx poetry pdm conda gem bundle composer brew apt", f"(?:--)?(?:{_PACKAGE_QUERIES})"),
-        ("uv", f"(?:pip |python |tool )?(?:{_PACKAGE_QUERIES}|find|dir)"),
-        ("go", "env|list|doc|version|help|mod (?:graph|why)"),
-        ("cargo", "tree|metadata|search|info|locate-project|help|--list"),
-        ("mise", "ls|list|tasks|current|which|where|env|doctor|config|help"),
-        ("just task", "--list|--list-all|-l|--summary"),
-        ("make", "-n|--dry-run"),
-        ("dotnet", "--info|--list-sdks|--list-runtimes|list"),
-        ("python python3", "-m pip (?:list|show|freeze)"),
-        ("java javac", "-version"),
-        ("rustc", "--print"),
-    )
-    for name in names.split()
-}
-_PYTHON_MANAGERS = _names("uv poetry pdm pipenv")
-_PLAIN_NAMED = FILE_PROGRAMS | _SEARCHES | _SILENT | _FILTERS | _names("curl wget")
-_SYSTEM_FOLDERS = ("/usr/", "/bin/", "/sbin/", "/opt/")
+_PYTHON_MANAGERS = names("uv poetry pdm pipenv")
+_PLAIN_NAMED = FILE_PROGRAMS | _SEARCHES | _SILENT | _FILTERS | names("curl wget")
 _SUBCOMMAND = re.compile(r"[a-z][\w:-]{0,24}")
 _ID_IN_PATH = re.compile(r"/[^/\d$]*[\d$][^/]*")
 _HOST = re.compile(r"(?:\w+://)?(?:[^/@]*@)?([^/?#]*)")
@@ -85,7 +51,7 @@ def command_effects(command: SimpleCommand, fleet: FleetRules) -> list[Effect]:
     if name in ("powershell", "pwsh") and (script := _powershell_script(command.args)):
         inner = (each for each in parse_powershell(script, command.cwd) if each.name not in ("powershell", "pwsh"))
         return [effect for each in inner for effect in command_effects(each, fleet)]
-    if name.rstrip("0123456789.") in _INTERPRETERS:
+    if name.rstrip("0123456789.") in INTERPRETERS:
         return _interpreted(command, fleet)
     found = _program_effect(command, name)
     return [found] if found else []
@@ -112,14 +78,6 @@ def _powershell_script(args: list[str]) -> str:
     return " ".join(args[at + 1 :])
 
 
-def _only_asks(command: SimpleCommand) -> bool:
-    args = command.args
-    if args in _ONLY_ASKS or (args and args[-1] in ("--help", "--version")):
-        return True
-    query = _QUERIES.get(command.name)
-    return query is not None and query.match(" ".join(args[:3])) is not None
-
-
 def _program_effect(command: SimpleCommand, name: str) -> Effect | None:
     if name in FILE_PROGRAMS:
         return file_effect(command, name)
@@ -131,20 +89,19 @@ def _program_effect(command: SimpleCommand, name: str) -> Effect | None:
         return Effect("search", name, "symbol-search" if name in _GREPS else None)
     if name in _CALCULATORS:
         return Effect("compute", name, "computation")
-    is_script = "/" in command.program and not command.program.startswith(_SYSTEM_FOLDERS)
-    if (name in _RUNNERS or is_script or command.in_container) and not _only_asks(command):
+    if is_runner(command):
         return Effect("run", _item(command), "run")
     return Effect("other", _item(command), block="commands")
 
 
 def _interpreted(command: SimpleCommand, fleet: FleetRules) -> list[Effect]:
     args, name = command.args, command.name
-    if _only_asks(command):
+    if only_asks(command):
         return [Effect("other", name, block="commands")]
     if name == "perl" and any(re.fullmatch(r"-\w*i\S*", arg) for arg in args):
         files = tuple(resolve(path, command.cwd) for path in operands(args, ("-e", "-pe")))
         return [Effect("edit", "edit results", files_edited=files)]
-    options = ("-c",) if name in ("bash", "sh", "zsh") else _INLINE_OPTIONS
+    options = inline_options(name)
     first = next((at for at, arg in enumerate(args) if arg in options or not arg.startswith("-")), None)
     inline = first is not None and args[first] in options
     filters = command.source is not None and (inline or "json.tool" in args)
@@ -184,7 +141,7 @@ def _item(command: SimpleCommand) -> str:
             words.append(arg)
             if arg not in ("run", "exec", "pr", "issue", "mail", "bd", "session", "compose"):
                 break
-        elif arg.endswith((".py", ".js", ".mjs", ".ts", ".sh", ".rb")) and words[0] not in _RUNNERS:
+        elif arg.endswith((".py", ".js", ".mjs", ".ts", ".sh", ".rb")) and words[0] not in RUNNERS:
             return f"{words[0]} {arg.rpartition('/')[2]}".replace(UNKNOWN, "$")
         elif arg != "-m":
             break

@@ -262,8 +262,8 @@ class TestBudgets:
         Harbour(tmp_path, 2).launch("review").save()
         Harbour(tmp_path, 3, "LIN-2").launch("review").save()
         session = Harbour(tmp_path, 4).launch("review")
-        assert raised(session, budgets=Budgets("units", ticket=300)) == []
-        found = raised(session, budgets=Budgets("units", ticket=250))
+        assert raised(session, budgets=Budgets("units", ticket=300), off=("duplicate",)) == []
+        found = raised(session, budgets=Budgets("units", ticket=250), off=("duplicate",))
         assert words(found) == ["LIN-1 has used 300 units, over its budget of 250"]
 
     def test_dollar_budgets_say_when_they_are_blind(self, tmp_path, live, raised):

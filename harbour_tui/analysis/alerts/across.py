@@ -1,0 +1,153 @@
+"""Alerts about several sessions at once. docs/levers.md gives the rules in words.
+
+They read the dataset, which holds a forked session's calls once. It is asked at most once a minute.
+"""
+
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from datetime import datetime, timedelta
+from itertools import combinations
+from typing import Any, NamedTuple
+
+import polars as pl
+
+from harbour_tui.analysis.alerts.alert import Alert, Watched, alert_on
+from harbour_tui.analysis.core.filters import given_filters, matching_sessions
+from harbour_tui.analysis.core.measures import total
+from harbour_tui.analysis.live.figures import minute_of
+from harbour_tui.analysis.live.sessions import LiveSession
+from harbour_tui.analysis.live.states import QUIET_AFTER, WORKING
+from harbour_tui.fleets.layouts import worktree_of
+from harbour_tui.fleets.schema import PLAIN
+from harbour_tui.frames.tables import among
+from harbour_tui.shell.paths import folder
+
+_EDITED_WITHIN, _FAILED_WITHIN = timedelta(minutes=30), timedelta(hours=1)
+_SHARED_BY = 3  # sessions
+_ABOUT_THEIR_OPERAND = ("read", "search", "history")  # classes of call, whose errors mean nothing without it
+
+
+class _Edit(NamedTuple):
+    sid: int
+    call: str
+    at: datetime
+    path: str  # whole, so that it tells checkouts apart
+    name: str  # within its repo
+
+
+def collisions(watched: Watched) -> Iterator[Alert]:
+    sessions = {session.sid: session for session in watched.sessions}
+    if len(sessions) < 2:
+        return
+    version = minute_of(watched.query.now), frozenset(sessions)
+    files: dict[Hashable, dict[int, _Edit]] = {}
+    for edit in watched.dataset.once("recent edits", lambda: list(_recent_edits(watched)), version):
+        # Containers give separate checkouts one path, but one checkout is on one branch.
+        turn = sessions[edit.sid].figures.last_turn
+        files.setdefault((edit.path, turn and turn.branch), {})[edit.sid] = edit
+    found: dict[frozenset[int], list[_Edit]] = {}  # the same sessions in several files are one cause
+    for edits in files.values():
+        if group := _side_by_side((sessions[sid] for sid in edits), watched.query.now):
+            found.setdefault(frozenset(each.sid for each in group), []).append(edits[group[-1].sid])
+    for sids, last_edits in found.items():
+        last, more = max(last_edits, key=lambda edit: edit.at), len(last_edits) - 1
+        subject = last.name + (f" and {more} more" if more else "")
+        yield _alert_on_all(sorted((sessions[sid] for sid in sids), key=_start), "collision", last.call, subject)
+
+
+def duplicates(watched: Watched) -> Iterator[Alert]:
+    jobs: dict[tuple[str, str, str], list[LiveSession]] = {}
+    for session in watched.sessions:
+        labels, turn = session.labels, session.figures.last_turn
+        ticket = turn.ticket if turn else labels["ticket"]
+        is_at_work = session.state.name == WORKING or session.state.needs_you
+        if labels["fleet"] != PLAIN and is_at_work and ticket and ticket not in watched.dataset.no_tickets:
+            jobs.setdefault((labels["fleet"], labels["role"], ticket), []).append(session)
+    for (_, role, ticket), same in jobs.items():
+        if len(same) > 1 and (group := _side_by_side(_not_handed_off(watched, same), watched.query.now)):
+            extra = [session.figures.so_far for session in group[1:]]
+            so_far = None if None in extra else sum(filter(None, extra))
+            yield _alert_on_all(group, "duplicate", None, f"{role} on {ticket}", so_far=so_far)
+
+
+def shared_errors(watched: Watched) -> list[Alert]:
+    """The sessions may have ended since."""
+    query = watched.query
+    name = "shared errors", tuple(given_filters(query).items()), query.measure
+    return watched.dataset.once(name, lambda: list(_shared_errors(watched)), minute_of(query.now))
+
+
+def _shared_errors(watched: Watched) -> Iterator[Alert]:
+    dataset, query = watched.dataset, watched.query
+    lately = pl.col("at").is_between(query.now - _FAILED_WITHIN, query.now)
+    operand = pl.when(among(_ABOUT_THEIR_OPERAND, "call_class")).then("summary").alias("operand")
+    shared = (
+        dataset.frames.calls.lazy()
+        .select("sid", "key", "thread", "turn", "at", "error", "tool_kind", "call_class", "summary")
+        .filter(lately, pl.col("error") != "", pl.col("tool_kind") != "edit")
+        .join(matching_sessions(dataset, query).lazy().select("sid", "session"), on="sid")
+        .with_columns(operand)
+        .filter(pl.col("sid").n_unique().over("error", "operand") >= _SHARED_BY)
+        .sort("at", "key")
+        .collect()
+    )
+    for (error, about), calls in shared.group_by("error", "operand") if shared.height else ():
+        turns = dataset.turns.lazy().filter(among(calls["sid"]))
+        failed = turns.join(calls.lazy(), on=["sid", "thread", "turn"], how="semi")
+        sids, names = zip(*dict.fromkeys(calls.select("sid", "session").rows()), strict=True)
+        last = calls.row(-1, named=True)
+        subject = f"{about}: {error}" if about else str(error)
+        alert = Alert(f"shared-error:{subject}", "shared-error", last["session"], last["sid"], last["key"], subject)
+        so_far = failed.select(total(query.measure)).collect().item()
+        yield replace(alert, count=len(sids), since=calls["at"][0], so_far=so_far, sessions=names, sids=sids)
+
+
+def _recent_edits(watched: Watched) -> Iterator[_Edit]:
+    frames, now = watched.dataset.frames, watched.query.now
+    lately = among([each.sid for each in watched.sessions]) & pl.col("at").is_between(now - _EDITED_WITHIN, now)
+    calls = frames.calls.lazy().filter(lately, status="ok").select("sid", "tool_kind", "command", "cwd", call="key")
+    edits = frames.touches.lazy().filter(lately, action="edit").join(calls, on=["sid", "call"]).sort("at")
+    rows = edits.select("sid", "call", "at", "thing", "tool_kind", "command", "cwd").collect().rows()
+    tops = {session.sid: session.labels["checkout"] for session in watched.sessions}
+    for sid, call, at, thing, kind, command, cwd in rows:
+        name = thing.partition(":")[2]
+        if path := _whole_path(name, kind, command, folder(cwd), tops[sid]):
+            yield _Edit(sid, call, at, path, name)
+
+
+def _whole_path(name: str, kind: str, command: str, cwd: str, checkout: str) -> str | None:
+    """A repo's worktrees give a file one name. Returns None if the call does not show which of them it was in."""
+    if kind == "edit" and command.endswith(f"/{name}"):
+        return command
+    worktree = worktree_of(cwd)
+    top = worktree.top if worktree else checkout if f"{cwd}/".startswith(f"{checkout}/") else cwd
+    rest = command.replace(f"{top}/{name}", "").replace(f"cd {top} ", "")
+    return None if "cd " in rest or f"/{name}" in rest else f"{top}/{name}"
+
+
+def _side_by_side(sessions: Iterable[LiveSession], now: datetime) -> list[LiveSession]:
+    """Returns those that run beside another, oldest first. One that stopped before the next began was followed."""
+    found = {}
+    for earlier, later in combinations(sorted(sessions, key=_start), 2):
+        last_at = earlier.summary.last_at
+        if last_at > later.labels["started"] or (earlier.state.name == WORKING and now - last_at <= QUIET_AFTER):
+            found |= {earlier.sid: earlier, later.sid: later}
+    return sorted(found.values(), key=_start)
+
+
+def _not_handed_off(watched: Watched, sessions: Sequence[LiveSession]) -> list[LiveSession]:
+    """A session that has handed off waits to be killed while its successor starts."""
+    dataset = watched.dataset
+    gone = dataset.once("handed off", lambda: set(dataset.frames.touches.filter(action="handoff")["call"]))
+    return [each for each in sessions if not ((last := each.summary.last_main_call) and last.key in gone)]
+
+
+def _start(session: LiveSession) -> tuple[datetime, str]:
+    return session.labels["started"], session.labels["session"]
+
+
+def _alert_on_all(group: Sequence[LiveSession], kind: str, call: str | None, subject: str, **numbers: Any) -> Alert:
+    """It leads to the newest of them."""
+    names = tuple(session.labels["session"] for session in group)
+    alert = alert_on(group[-1], kind, ":".join(names[:-1]), call, subject, count=len(group), **numbers)
+    return replace(alert, sessions=names, sids=tuple(session.sid for session in group))
