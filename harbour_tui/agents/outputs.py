@@ -34,8 +34,9 @@ _TROUBLE = re.compile(
 _SAYS_NOTHING = re.compile(
     r"task failed|exit (?:status|code)|^Traceback|^\W*(?:FAIL(?:URES|ED)?|ERRORS?)\W*$|^FAIL\t|\*\*\* \[|Error Trace"
     r"|^(?:\[.*\] )?[$>] |^\W*(?:PASS|RUN|ok|raise)\b|^\s*(?:File \"|at )|\b(?:PASSED|INFO|DEBUG)\b"
+    r"|^E?\s*(?:AssertionError|Error:\s+(?:Should|Expected|Not equal|expect\())"
 )
-_PATH = re.compile(r"""[^\s'"`(\[=]*[/\\][^\s'"`)\],]*|\b[\w-]+\.[a-z]{1,4}(?::\d+)+:?""")
+_PATH = re.compile(r"""[^\s'"`(\[=]*[/\\](?:(?!::)[^\s'"`)\],])*|\b[\w-]+\.[a-z]{1,4}(?::\d+)+:?""")
 _ID = re.compile(r"\b(?=[a-f-]*\d)[\da-f-]{7,}\b|\b(?=[A-Za-z_]*\d)\w{16,}|\b[a-z]{24,}\b")
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 _WORD = re.compile(r"(?<![<\w])[^\W\d]{2}")

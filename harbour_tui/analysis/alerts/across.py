@@ -25,6 +25,7 @@ from harbour_tui.shell.paths import folder
 _EDITED_WITHIN, _FAILED_WITHIN = timedelta(minutes=30), timedelta(hours=1)
 _SHARED_BY = 3  # sessions
 _ABOUT_THEIR_OPERAND = ("read", "search", "history")  # classes of call, whose errors mean nothing without it
+_ABOUT_A_PATH = r"(?i)no such file|does not exist|no matches found|merge conflict"
 
 
 class _Edit(NamedTuple):
@@ -80,7 +81,8 @@ def shared_errors(watched: Watched) -> list[Alert]:
 def _shared_errors(watched: Watched) -> Iterator[Alert]:
     dataset, query = watched.dataset, watched.query
     lately = pl.col("at").is_between(query.now - _FAILED_WITHIN, query.now)
-    operand = pl.when(among(_ABOUT_THEIR_OPERAND, "call_class")).then("summary").alias("operand")
+    needs_operand = among(_ABOUT_THEIR_OPERAND, "call_class") | pl.col("error").str.contains(_ABOUT_A_PATH)
+    operand = pl.when(needs_operand).then("summary").alias("operand")
     shared = (
         dataset.frames.calls.lazy()
         .select("sid", "key", "thread", "turn", "at", "error", "tool_kind", "call_class", "summary")
@@ -129,8 +131,9 @@ def _side_by_side(sessions: Iterable[LiveSession], now: datetime) -> list[LiveSe
     """Returns those that run beside another, oldest first. One that stopped before the next began was followed."""
     found = {}
     for earlier, later in combinations(sorted(sessions, key=_start), 2):
-        last_at = earlier.summary.last_at
-        if last_at > later.labels["started"] or (earlier.state.name == WORKING and now - last_at <= QUIET_AFTER):
+        # Its last line can come just after its successor's first, but its last turn cannot.
+        went_on = (turn_at := earlier.summary.last_turn_at) and turn_at > later.labels["started"]
+        if went_on or (earlier.state.name == WORKING and now - earlier.summary.last_at <= QUIET_AFTER):
             found |= {earlier.sid: earlier, later.sid: later}
     return sorted(found.values(), key=_start)
 
