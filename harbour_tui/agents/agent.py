@@ -3,8 +3,7 @@
 import os
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
@@ -48,14 +47,6 @@ class SessionFiles(NamedTuple):
     @property
     def mtime_ns(self) -> int:
         return max((file.mtime_ns for file in self.files), default=0)
-
-
-@dataclass(frozen=True)
-class CallText:
-    """Unmasked. Either part is None where the transcript no longer has it, or does not yet."""
-
-    input: Any
-    result: str | None
 
 
 # What a finding may want of an agent, and the value that goes with it: the cache's lifetime, as `5m` or `1h`; the
@@ -186,12 +177,6 @@ class Agent(ABC):
 
     @abstractmethod
     def open(self, path: str) -> Transcript: ...
-
-    @abstractmethod
-    def call_text(
-        self, paths: Sequence[str], thread: str, key: str, offset: int, result_offset: int | None
-    ) -> CallText:
-        """One call's whole input and result, from its session's transcripts."""
 
     def process_folder(self, folder: str) -> str | None:
         """Returns where its processes tell of themselves, if this is the folder that they keep sessions in."""

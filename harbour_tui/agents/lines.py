@@ -7,7 +7,7 @@ from typing import Any
 
 from harbour_tui.agents.agent import Transcript
 from harbour_tui.agents.records import MAIN_THREAD, Origin, Record
-from harbour_tui.text.json_lines import MAX_LINE_BYTES, READ_ERRORS, LineReader, open_utf8, parse_line
+from harbour_tui.text.json_lines import READ_ERRORS, LineReader, open_utf8, parse_line
 from harbour_tui.text.json_values import text
 
 Entry = dict[str, Any]
@@ -76,15 +76,3 @@ def first_entry(path: str) -> Entry:
         if type(entry := parse_line(next((line for line in lines if line.strip()), b""))) is dict:
             return entry
     return {}
-
-
-def entries_from(path: str, offset: int) -> Iterator[Any]:
-    """The line at this offset, which is only a hint, and then every line."""
-    with suppress(*READ_ERRORS, ValueError), open_utf8(path) as (file, seekable):
-        if seekable:
-            file.seek(offset)
-        else:
-            while offset > 0 and (skipped := file.read(min(offset, 1 << 20))):
-                offset -= len(skipped)
-        yield parse_line(file.readline(MAX_LINE_BYTES))
-    yield from (entry for _, entry in LineReader(path).read())

@@ -62,7 +62,7 @@ def _main_thread(exchanges: list[Exchange], start: int = 0) -> list[Exchange]:
 def _tail(source: Source) -> tuple[list[Exchange], int]:
     """Returns the main thread's last exchanges, and the offset from which they were read."""
     for size in _TAIL_BYTES:
-        if not source.can_seek or source.size <= size:
+        if source.size <= size:
             return _main_thread(source.exchanges()), 0
         start = source.size - size
         tail = _main_thread(source.exchanges(source.lines(start)), start)

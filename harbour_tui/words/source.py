@@ -8,28 +8,54 @@ from itertools import chain, islice
 from typing import Any
 
 from harbour_tui.agents.agent import Agent
+from harbour_tui.agents.records import MAIN_THREAD
 from harbour_tui.text.json_lines import MAX_LINE_BYTES, READ_ERRORS, open_utf8, parse_line
 from harbour_tui.words.exchanges import Exchange, exchanges_in
 
 Line = tuple[int, bytes]  # with its offset
 
 _HEADER_LINES = 2  # which can name the thread, and say that what follows is a copy
+_OPENING_LINES = 30
 _BACKWARD_BYTES = 1 << 18
 
 
 class Source:
-    """One transcript, as it stood when this was made."""
+    """One transcript, which is opened anew for each question."""
 
-    def __init__(self, agent: Agent, path: str) -> None:
-        self.agent = agent
+    def __init__(self, agent: Agent, path: str, until: int | None = None) -> None:
+        """Takes the time after which nothing is read, if the clock is frozen."""
+        self.agent, self._until = agent, until
         self.path = next((path + end for end in ("", ".gz", ".zst") if os.path.exists(path + end)), path)
-        self.has_lines = self.can_seek = False
-        self.size = 0
+
+    @cached_property
+    def has_lines(self) -> bool:
         with suppress(*READ_ERRORS):
-            if agent.open(self.path).has_lines():
-                with open_utf8(self.path) as (file, seekable):
-                    self.has_lines = not file.read(100).lstrip().startswith(b"[")
-                self.can_seek, self.size = self.has_lines and seekable, os.path.getsize(self.path)
+            if self.agent.open(self.path).has_lines():
+                with open_utf8(self.path) as (file, _):
+                    return not file.read(100).lstrip().startswith(b"[")
+        return False
+
+    @cached_property
+    def size(self) -> int:
+        """Its bytes, or 0 if it can only be read from its start."""
+        with suppress(*READ_ERRORS), open_utf8(self.path) as (file, seekable):
+            return file.seek(0, os.SEEK_END) if seekable and self.has_lines else 0
+        return 0
+
+    @cached_property
+    def thread(self) -> str:
+        """The thread whose own transcript this is."""
+        return first.origin.thread if (first := self.first_from(0)) else MAIN_THREAD
+
+    def first_from(self, start: int) -> Exchange | None:
+        """Returns the first thing that is said from an offset on."""
+        count = _OPENING_LINES
+        while True:
+            lines = list(islice(self.lines(start), count)) if self.has_lines else None
+            first = next((each for each in self.exchanges(lines) if each.origin.offset >= start), None)
+            if first or lines is None or len(lines) < count:
+                return first
+            count *= 4
 
     def exists(self) -> bool:
         return self.agent.holds(self.path)
@@ -41,7 +67,8 @@ class Source:
         if lines is not None:
             last = self._header[-1][0] if self._header else -1
             transcript.read_only(chain(self._header, _parsed(line for line in lines if line[0] > last)))
-        return exchanges_in(transcript.records())
+        records, until = transcript.records(), self._until
+        return exchanges_in(records if until is None else (each for each in records if each.origin.at <= until))
 
     @cached_property
     def _header(self) -> list[tuple[int, dict[str, Any]]]:

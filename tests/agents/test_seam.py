@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import harbour_tui
-from harbour_tui.agents.agent import Agent, CallText, FileStamp, Member, Transcript
+from harbour_tui.agents.agent import Agent, FileStamp, Member, Transcript
 from harbour_tui.agents.records import MAIN_THREAD, Origin, Prompt, Response, ToolResult, ToolUse
 from harbour_tui.agents.registry import AGENTS
 from harbour_tui.text.json_lines import LineCounts
@@ -69,9 +69,6 @@ class Ledger(Agent):
 
     def open(self, path):
         return Rows(path)
-
-    def call_text(self, *_):
-        return CallText(None, None)
 
 
 @pytest.fixture

@@ -1,9 +1,9 @@
 """Claude Code, as the registry holds it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 
-from harbour_tui.agents.agent import Advice, Agent, CallText, FileStamp, Member, Transcript, Wish
+from harbour_tui.agents.agent import Advice, Agent, FileStamp, Member, Transcript, Wish
 from harbour_tui.agents.claude_code import advice, layout, process_files, tools
 from harbour_tui.agents.processes import Process
 from harbour_tui.agents.records import Dialect, Response, ToolUse
@@ -49,13 +49,6 @@ class ClaudeCode(Agent):
         from harbour_tui.agents.claude_code.transcript import ClaudeCodeTranscript
 
         return ClaudeCodeTranscript(path)
-
-    def call_text(
-        self, paths: Sequence[str], thread: str, key: str, offset: int, result_offset: int | None
-    ) -> CallText:
-        from harbour_tui.agents.claude_code.full_text import read_call
-
-        return read_call(paths, thread, key, offset, result_offset)
 
     def process_folder(self, folder: str) -> str | None:
         return process_files.process_folder(folder)

@@ -1,11 +1,11 @@
 """Codex, as the registry holds it."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
-from harbour_tui.agents.agent import Agent, CallText, FileStamp, Member, Transcript
+from harbour_tui.agents.agent import Agent, FileStamp, Member, Transcript
 from harbour_tui.agents.codex import layout
 from harbour_tui.agents.lines import SUFFIXES, first_entry, unpacked_name
+from harbour_tui.agents.records import ToolUse
 from harbour_tui.text.json_values import UUID
 
 
@@ -50,12 +50,10 @@ class Codex(Agent):
         is_log = not layout.id_in_name(path) and layout.is_run_log(first_entry(path))
         return RunLog(path) if is_log else CodexTranscript(path)
 
-    def call_text(
-        self, paths: Sequence[str], thread: str, key: str, offset: int, result_offset: int | None
-    ) -> CallText:
-        from harbour_tui.agents.codex.full_text import read_call
+    def patches(self, call: ToolUse) -> list[str]:
+        from harbour_tui.agents.codex.tools import patches_in
 
-        return read_call(paths, thread, key, offset, result_offset)
+        return patches_in(call)
 
     def resume_command(self, session: str) -> list[str] | None:
         return ["codex", "resume", session] if UUID.fullmatch(session) else None

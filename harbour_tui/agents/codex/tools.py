@@ -95,6 +95,14 @@ def tool_use(origin: Origin, key: str, tool: str, given: Entry) -> ToolUse:
     return use
 
 
+def patches_in(use: ToolUse) -> list[str]:
+    """Returns the patches that a call was given, as its input, in a script or in a command."""
+    given = text(use.input.get("input")) or command_in(use.input.get("cmd") or use.input.get("command"))
+    if use.tool == "exec":
+        return read_script(given).patches
+    return [given[given.index(PATCH_START) :]] if PATCH_START in given else []
+
+
 def _name_kind(use: ToolUse, tool: str) -> None:
     if kind := _KINDS.get(tool):
         use.kind = kind

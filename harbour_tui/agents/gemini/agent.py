@@ -1,10 +1,8 @@
 """Gemini CLI, as the registry holds it."""
 
-from collections import deque
-from collections.abc import Sequence
 from pathlib import Path
 
-from harbour_tui.agents.agent import Agent, CallText, FileStamp, Member, Transcript
+from harbour_tui.agents.agent import Agent, FileStamp, Member, Transcript
 from harbour_tui.agents.gemini import layout
 from harbour_tui.agents.lines import SUFFIXES
 from harbour_tui.agents.records import ToolUse
@@ -43,18 +41,6 @@ class Gemini(Agent):
         from harbour_tui.agents.gemini.transcript import GeminiTranscript
 
         return GeminiTranscript(path)
-
-    def call_text(
-        self, paths: Sequence[str], thread: str, key: str, offset: int, result_offset: int | None
-    ) -> CallText:
-        from harbour_tui.agents.gemini.transcript import GeminiTranscript
-
-        for path in sorted(paths, key=lambda path: thread not in path):
-            transcript = GeminiTranscript(path, sought=key)
-            deque(transcript.batches(), maxlen=0)
-            if transcript.found.input is not None:
-                return transcript.found
-        return CallText(None, None)
 
     def resume_command(self, session: str) -> list[str] | None:
         return ["gemini", "--resume", session] if UUID.fullmatch(session) else None

@@ -11,7 +11,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from harbour_tui.agents.agent import CallText, Transcript
+from harbour_tui.agents.agent import Transcript
 from harbour_tui.agents.gemini import layout, tools
 from harbour_tui.agents.gemini.tools import Fields
 from harbour_tui.agents.records import (
@@ -40,12 +40,9 @@ _REFERENCED = "--- Content from referenced files ---"
 
 
 class GeminiTranscript(Transcript):
-    """Once it has been read, `found` is the whole text of the call whose key is `sought`."""
-
-    def __init__(self, path: str, sought: str = "") -> None:
+    def __init__(self, path: str) -> None:
         self._reader = LineReader(path, record_start='{"id"')
         super().__init__(self._reader)
-        self._sought, self.found = sought, CallText(None, None)
         self._path, self._title, self._cwd, self._thread, self._name = path, "", "", MAIN_THREAD, ""
         self._origins: dict[str, Origin] = {}  # of each message, by its id
         self._calls: dict[str, bool] = {}  # by key, whether it has ended
@@ -226,8 +223,6 @@ class GeminiTranscript(Transcript):
                     yield from self._cut(key, byte_size(tools.text_in(call["result"])))
                 continue
             result = tools.result_text(call)
-            if key == self._sought:
-                self.found = CallText(fields(call.get("args")), result)
             if result is not None:
                 self._calls[key], self._sizes[key] = True, byte_size(result)
                 yield tools.tool_result(self._origin(key, call.get("timestamp")), key, call, result)

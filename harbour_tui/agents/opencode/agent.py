@@ -3,10 +3,9 @@
 import os
 import re
 import time
-from collections.abc import Sequence
 from pathlib import Path
 
-from harbour_tui.agents.agent import Agent, CallText, FileStamp, Member, Transcript
+from harbour_tui.agents.agent import Agent, FileStamp, Member, Transcript
 from harbour_tui.agents.lines import SUFFIXES
 from harbour_tui.agents.opencode import database, files
 from harbour_tui.agents.opencode.connection import standing
@@ -23,6 +22,7 @@ class Opencode(Agent):
 
     name, title, own_folder = "opencode", "opencode", ".opencode"
     memory_files = ("AGENTS.md", "CLAUDE.md")
+    edit_fields = ("oldString", "newString")
     skipped_folders = frozenset({"storage/message", "storage/part", "storage/session_diff", "opencode/snapshot"})
     cannot_tell = (
         "the branch",
@@ -84,17 +84,6 @@ class Opencode(Agent):
         from harbour_tui.agents.opencode.transcript import OpencodeTranscript
 
         return OpencodeTranscript(path)
-
-    def call_text(
-        self, paths: Sequence[str], thread: str, key: str, offset: int, result_offset: int | None
-    ) -> CallText:
-        from harbour_tui.agents.opencode.transcript import OpencodeTranscript
-
-        for path in sorted(paths, key=lambda path: thread not in path):
-            transcript = OpencodeTranscript(path, sought=key)
-            if any(transcript.batches()) and transcript.found.input is not None:
-                return transcript.found
-        return CallText(None, None)
 
     def resume_command(self, session: str) -> list[str] | None:
         return ["opencode", "--session", session] if _SESSION_ID.fullmatch(session) else None

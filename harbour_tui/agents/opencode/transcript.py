@@ -12,7 +12,7 @@ from zlib import crc32
 
 from msgspec.structs import replace
 
-from harbour_tui.agents.agent import CallText, Transcript
+from harbour_tui.agents.agent import Transcript
 from harbour_tui.agents.opencode import database, files, tools
 from harbour_tui.agents.opencode.stored import Fields, Stored
 from harbour_tui.agents.records import (
@@ -41,11 +41,8 @@ _GOES_ON = (None, "tool-calls", "unknown")
 
 
 class OpencodeTranscript(Transcript):
-    """Once it has been read, `found` is the whole text of the call whose key is `sought`."""
-
-    def __init__(self, path: str, sought: str = "") -> None:
+    def __init__(self, path: str) -> None:
         super().__init__(LineCounts())
-        self._sought, self.found = sought, CallText(None, None)
         self._path, self._title, self._cwd, self._thread = path, "", "", MAIN_THREAD
         self._created, self._model = 0, "unknown"
         self._starts: dict[str, int] = {}  # the position of each message, by its id
@@ -159,8 +156,6 @@ class OpencodeTranscript(Transcript):
             number += len(own)
             records += [tools.tool_use(origin, key, part) for key, part, _ in calls]
             for key, part, shares in sorted(calls, key=lambda call: _time(call[1], "end", "completed")):
-                if key == self._sought:
-                    self.found = CallText(tools.input_of(part), tools.result_text(part))
                 if (result := tools.result_text(part)) is not None:
                     ended = self._origin(key, _time(part, "end", "completed") or None)
                     records.append(tools.tool_result(ended, key, part, result, shares))

@@ -1,9 +1,8 @@
 """pi, as the registry holds it."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
-from harbour_tui.agents.agent import Agent, CallText, FileStamp, Member, Transcript
+from harbour_tui.agents.agent import Agent, FileStamp, Member, Transcript
 from harbour_tui.agents.lines import SUFFIXES, first_entry, unpacked_name
 from harbour_tui.agents.pi import layout
 from harbour_tui.agents.records import Dialect
@@ -14,6 +13,7 @@ class Pi(Agent):
     """What reads its lines is imported on first use, so that it costs nothing to those who do not run pi."""
 
     name, title, own_folder = "pi", "pi", ".pi"
+    edit_fields = ("oldText", "newText")
     cannot_tell = (
         "the branch",
         "whether a person drives a session",
@@ -50,13 +50,6 @@ class Pi(Agent):
         from harbour_tui.agents.pi.transcript import PiTranscript
 
         return PiTranscript(path)
-
-    def call_text(
-        self, paths: Sequence[str], thread: str, key: str, offset: int, result_offset: int | None
-    ) -> CallText:
-        from harbour_tui.agents.pi.tools import read_call
-
-        return read_call(paths, key, offset, result_offset)
 
     def resume_command(self, session: str) -> list[str] | None:
         return ["pi", "--session", session] if UUID.fullmatch(session) else None

@@ -1,13 +1,12 @@
-"""What each of pi's tools is, where its input keeps the facts, and how to find a call's whole text again."""
+"""What each of pi's tools is, and where its input keeps the facts."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from harbour_tui.agents.agent import CallText
-from harbour_tui.agents.lines import Entry, entries_from
+from harbour_tui.agents.lines import Entry
 from harbour_tui.agents.records import REUSED, CallKind, Origin, ToolResult, ToolUse
-from harbour_tui.text.json_values import content_text, fields, line_number, text
+from harbour_tui.text.json_values import fields, line_number, text
 
 _KINDS: dict[str, CallKind] = {
     "bash": "shell",
@@ -56,20 +55,3 @@ def nested_calls(script: ToolUse, result: ToolResult, calls: list[Entry]) -> Ite
         size = (each if use.key in sharing else 0) + (odd if use.key == sharing[0] else 0)
         yield use
         yield replace(result, key=use.key, size=size, status="ok" if call.get("status") == "ok" else "failed")
-
-
-def read_call(files: Sequence[str], key: str, offset: int, result_offset: int | None) -> CallText:
-    name = key.partition(REUSED)[0]
-    contents = (message["content"] for message in _messages(files, offset) if type(message.get("content")) is list)
-    blocks = (block for content in contents for block in content if type(block) is dict)
-    given = next((block.get("arguments") for block in blocks if block.get("id") == name), None)
-    later = _messages(files, result_offset) if result_offset is not None else ()
-    result = next((message for message in later if message.get("toolCallId") == name), None)
-    return CallText(given, content_text(result.get("content")) if result else None)
-
-
-def _messages(files: Sequence[str], offset: int) -> Iterator[Entry]:
-    for path in files:
-        for entry in entries_from(path, offset):
-            if type(entry) is dict and type(message := entry.get("message")) is dict:
-                yield message

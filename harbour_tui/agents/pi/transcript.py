@@ -5,7 +5,7 @@ from collections import defaultdict
 
 from msgspec.structs import replace
 
-from harbour_tui.agents.lines import Entry, LineTranscript
+from harbour_tui.agents.lines import Entry, LineTranscript, first_entry
 from harbour_tui.agents.pi import layout, tool_usage
 from harbour_tui.agents.pi.base import system_parts
 from harbour_tui.agents.pi.tools import nested_calls, tool_use
@@ -53,6 +53,10 @@ class PiTranscript(LineTranscript):
     @property
     def title(self) -> str:
         return self._title
+
+    def has_lines(self) -> bool:
+        """The first format has no ids, so its keys are line numbers, which only a whole reading knows."""
+        return "version" in first_entry(self.reader.path)
 
     def read_line(self, entry: Entry) -> None:
         kind, name = entry.get("type"), text(entry.get("id"))

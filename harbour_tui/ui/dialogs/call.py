@@ -1,23 +1,20 @@
 """One call's whole input and result, fetched from its transcript."""
 
 import asyncio
-import json
 from collections.abc import Callable
 from functools import partial
 
 from rich.cells import cell_len
 
-from harbour_tui.agents.agent import CallText
-from harbour_tui.full_text import call_text
-from harbour_tui.text.display import safe
-from harbour_tui.text.masking import mask
 from harbour_tui.text.numbers import amount_in_words, counted, short
 from harbour_tui.ui.dialogs.text import TextDialog
 from harbour_tui.ui.drawing.lines import Line, flow, joined, plain, ruled, wrap
 from harbour_tui.ui.drawing.names import Row, phase_name
 from harbour_tui.ui.panes.session.timeline import Timeline
+from harbour_tui.words.calls import spelt_out
+from harbour_tui.words.excerpts import whole
+from harbour_tui.words.sessions import CallText, call_text
 
-_MOST_CHARACTERS = 400_000
 _GONE = "The transcript no longer holds it."
 
 
@@ -44,10 +41,11 @@ class CallDialog(TextDialog):
         call, source, text = self._call, self._source, look_up()
         gone = f"Its transcript is on another machine, {source}." if source else _GONE
         given = (
-            f"{call['summary']}\n\nThat is all that is stored. {gone}" if text.input is None else _spelt_out(text.input)
+            f"{call['summary']}\n\nThat is all that is stored. {gone}" if text.input is None else spelt_out(text.input)
         )
         missing = "No result yet." if call["status"] == "pending" else gone
-        return _lines(given), _lines(missing if text.result is None else text.result or "(no text)")
+        result = missing if text.result is None else text.result or "(no text)"
+        return whole(given).split("\n"), whole(result).split("\n")
 
     def _page(self, given: list[str], result: list[str], width: int, height: int) -> list[Line]:
         call, measure = self._call, self._measure
@@ -78,17 +76,3 @@ class CallDialog(TextDialog):
 
         heading = ruled(plain("Input", "accent bold"), width)
         return [*flow(facts, width), [], heading, *wrapped(given), [], ruled(joined(sizes), width), *wrapped(result)]
-
-
-def _spelt_out(given: object) -> str:
-    """Each argument as its own text, so that a command or an edit reads as it was written."""
-    if not isinstance(given, dict):
-        return json.dumps(given, ensure_ascii=False, indent=2)
-    texts = {k: v if isinstance(v, str) else json.dumps(v, ensure_ascii=False, indent=2) for k, v in given.items()}
-    return "\n".join(f"{name}:{chr(10) if chr(10) in text else ' '}{text}" for name, text in texts.items())
-
-
-def _lines(text: str) -> list[str]:
-    cut = [f"… and {len(text) - _MOST_CHARACTERS:,} more characters"] * (len(text) > _MOST_CHARACTERS)
-    shown = mask(text[:_MOST_CHARACTERS]).replace("\r\n", "\n").rstrip("\n")
-    return [safe(line.expandtabs(4)) for line in shown.split("\n")] + cut

@@ -9,7 +9,9 @@ from datetime import datetime, timedelta, timezone
 import pytest
 from msgspec.structs import replace
 
-from harbour_tui.agents.claude_code.full_text import read_call
+from harbour_tui.agents.registry import AGENTS
+from harbour_tui.words.sessions import read_call
+from harbour_tui.words.source import Source
 from tests.reading import read, read_folder
 from tests.transcript import Transcript
 
@@ -54,7 +56,10 @@ def test_however_it_was_saved(tmp_path, way):
     (facts,) = read_folder(tmp_path)
     assert figures(facts) == expected
     call = facts.calls[0]
-    assert read_call([str(path)], "", call.key, call.offset, call.result_offset).result == "naïve 🌊"
+    assert (
+        read_call([Source(AGENTS["claude-code"], str(path))], "", call.key, call.offset, call.result_offset).result
+        == "naïve 🌊"
+    )
 
 
 SPELLED = {
@@ -147,7 +152,10 @@ def test_a_call_is_found_by_its_id_when_its_offset_is_stale(tmp_path):
     t = sample(tmp_path)
     call = read(t).calls[0]
     t.path.write_bytes(b'{"type":"mode"}\n' + t.path.read_bytes())
-    found = read_call([str(t.path)], "", call.key, call.offset, call.result_offset)
+    found = read_call([Source(AGENTS["claude-code"], str(t.path))], "", call.key, call.offset, call.result_offset)
     assert (found.input, found.result) == ({"file_path": "/srv/my café/é a.py"}, "naïve 🌊")
     t.path.unlink()
-    assert read_call([str(t.path)], "", call.key, call.offset, call.result_offset).input is None
+    assert (
+        read_call([Source(AGENTS["claude-code"], str(t.path))], "", call.key, call.offset, call.result_offset).input
+        is None
+    )

@@ -1,0 +1,96 @@
+"""Finds text in a conversation, in any letter case. Only the lines that may hold it are parsed."""
+
+import json
+import re
+from collections.abc import Callable, Iterator
+from itertools import product
+
+from msgspec import Struct
+
+from harbour_tui.agents.agent import Agent
+from harbour_tui.text.masking import mask, masked_command
+from harbour_tui.words.calls import kind_and_text, questions_in
+from harbour_tui.words.excerpts import masked
+from harbour_tui.words.exchanges import Exchange, subject_of
+from harbour_tui.words.source import Line, Source
+
+_NEVER_ESCAPED = re.compile(r"[a-z0-9_.-]+")  # by any writer of JSON
+_OUTSIDE_ASCII = re.compile(r"[^\x00-\x7f]{1,2}")
+_BATCH_BYTES = 1 << 18
+_AROUND = 80  # characters, on each side of a match
+
+
+class Match(Struct, frozen=True):
+    """The first place in one entry where the text stands."""
+
+    thread: str
+    at: int
+    offset: int
+    call: str | None
+    line: str  # masked; it can be in a part of an output that the entry leaves out
+
+
+def matches(source: Source, wanted: str, start: int = 0) -> Iterator[Match]:
+    """Yields them in order from an offset. A secret is never found, since a match must be in the masked text."""
+    if not wanted.strip():
+        return
+    lowered, pattern = wanted.lower(), re.compile(re.escape(wanted), re.IGNORECASE)
+    seen = set()
+    for exchange in _candidates(source, wanted, start):
+        for text, hide in _texts(source.agent, exchange):
+            if lowered in text.lower() and (found := pattern.search(shown := masked(text, hide))):
+                before = shown[max(0, found.start() - _AROUND) : found.start()].rpartition("\n")[2]
+                after = shown[found.end() : found.end() + _AROUND].partition("\n")[0]
+                origin, call = exchange.origin, exchange.use or exchange.result
+                if (name := call.key if call else (exchange.kind, origin.key)) not in seen:
+                    seen.add(name)
+                    line = before + found[0] + after
+                    yield Match(origin.thread, origin.at, origin.offset, call.key if call else None, line)
+                break
+
+
+def _texts(agent: Agent, exchange: Exchange) -> Iterator[tuple[str, Callable[[str], str]]]:
+    yield exchange.text, mask
+    if use := exchange.use:
+        kind, said = kind_and_text(agent, use)
+        yield said, masked_command if kind == "command" else mask
+        yield subject_of(use), mask
+        yield from ((option, mask) for question in questions_in(use) for option in question.options)
+    if exchange.result:
+        yield exchange.result.text, mask
+
+
+def _candidates(source: Source, wanted: str, start: int) -> Iterator[Exchange]:
+    if not source.has_lines:
+        yield from source.exchanges()
+        return
+    for batch in _batches(source, wanted, start):
+        for each in source.exchanges(batch):  # which begin with the header's
+            if max(each.origin.offset, each.result.origin.offset if each.result else 0) >= batch[0][0]:
+                yield each
+
+
+def _batches(source: Source, wanted: str, start: int) -> Iterator[list[Line]]:
+    """Yields the lines that hold every word of the text, and some spelling of its first letters outside ASCII."""
+    words = sorted((word.encode() for word in _NEVER_ESCAPED.findall(wanted.lower())), key=len, reverse=True)
+    longest, spellings = words[0] if words else b"", _spellings(wanted)
+    batch: list[Line] = []
+    size = 0
+    for offset, line in source.lines(start):
+        lowered = line.lower() if words or b"\\u" in line else line
+        if longest not in lowered or not all(word in lowered for word in words[1:]):
+            continue
+        if not spellings or any(spelling in lowered for spelling in spellings):
+            batch.append((offset, line))
+            if (size := size + len(line)) > _BATCH_BYTES:
+                yield batch
+                batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def _spellings(wanted: str) -> set[bytes]:
+    if not (found := _OUTSIDE_ASCII.search(wanted)):
+        return set()
+    cases = {"".join(letters) for letters in product(*((one, one.lower(), one.upper()) for one in found[0]))}
+    return {text.encode(errors="replace").lower() for case in cases for text in (case, json.dumps(case)[1:-1])}

@@ -1,0 +1,94 @@
+"""Goes from a dataset's sessions and calls to their words."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import chain
+from typing import Any
+
+import polars as pl
+
+from harbour_tui.agents.agent import Agent
+from harbour_tui.agents.lines import unpacked_name
+from harbour_tui.agents.records import MAIN_THREAD, REUSED, Record
+from harbour_tui.agents.registry import AGENTS
+from harbour_tui.analysis.core.dataset import Dataset
+from harbour_tui.errors import UserError
+from harbour_tui.words.conversation import CallOffsets, Conversation, likeliest_first
+from harbour_tui.words.exchanges import Exchange
+from harbour_tui.words.source import Source
+
+
+class NoWordsError(UserError):
+    """Says why a session's words cannot be read. Its figures still stand."""
+
+
+@dataclass(frozen=True)
+class CallText:
+    """Unmasked. Either part is None where the transcript no longer has it, or does not yet."""
+
+    input: dict[str, Any] | None
+    result: str | None
+
+
+def _agent_of(dataset: Dataset, sid: int) -> Agent | None:
+    """Returns None for an agent that only a later release knows, whose sessions can come in an export."""
+    return AGENTS.get(dataset.sessions.filter(sid=sid)["agent_name"][0])
+
+
+def transcripts_of(dataset: Dataset, sid: int) -> list[str]:
+    """Returns their paths, the main one first. A session from an export has none."""
+    return dataset.frames.files.filter(sid=sid)["path"].to_list()
+
+
+def records_of(dataset: Dataset, sid: int) -> Iterator[Record]:
+    if agent := _agent_of(dataset, sid):
+        for path in transcripts_of(dataset, sid):
+            yield from agent.open(path).records()
+
+
+def _sources_of(dataset: Dataset, sid: int, now: datetime | None = None) -> list[Source]:
+    agent, until = _agent_of(dataset, sid), round(now.timestamp() * 1e6) if now else None
+    return [Source(agent, path, until) for path in transcripts_of(dataset, sid)] if agent else []
+
+
+def conversation_of(dataset: Dataset, sid: int, thread: str = MAIN_THREAD, now: datetime | None = None) -> Conversation:
+    """Opens a thread, without what came after a frozen clock's `now`. Raises NoWordsError."""
+    session = dataset.sessions.filter(sid=sid).row(0, named=True)
+    if (machine := session["source"]) is not None:
+        raise NoWordsError(f"Its transcript is on another machine, {machine}, so only its figures are here.")
+    sources = [source for source in _sources_of(dataset, sid, now) if source.exists()]
+    has_main = bool(sources) and unpacked_name(sources[0].path) == unpacked_name(session["path"])
+    if not (has_main if thread == MAIN_THREAD else sources):
+        raise NoWordsError("Its transcript is gone, so only its figures are left.")
+    calls = dataset.frames.calls.lazy().filter(pl.col("sid") == sid, pl.col("thread") == thread)
+    offsets = calls.select(CallOffsets._fields).sort("position").collect()
+    return Conversation(sources, thread, list(map(CallOffsets._make, offsets.iter_rows())))
+
+
+def call_text(dataset: Dataset, sid: int, call: Mapping[str, Any]) -> CallText:
+    return read_call(_sources_of(dataset, sid), call["thread"], call["key"], call["offset"], call["result_offset"])
+
+
+def read_call(sources: list[Source], thread: str, key: str, offset: int, result_offset: int | None) -> CallText:
+    """Returns one call's whole input and result: from the lines at its offsets, or else from a whole reading."""
+    sources = likeliest_first(sources, thread)
+    offsets = sorted({offset, offset if result_offset is None else result_offset})
+    hinted = (
+        source.exchanges(chain.from_iterable(source.lines(at, at + 1) for at in offsets))
+        for source in sources
+        if source.has_lines
+    )
+    for exchanges in hinted:
+        # Two lines cannot tell that their id was used before.
+        found = _call_in(exchanges, key) or _call_in(exchanges, key.partition(REUSED)[0])
+        if found and (found.result is not None or result_offset is None):
+            return found
+    return next(filter(None, (_call_in(source.exchanges(), key) for source in sources)), CallText(None, None))
+
+
+def _call_in(exchanges: list[Exchange], key: str) -> CallText | None:
+    for each in exchanges:
+        if each.use and each.use.key == key:
+            return CallText(each.use.input, each.result.text if each.result else None)
+    return None
