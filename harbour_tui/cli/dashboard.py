@@ -13,7 +13,7 @@ from harbour_tui.cli.options import Options, paths_argument, shared_options
 from harbour_tui.cli.output import load_and_warn, load_with_progress, opening_span
 from harbour_tui.cli.process.log import log_kept_off_the_screen
 from harbour_tui.cli.process.signals import endings_deferred
-from harbour_tui.cli.process.terminal import drawing_on_stdout, has_terminal
+from harbour_tui.cli.process.terminal import drawing_on_stdout, has_terminal, write_to_terminal
 from harbour_tui.errors import BadUsageError, UserError
 
 PANES = ("live", "spend", "orientation", "session", "context", "tickets", "levers", "changes", "compare", "handoffs")
@@ -56,14 +56,18 @@ def dashboard(options: Options, theme: str | None) -> None:
         with endings_deferred() as signalled, log_kept_off_the_screen(), drawing_on_stdout() as terminal_is_open:
             follower.begin()
             try:
+                from harbour_tui.notify.terminal import title_restored
                 from harbour_tui.ui.app import Dashboard
                 from harbour_tui.ui.view import Launch
 
-                launch = Launch(query, inputs, options.measure, frozen_clock=bool(options.now), theme=theme, note=note)
+                launch = Launch(
+                    query, inputs, options.measure, bool(options.now), theme=theme, note=note, notifies=True
+                )
                 app = Dashboard(launch, follower, must_end=lambda: signalled() or not terminal_is_open())
                 gc.freeze()  # or every full collection walks all that was imported, and a key waits for it
                 gc.set_threshold(50_000)  # each collection is then short
-                app.run()
+                with title_restored(write_to_terminal):
+                    app.run()
             finally:
                 follower.stop()
     sys.exit(app.return_code or 0)

@@ -24,6 +24,7 @@ from harbour_tui.errors import BadUsageError, UserError
 _log = logging.getLogger(__name__)
 _GROUP_OPTIONS = ("-h", "--help", "--version")
 _COMMANDS_BY_JOB = {
+    "See who needs you": ("status",),
     "See where the money went": ("summary", "report", "show", "sql", "screenshot"),
     "Spend less": ("whatif", "pointers", "lookup"),
     "Check a change": ("compare", "benchmark", "questions"),

@@ -19,6 +19,7 @@ class Span:
     # The dashboard's clock. It also needs the recent sessions, the whole of their tickets, and a list of all the rest.
     now: datetime | None = None
     moments: frozenset[datetime] = frozenset()  # before `since`, whose sessions and tickets it needs too
+    live: bool = False  # it needs each session that has a process, as a dashboard does
 
     def covers(self, other: "Span") -> bool:
         """Of a dashboard's spans, which have no end."""

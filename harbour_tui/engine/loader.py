@@ -181,7 +181,7 @@ class Loader:
         if unloaded and span.now and span.since:
             starts = pl.concat([unloaded.starts(), self.frames.sessions["started"]])
             span = replace(span, since=min(span.since, recent_since(starts, span.now)))
-        if unloaded and span.now and self.processes:  # a live session can have waited for any length of time
+        if unloaded and (span.now or span.live) and self.processes:  # one can have waited for any length of time
             self._load(unloaded.with_namesakes(among(self.processes, "session")))
             self._read_lost()
         ranges = [(span.since, span.until), *((at, at) for at in span.moments)] if unloaded else []

@@ -30,6 +30,7 @@ from harbour_tui.ui.dialogs.help import help_dialog, keys_in_force
 from harbour_tui.ui.drawing import chrome
 from harbour_tui.ui.drawing.lines import Line, centred, plain
 from harbour_tui.ui.history import Departure, History
+from harbour_tui.ui.lookout import Lookout
 from harbour_tui.ui.panes.catalogue import TABS, pane_class, pane_named
 from harbour_tui.ui.panes.pane import Pane
 from harbour_tui.ui.places import Narrowed, Place, PlaceChosen
@@ -115,6 +116,7 @@ class Dashboard(TypeAheadApp):
         self._changed: datetime | None = None
         self._failure: Exception | None = None
         self._must_end = must_end
+        self._lookout: Lookout | None = None
         self._paused, self._patient_until = False, 0.0
         self.wants: Callable[[Span, str | None], object] = follower.wants if follower else lambda *_: None
         self._worked_ahead: Hashable = None  # of what was on screen
@@ -142,16 +144,23 @@ class Dashboard(TypeAheadApp):
         if must_end := self._must_end:
             self.set_interval(_ENDING_SECONDS, lambda: self.exit() if must_end() else None)
 
+    def on_unmount(self) -> None:
+        if self._lookout:
+            self._lookout.close()
+
     def on_snapshot_published(self, message: SnapshotPublished) -> None:
         before, self._newest = self._newest, message.snapshot.with_latest_marks()
         self.run_worker(self._say_when_drawn(), group="drawn")
         if before and self._newest.has_figures_of(before):
             self._pass_on_activity()
+            self._look_out()
             return
         if before and self._newest.activity and before.progress is None and self._newest.span == before.span:
             self._busy_until = time.monotonic() + _BUSY_SECONDS
         self._changed = self._controls.now()
-        if not (self._paused and self.reached.is_set()):
+        if self._paused and self.reached.is_set():
+            self._look_out()
+        else:
             self._look_again()
 
     def on_marks_changed(self) -> None:
@@ -357,6 +366,18 @@ class Dashboard(TypeAheadApp):
         clock = chrome.clock_note(view, self._changed, self._paused, self._launch.frozen_clock)
         self._status.show(lambda width, _: [chrome.status_line(view, doubted(), clock, width, self._shows_range())])
         self._tabs.redraw()
+        self._look_out()
+
+    def _look_out(self) -> None:
+        """Events come from the newest snapshot, whichever one is on screen."""
+        if self._newest and self.view and self._launch.notifies:
+            self._lookout = self._lookout or Lookout(self, self._newest.dataset.settings.alerts, self._after_live)
+            self._lookout.look_at(self._newest, self._controls.present_query(self.view))
+
+    async def _after_live(self) -> None:
+        """Live asks the dataset the same things, and the dataset keeps its answers."""
+        if self.pane.id == "live":
+            await self.pane.idle.wait()
 
     def _show(self, view: View) -> None:
         if self.view and self.view.asked != view.asked:

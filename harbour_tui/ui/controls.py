@@ -60,6 +60,11 @@ class Controls:
         query = replace(query, since=results.since, measure=measure)
         return View(snapshot, query, name, is_plain, name == self._opened_on, results, self.scope)
 
+    def present_query(self, view: View) -> Query:
+        """Returns the scope and the view's measure, at a time that no pause holds back."""
+        now = self._launch.query.now if self._launch.frozen_clock else datetime.now(UTC)
+        return replace(self._filtered(), now=now, measure=view.query.measure)
+
     def next_views(self, view: View) -> list[View]:
         """Returns those that one key leads to: a longer range, the next measure, and a shorter range."""
         longer, shorter = copy(self), copy(self)

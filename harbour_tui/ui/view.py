@@ -31,6 +31,7 @@ class Launch:
     pane: str = "live"
     theme: str | None = None
     note: str | None = None  # to show as it opens
+    notifies: bool = False  # it tells of events, and keeps a count in the terminal's title
 
 
 @dataclass(frozen=True, eq=False)

@@ -161,6 +161,17 @@ main.main()
     assert list(tmp_path.iterdir()) == []
 
 
+def test_an_event_reaches_the_terminal_from_any_pane_and_the_title_is_restored(terminal, unstored, tmp_path):
+    unstored()
+    os.write(terminal.ours, b"2 ")
+    Transcript(tmp_path, 3, start=datetime.now(UTC)).say("Quokka").call("AskUserQuestion", {}, None).save()
+    terminal.until(b"Quokka: asks a question\a")
+    os.write(terminal.ours, b"q")
+    terminal.until(b"\x1b[23;0t")
+    assert terminal.ends_restored() == 0
+    assert "\x1b]2;▲ 1 needs you · harbour-tui\a".encode() in terminal.written
+
+
 def test_keys_typed_together_act_in_order(terminal, unstored):
     unstored()
     os.write(terminal.ours, b"/quiz\r")

@@ -6,7 +6,7 @@ import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from tests.speed import batch, codex, fleet, history, host, levers, live
+from tests.speed import batch, codex, fleet, history, host, levers, live, status
 from tests.speed.bench import Bench
 
 PARTS = {
@@ -17,6 +17,7 @@ PARTS = {
         batch.whatif,
         live.launch,
         live.follow,
+        status.status,
         live.keys,
         live.scope,
         live.ranges,

@@ -1,16 +1,18 @@
 """What is usual for a role or a repo, which a live session is held against. With too little history, nothing is."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from math import ceil
 from typing import NamedTuple, TypeVar
 
 import polars as pl
 
 from harbour_tui.analysis.alerts.alert import Watched
+from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.core.recent import recent_sessions
 from harbour_tui.analysis.live.figures import minute_of
 from harbour_tui.analysis.live.sessions import LiveSession
 from harbour_tui.frames.tables import among
+from harbour_tui.settings.query import Query
 
 T = TypeVar("T")
 
@@ -18,6 +20,19 @@ T = TypeVar("T")
 class UsualResult(NamedTuple):
     size: float  # in bytes, that nearly all results keep within
     resends: int  # of the median result
+
+
+def needs_history(dataset: Dataset, query: Query, sessions: Sequence[LiveSession]) -> bool:
+    """Whether these sessions' alerts depend on the calls or turns of older ones, as a ticket's budget does."""
+    watched, settings = Watched(dataset, query, sessions), dataset.settings
+    if sessions and settings.budgets.ticket is not None and "budget" not in watched.limits.off:
+        return True
+    return "large-result" not in watched.limits.off and any(
+        call.size / settings.bytes_per_token_of(turn.first_model) >= watched.limits.result_tokens
+        for session in watched.working
+        if (turn := session.figures.last_turn)
+        for call in session.summary.results
+    )
 
 
 class Baselines:

@@ -1,14 +1,32 @@
-"""The terminal that the dashboard draws on, which may be closed at any moment."""
+"""The terminal that the dashboard draws on and notifications go to, which may be closed at any moment."""
 
 import io
+import select
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 
 def has_terminal() -> bool:
     return all(stream and stream.isatty() for stream in (sys.stdin, sys.stdout))
+
+
+def write_to_terminal(codes: str) -> None:
+    """Writes escape codes to stdout or else to stderr, but never to a pipe or a file."""
+    with suppress(OSError):
+        if stream := next((each for each in (sys.stdout, sys.stderr) if each and each.isatty()), None):
+            with _Terminal(stream.fileno(), "w", closefd=False) as raw:
+                raw.write(codes.encode(stream.encoding, "replace"))
+
+
+def has_lost_stdout() -> bool:
+    """Whether its pipe or terminal has been closed, which a program would otherwise learn only by writing."""
+    if not hasattr(select, "poll"):
+        return False
+    poll = select.poll()
+    poll.register(sys.stdout, select.POLLOUT)
+    return any(state & (select.POLLERR | select.POLLHUP) for _, state in poll.poll(0))
 
 
 class _Terminal(io.FileIO):

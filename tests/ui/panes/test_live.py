@@ -47,7 +47,8 @@ async def test_the_total_says_what_was_not_recorded(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("bell", "pane", "rings"), [(True, "1", [0, 1, 1, 2]), (True, "2", [0, 1, 1, 2]), (False, "1", [0] * 4)]
+    ("bell", "pane", "rings"),
+    [*((True, key, [0, 1, 1, 2]) for key in ("1", "2", "space")), (False, "1", [0] * 4)],
 )
 async def test_a_new_alert_or_question_rings_once_on_any_pane(tmp_path, monkeypatch, bell, pane, rings):
     def fail(times):
@@ -57,7 +58,7 @@ async def test_a_new_alert_or_question_rings_once_on_any_pane(tmp_path, monkeypa
     session, settings = Transcript(tmp_path).say("Go").save(), Settings(alerts=AlertLimits(bell=bell))
     Transcript(tmp_path, 2).say("Go").call("ExitPlanMode", {}, None).save()  # from before it opened
     rung, heard = [], []
-    async with opened(snapshot_of(tmp_path, settings), SOON) as operator:
+    async with opened(snapshot_of(tmp_path, settings), SOON, notifies=True) as operator:
         monkeypatch.setattr(operator.app, "bell", lambda: rung.append(True))
         await operator.press(pane)
         for step in (
@@ -81,7 +82,7 @@ async def test_a_line_moves_its_row_and_rings_with_no_new_dataset(tmp_path, monk
     loader.scan()
     loader.read_on(loader.changes())
     loader.commit()
-    async with opened(first := loader.snapshot(), SOON) as operator:
+    async with opened(first := loader.snapshot(), SOON, notifies=True) as operator:
         monkeypatch.setattr(operator.app, "bell", lambda: rung.append(True))
         await operator.press(pane)
         await operator.app.workers.wait_for_complete()

@@ -1,10 +1,9 @@
 """The Live pane: which sessions need a person, what each is spending, and what the range has cost."""
 
-import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import ClassVar, NamedTuple, Protocol, cast
+from typing import ClassVar, NamedTuple
 
 import polars as pl
 from textual.app import ComposeResult
@@ -24,7 +23,6 @@ from harbour_tui.ui.drawing.lines import Line, joined, plain
 from harbour_tui.ui.drawing.names import Row, phase_legend
 from harbour_tui.ui.drawing.session_columns import SEARCHED
 from harbour_tui.ui.panes.live import rows, spend_chart
-from harbour_tui.ui.panes.live.bell import Bell
 from harbour_tui.ui.panes.live.board import Board, board_of
 from harbour_tui.ui.panes.live.glance import drawn_glance
 from harbour_tui.ui.panes.live.heights import share
@@ -64,10 +62,6 @@ class LiveAnswer(NamedTuple):
     glanced: tuple[Row, Glance] | None
 
 
-class _Viewer(Protocol):
-    view: View | None
-
-
 class LivePane(Pane[LiveQuestion, LiveAnswer]):
     TAB = "Live"
     FIRST_FOCUS = "running"
@@ -90,7 +84,6 @@ class LivePane(Pane[LiveQuestion, LiveAnswer]):
     def __init__(self, id: str) -> None:
         super().__init__(id)
         self._activity: Activity = {}
-        self._bell, self._listening, self._has_news = Bell(), False, False
 
     def compose(self) -> ComposeResult:
         yield Canvas("spend")
@@ -129,12 +122,9 @@ class LivePane(Pane[LiveQuestion, LiveAnswer]):
             box.clear()
 
     def note_activity(self, activity: Activity) -> None:
-        self._activity, self._has_news = activity, True
+        self._activity = activity
         if self.latest and self.display:
             self.ask()
-        if self.is_attached and not self._listening:
-            self._listening = True
-            self.run_worker(self._listen(), group="bell", exit_on_error=False)
 
     def in_hand(self) -> Subject:
         row = self._focused_list().selected
@@ -167,18 +157,6 @@ class LivePane(Pane[LiveQuestion, LiveAnswer]):
 
     def on_resize(self) -> None:
         self._share_height()
-
-    async def _listen(self) -> None:
-        """The bell matters most while another pane is in sight, so this goes by the app's view, not the pane's."""
-        app = cast(_Viewer, self.app)
-        try:
-            while self._has_news and app.view and app.view.dataset.settings.alerts.bell:
-                await self.idle.wait()  # in sight, the pane has then worked the board out already
-                view, self._has_news = app.view, False
-                if self._bell.rings(view, await asyncio.to_thread(board_of, view, self._activity)):
-                    self.app.bell()
-        finally:
-            self._listening = False
 
     def _lists_in_sight(self) -> list[Table]:
         return [table for table in map(self.table, _LISTS) if not table.has_class("-absent")]

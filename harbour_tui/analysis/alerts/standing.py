@@ -1,0 +1,45 @@
+"""The live sessions and the alerts at one moment, and how many of the sessions need a person."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from harbour_tui.agents.processes import Processes
+from harbour_tui.analysis.alerts.alert import Alert
+from harbour_tui.analysis.alerts.current import alerts
+from harbour_tui.analysis.core.dataset import Dataset
+from harbour_tui.analysis.live.sessions import LiveSession, live_sessions
+from harbour_tui.analysis.live.states import IDLE, WAITING, WORKING
+from harbour_tui.analysis.live.summary import Activity
+from harbour_tui.settings.query import Query
+
+
+class Counts(NamedTuple):
+    """Each session is in one of them."""
+
+    need_you: int
+    working: int
+    your_turn: int
+    idle: int
+
+
+@dataclass(frozen=True, eq=False)
+class Standing:
+    sessions: Sequence[LiveSession]
+    alerts: Sequence[Alert]
+
+    @staticmethod
+    def of(dataset: Dataset, query: Query, activity: Activity, processes: Processes) -> "Standing":
+        sessions = live_sessions(dataset, query, activity, processes)
+        return Standing(sessions, alerts(dataset, query, sessions))
+
+    def needing(self) -> list[LiveSession]:
+        """Returns the sessions that need a person, for their state or for an alert."""
+        alerted = {sid for alert in self.alerts for sid in alert.sids}
+        return [session for session in self.sessions if session.state.needs_you or session.sid in alerted]
+
+    def counts(self) -> Counts:
+        needing = {session.sid for session in self.needing()}
+        others = Counter(session.state.name for session in self.sessions if session.sid not in needing)
+        return Counts(len(needing), others[WORKING], others[WAITING], others[IDLE])

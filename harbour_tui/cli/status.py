@@ -1,0 +1,104 @@
+"""`harbour-tui status`."""
+
+import os
+import sys
+from contextlib import closing, suppress
+from dataclasses import replace
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING
+
+import click
+
+from harbour_tui.cli.options import Options, format_option, paths_argument, shared_options
+from harbour_tui.cli.output import load_with_progress, opening_span, print_rows, span_of, warn
+from harbour_tui.cli.process.signals import endings_deferred
+from harbour_tui.cli.process.terminal import has_lost_stdout, write_to_terminal
+from harbour_tui.errors import BadUsageError
+from harbour_tui.settings.times import midnight
+
+if TYPE_CHECKING:
+    from harbour_tui.engine.inputs import Inputs
+
+
+@click.command(
+    epilog="""\b
+Examples:
+  harbour-tui status
+  harbour-tui status --format json
+  harbour-tui status --follow >> events.jsonl"""
+)
+@paths_argument
+@click.option("--follow", is_flag=True, help="Stay, print a line of JSON for each event, and send the notifications.")
+@format_option
+@shared_options
+def status(options: Options, follow: bool, form: str) -> None:
+    """Print who needs you in one line, for a tmux bar or a prompt."""
+    if follow and form not in ("table", "json"):
+        raise BadUsageError(f"--follow prints JSON lines, so it takes no --format {form}.")
+    # Its queries are small: more threads finish them no sooner, and use more CPU.
+    os.environ.setdefault("POLARS_MAX_THREADS", "1")
+    query = options.query
+    today = midnight(query.now.astimezone(query.zone).date(), query.zone)
+    with options.inputs(replay=follow) as inputs:
+        if follow:
+            with suppress(KeyboardInterrupt):  # which is the usual way to end it
+                _follow(options, inputs, today)
+        else:
+            _print_once(options, inputs, today, form)
+
+
+def _print_once(options: Options, inputs: "Inputs", today: datetime, form: str) -> None:
+    from harbour_tui.analysis.alerts.baselines import needs_history
+    from harbour_tui.analysis.alerts.standing import Standing
+    from harbour_tui.analysis.live.sessions import live_sessions
+    from harbour_tui.analysis.live.states import ENDED_AFTER
+    from harbour_tui.reports.status import as_frame, status_line, status_row
+
+    is_today = not (options.since or options.until)
+    query = replace(options.query, since=today) if is_today else options.query
+    span = span_of(query, reads=False)
+    since = span.since and min(span.since, today, query.now - ENDED_AFTER)
+    snapshot = load_with_progress(options, inputs, False, replace(span, since=since, until=None, live=True))
+    if since and needs_history(snapshot.dataset, query, live_sessions(snapshot.dataset, query, {})):
+        snapshot = load_with_progress(options, inputs, False, opening_span(options))
+    dataset = snapshot.dataset
+    row = status_row(dataset, query, Standing.of(dataset, query, {}, snapshot.processes))
+    if form == "table":
+        print(status_line(row, is_today, is_partial=bool(dataset.left_out_note)))
+    else:
+        print_rows(as_frame(row), form)
+        if dataset.left_out_note:
+            warn(dataset.left_out_note)
+
+
+def _follow(options: Options, inputs: "Inputs", today: datetime) -> None:
+    from harbour_tui.analysis.alerts.standing import Standing
+    from harbour_tui.analysis.core.priced import mostly_priced
+    from harbour_tui.engine.live.follower import Follower
+    from harbour_tui.engine.live.no_screen import snapshots
+    from harbour_tui.engine.loader import Loader
+    from harbour_tui.notify.events import Events
+    from harbour_tui.notify.notifier import Notifier
+    from harbour_tui.notify.terminal import BELL, title_restored
+
+    limits, query, warned = options.settings.alerts, options.query, set[str]()
+    follower = Follower(Loader(inputs, options.settings), today, opening_span(options))
+    events, measure = Events(limits.long_job_minutes), options.measure
+    with (
+        endings_deferred() as signalled,
+        title_restored(write_to_terminal),
+        closing(Notifier(limits, write_to_terminal, lambda: write_to_terminal(BELL), warn)) as notifier,
+        closing(snapshots(follower, lambda: signalled() or has_lost_stdout())) as published,
+    ):
+        for snapshot in published:
+            for notice in sorted({*snapshot.notices} - warned):
+                warn(notice)
+            warned |= {*snapshot.notices}
+            measure = measure or ("cost" if mostly_priced(snapshot.dataset) else "units")
+            query = replace(query, now=inputs.now or datetime.now(UTC), measure=measure)
+            standing = Standing.of(snapshot.dataset, query, snapshot.activity, snapshot.processes)
+            new = events.new(standing, snapshot.activity, query)
+            notifier.show_count(standing.counts().need_you)
+            notifier.send(new)
+            sys.stdout.writelines(f"{event.as_json()}\n" for event in new)
+            sys.stdout.flush()

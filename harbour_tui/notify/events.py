@@ -1,0 +1,152 @@
+"""Turns successive states and alerts into events, once each."""
+
+import json
+from collections.abc import Hashable, Iterator, Mapping
+from dataclasses import asdict, dataclass
+from datetime import datetime, timedelta
+
+from harbour_tui.analysis.alerts.alert import Alert
+from harbour_tui.analysis.alerts.standing import Standing
+from harbour_tui.analysis.core.filters import given_filters
+from harbour_tui.analysis.live.sessions import LiveSession
+from harbour_tui.analysis.live.states import WAITING, WORKING
+from harbour_tui.analysis.live.summary import Activity, Summary
+from harbour_tui.reports.alerts import describe
+from harbour_tui.settings.query import Query
+from harbour_tui.text.display import safe, topic
+from harbour_tui.text.masking import masked_start
+from harbour_tui.text.numbers import span
+
+# By a state's reason: the kind of event that it is, and what to say.
+_TROUBLES = {
+    "permission": ("blocked", "needs permission"),
+    "question": ("blocked", "asks a question"),
+    "plan": ("blocked", "has a plan to approve"),
+    "quota": ("blocked", "has run out of quota"),
+    "error": ("failed", "stopped on an error"),
+    "killed": ("killed", "was killed in mid-work"),
+}
+_MEMORY = timedelta(hours=1)  # an alert lapses while its session pauses, and is not new when it returns
+_NAME_LENGTH, _DETAIL_LENGTH = 48, 160
+
+
+@dataclass(frozen=True)
+class Event:
+    """Something that has just happened. Its text is one masked line, with no control code."""
+
+    kind: str  # blocked, failed, killed, alert or finished
+    reason: str | None  # the state's reason, or the alert's kind
+    session: str | None
+    text: str
+
+    def as_json(self) -> str:
+        return json.dumps(asdict(self))
+
+
+class Events:
+    """Remembers how things last stood, so as to say what is new."""
+
+    def __init__(self, long_job_minutes: float) -> None:
+        self._long_job_seconds = long_job_minutes * 60
+        self._filters: Mapping[str, str] | None = None
+        self._sessions: dict[str, LiveSession] = {}  # by id
+        self._held: dict[Hashable, datetime] = {}  # each cause of an event, and when it last held
+
+    def new(self, standing: Standing, activity: Activity, query: Query) -> list[Event]:
+        """Returns what has happened since the last call, and so nothing on the first.
+
+        When the query's filters change, nothing has happened to a session that they bring into sight.
+        """
+        before, self._sessions = self._sessions, {each.labels["session"]: each for each in standing.sessions}
+        filters, self._filters = self._filters, given_filters(query)
+        was_in_sight = before.keys() if filters != self._filters else None
+        events = []
+        for name, session in self._sessions.items():
+            if kind := _trouble_kind(session):
+                is_new = self._is_new((name, kind, session.state.since, _asked(session)), query.now)
+                if is_new and _is_another_trouble(session, before.get(name)):
+                    events.append(_trouble_event(session))
+        for alert in standing.alerts:
+            is_seen = was_in_sight is None or (alert.sessions and was_in_sight >= {*alert.sessions})
+            if self._is_new(alert.key, query.now) and is_seen:
+                events.append(self._alert_event(alert, query))
+        gave_up = {alert.session for alert in standing.alerts if alert.kind == "gave-up"}
+        for session, summary in self._at_rest(before, activity):
+            name, length = session.labels["session"], _job_length(summary)
+            if length is None or length.total_seconds() < self._long_job_seconds:
+                continue
+            if self._is_new((name, summary.prompted_at), query.now) and name in before and name not in gave_up:
+                events.append(Event("finished", None, name, f"{_name(session)}: finished after {span(length)}"))
+        self._held = {cause: at for cause, at in self._held.items() if query.now - at < _MEMORY}
+        if was_in_sight is None:
+            return events
+        return [event for event in events if event.session in was_in_sight and event.session in self._sessions]
+
+    def _is_new(self, cause: Hashable, now: datetime) -> bool:
+        """Also notes that it holds."""
+        is_new, self._held[cause] = cause not in self._held, now
+        return is_new
+
+    def _alert_event(self, alert: Alert, query: Query) -> Event:
+        words = _line(describe(vars(alert), query.measure, _DETAIL_LENGTH), _DETAIL_LENGTH)
+        session = self._sessions.get(alert.session or "")
+        return Event("alert", alert.kind, alert.session, f"{_name(session)}: {words}" if session else words)
+
+    def _at_rest(self, before: Mapping[str, LiveSession], activity: Activity) -> Iterator[tuple[LiveSession, Summary]]:
+        """A headless run closes as it finishes, and then only the activity has its last lines."""
+        for session in self._sessions.values():
+            if session.state.name != WORKING and not session.state.needs_you:
+                yield session, session.summary
+        for name, session in before.items():
+            if name not in self._sessions and session.state.name == WORKING and session.sid in activity:
+                yield session, activity[session.sid]
+
+
+def _job_length(summary: Summary) -> timedelta | None:
+    """Returns the time from the start of its latest work to the reply, if the reply has come."""
+    if summary.sign == "replied":
+        replied_at = summary.sign_at
+    elif summary.sign in (None, "prompted") and summary.last_reply and not summary.awaiting_since:
+        replied_at = summary.main_last_at
+    else:
+        return None
+    return replied_at - summary.prompted_at if summary.prompted_at else None
+
+
+def _trouble_kind(session: LiveSession) -> str | None:
+    trouble = _TROUBLES.get(session.state.reason or "")
+    return trouble[0] if trouble else None
+
+
+def _asked(session: LiveSession) -> str | None:
+    return session.summary.asked.key if session.summary.asked else None
+
+
+def _is_another_trouble(now: LiveSession, was: LiveSession | None) -> bool:
+    """One wait can follow another with no work seen between them. A process and its transcript date a wait apart."""
+    if was is None or _trouble_kind(was) != _trouble_kind(now):
+        return True
+    if _asked(now) and _asked(was):
+        return _asked(now) != _asked(was)
+    by_process = {bool(each.process and each.process.status == "waiting") for each in (now, was)}
+    if now.state.name != WAITING:
+        return now.summary.prompted_at != was.summary.prompted_at
+    return len(by_process) == 1 and now.state.since != was.state.since
+
+
+def _trouble_event(session: LiveSession) -> Event:
+    reason, call = session.state.reason, session.summary.awaited or session.summary.last_call
+    kind, words = _TROUBLES[reason or ""]
+    if reason == "permission" and call and call.status == "pending":
+        words += f" for {_line(f'{call.tool} {call.summary}', _DETAIL_LENGTH)}"
+    return Event(kind, reason, session.labels["session"], f"{_name(session)}: {words}")
+
+
+def _name(session: LiveSession) -> str:
+    labels = session.labels
+    return _line(topic(labels["title"] or "") or labels["session"][:8], _NAME_LENGTH)
+
+
+def _line(text: str, length: int) -> str:
+    """Control codes go first, since taking one out can join the halves of a secret."""
+    return masked_start(safe(text), length).strip()

@@ -1,0 +1,46 @@
+"""What `status` prints. Its line has no text from a transcript, so tmux and a prompt find nothing in it to expand."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import polars as pl
+
+from harbour_tui.analysis.alerts.standing import Counts, Standing
+from harbour_tui.analysis.core.dataset import Dataset
+from harbour_tui.analysis.core.groups import ALL
+from harbour_tui.analysis.core.measures import ESTIMATES, not_recorded, tally, total
+from harbour_tui.analysis.core.selection import Selection
+from harbour_tui.settings.query import Query
+from harbour_tui.text.numbers import counted, dollars, is_telling
+
+_SCHEMA = pl.Schema(
+    {"key": pl.String(), **dict.fromkeys((*Counts._fields, "alerts"), pl.Int64()), "sessions": pl.List(pl.String())}
+    | {**dict.fromkeys(("cost", *ESTIMATES), pl.Float64()), "unpriced_turns": pl.Int64()}
+)
+
+
+def status_row(dataset: Dataset, query: Query, standing: Standing) -> dict[str, Any]:
+    """Its `sessions` are those that need a person. The range bears only on the cost."""
+    figures = *map(total, ("cost", *ESTIMATES)), tally(pl.col("cost").is_null()).alias("unpriced_turns")
+    spent = Selection.of(dataset, query).turns.select(figures).collect().row(0, named=True)
+    needing = sorted(session.labels["session"] for session in standing.needing())
+    return {"key": ALL, **standing.counts()._asdict(), "alerts": len(standing.alerts), "sessions": needing, **spent}
+
+
+def as_frame(row: Mapping[str, Any]) -> pl.DataFrame:
+    return pl.DataFrame([row], _SCHEMA)
+
+
+def status_line(row: Mapping[str, Any], is_today: bool, is_partial: bool) -> str:
+    """`is_partial` says that something could not be read, so that the cost is only a lower bound."""
+    parts = [need_you_words(row["need_you"])] if row["need_you"] else []
+    if row["alerts"] and not row["need_you"]:  # as for the day's budget, which is no one session's
+        parts.append(f"▲ {counted(row['alerts'], 'alert')}")
+    parts += [f"{row[name]} {name.replace('_', ' ')}" for name in ("working", "your_turn") if row[name]]
+    at_least = is_partial or bool(row["unpriced_turns"]) or is_telling(not_recorded(row), row["cost"])
+    cost = dollars(row["cost"], at_least)
+    return " · ".join([*parts, f"{cost} today" if is_today else cost])
+
+
+def need_you_words(count: int) -> str:
+    return f"▲ {count} {'needs' if count == 1 else 'need'} you"

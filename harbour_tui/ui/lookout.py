@@ -1,0 +1,60 @@
+"""Looks out for events while the dashboard is open, whichever pane is in sight and even while it is paused."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+from textual.app import App
+
+from harbour_tui.analysis.alerts.standing import Standing
+from harbour_tui.engine.snapshot import Snapshot
+from harbour_tui.notify.events import Events
+from harbour_tui.notify.notifier import Notifier
+from harbour_tui.settings.model import AlertLimits
+from harbour_tui.settings.query import Query
+from harbour_tui.text.display import safe
+
+_WARNING_SECONDS = 30
+
+
+class Lookout:
+    """It works in a thread, on one snapshot at a time, and skips to the newest if it falls behind."""
+
+    def __init__(self, app: App[Any], limits: AlertLimits, its_turn: Callable[[], Awaitable[object]]) -> None:
+        """It awaits `its_turn` before each look."""
+        self._app, self._its_turn = app, its_turn
+        self._events = Events(limits.long_job_minutes)
+        self._notifier = Notifier(limits, self._write, lambda: app.bell(), self._warn)
+        self._next: tuple[Snapshot, Query] | None = None
+        self._is_looking = False
+
+    def look_at(self, snapshot: Snapshot, query: Query) -> None:
+        """What comes into sight while sessions load has not just happened."""
+        if snapshot.progress is None:
+            self._next = snapshot, query
+            if not self._is_looking:
+                self._is_looking = True
+                self._app.run_worker(self._look(), group="lookout")
+
+    def close(self) -> None:
+        self._notifier.close()
+
+    async def _look(self) -> None:
+        try:
+            while self._next:
+                (snapshot, query), self._next = self._next, None
+                await self._its_turn()
+                activity = snapshot.activity
+                standing = await asyncio.to_thread(Standing.of, snapshot.dataset, query, activity, snapshot.processes)
+                self._notifier.show_count(standing.counts().need_you)
+                self._notifier.send(self._events.new(standing, activity, query))
+        finally:
+            self._is_looking = False
+
+    def _write(self, codes: str) -> None:
+        # Textual has no public way to write, and only its driver keeps these codes from landing inside a frame.
+        if driver := self._app._driver:
+            driver.write(codes)
+
+    def _warn(self, message: str) -> None:
+        self._app.notify(safe(message), severity="warning", timeout=_WARNING_SECONDS, markup=False)
