@@ -20,7 +20,7 @@ from harbour_tui.analysis.live.states import QUIET_AFTER, WORKING
 from harbour_tui.fleets.layouts import worktree_of
 from harbour_tui.fleets.schema import PLAIN
 from harbour_tui.frames.tables import among
-from harbour_tui.shell.paths import folder
+from harbour_tui.shell.paths import HOME, folder
 
 _EDITED_WITHIN, _FAILED_WITHIN = timedelta(minutes=30), timedelta(hours=1)
 _SHARED_BY = 3  # sessions
@@ -43,8 +43,8 @@ def collisions(watched: Watched) -> Iterator[Alert]:
     version = minute_of(watched.query.now), frozenset(sessions)
     files: dict[Hashable, dict[int, _Edit]] = {}
     for edit in watched.dataset.once("recent edits", lambda: list(_recent_edits(watched)), version):
-        # Containers give separate checkouts one path, but one checkout is on one branch.
-        turn = sessions[edit.sid].figures.last_turn
+        # Containers give separate checkouts one path. In a home there is no such doubt, and a branch can be stale.
+        turn = None if HOME.match(edit.path) else sessions[edit.sid].figures.last_turn
         files.setdefault((edit.path, turn and turn.branch), {})[edit.sid] = edit
     found: dict[frozenset[int], list[_Edit]] = {}  # the same sessions in several files are one cause
     for edits in files.values():
