@@ -44,10 +44,10 @@ _WORD = re.compile(r"(?<![<\w])[^\W\d]{2}")
 
 def said_in(output: str) -> str:
     """Returns the two ends of what the program itself printed. A line that was cut is left out."""
-    if len(output) > 2 * _END:
-        output = output[:_END].rpartition("\n")[0] + "\n" + output[-_END:].partition("\n")[2]
     if output.startswith("Script "):  # a script prints its commands' results as JSON
         output = output.replace('"output":"', "\n").replace("\\n", "\n")
+    if len(output) > 2 * _END:
+        output = output[:_END].rpartition("\n")[0] + "\n" + output[-_END:].partition("\n")[2]
     return _WRAPPING.sub("", _COLOUR.sub("", output)).strip()
 
 
