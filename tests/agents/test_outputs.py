@@ -5,7 +5,7 @@ from harbour_tui.agents.outputs import PipedOutputs, is_failure, said_in, signat
 ERROR = "Error: cannot open /srv/app/db/{0}.sqlite on port {0} (job 9f{0}ab77c1)"
 WRAPPED = {
     "claude-code": "Exit code 1\n{said}",
-    "codex": "Chunk ID: a{n}\nWall time: 0.{n} seconds\nProcess exited with code 1\nOriginal token count: 9\nOutput:\n{said}",
+    "codex": "Chunk ID: a{n}\nWall time: 0.{n} seconds\nProcess exited with code 1\nOutput:\n{said}",
     "gemini": "Output: {said}\nExit Code: 1\nProcess Group PGID: {n}",
     "opencode": "{said}\n",
     "pi": "{said}\n\nCommand exited with code 1",

@@ -129,7 +129,7 @@ def _whole_path(name: str, kind: str, command: str, cwd: str, checkout: str) -> 
 
 def _side_by_side(sessions: Iterable[LiveSession], now: datetime) -> list[LiveSession]:
     """Returns those that run beside another, oldest first. One that stopped before the next began was followed."""
-    found = {}
+    found: dict[int, LiveSession] = {}
     for earlier, later in combinations(sorted(sessions, key=_start), 2):
         # Its last line can come just after its successor's first, but its last turn cannot.
         went_on = (turn_at := earlier.summary.last_turn_at) and turn_at > later.labels["started"]
