@@ -77,6 +77,8 @@ def _prepare_process() -> None:
     """Before polars and Textual are imported."""
     # The dashboard's queries are small and frequent: more threads finish them no sooner, and use a third more CPU.
     os.environ.setdefault("POLARS_MAX_THREADS", "1")
+    # A repaint waits for the next frame, and a key makes two. No frame is drawn while nothing changes.
+    os.environ.setdefault("TEXTUAL_FPS", "240")
     # Milliseconds to tell esc from the start of an arrow key. Textual takes 100.
     os.environ.setdefault("ESCDELAY", "30")
     # A thread gives up the interpreter at every call into polars, and by default waits 5 ms to have it back.

@@ -146,7 +146,7 @@ class Follower:
         """Shows what sessions are doing, which builds no frame. Returns the seconds until it should look again."""
         if left := self._rests.left("lines", AWAITED if self._watched else LINES):
             return left
-        with self._rests.doing("lines"):
+        with self._rests.doing("lines", paid_by="figures"):
             # The processes come first, so that no status is newer than the lines that it is shown with.
             named = self._loader.processes.keys()
             has_processes = self._loader.refresh_processes()

@@ -1,32 +1,49 @@
 """The one rule for when to refresh: after a job, wait some multiple of what it cost before doing it again."""
 
 import time
+from collections import deque
 from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass, field
+from statistics import median_low
 
-# The multiples. Lines and figures together stay under a tenth of a core, however busy the fleet or slow the machine.
-LINES, FIGURES = 29, 17
+# The multiples. Figures also pay for the lines read since they were last refreshed, so that the two together stay under
+# a tenth of a core, however busy the fleet or slow the machine.
+LINES, FIGURES = 24, 11
 AWAITED = 1  # for what the operator is waiting to see
 _LONGEST_SECONDS = 15
 
 
+@dataclass
+class _Job:
+    ended: float = 0
+    costs: deque[float] = field(default_factory=lambda: deque(maxlen=3))  # so that one slow run is no rule
+    owed: float = 0  # for other jobs
+
+
 class Rests:
     def __init__(self) -> None:
-        self._last: dict[Hashable, tuple[float, float]] = {}  # when each job ended, and what it cost
-        self._charged = 0.0
+        self._jobs: dict[Hashable, _Job] = {}
+        self._costliest_within = 0.0
 
-    def left(self, job: Hashable, multiple: float) -> float:
+    def left(self, name: Hashable, multiple: float) -> float:
         """Returns the seconds until the job is due, which are 0 once it is."""
-        ended, cost = self._last.get(job, (0, 0))
-        return max(0, ended + min(cost * multiple, _LONGEST_SECONDS) - time.monotonic())
+        if not (job := self._jobs.get(name)):
+            return 0
+        rest = min((median_low(job.costs) + job.owed) * multiple, _LONGEST_SECONDS)
+        return max(0, job.ended + rest - time.monotonic())
 
     @contextmanager
-    def doing(self, job: Hashable) -> Iterator[None]:
-        """Its cost is the whole process's, so that drawing counts. A job within it pays for itself, so that one huge
-        session slows no other."""
-        started = time.process_time() - self._charged
+    def doing(self, name: Hashable, paid_by: Hashable = None) -> Iterator[None]:
+        """Its cost is the whole process's, so that drawing counts. The costliest job within it pays for itself, so
+        that one huge session slows no other."""
+        started, beside, self._costliest_within = time.process_time(), self._costliest_within, 0
         yield
-        now, cost = time.monotonic(), time.process_time() - self._charged - started
-        self._charged += cost
-        self._last = {other: last for other, last in self._last.items() if last[0] > now - _LONGEST_SECONDS}
-        self._last[job] = now, cost
+        now, whole = time.monotonic(), time.process_time() - started
+        cost, self._costliest_within = whole - self._costliest_within, max(beside, whole)
+        self._jobs = {other: job for other, job in self._jobs.items() if job.ended > now - 2 * _LONGEST_SECONDS}
+        job = self._jobs.setdefault(name, _Job())
+        job.ended, job.owed = now, 0
+        job.costs.append(cost)
+        if payer := self._jobs.get(paid_by):
+            payer.owed += cost
