@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import time
+from collections import deque
 from collections.abc import Callable, Hashable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -34,6 +35,7 @@ from harbour_tui.ui.lookout import Lookout
 from harbour_tui.ui.panes.catalogue import TABS, pane_class, pane_named
 from harbour_tui.ui.panes.pane import Pane
 from harbour_tui.ui.places import Narrowed, Place, PlaceChosen
+from harbour_tui.ui.session_actions import DismissalsChanged, go_to_terminal
 from harbour_tui.ui.type_ahead import TypeAheadApp
 from harbour_tui.ui.view import Launch, View
 from harbour_tui.ui.widgets.bars import FilterField, KeyHints, TabBar, TabClicked
@@ -112,6 +114,7 @@ class Dashboard(TypeAheadApp):
         self.view: View | None = None
         self._history = History()
         self._left_at: dict[str, Place] = {}
+        self._received: deque[Snapshot] = deque(maxlen=1)
         self._newest: Snapshot | None = None
         self._changed: datetime | None = None
         self._failure: Exception | None = None
@@ -137,7 +140,7 @@ class Dashboard(TypeAheadApp):
             self.notify(safe(self._launch.note), timeout=_NOTE_SECONDS, markup=False)
         if self._follower:
             self._follower.start(
-                lambda snapshot: self.post_message(SnapshotPublished(snapshot)),
+                self._receive,
                 lambda error: self.post_message(ReadingFailed(error)),
             )
             self.set_interval(_TICK_SECONDS, self._look_again)
@@ -167,6 +170,11 @@ class Dashboard(TypeAheadApp):
         if self._newest:
             self._newest = self._newest.with_latest_marks()
             self._look_again()
+
+    def on_dismissals_changed(self, message: DismissalsChanged) -> None:
+        if self._lookout:
+            self._lookout.dismissed = message.dismissed
+            self._look_out()
 
     def on_reading_failed(self, message: ReadingFailed) -> None:
         self._failure = message.error
@@ -251,6 +259,10 @@ class Dashboard(TypeAheadApp):
             self.copy_to_clipboard(safe(text))
             self.notify(f"Copied {safe(text)[:80]}", markup=False)
 
+    async def action_go_to_terminal(self) -> None:
+        if self._newest and (subject := self._selected_subject()).by == "session":
+            await go_to_terminal(self, self._newest.processes.get(subject.key))
+
     def action_help(self) -> None:
         warnings = self.view.snapshot.warnings() if self.view else ()
         self.push_screen(help_dialog(keys_in_force(self.screen), (*self.pane.TERMS, "doubts"), warnings))
@@ -282,6 +294,15 @@ class Dashboard(TypeAheadApp):
         _log.error("The dashboard stopped", exc_info=self._exception)
         self._exit_renderables.append(Text(chrome.crashed(self._exception)))
         self._close_messages_no_wait()
+
+    def _receive(self, snapshot: Snapshot) -> None:
+        """Keeps only the newest, since none is taken for as long as tmux has the terminal. Any thread may call it."""
+        self._received.append(snapshot)
+        self.call_later(self._take_received)
+
+    def _take_received(self) -> None:
+        if self._received:
+            self.post_message(SnapshotPublished(self._received.pop()))
 
     def _here(self) -> Place:
         """The operator must be able to leave a pane that has failed."""
@@ -358,7 +379,7 @@ class Dashboard(TypeAheadApp):
         if self._newest and not self._paused:
             for pane in self._panes.values():
                 with pane.contained():
-                    pane.note_activity(self._newest.activity)
+                    pane.note_activity(self._newest.activity, self._newest.processes)
 
     def _head(self, view: View) -> None:
         self.view = self._tabs.view = view

@@ -6,7 +6,7 @@ from typing import Any
 
 from textual.app import App
 
-from harbour_tui.analysis.alerts.standing import Standing
+from harbour_tui.analysis.alerts.standing import Dismissed, Standing
 from harbour_tui.engine.snapshot import Snapshot
 from harbour_tui.notify.events import Events
 from harbour_tui.notify.notifier import Notifier
@@ -27,6 +27,7 @@ class Lookout:
         self._notifier = Notifier(limits, self._write, lambda: app.bell(), self._warn)
         self._next: tuple[Snapshot, Query] | None = None
         self._is_looking = False
+        self.dismissed: Dismissed = frozenset()
 
     def look_at(self, snapshot: Snapshot, query: Query) -> None:
         """What comes into sight while sessions load has not just happened."""
@@ -46,7 +47,7 @@ class Lookout:
                 await self._its_turn()
                 activity = snapshot.activity
                 standing = await asyncio.to_thread(Standing.of, snapshot.dataset, query, activity, snapshot.processes)
-                self._notifier.show_count(standing.counts().need_you)
+                self._notifier.show_count(standing.without(self.dismissed).counts().need_you)
                 self._notifier.send(self._events.new(standing, activity, query))
         finally:
             self._is_looking = False

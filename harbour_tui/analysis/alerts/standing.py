@@ -1,7 +1,7 @@
 """The live sessions and the alerts at one moment, and how many of the sessions need a person."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -13,6 +13,8 @@ from harbour_tui.analysis.live.sessions import LiveSession, live_sessions
 from harbour_tui.analysis.live.states import IDLE, WAITING, WORKING
 from harbour_tui.analysis.live.summary import Activity
 from harbour_tui.settings.query import Query
+
+Dismissed = frozenset[Hashable]  # the situations that the user has put aside
 
 
 class Counts(NamedTuple):
@@ -33,6 +35,20 @@ class Standing:
     def of(dataset: Dataset, query: Query, activity: Activity, processes: Processes) -> "Standing":
         sessions = live_sessions(dataset, query, activity, processes)
         return Standing(sessions, alerts(dataset, query, sessions))
+
+    def situation(self, session: LiveSession) -> Hashable:
+        """Returns a value that lasts until the session's state or its alerts change. Work counts as one state."""
+        state, raised = session.state, frozenset(alert.key for alert in self.alerts if session.sid in alert.sids)
+        stage = session.summary.prompted_at if state.name == WORKING else (state.reason, state.since)
+        return session.labels["session"], state.name, stage, raised
+
+    def without(self, dismissed: Dismissed) -> "Standing":
+        """An alert goes with the last of its sessions."""
+        if not dismissed:
+            return self
+        gone = {session.sid for session in self.sessions if self.situation(session) in dismissed}
+        kept = [alert for alert in self.alerts if not (alert.sids and gone.issuperset(alert.sids))]
+        return Standing([session for session in self.sessions if session.sid not in gone], kept)
 
     def needing(self) -> list[LiveSession]:
         """Returns the sessions that need a person, for their state or for an alert."""

@@ -30,6 +30,7 @@ class LastTurn:
     cached: int
     cache_expires: datetime | None
     first_model: str  # of the session, which estimates of tokens go by
+    largest_window: int  # on this model
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,6 +102,7 @@ def _last_turns(turns: pl.LazyFrame, dataset: Dataset, query: Query) -> dict[int
             (pl.col("cache_read") + pl.col("cache_write")).last(),
             cache_expires(),
             first_model=pl.col("model").first(),
+            largest_window=pl.col("window").filter(pl.col("model") == pl.col("model").last()).max(),
         )
     )
     return {sid: LastTurn(*values) for sid, *values in last.collect().rows()}

@@ -77,16 +77,19 @@ def has_given_up(summary: Summary, state: State, now: datetime) -> bool:
     return state.reason == "closed" or (state.name == IDLE and summary.last_reply is not None)
 
 
-def by_urgency(sessions: Sequence[LiveSession], alerted: Collection[int | None]) -> list[LiveSession]:
-    """Those that need a person come first, and then the fastest spenders."""
+def by_urgency(sessions: Sequence[LiveSession], alerted: Collection[int]) -> list[LiveSession]:
+    """The blocked come first, the longest wait at the top. Then come failures, alerts, the fastest spenders at work,
+    and the rest with the latest first."""
 
     def urgency(session: LiveSession) -> tuple[object, ...]:
-        state, pace = session.state, session.figures.pace
-        waits = state.name == WAITING
-        ranks = [state.needs_you, session.sid in alerted, waits, state.name == WORKING, True]
-        waited = (not waits, state.since.timestamp() if waits else 0)
-        latest = -session.summary.last_at.timestamp()
-        return ranks.index(True), waited, pace is None, -(pace or 0), latest, session.labels["session"]
+        state, has_alert = session.state, session.sid in alerted
+        waits, works = state.name == WAITING, state.name == WORKING
+        rank = [state.needs_you and waits, state.needs_you, has_alert, works, waits, True].index(True)
+        if state.needs_you:
+            order = state.since.timestamp()
+        else:
+            order = -(session.figures.pace or 0) if works else -state.since.timestamp()
+        return rank, works, order, -session.labels["started"].timestamp(), session.labels["session"]
 
     return sorted(sessions, key=urgency)
 
@@ -111,7 +114,7 @@ def labelled(dataset: Dataset, sessions: pl.DataFrame, *columns: str) -> pl.Data
 
 def _labels(dataset: Dataset, query: Query, followed: Collection[int], witnessed: Collection[str]) -> dict[int, Row]:
     recent = matching_sessions(dataset, query).filter(may_be_live(query.now, followed, witnessed))
-    rows = labelled(dataset, recent, "start_repo", "checkout", "started", "last_at", "turns")
+    rows = labelled(dataset, recent, "start_repo", "checkout", "started", "last_at", "turns", "agent_name", "path")
     return {row["sid"]: row for row in rows.iter_rows(named=True)}
 
 

@@ -32,7 +32,7 @@ class Summary:
     main_last_at: datetime
     last_reply: str | None  # as in `SessionRow`
     last_turn_at: datetime | None  # of the main thread
-    window: int | None
+    window: int | None  # unknown before its first turn, and from a compaction until the next
     last_call: Call | None  # of any thread
     last_main_call: Call | None
     asked: Call | None  # a question or a plan that has no answer yet
@@ -104,7 +104,7 @@ def summarise(tail: SessionFacts, limits: AlertLimits) -> Summary:
         main_last_at=moment(session.main_last_at),
         last_reply=session.last_reply,
         last_turn_at=moment(turn.at) if turn else None,
-        window=turn.window if turn else None,
+        window=turn.window if turn and turn.position > compacted else None,
         last_call=Call.of(calls[-1]) if calls else None,
         last_main_call=Call.of(last_main) if last_main else None,
         asked=Call.of(asked[-1]) if asked else None,

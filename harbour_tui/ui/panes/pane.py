@@ -11,6 +11,7 @@ from textual.containers import Vertical
 from textual.geometry import Size
 from textual.message import Message
 
+from harbour_tui.agents.processes import Processes
 from harbour_tui.analysis.core.recent import LATELY
 from harbour_tui.analysis.core.subjects import EVERYTHING, Subject
 from harbour_tui.analysis.live.summary import Activity
@@ -80,7 +81,7 @@ class Pane(Contained, Vertical, Generic[Question, Answer]):
         """Returns None for all of history."""
         return view.query.since and view.query.since - LATELY  # for the levers' peers, and orientation's trend
 
-    def note_activity(self, activity: Activity) -> None:
+    def note_activity(self, activity: Activity, processes: Processes) -> None:
         """It comes more often than a view does, and whether or not the pane is in sight."""
 
     def show_failure(self, error: Exception) -> None:

@@ -1,28 +1,37 @@
-"""How the sessions that have not ended stand at one moment. The Live pane and the bell share it."""
+"""The Live pane's sessions and alerts at one moment, in the order that it lists them."""
 
 from dataclasses import dataclass
 
+from harbour_tui.agents.processes import Processes
 from harbour_tui.analysis.alerts.alert import Alert
-from harbour_tui.analysis.alerts.current import alerts
-from harbour_tui.analysis.live.sessions import LiveSession, by_urgency, live_sessions
+from harbour_tui.analysis.alerts.standing import Counts, Dismissed, Standing
+from harbour_tui.analysis.live.sessions import LiveSession, by_urgency
 from harbour_tui.analysis.live.summary import Activity
 from harbour_tui.ui.view import View
 
 
 @dataclass(frozen=True, eq=False)
 class Board:
-    """Sessions and alerts are both in order, with the most urgent first."""
+    """Sessions and alerts are both in order, with the most urgent first. Those that were dismissed are left out."""
 
     sessions: dict[int, LiveSession]  # by `sid`
     alerts: list[Alert]
-    worst: dict[int | None, Alert]  # by `sid`
+    worst: dict[int, Alert]  # by `sid`
+    counts: Counts
+    standing: Standing  # with those that were dismissed
+
+    @property
+    def dismissed(self) -> int:
+        return len(self.standing.sessions) - len(self.sessions)
 
 
-def board_of(view: View, activity: Activity) -> Board:
+def board_of(view: View, activity: Activity, processes: Processes, dismissed: Dismissed) -> Board:
     def work_out() -> Board:
-        sessions = live_sessions(view.dataset, view.query, activity)
-        raised = alerts(view.dataset, view.query, sessions)
-        worst = {alert.sid: alert for alert in reversed(raised)}
-        return Board({session.sid: session for session in by_urgency(sessions, worst)}, raised, worst)
+        standing = Standing.of(view.dataset, view.query, activity, processes)
+        shown = standing.without(dismissed)
+        worst = {sid: alert for alert in reversed(shown.alerts) for sid in alert.sids}
+        sessions = {session.sid: session for session in by_urgency(shown.sessions, worst)}
+        return Board(sessions, list(shown.alerts), worst, shown.counts(), standing)
 
-    return view.once("board", work_out, (view.query.now, tuple(activity.items())))
+    version = view.query.now, tuple(activity.items()), tuple(processes.values()), dismissed
+    return view.once("board", work_out, version)

@@ -1,4 +1,6 @@
-"""A glance at the selected session: its window over its turns, beside its latest calls."""
+"""A glance at the selected session: its last words and, on a large screen, its window and its latest calls."""
+
+from collections.abc import Sequence
 
 import polars as pl
 
@@ -9,27 +11,97 @@ from harbour_tui.text.numbers import counted, short
 from harbour_tui.ui.drawing.calls import PRODUCTIVE, call_text, result_text
 from harbour_tui.ui.drawing.charts import columns, stretched, with_scale
 from harbour_tui.ui.drawing.columns import Column, lay_out
-from harbour_tui.ui.drawing.lines import Line, beside, plain
+from harbour_tui.ui.drawing.lines import Line, beside, clip, fit, plain, wrap
+from harbour_tui.words.last_words import LastWords
+
+Paragraph = tuple[Line, list[Line]]  # a label, and the lines beside it
+
+_LABEL_CELLS, _GAP = 7, 4
+_CHART_FROM, _CHART_ROWS = 12, 4
 
 
-def drawn_glance(seen: Glance, query: Query, width: int, height: int) -> list[Line]:
-    left = width * 2 // 5
-    turns = bucketed(seen.turns, left - 8)
+def drawn_glance(said: Sequence[Paragraph], seen: Glance | None, query: Query, width: int, height: int) -> list[Line]:
+    if seen is None:
+        return _words(said, width, height)
+    left = width * 11 // 20
+    right = width - left - _GAP
+    chart = [*_window_chart(seen, right), []] if height >= _CHART_FROM else []
+    return beside(_words(said, left, height), left + _GAP, chart + _calls(seen, query, right, height - len(chart)))
+
+
+def paragraphs(words: LastWords | None, is_blocked: bool, alerts: Sequence[str]) -> list[Paragraph]:
+    """Returns what there is to say, in the order that it happened."""
+    warnings = [_paragraph("alert", alert, label_ink="warning") for alert in alerts]
+    if words is None:
+        return [_paragraph("", "Its transcript is not on this machine.", "muted"), *warnings]
+    said = [_paragraph("you", words.prompt), _paragraph("agent", words.reply)]
+    asking = "alert" if is_blocked else "muted"
+    for question in words.questions:
+        label, lines = _paragraph("asks", question.text, "bold", asking)
+        said.append((label, lines + [plain(f"{n}. {option}") for n, option in enumerate(question.options, 1)]))
+    if words.kind == "call":
+        said.append(_paragraph("allow?" if is_blocked else "runs", words.text, "bold" if is_blocked else "", asking))
+    elif words.kind == "error":
+        said.append(_paragraph("error", words.text, label_ink="alert"))
+    elif words.kind in ("question", "plan") and not words.questions:
+        said.append(_paragraph("plan" if words.kind == "plan" else "asks", words.text, label_ink=asking))
+    return [paragraph for paragraph in said if paragraph[1]] + warnings
+
+
+def _paragraph(label: str, text: str, ink: str = "", label_ink: str = "muted") -> Paragraph:
+    return plain(label, label_ink), [plain(line, ink) for line in text.splitlines() if line.strip()]
+
+
+def _words(said: Sequence[Paragraph], width: int, height: int) -> list[Line]:
+    """Each paragraph has a line, the first and the last before any other. They share the rest, the last first."""
+    cells = max(2, width - _LABEL_CELLS)
+    if len(said) > height:
+        said = [*said[: height > 1], *said[len(said) - max(1, height - 1) :]]
+    wanted = [len(_wrapped(lines, cells, height)) for _, lines in said]
+    given = [1] * len(said)
+    for _ in range(height):
+        for at in reversed(range(len(said))):
+            given[at] += given[at] < wanted[at] and sum(given) < height
+    return [
+        line
+        for (label, lines), rows in zip(said, given, strict=True)
+        for line in beside([label], _LABEL_CELLS, _cut(lines, cells, rows))
+    ]
+
+
+def _wrapped(lines: Sequence[Line], cells: int, rows: int) -> list[Line]:
+    """Stops soon after the `rows` are full, since a reply can be pages long."""
+    return [row for line in lines[: rows + 1] for row in wrap(clip(line, cells * (rows + 1)), cells)]
+
+
+def _cut(lines: Sequence[Line], cells: int, rows: int) -> list[Line]:
+    """What does not fit line by line is run together, and what still does not fit ends in an ellipsis."""
+    if len(wrapped := _wrapped(lines, cells, rows)) <= rows:
+        return wrapped
+    together = [span for line in lines[: rows * cells] for span in (*line, ("  ", ""))][:-1]
+    wrapped = _wrapped([together], cells, rows)
+    rest = [span for row in wrapped[rows - 1 :] for span in row]
+    return [*wrapped[: rows - 1], fit(rest, cells)]
+
+
+def _window_chart(seen: Glance, width: int) -> list[Line]:
+    turns = bucketed(seen.turns, width - 6)
     top = turns.select(pl.col("window").max()).item() or 0
-    stacks = stretched([{phase: size} for phase, size in turns.select("phase", "window").rows()], left - 8)
-    chart = with_scale(columns(stacks, max(1, height - 1), top), short(top), short(top / 2), 6)
+    stacks = stretched([{phase: size} for phase, size in turns.select("phase", "window").rows()], width - 6)
+    chart = with_scale(columns(stacks, _CHART_ROWS, top), short(top), short(top / 2), 6)
+    return [plain(f"window over {counted(seen.turns.height, 'turn')}", "muted"), *chart]
+
+
+def _calls(seen: Glance, query: Query, width: int, height: int) -> list[Line]:
     layout = lay_out(
         [
             Column("", lambda row, _: plain(f"{row['at'].astimezone(query.zone):%H:%M:%S}", "muted"), 8),
             Column("", lambda row, _: plain(PRODUCTIVE * row["productive"], "work"), 1),
-            Column("class", lambda row, _: plain(row["call_class"], "muted"), 12, spare=1),
             Column(
                 "latest calls", lambda row, cells: call_text(row, cells) if row["summary"] else row["tool"], 20, 400
             ),
             Column("result", lambda row, _: result_text(row), 6, right=True),
         ],
-        width - left,
+        width,
     )
-    calls = map(layout.row, seen.calls.tail(max(0, height - 1)).to_dicts())
-    heading = plain(f"window over {counted(seen.turns.height, 'turn')}", "muted")
-    return beside([heading, *chart], left, [layout.headings(), *calls])
+    return [layout.headings(), *map(layout.row, seen.calls.tail(max(0, height - 1)).to_dicts())]

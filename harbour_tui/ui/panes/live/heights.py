@@ -3,39 +3,58 @@
 from typing import NamedTuple
 
 _FRAME = 2
-_LEAST_LIST = _FRAME + 2  # a heading and a row
-_FLAT_CHART = _FRAME + 3  # the totals, a row of bars and the clock
-_GLANCE = 10
+_AROUND_LIST = _FRAME + 1  # with its headings
+_LEAST_WORDS = _FRAME + 2  # the prompt and the reply
+_LEAST_ENDED = _AROUND_LIST + 2
+_AROUND_CHART = _FRAME + 2  # with the totals and the clock
+_LEAST_CHART = _AROUND_CHART + 3
+
+
+class Wanted(NamedTuple):
+    """How many rows there are to show."""
+
+    running: int
+    needing: int  # of those running, the ones that need a person
+    alerts: int
+    general_alerts: int  # of the alerts, the ones that no session's row tells of
+    ended: int
+    chart: int
 
 
 class Heights(NamedTuple):
     """By the boxes' ids. One with no height is left out."""
 
-    spend: int
     running: int
+    glance: int
     alerts: int
     ended: int
-    glance: int
+    spend: int
 
 
-def share(height: int, running: int, alerts: int, ended: int, chart: int, has_glance: bool) -> Heights:
-    """From the rows that each box has to show. What needs a person is served first, and the past last."""
-    for_alerts = min(alerts, max(2, height // 7)) + _FRAME if alerts else 0
-    for_glance = _GLANCE * has_glance
-    left = height - _FLAT_CHART - for_alerts - for_glance
-    for_running = max(_LEAST_LIST, min(left, running + _FRAME + 1))
-    if not ended and running + _FRAME + 1 > left:  # a long list leaves the chart something to show
-        for_running = max(_LEAST_LIST, for_running - min(chart - 1, height // 8))
-    left -= for_running
-    kept = _LEAST_LIST + 1 if ended and left > _LEAST_LIST + 2 else 0  # for a few that have ended
-    for_chart = max(0, min(left - kept, chart - 1, height // 5))
-    left -= for_chart
-    for_ended = min(left, ended + _FRAME + 1) if ended and left >= _LEAST_LIST else 0
-    left -= for_ended
-    if has_glance:
-        for_glance += left
-    elif for_ended:
-        for_ended += left
-    else:
-        for_running += left
-    return Heights(_FLAT_CHART + for_chart, for_running, for_alerts, for_ended, for_glance)
+def share(height: int, wanted: Wanted, unfolded: bool = False) -> Heights:
+    """Serves what needs a person first, and the past last, unless the ended sessions have been `unfolded`."""
+    given = dict.fromkeys(Heights._fields, 0)
+
+    def left() -> int:
+        return height - sum(given.values())
+
+    def grow(name: str, to: int, least: int = 0) -> None:
+        if (possible := min(to, given[name] + left())) >= least:
+            given[name] = max(given[name], possible)
+
+    all_ended = wanted.ended + _AROUND_LIST if wanted.ended else 0
+    all_alerts = min(wanted.alerts, max(2, height // 7)) + _FRAME
+    grow("running", max(1, min(wanted.running, wanted.needing + 1)) + _AROUND_LIST)
+    if unfolded:
+        grow("ended", min(all_ended, max(_AROUND_LIST + 1, left() // 2)), _AROUND_LIST + 1)
+    grow("glance", max(_LEAST_WORDS, height // 6), _LEAST_WORDS)
+    grow("alerts", min(all_alerts, wanted.general_alerts + _FRAME), _FRAME + 1)
+    grow("running", wanted.running + _AROUND_LIST)
+    grow("glance", max(_LEAST_WORDS + 2, height // 4), _LEAST_WORDS)
+    grow("alerts", all_alerts, max(_FRAME + 1, all_alerts))
+    if not unfolded and left() >= _LEAST_CHART + min(all_ended, _LEAST_ENDED + 2):
+        most = min(left() - min(all_ended, _LEAST_ENDED + 2), height // 4)
+        grow("spend", max(_LEAST_CHART, min(most, wanted.chart + _AROUND_CHART)))
+    grow("ended", all_ended, min(all_ended, _LEAST_ENDED))
+    given["glance" if given["glance"] else "running"] += left()
+    return Heights(**given)

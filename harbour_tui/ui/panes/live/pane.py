@@ -1,5 +1,6 @@
 """The Live pane: which sessions need a person, what each is spending, and what the range has cost."""
 
+import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -9,39 +10,53 @@ import polars as pl
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
+from harbour_tui.agents.processes import Processes
+from harbour_tui.analysis.alerts.standing import Dismissed
 from harbour_tui.analysis.core.subjects import EVERYTHING, Subject
 from harbour_tui.analysis.live import totals
 from harbour_tui.analysis.live.figures import minute_of
 from harbour_tui.analysis.live.glance import Glance, glance
 from harbour_tui.analysis.live.resume import resume_command
-from harbour_tui.analysis.live.sessions import labelled, sessions_in_range
+from harbour_tui.analysis.live.sessions import LiveSession, labelled, sessions_in_range
+from harbour_tui.analysis.live.states import ENDED, WAITING, WORKING
 from harbour_tui.analysis.live.summary import Activity
 from harbour_tui.analysis.live.totals import SpendOverTime
 from harbour_tui.analysis.spend.quota import current_windows
 from harbour_tui.frames.tables import among
-from harbour_tui.ui.drawing.lines import Line, joined, plain
+from harbour_tui.reports.alerts import describe
+from harbour_tui.ui.drawing.lines import Line, clip, joined, plain
 from harbour_tui.ui.drawing.names import Row, phase_legend
 from harbour_tui.ui.drawing.session_columns import SEARCHED
-from harbour_tui.ui.panes.live import rows, spend_chart
+from harbour_tui.ui.panes.live import rows, spend_chart, states
 from harbour_tui.ui.panes.live.board import Board, board_of
-from harbour_tui.ui.panes.live.glance import drawn_glance
-from harbour_tui.ui.panes.live.heights import share
+from harbour_tui.ui.panes.live.glance import drawn_glance, paragraphs
+from harbour_tui.ui.panes.live.heights import Wanted, share
 from harbour_tui.ui.panes.live.quota_line import quota_line
-from harbour_tui.ui.panes.pane import Pane
+from harbour_tui.ui.panes.live.said import Said, Source
+from harbour_tui.ui.panes.live.top_line import top_line
+from harbour_tui.ui.panes.pane import AFTERTHOUGHTS, Pane
 from harbour_tui.ui.places import session_place
+from harbour_tui.ui.session_actions import GO_TO_TERMINAL, DismissalsChanged, ask_to_stop
 from harbour_tui.ui.view import ELSEWHERE, View
 from harbour_tui.ui.widgets.canvas import Canvas
+from harbour_tui.ui.widgets.pager import MOVES
 from harbour_tui.ui.widgets.table import Rows, Table
+from harbour_tui.words.last_words import LastWords
 
 _LATEST_CALLS = 40
 _LISTS = ("running", "alerts", "ended")
 _SEARCHED = (*SEARCHED, "person", "state")
+_WHOLE_ALERT = 400  # cells
+_RESUMES = "Copy the command that resumes a session that has ended"
 
 
 class LiveQuestion(NamedTuple):
     width: int
-    glanced_at: int | None  # its `sid`
+    selected: int | None  # its `sid`
+    with_calls: bool  # there is room for them beside its words
     activity: Activity
+    processes: Processes
+    dismissed: Dismissed
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +74,8 @@ class LiveAnswer(NamedTuple):
     overview: Overview
     board: Board
     ended: pl.DataFrame  # the range's sessions that are not on the board
-    glanced: tuple[Row, Glance] | None
+    selected: Row | None
+    glanced: Glance | None
 
 
 class LivePane(Pane[LiveQuestion, LiveAnswer]):
@@ -67,75 +83,129 @@ class LivePane(Pane[LiveQuestion, LiveAnswer]):
     FIRST_FOCUS = "running"
     FOLLOWS_CLOCK = True
     TERMS = (
-        (f"{rows.NEEDS} waiting", "It asked a question, wants a plan approved, or has replied to its person."),
-        (f"{rows.NEEDS} looping", "An alert, like any word in this place but the other three. a goes to the alerts."),
-        (f"{rows.WORKS} working", "It wrote in the last two minutes, or awaits a call's result."),
-        (f"{rows.RESTS} idle", "Anything else, such as a worker that has finished. After an hour it has ended."),
+        (f"{states.NEEDS} in red", "It is blocked until you answer, or it has failed."),
+        (f"{states.NEEDS} in amber", "It has an alert that is worth a look."),
+        (f"{states.WORKS} working", "It is responding, or waits for a tool or a subagent."),
+        (f"{states.AWAITS} your turn", "It has replied or was interrupted, and can wait."),
+        (f"{states.RESTS} idle", "It is a fleet's worker with nothing to do, or there is no sign either way."),
         ("so far", "All that a session has spent. Sessions that have not ended are listed whatever the range."),
+        ("window %", "How much it uses of the most that its model allows. ⇣ is one that was just compacted."),
         ("cache", "When a large window's cache expires. After that, resuming pays to write it all again."),
+        ("an hour", "What was spent in the last hour."),
         ("on course", "Today's total if the last hour's pace holds until midnight."),
         *("range totals", "window", "orientation", "phases", "measures", "gone"),
     )
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("r", "resume", "resume", tooltip="Copy the command that resumes the selected session"),
-        Binding("a", "next_list", "next list", tooltip="Move between the sessions, the alerts and those that ended"),
+        GO_TO_TERMINAL,
+        Binding("i", "dismiss_row", "dismiss", tooltip="Hide the session until its state next changes"),
+        Binding("I", "recall_rows", "bring back", tooltip="Show the dismissed sessions again"),
+        Binding("K", "stop", "stop", tooltip="Stop the session's process, after asking"),
+        Binding("r", "resume", "resume", tooltip=_RESUMES),
+        Binding("r", "decline_to_resume", show=False, tooltip=_RESUMES),
+        Binding("z", "fold", "ended", tooltip="Unfold the sessions that have ended, or fold them away"),
+        Binding("g", "top", show=False, tooltip=MOVES[2]),
     ]
 
     def __init__(self, id: str) -> None:
         super().__init__(id)
         self._activity: Activity = {}
+        self._processes: Processes = {}
+        self._dismissed: Dismissed = frozenset()
+        self._said, self._is_reading = Said(), False
+        self._sources: dict[int, Source] = {}  # of the words that are wanted, by `sid`
+        self._is_unfolded = False
+        self._keys_for: tuple[object, ...] = ()
 
     def compose(self) -> ComposeResult:
-        yield Canvas("spend")
-        yield from (Table(name, leads=False) for name in _LISTS)
+        yield Canvas("answer", classes="summary")
+        yield Table("running")
         yield Canvas("glance")
+        yield from (Table(name, leads=False) for name in _LISTS[1:])
+        yield Canvas("spend")
 
     def question(self) -> LiveQuestion:
-        row = self._focused_list().selected if self.screen.has_class("-tall") else None
-        return LiveQuestion(self.app.size.width - 4, row["sid"] if row else None, self._activity)
+        row, with_calls = self._focused_list().selected, self.screen.has_class("-tall", "-wide")
+        news = self._activity, self._processes, self._dismissed
+        return LiveQuestion(self.app.size.width - 4, row["sid"] if row else None, with_calls, *news)
 
     @staticmethod
     def answer(view: View, question: LiveQuestion) -> LiveAnswer:
         """Each part is kept for as long as it holds, so that a new line runs no query."""
-        width, sid, minute = question.width, question.glanced_at, minute_of(view.query.now)
+        width, sid, minute = question.width, question.selected, minute_of(view.query.now)
         overview = view.once("live", partial(_overview, view, width), (width, minute))
-        board = board_of(view, question.activity)
-        running = frozenset(board.sessions)
-        ended = view.once("live ended", lambda: overview.sessions.filter(~among(running)), running)
-        glanced = view.once("live glance", partial(_glanced, view, sid), (sid, minute))
-        return LiveAnswer(overview, board, ended, glanced)
+        board = board_of(view, question.activity, question.processes, question.dismissed)
+        listed = frozenset(s.sid for s in board.standing.sessions if s.sid in board.sessions or s.state.name != ENDED)
+        ended = view.once("live ended", lambda: overview.sessions.filter(~among(listed)), listed)
+        selected = view.once(
+            "live selected", partial(_selected, view, sid, question.with_calls), (sid, question.with_calls, minute)
+        )
+        return LiveAnswer(overview, board, ended, *selected)
 
     def show(self, view: View, answer: LiveAnswer) -> None:
-        overview, board, box = answer.overview, answer.board, self.get_widget_by_id("glance", Canvas)
+        overview, board = answer.overview, answer.board
+        if self._dismissed:
+            self._set_dismissed(self._dismissed.intersection(map(board.standing.situation, board.standing.sessions)))
+        self._want_words(answer)
+        self._show_top(view, overview, board)
         if self.is_new("overview", overview):
             self._show_spend(view, overview)
-        if self.is_new("ended", answer.ended):
+        is_new_board = self.is_new("board", board)
+        if self.is_new("ended", answer.ended) or (is_new_board and not board.sessions):
             self._show_ended(view, board, answer.ended)
-        if self.is_new("board", board):
-            self._show_board(view, board, answer.ended.height)
+        if is_new_board:
+            self._show_alerts(view, board)
+            self._show_running(view, answer)
         self._share_height()
-        if self.is_new("glance", answer.glanced) and answer.glanced:
-            session, seen = answer.glanced
-            title = joined([plain(session["session"][:8], "muted"), rows.named(session)])
-            box.show(partial(drawn_glance, seen, view.query), title)
-        elif not answer.glanced:
-            box.clear()
+        self._show_selected(view, answer)
+        self._offer_keys()
 
-    def note_activity(self, activity: Activity) -> None:
-        self._activity = activity
+    def note_activity(self, activity: Activity, processes: Processes) -> None:
+        self._activity, self._processes = activity, processes
         if self.latest and self.display:
             self.ask()
+
+    def has_nothing(self) -> bool:
+        return super().has_nothing() and not (self.latest and (self.latest.board.dismissed or self.latest.board.alerts))
 
     def in_hand(self) -> Subject:
         row = self._focused_list().selected
         return Subject("session", row["session"]) if row and row["session"] else EVERYTHING
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return action != "next_list" or len(self._lists_in_sight()) > 1
+        if action == "resume":
+            session = self._live_session()
+            return session is None or session.state.name == ENDED
+        if action == "dismiss_row":
+            return self._live_session() is not None
+        if action == "recall_rows":
+            return bool(self._dismissed)
+        return action != "fold" or bool(self.latest and self.latest.board.sessions and self.latest.ended.height)
 
-    def action_next_list(self) -> None:
-        lists = self._lists_in_sight()
-        lists[(lists.index(self._focused_list()) + 1) % len(lists)].focus()
+    def action_top(self) -> None:
+        """The cursor then stays on the first row, whichever that becomes."""
+        table = self._focused_list()
+        table.action_move(-table.shown.height)
+        table.mark = replace(table.mark, moved=False)
+
+    def action_fold(self) -> None:
+        self._is_unfolded = not (self._is_unfolded or self._focused_list().id == "ended")
+        self._share_height()
+        self.screen.set_focus(self.table("ended" if self._is_unfolded else "running"))
+
+    def action_dismiss_row(self) -> None:
+        if self.latest and (session := self._live_session()):
+            self._set_dismissed(self._dismissed | {self.latest.board.standing.situation(session)})
+            self.ask()
+
+    def action_recall_rows(self) -> None:
+        self._set_dismissed(frozenset())
+        self.ask()
+
+    def action_stop(self) -> None:
+        if (row := self._focused_list().selected) and row["session"]:
+            session = self._live_session()
+            name = rows.heading(session.labels if session else row)
+            ask_to_stop(self.app, self._processes.get(row["session"]), name)
 
     def action_resume(self) -> None:
         row = self._focused_list().selected
@@ -147,6 +217,9 @@ class LivePane(Pane[LiveQuestion, LiveAnswer]):
             self.notify(f"Copied {command}", markup=False)
         else:
             self.notify("It cannot be resumed: its transcript is not here, or its agent has no command for it.")
+
+    def action_decline_to_resume(self) -> None:
+        self.notify("It has not ended, so resuming it would start a second copy. o goes to its tmux pane.")
 
     def on_table_chosen(self, event: Table.Chosen) -> None:
         if session := event.row["session"]:
@@ -164,56 +237,140 @@ class LivePane(Pane[LiveQuestion, LiveAnswer]):
     def _focused_list(self) -> Table:
         return next((table for table in self._lists_in_sight() if self.screen.focused is table), self.table("running"))
 
+    def _live_session(self) -> LiveSession | None:
+        row = self._focused_list().selected
+        return self.latest.board.sessions.get(row["sid"]) if self.latest and row else None
+
+    def _set_dismissed(self, dismissed: Dismissed) -> None:
+        if dismissed != self._dismissed:
+            self._dismissed = dismissed
+            self.post_message(DismissalsChanged(dismissed))
+
+    def _offer_keys(self) -> None:
+        """Textual redraws the hints only when it is told that they may have changed."""
+        state = tuple(self.check_action(action, ()) for action in ("resume", "dismiss_row", "recall_rows", "fold"))
+        if state != self._keys_for:
+            self._keys_for = state
+            self.refresh_bindings()
+
     def _share_height(self) -> None:
         if not self.latest or not self.size.height:
             return
-        overview, lengths = self.latest.overview, (self.table(name).rows.frame.height for name in _LISTS)
-        running, alerts, ended = lengths
+        overview, board = self.latest.overview, self.latest.board
+        running, alerts, ended = (self.table(name).rows.frame.height for name in _LISTS)
+        general = sum(not alert.sids for alert in board.alerts)
         chart = spend_chart.wanted_height(overview.spent, overview.breakdowns)
-        quota = bool(overview.quotas)
-        heights = share(self.size.height - quota, running, alerts, ended, chart, self.screen.has_class("-tall"))
-        for name, height in heights._replace(spend=heights.spend + quota)._asdict().items():
+        wanted = Wanted(running, board.counts.need_you, alerts, general, ended, chart)
+        heights = share(max(1, self.size.height - 1 - bool(overview.quotas)), wanted, self._is_unfolded)
+        for name, height in heights._asdict().items():
             box = self.get_widget_by_id(name)
             if not height and box.has_focus:
                 self.table("running").focus()
             box.styles.height = height
-            if box.has_class("-absent") == bool(height):
-                box.set_class(not height, "-absent")
-                self.refresh_bindings()
+            box.set_class(not height, "-absent")
 
-    def _show_spend(self, view: View, overview: Overview) -> None:
-        chart = partial(spend_chart.drawn, overview.totals, overview.spent, overview.breakdowns, view.query.measure)
+    def _want_words(self, answer: LiveAnswer) -> None:
+        """Words are read once the rows are shown, for the selected session and those that are not at work."""
+        board, selected = answer.board, answer.selected
+        resting = (each for each in board.sessions.values() if each.state.name != WORKING)
+        self._sources = {each.sid: _source(each.labels, each) for each in resting}
+        if selected and not selected["source"]:
+            self._sources[selected["sid"]] = _source(selected, board.sessions.get(selected["sid"]))
+        if self._said.is_behind(self._sources) and not self._is_reading:
+            self._is_reading = True
+            self.run_worker(self._read_words(), group=AFTERTHOUGHTS)
+
+    async def _read_words(self) -> None:
+        try:
+            while self._said.is_behind(self._sources):
+                before, self._said = self._said, await asyncio.to_thread(self._said.read, self._sources)
+                if self.view and self.latest and self.shows(self.view):
+                    if self._words_in_rows(before) != self._words_in_rows(self._said):
+                        self._show_running(self.view, self.latest)
+                    self._show_selected(self.view, self.latest)
+        finally:
+            self._is_reading = False
+
+    def _words_in_rows(self, said: Said) -> dict[int, LastWords | None]:
+        sessions = self.latest.board.sessions if self.latest else {}
+        current = said.current(self._sources).items()
+        return {sid: words for sid, words in current if sid in sessions and sessions[sid].state.name != WORKING}
+
+    def _show_top(self, view: View, overview: Overview, board: Board) -> None:
+        counts, name, query = states.counts(board), view.range_name, view.query
 
         def drawn(width: int, height: int) -> list[Line]:
-            quota = [quota_line(overview.quotas, view.query, width)] if overview.quotas else []
-            return [*quota, *chart(width, height - len(quota))]
+            quota = [quota_line(overview.quotas, query, width)] if overview.quotas else []
+            return [top_line(counts, name, overview.totals, overview.spent, query.measure, width), *quota]
 
+        self.get_widget_by_id("answer", Canvas).show(drawn)
+
+    def _show_spend(self, view: View, overview: Overview) -> None:
         self.get_widget_by_id("spend", Canvas).show(
-            drawn,
-            spend_chart.title(view.range_name, overview.totals, view.query.measure),
+            partial(spend_chart.drawn, overview.totals, overview.spent, overview.breakdowns, view.query.measure),
+            plain("Spend", "bold") + plain(f" · {view.range_name}", "muted"),
             phase_legend(overview.spent.spend["phase"].unique(), view.is_plain),
         )
 
     def _show_ended(self, view: View, board: Board, ended: pl.DataFrame) -> None:
         """With nothing running, the sessions that have ended take the first list's place."""
-        columns, empty = rows.ended_columns(view, ended), view.nothing("No sessions") if ended.is_empty() else ""
+        nothing = "I brings back the dismissed sessions." if board.dismissed else view.nothing("No sessions")
+        columns, empty = rows.ended_columns(view, ended), nothing if ended.is_empty() else ""
         past = Rows(ended, columns, _SEARCHED, empty, order="most expensive first", elsewhere=ELSEWHERE)
         title = plain(f"{ended.height:,} ended", "bold") + plain(f" · {view.range_name}", "muted")
         if board.sessions:
             self.table("ended").fill(past, title)
         else:
-            self.table("running").fill(past, joined([plain("Nothing is running", "bold"), title]))
+            self.table("running").fill(past, joined([title, _how_many(board.dismissed, "dismissed")]))
             self.table("ended").fill(Rows.none(""))
 
-    def _show_board(self, view: View, board: Board, ended: int) -> None:
-        columns, width = rows.alert_columns(view, board), self.app.size.width - 4
-        raised = Rows(rows.alert_frame(board), columns, ("kind", "subject", "title"), header=False)
-        self.table("alerts").fill(raised, plain("Alerts", "alert bold"))
-        if board.sessions:
-            frame = rows.live_frame(board)
-            columns = rows.live_columns(view, board, frame, width)
-            present = Rows(frame, columns, _SEARCHED, summed=("so_far",), elsewhere=ELSEWHERE)
-            self.table("running").fill(present, rows.counts(board, ended), rows.fastest(board, view, width))
+    def _show_alerts(self, view: View, board: Board) -> None:
+        columns = rows.alert_columns(view, board)
+        self.table("alerts").fill(
+            Rows(rows.alert_frame(board), columns, ("kind", "subject", "title"), header=False), "Alerts"
+        )
+
+    def _show_running(self, view: View, answer: LiveAnswer) -> None:
+        board, table, width = answer.board, self.table("running"), self.app.size.width - 4
+        if not board.sessions:
+            return
+        frame = rows.live_frame(board)
+        columns = rows.live_columns(view, board, frame, self._words_in_rows(self._said), width)
+        blocked = sum(session.state.needs_you for session in board.sessions.values())
+        listed = Rows(frame, columns, (*_SEARCHED, "reason"), summed=("so_far",), elsewhere=ELSEWHERE, held=blocked)
+        title = [
+            plain("Sessions", "bold"),
+            _how_many(board.dismissed, "dismissed"),
+            _how_many(answer.ended.height, "ended"),
+        ]
+        table.rewind_if_untouched()
+        table.fill(listed, joined(title), rows.fastest(board, view, width))
+
+    def _show_selected(self, view: View, answer: LiveAnswer) -> None:
+        box, board, selected = self.get_widget_by_id("glance", Canvas), answer.board, answer.selected
+        if selected is None:
+            box.clear()
+            return
+        sid, measure = selected["sid"], view.query.measure
+        session = board.sessions.get(sid)
+        is_blocked = bool(session and session.state.name == WAITING and session.state.needs_you)
+        raised = [describe(vars(alert), measure, _WHOLE_ALERT) for alert in board.alerts if sid in alert.sids]
+        is_read = sid in self._said.words or selected["source"]
+        said = paragraphs(self._said.words.get(sid), is_blocked, raised) if is_read else []
+        place = session.process.tmux if session and session.process and session.process.is_alive else None
+        footer = clip(plain(f"tmux {place}", "muted"), 40) if place else None
+        box.show(partial(drawn_glance, said, answer.glanced, view.query), rows.heading(selected), footer)
+
+
+def _how_many(count: int, word: str) -> Line:
+    return plain(f"{count:,} {word}", "muted") if count else []
+
+
+def _source(labels: Row, session: LiveSession | None) -> Source:
+    version = (
+        (session.summary.main_last_at, session.summary.sign, session.summary.awaited) if session else labels["last_at"]
+    )
+    return Source(labels["agent_name"], labels["path"], version)
 
 
 def _overview(view: View, width: int) -> Overview:
@@ -237,7 +394,10 @@ def _sums(view: View) -> tuple[Row, dict[str, pl.DataFrame], pl.DataFrame]:
     return totals.headline(spent, query), splits, sessions_in_range(dataset, spent, query)
 
 
-def _glanced(view: View, sid: int | None) -> tuple[Row, Glance] | None:
-    if sid is None or (session := labelled(view.dataset, view.dataset.sessions.filter(sid=sid))).is_empty():
-        return None
-    return session.row(0, named=True), glance(view.dataset, session, view.query, _LATEST_CALLS)
+def _selected(view: View, sid: int | None, with_calls: bool) -> tuple[Row | None, Glance | None]:
+    if sid is None:
+        return None, None
+    session = labelled(view.dataset, view.dataset.sessions.filter(sid=sid), "agent_name", "path", "source", "last_at")
+    if session.is_empty():
+        return None, None
+    return session.row(0, named=True), glance(view.dataset, session, view.query, _LATEST_CALLS) if with_calls else None

@@ -1,50 +1,39 @@
 """The Live pane's rows: a session as it stands now, and an alert."""
 
-from collections import Counter
+from collections.abc import Mapping
 from dataclasses import replace
-from datetime import datetime
 
 import polars as pl
 
-from harbour_tui.analysis.alerts.alert import Alert
 from harbour_tui.analysis.live.figures import PACE, RECENT_STEPS
 from harbour_tui.analysis.live.sessions import LiveSession
-from harbour_tui.analysis.live.states import IDLE, WAITING, WORKING
+from harbour_tui.analysis.live.states import WORKING
 from harbour_tui.fleets.schema import PLAIN
 from harbour_tui.reports.alerts import describe
+from harbour_tui.settings.prices import window_limit
 from harbour_tui.text.display import model_name
-from harbour_tui.text.numbers import amount, amount_in_words, short, span
+from harbour_tui.text.numbers import amount, amount_in_words, pct, short, span
 from harbour_tui.ui.drawing import session_columns as shared
-from harbour_tui.ui.drawing.calls import call_text
+from harbour_tui.ui.drawing.calls import COMPACTION
 from harbour_tui.ui.drawing.charts import gauge, sparkline
 from harbour_tui.ui.drawing.columns import Column, figure, longest
 from harbour_tui.ui.drawing.lines import Line, clip, fit, joined, plain, width_of
 from harbour_tui.ui.drawing.names import Row, session_name
 from harbour_tui.ui.panes.live.board import Board
+from harbour_tui.ui.panes.live.states import NEEDS, alert_ink, doing, state_cell
 from harbour_tui.ui.view import View
+from harbour_tui.words.last_words import LastWords
 
-NEEDS, WORKS, RESTS = "▲", "●", "○"
-WAITING_INK, WORKING_INK = "briefing", "work"
 ROOMY = 110
 _MOSTLY = 0.9
-_USUAL_WINDOW = 200_000
-_SLOW_CALL_SECONDS = 30
+_NEARLY_FULL = 0.8
 _PACE_MINUTES = PACE.seconds // 60
-_REASONS = {"question": "asked a question", "plan": "plan to approve", "replied": "has replied", "closed": "closed"}
-_TROUBLES = {
-    "budget": "over budget",
-    "failing": "looping",
-    "rereading": "looping",
-    "cache": "expiring",
-    "orienting": "searching",
-    "large-result": "big result",
-}
 _LABELS = ("session", "title", "role", "ticket", "repo", "person")
 _LIVE_SCHEMA = pl.Schema(
     {
-        **dict.fromkeys(("key", *_LABELS, "state", "call", "branch", "model"), pl.String()),
+        **dict.fromkeys(("key", *_LABELS, "state", "reason", "call", "branch", "model"), pl.String()),
         **dict.fromkeys(("sid", "window", "unpriced_turns"), pl.Int64()),
-        **dict.fromkeys(("so_far", "pace", "since", "last_at"), pl.Float64()),
+        **dict.fromkeys(("so_far", "pace", "since", "last_at", "fullness"), pl.Float64()),
     }
 )
 _ALERT_SCHEMA = pl.Schema(
@@ -58,11 +47,11 @@ def live_frame(board: Board) -> pl.DataFrame:
     def row(session: LiveSession) -> tuple[object, ...]:
         labels, summary, figures, turn = session.labels, session.summary, session.figures, session.figures.last_turn
         return (
-            *(labels["session"], *(labels[name] for name in _LABELS), session.state.name),
+            *(labels["session"], *(labels[name] for name in _LABELS), session.state.name, session.state.reason),
             summary.last_call and summary.last_call.key,
             *((turn.branch, model_name(turn.model)) if turn else (None, None)),
             *(session.sid, summary.window, figures.unpriced_turns, figures.so_far, figures.pace),
-            *(session.state.since.timestamp(), summary.last_at.timestamp()),
+            *(session.state.since.timestamp(), summary.last_at.timestamp(), _fullness(session)),
         )
 
     return pl.DataFrame([*map(row, board.sessions.values())], _LIVE_SCHEMA, orient="row")
@@ -74,56 +63,58 @@ def alert_frame(board: Board) -> pl.DataFrame:
     return pl.DataFrame(found, _ALERT_SCHEMA, orient="row")
 
 
-def live_columns(view: View, board: Board, frame: pl.DataFrame, width: int) -> list[Column]:
+def live_columns(
+    view: View, board: Board, frame: pl.DataFrame, words: Mapping[int, LastWords | None], width: int
+) -> list[Column]:
     now, measure, roomy, sessions = view.query.now, view.query.measure, width >= ROOMY, board.sessions
-    widest = max(_USUAL_WINDOW, *(session.summary.window or 0 for session in sessions.values()))
     busiest = max(max(session.figures.recent) for session in sessions.values())
     fastest = max(session.figures.pace or 0 for session in sessions.values())
+    states = {sid: state_cell(session, board.worst.get(sid), now) for sid, session in sessions.items()}
+    names = {sid: named(session.labels) for sid, session in sessions.items()}
 
     def spending(row: Row, cells: int) -> Line:
         """A large window that nobody is using has its cache at stake."""
         state, turn = sessions[row["sid"]].state, sessions[row["sid"]].figures.last_turn
         is_large = (row["window"] or 0) >= view.dataset.settings.alerts.idle_window
-        if is_large and state.name != WORKING and state.reason != "closed" and turn and turn.cache_expires:
+        if is_large and state.name != WORKING and turn and turn.cache_expires:
             if turn.cache_expires <= now:
-                return plain("cache has expired" if roomy else "cache gone", "muted")
-            return plain(f"cache {'expires in ' * roomy}{span(turn.cache_expires - now)}", WAITING_INK)
+                return plain("cache gone", "muted")
+            return plain(f"cache {span(turn.cache_expires - now)} left", "warning")
         if not row["pace"]:
             return []
         ink = "accent bold" if row["pace"] == fastest else ""
-        return [
-            (amount(row["pace"], measure), ink),
-            (f" in {_PACE_MINUTES}m" if roomy else f"/{_PACE_MINUTES}m", "muted"),
-        ]
+        return [(amount(row["pace"], measure), ink), (f" in {_PACE_MINUTES}m", "muted")]
 
     def window(row: Row, cells: int) -> Line:
-        full = gauge(row["window"], widest, cells - 5) if cells > 7 else []
-        return fit(full, cells - 5) + fit(plain(short(row["window"])), 5, right=True)
+        if row["fullness"] is None:
+            is_compacted = row["window"] is None and sessions[row["sid"]].summary.last_turn_at
+            return plain(COMPACTION if is_compacted else short(row["window"]), "muted")
+        is_full = row["fullness"] >= _NEARLY_FULL
+        bar = gauge(row["fullness"], 1, cells - 5, "warning" if is_full else "amount") if cells > 9 else []
+        share = plain(pct(100 * row["fullness"]), "warning" if is_full else "muted")
+        return fit(bar, cells - 5) + fit(share, 5, right=True)
 
     def recent(row: Row, cells: int) -> Line:
         return sparkline(sessions[row["sid"]].figures.recent, busiest or 1)
 
-    def name(row: Row, cells: int) -> Line:
-        return named(sessions[row["sid"]].labels)
+    def at_present(row: Row, cells: int) -> Line:
+        return doing(sessions[row["sid"]], board.worst.get(row["sid"]), words.get(row["sid"]), now, cells)
 
-    models = set(frame["model"]) - {None}
+    models, widest_name = set(frame["model"]) - {None}, max(7, *map(width_of, names.values()))
     model = Column("model", lambda row, _: plain(row["model"] or "", "muted"), longest(models, 5, 16), spare=5)
+    least_name = min(widest_name, 24 if roomy else 13)
     return [
-        Column(
-            "state", lambda row, _: _state(sessions[row["sid"]], board.worst.get(row["sid"]), now), 13, sort="since"
-        ),
-        *_who(view, frame),
-        Column("session", name, 24 if roomy else 12, longest(set(frame["title"]), 24, 48), sort="title"),
-        *_if_it_differs(frame, "branch", spare=6),
-        *_if_it_differs(frame, "repo", spare=7),
-        *[model] * (len(models) > 1),
-        Column(
-            "now", lambda row, cells: _doing(sessions[row["sid"]], now, cells), 22 if roomy else 16, 56, sort="last_at"
-        ),
+        Column("state", lambda row, _: states[row["sid"]], max(13, *map(width_of, states.values())), sort="since"),
+        *_who(view, frame) * (frame["person"].n_unique() > 1),
+        Column("session", lambda row, _: names[row["sid"]], least_name, min(widest_name, 44), sort="title"),
+        *_if_it_differs(frame, "branch", spare=6) * roomy,
+        *_if_it_differs(frame, "repo", spare=7) * roomy,
+        *[model] * (roomy and len(models) > 1),
+        Column("now", at_present, width * 3 // 10 if roomy else 21, 400, sort="last_at"),
         figure("so far", "so_far", lambda row: amount(row["so_far"], measure, row["unpriced_turns"]), 6),
-        Column("spending", spending, 20 if roomy else 10, right=True, sort="pace"),
+        *[Column("spending", spending, 14, right=True, sort="pace", spare=2)] * roomy,
         *[Column("last 30 min", recent, RECENT_STEPS, spare=3)] * roomy,
-        *[Column("window", window, 6, 13, right=True, sort="window", spare=4)] * roomy,
+        Column("window", window, 12 if width >= 150 else 6, right=True, sort="fullness", spare=1),
     ]
 
 
@@ -151,24 +142,7 @@ def alert_columns(view: View, board: Board) -> list[Column]:
         who = [*clip(_whose(session.labels, view), room), (": ", "muted")] if session else []
         return who + plain(describe(alert, view.query.measure, cells - width_of(who)))
 
-    return [Column("", lambda row, _: [(NEEDS, "alert")], 1), Column("", said, 20, 400)]
-
-
-def counts(board: Board, ended: int) -> Line:
-    """For the list's title."""
-    states = Counter(WAITING if sid in board.worst else each.state.name for sid, each in board.sessions.items())
-    needing, working, idle = states[WAITING], states[WORKING], states[IDLE]
-    verb = "needs" if needing == 1 else "need"
-    return joined(
-        [
-            plain(f"{NEEDS} {needing} {verb} you", f"{WAITING_INK} bold")
-            if needing
-            else plain("Nothing needs you", "bold"),
-            plain(f"{working} working") if working else None,
-            plain(f"{idle} idle", "muted") if idle else None,
-            plain(f"{ended:,} ended", "muted") if ended else None,
-        ]
-    )
+    return [Column("", lambda row, _: [(NEEDS, alert_ink(row["kind"]))], 1), Column("", said, 20, 400)]
 
 
 def fastest(board: Board, view: View, width: int) -> Line:
@@ -179,6 +153,12 @@ def fastest(board: Board, view: View, width: int) -> Line:
     first = max(spending, key=lambda session: session.figures.pace or 0)
     pace = plain(f" {amount_in_words(first.figures.pace, view.query.measure)} in {_PACE_MINUTES}m", "accent bold")
     return [("spending fastest: ", "muted"), *clip(_whose(first.labels, view), min(48, max(12, width - 52))), *pace]
+
+
+def heading(row: Row) -> Line:
+    """Returns a session's name, with its person and the start of its id."""
+    name = named(row) if "fleet" in row else plain(row["title"] or "")
+    return joined([name, *(plain(part, "muted") for part in (row.get("person"), row["session"][:8]) if part)])
 
 
 def named(row: Row) -> Line:
@@ -215,32 +195,10 @@ def _if_it_differs(sessions: pl.DataFrame, name: str, spare: int) -> list[Column
     return [column] * (len(values) > 1)
 
 
-def _state(session: LiveSession, alert: Alert | None, now: datetime) -> Line:
-    state = session.state
-    if state.name == WAITING:
-        return plain(f"{NEEDS} waiting {span(now - state.since)}", f"{'alert' if alert else WAITING_INK} bold")
-    if alert:
-        word = _TROUBLES[alert.kind]
-        return plain(f"{NEEDS} {word} {span(now - alert.since) if alert.since and len(word) < 8 else ''}", "alert bold")
-    if state.name == WORKING:
-        return plain(f"{WORKS} working", WORKING_INK)
-    return plain(f"{RESTS} idle {span(now - state.since)}", "muted")
-
-
-def _doing(session: LiveSession, now: datetime, cells: int) -> Line:
-    state, summary, call = session.state, session.summary, session.summary.last_call
-    if state.reason in _REASONS:
-        return plain(_REASONS[state.reason], WAITING_INK if state.name == WAITING else "muted")
-    if call is None or call.at < (summary.last_turn_at or call.at):
-        if not summary.last_turn_at:
-            return plain("starting", "muted")
-        if state.name == WORKING and summary.last_reply == "ended":
-            return plain(f"wrote {span(now - summary.last_at)} ago", "muted")
-        if state.name == WORKING:
-            return plain("writing" if summary.last_reply else "thinking", "muted")
-        return plain("has replied" if summary.last_reply else "stopped", "muted")
-    waited = now - call.at
-    is_slow = call.status == "pending" and waited.total_seconds() > _SLOW_CALL_SECONDS
-    slow = plain(f"{span(waited)} on ", "accent") * is_slow
-    verb = plain(f"{call.tool} ", "muted") * (call.tool_kind != "shell")
-    return slow + verb + call_text({"status": call.status, "summary": call.summary}, cells - width_of(slow + verb))
+def _fullness(session: LiveSession) -> float | None:
+    """Returns the window as a part of what its model allows, if both are known."""
+    window, turn = session.summary.window, session.figures.last_turn
+    if window is None or turn is None:
+        return None
+    limit = window_limit(turn.model, max(window, turn.largest_window))
+    return window / limit if limit else None

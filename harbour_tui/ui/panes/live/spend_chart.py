@@ -1,4 +1,4 @@
-"""The Live pane's top box: the range's totals, its spend over time, and who spent it."""
+"""The Live pane's chart, where there is room for it: the range's spend over time, and who spent it."""
 
 from datetime import timedelta
 
@@ -8,7 +8,7 @@ from harbour_tui.analysis.live.totals import SpendOverTime
 from harbour_tui.fleets.vocabulary import PHASES
 from harbour_tui.settings.query import Measure
 from harbour_tui.text.display import model_name
-from harbour_tui.text.numbers import amount, counted, dollars, pct, short
+from harbour_tui.text.numbers import amount, counted, pct, short
 from harbour_tui.ui.drawing.charts import axis, bar, columns, stretched, with_scale
 from harbour_tui.ui.drawing.lines import Line, as_many_as_fit, beside, clip, fit, plain, width_of
 from harbour_tui.ui.drawing.names import Row, day_label
@@ -16,18 +16,8 @@ from harbour_tui.ui.drawing.names import Row, day_label
 Breakdowns = dict[str, pl.DataFrame]  # by the name of the group
 
 GUTTER, _GAP = 7, 3
-_CENT = 0.01
 _NEARLY_ALL = 0.95
 _DAY, _HOUR = timedelta(days=1), timedelta(hours=1)
-
-
-def title(range_name: str, totals: Row, measure: Measure) -> Line:
-    line = plain(f"{range_name[0].upper()}{range_name[1:]} ", "bold")
-    if measure != "cost":
-        line += [(short(totals[measure]), "accent bold"), (f" {measure} · ", "muted")]
-    line += [(dollars(totals["cost"], bool(totals["unpriced_turns"])), "accent bold"), (" list price", "muted")]
-    missing = totals["not_recorded"]
-    return line + plain(f" + about {dollars(missing)} not recorded", "muted") * bool(missing >= _CENT)
 
 
 def drawn(
@@ -64,8 +54,6 @@ def _side_width(width: int) -> int:
 
 def _headline(totals: Row, spent: SpendOverTime, measure: Measure) -> list[Line]:
     parts: list[Line] = []
-    if last_hour := totals["last_hour"]:
-        parts.append([(amount(last_hour, measure, totals["unpriced_turns"]), "bold"), (" in the last hour", "muted")])
     if course := totals["on_course"]:
         rough = amount(round(course) if course >= 10 else course, measure).removesuffix(".00")
         parts.append([("on course for about ", "muted"), (rough, "bold")])

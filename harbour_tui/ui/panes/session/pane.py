@@ -26,6 +26,7 @@ from harbour_tui.ui.panes.session.steps import mark_legend, step_rows
 from harbour_tui.ui.panes.session.timeline import Timeline, timeline_of
 from harbour_tui.ui.panes.session.why import finding_line
 from harbour_tui.ui.places import Place
+from harbour_tui.ui.session_actions import GO_TO_TERMINAL
 from harbour_tui.ui.view import View
 from harbour_tui.ui.widgets.canvas import Canvas
 from harbour_tui.ui.widgets.table import Mark, Rows, Table
@@ -46,6 +47,7 @@ class SessionPane(Pane[Subject, Timeline | None]):
         Binding("n", "beat(1)", "beat", key_display="n/N", tooltip="The next beat, or the one before"),
         Binding("N", "beat(-1)", show=False),
         Binding("f", "follow", "follow", tooltip="Keep to the latest call, or stop"),
+        GO_TO_TERMINAL,
         Binding("right,l", "turn(1)", show=False, tooltip="On a turn in the chart"),
         Binding("left,h", "turn(-1)", show=False, tooltip="Back a turn in the chart"),
     ]

@@ -1,0 +1,122 @@
+"""How Live words and colours a session's state. Only what is blocked or has failed is red."""
+
+from datetime import datetime, timedelta
+
+from harbour_tui.analysis.alerts.alert import Alert
+from harbour_tui.analysis.live.sessions import LiveSession
+from harbour_tui.analysis.live.states import WAITING, WORKING
+from harbour_tui.analysis.live.troubles import Call
+from harbour_tui.reports.alerts import ALERT_WORDS
+from harbour_tui.text.numbers import counted, span
+from harbour_tui.ui.drawing.calls import call_text
+from harbour_tui.ui.drawing.lines import Line, plain, width_of
+from harbour_tui.ui.panes.live.board import Board
+from harbour_tui.words.last_words import LastWords
+
+NEEDS, WORKS, AWAITS, RESTS = "▲", "●", "○", "·"
+_FAILURES = ("gave-up", "failing", "shared-error")  # the kinds of alert that are red
+_SLOW_SECONDS = 30
+_ENOUGH_CHARACTERS = 600  # for any row
+# What a row says until the transcript's own words are in, or if it has none.
+_REASONS = {
+    "permission": "wants permission",
+    "question": "asked a question",
+    "plan": "has a plan to approve",
+    "error": "stopped on an error",
+    "quota": "has run out of quota",
+    "killed": "its process died in mid-work",
+    "replied": "has replied",
+    "interrupted": "was interrupted",
+    "retrying": "trying its request again",
+}
+
+
+def alert_ink(kind: str) -> str:
+    return "alert" if kind in _FAILURES else "warning"
+
+
+def counts(board: Board) -> list[Line]:
+    """Returns how many sessions are in each state, the most urgent first."""
+    tally = board.counts
+    is_red = any(session.state.needs_you for session in board.sessions.values()) or any(
+        alert.kind in _FAILURES for sid, alert in board.worst.items() if sid in board.sessions
+    )
+    needing = f"{NEEDS} {tally.need_you} {'needs' if tally.need_you == 1 else 'need'} you"
+    others = ((tally.working, "working", "work"), (tally.your_turn, "your turn", ""), (tally.idle, "idle", "muted"))
+    return [
+        plain(needing, "alert bold" if is_red else "warning bold")
+        if tally.need_you
+        else plain("Nothing needs you" if board.sessions else "Nothing is running", "bold"),
+        *(plain(f"{count} {word}", ink) for count, word, ink in others if count),
+    ]
+
+
+def state_cell(session: LiveSession, alert: Alert | None, now: datetime) -> Line:
+    state, length = session.state, _minutes(now - session.state.since)
+    if state.needs_you:
+        return plain(f"{NEEDS} {state.reason} {length}", "alert bold")
+    if alert:
+        since = f" {_minutes(now - alert.since)}" if alert.since else ""
+        ink = "alert bold" if alert.kind in _FAILURES else "warning"
+        return plain(f"{NEEDS} {ALERT_WORDS[alert.kind]}{since}", ink)
+    if state.reason == "retrying":
+        return plain(f"{WORKS} retrying {length}", "warning")
+    if state.name == WORKING:
+        return plain(f"{WORKS} working", "work")
+    if state.name == WAITING:
+        return plain(f"{AWAITS} your turn") + plain(f" {length}", "muted")
+    return plain(f"{RESTS} idle {length}", "muted")
+
+
+def doing(session: LiveSession, alert: Alert | None, words: LastWords | None, now: datetime, cells: int) -> Line:
+    """Returns what it asks, what it last said, or what it is doing."""
+    state, call = session.state, session.summary.last_call
+    if state.name == WORKING and state.reason != "retrying":
+        return _at_work(session, now, cells)
+    if state.needs_you:
+        if state.reason == "permission" and call and call.status == "pending":
+            return _call(session.summary.awaited or call, cells)
+        is_told = words and words.kind in ("question", "plan", "error") and state.reason != "killed"
+        return plain(_start(words.text) if words and is_told else _REASONS.get(state.reason or "", ""))
+    if alert and alert.kind == "gave-up":
+        return plain(f"{alert.subject} failed {counted(alert.count or 1, 'time')}")
+    if state.reason in ("replied", None) and words and words.kind == "reply":
+        return plain(_start(words.text), "muted")
+    if state.reason in _REASONS:
+        return plain(_REASONS[state.reason], "muted")
+    if call and call.at >= (session.summary.last_turn_at or call.at):
+        return _call(call, cells)
+    return plain("has replied" if session.summary.last_reply else "stopped", "muted")
+
+
+def _at_work(session: LiveSession, now: datetime, cells: int) -> Line:
+    summary, call = session.summary, session.summary.last_call
+    running = summary.subagents(now)
+    subagents = plain(f" · {counted(running, 'subagent')}", "muted") if running else []
+    length = now - session.state.since
+    is_slow = length.total_seconds() > _SLOW_SECONDS
+    is_last = call and call.at >= max(summary.last_turn_at or call.at, summary.prompted_at or call.at)
+    if call and (is_last or (running and call.at >= (summary.prompted_at or call.at))):
+        if call.status == "pending":
+            waited = now - call.at
+            before = plain(f"{span(waited)} on ", "muted") if waited.total_seconds() > _SLOW_SECONDS else []
+        else:
+            before = plain(f"{span(length)} after ", "muted") if is_slow and not running else []
+        return before + _call(call, cells - width_of(before + subagents)) + subagents
+    if session.state.reason == "subagent":
+        return plain(f"waits for {counted(max(1, running), 'subagent')}", "muted")
+    return plain(f"thinking for {span(length)}" if is_slow else "thinking", "muted") + subagents
+
+
+def _call(call: Call, cells: int) -> Line:
+    verb = plain(f"{call.tool} ", "muted") if call.tool_kind != "shell" else []
+    return verb + call_text({"status": call.status, "summary": call.summary}, max(12, cells - width_of(verb)))
+
+
+def _minutes(length: timedelta) -> str:
+    """The clock is redrawn too seldom for seconds to be right."""
+    return span(length) if length >= timedelta(minutes=1) else "<1m"
+
+
+def _start(text: str) -> str:
+    return " ".join(text[:_ENOUGH_CHARACTERS].lstrip("# \n").split())
