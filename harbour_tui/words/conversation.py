@@ -12,9 +12,9 @@ from harbour_tui.words.exchanges import Exchange, entry_of
 from harbour_tui.words.search import Match, matches
 from harbour_tui.words.source import Line, Source
 
-PAGE_BYTES = 1 << 19
+PAGE_BYTES = 1 << 18
 # Read on each side of a page too, since a turn's lines and a call's result can lie across its edge.
-_OVERLAP_BYTES, _OVERLAP_LINES = 1 << 17, 8
+_OVERLAP_BYTES, _OVERLAP_LINES = 1 << 16, 8
 _FURTHEST_RESULT = 8 << 20  # bytes
 _PAGES_KEPT = 8
 

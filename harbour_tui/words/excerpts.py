@@ -1,6 +1,7 @@
 """Makes any text of a transcript safe to show: masked, free of control codes, and cut with a note of how much."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterator
 
 from harbour_tui.text.display import safe_lines
 from harbour_tui.text.masking import mask
@@ -15,6 +16,18 @@ _SAMPLE = 2_000
 def masked(text: str, hide: Callable[[str], str] = mask) -> str:
     """Returns all of a text. Control codes go first, since a colour can split a secret in two."""
     return hide(safe_lines(text))
+
+
+def masked_around(text: str, wanted: re.Pattern[str], hide: Callable[[str], str] = mask) -> Iterator[str]:
+    """Yields the parts of a text where a pattern stands, masked, so that a long text need not all be masked."""
+    if len(text) <= 4 * _MARGIN or hide is not mask:  # a command's secret is also hidden where it is repeated
+        yield masked(text, hide)
+        return
+    start = 0
+    while found := wanted.search(text, start):
+        start, first = found.end() + _MARGIN // 4, max(0, found.start() - _MARGIN)
+        part = masked(text[first : found.end() + _MARGIN])
+        yield part[_MARGIN // 2 if first else 0 : -_MARGIN // 2 if found.end() + _MARGIN < len(text) else None]
 
 
 def whole(text: str, hide: Callable[[str], str] = mask) -> str:

@@ -10,7 +10,7 @@ from msgspec import Struct
 from harbour_tui.agents.agent import Agent
 from harbour_tui.text.masking import mask, masked_command
 from harbour_tui.words.calls import kind_and_text, questions_in
-from harbour_tui.words.excerpts import masked
+from harbour_tui.words.excerpts import masked_around
 from harbour_tui.words.exchanges import Exchange, subject_of
 from harbour_tui.words.source import Line, Source
 
@@ -38,7 +38,9 @@ def matches(source: Source, wanted: str, start: int = 0) -> Iterator[Match]:
     seen = set()
     for exchange in _candidates(source, wanted, start):
         for text, hide in _texts(source.agent, exchange):
-            if lowered in text.lower() and (found := pattern.search(shown := masked(text, hide))):
+            parts = masked_around(text, pattern, hide) if lowered in text.lower() else ()
+            if found := next(filter(None, map(pattern.search, parts)), None):
+                shown = found.string
                 before = shown[max(0, found.start() - _AROUND) : found.start()].rpartition("\n")[2]
                 after = shown[found.end() : found.end() + _AROUND].partition("\n")[0]
                 origin, call = exchange.origin, exchange.use or exchange.result

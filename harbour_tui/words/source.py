@@ -80,8 +80,8 @@ class Source:
             offset = file.seek(max(0, start - 1)) if seekable else 0
             while offset < start - 1 and (skipped := file.read(min(start - 1 - offset, 1 << 20))):
                 offset += len(skipped)
-            if start > 0:
-                offset += len(file.readline(MAX_LINE_BYTES))
+            if start > 0:  # the rest of a line that began earlier, which can run far past the end
+                offset += len(file.readline(MAX_LINE_BYTES if end is None else max(0, end - offset)))
             while (end is None or offset < end) and (line := file.readline(MAX_LINE_BYTES)):
                 yield offset, line
                 offset += len(line)

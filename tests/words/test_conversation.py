@@ -171,3 +171,10 @@ def test_a_frozen_clock_hides_later_words(root):
     _, _, conversation = opened(root, now=START + timedelta(hours=1))
     assert [entry.text for entry in conversation.entries()] == ["Go.", "Early."]
     assert list(conversation.search("Later")) == []
+
+
+def test_a_secret_deep_in_a_long_output_is_not_found(root):
+    filler = "plain words\n" * 10_000
+    _, _, conversation = opened(Transcript(root).say("Go.").bash("a", f"{filler}use sk-{SECRET}\n{filler}").save().path)
+    assert list(conversation.search(SECRET[2:9])) == []
+    assert [match.line for match in conversation.search("use sk")] == ["use sk-•••"]
