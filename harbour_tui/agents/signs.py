@@ -1,5 +1,6 @@
 """The moments at which a transcript shows its thread to start or stop work, so that any past state can be told."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal
 
@@ -19,6 +20,18 @@ UNDER_WAY = ("prompted", "working", "retrying", "permission")
 SUBAGENT_STARTS, SUBAGENT_STOPS = "subagent-starts", "subagent-stops"
 # A subagent that is cut off may not say so. It is taken to have stopped after this many microseconds of silence.
 _PATIENCE, _PATIENCE_WHEN_WORKING = 120_000_000, 600_000_000
+
+# How the makers word a spent allowance. A rate limit with none of these words is mere throttling.
+_QUOTA = re.compile(
+    r"(?i)you.ve (?:hit|reached) your .{0,40}limit|you.re out of (?:extra )?usage|usage[ _]?limit"
+    r"|(?:hour|weekly|session|daily) limit reached|insufficient_quota|(?:exceeded|exhausted) your .{0,20}quota"
+)
+
+
+def failure_sign(message: str) -> Sign:
+    """Returns the sign of a request that failed for good, from what the agent said of it."""
+    said = message[:1000]
+    return "quota" if _QUOTA.search(said) and "not your usage limit" not in said else "error"
 
 
 def subagent_signs(signs: Signs, last_at: int, may_have_ended: bool) -> Iterator[tuple[int, str]]:

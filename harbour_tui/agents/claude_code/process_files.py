@@ -36,11 +36,13 @@ def read_process(path: str) -> Process | None:
     session, pid = text(said.get("sessionId")), int(named[1])
     if not (session and session.isprintable()) or said.get("pid", pid) != pid or not _is_ours(said.get("pidDomain")):
         return None
+    waits_for = text(said.get("waitingFor"))
     return Process(
         session,
         pid,
-        _STATUSES.get(text(said.get("status"))),
-        _WAITS.get(text(said.get("waitingFor"))),
+        # A menu or a tip is open over the session, which says nothing of its work.
+        None if waits_for == "dialog open" else _STATUSES.get(text(said.get("status"))),
+        _WAITS.get(waits_for),
         _time(said.get("statusUpdatedAt")),
         text(said.get("tmux")) or None,
         started=_time(said.get("startedAt")),

@@ -1,17 +1,10 @@
 """Tells from a file's lines when its own thread starts work, retries, and stops, and why."""
 
-import re
-
 from harbour_tui.agents.agent import Transcript
 from harbour_tui.agents.lines import Entry
 from harbour_tui.agents.records import MAIN_THREAD, PromptKind
-from harbour_tui.agents.signs import UNDER_WAY
+from harbour_tui.agents.signs import UNDER_WAY, failure_sign
 from harbour_tui.text.json_values import content_text, fields, text
-
-# A rate limit with none of these words is mere throttling.
-_QUOTA = re.compile(
-    r"You.ve (?:hit|reached) your .{0,40}limit|You.re out of (?:extra )?usage|^(?!API).{0,30}limit reached"
-)
 
 
 class Work:
@@ -50,8 +43,8 @@ class Work:
     def on_failure(self, entry: Entry) -> None:
         self._is_in_flight = False
         is_refused = fields(entry.get("quotaLimits")).get("status") == "rejected"
-        is_quota = is_refused or _QUOTA.search(content_text(entry["message"].get("content"))[:200])
-        self._transcript.note("quota" if is_quota else "error")
+        said = content_text(entry["message"].get("content"))
+        self._transcript.note("quota" if is_refused else failure_sign(said))
 
     def on_system(self, subtype: str) -> None:
         """A title's request can fail too, so an error counts only while there is work."""

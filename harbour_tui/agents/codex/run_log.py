@@ -35,7 +35,11 @@ class RunLog(LineTranscript):
                 self.batch.append(Message(origin, origin.key, "reply", text(item.get("text"))))
             elif kind == "turn.failed":
                 self.batch.append(Message(origin, origin.key, "error", text(fields(entry.get("error")).get("message"))))
-        self.reply = "ended" if kind in ("turn.completed", "turn.failed") else None
+        if kind in ("turn.completed", "turn.failed"):
+            self.note("error" if kind == "turn.failed" else "replied")
+            self.note("closed")
+        else:
+            self.note("prompted")
 
     def _add_total(self, usage: Entry) -> None:
         """A resumed thread's total goes on from the last, which it replaces. A smaller one has started again."""

@@ -11,12 +11,21 @@ from harbour_tui.agents.codex.tools import said_in
 from harbour_tui.agents.codex.usage import Quotas, Usage
 from harbour_tui.agents.lines import Entry, LineTranscript, first_entry
 from harbour_tui.agents.records import MAIN_THREAD, Attachment, Compaction, Message, Origin, Prompt, byte_size
+from harbour_tui.agents.signs import Sign, failure_sign
 from harbour_tui.text.json_values import fields, text
 
 _CWD = re.compile(r"<environment_context>\s*(?:<cwd>|Current working directory: )([^<\n]+)")
 _CALLS = frozenset({"function_call", "custom_tool_call", "local_shell_call", "web_search_call", "tool_search_call"})
 _OUTPUTS = frozenset({"function_call_output", "custom_tool_call_output", "tool_search_output"})
 _TASK_STARTS, _TASK_ENDS = ("task_started", "turn_started"), ("task_complete", "turn_complete", "turn_aborted")
+
+_APPROVALS = ("exec_approval_request", "apply_patch_approval_request", "request_permissions", "elicitation_request")
+_APPROVED = ("exec_command_begin", "patch_apply_begin", "mcp_tool_call_begin", "item_completed")
+_SIGNS: dict[str, Sign] = {
+    **dict.fromkeys(_APPROVALS, "permission"),
+    "stream_error": "retrying",
+    "shutdown_complete": "closed",
+}
 
 
 class CodexTranscript(LineTranscript):
@@ -109,6 +118,12 @@ class CodexTranscript(LineTranscript):
 
     def _event(self, event: Entry) -> None:
         kind = event["type"]
+        if kind in _SIGNS:
+            self.note(_SIGNS[kind])
+        elif kind == "error":
+            self.note(_failure(event))
+        elif self.sign == "permission" and kind in _APPROVED:
+            self._note_work()
         if self.with_messages and (kind == "error" or kind in _TASK_ENDS):
             said = text((event if kind == "error" else fields(event.get("error"))).get("message"))
             self.batch.append(Message(origin := self._here(), origin.key, "error", said))
@@ -125,10 +140,11 @@ class CodexTranscript(LineTranscript):
                 self._typed(text(event.get("message")))
         elif kind in _TASK_STARTS:
             self._history.note_task(text(event.get("turn_id")))
-            self._has_tasks, self.reply = True, None
+            self._has_tasks = True
+            self.note("working")
             self._usage.end_task()
         elif kind in _TASK_ENDS:
-            self.reply = "ended"
+            self._end_task(event)
             self._usage.end_task()
         elif kind == "thread_settings_applied":
             self._set_up({"service_tier": None} | event["thread_settings"])
@@ -140,6 +156,18 @@ class CodexTranscript(LineTranscript):
             self._calls.used_tool(event)
         else:
             self.pass_over(text(kind))
+
+    def _note_work(self) -> None:
+        self.note("working" if self._has_tasks else "prompted")
+
+    def _end_task(self, event: Entry) -> None:
+        """A task that fails says why in its last event, or in the one before."""
+        if event["type"] == "turn_aborted":
+            self.note("interrupted")
+        elif event.get("error"):
+            self.note(_failure(event["error"]))
+        elif self.sign not in ("error", "quota") or event.get("last_agent_message"):
+            self.note("replied")
 
     def _completed(self, item: Entry, started_ms: object) -> None:
         kind = item["type"]
@@ -158,13 +186,16 @@ class CodexTranscript(LineTranscript):
 
     def _typed(self, whole: str) -> None:
         self.batch.append(messages.typed(whole, self._here()))
-        self._has_prompt, self.reply = True, None
+        self._has_prompt = True
+        self._note_work()
         self._usage.hint = self._usage.hint or "prompt"
         if not self._has_tasks:
             self._usage.end_task()
 
     def _item(self, item: Entry) -> None:
         kind, usage = item["type"], self._usage
+        if self.sign in ("retrying", "permission"):
+            self._note_work()
         if kind == "reasoning" or (kind == "message" and item["role"] == "assistant"):
             usage.opening = usage.opening or self._here()
             if kind == "message" and self.with_messages:
@@ -176,7 +207,8 @@ class CodexTranscript(LineTranscript):
         if kind in _OUTPUTS:
             self._calls.end(item, origin)
         elif kind in _CALLS:
-            usage.opening, self.reply = usage.opening or origin, None
+            usage.opening = usage.opening or origin
+            self._note_work()
             use = self._calls.begin(item, origin)
             usage.calls += 1
             usage.searches += kind == "web_search_call" and use.input.get("type") == "search"
@@ -213,6 +245,11 @@ class CodexTranscript(LineTranscript):
             kept = max(0, _size_of_history(about, self._instructions) - byte_size(summary))
             name = "messages kept through a compaction"
             self.batch.append(Attachment(replace(origin, key=f"{origin.key}:kept"), "reminder", name, kept, {}))
+
+
+def _failure(error: object) -> Sign:
+    about = fields(error)
+    return failure_sign(f"{about.get('codex_error_info')} {text(about.get('message') or error)}")
 
 
 def _size_of(item: Entry) -> int:

@@ -26,6 +26,7 @@ from harbour_tui.agents.records import (
     Response,
     byte_size,
 )
+from harbour_tui.agents.signs import failure_sign
 from harbour_tui.text.json_files import cause_of, opening_of, read_object
 from harbour_tui.text.json_lines import LineReader
 from harbour_tui.text.json_values import count, fields, objects, text, texts
@@ -154,6 +155,8 @@ class GeminiTranscript(Transcript):
         name, kind, timestamp = text(message.get("id")), text(message.get("type")), message.get("timestamp")
         if kind not in ("user", "gemini"):
             self.passed_over[kind[:40]] += 1
+            if not is_restated:
+                self._note_stop(kind, _text_of(message.get("content")), timestamp)
             if self.with_messages and kind == "error":
                 clock = self.clock  # left as it is, so that positions are those of the rows
                 here = Origin(name, self._thread, clock.position, clock.at, clock.active, self._offset, self._cwd, "")
@@ -174,10 +177,30 @@ class GeminiTranscript(Transcript):
                 yield Message(origin, origin.key, "reply", said)
             yield from self._reply(origin, message, is_restated)
             if name == self._latest and not is_restated:
-                self.reply = "text" if said and not message.get("toolCalls") else None
+                self._note_reply(said, objects(message.get("toolCalls")))
         elif is_new and said:
-            self._latest, self.reply = name, None
+            self._latest = name
+            self.note("prompted")
             yield from self._user(origin, said, _text_of(message.get("displayContent")))
+
+    def _note_reply(self, said: str, calls: list[Fields]) -> None:
+        """Text may yet be written again with calls, so it is not known to end the work."""
+        statuses = {text(call.get("status")) for call in calls}
+        if "awaiting_approval" in statuses:
+            self.note("permission")
+        elif statuses == {"cancelled"}:
+            self.note("interrupted")
+        else:
+            self.note("prompted")
+            self.reply = "text" if said and not calls else None
+
+    def _note_stop(self, kind: str, said: str, timestamp: Any) -> None:
+        """A mistyped command is an error too, so only the API's count."""
+        is_failure = kind == "error" and "API Error" in said
+        if is_failure or (kind == "info" and said.startswith("Request cancelled")):
+            self.clock.tick(timestamp)
+            self.note(failure_sign(said) if is_failure else "interrupted")
+            self._latest = ""
 
     def _retold(self, origin: Origin, message: Fields, said: str) -> Iterator[Record]:
         """A compression has no marker. It puts a summary in the history, then the latest messages under new ids."""

@@ -30,6 +30,7 @@ from harbour_tui.agents.records import (
     byte_size,
     side_thread,
 )
+from harbour_tui.agents.signs import UNDER_WAY, Sign, failure_sign
 from harbour_tui.settings.service_tiers import service_tier_in_name
 from harbour_tui.text.json_files import cause_of
 from harbour_tui.text.json_lines import LineCounts
@@ -37,6 +38,7 @@ from harbour_tui.text.json_values import count, dollars, fields, microseconds, o
 
 _UNTITLED = re.compile(r"(?:New|Child) session - \d{4}-")
 _ATTACHED = re.compile(r'Called the Read tool with the following input: \{"filePath":\s*"([^"]+)"')
+_REJECTED = "The user rejected permission to use this specific tool call."  # with no feedback, which stops the work
 _GOES_ON = (None, "tool-calls", "unknown")
 
 
@@ -107,24 +109,36 @@ class OpencodeTranscript(Transcript):
         self._starts[text(message.get("id"))] = self.clock.position + 1
         if kind == "user":
             records += self._user(name, created, message, parts)
+            self.note("working" if any(type(record) is Prompt for record in records) else "prompted")
         elif kind == "compaction" or (kind == "assistant" and message.get("summary") is True):
             records += self._compaction(name, created, message, parts)
         elif kind == "assistant":
             records += self._assistant(name, created, message, parts)
             self.clock.tick(times.get("completed"))
+            self.note(_sign_of(message, parts))
         elif kind in ("synthetic", "system", "shell") and (said := text(message.get("text") or message.get("output"))):
             records.append(self._prompt(name, created, "notice", said))
         else:
-            self.reply = "ended" if kind == "idle" else self.reply
+            if kind == "idle":
+                self._note_idle(message)
             self.passed_over[kind] += 1
         return records
+
+    def _note_idle(self, row: Fields) -> None:
+        """Version 2 ends each stretch of work with this row."""
+        outcome = text(row.get("outcome"))
+        if outcome == "failed":
+            self.note(_failure(row.get("error")))
+        elif outcome in ("interrupted", "cancelled", "aborted"):
+            self.note("interrupted")
+        elif self.sign in UNDER_WAY:
+            self.note("replied")
 
     def _prompt(self, name: str, created: int, kind: PromptKind, said: str, first: str = "") -> Prompt:
         origin = self._origin(f"{name}:{kind}:{crc32((first or said).encode()):x}", created or None)
         return Prompt(origin, kind, said, said.strip())
 
     def _user(self, name: str, created: int, message: Fields, parts: list[Fields]) -> Iterator[Record]:
-        self.reply = None
         written = [part for part in parts if part.get("type") == "text" and not part.get("ignored")]
         typed = [text(message.get("text")), *(text(part.get("text")) for part in written if not part.get("synthetic"))]
         typed += [text(part.get("prompt")) for part in parts if part.get("type") == "subtask"]
@@ -164,8 +178,6 @@ class OpencodeTranscript(Transcript):
         if self.with_messages and (error := fields(message.get("error"))):
             said = text(fields(error.get("data")).get("message") or error.get("message") or error.get("name"))
             records.append(Message(replace(origin, position=self.clock.position), f"{name}:error", "error", said))
-        has_ended = message.get("error") or (message.get("finish") not in _GOES_ON and not number)
-        self.reply = "ended" if has_ended else None
         return records
 
     def _response(self, origin: Origin, message: Fields, step: Fields) -> list[Response]:
@@ -212,6 +224,27 @@ class OpencodeTranscript(Transcript):
         due = tuple(key for at, key in self._pruned if at <= until)
         self._pruned = [(at, key) for at, key in self._pruned if at > until]
         return [Cleared(self._origin(due[0]), due)] if due else []
+
+
+def _sign_of(message: Fields, parts: list[Fields]) -> Sign:
+    """Returns how the work stands after an assistant's message."""
+    if error := message.get("error"):
+        return _failure(error)
+    calls = [part for part in parts if part.get("type") == "tool"]
+    if any(_REJECTED in text(fields(call.get("state")).get("error")) for call in calls):
+        return "interrupted"
+    if message.get("finish") not in _GOES_ON and not calls:
+        return "replied"
+    is_retrying = message.get("retry") or (parts and parts[-1].get("type") == "retry")
+    return "retrying" if is_retrying and not message.get("finish") else "working"
+
+
+def _failure(error: Any) -> Sign:
+    about = fields(error)
+    kind = text(about.get("name") or about.get("type"))
+    if "abort" in kind.lower():
+        return "interrupted"
+    return failure_sign(f"{kind} {text(fields(about.get('data')).get('message') or about.get('message'))}")
 
 
 def _steps(message: Fields, parts: list[Fields]) -> list[tuple[Fields, list[Fields]]]:

@@ -28,11 +28,13 @@ from harbour_tui.agents.records import (
     side_thread,
 )
 from harbour_tui.agents.searches import found_nothing
+from harbour_tui.agents.signs import Sign, failure_sign
 from harbour_tui.settings.service_tiers import service_tier_costing
 from harbour_tui.text.json_values import content_text, count, dollars, fields, objects, text
 
 _COUNTS = ("input", "output", "cacheRead", "cacheWrite", "cacheWrite1h")
 _SHORT_CACHE, _OPENAI_CACHE, _LONG_CACHE = 300, 1800, 3600  # seconds
+_STOPS: dict[str, Sign] = {"stop": "replied", "length": "replied", "aborted": "interrupted"}
 _SKILL = re.compile(r'(?s)<skill name="([^"]{1,100})".*?</skill>\s*')
 
 
@@ -114,7 +116,8 @@ class PiTranscript(LineTranscript):
             said = f"/skill:{skill[1]} {whole[skill.end() :]}" if skill else whole
             prompt = Prompt(origin, "typed", whole, said.strip() or "(an image)", follows=self._positions.get(parent))
             self.batch.append(prompt)
-            self.reply, self._hint = None, self._hint or "prompt"
+            self._hint = self._hint or "prompt"
+            self.note("working")
         elif role == "bashExecution":
             size = 0 if message.get("excludeFromContext") else byte_size(text(message.get("output")))
             self.batch.append(Attachment(origin, "output", "commands that the person ran", size, {}))
@@ -166,7 +169,8 @@ class PiTranscript(LineTranscript):
         if response := self._response(message, origin):
             response.cache_hint, self._hint, self._has_turns = self._hint, None, True
             self.batch.append(response)
-        self.reply = "ended" if message.get("stopReason") in ("stop", "length", "aborted", "error") else None
+        stop = text(message.get("stopReason"))
+        self.note(failure_sign(text(message.get("errorMessage"))) if stop == "error" else _STOPS.get(stop, "working"))
         if self.with_messages:
             self.batch.append(Message(origin, origin.key, "reply", content_text(message.get("content"))))
             self.batch.append(Message(origin, f"{origin.key}:error", "error", text(message.get("errorMessage"))))
