@@ -1,8 +1,8 @@
 """What a call's output says of how it went, apart from what the agents wrap around it."""
 
 import re
-from collections.abc import Hashable, Iterable
-from itertools import islice
+from collections.abc import Callable, Hashable, Iterable
+from itertools import chain, islice
 
 from harbour_tui.text.masking import MASK, mask
 
@@ -10,30 +10,48 @@ _LONGEST_SIGNATURE = 120
 _END = 2000  # the characters that are read at each end of an output
 _FEW_LINES, _LONGEST_LINE = 2, 400
 _COLOUR = re.compile(r"\x1b\[[\d;]*[A-Za-z]")
-_WRAPPING = re.compile(
-    r"^(?:Exit [Cc]ode:? .*|(?:Process|Command) exited with code .*|Chunk ID: .*|Wall time.*|Original token count: .*"
-    r"|Process Group PGID: .*|Script (?:completed|failed|error:)|(?:Error|Signal|Background PIDs): \(none\)"
-    r"|(?:Output: )?\((?:empty|no output|Bash completed with no output)\)|Shell cwd was reset .*)$"
-    r'|^Output: ?|^</?\w+>|</\w+>$|"(?:chunk_id|wall_time_seconds|exit_code|original_token_count)":[^,}]*,?',
+_WRAPPING = re.compile(  # at the start of a line
+    r"\n(?:(?:Exit [Cc]ode:? .*|(?:Process|Command) exited with code .*|Chunk ID: .*|Wall time.*|Original token count.*"
+    r"|Process running with session .*"
+    r"|Command: .*|Process Group PGID: .*|Script (?:completed|failed|error:)|(?:Error|Signal|Background PIDs): \(none\)"
+    r"|(?:Output: )?\((?:empty|no output|Bash completed with no output)\)|Shell cwd was reset .*)$|Output: ?|</?\w+>)",
     re.MULTILINE,
 )
+_SCRIPT_FIELDS = re.compile(r'"(?:chunk_id|wall_time_seconds|exit_code|original_token_count)":[^,}]*,?')
 _TIME = re.compile(r"\d[\d.]{0,20} ?(?:[mµn]?s|sec|seconds)\b|\d\d:\d\d:[\d.,]+")
 # The agent turned the call down because of the call itself. No person had a say in it.
 _MISTAKE = re.compile(r"<tool_use_error>(?!Sibling|Cancelled|.{0,200}[Pp]ermission)|PreToolUse")
 _INTERRUPTED = re.compile(r"interrupted by user|(?:cancelled|aborted) by (?:the )?user|Command aborted|User aborted")
-_FAILED = re.compile(r"^\W*FAIL|\bFAILED\b|\b[1-9]\d* (?:failed|failing|errors?\b|issues:)|^panic:|task failed", re.M)
-_PASSED = re.compile(r"^\W*(?:ok|OK|PASS)\b|\bpass(?:ed|ing)\b|\b(?:0|[Nn]o) (?:issues|errors)|\b[Ss]uccess", re.M)
-_ERROR = re.compile(r"(?:[Ee]rror|ERROR|Exception|fatal)[:\[]|^ERROR|ERR!|\w:\d+:\d+: |command not found", re.M)
-_STATED = re.compile(r"^\W*FAIL(?:ED|:) |(?:[Ee]rror|Exception|fatal|panic)(?:\[\w+\])?: |\w:\d+:\d+: ")
+
+
+def _any_of(*patterns: str) -> Callable[[str], bool]:
+    """Each starts with a literal, which is far quicker to search for than one pattern with alternatives."""
+    searches = [re.compile(pattern).search for pattern in patterns]
+    return lambda text: any(search(text) for search in searches)
+
+
+_says_failed = _any_of(
+    r"FAIL(?<!\wFAIL)(?:ED)?\b", r" fail(?<=\d fail)(?<!\b0 fail)(?:ed|ing)", r" error(?<=\d error)(?<!\b0 error)",
+    r" issues:(?<=\d issues:)", "\npanic:", "task failed",
+)  # fmt: skip
+_says_passed = _any_of(
+    r"\nok\b", r"\nOK\b", r"PASS(?:ED)?\b", r" pass(?:ed|ing)\b", r"uccess(?<!nsuccess)",
+    r" (?:issues|errors)(?:(?<=\b0 ......)|(?<=\b[Nn]o ......))",
+)  # fmt: skip
+_names_error = _any_of(
+    r"rror(?: TS\d+)?[:\[]", r"ERR(?:OR\b|!)", "Exception:", "fatal:", r":\d+:\d+: ", "command not found"
+)
+_STATED = re.compile(r"^\W*FAIL(?:ED|:) |(?:rror|Exception|fatal|panic)(?:\[\w+\]| TS\d+)?: |:\d+:\d+: ")
 _TROUBLE = re.compile(
     r"\b(?:errors?|fail(?:ed|ure|s)?|fatal|exception|denied|refused|rejected|conflict|cannot|can't|could not|unable"
-    r"|no such|not (?:found|exist|allowed)|invalid|unknown|undefined|timed out|usage)\b",
+    r"|no such|not (?:found|exist|allowed)|invalid|unknown(?= \w)|timed out|usage)\b",
     re.IGNORECASE,
 )
 # These say only that something failed, echo what was run or log what went well, so they tell no two failures apart.
 _SAYS_NOTHING = re.compile(
     r"task failed|exit (?:status|code)|^Traceback|^\W*(?:FAIL(?:URES|ED)?|ERRORS?)\W*$|^FAIL\t|\*\*\* \[|Error Trace"
     r"|^(?:\[.*\] )?[$>] |^\W*(?:PASS|RUN|ok|raise)\b|^\s*(?:File \"|at )|\b(?:PASSED|INFO|DEBUG)\b"
+    r'|│|[fF]ound \d+ error|"status": "error"'
     r"|^E?\s*(?:AssertionError|Error:\s+(?:Should|Expected|Not equal|expect\())"
 )
 _PATH = re.compile(r"""[^\s'"`(\[=]*[/\\](?:(?!::)[^\s'"`)\],])*|\b[\w-]+\.[a-z]{1,4}(?::\d+)+:?""")
@@ -45,10 +63,10 @@ _WORD = re.compile(r"(?<![<\w])[^\W\d]{2}")
 def said_in(output: str) -> str:
     """Returns the two ends of what the program itself printed. A line that was cut is left out."""
     if output.startswith("Script "):  # a script prints its commands' results as JSON
-        output = output.replace('"output":"', "\n").replace("\\n", "\n")
+        output = _SCRIPT_FIELDS.sub("", output).replace('"output":"', "\n").replace("\\n", "\n")
     if len(output) > 2 * _END:
         output = output[:_END].rpartition("\n")[0] + "\n" + output[-_END:].partition("\n")[2]
-    return _WRAPPING.sub("", _COLOUR.sub("", output)).strip()
+    return _WRAPPING.sub("\n", "\n" + _COLOUR.sub("", output)).strip().removesuffix("</tool_use_error>")
 
 
 def is_failure(status: str, output: str) -> bool:
@@ -60,11 +78,13 @@ def is_failure(status: str, output: str) -> bool:
 
 def _has_passed(said: str) -> bool | None:
     """Judges a check whose exit status is hidden. None if its words do not tell. One that passes may log errors."""
-    if _FAILED.search(said):
-        return False
-    if not said or _PASSED.search(said):
+    if not said:
         return True
-    return False if _ERROR.search(said) else None
+    if _says_failed(lines := f"\n{said}"):
+        return False
+    if _says_passed(lines):
+        return True
+    return False if _names_error(lines) else None
 
 
 class PipedOutputs:
@@ -96,9 +116,10 @@ def signature(said: str, secrets: Iterable[str] = (), is_shell: bool = True) -> 
 
 
 def _telling_line(lines: list[str]) -> str:
-    for pattern in (_STATED, _TROUBLE):
-        for line in lines:
-            if pattern.search(line) and not _SAYS_NOTHING.search(line):
-                return line
+    stated = (line for line in lines if (": " in line or "FAIL" in line) and _STATED.search(line))
+    troubled = (line for line in lines if not line.startswith(("  ", "\t")) and _TROUBLE.search(line))
+    for line in chain(stated, troubled):
+        if not _SAYS_NOTHING.search(line):
+            return line
     rest = [*islice((line for line in lines if not _SAYS_NOTHING.search(line)), _FEW_LINES + 1)]
     return rest[0] if 0 < len(rest) <= _FEW_LINES else ""
