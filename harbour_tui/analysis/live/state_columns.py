@@ -17,12 +17,20 @@ def with_states(dataset: Dataset, sessions: pl.DataFrame, query: Query) -> pl.Da
     ids = dict(sessions.filter(may_be_live(now, witnessed=processes)).select("sid", "session").rows())
     found = summaries(dataset, ids, now, QUIET_AFTER)
     states = {sid: state_of(summary, now, processes.get(ids[sid])) for sid, summary in found.items()}
-    rows = [(sid, state.name, state.reason, state.needs_you) for sid, state in states.items()]
+    needing = _needing(dataset, query) if states else ()
+    rows = [(sid, state.name, state.reason, sid in needing) for sid, state in states.items()]
     return sessions.join(pl.DataFrame(rows, _STATES, orient="row"), on="sid", how="left").with_columns(
         pl.col("state").fill_null(ENDED),
         pl.col("needs_you").fill_null(False),
         reason=pl.when(pl.col("state").is_null()).then(_why_it_ended()).otherwise("reason"),
     )
+
+
+def _needing(dataset: Dataset, query: Query) -> set[int]:
+    # The alerts are slow to import, and most reports have no live session.
+    from harbour_tui.analysis.alerts.standing import Standing
+
+    return {session.sid for session in Standing.of(dataset, query, {}, dataset.processes).needing()}
 
 
 def _why_it_ended() -> pl.Expr:
