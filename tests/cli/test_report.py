@@ -89,9 +89,10 @@ def test_each_report_has_its_promised_keys_and_columns(on_samples, name):
 
 # The samples have neither.
 @pytest.mark.parametrize("name", [name for name in REPORTS if name not in ("changes", "children")])
-def test_each_table_fits_a_narrow_terminal(on_samples, name, monkeypatch):
+def test_each_table_fits_a_narrow_terminal(on_samples, samples, name, monkeypatch):
     monkeypatch.setenv("COLUMNS", "80")
-    told = on_samples(name, *["--role", "mayor"] * (name == "thresholds"))
+    latest = samples.dataset.sessions["last_at"].max().isoformat()
+    told = on_samples(name, *{"thresholds": ["--role", "mayor"], "alerts": ["--now", latest]}.get(name, []))
     assert told.status == 0 and max(map(cell_len, told.out.splitlines())) <= 80
 
 
