@@ -216,7 +216,7 @@ class SessionReader:
 
 
 def _signs(files: list[Transcript], has_main: bool) -> tuple[str, ...]:
-    signs = [*files[0].signs] if has_main else []
+    signs: list[tuple[int, str]] = [*files[0].signs] if has_main else []
     for file in files[has_main:]:
         signs += subagent_signs(file.signs, file.clock.last_at, file.reply is not None)
     return spelled(signs)
