@@ -55,7 +55,7 @@ def test_every_dialog_is_tried():
     def kinds(base):
         return {name for kind in base.__subclasses__() for name in (kind.__name__, *kinds(kind))}
 
-    assert kinds(Dialog) == set(DIALOGS)
+    assert kinds(Dialog) == {*DIALOGS, "ConfirmDialog"}  # which needs a process, as in test_session_actions.py
 
 
 @pytest.mark.parametrize("sessions", [0, 1])

@@ -2,13 +2,14 @@
 
 from dataclasses import replace
 from datetime import timedelta
+from itertools import product
 
 import pytest
 
 from harbour_tui.engine.inputs import Inputs
 from harbour_tui.engine.loader import Loader
 from harbour_tui.settings.model import AlertLimits, Settings
-from harbour_tui.ui.panes.live.heights import share
+from harbour_tui.ui.panes.live.heights import Wanted, share
 from harbour_tui.ui.screenshot import as_svg
 from tests.transcript import START, Transcript
 from tests.ui.driving import opened, snapshot_of
@@ -30,13 +31,88 @@ async def test_it_says_who_needs_a_person_whatever_the_range(demo):
     async with opened(demo, size=(80, 24)) as operator:
         for keys in ((), ("[", "[", "[")):
             await operator.press(*keys)
-            assert operator.line_with("asked a question").split()[1:5] == ["▲", "waiting", "12m", "user-b"]
+            assert "need you" in operator.sees.splitlines()[2]
+            assert "Should flagged" in operator.line_with("▲ question 12m")
             assert "user-a" in operator.line_with("▲ looping 13m")
-            assert "TIDE-41 stepper" in operator.line_with("cache 3m")
+            assert "TIDE-41" in operator.line_with("▲ expiring")
             assert "TIDE-55 plan $0.13 in 10m" in operator.line_with("spending fastest")
+
+
+def ask(session, question="Round how?"):
+    options = [{"label": "Up", "description": "As invoices do"}]
+    return session.call("AskUserQuestion", {"questions": [{"question": question, "options": options}]}, None).save()
+
+
+async def test_a_row_says_what_is_asked_and_the_box_has_the_last_words(tmp_path):
+    ask(Transcript(tmp_path).say("Fix the [b]rounding[/b]"))
+    Transcript(tmp_path, 2).say("Migrate").reply([{"type": "text", "text": "I skipped\nold orders."}]).save()
+    async with opened(snapshot_of(tmp_path), SOON + timedelta(minutes=3), size=(80, 24)) as operator:
+        assert "Round how?" in operator.line_with("▲ question 3m")
+        assert "I skipped old orders." in operator.line_with("○ your turn 3m")
+        assert "▲ 1 needs you · 1 your turn" in operator.sees
+        assert all(words in operator.sees for words in ("you    Fix the [b]rounding[/b]", "1. Up: As invoices do"))
+        await operator.press("j")
+        assert all(words in operator.sees for words in ("you    Migrate", "agent  I skipped"))
+
+
+@pytest.mark.parametrize("keys", [(), ("G", "g"), ("ctrl+d", "G")])
+async def test_no_blocked_session_leaves_the_screen(tmp_path, keys):
+    sessions = [Transcript(tmp_path, n).wait(seconds=n).say(f"Job {n}").bash("make", None).save() for n in range(1, 21)]
+    async with opened(snapshot_of(tmp_path), SOON, size=(80, 24)) as operator:
+        await operator.press(*keys)
+        first = operator.selected["title"]
+        for session in sessions[5:]:
+            ask(session.result(""))
+        await operator.publish(snapshot_of(tmp_path))
+        assert operator.sees.count("▲ question") == 15
+        shown = operator.app.pane.table("running").shown["title"]
+        assert operator.selected["title"] == (first if keys[-1:] == ("G",) else shown[0])
+
+
+async def test_a_dismissed_row_comes_back_when_its_state_changes(tmp_path):
+    session = ask(Transcript(tmp_path).say("Pay"))
+    Transcript(tmp_path, 2).say("Build").bash("make", None).save()
+    async with opened(snapshot_of(tmp_path), SOON) as operator:
+        await operator.press("i")
+        await operator.publish(snapshot_of(tmp_path))
+        assert "Nothing needs you" in operator.sees and "1 dismissed" in operator.sees and "Pay" not in operator.sees
+        await operator.press("i")
+        assert "I brings back" in operator.sees
+        await operator.press("I")
+        assert "1 needs you · 1 working" in operator.sees
+        await operator.press("i")
+        await operator.publish(snapshot_of(ask(session.result("Up"), "And tax?").folder))
+        assert "And tax?" in operator.line_with("▲ question")
+
+
+async def test_only_a_session_that_has_ended_is_resumed(tmp_path):
+    ended = Transcript(tmp_path, start=START - timedelta(hours=2)).say("Old").bash("ls").reply().save()
+    for number in range(2, 20):
+        Transcript(tmp_path, number).say("New").bash("make", None).save()
+    async with opened(snapshot_of(tmp_path), SOON, size=(80, 24)) as operator:
         await operator.press("r")
-        session = operator.selected["session"]
-        assert operator.app.clipboard == f"cd /home/user-b/code/buoy-ingest && claude --resume {session}"
+        assert not operator.app.clipboard and "It has not ended" in operator.sees
+        assert "Old" not in operator.sees
+        await operator.press("z", "r")
+        assert operator.app.clipboard == f"cd /srv/app && claude --resume {ended.id}"
+
+
+@pytest.mark.parametrize(
+    ("model", "windows", "shown"),
+    [
+        ("claude-haiku-4-5", [124_000], "62%"),
+        ("claude-opus-4-6", [120_000], "12%"),
+        ("claude-sonnet-4-5", [300_000, None, 100_000], "10%"),
+        ("claude-haiku-4-5", [190_000, None], "⇣"),
+        ("a-model-of-our-own", [124_000], "124k"),
+    ],
+)
+async def test_the_window_is_a_share_of_what_the_model_allows(tmp_path, model, windows, shown):
+    session = Transcript(tmp_path).say("Go")
+    for window in windows:
+        session = session.bash("make", input=window, model=model) if window else session.compact()
+    async with opened(snapshot_of(session.save().folder), SOON, size=(80, 24)) as operator:
+        assert operator.line_with("● working").split()[-2] == shown
 
 
 async def test_the_total_says_what_was_not_recorded(tmp_path):
@@ -96,10 +172,10 @@ async def test_a_line_moves_its_row_and_rings_with_no_new_dataset(tmp_path, monk
         assert operator.app.pane.table("running").shown["title"].to_list() == ["Slow", "Fast"]
 
 
-@pytest.mark.parametrize(("height", "has_glance"), [(21, False), (33, True), (57, True)])
-def test_the_boxes_fill_the_height_exactly(height, has_glance):
-    for running in (1, 7, 60):
-        for alerts in (0, 1, 20):
-            for ended in (0, 2, 300):
-                for chart in (2, 40):
-                    assert sum(share(height, running, alerts, ended, chart, has_glance)) == height
+@pytest.mark.parametrize("height", [1, 7, 19, 20, 33, 57])
+def test_the_boxes_fill_the_height_exactly_and_the_blocked_come_first(height):
+    for running, alerts, ended, chart, unfolded in product((1, 7, 60), (0, 1, 20), (0, 2, 300), (2, 40), (False, True)):
+        needing = min(running, 14)
+        heights = share(height, Wanted(running, needing, alerts, min(alerts, 1), ended, chart), unfolded)
+        assert sum(heights) == height
+        assert heights.running >= min(height, needing + 3)
