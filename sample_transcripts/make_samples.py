@@ -28,7 +28,8 @@ def sessions() -> list[Transcript]:
     interleave(live, tuesday("15:40"), tuesday("16:00"))
     ended = [*station_search.sessions(), *stages, costliest, *plain.sessions(), *gas_city.sessions(), *pilot.sessions()]
     ended += teammates.quick_questions()
-    return [*ended, stepper.session(alerts, retries), *live, teammates.overnight(), teammates.open_question()]
+    blocked = [teammates.open_question(), teammates.awaiting_permission(), teammates.overloaded()]
+    return [*ended, stepper.session(alerts, retries), *live, teammates.overnight(), *blocked]
 
 
 def main() -> None:

@@ -9,11 +9,14 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Event, Thread
 
+from harbour_tui.agents.processes import Process
 from harbour_tui.engine.inputs import Inputs
 from harbour_tui.errors import UserError
 
 DEMO_MARKER = "[file-pointer v1]"  # the samples hold a pilot of it
 _STORY_ENDS = datetime(2026, 11, 24, 16, tzinfo=UTC)
+# The sample that waits for permission. Its process is made up and has no file, so nothing can be signalled for it.
+_ASKING, _ASKED_AT = "fdeb3389-2d18-4762-ad6d-2b06b5596653", datetime(2026, 11, 24, 15, 46, 30, tzinfo=UTC)
 _REPLAYED = timedelta(minutes=12)
 _TIMESTAMP = re.compile(rb'(?<="timestamp":")[^"]+')
 
@@ -39,12 +42,14 @@ def demo_inputs(now: datetime, replay: bool = False) -> Iterator[Inputs]:
     """With `replay`, the story's last minutes are appended as their time comes, for the real watcher to find."""
     with TemporaryDirectory(prefix="harbour-tui-demo-", ignore_cleanup_errors=True) as scratch:
         root, stopped = Path(scratch), Event()
-        lines = deque(sorted(_lines(root, now - _STORY_ENDS + _REPLAYED * replay), key=lambda line: line[0]))
+        shift = now - _STORY_ENDS + _REPLAYED * replay
+        lines = deque(sorted(_lines(root, shift), key=lambda line: line[0]))
+        asking = Process(_ASKING, pid=0, status="waiting", waits_for="permission", since=_ASKED_AT + shift)
         _append_due(lines, now if replay else datetime.max.replace(tzinfo=UTC))
         writer = Thread(target=_replay, args=(lines, stopped), name="demo", daemon=True)
         writer.start()
         try:
-            yield Inputs((root,), demo=True)
+            yield Inputs((root,), demo=True, processes={_ASKING: asking})
         finally:
             stopped.set()
             writer.join()

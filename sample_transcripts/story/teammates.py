@@ -52,6 +52,28 @@ def open_question() -> Agent:
     return t
 
 
+def awaiting_permission() -> Agent:
+    """Its last call has no result. The demo adds the process that says why."""
+    t = Plain("permission", "user-c", TIDEWATCH, tuesday("15:42:00"), SONNET, "tidy-build")
+    with t.until(tuesday("15:46:30")):
+        t.ask("Clear out the old build and push this branch.")
+        t.title("Clean up and push")
+        t.look("git status --short\ngit log --oneline -3")
+        t.bash("rm -rf build && git push origin HEAD", None, "Nothing is uncommitted, so I will clean and push.")
+    return t
+
+
+def overloaded() -> Agent:
+    """A request fails for good, and nobody has come back to it."""
+    t = Plain("overloaded", "user-a", BUOY_INGEST, tuesday("15:43:00"), SONNET, "explain-checks")
+    with t.until(tuesday("15:47:10")):
+        t.ask("Explain each quality check in the README.")
+        t.title("Explain the quality checks")
+        t.look("Read buoy_ingest/quality.py")
+        t.api_error("API Error: 529 Overloaded")
+    return t
+
+
 def quick_questions() -> list[Agent]:
     """Ten short sessions. After the fifth, their person turns off the skills and connectors."""
     words = ("WAVE", "JUMP", "argparse", "seconds", "height", "csv", "buoy", "period", "flag", "split")
