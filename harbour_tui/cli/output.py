@@ -33,14 +33,15 @@ def show_progress(doing: str, done: int, total: int) -> None:
         print(f"\r{line}" if done < total else f"\r{' ' * len(line)}\r", end="", file=sys.stderr, flush=True)
 
 
+def show_reading(progress: "Progress") -> None:
+    show_progress("Reading sessions:", progress.done, progress.total)
+
+
 def load_with_progress(options: Options, inputs: "Inputs", git: bool, span: "Span | None" = None) -> "Snapshot":
     from harbour_tui.engine.inputs import ALL_HISTORY
     from harbour_tui.engine.loader import load
 
-    def on_progress(progress: "Progress") -> None:
-        show_progress("Reading sessions:", progress.done, progress.total)
-
-    return load(inputs, options.settings, git=git, span=span or ALL_HISTORY, on_progress=on_progress)
+    return load(inputs, options.settings, git=git, span=span or ALL_HISTORY, on_progress=show_reading)
 
 
 def load_and_warn(options: Options, inputs: "Inputs", git: bool, span: "Span | None" = None) -> "Snapshot":

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import click
 
 from harbour_tui.cli.options import Options, format_option, paths_argument, shared_options
-from harbour_tui.cli.output import load_with_progress, opening_span, print_rows, span_of, warn
+from harbour_tui.cli.output import opening_span, print_rows, show_reading, span_of, warn
 from harbour_tui.cli.process.signals import endings_deferred
 from harbour_tui.cli.process.terminal import has_lost_stdout, write_to_terminal
 from harbour_tui.errors import BadUsageError
@@ -52,17 +52,20 @@ def _print_once(options: Options, inputs: "Inputs", today: datetime, form: str) 
     from harbour_tui.analysis.alerts.standing import Standing
     from harbour_tui.analysis.live.sessions import live_sessions
     from harbour_tui.analysis.live.states import ENDED_AFTER
+    from harbour_tui.engine.inputs import Span
+    from harbour_tui.engine.loader import loader_with
     from harbour_tui.reports.status import as_frame, status_line, status_row
 
     is_today = not (options.since or options.until)
     query = replace(options.query, since=today) if is_today else options.query
     span = span_of(query, reads=False)
     since = span.since and min(span.since, today, query.now - ENDED_AFTER)
-    snapshot = load_with_progress(options, inputs, False, replace(span, since=since, until=None, live=True))
-    if since and needs_history(snapshot.dataset, query, live_sessions(snapshot.dataset, query, {})):
-        snapshot = load_with_progress(options, inputs, False, opening_span(options))
-    dataset = snapshot.dataset
-    row = status_row(dataset, query, Standing.of(dataset, query, {}, snapshot.processes))
+    loader = loader_with(replace(span, since=since, until=None, live=True), inputs, options.settings, show_reading)
+    dataset = loader.snapshot().dataset
+    if since and needs_history(dataset, query, live_sessions(dataset, query, {}, loader.processes)):
+        loader.load(Span(since, None, reads=options.settings.budgets.ticket is not None, now=query.now))
+        dataset = loader.snapshot().dataset
+    row = status_row(dataset, query, Standing.of(dataset, query, {}, loader.processes))
     if form == "table":
         print(status_line(row, is_today, is_partial=bool(dataset.left_out_note)))
     else:

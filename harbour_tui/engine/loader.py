@@ -366,15 +366,10 @@ def _tables_for(span: Span) -> Collection[str]:
     return SCHEMAS.keys() - {"calls", "blocks", *(() if span.reads else ("touches",))}
 
 
-def load(
-    inputs: Inputs,
-    settings: Settings,
-    *,
-    git: bool = True,
-    span: Span = ALL_HISTORY,
-    on_progress: Callable[[Progress], None] | None = None,
-) -> Snapshot:
-    """Everything under the inputs, once. Of what is stored, only as much as the span needs."""
+def loader_with(
+    span: Span, inputs: Inputs, settings: Settings, on_progress: Callable[[Progress], None] | None = None
+) -> Loader:
+    """Returns a loader that has read and stored what is new, and has loaded the span. It can then load more."""
     loader = Loader(inputs, settings)
     loader.scan()
     sessions, _ = reading_order(loader.find())
@@ -384,6 +379,19 @@ def load(
     loader.commit()
     loader.load(span)
     loader.save()
+    return loader
+
+
+def load(
+    inputs: Inputs,
+    settings: Settings,
+    *,
+    git: bool = True,
+    span: Span = ALL_HISTORY,
+    on_progress: Callable[[Progress], None] | None = None,
+) -> Snapshot:
+    """Everything under the inputs, once. Of what is stored, only as much as the span needs."""
+    loader = loader_with(span, inputs, settings, on_progress)
     if git:
         loader.git_history.consult(loader.snapshot().dataset)
     snapshot = loader.snapshot()

@@ -45,6 +45,14 @@ def test_a_tickets_budget_counts_its_stored_sessions(cli, tmp_path):
         assert cli("status", tmp_path, *SOON, "--config", settings).out.startswith("▲ 1 needs you")
 
 
+def test_a_large_result_is_held_against_stored_sessions(cli, tmp_path):
+    for number in range(2, 14):
+        Transcript(tmp_path, number, start=START - timedelta(days=3)).say("Old").bash("ls", "a").reply().save()
+    Transcript(tmp_path).say("Go").bash("cat log", "word " * 20_000).bash("make", None).save()
+    for _ in ("read", "stored"):
+        assert cli("status", tmp_path, *SOON).out.startswith("▲ 1 needs you")
+
+
 @pytest.fixture
 def following(tmp_path):
     """With stdout on a pipe and stderr on a terminal, once it has seen the session that was blocked already."""
