@@ -58,6 +58,12 @@ def test_it_cleans_up_after_itself_even_on_an_interrupt():
     assert "demo" not in [thread.name for thread in threads()]
 
 
+@pytest.mark.parametrize("clock", [(), ("--now", "2026-12-01T12:00")])
+def test_the_demo_has_a_permission_prompt_a_question_and_an_api_failure(cli, clock):
+    rows = cli("report", "sessions", "--demo", *clock, "--format", "json").rows.values()
+    assert sorted(row["reason"] for row in rows if row["state"] == "waiting") == ["error", "permission", "question"]
+
+
 def test_the_demo_leaves_nothing_in_the_store(cli, scratch_home):
     assert cli("report", "usage", "--demo").status == cli("benchmark", "--demo").status == 0
     assert list(scratch_home.iterdir()) == []

@@ -70,7 +70,7 @@ def test_a_question_shows_before_the_dataset_has_it(root, loader):
     transcript = session(root, 1, 1).bash("ls").save()
     assert live_row(counted(loader), transcript.now).state.name == "working"
     now = transcript.call("AskUserQuestion", {}, None).save().now
-    assert live_row(read_on(loader), now).state == ("waiting", "question", now)
+    assert live_row(read_on(loader), now).state == ("waiting", "question", now, True)
 
 
 def test_so_does_an_alert_in_a_session_that_had_ended(root, loader):
@@ -91,7 +91,7 @@ def test_a_new_line_asks_the_dataset_nothing(root, loader):
     alerts(before.dataset, query, live_sessions(before.dataset, query, before.activity))
     transcript.call("AskUserQuestion", {}, None).save()
     rowless = SimpleNamespace(once=before.dataset.once, settings=before.dataset.settings)
-    (row,) = live_sessions(rowless, query, read_on(loader).activity)
+    (row,) = live_sessions(rowless, query, read_on(loader).activity, {})
     assert (row.state.reason, alerts(rowless, query, [row])) == ("question", [])
 
 
