@@ -167,7 +167,8 @@ class Follower:
             self._with_progress(self._while_wanted(loader.loading(loader.span.joined(wanted))))
             self._publish(loader.snapshot(None, self._watcher.notices))
         due = loader.readers.due(FIGURES)
-        multiple = AWAITED if self._watched and self._watched in due.values() else FIGURES
+        is_watched = self._watched and self._watched in due.values()
+        multiple = AWAITED if is_watched or (due and self._has_new_session()) else FIGURES
         if left := self._rests.left("figures", multiple):
             return left
         has_imports = loader.refresh_exports()
@@ -178,6 +179,13 @@ class Follower:
                 loader.load(loader.span)  # a new session or ticket can need older ones
                 self._publish(loader.snapshot(None, self._watcher.notices))
         return TICK_SECONDS
+
+    def _has_new_session(self) -> bool:
+        """A session has no row on Live until a dataset names it."""
+        if self._latest is None:
+            return False
+        dataset = self._latest.dataset
+        return not self._latest.activity.keys() <= dataset.once("sids", lambda: set(dataset.frames.sessions["sid"]))
 
     def _while_wanted(self, steps: Iterator[Progress]) -> Iterator[Progress]:
         """Gives up once the screen needs no more than is loaded, as when a range is only passed through."""

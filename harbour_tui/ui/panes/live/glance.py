@@ -25,7 +25,7 @@ def drawn_glance(said: Sequence[Paragraph], seen: Glance | None, query: Query, w
         return _words(said, width, height)
     left = width * 11 // 20
     right = width - left - _GAP
-    chart = [*_window_chart(seen, right), []] if height >= _CHART_FROM else []
+    chart = [*_window_chart(seen, right), []] if height >= _CHART_FROM and seen.turns.height > 1 else []
     return beside(_words(said, left, height), left + _GAP, chart + _calls(seen, query, right, height - len(chart)))
 
 

@@ -86,9 +86,10 @@ def live_columns(
         return [(amount(row["pace"], measure), ink), (f" in {_PACE_MINUTES}m", "muted")]
 
     def window(row: Row, cells: int) -> Line:
+        if sessions[row["sid"]].figures.last_turn is None:
+            return []
         if row["fullness"] is None:
-            is_compacted = row["window"] is None and sessions[row["sid"]].summary.last_turn_at
-            return plain(COMPACTION if is_compacted else short(row["window"]), "muted")
+            return plain(COMPACTION if row["window"] is None else short(row["window"]), "muted")
         is_full = row["fullness"] >= _NEARLY_FULL
         bar = gauge(row["fullness"], 1, cells - 5, "warning" if is_full else "amount") if cells > 9 else []
         share = plain(pct(100 * row["fullness"]), "warning" if is_full else "muted")
