@@ -54,3 +54,23 @@ def spelled(signs: Iterable[tuple[int, str]]) -> tuple[str, ...]:
 def parsed(words: Sequence[str] | None) -> Signs:
     pairs = (word.partition(" ") for word in words or ())
     return [(int(at), sign) for at, _, sign in pairs if at.isdecimal() and len(at) <= 16]
+
+
+def merged_signs(older: Sequence[str] | None, newer: Sequence[str] | None, kept_until: int) -> tuple[str, ...] | None:
+    """Keeps the older reading's own signs up to a time, and the runs of subagents that the newer one has lost."""
+    if not (older and newer):
+        return tuple(newer or older or ()) or None
+    own: list[tuple[int, str]] = []
+    stops: dict[int, int] = {}  # by each run's start
+    for signs, is_newer in ((parsed(older), False), (parsed(newer), True)):
+        start = 0
+        for at, sign in signs:
+            if sign == SUBAGENT_STARTS:
+                start = at
+            elif sign == SUBAGENT_STOPS:
+                stops[start] = at
+            # A close has no time of its own, so a new one can have that of the last old line.
+            elif is_newer == (at > kept_until) or ((at, sign) == (kept_until, "closed") and (at, sign) not in own):
+                own.append((at, sign))
+    runs = [((start, SUBAGENT_STARTS), (stop, SUBAGENT_STOPS)) for start, stop in stops.items()]
+    return spelled([*own, *(sign for run in runs for sign in run)])

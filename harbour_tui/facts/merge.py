@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from harbour_tui.agents.clock import LONGEST_ACTIVE_GAP
 from harbour_tui.agents.records import MAIN_THREAD
+from harbour_tui.agents.signs import merged_signs
 from harbour_tui.facts.logs import name_old_logs, reconciled
 from harbour_tui.facts.missing import least_missing, missing_after_merge
 from harbour_tui.facts.rows import BeatRow, BlockRow, CallRow, FileRow, QuotaRow, SessionFacts, TurnRow
@@ -63,8 +64,7 @@ def merge(newer: SessionFacts, older: SessionFacts) -> SessionFacts:
     )
     if new_row.main_last_at > old_row.main_last_at:
         session.last_reply = new_row.last_reply
-    if new_row.main_last_at >= old_row.main_last_at:
-        session.signs = new_row.signs or old_row.signs
+    session.signs = merged_signs(old_row.signs, new_row.signs, 0 if whole else old_row.main_last_at)
     session.remote = session.remote or old_row.remote or new_row.remote
     if old_row.ticket_keys is not None and new_row.ticket_keys is not None:
         session.ticket_keys = tuple(sorted({*old_row.ticket_keys, *new_row.ticket_keys}))

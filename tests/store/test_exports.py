@@ -48,7 +48,7 @@ def test_a_report_on_an_export_is_the_report_on_its_transcripts(root, export, cl
     of_export, of_transcripts = (
         cli("report", name, path, "--format", "csv") for path in (export("laptop", root), root)
     )
-    assert of_export.out == of_transcripts.out
+    assert of_export.out == of_transcripts.out.replace(",silent,", ",exported,")  # why a session has ended
     assert len(of_export.out.splitlines()) > 1
 
 

@@ -27,7 +27,7 @@ def listed(folder, query):
 def test_those_that_need_a_person_come_first_and_then_the_fastest(tmp_path):
     now = START + timedelta(minutes=21)
     sessions = [Transcript(tmp_path, number).say("Go").wait(minutes=19, seconds=30) for number in range(1, 7)]
-    asking, looping, replied, fast, slow, idle = sessions
+    asking, looping, fast, slow, replied, idle = sessions
     asking.call("AskUserQuestion", {}, None)
     for _ in range(3):
         looping.bash("make", "Exit code 1", error=True)
@@ -39,7 +39,7 @@ def test_those_that_need_a_person_come_first_and_then_the_fastest(tmp_path):
         session.save()
     rows = listed(tmp_path, Query(now, ZONE, "units"))
     assert [row.labels["session"] for row in rows] == [session.id for session in sessions]
-    assert [row.figures.pace for row in rows] == [100, 300, 100, 900, 800, None]
+    assert [row.figures.pace for row in rows] == [100, 300, 900, 800, 100, None]
 
 
 def test_the_list_ignores_the_range(tmp_path):
