@@ -1,5 +1,6 @@
 """What was last said in a session, from the end of its transcript. It needs no dataset and no polars."""
 
+from datetime import datetime
 from typing import Literal
 
 from msgspec import Struct
@@ -28,11 +29,11 @@ class LastWords(Struct, frozen=True):
     questions: tuple[Question, ...] = ()  # with their options
 
 
-def last_words(agent_name: str, path: str) -> LastWords | None:
+def last_words(agent_name: str, path: str, until: datetime | None = None) -> LastWords | None:
     """Takes a local session's `agent_name` and `path`. Returns None if its transcript is gone."""
     if (agent := AGENTS.get(agent_name)) is None or not (source := Source(agent, path)).exists():
         return None
-    tail, start = _tail(source)
+    tail, start = (_said_by(source, until), 0) if until else _tail(source)
     asked = max((number for number, each in enumerate(tail) if each.kind == "prompt"), default=None)
     prompt = whole(_earlier_prompt(source, start) if asked is None else tail[asked].text)
     since = tail[asked or 0 :]
@@ -57,6 +58,16 @@ def _is_the_agents(exchange: Exchange) -> bool:
 
 def _main_thread(exchanges: list[Exchange], start: int = 0) -> list[Exchange]:
     return [each for each in exchanges if each.origin.thread == MAIN_THREAD and each.origin.offset >= start]
+
+
+def _said_by(source: Source, until: datetime) -> list[Exchange]:
+    """Returns the main thread's exchanges as they stood then, for a frozen clock."""
+    last = until.timestamp() * 1e6
+    said = [each for each in _main_thread(source.exchanges()) if each.origin.at <= last]
+    for each in said:
+        if each.result and each.result.origin.at > last:
+            each.result = None
+    return said
 
 
 def _tail(source: Source) -> tuple[list[Exchange], int]:

@@ -77,9 +77,9 @@ def has_given_up(summary: Summary, state: State, now: datetime) -> bool:
     return state.reason == "closed" or (state.name == IDLE and summary.last_reply is not None)
 
 
-def by_urgency(sessions: Sequence[LiveSession], alerted: Collection[int]) -> list[LiveSession]:
-    """The blocked come first, the longest wait at the top. Then come failures, alerts, the fastest spenders at work,
-    and the rest with the latest first."""
+def by_urgency(sessions: Sequence[LiveSession], alerted: Sequence[int]) -> list[LiveSession]:
+    """The blocked come first, the longest wait at the top. Then come failures, the `alerted` in their own order, the
+    fastest spenders at work, and the rest with the latest first."""
 
     def urgency(session: LiveSession) -> tuple[object, ...]:
         state, has_alert = session.state, session.sid in alerted
@@ -87,9 +87,11 @@ def by_urgency(sessions: Sequence[LiveSession], alerted: Collection[int]) -> lis
         rank = [state.needs_you and waits, state.needs_you, has_alert, works, waits, True].index(True)
         if state.needs_you:
             order = state.since.timestamp()
+        elif has_alert:
+            order = alerted.index(session.sid)
         else:
             order = -(session.figures.pace or 0) if works else -state.since.timestamp()
-        return rank, works, order, -session.labels["started"].timestamp(), session.labels["session"]
+        return rank, order, -session.labels["started"].timestamp(), session.labels["session"]
 
     return sorted(sessions, key=urgency)
 

@@ -21,7 +21,7 @@ ZONE = ZoneInfo("UTC")
 def listed(folder, query):
     dataset = loaded(folder).dataset
     sessions = live.live_sessions(dataset, query, {})
-    return live.by_urgency(sessions, {alert.sid for alert in alerts(dataset, query, sessions)})
+    return live.by_urgency(sessions, [alert.sid for alert in alerts(dataset, query, sessions)])
 
 
 def test_those_that_need_a_person_come_first_and_then_the_fastest(tmp_path):

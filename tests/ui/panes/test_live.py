@@ -69,6 +69,12 @@ async def test_no_blocked_session_leaves_the_screen(tmp_path, keys):
         assert operator.selected["title"] == (first if keys[-1:] == ("G",) else shown[0])
 
 
+async def test_a_frozen_clock_hides_later_words(tmp_path):
+    Transcript(tmp_path).say("Build").bash("make", None).wait(hours=1).result("").say("Later").reply().save()
+    async with opened(snapshot_of(tmp_path, now=SOON), SOON) as operator:
+        assert "you    Build" in operator.sees and "runs   make" in operator.sees and "Later" not in operator.sees
+
+
 async def test_a_dismissed_row_comes_back_when_its_state_changes(tmp_path):
     session = ask(Transcript(tmp_path).say("Pay"))
     Transcript(tmp_path, 2).say("Build").bash("make", None).save()

@@ -30,7 +30,8 @@ def board_of(view: View, activity: Activity, processes: Processes, dismissed: Di
         standing = Standing.of(view.dataset, view.query, activity, processes)
         shown = standing.without(dismissed)
         worst = {sid: alert for alert in reversed(shown.alerts) for sid in alert.sids}
-        sessions = {session.sid: session for session in by_urgency(shown.sessions, worst)}
+        alerted = [sid for alert in shown.alerts for sid in alert.sids]
+        sessions = {session.sid: session for session in by_urgency(shown.sessions, alerted)}
         return Board(sessions, list(shown.alerts), worst, shown.counts(), standing)
 
     version = view.query.now, tuple(activity.items()), tuple(processes.values()), dismissed

@@ -10,7 +10,7 @@ from harbour_tui.settings.query import Query
 from harbour_tui.text.numbers import counted, short
 from harbour_tui.ui.drawing.calls import PRODUCTIVE, call_text, result_text
 from harbour_tui.ui.drawing.charts import columns, stretched, with_scale
-from harbour_tui.ui.drawing.columns import Column, lay_out
+from harbour_tui.ui.drawing.columns import Column, lay_out, longest
 from harbour_tui.ui.drawing.lines import Line, beside, clip, fit, plain, wrap
 from harbour_tui.words.last_words import LastWords
 
@@ -97,9 +97,8 @@ def _calls(seen: Glance, query: Query, width: int, height: int) -> list[Line]:
         [
             Column("", lambda row, _: plain(f"{row['at'].astimezone(query.zone):%H:%M:%S}", "muted"), 8),
             Column("", lambda row, _: plain(PRODUCTIVE * row["productive"], "work"), 1),
-            Column(
-                "latest calls", lambda row, cells: call_text(row, cells) if row["summary"] else row["tool"], 20, 400
-            ),
+            Column("", lambda row, _: plain(row["tool"], "muted"), longest(seen.calls["tool"], 4, 12)),
+            Column("latest calls", call_text, 20, 400),
             Column("result", lambda row, _: result_text(row), 6, right=True),
         ],
         width,

@@ -56,5 +56,7 @@ def share(height: int, wanted: Wanted, unfolded: bool = False) -> Heights:
         most = min(left() - min(all_ended, _LEAST_ENDED + 2), height // 4)
         grow("spend", max(_LEAST_CHART, min(most, wanted.chart + _AROUND_CHART)))
     grow("ended", all_ended, min(all_ended, _LEAST_ENDED))
+    if given["spend"]:
+        grow("spend", min(height // 3, given["spend"] + left() // 2))
     given["glance" if given["glance"] else "running"] += left()
     return Heights(**given)

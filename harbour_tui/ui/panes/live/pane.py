@@ -145,7 +145,7 @@ class LivePane(Pane[LiveQuestion, LiveAnswer]):
         overview, board = answer.overview, answer.board
         if self._dismissed:
             self._set_dismissed(self._dismissed.intersection(map(board.standing.situation, board.standing.sessions)))
-        self._want_words(answer)
+        self._want_words(view, answer)
         self._show_top(view, overview, board)
         if self.is_new("overview", overview):
             self._show_spend(view, overview)
@@ -269,13 +269,13 @@ class LivePane(Pane[LiveQuestion, LiveAnswer]):
             box.styles.height = height
             box.set_class(not height, "-absent")
 
-    def _want_words(self, answer: LiveAnswer) -> None:
+    def _want_words(self, view: View, answer: LiveAnswer) -> None:
         """Words are read once the rows are shown, for the selected session and those that are not at work."""
         board, selected = answer.board, answer.selected
         resting = (each for each in board.sessions.values() if each.state.name != WORKING)
-        self._sources = {each.sid: _source(each.labels, each) for each in resting}
+        self._sources = {each.sid: _source(view, each.labels, each) for each in resting}
         if selected and not selected["source"]:
-            self._sources[selected["sid"]] = _source(selected, board.sessions.get(selected["sid"]))
+            self._sources[selected["sid"]] = _source(view, selected, board.sessions.get(selected["sid"]))
         if self._said.is_behind(self._sources) and not self._is_reading:
             self._is_reading = True
             self.run_worker(self._read_words(), group=AFTERTHOUGHTS)
@@ -366,11 +366,11 @@ def _how_many(count: int, word: str) -> Line:
     return plain(f"{count:,} {word}", "muted") if count else []
 
 
-def _source(labels: Row, session: LiveSession | None) -> Source:
+def _source(view: View, labels: Row, session: LiveSession | None) -> Source:
     version = (
         (session.summary.main_last_at, session.summary.sign, session.summary.awaited) if session else labels["last_at"]
     )
-    return Source(labels["agent_name"], labels["path"], version)
+    return Source(labels["agent_name"], labels["path"], view.snapshot.inputs.now, version)
 
 
 def _overview(view: View, width: int) -> Overview:

@@ -26,6 +26,7 @@ from harbour_tui.words.last_words import LastWords
 
 ROOMY = 110
 _MOSTLY = 0.9
+_HEADING_CELLS = 48
 _NEARLY_FULL = 0.8
 _PACE_MINUTES = PACE.seconds // 60
 _LABELS = ("session", "title", "role", "ticket", "repo", "person")
@@ -130,7 +131,6 @@ def ended_columns(view: View, sessions: pl.DataFrame) -> list[Column]:
         figure("turns", "turns", lambda row: f"{row['turns']:,}", spare=6),
         shared.spend_column(view),
         shared.orientation_column(spare=4),
-        shared.phases_column(sessions, 40, spare=1),
     ]
 
 
@@ -159,7 +159,12 @@ def fastest(board: Board, view: View, width: int) -> Line:
 def heading(row: Row) -> Line:
     """Returns a session's name, with its person and the start of its id."""
     name = named(row) if "fleet" in row else plain(row["title"] or "")
-    return joined([name, *(plain(part, "muted") for part in (row.get("person"), row["session"][:8]) if part)])
+    return joined(
+        [
+            clip(name, _HEADING_CELLS),
+            *(plain(part, "muted") for part in (row.get("person"), row["session"][:8]) if part),
+        ]
+    )
 
 
 def named(row: Row) -> Line:

@@ -1,6 +1,7 @@
 """Keeps the last words of the sessions that Live shows, so that a transcript is read only when it has grown."""
 
 from collections.abc import Hashable, Mapping
+from datetime import datetime
 from typing import NamedTuple
 
 from harbour_tui.words.last_words import LastWords, last_words
@@ -11,6 +12,7 @@ class Source(NamedTuple):
 
     agent_name: str
     path: str
+    until: datetime | None  # a frozen clock
     version: Hashable  # differs once there may be new words
 
 
@@ -33,5 +35,5 @@ class Said:
         said, known = Said(), self.current(wanted)
         said._sources = dict(wanted)
         for sid, source in wanted.items():
-            said.words[sid] = known[sid] if sid in known else last_words(source.agent_name, source.path)
+            said.words[sid] = known[sid] if sid in known else last_words(source.agent_name, source.path, source.until)
         return said

@@ -80,6 +80,8 @@ def doing(session: LiveSession, alert: Alert | None, words: LastWords | None, no
         return plain(_start(words.text) if words and is_told else _REASONS.get(state.reason or "", ""))
     if alert and alert.kind == "gave-up":
         return plain(f"{alert.subject} failed {counted(alert.count or 1, 'time')}")
+    if alert and alert.kind == "cache":
+        return plain(f"cache ends in {span(timedelta(seconds=alert.seconds_left or 0))}")
     if state.reason in ("replied", None) and words and words.kind == "reply":
         return plain(_start(words.text), "muted")
     if state.reason in _REASONS:
