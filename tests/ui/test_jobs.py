@@ -21,12 +21,12 @@ async def test_watch_today_live(tmp_path):
         first.bash("pytest -q", None, input=199_900).save()
         await operator.until("pytest -q")
         await operator.until("$1.00 list price")  # 200,000 input tokens at $5 a million
-        await operator.until("$1.00 in the last hour")
+        await operator.until("$1.00 an hour")
 
         Transcript(tmp_path / "new" / "folder", 2).say("Write the changelog").reply().save()
-        await operator.until("1 needs you · 1 working")
+        await operator.until("Nothing needs you · 1 working · 1 your turn")
         await operator.until("Write the changelog")
-        assert "has replied" in operator.line_with("Write the changelog")
+        assert "○ your turn" in operator.line_with("Write the changelog")
 
 
 async def test_see_a_call_before_the_figures_have_it(tmp_path):
@@ -71,7 +71,7 @@ def test_snapshot_a_screen_from_the_command_line(cli, tmp_path):
 async def test_an_alert_leads_to_its_call(demo):
     async with opened(demo) as operator:
         assert "failed 12 times running, $0.12 on this: npm run migrate" in operator.sees
-        await operator.press("a", "enter")
+        await operator.press("tab", "enter")
         assert (operator.selected["summary"], operator.selected["status"]) == ("npm run migrate", "failed")
 
 
