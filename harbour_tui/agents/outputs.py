@@ -41,6 +41,10 @@ _says_passed = _any_of(
 _names_error = _any_of(
     r"rror(?: TS\d+)?[:\[]", r"ERR(?:OR\b|!)", "Exception:", "fatal:", r":\d+:\d+: ", "command not found"
 )
+# A test runner or a commit hook names what failed. An error before that may be one that a passing test logged.
+_VERDICT = re.compile(r"--- FAIL: |husky - .* (?:failed|exited)|[^.]+\.{5,}Failed$")
+_TASK_NAME = re.compile(r"^\[[\w:.-]+\] +")  # which a task runner puts before each line, but only at times
+_ADVICE = re.compile(r"(?<=\.) (?:Did you mean|Note:|Please |To \w|Try |Use |Read it ).*")
 _STATED = re.compile(r"^\W*FAIL(?:ED|:) |(?:rror|Exception|fatal|panic)(?:\[\w+\]| TS\d+)?: |:\d+:\d+: ")
 _TROUBLE = re.compile(
     r"\b(?:errors?|fail(?:ed|ure|s)?|fatal|exception|denied|refused|rejected|conflict|cannot|can't|could not|unable"
@@ -51,11 +55,14 @@ _TROUBLE = re.compile(
 _SAYS_NOTHING = re.compile(
     r"task failed|exit (?:status|code)|^Traceback|^\W*(?:FAIL(?:URES|ED)?|ERRORS?)\W*$|^FAIL\t|\*\*\* \[|Error Trace"
     r"|^(?:\[.*\] )?[$>] |^\W*(?:PASS|RUN|ok|raise)\b|^\s*(?:File \"|at )|\b(?:PASSED|INFO|DEBUG)\b"
-    r'|│|[fF]ound \d+ error|"status": "error"'
+    r'|^\s*[✔✓\u2139]|│|[fF]ound \d+ error|"status": "error"'
     r"|^E?\s*(?:AssertionError|Error:\s+(?:Should|Expected|Not equal|expect\())"
 )
-_PATH = re.compile(r"""[^\s'"`(\[=]*[/\\](?:(?!::)[^\s'"`)\],])*|\b[\w-]+\.[a-z]{1,4}(?::\d+)+:?""")
-_ID = re.compile(r"\b(?=[a-f-]*\d)[\da-f-]{7,}\b|\b(?=[A-Za-z_]*\d)\w{16,}|\b[a-z]{24,}\b")
+_PATH = re.compile(r"""^\S+\(\d+,\d+\):|[^\s'"`(\[=]*[/\\](?:(?!::)[^\s'"`)\],])*|\b[\w-]+\.[a-z]{1,4}(?::\d+)+:?""")
+# A name with a dot and no folder is taken for a path only where the line is about a file.
+_ABOUT_A_FILE = re.compile(r"(?i)no such file|file not found|conflict in|is a directory|(?:any|read) file|lines in")
+_FILE_NAME = re.compile(r"(?<![\w.-])[\w.-]*\.[a-z]\w{0,8}\b:?")
+_ID = re.compile(r"\b(?=[a-f-]*\d)[\da-f-]{7,}\b|\b(?![Tt]est)(?=[A-Za-z_]*\d)\w{16,}|\b[a-z]{24,}\b")
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 _WORD = re.compile(r"(?<![<\w])[^\W\d]{2}")
 
@@ -110,12 +117,23 @@ def signature(said: str, secrets: Iterable[str] = (), is_shell: bool = True) -> 
     for secret in secrets:
         said = said.replace(secret, MASK)
     lines = [line[:_LONGEST_LINE] for line in mask(said).splitlines() if line.strip()]
-    line = _telling_line(lines) if is_shell else "".join(lines[:1])
-    line = _NUMBER.sub("N", _ID.sub("<id>", _PATH.sub("<path>", line)))
+    line = _TASK_NAME.sub("", _telling_line(lines)) if is_shell else _tools_message(lines)
+    line = _PATH.sub("<path>", line)
+    if _ABOUT_A_FILE.search(line):
+        line = _FILE_NAME.sub("<path>", line)
+    line = _NUMBER.sub("N", _ID.sub("<id>", line))
     return " ".join(line.split())[:_LONGEST_SIGNATURE] if _WORD.search(line) else ""
 
 
+def _tools_message(lines: list[str]) -> str:
+    """Returns the first line without its advice, which varies, and with the next if it only points to that."""
+    first = "".join(lines[:1]).rstrip()
+    return _ADVICE.sub("", " ".join(lines[:2]) if first.endswith(":") and "following" in first else first)
+
+
 def _telling_line(lines: list[str]) -> str:
+    if verdict := next(filter(_VERDICT.match, lines), None):
+        return verdict
     stated = (line for line in lines if (": " in line or "FAIL" in line) and _STATED.search(line))
     troubled = (line for line in lines if not line.startswith(("  ", "\t")) and _TROUBLE.search(line))
     for line in chain(stated, troubled):

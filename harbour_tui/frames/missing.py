@@ -19,7 +19,7 @@ def priced_with_missing(turns: pl.DataFrame, settings: Settings) -> pl.DataFrame
     """Returns the turns `priced`, and with `missing_cost`. It is null where what is missing has no price."""
     costs = pl.zeros(turns.height, pl.Float64, eager=True).alias("missing_cost")
     if turns["missing"].null_count() < turns.height:
-        notes = _priced_notes(turns, settings)
+        notes = priced_notes(turns, settings)
         sums = notes.group_by("row").agg(pl.when(pl.col("cost").count() > 0).then(pl.col("cost").sum())).sort("row")
         costs = costs.scatter(sums["row"], sums["cost"]) if sums.height else costs
     return priced(turns, settings).collect().with_columns(costs)
@@ -28,11 +28,12 @@ def priced_with_missing(turns: pl.DataFrame, settings: Settings) -> pl.DataFrame
 def missing_by_cause(turns: pl.DataFrame, settings: Settings) -> pl.DataFrame:
     """Returns each `cause`, with the `count` of what is missing, its `cost`, and how many are `unpriced`."""
     cost = pl.col("cost")
-    notes = _priced_notes(turns, settings)
+    notes = priced_notes(turns, settings)
     return notes.group_by("cause").agg(count=pl.len(), cost=cost.sum(), unpriced=cost.null_count())
 
 
-def _priced_notes(turns: pl.DataFrame, settings: Settings) -> pl.DataFrame:
+def priced_notes(turns: pl.DataFrame, settings: Settings) -> pl.DataFrame:
+    """Returns the `cause`, `key` and `cost` of each thing that is missing, with the number of its turn's `row`."""
     noted = turns.select("at", "region", "missing").with_row_index("row").filter(pl.col("missing").list.len() > 0)
     notes = priced(noted.explode("missing").unnest("missing").with_columns(**_STANDARD), settings)
-    return notes.filter(pl.col("tokens") + pl.col("web_searches") > 0).select("row", "cause", "cost").collect()
+    return notes.filter(pl.col("tokens") + pl.col("web_searches") > 0).select("row", "cause", "key", "cost").collect()

@@ -45,7 +45,7 @@ _CARRYING = (
     "subagents, the price of output, and writing again after the cache was lost."
 )
 _OF_SESSIONS = tuple(dict.fromkeys(("role", *SESSION_GROUPS, *PERIODS, "ticket")))
-_OF_TURNS = tuple(dict.fromkeys((*_OF_SESSIONS, *WORK_GROUPS)))
+_OF_TURNS = tuple(dict.fromkeys((*_OF_SESSIONS, *WORK_GROUPS, "subagent")))
 
 REPORTS = {
     "usage": Report(
@@ -129,6 +129,17 @@ REPORTS = {
         loaders.alerts,
         details=("text",),
         when_empty="Nothing needs a look.",
+    ),
+    "failures": Report(
+        "What fails in the same way in session after session.",
+        ("failure",),
+        {"cost": COST, "sessions": COUNT, "failures": COUNT},
+        loaders.failures,
+        needs="range",
+        note="The cost is that of the turns that failed and of their retries, at list price. A turn can be in several "
+        "rows, so do not add them up. `harbour-tui show SESSION` prints a session.",
+        details=("most_often", "last_session"),
+        when_empty="No call failed in the same way in three or more sessions.",
     ),
     "timeline": Report(
         "One session's calls, whatever the range. Needs --session.",

@@ -125,6 +125,12 @@ def alerts(_: Listener) -> Analysis:
     return alert_rows
 
 
+def failures(listener: Listener) -> Analysis:
+    from harbour_tui.analysis.spend.failures import failures
+
+    return partial(failures, listener=listener)
+
+
 def quota(_: Listener) -> Analysis:
     from harbour_tui.analysis.spend.quota import quota
 

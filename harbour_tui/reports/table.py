@@ -121,7 +121,7 @@ def _paragraph(title: str, entries: Sequence[tuple[str, str]], width: int) -> st
         for label, text in entries
         for number, line in enumerate(textwrap.wrap(safe(text), max(width - indent, 20), break_on_hyphens=False))
     ]
-    return "\n".join(["", title, *lines, ""]) if lines else ""
+    return "\n".join(["", *textwrap.wrap(title, max(width, 20), break_on_hyphens=False), *lines, ""]) if lines else ""
 
 
 def _drawn(columns: Sequence[_Column]) -> str:

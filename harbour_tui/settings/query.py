@@ -13,7 +13,7 @@ ATTRIBUTIONS: tuple[Attribution, ...] = ("ratio", "growth")
 PERIODS = ("day", "week", "month")
 SESSION_GROUPS = ("person", "role", "repo", "agent", "source", "session")  # a whole session is in one of their rows
 WORK_GROUPS = ("ticket", "branch", "pr", "model")  # a session can move from one of their rows to another
-ACTION_GROUPS = ("activity", "command", "skill")
+ACTION_GROUPS = ("activity", "command", "skill", "subagent")
 TURN_GROUPS = (*PERIODS, *WORK_GROUPS, *ACTION_GROUPS)
 
 
@@ -45,4 +45,5 @@ class Query:
     activity: str | None = None
     command: str | None = None
     skill: str | None = None
+    subagent: str | None = None
     match: str | None = None  # text in a session's title, prompts or commands

@@ -32,6 +32,7 @@ CHORES = {
     "bi-6gl": ("B9 rows rejected in the storm", "Fixed by bi-2hw"),
 }
 TITLES = {bead: entry[0] for bead, entry in (BEADS | CHORES).items()}
+_NO_STATUS = "Exit code 1\nError: no reply from the controller; status will be stale until it is up"
 
 
 def _beacon(agent: str, at: float) -> str:
@@ -51,7 +52,7 @@ class Mayor(Agent):
         self.bash("gc prime", MAYOR_PROMPT)
         self.bash("gc mail inbox", f"ID       FROM   SUBJECT\n{mail}  mayor  HANDOFF: {RIG}")
         self.bash(f"gc mail read {mail}", f"From: mayor\nSubject: HANDOFF: {RIG}\n\n{note}")
-        self.bash("gc status", f"quay: controller running\n  gastown.mayor  running\n  {RIG}/gastown.polecat  0/3")
+        self.bash("gc status", _NO_STATUS, failed=True)
         self.bash(f"gc bd --rig {RIG} ready", "\n".join(f"{bead} [P2] open - {TITLES[bead]}" for bead in ready))
 
     def sling(self, bead: str, words: str = "") -> None:

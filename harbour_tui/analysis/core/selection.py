@@ -21,6 +21,7 @@ from harbour_tui.analysis.core.filters import (
 )
 from harbour_tui.analysis.core.groups import ALL, value_of
 from harbour_tui.analysis.core.measures import ESTIMATES, IS_MAIN, regrouped, summed, total
+from harbour_tui.analysis.core.subagents import missing_by_subagent
 from harbour_tui.analysis.core.turn_keys import KEY_AS_TEXT, key_in, turn_keys
 from harbour_tui.analysis.core.turn_labels import PROGRAM, commands_part
 from harbour_tui.errors import UserError, suggest
@@ -185,7 +186,27 @@ class Selection:
 
     def sums(self, by: str, also: Sequence[str], *columns: str, **more: pl.Expr) -> pl.DataFrame:
         """Returns the turns' columns `summed` by their group's `key`, and `also` by these columns."""
-        return regrouped(summed(self.categorised(by), ("key", *also), *columns, **more).with_columns(KEY_AS_TEXT))
+        sums = regrouped(summed(self.categorised(by), ("key", *also), *columns, **more).with_columns(KEY_AS_TEXT))
+        return self.with_missing_moved(sums, *also) if by == "subagent" and "missing_cost" in columns else sums
+
+    def with_missing_moved(self, sums: pl.DataFrame, *also: str) -> pl.DataFrame:
+        """Moves `missing_cost`, in sums by subagent, from the turns that it is noted on to whoever spent it.
+
+        A type that left no lines at all gains rows, which have 0 in every other figure.
+        """
+        groups = ("key", *also)
+        missing = missing_by_subagent(self.turns, self.dataset.calls, self.settings)
+        moved = missing.group_by(groups).agg(total("missing_cost"))
+        # A 0 beside turns that have no price would hide that their cost is unknown.
+        nothing = pl.when(~among(sums["key"], "key")).then(0)
+        figures = {name: kind for name, kind in sums.schema.items() if kind.is_numeric() and name not in moved.columns}
+        added = moved.join(sums, on=groups, how="anti", nulls_equal=True)
+        added = added.with_columns(nothing.cast(kind).alias(name) for name, kind in figures.items())
+        kept = sums.drop("missing_cost").join(
+            moved.with_columns(is_moved=True), on=groups, how="left", nulls_equal=True
+        )
+        kept = kept.with_columns(pl.when("is_moved").then("missing_cost").otherwise(0.0)).select(sums.columns)
+        return pl.concat([kept, added], how="diagonal")
 
     def keyed(self, rows: pl.LazyFrame, by: str) -> pl.LazyFrame:
         """Gives turns, calls or reads the `key` of their turn's group. By command, it takes only calls or reads."""

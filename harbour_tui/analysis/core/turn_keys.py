@@ -36,6 +36,10 @@ def turn_keys(dataset: Dataset, query: Query, by: str) -> pl.Series:
         return runs.join(keys, on=runs.columns, how="left", maintain_order="left").select("key")
 
     def work_out() -> pl.Series:
+        if by == "subagent":
+            threads = dataset.turns.select("sid", "thread", "side_call")
+            run = threads.select(pl.any_horizontal(pl.all().ne_missing(pl.all().shift())).alias("new")).to_series()
+            return keys_of(threads.filter(run)).to_series().gather(run.cum_sum() - 1)
         if by in ("skill", "pr"):  # these take several columns
             return keys_of(dataset.turns).to_series()
         owner = dataset.turns.select(QUARTER_HOUR if by in PERIODS else by if by in TURN_GROUPS else "sid")

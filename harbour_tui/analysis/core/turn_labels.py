@@ -1,4 +1,4 @@
-"""The groups that a turn's own row does not hold: its activity, commands, skill and pull request."""
+"""The groups that a turn's own row does not hold: its activity, commands, skill, subagent and pull request."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -8,6 +8,7 @@ import polars as pl
 
 from harbour_tui.analysis.core.groups import NONE, value_of
 from harbour_tui.analysis.core.measures import ESTIMATES, IS_MAIN
+from harbour_tui.analysis.core.subagents import subagent_of_turn
 from harbour_tui.fleets.vocabulary import CLASSES
 
 # A turn's activity is the first of these that any of its calls is.
@@ -130,6 +131,10 @@ class TurnLabels:
         opened = pl.concat([typed.drop_nulls(), called.collect()]).unique("id", keep="first")
         opened = opened.with_columns(value=value_of("skill", pl.col("value")))
         return pl.when(pl.col("skill").is_null()).then(_looked_up(_BEAT_ID, opened)).fill_null(value_of("skill"))
+
+    @cached_property
+    def subagent(self) -> pl.Expr:
+        return subagent_of_turn(self.calls)
 
     @cached_property
     def pr(self) -> pl.Expr:

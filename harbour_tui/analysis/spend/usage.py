@@ -24,6 +24,9 @@ def usage(dataset: Dataset, query: Query) -> pl.DataFrame:
         *map(total, _UNRECORDED),
     ]
     turns = selection.keyed_turns(query.by).select("key", "sid", "finished", *_SUMMED, *_UNRECORDED).collect()
+    if query.by == "subagent":
+        sums = selection.with_missing_moved(turns.group_by("key", "sid").agg(figures[1:]), "sid")
+        return grouped(sums, [SESSION_COUNT, *map(total, sums.columns[2:])], query, "cost", "tokens")
     rows = grouped(turns, figures, query, "cost", "tokens")
     if query.by == "command":
         return pl.concat([rows[:-1], selection.turns.select(pl.lit(ALL).alias("key"), *figures).collect()])

@@ -20,6 +20,7 @@ GROUPS = {
     "pr": "the branch's pull request",
     "role": "a session's job in a fleet",
     "skill": "the skill or slash command in use",
+    "subagent": "the main thread, each type of subagent, side calls",
     "agent": "the program that wrote the session",
     "source": "the machine that it came from",
     "day": "each day",
@@ -31,6 +32,7 @@ _AFTER = {
     **dict.fromkeys(("person", "role", "repo"), ("ticket",)),
     **dict.fromkeys(("ticket", "branch", "pr"), ("session",)),
     "activity": ("command",),
+    "subagent": ("model",),
     "session": ("activity", "command"),
 }
 
