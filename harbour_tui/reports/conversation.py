@@ -41,7 +41,9 @@ class Figures(NamedTuple):
     zone: tzinfo
 
 
-class _Section(NamedTuple):
+class Section(NamedTuple):
+    """An entry as it is laid out, in print and on screen."""
+
     spend: str
     speaker: str
     heading: str
@@ -63,17 +65,17 @@ def heading_of(session: Mapping[str, Any], turns: pl.DataFrame, query: Query) ->
     return [session["title"] or session["session"], " · ".join(facts)]
 
 
-def figures_of(turns: pl.DataFrame, query: Query) -> Figures:
+def figures_of(turns: pl.DataFrame, query: Query, with_ids: bool = True) -> Figures:
     spends = {key: amount(spend, query.measure) for key, spend in turns.select("key", query.measure).iter_rows()}
     launched = turns.filter(pl.col("thread") != MAIN_THREAD)
     subagents = {}
     for (launch,), own in launched.group_by(pl.col("thread").str.split("/").list.first()):
         threads = own.filter(pl.col("side_call").is_null())["thread"].unique(maintain_order=True)
-        subagents[launch] = " · ".join([_spend(own, query), *(f"id {safe(thread)}" for thread in threads)])
+        subagents[launch] = " · ".join([_spend(own, query), *(f"id {safe(thread)}" for thread in threads if with_ids)])
     return Figures(spends, subagents, query.zone)
 
 
-def _sections(entries: Iterable[Entry], figures: Figures) -> Iterator[_Section]:
+def sections(entries: Iterable[Entry], figures: Figures) -> Iterator[Section]:
     """Gives each figure once, so that they add up."""
     turns, subagents = dict(figures.turns), dict(figures.subagents)
     for entry in entries:
@@ -90,13 +92,13 @@ def _sections(entries: Iterable[Entry], figures: Figures) -> Iterator[_Section]:
             text = "\n\n".join(map("\n".join, lines))
         notes.append(subagents.pop(entry.subagent or "", ""))
         heading, language = " · ".join(filter(None, notes)), "diff" if entry.kind == "edit" else "text"
-        yield _Section(turns.pop(entry.turn or "", ""), _SPEAKERS[entry.kind], heading, text, output, language)
+        yield Section(turns.pop(entry.turn or "", ""), _SPEAKERS[entry.kind], heading, text, output, language)
 
 
 def as_text(heading: list[str], entries: Iterable[Entry], figures: Figures) -> Iterator[str]:
     yield "".join(f"{safe(line)}\n" for line in heading)
     indent = "\n" + " " * (_MARGIN + _SPEAKER + 3)
-    for section in _sections(entries, figures):
+    for section in sections(entries, figures):
         lines = [line for part in (section.heading, section.text) if part for line in part.split("\n")]
         lines += [f"│ {line}" for line in section.output.split("\n") if section.output]
         written = f"{section.spend:>{_MARGIN}}  {section.speaker:<{_SPEAKER}} {indent.join(lines)}"
@@ -107,7 +109,7 @@ def as_markdown(heading: list[str], entries: Iterable[Entry], figures: Figures) 
     """Puts all of a transcript's words in fences, so that none becomes a link, an image or a mention."""
     title, *others = map(markdown_text, heading)
     yield f"# {title}\n" + "".join(f"\n{line}\n" for line in others)
-    for section in _sections(entries, figures):
+    for section in sections(entries, figures):
         notes = (f"**{section.speaker}**", markdown_text(section.heading), markdown_text(section.spend))
         yield f"\n{' · '.join(filter(None, notes))}\n"
         for text, language in ((section.text, section.language), (section.output, "text")):

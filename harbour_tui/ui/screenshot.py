@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from textual.keys import Keys
 from textual.pilot import Pilot
-from textual.worker import WorkerError
+from textual.worker import Worker, WorkerError
 
 from harbour_tui.engine.inputs import Span
 from harbour_tui.engine.snapshot import Snapshot
@@ -77,10 +77,17 @@ async def settle(app: Dashboard, pilot: Pilot[None]) -> None:
         await app.reached.wait()
         await app.pane.idle.wait()
         await pilot.pause()
-    for worker in [worker for worker in app.workers if worker.group == AFTERTHOUGHTS]:
-        with suppress(WorkerError):  # the pane stands without it
-            await worker.wait()
-    await pilot.pause()
+    while True:
+        for worker in _afterthoughts(app):
+            with suppress(WorkerError):  # the pane stands without it
+                await worker.wait()
+        await pilot.pause()
+        if not _afterthoughts(app):  # one can start another
+            return
+
+
+def _afterthoughts(app: Dashboard) -> list[Worker[object]]:
+    return [worker for worker in app.workers if worker.group == AFTERTHOUGHTS and not worker.is_finished]
 
 
 def as_svg(app: Dashboard) -> str:

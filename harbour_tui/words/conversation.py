@@ -87,9 +87,11 @@ class Conversation:
         """Yields this thread's matches from a page on, as they are found."""
         return (match for match in matches(self._source, wanted, page * PAGE_BYTES) if match.thread == self.thread)
 
-    def search_all(self, wanted: str) -> Iterator[Match]:
-        """Yields the matches in every thread of the session, the main transcript's first."""
-        return chain.from_iterable(matches(source, wanted) for source in self._sources)
+    def search_all(self, wanted: str, page: int = 0) -> Iterator[Match]:
+        """Yields the matches in every thread of the session: from a page on, in the other files, and up to the page."""
+        others = (matches(source, wanted) for source in self._sources if source is not self._source)
+        earlier = matches(self._source, wanted, 0, page * PAGE_BYTES) if page else ()
+        return chain(matches(self._source, wanted, page * PAGE_BYTES), *others, earlier)
 
     def _is_shown(self, exchange: Exchange) -> bool:
         return exchange.origin.thread == self.thread and (exchange.use is not None or exchange.result is None)

@@ -43,4 +43,5 @@ class Entry(Struct, gc=False):
     questions: tuple[Question, ...] = ()
     status: Literal["pending", "ok", "failed", "refused"] | None = None  # of its call
     output: str = ""  # the start and the end of its call's result; a person's answer and a subagent's report in whole
+    output_lines: int = 0  # in the whole result
     subagent: str | None = None  # the thread that it launched, or what comes before the / in several

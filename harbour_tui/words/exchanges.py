@@ -97,7 +97,7 @@ def entry_of(agent: Agent, exchange: Exchange) -> Entry:
     entry.questions = tuple(Question(whole(one.text), tuple(map(_one_line, one.options))) for one in questions_in(use))
     if result:
         entry.output = (whole if entry.kind in ("question", "subagent") else start_and_end)(result.text)
-        entry.subagent = result.launched
+        entry.output_lines, entry.subagent = result.text.rstrip().count("\n") + 1, result.launched
     return entry
 
 

@@ -30,13 +30,13 @@ class Match(Struct, frozen=True):
     line: str  # masked; it can be in a part of an output that the entry leaves out
 
 
-def matches(source: Source, wanted: str, start: int = 0) -> Iterator[Match]:
-    """Yields them in order from an offset. A secret is never found, since a match must be in the masked text."""
+def matches(source: Source, wanted: str, start: int = 0, end: int | None = None) -> Iterator[Match]:
+    """Yields them in order between two offsets. A secret is never found, since a match must be in the masked text."""
     if not wanted.strip():
         return
     lowered, pattern = wanted.lower(), re.compile(re.escape(wanted), re.IGNORECASE)
     seen = set()
-    for exchange in _candidates(source, wanted, start):
+    for exchange in _candidates(source, wanted, start, end):
         for text, hide in _texts(source.agent, exchange):
             parts = masked_around(text, pattern, hide) if lowered in text.lower() else ()
             if found := next(filter(None, map(pattern.search, parts)), None):
@@ -62,23 +62,23 @@ def _texts(agent: Agent, exchange: Exchange) -> Iterator[tuple[str, Callable[[st
         yield exchange.result.text, mask
 
 
-def _candidates(source: Source, wanted: str, start: int) -> Iterator[Exchange]:
+def _candidates(source: Source, wanted: str, start: int, end: int | None) -> Iterator[Exchange]:
     if not source.has_lines:
         yield from source.exchanges()
         return
-    for batch in _batches(source, wanted, start):
+    for batch in _batches(source, wanted, start, end):
         for each in source.exchanges(batch):  # which begin with the header's
             if max(each.origin.offset, each.result.origin.offset if each.result else 0) >= batch[0][0]:
                 yield each
 
 
-def _batches(source: Source, wanted: str, start: int) -> Iterator[list[Line]]:
+def _batches(source: Source, wanted: str, start: int, end: int | None) -> Iterator[list[Line]]:
     """Yields the lines that hold every word of the text, and some spelling of its first letters outside ASCII."""
     words = sorted((word.encode() for word in _NEVER_ESCAPED.findall(wanted.lower())), key=len, reverse=True)
     longest, spellings = words[0] if words else b"", _spellings(wanted)
     batch: list[Line] = []
     size = 0
-    for offset, line in source.lines(start):
+    for offset, line in source.lines(start, end):
         lowered = line.lower() if words or b"\\u" in line else line
         if longest not in lowered or not all(word in lowered for word in words[1:]):
             continue

@@ -1,9 +1,9 @@
-"""The Session pane: one session, turn by turn, with a cursor shared by its chart and its list."""
+"""The Session pane: one session, turn by turn, with a cursor shared by its chart, its list and its conversation."""
 
 import asyncio
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from typing import ClassVar
 
 import polars as pl
@@ -16,10 +16,12 @@ from harbour_tui.analysis.session.beats import IS_BEAT, IS_PRODUCTIVE, IS_STEP
 from harbour_tui.analysis.session.causes import Cause
 from harbour_tui.text.numbers import amount_in_words, counted, short
 from harbour_tui.ui.dialogs.call import CallDialog
-from harbour_tui.ui.drawing.lines import Line, joined, plain, width_of
+from harbour_tui.ui.drawing.lines import Line, joined, plain, width_of, wrap
 from harbour_tui.ui.drawing.names import phase_legend
 from harbour_tui.ui.panes.pane import AFTERTHOUGHTS, Pane
-from harbour_tui.ui.panes.session.chart import GUTTER, Chart
+from harbour_tui.ui.panes.session.chart import GUTTER, Chart, chart_of
+from harbour_tui.ui.panes.session.conversation.reader import Reader
+from harbour_tui.ui.panes.session.conversation.search_field import SearchField
 from harbour_tui.ui.panes.session.folds import Folds
 from harbour_tui.ui.panes.session.headline import blame
 from harbour_tui.ui.panes.session.steps import mark_legend, step_rows
@@ -39,7 +41,9 @@ class SessionPane(Pane[Subject, Timeline | None]):
     FIRST_FOCUS = "steps"
     TERMS = ("why", "window", "beat", "productive call", "phases", "events", "carried", "cache rewrite", "measures")
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("escape", "back", "back", tooltip="After w, p or x, back to the row that you left"),
+        Binding("escape", "back", "back", tooltip="Back to the row that w, p or x left, or to the list of calls"),
+        Binding("v", "read(True)", "conversation", tooltip="Read the conversation, from this row"),
+        Binding("v", "read(False)", "calls", tooltip="Back to the list of calls, at the same place"),
         Binding("w", "why", "why", tooltip="Go to its largest cost; again for the next largest"),
         Binding("p", "productive", "productive", tooltip="Go to this beat's productive call; again for the next"),
         Binding("z", "fold", "fold", tooltip="Fold all beats, or open them all. enter folds or opens one"),
@@ -58,18 +62,36 @@ class SessionPane(Pane[Subject, Timeline | None]):
     _jumped_from: tuple[Mark, Folds] | None = None
     _listed_as = (False, False)  # filtered, and sorted
     _finding: tuple[Hashable, Line] = (None, [])  # what it is of, and the line
+    _small_chart: Callable[[int, int], Chart]  # which stands above the conversation
 
     def __init__(self, id: str) -> None:
         super().__init__(id)
         self._seeking = asyncio.Lock()
+        self._reader, self._no_words = Reader("conversation"), Canvas("no-words", classes="summary -absent")
 
     def compose(self) -> ComposeResult:
         yield Canvas("timeline")
+        yield self._no_words
         yield Table("steps")
+        yield self._reader
+        yield SearchField(self._reader)
+
+    @property
+    def _is_reading(self) -> bool:
+        return self.has_class("-reading")
+
+    def first_focus(self) -> str:
+        return "conversation" if self._is_reading else self.FIRST_FOCUS
+
+    async def until_ready_for_keys(self) -> None:
+        await super().until_ready_for_keys()
+        await self._reader.arrived.wait()
 
     def enter(self, place: Place) -> None:
         if place.subject != self.subject:
             self._jumped_from = None
+        if place.subject != self.subject or place.focus:
+            self._stop_reading()
         super().enter(place)
 
     def question(self) -> Subject:
@@ -86,6 +108,7 @@ class SessionPane(Pane[Subject, Timeline | None]):
     def show(self, view: View, answer: Timeline | None) -> None:
         table = self.table("steps")
         if answer is None:
+            self.action_read(False)
             table.fill(Rows.none("No session matches."), "Calls")
             self.get_widget_by_id("timeline", Canvas).show(lambda width, height: [], "Session")
             return
@@ -95,8 +118,12 @@ class SessionPane(Pane[Subject, Timeline | None]):
             self._folds, self._folds_of, self._cause = Folds.to_open_on(answer.steps), self.subject, None
         if table.mark.key is None and not self._folds.folded:
             table.restore(Mark(next(iter(answer.steps.filter(IS_STEP)["key"]), None)))
+        line_at = min(max(1, answer.first.turn), answer.turns.height) if answer.first else None
+        self._small_chart = cache(partial(chart_of, answer.turns, line_at, view.query.measure))
         self._list(self._folds.revealing(answer.steps, table.mark.key))
-        if self._following:
+        if self._is_reading:
+            self._offer_to_reader(answer)
+        elif self._following:
             self._go_to(pl.lit(True), last=True)
 
     def to_copy(self) -> str | None:
@@ -110,7 +137,7 @@ class SessionPane(Pane[Subject, Timeline | None]):
         if not self.latest:
             return
         mark = self.table("steps").mark
-        self._following = self._following and mark.key == self.latest.steps["key"].last()
+        self._following = self._following and (self._is_reading or mark.key == self.latest.steps["key"].last())
         if self._listed_as != (bool(mark.filter), bool(mark.sort)):
             self._list(self._folds.revealing(self.latest.steps, None if mark.filter else mark.key))
         self._show_cursor()
@@ -124,6 +151,24 @@ class SessionPane(Pane[Subject, Timeline | None]):
         else:
             self.notify("Only a call has an input and a result to open.")
 
+    def on_reader_moved(self, event: Reader.Moved) -> None:
+        self._following = self._following and self._reader.is_at_end
+        if event.key:
+            self._select(event.key)
+        self._show_cursor()
+
+    def on_reader_chosen(self, event: Reader.Chosen) -> None:
+        if self.latest and (calls := self.latest.steps.filter(key=event.call, kind="call")).height:
+            self.app.push_screen(CallDialog(self.latest, calls.row(0, named=True)))
+
+    def on_reader_search_wanted(self, event: Reader.SearchWanted) -> None:
+        self.query_one(SearchField).open_with(event.text)
+
+    def on_reader_has_no_words(self, event: Reader.HasNoWords) -> None:
+        self.action_read(False)
+        self._no_words.remove_class("-absent")
+        self._no_words.show(lambda width, height: wrap(plain(event.reason, "warning"), width))
+
     def on_click(self, event: events.Click) -> None:
         box = self.get_widget_by_id("timeline", Canvas)
         cell = event.screen_x - box.content_region.x - GUTTER
@@ -131,14 +176,33 @@ class SessionPane(Pane[Subject, Timeline | None]):
             self._go_to(IS_STEP & (pl.col("column") >= turn))
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action == "read":
+            return parameters != (self._is_reading,)
+        if action in ("back", "fold") and self._is_reading:
+            return action == "back"
         return action != "back" or (self._jumped_from is not None and not self.table("steps").mark.filter)
+
+    def action_read(self, reading: bool) -> None:
+        if reading and self.latest:
+            self.add_class("-reading")
+            self._offer_to_reader(self.latest)
+        elif self._is_reading:
+            self._stop_reading()
+        else:
+            return
+        if self.display:
+            self.screen.set_focus(self.get_widget_by_id(self.first_focus()), scroll_visible=False)
+        self._show_cursor()
 
     def action_back(self) -> None:
         if self._jumped_from:
             (mark, folds), self._jumped_from, self._cause = self._jumped_from, None, None
             self.table("steps").restore(mark)
             self._list(folds)
+            self._reader.go_to_row(self.table("steps").selected)
             self.refresh_bindings()
+        else:
+            self.action_read(False)
 
     def action_turn(self, direction: int) -> None:
         if self.latest and (row := self.table("steps").selected):
@@ -179,9 +243,24 @@ class SessionPane(Pane[Subject, Timeline | None]):
 
     def action_follow(self) -> None:
         self._following = not self._following
-        if self._following:
+        if self._following and self._is_reading:
+            self._reader.go_to_end()
+        elif self._following:
             self._go_to(pl.lit(True), last=True)
         self._show_cursor()
+
+    def _offer_to_reader(self, timeline: Timeline) -> None:
+        self._reader.offer(timeline)
+        if self._reader.entry is None and self._reader.arrived.is_set():
+            if self._following:
+                self._reader.go_to_end()
+            else:
+                self._reader.go_to_row(self.table("steps").selected)
+
+    def _stop_reading(self) -> None:
+        self.remove_class("-reading")
+        self._no_words.add_class("-absent")
+        self._reader.clear()
 
     def _add_finding(self, view: View, timeline: Timeline) -> None:
         """It is slow, so it is sought once the rest is shown, and not again for each new call or range."""
@@ -211,17 +290,20 @@ class SessionPane(Pane[Subject, Timeline | None]):
         return found
 
     def _go_to(self, wanted: pl.Expr, last: bool = False, missing: str = "") -> bool:
-        table = self.table("steps")
         if not self.latest or (keys := self.latest.steps.filter(wanted)["key"]).is_empty():
             if missing:
                 self.notify(missing)
             return False
-        key = keys[-1 if last else 0]
-        if key not in table.shown["key"]:
+        self._select(keys[-1 if last else 0])
+        self._reader.go_to_row(self.table("steps").selected)
+        return True
+
+    def _select(self, key: str) -> None:
+        table = self.table("steps")
+        if self.latest and key not in table.shown["key"]:
             table.restore(Mark(key, moved=True))
             self._list(self._folds.revealing(self.latest.steps, key))
         table.select(key)
-        return True
 
     def _list(self, folds: Folds) -> None:
         """A filter looks inside folded beats too."""
@@ -232,7 +314,8 @@ class SessionPane(Pane[Subject, Timeline | None]):
             self._show_cursor()
 
     def _chart(self, timeline: Timeline) -> Chart:
-        return timeline.parts(*self.get_widget_by_id("timeline", Canvas).inner_size)[1]
+        size = self.get_widget_by_id("timeline", Canvas).inner_size
+        return self._small_chart(*size) if self._is_reading else timeline.parts(*size)[1]
 
     def _show_cursor(self) -> None:
         timeline, table, width = self.latest, self.table("steps"), self.app.size.width - _FRAME
@@ -243,10 +326,16 @@ class SessionPane(Pane[Subject, Timeline | None]):
         gone_to = () if self._cause is None else ranked[self._cause : self._cause + 1]
         cause = next((cause for cause in gone_to if cause.step == table.mark.key), None)
         self.get_widget_by_id("timeline", Canvas).show(
-            partial(timeline.draw, cursor=turn, cause=cause),
+            (lambda *size: self._small_chart(*size).lines(turn))
+            if self._is_reading
+            else partial(timeline.draw, cursor=turn, cause=cause),
             timeline.title(width),
             phase_legend(timeline.steps["phase"].drop_nulls().unique(), timeline.is_plain),
         )
+        if self._is_reading:
+            self._reader.title_line = self._list_title(timeline, turn, cause)
+            self._reader.redraw()
+            return
         table.title_line = self._list_title(timeline, turn, cause)
         table.footer_line = mark_legend(timeline, width - _COUNTER)
         table.redraw()
@@ -259,7 +348,8 @@ class SessionPane(Pane[Subject, Timeline | None]):
             whole, brief = (joined([rank, blame(cause, why, measure, brief)]) for brief in (False, True))
             return whole if width_of(whole) <= self.app.size.width - _FRAME else brief
         title = plain(counted(timeline.session["beats"], "beat"), "bold")
-        if turn and row and row["kind"] != "beat":
+        title = self._reader.heading() if self._is_reading else title
+        if turn and row and (self._is_reading or row["kind"] != "beat"):
             at = timeline.turns.row(turn - 1, named=True)
             readout = plain(f"turn {turn:,}: {short(at['window'])} window, {amount_in_words(at['spend'], measure)}")
         else:

@@ -1,0 +1,48 @@
+"""A search's matches, which are kept in the order of reading as they come."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Hashable, Iterable
+
+from harbour_tui.ui.drawing.lines import Line, plain
+from harbour_tui.words.entries import Entry
+from harbour_tui.words.search import Match
+
+
+class Matches:
+    """One match for each entry that holds the text. The main thread's come first."""
+
+    def __init__(self, text: str, version: Hashable) -> None:
+        """Takes the version of the transcripts that are searched."""
+        self.text, self.version, self.is_complete = text, version, False
+        self.sought = re.compile(re.escape(text), re.IGNORECASE)
+        self._found: list[Match] = []
+        self._calls: set[tuple[str, str | None]] = set()
+
+    def add(self, matches: Iterable[Match]) -> None:
+        for match in matches:
+            if match.call is None or (match.thread, match.call) not in self._calls:
+                self._calls.add((match.thread, match.call))
+                self._found.insert(bisect_right(self._found, _order(match), key=_order), match)
+
+    def next_from(self, here: Match | Entry, direction: int) -> Match | None:
+        """Goes round at either end, once all are known. With no direction, a match in this entry will do."""
+        at = (bisect_right if direction > 0 else bisect_left)(self._found, _order(here), key=_order) - (direction < 0)
+        if self.is_complete:
+            return self._found[at % len(self._found)] if self._found else None
+        return self._found[at] if direction >= 0 and at < len(self._found) else None
+
+    def in_words(self, current: Match | None) -> Line:
+        count = f"{len(self._found):,}"
+        if not self.is_complete:
+            said = f"{count} so far…" if self._found else "searching…"
+        elif not self._found:
+            said = "not found"
+        else:
+            at = bisect_right(self._found, _order(current), key=_order) if current else 0
+            said = f"{at:,} of {count}" if at else f"{count} found"
+        return plain(f"/{self.text}", "accent bold") + plain(f" {said}")
+
+
+def _order(said: Match | Entry) -> tuple[str, int, int, str]:
+    return said.thread, said.offset, said.at, said.call or ""
