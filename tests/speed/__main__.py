@@ -6,7 +6,7 @@ import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from tests.speed import batch, codex, fleet, history, host, levers, live, status
+from tests.speed import batch, codex, conversation, fleet, history, host, levers, live, status
 from tests.speed.bench import Bench
 
 PARTS = {
@@ -24,6 +24,7 @@ PARTS = {
         fleet.fleet,
         levers.ticks,
         live.huge,
+        conversation.conversation,
         live.refreshes,
         codex.codex,
         host.host,
@@ -31,7 +32,8 @@ PARTS = {
     )
 }
 
-ONLY_IF_NAMED = ("ticks", "huge", "host", "refreshes", "codex", "history")  # or the default run would pass ten minutes
+# The default run would pass ten minutes with these.
+ONLY_IF_NAMED = ("ticks", "huge", "conversation", "host", "refreshes", "codex", "history")
 
 
 def main():

@@ -53,10 +53,12 @@ class Terminal:
             self._output.clear()
             return self._last_output
 
-    def press(self, key):
+    def press(self, key, until=None):
         """Seconds to the first repaint that the key causes, and to the last; None if it causes none."""
         pressed, self._first_output = time.perf_counter(), None
         os.write(self._ours, key.encode())
+        if until:
+            self.shows(until)
         self.settle()
         return (self._first_output - pressed, self._last_output - pressed) if self._first_output else None
 

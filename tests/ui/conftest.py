@@ -1,3 +1,5 @@
+import asyncio
+
 import pytest
 
 from harbour_tui.engine.demo import demo_inputs
@@ -16,3 +18,9 @@ def demo():
 def no_chosen_theme(monkeypatch):
     for name in ("COLORFGBG", "HARBOUR_TUI_THEME"):
         monkeypatch.delenv(name, raising=False)
+
+
+@pytest.fixture
+def no_waiting_for_an_idle_processor(monkeypatch):
+    """`settle` already waits for all the work that a step starts."""
+    monkeypatch.setattr("textual.pilot.wait_for_idle", lambda *_: asyncio.sleep(0))

@@ -3,7 +3,6 @@
 Set `HARBOUR_TUI_TEST_SEED` to take other walks.
 """
 
-import asyncio
 import os
 from datetime import timedelta
 
@@ -24,12 +23,7 @@ DIALOGS = {
     "CallDialog": ("session", ["p", "enter"]),
 }
 EDGES = [*((width, 40) for width in range(1, 15)), *((100, height) for height in range(1, 13)), (1, 1), (1000, 300)]
-
-
-@pytest.fixture(autouse=True)
-def no_waiting_for_an_idle_processor(monkeypatch):
-    """`settle` already waits for all the work that a step starts."""
-    monkeypatch.setattr("textual.pilot.wait_for_idle", lambda *_: asyncio.sleep(0))
+pytestmark = pytest.mark.usefixtures("no_waiting_for_an_idle_processor")
 
 
 @pytest.mark.parametrize("pane", PANES)
@@ -38,6 +32,16 @@ async def test_a_pane_takes_any_sizes_and_keys(demo, pane):
         draw_at(operator.app, EDGES)
         await wander(operator, f"{SEED} {pane}", steps=8)
         assert operator.app.is_running
+
+
+@pytest.mark.parametrize("keys", [["v"], ["v", "slash", "e", "enter"]])
+async def test_the_conversation_takes_any_sizes_and_keys(demo, keys):
+    async with opened(demo, pane="session") as operator:
+        await operator.press(*keys)
+        assert operator.app.focused.id == "conversation"
+        draw_at(operator.app, EDGES)
+        await resize(operator, 1, 1)
+        await wander(operator, f"{SEED} {keys}", steps=10)
 
 
 @pytest.mark.parametrize("dialog", DIALOGS)

@@ -119,6 +119,12 @@ class SessionWords:
         return figures_of(self._turns, self.timeline.view.query, with_ids=False)
 
     @cached_property
+    def _folder(self) -> str:
+        """Where the session began, which a heading's paths leave out."""
+        folders = self.timeline.view.dataset.frames.calls.lazy().filter(sid=self._sid).select("cwd").drop_nulls()
+        return "".join(f"{folder}/" for folder in folders.head(1).collect()["cwd"] if folder.strip("/"))
+
+    @cached_property
     def _threads(self) -> dict[str, list[str]]:
         """The threads that each launch started."""
         launched: dict[str, list[str]] = {}
@@ -131,6 +137,7 @@ class SessionWords:
         spots: list[Spot] = []
         paragraphs: list[Paragraph] = []
         for (place, entry), section in zip(entries.items(), sections(entries.values(), self._figures), strict=True):
+            section = section._replace(heading=section.heading.replace(self._folder, ""))
             own = paragraphs_of(entry, section, self._threads.get(entry.subagent, ()) if entry.subagent else ())
             is_found = found and (found.match.thread, found.entry) == (conversation.thread, place)
             if found and is_found and not any(holds(paragraph, found.sought) for paragraph in own):
