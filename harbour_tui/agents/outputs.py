@@ -62,6 +62,8 @@ _PATH = re.compile(r"""^\S+\(\d+,\d+\):|[^\s'"`(\[=]*[/\\](?:(?!::)[^\s'"`)\],])
 # A name with a dot and no folder is taken for a path only where the line is about a file.
 _ABOUT_A_FILE = re.compile(r"(?i)no such file|file not found|conflict in|is a directory|(?:any|read) file|lines in")
 _FILE_NAME = re.compile(r"(?<![\w.-])[\w.-]*\.[a-z]\w{0,8}\b:?")
+# A linter's finding that ends with its rule is the same finding whichever name in the source it quotes.
+_FINDING, _QUOTED_NAME = re.compile(r":\d+:\d+: .* \([\w-]+\)$"), re.compile(r"(?: of)? `[^`]*`")
 _ID = re.compile(r"\b(?=[a-f-]*\d)[\da-f-]{7,}\b|\b(?![Tt]est)(?=[A-Za-z_]*\d)\w{16,}|\b[a-z]{24,}\b")
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 _WORD = re.compile(r"(?<![<\w])[^\W\d]{2}")
@@ -118,7 +120,7 @@ def signature(said: str, secrets: Iterable[str] = (), is_shell: bool = True) -> 
         said = said.replace(secret, MASK)
     lines = [line[:_LONGEST_LINE] for line in mask(said).splitlines() if line.strip()]
     line = _TASK_NAME.sub("", _telling_line(lines)) if is_shell else _tools_message(lines)
-    line = _PATH.sub("<path>", line)
+    line = _PATH.sub("<path>", _QUOTED_NAME.sub("", line) if _FINDING.search(line) else line)
     if _ABOUT_A_FILE.search(line):
         line = _FILE_NAME.sub("<path>", line)
     line = _NUMBER.sub("N", _ID.sub("<id>", line))

@@ -72,6 +72,12 @@ def test_a_path_needs_no_folder(tmp_path, report, said):
     assert [row["sessions"] for row in report("failures").values()] == [3]
 
 
+def test_a_lint_rule_is_one_failure_whichever_name_it_quotes(tmp_path, report):
+    for each, name in zip(sessions(tmp_path), ("", " of `os.Chdir`", " of `f.Close`"), strict=True):
+        each.bash("make lint", f"a.go:1:3: value{name} is not checked (errcheck)", error=True).save()
+    assert [row["sessions"] for row in report("failures").values()] == [3]
+
+
 def test_a_chain_goes_with_the_part_that_fails_alone(tmp_path, report):
     runs = (("make lint", ""), ("make fmt && make lint", "[lint:go] "), ("make fmt && make lint && make test", ""))
     for each, (command, task) in zip(sessions(tmp_path), runs, strict=True):
