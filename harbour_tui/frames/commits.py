@@ -14,6 +14,51 @@ MEMORY_FILES = pl.Schema(
     {"repo": pl.String(), "file": pl.String(), "at": TIME, "commit": pl.String(), "size": pl.Int64()}
 )
 PULLS = pl.Schema({"repo": pl.String(), "branch": pl.String(), "number": pl.Int64(), "merged": TIME})
+# The commits of every branch. Those of a branch that has been deleted are kept as they were read.
+COMMITS = pl.Schema(
+    {
+        "repo": pl.String(),
+        "commit": pl.String(),
+        "parents": pl.List(pl.String()),
+        "at": TIME,  # committer time
+        "authored": TIME,
+        "subject": pl.String(),
+        "reverts": pl.String(),  # the commit that its message says it reverts
+        "added": pl.Int64(),  # this and the next count distinct hashed lines; a merge has none
+        "removed": pl.Int64(),
+        "is_whole": pl.Boolean(),  # false where the clone lacks part of its diff
+        "landed_at": TIME,  # when this very commit reached the main branch
+        "landed_by": pl.String(),  # the main branch's commit that brought it: a merge, or itself
+    }
+)
+# Where each branch stands, or stood when last seen. `ref` is whole, like `refs/remotes/origin/x` or `refs/pull/7/head`.
+REFS = pl.Schema({"repo": pl.String(), "ref": pl.String(), "commit": pl.String(), "is_deleted": pl.Boolean()})
+LINKS = pl.Schema(
+    {
+        "session": pl.String(),
+        "repo": pl.String(),
+        "commit": pl.String(),
+        "at": TIME,
+        "basis": pl.String(),  # id, lines or half
+        "lines": pl.Int64(),  # of the commit's that the session wrote
+        "landed": pl.Boolean(),  # the commit, or a copy or squash of it, is on the main branch
+        "landed_at": TIME,
+        "copy_of": pl.String(),  # the earlier commit that it is a rebase, cherry-pick or squash of
+    }
+)
+COMMIT_LINES = pl.Schema({"commit": pl.String(), "thing": pl.String(), "line": pl.Int64(), "added": pl.Boolean()})
+LINKED_LINES = pl.Schema({"session": pl.String(), **COMMIT_LINES})
+
+
+@dataclass(frozen=True, eq=False)
+class RepoCommits:
+    """All that was read of one repo, and linked. It holds hashes, so it is let go once `History` has its share."""
+
+    commits: pl.DataFrame = field(default_factory=COMMITS.to_frame)
+    refs: pl.DataFrame = field(default_factory=REFS.to_frame)
+    lines: pl.DataFrame = field(default_factory=COMMIT_LINES.to_frame)
+    links: pl.DataFrame = field(default_factory=LINKS.to_frame)
+    linked_lines: pl.DataFrame = field(default_factory=LINKED_LINES.to_frame)  # those that make up each link
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +71,10 @@ class History:
     pulls: pl.DataFrame = field(default_factory=PULLS.to_frame)  # from merge commits
     memory_files: pl.DataFrame = field(default_factory=MEMORY_FILES.to_frame)  # each version's size
     known_since: Mapping[str, datetime] = field(default_factory=dict)  # by repo: where a shallow clone begins
+    # These three are empty unless links were asked for.
+    commits: pl.DataFrame = field(default_factory=COMMITS.to_frame)
+    refs: pl.DataFrame = field(default_factory=REFS.to_frame)
+    links: pl.DataFrame = field(default_factory=LINKS.to_frame)
     # These two are by a session's `checkout` folder, where that still exists on this machine.
     repos: Mapping[str, str] = field(default_factory=dict)
     subfolders: Mapping[str, str] = field(default_factory=dict)  # from the repo's top, like `web/`
@@ -39,6 +88,9 @@ class History:
             landed=pl.concat(part.landed for part in parts),
             pulls=pl.concat(part.pulls for part in parts),
             memory_files=pl.concat(part.memory_files for part in parts),
+            commits=pl.concat(part.commits for part in parts),
+            refs=pl.concat(part.refs for part in parts),
+            links=pl.concat(part.links for part in parts),
             known_since={repo: at for part in parts for repo, at in part.known_since.items()},
         )
 
@@ -47,7 +99,26 @@ class History:
         dated = {
             name: getattr(self, name).filter(pl.col("at") <= now) for name in ("changes", "landed", "memory_files")
         }
-        return replace(self, pulls=self.pulls.filter(pl.col("merged") <= now), **dated)
+        has_landed = (pl.col("landed_at") <= now).fill_null(False)
+        commits, links = (frame.filter(pl.col("at") <= now) for frame in (self.commits, self.links))
+        return replace(
+            self,
+            pulls=self.pulls.filter(pl.col("merged") <= now),
+            commits=commits.with_columns(pl.when(has_landed).then(pl.col("landed_at", "landed_by"))),
+            refs=self._refs_as_of(now),
+            links=links.with_columns(pl.when(has_landed).then("landed_at"), landed=has_landed),
+            **dated,
+        )
+
+    def _refs_as_of(self, now: datetime) -> pl.DataFrame:
+        """Moves each branch back past its later commits."""
+        later = dict(self.commits.filter(pl.col("at") > now).select("commit", pl.col("parents").list.first()).rows())
+        tips = []
+        for tip in self.refs["commit"]:
+            while tip in later:
+                tip = later[tip]
+            tips.append(tip)
+        return self.refs.with_columns(commit=pl.Series(tips, dtype=pl.String)).drop_nulls("commit")
 
     def knows(self, repo: str, since: datetime) -> bool:
         """Whether it has all of the repo's commits after that moment."""
