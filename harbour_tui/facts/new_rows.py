@@ -3,6 +3,7 @@
 from sys import intern
 
 from harbour_tui.agents.records import Response, ToolUse
+from harbour_tui.facts.milestones import milestone_name
 from harbour_tui.facts.rows import CallRow, TouchRow, TurnRow
 from harbour_tui.fleets.calls.label import CallLabel
 from harbour_tui.settings.prices import FAST_TIERS
@@ -68,6 +69,8 @@ def call_row(use: ToolUse, label: CallLabel) -> CallRow:
     call.program = intern(label.program)
     if label.check:
         call.check = masked_name(label.check.name)
+    if label.shipment:
+        call.milestone, call.milestone_name = label.shipment.kind, milestone_name(label.shipment.name)
     if use.subagent_type:
         call.subagent_type = masked_name(use.subagent_type[:100])
     return call

@@ -1,6 +1,7 @@
 """Applies today's rules to a session whose transcript has gone. What its records cannot tell keeps its last label."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import cast
 
 from msgspec.structs import replace
@@ -8,6 +9,7 @@ from msgspec.structs import replace
 from harbour_tui.agents.agent import Agent
 from harbour_tui.agents.records import MAIN_THREAD, CallKind, Origin, Prompt, ToolUse
 from harbour_tui.agents.registry import AGENTS
+from harbour_tui.facts.milestones import milestone_name
 from harbour_tui.facts.new_rows import call_row, touch_rows
 from harbour_tui.facts.rows import BeatRow, BlockRow, CallRow, SessionFacts, SessionRow, TouchRow, TurnRow
 from harbour_tui.facts.session_labels import label_session, mark_own_output
@@ -18,7 +20,9 @@ from harbour_tui.fleets.rules import FleetRules, first_match
 from harbour_tui.fleets.schema import rules_stamp
 from harbour_tui.fleets.tickets import keys_in
 from harbour_tui.fleets.trackers import TRACKERS, tracker_for
+from harbour_tui.shell.parser import parse_command
 from harbour_tui.shell.paths import folder
+from harbour_tui.shell.shipping import shipment_in
 
 _FROM_THE_CALL = ("read", "edit")  # any other touch may have come from a result
 
@@ -86,6 +90,8 @@ def _relabel_call(
 ) -> list[TouchRow]:
     """Returns its touches. A call is left as it is if only part of its command, or the first of its paths, was kept."""
     is_shell = call.tool_kind == "shell"
+    if is_shell and call.status == "ok" and not call.milestone and {"git-write", "gh-write"} & {*call.acts}:
+        _find_shipment(call)
     if is_shell and len(call.command) != call.command_size:
         return old
     if not is_shell and sum(touch.action in _FROM_THE_CALL for touch in old) > 1:
@@ -112,6 +118,13 @@ def _relabel_call(
             touch.first_line, touch.last_line = (old[0].first_line, old[0].last_line) if old else (None, None)
     again = {(touch.action, touch.thing) for touch in touches}
     return touches + [t for t in old if t.action not in _FROM_THE_CALL and (t.action, t.thing) not in again]
+
+
+def _find_shipment(call: CallRow) -> None:
+    """Earlier releases stored no milestones. What they kept of a command still shows a commit, if not its message."""
+    with suppress(ValueError):
+        if shipment := shipment_in(parse_command(call.command, folder(call.cwd))):
+            call.milestone, call.milestone_name = shipment.kind, milestone_name(shipment.name)
 
 
 def _replayed(facts: SessionFacts, fleet: FleetRules, checkouts: Checkouts, cwd: str) -> BeatTracker:

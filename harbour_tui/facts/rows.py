@@ -206,6 +206,8 @@ class CallRow(Struct, gc=False):
     error: str | None = None  # the signature of its failure, empty if that has no words; None if it did not fail
     # Whether its output was as last time. Only for a check behind a pipe, whose output does not say that it passed.
     same_output: bool | None = None
+    milestone: str | None = None  # todo, todo-done, commit or pull-request
+    milestone_name: str | None = None  # the start of the item, message or title
     own_output: bool = False  # has an act that is productive for the session's role
 
     turn: int = 0

@@ -23,7 +23,9 @@ from harbour_tui.agents.records import (
     ToolUse,
     byte_size,
 )
+from harbour_tui.agents.todos import may_change_todos
 from harbour_tui.facts.failures import Failures
+from harbour_tui.facts.milestones import Milestones
 from harbour_tui.facts.new_rows import call_row, touch_rows, turn_row
 from harbour_tui.facts.remotes import Remotes
 from harbour_tui.facts.rows import EXIT_ITEM, BlockRow, CallRow, QuotaRow, TouchRow, TurnRow
@@ -64,6 +66,7 @@ class ThreadRows:
         self.remotes = Remotes()
         self.ticket_keys: set[str] = set()  # in typed prompts, and in the branches that they were typed on
         self._failures = Failures()
+        self._milestones = Milestones()
         self._requests: set[str] = set()
         self._latest_turn: dict[str, str] = {}  # by thread
         self._searched: set[str] = set()  # turns whose searches are counted from results
@@ -155,6 +158,8 @@ class ThreadRows:
         call = self.calls[use.key] = call_row(use, label)
         if use.command:
             self._failures.on_command(use, label)
+        if may_change_todos(use):
+            self._milestones.on_todo_call(call, use)
         if label.problem:
             self.counts.skip(label.problem, origin.number)
         if label.shipped_from is not None:
@@ -185,6 +190,8 @@ class ThreadRows:
         call.status = "refused" if result.key in self._requests and self._is_refusal(result) else result.status
         if call.status != "ok" or call.command_size:
             self._failures.on_result(call, result)
+        if call.milestone or call.tool_kind == "plan":
+            self._milestones.on_result(call, result)
         if result.key in self.remotes.awaited:
             self.remotes.on_result(result)
         if result.web_searches:

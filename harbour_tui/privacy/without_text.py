@@ -46,6 +46,7 @@ def without_text(frames: Frames, own_keys: Collection[str]) -> Frames:
             command=pl.lit(""),
             check=pl.lit(None, pl.String),
             error=pl.lit(None, pl.String),
+            milestone_name=pl.lit(None, pl.String),
             cwd=pl.when(in_checkout | in_start).then("cwd").otherwise(pl.lit("")),
             summary=pl.when(public.file("item"))
             .then(item.str.splitn(":", 2).struct[1])

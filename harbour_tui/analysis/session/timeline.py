@@ -9,6 +9,7 @@ from harbour_tui.agents.records import MAIN_THREAD
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.core.measures import IS_MAIN, IS_SUBAGENT, rewrite_spend
 from harbour_tui.analysis.core.selection import one_session
+from harbour_tui.analysis.session.stretches import stretches_of, with_stretch_rows
 from harbour_tui.settings.query import Query
 
 REWRITE = "rewrite:"  # before a turn's key, for the row of its cache rewrite
@@ -47,8 +48,10 @@ class SessionRows:
 
 def timeline(dataset: Dataset, query: Query) -> pl.DataFrame:
     """Its calls, with a subagent's after the one that launched it."""
+    listed = steps(SessionRows(dataset, one_session(dataset, query), query))
     return (
-        steps(SessionRows(dataset, one_session(dataset, query), query))
+        with_stretch_rows(listed, stretches_of(listed))
+        .with_columns(stretch=pl.when(pl.col("stretch").is_not_null()).then(pl.col("summary").first().over("stretch")))
         .filter(kind="call")
         .select(
             pl.int_range(1, pl.len() + 1).cast(pl.String).alias("key"),
@@ -56,6 +59,7 @@ def timeline(dataset: Dataset, query: Query) -> pl.DataFrame:
             pl.col("call_class").alias("class"),
             *("tool", "summary", "status", "productive", "repeat", "result_tokens", "carried_tokens"),
             subagent=pl.when(~IS_MAIN).then("thread"),
+            stretch="stretch",
         )
     )
 
@@ -169,7 +173,7 @@ def chart_turns(turns: pl.DataFrame, session_steps: pl.DataFrame) -> pl.DataFram
 
 def bucketed(turns: pl.DataFrame, cells: int) -> pl.DataFrame:
     """At most this many rows, each a run of turns: its largest figures, commonest phase, any marks, and its start."""
-    marks = [name for name in ("productive", "repeat", "compacted") if name in turns.columns]
+    marks = [name for name in ("productive", "repeat", "compacted", "struggling") if name in turns.columns]
     figures = [
         name for name in ("spend", "delegated", "rewrite_spend", "rewritten", "last_beat") if name in turns.columns
     ]

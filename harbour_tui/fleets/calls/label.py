@@ -19,6 +19,7 @@ from harbour_tui.shell.heredocs import without_heredocs
 from harbour_tui.shell.parser import check_length, parse_command
 from harbour_tui.shell.paths import LONGEST_PATH, UNKNOWN, folder, resolve
 from harbour_tui.shell.powershell import parse_powershell, without_here_strings
+from harbour_tui.shell.shipping import Shipment, shipment_in
 from harbour_tui.text.json_values import UUID
 from harbour_tui.text.masking import mask, masked_command, masked_name, masked_start
 
@@ -57,6 +58,7 @@ class CallLabel(Struct, gc=False):
     command: str = ""  # masked, without heredoc bodies and long quoted text; for a file tool, the path
     command_size: int = 0  # of the whole shell command
     check: Check | None = None
+    shipment: Shipment | None = None  # its name is not masked yet
     is_request: bool = False
     unnamed_tickets: tuple[str, ...] = ()  # read by uuid or by a variable, so that only the result can name them
     problem: str | None = None
@@ -125,6 +127,8 @@ def _shell_effects(use: ToolUse, cwd: str, fleet: FleetRules, label: CallLabel) 
                 effects.append(effect)
                 if effect.item in ("git push", "gh pr create"):
                     label.shipped_from = simple.cwd
+                if effect.item in ("git commit", "gh pr create"):
+                    label.shipment = label.shipment or shipment_in(commands)
         if any(effect.act in ("run", "other") for effect in effects):
             label.check = check_in(commands)
         if commands and not effects:

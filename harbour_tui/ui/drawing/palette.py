@@ -82,6 +82,7 @@ _OTHERS = {
     "alert": Paint("⚠", "#ff6b7f", "#cf2240"),
     "warning": Paint("", "#e2b050", "#9a6400"),
     "rewrite": Paint("≠", "#ff6b7f", "#cf2240"),
+    "struggle": Paint("╳", "#ff6b7f", "#cf2240"),
     "repeat": Paint("↺", "#f08cc8", "#b72f86"),
 }
 PAINTS = {**_OTHERS, **PHASES, **BLOCKS, **ACTIVITIES, **SERIES}

@@ -72,7 +72,7 @@ def chart_of(turns: pl.DataFrame, first_productive: int | None, measure: Measure
         dividers[first_productive] = [before + cell for before, cell in zip(gap, line, strict=True)]
     stretches = _stretches(turns, sorted({1, *dividers}), room - sum(len(rows[0]) for rows in dividers.values()))
     every = [cell for cells in stretches for cell in cells]
-    windows: dict[int, Stack] = {id(cell): {cell["phase"]: cell["window"]} for cell in every}
+    windows: dict[int, Stack] = {id(cell): {_paint(cell): cell["window"]} for cell in every}
     spends: dict[int, Stack] = {id(cell): _spend_stack(cell) for cell in every}
     top_window, top_spend = (max(sum(stack.values()) for stack in of.values()) for of in (windows, spends))
 
@@ -86,7 +86,7 @@ def chart_of(turns: pl.DataFrame, first_productive: int | None, measure: Measure
             _marks(cells),
             *columns([windows[id(cell)] for cell in cells], window_rows, top_window),
             *columns([spends[id(cell)] for cell in cells], spend_rows, top_spend),
-            *[[fill(cell["phase"]) for cell in cells]] * with_phases,
+            *[[fill(_paint(cell)) for cell in cells]] * with_phases,
             _beats(cells),
         ]
         for row, part in zip(rows, drawn, strict=True):
@@ -125,6 +125,10 @@ def _stretches(turns: pl.DataFrame, starts: list[int], room: int) -> list[list[R
         cells = 1 + spare * (end - 1) // turns.height - spare * (start - 1) // turns.height
         stretches.append(stretched(bucketed(turns[start - 1 : end - 1], cells).to_dicts(), cells))
     return stretches
+
+
+def _paint(turn: Row) -> str:
+    return "struggle" if turn["struggling"] else str(turn["phase"])
 
 
 def _spend_stack(turn: Row) -> Stack:

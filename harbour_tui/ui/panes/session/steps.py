@@ -6,6 +6,7 @@ from functools import cache, partial
 import polars as pl
 
 from harbour_tui.analysis.session.beats import IS_BEAT, IS_STEP
+from harbour_tui.analysis.session.stretches import Stretch
 from harbour_tui.text.numbers import amount, amount_in_words, counted, short
 from harbour_tui.ui.drawing.calls import (
     COMPACTION,
@@ -18,11 +19,12 @@ from harbour_tui.ui.drawing.calls import (
     result_text,
 )
 from harbour_tui.ui.drawing.charts import bar
-from harbour_tui.ui.drawing.columns import Column, chart, figure, lay_out
-from harbour_tui.ui.drawing.lines import Line, as_many_as_fit, clip, joined, plain, ruled, spread, width_of
+from harbour_tui.ui.drawing.columns import Column, Layout, chart, figure, lay_out
+from harbour_tui.ui.drawing.lines import Line, as_many_as_fit, clip, fit, joined, plain, ruled, spread, width_of
 from harbour_tui.ui.drawing.names import Row, phase_name, ticket_name
 from harbour_tui.ui.drawing.palette import fill
 from harbour_tui.ui.panes.session.headline import day, length, rewrite_reason
+from harbour_tui.ui.panes.session.story import stretch_mark, stretch_name
 from harbour_tui.ui.panes.session.timeline import Timeline
 from harbour_tui.ui.widgets.table import Rows
 
@@ -36,10 +38,13 @@ def step_rows(timeline: Timeline, listed: pl.DataFrame) -> Rows:
     has_calls = listed.select(IS_STEP.any()).item()
     beats = _beat_columns(timeline, has_headings=not has_calls)
     beat_layout = cache(partial(lay_out, beats))
+    stretches = {stretch.key: stretch for stretch in timeline.story.stretches}
 
     def whole_line(row: Row, width: int) -> Line | None:
         if row["kind"] == "beat":
             return beat_layout(width).row(row)
+        if row["kind"] == "stretch":
+            return _stretch(timeline, stretches[row["key"]], row, beat_layout(width), width)
         if row["kind"] == "compaction":
             return ruled(plain(f"  {COMPACTION} compaction", "summaries"), width)
         return _rewrite(timeline, row) if row["kind"] == "rewrite" else None
@@ -58,6 +63,7 @@ def mark_legend(timeline: Timeline, width: int) -> Line:
     marks = (
         ("productive", PRODUCTIVE + LATER_PRODUCTIVE, "work", glosses),
         ("rewritten", REWRITE, "rewrite", rewrite),
+        ("struggling", fill("struggle")[0], "struggle", ("struggle: a check that kept failing", *["struggle"] * 2)),
         ("compacted", COMPACTION, "summaries", ("compaction",) * 3),
         ("repeat", REPEAT, "repeat", ("re-read",) * 3),
         ("column", CURSOR, "accent", ("the selected row", "cursor", "cursor")),
@@ -142,6 +148,18 @@ def _beat_columns(timeline: Timeline, has_headings: bool) -> list[Column]:
         chart("", spend_bar, 10, 16, spare=3),
         Column(measure, spend, 6 + 2 * beats["spend"].has_nulls(), right=True, sort="spend"),
     ]
+
+
+def _stretch(timeline: Timeline, stretch: Stretch, row: Row, beats: Layout, width: int) -> Line:
+    """Its figures stand under its beat's, and its name has the rest of the line."""
+    start = next((at for at, (column, _) in enumerate(beats.placed) if column.sort == "turns"), -1)
+    drawn = Layout(beats.placed[start:], beats.gaps[start:]).row(row)
+    figures = [(text, "" if ink == "bold" else ink) for text, ink in drawn]
+    if start < 0:
+        figures = plain(f"{counted(stretch.turns, 'turn')} ", "muted") + figures
+    lead = plain(f"  {'▾' if row['open'] else '▸'} ", "accent") + stretch_mark(stretch)
+    room = width - width_of(figures) - 1
+    return fit(lead + stretch_name(stretch, room - width_of(lead)), room) + plain(" ") + figures
 
 
 def _productive_mark(timeline: Timeline, row: Row) -> str:

@@ -1,13 +1,18 @@
 """One whole session, ready to draw: its headline above its chart."""
 
 from dataclasses import dataclass, field
+from datetime import timedelta
 from functools import partial
 
 import polars as pl
 
 from harbour_tui.analysis.core.subjects import Subject, selection_of
+from harbour_tui.analysis.live.states import ENDED_AFTER
+from harbour_tui.analysis.live.tails import summaries
 from harbour_tui.analysis.session.beats import FirstProductive, first_productive, with_beat_figures
 from harbour_tui.analysis.session.causes import Cause, Why, why_expensive
+from harbour_tui.analysis.session.story import Ending, Story, ending_of, story_of
+from harbour_tui.analysis.session.stretches import with_stretch_rows
 from harbour_tui.analysis.session.timeline import SessionRows, chart_turns, steps
 from harbour_tui.fleets.schema import PLAIN
 from harbour_tui.text.display import model_name
@@ -15,10 +20,11 @@ from harbour_tui.ui.drawing.lines import Line, as_many_as_fit, beside, clip, flo
 from harbour_tui.ui.drawing.names import WHOLE_SESSION, Row, session_name
 from harbour_tui.ui.panes.session.chart import Chart, chart_of
 from harbour_tui.ui.panes.session.headline import blame, cause_bars, first_call, totals
+from harbour_tui.ui.panes.session.story import BAD_ENDINGS, costliest_line, ending_line, struggle_line
 from harbour_tui.ui.view import View
 
 _CAUSES_FROM, _CAUSES_WIDTH = 130, 52
-_ROOMY_FROM = 14  # rows
+_ROOMY_FROM, _SHORTEST_CHART = 16, 5  # rows
 _SHORTEST_NAME = 28
 
 
@@ -30,8 +36,10 @@ class Timeline:
     session: Row
     why: Why
     first: FirstProductive | None
-    steps: pl.DataFrame  # with its beats' figures
+    steps: pl.DataFrame  # with its beats' figures, and its stretches
     turns: pl.DataFrame
+    story: Story
+    ending: Ending
     is_wider: bool  # than what the range and filters select
     finding: Line = field(default_factory=list)  # it comes later than the rest
     _drawn: dict[tuple[int, int], tuple[list[Line], Chart]] = field(default_factory=dict)
@@ -66,24 +74,52 @@ class Timeline:
 
     def parts(self, width: int, height: int) -> tuple[list[Line], Chart]:
         if (width, height) not in self._drawn:
-            head = self._head(width, roomy=height >= _ROOMY_FROM)
+            head = self._head(width, height)
             room = width - (_CAUSES_WIDTH + 3) * (width >= _CAUSES_FROM)
             line_at = min(max(1, self.first.turn), self.turns.height) if self.first else None
             chart = chart_of(self.turns, line_at, self.view.query.measure, room, height - len(head))
             self._drawn[width, height] = head, chart
         return self._drawn[width, height]
 
-    def _head(self, width: int, roomy: bool) -> list[Line]:
-        query, why = self.view.query, self.why
+    def _head(self, width: int, height: int) -> list[Line]:
+        """What happened comes before what kind of token it was. The least needed lines give way to the chart."""
+        query, why, story, ending = self.view.query, self.why, self.story, self.ending
         causes = [blame(cause, why, query.measure) for cause in why.causes]
         causes = causes or [plain("No one thing took over 10%.", "muted")] * bool(why.ranked)
         figures, first = totals(why, self.session, query), first_call(self.first, self.session, query.measure, width)
-        if roomy:
-            return [*flow(figures, width), first, *flow(causes, width), clip(self.finding, width)]
+        end, struggle = (line(story, ending, query.measure, width) for line in (ending_line, struggle_line))
+        costliest, beat = (
+            costliest_line(each, story, why, query.measure, width) for each in (story.costliest, story.costliest_beat)
+        )
+        if ending.left_failing:  # it produced nothing that works, and its struggle is told already
+            first = []
+            if story.costliest and story.costliest.words == ending.left_failing.subject:
+                costliest = []
+        if beat and story.costliest and story.costliest.kind == "beat":  # a cheaper one, which is not cut
+            costliest, beat = beat, []
+        is_bad = ending.how in BAD_ENDINGS
+        if height >= _ROOMY_FROM:
+            told = [end, beat, costliest, struggle] if is_bad else [beat, costliest, struggle, end]
+            return [
+                *flow(figures, width),
+                *filter(None, [*told, first]),
+                *flow(causes, width),
+                clip(self.finding, width),
+            ]
         if width_of(joined(causes)) > width:
             causes[1:] = [blame(cause, why, query.measure, brief=True) for cause in why.causes[1:]]
-        why_lines = filter(None, [as_many_as_fit(causes, width), clip(self.finding, width)])
-        return [as_many_as_fit(figures, width), first, *why_lines]
+        total, blamed, finding = (
+            as_many_as_fit(figures, width),
+            as_many_as_fit(causes, width),
+            clip(self.finding, width),
+        )
+        room = max(3, height - _SHORTEST_CHART)
+        if not is_bad and sum(map(bool, (total, end, costliest, struggle, blamed, first, finding))) > room:
+            brief = ending_line(story, ending, query.measure, max(1, width - width_of(figures[0]) - 3))
+            total, end = clip(joined([figures[0], brief]), width), []
+        kept = [line for line in (total, end, costliest, blamed, first, struggle, finding) if line][:room]
+        told = [end, costliest, struggle] if is_bad else [costliest, struggle, end]
+        return [line for line in (total, *told, first, blamed, finding) if line in kept]
 
 
 def timeline_of(view: View, session_id: str) -> Timeline | None:
@@ -94,10 +130,20 @@ def timeline_of(view: View, session_id: str) -> Timeline | None:
     # A session is the same in any range and scope, so the dataset keeps the last one's figures.
     work = partial(_figures, SessionRows(dataset, session, query))
     figures = dataset.once(("timeline", query.measure, query.zone), work, session_id)
+    row = session.row(0, named=True)
+    summarise = partial(summaries, dataset, [row["sid"]], max(query.now, row["last_at"]), timedelta())
+    summary = dataset.once("timeline's summary", summarise, session_id)[row["sid"]]
+    # An export cannot tell what its session has done since.
+    now = max(query.now, row["last_at"] + ENDED_AFTER) if row["source"] else query.now
+    ending = ending_of(summary, now, view.snapshot.processes.get(session_id))
     is_wider = view.once_in_any_measure(("wider", session_id), lambda: view.selection.leaves_out_part_of(session))
-    return Timeline(view, session.row(0, named=True), *figures, is_wider)
+    return Timeline(view, row, *figures, ending, is_wider)
 
 
-def _figures(rows: SessionRows) -> tuple[Why, FirstProductive | None, pl.DataFrame, pl.DataFrame]:
+def _figures(rows: SessionRows) -> tuple[Why, FirstProductive | None, pl.DataFrame, pl.DataFrame, Story]:
     listed = steps(rows)
-    return why_expensive(rows), first_productive(listed), with_beat_figures(listed), chart_turns(rows.turns, listed)
+    story = story_of(listed)
+    struggling = [listed["column"][row] for each in story.stretches if each.struggle for row in each.rows]
+    turns = chart_turns(rows.turns, listed).with_columns(struggling=pl.col("column").is_in(struggling))
+    outlined = with_stretch_rows(with_beat_figures(listed), story.stretches)
+    return why_expensive(rows), first_productive(listed), outlined, turns, story

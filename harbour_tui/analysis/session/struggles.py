@@ -1,0 +1,63 @@
+"""Finds a session's struggles: one check run three or more times in a beat, until it passes or is dropped."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from harbour_tui.agents.streaks import Run, streak
+
+_FEWEST_RUNS = 3
+_DROPPED_AFTER = 20  # turns in which it is not run
+
+
+class Attempt(NamedTuple):
+    """One run of a check."""
+
+    turn: int
+    check: str
+    error: str | None
+    run: Run
+
+
+@dataclass(frozen=True)
+class Struggle:
+    """The turns from a check's first failure to its last run."""
+
+    check: str
+    failures: int
+    passed: bool
+    is_silent: bool  # nothing said that it failed, but its output never changed
+    error: str | None  # of its last failure
+    first_turn: int
+    last_turn: int
+
+    @property
+    def outcome(self) -> str:
+        did = "gave the same output" if self.is_silent else "failed"
+        return f"{did} {self.failures} times{', then passed' if self.passed else ''}"
+
+
+def struggles(attempts: Iterable[Attempt]) -> Iterator[Struggle]:
+    """Takes one beat's runs, in order. `fmt && lint` is a run of `lint`, and if it passes, it clears both."""
+    unsettled: dict[str, list[Attempt]] = {}
+    for attempt in attempts:
+        parts = attempt.check.split(" && ")
+        has_passed = not attempt.run.failed and attempt.run.same_output is None
+        for name, runs in list(unsettled.items()):
+            if attempt.turn - runs[-1].turn > _DROPPED_AFTER:
+                yield from _struggle(unsettled.pop(name), None)
+            elif has_passed and name in parts:
+                yield from _struggle(unsettled.pop(name), attempt)
+        if not has_passed:
+            unsettled.setdefault(parts[-1], []).append(attempt)
+    for runs in unsettled.values():
+        yield from _struggle(runs, None)
+
+
+def _struggle(attempts: list[Attempt], passing: Attempt | None) -> Iterator[Struggle]:
+    failed = [attempt for attempt in attempts if attempt.run.failed]
+    last, passed = passing or attempts[-1], passing is not None
+    if len(failed) + (not last.run.failed) >= _FEWEST_RUNS and failed[0].turn < last.turn:
+        yield Struggle(failed[-1].check, len(failed), passed, False, failed[-1].error, failed[0].turn, last.turn)
+    elif (same := streak([attempt.run for attempt in attempts])) >= _FEWEST_RUNS and not failed:
+        yield Struggle(attempts[-1].check, same, passed, True, None, attempts[-same].turn, last.turn)
