@@ -47,6 +47,8 @@ _TERMS = {
     "productive call": "A beat's first call that is the role's own output: an edit for implementation, a run or a "
     "verdict for review, a dispatch for a supervisor. If a subagent makes it, the call that launched it counts.",
     "beat": "One task within a session: a prompt, or a wake.",
+    "stretch": "Part of a long beat, cut at a to-do item, a commit, a pull request, a compaction or a struggle, which "
+    "is one check run three or more times until it passes or is dropped.",
     "re-finding": "The part of orientation's turns that went on reads which an earlier session on the ticket or "
     "branch had made. An estimate. Re-read $, on Tickets, is another cost: carrying what was re-read, in any phase.",
     "productive after": "The median calls, and active minutes, before a session's first productive call.",

@@ -5,6 +5,7 @@ from datetime import timedelta
 import pytest
 
 from harbour_tui.ui.screenshot import as_svg
+from tests.analysis.session.test_stretches import eventful, fail
 from tests.transcript import START, Transcript
 from tests.ui.driving import opened, snapshot_of
 from tests.ui.test_screens import Svg
@@ -99,3 +100,30 @@ async def test_picture(demo, snapshot, monkeypatch, look, width, height):
     async with opened(demo, size=(width, height), query={"session": "e89b7f91"}, theme=look) as operator:
         await operator.press("4", "p")
         assert as_svg(operator.app) == snapshot(extension_class=Svg)
+
+
+async def test_a_long_beat_opens_on_its_stretches_which_fold_like_beats(tmp_path):
+    eventful(tmp_path)
+    async with opened(snapshot_of(tmp_path), LATER, pane="session") as operator:
+        listed = operator.app.focused
+        assert "to-do “Mend delete”" in operator.line_with("Costliest stretch")
+        assert "Ended with a reply · 1 commit, 1 PR, last “Mend delete”" in operator.sees
+        assert set(listed.shown["kind"]) == {"beat", "stretch", "compaction"}
+        total, rows = listed.shown["beat_spend"][0], listed.shown.height
+        await operator.press("j", "j", "j", "enter", "j")
+        assert (operator.selected["summary"], listed.shown.height) == ("make up", rows + 3)
+        assert listed.shown["spend"].sum() == pytest.approx(total)
+        await operator.press("z")
+        assert (operator.selected["summary"], listed.shown.height) == ("make up failed 2 times, then passed", rows)
+        await operator.press("p")
+        assert operator.selected["summary"] == "a.py"
+        await operator.press("z", "z")
+        assert listed.shown.filter(kind="call").height == 19
+
+
+async def test_a_session_that_gave_up_says_so_in_place_of_its_productive_call(tmp_path):
+    fail(Transcript(tmp_path).say("Migrate").read_file("README.md"), "sh migrate.sh", 14).reply().save()
+    async with opened(snapshot_of(tmp_path), LATER, size=(80, 24), pane="session") as operator:
+        assert "no such table" in operator.line_with("✗ Gave up: sh migrate.sh failed 14 times")
+        assert "First productive call" not in operator.sees
+        assert "╳" * 40 in operator.line_with("max ")

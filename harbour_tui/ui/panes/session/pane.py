@@ -39,14 +39,25 @@ _FRAME, _COUNTER = 6, 15  # the cells of an edge that its corners take, and that
 class SessionPane(Pane[Subject, Timeline | None]):
     TAB = "Session"
     FIRST_FOCUS = "steps"
-    TERMS = ("why", "window", "beat", "productive call", "phases", "events", "carried", "cache rewrite", "measures")
+    TERMS = (
+        "why",
+        "window",
+        "beat",
+        "stretch",
+        "productive call",
+        "phases",
+        "events",
+        "carried",
+        "cache rewrite",
+        "measures",
+    )
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("escape", "back", "back", tooltip="Back to the row that w, p or x left, or to the list of calls"),
         Binding("v", "read(True)", "conversation", tooltip="Read the conversation, from this row"),
         Binding("v", "read(False)", "calls", tooltip="Back to the list of calls, at the same place"),
         Binding("w", "why", "why", tooltip="Go to its largest cost; again for the next largest"),
         Binding("p", "productive", "productive", tooltip="Go to this beat's productive call; again for the next"),
-        Binding("z", "fold", "fold", tooltip="Fold all beats, or open them all. enter folds or opens one"),
+        Binding("z", "fold", "fold", tooltip="Fold all calls away, or show them all. enter folds or opens one"),
         Binding("x", "top_turn", "top turn", tooltip="Go to the most expensive turn"),
         Binding("n", "beat(1)", "beat", key_display="n/N", tooltip="The next beat, or the one before"),
         Binding("N", "beat(-1)", show=False),
@@ -145,9 +156,9 @@ class SessionPane(Pane[Subject, Timeline | None]):
     def on_table_chosen(self, event: Table.Chosen) -> None:
         if self.latest and event.row["kind"] == "call":
             self.app.push_screen(CallDialog(self.latest, event.row))
-        elif event.row["kind"] == "beat":
+        elif event.row["kind"] in ("beat", "stretch"):
             event.table.set_filter("")
-            self._list(self._folds.toggle(event.row["beat"]))
+            self._list(self._folds.toggle(event.row["stretch"] or event.row["beat"]))
         else:
             self.notify("Only a call has an input and a result to open.")
 
@@ -217,11 +228,12 @@ class SessionPane(Pane[Subject, Timeline | None]):
             self._go_to(IS_BEAT & onwards, last=direction < 0, missing="No more beats that way.")
 
     def action_fold(self) -> None:
-        if row := self.table("steps").selected:
-            folded = any(self.table("steps").rows.frame.filter(pl.col("under").is_not_null())["open"])
-            if folded:
-                self._go_to(IS_BEAT & pl.col("beat").eq_missing(row["under"]))
-            self._list(Folds(folded))
+        if self.latest and (row := self.table("steps").selected):
+            shows_calls = self.table("steps").rows.frame.select((IS_STEP & pl.col("under").is_not_null()).any()).item()
+            if shows_calls:
+                its_beat = IS_BEAT & pl.col("beat").eq_missing(row["under"])
+                self._go_to(pl.col("key") == row["stretch"] if row["stretch"] else its_beat)
+            self._list(Folds.outline(self.latest.steps) if shows_calls else Folds())
 
     def action_productive(self) -> None:
         if row := self.table("steps").selected:
@@ -349,9 +361,11 @@ class SessionPane(Pane[Subject, Timeline | None]):
             return whole if width_of(whole) <= self.app.size.width - _FRAME else brief
         title = plain(counted(timeline.session["beats"], "beat"), "bold")
         title = self._reader.heading() if self._is_reading else title
-        if turn and row and (self._is_reading or row["kind"] != "beat"):
+        if turn and row and (self._is_reading or row["kind"] not in ("beat", "stretch")):
             at = timeline.turns.row(turn - 1, named=True)
             readout = plain(f"turn {turn:,}: {short(at['window'])} window, {amount_in_words(at['spend'], measure)}")
+        elif row and row["kind"] == "stretch":
+            readout = plain("a stretch is part of a beat; enter shows its calls", "muted")
         else:
             readout = plain("a beat is one prompt or task, and the work on it", "muted")
         return joined([title, plain("following", "accent") * self._following, readout])

@@ -51,7 +51,7 @@ def costliest_line(stretch: Stretch | None, story: Story, why: Why, measure: Mea
     if not stretch or not stretch.spend or not why.spend or (stretch.kind, stretch.turns) == ("other", 1):
         return []
     line: Line = [
-        (f"Costliest {'beat' if stretch.kind == 'beat' else 'stretch'}: ", ""),
+        ("Costliest: " if stretch.kind == "beat" else "Costliest stretch: ", ""),
         (amount_in_words(stretch.spend, measure), "bold"),
         (f" ({pct(100 * stretch.spend / why.spend)}) ", "muted"),
         *plain(f"beat {stretch.beat}, " if stretch.kind != "beat" and story.stretches[-1].beat > 1 else "", "muted"),

@@ -114,9 +114,9 @@ class Timeline:
             clip(self.finding, width),
         )
         room = max(3, height - _SHORTEST_CHART)
-        if not is_bad and sum(map(bool, (total, end, costliest, struggle, blamed, first, finding))) > room:
+        if not is_bad and sum(map(bool, (total, end, costliest, struggle, blamed, first, finding))) >= room:
             brief = ending_line(story, ending, query.measure, max(1, width - width_of(figures[0]) - 3))
-            total, end = clip(joined([figures[0], brief]), width), []
+            total, end = as_many_as_fit([figures[0], brief, *figures[1:]], width), []
         kept = [line for line in (total, end, costliest, blamed, first, struggle, finding) if line][:room]
         told = [end, costliest, struggle] if is_bad else [costliest, struggle, end]
         return [line for line in (total, *told, first, blamed, finding) if line in kept]
