@@ -7,6 +7,8 @@ from harbour_tui.text.numbers import counted
 from harbour_tui.ui.drawing.calls import FAILED
 from harbour_tui.ui.drawing.lines import Line, clip, plain, width_of
 
+_ROOMY_FROM = 50  # cells
+
 
 def recurring_line(found: Sequence[Recurring], width: int) -> Line:
     """Names the most widespread, and counts the rest."""
@@ -16,14 +18,16 @@ def recurring_line(found: Sequence[Recurring], width: int) -> Line:
     more = plain(f" (+{len(found) - 1} more)", "muted") if found[1:] else []
     line: Line = [
         (f"{FAILED} ", "alert"),
-        (f"Also fails in {counted(first.other_sessions, 'other session')}", "bold"),
+        (f"Recurs in {counted(first.other_sessions + 1, 'session')}", "bold"),
         (f": {first.command}: {first.error}", ""),
     ]
     return clip(line, width - width_of(more)) + more
 
 
-def recurring_notes(found: Sequence[Recurring]) -> dict[str, Line]:
-    """Returns what follows each such call in the list, by the call's key."""
-    return {
-        call: plain(f" · fails in {each.other_sessions + 1} sessions", "alert") for each in found for call in each.calls
-    }
+def recurring_note(found: Sequence[Recurring], call: str, cells: int) -> Line:
+    """Returns what follows a call in the list, if its failure is one of these."""
+    for each in found:
+        if call in each.calls:
+            sessions = f" in {each.other_sessions + 1:,} sessions" if cells >= _ROOMY_FROM else ""
+            return plain(f" · recurs{sessions}", "alert")
+    return []

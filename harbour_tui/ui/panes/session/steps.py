@@ -24,6 +24,7 @@ from harbour_tui.ui.drawing.lines import Line, as_many_as_fit, clip, fit, joined
 from harbour_tui.ui.drawing.names import Row, phase_name, ticket_name
 from harbour_tui.ui.drawing.palette import fill
 from harbour_tui.ui.panes.session.headline import day, length, rewrite_reason
+from harbour_tui.ui.panes.session.recurring import recurring_note
 from harbour_tui.ui.panes.session.story import stretch_mark, stretch_name
 from harbour_tui.ui.panes.session.timeline import Timeline
 from harbour_tui.ui.widgets.table import Rows
@@ -91,6 +92,9 @@ def _call_columns(timeline: Timeline) -> list[Column]:
             lead.append((f"{_productive_mark(timeline, row)} ", "work bold"))
         if row["tool_kind"] != "shell" and row["call_class"] != "other":  # whose summaries name their tools
             lead += plain(f"{row['tool']} ", "muted")
+        if note := recurring_note(timeline.recurring, row["key"], cells):
+            room = max(1, cells - width_of(note))
+            return clip(lead + call_text(row, room - width_of(lead)), room) + note
         return lead + call_text(row, cells - width_of(lead))
 
     def blank_if_none(name: str, text: Callable[[float], str]) -> Callable[[Row], str]:

@@ -14,12 +14,14 @@ from harbour_tui.analysis.session.causes import Cause, Why, why_expensive
 from harbour_tui.analysis.session.story import Ending, Story, ending_of, story_of
 from harbour_tui.analysis.session.stretches import with_stretch_rows
 from harbour_tui.analysis.session.timeline import SessionRows, chart_turns, steps
+from harbour_tui.analysis.spend.failures import Recurring, recurring_in
 from harbour_tui.fleets.schema import PLAIN
 from harbour_tui.text.display import model_name
 from harbour_tui.ui.drawing.lines import Line, as_many_as_fit, beside, clip, flow, joined, plain, width_of
 from harbour_tui.ui.drawing.names import WHOLE_SESSION, Row, session_name
 from harbour_tui.ui.panes.session.chart import Chart, chart_of
 from harbour_tui.ui.panes.session.headline import blame, cause_bars, first_call, totals
+from harbour_tui.ui.panes.session.recurring import recurring_line
 from harbour_tui.ui.panes.session.story import BAD_ENDINGS, costliest_line, ending_line, struggle_line
 from harbour_tui.ui.view import View
 
@@ -40,6 +42,7 @@ class Timeline:
     turns: pl.DataFrame
     story: Story
     ending: Ending
+    recurring: list[Recurring]
     is_wider: bool  # than what the range and filters select
     finding: Line = field(default_factory=list)  # it comes later than the rest
     _drawn: dict[tuple[int, int], tuple[list[Line], Chart]] = field(default_factory=dict)
@@ -97,12 +100,13 @@ class Timeline:
                 costliest = []
         if beat and story.costliest and story.costliest.kind == "beat":  # a cheaper one, which is not cut
             costliest, beat = beat, []
+        recurs = recurring_line(self.recurring, width)
         is_bad = ending.how in BAD_ENDINGS
         if height >= _ROOMY_FROM:
             told = [end, beat, costliest, struggle] if is_bad else [beat, costliest, struggle, end]
             return [
                 *flow(figures, width),
-                *filter(None, [*told, first]),
+                *filter(None, [*told, recurs, first]),
                 *flow(causes, width),
                 clip(self.finding, width),
             ]
@@ -114,12 +118,12 @@ class Timeline:
             clip(self.finding, width),
         )
         room = max(3, height - _SHORTEST_CHART)
-        if not is_bad and sum(map(bool, (total, end, costliest, struggle, blamed, first, finding))) >= room:
+        if not is_bad and sum(map(bool, (total, end, costliest, struggle, recurs, blamed, first, finding))) >= room:
             brief = ending_line(story, ending, query.measure, max(1, width - width_of(figures[0]) - 3))
             total, end = as_many_as_fit([figures[0], brief, *figures[1:]], width), []
-        kept = [line for line in (total, end, costliest, blamed, first, struggle, finding) if line][:room]
+        kept = [line for line in (total, end, costliest, blamed, first, struggle, recurs, finding) if line][:room]
         told = [end, costliest, struggle] if is_bad else [costliest, struggle, end]
-        return [line for line in (total, *told, first, blamed, finding) if line in kept]
+        return [line for line in (total, *told, recurs, first, blamed, finding) if line in kept]
 
 
 def timeline_of(view: View, session_id: str) -> Timeline | None:
@@ -136,8 +140,9 @@ def timeline_of(view: View, session_id: str) -> Timeline | None:
     # An export cannot tell what its session has done since.
     now = max(query.now, row["last_at"] + ENDED_AFTER) if row["source"] else query.now
     ending = ending_of(summary, now, view.snapshot.processes.get(session_id))
+    recurring = dataset.once("recurring failures", partial(recurring_in, dataset, row["sid"], query.now), session_id)
     is_wider = view.once_in_any_measure(("wider", session_id), lambda: view.selection.leaves_out_part_of(session))
-    return Timeline(view, row, *figures, ending, is_wider)
+    return Timeline(view, row, *figures, ending, recurring, is_wider)
 
 
 def _figures(rows: SessionRows) -> tuple[Why, FirstProductive | None, pl.DataFrame, pl.DataFrame, Story]:
