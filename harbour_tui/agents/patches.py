@@ -7,3 +7,9 @@ _PATCHED = re.compile(r"\n\*\*\* (?:(?:Add|Update|Delete) File|Move to): *([^\r\
 
 def patched_paths(patch: str) -> list[str]:
     return _PATCHED.findall(patch)
+
+
+def patched_files(patch: str) -> list[tuple[str, list[str]]]:
+    """Returns each file with the lines of its hunks. Those of a file that is moved go with its new name."""
+    parts = _PATCHED.split(patch.partition("\n*** End Patch")[0])
+    return [(path.strip(), hunks.split("\n")) for path, hunks in zip(parts[1::2], parts[2::2], strict=True)]

@@ -120,6 +120,7 @@ class ToolResult(Struct, gc=False):
     status: Literal["ok", "failed", "refused"]
     launched: str | None = None  # a subagent's thread, or what comes before the / in several
     web_searches: int = 0  # that its response's own count leaves out
+    diff: list[str] | None = None  # the lines of an edit's hunks, each after its sign, where the agent records them
 
 
 class Prompt(Struct, gc=False):

@@ -18,6 +18,7 @@ from harbour_tui.agents.scanner import Scanner
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.core.recent import recent_since, sessions_on_same_tickets
 from harbour_tui.analysis.live.summary import Activity
+from harbour_tui.engine.edits import Edits
 from harbour_tui.engine.exports import Exports
 from harbour_tui.engine.git_history import GitHistory
 from harbour_tui.engine.inputs import ALL_HISTORY, Inputs, Span
@@ -34,6 +35,7 @@ from harbour_tui.errors import UserError
 from harbour_tui.facts.paths import printable, sid_of
 from harbour_tui.fleets.schema import RULES_VERSION, all_fleets
 from harbour_tui.frames.as_of import as_of
+from harbour_tui.frames.edits import edits_frame
 from harbour_tui.frames.history import with_history
 from harbour_tui.frames.ledger import Ledger
 from harbour_tui.frames.tables import SCHEMAS, Frames, among, no_frames
@@ -57,6 +59,7 @@ class Loader:
     def __init__(self, inputs: Inputs, settings: Settings) -> None:
         self.inputs, self.settings = inputs, settings
         self.store = Store(inputs.store) if inputs.store else None
+        self.edits = Edits(self.store)
         self._marks = Marks(inputs.store)
         for root in inputs.roots if inputs.named else ():
             if not os.path.exists(root) and not (self.store and self.store.under([root])):
@@ -72,7 +75,7 @@ class Loader:
         self._exports, self._retries = Exports(), Retries()
         self._readings, self._process_files = Readings(inputs), ProcessFiles(inputs)
         self.rests = Rests()
-        self.readers = Readers(self._fleets, settings.alerts, self.rests, self._take)
+        self.readers = Readers(self._fleets, settings.alerts, self.rests, self._take, self.edits)
         self._stored: StoredSessions | None = None
         self._unloaded = Unloaded()
         self._exported: dict[str, set[int]] = {}  # the sessions of each export, by its folder
@@ -80,6 +83,7 @@ class Loader:
         self._pending: list[SessionFiles] = []
         self._gathered: list[Frames] = []
         self._loose: list[Frames] = []
+        self._pending_edits: list[pl.DataFrame] = []
 
     @property
     def frames(self) -> Frames:
@@ -157,6 +161,7 @@ class Loader:
         if not self.store:
             return sessions
         on_disk = {sid_of(session.path): session for session in sessions if not self._is_fragment(session)}
+        self.store.mend_edit_key()
         index = self.store.index()
         ours = sids_under(index, self.inputs.roots, self.scanner.folders) | on_disk.keys()
         unreadable = self.scanner.unreadable.keys() & self.scanner.files.keys()
@@ -242,8 +247,10 @@ class Loader:
 
         done = 0
         log.info("Reading %d sessions, %d bytes", len(sessions), sum(session.size for session in sessions))
-        with closing(read_sessions(sessions, partial(read_batch, fleets=self._fleets), urgent)) as batches:
-            for batch, columns in batches:
+        read = partial(read_batch, fleets=self._fleets, edit_key=self.edits.key)
+        with closing(read_sessions(sessions, read, urgent)) as batches:
+            for batch, (columns, edits) in batches:
+                self._pending_edits.append(edits_frame(edits))
                 self._pending += batch
                 self._loose.append(Frames.from_columns(columns))
                 if len(self._loose) >= _BATCHES_GATHERED:
@@ -258,6 +265,8 @@ class Loader:
         if pending:
             self._gather()
             gathered, self._gathered = self._gathered, []
+            edits, self._pending_edits = self._pending_edits, []
+            self.edits.add(pl.concat(edits))
             self._take(pending, Frames.concat(gathered))
 
     def changes(self) -> list[SessionFiles]:
@@ -308,9 +317,15 @@ class Loader:
         if self.store and self.unsaved:
             from harbour_tui.privacy.gate import Gate
 
-            frames = self.unsaved_frames()
-            if frames.files.is_empty() or self.store.write(frames, Gate(self.settings, self.store.folder).passed):
+            frames, gate, stored = self.unsaved_frames(), Gate(self.settings, self.store.folder), set[int]()
+
+            def passed(offered: Frames) -> Frames:
+                stored.update((allowed := gate.passed(offered)).sids())
+                return allowed
+
+            if frames.files.is_empty() or self.store.write(frames, passed, self.edits.unsaved()):
                 self.unsaved = set()
+                self.edits.drop(stored)
         self.holds_only_copy = False
 
     def unsaved_frames(self) -> Frames:

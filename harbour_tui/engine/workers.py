@@ -18,6 +18,7 @@ from typing import TypeVar
 from harbour_tui.agents.agent import SessionFiles
 from harbour_tui.agents.registry import AGENTS
 from harbour_tui.facts.columns import Columns, to_columns
+from harbour_tui.facts.edit_rows import SessionEdit
 from harbour_tui.facts.paths import printable, sid_of
 from harbour_tui.facts.reader import SessionReader
 from harbour_tui.facts.rows import FileRow, SessionFacts
@@ -43,8 +44,17 @@ def read_session(reader: SessionReader, session: SessionFiles) -> SessionFacts:
         return SessionFacts(sid_of(session.path), files)
 
 
-def read_batch(batch: Sequence[SessionFiles], fleets: Sequence[FleetRules]) -> Columns:
-    return to_columns(read_session(SessionReader(fleets), session) for session in batch)
+def read_batch(
+    batch: Sequence[SessionFiles], fleets: Sequence[FleetRules], edit_key: bytes
+) -> tuple[Columns, list[SessionEdit]]:
+    edits: list[SessionEdit] = []
+
+    def read(session: SessionFiles) -> SessionFacts:
+        facts = read_session(reader := SessionReader(fleets, edit_key), session)
+        edits.extend(reader.edits(facts))
+        return facts
+
+    return to_columns(map(read, batch)), edits
 
 
 def read_usage_lines(batch: Batch) -> list[list[tuple[object, ...]]]:

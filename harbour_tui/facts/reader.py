@@ -2,10 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 
+from msgspec.structs import astuple
+
 from harbour_tui.agents.agent import FileStamp, SessionFiles, Transcript
 from harbour_tui.agents.records import MAIN_THREAD, OWN_SIDE_CALLS, Attachment, Prompt, Record
 from harbour_tui.agents.registry import AGENTS
 from harbour_tui.agents.signs import spelled, subagent_signs
+from harbour_tui.facts.edit_rows import EditRow, SessionEdit
+from harbour_tui.facts.edits import EditLog
 from harbour_tui.facts.merge import distinct_quotas
 from harbour_tui.facts.missing import note_missing
 from harbour_tui.facts.paths import printable, sid_of
@@ -33,8 +37,9 @@ class _OtherFleet(Exception):
 class SessionReader:
     """Reads one session, again and again as it grows."""
 
-    def __init__(self, fleets: Sequence[FleetRules]) -> None:
-        self._fleets = fleets
+    def __init__(self, fleets: Sequence[FleetRules], edit_key: bytes | None = None) -> None:
+        """Without a key it keeps no edits."""
+        self._fleets, self._edit_key = fleets, edit_key
         self.starts = 0  # from the first line
         self._restart(len(fleets) - 1)
 
@@ -43,6 +48,7 @@ class SessionReader:
         self._rank, self._fleet = rank, self._fleets[rank]
         self._files: dict[str, Transcript] = {}
         self._logs: dict[str, ThreadRows] = {}
+        self._edit_logs: dict[str, EditLog] = {}
         self._stamps: dict[str, FileStamp] = {}
         self._tracker: BeatTracker | None = None
         self._first_cwd = self._first_branch = ""
@@ -83,6 +89,14 @@ class SessionReader:
             mark_own_output(facts.calls, self._fleet.productive_acts(self._tracker.role))
         return facts
 
+    def edits(self, facts: SessionFacts) -> list[SessionEdit]:
+        """Returns the edits of the session that `read` has just given as these facts."""
+        by_call: dict[str, list[EditRow]] = {}
+        for log in self._edit_logs.values():  # a subagent's own file comes after the main one, and says more
+            by_call |= {call: rows for call, rows in log.rows.items() if rows}
+        rows = [row for rows in by_call.values() for row in rows if row.added or row.removed or row.commit]
+        return [(facts.sid, session.session, *astuple(row)) for session in facts.sessions for row in rows]
+
     def _parts(self, session: SessionFiles) -> tuple[list[Transcript], list[ThreadRows]]:
         files = [self._files[stamp.path] for stamp in session.files if self._files[stamp.path].is_transcript]
         return files, [self._logs[stamp.path] for stamp in session.files if stamp.path in self._logs]
@@ -109,6 +123,10 @@ class SessionReader:
                     if type(record) is Prompt or type(record) is Attachment:
                         self._recognise(record)
             log.add(batch)
+            if self._edit_key:
+                if stamp.path not in self._edit_logs:
+                    self._edit_logs[stamp.path] = EditLog(AGENTS[agent], self._edit_key)
+                self._edit_logs[stamp.path].add(batch, log)
 
     def _open_log(self, path: str, record: Record, log: ThreadRows | None) -> ThreadRows:
         if not self._first_cwd:

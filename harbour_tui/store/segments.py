@@ -10,6 +10,7 @@ from pathlib import Path
 
 import polars as pl
 
+from harbour_tui.frames.edits import NO_EDITS
 from harbour_tui.frames.tables import SCHEMAS, Frames, among
 from harbour_tui.store.entries import TABLES as INDEXED
 from harbour_tui.store.entries import index_entries
@@ -30,6 +31,7 @@ from harbour_tui.store.parquet import (
 # Raise it whenever more is stored, so that an older release leaves the store alone and drops no column.
 FORMAT = 3
 MANIFEST = "segment.json"
+EDITS_TABLE = "edits"  # which is none of the frames, and which a segment with no edits lacks
 _NAME = re.compile(r"\d{10}-[0-9a-f]{8}")
 _MONTH = re.compile(r"\d{4}-\d\d")
 _SCRAP = "scrap-"
@@ -46,7 +48,7 @@ class Segment:
     @cached_property
     def _manifest(self) -> Manifest:
         manifest = read_manifest(self.folder / MANIFEST, FORMAT)
-        written = {file.stem for file in self.folder.glob("*.parquet")} & SCHEMAS.keys()
+        written = {file.stem for file in self.folder.glob("*.parquet")} & {*SCHEMAS, EDITS_TABLE}
         if not written | {"files"} <= checksums(manifest).keys():
             raise DamagedError(f"{MANIFEST} is not as it was written")
         return manifest
@@ -72,6 +74,15 @@ class Segment:
     def read(self, sids: Collection[int], tables: Collection[str] = SCHEMAS) -> Frames:
         # Tables of format 1 can only be brought up to date together.
         return self._read(tables if self.month else SCHEMAS, None if self.sids == sids else sids)
+
+    @property
+    def has_edits(self) -> bool:
+        return EDITS_TABLE in checksums(self._manifest)
+
+    def edits(self, sids: Collection[int]) -> pl.DataFrame:
+        if not (sids and self.has_edits):
+            return NO_EDITS
+        return scan_table(self.folder, EDITS_TABLE, self._manifest).filter(among(sids)).collect()
 
     def _read(self, tables: Collection[str], sids: Collection[int] | None = None) -> Frames:
         written = [table for table in tables if table in checksums(self._manifest)]
@@ -109,6 +120,19 @@ def sound_tables(folder: Path) -> Tables:
     return upgraded(tables)
 
 
+def sound_edits(folder: Path) -> pl.DataFrame | None:
+    """Returns a damaged segment's edits, or None if it had some that are lost."""
+    path = folder / f"{EDITS_TABLE}.parquet"
+    with suppress(DamagedError):
+        if EDITS_TABLE in checksums(manifest := read_manifest(folder / MANIFEST, FORMAT)):
+            with suppress(DamagedError):
+                return scan_table(folder, EDITS_TABLE, manifest).collect()
+            return None
+    with suppress(DamagedError):
+        return read_unchecked(path) if path.exists() else NO_EDITS
+    return None
+
+
 def segment_names(store: Path) -> list[str]:
     """Oldest first. Of two that hold a session, the later one counts."""
     top = _listing(store)
@@ -125,7 +149,7 @@ def _listing(folder: Path) -> list[str]:
 
 
 @contextmanager
-def drafts(store: Path, frames: Frames) -> Iterator[list[tuple[Path, Segment]]]:
+def drafts(store: Path, frames: Frames, edits: pl.DataFrame) -> Iterator[list[tuple[Path, Segment]]]:
     """The sessions written out of readers' sight, a segment for each month that they started in. `publish` each."""
     entries = index_entries(frames)
     by_month = entries.group_by(pl.col("started").dt.strftime("%Y-%m").alias("month"))
@@ -135,7 +159,10 @@ def drafts(store: Path, frames: Frames) -> Iterator[list[tuple[Path, Segment]]]:
         for (month,), own in by_month:
             part = frames if own.height == entries.height else frames.only(set(own["sid"]))
             name = f"{month}/{number:010}-{os.urandom(4).hex()}"
-            written.append((write_draft(store, dict(part.tables())), Segment(store, name, own.select(entries.columns))))
+            tables = dict(part.tables())
+            if (own_edits := edits.filter(among(own["sid"]))).height:
+                tables[EDITS_TABLE] = own_edits
+            written.append((write_draft(store, tables), Segment(store, name, own.select(entries.columns))))
         yield written
     finally:
         clear_scraps(store)

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
 
@@ -12,9 +13,11 @@ import polars as pl
 
 from harbour_tui.errors import UserError
 from harbour_tui.fleets.schema import RULES_VERSION
+from harbour_tui.frames.edits import NO_EDITS, edits_of, joined_edits
 from harbour_tui.frames.history import with_history
 from harbour_tui.frames.tables import Frames, among, no_frames
 from harbour_tui.store import damaged
+from harbour_tui.store.edit_key import new_key, read_key, write_key
 from harbour_tui.store.entries import index_entries
 from harbour_tui.store.index import read_index, remove_index, sids_under, write_index
 from harbour_tui.store.parquet import (
@@ -34,6 +37,7 @@ from harbour_tui.store.segments import (
     has_scraps,
     publish,
     segment_names,
+    sound_edits,
     sound_tables,
 )
 
@@ -112,8 +116,43 @@ class Store:
             return replace(no_frames(), **{table: getattr(found, table) for table in tables})
         return no_frames()
 
-    def write(self, frames: Frames, gate: Callable[[Frames], Frames]) -> bool:
+    @cached_property
+    def edit_key(self) -> bytes:
+        """The key to hash edits under, which is made on first use. If it cannot be kept, it is a throw-away one."""
+        with suppress(OSError, NewerFormatError):  # the write that follows will say what is wrong
+            if key := read_key(self.folder):
+                return key
+            with self._locked():
+                return read_key(self.folder) or self._replace_key()
+        return new_key()
+
+    def has_edit_key(self) -> bool:
+        """Whether the edits on disk are under the key that this process uses."""
+        with suppress(OSError):
+            return self.edit_key == read_key(self.folder)
+        return False
+
+    def mend_edit_key(self) -> None:
+        """If the key is lost, has the transcripts read again under a new one. It is quick otherwise."""
+        with suppress(OSError, NewerFormatError):
+            if not read_key(self.folder) and any(self._each(lambda segment, _: segment.has_edits)):
+                self.has_edit_key()
+
+    def twin(self) -> "Store":
+        """Returns the same store under the same key, for another thread to read."""
+        twin = Store(self.folder)
+        twin.edit_key, twin._is_open = self.edit_key, True
+        return twin
+
+    def edits(self, sids: set[int]) -> pl.DataFrame:
+        with self._guarded("read"):
+            return self._edits(sids) if self.has_edit_key() else NO_EDITS
+        return NO_EDITS
+
+    def write(self, frames: Frames, gate: Callable[[Frames], Frames], edits: pl.DataFrame = NO_EDITS) -> bool:
         """Adds or replaces the sessions that the `gate` passes, and loses nothing that another process has stored.
+
+        Of the `edits`, it takes those of the sessions that pass.
 
         True if that was done. The gate is asked under the lock, so that what has just been forgotten stays so.
         """
@@ -124,8 +163,12 @@ class Store:
                 return True
             homes = self._each(lambda segment, latest: dict.fromkeys(latest & sids, segment.name))
             unseen = {sid for part in homes for sid, name in part.items() if self._based_on.get(sid) != name}
+            earlier = self._edits(sids) if any(homes) else NO_EDITS
             frames, merged = with_history(frames, self._read(unseen)[0])
-            self._based_on |= {sid: name for sid, name in self._add(frames).items() if sid not in merged}
+            if edits.height and not self._keep_key():
+                frames, edits = _to_read_again(frames, set(edits["sid"])), NO_EDITS
+            edits = edits_of(frames.sessions, joined_edits(earlier, edits))
+            self._based_on |= {sid: name for sid, name in self._add(frames, edits).items() if sid not in merged}
             self.problem = None
             log.info("Stored %d sessions in %s", frames.sessions.height, self.folder)
             with suppress(OSError):  # it can wait, and what was asked for is done
@@ -173,15 +216,32 @@ class Store:
         log.info("Migrating the store in %s to format %d", self.folder, FORMAT)
         old, _ = self._read(None, among_segments=lambda segment: not segment.month)
         ours, _ = self._read(old.sids(), among_segments=lambda segment: bool(segment.month))
-        self._add(Frames.concat([with_history(ours, old.only(ours.sids()))[0], old.without(ours.sids())]))
+        joined = Frames.concat([with_history(ours, old.only(ours.sids()))[0], old.without(ours.sids())])
+        self._add(joined, self._edits(ours.sids()))
         damaged.mask_again(self.folder)
         for name in self._old_segments():
             Segment(self.folder, name).remove()
         self._save_index()
 
-    def _add(self, frames: Frames) -> dict[int, str]:
+    def _edits(self, sids: set[int]) -> pl.DataFrame:
+        return pl.concat([NO_EDITS, *self._each(lambda segment, latest: segment.edits(latest & sids))])
+
+    def _keep_key(self) -> bool:
+        """Puts back the key if it was lost while we ran. False if another process has made a new one meanwhile."""
+        if not read_key(self.folder):
+            write_key(self.folder, self.edit_key)
+        return self.has_edit_key()
+
+    def _replace_key(self) -> bytes:
+        """Hashes under a lost key match nothing. They go first, so that a kill leaves none under the new one."""
+        if stale := set(filter(None, self._each(lambda segment, _: segment.name if segment.has_edits else ""))):
+            self._rewrite(stale, without=set(), keeps_hashes=False)
+        write_key(self.folder, key := new_key())
+        return key
+
+    def _add(self, frames: Frames, edits: pl.DataFrame) -> dict[int, str]:
         """Returns each session's segment."""
-        with drafts(self.folder, frames) as written:
+        with drafts(self.folder, frames, edits) as written:
             self._mark()
             for draft, segment in written:
                 publish(draft, segment.folder)
@@ -238,7 +298,10 @@ class Store:
             names = segment_names(self.folder)
             later = names[names.index(segment.name) + 1 :]
             superseded = self._each(lambda other, _: other.sids, lambda other: other.name in later)
-            self._add(damaged.salvaged(tables).without(set().union(*superseded)))
+            frames, edits = damaged.salvaged(tables).without(set().union(*superseded)), sound_edits(segment.folder)
+            if edits is None:
+                frames, edits = _to_read_again(frames, frames.sids()), NO_EDITS
+            self._add(frames, edits)
 
     def _compact(self) -> None:
         """In each month, joins the newest segments, and an older one once they have grown to a share of its size."""
@@ -255,11 +318,14 @@ class Store:
                     total += segment.size
                 self._rewrite(joined, without=set())
 
-    def _rewrite(self, names: set[str], without: set[int]) -> None:
+    def _rewrite(self, names: set[str], without: set[int], keeps_hashes: bool = True) -> None:
         held = self._each(lambda segment, latest: latest if segment.name in names else set())
-        frames, homes = self._read(set().union(*held) - without)
+        edits = self._edits(sids := set[int]().union(*held) - without)
+        frames, homes = self._read(sids)
+        if not keeps_hashes:
+            frames, edits = _to_read_again(frames, set(edits["sid"])), edits.drop_nulls("commit")
         self._based_on |= {
-            sid: name for sid, name in self._add(frames).items() if self._based_on.get(sid) == homes[sid]
+            sid: name for sid, name in self._add(frames, edits).items() if self._based_on.get(sid) == homes[sid]
         }
         for old in segment_names(self.folder):  # oldest first, so that a kill brings no earlier version back
             if old in names:
@@ -319,3 +385,8 @@ class Store:
             self.is_unreadable |= doing == "read"
             cost = "new sessions are not kept" if doing == "write" else "only transcripts on disk are counted"
             self.problem = self.problem or f"Could not {doing} the store in {self.folder} ({cause}), so {cost}."
+
+
+def _to_read_again(frames: Frames, sids: set[int]) -> Frames:
+    """Gives these sessions' files a size that no transcript has."""
+    return replace(frames, files=frames.files.with_columns(size=pl.when(among(sids)).then(0).otherwise("size")))

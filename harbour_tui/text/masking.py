@@ -1,7 +1,7 @@
 """Hides keys, tokens and passwords in any transcript text that we keep or show."""
 
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
 from operator import itemgetter
 
 from ahocorasick_rs import BytesAhoCorasick
@@ -20,26 +20,35 @@ _SHAPES_BY_WORD: dict[str, list[Shape]] = {}
 for _shape in SHAPES:
     for _word in _shape.words.split():
         _SHAPES_BY_WORD.setdefault(_word, []).append(_shape)
-_SHAPES_BY_NUMBER = list(_SHAPES_BY_WORD.values())
-_find_words = BytesAhoCorasick([word.encode() for word in _SHAPES_BY_WORD]).find_matches_as_indexes
+# Source has these on most lines, where a pattern's own search finds its matches sooner than we can try each place.
+_SIGNS = (":", "=")
+_SHAPES_AFTER_SIGNS = {shape: None for sign in _SIGNS for shape in _SHAPES_BY_WORD[sign]}
 _PIECE = 1 << 16  # searched at once, since a text can hold a word at every character
 _LONGEST_WORD = max(map(len, _SHAPES_BY_WORD))
 _START = itemgetter(1)
 
 
-def _spans(text: str) -> list[tuple[int, int]]:
+@cache
+def _search_without(left_out: tuple[str, ...]) -> tuple[BytesAhoCorasick, list[list[Shape]]]:
+    """Returns a search for the other words, and the shapes of each by its number."""
+    words = [word for word in _SHAPES_BY_WORD if word not in left_out]
+    return BytesAhoCorasick([word.encode() for word in words]), [_SHAPES_BY_WORD[word] for word in words]
+
+
+def _spans(text: str, left_out: tuple[str, ...] = ()) -> list[tuple[int, int]]:
+    search, shapes = _search_without(left_out)
     # Unlike str.lower, this keeps every position. Searching `bytes` would give up the GIL, and then wait for it.
     lowered = bytearray(text, "ascii", "replace").lower()
     spans = []
     read_to: dict[Shape, int] = {}
     for offset in range(0, len(text), _PIECE):
-        words = _find_words(lowered[offset : offset + _PIECE + _LONGEST_WORD], overlapping=True)
+        words = search.find_matches_as_indexes(lowered[offset : offset + _PIECE + _LONGEST_WORD], overlapping=True)
         words.sort(key=_START)
         for number, start, _ in words:
             if start >= _PIECE:
                 break
             at = offset + start
-            for shape in _SHAPES_BY_NUMBER[number]:
+            for shape in shapes[number]:
                 if shape not in read_to:
                     read_to[shape] = 0 if shape.needs in text else len(text)
                 if at >= read_to[shape] and (match := shape.pattern.match(text, at)):
@@ -68,6 +77,22 @@ def _hide(text: str) -> tuple[str, list[str]]:
 
 def mask(text: str) -> str:
     return _hide(text)[0]
+
+
+def masked_lines(text: str) -> str:
+    """Masks each line as if it stood alone. One search of the whole text finds the few lines that need it."""
+    spans = _spans(text, _SIGNS)
+    for shape in _SHAPES_AFTER_SIGNS:
+        if shape.needs in text:
+            spans += [match.span("secret") for match in shape.pattern.finditer(text)]
+    kept: list[str] = []
+    at = 0
+    for start, end in sorted(spans):
+        first, last = max(at, text.rfind("\n", 0, start) + 1), text.find("\n", end)
+        if (last := last if last >= 0 else len(text)) > at:
+            kept += text[at:first], "\n".join(map(mask, text[first:last].split("\n")))
+            at = last
+    return "".join(kept) + text[at:]
 
 
 def secrets_in(text: str) -> list[str]:

@@ -6,6 +6,7 @@ from difflib import SequenceMatcher
 from typing import Any
 
 from harbour_tui.agents.agent import Agent
+from harbour_tui.agents.edits import replacements
 from harbour_tui.agents.records import ToolUse
 from harbour_tui.text.json_values import objects, text
 from harbour_tui.words.entries import EntryKind, Question
@@ -63,12 +64,10 @@ def _diff(agent: Agent, use: ToolUse) -> Iterator[str]:
         lines = (line for patch in patches for line in patch.splitlines())
         yield from (line for line in lines if line not in ("*** Begin Patch", "*** End Patch"))
         return
-    old, new = agent.edit_fields
-    for number, change in enumerate(objects(use.input.get("edits")) or [use.input]):
-        after = change.get(new) or change.get("content") or change.get("new_source")
+    for number, (old, new) in enumerate(replacements(agent, use)):
         if number:
             yield "@@"
-        yield from _compared(text(change.get(old)).splitlines(), text(after).splitlines())
+        yield from _compared(old.splitlines(), new.splitlines())
 
 
 def _compared(before: list[str], after: list[str]) -> Iterator[str]:

@@ -28,7 +28,7 @@ from harbour_tui.agents.records import (
     ToolUse,
     byte_size,
 )
-from harbour_tui.text.json_values import content_text, count, text
+from harbour_tui.text.json_values import content_text, count, objects, text, texts
 
 _MISS_REASONS = {f"{cause}_changed": cause for cause in ("tools", "system", "model", "messages")}
 
@@ -159,6 +159,8 @@ class Threads:
         if type(local) is dict:
             if thread := text(local.get("agentId") or local.get("resumedAgentId") or local.get("runId")):
                 result.launched = self.launched[name] = thread
+            if hunks := local.get("structuredPatch"):
+                result.diff = [line for hunk in objects(hunks) for line in texts(hunk.get("lines"))]
             if "searchCount" in local:
                 result.web_searches = count(local["searchCount"])
         self.estimator.on_result(name, result, local)

@@ -6,10 +6,12 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from harbour_tui.agents.agent import SessionFiles
 from harbour_tui.analysis.live.summary import Activity, Summary, summarise
+from harbour_tui.engine.edits import Edits
 from harbour_tui.engine.live.rests import Rests
 from harbour_tui.facts.columns import joined_columns, to_columns
 from harbour_tui.facts.rows import SessionFacts
 from harbour_tui.fleets.rules import FleetRules
+from harbour_tui.frames.edits import edits_frame
 from harbour_tui.frames.tables import Frames
 from harbour_tui.settings.model import AlertLimits
 
@@ -26,6 +28,7 @@ class _Unflushed(NamedTuple):
     session: SessionFiles
     name: str | None  # its id
     facts: Callable[[], SessionFacts]
+    reader: "SessionReader"
 
 
 class Readers:
@@ -37,7 +40,9 @@ class Readers:
         limits: AlertLimits,
         rests: Rests,
         take: Callable[[list[SessionFiles], Frames], None],
+        edits: Edits,
     ) -> None:
+        self._edits = edits
         self._fleets, self._limits, self._rests, self._take = fleets, limits, rests, take
         self._kept: dict[str, SessionReader] = {}
         self._unread: dict[str, SessionFiles] = {}
@@ -73,11 +78,13 @@ class Readers:
     def flush(self, paths: Collection[str] | None = None) -> None:
         """Gives the rows of these sessions, or of all that have new ones, to `take`."""
         held = [self._unflushed.pop(path) for path in list(self._unflushed) if paths is None or path in paths]
-        parts = []
-        for session, _, facts in held:
+        parts, edits = [], []
+        for session, _, facts, reader in held:
             with self._rests.doing(session.path):
-                parts.append(to_columns([facts()]))
+                parts.append(to_columns([whole := facts()]))
+                edits += reader.edits(whole)
         if held:
+            self._edits.add(edits_frame(edits))
             self._take([each.session for each in held], Frames.from_columns(joined_columns(parts)))
 
     def drop(self, session: SessionFiles) -> None:
@@ -105,7 +112,7 @@ class Readers:
 
         with self._rests.doing(("read", session.path)):
             self.flush([session.path])
-            facts = read_session(reader := SessionReader(self._fleets), session)
+            facts = read_session(reader := SessionReader(self._fleets, self._edits.key), session)
         is_sound = facts.sessions and not any(file.problem for file in facts.files)
         self._hold(session, reader, reader.tail(session) if is_sound else SessionFacts(facts.sid), lambda: facts)
 
@@ -114,7 +121,7 @@ class Readers:
     ) -> None:
         """Without a session in its `latest` rows, a reader is not worth keeping."""
         name = latest.sessions[0].session if latest.sessions else None
-        self._unflushed[session.path] = _Unflushed(session, name, whole)
+        self._unflushed[session.path] = _Unflushed(session, name, whole, reader)
         self._kept.pop(session.path, None)
         if name:
             _put_last(self._kept, session.path, reader)

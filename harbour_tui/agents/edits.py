@@ -1,0 +1,46 @@
+"""The lines that an edit adds and removes, in whichever way an agent spells it."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from harbour_tui.agents.agent import Agent
+from harbour_tui.agents.patches import patched_files
+from harbour_tui.agents.records import ToolUse
+from harbour_tui.text.json_values import objects, text
+
+ChangedLines = tuple[str, list[str], list[str]]  # a file's path, the lines added to it and the lines removed
+
+
+def replacements(agent: Agent, use: ToolUse) -> Iterator[tuple[str, str]]:
+    """Yields each text that an edit takes out of its file, with the text that takes its place."""
+    old, new = agent.edit_fields
+    for change in objects(use.input.get("edits")) or [use.input]:
+        yield text(change.get(old)), text(change.get(new) or change.get("content") or change.get("new_source"))
+
+
+def edited_lines(agent: Agent, use: ToolUse, diff: list[str] | None) -> Iterator[ChangedLines]:
+    """The `diff` in its result is the better witness: it has whole lines, and all that a write replaced."""
+    if diff and len(use.paths) == 1:
+        yield use.paths[0], *signed(diff)
+    elif patches := agent.patches(use):
+        yield from ((path, *signed(lines)) for patch in patches for path, lines in patched_files(patch))
+    elif use.kind == "edit":
+        yield from ((use.paths[0], *differing(old, new)) for old, new in replacements(agent, use))
+
+
+def signed(diff: list[str]) -> tuple[list[str], list[str]]:
+    """Returns the added and the removed among the lines of a diff's hunks."""
+    return [line[1:] for line in diff if line[:1] == "+"], [line[1:] for line in diff if line[:1] == "-"]
+
+
+def differing(old: str, new: str) -> tuple[list[str], list[str]]:
+    """Returns the lines that the new text has more often than the old, and those that it has less often."""
+    if not old:
+        return new.split("\n"), []
+    counts = Counter(new.split("\n"))
+    for line in old.split("\n"):
+        counts[line] = counts.get(line, 0) - 1
+    return (
+        [line for line, more in counts.items() if more > 0],
+        [line for line, more in counts.items() if more < 0],
+    )
