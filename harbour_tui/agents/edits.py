@@ -18,10 +18,10 @@ def replacements(agent: Agent, use: ToolUse) -> Iterator[tuple[str, str]]:
         yield text(change.get(old)), text(change.get(new) or change.get("content") or change.get("new_source"))
 
 
-def edited_lines(agent: Agent, use: ToolUse, diff: list[str] | None) -> Iterator[ChangedLines]:
-    """The `diff` in its result is the better witness: it has whole lines, and all that a write replaced."""
-    if diff and len(use.paths) == 1:
-        yield use.paths[0], *signed(diff)
+def edited_lines(agent: Agent, use: ToolUse, diffs: dict[str, list[str]] | None) -> Iterator[ChangedLines]:
+    """The `diffs` in its result are the better witness: they have whole lines, and all that a write replaced."""
+    if diffs and any(diffs.values()) and ("" not in diffs or len(use.paths) == 1):
+        yield from ((path or use.paths[0], *signed(lines)) for path, lines in diffs.items())
     elif patches := agent.patches(use):
         yield from ((path, *signed(lines)) for patch in patches for path, lines in patched_files(patch))
     elif use.kind == "edit":

@@ -120,7 +120,8 @@ class ToolResult(Struct, gc=False):
     status: Literal["ok", "failed", "refused"]
     launched: str | None = None  # a subagent's thread, or what comes before the / in several
     web_searches: int = 0  # that its response's own count leaves out
-    diff: list[str] | None = None  # the lines of an edit's hunks, each after its sign, where the agent records them
+    # Where the agent records what an edit changed: the lines of each file's hunks, each after its sign.
+    diffs: dict[str, list[str]] | None = None  # by path, which is empty for the one that the call named
 
 
 class Prompt(Struct, gc=False):

@@ -7,13 +7,11 @@ from typing import NamedTuple
 import polars as pl
 
 from harbour_tui.analysis.core.dataset import Dataset
-from harbour_tui.frames.edits import NO_EDITS, joined_edits
+from harbour_tui.frames.edits import HASH, NO_EDITS, joined_edits
 from harbour_tui.frames.tables import among, overlaps
 from harbour_tui.store.digests import digest
 from harbour_tui.store.edit_key import new_key
 from harbour_tui.store.store import Store
-
-_HASH = pl.Int64()
 
 
 class SessionEdits(NamedTuple):
@@ -39,7 +37,7 @@ class Edits:
         """Returns the hash of each of a diff's lines, given without its sign. It is null if the line is too short."""
         from harbour_tui.text.line_hashes import hash_each  # with masking, which a stored report does without
 
-        return pl.Series("line", hash_each(self.key, lines), pl.Binary).bin.reinterpret(dtype=_HASH)
+        return pl.Series("line", hash_each(self.key, lines), pl.Binary).bin.reinterpret(dtype=HASH)
 
     def of(self, dataset: Dataset, sids: Collection[int] | None = None) -> SessionEdits:
         """Returns the edits of these sessions of the dataset, or of all, up to the last moment that it has of each.
@@ -56,8 +54,9 @@ class Edits:
             .unique(["call", "thing", "added", "removed", "commit"], keep="first", maintain_order=True)
             .filter(among(asked["sid"]))
         )
-        files = dataset._aliased(edits.drop_nulls("thing"), "thing")
-        lines = pl.concat(_one_a_row(files, side) for side in ("added", "removed"))
+        files = dataset.aliased(edits.drop_nulls("thing"), "thing")
+        sides = (files.select("sid", "at", "thing", line=side, added=side == "added") for side in ("added", "removed"))
+        lines = pl.concat(sides).explode("line").drop_nulls("line")
         return SessionEdits(lines, edits.select("sid", "at", "commit").drop_nulls())
 
     def add(self, fresh: pl.DataFrame) -> None:
@@ -82,11 +81,3 @@ class Edits:
         first, last = index.filter(is_asked).select(pl.min("first_at"), pl.max("last_at")).row(0)
         first = min(filter(None, (first, sessions.select(pl.min("started")).item())))
         return store.edits(set(index.filter(is_asked | overlaps(first, last))["sid"]))
-
-
-def _one_a_row(edits: pl.DataFrame, side: str) -> pl.DataFrame:
-    """Cuts the hashes that stand end to end into a row each."""
-    counts = edits[side].bin.size() // 8
-    owners = edits.select(pl.int_range(pl.len()).repeat_by(counts).explode(empty_as_null=False)).to_series()
-    hashes = pl.Series("line", memoryview(b"".join(edits[side].to_list())).cast("q").tolist(), _HASH)
-    return edits.select("sid", "at", "thing")[owners].with_columns(hashes, added=pl.lit(side == "added"))

@@ -68,7 +68,7 @@ class EditLog:
         if result.status == "refused" or "repo-edit" not in log.calls[use.key].acts:
             return
         cwd = folder(use.origin.cwd)
-        changes = [*edited_lines(self._agent, use, result.diff)] if use.paths and result.status == "ok" else []
+        changes = [*edited_lines(self._agent, use, result.diffs)] if use.paths and result.status == "ok" else []
         things = [touch.thing for touch in log.touches.get(use.key, ()) if touch.action == "edit"]
         if use.kind == "edit" and len(use.paths) == len(things) == 1:
             yield from ((things[0], added, removed) for _, added, removed in changes)

@@ -1,12 +1,14 @@
 """The frame of `EditRow`s, which travels beside the other frames and is loaded only for matching."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import polars as pl
 
 from harbour_tui.facts.edit_rows import SessionEdit
 from harbour_tui.frames.tables import TIME
 
+HASH = pl.Int64()
 EDITS = pl.Schema(
     {
         "sid": pl.Int64(),
@@ -14,8 +16,8 @@ EDITS = pl.Schema(
         "call": pl.String(),
         "at": TIME,
         "thing": pl.String(),
-        "added": pl.Binary(),
-        "removed": pl.Binary(),
+        "added": pl.List(HASH),
+        "removed": pl.List(HASH),
         "commit": pl.String(),
     }
 )
@@ -26,10 +28,18 @@ def edits_frame(rows: Sequence[SessionEdit]) -> pl.DataFrame:
     if not rows:
         return NO_EDITS
     columns = zip(EDITS.items(), zip(*rows, strict=True), strict=True)
-    return pl.DataFrame(
-        pl.Series(name, values, pl.Int64).cast(TIME) if dtype == TIME else pl.Series(name, values, dtype)
-        for (name, dtype), values in columns
-    )
+    return pl.DataFrame([_series(values, dtype).alias(name) for (name, dtype), values in columns])
+
+
+def _series(values: Sequence[Any], dtype: pl.DataType) -> pl.Series:
+    if not isinstance(dtype, pl.List):
+        return pl.Series(values, dtype=pl.Int64).cast(TIME) if dtype == TIME else pl.Series(values, dtype=dtype)
+    # Polars is slow to make many lists, but quick to cut up one.
+    hashes = pl.Series("hash", memoryview(b"".join(values)).cast("q").tolist(), HASH)
+    rows = pl.DataFrame({"count": [len(value) // 8 for value in values]}).with_row_index()
+    owners = rows.select(pl.col("index").repeat_by("count").explode(empty_as_null=False))
+    lists = owners.with_columns(hashes).group_by("index").agg("hash")
+    return rows.join(lists, on="index", how="left", maintain_order="left")["hash"]
 
 
 def joined_edits(*readings: pl.DataFrame) -> pl.DataFrame:

@@ -160,7 +160,7 @@ class Threads:
             if thread := text(local.get("agentId") or local.get("resumedAgentId") or local.get("runId")):
                 result.launched = self.launched[name] = thread
             if hunks := local.get("structuredPatch"):
-                result.diff = [line for hunk in objects(hunks) for line in texts(hunk.get("lines"))]
+                result.diffs = {"": [line for hunk in objects(hunks) for line in texts(hunk.get("lines"))]}
             if "searchCount" in local:
                 result.web_searches = count(local["searchCount"])
         self.estimator.on_result(name, result, local)

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from harbour_tui.agents.codex.scripts import Command
 from harbour_tui.agents.codex.tools import called, command_in, having_run, output_of, status_of, tool_use
 from harbour_tui.agents.lines import Entry, LineTranscript
+from harbour_tui.agents.patches import hunk_lines
 from harbour_tui.agents.records import REUSED, Origin, ToolResult, ToolUse, byte_size
 from harbour_tui.text.json_values import fields, text
 
@@ -26,6 +27,7 @@ class _Call(Struct, gc=False):
     origin: Origin  # before the call moved to its own folder
     commands: list[Command] = []
     edited: list[str] = []
+    diffs: dict[str, list[str]] = {}  # of the patches that a script applied
     exits: list[int] = []
     launched: str | None = None
     result: ToolResult | None = None
@@ -83,6 +85,9 @@ class Calls:
     def patched(self, event: Entry) -> None:
         if (call := self._caller(event)) and call.use.tool == "exec":
             call.edited += event.get("changes") or ()
+            for path, change in fields(None if _has_failed(event) else event.get("changes")).items():
+                lines = _changed_lines(fields(change))
+                call.diffs.setdefault(text(fields(change).get("move_path")) or path, []).extend(lines)
             self._note_exit(call, int(_has_failed(event)))
 
     def used_tool(self, event: Entry) -> None:
@@ -119,7 +124,7 @@ class Calls:
                 self._revise(call)
             if call.use.kind == "subagent" and (child := _AGENT_ID.search(said)):
                 call.launched = self._subagents[child[1]] = child[1]
-            result.key, result.launched = call.use.key, call.launched
+            result.key, result.launched, result.diffs = call.use.key, call.launched, call.diffs
             result.status = status_of(call.use, said, call.exits or exits)
             call.result = result
             owner = self._waited_for(call, result) if call.use.tool == "wait" else call
@@ -135,7 +140,7 @@ class Calls:
             return wait
         whole = script.result
         if result.size > whole.size:
-            whole = replace(result, key=whole.key, size=whole.size + result.size)
+            whole = replace(result, key=whole.key, diffs=script.diffs, size=whole.size + result.size)
             result.size = 0
         status = status_of(script.use, result.text, script.exits) if script.exits else result.status
         script.result, result.status = replace(whole, status=status), "ok"
@@ -167,6 +172,12 @@ class Calls:
         call.use = having_run(revised, commands, call.edited or use.paths)
         self._transcript.batch.append(call.use)
         return True
+
+
+def _changed_lines(change: Entry) -> list[str]:
+    if content := text(change.get("content")):
+        return [("-" if change.get("type") == "delete" else "+") + line for line in content.split("\n")]
+    return hunk_lines(text(change.get("unified_diff")))
 
 
 def _has_failed(event: Entry) -> bool:

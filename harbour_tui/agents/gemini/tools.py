@@ -7,6 +7,7 @@ from typing import Any, Literal
 import orjson
 from msgspec.structs import replace
 
+from harbour_tui.agents.patches import hunk_lines
 from harbour_tui.agents.records import CallKind, LineRange, Origin, ToolResult, ToolUse, byte_size
 from harbour_tui.agents.searches import found_nothing
 from harbour_tui.text.json_values import fields, line_number, objects, text, texts
@@ -87,7 +88,10 @@ def tool_result(origin: Origin, key: str, call: Fields, result: str) -> ToolResu
     status = _STATUSES[call["status"]]
     if status == "ok" and call.get("name") == "run_shell_command" and (ended := _FAILED.search(result[-500:])):
         status = "ok" if found_nothing(text(fields(call.get("args")).get("command")), int(ended[1])) else "failed"
-    return ToolResult(origin, key, result, byte_size(result), status, text(call.get("agentId")) or None)
+    ended_as = ToolResult(origin, key, result, byte_size(result), status, text(call.get("agentId")) or None)
+    if lines := hunk_lines(text(fields(call.get("resultDisplay")).get("fileDiff"))):
+        ended_as.diffs = {"": lines}
+    return ended_as
 
 
 def after_edit(edit: ToolUse, content: str | None) -> str | None:

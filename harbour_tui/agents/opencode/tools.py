@@ -7,7 +7,7 @@ from typing import Literal
 from msgspec.structs import replace
 
 from harbour_tui.agents.opencode.stored import Fields
-from harbour_tui.agents.patches import patched_paths
+from harbour_tui.agents.patches import hunk_lines, patched_paths
 from harbour_tui.agents.records import CallKind, Origin, ToolResult, ToolUse, byte_size
 from harbour_tui.agents.searches import found_nothing
 from harbour_tui.text.json_values import content_text, fields, line_number, objects, text
@@ -99,7 +99,10 @@ def tool_result(origin: Origin, key: str, part: Fields, result: str, shares: int
         command = "grep" if tool == "grep" else text(input_of(part).get("command"))
         status = "ok" if found_nothing(command, code) else "failed"
     launched = text(about.get("sessionId") or about.get("sessionID")) if _KINDS.get(tool) == "subagent" else ""
-    return ToolResult(origin, key, result, byte_size(result) // shares, status, launched or None)
+    ended_as = ToolResult(origin, key, result, byte_size(result) // shares, status, launched or None)
+    if tool == "edit" and (lines := hunk_lines(text(about.get("diff")))):
+        ended_as.diffs = {"": lines}
+    return ended_as
 
 
 def after_edit(edit: ToolUse, content: str | None) -> str | None:

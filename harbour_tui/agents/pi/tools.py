@@ -1,5 +1,6 @@
 """What each of pi's tools is, and where its input keeps the facts."""
 
+import re
 from collections.abc import Iterator
 
 from msgspec.structs import replace
@@ -24,6 +25,12 @@ _KINDS: dict[str, CallKind] = {
     "get_subagent_result": "background",
 }
 _TELLING_INPUTS = ("pattern", "url", "query", "description", "task", "path")
+_CHANGED_LINE = re.compile(r"(?m)^([+-]) *\d+ (.*)")  # with its number after its sign
+
+
+def diffs_in(result: Entry) -> dict[str, list[str]] | None:
+    diff = text(fields(result.get("details")).get("diff"))
+    return {"": lines} if diff and (lines := [sign + line for sign, line in _CHANGED_LINE.findall(diff)]) else None
 
 
 def tool_use(origin: Origin, key: str, tool: str, given: Entry) -> ToolUse:

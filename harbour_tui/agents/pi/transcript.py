@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from harbour_tui.agents.lines import Entry, LineTranscript, first_entry
 from harbour_tui.agents.pi import layout, tool_usage
 from harbour_tui.agents.pi.base import system_parts
-from harbour_tui.agents.pi.tools import nested_calls, tool_use
+from harbour_tui.agents.pi.tools import diffs_in, nested_calls, tool_use
 from harbour_tui.agents.records import (
     MAIN_THREAD,
     REUSED,
@@ -130,6 +130,7 @@ class PiTranscript(LineTranscript):
         result = ToolResult(origin, self._calls.get(name, name), said, byte_size(said), "ok")
         if message.get("isError"):
             result.status = "refused" if said.startswith(("Skipped due to", "Tool execution was")) else "failed"
+        result.diffs = diffs_in(message)
         use, sums = self._open.pop(name, None), self._tool_usage(message, origin)
         if use and said.endswith("Command exited with code 1") and found_nothing(use.command, 1):
             result.status = "ok"

@@ -44,7 +44,7 @@ class Dataset:
 
     @cached_property
     def sessions(self) -> pl.DataFrame:
-        sessions = self._aliased(self.frames.sessions, "repo", "start_repo", "ticket")
+        sessions = self.aliased(self.frames.sessions, "repo", "start_repo", "ticket")
         sessions = with_dispatched_roles(sessions, self.touches, self.settings)
         person = pl.coalesce("person", "source")
         named = person.str.to_lowercase().replace_strict(self.settings.people, default=person, return_dtype=pl.String)
@@ -54,23 +54,23 @@ class Dataset:
     @cached_property
     def beats(self) -> pl.DataFrame:
         # A mention that has not become the ticket is a word of a prompt, and must not reach an export.
-        return self._aliased(self.frames.beats, "ticket").drop("mentioned")
+        return self.aliased(self.frames.beats, "ticket").drop("mentioned")
 
     @cached_property
     def turns(self) -> pl.DataFrame:
-        return self._aliased(self.frames.turns, "ticket")
+        return self.aliased(self.frames.turns, "ticket")
 
     @cached_property
     def calls(self) -> pl.DataFrame:
-        return self._aliased(self.frames.calls, "item")
+        return self.aliased(self.frames.calls, "item")
 
     @cached_property
     def touches(self) -> pl.DataFrame:
-        return self._aliased(self.frames.touches, "repo", "thing", "ticket")
+        return self.aliased(self.frames.touches, "repo", "thing", "ticket")
 
     @cached_property
     def blocks(self) -> pl.DataFrame:
-        return self._aliased(self.frames.blocks, "item")
+        return self.aliased(self.frames.blocks, "item")
 
     @cached_property
     def quotas(self) -> pl.DataFrame:
@@ -176,7 +176,7 @@ class Dataset:
     def _branch_tickets(self) -> pl.DataFrame:
         return branch_tickets(self.frames, self.settings.ticket_keys)
 
-    def _aliased(self, frame: pl.DataFrame, *columns: str) -> pl.DataFrame:
+    def aliased(self, frame: pl.DataFrame, *columns: str) -> pl.DataFrame:
         """With the tickets that branches name, and repos named as their remotes are and then as the settings say."""
         if "ticket" in columns:
             frame = with_branch_tickets(frame, self._branch_tickets)
