@@ -91,7 +91,7 @@ def _relabel_call(
     """Returns its touches. A call is left as it is if only part of its command, or the first of its paths, was kept."""
     is_shell = call.tool_kind == "shell"
     if is_shell and call.status == "ok" and not call.milestone and {"git-write", "gh-write"} & {*call.acts}:
-        _find_shipment(call)
+        _find_shipment(call, checkouts)
     if is_shell and len(call.command) != call.command_size:
         return old
     if not is_shell and sum(touch.action in _FROM_THE_CALL for touch in old) > 1:
@@ -120,10 +120,11 @@ def _relabel_call(
     return touches + [t for t in old if t.action not in _FROM_THE_CALL and (t.action, t.thing) not in again]
 
 
-def _find_shipment(call: CallRow) -> None:
+def _find_shipment(call: CallRow, checkouts: Checkouts) -> None:
     """Earlier releases stored no milestones. What they kept of a command still shows a commit, if not its message."""
     with suppress(ValueError):
-        if shipment := shipment_in(parse_command(call.command, folder(call.cwd))):
+        shipment = shipment_in(parse_command(call.command, folder(call.cwd)))
+        if shipment and not checkouts.is_throwaway(shipment.cwd):
             call.milestone, call.milestone_name = shipment.kind, milestone_name(shipment.name)
 
 

@@ -75,6 +75,10 @@ class Checkouts:
         """A plan or a memory in an agent's own folder, which a setting can put anywhere."""
         return bool(_AGENTS_HOME.match(path) or (_NOTE_ELSEWHERE.search(path) and not self.locate(path)))
 
+    def is_throwaway(self, cwd: str) -> bool:
+        """Whether a folder is a temporary one outside every checkout, such as a repo that was made for a test."""
+        return bool(TEMPORARY.match(cwd)) and not (self._match(f"{cwd}/") or self._by_start(f"{cwd}/"))
+
     def locate(self, path: str) -> tuple[str, str] | None:
         """The repo and the path within it; None for scratch."""
         if UNKNOWN in path:

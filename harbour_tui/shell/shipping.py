@@ -14,6 +14,7 @@ _TITLE = re.compile(r"(?s)(?:-t|--title=?)(.*)")
 class Shipment(NamedTuple):
     kind: str  # commit or pull-request
     name: str  # the first line of its message or title, which is empty if the command does not hold it
+    cwd: str
 
 
 def shipment_in(commands: Sequence[SimpleCommand]) -> Shipment | None:
@@ -26,9 +27,10 @@ def shipment_in(commands: Sequence[SimpleCommand]) -> Shipment | None:
         if "--dry-run" in command.args or "--help" in command.args:
             continue
         if words[:2] == ["git", "commit"]:
-            found, heredoc = Shipment("commit", _name(command.args, _MESSAGE, heredoc) or _first_line(heredoc)), ""
+            message = _name(command.args, _MESSAGE, heredoc) or _first_line(heredoc)
+            found, heredoc = Shipment("commit", message, command.cwd), ""
         elif words[:3] == ["gh", "pr", "create"]:
-            found, heredoc = Shipment("pull-request", _name(command.args, _TITLE, heredoc)), ""
+            found, heredoc = Shipment("pull-request", _name(command.args, _TITLE, heredoc), command.cwd), ""
     return found
 
 

@@ -33,6 +33,7 @@ class _Step(NamedTuple):
     turn: int | None
     spend: float | None
     summary: str | None
+    program: str | None
     tool_kind: str | None
     call_class: str | None
     status: str | None
@@ -72,7 +73,8 @@ class Stretch:
     key: str
     beat: int
     kind: str  # todo, commit, pull-request, struggle, other, or beat for a whole one that is not cut
-    words: str  # the transcript's own, or what an `other` mostly did
+    words: str  # the transcript's own, if they are known
+    did: str  # what it mostly did, where it has no words
     struggle: Struggle | None
     is_continued: bool  # something else came between it and its start
     rows: range  # of `steps`
@@ -84,9 +86,10 @@ class Stretch:
         if self.struggle:
             name = f"{self.words} {self.struggle.outcome}"
         elif self.kind == "other":
-            name = self.words
+            name = self.did
         else:
-            name = _LABELS.get(self.kind, f"beat {self.beat}") + (f" “{self.words}”" if self.words else "")
+            label = _LABELS.get(self.kind, f"beat {self.beat}")
+            name = f"{label} “{self.words}”" if self.words else f"{label}: {self.did}"
         return f"{name} (continued)" if self.is_continued else name
 
 
@@ -209,7 +212,8 @@ def _stretch(beat: int, piece: _Piece, is_continued: bool) -> Iterator[Stretch]:
             f"stretch:{first.key}",
             beat,
             kind,
-            _mostly(steps) if kind == "other" else words,
+            words,
+            "" if words else _mostly(steps),
             source if isinstance(source, Struggle) else None,
             is_continued,
             range(first.index_in_list, steps[-1].index_in_list + 1),
@@ -219,7 +223,7 @@ def _stretch(beat: int, piece: _Piece, is_continued: bool) -> Iterator[Stretch]:
 
 
 def _mostly(steps: list[_Step]) -> str:
-    """Returns what some turns with no mark did, such as "edited state.go and 2 more files"."""
+    """Returns what some turns mostly did, such as "edited state.go and 2 more files"."""
     calls = list(_own_calls(steps))
     delegated = _count_turns([step for step in steps if step.thread != MAIN_THREAD])
     ways = [("edit", "edited", "file"), ("shell", "ran", "command"), ("read", "read", "file")]
@@ -228,7 +232,9 @@ def _mostly(steps: list[_Step]) -> str:
     ways.insert(0 if 2 * delegated > _count_turns(steps) else len(ways), ("subagent", "delegated", "task"))
     for tool_kind, verb, noun in (*ways, ("search", "searched for", "pattern")):
         names = [call.summary or "" for call in calls if call.tool_kind == tool_kind and call.status != "refused"]
-        if noun == "file":
+        if noun == "command":
+            names = [call.program or "" for call in calls if call.tool_kind == "shell" and call.status != "refused"]
+        elif noun == "file":
             names = [name.rpartition("/")[2].partition(":")[0] for name in names]
         if counts := Counter(names):
             if not (name := counts.most_common(1)[0][0]):

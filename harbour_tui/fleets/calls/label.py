@@ -70,6 +70,8 @@ def label_call(use: ToolUse, fleet: FleetRules, checkouts: Checkouts) -> CallLab
     checkouts.visit(cwd, use.origin.branch)
     if use.kind == "shell":
         effects = _shell_effects(use, cwd, fleet, label)
+        if label.shipment and checkouts.is_throwaway(label.shipment.cwd):
+            label.shipment = None
         if use.paths:
             patched = tuple([resolve(path[:LONGEST_PATH], cwd) for path in use.paths])
             effects.append(Effect("edit", "edit results", files_edited=patched))

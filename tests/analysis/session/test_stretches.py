@@ -101,6 +101,7 @@ def test_a_subagents_turns_and_commit_belong_to_the_to_do_that_launched_it(tmp_p
         ("git commit --no-edit && git push", "[main 1a2b3c4] Merge\nrejected", True, ("commit", "Merge")),
         ("git commit -m Mend && gh pr create -t Mended", "[main 1a2b3c4] Mend\nno remote", True, ("commit", "Mend")),
         ("git commit -m Mend", "gpg failed to sign", True, (None, None)),
+        ("cd /tmp/trial && git commit -m Seed", "[main 1a2b3c4] Seed", False, (None, None)),
         ("git commit --dry-run", "", False, (None, None)),
         ("echo git commit -m Mend", "", False, (None, None)),
     ],

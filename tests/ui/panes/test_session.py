@@ -107,7 +107,7 @@ async def test_a_long_beat_opens_on_its_stretches_which_fold_like_beats(tmp_path
     async with opened(snapshot_of(tmp_path), LATER, pane="session") as operator:
         listed = operator.app.focused
         assert "to-do “Mend delete”" in operator.line_with("Costliest stretch")
-        assert "Ended with a reply · 1 commit, 1 PR, last “Mend delete”" in operator.sees
+        assert "Ended with a reply · 1 commit, 1 PR · last PR “Mend delete”" in operator.sees
         assert set(listed.shown["kind"]) == {"beat", "stretch", "compaction"}
         total, rows = listed.shown["beat_spend"][0], listed.shown.height
         await operator.press("j", "j", "j", "enter", "j")

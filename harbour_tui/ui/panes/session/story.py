@@ -6,7 +6,7 @@ from harbour_tui.analysis.session.stretches import Stretch
 from harbour_tui.settings.query import Measure
 from harbour_tui.text.numbers import amount_in_words, counted, pct
 from harbour_tui.ui.drawing.calls import FAILED
-from harbour_tui.ui.drawing.lines import Line, clip, plain, width_of
+from harbour_tui.ui.drawing.lines import Line, as_many_as_fit, clip, plain, width_of
 
 _MARKS = {"todo": ("□", "accent"), "commit": ("●", "work"), "pull-request": ("●", "work"), "other": ("·", "muted")}
 _LEAST_WORDS = 12  # cells, below which a quotation says nothing
@@ -37,7 +37,7 @@ def stretch_name(stretch: Stretch, cells: int) -> Line:
     """The transcript's words are cut first, so that what became of them still shows."""
     if stretch.struggle:
         before, after = "", stretch.name.removeprefix(stretch.words)
-    elif stretch.kind == "other" or not stretch.words:
+    elif not stretch.words:
         return clip(plain(stretch.name), cells)
     else:
         before, _, after = stretch.name.partition(f"“{stretch.words}”")
@@ -80,19 +80,22 @@ def ending_line(story: Story, ending: Ending, measure: Measure, width: int) -> L
         last = _given_up(story, ending)
         if last and last.spend:
             after += plain(f", {amount_in_words(last.spend, measure)}", "bold")
-        check = clip(plain(trouble.subject, "alert"), max(_LEAST_WORDS, width - width_of(lead + after)))
-        return _quoting(lead + check + after, ": ", last.struggle.error if last and last.struggle else None, width)
+        subject = clip(plain(trouble.subject, "alert"), max(_LEAST_WORDS, width - width_of(lead + after)))
+        return _quoting(lead + subject + after, ": ", last.struggle.error if last and last.struggle else None, width)
     said = _ENDINGS[ending.how][not ending.is_over]
     line = plain(f"{FAILED} {said}", "alert bold") if ending.how in BAD_ENDINGS else plain(said)
-    if story.last_check_passed is not None and ending.how != "working":
-        line += plain(" · last check passed") if story.last_check_passed else plain(" · last check failed", "warning")
-    if not story.last_shipped:
-        return clip(line + plain(" · no commit" if story.edited_since else "", "muted"), width)
     counts = {"commit": story.commits, "PR": story.pull_requests}
-    line += plain(f" · {', '.join(counted(count, noun) for noun, count in counts.items() if count)}")
+    shipped = ", ".join(counted(count, noun) for noun, count in counts.items() if count)
     if story.edited_since:
-        return clip(line + plain(", then edits"), width)
-    return _quoting(line, ", last " if sum(counts.values()) > 1 else " ", story.last_shipped[1], width)
+        shipped = f"{shipped}, then edits" if shipped else "no commit"
+    check: Line = []
+    if story.last_check_passed is not None and ending.how != "working":
+        check = plain("last check passed") if story.last_check_passed else plain("last check failed", "warning")
+    facts = [plain(shipped), check] if story.last_check_passed else [check, plain(shipped)]
+    line = as_many_as_fit([line, *(fact for fact in facts if width_of(fact))], width)
+    kind, name = story.last_shipped or ("", None)
+    link = " · last commit " if kind == "commit" else " · last PR "
+    return _quoting(line, link, None if story.edited_since else name, width)
 
 
 def _given_up(story: Story, ending: Ending) -> Stretch | None:

@@ -118,8 +118,9 @@ class Timeline:
             clip(self.finding, width),
         )
         room = max(3, height - _SHORTEST_CHART)
-        if not is_bad and sum(map(bool, (total, end, costliest, struggle, recurs, blamed, first, finding))) >= room:
-            brief = ending_line(story, ending, query.measure, max(1, width - width_of(figures[0]) - 3))
+        spare_rows = room - sum(map(bool, (total, end, costliest, struggle, recurs, blamed, first, finding)))
+        brief = ending_line(story, ending, query.measure, max(1, width - width_of(figures[0]) - 3))
+        if not is_bad and (spare_rows < 0 or (spare_rows == 0 and brief == end)):
             total, end = as_many_as_fit([figures[0], brief, *figures[1:]], width), []
         kept = [line for line in (total, end, costliest, blamed, first, struggle, recurs, finding) if line][:room]
         told = [end, costliest, struggle] if is_bad else [costliest, struggle, end]
