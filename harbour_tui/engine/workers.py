@@ -51,7 +51,7 @@ def read_batch(
 
     def read(session: SessionFiles) -> SessionFacts:
         facts = read_session(reader := SessionReader(fleets, edit_key), session)
-        edits.extend(reader.edits(facts))
+        edits.extend(reader.take_edits(facts))
         return facts
 
     return to_columns(map(read, batch)), edits

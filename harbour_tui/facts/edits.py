@@ -17,6 +17,7 @@ from harbour_tui.shell.paths import LONGEST_PATH, folder, resolve
 from harbour_tui.text.line_hashes import hash_each
 from harbour_tui.text.masking import masked_name
 
+_KINDS = frozenset({"edit", "shell", "background"})
 _COMMITS = re.compile(r"\bgit\b[^\n|;&]{0,300}? (?:commit|cherry-pick|revert)\b")
 # As in `[main 1a2b3c4] Subject`, at the start of a line. A script's output is JSON, in which a line starts otherwise.
 _COMMITTED = re.compile(
@@ -37,7 +38,7 @@ class EditLog:
         awaited, changes = self._awaited, list[tuple[EditRow, list[str], list[str]]]()
         for record in batch:
             if type(record) is ToolUse:
-                if record.kind in ("edit", "shell", "background") and self._may_matter(record, log):
+                if record.kind in _KINDS and self._may_matter(record, log):
                     awaited[record.key] = record
             elif type(record) is ToolResult and record.key in awaited:
                 use = awaited.pop(record.key)
@@ -45,6 +46,8 @@ class EditLog:
                 for thing, added, removed in self._changes(use, record, log):
                     rows.append(row := EditRow(use.key, use.origin.at, thing))
                     changes.append((row, added, removed))
+        if not changes:
+            return
         hashes, at = hash_each(self._key, [*chain.from_iterable(added + removed for _, added, removed in changes)]), 0
         for row, added, removed in changes:
             row.added = b"".join(hashes[at : (at := at + len(added))])

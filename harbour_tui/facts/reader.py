@@ -89,13 +89,16 @@ class SessionReader:
             mark_own_output(facts.calls, self._fleet.productive_acts(self._tracker.role))
         return facts
 
-    def edits(self, facts: SessionFacts) -> list[SessionEdit]:
-        """Returns the edits of the session that `read` has just given as these facts."""
+    def take_edits(self, facts: SessionFacts) -> list[SessionEdit]:
+        """Returns the edits that are new since the last call, of the session that `read` has given as these facts."""
+        if not facts.sessions:
+            return []
         by_call: dict[str, list[EditRow]] = {}
         for log in self._edit_logs.values():  # a subagent's own file comes after the main one, and says more
             by_call |= {call: rows for call, rows in log.rows.items() if rows}
+            log.rows = {}
         rows = [row for rows in by_call.values() for row in rows if row.added or row.removed or row.commit]
-        return [(facts.sid, session.session, *astuple(row)) for session in facts.sessions for row in rows]
+        return [(facts.sid, facts.sessions[0].session, *astuple(row)) for row in rows]
 
     def _parts(self, session: SessionFiles) -> tuple[list[Transcript], list[ThreadRows]]:
         files = [self._files[stamp.path] for stamp in session.files if self._files[stamp.path].is_transcript]

@@ -1,10 +1,11 @@
 """Hides keys, tokens and passwords in any transcript text that we keep or show."""
 
 import re
+from collections.abc import Iterator
 from functools import cache, lru_cache
 from operator import itemgetter
 
-from ahocorasick_rs import BytesAhoCorasick
+from ahocorasick_rs import BytesAhoCorasick, Implementation
 
 from harbour_tui.text.secret_shapes import SHAPES, Shape
 
@@ -32,7 +33,8 @@ _START = itemgetter(1)
 def _search_without(left_out: tuple[str, ...]) -> tuple[BytesAhoCorasick, list[list[Shape]]]:
     """Returns a search for the other words, and the shapes of each by its number."""
     words = [word for word in _SHAPES_BY_WORD if word not in left_out]
-    return BytesAhoCorasick([word.encode() for word in words]), [_SHAPES_BY_WORD[word] for word in words]
+    search = BytesAhoCorasick([word.encode() for word in words], implementation=Implementation.DFA)
+    return search, [_SHAPES_BY_WORD[word] for word in words]
 
 
 def _spans(text: str, left_out: tuple[str, ...] = ()) -> list[tuple[int, int]]:
@@ -83,8 +85,9 @@ def masked_lines(text: str) -> str:
     """Masks each line as if it stood alone. One search of the whole text finds the few lines that need it."""
     spans = _spans(text, _SIGNS)
     for shape in _SHAPES_AFTER_SIGNS:
-        if shape.needs in text:
-            spans += [match.span("secret") for match in shape.pattern.finditer(text)]
+        # One that looks behind is slow to search for.
+        for within in _lines_with(shape.needs, text) if shape.before else [(0, len(text))]:
+            spans += [match.span("secret") for match in shape.pattern.finditer(text, *within)]
     kept: list[str] = []
     at = 0
     for start, end in sorted(spans):
@@ -93,6 +96,13 @@ def masked_lines(text: str) -> str:
             kept += text[at:first], "\n".join(map(mask, text[first:last].split("\n")))
             at = last
     return "".join(kept) + text[at:]
+
+
+def _lines_with(sign: str, text: str) -> Iterator[tuple[int, int]]:
+    end = 0
+    while end < len(text) and (at := text.find(sign, end)) >= 0:
+        end = text.find("\n", at) + 1 or len(text)
+        yield text.rfind("\n", 0, at) + 1, end
 
 
 def secrets_in(text: str) -> list[str]:

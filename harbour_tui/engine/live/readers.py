@@ -82,7 +82,7 @@ class Readers:
         for session, _, facts, reader in held:
             with self._rests.doing(session.path):
                 parts.append(to_columns([whole := facts()]))
-                edits += reader.edits(whole)
+                edits += reader.take_edits(whole)
         if held:
             self._edits.add(edits_frame(edits))
             self._take([each.session for each in held], Frames.from_columns(joined_columns(parts)))

@@ -3,24 +3,59 @@
 import re
 from collections.abc import Iterator
 
-from harbour_tui.agents.edits import ChangedLines
+from harbour_tui.agents.edits import ChangedLines, differing
 from harbour_tui.fleets.calls.file_commands import FILE_PROGRAMS, file_effect
+from harbour_tui.fleets.calls.scripts import script_edit
 from harbour_tui.shell.paths import UNKNOWN
 from harbour_tui.shell.simple_command import SimpleCommand
 
 _SUBSTITUTION = re.compile(r"(?:^|[;\d$/])\s*s([/|#@,])((?:(?!\1)[^\\]|\\.)*+)\1((?:(?!\1)[^\\]|\\.)*+)\1")
 _INSERTION = re.compile(r"(?s)(?:\d+|\$|/(?:[^/\\]|\\.)*+/) ?[aic]\\?\n?(.+)")
 _SPECIAL = re.compile(r"(?<!\\)[*\[&]|\\[\dwsb+]")
+_LITERAL = r"""r?(?:\"{3}.*?\"{3}|'{3}.*?'{3}|"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'|`[^`]*+`)"""
+_VALUE = rf"((?>{_LITERAL})|\w+)"
+# Any other literal is matched too, so that what it holds is not taken for the script's own code.
+_SCRIPT_STEP = re.compile(
+    rf"\b(\w+) ?= ?({_LITERAL})|\.replace(?:All)?\(\s*{_VALUE},\s*{_VALUE}"
+    rf"|\.write(?:_text)?\(\s*({_LITERAL})|{_LITERAL}",
+    re.DOTALL,
+)
+_INTERPRETERS = ("python", "node")
 _ESCAPED = re.compile(r"(?s)\\(.)")
 _ESCAPES = {"n": "\n", "t": "\t"}
 
 
 def written_lines(command: SimpleCommand) -> Iterator[ChangedLines]:
+    if command.name.startswith(_INTERPRETERS):
+        script = command.heredoc or " ".join(command.args)
+        edit = script_edit(script, command.cwd)
+        # Of several files, there is no telling which gets what.
+        if edit and len(edit.files_edited) == 1:
+            yield from ((edit.files_edited[0], *differing(old, new)) for old, new in _script_changes(script))
     effect = file_effect(command, command.name) if command.name in FILE_PROGRAMS else None
     if effect and effect.files_edited:
         added, removed = _sed_texts(command.args) if command.name == "sed" else (_printed(command), "")
         for path in effect.files_edited:
             yield path, _known_lines(added), _known_lines(removed)
+
+
+def _script_changes(script: str) -> Iterator[tuple[str, str]]:
+    """Yields each text that it replaces with the one that it puts there, where both are spelled out."""
+    named: dict[str, str] = {}
+    for name, value, old, new, written in _SCRIPT_STEP.findall(script):
+        if name:
+            named[name] = value
+        elif old or written:
+            yield _value_of(named.get(old, old)), _value_of(written or named.get(new, new))
+
+
+def _value_of(literal: str) -> str:
+    """It is empty for a variable."""
+    quoted = literal.removeprefix("r")
+    if not quoted.startswith(("'", '"', "`")):
+        return ""
+    width = 3 if quoted.startswith(("'''", '"""')) else 1
+    return _unescaped(quoted[width:-width]) if quoted == literal else quoted[width:-width]
 
 
 def _known_lines(text: str) -> list[str]:
