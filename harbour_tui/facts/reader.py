@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 
-from msgspec.structs import astuple
-
 from harbour_tui.agents.agent import FileStamp, SessionFiles, Transcript
 from harbour_tui.agents.records import MAIN_THREAD, OWN_SIDE_CALLS, Attachment, Prompt, Record
 from harbour_tui.agents.registry import AGENTS
@@ -98,7 +96,8 @@ class SessionReader:
             by_call |= {call: rows for call, rows in log.rows.items() if rows}
             log.rows = {}
         rows = [row for rows in by_call.values() for row in rows if row.added or row.removed or row.commit]
-        return [(facts.sid, facts.sessions[0].session, *astuple(row)) for row in rows]
+        name = facts.sessions[0].session
+        return [(facts.sid, name, row.call, row.at, row.thing, row.added, row.removed, row.commit) for row in rows]
 
     def _parts(self, session: SessionFiles) -> tuple[list[Transcript], list[ThreadRows]]:
         files = [self._files[stamp.path] for stamp in session.files if self._files[stamp.path].is_transcript]
