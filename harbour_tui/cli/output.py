@@ -37,14 +37,18 @@ def show_reading(progress: "Progress") -> None:
     show_progress("Reading sessions:", progress.done, progress.total)
 
 
-def load_with_progress(options: Options, inputs: "Inputs", git: bool, span: "Span | None" = None) -> "Snapshot":
+def load_with_progress(
+    options: Options, inputs: "Inputs", git: bool, span: "Span | None" = None, links: bool = False
+) -> "Snapshot":
     from harbour_tui.engine.inputs import ALL_HISTORY
     from harbour_tui.engine.loader import load
 
-    return load(inputs, options.settings, git=git, span=span or ALL_HISTORY, on_progress=show_reading)
+    return load(inputs, options.settings, git=git, links=links, span=span or ALL_HISTORY, on_progress=show_reading)
 
 
-def load_and_warn(options: Options, inputs: "Inputs", git: bool, span: "Span | None" = None) -> "Snapshot":
+def load_and_warn(
+    options: Options, inputs: "Inputs", git: bool, span: "Span | None" = None, links: bool = False
+) -> "Snapshot":
     from harbour_tui.analysis.core.selection import unmatched_filters
     from harbour_tui.host.last_run import stopped_export
     from harbour_tui.host.setup import first_run_note
@@ -54,10 +58,10 @@ def load_and_warn(options: Options, inputs: "Inputs", git: bool, span: "Span | N
     if note := stopped_export(inputs.store, options.settings):
         warn(note)
     query = options.query
-    snapshot = load_with_progress(options, inputs, git, span)
+    snapshot = load_with_progress(options, inputs, git, span, links)
     is_ranged = span and (span.since or span.until)
     if is_ranged and (snapshot.dataset.turns.is_empty() or unmatched_filters(snapshot.dataset, query)):
-        snapshot = load_with_progress(options, inputs, git)  # to say what there is instead
+        snapshot = load_with_progress(options, inputs, git, links=links)  # to say what there is instead
     warnings = snapshot.warnings()
     if len(warnings) > _MOST_WARNINGS:
         warnings[_MOST_WARNINGS:] = [f"And {len(warnings) - _MOST_WARNINGS:,} more warnings."]

@@ -23,6 +23,7 @@ from harbour_tui.privacy.gate import Gate
 from harbour_tui.settings.folders import FolderRule
 from harbour_tui.settings.model import Settings
 from harbour_tui.settings.query import Query
+from harbour_tui.store.commits import CommitFiles
 from harbour_tui.store.exports import is_export, read_export
 from harbour_tui.store.forgetting import all_held, with_other_readings
 from harbour_tui.store.parquet import OWNER_FOLDER, DamagedError, NewerFormatError
@@ -80,6 +81,7 @@ class Forgetter:
                 readings.remove(folder, lambda reading: reading.session in sessions)
                 note_problem(folder, None)  # it can name a transcript
                 self._store.forget(sessions, sids)
+                CommitFiles(folder).forget(sessions)
         except OSError as error:
             cause = "the hook is still storing sessions" if isinstance(error, TimeoutError) else error.strerror
             raise UserError(f"Not all was forgotten. Could not write the store in {folder} ({cause}).") from None

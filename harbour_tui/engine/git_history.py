@@ -1,36 +1,57 @@
 """Names each session's repo as git does, finds a checkout for each repo, and asks git once for each head commit."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from datetime import datetime
-from functools import cache
+from functools import cache, cached_property
 from itertools import islice
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import polars as pl
 
 from harbour_tui.analysis.core.dataset import Dataset
+from harbour_tui.engine.edits import Edits
 from harbour_tui.fleets.schema import all_fleets
 from harbour_tui.frames.commits import History
 from harbour_tui.frames.tables import Frames
 from harbour_tui.git.places import place_of, repo_at, repo_names
 from harbour_tui.settings.model import Settings
+from harbour_tui.store.store import Store
+
+if TYPE_CHECKING:
+    from harbour_tui.engine.links import Links
 
 _SESSIONS_TRIED = 10
+_NO_SUCH_REPO = "No session read a repo named {}. Name its checkout: --checkout NAME=PATH."
 _Key = tuple[str, Path, str, datetime]  # a repo, its checkout, its head, and how far back
 
 
 class GitHistory:
     """`search` lets it look at the folders that the sessions ran in."""
 
-    def __init__(self, given: Mapping[str, Path], settings: Settings, search: bool = True) -> None:
-        self._given, self._search = given, search
+    def __init__(
+        self,
+        given: Mapping[str, Path],
+        settings: Settings,
+        search: bool = True,
+        edits: Edits | None = None,
+        store: Store | None = None,
+    ) -> None:
+        self._given, self._search, self._edits = given, search, edits or Edits(None)
+        self._store = store
         self._rules = {fleet.name: fleet.checkouts for fleet in all_fleets(settings.fleets)}
         self._place_of = cache(place_of)  # so a worktree that is removed while we run keeps its name
         self._known: dict[_Key, History] = {}
         self.history = History()
-        self.notices: list[str] = []
+        self._linked = History()
+        self._notices: list[str] = []
+        self._link_notices: list[str] = []
+
+    @property
+    def notices(self) -> list[str]:
+        return list(dict.fromkeys([*self._notices, *self._link_notices]))
 
     def with_names(self, history: History, frames: Frames) -> History:
         """With the repo of each folder that a session started in, unless its fleet names that. It runs no git."""
@@ -67,13 +88,57 @@ class GitHistory:
             else:
                 notices += [f"Only edits count as changes in {repo}, as {problem}" for problem in problems[:1]]
             if repo not in repos:
-                notices.append(f"No session read a repo named {repo}. Name its checkout: --checkout NAME=PATH.")
-        self.notices = notices
+                notices.append(_NO_SUCH_REPO.format(repo))
+        self._notices = notices
         if known.keys() == self._known.keys():
             return False
         self._known = known
-        self.history = History.of_all(list(known.values()))
+        self.history = History.of_all([*known.values(), self._linked])
         return True
+
+    def link(self, dataset: Dataset, is_stopped: Callable[[], bool] = lambda: False) -> bool:
+        """Brings the commits and links of `history` up to date. True if that changed them."""
+        from harbour_tui.git.branches import Clone, clone_at
+        from harbour_tui.git.run import GitError
+
+        ours = dataset.sessions.filter(pl.col("source").is_null())
+        given = as_sessions_name(self._given, dataset)
+        if dataset.sessions.is_empty() or not (given or self._search):
+            return False
+        repos = {*dataset.sessions["repo"], *dataset.sessions["start_repo"], *dataset.touches["repo"].unique()} - {None}
+        notices = [_NO_SUCH_REPO.format(repo) for repo in given if repo not in repos]
+        clones: dict[str, list[Clone]] = {}
+        for repo in sorted(repos) if ours.height else ():
+            found = []
+            for checkout in [given[repo]] if repo in given else self._clones(dataset, repo):
+                try:
+                    found += filter(None, [clone_at(checkout)])
+                except GitError as error:
+                    if not any(str(error) in notice for notice in self._notices):
+                        notices.append(f"No new commits are linked in {repo}. {error}")
+            if found or self._links.are_kept(repo):
+                clones[repo] = found
+        has_changed = bool(clones) and self._links.update(dataset, clones, is_stopped)
+        self._link_notices = [*notices, *self._links.notices]
+        if has_changed:
+            self._linked = self._links.history
+            self.history = History.of_all([*self._known.values(), self._linked])
+        return has_changed
+
+    @cached_property
+    def _links(self) -> "Links":
+        from harbour_tui.engine.links import Links  # which a report that needs no links does without
+
+        return Links(self._edits, self._store)
+
+    def _clones(self, dataset: Dataset, repo: str) -> list[Path]:
+        """Returns a checkout of each clone, since each has branches of its own. Worktrees share theirs."""
+        found: dict[Path, tuple[str, Path]] = {}
+        for checkout in self._candidates(dataset, repo):
+            if place := place_of(checkout):
+                found.setdefault(place.git_folder, (place.name, checkout))
+        latest = next(iter(found.values()), ("",))[0]
+        return sorted(checkout for name, checkout in found.values() if name == latest)
 
     def _candidates(self, dataset: Dataset, repo: str) -> Iterator[Path]:
         """Where the repo's latest sessions on this machine started, or a clone of that name just below."""

@@ -64,7 +64,9 @@ class Loader:
         for root in inputs.roots if inputs.named else ():
             if not os.path.exists(root) and not (self.store and self.store.under([root])):
                 raise UserError(f"{root}: no such file or folder. Give a transcript, or a folder with some below it.")
-        self.git_history = GitHistory({**settings.checkouts, **inputs.checkouts}, settings, search=not inputs.demo)
+        self.git_history = GitHistory(
+            {**settings.checkouts, **inputs.checkouts}, settings, not inputs.demo, self.edits, self.store
+        )
         self.unsaved: set[int] = set()
         self.holds_only_copy = False  # of something unsaved, which has left its transcript
         self._fleets = all_fleets(settings.fleets)
@@ -402,6 +404,7 @@ def load(
     settings: Settings,
     *,
     git: bool = True,
+    links: bool = False,
     span: Span = ALL_HISTORY,
     on_progress: Callable[[Progress], None] | None = None,
 ) -> Snapshot:
@@ -409,5 +412,7 @@ def load(
     loader = loader_with(span, inputs, settings, on_progress)
     if git:
         loader.git_history.consult(loader.snapshot().dataset)
+    if links:
+        loader.git_history.link(loader.snapshot().dataset)
     snapshot = loader.snapshot()
     return replace(snapshot, dataset=replace(snapshot.dataset, processes=snapshot.processes))

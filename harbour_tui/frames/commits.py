@@ -1,6 +1,6 @@
 """What git knows of the sessions' repos, as plain values. The engine fills it in, and the analyses read it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
@@ -60,6 +60,16 @@ class RepoCommits:
     links: pl.DataFrame = field(default_factory=LINKS.to_frame)
     linked_lines: pl.DataFrame = field(default_factory=LINKED_LINES.to_frame)  # those that make up each link
 
+    def without(self, sessions: Collection[str]) -> "RepoCommits":
+        others = ~among(sessions, "session")
+        return replace(self, links=self.links.filter(others), linked_lines=self.linked_lines.filter(others))
+
+    def without_hashes(self) -> "RepoCommits":
+        return replace(self, lines=COMMIT_LINES.to_frame(), linked_lines=LINKED_LINES.to_frame())
+
+    def as_history(self) -> "History":
+        return History(commits=self.commits, refs=self.refs, links=self.links)
+
 
 @dataclass(frozen=True, eq=False)
 class History:
@@ -93,6 +103,9 @@ class History:
             links=pl.concat(part.links for part in parts),
             known_since={repo: at for part in parts for repo, at in part.known_since.items()},
         )
+
+    def has_same_links(self, other: "History") -> bool:
+        return all(getattr(self, name).equals(getattr(other, name)) for name in ("commits", "refs", "links"))
 
     def as_of(self, now: datetime) -> "History":
         """Returns what git would have known then."""

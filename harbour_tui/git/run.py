@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import subprocess
+from collections.abc import Mapping
 from pathlib import Path
 
 from harbour_tui.errors import UserError
@@ -48,15 +49,15 @@ class GitError(UserError):
         super().__init__(f"git cannot read {checkout}: {masked_start(' '.join(said.split()), _LONGEST_COMPLAINT)}")
 
 
-def git(checkout: Path, command: str, *args: str, given: bytes = b"") -> bytes:
+def git(checkout: Path, command: str, *args: str, given: bytes = b"", config: Mapping[str, str] | None = None) -> bytes:
     """Its output, or else a `GitError`."""
     inherited = {key: value for key, value in os.environ.items() if key[:4] != "GIT_" or key.startswith(_INHERITED)}
-    config = (word for key, value in _CONFIG.items() for word in ("-c", f"{key}={value}"))
+    options = (word for key, value in {**_CONFIG, **(config or {})}.items() for word in ("-c", f"{key}={value}"))
     if not (program := _program()):
         raise GitError(checkout, "git is not on the PATH")
     try:
         done = subprocess.run(
-            [program, "--no-pager", "--literal-pathspecs", *config, command, *args],
+            [program, "--no-pager", "--literal-pathspecs", *options, command, *args],
             cwd=checkout,
             env=inherited | _ENVIRONMENT,
             input=given,

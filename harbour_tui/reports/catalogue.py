@@ -286,6 +286,18 @@ REPORTS = {
         "calls / of their results' tokens.",
         details=("questions_asked_most",),
     ),
+    "commits": Report(
+        "The commits that each session's edits went into.",
+        ("link",),
+        {"at": DATE_AND_TIME, "basis": TEXT, "lines": COUNT, "landed": YES, "subject": TITLE, "repo": TEXT},
+        loaders.commits,
+        needs="range",
+        needs_calls=False,
+        needs_links=True,
+        note="The basis is id if the session's own output shows the commit, lines if it wrote three or more of the "
+        "commit's lines, and half if it wrote half of them.",
+        when_empty="No commit is linked to these sessions. If their folders are no checkouts, give one with --checkout.",
+    ),
     "sensitivity": Report(
         "Orientation and re-finding with one rule changed at a time.",
         ("variant",),

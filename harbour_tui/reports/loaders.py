@@ -77,6 +77,12 @@ def calls(_: Listener) -> Analysis:
     return calls
 
 
+def commits(_: Listener) -> Analysis:
+    from harbour_tui.analysis.links.listing import commits
+
+    return commits
+
+
 def sensitivity(_: Listener) -> Analysis:
     from harbour_tui.analysis.orientation.sensitivity import sensitivity
 

@@ -29,6 +29,7 @@ class Report:
     needs: Literal["range", "reads", "history"] = "history"
     needs_calls: bool = True
     needs_git: bool = False
+    needs_links: bool = False  # from sessions to commits
     needs_session: bool = False
     attributes: bool = False  # takes --attribution
     note: str = ""

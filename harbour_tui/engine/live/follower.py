@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from datetime import datetime
+from functools import partial
 from threading import Event, Thread, current_thread
 
 from harbour_tui.agents.agent import SessionFiles
@@ -23,6 +24,7 @@ _PROGRESS_SECONDS = 1
 _LIVE_SECONDS = 120  # a session that was written so lately is likely to go on
 _GIT_SECONDS = _SAVE_SECONDS = _LAST_SAVE_SECONDS = 30
 _LAST_GIT_SECONDS = 2
+_GIT_REST_MULTIPLE, _LONGEST_GIT_SECONDS = 50, 600
 
 
 class Follower:
@@ -209,7 +211,11 @@ class Follower:
 
     def _consult_git(self) -> None:
         while not self._stopped.is_set():
-            if self._latest and self._loader.git_history.consult(self._latest.dataset):
-                _log.debug("Git has new history")
-                self._watcher.wake()
-            self._stopped.wait(_GIT_SECONDS)
+            git, started = self._loader.git_history, time.monotonic()
+            for consult in (git.consult, partial(git.link, is_stopped=self._stopped.is_set)):
+                if self._latest and not self._stopped.is_set() and consult(self._latest.dataset):
+                    _log.debug("Git has new history")
+                    self._watcher.wake()
+            # By the clock, since git's own processes are part of the cost.
+            rest = min((time.monotonic() - started) * _GIT_REST_MULTIPLE, _LONGEST_GIT_SECONDS)
+            self._stopped.wait(max(_GIT_SECONDS, rest))

@@ -1,0 +1,1 @@
+"""Which commits a session's edits went into."""

@@ -1,0 +1,99 @@
+"""Lists a checkout's branches and the commits that lead to them."""
+
+import os
+import re
+from collections.abc import Collection, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from harbour_tui.git.places import repo_at
+from harbour_tui.git.run import git, main_commit
+from harbour_tui.text.masking import mask, masked_start
+
+_BRANCHES = ("refs/heads", "refs/remotes", "refs/pull/*/head", "refs/merge-requests/*/head")
+# Tools keep their own snapshots of a work tree on these, which are nobody's commits.
+_OF_A_TOOL = re.compile(r"refs/(?:heads|remotes/[^/]+)/(?:entire/|gitbutler/|git-annex$)")
+_DETACHED = re.compile(r"^HEAD ([0-9a-f]*[1-9a-f][0-9a-f]*)\ndetached$", re.MULTILINE)
+_REVERTS = re.compile(r"This reverts commit ([0-9a-f]{40,64})")
+_LONGEST_SUBJECT = 200
+
+
+class Node(NamedTuple):
+    seconds: int  # committer time
+    parents: list[str]
+
+
+class Message(NamedTuple):
+    authored: int
+    subject: str
+    reverts: str | None
+
+
+class Clone(NamedTuple):
+    """How a checkout stands. While this is the same, git has nothing new to say of it."""
+
+    checkout: Path
+    head: str  # of the main branch
+    tips: list[tuple[str, str]]
+    packed_at: int  # a fetch can bring missing objects and move no branch
+
+
+def clone_at(checkout: Path) -> Clone | None:
+    """Returns None if it has no commit."""
+    if not (head := main_commit(checkout)):
+        return None
+    packed_at = 0
+    with suppress(OSError):
+        if place := repo_at(os.path.abspath(checkout)):
+            packed_at = (place.git_folder / "objects" / "pack").stat().st_mtime_ns
+    return Clone(Path(os.path.abspath(checkout)), head, sorted(_branch_tips(checkout)), packed_at)
+
+
+def _branch_tips(checkout: Path) -> set[tuple[str, str]]:
+    """Returns each ref with its commit. A worktree that is on no branch counts as a ref named HEAD."""
+    listed = git(checkout, "for-each-ref", "--format=%(objectname) %(refname) %(symref)", *_BRANCHES)
+    rows = (line.split(" ") for line in listed.decode(errors="replace").split("\n") if line)
+    tips = {(mask(ref), commit) for commit, ref, target in rows if not target and not _OF_A_TOOL.match(ref)}
+    worktrees = git(checkout, "worktree", "list", "--porcelain").decode(errors="replace")
+    return tips | {("HEAD", commit) for commit in _DETACHED.findall(worktrees)}
+
+
+def commit_graph(checkout: Path, tips: Collection[str]) -> dict[str, Node]:
+    """Returns every commit that leads to the tips, since `--since` would stop at the first with a slow clock."""
+    listed = git(checkout, "rev-list", "--timestamp", "--parents", "--ignore-missing", "--stdin", given=as_input(tips))
+    rows = map(str.split, listed.decode().splitlines())
+    return {commit: Node(int(seconds), parents) for seconds, commit, *parents in rows}
+
+
+def messages(checkout: Path, commits: Collection[str]) -> dict[str, Message]:
+    options = ("--no-walk=unsorted", "--stdin", "-z", "--format=%H %at %s%n%b")
+    listed = git(checkout, "log", *options, given=as_input(commits)) if commits else b""
+    found = {}
+    for entry in filter(None, listed.decode(errors="replace").split("\0")):
+        header, _, body = entry.partition("\n")
+        commit, authored, subject = header.split(" ", 2)
+        reverts = _REVERTS.search(body)
+        found[commit] = Message(
+            int(authored or 0), masked_start(subject, _LONGEST_SUBJECT), reverts[1] if reverts else None
+        )
+    return found
+
+
+def brought_by(graph: Mapping[str, Node], head: str) -> dict[str, str]:
+    """Returns, for each commit on the main branch, the first-parent commit that brought it there."""
+    main_line = [head]
+    while (parents := graph[main_line[-1]].parents) and parents[0] in graph:
+        main_line.append(parents[0])
+    found: dict[str, str] = {}
+    for bringer in reversed(main_line):
+        waiting = [bringer]
+        while waiting:
+            if (commit := waiting.pop()) not in found and commit in graph:
+                found[commit] = bringer
+                waiting += graph[commit].parents
+    return found
+
+
+def as_input(commits: Collection[str]) -> bytes:
+    return "".join(f"{commit}\n" for commit in commits).encode()

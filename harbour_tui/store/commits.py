@@ -1,0 +1,134 @@
+"""What was read of each repo's commits, and linked to sessions: a private file for each repo, beside the store.
+
+A file is a zip of Parquet tables, which checks each one and is replaced in one step, so readers take no lock.
+"""
+
+import io
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import fields, replace
+from pathlib import Path
+from typing import NamedTuple
+from zipfile import BadZipFile, ZipFile
+
+import orjson
+import polars as pl
+
+from harbour_tui.errors import UserError
+from harbour_tui.frames.commits import RepoCommits
+from harbour_tui.frames.tables import among
+from harbour_tui.store.digests import digest
+from harbour_tui.store.parquet import OWNER_FILE, OWNER_FOLDER, DamagedError, NewerFormatError, sync_folder, write_file
+
+FORMAT = 1
+_MANIFEST = "manifest.json"
+_LOCK_SECONDS = 20
+_TABLES = tuple(field.name for field in fields(RepoCommits))
+_OF_HASHES = ("lines", "linked_lines")
+_FLAWS = (BadZipFile, EOFError, KeyError, TypeError, ValueError, RuntimeError, pl.exceptions.PolarsError)
+
+
+class Kept(NamedTuple):
+    repo: RepoCommits
+    stamp: str = ""  # of the branches and sessions that it is up to date with
+    key_id: str = ""  # of the key that its lines are hashed under
+
+
+class CommitFiles:
+    """Only `forget` raises: any other failure becomes a notice, and costs only what the file would have given."""
+
+    def __init__(self, store: Path) -> None:
+        self.folder = store.with_name("commits")
+        self.notices: dict[str, str] = {}  # by repo
+
+    def read(self, repo: str, hashes: bool = True) -> Kept:
+        with self._guarded(repo):
+            return _read(self._path(repo), hashes)
+        return Kept(RepoCommits())
+
+    def has(self, repo: str) -> bool:
+        with suppress(OSError):
+            return self._path(repo).is_file()
+        return False
+
+    def update(self, repo: str, change: Callable[[Kept], Kept]) -> None:
+        """Under the lock, `change` is given what the file holds by now, which another process may have written."""
+        with self._guarded(repo), self._locked():
+            try:
+                kept = _read(self._path(repo))
+            except DamagedError:
+                kept = Kept(RepoCommits())
+            _write(self._path(repo), change(kept))
+
+    def forget(self, sessions: Collection[str]) -> None:
+        """Also drops each commit that no other link needs, as git can give it again. Raises OSError or UserError."""
+        if not self.folder.is_dir():
+            return
+        with self._locked():
+            for path in self.folder.glob("*.zip"):
+                try:
+                    kept = _read(path)
+                except DamagedError:
+                    kept = Kept(RepoCommits())
+                except NewerFormatError as error:
+                    raise UserError(f"Not all was forgotten. {path} {error}, so it is left alone.") from None
+                left = kept.repo.without(sessions)
+                if left.links.is_empty():
+                    path.unlink()
+                elif left.links.height < kept.repo.links.height:
+                    theirs = among(list(set(kept.repo.links["commit"]) - set(left.links["commit"])), "commit")
+                    dropped = {name: getattr(left, name).filter(~theirs) for name in ("commits", "refs", "lines")}
+                    _write(path, Kept(replace(left, **dropped), key_id=kept.key_id))
+
+    def _path(self, repo: str) -> Path:
+        return self.folder / f"{digest(repo)}.zip"
+
+    @contextmanager
+    def _locked(self) -> Iterator[None]:
+        from filelock import FileLock  # slow to import
+
+        self.folder.mkdir(OWNER_FOLDER, parents=True, exist_ok=True)
+        with FileLock(self.folder / "lock", _LOCK_SECONDS, mode=OWNER_FILE):
+            for draft in self.folder.glob("*.new"):  # a killed process's
+                draft.unlink()
+            yield
+
+    @contextmanager
+    def _guarded(self, repo: str) -> Iterator[None]:
+        path = self._path(repo)
+        try:
+            yield
+        except DamagedError:
+            self.notices[repo] = f"{path} was damaged, so the commits of {repo} are read from git again."
+        except NewerFormatError as error:
+            self.notices[repo] = f"{path} {error}, so it is left alone, and the links in {repo} are not kept."
+        except OSError as error:
+            cause = "another harbour-tui has locked it" if isinstance(error, TimeoutError) else error.strerror or error
+            self.notices[repo] = f"Could not use {path} ({cause}), so the links in {repo} are not kept."
+
+
+def _read(path: Path, hashes: bool = True) -> Kept:
+    if not path.exists():
+        return Kept(RepoCommits())
+    with open(path, "rb") as file:
+        try:
+            archive = ZipFile(file)
+            about = orjson.loads(archive.read(_MANIFEST))
+            if about["format"] > FORMAT:
+                raise NewerFormatError("format", about["format"], FORMAT)
+            wanted = (name for name in _TABLES if hashes or name not in _OF_HASHES)
+            tables = {name: pl.read_parquet(archive.read(f"{name}.parquet")) for name in wanted}
+            return Kept(RepoCommits(**tables), about["stamp"], about["key_id"])
+        except (*_FLAWS, OSError):  # a damaged offset is a failure to seek
+            raise DamagedError(f"{path.name} is not as it was written") from None
+
+
+def _write(path: Path, kept: Kept) -> None:
+    with ZipFile(content := io.BytesIO(), "w") as archive:
+        archive.writestr(_MANIFEST, orjson.dumps({"format": FORMAT, "stamp": kept.stamp, "key_id": kept.key_id}))
+        for name in _TABLES:
+            getattr(kept.repo, name).write_parquet(table := io.BytesIO(), compression_level=1, statistics=False)
+            archive.writestr(f"{name}.parquet", table.getvalue())
+    write_file(draft := path.with_suffix(".new"), content.getvalue())
+    draft.replace(path)
+    sync_folder(path.parent)
