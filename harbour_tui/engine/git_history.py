@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import cache, cached_property
 from itertools import islice
 from pathlib import Path
@@ -38,9 +38,10 @@ class GitHistory:
         search: bool = True,
         edits: Edits | None = None,
         store: Store | None = None,
+        recorded: Mapping[str, tuple[Path, timedelta]] | None = None,
     ) -> None:
         self._given, self._search, self._edits = given, search, edits or Edits(None)
-        self._store = store
+        self._store, self._recorded = store, recorded or {}
         self._rules = {fleet.name: fleet.checkouts for fleet in all_fleets(settings.fleets)}
         self._place_of = cache(place_of)  # so a worktree that is removed while we run keeps its name
         self._known: dict[_Key, History] = {}
@@ -98,18 +99,19 @@ class GitHistory:
 
     def link(self, dataset: Dataset, is_stopped: Callable[[], bool] = lambda: False) -> bool:
         """Brings the commits and links of `history` up to date. True if that changed them."""
-        from harbour_tui.git.branches import Clone, clone_at
+        from harbour_tui.git.clones import Clone, clone_at
+        from harbour_tui.git.recorded import recorded_clone
         from harbour_tui.git.run import GitError
 
         ours = dataset.sessions.filter(pl.col("source").is_null())
         given = as_sessions_name(self._given, dataset)
-        if dataset.sessions.is_empty() or not (given or self._search):
+        if dataset.sessions.is_empty() or not (given or self._search or self._recorded):
             return False
         repos = {*dataset.sessions["repo"], *dataset.sessions["start_repo"], *dataset.touches["repo"].unique()} - {None}
         notices = [_NO_SUCH_REPO.format(repo) for repo in given if repo not in repos]
         clones: dict[str, list[Clone]] = {}
         for repo in sorted(repos) if ours.height else ():
-            found = []
+            found: list[Clone] = [recorded_clone(*self._recorded[repo])] if repo in self._recorded else []
             for checkout in [given[repo]] if repo in given else self._clones(dataset, repo):
                 try:
                     found += filter(None, [clone_at(checkout)])

@@ -14,7 +14,7 @@ from harbour_tui.errors import UserError
 from harbour_tui.fleets.schema import RULES_VERSION
 from harbour_tui.frames.commits import History, RepoCommits
 from harbour_tui.frames.tables import among
-from harbour_tui.git.branches import Clone
+from harbour_tui.git.clones import Clone
 from harbour_tui.git.run import GitError
 from harbour_tui.settings.locations import default_store_path
 from harbour_tui.store.commits import CommitFiles, Kept

@@ -1,14 +1,11 @@
 """Lists a checkout's branches and the commits that lead to them."""
 
-import os
 import re
 from collections.abc import Collection, Mapping
-from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from harbour_tui.git.places import repo_at
-from harbour_tui.git.run import git, main_commit
+from harbour_tui.git.run import git
 from harbour_tui.text.masking import mask, masked_start
 
 _BRANCHES = ("refs/heads", "refs/remotes", "refs/pull/*/head", "refs/merge-requests/*/head")
@@ -30,27 +27,7 @@ class Message(NamedTuple):
     reverts: str | None
 
 
-class Clone(NamedTuple):
-    """How a checkout stands. While this is the same, git has nothing new to say of it."""
-
-    checkout: Path
-    head: str  # of the main branch
-    tips: list[tuple[str, str]]
-    packed_at: int  # a fetch can bring missing objects and move no branch
-
-
-def clone_at(checkout: Path) -> Clone | None:
-    """Returns None if it has no commit."""
-    if not (head := main_commit(checkout)):
-        return None
-    packed_at = 0
-    with suppress(OSError):
-        if place := repo_at(os.path.abspath(checkout)):
-            packed_at = (place.git_folder / "objects" / "pack").stat().st_mtime_ns
-    return Clone(Path(os.path.abspath(checkout)), head, sorted(_branch_tips(checkout)), packed_at)
-
-
-def _branch_tips(checkout: Path) -> set[tuple[str, str]]:
+def branch_tips(checkout: Path) -> set[tuple[str, str]]:
     """Returns each ref with its commit. A worktree that is on no branch counts as a ref named HEAD."""
     listed = git(checkout, "for-each-ref", "--format=%(objectname) %(refname) %(symref)", *_BRANCHES)
     rows = (line.split(" ") for line in listed.decode(errors="replace").split("\n") if line)
@@ -73,11 +50,13 @@ def messages(checkout: Path, commits: Collection[str]) -> dict[str, Message]:
     for entry in filter(None, listed.decode(errors="replace").split("\0")):
         header, _, body = entry.partition("\n")
         commit, authored, subject = header.split(" ", 2)
-        reverts = _REVERTS.search(body)
-        found[commit] = Message(
-            int(authored or 0), masked_start(subject, _LONGEST_SUBJECT), reverts[1] if reverts else None
-        )
+        found[commit] = message_of(int(authored or 0), subject, body)
     return found
+
+
+def message_of(authored: int, subject: str, body: str) -> Message:
+    reverts = _REVERTS.search(body)
+    return Message(authored, masked_start(subject, _LONGEST_SUBJECT), reverts[1] if reverts else None)
 
 
 def brought_by(graph: Mapping[str, Node], head: str) -> dict[str, str]:

@@ -3,15 +3,14 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
-from pathlib import Path
 
 import polars as pl
 
 from harbour_tui.frames.commits import COMMIT_LINES, COMMITS, REFS, RepoCommits
 from harbour_tui.frames.tables import among
-from harbour_tui.git.branches import Clone, Node, brought_by, commit_graph, messages
-from harbour_tui.git.diffs import Diff, diffs
-from harbour_tui.git.log import shallow_boundary
+from harbour_tui.git.branches import Node, brought_by
+from harbour_tui.git.clones import Clone
+from harbour_tui.git.diffs import Diff
 from harbour_tui.text.masking import masked_name
 
 HashLines = Callable[[Sequence[str]], pl.Series]
@@ -33,22 +32,21 @@ def with_new_commits(
     listed, whole = set(known.commits["commit"]), set(known.commits.filter("is_whole")["commit"])
     rows, lines, is_shallow, first = [], [known.lines], False, since.timestamp()
     for clone in clones:
-        own = commit_graph(clone.checkout, {clone.head, *(commit for _, commit in clone.tips)})
-        boundary = shallow_boundary(clone.checkout)
+        own, boundary = clone.graph(), clone.boundary()
         # A shallow clone hides parents that another clone may show.
         graph |= {commit: node for commit, node in own.items() if node.parents or commit not in graph}
         is_shallow |= bool(boundary)
         unread = [
             commit for commit, node in own.items() if first <= node.seconds < _LAST_SECOND and commit not in whole
         ]
-        for commit, said in messages(clone.checkout, [commit for commit in unread if commit not in listed]).items():
+        for commit, said in clone.messages([commit for commit in unread if commit not in listed]).items():
             seconds, parents = own[commit]
             authored = said.authored if 0 < said.authored < _LAST_SECOND else seconds
             rows.append((repo, commit, parents, seconds, authored, said.subject, said.reverts))
         listed.update(unread)
         whole.update(commit for commit in unread if len(own[commit].parents) > 1)
         unread = [commit for commit in unread if commit not in whole and commit not in boundary]
-        for lot in _until(is_stopped, clone.checkout, unread):
+        for lot in _until(is_stopped, clone.diffs(unread)):
             lines.append(_hashed(repo, lot, hash_lines))
             whole.update(diff.commit for diff in lot if diff.is_whole)
 
@@ -70,8 +68,8 @@ def with_new_commits(
     return replace(known, commits=commits, lines=every_line, refs=_refs(known.refs, repo, clones))
 
 
-def _until(is_stopped: Callable[[], bool], checkout: Path, commits: Sequence[str]) -> Iterator[list[Diff]]:
-    for lot in diffs(checkout, commits):
+def _until(is_stopped: Callable[[], bool], lots: Iterator[list[Diff]]) -> Iterator[list[Diff]]:
+    for lot in lots:
         yield lot
         if is_stopped():
             return

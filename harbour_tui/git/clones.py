@@ -1,0 +1,46 @@
+"""A clone of a repo, with all that linking asks of it."""
+
+import os
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from harbour_tui.git.branches import Message, Node, branch_tips, commit_graph, messages
+from harbour_tui.git.diffs import Diff, diffs
+from harbour_tui.git.log import shallow_boundary
+from harbour_tui.git.places import repo_at
+from harbour_tui.git.run import main_commit
+
+
+@dataclass(frozen=True)
+class Clone:
+    """How a checkout stands. While this is the same, git has nothing new to say of it."""
+
+    checkout: Path
+    head: str  # of the main branch
+    tips: list[tuple[str, str]]
+    packed_at: int  # a fetch can bring missing objects and move no branch
+
+    def graph(self) -> dict[str, Node]:
+        return commit_graph(self.checkout, {self.head, *(commit for _, commit in self.tips)})
+
+    def boundary(self) -> frozenset[str]:
+        return shallow_boundary(self.checkout)
+
+    def messages(self, commits: Collection[str]) -> dict[str, Message]:
+        return messages(self.checkout, commits)
+
+    def diffs(self, commits: Sequence[str]) -> Iterator[list[Diff]]:
+        return diffs(self.checkout, commits)
+
+
+def clone_at(checkout: Path) -> Clone | None:
+    """Returns None if it has no commit."""
+    if not (head := main_commit(checkout)):
+        return None
+    packed_at = 0
+    with suppress(OSError):
+        if place := repo_at(os.path.abspath(checkout)):
+            packed_at = (place.git_folder / "objects" / "pack").stat().st_mtime_ns
+    return Clone(Path(os.path.abspath(checkout)), head, sorted(branch_tips(checkout)), packed_at)
