@@ -74,13 +74,13 @@ def load_and_warn(
     return snapshot
 
 
-def span_of(query: Query, reads: bool, calls: bool = True) -> "Span":
+def span_of(query: Query, reads: bool, calls: bool = True, outcomes: bool = False) -> "Span":
     """For a question that looks no further than its range. `reads` is whether it judges re-reads, and `calls` whether
     it looks at calls for anything but its groups and filters."""
     from harbour_tui.engine.inputs import Span
 
     by_calls = query.match or any(query.by == group or getattr(query, group) for group in ACTION_GROUPS)
-    return Span(query.since, query.until, reads, calls or bool(by_calls))
+    return Span(query.since, query.until, reads, calls or bool(by_calls), outcomes=outcomes or query.needs_outcomes)
 
 
 def opening_span(options: Options) -> "Span":

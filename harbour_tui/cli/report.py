@@ -72,8 +72,9 @@ def report(options: Options, name: str, by: str | None, attribution: Attribution
         raise BadUsageError(f"--attribution is for the reports {takers}, not {name}.")
     query = replace(options.query, by=key, attribution=attribution or "ratio")
     with options.inputs() as inputs:
-        span = None if entry.needs == "history" else span_of(query, entry.needs == "reads", entry.needs_calls)
-        dataset = load_and_warn(options, inputs, entry.needs_git, span, entry.needs_links).dataset
+        outcomes = entry.needs_links or query.needs_outcomes
+        span = None if entry.needs == "history" else span_of(query, entry.needs == "reads", entry.needs_calls, outcomes)
+        dataset = load_and_warn(options, inputs, entry.needs_git, span, outcomes).dataset
         rows = entry.run(dataset, query, Listener(partial(show_progress, entry.slow), warn))
     if form == "table":
         from harbour_tui.reports.table import with_tickets_named

@@ -39,9 +39,10 @@ class GitHistory:
         edits: Edits | None = None,
         store: Store | None = None,
         recorded: Mapping[str, tuple[Path, timedelta]] | None = None,
+        now: datetime | None = None,
     ) -> None:
         self._given, self._search, self._edits = given, search, edits or Edits(None)
-        self._store, self._recorded = store, recorded or {}
+        self._store, self._recorded, self._now = store, recorded or {}, now
         self._rules = {fleet.name: fleet.checkouts for fleet in all_fleets(settings.fleets)}
         self._place_of = cache(place_of)  # so a worktree that is removed while we run keeps its name
         self._known: dict[_Key, History] = {}
@@ -110,7 +111,7 @@ class GitHistory:
         repos = {*dataset.sessions["repo"], *dataset.sessions["start_repo"], *dataset.touches["repo"].unique()} - {None}
         notices = [_NO_SUCH_REPO.format(repo) for repo in given if repo not in repos]
         clones: dict[str, list[Clone]] = {}
-        for repo in sorted(repos) if ours.height else ():
+        for repo in sorted(repos if ours.height else repos & given.keys()):
             found: list[Clone] = [recorded_clone(*self._recorded[repo])] if repo in self._recorded else []
             for checkout in [given[repo]] if repo in given else self._clones(dataset, repo):
                 try:
@@ -131,7 +132,7 @@ class GitHistory:
     def _links(self) -> "Links":
         from harbour_tui.engine.links import Links  # which a report that needs no links does without
 
-        return Links(self._edits, self._store)
+        return Links(self._edits, self._store, self._now)
 
     def _clones(self, dataset: Dataset, repo: str) -> list[Path]:
         """Returns a checkout of each clone, since each has branches of its own. Worktrees share theirs."""

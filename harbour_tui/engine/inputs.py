@@ -20,6 +20,7 @@ class Span:
     now: datetime | None = None
     moments: frozenset[datetime] = frozenset()  # before `since`, whose sessions and tickets it needs too
     live: bool = False  # it needs each session that has a process, as a dashboard does
+    outcomes: bool = False  # it needs the whole of each piece of work, with its edits
 
     def covers(self, other: "Span") -> bool:
         """Of a dashboard's spans, which have no end."""

@@ -9,6 +9,7 @@ import polars as pl
 
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.links.matching import ROUNDING, matched
+from harbour_tui.analysis.outcomes.branches import with_fates
 from harbour_tui.engine.edits import Edits, SessionEdits
 from harbour_tui.errors import UserError
 from harbour_tui.fleets.schema import RULES_VERSION
@@ -26,8 +27,8 @@ _IS_OURS = pl.col("source").is_null()
 
 
 class Links:
-    def __init__(self, edits: Edits, store: Store | None) -> None:
-        self._edits, self._store = edits, store
+    def __init__(self, edits: Edits, store: Store | None, now: datetime | None = None) -> None:
+        self._edits, self._store, self._now = edits, store, now
         self._files = CommitFiles(store.folder) if store else None
         self._latest: dict[str, Kept] = {}  # with hashes only where no file can keep them
         self.history = History()
@@ -51,12 +52,19 @@ class Links:
                 if not isinstance(error, GitError):  # it is not known which sessions must have none
                     del latest[repo]
         self._latest, self.notices = latest, [*problems, *(self._files.notices.values() if self._files else ())]
-        history = History.of_all([kept.repo.as_history() for kept in latest.values()])
-        history = replace(history, links=history.links.filter(among(sessions.ours["session"], "session")))
+        history = History.of_all([self._as_of_now(*each).as_history() for each in latest.items()])
+        links = history.links.filter(among(sessions.ours["session"], "session"))
+        history = replace(history, links=links, withheld=frozenset(sessions.withheld if latest else ()))
         if history.has_same_links(self.history):
             return False
         self.history = history
         return True
+
+    def _as_of_now(self, repo: str, kept: Kept) -> RepoCommits:
+        """What is kept is as of the newest commit, so an earlier frozen clock has the fates worked out again."""
+        if self._now is None or kept.repo.commits.filter(pl.col("at") > self._now).is_empty():
+            return kept.repo
+        return with_fates(kept.repo if kept.repo.lines.height else self._read(repo).repo, self._now)
 
     def _read(self, repo: str, hashes: bool = True) -> Kept:
         return self._files.read(repo, hashes) if self._files else Kept(RepoCommits())
@@ -75,13 +83,15 @@ class Links:
         if is_stopped():
             fresh = Kept(known, key_id=key_id)
         else:
-            fresh = Kept(sessions.linked(repo, known), sessions.stamp(clones, known), key_id)
+            fresh = Kept(with_fates(sessions.linked(repo, known)), sessions.stamp(clones, known), key_id)
         if not (self._files and self._store and self._store.has_edit_key()):
             return fresh
 
         def merged(stored: Kept) -> Kept:
             """The gate is asked under the lock, so that what has just been forgotten stays so."""
             joined = _joined(fresh.repo, _under(key_id, stored), set(sessions.ours["session"]))
+            if joined.links.height > fresh.repo.links.height:  # of sessions under other PATHs
+                joined = with_fates(joined)
             return fresh._replace(repo=joined.without(sessions.gate.forgotten(joined.links["session"].unique())))
 
         self._files.update(repo, merged)
@@ -116,23 +126,24 @@ class _Sessions:
     @cached_property
     def repos_allowed(self) -> set[str]:
         """Nothing is read or kept of a repo in which only withheld sessions worked."""
-        touches = self._dataset.touches.filter(among(self._allowed["sid"]))
-        return {*self._allowed["repo"], *self._allowed["start_repo"], *touches["repo"].unique()}
+        allowed = self._dataset.sessions.filter(~among(self.withheld, "session"))
+        touches = self._dataset.touches.filter(among(allowed["sid"]))
+        return {*allowed["repo"], *allowed["start_repo"], *touches["repo"].unique()}
 
     def linked(self, repo: str, known: RepoCommits) -> RepoCommits:
         """A session whose edits are not at hand keeps the links that it had."""
         names = self._allowed.select("sid", "session")
         lines = self._changes.lines.filter(pl.col("thing").str.starts_with(f"{repo}:")).join(names, on="sid")
         fresh = matched(known, lines, self._changes.commits.join(names, on="sid"))
-        return _joined(fresh, known.without(self._withheld), set(lines["session"].unique()))
+        return _joined(fresh, known.without(self.withheld), set(lines["session"].unique()))
 
     @cached_property
-    def _withheld(self) -> set[str]:
+    def withheld(self) -> set[str]:
         return self.gate.withheld(self._dataset.frames)
 
     @cached_property
     def _allowed(self) -> pl.DataFrame:
-        return self.ours.filter(~among(self._withheld, "session"))
+        return self.ours.filter(~among(self.withheld, "session"))
 
     @cached_property
     def _changes(self) -> SessionEdits:

@@ -65,7 +65,12 @@ class Loader:
             if not os.path.exists(root) and not (self.store and self.store.under([root])):
                 raise UserError(f"{root}: no such file or folder. Give a transcript, or a folder with some below it.")
         self.git_history = GitHistory(
-            {**settings.checkouts, **inputs.checkouts}, settings, not inputs.demo, self.edits, self.store
+            {**settings.checkouts, **inputs.checkouts},
+            settings,
+            not inputs.demo,
+            self.edits,
+            self.store,
+            now=inputs.now,
         )
         self.unsaved: set[int] = set()
         self.holds_only_copy = False  # of something unsaved, which has left its transcript
@@ -200,7 +205,7 @@ class Loader:
             self._read_lost()
         if unloaded:
             unloaded.complete_outline()
-            if span.reads:
+            if span.reads or span.outcomes:
                 self._load_tickets(span, ranges)
         self.span = span if unloaded else ALL_HISTORY
 
@@ -209,12 +214,14 @@ class Loader:
             pass
 
     def _load_tickets(self, span: Span, ranges: Sequence[tuple[datetime | None, datetime | None]]) -> None:
-        """A read is judged against all the earlier ones on its ticket, and a dashboard also shows each ticket whole."""
+        """A read is judged against all the earlier ones on its ticket, and an outcome or a dashboard takes it whole."""
         on_tickets, on_none = sessions_on_same_tickets(self._current(), ranges)
-        if span.now:
-            self._load(self._unloaded.with_namesakes(among(on_tickets)))
+        if span.now or span.outcomes:
+            tables = SCHEMAS if self.inputs.now else _tables_for(span)
+            self._load(self._unloaded.with_namesakes(among(on_tickets)), tables)
             self._read_lost()
-        self._unloaded.outline_reads(on_tickets | on_none)
+        if span.reads:
+            self._unloaded.outline_reads(on_tickets | on_none)
 
     def _load(self, sids: Collection[int], tables: Collection[str] = SCHEMAS) -> None:
         if not (sids := self._unloaded.sids.intersection(sids)):
@@ -380,7 +387,7 @@ class Loader:
 def _tables_for(span: Span) -> Collection[str]:
     if span.calls:
         return SCHEMAS
-    return SCHEMAS.keys() - {"calls", "blocks", *(() if span.reads else ("touches",))}
+    return SCHEMAS.keys() - {"calls", "blocks", *(() if span.reads or span.outcomes else ("touches",))}
 
 
 def loader_with(

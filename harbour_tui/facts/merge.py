@@ -70,6 +70,8 @@ def merge(newer: SessionFacts, older: SessionFacts) -> SessionFacts:
         session.ticket_keys = tuple(sorted({*old_row.ticket_keys, *new_row.ticket_keys}))
     if named := (*(new_row.pull_requests or ()), *(old_row.pull_requests or ())):
         session.pull_requests = tuple({found[:2]: found for found in named}.values())
+    if times := {*(new_row.pull_request_times or ()), *(old_row.pull_request_times or ())}:
+        session.pull_request_times = tuple(sorted(times))
     old_beats = _without_rekeyed(older.beats, newer.beats, lambda beat: beat.at)
     old_blocks = _without_rekeyed(older.blocks, newer.blocks, lambda block: (block.at, block.item))
     beats = (*old_beats, *newer.beats) if whole else (*newer.beats, *old_beats)

@@ -11,7 +11,7 @@ from harbour_tui.facts.edits import EditLog
 from harbour_tui.facts.merge import distinct_quotas
 from harbour_tui.facts.missing import note_missing
 from harbour_tui.facts.paths import printable, sid_of
-from harbour_tui.facts.remotes import pull_requests, remote_name
+from harbour_tui.facts.remotes import pull_request_times, pull_requests, remote_name
 from harbour_tui.facts.rows import BeatRow, CallRow, FileRow, LineType, SessionFacts, SessionRow, TouchRow, TurnRow
 from harbour_tui.facts.session_labels import label_session, mark_own_output
 from harbour_tui.facts.tail import add_tail
@@ -227,6 +227,7 @@ class SessionReader:
             person=person_in(folder(self._first_cwd)),
             remote=None if checkouts.is_ruled else remote_name(remotes, checkouts.repo),
             pull_requests=pull_requests(remotes),
+            pull_request_times=pull_request_times(remotes, checkouts.repo),
             version=main.version or None,
             headless=main.headless,
             from_log=main.is_log,

@@ -18,6 +18,7 @@ class Remotes:
 
     def __init__(self) -> None:
         self.pull_requests: dict[tuple[str, int], PullRequest] = {}
+        self.named_at: dict[tuple[str, int], int] = {}
         self.pushed_to: list[str] = []
         self.elsewhere: set[str] = set()  # names that belong to some other checkout than the session's first
         self.awaited: dict[str, bool] = {}  # by call, whether it ran in the session's first repo
@@ -40,10 +41,20 @@ class Remotes:
     def on_link(self, link: PullRequestLink) -> None:
         found = PullRequest(masked_name(link.repo), link.number, masked_name(link.origin.branch))
         self.pull_requests.setdefault(found[:2], found)
+        self.named_at.setdefault(found[:2], link.origin.at)
 
 
 def pull_requests(files: Sequence[Remotes]) -> tuple[PullRequest, ...]:
     return tuple({key: found for file in reversed(files) for key, found in file.pull_requests.items()}.values())
+
+
+def pull_request_times(files: Sequence[Remotes], folder_name: str | None) -> tuple[str, ...] | None:
+    """Returns when each pull request of the session's own remote was first named, and its number."""
+    own, times = remote_name(files, folder_name), dict[int, int]()
+    for (repo, number), at in (item for file in files for item in file.named_at.items()):
+        if repo.rpartition("/")[2] == own:
+            times[number] = min(at, times.get(number, at))
+    return tuple(sorted(f"{at} {number}" for number, at in times.items())) or None
 
 
 def remote_name(files: Sequence[Remotes], folder_name: str | None) -> str | None:

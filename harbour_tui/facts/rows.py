@@ -102,6 +102,7 @@ class SessionRow(Struct, gc=False):
     ticket_keys: Words | None = None  # of the upper-case ids in its prompts and branches
     pull_requests: tuple[PullRequest, ...] | None = None
     signs: Words | None = None  # of work starting and stopping, each as its time and its kind (see `Sign`)
+    pull_request_times: Words | None = None  # when it first named each of its own repo's, and its number
 
     repo: str | None = None
     turns: int = 0

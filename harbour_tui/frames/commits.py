@@ -7,6 +7,7 @@ from pathlib import Path
 
 import polars as pl
 
+from harbour_tui.frames.outcomes import BRANCHES, EVIDENCE, FATES
 from harbour_tui.frames.tables import TIME, among
 
 CHANGES = pl.Schema({"thing": pl.String(), "at": TIME, "commit": pl.String(), "subject": pl.String()})
@@ -59,16 +60,21 @@ class RepoCommits:
     lines: pl.DataFrame = field(default_factory=COMMIT_LINES.to_frame)
     links: pl.DataFrame = field(default_factory=LINKS.to_frame)
     linked_lines: pl.DataFrame = field(default_factory=LINKED_LINES.to_frame)  # those that make up each link
+    fates: pl.DataFrame = field(default_factory=FATES.to_frame)
+    branches: pl.DataFrame = field(default_factory=BRANCHES.to_frame)
 
     def without(self, sessions: Collection[str]) -> "RepoCommits":
         others = ~among(sessions, "session")
-        return replace(self, links=self.links.filter(others), linked_lines=self.linked_lines.filter(others))
+        fates = self.fates.filter(others.fill_null(True))
+        return replace(
+            self, links=self.links.filter(others), linked_lines=self.linked_lines.filter(others), fates=fates
+        )
 
     def without_hashes(self) -> "RepoCommits":
         return replace(self, lines=COMMIT_LINES.to_frame(), linked_lines=LINKED_LINES.to_frame())
 
     def as_history(self) -> "History":
-        return History(commits=self.commits, refs=self.refs, links=self.links)
+        return History(commits=self.commits, refs=self.refs, links=self.links, fates=self.fates, branches=self.branches)
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,6 +91,11 @@ class History:
     commits: pl.DataFrame = field(default_factory=COMMITS.to_frame)
     refs: pl.DataFrame = field(default_factory=REFS.to_frame)
     links: pl.DataFrame = field(default_factory=LINKS.to_frame)
+    # These are worked out from them, as of the loader's clock.
+    fates: pl.DataFrame = field(default_factory=FATES.to_frame)
+    branches: pl.DataFrame = field(default_factory=BRANCHES.to_frame)
+    withheld: frozenset[str] = frozenset()  # the sessions that get no links, being excluded or forgotten
+    outcomes: pl.DataFrame = field(default_factory=EVIDENCE.to_frame)  # from exports
     # These two are by a session's `checkout` folder, where that still exists on this machine.
     repos: Mapping[str, str] = field(default_factory=dict)
     subfolders: Mapping[str, str] = field(default_factory=dict)  # from the repo's top, like `web/`
@@ -101,11 +112,16 @@ class History:
             commits=pl.concat(part.commits for part in parts),
             refs=pl.concat(part.refs for part in parts),
             links=pl.concat(part.links for part in parts),
+            fates=pl.concat(part.fates for part in parts),
+            branches=pl.concat(part.branches for part in parts),
+            withheld=frozenset[str]().union(*(part.withheld for part in parts)),
+            outcomes=pl.concat(part.outcomes for part in parts),
             known_since={repo: at for part in parts for repo, at in part.known_since.items()},
         )
 
     def has_same_links(self, other: "History") -> bool:
-        return all(getattr(self, name).equals(getattr(other, name)) for name in ("commits", "refs", "links"))
+        names = ("commits", "refs", "links", "fates")
+        return self.withheld == other.withheld and all(getattr(self, n).equals(getattr(other, n)) for n in names)
 
     def as_of(self, now: datetime) -> "History":
         """Returns what git would have known then."""

@@ -72,6 +72,31 @@ REPORTS = {
         note="What is not recorded is an estimate, and is in no other figure. It covers subagents, compactions and "
         "side calls that left no lines, and the output of unfinished turns, whose final count the agent never wrote.",
     ),
+    "outcomes": Report(
+        "What came of the spend, and what a change cost.",
+        tuple(dict.fromkeys(("ticket", *_OF_SESSIONS))),
+        {
+            "cost": COST,
+            "outcome": optional(TEXT),
+            "changes": COUNT,
+            "cost_per_change": titled("per change", DOLLARS),
+            "lines_landed": COUNT,
+            "after_pr_cost": titled("after PR", DOLLARS),
+            "surviving_pct": PERCENT,
+            **{
+                f"{name}_cost": titled(name.replace("_", " "), DOLLARS)
+                for name in ("landed", "reverted", "open", "dropped", "no_change", "unknown")
+            },
+            "replaced_subject": titled("most replaced by", optional(TITLE)),
+        },
+        loaders.outcomes,
+        needs="range",
+        needs_calls=False,
+        needs_links=True,
+        note="A change is a ticket, a branch or a lone session that landed. Per change is all the row's cost over its "
+        "changes, dropped work included. After PR is known only where a session opened or named the pull request. "
+        "Surviving is the share of its lines still there 30 days after they landed, or now.",
+    ),
     "orientation": Report(
         "What is spent before the first productive call.",
         _OF_TURNS,
@@ -108,6 +133,7 @@ REPORTS = {
             "state": optional(TEXT),
             "reason": optional(TEXT),
             "needs_you": optional(YES),
+            "outcome": optional(TEXT),
             "units": SHORT,
             "orientation": _ORIENTATION,
             "turns": COUNT,
@@ -120,6 +146,7 @@ REPORTS = {
         },
         loaders.sessions,
         needs="range",
+        needs_links=True,
         note="Whole cost, beats and calls to productive are of the whole session, whatever the range.",
     ),
     "alerts": Report(

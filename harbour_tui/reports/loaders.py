@@ -12,6 +12,12 @@ def usage(_: Listener) -> Analysis:
     return usage
 
 
+def outcomes(listener: Listener) -> Analysis:
+    from harbour_tui.analysis.outcomes.figures import outcomes
+
+    return partial(outcomes, listener=listener)
+
+
 def orientation(_: Listener) -> Analysis:
     from harbour_tui.analysis.orientation.shares import orientation
 

@@ -12,7 +12,7 @@ ATTRIBUTIONS: tuple[Attribution, ...] = ("ratio", "growth")
 
 PERIODS = ("day", "week", "month")
 SESSION_GROUPS = ("person", "role", "repo", "agent", "source", "session")  # a whole session is in one of their rows
-WORK_GROUPS = ("ticket", "branch", "pr", "model")  # a session can move from one of their rows to another
+WORK_GROUPS = ("ticket", "branch", "pr", "outcome", "model")  # a session can move from one of their rows to another
 ACTION_GROUPS = ("activity", "command", "skill", "subagent")
 TURN_GROUPS = (*PERIODS, *WORK_GROUPS, *ACTION_GROUPS)
 
@@ -41,9 +41,15 @@ class Query:
     source: str | None = None
     branch: str | None = None
     pr: str | None = None
+    outcome: str | None = None
     model: str | None = None
     activity: str | None = None
     command: str | None = None
     skill: str | None = None
     subagent: str | None = None
     match: str | None = None  # text in a session's title, prompts or commands
+
+    @property
+    def needs_outcomes(self) -> bool:
+        """Whether its group or a filter depends on what git knows of the work."""
+        return self.by in ("pr", "outcome") or bool(self.pr or self.outcome)

@@ -25,6 +25,7 @@ _MANIFEST = "manifest.json"
 _LOCK_SECONDS = 20
 _TABLES = tuple(field.name for field in fields(RepoCommits))
 _OF_HASHES = ("lines", "linked_lines")
+_OF_COMMITS = ("commits", "refs", "lines", "fates")
 _FLAWS = (BadZipFile, EOFError, KeyError, TypeError, ValueError, RuntimeError, pl.exceptions.PolarsError)
 
 
@@ -77,8 +78,8 @@ class CommitFiles:
                     path.unlink()
                 elif left.links.height < kept.repo.links.height:
                     theirs = among(list(set(kept.repo.links["commit"]) - set(left.links["commit"])), "commit")
-                    dropped = {name: getattr(left, name).filter(~theirs) for name in ("commits", "refs", "lines")}
-                    _write(path, Kept(replace(left, **dropped), key_id=kept.key_id))
+                    dropped = {name: getattr(left, name).filter(~theirs) for name in _OF_COMMITS}
+                    _write(path, Kept(replace(left, **dropped, branches=left.branches.clear()), key_id=kept.key_id))
 
     def _path(self, repo: str) -> Path:
         return self.folder / f"{digest(repo)}.zip"

@@ -10,6 +10,7 @@ _SEPARATORS = {
     "offers": "\n",
     "ticket_keys": " ",
     "pull_requests": "\n",
+    "pull_request_times": "\n",
     "missing": "\n",
     "signs": "\n",
 }

@@ -17,6 +17,8 @@ from harbour_tui.analysis.core.repo_names import in_one_case, renamed, renamings
 from harbour_tui.analysis.core.roles import with_dispatched_roles
 from harbour_tui.analysis.core.titles import with_stand_in_titles
 from harbour_tui.analysis.core.turn_labels import TurnLabels
+from harbour_tui.analysis.outcomes.evidence import Work
+from harbour_tui.analysis.outcomes.pieces import Outcomes
 from harbour_tui.frames.applied import APPLIED
 from harbour_tui.frames.commits import History
 from harbour_tui.frames.tables import SCHEMAS, Frames, among
@@ -81,7 +83,16 @@ class Dataset:
 
     @cached_property
     def labels(self) -> TurnLabels:
-        return TurnLabels(self.sessions, self.beats, self.turns, self.calls, self.history.pulls)
+        return TurnLabels(self.sessions, self.beats, self.turns, self.calls, self.history.pulls, self.outcomes)
+
+    @cached_property
+    def outcomes(self) -> Outcomes:
+        return Outcomes(Work(self.sessions, self.turns, self.touches, self.no_tickets, self.history))
+
+    @property
+    def pieces(self) -> pl.DataFrame:
+        """Each piece of work with its outcome. Only a piece with a turn in the loaded range is sure to be whole."""
+        return self.outcomes.pieces
 
     @cached_property
     def totals(self) -> pl.DataFrame:

@@ -11,7 +11,7 @@ from harbour_tui.frames.tables import among
 from harbour_tui.settings.query import Query
 
 Filter = Callable[[Dataset, str], pl.Expr]
-_LABELLED = ("activity", "skill", "pr", "subagent")
+_LABELLED = ("activity", "skill", "pr", "outcome", "subagent")
 
 
 def key_of(dataset: Dataset, group: str) -> pl.Expr:
@@ -79,7 +79,7 @@ SESSION_FILTERS: dict[str, Filter] = {
 }
 TURN_FILTERS: dict[str, Filter] = {
     "ticket": _ticket,
-    **{group: _named(group) for group in ("branch", "pr", "model", "skill", "subagent")},
+    **{group: _named(group) for group in ("branch", "pr", "outcome", "model", "skill", "subagent")},
     "activity": _activity,
     "command": lambda dataset, wanted: dataset.labels.among(dataset.labels.calling(command_key(dataset, wanted))),
 }

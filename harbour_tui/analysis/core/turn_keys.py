@@ -40,7 +40,7 @@ def turn_keys(dataset: Dataset, query: Query, by: str) -> pl.Series:
             threads = dataset.turns.select("sid", "thread", "side_call")
             run = threads.select(pl.any_horizontal(pl.all().ne_missing(pl.all().shift())).alias("new")).to_series()
             return keys_of(threads.filter(run)).to_series().gather(run.cum_sum() - 1)
-        if by in ("skill", "pr"):  # these take several columns
+        if by in ("skill", "pr", "outcome"):  # these take several columns
             return keys_of(dataset.turns).to_series()
         owner = dataset.turns.select(QUARTER_HOUR if by in PERIODS else by if by in TURN_GROUPS else "sid")
         return by_runs(owner.to_series(), keys_of).to_series()

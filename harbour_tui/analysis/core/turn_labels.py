@@ -1,4 +1,4 @@
-"""The groups that a turn's own row does not hold: its activity, commands, skill, subagent and pull request."""
+"""The groups that a turn's own row does not hold: its activity, commands, skill, subagent, pull request and outcome."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -9,6 +9,8 @@ import polars as pl
 from harbour_tui.analysis.core.groups import NONE, value_of
 from harbour_tui.analysis.core.measures import ESTIMATES, IS_MAIN
 from harbour_tui.analysis.core.subagents import subagent_of_turn
+from harbour_tui.analysis.outcomes.evidence import HAS_LANDED, TRUNKS
+from harbour_tui.analysis.outcomes.pieces import BEAT_ID, Outcomes
 from harbour_tui.fleets.vocabulary import CLASSES
 
 # A turn's activity is the first of these that any of its calls is.
@@ -34,16 +36,14 @@ _ACTIVITY_OF_CLASS = {
 }
 _PLANNING_TOOLS = ("plan", "approval")
 _SLASH_COMMAND = r"^/([\w:.-]+)(?:\s|$)"
-# A pull request that is named from one of these is being looked at: it is not the branch's own.
-_TRUNKS = ("main", "master", "trunk", "develop", "HEAD", "")
 
 # One number makes a look-up several times cheaper than its parts do.
 THREAD_ID = pl.col("sid").hash(1) ^ pl.col("thread").hash(2)
 # A call that comes before its thread's first turn, as in a fork, goes with that turn.
 TURN_ID = THREAD_ID ^ pl.col("turn").clip(1).hash(3)
 CALL_ID = pl.col("sid").hash(1) ^ pl.col("call").hash(2)  # over what a call did, such as its reads
-_BEAT_ID = pl.col("sid").hash(1) ^ pl.col("beat").hash(2)
 _BRANCH_ID = pl.col("sid").hash(1) ^ pl.col("branch").hash(2)
+_STINT_ID = BEAT_ID ^ pl.col("branch").hash(3)
 PROGRAM = pl.coalesce("program", "connector", "tool")  # over calls
 
 
@@ -56,6 +56,7 @@ class TurnLabels:
     turns: pl.DataFrame
     calls: pl.DataFrame
     merges: pl.DataFrame  # the pull requests that git knows to have merged
+    outcomes: Outcomes
 
     @cached_property
     def turn_ids(self) -> pl.Series:
@@ -120,17 +121,17 @@ class TurnLabels:
     @cached_property
     def skill(self) -> pl.Expr:
         """Its own, else its beat's slash command, else the skill that was its beat's first call."""
-        typed = self.beats.select(id=_BEAT_ID, value=pl.col("title").str.extract(_SLASH_COMMAND))
+        typed = self.beats.select(id=BEAT_ID, value=pl.col("title").str.extract(_SLASH_COMMAND))
         called = (
             self.calls.lazy()
             .filter(IS_MAIN)
-            .select("tool_kind", id=_BEAT_ID, value="summary")
+            .select("tool_kind", id=BEAT_ID, value="summary")
             .filter(pl.col("id").is_first_distinct(), pl.col("value") != "", tool_kind="skill")
             .drop("tool_kind")
         )
         opened = pl.concat([typed.drop_nulls(), called.collect()]).unique("id", keep="first")
         opened = opened.with_columns(value=value_of("skill", pl.col("value")))
-        return pl.when(pl.col("skill").is_null()).then(_looked_up(_BEAT_ID, opened)).fill_null(value_of("skill"))
+        return pl.when(pl.col("skill").is_null()).then(_looked_up(BEAT_ID, opened)).fill_null(value_of("skill"))
 
     @cached_property
     def subagent(self) -> pl.Expr:
@@ -138,7 +139,26 @@ class TurnLabels:
 
     @cached_property
     def pr(self) -> pl.Expr:
-        return _looked_up(_BRANCH_ID, self.pull_requests.select(id=_BRANCH_ID, value="key")).fill_null(NONE["pr"])
+        """The one that its beat's work went into, or else its branch's."""
+        of_beats = self._beats_pulls.select(id=_STINT_ID, value="key")
+        of_branches = self.pull_requests.select(id=_BRANCH_ID, value="key")
+        return pl.coalesce(_looked_up(_STINT_ID, of_beats), _looked_up(_BRANCH_ID, of_branches), pl.lit(NONE["pr"]))
+
+    @property
+    def outcome(self) -> pl.Expr:
+        return self.outcomes.outcome
+
+    @cached_property
+    def merged_pulls(self) -> pl.DataFrame:
+        """The `key` of each pull request that is known to have `merged`."""
+        has_merged = pl.col("merged_at").is_not_null() | HAS_LANDED
+        keys = (self._beats_pulls.filter(has_merged), self.pull_requests.filter("merged"))
+        return pl.concat(rows.select("key") for rows in keys).unique().with_columns(merged=True)
+
+    @cached_property
+    def _beats_pulls(self) -> pl.DataFrame:
+        keyed = self.outcomes.evidence.with_columns(key=pl.format("{}#{}", "repo", "pull_request"))
+        return keyed.drop_nulls("key")
 
     @cached_property
     def pull_requests(self) -> pl.DataFrame:
@@ -153,7 +173,7 @@ class TurnLabels:
             .filter(pl.col("repo").str.split("/").list.last() == pl.col("remote"))
             .select("branch", "number", "named_by", repo="own_repo")
         )
-        known = pl.concat([named, self.merges.drop("merged")], how="diagonal").filter(~pl.col("branch").is_in(_TRUNKS))
+        known = pl.concat([named, self.merges.drop("merged")], how="diagonal").filter(~pl.col("branch").is_in(TRUNKS))
         merged = self.merges.select("repo", "number", merged=True).unique()
         return (
             self.turns.select("sid", "branch")

@@ -21,6 +21,15 @@ def most_used(selection: Selection, column: str) -> pl.DataFrame:
     return used.sort("tokens", column).unique("sid", keep="last").drop("tokens").collect()
 
 
+def main_outcomes(selection: Selection) -> pl.DataFrame:
+    """By `sid`: the `outcome` that most of its cost had, since a session can work on several tickets."""
+    turns = selection.turns.with_columns(outcome=selection.dataset.labels.outcome)
+    spent = (
+        turns.group_by("sid", "outcome").agg(pl.sum("cost", "tokens")).sort(steady(pl.col("cost")), "tokens", "outcome")
+    )
+    return spent.unique("sid", keep="last").select("sid", "outcome").collect()
+
+
 def sessions(dataset: Dataset, query: Query) -> pl.DataFrame:
     """The most expensive first. A session's `branch` and `model` are those that most of its tokens went on."""
     selection = Selection.of(dataset, query)
@@ -34,6 +43,7 @@ def sessions(dataset: Dataset, query: Query) -> pl.DataFrame:
         .join(whole, on="sid")
         .join(most_used(selection, "branch"), on="sid")
         .join(most_used(selection, "model"), on="sid")
+        .join(main_outcomes(selection), on="sid")
         .sort(
             steady(pl.col("cost")), "tokens", "session", "sid", descending=[True, True, False, False], nulls_last=True
         )
@@ -56,5 +66,6 @@ def sessions(dataset: Dataset, query: Query) -> pl.DataFrame:
             missing_cost="missing_cost",
             reason="reason",
             needs_you="needs_you",
+            outcome="outcome",
         )
     )

@@ -31,8 +31,7 @@ def usage(dataset: Dataset, query: Query) -> pl.DataFrame:
     if query.by == "command":
         return pl.concat([rows[:-1], selection.turns.select(pl.lit(ALL).alias("key"), *figures).collect()])
     if query.by == "pr":
-        merged = dataset.labels.pull_requests.select("key", "merged").unique()
-        return rows.join(merged, on="key", how="left", maintain_order="left")
+        return rows.join(dataset.labels.merged_pulls, on="key", how="left", maintain_order="left")
     return rows
 
 

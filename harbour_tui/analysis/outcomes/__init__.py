@@ -1,0 +1,1 @@
+"""What came of each piece of work, and what it cost."""
