@@ -1,4 +1,4 @@
-"""Keeps each repo's links up to date. It does the work only when a branch has moved or a session may have a new link."""
+"""Keeps each repo's links up to date. It works only when a branch has moved or a session may have a new link."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
@@ -22,7 +22,7 @@ from harbour_tui.store.commits import CommitFiles, Kept
 from harbour_tui.store.digests import digest
 from harbour_tui.store.store import Store
 
-MATCHING_VERSION = 1  # raise it when the same commits and edits would give other links
+MATCHING_VERSION = 2  # raise it when the same commits and edits would give other links
 _IS_OURS = pl.col("source").is_null()
 
 

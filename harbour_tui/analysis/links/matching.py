@@ -11,11 +11,14 @@ from harbour_tui.frames.tables import among
 ROUNDING = timedelta(seconds=1)  # git drops the fraction of a second
 _WINDOW = timedelta(days=14)  # from an edit to its commit
 _ID_WINDOW = timedelta(days=1)  # so that a short id does not find a namesake
+_WORKING_DAY = timedelta(hours=8)
 _LEAST_LINES = 3
+_FEW_LINES, _SMALL_SHARE = 10, 0.1
 _SHORTEST_ID = 7
 _LINE = ("thing", "line", "added")
 _LINK = ("session", "commit")
 _PAIR = ("copy_of", "commit")
+_IS_COPY = pl.col("copy_of") != pl.col("commit")
 
 
 def matched(repo: RepoCommits, edits: pl.DataFrame, ids: pl.DataFrame) -> RepoCommits:
@@ -27,15 +30,23 @@ def matched(repo: RepoCommits, edits: pl.DataFrame, ids: pl.DataFrame) -> RepoCo
     lines = repo.lines.join(commits.select("commit", "at", "authored"), on="commit")
     made, written = _made(ids, commits), _followed(edits, lines)
     # Where a script made the changes, only the commit's own lines can lead to its copies.
-    scripted = made.join(written, on=_LINK, how="anti").join(lines, on="commit").select("session", "at", *_LINE)
-    by_content = (_copies(found, commits) for found in (written, _followed(scripted, lines)))
-    copies = pl.concat([*by_content, _rewritten(made, commits)]).unique()
+    scripted = made.join(written, on=_LINK, how="anti")
+    copies = pl.concat([_copies(written, commits), _copies_of(scripted, lines, commits), _rewritten(made, commits)])
+    copies = copies.unique()
+    credited = pl.concat([written.filter(~_IS_COPY), written.join(copies, on=_PAIR, how="semi")])
+    links = _links(credited, _with_copies(made, copies), commits)
 
-    is_first = pl.col("copy_of") == pl.col("commit")
-    credited = pl.concat([written.filter(is_first), written.join(copies, on=_PAIR, how="semi")])
-    by_id = pl.concat([made, made.rename({"commit": "copy_of"}).join(copies, on="copy_of")], how="diagonal")
-    links = _with_landings(_links(credited, by_id, commits), copies, commits)
-    return replace(repo, links=links, linked_lines=credited.join(links, on=_LINK, how="semi")[LINKED_LINES.names()])
+    is_unlinked = ~among(links["commit"], "commit")
+    follow_ups = _follow_ups(edits, lines.filter(is_unlinked), commits)
+    their_copies = pl.concat([_copies_of(follow_ups, lines, commits), _rewritten(follow_ups, commits)])
+    follow_ups = _with_copies(follow_ups, their_copies).filter(is_unlinked).sort("copy_of", nulls_last=True)
+    follow_ups = follow_ups.unique(_LINK, keep="first").with_columns(basis=pl.lit("follow-up"), lines=0)
+    links = pl.concat([links, follow_ups], how="diagonal_relaxed")
+    return replace(
+        repo,
+        links=_with_landings(links, pl.concat([copies, their_copies]), commits),
+        linked_lines=credited.join(links.filter(pl.col("lines") > 0), on=_LINK, how="semi")[LINKED_LINES.names()],
+    )
 
 
 def _made(ids: pl.DataFrame, commits: pl.DataFrame) -> pl.DataFrame:
@@ -73,7 +84,7 @@ def _followed(edits: pl.DataFrame, lines: pl.DataFrame) -> pl.DataFrame:
             is_in_time=is_recent.first().over(*_LINE, "wrote_at"),
         )
         .filter("is_in_time")
-        .select(*_LINK, *_LINE, "copy_of")
+        .select(*_LINK, *_LINE, "copy_of", age=pl.col("seen") - pl.col("wrote_at"))
     )
 
 
@@ -83,8 +94,8 @@ def _copies(written: pl.DataFrame, commits: pl.DataFrame) -> pl.DataFrame:
     shared = (
         written.group_by(_PAIR)
         .agg(shared=pl.len())
-        .with_columns(first=pl.col("shared").filter(pl.col("copy_of") == pl.col("commit")).sum().over("copy_of"))
-        .filter(pl.col("copy_of") != pl.col("commit"))
+        .with_columns(first=pl.col("shared").filter(~_IS_COPY).sum().over("copy_of"))
+        .filter(_IS_COPY)
         .join(about, on="commit")
         .join(about, left_on="copy_of", right_on="commit", suffix="_before")
     )
@@ -106,6 +117,40 @@ def _copies(written: pl.DataFrame, commits: pl.DataFrame) -> pl.DataFrame:
     return pl.DataFrame(list(found | (weak & seen)), dict.fromkeys(_PAIR, pl.String()), orient="row")
 
 
+def _copies_of(links: pl.DataFrame, lines: pl.DataFrame, commits: pl.DataFrame) -> pl.DataFrame:
+    """Returns the copies of these links' commits, as if each session had written all that its commit has."""
+    as_edits = links.join(lines, on="commit").select("session", *_LINE, at=pl.min_horizontal("authored", "at"))
+    return _copies(_followed(as_edits, lines), commits)
+
+
+def _with_copies(links: pl.DataFrame, copies: pl.DataFrame) -> pl.DataFrame:
+    return pl.concat([links, links.rename({"commit": "copy_of"}).join(copies, on="copy_of")], how="diagonal")
+
+
+def _follow_ups(edits: pl.DataFrame, lines: pl.DataFrame, commits: pl.DataFrame) -> pl.DataFrame:
+    """Gives a commit to the session whose fresh lines it reworks, as a formatter or a fix by hand does."""
+    place = ("thing", "line")
+    wrote = edits.select(*place, "session", wrote_at="at").sort("wrote_at", "session")
+    reworked = (
+        lines.join(wrote, on=place, how="semi")
+        .sort("authored")
+        .join_asof(
+            wrote, left_on="authored", right_on="wrote_at", by=place, tolerance=_WORKING_DAY, check_sortedness=False
+        )
+        .drop_nulls("session")
+    )
+    undoes = pl.col("reverts").is_not_null() | (pl.col("added") == 0)
+    return (
+        reworked.group_by(_LINK)
+        .agg(pl.max("wrote_at"), lines=pl.len())
+        .join(commits.filter(~undoes).select("commit", "size"), on="commit")
+        .filter((pl.col("lines") >= _LEAST_LINES) | (pl.col("lines") * 2 >= pl.col("size")))
+        .sort("lines", "wrote_at", "session")
+        .unique("commit", keep="last")
+        .select(_LINK)
+    )
+
+
 def _rewritten(made: pl.DataFrame, commits: pl.DataFrame) -> pl.DataFrame:
     """Returns the copies that are told by their subject and author time, which is all that a merge or an image has."""
     stamped = commits.select("commit", "at", "authored", "subject")
@@ -115,13 +160,17 @@ def _rewritten(made: pl.DataFrame, commits: pl.DataFrame) -> pl.DataFrame:
 
 def _links(credited: pl.DataFrame, by_id: pl.DataFrame, commits: pl.DataFrame) -> pl.DataFrame:
     """A link is a copy of the commit that most of its lines came by."""
-    sources = credited.group_by(*_LINK, "copy_of").agg(lines=pl.len().cast(pl.Int64))
+    sources = credited.group_by(*_LINK, "copy_of").agg(pl.min("age"), lines=pl.len().cast(pl.Int64))
     named = by_id.with_columns(pl.col("copy_of").fill_null(pl.col("commit")), lines=pl.lit(0, pl.Int64), is_named=True)
     count = pl.col("lines")
+    # An edit that was never committed lies in wait, and stock lines of it turn up in someone else's large commit.
+    is_chance = (
+        (count < _FEW_LINES) & (count < pl.col("size") * _SMALL_SHARE) & ~_IS_COPY & (pl.col("age") > _WORKING_DAY)
+    )
     basis = (
         pl.when("is_named")
         .then(pl.lit("id"))
-        .when(count >= _LEAST_LINES)
+        .when((count >= _LEAST_LINES) & ~is_chance)
         .then(pl.lit("lines"))
         .when(count * 2 >= pl.col("size"))
         .then(pl.lit("half"))
@@ -130,10 +179,11 @@ def _links(credited: pl.DataFrame, by_id: pl.DataFrame, commits: pl.DataFrame) -
         pl.concat([sources, named], how="diagonal")
         .sort("lines", "copy_of", descending=True)
         .group_by(_LINK)
-        .agg(pl.first("copy_of"), count.sum(), pl.any("is_named"))
-        .join(commits.select("repo", "commit", "at", "size"), on="commit")
-        .with_columns(basis=basis, copy_of=pl.when(pl.col("copy_of") != pl.col("commit")).then("copy_of"))
+        .agg(pl.first("copy_of"), count.sum(), pl.min("age"), pl.any("is_named"))
+        .join(commits.select("commit", "size"), on="commit")
+        .with_columns(basis=basis, copy_of=pl.when(_IS_COPY).then("copy_of"))
         .drop_nulls("basis")
+        .select(*_LINK, "basis", "lines", "copy_of")
     )
 
 
@@ -143,7 +193,7 @@ def _with_landings(links: pl.DataFrame, copies: pl.DataFrame, commits: pl.DataFr
     of_copies = copies.join(own, on="commit").select(commit="copy_of", landed_at="landed_at")
     first = pl.concat([own, of_copies]).group_by("commit").agg(pl.min("landed_at"))
     return (
-        links.join(own, on="commit", how="left")
+        links.join(commits.select("repo", "commit", "at", "landed_at"), on="commit")
         .join(first, on="commit", how="left", suffix="_copied")
         .join(first, left_on="copy_of", right_on="commit", how="left", suffix="_source")
         .with_columns(pl.coalesce("landed_at", "landed_at_copied", "landed_at_source"))
