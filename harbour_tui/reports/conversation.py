@@ -92,7 +92,8 @@ def sections(entries: Iterable[Entry], figures: Figures) -> Iterator[Section]:
             text = "\n\n".join(map("\n".join, lines))
         notes.append(subagents.pop(entry.subagent or "", ""))
         heading, language = " · ".join(filter(None, notes)), "diff" if entry.kind == "edit" else "text"
-        yield Section(turns.pop(entry.turn or "", ""), _SPEAKERS[entry.kind], heading, text, output, language)
+        speaker = "task" if entry.kind == "prompt" and entry.thread != MAIN_THREAD else _SPEAKERS[entry.kind]
+        yield Section(turns.pop(entry.turn or "", ""), speaker, heading, text, output, language)
 
 
 def as_text(heading: list[str], entries: Iterable[Entry], figures: Figures) -> Iterator[str]:

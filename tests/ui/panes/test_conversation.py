@@ -123,6 +123,7 @@ async def test_a_subagent_is_folded_and_can_be_opened_and_searched(tmp_path):
         assert ("… 17 more lines" in operator.sees, "grep tide" in operator.sees) == (True, False)
         await operator.press("enter")
         assert ("╭─ Subagent" in operator.sees, "grep tide" in operator.sees) == (True, True)
+        assert under_cursor(operator).startswith("task ")
         await operator.press("escape")
         assert "subagent Look · 2 turns" in under_cursor(operator)
         await search(operator, "point 12")
@@ -153,6 +154,15 @@ async def test_without_a_transcript_it_says_so_and_keeps_the_list(tmp_path):
         session.path.unlink()
         await operator.press("v")
         assert "Its transcript is gone, so only its figures are left." in operator.sees
+        assert operator.selected["summary"] == "make all"
+
+
+async def test_a_teammates_session_says_where_its_transcript_is(tmp_path, cli):
+    Transcript(tmp_path / "own").say("Go").bash("make all").save()
+    cli("export", tmp_path / "team", tmp_path / "own", "--source", "ann")
+    async with reading(tmp_path / "team") as operator:
+        await operator.press("v")
+        assert "Its transcript is on another machine, ann" in operator.sees
         assert operator.selected["summary"] == "make all"
 
 

@@ -101,7 +101,7 @@ class SessionPane(Pane[Subject, Timeline | None]):
     def enter(self, place: Place) -> None:
         if place.subject != self.subject:
             self._jumped_from = None
-        if place.subject != self.subject or place.focus:
+        if place.subject != self.subject or place.focus or not place.marks:
             self._stop_reading()
         super().enter(place)
 
@@ -203,7 +203,8 @@ class SessionPane(Pane[Subject, Timeline | None]):
             return
         if self.display:
             self.screen.set_focus(self.get_widget_by_id(self.first_focus()), scroll_visible=False)
-        self._show_cursor()
+        if not reading:  # the reader says when it has arrived, and by then the chart has its new size
+            self._show_cursor()
 
     def action_back(self) -> None:
         if self._jumped_from:
@@ -329,6 +330,13 @@ class SessionPane(Pane[Subject, Timeline | None]):
         size = self.get_widget_by_id("timeline", Canvas).inner_size
         return self._small_chart(*size) if self._is_reading else timeline.parts(*size)[1]
 
+    def _draw_top(
+        self, timeline: Timeline, turn: int | None, cause: Cause | None, width: int, height: int
+    ) -> list[Line]:
+        if self._is_reading:
+            return self._small_chart(width, height).lines(turn)
+        return timeline.draw(width, height, cursor=turn, cause=cause)
+
     def _show_cursor(self) -> None:
         timeline, table, width = self.latest, self.table("steps"), self.app.size.width - _FRAME
         if timeline is None:
@@ -338,9 +346,7 @@ class SessionPane(Pane[Subject, Timeline | None]):
         gone_to = () if self._cause is None else ranked[self._cause : self._cause + 1]
         cause = next((cause for cause in gone_to if cause.step == table.mark.key), None)
         self.get_widget_by_id("timeline", Canvas).show(
-            (lambda *size: self._small_chart(*size).lines(turn))
-            if self._is_reading
-            else partial(timeline.draw, cursor=turn, cause=cause),
+            partial(self._draw_top, timeline, turn, cause),
             timeline.title(width),
             phase_legend(timeline.steps["phase"].drop_nulls().unique(), timeline.is_plain),
         )
@@ -361,6 +367,8 @@ class SessionPane(Pane[Subject, Timeline | None]):
             return whole if width_of(whole) <= self.app.size.width - _FRAME else brief
         title = plain(counted(timeline.session["beats"], "beat"), "bold")
         title = self._reader.heading() if self._is_reading else title
+        if self._is_reading and self._reader.thread:  # the chart's turn is its parent's
+            return joined([title, plain("following", "accent") if self._following else None])
         if turn and row and (self._is_reading or row["kind"] not in ("beat", "stretch")):
             at = timeline.turns.row(turn - 1, named=True)
             readout = plain(f"turn {turn:,}: {short(at['window'])} window, {amount_in_words(at['spend'], measure)}")

@@ -10,7 +10,7 @@ from textual.binding import Binding, BindingType
 from textual.message import Message
 
 from harbour_tui.agents.records import MAIN_THREAD
-from harbour_tui.ui.drawing.lines import Line, centred, joined, plain
+from harbour_tui.ui.drawing.lines import Line, centred, clip, joined, plain
 from harbour_tui.ui.drawing.names import Row
 from harbour_tui.ui.panes.pane import AFTERTHOUGHTS
 from harbour_tui.ui.panes.session.conversation.matches import Matches
@@ -35,6 +35,7 @@ from harbour_tui.words.sessions import NoWordsError
 _NEAR = 60  # paragraphs from the edge of what has been read, when more is fetched
 _TO_AN_END = 1_000_000  # rows
 _LARGEST_BATCH = 64  # matches
+_TASK_CELLS = 44
 
 
 class _Jump(NamedTuple):
@@ -118,7 +119,7 @@ class Reader(Canvas, can_focus=True):
     def heading(self) -> Line:
         launch = self._words.launch_of(self.thread) if self._words and self.thread else None
         name = plain("Subagent", "subagents bold") if self.thread else plain("Conversation", "bold")
-        task = plain(launch["summary"][:30]) if launch and launch["summary"] else None
+        task = clip(plain(launch["summary"]), _TASK_CELLS) if launch and launch["summary"] else None
         current = self._found.match if self._found else None
         return joined([name, self._matches.in_words(current) if self._matches else task])
 
@@ -207,7 +208,11 @@ class Reader(Canvas, can_focus=True):
         self.refresh_bindings()
 
     async def _seek(self, words: SessionWords, thread: str, page: int, matches: Matches) -> None:
-        found = await asyncio.to_thread(lambda: words.conversation(thread).search_all(matches.text, page))
+        try:
+            found = await asyncio.to_thread(lambda: words.conversation(thread).search_all(matches.text, page))
+        except NoWordsError as error:
+            self.post_message(self.HasNoWords(str(error)))
+            return
         count = 1
         while self._matches is matches and not matches.is_complete:
             batch = await asyncio.to_thread(list, islice(found, count))
