@@ -10,7 +10,7 @@ from typing import Any, Literal, NamedTuple
 
 from harbour_tui.agents.clock import Clock
 from harbour_tui.agents.missing import MissingRequests
-from harbour_tui.agents.processes import Process
+from harbour_tui.agents.processes import NoWitness, Process
 from harbour_tui.agents.records import Dialect, OwnCost, Record, Reply, Response, ToolUse
 from harbour_tui.agents.signs import UNDER_WAY, Sign
 from harbour_tui.text.json_lines import LineCounts, LineReader
@@ -182,8 +182,8 @@ class Agent(ABC):
         """Returns where its processes tell of themselves, if this is the folder that they keep sessions in."""
         return None
 
-    def read_process(self, path: str) -> Process | None:
-        """Returns what a file in that folder says, if it is of this machine. Whether it is true is not checked."""
+    def read_process(self, path: str) -> Process | NoWitness | None:
+        """Returns what a file in that folder says, or None if it is no process file. Nothing in it is checked."""
         return None
 
     def resume_command(self, session: str) -> list[str] | None:

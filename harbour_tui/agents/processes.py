@@ -2,11 +2,13 @@
 
 from collections.abc import Mapping
 from datetime import datetime
+from enum import StrEnum
 from typing import Literal
 
 from msgspec import Struct
 
 Status = Literal["busy", "idle", "waiting"]
+Wait = Literal["permission", "question", "dialog"]  # a dialog of the agent's own, such as a menu, blocks no work
 
 
 class Process(Struct, frozen=True):
@@ -15,13 +17,21 @@ class Process(Struct, frozen=True):
     session: str
     pid: int
     status: Status | None = None  # None if it has not said
-    waits_for: Literal["permission", "question"] | None = None
+    waits_for: Wait | None = None
     since: datetime | None = None  # when it took that status
     tmux: str | None = None  # its pane, as session:@window.%pane
     is_alive: bool = True
     started: datetime | None = None  # as it says itself, which is just after the system started it
     start_ticks: str | None = None  # when Linux started it, in clock ticks since the machine booted
     path: str = ""  # of the file that tells of it
+
+
+class NoWitness(StrEnum):
+    """Why a process file tells nothing."""
+
+    DAMAGED = "damaged or unreadable"
+    FOREIGN = "from another machine or container"
+    UNCHECKED = "of a process that could not be checked"
 
 
 Processes = Mapping[str, Process]  # by session id

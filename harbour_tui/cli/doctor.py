@@ -25,6 +25,7 @@ def doctor(options: Options, everything: bool) -> None:
     from importlib.metadata import version
 
     from harbour_tui.engine.live.watcher import probe
+    from harbour_tui.engine.processes import survey
     from harbour_tui.engine.usage_lines import usage_lines
     from harbour_tui.reports.doctor.checks import Doctor
     from harbour_tui.settings.file import default_settings_path
@@ -33,9 +34,9 @@ def doctor(options: Options, everything: bool) -> None:
     with options.inputs() as inputs:
         snapshot = load_with_progress(options, inputs, git=True)
         as_written, watcher_fault = usage_lines(snapshot), probe(inputs.roots)
-        sections = list(
-            Doctor(snapshot, as_written, query, settings_file, watcher_fault, everything, terminal_width()).sections()
-        )
+        width, process_files = terminal_width(), survey(inputs, snapshot.files["path"])
+        found = Doctor(snapshot, as_written, query, settings_file, watcher_fault, everything, width, process_files)
+        sections = list(found.sections())
     click.echo(f"harbour-tui {version('harbour-tui')} · Python {platform.python_version()} · {platform.system()}")
     for heading, lines in sections:
         click.secho(f"\n{heading}", bold=True)

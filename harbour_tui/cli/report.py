@@ -76,7 +76,9 @@ def report(options: Options, name: str, by: str | None, attribution: Attribution
         span = None if entry.needs == "history" else span_of(query, entry.needs == "reads", entry.needs_calls, outcomes)
         dataset = load_and_warn(options, inputs, entry.needs_git, span, outcomes).dataset
         rows = entry.run(dataset, query, Listener(partial(show_progress, entry.slow), warn))
-    if form == "table":
+    if form == "table" and entry.listing and rows.height:
+        sys.stdout.write(entry.listing(rows, dataset, min(shutil.get_terminal_size().columns, _WIDEST_PROSE)))
+    elif form == "table":
         from harbour_tui.reports.table import with_tickets_named
 
         _print_table(entry, with_tickets_named(rows, key, dataset.no_tickets), key)

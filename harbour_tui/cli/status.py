@@ -91,7 +91,9 @@ def _follow(options: Options, inputs: "Inputs", today: datetime) -> None:
         endings_deferred() as signalled,
         title_restored(write_to_terminal),
         closing(Notifier(limits, write_to_terminal, lambda: write_to_terminal(BELL), warn)) as notifier,
-        closing(snapshots(follower, lambda: signalled() or has_lost_stdout())) as published,
+        closing(
+            snapshots(follower, lambda: signalled() or has_lost_stdout(), lambda: events.due_in() == 0)
+        ) as published,
     ):
         for snapshot in published:
             for notice in sorted({*snapshot.notices} - warned):

@@ -1,14 +1,14 @@
 """Follows the files that agents keep about their own processes, and checks each against the system."""
 
 import os
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec.structs import replace
 
-from harbour_tui.agents.processes import Process, Processes
+from harbour_tui.agents.processes import NoWitness, Process, Processes
 from harbour_tui.agents.registry import AGENTS
 from harbour_tui.engine.inputs import Inputs
 
@@ -25,6 +25,7 @@ class _File(NamedTuple):
     stamp: tuple[int, int, int] | None  # None if it is to be read again
     process: Process | None
     running: "psutil.Process | None"
+    fault: NoWitness | None = None
 
 
 class ProcessFiles:
@@ -38,6 +39,11 @@ class ProcessFiles:
         self._folders: set[str] = set()
         self._folders_seen = -1
 
+    @property
+    def findings(self) -> tuple[Process | NoWitness, ...]:
+        """What each process file said at the last look, or why it is no witness."""
+        return tuple(filter(None, (file.process or file.fault for file in self._files.values())))
+
     def update(self, scanned: Collection[str]) -> bool:
         """Looks beside the roots and these folders below them. Returns whether any process has changed."""
         if self._inputs.now or self._inputs.processes is not None:
@@ -48,7 +54,7 @@ class ProcessFiles:
         before, self._files = self._files, dict(self._look())
         if before == self._files:
             return False
-        for path, (_, old, _) in before.items():
+        for path, (_, old, *_) in before.items():
             new = self._files[path].process if path in self._files else None
             if old and (path not in self._files or (new and new.session != old.session)):
                 self._depart(old)
@@ -83,10 +89,20 @@ class ProcessFiles:
                 return _File(stamp, replace(known.process, is_alive=False), None)
             return known
         process = _read(path)
-        if process is None:
+        if isinstance(process, Process):
+            checked, running = _checked(process, written=stamp[2] / 1e9)
+            return _File(stamp, checked, running, None if checked else NoWitness.UNCHECKED)
+        if known and known.stamp and known.process:
             # It may have been caught as it was being written, so what it said holds for one more look.
-            return known._replace(stamp=None) if known and known.stamp and known.process else _File(stamp, None, None)
-        return _File(stamp, *_checked(process, written=stamp[2] / 1e9))
+            return known._replace(stamp=None)
+        return _File(stamp, None, None, process)
+
+
+def survey(inputs: Inputs, transcripts: Iterable[str]) -> tuple[Process | NoWitness, ...]:
+    """Returns the findings of one look beside the roots and these transcripts."""
+    files, folders = ProcessFiles(inputs), {Path(folder) for folder in set(map(os.path.dirname, transcripts))}
+    files.update({str(above) for folder in folders for above in (folder, *folder.parents)})
+    return files.findings
 
 
 def proven_process(process: Process) -> "psutil.Process | None":
@@ -98,7 +114,9 @@ def proven_process(process: Process) -> "psutil.Process | None":
 
     is_file = os.path.isfile(process.path) and not os.path.islink(process.path)
     told = _read(process.path) if is_file else None
-    if not (told and told.started) or (told.session, told.started) != (process.session, process.started):
+    if not (isinstance(told, Process) and told.started):
+        return None
+    if (told.session, told.started) != (process.session, process.started):
         return None
     _, running = _checked(told, told.started.timestamp())
     with suppress(psutil.Error):
@@ -116,7 +134,7 @@ def _process_folders(roots: Collection[Path], scanned: Collection[str]) -> set[s
     return {os.path.realpath(folder) for folder in found if folder}
 
 
-def _read(path: str) -> Process | None:
+def _read(path: str) -> Process | NoWitness | None:
     return next(filter(None, (agent.read_process(path) for agent in AGENTS.values())), None)
 
 

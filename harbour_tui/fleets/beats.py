@@ -7,9 +7,13 @@ from harbour_tui.agents.records import Origin, Prompt
 from harbour_tui.fleets.rules import FleetRules, Markers, first_match
 from harbour_tui.fleets.tickets import PlainTicket, plain_ticket
 from harbour_tui.shell.paths import folder
+from harbour_tui.text.display import without_escapes
 from harbour_tui.text.masking import mask, masked_start
 
 PROMPT_START = 300  # how much of a prompt is kept
+# Claude Code takes the control codes out of a prompt, which leaves these of a window's title and of a colour.
+_TITLE_DEBRIS = re.compile(r"\][012];\S*")
+_COLOUR_DEBRIS = re.compile(r"\[(?:[01];)?(?:0|[349][0-7])m(?![^\[]*\])")
 
 
 @dataclass(slots=True)
@@ -23,7 +27,10 @@ class Beat:
 
 
 def title_of(prompt: str) -> str:
-    return " ".join(masked_start(prompt, PROMPT_START).split())
+    """Escape sequences go first, since a cut can halve one, and taking one out can join the halves of a secret."""
+    start = masked_start(without_escapes(prompt), PROMPT_START)
+    cleaned = _COLOUR_DEBRIS.sub("", _TITLE_DEBRIS.sub("", start))
+    return " ".join((start if cleaned == start else mask(cleaned)).split())
 
 
 class BeatTracker:

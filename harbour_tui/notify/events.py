@@ -1,7 +1,8 @@
 """Turns successive states and alerts into events, once each."""
 
 import json
-from collections.abc import Hashable, Iterator, Mapping
+import time
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import asdict, dataclass
 from datetime import datetime, timedelta
 
@@ -11,6 +12,7 @@ from harbour_tui.analysis.core.filters import given_filters
 from harbour_tui.analysis.live.sessions import LiveSession
 from harbour_tui.analysis.live.states import WAITING, WORKING
 from harbour_tui.analysis.live.summary import Activity, Summary
+from harbour_tui.analysis.live.troubles import Call
 from harbour_tui.reports.alerts import describe
 from harbour_tui.settings.query import Query
 from harbour_tui.text.display import safe, topic
@@ -26,6 +28,7 @@ _TROUBLES = {
     "error": ("failed", "stopped on an error"),
     "killed": ("killed", "was killed in mid-work"),
 }
+_CALL_SECONDS = 0.7  # a process can say that it waits for permission before its transcript has the call
 _MEMORY = timedelta(hours=1)  # an alert lapses while its session pauses, and is not new when it returns
 _NAME_LENGTH, _DETAIL_LENGTH = 48, 160
 
@@ -46,11 +49,16 @@ class Event:
 class Events:
     """Remembers how things last stood, so as to say what is new."""
 
-    def __init__(self, long_job_minutes: float) -> None:
-        self._long_job_seconds = long_job_minutes * 60
+    def __init__(self, long_job_minutes: float, clock: Callable[[], float] = time.monotonic) -> None:
+        self._long_job_seconds, self._clock = long_job_minutes * 60, clock
         self._filters: Mapping[str, str] | None = None
         self._sessions: dict[str, LiveSession] = {}  # by id
         self._held: dict[Hashable, datetime] = {}  # each cause of an event, and when it last held
+        self._put_off: dict[str, float] = {}  # by session, until when its event waits for the call
+
+    def due_in(self) -> float | None:
+        """Returns the seconds until `new` must be called again even if nothing changes, or None if it need not."""
+        return max(0, min(self._put_off.values()) - self._clock()) if self._put_off else None
 
     def new(self, standing: Standing, activity: Activity, query: Query) -> list[Event]:
         """Returns what has happened since the last call, and so nothing on the first.
@@ -61,10 +69,17 @@ class Events:
         filters, self._filters = self._filters, given_filters(query)
         was_in_sight = before.keys() if filters != self._filters else None
         events = []
+        put_off, self._put_off, clock = self._put_off, {}, self._clock()
         for name, session in self._sessions.items():
             if kind := _trouble_kind(session):
                 is_new = self._is_new((name, kind, session.state.since, _asked(session)), query.now)
-                if is_new and _is_another_trouble(session, before.get(name)):
+                is_new = is_new and _is_another_trouble(session, before.get(name))
+                if not (is_new or name in put_off) or (was_in_sight is not None and name not in was_in_sight):
+                    continue
+                until = put_off.get(name, clock + _CALL_SECONDS)
+                if session.state.reason == "permission" and not _call_to_allow(session) and clock < until:
+                    self._put_off[name] = until
+                else:
                     events.append(_trouble_event(session))
         for alert in standing.alerts:
             is_seen = was_in_sight is None or (alert.sessions and was_in_sight >= {*alert.sessions})
@@ -134,12 +149,19 @@ def _is_another_trouble(now: LiveSession, was: LiveSession | None) -> bool:
     return len(by_process) == 1 and now.state.since != was.state.since
 
 
+def _call_to_allow(session: LiveSession) -> Call | None:
+    call, started = session.summary.awaited or session.summary.last_call, session.process and session.process.started
+    return call if call and call.status == "pending" and call.at >= (started or call.at) else None
+
+
 def _trouble_event(session: LiveSession) -> Event:
-    reason, call = session.state.reason, session.summary.awaited or session.summary.last_call
-    kind, words = _TROUBLES[reason or ""]
-    if reason == "permission" and call and call.status == "pending":
+    reason, name = session.state.reason or "", _name(session)
+    kind, words = _TROUBLES[reason]
+    if reason == "permission" and reason in name.lower():
+        words = "needs your approval"
+    if reason == "permission" and (call := _call_to_allow(session)):
         words += f" for {_line(f'{call.tool} {call.summary}', _DETAIL_LENGTH)}"
-    return Event(kind, reason, session.labels["session"], f"{_name(session)}: {words}")
+    return Event(kind, reason, session.labels["session"], f"{name}: {words}")
 
 
 def _name(session: LiveSession) -> str:

@@ -1,16 +1,19 @@
 """An alert in words, which are one line with its evidence, and the rows of `report alerts`."""
 
+import textwrap
 from collections.abc import Mapping
 from dataclasses import replace
 from datetime import timedelta
 from typing import Any
 
 import polars as pl
-from rich.cells import cell_len, set_cell_size
+from rich.cells import cell_len, chop_cells, set_cell_size
 
 from harbour_tui.analysis.alerts.current import alerts
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.live.sessions import live_sessions
+from harbour_tui.frames.tables import among
+from harbour_tui.reports.cells import TITLE
 from harbour_tui.settings.query import Measure, Query
 from harbour_tui.store.digests import digest
 from harbour_tui.text.display import safe
@@ -46,6 +49,20 @@ def alert_rows(dataset: Dataset, query: Query) -> pl.DataFrame:
         key = f"{alert.kind}:{digest(alert.key)[:8]}"
         rows.append((key, alert.kind, list(alert.sessions), describe(vars(alert), "cost", _UNCUT), cost))
     return pl.DataFrame(rows, _SCHEMA, orient="row")
+
+
+def listing(rows: pl.DataFrame, dataset: Dataset, width: int) -> str:
+    """Returns a paragraph for each alert: its sessions' titles and its sentence, and below them the ids."""
+    named = dataset.sessions.filter(among({name for names in rows["sessions"] for name in names}, "session"))
+    titles = {row["session"]: TITLE.cell("title", row) for row in named.select("session", "title").to_dicts()}
+    paragraphs = []
+    for names, text in rows.select("sessions", "text").rows():
+        who = ", ".join(dict.fromkeys(titles[name] for name in names))
+        ids = f"{'session' if len(names) == 1 else 'sessions'} {' '.join(name[:8] for name in names)}" if names else ""
+        wrapped = (textwrap.wrap(safe(each), max(width - 2, 20), break_on_hyphens=False) for each in (who, text, ids))
+        lines = [part for block in wrapped for line in block for part in chop_cells(line, max(width - 2, 20))]
+        paragraphs.append("▲ " + "\n  ".join(lines) + "\n")
+    return "\n".join(paragraphs)
 
 
 def describe(row: Mapping[str, Any], measure: Measure, width: int = _WIDTH) -> str:

@@ -68,7 +68,6 @@ COST_AND_CALLS = Format(_cost_and_calls, unit="_calls_pct", ranked=True)  # with
 COST_AND_SHARE = Format(_cost_and_share, unit="_pct", ranked=True)  # with `<name>_cost`
 TEXT = Format(_of_value(safe), numeric=False)
 TITLE = Format(_of_value(lambda title: _cut(topic(title))), numeric=False)
-SESSION_IDS = Format(_of_value(lambda names: safe(" ".join(name[:8] for name in names))), numeric=False)
 YES = Format(_of_value(lambda value: "yes" if value else ""), numeric=False)
 TIME = Format(_of_value("{:%H:%M:%S}".format), numeric=False)
 DATE_AND_TIME = Format(_of_value("{:%Y-%m-%d %H:%M}".format), numeric=False)

@@ -1,9 +1,15 @@
 """Each report's analysis, imported only when it is run, so that help and shell completion start without polars."""
 
 from functools import partial
+from typing import TYPE_CHECKING
 
 from harbour_tui.analysis.core.progress import Listener
 from harbour_tui.reports.report import Analysis
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from harbour_tui.analysis.core.dataset import Dataset
 
 
 def usage(_: Listener) -> Analysis:
@@ -135,6 +141,12 @@ def alerts(_: Listener) -> Analysis:
     from harbour_tui.reports.alerts import alert_rows
 
     return alert_rows
+
+
+def alert_listing(rows: "pl.DataFrame", dataset: "Dataset", width: int) -> str:
+    from harbour_tui.reports.alerts import listing
+
+    return listing(rows, dataset, width)
 
 
 def failures(listener: Listener) -> Analysis:

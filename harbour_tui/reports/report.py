@@ -35,6 +35,7 @@ class Report:
     note: str = ""
     hints: Mapping[str, str] = field(default_factory=dict)  # by key, what follows the note
     details: tuple[str, ...] = ()  # columns of prose, which the table form prints below the table
+    listing: Callable[["pl.DataFrame", "Dataset", int], str] | None = None  # sentences for a width, in place of a table
     slow: str = ""  # what it counts while it works
     when_empty: str = "There is nothing to list."
     when_empty_by: Mapping[str, str] = field(default_factory=dict)  # for the keys where that would not be the reason

@@ -8,10 +8,10 @@ import polars as pl
 from harbour_tui.analysis.alerts.standing import Counts, Standing
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.core.groups import ALL
-from harbour_tui.analysis.core.measures import ESTIMATES, not_recorded, tally, total
+from harbour_tui.analysis.core.measures import ESTIMATES, tally, total
 from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.settings.query import Query
-from harbour_tui.text.numbers import counted, dollars, is_telling
+from harbour_tui.text.numbers import counted, dollars
 
 _SCHEMA = pl.Schema(
     {"key": pl.String(), **dict.fromkeys((*Counts._fields, "alerts"), pl.Int64()), "sessions": pl.List(pl.String())}
@@ -32,14 +32,17 @@ def as_frame(row: Mapping[str, Any]) -> pl.DataFrame:
 
 
 def status_line(row: Mapping[str, Any], is_today: bool, is_partial: bool) -> str:
-    """`is_partial` says that something could not be read, so that the cost is only a lower bound."""
     parts = [need_you_words(row["need_you"])] if row["need_you"] else []
     if row["alerts"] and not row["need_you"]:  # as for the day's budget, which is no one session's
         parts.append(f"▲ {counted(row['alerts'], 'alert')}")
     parts += [f"{row[name]} {name.replace('_', ' ')}" for name in ("working", "your_turn") if row[name]]
-    at_least = is_partial or bool(row["unpriced_turns"]) or is_telling(not_recorded(row), row["cost"])
-    cost = dollars(row["cost"], at_least)
+    cost = headline_cost(row, is_partial)
     return " · ".join([*parts, f"{cost} today" if is_today else cost])
+
+
+def headline_cost(totals: Mapping[str, Any], is_partial: bool) -> str:
+    """Live shows the same. It is a lower bound if a turn has no price, or if something could not be read."""
+    return dollars(totals["cost"], is_partial or bool(totals["unpriced_turns"]))
 
 
 def need_you_words(count: int) -> str:

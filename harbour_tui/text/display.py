@@ -17,6 +17,11 @@ def safe(line: str) -> str:
     return _UNSAFE.sub("\ufffd", _ESCAPE_SEQUENCE.sub("", line).replace("\n", " ").replace("\t", " "))
 
 
+def without_escapes(text: str) -> str:
+    """Returns a text less its whole escape sequences."""
+    return _ESCAPE_SEQUENCE.sub("", text) if "\x1b" in text else text
+
+
 def safe_lines(text: str) -> str:
     """Returns a text that cannot act on a terminal, with its line breaks kept."""
     plain = _ESCAPE_SEQUENCE.sub("", text).replace("\r\n", "\n").replace("\r", "\n").replace("\t", "    ")

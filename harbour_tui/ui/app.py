@@ -265,7 +265,7 @@ class Dashboard(TypeAheadApp):
 
     def action_help(self) -> None:
         warnings = self.view.snapshot.warnings() if self.view else ()
-        self.push_screen(help_dialog(keys_in_force(self.screen), (*self.pane.TERMS, "doubts"), warnings))
+        self.push_screen(help_dialog(keys_in_force(self.screen, self.pane), (*self.pane.TERMS, "doubts"), warnings))
 
     def action_jump(self) -> None:
         from harbour_tui.ui.dialogs.jump import JumpDialog  # which the first screen does without
@@ -392,7 +392,8 @@ class Dashboard(TypeAheadApp):
     def _look_out(self) -> None:
         """Events come from the newest snapshot, whichever one is on screen."""
         if self._newest and self.view and self._launch.notifies:
-            self._lookout = self._lookout or Lookout(self, self._newest.dataset.settings.alerts, self._after_live)
+            limits = self._newest.dataset.settings.alerts
+            self._lookout = self._lookout or Lookout(self, limits, self._after_live, self._tabs.show_needing)
             self._lookout.look_at(self._newest, self._controls.present_query(self.view))
 
     async def _after_live(self) -> None:

@@ -15,17 +15,25 @@ from harbour_tui.settings.query import Query
 from harbour_tui.text.display import safe
 
 _WARNING_SECONDS = 30
+_SOONEST_SECONDS = 0.01  # Textual's timers need a delay
 
 
 class Lookout:
     """It works in a thread, on one snapshot at a time, and skips to the newest if it falls behind."""
 
-    def __init__(self, app: App[Any], limits: AlertLimits, its_turn: Callable[[], Awaitable[object]]) -> None:
-        """It awaits `its_turn` before each look."""
-        self._app, self._its_turn = app, its_turn
+    def __init__(
+        self,
+        app: App[Any],
+        limits: AlertLimits,
+        its_turn: Callable[[], Awaitable[object]],
+        show_count: Callable[[int], object],
+    ) -> None:
+        """It awaits `its_turn` before each look, and then gives `show_count` how many sessions need a person."""
+        self._app, self._its_turn, self._show_count = app, its_turn, show_count
         self._events = Events(limits.long_job_minutes)
         self._notifier = Notifier(limits, self._write, lambda: app.bell(), self._warn)
         self._next: tuple[Snapshot, Query] | None = None
+        self._last: tuple[Snapshot, Query] | None = None  # kept only while an event is put off
         self._is_looking = False
         self.dismissed: Dismissed = frozenset()
 
@@ -47,10 +55,20 @@ class Lookout:
                 await self._its_turn()
                 activity = snapshot.activity
                 standing = await asyncio.to_thread(Standing.of, snapshot.dataset, query, activity, snapshot.processes)
-                self._notifier.show_count(standing.without(self.dismissed).counts().need_you)
+                count = standing.without(self.dismissed).counts().need_you
+                self._notifier.show_count(count)
+                self._show_count(count)
                 self._notifier.send(self._events.new(standing, activity, query))
+                self._last = None
+                if (seconds := self._events.due_in()) is not None:
+                    self._last = snapshot, query
+                    self._app.set_timer(max(seconds, _SOONEST_SECONDS), self._look_again)
         finally:
             self._is_looking = False
+
+    def _look_again(self) -> None:
+        if self._last and not self._is_looking:
+            self.look_at(*self._last)
 
     def _write(self, codes: str) -> None:
         # Textual has no public way to write, and only its driver keeps these codes from landing inside a frame.

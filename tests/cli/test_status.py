@@ -5,10 +5,12 @@ import os
 import signal
 import subprocess
 from datetime import UTC, datetime, timedelta
+from functools import partial
 
 import pytest
 
 from tests.cli.test_terminal import PROGRAM, Terminal
+from tests.engine.test_processes import publish
 from tests.transcript import START, Transcript
 
 SOON = ("--now", (START + timedelta(minutes=1)).isoformat())
@@ -56,10 +58,12 @@ def test_a_large_result_is_held_against_stored_sessions(cli, tmp_path):
 @pytest.fixture
 def following(tmp_path):
     """With stdout on a pipe and stderr on a terminal, once it has seen the session that was blocked already."""
-    asking(tmp_path, 1, datetime.now(UTC))
+    asking(tmp_path / "projects", 1, datetime.now(UTC))
     terminal = Terminal()
     command = [*PROGRAM, "status", "--follow", tmp_path]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=terminal.theirs) as terminal.process:
+    # A shell starts a background job with SIGINT ignored, and the test's own child would inherit that.
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=terminal.theirs, preexec_fn=heed) as terminal.process:
         try:
             terminal.until(b"1 needs you")
             yield terminal
@@ -88,3 +92,9 @@ def test_a_signal_ends_it_and_restores_the_title(following, name, status):
     following.until(TITLE_RESTORED)
     assert following.process.wait(60) == status
     assert following.process.stdout.read() == b""
+
+
+def test_a_permission_whose_call_never_comes_is_still_told(following, tmp_path):
+    new = Transcript(tmp_path / "projects", 2, start=datetime.now(UTC)).say("Push").save()
+    publish(tmp_path, os.getpid(), sessionId=new.id)
+    assert json.loads(following.process.stdout.readline())["text"] == "Push: needs permission"

@@ -79,7 +79,8 @@ def test_of_two_files_for_one_session_the_blocked_process_speaks(tmp_path, files
 
 def test_an_open_menu_is_no_block(tmp_path, files, child):
     publish(tmp_path, child.pid, waitingFor="dialog open")
-    assert told(files) == {SESSION: (None, True)}
+    assert told(files) == {SESSION: ("idle", True)}
+    assert files.processes[SESSION].waits_for == "dialog"
 
 
 @pytest.mark.parametrize("fields", [{"pidDomain": "linux:other:pid:[1]"}, {"sessionId": 7}, {"pid": [1]}])
@@ -149,3 +150,28 @@ def test_the_dashboard_loads_a_stored_session_of_any_age_and_follows_its_process
         audience.until(lambda snapshot: listed(snapshot) == [("killed", "git push")])
     finally:
         audience.follower.stop()
+
+
+def test_doctor_counts_the_files_and_says_why_some_are_ignored(cli, tmp_path, child):
+    def said(*options):
+        return " ".join(cli("doctor", tmp_path / "projects", *options).out.split())
+
+    Transcript(tmp_path / "projects").say("Go").reply().save()
+    assert "Process files: none" in said()
+    publish(tmp_path, child.pid).with_suffix(".key").touch()
+    publish(tmp_path, 7, pidDomain="other:1")
+    publish(tmp_path, 8).write_text("{")
+    assert "Process files: 3 read, 2 ignored (1 damaged or unreadable, 1 from another machine or container)." in said()
+    assert "Process files: not read under --now." in said("--now", "2030-01-01")
+
+
+def test_a_stored_session_whose_transcript_has_gone_has_ended(cli, tmp_path):
+    def state():
+        row = cli("report", "sessions", tmp_path, "--format", "json").rows[SESSION]
+        return row["state"], row["reason"]
+
+    session = Transcript(tmp_path, start=datetime.now(UTC) - timedelta(minutes=1)).say("Go").bash("make", None).save()
+    assert state() == ("working", "tool")
+    session.path.unlink()
+    assert state() == ("ended", "silent")
+    assert "working" not in cli("status", tmp_path).out

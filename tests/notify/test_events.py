@@ -21,7 +21,8 @@ class Watch:
     """Reads on as the follower does. Each look gives the new events' kinds and reasons."""
 
     def __init__(self, folder):
-        self.loader, self.events = Loader(Inputs((folder,)), Settings()), Events(2)
+        self.loader, self.events = Loader(Inputs((folder,)), Settings()), Events(2, lambda: self.seconds)
+        self.seconds = 0
         self.loader.scan()
 
     def look(self, session, process=None, **filters):
@@ -73,8 +74,9 @@ def test_a_session_that_starts_blocked_is_an_event(tmp_path, watch, session):
 
 def test_a_wait_is_one_event_whichever_witness_comes_first(watch, session):
     waiting = process_of(session.wait(seconds=9), "waiting", waits_for="permission")
-    assert watch.look(session, waiting) == [("blocked", "permission")]
-    assert watch.look(session.call("ExitPlanMode", {}, None), waiting) == []
+    assert watch.look(session, waiting) == []
+    assert watch.look(session.call("ExitPlanMode", {}, None), waiting) == [("blocked", "plan")]
+    assert watch.look(session, waiting) == []
     assert watch.look(session.result("Go on").call("AskUserQuestion", {}, None)) == [("blocked", "question")]
     assert watch.look(session, process_of(session.wait(seconds=9), "waiting", waits_for="question")) == []
 
@@ -133,3 +135,23 @@ def test_an_event_holds_no_secret_and_no_control_code(tmp_path, watch, session):
     assert event.text.isprintable()
     assert "echo" in event.text
     assert "Qx7Qx7" not in event.text
+
+
+@pytest.mark.parametrize(("call_comes", "text"), [(True, " for Bash git push"), (False, "")])
+def test_a_permission_waits_for_its_call_for_under_a_second(watch, session, call_comes, text):
+    waiting = process_of(session.wait(seconds=9), "waiting", waits_for="permission")
+    assert watch.look(session, waiting) == watch.look(session, waiting) == []
+    assert 0 < watch.events.due_in() < 1
+    if call_comes:
+        session.bash("git push", None)
+    else:
+        watch.seconds += watch.events.due_in()
+    watch.look(session, waiting)
+    assert [event.text for event in watch.last] == [f"Go: needs permission{text}"]
+    assert watch.look(session, waiting) == [] and watch.events.due_in() is None
+
+
+def test_an_event_does_not_repeat_its_sessions_name(tmp_path, watch, session):
+    new = Transcript(tmp_path, 2).say("permission").bash("git push", None)
+    watch.look(new, process_of(new, "waiting", waits_for="permission"))
+    assert watch.last[0].text == "permission: needs your approval for Bash git push"

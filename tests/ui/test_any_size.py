@@ -3,11 +3,14 @@
 Set `HARBOUR_TUI_TEST_SEED` to take other walks.
 """
 
+import importlib
 import os
+import pkgutil
 from datetime import timedelta
 
 import pytest
 
+from harbour_tui import ui
 from harbour_tui.ui.dialogs.dialog import Dialog
 from harbour_tui.ui.panes.catalogue import PANES
 from tests.transcript import START, Transcript
@@ -59,6 +62,8 @@ def test_every_dialog_is_tried():
     def kinds(base):
         return {name for kind in base.__subclasses__() for name in (kind.__name__, *kinds(kind))}
 
+    for module in pkgutil.walk_packages(ui.__path__, f"{ui.__name__}."):
+        importlib.import_module(module.name)
     assert kinds(Dialog) == {*DIALOGS, "ConfirmDialog"}  # which needs a process, as in test_session_actions.py
 
 

@@ -1,5 +1,6 @@
 """Going to a session's tmux pane and stopping its process, with a stand-in for each."""
 
+import asyncio
 import json
 import os
 import signal
@@ -117,3 +118,26 @@ async def test_a_process_that_takes_up_another_session_meanwhile_is_left_alone(c
         assert "left alone" in notes(operator)
     client.process.stdin.close()
     assert client.process.wait(30) == 0
+
+
+async def test_the_keys_are_offered_only_while_they_can_act(client):
+    async with opened(snapshot_of(client.projects), SOON, size=(160, 40)) as operator:
+        assert "o go to it" in operator.sees and "K stop" in operator.sees
+        client.process.communicate()
+        await operator.publish(snapshot_of(client.projects))
+        assert "o go to it" not in operator.sees and "K stop" not in operator.sees
+        for key in "oK":
+            operator.app.clear_notifications()
+            await operator.press(key)
+            assert notes(operator) == "It has ended. r copies the command that resumes it."
+
+
+async def test_a_permission_whose_call_never_comes_still_rings(client, monkeypatch):
+    client.says(status="busy")  # its only call is from before it started
+    async with opened(snapshot_of(client.projects), SOON, notifies=True) as operator:
+        await operator.app.workers.wait_for_complete()
+        rung = asyncio.Event()
+        monkeypatch.setattr(operator.app, "bell", rung.set)
+        client.says(status="waiting")
+        await operator.publish(snapshot_of(client.projects))
+        await asyncio.wait_for(rung.wait(), 30)

@@ -7,16 +7,16 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from functools import cache
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
-from harbour_tui.agents.processes import Process, Status
+from harbour_tui.agents.processes import NoWitness, Process, Status, Wait
 from harbour_tui.text.json_files import read_object
 from harbour_tui.text.json_values import text
 
 _NAME = re.compile(r"([1-9][0-9]{0,8})\.json")  # the keys that lie beside these are never opened
 _MOST_BYTES = 1 << 16
 _STATUSES: dict[str, Status] = {"busy": "busy", "idle": "idle", "waiting": "waiting"}
-_WAITS: dict[str, Literal["permission", "question"]] = {"permission prompt": "permission", "input needed": "question"}
+_WAITS: dict[str, Wait] = {"permission prompt": "permission", "input needed": "question", "dialog open": "dialog"}
 _EARLIEST_MS, _LATEST_MS = 1.5e12, 4e12
 
 
@@ -25,24 +25,25 @@ def process_folder(folder: str) -> str | None:
     return os.path.join(above, "sessions") if name == "projects" else None
 
 
-def read_process(path: str) -> Process | None:
-    """Returns None for any other file, and for one that is damaged or from another machine or container."""
+def read_process(path: str) -> Process | NoWitness | None:
+    """Returns None for any other file."""
     if not (named := _NAME.fullmatch(os.path.basename(path))):
         return None
     try:
         said = read_object(path) if os.path.getsize(path) <= _MOST_BYTES else {}
     except (OSError, RecursionError):
-        return None
+        return NoWitness.DAMAGED
     session, pid = text(said.get("sessionId")), int(named[1])
-    if not (session and session.isprintable()) or said.get("pid", pid) != pid or not _is_ours(said.get("pidDomain")):
-        return None
-    waits_for = text(said.get("waitingFor"))
+    if not (session and session.isprintable()) or said.get("pid", pid) != pid:
+        return NoWitness.DAMAGED
+    if not _is_ours(said.get("pidDomain")):
+        return NoWitness.FOREIGN
+    status, waits_for = _STATUSES.get(text(said.get("status"))), _WAITS.get(text(said.get("waitingFor")))
     return Process(
         session,
         pid,
-        # A menu or a tip is open over the session, which says nothing of its work.
-        None if waits_for == "dialog open" else _STATUSES.get(text(said.get("status"))),
-        _WAITS.get(waits_for),
+        "idle" if (status, waits_for) == ("waiting", "dialog") else status,
+        waits_for,
         _time(said.get("statusUpdatedAt")),
         text(said.get("tmux")) or None,
         started=_time(said.get("startedAt")),

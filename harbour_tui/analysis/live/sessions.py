@@ -21,6 +21,7 @@ from harbour_tui.analysis.live.states import (
     WAITING,
     WORKING,
     State,
+    as_run_by,
     may_be_live,
     state_of,
 )
@@ -61,8 +62,8 @@ def live_sessions(
     known |= dataset.once(("summaries", filters), from_frames, (minute_of(now), others))
     found = []
     for sid, row in rows.items():
-        summary, process = known[sid], processes.get(row["session"])
-        state = state_of(summary, now, process)
+        process = processes.get(row["session"])
+        summary, state = as_run_by(known[sid], process), state_of(known[sid], now, process)
         if summary.has_prompt and (state.name != ENDED or state.needs_you or has_given_up(summary, state, now)):
             found.append(LiveSession(sid, row, summary, state, figures.get(sid) or Figures(), process))
     return found

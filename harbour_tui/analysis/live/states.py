@@ -22,7 +22,7 @@ _LAST_LINES = timedelta(seconds=5)  # a process can write this long after its la
 class State(NamedTuple):
     """The reasons of each state are:
 
-    - waiting: those in `BLOCKED`, replied or interrupted
+    - waiting: those in `BLOCKED`, replied, interrupted or dialog
     - working: responding, tool, subagent or retrying
     - idle: None
     - ended: error, killed, closed, silent or exported
@@ -36,10 +36,18 @@ class State(NamedTuple):
 
 def state_of(summary: Summary, now: datetime, process: Process | None = None) -> State:
     if process and process.is_alive:
+        summary = as_run_by(summary, process)
         return _by_process(summary, now, process) or _by_lines(summary, now)
     if ended := _ended(summary, now, process):
         return ended
     return _by_lines(summary, now)
+
+
+def as_run_by(summary: Summary, process: Process | None) -> Summary:
+    """A resumed session has dropped what it was doing before, unless its process says that it is blocked on that."""
+    if process and process.is_alive and process.started and process.status != "waiting":
+        return summary.taken_up_at(process.started)
+    return summary
 
 
 def _ended(summary: Summary, now: datetime, dead: Process | None) -> State | None:
@@ -56,7 +64,7 @@ def _ended(summary: Summary, now: datetime, dead: Process | None) -> State | Non
         return State(ENDED, "killed", since, now - since < ENDED_AFTER)
     if dead:
         return State(ENDED, "closed", last_at)
-    return State(ENDED, "silent", last_at) if now - last_at >= ENDED_AFTER else None
+    return State(ENDED, "silent", last_at) if summary.is_gone or now - last_at >= ENDED_AFTER else None
 
 
 def _went_on_without(summary: Summary, dead: Process) -> bool:
@@ -74,8 +82,12 @@ def _by_process(summary: Summary, now: datetime, process: Process) -> State | No
         return _waiting(asked or process.waits_for or ("permission" if summary.awaiting_since else "question"), since)
     if process.status == "busy":
         return _working(summary, now)
-    if process.status != "idle" or (sign in UNDER_WAY and (summary.prompted_at or since) > since):
+    if process.status is None:
         return None
+    if process.waits_for == "dialog" and (sign in UNDER_WAY or sign == "interrupted") and not summary.last_reply:
+        return _waiting(_ASKED[summary.asked.tool_kind] if summary.asked else "dialog", since)
+    if sign in UNDER_WAY and (summary.prompted_at or since) > since:
+        return State(IDLE, None, summary.last_at)
     if sign in _FAILURES:
         return _waiting(sign, summary.sign_at)
     if not summary.is_interactive:

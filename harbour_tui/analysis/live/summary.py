@@ -1,7 +1,7 @@
 """What a session is doing, from its last rows. It needs no labels, no prices, no clock and no polars."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
 from harbour_tui.agents.records import MAIN_THREAD
@@ -24,6 +24,7 @@ class Summary:
     is_headless: bool
     has_prompt: bool
     closed: bool  # its transcript says so
+    is_gone: bool  # its transcript has left this machine
     sign: str | None  # the main thread's last, other than its closing
     sign_at: datetime
     prompted_at: datetime | None  # when its latest work began
@@ -47,6 +48,24 @@ class Summary:
     def subagents(self, now: datetime) -> int:
         """Returns how many are running."""
         return sum(stop > now for stop in self.subagent_stops)
+
+    def taken_up_at(self, start: datetime) -> "Summary":
+        """Returns it without the work that was left unfinished before a new process started."""
+
+        def kept(call: Call | None) -> Call | None:
+            return None if call and call.status == "pending" and call.at < start else call
+
+        is_cut_off = self.sign in UNDER_WAY and self.sign_at < start and not self.closed
+        is_cut_off &= (self.last_turn_at or self.sign_at) < start and (self.sign != "prompted" or not self.last_reply)
+        return replace(
+            self,
+            sign="interrupted" if is_cut_off else self.sign,
+            subagent_stops=self.subagent_stops if self.last_at >= start else (),
+            last_call=kept(self.last_call),
+            asked=kept(self.asked),
+            awaited=kept(self.awaited),
+            awaiting_since=self.awaiting_since if self.awaiting_since and self.awaiting_since >= start else None,
+        )
 
 
 Activity = Mapping[int, Summary]  # by `sid`
@@ -96,6 +115,7 @@ def summarise(tail: SessionFacts, limits: AlertLimits) -> Summary:
         is_headless=bool(session.headless),
         has_prompt=bool(steps or tail.turns),
         closed=bool(own) and own[-1][1] == "closed",
+        is_gone=session.gone,
         sign=sign,
         sign_at=moment(sign_at),
         prompted_at=_latest_start(own, max(stops, default=0)),

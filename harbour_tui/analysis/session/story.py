@@ -93,7 +93,7 @@ def ending_of(summary: Summary, now: datetime, process: Process | None) -> Endin
     is_over = state.name == ENDED
     if is_over and state.reason != "killed":
         now = min(now, summary.last_at + ENDED_AFTER / 2)
-        summary = replace(summary, closed=summary.closed and not summary.is_interactive)
+        summary = replace(summary, is_gone=False, closed=summary.closed and not summary.is_interactive)
         state = state_of(summary, now)
     if has_given_up(summary, state, now):
         how = "gave-up"
@@ -104,7 +104,7 @@ def ending_of(summary: Summary, now: datetime, process: Process | None) -> Endin
     elif state.name in (IDLE, ENDED):
         how = "replied" if _has_replied(summary) else "cut-off" if is_over else "idle"
     else:
-        how = state.reason or "replied"
+        how = "interrupted" if state.reason == "dialog" else state.reason or "replied"
     return Ending(how, is_over, summary.left_failing if how == "gave-up" else None)
 
 

@@ -13,7 +13,7 @@ def running(process: Process | None) -> psutil.Process:
     if process is None:
         raise UserError("No process on this machine says that it runs this session.")
     if not process.is_alive:
-        raise UserError("Its process has ended. On Live, r copies the command that resumes it.")
+        raise UserError("Its process has ended.")
     if (proven := proven_process(process)) is None:
         raise UserError(f"Process {process.pid} cannot be proven to run this session now, so it was left alone.")
     return proven

@@ -7,12 +7,17 @@ from queue import Empty, SimpleQueue
 from harbour_tui.engine.live.follower import Follower
 from harbour_tui.engine.snapshot import Snapshot
 
-_ASKING_SECONDS = 0.5
+_ASKING_SECONDS = 0.25
 _TICK_SECONDS = 15  # since a state can change by the clock alone
 
 
-def snapshots(follower: Follower, must_end: Callable[[], bool]) -> Generator[Snapshot, None, None]:
-    """Yields each whole snapshot, and the last one again now and then, until `must_end`. Close it to stop reading."""
+def snapshots(
+    follower: Follower, must_end: Callable[[], bool], is_due: Callable[[], bool]
+) -> Generator[Snapshot, None, None]:
+    """Yields each whole snapshot, and the last one again now and then or when `is_due`, until `must_end`.
+
+    Close it to stop reading.
+    """
     published: SimpleQueue[Snapshot | Exception] = SimpleQueue()
     latest, yielded_at = None, time.monotonic()
     try:
@@ -21,7 +26,7 @@ def snapshots(follower: Follower, must_end: Callable[[], bool]) -> Generator[Sna
             try:
                 news = published.get(timeout=_ASKING_SECONDS)
             except Empty:
-                if latest and time.monotonic() - yielded_at > _TICK_SECONDS:
+                if latest and (is_due() or time.monotonic() - yielded_at > _TICK_SECONDS):
                     yield latest
                     yielded_at = time.monotonic()
                 continue

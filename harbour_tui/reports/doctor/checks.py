@@ -3,6 +3,7 @@
 import json
 import os
 import textwrap
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,6 +11,7 @@ from pathlib import Path
 
 import polars as pl
 
+from harbour_tui.agents.processes import NoWitness, Process
 from harbour_tui.agents.registry import AGENTS
 from harbour_tui.analysis.core.measures import IS_SUBAGENT, NOT_RECORDED, total
 from harbour_tui.analysis.core.priced import priced_by_agent
@@ -47,6 +49,7 @@ class Doctor:
     watcher_fault: str | None
     everything: bool  # whether to list all there is of each finding
     width: int | None
+    process_files: tuple[Process | NoWitness, ...]
 
     def sections(self) -> Iterator[tuple[str, list[str]]]:
         """Each heading with its lines."""
@@ -111,6 +114,7 @@ class Doctor:
                 )
             else:
                 yield from self._say(_NOTE, f"{name}: {'no transcripts' if os.path.exists(root) else 'does not exist'}")
+        yield from self._process_files()
         settings = self._hide(printable(str(self.settings_file)))
         if os.path.isfile(self.settings_file):
             yield from self._say(_FINE, f"Settings: {settings}")
@@ -121,6 +125,20 @@ class Doctor:
         if snapshot.dataset.sessions.is_empty():
             advice = "Give the folder of your transcripts as a PATH, or try --demo."
             yield from self._say(_FAULT, f"No sessions were found. {advice}")
+
+    def _process_files(self) -> Iterator[str]:
+        inputs, found = self.snapshot.inputs, self.process_files
+        if inputs.demo:
+            return
+        if inputs.now:
+            yield from self._say(_NOTE, "Process files: not read under --now.")
+        elif not found:
+            yield from self._say(_NOTE, "Process files: none, so the transcripts alone say what sessions are doing.")
+        elif faults := Counter(each for each in found if isinstance(each, NoWitness)):
+            why = ", ".join(f"{count:,} {fault}" for fault, count in sorted(faults.items()))
+            yield from self._say(_NOTE, f"Process files: {len(found):,} read, {faults.total():,} ignored ({why}).")
+        else:
+            yield from self._say(_FINE, f"Process files: {len(found):,} read, none ignored.")
 
     def _bridge(self) -> list[str]:
         dataset = self.snapshot.dataset

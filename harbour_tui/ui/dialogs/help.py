@@ -4,22 +4,29 @@ from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import Any
 
+from textual.binding import Binding
 from textual.screen import Screen
+from textual.widget import Widget
 
 from harbour_tui.ui.dialogs.text import TextDialog
-from harbour_tui.ui.drawing.lines import Line, beside, labelled, plain, ruled, wrap
+from harbour_tui.ui.drawing.lines import Line, beside, labelled, plain, ruled, width_of, wrap
 from harbour_tui.ui.glossary import GLOSSARY, Term
 from harbour_tui.ui.widgets.bars import key_name
 
-_KEY_CELLS, _TERM_CELLS = 12, 18
+_GAP, _TERM_CELLS = 2, 18
 _TWO_COLUMNS_FROM = 130
 
 
-def keys_in_force(screen: Screen[Any]) -> list[tuple[str, str]]:
+def keys_in_force(screen: Screen[Any], pane: Widget) -> list[tuple[str, str]]:
+    """The pane's own keys are listed even while they have nothing to act on."""
+    active = screen.active_bindings
+    bindings = [each.binding for each in active.values()]
+    after_pane = max((at for at, each in enumerate(active.values(), 1) if each.node is pane), default=0)
+    bindings[after_pane:after_pane] = (each for each in Binding.make_bindings(pane.BINDINGS) if each.key not in active)
     keys: dict[str, list[str]] = {}
-    for active in screen.active_bindings.values():
-        if (does := active.binding.tooltip) and active.binding.key != "ctrl+q":
-            keys.setdefault(does, []).append(active.binding.key_display or key_name(active.binding.key))
+    for binding in bindings:
+        if binding.tooltip and binding.key != "ctrl+q":
+            keys.setdefault(binding.tooltip, []).append(binding.key_display or key_name(binding.key))
     return [(" ".join(dict.fromkeys(names)), does) for does, names in keys.items()] + [("tab", "The pane's next box")]
 
 
@@ -37,7 +44,7 @@ def _page(
     side_by_side = width >= _TWO_COLUMNS_FROM
     left = width * 2 // 5 if side_by_side else width
     right = width - left - 3 if side_by_side else width
-    pressed = _section("Keys", keys, _KEY_CELLS, left)
+    pressed = _section("Keys", keys, max(width_of(plain(names)) for names, _ in keys) + _GAP, left)
     entries = [entry for term in terms for entry in (GLOSSARY[term] if isinstance(term, str) else [term])]
     explained = _section("On this pane", entries, _TERM_CELLS, right)
     return notes + (beside(pressed, left + 3, explained) if side_by_side else [*pressed, [], *explained])

@@ -27,22 +27,30 @@ _WORTH_SAYING, _WORTH_AN_ALERT = 0.005, 0.1  # of the cost
 _GAP = ("  ", "")
 
 
-def tab_labels(tabs: Sequence[str], active: str, width: int) -> list[Line]:
-    """The product's name where there is room, then a label for each tab."""
+def tab_labels(tabs: Sequence[str], active: str, width: int, needing: int = 0) -> list[Line]:
+    """The product's name where there is room, then a label for each tab. The first counts those `needing` you."""
+    count = f" ▲ {needing}" if needing else ""
     needed = sum(len(tab) + 3 for tab in tabs)
+    # The longest name gives way to the count, so that the other names stay.
+    longest, lacking = max(tabs, key=len), (needed + len(count) + 1 - width if width > needed else 0)
+    names = {longest: f"{longest[: -lacking - 1]}…"} if lacking > 0 else {}
+    needed += len(count) - max(0, lacking)
     labels = [plain(_NAME * (width >= needed + len(tabs) + len(_NAME)), "bold")]
     for number, tab in enumerate(tabs, 1):
         on = tab == active
-        named = f" {tab}" * (width > needed or on) + " " * (width >= needed + len(tabs) or on)
-        labels.append(
-            [(f" {number}", "accent bold cursor" if on else "accent"), (named, "bold cursor" if on else "muted")]
-        )
+        ink = "bold cursor" if on else "muted"
+        label = [(f" {number}", "accent bold cursor" if on else "accent")]
+        name, gap = f" {names.get(tab, tab)}" * (width > needed or on), " " * (width >= needed + len(tabs) or on)
+        if count and number == 1:
+            labels.append([*label, (name, ink), (count, "warning cursor" if on else "warning"), (gap, ink)])
+        else:
+            labels.append([*label, (name + gap, ink)])
     return labels
 
 
-def tab_bar(tabs: Sequence[str], active: str, view: View | None, width: int) -> Line:
+def tab_bar(tabs: Sequence[str], active: str, view: View | None, width: int, needing: int = 0) -> Line:
     """With the sources on the right, where there is room."""
-    left = [span for label in tab_labels(tabs, active, width) for span in label]
+    left = [span for label in tab_labels(tabs, active, width, needing) for span in label]
     room = width - width_of(left) - 3
     if not view or room < _SOURCES_FROM:
         return left

@@ -46,12 +46,20 @@ class TabBar(Canvas):
         super().__init__("tabs", classes="")
         self._tabs, self.active = tabs, tabs[0]
         self.view: View | None = None
+        self._needing = 0
+
+    def show_needing(self, count: int) -> None:
+        if count != self._needing:
+            self._needing = count
+            self.redraw()
 
     def draw(self, width: int, height: int) -> list[Line]:
-        return [tab_bar(self._tabs, self.active, self.view, width)]
+        return [tab_bar(self._tabs, self.active, self.view, width, self._needing)]
 
     def on_click(self, event: events.Click) -> None:
-        edges = list(accumulate(map(width_of, tab_labels(self._tabs, self.active, self.inner_size.width))))
+        edges = list(
+            accumulate(map(width_of, tab_labels(self._tabs, self.active, self.inner_size.width, self._needing)))
+        )
         for tab, start, end in zip(self._tabs, edges, edges[1:], strict=False):
             if start <= event.x < end:
                 self.post_message(TabClicked(tab))

@@ -8,17 +8,17 @@ from harbour_tui.ui.drawing.lines import Line, joined, plain
 from harbour_tui.ui.widgets.canvas import Canvas, Drawing
 
 WHEEL_ROWS = 3
-MOVES = ("Move by a row; the mouse works too", "By a page", "To either end")
+TO_THE_TOP = "To the top"
 
 
 def scroll_bindings(action: str, page_action: str) -> list[BindingType]:
     return [
-        Binding("down,j", f"{action}(1)", show=False, tooltip=MOVES[0]),
-        Binding("up,k", f"{action}(-1)", show=False, tooltip=MOVES[0]),
-        Binding("pagedown,ctrl+d", f"{page_action}(1)", show=False, tooltip=MOVES[1]),
-        Binding("pageup,ctrl+u", f"{page_action}(-1)", show=False, tooltip=MOVES[1]),
-        Binding("home", f"{action}(-1_000_000_000)", show=False, tooltip=MOVES[2]),
-        Binding("end,G", f"{action}(1_000_000_000)", show=False, tooltip=MOVES[2]),
+        Binding("down,j", f"{action}(1)", show=False, tooltip="Down a row; the mouse works too"),
+        Binding("up,k", f"{action}(-1)", show=False, tooltip="Up a row"),
+        Binding("pagedown,ctrl+d", f"{page_action}(1)", show=False, tooltip="Down a page"),
+        Binding("pageup,ctrl+u", f"{page_action}(-1)", show=False, tooltip="Up a page"),
+        Binding("home", f"{action}(-1_000_000_000)", show=False, tooltip=TO_THE_TOP),
+        Binding("end,G", f"{action}(1_000_000_000)", show=False, tooltip="To the end"),
     ]
 
 

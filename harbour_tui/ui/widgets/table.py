@@ -47,6 +47,7 @@ class Rows:
         "tokens",
     )  # a filter subtotals the first that is a column
 
+    noun: str = "row"  # for when the filter keeps none
     elsewhere: str = ""  # where else to look, when the filter keeps nothing
     divider: tuple[int, Line] | None = None  # the row that starts a second kind, and a heading for that kind
     held: int = 0  # how many of the first rows stay in sight while the others scroll
@@ -62,7 +63,7 @@ class Table(Canvas, can_focus=True):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "choose", "open", tooltip="Drill into the selected row"),
         *scroll_bindings("move", "page"),
-        Binding("s", "sort", "sort", tooltip="Sort by the next column"),
+        Binding("s", "sort", "sort", tooltip="Sort by the next column, and after the last in the usual order"),
         Binding("S", "reverse", show=False, tooltip="Reverse the order"),
     ]
 
@@ -197,7 +198,7 @@ class Table(Canvas, can_focus=True):
 
     def draw(self, width: int, height: int) -> list[Line]:
         if self.shown.is_empty():
-            unmatched = (f"No row has “{self.mark.filter}”. esc clears the filter.", self.rows.elsewhere)
+            unmatched = (f"No {self.rows.noun} has “{self.mark.filter}”. esc clears the filter.", self.rows.elsewhere)
             said = unmatched if self.rows.frame.height else (self.rows.empty,)
             return centred([plain(words, "muted") for words in said if words], width, height)
         if width not in self._layouts:

@@ -161,3 +161,15 @@ def test_an_export_has_no_secret_and_without_text_no_signature(root, tmp_path, c
     session.bash("./load --password tide-Table9", "Error: tide-Table9 was denied", error=True).save()
     cli("export", tmp_path / "out", root, *options)
     assert pl.read_parquet(tmp_path / "out/calls.parquet").select("check", "error").row(0) == expected
+
+
+def test_the_table_leads_with_the_title_and_the_sentence(tmp_path, cli):
+    session = Transcript(tmp_path).say("Mend the build").save()
+    command = "report", "alerts", tmp_path, "--now", (START + timedelta(minutes=1)).isoformat()
+    assert "There is no alert. A session can be blocked" in cli(*command).err
+    for _ in range(3):
+        session.bash("make", "Exit code 1", error=True).save()
+    title, sentence, ids = cli(*command).out.splitlines()
+    assert (title, ids) == ("▲ Mend the build", f"  session {session.id[:8]}")
+    assert sentence.startswith("  failed 3 times running")
+    assert cli(*command, "--format", "csv").out.splitlines()[0] == "key,kind,sessions,text,cost"

@@ -105,7 +105,7 @@ def test_every_report_and_pane_has_the_total_of_usage(demo, seed):
         days = run("handoffs", dataset, ours, "day").select(pl.sum_horizontal("tokens", "subagent_tokens"))
         assert days.to_series().to_list() == run("usage", dataset, ours, "day")["tokens"].to_list()
 
-    live = LivePane.answer(view, LiveQuestion(100, None, {})).overview
+    live = LivePane.answer(view, LiveQuestion(100, None, False, {}, {}, frozenset())).overview
     assert [live.totals["spend"] or 0, live.sessions["spend"].sum(), live.spent.spend["spend"].sum()] == approx(
         [spend] * 3
     )

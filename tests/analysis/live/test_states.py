@@ -189,3 +189,27 @@ def test_a_process_that_died_at_work_was_killed_unless_the_session_went_on(sessi
     session.wait(minutes=5).say("[Request interrupted by user]").wait(minutes=1).say("Go on").reply()
     assert state(session, process=dead)[:2] == ("waiting", "replied")
     assert state(session, process=process_of(session, "idle", is_alive=False))[:2] == ("ended", "closed")
+
+
+@pytest.mark.parametrize("tool", ["Bash", "AskUserQuestion", "Agent"])
+@pytest.mark.parametrize(
+    ("status", "waits_for", "expected"),
+    [
+        ("idle", "dialog", ("waiting", "dialog")),
+        ("idle", None, ("waiting", "interrupted")),
+        (None, None, ("waiting", "interrupted")),
+        ("busy", None, ("working", "responding")),
+    ],
+)
+def test_a_call_from_before_its_process_started_is_not_in_flight(session, tool, status, waits_for, expected):
+    resumed = request(session).call(tool, {}, None).wait(minutes=1).now
+    process = Process(session.id, 1, status, waits_for, resumed, started=resumed)
+    assert state(session, process=process, seconds=1)[:2] == expected
+
+
+@pytest.mark.parametrize("waits_for", [None, "dialog"])
+def test_a_process_that_is_not_busy_is_never_working(session, waits_for):
+    process = process_of(session.reply(), "idle", waits_for)
+    assert state(session, process=process)[:2] == ("waiting", "replied")
+    request(session.wait(minutes=1).say("More")).bash("make", None)
+    assert state(session, process=process)[0] != "working"

@@ -242,3 +242,14 @@ def test_a_session_that_is_being_written_has_only_its_new_lines_read(root, follo
     monkeypatch.setattr("harbour_tui.facts.reader.SessionReader", None)
     transcript.reply(input=4).save()
     live.until_spent(7)
+
+
+def test_a_new_session_is_listed_without_the_rest_that_figures_take(root, follow, monkeypatch):
+    session(root, 1, 1)
+    live = follow()
+    live.until_spent(1)
+    monkeypatch.setattr(
+        rests.Rests, "left", lambda _, job, multiple: 0.05 * ((job, multiple) == ("figures", rests.FIGURES))
+    )
+    new = session(root, 2, 2)
+    live.until(lambda snapshot: new.id in snapshot.dataset.sessions["session"])

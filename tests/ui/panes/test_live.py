@@ -8,6 +8,7 @@ import pytest
 
 from harbour_tui.engine.inputs import Inputs
 from harbour_tui.engine.loader import Loader
+from harbour_tui.fleets.beats import title_of
 from harbour_tui.settings.model import AlertLimits, Settings
 from harbour_tui.ui.panes.live.heights import Wanted, share
 from harbour_tui.ui.screenshot import as_svg
@@ -81,7 +82,7 @@ async def test_a_dismissed_row_comes_back_when_its_state_changes(tmp_path):
     async with opened(snapshot_of(tmp_path), SOON) as operator:
         await operator.press("i")
         await operator.publish(snapshot_of(tmp_path))
-        assert "Nothing needs you" in operator.sees and "1 dismissed" in operator.sees and "Pay" not in operator.sees
+        assert "1 dismissed still needs you" in operator.sees and "Pay" not in operator.sees
         await operator.press("i")
         assert "I brings back" in operator.sees
         await operator.press("I")
@@ -185,3 +186,92 @@ def test_the_boxes_fill_the_height_exactly_and_the_blocked_come_first(height):
         heights = share(height, Wanted(running, needing, alerts, min(alerts, 1), ended, chart), unfolded)
         assert sum(heights) == height
         assert heights.running >= min(height, needing + 3)
+
+
+@pytest.mark.parametrize(("width", "third"), [(60, "3 4"), (80, "3 Orien"), (120, "3 Orientation")])
+async def test_the_live_tab_counts_who_needs_you_from_any_pane(tmp_path, width, third):
+    async def tabs():
+        await operator.publish(snapshot_of(tmp_path))
+        await operator.app.workers.wait_for_complete()
+        await operator.settle()
+        return operator.sees.splitlines()[0]
+
+    sessions = [Transcript(tmp_path, number).say("Go").bash("ls").save() for number in (1, 2)]
+    async with opened(snapshot_of(tmp_path), SOON, size=(width, 24), pane="spend", notifies=True) as operator:
+        assert "▲" not in await tabs()
+        for session in sessions:
+            ask(session)
+        line = await tabs()
+        assert third in line and ("1 ▲ 2" in line if width < 80 else "1 Live ▲ 2" in line and "8 Changes" in line)
+
+
+async def test_sorting_by_state_goes_by_urgency_and_the_sorts_go_round(tmp_path):
+    ask(Transcript(tmp_path).say("Blocked"))
+    Transcript(tmp_path, 2).wait(seconds=10).say("At work").bash("make", None).save()
+    Transcript(tmp_path, 3).wait(seconds=20).say("Replied").reply().save()
+    async with opened(snapshot_of(tmp_path), SOON, size=(80, 24)) as operator:
+        table = operator.app.pane.table("running")
+        await operator.press("s")
+        assert "state▼" in operator.sees and table.shown["title"].to_list() == ["Blocked", "At work", "Replied"]
+        await operator.press(*"sssss")
+        assert table.mark.sort is None
+
+
+async def test_help_lists_the_keys_that_have_nothing_to_act_on(tmp_path):
+    ask(Transcript(tmp_path).say("Pay"))
+    async with opened(snapshot_of(tmp_path), SOON, size=(100, 60)) as operator:
+        await operator.press("?")
+        for keys, does in (
+            ("z", "Unfold"),
+            ("I", "Show the dis"),
+            ("home g", "To the top"),
+            ("pgdn ctrl+d", "Down a page"),
+        ):
+            assert f" {keys}  " in operator.line_with(does)
+        assert "usual order" in operator.line_with("Sort by")
+
+
+async def test_a_filter_finds_a_session_that_has_ended(tmp_path):
+    for number, title in enumerate(("Zebra", "Yak"), 1):
+        Transcript(tmp_path, number, start=START - timedelta(hours=2)).say(title).reply().save()
+    for number in range(3, 22):
+        Transcript(tmp_path, number).say("New").bash("make", None).save()
+    async with opened(snapshot_of(tmp_path), SOON, size=(80, 24)) as operator:
+        await operator.press("/", *"zeb", "enter")
+        assert "No live session has “zeb”" in operator.sees and "Zebra" in operator.sees and "Yak" not in operator.sees
+        assert operator.sees.count("╭") == operator.sees.count("╭─ ")
+        await operator.press("z")
+        assert "you    Zebra" in operator.sees
+
+
+async def test_the_latest_calls_have_whole_names_under_their_heading(tmp_path):
+    ask(Transcript(tmp_path).say("Pay"))
+    async with opened(snapshot_of(tmp_path), SOON, size=(160, 48)) as operator:
+        assert operator.line_with("latest calls").index("latest") == operator.line_with(" AskUserQuestion ").index(
+            f"{START:%H}:"
+        )
+
+
+@pytest.mark.parametrize("has_bad_file", [False, True])
+async def test_status_gives_the_same_total(tmp_path, cli, has_bad_file):
+    text = [{"type": "text", "text": "word " * 4000}]
+    Transcript(tmp_path).say("Go").reply(text, output=1, stop=None).say("On").reply(input=90_000).save()
+    if has_bad_file:
+        (tmp_path / "bad.jsonl.gz").write_bytes(b"\x1f\x8b\x08 not gzip at all")
+    total = cli("status", tmp_path, "--now", SOON.isoformat()).out.split()[-2]
+    assert total.startswith("≥") == has_bad_file
+    async with opened(snapshot_of(tmp_path), SOON) as operator:
+        assert f"Today {total} " in operator.sees
+
+
+@pytest.mark.parametrize(
+    ("prompt", "title"),
+    [
+        ("Evil \x1b[31mred\x1b]0;pwn\x07 text", "Evil red text"),
+        ("Evil [31mred]0;pwn [bold]text[0m", "Evil red [bold]text"),
+        ("x" * 298 + "\x1b[31mred", "x" * 298 + "re"),
+        ("Wait [30min] for rate(errors[30m])", "Wait [30min] for rate(errors[30m])"),
+    ],
+)
+def test_a_title_has_nothing_left_of_an_escape_sequence(prompt, title):
+    assert title_of(prompt) == title

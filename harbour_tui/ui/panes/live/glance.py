@@ -11,7 +11,7 @@ from harbour_tui.text.numbers import counted, short
 from harbour_tui.ui.drawing.calls import PRODUCTIVE, call_text, result_text
 from harbour_tui.ui.drawing.charts import columns, stretched, with_scale
 from harbour_tui.ui.drawing.columns import Column, lay_out, longest
-from harbour_tui.ui.drawing.lines import Line, beside, clip, fit, plain, wrap
+from harbour_tui.ui.drawing.lines import Line, beside, clip, fit, plain, spread, wrap
 from harbour_tui.words.last_words import LastWords
 
 Paragraph = tuple[Line, list[Line]]  # a label, and the lines beside it
@@ -29,7 +29,7 @@ def drawn_glance(said: Sequence[Paragraph], seen: Glance | None, query: Query, w
     return beside(_words(said, left, height), left + _GAP, chart + _calls(seen, query, right, height - len(chart)))
 
 
-def paragraphs(words: LastWords | None, is_blocked: bool, alerts: Sequence[str]) -> list[Paragraph]:
+def paragraphs(words: LastWords | None, is_blocked: bool, is_working: bool, alerts: Sequence[str]) -> list[Paragraph]:
     """Returns what there is to say, in the order that it happened."""
     warnings = [_paragraph("alert", alert, label_ink="warning") for alert in alerts]
     if words is None:
@@ -40,7 +40,8 @@ def paragraphs(words: LastWords | None, is_blocked: bool, alerts: Sequence[str])
         label, lines = _paragraph("asks", question.text, "bold", asking)
         said.append((label, lines + [plain(f"{n}. {option}") for n, option in enumerate(question.options, 1)]))
     if words.kind == "call":
-        said.append(_paragraph("allow?" if is_blocked else "runs", words.text, "bold" if is_blocked else "", asking))
+        label_text = "allow?" if is_blocked else "runs" if is_working else "called"
+        said.append(_paragraph(label_text, words.text, "bold" if is_blocked else "", asking))
     elif words.kind == "error":
         said.append(_paragraph("error", words.text, label_ink="alert"))
     elif words.kind in ("question", "plan") and not words.questions:
@@ -97,10 +98,11 @@ def _calls(seen: Glance, query: Query, width: int, height: int) -> list[Line]:
         [
             Column("", lambda row, _: plain(f"{row['at'].astimezone(query.zone):%H:%M:%S}", "muted"), 8),
             Column("", lambda row, _: plain(PRODUCTIVE * row["productive"], "work"), 1),
-            Column("", lambda row, _: plain(row["tool"], "muted"), longest(seen.calls["tool"], 4, 12)),
-            Column("latest calls", call_text, 20, 400),
-            Column("result", lambda row, _: result_text(row), 6, right=True),
+            Column("", lambda row, _: plain(row["tool"], "muted"), longest(seen.calls["tool"], 4, max(12, width // 3))),
+            Column("", call_text, 20, 400),
+            Column("", lambda row, _: result_text(row), 6, right=True),
         ],
         width,
     )
-    return [layout.headings(), *map(layout.row, seen.calls.tail(max(0, height - 1)).to_dicts())]
+    heading = spread(plain("latest calls", "muted"), plain("result", "muted"), width)
+    return [heading, *map(layout.row, seen.calls.tail(max(0, height - 1)).to_dicts())]

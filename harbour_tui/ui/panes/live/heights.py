@@ -19,6 +19,7 @@ class Wanted(NamedTuple):
     general_alerts: int  # of the alerts, the ones that no session's row tells of
     ended: int
     chart: int
+    words: bool = True  # a session is selected, so there are words to show
 
 
 class Heights(NamedTuple):
@@ -47,10 +48,12 @@ def share(height: int, wanted: Wanted, unfolded: bool = False) -> Heights:
     grow("running", max(1, min(wanted.running, wanted.needing + 1)) + _AROUND_LIST)
     if unfolded:
         grow("ended", min(all_ended, max(_AROUND_LIST + 1, left() // 2)), _AROUND_LIST + 1)
-    grow("glance", max(_LEAST_WORDS, height // 6), _LEAST_WORDS)
+    if wanted.words:
+        grow("glance", max(_LEAST_WORDS, height // 6), _LEAST_WORDS)
     grow("alerts", min(all_alerts, wanted.general_alerts + _FRAME), _FRAME + 1)
     grow("running", wanted.running + _AROUND_LIST)
-    grow("glance", max(_LEAST_WORDS + 2, height // 4), _LEAST_WORDS)
+    if wanted.words:
+        grow("glance", max(_LEAST_WORDS + 2, height // 4), _LEAST_WORDS)
     grow("alerts", all_alerts, max(_FRAME + 1, all_alerts))
     if not unfolded and left() >= _LEAST_CHART + min(all_ended, _LEAST_ENDED + 2):
         most = min(left() - min(all_ended, _LEAST_ENDED + 2), height // 4)

@@ -10,7 +10,7 @@ import polars as pl
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
-from harbour_tui.agents.processes import Processes
+from harbour_tui.agents.processes import Process, Processes
 from harbour_tui.analysis.alerts.standing import Dismissed
 from harbour_tui.analysis.core.subjects import EVERYTHING, Subject
 from harbour_tui.analysis.live import totals
@@ -36,10 +36,10 @@ from harbour_tui.ui.panes.live.said import Said, Source
 from harbour_tui.ui.panes.live.top_line import top_line
 from harbour_tui.ui.panes.pane import AFTERTHOUGHTS, Pane
 from harbour_tui.ui.places import session_place
-from harbour_tui.ui.session_actions import GO_TO_TERMINAL, DismissalsChanged, ask_to_stop
+from harbour_tui.ui.session_actions import GO_TO_TERMINAL, DismissalsChanged, ask_to_stop, go_to_terminal
 from harbour_tui.ui.view import ELSEWHERE, View
 from harbour_tui.ui.widgets.canvas import Canvas
-from harbour_tui.ui.widgets.pager import MOVES
+from harbour_tui.ui.widgets.pager import TO_THE_TOP
 from harbour_tui.ui.widgets.table import Rows, Table
 from harbour_tui.words.last_words import LastWords
 
@@ -47,6 +47,7 @@ _LATEST_CALLS = 40
 _LISTS = ("running", "alerts", "ended")
 _SEARCHED = (*SEARCHED, "person", "state")
 _WHOLE_ALERT = 400  # cells
+_STOPS = "Stop the session's process, after asking"
 _RESUMES = "Copy the command that resumes a session that has ended"
 
 
@@ -86,7 +87,7 @@ class LivePane(Pane[LiveQuestion, LiveAnswer]):
         (f"{states.NEEDS} in red", "It is blocked until you answer, or it has failed."),
         (f"{states.NEEDS} in amber", "It has an alert that is worth a look."),
         (f"{states.WORKS} working", "It is responding, or waits for a tool or a subagent."),
-        (f"{states.AWAITS} your turn", "It has replied or was interrupted, and can wait."),
+        (f"{states.AWAITS} your turn", "It has replied, was interrupted or has a dialog open, and can wait."),
         (f"{states.RESTS} idle", "It is a fleet's worker with nothing to do, or there is no sign either way."),
         ("so far", "All that a session has spent. Sessions that have not ended are listed whatever the range."),
         ("window %", "How much it uses of the most that its model allows. ⇣ is one that was just compacted."),
@@ -96,14 +97,17 @@ class LivePane(Pane[LiveQuestion, LiveAnswer]):
         *("range totals", "window", "orientation", "phases", "measures", "gone"),
     )
     BINDINGS: ClassVar[list[BindingType]] = [
-        GO_TO_TERMINAL,
+        # A key that cannot act leaves the hints, and its second binding says why.
+        replace(GO_TO_TERMINAL, action="go_to_terminal"),
+        replace(GO_TO_TERMINAL, action="decline('go_to_terminal')", show=False),
         Binding("i", "dismiss_row", "dismiss", tooltip="Hide the session until its state next changes"),
         Binding("I", "recall_rows", "bring back", tooltip="Show the dismissed sessions again"),
-        Binding("K", "stop", "stop", tooltip="Stop the session's process, after asking"),
+        Binding("K", "stop", "stop", tooltip=_STOPS),
+        Binding("K", "decline('stop')", show=False, tooltip=_STOPS),
         Binding("r", "resume", "resume", tooltip=_RESUMES),
         Binding("r", "decline_to_resume", show=False, tooltip=_RESUMES),
         Binding("z", "fold", "ended", tooltip="Unfold the sessions that have ended, or fold them away"),
-        Binding("g", "top", show=False, tooltip=MOVES[2]),
+        Binding("g", "top", show=False, tooltip=TO_THE_TOP),
     ]
 
     def __init__(self, id: str) -> None:
@@ -113,7 +117,7 @@ class LivePane(Pane[LiveQuestion, LiveAnswer]):
         self._dismissed: Dismissed = frozenset()
         self._said, self._is_reading = Said(), False
         self._sources: dict[int, Source] = {}  # of the words that are wanted, by `sid`
-        self._is_unfolded = False
+        self._is_unfolded, self._filter = False, ""
         self._keys_for: tuple[object, ...] = ()
 
     def compose(self) -> ComposeResult:
@@ -155,6 +159,7 @@ class LivePane(Pane[LiveQuestion, LiveAnswer]):
         if is_new_board:
             self._show_alerts(view, board)
             self._show_running(view, answer)
+        self._filter_ended()
         self._share_height()
         self._show_selected(view, answer)
         self._offer_keys()
@@ -175,6 +180,9 @@ class LivePane(Pane[LiveQuestion, LiveAnswer]):
         if action == "resume":
             session = self._live_session()
             return session is None or session.state.name == ENDED
+        if action in ("go_to_terminal", "stop"):
+            process = self._process()
+            return bool(process and process.is_alive and (process.tmux or action == "stop"))
         if action == "dismiss_row":
             return self._live_session() is not None
         if action == "recall_rows":
@@ -201,11 +209,22 @@ class LivePane(Pane[LiveQuestion, LiveAnswer]):
         self._set_dismissed(frozenset())
         self.ask()
 
-    def action_stop(self) -> None:
+    async def action_go_to_terminal(self) -> None:
+        await go_to_terminal(self.app, self._process())
+
+    async def action_decline(self, action: str) -> None:
+        """The action itself says why it cannot be done to a session that has not ended."""
+        session = self._live_session()
+        if session and session.state.name != ENDED:
+            await getattr(self, f"action_{action}")()
+        elif self._focused_list().selected:
+            self.notify("It has ended. r copies the command that resumes it.")
+
+    async def action_stop(self) -> None:
         if (row := self._focused_list().selected) and row["session"]:
             session = self._live_session()
             name = rows.heading(session.labels if session else row)
-            ask_to_stop(self.app, self._processes.get(row["session"]), name)
+            ask_to_stop(self.app, self._process(), name)
 
     def action_resume(self) -> None:
         row = self._focused_list().selected
@@ -225,6 +244,11 @@ class LivePane(Pane[LiveQuestion, LiveAnswer]):
         if session := event.row["session"]:
             self.go(session_place(session, event.row.get("call")))
 
+    def on_table_moved(self) -> None:
+        if self.table("running").mark.filter != self._filter:
+            self._filter_ended()
+            self._share_height()
+
     def on_descendant_focus(self) -> None:
         self.ask()
 
@@ -241,6 +265,16 @@ class LivePane(Pane[LiveQuestion, LiveAnswer]):
         row = self._focused_list().selected
         return self.latest.board.sessions.get(row["sid"]) if self.latest and row else None
 
+    def _process(self) -> Process | None:
+        row = self._focused_list().selected
+        return self._processes.get(row["session"]) if row else None
+
+    def _filter_ended(self) -> None:
+        """A filter on the first list also looks among the sessions that have ended."""
+        if (words := self.table("running").mark.filter) != self._filter:
+            self._filter = words
+            self.table("ended").set_filter(words)
+
     def _set_dismissed(self, dismissed: Dismissed) -> None:
         if dismissed != self._dismissed:
             self._dismissed = dismissed
@@ -248,7 +282,8 @@ class LivePane(Pane[LiveQuestion, LiveAnswer]):
 
     def _offer_keys(self) -> None:
         """Textual redraws the hints only when it is told that they may have changed."""
-        state = tuple(self.check_action(action, ()) for action in ("resume", "dismiss_row", "recall_rows", "fold"))
+        actions = "go_to_terminal", "stop", "resume", "dismiss_row", "recall_rows", "fold"
+        state = tuple(self.check_action(action, ()) for action in actions)
         if state != self._keys_for:
             self._keys_for = state
             self.refresh_bindings()
@@ -260,8 +295,11 @@ class LivePane(Pane[LiveQuestion, LiveAnswer]):
         running, alerts, ended = (self.table(name).rows.frame.height for name in _LISTS)
         general = sum(not alert.sids for alert in board.alerts)
         chart = spend_chart.wanted_height(overview.spent, overview.breakdowns)
-        wanted = Wanted(running, board.counts.need_you, alerts, general, ended, chart)
-        heights = share(max(1, self.size.height - 1 - bool(overview.quotas)), wanted, self._is_unfolded)
+        wanted = Wanted(
+            running, board.counts.need_you, alerts, general, ended, chart, bool(self._focused_list().selected)
+        )
+        is_unfolded = self._is_unfolded or bool(self._filter and self.table("running").shown.is_empty())
+        heights = share(max(1, self.size.height - 1 - bool(overview.quotas)), wanted, is_unfolded)
         for name, height in heights._asdict().items():
             box = self.get_widget_by_id(name)
             if not height and box.has_focus:
@@ -337,7 +375,11 @@ class LivePane(Pane[LiveQuestion, LiveAnswer]):
         frame = rows.live_frame(board)
         columns = rows.live_columns(view, board, frame, self._words_in_rows(self._said), width)
         blocked = sum(session.state.needs_you for session in board.sessions.values())
-        listed = Rows(frame, columns, (*_SEARCHED, "reason"), summed=("so_far",), elsewhere=ELSEWHERE, held=blocked)
+        elsewhere = "z goes to the sessions that have ended." if answer.ended.height else ELSEWHERE
+        searched = (*_SEARCHED, "reason")
+        listed = Rows(
+            frame, columns, searched, summed=("so_far",), noun="live session", elsewhere=elsewhere, held=blocked
+        )
         title = [
             plain("Sessions", "bold"),
             _how_many(board.dismissed, "dismissed"),
@@ -354,9 +396,10 @@ class LivePane(Pane[LiveQuestion, LiveAnswer]):
         sid, measure = selected["sid"], view.query.measure
         session = board.sessions.get(sid)
         is_blocked = bool(session and session.state.name == WAITING and session.state.needs_you)
+        is_working = bool(session and session.state.name == WORKING)
         raised = [describe(vars(alert), measure, _WHOLE_ALERT) for alert in board.alerts if sid in alert.sids]
         is_read = sid in self._said.words or selected["source"]
-        said = paragraphs(self._said.words.get(sid), is_blocked, raised) if is_read else []
+        said = paragraphs(self._said.words.get(sid), is_blocked, is_working, raised) if is_read else []
         place = session.process.tmux if session and session.process and session.process.is_alive else None
         footer = clip(plain(f"tmux {place}", "muted"), 40) if place else None
         box.show(partial(drawn_glance, said, answer.glanced, view.query), rows.heading(selected), footer)
@@ -378,7 +421,7 @@ def _overview(view: View, width: int) -> Overview:
     figures, splits, sessions = view.once("live range", partial(_sums, view))
     breakdowns = spend_chart.that_fit(splits, query.measure, width)
     return Overview(
-        {**figures, **totals.outlook(dataset, figures["spend"], query)},
+        {**figures, **totals.outlook(dataset, figures["spend"], query), "is_partial": bool(dataset.left_out_note)},
         totals.spend_over_time(dataset, query, max(8, spend_chart.bars_width(width, len(breakdowns)))),
         breakdowns,
         sessions,

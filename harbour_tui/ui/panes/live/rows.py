@@ -34,7 +34,7 @@ _LIVE_SCHEMA = pl.Schema(
     {
         **dict.fromkeys(("key", *_LABELS, "state", "reason", "call", "branch", "model"), pl.String()),
         **dict.fromkeys(("sid", "window", "unpriced_turns"), pl.Int64()),
-        **dict.fromkeys(("so_far", "pace", "since", "last_at", "fullness"), pl.Float64()),
+        **dict.fromkeys(("so_far", "pace", "urgency", "last_at", "fullness"), pl.Float64()),
     }
 )
 _ALERT_SCHEMA = pl.Schema(
@@ -45,17 +45,17 @@ _ALERT_SCHEMA = pl.Schema(
 def live_frame(board: Board) -> pl.DataFrame:
     """Returns what the list sorts, filters and opens. Its times are in seconds, since they are only sorted."""
 
-    def row(session: LiveSession) -> tuple[object, ...]:
+    def row(place: int, session: LiveSession) -> tuple[object, ...]:
         labels, summary, figures, turn = session.labels, session.summary, session.figures, session.figures.last_turn
         return (
             *(labels["session"], *(labels[name] for name in _LABELS), session.state.name, session.state.reason),
             summary.last_call and summary.last_call.key,
             *((turn.branch, model_name(turn.model)) if turn else (None, None)),
             *(session.sid, summary.window, figures.unpriced_turns, figures.so_far, figures.pace),
-            *(session.state.since.timestamp(), summary.last_at.timestamp(), _fullness(session)),
+            *(-place, summary.last_at.timestamp(), _fullness(session)),
         )
 
-    return pl.DataFrame([*map(row, board.sessions.values())], _LIVE_SCHEMA, orient="row")
+    return pl.DataFrame([row(*each) for each in enumerate(board.sessions.values())], _LIVE_SCHEMA, orient="row")
 
 
 def alert_frame(board: Board) -> pl.DataFrame:
@@ -106,7 +106,7 @@ def live_columns(
     model = Column("model", lambda row, _: plain(row["model"] or "", "muted"), longest(models, 5, 16), spare=5)
     least_name = min(widest_name, 24 if roomy else 13)
     return [
-        Column("state", lambda row, _: states[row["sid"]], max(13, *map(width_of, states.values())), sort="since"),
+        Column("state", lambda row, _: states[row["sid"]], max(13, *map(width_of, states.values())), sort="urgency"),
         *_who(view, frame) * (frame["person"].n_unique() > 1),
         Column("session", lambda row, _: names[row["sid"]], least_name, min(widest_name, 44), sort="title"),
         *_if_it_differs(frame, "branch", spare=6) * roomy,

@@ -27,6 +27,7 @@ _REASONS = {
     "killed": "its process died in mid-work",
     "replied": "has replied",
     "interrupted": "was interrupted",
+    "dialog": "has a dialog open",
     "retrying": "trying its request again",
 }
 
@@ -43,12 +44,13 @@ def counts(board: Board) -> list[Line]:
     )
     needing = f"{NEEDS} {tally.need_you} {'needs' if tally.need_you == 1 else 'need'} you"
     others = ((tally.working, "working", "work"), (tally.your_turn, "your turn", ""), (tally.idle, "idle", "muted"))
-    return [
-        plain(needing, "alert bold" if is_red else "warning bold")
-        if tally.need_you
-        else plain("Nothing needs you" if board.sessions else "Nothing is running", "bold"),
-        *(plain(f"{count} {word}", ink) for count, word, ink in others if count),
-    ]
+    if tally.need_you:
+        first = plain(needing, "alert bold" if is_red else "warning bold")
+    elif hidden := board.standing.counts().need_you:
+        first = plain(f"{hidden} dismissed still {'needs' if hidden == 1 else 'need'} you", "bold")
+    else:
+        first = plain("Nothing needs you" if board.standing.sessions else "Nothing is running", "bold")
+    return [first, *(plain(f"{count} {word}", ink) for count, word, ink in others if count)]
 
 
 def state_cell(session: LiveSession, alert: Alert | None, now: datetime) -> Line:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from harbour_tui.analysis.live.totals import SpendOverTime
+from harbour_tui.reports.status import headline_cost
 from harbour_tui.settings.query import Measure
 from harbour_tui.text.numbers import amount, dollars, short
 from harbour_tui.ui.drawing.charts import sparkline
@@ -41,7 +42,7 @@ def _total(range_name: str, totals: Row, measure: Measure, in_full: bool) -> Lin
     line = plain(f"{range_name[0].upper()}{range_name[1:]} ")
     if measure != "cost":
         line += [(short(totals[measure]), "accent bold"), (f" {measure} · ", "muted")]
-    line += plain(dollars(totals["cost"], bool(totals["unpriced_turns"])), "accent bold")
+    line += plain(headline_cost(totals, totals["is_partial"]), "accent bold")
     if not in_full:
         return line
     missing = f" + about {dollars(totals['not_recorded'])} not recorded" if totals["not_recorded"] >= _CENT else ""
