@@ -59,9 +59,10 @@ def _answer(options: Options, statement: str, run: "Runner") -> "pl.DataFrame":
     except QueryError as error:
         raise BadUsageError(str(error)) from None
     names = named_tables(query, empty)
-    span = span_of(options.query, reads=False, calls=not {"calls", "touches", "blocks"}.isdisjoint(names))
+    calls, links = not {"calls", "touches", "blocks"}.isdisjoint(names), not {"links", "outcomes"}.isdisjoint(names)
+    span = span_of(options.query, reads=False, calls=calls, outcomes=links)
     with options.inputs() as inputs:
-        dataset = load_and_warn(options, inputs, git=False, span=span).dataset
+        dataset = load_and_warn(options, inputs, git=False, span=span, links=links).dataset
     return run(query, selected_tables(Selection.of(dataset, options.query), names))
 
 

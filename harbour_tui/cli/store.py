@@ -44,7 +44,7 @@ def export(options: Options, folder: Path, source: str | None, no_text: bool) ->
     source = safe(source or socket.gethostname())
     check_destination(folder, source)
     with options.inputs() as inputs:
-        dataset = load_and_warn(options, inputs, git=False).dataset
+        dataset = load_and_warn(options, inputs, git=False, links=True).dataset
     sessions = sessions_to_export(Selection.of(dataset, options.query))
     gate = Gate(options.settings, default_store_path(), may_write=inputs.store is not None)
     names = set(sessions["session"])

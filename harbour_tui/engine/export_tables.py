@@ -10,7 +10,7 @@ from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.frames.ledger import Ledger
 from harbour_tui.frames.tables import Frames, among
 from harbour_tui.settings.model import Settings
-from harbour_tui.store.exports import TABLES
+from harbour_tui.store.exports import GIT_TABLES, TABLES
 from harbour_tui.store.lists import as_texts
 from harbour_tui.store.parquet import Tables, conformed
 
@@ -26,7 +26,7 @@ def whole_sessions(dataset: Dataset, sessions: pl.DataFrame) -> Frames:
     return conformed({table: getattr(dataset, table) for table in TABLES}).only(sessions["sid"].to_list())
 
 
-def selected_tables(selection: Selection, names: Collection[str] = TABLES) -> Tables:
+def selected_tables(selection: Selection, names: Collection[str] = (*TABLES, *GIT_TABLES)) -> Tables:
     """The selected turns with their calls and touches, so that a sum agrees with the reports."""
     dataset = selection.dataset
     selected = {
@@ -35,8 +35,23 @@ def selected_tables(selection: Selection, names: Collection[str] = TABLES) -> Ta
         "calls": lambda: selection.calls.collect(),
         "touches": lambda: selection.made(dataset.touches),
     }
-    tables = {name: selected[name]() if name in selected else getattr(dataset, name) for name in ("sessions", *names)}
-    return keyed_tables(tables, dataset.machine)
+    wanted = ("sessions", *(name for name in names if name in TABLES))
+    tables = keyed_tables(
+        {name: selected[name]() if name in selected else getattr(dataset, name) for name in wanted}, dataset.machine
+    )
+    return (
+        tables if GIT_TABLES.keys().isdisjoint(names) else tables | git_tables(dataset, tables["sessions"]["session"])
+    )
+
+
+def git_tables(dataset: Dataset, sessions: pl.Series) -> Tables:
+    """Returns these sessions' links and outcomes. Those of one that is not loaded are as its export had them."""
+    history, theirs, beat = dataset.history, among(sessions, "session"), ["session", "beat"]
+    outcomes = pl.concat([dataset.outcomes.evidence.select(history.outcomes.columns), history.outcomes])
+    return {
+        "links": history.with_subjects(history.links.filter(theirs)),
+        "outcomes": outcomes.filter(theirs).unique(beat, keep="first").sort(beat),
+    }
 
 
 def empty_dataset(settings: Settings) -> Dataset:

@@ -8,12 +8,14 @@ from pathlib import Path
 import polars as pl
 
 from harbour_tui.analysis.core.dataset import Dataset
-from harbour_tui.engine.export_tables import keyed_tables
+from harbour_tui.analysis.outcomes.exported import with_exported
+from harbour_tui.engine.export_tables import git_tables, keyed_tables
 from harbour_tui.errors import UserError
+from harbour_tui.frames.commits import History
 from harbour_tui.frames.ledger import Ledger
 from harbour_tui.frames.tables import Frames, among, no_frames
 from harbour_tui.privacy.gate import Gate
-from harbour_tui.privacy.without_text import without_text
+from harbour_tui.privacy.without_text import without_subjects, without_text
 from harbour_tui.store import exports
 from harbour_tui.store.digests import digest
 from harbour_tui.store.parquet import DamagedError, NewerFormatError, Tables, read_unchecked
@@ -40,14 +42,14 @@ class Exporter:
     def write(self, folder: Path, chosen: Frames) -> Exported:
         """Adds the sessions to what the export in the folder holds. Raises UserError."""
         with exports.locked(folder, self.source):
-            earlier, damage = _earlier(folder)
+            earlier, history, damage = _earlier(folder)
             known = {*self.dataset.frames.sessions["session"], *earlier.sessions["session"]}
             # The export keeps its own note of what was forgotten, in case this machine loses its list.
             forgotten = exports.forgotten_in(folder) - set(map(digest, self.asked_for))
             withheld = self.gate.withheld(self.dataset.frames, earlier, asked_for=self.asked_for)
             withheld |= {name for name in known if digest(name) in forgotten}
             offered, published = set(chosen.sessions["session"]), set(earlier.sessions["session"])
-            tables = self._joined(_without(chosen, withheld), _without(earlier, withheld))
+            tables = self._joined(_without(chosen, withheld), _without(earlier, withheld), history)
             if damage and not _holds_all_of(folder, tables, withheld):
                 raise UserError(
                     f"The export in {folder} is damaged ({damage}), and may hold sessions that this machine does not "
@@ -62,7 +64,7 @@ class Exporter:
         carried_over, turns = len(published - offered - withheld), int(sessions["turns"].sum())
         return Exported(sessions.height, turns, carried_over, len(offered & withheld))
 
-    def _joined(self, chosen: Frames, earlier: Frames) -> Tables:
+    def _joined(self, chosen: Frames, earlier: Frames, history: History) -> Tables:
         ledger = Ledger(self.dataset.settings)
         ledger.put(Frames.concat([chosen, earlier]))
         frames = replace(ledger.frames, quotas=_all_quotas(ledger.frames, chosen, earlier))
@@ -70,7 +72,9 @@ class Exporter:
             frames = replace(frames, sessions=frames.sessions.with_columns(person=pl.lit(self.person)))
         if not self.text:
             frames = without_text(frames, self.dataset.settings.ticket_keys)
-        return keyed_tables(dict(frames.tables()), self.source)
+        known = replace(self.dataset, history=with_exported(_in_own_repos(self.dataset), history))
+        of_git = git_tables(known, frames.sessions["session"])
+        return keyed_tables(dict(frames.tables()), self.source) | (of_git if self.text else without_subjects(of_git))
 
 
 def take_out(teams: Sequence[TeamExport], doomed: Callable[[Iterable[str]], set[str]], gate: Gate) -> Iterator[str]:
@@ -95,12 +99,27 @@ def take_out(teams: Sequence[TeamExport], doomed: Callable[[Iterable[str]], set[
                     yield f"Could not read the export in {folder} ({error})."
 
 
-def _earlier(folder: Path) -> tuple[Frames, str | None]:
+def _in_own_repos(dataset: Dataset) -> History:
+    """A session is shared by the repos that it is known to have worked in, so its links in any other stay behind."""
+    sessions, history = dataset.sessions, dataset.history
+    worked = (
+        sessions.select("sid", "repo"),
+        sessions.select("sid", repo="start_repo"),
+        dataset.touches.select("sid", "repo"),
+    )
+    own = pl.concat(worked).unique().join(sessions.select("sid", "session"), on="sid")
+    return replace(history, links=history.links.join(own, on=["session", "repo"], how="semi", maintain_order="left"))
+
+
+def _earlier(folder: Path) -> tuple[Frames, History, str | None]:
     """Returns what the folder holds, or else what is wrong with it."""
     try:
-        return exports.read_export(folder) if exports.is_export(folder) else no_frames(), None
+        if not exports.is_export(folder):
+            return no_frames(), History(), None
+        export = exports.Export(folder)
+        return export.read(export.entries["sid"].to_list()), export.history(), None
     except DamagedError as error:
-        return no_frames(), str(error)
+        return no_frames(), History(), str(error)
 
 
 def _without(frames: Frames, sessions: Collection[str]) -> Frames:

@@ -4,12 +4,16 @@ import os
 from collections.abc import Set
 from pathlib import Path
 
+from harbour_tui.frames.commits import History
 from harbour_tui.store.exports import Export, is_export
 from harbour_tui.store.parquet import DamagedError, NewerFormatError
 
 
 class Exports:
-    def __init__(self) -> None:
+    def __init__(self, with_outcomes: bool = True) -> None:
+        self._with_outcomes = with_outcomes
+        self._histories: dict[str, History] = {}
+        self.history = History()  # the links and outcomes in them all
         self.problems: dict[str, str] = {}  # by folder
         self._stamps: dict[str, tuple[int, ...]] = {}
 
@@ -25,11 +29,16 @@ class Exports:
                 self._stamps[folder] = stamp
                 self.problems.pop(folder, None)
                 found[folder] = self._open(folder) if stamp else None
+        if found and self._histories:
+            self.history = History.of_all(list(self._histories.values()))
         return found
 
     def _open(self, folder: str) -> Export | None:
         try:
-            return Export(Path(folder))
+            export = Export(Path(folder))
+            if self._with_outcomes:
+                self._histories[folder] = export.history()
+            return export
         except NewerFormatError as error:
             self.problems[folder] = f"The export in {folder} {error}. Upgrade to read it."
         except DamagedError as error:

@@ -18,6 +18,7 @@ from harbour_tui.agents.scanner import Scanner
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.core.recent import recent_since, sessions_on_same_tickets
 from harbour_tui.analysis.live.summary import Activity
+from harbour_tui.analysis.outcomes.exported import with_exported
 from harbour_tui.engine.edits import Edits
 from harbour_tui.engine.exports import Exports
 from harbour_tui.engine.git_history import GitHistory
@@ -35,6 +36,7 @@ from harbour_tui.errors import UserError
 from harbour_tui.facts.paths import printable, sid_of
 from harbour_tui.fleets.schema import RULES_VERSION, all_fleets
 from harbour_tui.frames.as_of import as_of
+from harbour_tui.frames.commits import History
 from harbour_tui.frames.edits import edits_frame
 from harbour_tui.frames.history import with_history
 from harbour_tui.frames.ledger import Ledger
@@ -56,7 +58,7 @@ _STAMP = ("sid", "path", "size", "mtime_ns", "rules", "problem")
 class Loader:
     """Joins what is on disk, in the store and in exports. A `Snapshot` is what it holds at one moment."""
 
-    def __init__(self, inputs: Inputs, settings: Settings) -> None:
+    def __init__(self, inputs: Inputs, settings: Settings, with_outcomes: bool = True) -> None:
         self.inputs, self.settings = inputs, settings
         self.store = Store(inputs.store) if inputs.store else None
         self.edits = Edits(self.store)
@@ -78,8 +80,9 @@ class Loader:
         self.scanner = Scanner(inputs.roots, FILE_NAMES)
         self._ledger = Ledger(settings)
         self._dataset = Dataset(self._ledger.frames, settings, self.git_history.history, socket.gethostname())
-        self._shown = self._ledger.frames, no_frames(), self.git_history.history
-        self._exports, self._retries = Exports(), Retries()
+        self._exports, self._retries = Exports(with_outcomes), Retries()
+        self._joined = self.git_history.history, self._exports.history, self.git_history.history
+        self._shown = self._ledger.frames, no_frames(), self._history()
         self._readings, self._process_files = Readings(inputs), ProcessFiles(inputs)
         self.rests = Rests()
         self.readers = Readers(self._fleets, settings.alerts, self.rests, self._take, self.edits)
@@ -133,7 +136,7 @@ class Loader:
 
     def _current(self) -> Dataset:
         """Returns the same dataset while nothing has changed, since it keeps what it has worked out."""
-        frames, outline, history = parts = self._ledger.frames, self._unloaded.outline, self.git_history.history
+        frames, outline, history = parts = self._ledger.frames, self._unloaded.outline, self._history()
         if any(map(operator.is_not, self._shown, parts)):
             self._shown = parts
             if outline.sessions.height:
@@ -144,6 +147,13 @@ class Loader:
         if (left_out := self._left_out()) != self._dataset.left_out:
             self._dataset = replace(self._dataset, left_out=left_out)
         return self._dataset
+
+    def _history(self) -> History:
+        """Returns what git and the exports know, which is joined again only when either has changed."""
+        own, exported = self.git_history.history, self._exports.history
+        if own is not self._joined[0] or exported is not self._joined[1]:
+            self._joined = own, exported, with_exported(own, exported)
+        return self._joined[2]
 
     def _left_out(self) -> tuple[str, ...]:
         """Returns what no total has, in words that can go on a page that is sent on."""
@@ -391,10 +401,14 @@ def _tables_for(span: Span) -> Collection[str]:
 
 
 def loader_with(
-    span: Span, inputs: Inputs, settings: Settings, on_progress: Callable[[Progress], None] | None = None
+    span: Span,
+    inputs: Inputs,
+    settings: Settings,
+    on_progress: Callable[[Progress], None] | None = None,
+    with_outcomes: bool = True,
 ) -> Loader:
     """Returns a loader that has read and stored what is new, and has loaded the span. It can then load more."""
-    loader = Loader(inputs, settings)
+    loader = Loader(inputs, settings, with_outcomes)
     loader.scan()
     sessions, _ = reading_order(loader.find())
     for done in loader.read(sessions):
@@ -416,7 +430,7 @@ def load(
     on_progress: Callable[[Progress], None] | None = None,
 ) -> Snapshot:
     """Everything under the inputs, once. Of what is stored, only as much as the span needs."""
-    loader = loader_with(span, inputs, settings, on_progress)
+    loader = loader_with(span, inputs, settings, on_progress, links)
     if git:
         loader.git_history.consult(loader.snapshot().dataset)
     if links:

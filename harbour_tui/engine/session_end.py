@@ -30,12 +30,12 @@ def keep_history(transcripts: Collection[Path], store: Path, settings: Settings)
     """Stores these sessions and all the others, since one that was killed ran no hook. Raises UserError."""
     usual = default_roots()
     roots = (*usual, *(path for path in sorted(transcripts) if not is_under(str(path), usual)))
-    snapshot = load(Inputs(roots, named=False, store=store), settings, git=False)
+    team = TeamExport.of(settings.team)
+    snapshot = load(Inputs(roots, named=False, store=store), settings, git=False, links=bool(team))
     dataset, gate = snapshot.dataset, Gate(settings, store)
     excluded = gate.excluded(dataset.frames)
     unkept = excluded | gate.forgotten(reading.session for reading in readings.kept(store))
     readings.remove(store, lambda reading: reading.session in unkept)
-    team = TeamExport.of(settings.team)
     # A folder that is out of reach now is tried again next time.
     teams = [*listed_exports(store), *filter(None, [team])]
     for each in teams:  # their notes of what was forgotten outlive this machine's

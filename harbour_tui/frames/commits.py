@@ -7,7 +7,7 @@ from pathlib import Path
 
 import polars as pl
 
-from harbour_tui.frames.outcomes import BRANCHES, EVIDENCE, FATES
+from harbour_tui.frames.outcomes import BRANCHES, EVIDENCE, FATES, evidence_as_of
 from harbour_tui.frames.tables import TIME, among
 
 CHANGES = pl.Schema({"thing": pl.String(), "at": TIME, "commit": pl.String(), "subject": pl.String()})
@@ -47,6 +47,7 @@ LINKS = pl.Schema(
         "copy_of": pl.String(),  # the earlier commit that it is a rebase, cherry-pick or squash of
     }
 )
+SUBJECTS = pl.Schema({"commit": pl.String(), "subject": pl.String()})
 COMMIT_LINES = pl.Schema({"commit": pl.String(), "thing": pl.String(), "line": pl.Int64(), "added": pl.Boolean()})
 LINKED_LINES = pl.Schema({"session": pl.String(), **COMMIT_LINES})
 
@@ -96,6 +97,7 @@ class History:
     branches: pl.DataFrame = field(default_factory=BRANCHES.to_frame)
     withheld: frozenset[str] = frozenset()  # the sessions that get no links, being excluded or forgotten
     outcomes: pl.DataFrame = field(default_factory=EVIDENCE.to_frame)  # from exports
+    subjects: pl.DataFrame = field(default_factory=SUBJECTS.to_frame)  # of the commits in exports' links
     # These two are by a session's `checkout` folder, where that still exists on this machine.
     repos: Mapping[str, str] = field(default_factory=dict)
     subfolders: Mapping[str, str] = field(default_factory=dict)  # from the repo's top, like `web/`
@@ -116,8 +118,14 @@ class History:
             branches=pl.concat(part.branches for part in parts),
             withheld=frozenset[str]().union(*(part.withheld for part in parts)),
             outcomes=pl.concat(part.outcomes for part in parts),
+            subjects=pl.concat(part.subjects for part in parts),
             known_since={repo: at for part in parts for repo, at in part.known_since.items()},
         )
+
+    def with_subjects(self, links: pl.DataFrame) -> pl.DataFrame:
+        """Adds each one's `subject`, from a checkout or else from an export."""
+        subjects = pl.concat([self.commits.select(SUBJECTS.names()), self.subjects]).unique("commit", keep="first")
+        return links.join(subjects, on="commit", how="left", maintain_order="left")
 
     def has_same_links(self, other: "History") -> bool:
         names = ("commits", "refs", "links", "fates")
@@ -135,6 +143,7 @@ class History:
             pulls=self.pulls.filter(pl.col("merged") <= now),
             commits=commits.with_columns(pl.when(has_landed).then(pl.col("landed_at", "landed_by"))),
             refs=self._refs_as_of(now),
+            outcomes=evidence_as_of(self.outcomes, now),
             links=links.with_columns(pl.when(has_landed).then("landed_at"), landed=has_landed),
             **dated,
         )

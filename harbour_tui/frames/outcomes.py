@@ -1,10 +1,13 @@
 """The frames that say what came of some work. None holds a hash of a line."""
 
+from datetime import datetime, timedelta
+
 import polars as pl
 
 from harbour_tui.frames.tables import TIME
 
 OUTCOMES = ("landed", "reverted", "open", "dropped", "no_change", "unknown")
+SURVIVAL = timedelta(days=30)  # after landing, when the lines that are left are counted
 
 # What became of some committed lines.
 LINE_FIGURES = pl.Schema(
@@ -18,7 +21,7 @@ LINE_FIGURES = pl.Schema(
         "lines_replaced": pl.Int64(),  # by that commit
     }
 )
-_LANDING = {"pull_request": pl.Int64(), "landed_at": TIME, "reverted_pct": pl.Float64()}
+_LANDING = {"pull_request": pl.Int64(), "landed_at": TIME, "reverted_pct": pl.Float64(), "reverted_at": TIME}
 # A row for a session's lines in a commit, and one with no session for each whole commit.
 FATES = pl.Schema(
     {"session": pl.String(), "repo": pl.String(), "commit": pl.String(), "thing": pl.String(), "authored": TIME}
@@ -42,3 +45,17 @@ EVIDENCE = pl.Schema(
         **LINE_FIGURES,
     }
 )
+
+
+def evidence_as_of(rows: pl.DataFrame, now: datetime) -> pl.DataFrame:
+    """Hides what came later. How many lines were left at an earlier moment than the exporter's is not known."""
+    times = pl.col(name for name, kind in EVIDENCE.items() if kind == TIME and name != "seen_at")
+    lands_later, is_reverted_later = ((pl.col(name) > now).fill_null(False) for name in ("landed_at", "reverted_at"))
+    is_counted_later = (pl.min_horizontal("seen_at", pl.col("landed_at") + SURVIVAL) > now).fill_null(False)
+    return rows.with_columns(
+        pl.when(times <= now).then(times),
+        pl.col("seen_at").clip(None, now),
+        pl.col("lines_on_main", "lines_landed") * ~lands_later,
+        pl.col("reverted_pct") * ~is_reverted_later,
+        pl.when(~is_counted_later).then(pl.col("lines_surviving", "replaced_by", "replaced_subject", "lines_replaced")),
+    )

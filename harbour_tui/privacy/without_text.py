@@ -1,6 +1,6 @@
 """Takes out of an export all that a person or a model typed, and every name from outside a git repo."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 
 import polars as pl
@@ -65,6 +65,14 @@ def without_text(frames: Frames, own_keys: Collection[str]) -> Frames:
             item=pl.when(pl.col("block").is_in(_NAMED_BY_PATH) & ~public.file("item")).then("block").otherwise(item),
         ),
     )
+
+
+def without_subjects(tables: Mapping[str, pl.DataFrame]) -> dict[str, pl.DataFrame]:
+    """Takes the commits' subjects out of the links and outcomes."""
+    return {
+        name: rows.with_columns(pl.lit(None, pl.String).alias(column) for column in rows.columns if "subject" in column)
+        for name, rows in tables.items()
+    }
 
 
 class _Public:

@@ -16,6 +16,8 @@ import polars as pl
 from harbour_tui.errors import UserError
 from harbour_tui.facts.paths import sid_of
 from harbour_tui.fleets.schema import PLAIN
+from harbour_tui.frames.commits import LINKS, SUBJECTS, History
+from harbour_tui.frames.outcomes import EVIDENCE
 from harbour_tui.frames.tables import SCHEMAS, Frames, among
 from harbour_tui.store.lists import as_lists
 from harbour_tui.store.parquet import (
@@ -28,6 +30,7 @@ from harbour_tui.store.parquet import (
     conformed,
     read_manifest,
     scan_table,
+    with_schema,
     write_tables,
 )
 from harbour_tui.store.segments import upgraded
@@ -36,7 +39,8 @@ FORMAT = 1  # exports only gain columns, so that a team need not upgrade togethe
 MANIFEST = "harbour-export.json"
 TABLES = tuple(table for table in SCHEMAS if table != "files")
 DRAFT, INCOMING, _LOCK = ".harbour-draft", ".harbour-incoming", ".harbour-lock"
-_TABLE_FILES = frozenset(f"{table}.parquet" for table in TABLES)
+GIT_TABLES = {"links": pl.Schema({**LINKS, "subject": pl.String()}), "outcomes": EVIDENCE}
+_TABLE_FILES = frozenset(f"{table}.parquet" for table in (*TABLES, *GIT_TABLES))
 FILE_NAMES = _TABLE_FILES | {MANIFEST, INCOMING}  # a folder with none of these is no export
 _TRIES = 5
 
@@ -49,7 +53,9 @@ def is_export(folder: Path) -> bool:
         return os.path.exists(folder / MANIFEST)
     if folder.name in (DRAFT, INCOMING):
         return False
-    is_only_tables = all(name.startswith((".", *TABLES)) for name in names) and not names.isdisjoint(_TABLE_FILES)
+    is_only_tables = all(name.startswith((".", *TABLES, *GIT_TABLES)) for name in names) and not names.isdisjoint(
+        _TABLE_FILES
+    )
     return MANIFEST in names or INCOMING in names or is_only_tables
 
 
@@ -170,11 +176,24 @@ class Export:
         senders = self.entries.filter("dispatches", among(sids))["sid"].to_list()
         return self.read(senders, ("touches",) if senders else ()).touches.filter(action="dispatch")
 
+    def history(self) -> History:
+        """Returns its links and outcomes. Raises DamagedError."""
+        try:
+            links, outcomes = (
+                with_schema(self._git_scans[table].collect(), schema) if table in self._git_scans else schema.to_frame()
+                for table, schema in GIT_TABLES.items()
+            )
+        except pl.exceptions.PolarsError:
+            raise DamagedError("its links and outcomes are not those of an export") from None
+        subjects = links.select(SUBJECTS.names()).drop_nulls()
+        return History(links=links.drop("subject"), outcomes=outcomes, subjects=subjects)
+
     def _open(self, folder: Path) -> None:
         manifest = _manifest(folder)
         # A table that the manifest does not list is one that an older release did not write.
         written = {"sessions", "turns"} | checksums(manifest).keys()
         self._scans = {table: _scan(folder, table, manifest) for table in TABLES if table in written}
+        self._git_scans = {table: _scan(folder, table, manifest) for table in GIT_TABLES if table in written}
         try:
             # Its paths are another machine's, so no transcript is at hand.
             sessions = self._scans["sessions"] = self._scans["sessions"].with_columns(gone=True)

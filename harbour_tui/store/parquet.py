@@ -99,11 +99,11 @@ def read_unchecked(path: Path) -> pl.DataFrame:
 def conformed(tables: Mapping[str, pl.DataFrame]) -> Frames:
     """With today's tables and columns, whichever release wrote them. What it did not write is null."""
     # Polars reads a column of nulls in one piece and the others in several, and then every query copies the frame.
-    known = {table: _conformed(frame.rechunk(), SCHEMAS[table]) for table, frame in tables.items() if table in SCHEMAS}
+    known = {table: with_schema(frame.rechunk(), SCHEMAS[table]) for table, frame in tables.items() if table in SCHEMAS}
     return replace(no_frames(), **known)
 
 
-def _conformed(frame: pl.DataFrame, schema: pl.Schema) -> pl.DataFrame:
+def with_schema(frame: pl.DataFrame, schema: pl.Schema) -> pl.DataFrame:
     if frame.schema == schema:
         return frame
     absent = {name: pl.lit(None) for name in schema if name not in frame.columns}

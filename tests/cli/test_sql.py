@@ -25,7 +25,11 @@ def test_it_sums_the_turns_in_the_range(sql):
 
 def test_with_no_query_it_lists_the_exports_tables(cli):
     listed = json.loads(cli("sql", "--format", "json").out)
-    assert {row["table"] for row in listed} == {"sessions", "beats", "turns", "calls", "touches", "blocks", "quotas"}
+    assert {row["table"] for row in listed} == {
+        *("sessions", "beats", "turns", "calls", "touches", "blocks", "quotas"),
+        "links",
+        "outcomes",
+    }
     assert "cache_read" in cli("sql").out
 
 

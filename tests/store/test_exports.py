@@ -33,7 +33,7 @@ def by_source(cli):
 def test_other_tools_can_read_it(root, export):
     session(root, 1, 100, 300)
     folder = export("laptop", root)
-    assert {path.stem for path in folder.glob("*.parquet")} == set(TABLES)
+    assert {path.stem for path in folder.glob("*.parquet")} == {*TABLES, "links", "outcomes"}
     turns = pl.read_parquet(folder / "turns.parquet").join(pl.read_parquet(folder / "sessions.parquet"), on="session")
     assert turns.sort("turn").select("session", "source", "units", pl.col("cost").round(6)).rows() == [
         (session_id(1), "laptop", 100, 0.0005),

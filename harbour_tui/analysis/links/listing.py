@@ -14,8 +14,7 @@ def commits(dataset: Dataset, query: Query) -> pl.DataFrame:
     """Lists every link of the sessions that have a turn in the selection, newest commit first."""
     history = dataset.history
     return (
-        history.links.filter(among(pick_sessions(dataset, query)["session"], "session"))
-        .join(history.commits.select("repo", "commit", "subject"), on=["repo", "commit"], how="left")
+        history.with_subjects(history.links.filter(among(pick_sessions(dataset, query)["session"], "session")))
         .sort("at", "commit", "session", descending=[True, False, False])
         .select(
             pl.concat_str(pl.col("commit").str.head(_SHORT), "session", separator=" ").alias("key"),

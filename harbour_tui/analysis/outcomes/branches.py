@@ -30,7 +30,8 @@ _TICKET = r"\b[A-Z][A-Z0-9]{1,9}-\d{1,7}\b"
 _BRANCH_REF = r"^refs/(?:heads|remotes/[^/]+)/(.+)"
 _PULL_REF = r"^refs/(?:pull|merge-requests)/(\d{1,9})/head$"
 _PULL_REQUEST = pl.coalesce(map(pl.col("subject").str.extract, _NUMBERS)).cast(pl.Int64).alias("pull_request")
-_LANDING = ("pull_request", "landed_at", "reverted_pct")
+_UNDONE = pl.Schema({"landed_by": pl.String(), "named_at": BRANCHES["reverted_at"]})
+_LANDING = ("pull_request", "landed_at", "reverted_pct", "reverted_at")
 
 
 def with_fates(repo: RepoCommits, now: datetime | None = None) -> RepoCommits:
@@ -67,17 +68,22 @@ def _branches(repo: RepoCommits, main: pl.DataFrame, whole: pl.DataFrame) -> pl.
 def _reverted(commits: pl.DataFrame, whole: pl.DataFrame) -> pl.DataFrame:
     """Returns how much of each step was reverted: by its lines, or where it has none, by what a revert says."""
     landed = commits.drop_nulls("landed_by")
-    undone: set[str] = set()
-    for commit, target in landed.drop_nulls("reverts").sort("at", descending=True).select("commit", "reverts").rows():
+    undone: dict[str, datetime] = {}
+    reverts = landed.drop_nulls("reverts").sort("at", descending=True)
+    for commit, target, at in reverts.select("commit", "reverts", "landed_at").rows():
         if commit not in undone:
-            undone.add(target)
+            undone[target] = at
     weight = pl.col("lines_landed").fill_null(0) + pl.col("reverted_pct").is_not_null() * 1e-6
-    by_lines = (pl.col("reverted_pct") * weight).sum() / weight.sum()
-    is_named = (pl.col("commit").is_in(list(undone)) & (pl.col("commit") == pl.col("landed_by"))).any()
+    has_lines, by_lines = weight.sum() > 0, (pl.col("reverted_pct") * weight).sum() / weight.sum()
+    named = pl.col("named_at").max()
     return (
-        landed.join(whole.select("commit", "lines_landed", "reverted_pct"), on="commit", how="left")
+        landed.join(whole.select("commit", "lines_landed", "reverted_pct", "reverted_at"), on="commit", how="left")
+        .join(pl.DataFrame(list(undone.items()), _UNDONE, orient="row"), on="landed_by", how="left")
         .group_by(step="landed_by")
-        .agg(reverted_pct=pl.when(weight.sum() > 0).then(by_lines).otherwise(is_named * 100.0))
+        .agg(
+            reverted_pct=pl.when(has_lines).then(by_lines).otherwise(named.is_not_null() * 100.0),
+            reverted_at=pl.when(has_lines).then(pl.max("reverted_at")).otherwise(named),
+        )
         .rename({"step": "commit"})
     )
 

@@ -19,7 +19,7 @@ _ROUNDING = timedelta(seconds=1)  # git drops the fraction of a second
 _IS_EDITED = pl.col("edited_at").is_not_null()
 _IS_ON_BRANCH = ~pl.col("branch").fill_null("").is_in(TRUNKS)
 _ON_MAIN = pl.col("lines_on_main").fill_null(0)
-HAS_LANDED = (_ON_MAIN > 0) & (_ON_MAIN * 2 >= pl.col("lines_committed"))
+HAS_LANDED = (_ON_MAIN > 0) & (pl.col("lines_committed") <= _ON_MAIN * 2)
 MOST_REPLACED = pl.col("replaced_by", "replaced_subject").sort_by("lines_replaced", "replaced_by").last()
 
 
@@ -35,7 +35,7 @@ class Work:
 
 
 def evidence(work: Work) -> pl.DataFrame:
-    """Returns a row for each beat that has a turn: its `piece` of work, its `commits`, and the columns of `EVIDENCE`."""
+    """Returns a row for each beat with a turn: its `piece` of work, its `commits`, and the columns of `EVIDENCE`."""
     history = work.history
     edits = work.touches.lazy().filter(pl.col("repo").is_not_null(), action="edit")
     beats = _with_named_pulls(_beats(work, edits), work.sessions)
@@ -62,7 +62,8 @@ def newest(rows: pl.DataFrame) -> pl.DataFrame:
         rows.sort("seen_at", maintain_order=True)
         .group_by("session", "beat")
         .agg(
-            pl.col("outcome", "pull_request", "reverted_pct").drop_nulls().last(),
+            pl.col("outcome", "pull_request").drop_nulls().last(),
+            pl.col("reverted_pct", "reverted_at").filter(pl.col("reverted_pct").is_not_null()).last(),
             pl.max("seen_at", "edited_at", "committed_at"),
             pl.min("opened_at", "merged_at"),
         )
@@ -136,6 +137,7 @@ def _lines(beats: pl.LazyFrame, edits: pl.LazyFrame, history: History) -> pl.Laz
             pl.max("lines_replaced"),
             most_landed.name.prefix("lines_"),
             lines_reverted_pct=pl.when(_ON_MAIN.sum() > 0).then((share * _ON_MAIN).sum() / _ON_MAIN.sum()),
+            lines_reverted_at=pl.max("reverted_at"),
             commits=pl.col("commit").filter(pl.col("copy_of").is_null()).sort_by(_when_original("at")),
             last_linked=_when_original("at").max(),
             is_seen=pl.col("lines_committed").count() > 0,
@@ -186,6 +188,7 @@ def _with_git(beats: pl.LazyFrame, history: History) -> pl.LazyFrame:
     # Without its lines' hashes, work that was committed to another branch than its own would look dropped.
     has_hashes = pl.col("source").is_null() & ~pl.col("is_old") & ~among(history.withheld, "session")
     can_tell = ~_IS_EDITED | has_hashes | pl.any_horizontal("is_seen", "has_branch")
+    by_lines = HAS_LANDED | pl.col("merged_at").is_null()
     number = pl.coalesce("pull_request", "branch_pull_request", pl.when(HAS_LANDED).then("lines_pull_request"))
     return (
         beats.join(_branches(beats, history), on=BEAT, how="left")
@@ -195,14 +198,13 @@ def _with_git(beats: pl.LazyFrame, history: History) -> pl.LazyFrame:
             pull_request=number,
             committed_at=pl.max_horizontal("committed_at", "last_linked"),
             landed_at="lines_landed_at",
-            reverted_pct=pl.when(HAS_LANDED | pl.col("merged_at").is_null())
-            .then("lines_reverted_pct")
-            .otherwise("reverted_pct"),
+            reverted_pct=pl.when(by_lines).then("lines_reverted_pct").otherwise("reverted_pct"),
+            reverted_at=pl.when(by_lines).then("lines_reverted_at").otherwise("reverted_at"),
             # The exporter counted these from the session's own lines.
             lines_surviving=pl.when(pl.col("source").is_null()).then("lines_surviving"),
         )
         .drop("is_seen", "has_branch", "last_linked", "branch_pull_request")
-        .drop("lines_pull_request", "lines_landed_at", "lines_reverted_pct")
+        .drop("lines_pull_request", "lines_landed_at", "lines_reverted_pct", "lines_reverted_at")
     )
 
 
@@ -221,7 +223,7 @@ def _branches(beats: pl.LazyFrame, history: History) -> pl.LazyFrame:
         .sort(merged.is_null(), merged < first_at, (merged - first_at).abs(), "pull_request", nulls_last=True)
         .group_by(BEAT)
         .agg(
-            pl.first("reverted_pct"),
+            pl.first("reverted_pct", "reverted_at"),
             pl.max("committed_at"),
             merged_at=merged.first(),
             branch_pull_request=pl.col("pull_request").drop_nulls().first(),

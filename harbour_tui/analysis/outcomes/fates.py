@@ -3,15 +3,12 @@
 It replays the diffs that were read for the links, so it asks git nothing more.
 """
 
-from datetime import timedelta
-
 import polars as pl
 
 from harbour_tui.frames.commits import RepoCommits
-from harbour_tui.frames.outcomes import FATES
+from harbour_tui.frames.outcomes import FATES, SURVIVAL
 from harbour_tui.frames.tables import among
 
-SURVIVAL = timedelta(days=30)
 _LEAST_LINES = 3  # fewer can be shared with a commit on the main branch by chance
 _KEY = (pl.col("thing").hash(1) ^ pl.col("line").hash(2)).alias("key")
 _SIGN = pl.when("added").then(1).otherwise(-1)
@@ -55,7 +52,7 @@ def fates(repo: RepoCommits, main: pl.DataFrame) -> pl.DataFrame:
         .group_by("session", "key", "added")
         .agg(
             pl.first("number", "thing"),
-            pl.col("step", "is_on_main", "is_taken_back", "is_reverted", "replaced_in").get(
+            pl.col("step", "is_on_main", "is_taken_back", "reverted_in", "replaced_in").get(
                 (pl.col("step").is_not_null().cast(pl.Int8) * 2 + pl.col("is_on_main")).arg_max()
             ),
         )
@@ -67,6 +64,7 @@ def fates(repo: RepoCommits, main: pl.DataFrame) -> pl.DataFrame:
         pl.concat(parts, how="diagonal")
         .join(commits.select("number", "repo", "commit", "authored"), on="number")
         .join(main.select("step", "landed_at", "pull_request"), on="step", how="left")
+        .join(main.select(reverted_in="step", reverted_at="landed_at"), on="reverted_in", how="left")
         .join(replacers, on="replaced_in", how="left")
         .select(FATES.names())
         .cast(FATES)
@@ -92,7 +90,9 @@ def _steps(lines: pl.DataFrame, main: pl.DataFrame) -> pl.DataFrame:
     )
     horizons = main["clock"].search_sorted(main["clock"] + SURVIVAL, side="right") - 1
     later = net.select("key", horizon="step", later_step="step", later_count="count")
-    last = net.unique("key", keep="last").select("key", last_count="count", ends_in_revert="is_revert")
+    last = net.unique("key", keep="last").select(
+        "key", last_step="step", last_count="count", ends_in_revert="is_revert"
+    )
     return (
         net.with_columns(horizon=horizons.gather(net["step"]))
         .join_asof(later, on="horizon", by="key", check_sortedness=False)
@@ -102,7 +102,7 @@ def _steps(lines: pl.DataFrame, main: pl.DataFrame) -> pl.DataFrame:
             "step",
             added=sign > 0,
             replaced_in=pl.when(sign > 0, pl.col("later_count") < count).then("later_step"),
-            is_reverted=pl.col("ends_in_revert") & ((pl.col("last_count") - count) * sign < 0),
+            reverted_in=pl.when("ends_in_revert", (pl.col("last_count") - count) * sign < 0).then("last_step"),
         )
     )
 
@@ -127,7 +127,7 @@ def _followed(lines: pl.DataFrame, steps: pl.DataFrame) -> pl.DataFrame:
             strategy="forward",
             check_sortedness=False,
         )
-        .with_columns(pl.when(is_copied).then(pl.col("step", "replaced_in", "is_reverted")), is_on_main=is_copied)
+        .with_columns(pl.when(is_copied).then(pl.col("step", "replaced_in", "reverted_in")), is_on_main=is_copied)
         .with_columns(is_taken_back=~pl.col("is_on_main") & among(both_ways["key"], "key"))
     )
     parts = (merged, passed.with_columns(is_on_main=True, is_taken_back=False), copied)
@@ -148,7 +148,8 @@ def _summed(lines: pl.DataFrame, *by: str) -> pl.DataFrame:
             lines_on_main=pl.sum("is_on_main"),
             lines_landed=pl.sum("gained"),
             lines_surviving=pl.sum("surviving"),
-            reverted_pct=100 * pl.sum("is_reverted") / pl.sum("landed").clip(1),
+            reverted_pct=100 * pl.col("reverted_in").count() / pl.sum("landed").clip(1),
+            reverted_in=pl.max("reverted_in"),
         )
     )
     for column, count in (("step", "lines_in_step"), ("replaced_in", "lines_replaced")):

@@ -13,10 +13,10 @@ from harbour_tui.analysis.core.turn_keys import KEY_AS_TEXT
 from harbour_tui.analysis.outcomes.evidence import BEAT, MOST_REPLACED
 from harbour_tui.analysis.outcomes.pieces import BEAT_ID, SURVIVING_PCT, known_sum
 from harbour_tui.frames.outcomes import OUTCOMES
+from harbour_tui.frames.tables import among
 from harbour_tui.settings.query import Query
 
 _OF_A_BEAT = ("lines_landed", "lines_surviving", "lines_replaced")
-_HOW = "Run this where the repo is checked out, or give --checkout NAME=PATH."
 
 
 def outcomes(dataset: Dataset, query: Query, listener: Listener = NO_LISTENER) -> pl.DataFrame:
@@ -72,13 +72,14 @@ def unknown_note(selection: Selection) -> str | None:
     unknown = beats.lazy().join(selection.turns.select(BEAT), on=BEAT, how="semi").collect()
     if unknown.is_empty():
         return None
-    unseen = unknown.filter(pl.col("seen_at").is_null())
-    at_hand = pl.col("repo").is_in(selection.dataset.history.commits["repo"].unique().implode())
-    if repos := _named(unseen.filter(~at_hand)):
-        return f"Outcomes in {repos} are unknown, as there is no checkout. {_HOW}"
-    if repos := _named(unknown.filter(pl.col("seen_at").is_not_null())):
+    history, is_unseen = selection.dataset.history, pl.col("seen_at").is_null()
+    # Only the commits since the first session are read, so a stale checkout can have branches and no commit.
+    has_checkout, has_commits = (among(rows["repo"].unique(), "repo") for rows in (history.refs, history.commits))
+    if repos := _named(unknown.filter(is_unseen, ~has_checkout)):
+        return f"Outcomes in {repos} are unknown, as there is no checkout. Give one with --checkout NAME=PATH."
+    if repos := _named(unknown.filter(~is_unseen | ~has_commits)):
         return f"Some outcomes in {repos} are unknown, as the checkout has no commit since the work. Try `git fetch`."
-    return f"Some outcomes in {_named(unseen)} are unknown, as those sessions came without their edits or links."
+    return f"Some outcomes in {_named(unknown)} are unknown, as those sessions came without their edits or links."
 
 
 def _named(beats: pl.DataFrame) -> str:
