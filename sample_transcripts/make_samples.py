@@ -9,6 +9,7 @@ from story import (
     codex,
     flapping,
     gas_city,
+    history,
     last_hour,
     pilot,
     plain,
@@ -36,11 +37,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("out", nargs="?", type=Path, default=Path(__file__).parent, help="default: beside this script")
     out = parser.parse_args().out
-    everything: list[Transcript | codex.Rollout] = [*sessions(), *codex.sessions()]
+    transcripts = sessions()
+    everything: list[Transcript | codex.Rollout] = [*transcripts, *codex.sessions()]
     for session in everything:
         session.save_in_project(out / "projects")
+    for graph in history.graphs(transcripts):
+        graph.save(out / "history")
     benchmark.write(out / "benchmark")
-    print(f"Wrote {len(everything)} sessions and a benchmark to {out}")
+    print(f"Wrote {len(everything)} sessions, their repos' history and a benchmark to {out}")
 
 
 if __name__ == "__main__":

@@ -3,10 +3,11 @@ import sys
 from pathlib import Path
 
 SAMPLES = Path(__file__).parent.parent / "sample_transcripts"
+PARTS = ("projects", "history", "benchmark")
 
 
 def contents(folder):
-    files = (path for part in ("projects", "benchmark") for path in (folder / part).rglob("*") if path.is_file())
+    files = (path for part in PARTS for path in (folder / part).rglob("*") if path.is_file())
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
 
 

@@ -45,11 +45,12 @@ def demo_inputs(now: datetime, replay: bool = False) -> Iterator[Inputs]:
         shift = now - _STORY_ENDS + _REPLAYED * replay
         lines = deque(sorted(_lines(root, shift), key=lambda line: line[0]))
         asking = Process(_ASKING, pid=0, status="waiting", waits_for="permission", since=_ASKED_AT + shift)
+        histories = {file.stem: (file, shift) for file in (samples_folder() / "history").glob("*.json")}
         _append_due(lines, now if replay else datetime.max.replace(tzinfo=UTC))
         writer = Thread(target=_replay, args=(lines, stopped), name="demo", daemon=True)
         writer.start()
         try:
-            yield Inputs((root,), demo=True, processes={_ASKING: asking})
+            yield Inputs((root,), demo=True, processes={_ASKING: asking}, recorded=histories)
         finally:
             stopped.set()
             writer.join()

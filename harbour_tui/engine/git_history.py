@@ -95,11 +95,21 @@ class GitHistory:
         if known.keys() == self._known.keys():
             return False
         self._known = known
-        self.history = History.of_all([*known.values(), self._linked])
+        self.history = replace(History.of_all([*known.values(), self._linked]), is_pending=self.history.is_pending)
         return True
 
+    def expect_links(self) -> None:
+        """Marks `history` as pending until `link` has run."""
+        self.history = replace(self.history, is_pending=True)
+
     def link(self, dataset: Dataset, is_stopped: Callable[[], bool] = lambda: False) -> bool:
-        """Brings the commits and links of `history` up to date. True if that changed them."""
+        """Brings the commits and links of `history` up to date. True if that changed it."""
+        has_changed = self._update_links(dataset, is_stopped) or self.history.is_pending
+        if has_changed:
+            self.history = History.of_all([*self._known.values(), self._linked])
+        return has_changed
+
+    def _update_links(self, dataset: Dataset, is_stopped: Callable[[], bool]) -> bool:
         from harbour_tui.git.clones import Clone, clone_at
         from harbour_tui.git.recorded import recorded_clone
         from harbour_tui.git.run import GitError
@@ -125,7 +135,6 @@ class GitHistory:
         self._link_notices = [*notices, *self._links.notices]
         if has_changed:
             self._linked = self._links.history
-            self.history = History.of_all([*self._known.values(), self._linked])
         return has_changed
 
     @cached_property

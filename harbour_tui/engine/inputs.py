@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from pathlib import Path
 
 from harbour_tui.agents.processes import Processes
@@ -42,6 +42,8 @@ class Inputs:
     named: bool = True  # by the user, so that a missing one is a mistake
     checkouts: Mapping[str, Path] = field(default_factory=dict)
     demo: bool = False
+    # By repo: a file of commits to read in place of git, and how much later to date them.
+    recorded: Mapping[str, tuple[Path, timedelta]] = field(default_factory=dict)
     store: Path | None = None  # its folder; None to do without
     now: datetime | None = None  # a frozen clock, which hides all that came later
     processes: Processes | None = None  # if given, no process file is read

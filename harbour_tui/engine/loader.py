@@ -72,7 +72,8 @@ class Loader:
             not inputs.demo,
             self.edits,
             self.store,
-            now=inputs.now,
+            inputs.recorded,
+            inputs.now,
         )
         self.unsaved: set[int] = set()
         self.holds_only_copy = False  # of something unsaved, which has left its transcript

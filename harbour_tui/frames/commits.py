@@ -101,6 +101,12 @@ class History:
     # These two are by a session's `checkout` folder, where that still exists on this machine.
     repos: Mapping[str, str] = field(default_factory=dict)
     subfolders: Mapping[str, str] = field(default_factory=dict)  # from the repo's top, like `web/`
+    is_pending: bool = False  # a dashboard has yet to read the links for the first time
+
+    @property
+    def has_outcomes(self) -> bool:
+        """Whether a checkout or an export has told of any work, and git has been read."""
+        return not self.is_pending and bool(self.commits.height or self.outcomes.height)
 
     @staticmethod
     def of_all(parts: Sequence["History"]) -> "History":

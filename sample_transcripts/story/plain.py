@@ -64,7 +64,7 @@ class Plain(Agent):
 
 
 def sessions() -> list[Agent]:
-    return [_runbook(), _spikes(), _question()]
+    return [_runbook(), _spikes(), _question(), _abandoned()]
 
 
 def _runbook() -> Agent:
@@ -129,8 +129,8 @@ Someone has asked for a long range (TIDE-53). Alerts are not affected.
     entry = "\n## A tide table is wrong\nCheck the station in data/stations.json, then purge `/stations/*/tides/*`.\n"
     t.edit(after("docs/runbook.md", "Alerts are not affected.\n", entry))
     t.commit("Add an on-call runbook", t.branch)
-    t.open_pull_request(61)
-    t.answer("Added, and pushed to docs/runbook. Pull request 61 is open.")
+    t.open_pull_request(62)
+    t.answer("Added, and pushed to docs/runbook. Pull request 62 is open.")
     return t
 
 
@@ -162,6 +162,26 @@ def _question() -> Agent:
         The raw request body, with HMAC-SHA256 and their subscriber secret. The header is `x-tidewatch-signature`,
         in the form `sha256=<hex>`. They must hash the bytes as received, before parsing the JSON.
     """)
+    return t
+
+
+def _abandoned() -> Agent:
+    """Weeks before the rest, since work counts as dropped only after two quiet ones."""
+    t = Plain("feed", "user-b", TIDEWATCH, monday("14:10:00") - 17 * 86_400, OPUS, "alerts-feed")
+    t.ask("A harbour master asked for alerts as an Atom feed. Sketch one, and push it so that I can show them.")
+    t.title("Sketch an Atom feed of alerts")
+    t.look("git ls-files\nRead lib/alerts.js lib/notify.js\nRead lib/store.js routes/stations.js")
+    feed = """\
+const entry = (alert) =>
+  `<entry><title>${alert.station}: ${alert.level}</title><updated>${alert.at}</updated></entry>`;
+
+export function atomFeed(alerts) {
+  return `<feed xmlns="http://www.w3.org/2005/Atom">${alerts.map(entry).join('')}</feed>`;
+}
+"""
+    t.edit(Edit("lib/feed.js", "", feed), think=800)
+    t.commit("Sketch an Atom feed of alerts", t.branch)
+    t.answer("Pushed to alerts-feed. We keep only each station's latest state, so a real feed needs a new table.")
     return t
 
 

@@ -31,8 +31,8 @@ def overnight() -> Agent:
     rest = "sends it.\n\n## A request\nroutes/stations.js asks lib/store.js or lib/tide-table.js.\n"
     t.edit(Edit("docs/architecture.md", "sends it.\n", rest))
     t.commit("Add an architecture overview", t.branch)
-    t.open_pull_request(64)
-    t.answer("Both paths are written, and pull request 64 is open.")
+    t.open_pull_request(65)
+    t.answer("Both paths are written, and pull request 65 is open.")
     return t
 
 

@@ -104,6 +104,7 @@ class Follower:
     def _open(self) -> None:
         """Shows today's sessions as soon as they are all in, and then loads the rest."""
         loader, span = self._loader, self._wanted
+        loader.git_history.expect_links()
         loader.scan()
         self._scanned.set()
         sessions, todays = reading_order(loader.find(), self._today)

@@ -7,6 +7,7 @@ from inspect import cleandoc
 from . import runners, shell
 from .checkout import Checkout, Edit
 from .clock import digest
+from .graph import Push
 from .transcript import HAIKU, Call, Transcript
 
 
@@ -14,6 +15,8 @@ class Agent(Transcript):
     def __init__(self, name: str, at: float, cwd: str, model: str, copy: Checkout, base: int = 0) -> None:
         super().__init__(name, at, cwd, model, base)
         self.copy, self.root = copy, cwd
+        self.pushed: list[Push] = []
+        self._uncommitted: list[Edit] = []
 
     def answer(self, words: str, think: int = 0) -> None:
         self.reply(cleandoc(words), think)
@@ -44,6 +47,7 @@ class Agent(Transcript):
 
     def edit(self, edit: Edit, words: str = "", think: int = 0) -> None:
         self.copy.apply(edit)
+        self._uncommitted.append(edit)
         path = f"{self.root}/{edit.path}"
         if edit.old:
             given = {"file_path": path, "old_string": edit.old, "new_string": edit.new}
@@ -73,6 +77,8 @@ class Agent(Transcript):
         files = "1 file" if len(commit.paths) == 1 else f"{len(commit.paths)} files"
         result = f"[{branch} {commit.sha}] {subject}\n {files} changed\nTo git.example.com:quay/{self.copy.name}.git"
         self.in_repo(f'git add -A && git commit -m "{subject}" && git push origin HEAD', result, words, 2)
+        self.pushed.append(Push(self.copy.name, self.now - 1, branch, subject, self._uncommitted))
+        self._uncommitted = []
 
     def delegate(self, description: str, prompt: str, script: str, report: str) -> None:
         """Have an Explore subagent follow `script` and hand back `report`."""

@@ -44,6 +44,7 @@ def some_query(dataset, seed):
     """Around one turn, so that it selects something. Its ends are turns' times, so that they cut sessions."""
     chance = random.Random(seed)
     turns = dataset.turns.join(dataset.sessions.select("sid", "role", "repo", "session"), on="sid").sort("at", "key")
+    turns = turns.filter(pl.col("at") > DEMO_NOW - timedelta(days=2))  # one session is from weeks before the rest
     turn = turns.row(chance.randrange(turns.height), named=True)
     times = turns.filter(sid=turn["sid"])["at"] if seed % 2 else turns["at"]
     return Query(
