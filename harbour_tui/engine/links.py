@@ -22,7 +22,7 @@ from harbour_tui.store.commits import CommitFiles, Kept
 from harbour_tui.store.digests import digest
 from harbour_tui.store.store import Store
 
-MATCHING_VERSION = 2  # raise it when the same commits and edits would give other links
+MATCHING_VERSION = 3  # raise it when the same commits and edits would give other links
 _IS_OURS = pl.col("source").is_null()
 
 

@@ -20,7 +20,7 @@ class Clone:
     checkout: Path
     head: str  # of the main branch
     tips: list[tuple[str, str]]
-    packed_at: int  # a fetch can bring missing objects and move no branch
+    packed_at: int  # a fetch can bring missing objects or parents, and move no branch
 
     def graph(self) -> dict[str, Node]:
         return commit_graph(self.checkout, {self.head, *(commit for _, commit in self.tips)})
@@ -39,8 +39,8 @@ def clone_at(checkout: Path) -> Clone | None:
     """Returns None if it has no commit."""
     if not (head := main_commit(checkout)):
         return None
-    packed_at = 0
-    with suppress(OSError):
-        if place := repo_at(os.path.abspath(checkout)):
-            packed_at = (place.git_folder / "objects" / "pack").stat().st_mtime_ns
+    packed_at, place = 0, repo_at(os.path.abspath(checkout))
+    for path in (place.git_folder / "objects" / "pack", place.git_folder / "shallow") if place else ():
+        with suppress(OSError):
+            packed_at += path.stat().st_mtime_ns
     return Clone(Path(os.path.abspath(checkout)), head, sorted(branch_tips(checkout)), packed_at)

@@ -6,7 +6,7 @@ import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from tests.speed import batch, codex, conversation, fleet, history, host, levers, live, status
+from tests.speed import batch, codex, conversation, fleet, history, host, levers, live, outcomes, status
 from tests.speed.bench import Bench
 
 PARTS = {
@@ -29,11 +29,12 @@ PARTS = {
         codex.codex,
         host.host,
         history.history,
+        outcomes.outcomes,
     )
 }
 
 # The default run would pass ten minutes with these.
-ONLY_IF_NAMED = ("ticks", "huge", "conversation", "host", "refreshes", "codex", "history")
+ONLY_IF_NAMED = ("ticks", "huge", "conversation", "host", "refreshes", "codex", "history", "outcomes")
 
 
 def main():
@@ -48,6 +49,7 @@ def main():
     )
     parser.add_argument("--month", type=Path, metavar="DIR", help="build the month here, or use the one that is here")
     parser.add_argument("--real", type=Path, metavar="DIR", help="a projects folder of real sessions, for `peer`")
+    parser.add_argument("--real-repo", metavar="NAME=PATH", help="the repo of the --real sessions, for `outcomes`")
     parser.add_argument("--runs", type=int, default=3, help="a time is the median of this many (default: 3)")
     parser.add_argument("--seconds", type=float, default=15, help="how long to measure CPU for (default: 15)")
     parser.add_argument("--refreshes", type=int, default=100, help="how many to make (default: 100)")
@@ -55,6 +57,8 @@ def main():
     options = parser.parse_args()
     if unknown := set(options.parts) - PARTS.keys():
         parser.error(f"no such part: {', '.join(sorted(unknown))}")
+    if options.real_repo and not (options.real and "=" in options.real_repo):
+        parser.error("--real-repo takes NAME=PATH, and goes with --real")
     if options.month and options.month.exists() and not (options.month / "projects").is_dir():
         parser.error(f"{options.month} has no projects folder, so it is no month. Name one that does not exist yet.")
     with TemporaryDirectory(prefix="harbour-tui-benchmark-") as scratch:
