@@ -1,7 +1,7 @@
 """Every lever: the kind of change, its risk, and the function that sizes it and finds where it applies."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from harbour_tui.analysis.levers import orientation as orienting
 from harbour_tui.analysis.levers.cache import cache_rewrites
@@ -22,11 +22,16 @@ class Lever:
 
     size: Callable[[Survey], Estimate]
     change: str
-    risk: str
+    risk: str  # low only where nothing that the agent does changes
     measure_after: str
     undo: str | None = None  # for one that names no targets, and so is its own finding
     action: str | None = None  # where `change` does not say how
     only_trials: bool = False  # it names targets, but can only bound what they would save
+
+    def estimate(self, survey: Survey) -> Estimate:
+        """Returns its size over the whole range, with only the findings that have not been followed since."""
+        estimate = self.size(survey)
+        return replace(estimate, findings=survey.still_to_do(estimate.findings))
 
 
 _TO_FIRST = "Spend to the first productive call and per finished ticket"
@@ -34,14 +39,14 @@ LEVERS = {
     "drop-bootstrap": Lever(
         lambda survey: orienting.drop_bootstrap(survey.selection),
         "Deliver the task at launch, with no warm-up before it",
-        "low: the task arrives either way",
+        "medium: the agent starts without what the warm-up told it",
         f"{_TO_FIRST}; finding should not grow by what the bootstrap lost.",
         "Put the warm-up back in the launch prompt.",
     ),
     "file-list": Lever(
         lambda survey: orienting.file_list(survey.selection),
         "Hand each later session the files that earlier ones used",
-        "medium for reviews, which lose independence; else low",
+        "medium: a list can anchor a session, and a review loses independence",
         f"{_TO_FIRST}, and what reviews find.",
         "Leave the list out of the prompt.",
         "Put what `harbour-tui pointers TICKET` prints at the top of the first prompt of that ticket's next session.",
@@ -49,14 +54,14 @@ LEVERS = {
     "named-paths": Lever(
         lambda survey: orienting.named_paths(survey.selection),
         "Put the ticket's paths atop the implementation prompt",
-        "low, but a wrong path can anchor the session",
+        "medium: a wrong path can anchor the session",
         f"{_TO_FIRST}, and what reviews find.",
         "Leave the paths out of the prompt.",
     ),
     "beat-file-list": Lever(
         lambda survey: orienting.beat_file_list(survey.selection),
         "Remind each later task of the files its session has read",
-        "low",
+        "medium: the agent may trust what it read before a file changed",
         "Re-orientation's share of the spend, and later beats' re-reads.",
         "Leave the reminder out of the prompt.",
         "Put what `harbour-tui pointers TICKET --session ID` prints at the top of that session's next task.",
@@ -64,7 +69,7 @@ LEVERS = {
     "research-tools": Lever(
         lambda survey: orienting.research_tools(survey.selection),
         "Give research one-call lookups of symbols and history",
-        "low",
+        "medium: a lookup can miss what a search would find",
         "Calls and spend per research session, and per finished ticket.",
         "Take the lookups out of the research prompt.",
     ),
@@ -92,7 +97,7 @@ LEVERS = {
     "trim-startup": Lever(
         trim_startup,
         "Turn off the skills, plugins and connectors you never use",
-        "low",
+        "low: the agent loses only what it does not call",
         "The first turn's window, and the base's share of the context.",
     ),
     "memory-file": Lever(
@@ -100,18 +105,21 @@ LEVERS = {
         "Keep the repo's memory file short",
         "medium: an instruction that is moved out may be missed",
         "The first turn's window, and spend to the first productive call.",
+        only_trials=True,
     ),
     "fresh-start": Lever(
         fresh_start,
         "Compact or start a new session once the window is long",
         "medium: a summary leaves things out, so the agent must orient again",
         "Spend per finished ticket, and orientation's share, which will rise.",
+        only_trials=True,
     ),
     "cold-resume": Lever(
         cold_resume,
         "Compact a large window before a break",
         "medium: a summary leaves things out",
         "Rewrites after idling, and spend per finished ticket.",
+        only_trials=True,
     ),
     "subagent-model": Lever(
         subagent_model,
@@ -122,14 +130,14 @@ LEVERS = {
     "large-results": Lever(
         large_results,
         "Read large files in parts, and quieten noisy commands",
-        "low",
+        "medium: the agent sees less, and may take more calls to find the rest",
         "The most expensive items to carry, and the calls per session.",
         only_trials=True,
     ),
     "extra-turns": Lever(
         extra_turns,
         "Do in one turn what now takes several",
-        "low",
+        "medium: it changes how the agent works, and its checks of its own work",
         "Turns per session, and spend per finished ticket.",
         only_trials=True,
     ),

@@ -1,6 +1,6 @@
 """A finding, and what every lever needs to look for its own."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass
 from functools import cached_property
 from math import sqrt
@@ -18,6 +18,7 @@ from harbour_tui.settings.query import Measure
 
 MEMORY_FILE = "CLAUDE.md or AGENTS.md"
 LEAST_SHARE = 0.001  # of the spend; less is not worth anyone's attention
+_BY_CHANCE = 0.02  # below which a run of sessions without a habit shows that it has stopped
 _STANDARD_ERRORS = 2.5  # by which a mean saving must clear zero, where some sessions lose
 
 
@@ -35,10 +36,24 @@ class Finding:
     change: Change | None = None  # that replays it
     leave: bool = False
     bounds: Mapping[Measure, tuple[float, float | None]] | None = None  # low and high, if it stands for a whole lever
+    parts: Sequence["Finding"] = ()  # one for each target, where the same idea has several
+    idea: str = ""  # names those in its key, which then stays the same as targets come and go
+
+    @property
+    def each(self) -> Sequence["Finding"]:
+        """It is these that are replayed and marked as applied, so a mark outlasts a change in the other targets."""
+        return self.parts or (self,)
+
+    @property
+    def changes(self) -> list[Change]:
+        return [part.change for part in self.each if part.change]
+
+    def is_among(self, keys: Set[str]) -> bool:
+        return all(part.key in keys for part in self.each)
 
     @property
     def key(self) -> str:
-        return f"{self.lever}:{self.target}"
+        return f"{self.lever}:{self.idea or self.target}"
 
     @property
     def is_likely(self) -> bool:
@@ -95,6 +110,34 @@ class Survey:
     @cached_property
     def agents(self) -> list[Owner]:
         return users_of_agents(self.sessions)
+
+    @cached_property
+    def _circumstances(self) -> dict[int, tuple[str | None, ...]]:
+        """Who ran each session and where, oldest first."""
+        rows = self.sessions.select("sid", "owner", "start_repo", "agent_name").rows()
+        return {row[0]: row[1:] for row in rows}
+
+    def goes_on(self, savings: pl.DataFrame) -> bool:
+        """Whether the latest sessions still have what it would change, or lack it only as often as chance explains.
+
+        Only the same people's sessions in the same repos count, since work elsewhere says nothing of it.
+        """
+        touched = {sid for sid, units in zip(savings["sid"], savings["units"], strict=True) if units}
+        alike = {self._circumstances.get(sid) for sid in touched}
+        marks = "".join("x" if sid in touched else "." for sid, its in self._circumstances.items() if its in alike)
+        span, since = len(marks.strip(".")), len(marks) - len(marks.rstrip("."))
+        return not span or since < FEWEST_SESSIONS or (1 - marks.count("x") / span) ** since >= _BY_CHANCE
+
+    def still_to_do(self, findings: Iterable[Finding]) -> list[Finding]:
+        return [found for found in findings if found.leave or found.parts or self.goes_on(found.savings)]
+
+    def as_one(self, parts: Sequence[Finding], idea: str, title: str, evidence: str, advice: Advice) -> Finding:
+        """Returns one finding for the targets of one idea. These words are used only if there are several."""
+        if len(parts) == 1:
+            return parts[0]
+        savings = self.replay.savings([change for part in parts for change in part.changes])
+        target = ", ".join(sorted(part.target for part in parts))
+        return Finding(parts[0].lever, target, title, evidence, advice, parts[0].basis, savings, parts=parts, idea=idea)
 
     def spend(self, owner: Owner | None = None) -> float:
         return float((owner or self).sessions["spend"].sum())

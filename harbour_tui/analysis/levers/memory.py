@@ -3,9 +3,10 @@
 import polars as pl
 
 from harbour_tui.agents.agent import Advice
+from harbour_tui.analysis.core.recent import RECENT
 from harbour_tui.analysis.levers.estimates import Estimate, gains
 from harbour_tui.analysis.levers.findings import Finding, Survey
-from harbour_tui.analysis.replay.changes import AT_MOST, EQUAL_WORK, Target, TrimMemory
+from harbour_tui.analysis.replay.changes import AT_MOST, Target, TrimMemory
 from harbour_tui.text.numbers import amount_in_words, counted, file_size
 
 _LEAST_GROWTH = 1.25
@@ -34,9 +35,13 @@ def _growth(own: pl.DataFrame) -> str:
 
 
 def _finding(survey: Survey, own: pl.DataFrame, carrying: pl.DataFrame) -> Finding | None:
-    """A size that sessions once made do with gives a figure. Without one there is only a bound."""
-    repo, file, first, last = own["repo"][0], own["file"][0], own["size"][0], own["size"][-1]
-    if last < _LARGE:
+    """It aims at a size that sessions once made do with, if there is one. A file that has just been cut is left."""
+    repo, file, first = own["repo"][0], own["file"][0], own["size"][0]
+    versions = survey.selection.dataset.history.memory_files.filter(repo=repo, file=file).sort("at")
+    earlier = (versions["at"] < own["started"][-1] - RECENT).sum()
+    sizes = versions["size"].to_list()[max(0, int(earlier) - 1) :]
+    last = sizes[-1]
+    if last < _LARGE or max(*sizes, *own["size"]) >= last * _LEAST_GROWTH:
         return None
     grew = last >= first * _LEAST_GROWTH
     keep = max(first, _LARGE // 2) if grew else _LARGE // 2
@@ -49,5 +54,4 @@ def _finding(survey: Survey, own: pl.DataFrame, carrying: pl.DataFrame) -> Findi
     )
     title = f"{file} in {repo} " + (f"grew from {file_size(first)} to " if grew else "is ") + file_size(last)
     evidence = f"{_growth(own)} Carrying all of it cost {amount_in_words(survey.gain(carrying), survey.gauge)}."
-    basis = EQUAL_WORK if grew else AT_MOST
-    return Finding("memory-file", f"{repo}:{file}", title, evidence, advice, basis, savings, change)
+    return Finding("memory-file", f"{repo}:{file}", title, evidence, advice, AT_MOST, savings, change)

@@ -65,6 +65,14 @@ class Plan:
         found.sort(key=lambda each: (KINDS.index(each.kind), -round(each.saving(survey.gauge) or 0, 6), each.key))
         return Plan(found, survey.gauge, Spend.of(replay.selection), survey.sessions.select("sid", "spend"))
 
+    def as_listed(self, marks: pl.DataFrame) -> pl.DataFrame:
+        """Returns the marks, with those of all the targets of one finding as that finding's."""
+        keys = set(marks["key"])
+        whole = {part.key: found.key for found in self.findings if found.is_among(keys) for part in found.parts}
+        if not whole:
+            return marks
+        return marks.with_columns(pl.col("key").replace(whole)).unique("key", keep="last", maintain_order=True)
+
     def finding_for(self, sid: int) -> tuple[Finding, float | None] | None:
         """Returns the change that would have saved this session most, if that is a fiftieth of it, and the dollars."""
 
@@ -81,9 +89,9 @@ class Plan:
 def together(replay: Replay, findings: Iterable[Finding]) -> tuple[Total, pl.DataFrame]:
     """Returns what they save together, in all and by session. They overlap, so that is seldom their figures' sum."""
     acted_on = [found for found in findings if not found.leave]
-    savings = replay.savings([found.change for found in acted_on if found.change])
-    basis = weakest(found.basis for found in acted_on if found.change)
-    left_out = tuple(found.key for found in acted_on if not found.change)
+    savings = replay.savings([change for found in acted_on for change in found.changes])
+    basis = weakest(found.basis for found in acted_on if found.changes)
+    left_out = tuple(found.key for found in acted_on if not found.changes)
     return Total(summed(savings, "cost"), summed(savings, "units"), summed(savings, "tokens"), basis, left_out), savings
 
 
@@ -117,7 +125,7 @@ def is_worth_a_trial(survey: Survey, units: pl.DataFrame) -> bool:
 
 def _findings(survey: Survey, name: str) -> list[Finding]:
     lever = LEVERS[name]
-    estimate = lever.size(survey)
+    estimate = lever.estimate(survey)
     if lever.undo is None or not is_worth_a_trial(survey, units := bounds_of(estimate, "units")):
         return list(estimate.findings)
     bounds = {measure: units if measure == "units" else bounds_of(estimate, measure) for measure in MEASURES}
@@ -126,4 +134,5 @@ def _findings(survey: Survey, name: str) -> list[Finding]:
         savings = savings.join(rows.lazy().select("sid", pl.col("high").alias(measure)), on="sid", how="left")
     advice = Advice(lever.action or f"{lever.change}.", lever.undo)
     ends = {measure: ends_of(rows) for measure, rows in bounds.items()}
-    return [Finding(name, EVERYONE, lever.change, estimate.evidence(), advice, AT_MOST, savings.collect(), bounds=ends)]
+    found = Finding(name, EVERYONE, lever.change, estimate.evidence(), advice, AT_MOST, savings.collect(), bounds=ends)
+    return survey.still_to_do([found])

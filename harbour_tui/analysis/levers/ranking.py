@@ -72,7 +72,7 @@ def _with_shares(rows: pl.DataFrame, whole: Spend, measure: Measure) -> pl.DataF
 
 def _lever_row(survey: Survey, name: str, measure: Measure) -> dict[str, Any]:
     lever = LEVERS[name]
-    estimate = lever.size(survey)
+    estimate = lever.estimate(survey)
     with_figures = [found for found in estimate.findings if found.is_likely]
     likely, savings = together(survey.replay, with_figures) if with_figures else (None, None)
     wanted: set[Measure] = {"units", "cost", measure}

@@ -6,7 +6,7 @@ from harbour_tui.agents.agent import Advice
 from harbour_tui.analysis.levers.estimates import Estimate, figures, gains
 from harbour_tui.analysis.levers.findings import Finding, Survey, leave_it
 from harbour_tui.analysis.levers.owners import FEWEST_SESSIONS, Owner, by_owner
-from harbour_tui.analysis.replay.changes import MODELLED, CompactAt, CompactBeforeBreak
+from harbour_tui.analysis.replay.changes import AT_MOST, MODELLED, CompactAt, CompactBeforeBreak
 from harbour_tui.analysis.replay.restarts import Restart
 from harbour_tui.analysis.replay.windows import WINDOW, before
 from harbour_tui.frames.tables import among
@@ -73,7 +73,7 @@ def _best_point(survey: Survey, users: Owner, saved: dict[int, pl.DataFrame]) ->
         f"Compact every session at {tokens(point)}",
         evidence,
         advice,
-        MODELLED,
+        AT_MOST,
         savings,
         change,
     )
@@ -111,7 +111,7 @@ def cold_resume(survey: Survey) -> Estimate:
             title = f"{owner.name}: compact a large window before a break"
             change = CompactBeforeBreak(long, target=owner.target)
             findings.append(
-                Finding("cold-resume", owner.name, title, evidence(turns), advice, MODELLED, savings, change)
+                Finding("cold-resume", owner.name, title, evidence(turns), advice, AT_MOST, savings, change)
             )
     otherwise = f"No window of over {tokens(long)} was resumed after its cache had expired, at a loss."
     return Estimate(gains(lambda: saved), evidence, otherwise, findings)

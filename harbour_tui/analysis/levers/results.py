@@ -8,7 +8,7 @@ from harbour_tui.analysis.levers.estimates import Estimate, figures, gains
 from harbour_tui.analysis.levers.findings import MEMORY_FILE, Finding, Survey
 from harbour_tui.analysis.levers.owners import FEWEST_SESSIONS
 from harbour_tui.analysis.replay.changes import AT_MOST, CapResults
-from harbour_tui.text.numbers import counted, file_size, tokens
+from harbour_tui.text.numbers import amount, counted, file_size, tokens
 
 _LARGE = 20_000  # bytes
 _EXCERPT = 2_000  # tokens
@@ -43,7 +43,8 @@ def large_results(survey: Survey) -> Estimate:
             f"{reads:,} of them from reading a file. The bound cuts each to {tokens(_EXCERPT)}."
         )
 
-    findings = []
+    files: list[Finding] = []
+    commands: list[Finding] = []
     for row in named.iter_rows(named=True):
         item, change = row["item"], CapResults(_EXCERPT, over, row["item"])
         if survey.matters(savings := survey.replay.savings([change])):
@@ -52,8 +53,10 @@ def large_results(survey: Survey) -> Estimate:
                 f"{counted(row['sessions'], 'session')}, {file_size(row['size'])} at the median. "
                 "Later turns paid to carry it."
             )
-            title, advice = _worded(item, row["is_file"])
-            findings.append(Finding("large-results", item, title, seen, advice, AT_MOST, savings, change))
+            title, advice = _worded([item], row["is_file"])
+            found = Finding("large-results", item, title, seen, advice, AT_MOST, savings, change)
+            (files if row["is_file"] else commands).extend(survey.still_to_do([found]))
+    findings = [_as_one(survey, parts, parts is files) for parts in (files, commands) if parts]
     return Estimate(
         gains(lambda: survey.replay.savings([CapResults(_EXCERPT, over)])),
         evidence,
@@ -62,13 +65,42 @@ def large_results(survey: Survey) -> Estimate:
     )
 
 
-def _worded(item: str, is_file: bool) -> tuple[str, Advice]:
+def _as_one(survey: Survey, parts: list[Finding], is_file: bool) -> Finding:
+    title, advice = _worded([part.target for part in parts], is_file)
+    each = ", ".join(
+        f"{_short(part.target) if is_file else part.target} {amount(survey.gain(part.savings), survey.gauge)}"
+        for part in parts
+    )
+    evidence = (
+        f"Each put over {file_size(_LARGE)} in the window in {FEWEST_SESSIONS} sessions or more, and later turns paid "
+        f"to carry it. At most: {each}."
+    )
+    return survey.as_one(parts, "files" if is_file else "commands", title, evidence, advice)
+
+
+def _worded(items: list[str], is_file: bool) -> tuple[str, Advice]:
+    more, it = f" and {len(items) - 1} more" * (len(items) > 1), "them" if len(items) > 1 else "it"
     if is_file:
-        repo, _, path = item.partition(":")
-        file = f"{path} in the repo {repo}" if path and len(repo) > 1 else item  # one letter is a Windows drive
-        title = f"Read less of {'/'.join((path or item).split('/')[-2:])}"
-        action = f"Split {file}, or say in {MEMORY_FILE} to search it and read only the lines needed."
+        title = f"Read less of {_short(items[0])}{more}"
+        action = f"Split {_in_repos(items)}, or say in {MEMORY_FILE} to search {it} and read only the lines needed."
     else:
-        title = f"Make `{item}` print less"
-        action = f"Say in {MEMORY_FILE} to narrow `{item}`, or to send its output to a file and read the end."
+        title, quoted = f"Make `{items[0]}`{more} print less", ", ".join(f"`{item}`" for item in items)
+        action = f"Say in {MEMORY_FILE} to narrow {quoted}, or to send the output to a file and read the end."
     return title, Advice(action, "Revert that commit.")
+
+
+def _split(item: str) -> tuple[str, str]:
+    """Returns a file's repo, if it has one, and its path. One letter is a Windows drive."""
+    repo, _, path = item.partition(":")
+    return (repo, path) if path and len(repo) > 1 else ("", item)
+
+
+def _short(item: str) -> str:
+    return "/".join(_split(item)[1].split("/")[-2:])
+
+
+def _in_repos(items: list[str]) -> str:
+    paths: dict[str, list[str]] = {}
+    for repo, path in map(_split, items):
+        paths.setdefault(repo, []).append(path)
+    return " and ".join(", ".join(its) + f" in the repo {repo}" * bool(repo) for repo, its in paths.items())

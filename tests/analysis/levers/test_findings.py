@@ -53,7 +53,7 @@ def plan_of(folder, query=QUERY, **changed):
 
 
 def found(folder, lever, **changed):
-    return {each.target: each for each in LEVERS[lever].size(Survey(replay_of(folder, **changed))).findings}
+    return {each.target: each for each in LEVERS[lever].estimate(Survey(replay_of(folder, **changed))).findings}
 
 
 def pausing(folder, numbers, **who):

@@ -63,7 +63,7 @@ async def test_a_mark_keeps_the_prediction_and_outlasts_its_finding(team, root, 
         assert "The top 3 together" in operator.sees and "applied 1" not in operator.sees
     async with levers(loaded(root, store=store), query=ALL | {"person": "user-b"}) as operator:
         await operator.press("end")
-        assert "It is not found in this range" in operator.sees and first.advice.undo[:40] in operator.sees
+        assert "It has no row of its own" in operator.sees and first.advice.undo[:40] in operator.sees
         await operator.press("a")
     assert Marks(store).frame.is_empty()
 

@@ -58,11 +58,11 @@ def figures(view: View, question: Question) -> Figures:
 def _together(view: View, replay: Replay, plan: Plan, question: Question) -> Together:
     ticked = [found for found in plan.findings if found.key in question.ticked and not found.leave]
     likely = [found for found in plan.findings if found.is_likely]
-    to_do = [found for found in likely if found.key not in question.applied]
+    to_do = [found for found in likely if not found.is_among(question.applied)]
     chosen = ticked or to_do[:_SUGGESTED]
     name = ("together", *(found.key for found in chosen))
     saving = view.once_in_any_measure(name, lambda: together(replay, chosen)[0])
     spend, unpriced = getattr(plan.spend, view.query.measure), plan.spend.unpriced_turns
-    apart = sum(found.saving(view.query.measure) or 0 for found in chosen if found.change)
+    apart = sum(found.saving(view.query.measure) or 0 for found in chosen if found.changes)
     keys = frozenset(found.key for found in ticked)
     return Together(keys, len(chosen), to_do != likely, saving, apart, spend, unpriced)

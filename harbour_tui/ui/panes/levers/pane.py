@@ -30,9 +30,8 @@ from harbour_tui.ui.widgets.table import Rows, Table
 _COUNTED = {"change": "with a figure", "trial": "worth a trial", "leave": "to leave"}
 _BASES = (
     ("replayed", "The recorded turns, priced again with the change."),
-    ("modelled", "Replayed with a model of what compacting costs."),
     (EQUAL_WORK, "Replayed as if the same work got done in the same turns."),
-    ("worth a trial", "Only an upper bound (≤) is known."),
+    ("worth a trial", "It changes what the agent sees or does, so only a bound (≤) is known."),
 )
 
 
@@ -114,13 +113,14 @@ class LeversPane(Pane[Question, Figures]):
         if not (row and view and self.latest):
             return
         marks, plan = view.snapshot.marks, self.latest.plan
+        parts = [part for found in plan.findings if found.key == row["key"] for part in found.each]
         if row["applied"]:
-            await asyncio.to_thread(marks.remove, row["key"])
+            for key in [part.key for part in parts] or [row["key"]]:
+                await asyncio.to_thread(marks.remove, key)
             said = "It is no longer marked as applied."
         elif row["kind"] in TICKABLE:
-            found = next(found for found in plan.findings if found.key == row["key"])
             now = (self.view or view).query.now
-            await asyncio.to_thread(lambda: marks.add(applied_row(view.selection, found, now)))
+            await asyncio.to_thread(lambda: [marks.add(applied_row(view.selection, part, now)) for part in parts])
             lasts = "Changes will show what came of it." if marks.are_kept else "It lasts only for this run."
             said = f"Marked as applied today. {lasts}"
         else:
@@ -134,7 +134,7 @@ class LeversPane(Pane[Question, Figures]):
     def _show_list(self) -> None:
         if not (view := self._drawn) or not self.latest:
             return
-        rows = with_marks(self.latest.findings, _marks(self.view or view))
+        rows = with_marks(self.latest.findings, self.latest.plan.as_listed(_marks(self.view or view)))
         ticked = frozenset(key for key, kind in rows.select("key", "kind").rows() if kind in TICKABLE) & self._ticked
         self.get_widget_by_id("lever-total", Canvas).show(partial(head, view, self.latest.together, ticked))
         counts = (f"{count} {words}" for kind, words in _COUNTED.items() if (count := (rows["kind"] == kind).sum()))

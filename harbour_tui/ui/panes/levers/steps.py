@@ -1,6 +1,6 @@
 """The selected finding in full: what to do, how to undo it, and why to believe it."""
 
-from harbour_tui.analysis.replay.changes import AT_MOST, EQUAL_WORK, MODELLED, REPLAYED
+from harbour_tui.analysis.replay.changes import AT_MOST, EQUAL_WORK, REPLAYED
 from harbour_tui.text.numbers import amount_in_words
 from harbour_tui.ui.drawing.lines import Line, labelled, plain
 from harbour_tui.ui.drawing.names import Row
@@ -10,7 +10,6 @@ from harbour_tui.ui.view import View
 _INDENT, _LONGEST_LINE = 7, 150
 _BASES = {
     REPLAYED: "{}, by pricing the recorded turns again with this change.",
-    MODELLED: "{}, by a model of what compacting costs.",
     EQUAL_WORK: "{}, if the same work gets done in the same turns.",
     AT_MOST: "At most {}. Only a trial can show how much of it.",
 }
@@ -23,7 +22,7 @@ def steps(view: View, row: Row, width: int, _: int) -> list[Line]:
     paragraphs = {
         "do": row["action"],
         "undo": row["kind"] != "leave" and row["undo"],
-        "why": row["evidence"] or f"You marked it on {applied_on(row, view)}. It is not found in this range and scope.",
+        "why": row["evidence"] or f"You marked it on {applied_on(row, view)}. It has no row of its own in this view.",
         "saves": acts and _BASES[row["basis"]].format(saving),
         "risk": acts and f"{row['risk'].capitalize()}.",
         "watch": row["measure_after"],
