@@ -175,6 +175,6 @@ def test_an_event_reaches_the_terminal_from_any_pane_and_the_title_is_restored(t
 def test_keys_typed_together_act_in_order(terminal, unstored):
     unstored()
     os.write(terminal.ours, b"/quiz\r")
-    terminal.until("No row has “quiz”".encode())
+    terminal.until("No live session has “quiz”".encode())
     os.write(terminal.ours, b"q")
     assert terminal.ends_restored() == 0
