@@ -43,7 +43,8 @@ OWN_SIDE_CALLS = ("compaction", "cache-warm", "run")  # that a thread makes for 
 Basis = Literal["progress", "run total"]
 # What may explain a cache rewrite, likeliest first. The API itself reports the first four.
 REPORTED_HINTS = ("tools", "system", "model", "messages")
-CACHE_HINTS = (*REPORTED_HINTS, "shape", "effort", "version", "cleared", "plan", "skill", "interruption", "prompt")
+_OCCASIONS = ("plan", "skill", "interruption", "prompt", "notification")
+CACHE_HINTS = (*REPORTED_HINTS, "shape", "effort", "version", "cleared", *_OCCASIONS)
 
 
 class Origin(Struct, gc=False):
@@ -92,6 +93,7 @@ class Response(Struct, gc=False):
     window: int | None = None
     first_read: int | None = None
     recorded_cost: float | None = None  # in dollars, by the agent. It is the cost where the model has no rate.
+    effort: str | None = None  # how hard the model was asked to think, in the agent's own word
 
 
 class ToolUse(Struct, gc=False):

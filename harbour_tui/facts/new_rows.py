@@ -41,6 +41,7 @@ def turn_row(seen: Response) -> TurnRow:
         seen.cache_hint,
         seen.service_tier,
         seen.recorded_cost or None,
+        masked_name(seen.effort) if seen.effort else None,
     )
 
 

@@ -156,6 +156,7 @@ class TurnRow(Struct, gc=False):
     cache_hint: str | None
     service_tier: str | None  # older sessions have only `fast`
     own_cost: float | None  # as the agent recorded it
+    effort: str | None = None
     cleared_at: int | None = None  # the position at which its output left the window
     missing: tuple[Missing, ...] | None = None  # what it launched, or what followed it
 

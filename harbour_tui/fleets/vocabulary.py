@@ -50,7 +50,7 @@ PHASES = ("bootstrap", "briefing", "finding", "reorientation", "work", "quiet", 
 LOWER_PHASES = ("bootstrap", "briefing")
 UPPER_PHASES = (*LOWER_PHASES, "finding", "reorientation")
 
-# Why a turn wrote to the cache what had been there. The last four say when it happened, and not why.
+# Why a turn wrote to the cache what had been there. The last five say when it happened, and not why.
 REWRITE_CAUSES = {
     "idle": "after idling past the cache's lifetime",
     "model": "after a change of model",
@@ -67,6 +67,7 @@ REWRITE_CAUSES = {
     "skill": "at a skill or slash command",
     "interruption": "at an interruption",
     "prompt": "at a typed prompt",
+    "notification": "at a background task's notification",
 }
 
 BLOCKS = (

@@ -12,7 +12,8 @@ ATTRIBUTIONS: tuple[Attribution, ...] = ("ratio", "growth")
 
 PERIODS = ("day", "week", "month")
 SESSION_GROUPS = ("person", "role", "repo", "agent", "source", "session")  # a whole session is in one of their rows
-WORK_GROUPS = ("ticket", "branch", "pr", "outcome", "model")  # a session can move from one of their rows to another
+# A session can move from one of their rows to another.
+WORK_GROUPS = ("ticket", "branch", "pr", "outcome", "model", "effort")
 ACTION_GROUPS = ("activity", "command", "skill", "subagent")
 TURN_GROUPS = (*PERIODS, *WORK_GROUPS, *ACTION_GROUPS)
 
@@ -43,6 +44,7 @@ class Query:
     pr: str | None = None
     outcome: str | None = None
     model: str | None = None
+    effort: str | None = None
     activity: str | None = None
     command: str | None = None
     skill: str | None = None

@@ -45,10 +45,12 @@ class Responses:
         seen = response_of(origin, name, model, usage, stop is not None)
         seen.key = self._key(name, text(request), seen, origin.key)
         seen.basis, seen.skill = basis, text(entry.get("attributionSkill")) or None
+        seen.effort = text(entry.get("effort")) or None
         self._last = line, seen
         earlier = self.by_key.get(seen.key)
         if earlier:
             seen.origin, seen.cache_hint = earlier.origin, earlier.cache_hint
+            seen.effort = seen.effort or earlier.effort
             seen.finished, seen.skill = seen.finished or earlier.finished, seen.skill or earlier.skill
         best = self.by_key[seen.key] = earlier if earlier and seen.output < earlier.output else seen
         best.finished, best.unrecorded_output = seen.finished, 0

@@ -143,6 +143,8 @@ class Threads:
             if found.name.startswith("plan mode"):
                 self.note(found.origin.thread, "plan")
             elif found.kind == "queued":
+                if found.name == "notifications":
+                    self.note(found.origin.thread, "notification")
                 self.estimator.on_notification(content_text(found.fields.get("prompt")), found.origin)
                 self._show(found.origin, found.origin.key, image_sizes(found.fields.get("prompt")))
                 if self._transcript.with_messages:
@@ -188,6 +190,7 @@ class Threads:
             self.estimator.on_summary(whole, origin)
         elif kind != "typed" and NOTIFICATION in whole:
             self.estimator.on_notification(whole, origin)
+            self.note(origin.thread, "notification")
         if kind == "meta" and (folder := skill_folder(said)):
             asked = (self._asked.get(text(entry.get(field))) for field in ("sourceToolUseID", "parentUuid"))
             prompt.skill = next(filter(None, asked), folder)

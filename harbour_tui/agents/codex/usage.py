@@ -27,7 +27,8 @@ class Usage:
 
     def __init__(self, transcript: LineTranscript) -> None:
         self._transcript = transcript
-        self.model, self.effort = UNKNOWN_MODEL, None
+        self.model = UNKNOWN_MODEL
+        self.effort: str | None = None
         self._tier: str | None = None
         self.hint: str | None = None
         self.opening: Origin | None = None
@@ -44,7 +45,7 @@ class Usage:
         self.model = text(settings.get("model")) or self.model
         if "service_tier" in settings:
             self._tier = service_tier_named(settings["service_tier"])
-        effort = settings.get("effort") or settings.get("reasoning_effort")
+        effort = text(settings.get("effort") or settings.get("reasoning_effort"))
         if effort and self.effort and effort != self.effort:
             self.hint = "effort"
         self.effort = effort or self.effort
@@ -76,7 +77,7 @@ class Usage:
             return
         response = Response(self.opening or origin, key, model, self._tier, fresh, output, read, written, 0, True)
         response.cache_seconds = _WRITTEN_CACHE if written else None
-        response.web_searches, response.cache_hint = self.searches, self.hint
+        response.web_searches, response.cache_hint, response.effort = self.searches, self.hint, self.effort
         transcript.batch.append(response)
         self._callless = None if self.calls else response
         self.opening = self.hint = None

@@ -198,7 +198,9 @@ class OpencodeTranscript(Transcript):
         if cost and origin.at >= self._created:
             self._costs[model] += cost
         counts = given[0], output, given[1], given[2], 0
-        return [Response(origin, key, model, service_tier_in_name(model), *counts, True, recorded_cost=cost)]
+        effort = text(message.get("variant") or fields(message.get("model")).get("variant")) or None
+        tier = service_tier_in_name(model)
+        return [Response(origin, key, model, tier, *counts, True, recorded_cost=cost, effort=effort)]
 
     def _compaction(self, name: str, created: int, message: Fields, parts: list[Fields]) -> Iterator[Record]:
         """It is paid for even when it fails."""

@@ -45,6 +45,7 @@ class PiTranscript(LineTranscript):
         self.thread = layout.thread_of(path) if layout.parent_of(path) else MAIN_THREAD
         self._title, self._model = "", UNKNOWN_MODEL
         self._hint: str | None = None
+        self._effort: str | None = None
         self._positions: dict[str, int] = {}  # of each entry, by its id
         self._calls: dict[str, str] = {}  # by id, the latest call's key
         self._open: dict[str, ToolUse] = {}  # by id, the calls that have no result yet
@@ -74,6 +75,7 @@ class PiTranscript(LineTranscript):
             if self.thread == MAIN_THREAD:
                 self.session_id = self.session_id or name
             self.cwd, self._model = text(entry.get("cwd")), text(entry.get("modelId")) or self._model
+            self._effort = text(entry.get("thinkingLevel")) or self._effort
         elif kind == "compaction":
             first = self._positions.get(text(entry.get("firstKeptEntryId")), origin.position)
             kept = tuple(at for at in self._positions.values() if first <= at < origin.position)
@@ -100,7 +102,7 @@ class PiTranscript(LineTranscript):
         elif kind == "model_change":
             self._model = text(entry.get("modelId")) or self._model
         elif kind == "thinking_level_change":
-            self._hint = "effort"
+            self._hint, self._effort = "effort", text(entry.get("thinkingLevel")) or None
 
     def _message(self, message: Entry, origin: Origin, name: str, parent: str) -> None:
         role = message["role"]
@@ -169,6 +171,7 @@ class PiTranscript(LineTranscript):
         self.is_transcript, self._model = True, text(message.get("model")) or self._model
         if response := self._response(message, origin):
             response.cache_hint, self._hint, self._has_turns = self._hint, None, True
+            response.effort = self._effort
             self.batch.append(response)
         stop = text(message.get("stopReason"))
         self.note(failure_sign(text(message.get("errorMessage"))) if stop == "error" else _STOPS.get(stop, "working"))

@@ -16,7 +16,7 @@ from harbour_tui.text.display import model_name
 from harbour_tui.text.numbers import file_size, short
 
 KINDS = {STARTUP: "start-up", MODEL: "model", CACHE: "cache", MEMORY_FILE: "memory file"}
-APPLIED_KIND = "applied"
+APPLIED_KIND, TWO_SETUPS_KIND, TWO_SETUPS = "applied", "two-setups", "two set-ups"
 _LIFETIME_NAMES: dict[int | str, str] = {seconds: name for name, seconds in LIFETIMES.items()}
 _ROWS = pl.Schema(
     {
@@ -59,6 +59,13 @@ def level_text(kind: str, level: int | str) -> str:
     return _LIFETIME_NAMES.get(level, f"{level}s") if kind == CACHE else model_name(str(level))
 
 
+def setups_text(moment: Moment) -> str:
+    """Describes a moment whose levels alternate."""
+    before, after = (level_text(moment.kind, level) for level in (moment.before, moment.after))
+    stale = f" on stale {moment.stale.version}" if moment.stale else ""
+    return f"{KINDS[moment.kind]} {before} and {after}{stale}, by turns"
+
+
 def _applied_row(outcome: Outcome, query: Query) -> dict[str, Any]:
     return {
         "key": outcome.key,
@@ -80,7 +87,7 @@ def _applied_row(outcome: Outcome, query: Query) -> dict[str, Any]:
 def _row(moment: Moment, saved: Worth) -> dict[str, Any]:
     before, after = (level_text(moment.kind, level) for level in (moment.before, moment.after))
     exact = (before, after) if moment.kind == CACHE else (str(moment.before), str(moment.after))
-    return {
+    row = {
         "key": moment.key,
         "kind": moment.kind,
         "target": moment.target,
@@ -96,3 +103,7 @@ def _row(moment: Moment, saved: Worth) -> dict[str, Any]:
         **dict(zip(("version_before", "version_after"), moment.versions, strict=True)),
         "commit": moment.commit,
     }
+    if moment.alternates:
+        row |= dict.fromkeys(("saving_per_1000_turns_cost", "saving_per_1000_turns", "basis"))
+        row |= {"kind": TWO_SETUPS_KIND, "change": f"{TWO_SETUPS}: {setups_text(moment)}", "verdict": TWO_SETUPS}
+    return row

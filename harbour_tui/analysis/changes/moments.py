@@ -7,12 +7,14 @@ from datetime import UTC, datetime
 import polars as pl
 
 from harbour_tui.agents.registry import AGENTS
-from harbour_tui.analysis.changes.steps import Step, sizes_around, steps_in_names, steps_in_sizes
+from harbour_tui.analysis.changes.steps import Step, keeps_returning, sizes_around, steps_in_names, steps_in_sizes
 from harbour_tui.analysis.context.carried import base_windows
 from harbour_tui.analysis.core.dataset import Dataset
+from harbour_tui.analysis.core.installs import Stale, stale_installs
 from harbour_tui.analysis.core.measures import IS_MAIN
 from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.analysis.levers.owners import by_owner, owners_of, with_owners
+from harbour_tui.analysis.stats.intervals import FEWEST
 from harbour_tui.settings.query import Query
 
 STARTUP, MODEL, CACHE, MEMORY_FILE = "startup", "model", "cache", "memory-file"
@@ -31,6 +33,8 @@ class Moment:
     old: pl.DataFrame  # those before it that are at the old level
     new: pl.DataFrame
     commit: str | None = None
+    alternates: bool = False  # its levels are two set-ups that are used by turns, so nothing changed
+    stale: Stale | None = None  # the older install, if that is what sets them apart
 
     @property
     def at(self) -> datetime:
@@ -94,7 +98,19 @@ def _steps(kind: str, target: str, sessions: pl.DataFrame) -> Iterator[Moment]:
 
     for step in steps_in_sizes(levels) if kind == STARTUP else steps_in_names(levels):
         span = sessions.slice(step.span.start, len(step.span))
-        yield Moment(kind, target, *around(step), span, sessions[step.old], sessions[step.new])
+        old, new = sessions[step.old], sessions[step.new]
+        stale = _stale_behind(sessions.head(step.span.stop), old, new)
+        alternates = stale is not None or (kind == STARTUP and keeps_returning(step, levels))
+        yield Moment(kind, target, *around(step), span, old, new, alternates=alternates, stale=stale)
+
+
+def _stale_behind(sessions: pl.DataFrame, old: pl.DataFrame, new: pl.DataFrame) -> Stale | None:
+    """Returns the stale install that ran most sessions at the new level, and few of the last ones at the old."""
+    later, earlier = new["version"].to_list(), old["version"].to_list()[-FEWEST:]
+    for stale in stale_installs(sessions["version"].to_list()):
+        if 2 * later.count(stale.version) > len(later) and 2 * earlier.count(stale.version) < len(earlier):
+            return stale
+    return None
 
 
 def _memory_files(dataset: Dataset, sessions: pl.DataFrame) -> Iterator[Moment]:

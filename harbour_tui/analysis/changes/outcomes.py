@@ -113,6 +113,7 @@ def _its_moment(mark: dict[str, Any], sids: set[int], found: Sequence[Moment]) -
         moment
         for moment in found
         if moment.kind == _SHOWS_AS.get(mark["lever"])
+        and not moment.alternates
         and moment.at >= mark["at"] - _MARKED_LATE
         and sids.issuperset(moment.new["sid"])
     )

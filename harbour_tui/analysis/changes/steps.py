@@ -16,6 +16,7 @@ _RELAPSE = 1.25  # what a return to the old level weighs, so that a step dates f
 _GRAIN, _APART = 0.03, 0.12  # in log size: how finely levels are tried, and where a size is wholly off its level
 _DRIFT = 0.7  # the misfit between two levels up to which they are one that has drifted
 _LEAST_SHARE, _LEAST_TOKENS = 0.1, 2_000
+_LEAST_RETURNS, _LEAST_RETURNING = 3, 0.2  # times, and the share of the later sessions
 _NEAREST = 8  # sessions a side that give a step's size, so that a slow drift is none
 
 
@@ -47,6 +48,14 @@ def steps_in_sizes(sizes: Sequence[float]) -> Iterator[Step]:
 
 def sizes_around(step: Step, sizes: Sequence[float]) -> tuple[float, float]:
     return median(sizes[at] for at in step.old[-_NEAREST:]), median(sizes[at] for at in step.new[:_NEAREST])
+
+
+def keeps_returning(step: Step, sizes: Sequence[float]) -> bool:
+    """Whether the old size comes back again and again after the step, up to the last few sessions."""
+    before, _ = sizes_around(step, sizes)
+    is_old = [abs(log(size / before)) < _APART / 2 for size in sizes[step.new[0] : step.span.stop]]
+    returns = sum(now and not last for last, now in pairwise(is_old))
+    return returns >= _LEAST_RETURNS and sum(is_old) >= _LEAST_RETURNING * len(is_old) and any(is_old[-_NEAREST:])
 
 
 def _candidates(

@@ -79,7 +79,7 @@ SESSION_FILTERS: dict[str, Filter] = {
 }
 TURN_FILTERS: dict[str, Filter] = {
     "ticket": _ticket,
-    **{group: _named(group) for group in ("branch", "pr", "outcome", "model", "skill", "subagent")},
+    **{group: _named(group) for group in ("branch", "pr", "outcome", "model", "effort", "skill", "subagent")},
     "activity": _activity,
     "command": lambda dataset, wanted: dataset.labels.among(dataset.labels.calling(command_key(dataset, wanted))),
 }

@@ -97,3 +97,29 @@ def test_changes_that_are_replayed_on_the_same_sessions_each_have_their_own_wort
     dataset = loaded(tmp_path).dataset
     first, second, third = (per_1000(dataset, slice(at, at + 8)) for at in (0, 8, 16))
     assert changes(dataset, QUERY)["saving_per_1000_turns_cost"].to_list() == approx([second - third, first - second])
+
+
+@pytest.mark.parametrize(
+    ("order", "lean_version", "kind", "words"),
+    [
+        (
+            "HHHHHHHHLHHLHLLLLLLLL",
+            "2.1.17",
+            "two-setups",
+            "two set-ups: start-up 44k and 28k on stale 2.1.17, by turns",
+        ),
+        ("H" * 20 + "LLLHLLLHLLLHLLLHLL", "2.1.37", "two-setups", "two set-ups: start-up 44k and 28k, by turns"),
+        ("HHHHHHHHLHHLHLLLLLLLL", "2.1.100", "startup", "start-up 44k to 28k tokens"),
+        ("HHHHHHHHLLLLLLLL", "2.1.17", "startup", "start-up 44k to 28k tokens"),
+    ],
+    ids=["a stale install", "two machines", "an upgrade of both", "a rollback"],
+)
+def test_levels_that_alternate_are_two_setups_and_save_nothing(tmp_path, order, lean_version, kind, words):
+    for number, level in enumerate(order):
+        session = Session(tmp_path, number, base={"H": 44_000, "L": 28_000}[level]).work()
+        for line in session.lines:
+            line["version"] = lean_version if level == "L" else "2.1.37"
+        session.save()
+    (row,) = changes(loaded(tmp_path).dataset, QUERY).to_dicts()
+    assert (row["kind"], row["change"]) == (kind, words)
+    assert (row["saving_per_1000_turns_cost"] is None) == (kind == "two-setups")

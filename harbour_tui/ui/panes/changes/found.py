@@ -2,7 +2,14 @@
 
 import polars as pl
 
-from harbour_tui.analysis.changes.listing import KINDS, is_in_range, level_text, matching_moments
+from harbour_tui.analysis.changes.listing import (
+    KINDS,
+    TWO_SETUPS,
+    is_in_range,
+    level_text,
+    matching_moments,
+    setups_text,
+)
 from harbour_tui.analysis.changes.moments import Moment, moments
 from harbour_tui.analysis.changes.outcomes import Outcome, outcomes
 from harbour_tui.analysis.changes.worth import worths
@@ -57,10 +64,13 @@ def _row(view: View, change: Moment | Outcome) -> dict[str, object]:
         figures = {"saving": change.saving, "predicted": change.predicted, "since": change.sessions_since}
         return row | figures | {"change": f"✓ {change.mark['title']}", "verdict": change.verdict, "in_range": True}
     before, after = (level_text(change.kind, level) for level in (change.before, change.after))
-    return row | {
+    row |= {
         "change": f"{KINDS[change.kind]} {before} → {after}",
         "saving": _savings(view)[change.key],
         "since": change.new.height,
         "version": " → ".join(filter(None, change.versions)),
         "in_range": is_in_range(change, view.query),
     }
+    if change.alternates:
+        row |= {"change": setups_text(change), "saving": None, "verdict": TWO_SETUPS}
+    return row

@@ -31,6 +31,11 @@ def _effect(saving: float | None) -> Line:
 
 
 def _of_moment(change: Moment, saving: float | None, query: Query) -> list[Line]:
+    if change.alternates:
+        stale = change.stale
+        facts = [f"{stale.version} is still in use after {stale.newest}: update or remove it."] if stale else []
+        answer = plain("These are two set-ups that are used by turns. Nothing changed, so nothing is saved.", "bold")
+        return [answer, *map(plain, facts)]
     since = sum(started >= change.at for started in change.sessions["started"])
     held = f"{change.new.height:,} of {since:,} sessions" if change.new.height < since else counted(since, "session")
     facts = [f"It held in {held} from {moment(change.at, query)}."]
