@@ -189,7 +189,8 @@ def _with_git(beats: pl.LazyFrame, history: History) -> pl.LazyFrame:
     has_hashes = pl.col("source").is_null() & ~pl.col("is_old") & ~among(history.withheld, "session")
     can_tell = ~_IS_EDITED | has_hashes | pl.any_horizontal("is_seen", "has_branch")
     by_lines = HAS_LANDED | pl.col("merged_at").is_null()
-    number = pl.coalesce("pull_request", "branch_pull_request", pl.when(HAS_LANDED).then("lines_pull_request"))
+    of_ticket = pl.when(~_IS_EDITED).then("ticket_pull_request")
+    number = pl.coalesce("pull_request", "branch_pull_request", pl.when(HAS_LANDED).then("lines_pull_request"), of_ticket)
     return (
         beats.join(_branches(beats, history), on=BEAT, how="left")
         .join(seen, on="repo", how="left")
@@ -203,7 +204,7 @@ def _with_git(beats: pl.LazyFrame, history: History) -> pl.LazyFrame:
             # The exporter counted these from the session's own lines.
             lines_surviving=pl.when(pl.col("source").is_null()).then("lines_surviving"),
         )
-        .drop("is_seen", "has_branch", "last_linked", "branch_pull_request")
+        .drop("is_seen", "has_branch", "last_linked", "branch_pull_request", "ticket_pull_request")
         .drop("lines_pull_request", "lines_landed_at", "lines_reverted_pct", "lines_reverted_at")
     )
 
@@ -216,17 +217,20 @@ def _branches(beats: pl.LazyFrame, history: History) -> pl.LazyFrame:
         pl.col("ticket").str.extract(r"(#\d+$|^[^@#]+$)"),
     )
     named = pl.concat(beats.select(*BEAT, "repo", "first_at", "started", name=name) for name in names)
+    # Any of a ticket's branches can land it, but a beat's pull request is its own branch's, if it has one.
+    is_ticket = ~pl.col("name").str.contains("^[@#]")
     merged, first_at = pl.col("landed_at"), pl.col("first_at")
     return (
         named.join(history.branches.lazy(), on=["repo", "name"])
         .filter(merged.is_null() | (merged + _ROUNDING >= pl.col("started")))
-        .sort(merged.is_null(), merged < first_at, (merged - first_at).abs(), "pull_request", nulls_last=True)
+        .sort(merged.is_null(), is_ticket, merged < first_at, (merged - first_at).abs(), "pull_request", nulls_last=True)
         .group_by(BEAT)
         .agg(
             pl.first("reverted_pct", "reverted_at"),
             pl.max("committed_at"),
             merged_at=merged.first(),
-            branch_pull_request=pl.col("pull_request").drop_nulls().first(),
+            branch_pull_request=pl.col("pull_request").filter(~is_ticket).drop_nulls().first(),
+            ticket_pull_request=pl.col("pull_request").filter(is_ticket).drop_nulls().first(),
             has_branch=merged.is_null().any(),
         )
     )

@@ -166,3 +166,13 @@ def test_every_view_adds_up_and_a_range_keeps_a_pieces_outcome(shop, rows):
             name: total[f"{name}_cost"] for name in OUTCOMES if total[f"{name}_cost"]
         }
         assert rows("outcomes", *args)["shop@waves"]["outcome"] == "open"
+
+
+def test_each_of_a_tickets_branches_keeps_its_own_pull_request(shop, rows):
+    shop.session(prompt="Research ENT-1").reply().save()
+    for number, name in ((7, "tides"), (8, "waves")):
+        shop.work(f"ENT-1-{name}", name, hours=number)
+        shop.merge(f"ENT-1-{name}", 10 + number, f"Merge pull request #{number} from acme/ENT-1-{name}")
+    pulls = rows("usage", "--by", "pr")
+    assert (pulls["shop#7"]["cost"], pulls["shop#8"]["cost"]) == (2 * TURN, TURN)
+    assert figures(rows("outcomes")["ENT-1"], "changes", "lines_landed") == ("landed", 1, 20)
