@@ -151,15 +151,17 @@ def _when_original(column: str) -> pl.Expr:
 
 def _linked(history: History) -> pl.LazyFrame:
     """Returns the links with their fates. One whose own lines are not known takes its part of its commit's."""
-    links = history.links.lazy().select("session", "commit", "at", "lines", "copy_of")
+    links = history.links.lazy().select("session", "commit", "at", "basis", "lines", "copy_of")
     fates = history.fates.lazy().drop("repo")
     own = fates.drop_nulls("session")
     is_exact = among(history.fates["session"].drop_nulls().unique(), "session") & (pl.col("lines") > 0)
     part = pl.when(pl.col("lines") > 0).then(pl.col("lines") / pl.col("lines_committed").clip(1)).otherwise(1)
+    has_lines = (pl.col("lines") > 0) | (pl.col("basis") == "id")  # a script's work is in the commit that it made
     whole = fates.filter(pl.col("session").is_null()).drop("session").unique("commit")
     scaled = (
         links.filter(~is_exact, pl.col("copy_of").is_null())
-        .join(whole, on="commit", how="left")
+        .join(whole, left_on=pl.when(has_lines).then("commit"), right_on="commit", how="left", coalesce=False)
+        .drop("commit_right")
         .with_columns((pl.col(*_COUNTS, "lines_replaced") * part.clip(0, 1)).round().cast(pl.Int64))
     )
     return pl.concat([links.filter(is_exact).join(own, on=["session", "commit"], how="left"), scaled])
@@ -190,7 +192,9 @@ def _with_git(beats: pl.LazyFrame, history: History) -> pl.LazyFrame:
     can_tell = ~_IS_EDITED | has_hashes | pl.any_horizontal("is_seen", "has_branch")
     by_lines = HAS_LANDED | pl.col("merged_at").is_null()
     of_ticket = pl.when(~_IS_EDITED).then("ticket_pull_request")
-    number = pl.coalesce("pull_request", "branch_pull_request", pl.when(HAS_LANDED).then("lines_pull_request"), of_ticket)
+    number = pl.coalesce(
+        "pull_request", "branch_pull_request", pl.when(HAS_LANDED).then("lines_pull_request"), of_ticket
+    )
     return (
         beats.join(_branches(beats, history), on=BEAT, how="left")
         .join(seen, on="repo", how="left")
@@ -223,7 +227,9 @@ def _branches(beats: pl.LazyFrame, history: History) -> pl.LazyFrame:
     return (
         named.join(history.branches.lazy(), on=["repo", "name"])
         .filter(merged.is_null() | (merged + _ROUNDING >= pl.col("started")))
-        .sort(merged.is_null(), is_ticket, merged < first_at, (merged - first_at).abs(), "pull_request", nulls_last=True)
+        .sort(
+            merged.is_null(), is_ticket, merged < first_at, (merged - first_at).abs(), "pull_request", nulls_last=True
+        )
         .group_by(BEAT)
         .agg(
             pl.first("reverted_pct", "reverted_at"),

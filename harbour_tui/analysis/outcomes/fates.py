@@ -12,7 +12,9 @@ from harbour_tui.frames.tables import among
 _LEAST_LINES = 3  # fewer can be shared with a commit on the main branch by chance
 _KEY = (pl.col("thing").hash(1) ^ pl.col("line").hash(2)).alias("key")
 _SIGN = pl.when("added").then(1).otherwise(-1)
-IS_REVERT = pl.col("reverts").is_not_null() | pl.col("subject").str.contains(r"(?i)^revert\b")
+# A squash's message repeats those of its branch, which may have reverted its own commits.
+_REVERTS_MAIN = pl.col("reverts").is_in(pl.col("commit").filter(pl.col("landed_by").is_not_null()).implode())
+IS_REVERT = _REVERTS_MAIN.fill_null(False) | pl.col("subject").str.contains(r"(?i)^revert\b")
 
 
 def main_line(commits: pl.DataFrame) -> pl.DataFrame:
@@ -34,7 +36,9 @@ def main_line(commits: pl.DataFrame) -> pl.DataFrame:
 def fates(repo: RepoCommits, main: pl.DataFrame) -> pl.DataFrame:
     """Returns the rows of `FATES`. `main` is the `main_line`, with each commit's `pull_request`."""
     commits = (
-        repo.commits.join(main.select(landed_by="commit", own_step="step"), on="landed_by", how="left")
+        repo.commits.join(
+            main.select(landed_by="commit", own_step="step"), on="landed_by", how="left", maintain_order="left"
+        )
         .with_columns(first_step=pl.coalesce("own_step", main["clock"].search_sorted(repo.commits["authored"])))
         .select("commit", "repo", "authored", "at", "own_step", "first_step", is_revert=IS_REVERT)
         .with_row_index("number")

@@ -32,10 +32,12 @@ def outcome_figures(selection: Selection, by: str = ALL) -> pl.DataFrame:
     is_after = pl.col("at") > BEAT_ID.replace_strict(beats["id"], beats["opened"], default=None)
     turns = selection.categorised(by).with_columns(after_pr_cost=pl.col("cost") * is_after.cast(pl.Float64))
     sums = summed(turns, ("key", *BEAT), "cost", *ESTIMATES, after_pr_cost=known_sum("after_pr_cost"))
-    wanted = (*BEAT, "piece", "outcome", *_OF_A_BEAT, "replaced_by", "replaced_subject")
+    wanted = (*BEAT, "piece", "is_beginning", "outcome", *_OF_A_BEAT, "replaced_by", "replaced_subject")
     rows = sums.with_columns(KEY_AS_TEXT).join(beats.lazy().select(wanted), on=BEAT).collect()
     outcome, cost = pl.col("outcome"), total("cost")
-    changes = pl.col("piece").filter(outcome == "landed").n_unique().cast(pl.Int64)
+    # A ticket's beginnings are in the row for no ticket, and its change is counted in its own.
+    is_counted = (outcome == "landed") & ~(pl.col("is_beginning") & (by == "ticket"))
+    changes = pl.col("piece").filter(is_counted).n_unique().cast(pl.Int64)
     figures = [
         cost,
         *(_part(cost, pl.col("cost").filter(outcome == name)).alias(f"{name}_cost") for name in OUTCOMES),

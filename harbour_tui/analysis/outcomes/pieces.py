@@ -30,6 +30,7 @@ class Outcomes:
     def evidence(self) -> pl.DataFrame:
         """A row for each beat, with its piece's `outcome`."""
         rows = evidence(self.work).lazy().drop("outcome").sort("first_at", "session", "beat")
+        rows = _with_beginnings(rows)
         # A review or a question has the pull request that the rest of the work on its branch went into.
         number = pl.col("pull_request").backward_fill().forward_fill().over("piece", "repo", "branch")
         outcomes = rows.group_by("piece").agg(_SIGNS).select("piece", outcome=_OUTCOME)
@@ -55,7 +56,9 @@ class Outcomes:
         return (
             self.beats.group_by("piece", maintain_order=True)
             .agg(
-                pl.first("ticket", "outcome", "started", "opened"),
+                pl.max("ticket"),
+                pl.first("outcome", "opened"),
+                pl.min("started"),
                 pl.max("last_at"),
                 known_sum("lines_landed"),
                 known_sum("lines_surviving"),
@@ -75,6 +78,23 @@ class Outcomes:
         """Over turns."""
         beats = self.beats
         return BEAT_ID.replace_strict(beats["id"], beats["outcome"], default="unknown", return_dtype=pl.String)
+
+
+def _with_beginnings(beats: pl.LazyFrame) -> pl.LazyFrame:
+    """Work that begins on a main branch, and is first committed once its session is on a ticket, is that ticket's."""
+    has_commits, has_ticket = pl.col("commits").list.len().fill_null(0) > 0, pl.col("ticket").is_not_null()
+    is_uncommitted = (pl.col("edited_at").is_not_null().any() & ~has_commits.any()).over("sid", "piece")
+    later = pl.when(has_ticket, has_commits).then(pl.col("piece", "pull_request")).backward_fill().over("sid")
+    is_beginning = ~has_ticket & is_uncommitted & pl.col("later_piece").is_not_null()
+    return (
+        beats.with_columns(later.name.prefix("later_"))
+        .with_columns(is_beginning=is_beginning)
+        .with_columns(
+            pl.when("is_beginning").then(f"later_{name}").otherwise(name).alias(name)
+            for name in ("piece", "pull_request")
+        )
+        .drop("later_piece", "later_pull_request")
+    )
 
 
 # A beat that was merged with no lines of its own, such as a review, counts only where no beat has any.

@@ -176,3 +176,22 @@ def test_each_of_a_tickets_branches_keeps_its_own_pull_request(shop, rows):
     pulls = rows("usage", "--by", "pr")
     assert (pulls["shop#7"]["cost"], pulls["shop#8"]["cost"]) == (2 * TURN, TURN)
     assert figures(rows("outcomes")["ENT-1"], "changes", "lines_landed") == ("landed", 1, 20)
+
+
+def test_work_that_began_on_main_lands_with_the_branch_that_it_moved_to(shop, rows):
+    session = shop.write("main", "tides")
+    shop.git("switch", "-c", "tides")
+    shop.commit({"tides.py": code("tides")}, "Add tides", 1)
+    shop.git("switch", "main")
+    session.branch = "tides"
+    session.say("Go on.").edit("tides.py").save()
+    shop.merge("tides", 20 * DAY)
+    found = rows("outcomes")
+    assert [figures(found[key], "changes") for key in ("shop", TIDES)] == [("landed", 0), ("landed", 1)]
+    assert found["all"]["changes"] == 1 and list(rows("usage", "--by", "pr")) == ["shop#7", "all"]
+
+
+def test_a_squash_that_mentions_its_own_branchs_revert_reverts_nothing(shop, rows):
+    shop.work("main", "tides")
+    shop.commit({"tides.py": code("better")}, f"Rewrite the tides (#9)\n\nThis reverts commit {'1' * 40}.", 5)
+    assert figures(rows("outcomes")["shop"], "surviving_pct") == ("landed", 0)
