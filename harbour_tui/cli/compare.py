@@ -49,7 +49,8 @@ def compare(options: Options, first: str | None, second: str | None, marker: str
         from harbour_tui.engine.markers import marker_sides
 
         with options.inputs() as inputs:
-            a, b = marker_sides(load_and_warn(options, inputs, git=True).dataset, options.query, marker)
+            dataset = load_and_warn(options, inputs, git=True, links=True).dataset
+            a, b = marker_sides(dataset, options.query, marker)
     elif marker is None and first and second:
         a, b = _sides(options, {"--a": first, "--b": second})
     else:
@@ -72,7 +73,7 @@ def _sides(options: Options, given: dict[str, str]) -> list["Side"]:
         own = options if chosen[option] else _in_folder(options, side)
         if own.paths not in loaded:
             with own.inputs() as inputs:
-                loaded[own.paths] = load_and_warn(own, inputs, git=True).dataset
+                loaded[own.paths] = load_and_warn(own, inputs, git=True, links=True).dataset
         sides.append(Side.of(side, loaded[own.paths], *(chosen[option] or Chosen(options.query))))
     return sides
 

@@ -119,7 +119,7 @@ def screenshot(
     pressed, svg = keys_in(keys or ""), bool(output and output.suffix.lower() == ".svg")
     with options.inputs() as inputs:
         snapshot = load_and_warn(options, inputs, git=True, span=opening_span(options), links=True)
-        reach = partial(load_with_progress, options, inputs, True)
+        reach = partial(load_with_progress, options, inputs, True, links=True)
         launch = Launch(options.query, inputs, options.measure, frozen_clock=bool(options.now), pane=pane, theme=theme)
         picture = take_screenshot(launch, snapshot, (columns, rows), svg, pressed, reach)
     if output is None:

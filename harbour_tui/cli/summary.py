@@ -34,5 +34,6 @@ def summary(options: Options, form: str) -> None:
     from harbour_tui.reports.summary import summary as summarise
 
     with options.inputs() as inputs:
-        sections = summarise(load_and_warn(options, inputs, git=True).dataset, options.query, options.measure)
+        dataset = load_and_warn(options, inputs, git=True, links=True).dataset
+        sections = summarise(dataset, options.query, options.measure)
     sys.stdout.write(page.as_markdown(sections) if form == "md" else page.as_text(sections, terminal_width()))

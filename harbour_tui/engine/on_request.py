@@ -35,4 +35,4 @@ def _side(snapshot: Snapshot, query: Query, name: str, side: str) -> Side:
     if chosen := chosen_by(name, side, query):
         return Side.of(side, snapshot.dataset, *chosen)
     inputs = replace(snapshot.inputs, roots=(Path(side).expanduser(),), named=True)
-    return Side.of(side, load(inputs, snapshot.dataset.settings).dataset, query)
+    return Side.of(side, load(inputs, snapshot.dataset.settings, links=True).dataset, query)

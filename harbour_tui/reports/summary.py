@@ -1,4 +1,4 @@
-"""One page for someone who has read no manual: the total, why it moved, who spent it and on what."""
+"""One page for someone who has read no manual: the total, what it bought, why it moved, who spent it and on what."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -17,10 +17,12 @@ from harbour_tui.analysis.core.priced import mostly_priced
 from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.analysis.core.turn_labels import ACTIVITY_WORDS
 from harbour_tui.analysis.levers.plan import Plan, together
+from harbour_tui.analysis.outcomes.figures import outcome_figures
 from harbour_tui.analysis.replay.engine import Replay
 from harbour_tui.analysis.spend.movement import Movement, forecast, movement, movers, spend_rows
 from harbour_tui.frames.applied import marked_by
 from harbour_tui.frames.tables import among
+from harbour_tui.reports.bought import OUTCOME_WORDS, Bought, bought, each_change, outcome_name
 from harbour_tui.reports.page import Section
 from harbour_tui.settings.query import Measure, Query
 from harbour_tui.settings.times import midnight
@@ -30,6 +32,7 @@ from harbour_tui.text.numbers import (
     amount_change,
     amount_in_words,
     counted,
+    dollars,
     is_telling,
     pct,
     short,
@@ -38,7 +41,8 @@ from harbour_tui.text.numbers import (
 
 _WEEK = timedelta(days=7)
 _MOST_CHANGES = 4
-_MOST_ROWS = {"person": 6, "ticket": 6, "model": 3, "activity": 8}
+_MOST_ROWS = {"person": 6, "ticket": 6, "model": 3, "activity": 8, "outcome": 6}
+_MOST_NAMED = 3
 _MOST_FINDINGS = 3
 _DETAILS = {
     "sessions": "{} conversations with an agent, against {}",
@@ -64,6 +68,10 @@ class Period:
     @cached_property
     def moved(self) -> Movement | None:
         return movement(self.dataset, self.query)
+
+    @cached_property
+    def bought(self) -> Bought:
+        return bought(self.selection)
 
     @cached_property
     def people(self) -> pl.DataFrame:
@@ -155,6 +163,32 @@ def _against(moved: Movement, measure: str) -> str:
     return f"That is {by} {'more' if moved.change > 0 else 'less'} than the {before} of"
 
 
+def _bought(period: Period) -> Section | None:
+    figures, note = period.bought
+    if not figures or not (table := _by(period, "outcome", "What it bought", "Outcome", ("Meaning", OUTCOME_WORDS))):
+        return None
+    lead = ["Nothing is known to have landed."]
+    if changes := figures["changes"]:
+        lead = [f"{counted(changes, 'change')} landed."]
+        if figures["cost_per_change"] is not None:
+            lead[0] += f" Counting all the spend, that is {each_change(figures)}."
+        if (surviving := figures["surviving_pct"]) is not None:
+            lead[0] += f" {pct(surviving)} of the lines were still there 30 days later, or are now."
+    tickets = outcome_figures(period.selection, "ticket").head(-1)
+    notes = []
+    for column, words in (
+        ("landed_cost", "The most expensive that landed"),
+        ("dropped_cost", "The most expensive that were dropped"),
+        ("after_pr_cost", "Most spent after a pull request was opened"),
+    ):
+        most = tickets.filter(pl.col(column) > 0).sort(column, "key", descending=[True, False]).head(_MOST_NAMED)
+        named = (f"{_name(period, 'ticket', key)} {dollars(cost)}" for key, cost in most.select("key", column).rows())
+        if most.height:
+            notes.append(f"{words}: {', '.join(named)}.")
+    notes.append("A change is a ticket, a branch or a lone session that landed. That does not say that it was right.")
+    return replace(table, lead=lead, notes=[*notes, *filter(None, [note])])
+
+
 def _why(period: Period) -> Section | None:
     if not (moved := period.moved) or not moved.before:
         return None
@@ -218,6 +252,7 @@ def _by(
     *groups, whole = spent.to_dicts()
     if [row["key"] for row in groups] == ["unknown"]:
         return None
+    is_compared = bool(period.moved) and by != "outcome"  # the earlier period has had longer to land
     shown, rest = (groups[:most], groups[most:]) if len(groups) > most + 1 else (groups, [])
 
     def cells(name: str, rows: Sequence[dict[str, Any]], change: float | None, words: str = "") -> list[str]:
@@ -225,7 +260,7 @@ def _by(
         spend = sum(known) if known else None
         share = 100 * spend / whole["spend"] if spend is not None and whole["spend"] else None
         figures = [amount(spend, measure, sum(row["unpriced_turns"] for row in rows)), pct(share)]
-        return [name, *figures, *[amount_change(change, measure)] * bool(period.moved), *[words] * bool(about)]
+        return [name, *figures, *[amount_change(change, measure)] * is_compared, *[words] * bool(about)]
 
     rows = [
         cells(_name(period, by, row["key"]), [row], row["change"], about[1].get(row["key"], "") if about else "")
@@ -234,13 +269,15 @@ def _by(
     if rest:
         change = whole["change"] - sum(row["change"] or 0 for row in shown) if whole["change"] is not None else None
         rows.append(cells(f"{len(rest):,} others", rest, change))
-    headings = [heading, measure.capitalize(), "Share", *["Change"] * bool(period.moved), *(about or ())[:1]]
+    headings = [heading, measure.capitalize(), "Share", *["Change"] * is_compared, *(about or ())[:1]]
     return Section(title, (), headings, rows, (0, len(headings) - 1) if about else (0,))
 
 
 def _name(period: Period, by: str, key: str) -> str:
     if by == "activity":
         return ACTIVITY_WORDS[key]
+    if by == "outcome":
+        return outcome_name(key)
     if by == "ticket" and key in period.dataset.no_tickets:
         return NO_TICKET if period.repos == 1 else ticket_names([key])[key]
     return key
@@ -302,12 +339,15 @@ def _about(period: Period) -> Section:
         )
     if unpriced := whole["unpriced_turns"]:
         lead.append(f"No price is known for {counted(unpriced, 'request')}, which a cost (marked ≥) would leave out.")
+    if not period.bought.figures and period.bought.note:
+        lead.append(period.bought.note)
     return Section("About these figures", [" ".join(lead)])
 
 
 # In the page's order. One that has nothing to say gives None.
 SECTIONS: list[Callable[[Period], Section | None]] = [
     _total,
+    _bought,
     _why,
     _who,
     _work,

@@ -1,8 +1,10 @@
 """What each term on screen means. docs/method.md has the whole definitions."""
 
+from harbour_tui.reports.bought import OUTCOME_WORDS
 from harbour_tui.ui.drawing.calls import COMPACTION, FAILED, LATER_PRODUCTIVE, PRODUCTIVE, REPEAT, REWRITE
 from harbour_tui.ui.drawing.lines import Line
 from harbour_tui.ui.drawing.names import phase_name
+from harbour_tui.ui.drawing.outcomes import outcome_word
 from harbour_tui.ui.drawing.palette import fill
 
 Term = tuple[Line | str, str]  # a word or a mark, and what it means
@@ -75,6 +77,11 @@ GLOSSARY: dict[str, list[Term]] = {
     **{term: [(term, meaning)] for term, meaning in _TERMS.items()},
     "phases": [([fill(name), (f" {phase_name(name, False)}", "bold")], words) for name, words in _PHASES.items()],
     "blocks": [([fill(name), (f" {name}", "bold")], words) for name, words in _BLOCKS.items()],
+    "outcomes": [
+        *((outcome_word(name), f"{words.capitalize()}.") for name, words in OUTCOME_WORDS.items()),
+        ("change", "A ticket, a branch or a lone session that landed. That does not say that the work was right."),
+        ("a change", "All the spend, whatever came of it, over the changes that landed. Its lines are their mean."),
+    ],
     "doubts": [
         ("scope", "The range and what you have narrowed to, at the top. It holds on every pane."),
         ("not recorded", "An estimate of uncounted output, and of requests that left no lines. No total has it."),

@@ -20,7 +20,8 @@ def graphs(sessions: Sequence[Transcript]) -> list[Graph]:
     search, margin = TIDEWATCH.merges
     tidewatch.squash(search.at, "tide-38-search", search.subject)
     tidewatch.squash(margin.at, "tide-41-ease-margin", margin.subject)
-    tidewatch.merge(tuesday("15:05"), "docs/runbook", pull=62)
+    tidewatch.merge(tuesday("15:05"), "docs/architecture", pull=65)
+    tidewatch.release(tuesday("15:59:59"), "1.8.2", "1.8.3")  # Work that is newer than every commit would be unknown.
 
     buoys.merge(monday("17:30"), "fix/double-spike", pull=18)
     for bead, (_, _, at) in BEADS.items():

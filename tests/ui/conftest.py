@@ -11,7 +11,7 @@ from tests.ui.driving import DEMO_NOW
 @pytest.fixture(scope="session")
 def demo():
     with demo_inputs(DEMO_NOW) as inputs:
-        yield load(inputs, Settings())
+        yield load(inputs, Settings(), links=True)
 
 
 @pytest.fixture(autouse=True)

@@ -4,18 +4,14 @@ from tests.ui.driving import opened, snapshot_of
 from tests.ui.test_scope import LATER, spend
 
 
-async def test_a_line_parts_tickets_from_branches_while_they_are_in_that_order(tmp_path):
+async def test_tickets_opens_on_the_most_expensive_work_though_it_is_a_branch(tmp_path):
     spend(tmp_path, 1, 1, branch="APP-1")
     spend(tmp_path, 2, 9, branch="tidy")
     spend(tmp_path, 3, 5, branch="spike")
     async with opened(snapshot_of(tmp_path), LATER, size=(80, 24), pane="tickets") as operator:
-        lines = operator.sees.splitlines()
-        at = lines.index(operator.line_with("branches that name no ticket"))
-        assert ("APP-1" in lines[at - 1], "@tidy" in lines[at + 1]) == (True, True)
-        await operator.click("@tidy")
         assert operator.selected["key"].endswith("@tidy")
-        await operator.press("s")
-        assert "branches that name no ticket" not in operator.sees
+        await operator.click("APP-1")
+        assert operator.selected["key"] == "APP-1"
 
 
 async def test_a_filters_total_is_below_its_rows(tmp_path):

@@ -40,6 +40,10 @@ def _differences(sides: Sequence[Side], measured: Sequence[pl.DataFrame]) -> Ite
     compacting = [sessions.select((pl.col("compactions") > 0).mean()).item() for sessions in measured]
     if abs(compacting[0] - compacting[1]) >= _TELLING_SHIFT or min(compacting) == 0 < max(compacting):
         yield "compactions: {:.0%} of a's sessions compact, and {:.0%} of b's".format(*compacting)
+    if all(sessions["unsettled"].count() and sessions["spend"].sum() for sessions in measured):
+        unsettled = [sessions.select(pl.sum("unsettled") / pl.sum("spend")).item() for sessions in measured]
+        if abs(unsettled[0] - unsettled[1]) >= _TELLING_SHIFT:
+            yield "work that may yet land: {:.0%} of a's spend is open or unknown, and {:.0%} of b's".format(*unsettled)
 
 
 def _turns(side: Side, sessions: pl.DataFrame, column: str) -> pl.Series:

@@ -28,6 +28,7 @@ class Figure(NamedTuple):
     unit: Unit
     above: pl.Expr | None = None  # over sessions: the figure is the sum of these over the sum of `below`
     below: pl.Expr | None = None
+    counts_all: bool = False  # even a session that adds nothing below
 
 
 _SPEND, _EACH = pl.col("spend"), pl.lit(1)
@@ -38,6 +39,8 @@ FIGURES = {
     SAME_MIX: Figure("spend, same role mix", "spend", _SPEND, _EACH),
     PER_SESSION: Figure("spend per session", "spend", _SPEND, _EACH),
     "spend_per_ticket": Figure("spend per ticket", "spend", _SPEND, _SHARE_OF_TICKET),
+    "spend_per_change": Figure("spend per change", "spend", _SPEND, pl.col("changes"), counts_all=True),
+    "landed_pct": Figure("landed share", "pct", 100 * pl.col("landed"), pl.col("judged")),
     "lower_pct": Figure("orientation, lower", "pct", 100 * pl.col("lower"), _SPEND),
     "upper_pct": Figure("orientation, upper", "pct", 100 * pl.col("upper"), _SPEND),
     "refind_strict_pct": Figure("re-finding, strict", "pct", 100 * pl.col("strict"), _SPEND),
@@ -126,7 +129,7 @@ def estimated_figures(a: pl.DataFrame, b: pl.DataFrame, mixed: bool) -> Iterator
         for place, part in (("above", figure.above), ("below", figure.below))
         if part is not None
     }
-    sides = [side.select("cluster", "role", **parts).to_dict(as_series=False) for side in (a, b)]
+    sides = [_with_changes(side).select("cluster", "role", **parts).to_dict(as_series=False) for side in (a, b)]
     for name in FIGURES:
         if f"{name} above" not in parts or (name == SAME_MIX and not mixed):
             continue
@@ -138,7 +141,16 @@ def estimated_figures(a: pl.DataFrame, b: pl.DataFrame, mixed: bool) -> Iterator
 
 def _estimate(side: Mapping[str, list[Any]], name: str, weights: Mapping[str, float]) -> Ratio:
     strata = side["role"] if name == SAME_MIX else [""] * len(side["role"])
-    return ratio(zip(side["cluster"], strata, side[f"{name} above"], side[f"{name} below"], strict=True), weights)
+    observations = zip(side["cluster"], strata, side[f"{name} above"], side[f"{name} below"], strict=True)
+    return ratio(observations, weights, FIGURES[name].counts_all)
+
+
+def _with_changes(sessions: pl.DataFrame) -> pl.DataFrame:
+    """Adds each session's part of the `changes` that landed, which its sessions share evenly."""
+    pieces = [landed or () for landed in sessions["landed_pieces"].to_list()]
+    sharers = Counter(piece for landed in pieces for piece in landed)
+    changes = [sum(1 / sharers[piece] for piece in landed) for landed in pieces]
+    return sessions.with_columns(changes=pl.Series(changes, dtype=pl.Float64))
 
 
 def _role_mix(a: pl.DataFrame, b: pl.DataFrame) -> dict[str, float]:

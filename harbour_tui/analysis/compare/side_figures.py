@@ -85,6 +85,7 @@ def measured_sessions(side: Side, query: Query) -> pl.DataFrame:
         .filter(pl.col("spend").is_not_null())
         .join(found, on="sid", how="left")
         .join(turns, on="sid")
+        .join(_outcomes(whole), on="sid", how="left")
         .join(base_windows(dataset, picked).select("sid", startup="base").collect(), on="sid", how="left")
         .with_columns(
             pl.col("strict", "broad").fill_null(0),
@@ -95,4 +96,30 @@ def measured_sessions(side: Side, query: Query) -> pl.DataFrame:
             upper=pl.sum_horizontal(UPPER_PHASES),
         )
         .sort("started", "sid")
+    )
+
+
+def _outcomes(whole: Selection) -> pl.DataFrame:
+    """Returns, by `sid`, the spend that is `judged` to have some outcome, its parts, and the pieces that landed."""
+    if not whole.dataset.history.has_outcomes:
+        figures = dict.fromkeys(("judged", "landed", "unsettled"), pl.Float64())
+        return pl.DataFrame(schema={"sid": whole.sessions["sid"].dtype, **figures, "landed_pieces": pl.List(pl.String)})
+    spend, outcome = pl.col(whole.query.measure), pl.col("outcome")
+    beats = whole.dataset.outcomes.beats.lazy().select("sid", "beat", "piece", "outcome")
+    # Where the checkout has seen none of a repo's work, a question that changed nothing does not make the share 0.
+    is_seen = outcome.is_in(["landed", "reverted", "open", "dropped"]).any().over("repo")
+    return (
+        whole.turns.group_by("sid", "beat")
+        .agg(spend.sum())
+        .join(beats, on=["sid", "beat"])
+        .join(whole.sessions.lazy().select("sid", "repo"), on="sid")
+        .filter(is_seen)
+        .group_by("sid")
+        .agg(
+            judged=spend.filter(outcome != "unknown").sum(),
+            landed=spend.filter(outcome == "landed").sum(),
+            unsettled=spend.filter(outcome.is_in(["open", "unknown"])).sum(),
+            landed_pieces=pl.col("piece").filter(outcome == "landed").unique().sort(),
+        )
+        .collect()
     )

@@ -1,4 +1,4 @@
-"""The rows of `tickets` as a person scans them: real tickets first, with whose they are and what they are about."""
+"""The rows of `tickets` as a person scans them: the most expensive first, with whose they are and their topic."""
 
 import polars as pl
 
@@ -7,8 +7,6 @@ from harbour_tui.analysis.core.measures import steady
 from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.analysis.rereads.tickets import ticket_rows
 from harbour_tui.frames.tables import among
-
-KINDS = ("ticket", "branch", NO_TICKET, ALL)
 
 
 def _topic() -> pl.Expr:
@@ -45,5 +43,5 @@ def ticket_list(selection: Selection) -> pl.DataFrame:
         rows.with_columns(kind=kind)
         .rename({"repeat_cost": "repeat_spend"})
         .join(labels, on="key", how="left", maintain_order="left")
-        .sort(pl.col("kind").cast(pl.Enum(KINDS)), maintain_order=True)
+        .sort(key == ALL, pl.col("kind") == NO_TICKET, maintain_order=True)
     )

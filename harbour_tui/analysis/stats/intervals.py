@@ -23,12 +23,15 @@ class Ratio(NamedTuple):
     seen: int  # independent observations
 
 
-def ratio(observations: Iterable[Observation], weights: Mapping[str, float]) -> Ratio:
-    """The weighted sum of each stratum's pooled ratio. Other strata are left out."""
+def ratio(observations: Iterable[Observation], weights: Mapping[str, float], counts_all: bool = False) -> Ratio:
+    """Returns the weighted sum of each stratum's pooled ratio. Other strata are left out.
+
+    So is what adds nothing below the line, unless it `counts_all`. Even then, that is not counted as seen.
+    """
     cells: dict[tuple[Hashable, str], list[float]] = defaultdict(lambda: [0, 0])
     totals: dict[str, list[float]] = {stratum: [0, 0] for stratum in weights}
     for cluster, stratum, above, below in observations:
-        if below > 0 and stratum in totals:
+        if (below > 0 or counts_all) and stratum in totals:
             for sums in (cells[cluster, stratum], totals[stratum]):
                 sums[0] += above
                 sums[1] += below
@@ -43,7 +46,8 @@ def ratio(observations: Iterable[Observation], weights: Mapping[str, float]) -> 
         moves[cluster] += weights[stratum] * ((all_above - above) / rest - all_above / all_below) if rest > 0 else 0
     count, mean = len(moves), fmean(moves.values())
     spread = sum((move - mean) ** 2 for move in moves.values()) * (count - 1) / count
-    return Ratio(value, spread if count > 1 else None, count)
+    seen = len({cluster for (cluster, _), (_, below) in cells.items() if below > 0})
+    return Ratio(value, spread if seen > 1 else None, seen)
 
 
 def t_quantile(freedom: float) -> float:

@@ -80,6 +80,11 @@ def moment(at: datetime, query: Query) -> str:
     return f"{local.day} {local:%b %H:%M}" if local.year == now.year else f"{local.day} {local:%b %Y}"
 
 
+def day_or_time(at: datetime, query: Query) -> str:
+    """Returns its time if it is today's, or else only its day."""
+    return " ".join(moment(at, query).split()[:2])
+
+
 def day_label(day: date, whole: timedelta) -> str:
     """On an axis of this length."""
     return f"{day:%b %Y}" if whole > _MONTHS_FROM else f"{day.day} {day:%b}"

@@ -59,6 +59,14 @@ ACTIVITIES = {  # `other` is as among the blocks
     "plan": Paint("░", "#dcc46c", "#a68a00"),
     "reply": PHASES["quiet"],
 }
+OUTCOMES = {  # dropped work is no failure, so none is red
+    "landed": PHASES["work"],
+    "open": Paint("▒", "#7aa2f7", "#2257c4"),
+    "dropped": Paint("▓", "#e2b050", "#9a6400"),
+    "reverted": PHASES["reorientation"],
+    "no_change": Paint("∷", "#8c95ab", "#616a7e"),
+    "unknown": Paint("?", "#8c8178", "#857a70"),
+}
 SERIES = {  # for a chart's largest rows, whatever they are. Their colours are no activity's
     "first": Paint("█", "#7f8ce0", "#5560c4"),
     "second": Paint("▒", "#e08fb4", "#c2558c"),
@@ -85,7 +93,7 @@ _OTHERS = {
     "struggle": Paint("╳", "#ff6b7f", "#cf2240"),
     "repeat": Paint("↺", "#f08cc8", "#b72f86"),
 }
-PAINTS = {**_OTHERS, **PHASES, **BLOCKS, **ACTIVITIES, **SERIES}
+PAINTS = {**_OTHERS, **PHASES, **BLOCKS, **ACTIVITIES, **OUTCOMES, **SERIES}
 _SOLID = "█"
 _SHADES = "▓▒░▚"
 

@@ -11,7 +11,7 @@ from textual.message import Message
 
 from harbour_tui.analysis.core.groups import ALL
 from harbour_tui.ui.drawing.columns import Column, Layout, lay_out
-from harbour_tui.ui.drawing.lines import Line, centred, clip, fit, joined, plain, ruled, text_of, width_of
+from harbour_tui.ui.drawing.lines import Line, centred, clip, fit, joined, plain, text_of, width_of
 from harbour_tui.ui.drawing.names import Row
 from harbour_tui.ui.widgets.canvas import Canvas
 from harbour_tui.ui.widgets.pager import WHEEL_ROWS, scroll_bindings
@@ -49,7 +49,6 @@ class Rows:
 
     noun: str = "row"  # for when the filter keeps none
     elsewhere: str = ""  # where else to look, when the filter keeps nothing
-    divider: tuple[int, Line] | None = None  # the row that starts a second kind, and a heading for that kind
     held: int = 0  # how many of the first rows stay in sight while the others scroll
 
     @staticmethod
@@ -149,7 +148,6 @@ class Table(Canvas, can_focus=True):
             return
         if spot.y >= self.rows.header:
             line = spot.y - self.rows.header
-            line -= bool(self._divider) and line > self._divider_line()
             at = self.shown.height - 1 if self._pinned and line == self._room else self._row_on(line)
             if at < self.shown.height:
                 self._go(at)
@@ -165,7 +163,7 @@ class Table(Canvas, can_focus=True):
         self._scroll(-WHEEL_ROWS)
 
     def wanted_height(self, width: int) -> int:
-        return self.rows.frame.height + self.rows.header + bool(self.rows.divider) if self.rows.frame.height else 1
+        return self.rows.frame.height + self.rows.header if self.rows.frame.height else 1
 
     def footer(self) -> Line:
         """The pane's own words give way to the filter's subtotal, and to the sign that there is more."""
@@ -208,8 +206,6 @@ class Table(Canvas, can_focus=True):
         in_sight = [*range(held), *range(top + held, end), *[self.shown.height - 1] * self._pinned]
         self._drawn = {at: self._drawn.get(at) or self._line(at, width) for at in in_sight}
         lines = [self._under_cursor(line) if at == self._at else line for at, line in self._drawn.items()]
-        if self._divider:
-            lines.insert(self._divider_line(), ruled([("── ", "faint"), *self._divider[1]], width))
         if self.mark.filter and len(lines) + self.rows.header + 2 <= height:
             lines += [[], self._subtotal()]
         return [self._layout().line(self._heading), *lines] if self.rows.header else lines
@@ -225,16 +221,12 @@ class Table(Canvas, can_focus=True):
 
     @property
     def _room(self) -> int:
-        return max(1, self.inner_size.height - self.rows.header - self._pinned - bool(self._divider))
+        return max(1, self.inner_size.height - self.rows.header - self._pinned)
 
     @property
     def _is_as_given(self) -> bool:
         """Whether the rows are the frame's, in its own order."""
         return not (self.mark.filter or self.mark.sort or self.mark.reverse)
-
-    @property
-    def _divider(self) -> tuple[int, Line] | None:
-        return self.rows.divider if self._is_as_given else None
 
     @property
     def _held(self) -> int:
@@ -243,10 +235,6 @@ class Table(Canvas, can_focus=True):
 
     def _row_on(self, line: int) -> int:
         return line if line < self._held else self._top() + line
-
-    def _divider_line(self) -> int:
-        """It waits at the edge while its row is out of sight."""
-        return max(0, min(self._divider[0] - self._top(), self._room)) if self._divider else 0
 
     def _top(self) -> int:
         """The first row in sight. Only moving stores it, since a table can be drawn once before it has its height."""

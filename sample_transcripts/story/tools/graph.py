@@ -65,6 +65,10 @@ class Graph:
         body = f"This reverts commit {digest(subject, 40)}."
         self._events.append((at, partial(self._add, at, MAIN, f'Revert "{subject}"', undone, body=body)))
 
+    def release(self, at: float, old: str, new: str) -> None:
+        bump = Edit("package.json", f'"version": "{old}"', f'"version": "{new}"')
+        self._events.append((at, partial(self._add, at, MAIN, f"Release {new}", [bump])))
+
     def save(self, folder: Path) -> None:
         for _, happen in sorted(self._events, key=lambda event: event[0]):
             happen()

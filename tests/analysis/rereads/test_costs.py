@@ -69,13 +69,13 @@ def test_the_matrix_ranks_by_cost_not_size_and_adds_up_to_the_report(tmp_path, r
     assert matrix.total("repeat_spend") == approx(report("tickets")["ENT-1"]["repeat_cost"])
 
 
-def test_real_tickets_come_before_branches_and_no_ticket_is_last(tmp_path):
+def test_tickets_and_branches_are_sorted_together_and_no_ticket_is_last(tmp_path):
     for number, (branch, size) in enumerate((("main", 900), ("tidy", 500), ("ENT-1-a", 100), ("ENT-2-b", 200)), 1):
         session(tmp_path, number, branch).reply(input=size).save()
     assert ticket_list(Selection.of(loaded(tmp_path), QUERY))["key"].to_list() == [
+        "app@tidy",
         "ENT-2",
         "ENT-1",
-        "app@tidy",
         "app",
         "all",
     ]

@@ -33,7 +33,7 @@ class Compared(NamedTuple):
 
 class ComparePane(ChangesPage[Sides | Subject, Compared | UserError]):
     FIRST_FOCUS = "compared"
-    TERMS = ("interval", "inputs", "orientation", "re-finding", "measures")
+    TERMS = ("interval", "inputs", "outcomes", "orientation", "re-finding", "measures")
     BINDINGS: ClassVar[list[BindingType]] = [
         turn_to("handoffs"),
         Binding("e", "choose_sides", "choose sides", tooltip="Compare two periods, groups or folders, or by a marker"),

@@ -14,8 +14,10 @@ from textual.binding import Binding, BindingType
 from harbour_tui.analysis.core.subjects import EVERYTHING, Subject, by_spend
 from harbour_tui.analysis.session.beats import IS_BEAT, IS_PRODUCTIVE, IS_STEP
 from harbour_tui.analysis.session.causes import Cause
+from harbour_tui.reports.bought import why_no_outcomes
 from harbour_tui.text.numbers import amount_in_words, counted, short
 from harbour_tui.ui.dialogs.call import CallDialog
+from harbour_tui.ui.dialogs.text import TextDialog
 from harbour_tui.ui.drawing.lines import Line, joined, plain, width_of, wrap
 from harbour_tui.ui.drawing.names import phase_legend
 from harbour_tui.ui.panes.pane import AFTERTHOUGHTS, Pane
@@ -24,6 +26,7 @@ from harbour_tui.ui.panes.session.conversation.reader import Reader
 from harbour_tui.ui.panes.session.conversation.search_field import SearchField
 from harbour_tui.ui.panes.session.folds import Folds
 from harbour_tui.ui.panes.session.headline import blame
+from harbour_tui.ui.panes.session.outcome import CameOf, commit_lines, outcome_lines
 from harbour_tui.ui.panes.session.steps import mark_legend, step_rows
 from harbour_tui.ui.panes.session.timeline import Timeline, timeline_of
 from harbour_tui.ui.panes.session.why import finding_line
@@ -33,6 +36,7 @@ from harbour_tui.ui.view import View
 from harbour_tui.ui.widgets.canvas import Canvas
 from harbour_tui.ui.widgets.table import Mark, Rows, Table
 
+_COMMITS_IN_SIGHT = 3  # on a tall screen
 _FRAME, _COUNTER = 6, 15  # the cells of an edge that its corners take, and that "9 of 12" may
 
 
@@ -41,6 +45,7 @@ class SessionPane(Pane[Subject, Timeline | None]):
     FIRST_FOCUS = "steps"
     TERMS = (
         "why",
+        "outcomes",
         "window",
         "beat",
         "stretch",
@@ -57,6 +62,7 @@ class SessionPane(Pane[Subject, Timeline | None]):
         Binding("v", "read(False)", "calls", tooltip="Back to the list of calls, at the same place"),
         Binding("w", "why", "why", tooltip="Go to its largest cost; again for the next largest"),
         Binding("p", "productive", "productive", tooltip="Go to this beat's productive call; again for the next"),
+        Binding("o", "commits", "commits", show=False, tooltip="List the commits that its edits went into"),
         Binding("z", "fold", "fold", tooltip="Fold all calls away, or show them all. enter folds or opens one"),
         Binding("x", "top_turn", "top turn", tooltip="Go to the most expensive turn"),
         Binding("n", "beat(1)", "beat", key_display="n/N", tooltip="The next beat, or the one before"),
@@ -82,6 +88,7 @@ class SessionPane(Pane[Subject, Timeline | None]):
 
     def compose(self) -> ComposeResult:
         yield Canvas("timeline")
+        yield Canvas("came-of-it", classes="summary -absent")
         yield self._no_words
         yield Table("steps")
         yield self._reader
@@ -118,6 +125,7 @@ class SessionPane(Pane[Subject, Timeline | None]):
 
     def show(self, view: View, answer: Timeline | None) -> None:
         table = self.table("steps")
+        self._show_outcome(view, answer.came_of if answer else None)
         if answer is None:
             self.action_read(False)
             table.fill(Rows.none("No session matches."), "Calls")
@@ -254,6 +262,17 @@ class SessionPane(Pane[Subject, Timeline | None]):
         else:
             self.notify("None of its turns has a price.")
 
+    def action_commits(self) -> None:
+        if not self.latest:
+            return
+        came, view = self.latest.came_of, self.latest.view
+        if came and came.commits.height:
+            title = plain(f"{counted(came.commits.height, 'commit')} that its edits went into", "bold")
+            drawing = partial(commit_lines, came.commits, view.query)
+            self.app.push_screen(TextDialog(title, drawing, "\n".join(came.commits["commit"])))
+        else:
+            self.notify(why_no_outcomes(view.dataset) or "No commit is linked to this session.", markup=False)
+
     def action_follow(self) -> None:
         self._following = not self._following
         if self._following and self._is_reading:
@@ -261,6 +280,14 @@ class SessionPane(Pane[Subject, Timeline | None]):
         elif self._following:
             self._go_to(pl.lit(True), last=True)
         self._show_cursor()
+
+    def _show_outcome(self, view: View, came: CameOf | None) -> None:
+        box = self.get_widget_by_id("came-of-it", Canvas)
+        box.set_class(came is None, "-absent")
+        if came:
+            box.show(
+                partial(outcome_lines, came, view.query, _COMMITS_IN_SIGHT if self.screen.has_class("-tall") else 0)
+            )
 
     def _offer_to_reader(self, timeline: Timeline) -> None:
         self._reader.offer(timeline)

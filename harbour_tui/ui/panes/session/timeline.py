@@ -21,6 +21,7 @@ from harbour_tui.ui.drawing.lines import Line, as_many_as_fit, beside, clip, flo
 from harbour_tui.ui.drawing.names import WHOLE_SESSION, Row, session_name
 from harbour_tui.ui.panes.session.chart import Chart, chart_of
 from harbour_tui.ui.panes.session.headline import blame, cause_bars, first_call, totals
+from harbour_tui.ui.panes.session.outcome import CameOf, came_of
 from harbour_tui.ui.panes.session.recurring import recurring_line
 from harbour_tui.ui.panes.session.story import BAD_ENDINGS, costliest_line, ending_line, struggle_line
 from harbour_tui.ui.view import View
@@ -43,6 +44,7 @@ class Timeline:
     story: Story
     ending: Ending
     recurring: list[Recurring]
+    came_of: CameOf | None
     is_wider: bool  # than what the range and filters select
     finding: Line = field(default_factory=list)  # it comes later than the rest
     _drawn: dict[tuple[int, int], tuple[list[Line], Chart]] = field(default_factory=dict)
@@ -143,7 +145,8 @@ def timeline_of(view: View, session_id: str) -> Timeline | None:
     ending = ending_of(summary, now, view.snapshot.processes.get(session_id))
     recurring = dataset.once("recurring failures", partial(recurring_in, dataset, row["sid"], query.now), session_id)
     is_wider = view.once_in_any_measure(("wider", session_id), lambda: view.selection.leaves_out_part_of(session))
-    return Timeline(view, row, *figures, ending, recurring, is_wider)
+    came = dataset.once("what came of it", partial(came_of, dataset, session, query), session_id)
+    return Timeline(view, row, *figures, ending, recurring, came, is_wider)
 
 
 def _figures(rows: SessionRows) -> tuple[Why, FirstProductive | None, pl.DataFrame, pl.DataFrame, Story]:

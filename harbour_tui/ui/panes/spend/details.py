@@ -52,14 +52,15 @@ def _listed(view: View, by: str, rows: pl.DataFrame, cells: int, room: int) -> l
 def paints(by: str, rows: pl.DataFrame) -> dict[str, str]:
     """The paint of each key that has one of its own in the chart."""
     keys = rows.filter(pl.col("key") != ALL).sort("spend", descending=True, nulls_last=True, maintain_order=True)["key"]
-    return {key: key for key in keys} if by == "activity" else dict(zip(keys, SERIES, strict=False))
+    return {key: key for key in keys} if by in ("activity", "outcome") else dict(zip(keys, SERIES, strict=False))
 
 
 def chart_legend(view: View, by: str, rows: pl.DataFrame, cells: int) -> Line:
     painted = paints(by, rows)
     named = {row["key"]: row for row in rows.filter(pl.col("key").is_in(list(painted))).to_dicts()}
     names = {
-        paint: key if by == "activity" else text_of(key_name(by, named[key], view)) for key, paint in painted.items()
+        paint: key.replace("_", " ") if by in ("activity", "outcome") else text_of(key_name(by, named[key], view))
+        for key, paint in painted.items()
     }
     names |= {_REST: "the rest"} if rows.height - 1 > len(painted) else {}
     each = max(8, cells // max(1, len(names)) - 4)

@@ -11,6 +11,7 @@ from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.analysis.core.subjects import Subject
 from harbour_tui.analysis.spend import breakdown, movement
 from harbour_tui.analysis.spend.breakdown import OverTime
+from harbour_tui.reports.bought import Bought, bought
 from harbour_tui.ui.panes.spend.groups import next_group, side_groups
 from harbour_tui.ui.view import View
 
@@ -31,6 +32,7 @@ class Overview(NamedTuple):
     moved: movement.Movement | None
     movers: dict[str, pl.DataFrame]
     forecast: movement.Forecast | None
+    bought: Bought
 
 
 class SpendAnswer(NamedTuple):
@@ -71,8 +73,9 @@ def _overview(view: View) -> Overview:
     moved = movement.movement(dataset, query)
     groups = [by for by in movement.MOVER_GROUPS if moved and not getattr(query, by)]
     movers = {by: movement.movers(dataset, query, by) for by in groups}
-    goes_on = not any(getattr(query, by) for by in _PIECES_OF_WORK)  # a ticket ends, whatever its pace was
-    return Overview(moved, movers, movement.forecast(dataset, query) if goes_on else None)
+    goes_on = not any(getattr(query, by) for by in (*_PIECES_OF_WORK, "outcome"))  # work ends, whatever its pace
+    forecast = movement.forecast(dataset, query) if goes_on else None
+    return Overview(moved, movers, forecast, view.once_in_any_measure("bought", partial(bought, view.selection)))
 
 
 def _parts(view: View, subject: Subject, lists: int) -> dict[str, pl.DataFrame]:

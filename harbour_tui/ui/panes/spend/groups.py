@@ -9,6 +9,7 @@ from harbour_tui.analysis.core.subjects import Subject
 from harbour_tui.settings.query import SESSION_GROUPS
 
 GROUPS = {
+    "outcome": "whether the work landed, is open or was dropped",
     "person": "who ran the session",
     "ticket": "the issue that it worked on",
     "activity": "exploring, editing, running tests, shipping",
@@ -29,7 +30,7 @@ GROUPS = {
 }
 _FIRST = ("person", "role", "repo", "ticket", "session")
 _AFTER = {
-    **dict.fromkeys(("person", "role", "repo"), ("ticket",)),
+    **dict.fromkeys(("outcome", "person", "role", "repo"), ("ticket",)),
     **dict.fromkeys(("ticket", "branch", "pr"), ("session",)),
     "activity": ("command",),
     "subagent": ("model",),
@@ -50,7 +51,8 @@ def side_groups(selection: Selection, scope: tuple[Subject, ...]) -> list[str]:
     """The one that `enter` would open, and then others that are worth a glance."""
     first = next_group(selection, scope)
     is_team = selection.dataset.sessions["person"].n_unique() > 1
-    whose = ["person"] * (is_team and all(step.by != "person" for step in scope))
+    # What landed or was dropped is not set out by person unasked, since that would read as a ranking.
+    whose = ["person"] * (is_team and all(step.by not in ("person", "outcome") for step in scope))
     others = _telling(selection, scope, ("command", "model", "session", "activity"))
     return list(dict.fromkeys([first, *whose, *others]))
 

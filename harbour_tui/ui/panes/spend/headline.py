@@ -1,12 +1,13 @@
-"""The top of the Spend pane: the total, why it moved, and where the month is heading."""
+"""The top of the Spend pane: the total, what it bought, why it moved, and where the month is heading."""
 
 from datetime import time
 
 from harbour_tui.analysis.spend.movement import Movement, period_before
 from harbour_tui.text.numbers import amount, amount_in_words, counted, pct
 from harbour_tui.ui.drawing.charts import bar
-from harbour_tui.ui.drawing.lines import Line, as_many_as_fit, beside, fit, flow, joined, plain, wrap
+from harbour_tui.ui.drawing.lines import Line, as_many_as_fit, beside, clip, fit, flow, joined, plain, wrap
 from harbour_tui.ui.drawing.names import Row, ticket_name
+from harbour_tui.ui.drawing.outcomes import bought_lines, telling_note
 from harbour_tui.ui.panes.spend.figures import Overview
 from harbour_tui.ui.panes.spend.rows import change_ink, signed
 from harbour_tui.ui.ranges import TODAY, days_in_words
@@ -32,8 +33,14 @@ def month_ahead(view: View, overview: Overview) -> Line:
 
 
 def why(view: View, overview: Overview, roomy: bool, width: int, _: int) -> list[Line]:
-    left_out = view.dataset.left_out_note
-    return [*(wrap(plain(left_out, "alert"), width) if left_out else []), *_why(view, overview, roomy, width)]
+    left_out, figures, note = view.dataset.left_out_note, overview.bought.figures, telling_note(overview.bought)
+    return [
+        *(wrap(plain(left_out, "alert"), width) if left_out else []),
+        *(bought_lines(figures, width, roomy) if figures else []),
+        *(wrap(plain(note, "muted"), width) if note and figures else []),
+        *_why(view, overview, roomy, width),
+        *([clip(plain(note, "muted"), width)] if note and not figures else []),
+    ]
 
 
 def _why(view: View, overview: Overview, roomy: bool, width: int) -> list[Line]:

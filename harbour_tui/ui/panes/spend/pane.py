@@ -34,6 +34,7 @@ class SpendPane(Pane[SpendQuestion, SpendAnswer]):
     TAB = "Spend"
     FIRST_FOCUS = "spenders"
     TERMS = (
+        "outcomes",
         ("vs before", "The change from the same part of the day, week or month before, or else as long a time."),
         (
             "why",
@@ -46,7 +47,7 @@ class SpendPane(Pane[SpendQuestion, SpendAnswer]):
         "measures",
     )
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("g", "pick_group", "group", tooltip="Split the spend by person, ticket, activity, command and more"),
+        Binding("g", "pick_group", "group", tooltip="Split the spend by outcome, person, ticket, activity and more"),
         Binding("right,l", "turn_group(1)", show=False, tooltip="The next group, or the one before"),
         Binding("left,h", "turn_group(-1)", show=False, tooltip="The next group, or the one before"),
     ]
@@ -103,7 +104,7 @@ class SpendPane(Pane[SpendQuestion, SpendAnswer]):
             then = "opens the session" if by == "session" else "narrows every pane to it"
             self._box("parts").show(
                 partial(details.side_by_side, view, answer.parts),
-                plain(" ".join(text_of(name).split()), "bold"),
+                plain(" ".join(text_of(name[:1] if by == "outcome" else name).split()), "bold"),
                 plain(f"enter {then}", "muted") if answer.subject.key != ALL else None,
             )
 

@@ -7,13 +7,15 @@ import polars as pl
 
 from harbour_tui.analysis.core.groups import ALL
 from harbour_tui.analysis.core.turn_labels import ACTIVITIES, ACTIVITY_WORDS
+from harbour_tui.reports.bought import OUTCOME_WORDS
 from harbour_tui.settings.query import PERIODS, Measure
 from harbour_tui.text.display import topic
 from harbour_tui.text.numbers import amount, pct
 from harbour_tui.ui.drawing.charts import sparkline, stacked_bar
 from harbour_tui.ui.drawing.columns import Column, chart, figure
-from harbour_tui.ui.drawing.lines import Line, as_many_as_fit, joined, plain, width_of
+from harbour_tui.ui.drawing.lines import Line, as_many_as_fit, fit, joined, plain, width_of
 from harbour_tui.ui.drawing.names import Row, session_name, ticket_name
+from harbour_tui.ui.drawing.outcomes import outcome_word
 from harbour_tui.ui.drawing.palette import fill
 from harbour_tui.ui.panes.spend.groups import GROUPS, group_name
 from harbour_tui.ui.view import View
@@ -38,6 +40,8 @@ def key_name(by: str, row: Row, view: View) -> Line:
         return session_name(row)
     if by == "activity":
         return [(f"{key:<9}", ""), (ACTIVITY_WORDS[key], "muted")]
+    if by == "outcome":
+        return [*fit(outcome_word(key), 11), (OUTCOME_WORDS[key], "muted")]
     if by == "day":
         return [(key, ""), (f" {date.fromisoformat(key):%a}", "muted")]
     return plain(ticket_name(key, view) if by == "ticket" else key)
@@ -68,7 +72,7 @@ def columns(view: View, by: str, rows: pl.DataFrame) -> list[Column]:
         Column(
             heading,
             lambda r, _: key_name(by, r, view),
-            min(widest, 45 if by == "activity" else 31),
+            min(widest, 45 if by in ("activity", "outcome") else 31),
             min(widest, 60),
             sort="key",
         ),

@@ -5,9 +5,10 @@ import polars as pl
 from harbour_tui.analysis.core.groups import NO_TICKET
 from harbour_tui.analysis.core.measures import not_recorded, total
 from harbour_tui.analysis.rereads.matrix import ReadMatrix
+from harbour_tui.reports.bought import Bought
 from harbour_tui.settings.query import Measure
 from harbour_tui.text.display import topic
-from harbour_tui.text.numbers import UNKNOWN, amount, amount_in_words, counted, pct, total_dollars
+from harbour_tui.text.numbers import UNKNOWN, amount, amount_in_words, counted, dollars, pct, total_dollars
 from harbour_tui.ui.drawing.charts import bar
 from harbour_tui.ui.drawing.columns import Column, chart, figure, longest
 from harbour_tui.ui.drawing.lines import (
@@ -23,6 +24,7 @@ from harbour_tui.ui.drawing.lines import (
     wrap,
 )
 from harbour_tui.ui.drawing.names import Row, moment, ticket_name
+from harbour_tui.ui.drawing.outcomes import bought_lines, outcome_word
 from harbour_tui.ui.drawing.session_columns import refinding_column
 from harbour_tui.ui.view import View
 
@@ -51,6 +53,25 @@ def spend_bar(rows: pl.DataFrame, column: str, spare: int) -> Column:
         return [(whole[:part], "repeat"), (whole[part:], "amount")]
 
     return chart("", cell, 6, 60, spare=spare)
+
+
+def _outcome_columns(tickets: pl.DataFrame) -> tuple[list[Column], list[Column]]:
+    """Returns the one that goes before the cost, and those that go after it."""
+    if "outcome" not in tickets.columns:
+        return [], []
+
+    def lines(row: Row, cells: int) -> Line:
+        return plain(f"{row['lines_landed']:,}") if row["lines_landed"] else plain(UNKNOWN, "faint")
+
+    def after(row: Row, cells: int) -> Line:
+        return plain(UNKNOWN, "faint") if row["after_pr_cost"] is None else plain(dollars(row["after_pr_cost"]))
+
+    figures = [
+        Column("lines", lines, 6, right=True, sort="lines_landed"),
+        Column("after PR", after, 8, right=True, sort="after_pr_cost"),
+    ]
+    outcome = Column("outcome", lambda row, _: outcome_word(row["outcome"]), 9, sort="outcome")
+    return [outcome], [column for column in figures if column.sort and tickets[column.sort].count()]
 
 
 def ticket_columns(view: View, tickets: pl.DataFrame) -> list[Column]:
@@ -82,11 +103,14 @@ def ticket_columns(view: View, tickets: pl.DataFrame) -> list[Column]:
         figure("repeat rate", "repeat_read_pct", lambda row: pct(row["repeat_read_pct"]), spare=4),
         refinding_column(spare=6),
     ]
+    outcome, bought = _outcome_columns(tickets)
     return [
         Column("ticket, or repo@branch" if len(branches) else "ticket", name, 24, 56, sort="key"),
+        *outcome,
         *[who] * several_people,
         figure("sessions", "sessions", lambda row: f"{row['sessions']:,}", spare=3),
         figure(measure, measure, lambda row: amount(row[measure], measure, row["unpriced_turns"]), least=7),
+        *bought,
         spend_bar(tickets, measure, spare=1),
         repeat_column(view.query.measure),
         *(repeats if tickets["repeat_pairs"].sum() else ()),
@@ -94,12 +118,7 @@ def ticket_columns(view: View, tickets: pl.DataFrame) -> list[Column]:
     ]
 
 
-def divider(tickets: pl.DataFrame) -> tuple[int, Line] | None:
-    first = tickets["kind"].index_of("branch")
-    return (first, plain("branches that name no ticket", "muted")) if first else None
-
-
-def list_summary(view: View, tickets: pl.DataFrame, whole: Row, width: int, height: int) -> list[Line]:
+def list_summary(view: View, tickets: pl.DataFrame, whole: Row, bought: Bought, width: int, height: int) -> list[Line]:
     measure = view.query.measure
 
     def part(kind: str, one: str, several: str) -> Line:
@@ -117,7 +136,8 @@ def list_summary(view: View, tickets: pl.DataFrame, whole: Row, width: int, heig
     where = "ticket or branch" if branches else "ticket"
     if tickets.filter(kind=NO_TICKET)["repeat_spend"].sum():
         where = "ticket, branch or repo" if branches else "ticket or repo"
-    return [head, *_rereads(view, whole["repeat_spend"], whole[measure], where, width)]
+    outcomes = bought_lines(bought.figures, width, is_whole=False) if bought.figures else []
+    return [head, *outcomes, *_rereads(view, whole["repeat_spend"], whole[measure], where, width)]
 
 
 def ticket_summary(view: View, ticket: str, read: ReadMatrix, is_wider: bool, width: int, height: int) -> list[Line]:

@@ -1,4 +1,4 @@
-"""Each ticket's cost, what its sessions read again, and what that cost."""
+"""Each ticket's cost, what came of it, what its sessions read again, and what that cost."""
 
 import asyncio
 from dataclasses import replace
@@ -11,18 +11,22 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
 from harbour_tui.analysis.core.subjects import EVERYTHING, Subject
+from harbour_tui.analysis.outcomes.figures import outcome_figures
 from harbour_tui.analysis.rereads.listing import ticket_list
 from harbour_tui.analysis.rereads.matrix import read_matrix
 from harbour_tui.analysis.steps.overlap import has_steps
 from harbour_tui.engine.on_request import ticket_pointers
 from harbour_tui.errors import UserError
+from harbour_tui.reports.bought import Bought, bought
 from harbour_tui.text.display import safe
 from harbour_tui.text.numbers import counted
 from harbour_tui.ui.dialogs.text import TextDialog
 from harbour_tui.ui.drawing.lines import Line, joined, plain, width_of, wrap
 from harbour_tui.ui.drawing.names import Row, ticket_name
+from harbour_tui.ui.drawing.outcomes import telling_note
 from harbour_tui.ui.panes.pane import Pane
-from harbour_tui.ui.panes.tickets.drawing import divider, list_summary, ticket_columns, ticket_summary
+from harbour_tui.ui.panes.tickets.drawing import list_summary, ticket_columns, ticket_summary
+from harbour_tui.ui.panes.tickets.life import Life, life_lines, life_of
 from harbour_tui.ui.panes.tickets.matrix import LEGEND_TERMS, Grid, Matrix
 from harbour_tui.ui.panes.tickets.sentences import explanation
 from harbour_tui.ui.panes.tickets.sessions import session_columns, session_key
@@ -32,6 +36,8 @@ from harbour_tui.ui.widgets.canvas import Canvas
 from harbour_tui.ui.widgets.table import Rows, Table
 
 _TERMS = (
+    ("lines", "The lines that it added to the main branch, less the shortest. A change's size."),
+    ("after PR", "Spend after its pull request was opened. It is known only if a session opened or named that."),
     (
         "re-read",
         "A read of something that an earlier session on the ticket or branch had read, in any phase or subagent. "
@@ -47,12 +53,14 @@ class TicketsAnswer(NamedTuple):
     tickets: pl.DataFrame
     whole: Row  # the row `all`
     matrix: Matrix | None
+    life: Life | None
+    bought: Bought
 
 
 class TicketsPane(Pane[tuple[bool, str | None], TicketsAnswer]):
     TAB = "Tickets"
     FIRST_FOCUS = "ticket-list"
-    TERMS = (*_TERMS, *LEGEND_TERMS, "re-finding", "pointers", "ticket", "range totals")
+    TERMS = ("outcomes", *_TERMS, *LEGEND_TERMS, "re-finding", "pointers", "ticket", "range totals")
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("y", "copy_pointers", "copy pointers", tooltip="Copy the file list for this ticket's next prompt"),
         Binding("p", "show_pointers", "pointers", tooltip="Show that list"),
@@ -66,6 +74,7 @@ class TicketsPane(Pane[tuple[bool, str | None], TicketsAnswer]):
     def compose(self) -> ComposeResult:
         yield Canvas("ticket-summary", classes="summary")
         yield Table("ticket-list")
+        yield Canvas("ticket-life", classes="summary")
         yield Table("matrix", leads=False)
         yield Canvas("session-key", classes="summary")
         yield Canvas("cell")
@@ -89,19 +98,27 @@ class TicketsPane(Pane[tuple[bool, str | None], TicketsAnswer]):
         opened, ticket = question
         listed, whole = (pl.DataFrame(), {}) if opened else view.once("tickets", partial(_listed, view))
         matrix = view.once(("matrix", ticket), partial(_matrix, view, ticket)) if ticket else None
-        return TicketsAnswer(listed, whole, matrix)
+        life = view.once_in_any_measure(("life", ticket), partial(life_of, view, ticket)) if ticket else None
+        in_all = view.once_in_any_measure("bought", partial(bought, view.selection))
+        return TicketsAnswer(listed, whole, matrix, life, in_all)
 
     def show(self, view: View, answer: TicketsAnswer) -> None:
         summary, matrix = self.get_widget_by_id("ticket-summary", Canvas), answer.matrix
         if self.subject.by != "ticket" and self.is_new("tickets", answer.tickets):
             listed = answer.tickets
-            rows = Rows(listed, ticket_columns(view, listed), ("key", "title", "who"), view.nothing("No session ran"))
-            self.table("ticket-list").fill(replace(rows, elsewhere=ELSEWHERE, divider=divider(listed)), "Tickets")
-            summary.show(partial(list_summary, view, listed, answer.whole))
+            searched = [name for name in ("key", "title", "who", "outcome") if name in listed.columns]
+            rows = Rows(listed, ticket_columns(view, listed), searched, view.nothing("No session ran"))
+            note = plain(words, "muted") if (words := telling_note(answer.bought)) else None
+            self.table("ticket-list").fill(replace(rows, elsewhere=ELSEWHERE), "Tickets", note)
+            summary.show(partial(list_summary, view, listed, answer.whole, answer.bought))
         elif self.subject.by == "ticket" and matrix:
             summary.show(partial(ticket_summary, view, matrix.ticket, matrix.read, matrix.is_wider))
             sessions = matrix.session_rows
             self.table("readers").fill(Rows(sessions, session_columns(view, sessions), ("title", "who")), "Sessions")
+        life = self.get_widget_by_id("ticket-life", Canvas)
+        life.set_class(not answer.life, "-absent")
+        if answer.life:
+            life.show(partial(life_lines, answer.life, view.query))
         self._show_matrix()
 
     def has_nothing(self) -> bool:
@@ -238,6 +255,9 @@ def _wrapped(text: str, width: int, height: int) -> list[Line]:
 
 def _listed(view: View) -> tuple[pl.DataFrame, Row]:
     rows = ticket_list(view.selection).with_columns(who=pl.col("people").list.join(" "))
+    if view.dataset.history.has_outcomes:
+        outcomes = outcome_figures(view.selection, "ticket").select("key", "outcome", "lines_landed", "after_pr_cost")
+        rows = rows.join(outcomes, on="key", how="left", maintain_order="left")
     return rows[:-1], rows.row(-1, named=True)
 
 

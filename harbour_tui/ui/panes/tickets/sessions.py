@@ -10,7 +10,7 @@ from harbour_tui.text.display import topic
 from harbour_tui.text.numbers import amount
 from harbour_tui.ui.drawing.columns import Column, figure, longest
 from harbour_tui.ui.drawing.lines import Line, fit, plain, width_of
-from harbour_tui.ui.drawing.names import Row, gone_mark, moment
+from harbour_tui.ui.drawing.names import Row, day_or_time, gone_mark, moment
 from harbour_tui.ui.panes.tickets.drawing import repeat_column, spend_bar
 from harbour_tui.ui.view import View
 
@@ -59,17 +59,13 @@ def session_key(
 
 def _entry(view: View, session: Row, selected: bool, with_time: bool) -> Line:
     spend = amount(session["spend"], view.query.measure, session["unpriced_turns"])
-    when = moment(session["joined"], view.query)
+    when = (moment if with_time else day_or_time)(session["joined"], view.query)
     return [
         (f"{session['number']}", "accent bold" if selected else "bold"),
         *plain(f" {session['who']}", "accent" * selected),
-        (f" {when if with_time else _day(when)} ", "muted"),
+        (f" {when} ", "muted"),
         (spend, ""),
     ]
-
-
-def _day(moment: str) -> str:
-    return " ".join(moment.split()[:2])
 
 
 def at_moment(at: datetime, query: Query) -> str:
