@@ -9,6 +9,7 @@ from tests.speed.processes import HARBOUR_TUI, typical
 from tests.transcript import START, Transcript
 
 _COMMITS, _COMMITS_A_SESSION, _FILES, _LINES = 500, 5, 100, 60
+_READS = 40  # by each session, since a real one makes far more calls than commits
 _PERIOD = timedelta(days=30)
 _BRANCHES = ("--exclude=entire/*", "--branches", "--remotes", "--glob=refs/pull/*/head")
 
@@ -62,6 +63,8 @@ def _team(folder, commits):
     for number in range(commits // _COMMITS_A_SESSION):
         start, branch, written = START + number * _COMMITS_A_SESSION * step, f"work-{number}", {}
         session = Transcript(folder / "projects", number, branch=branch, start=start).say("Fix the tide table.")
+        for index in range(_READS):
+            session.read_file(f"src/part_{index}.py", "x" * 4000)
         for index in range(_COMMITS_A_SESSION - 1):
             name = f"src/part_{(number * _COMMITS_A_SESSION + index) % _FILES}.py"
             written[name] = "".join(f"tide_{line} = height_at({number * (line % 4)})\n" for line in range(_LINES))
