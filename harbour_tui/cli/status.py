@@ -85,7 +85,7 @@ def _follow(options: Options, inputs: "Inputs", today: datetime) -> None:
     from harbour_tui.notify.terminal import BELL, title_restored
 
     limits, query, warned = options.settings.alerts, options.query, set[str]()
-    follower = Follower(Loader(inputs, options.settings), today, opening_span(options))
+    follower = Follower(Loader(inputs, options.settings), today, opening_span(options), links=False)
     events, measure = Events(limits.long_job_minutes), options.measure
     with (
         endings_deferred() as signalled,

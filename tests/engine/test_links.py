@@ -3,6 +3,8 @@
 import json
 import shutil
 import stat
+import time
+from contextlib import closing
 from datetime import timedelta
 from pathlib import Path
 from zipfile import ZipFile
@@ -11,7 +13,9 @@ import pytest
 
 from harbour_tui.engine import links
 from harbour_tui.engine.inputs import ALL_HISTORY, Inputs
-from harbour_tui.engine.loader import loader_with
+from harbour_tui.engine.live.follower import Follower
+from harbour_tui.engine.live.no_screen import snapshots
+from harbour_tui.engine.loader import Loader, loader_with
 from harbour_tui.git import clones
 from harbour_tui.settings.file import load_settings
 from harbour_tui.store.commits import CommitFiles
@@ -241,6 +245,14 @@ def test_a_dashboard_holds_no_hashes_and_hears_only_of_changes(team, store):
     assert loader.snapshot().dataset.history.links["landed"].to_list() == [True]
 
 
+def test_the_dashboards_git_thread_publishes_the_links(team, store):
+    commit, deadline = team.on_a_branch(), time.monotonic() + 60
+    follower = Follower(Loader(Inputs((team.root,), store=store), load_settings(None)), START)
+    with closing(snapshots(follower, lambda: time.monotonic() > deadline, lambda: False)) as published:
+        linked = next(each.dataset.history.links for each in published if each.dataset.history.links.height)
+    assert linked["commit"].to_list() == [commit]
+
+
 @pytest.mark.parametrize("option", ["--depth=2", "--filter=blob:none", "--filter=tree:0"])
 def test_a_shallow_or_partial_clone_costs_what_it_hides_until_it_is_fetched(team, option):
     team.session(1, {"a.py": code("a"), "b.py": code("b")})
@@ -266,7 +278,7 @@ def test_a_missing_blob_costs_only_its_file(team):
 
 def test_odd_names_and_huge_or_binary_files_hide_nothing_else(team):
     names = ["with space.py", 'quo"te.py', "tab\t.py", "marée.py", "-dash.py", "b/a.py"]
-    files = {name: "-- a comment line\n++ another one here\ndiff --git a b\n" for name in names}
+    files = dict.fromkeys(names, "-- a comment line\n++ another one here\ndiff --git a b\n")
     team.session(1, files)
     for setting in ("diff.noprefix=true", "diff.external=false", "diff.context=9", "core.quotePath=true"):
         team.repo.git("config", *setting.split("="))

@@ -28,9 +28,10 @@ _GIT_REST_MULTIPLE, _LONGEST_GIT_SECONDS = 50, 600
 
 
 class Follower:
-    def __init__(self, loader: Loader, today: datetime, span: Span = ALL_HISTORY) -> None:
+    def __init__(self, loader: Loader, today: datetime, span: Span = ALL_HISTORY, links: bool = True) -> None:
         """It loads only the `span`, until the screen says that it `wants` more."""
         self._loader, self._today, self._wanted, self._rests = loader, today, span, loader.rests
+        self._needs_links = links
         self._watched: str | None = None
         self._scanned, self._stopped, self._listening, self._drawn = Event(), Event(), Event(), Event()
         self._watcher = Watcher(loader.scanner, self._stopped)
@@ -213,7 +214,8 @@ class Follower:
     def _consult_git(self) -> None:
         while not self._stopped.is_set():
             git, started = self._loader.git_history, time.monotonic()
-            for consult in (git.consult, partial(git.link, is_stopped=self._stopped.is_set)):
+            linking = [partial(git.link, is_stopped=self._stopped.is_set)] if self._needs_links else []
+            for consult in (git.consult, *linking):
                 if self._latest and not self._stopped.is_set() and consult(self._latest.dataset):
                     _log.debug("Git has new history")
                     self._watcher.wake()
