@@ -12,6 +12,7 @@ from harbour_tui.agents.clock import Clock
 from harbour_tui.agents.missing import MissingRequests
 from harbour_tui.agents.processes import NoWitness, Process
 from harbour_tui.agents.records import Dialect, OwnCost, Record, Reply, Response, ToolUse
+from harbour_tui.agents.set_up import SetUp
 from harbour_tui.agents.signs import UNDER_WAY, Sign
 from harbour_tui.text.json_lines import LineCounts, LineReader
 
@@ -50,8 +51,8 @@ class SessionFiles(NamedTuple):
 
 
 # What a finding may want of an agent, and the value that goes with it: the cache's lifetime, as `5m` or `1h`; the
-# window to compact at, in tokens; the type of subagent to run on the small model; and none for the last two.
-Wish = Literal["cache", "compact-at", "small-subagent", "lean-startup", "no-to-do-list"]
+# window to compact at, in tokens; an alias, a space and the type of subagent to run on it; and none for the last two.
+Wish = Literal["cache", "compact-at", "subagent-model", "lean-startup", "no-to-do-list"]
 
 
 class Advice(NamedTuple):
@@ -131,7 +132,8 @@ class Agent(ABC):
     worktree_folder: str | None = None  # a pattern for a folder, in any place, that holds a worktree named as its repo
     memory_files: tuple[str, ...] = ("AGENTS.md",)  # that it reads from the top of a repo as it starts
     cache_seconds = 300  # how long its cache lasts, until a response says
-    small_model: str | None = None  # that its subagents can be moved to
+    instruction_paths: tuple[str, ...] = ()  # in a repo: its agents, commands, hooks and settings
+    takes_aliases = False  # its subagents can be given a model such as `haiku`
     skipped_folders: frozenset[str] = frozenset()  # by name, or as parent/name
     cannot_tell: tuple[str, ...] = ()  # what its format does not record
     edit_fields = ("old_string", "new_string")  # in an edit's input, the text that goes and the text that comes
@@ -202,7 +204,15 @@ class Agent(ABC):
         """Returns the patches that a call applies, in the syntax of `apply_patch`."""
         return [value for value in call.input.values() if type(value) is str and value.startswith("*** Begin Patch")]
 
-    def advice(self, wish: Wish, value: str, version: str | None) -> Advice | None:
+    def read_set_up(self, checkouts: Iterable[Path]) -> SetUp:
+        """Returns this user's own settings and instructions, with those in the checkouts that git does not track."""
+        return SetUp()
+
+    def has_already(self, wish: Wish, value: str, version: str | None, set_up: SetUp) -> bool:
+        """Returns whether the steps of its advice have been taken."""
+        return False
+
+    def advice(self, wish: Wish, value: str, version: str | None, set_up: SetUp) -> Advice | None:
         """How to get it from that version, or after an upgrade. None if the agent has no such setting."""
         return None
 

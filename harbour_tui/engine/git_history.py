@@ -11,6 +11,8 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
+from harbour_tui.agents.registry import AGENTS
+from harbour_tui.agents.set_up import SetUp
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.engine.edits import Edits
 from harbour_tui.fleets.schema import all_fleets
@@ -46,7 +48,7 @@ class GitHistory:
         self._rules = {fleet.name: fleet.checkouts for fleet in all_fleets(settings.fleets)}
         self._place_of = cache(place_of)  # so a worktree that is removed while we run keeps its name
         self._known: dict[_Key, History] = {}
-        self.history = History()
+        self.history = self._set_up = History(set_ups=self._set_ups([]))
         self._linked = History()
         self._notices: list[str] = []
         self._link_notices: list[str] = []
@@ -82,7 +84,7 @@ class GitHistory:
                 try:
                     if head := main_commit(checkout):
                         key = (repo, checkout, head, since)
-                        known[key] = self._known.get(key) or read_history(*key)
+                        known[key] = self._known.get(key) or read_history(*key, self._now)
                         break
                     problems += [f"git finds no commit in {checkout}."] * (repo in given)
                 except GitError as error:
@@ -92,21 +94,27 @@ class GitHistory:
             if repo not in repos:
                 notices.append(_NO_SUCH_REPO.format(repo))
         self._notices = notices
-        if known.keys() == self._known.keys():
+        set_ups = self._set_ups([checkout for _, checkout, *_ in known])
+        if known.keys() == self._known.keys() and set_ups == self._set_up.set_ups:
             return False
-        self._known = known
-        self.history = replace(History.of_all([*known.values(), self._linked]), is_pending=self.history.is_pending)
+        self._known, self._set_up = known, History(set_ups=set_ups)
+        self.history = replace(
+            History.of_all([*known.values(), self._linked, self._set_up]), is_pending=self.history.is_pending
+        )
         return True
 
     def expect_links(self) -> None:
         """Marks `history` as pending until `link` has run."""
         self.history = replace(self.history, is_pending=True)
 
+    def _set_ups(self, checkouts: list[Path]) -> dict[str, SetUp]:
+        return {name: agent.read_set_up(checkouts) for name, agent in AGENTS.items() if self._search}
+
     def link(self, dataset: Dataset, is_stopped: Callable[[], bool] = lambda: False) -> bool:
         """Brings the commits and links of `history` up to date. True if that changed it."""
         has_changed = self._update_links(dataset, is_stopped) or self.history.is_pending
         if has_changed:
-            self.history = History.of_all([*self._known.values(), self._linked])
+            self.history = History.of_all([*self._known.values(), self._linked, self._set_up])
         return has_changed
 
     def _update_links(self, dataset: Dataset, is_stopped: Callable[[], bool]) -> bool:

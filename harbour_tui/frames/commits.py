@@ -7,6 +7,7 @@ from pathlib import Path
 
 import polars as pl
 
+from harbour_tui.agents.set_up import SetUp
 from harbour_tui.frames.outcomes import BRANCHES, EVIDENCE, FATES, evidence_as_of
 from harbour_tui.frames.tables import TIME, among
 
@@ -88,6 +89,9 @@ class History:
     pulls: pl.DataFrame = field(default_factory=PULLS.to_frame)  # from merge commits
     memory_files: pl.DataFrame = field(default_factory=MEMORY_FILES.to_frame)  # each version's size
     known_since: Mapping[str, datetime] = field(default_factory=dict)  # by repo: where a shallow clone begins
+    instructions: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # for agents, by repo and path
+    sizes: Mapping[str, int] = field(default_factory=dict)  # of the files in `landed`, as they stand
+    set_ups: Mapping[str, SetUp] = field(default_factory=dict)  # this user's, by agent
     # These three are empty unless links were asked for.
     commits: pl.DataFrame = field(default_factory=COMMITS.to_frame)
     refs: pl.DataFrame = field(default_factory=REFS.to_frame)
@@ -125,6 +129,9 @@ class History:
             withheld=frozenset[str]().union(*(part.withheld for part in parts)),
             outcomes=pl.concat(part.outcomes for part in parts),
             subjects=pl.concat(part.subjects for part in parts),
+            instructions={repo: texts for part in parts for repo, texts in part.instructions.items()},
+            sizes={thing: size for part in parts for thing, size in part.sizes.items()},
+            set_ups={agent: set_up for part in parts for agent, set_up in part.set_ups.items()},
             known_since={repo: at for part in parts for repo, at in part.known_since.items()},
         )
 

@@ -8,6 +8,7 @@ from pathlib import Path
 import polars as pl
 
 from harbour_tui.frames.commits import CHANGES, PULLS, History
+from harbour_tui.git.instructions import file_sizes, instructions
 from harbour_tui.git.log import Logged, logged, shallow_boundary
 from harbour_tui.git.memory_files import memory_files
 from harbour_tui.git.run import git
@@ -16,7 +17,7 @@ from harbour_tui.text.masking import mask, masked_start
 _PULL = re.compile(r"Merge pull request #(\d{1,9}) from [^/\s]+/(\S+)")
 
 
-def read_history(repo: str, checkout: Path, head: str, since: datetime) -> History:
+def read_history(repo: str, checkout: Path, head: str, since: datetime, now: datetime | None = None) -> History:
     """By committer time. `git log --since` would stop at the first commit with a slow clock, so all are looked at."""
     lines = map(str.split, git(checkout, "rev-list", "--timestamp", "--parents", head, "--").decode().splitlines())
     times, first_parents = {}, {}
@@ -32,7 +33,12 @@ def read_history(repo: str, checkout: Path, head: str, since: datetime) -> Histo
         return list(logged(checkout, "--no-walk=unsorted", "--stdin", *options, given=asked)) if asked else []
 
     made, landed = recent(times), recent(main_line, "--first-parent", "-m")
+    current = next((each for each in main_line if not now or times[each] <= now.timestamp()), None)
+    changed = {path for each in landed if not now or each.seconds <= now.timestamp() for path in each.paths}
+    sizes = file_sizes(checkout, current, changed) if current else {}
     return History(
+        instructions={repo: instructions(checkout, current)} if current else {},
+        sizes={f"{repo}:{path}": size for path, size in sizes.items()},
         checkouts={repo: checkout},
         changes=_changes(repo, (each for each in made if each.commit not in boundary)),
         landed=_changes(repo, (each for each in landed if each.commit not in boundary)),

@@ -130,6 +130,12 @@ def bundled_models() -> list[str]:
     return [model["model"] for model in _bundled_table()]
 
 
+@cache
+def release_dates() -> dict[str, date | None]:
+    """Returns the day on which each model of the table came out, where the table says."""
+    return {m["model"]: date.fromisoformat(m["released"]) if "released" in m else None for m in _bundled_table()}
+
+
 def _by_spelling(model: str, matching: Callable[[str], tuple[Price, ...]]) -> tuple[Price, ...]:
     """A price for the very spelling comes first, and is taken as it stands."""
     if as_spelt := matching(model.lower()):

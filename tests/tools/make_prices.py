@@ -41,6 +41,26 @@ NOT_FOR_CODE = (
 FAST_OPUS_4 = {"rates": [30.0, 150.0, 3.0, 37.5, 60.0], "service_tier": "fast"}
 PAST_FAST_RATES = {"claude-opus-4-6": FAST_OPUS_4, "claude-opus-4-7": FAST_OPUS_4}
 EARLIER_RATES = {"claude-sonnet-5-5": ([2.0, 10.0, 0.2, 2.5, 4.0], "2026-10-07")}  # and the day that they ended
+# An alias such as `haiku` means a new model from its day of release.
+RELEASED = {
+    "claude-haiku-4-5": "2025-10-15",
+    "claude-haiku-5-5": "2026-10-07",
+    "claude-sonnet-4-0": "2025-05-22",
+    "claude-sonnet-4-5": "2025-09-29",
+    "claude-sonnet-4-6": "2026-02-17",
+    "claude-sonnet-5": "2026-06-30",
+    "claude-sonnet-5-5": "2026-09-28",
+    "claude-sonnet-5-6": "2026-12-21",
+    "claude-opus-4-0": "2025-05-22",
+    "claude-opus-4-1": "2025-08-05",
+    "claude-opus-4-5": "2025-11-24",
+    "claude-opus-4-6": "2026-02-05",
+    "claude-opus-4-7": "2026-04-16",
+    "claude-opus-4-8": "2026-05-28",
+    "claude-opus-5": "2026-07-24",
+    "claude-opus-5-5": "2026-09-22",
+    "claude-opus-5-6": "2026-12-21",
+}
 PRICED_AS = {
     "claude-mythos-5": "claude-fable-5",
     "claude-mythos-5-1": "claude-fable-5-1",
@@ -163,7 +183,10 @@ def table():
     for name, twin in PRICED_AS.items():
         models.setdefault(name, (f"^{re.escape(name)}$", None, models[twin][2]))
     lines = [
-        json.dumps({"model": name, "word": word(name, match), "pattern": match, "window": window, "prices": own})
+        json.dumps(
+            {"model": name, "word": word(name, match), "pattern": match, "window": window, "prices": own}
+            | ({"released": RELEASED[name]} if name in RELEASED else {})
+        )
         for name, (match, window, own) in models.items()
     ]
     source = f"genai-prices {version('genai-prices')} (MIT), by Pydantic, with additions from Anthropic's price list"

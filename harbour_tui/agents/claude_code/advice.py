@@ -1,60 +1,168 @@
 """Claude Code's settings that change spend, and the versions that have them. From its manual and its changelog."""
 
 import re
+from collections.abc import Sequence
 
 from harbour_tui.agents.agent import Advice, Wish
+from harbour_tui.agents.claude_code.set_up import files_that_use, settings_of, subagent_file, values_of
+from harbour_tui.agents.set_up import SetUp
+from harbour_tui.settings.model_aliases import ALIASES, size_of
+from harbour_tui.text.json_values import fields, texts
 
-SMALL_MODEL = "claude-haiku-4-5"
-_FILE = "~/.claude/settings.json"
 _CACHE_VARIABLES_SINCE, _CACHE_KEY_SINCE = (2, 1, 108), (2, 1, 243)
 _CACHE_VARIABLES = {"1h": "ENABLE_PROMPT_CACHING_1H", "5m": "FORCE_PROMPT_CACHING_5M"}
+_CACHE_KEY, _COMPACT_KEY = "promptCacheTtl", "autoCompactWindow"
 _MANUAL = (2, 1, 240)  # the oldest version whose manual is known to have the other settings here
 _COMPACT_WINDOWS = range(100_000, 1_000_001)
+_SUBAGENT_VARIABLE, _ONLY_A_DEFAULT_SINCE = "CLAUDE_CODE_SUBAGENT_MODEL", (2, 1, 251)
 _BUILT_IN_SUBAGENTS = ("Explore", "Plan", "general-purpose", "claude-code-guide", "statusline-setup")
+_TO_DO_TOOLS = ("TodoWrite", "TaskCreate", "TaskUpdate")
+_MOST_NAMED = 3
 
 Version = tuple[int, ...]
 
 
-def advice(wish: Wish, value: str, version: str | None) -> Advice | None:
-    release = tuple(map(int, re.findall(r"\d{1,9}", version or "")[:3]))
+def advice(wish: Wish, value: str, version: str | None, set_up: SetUp) -> Advice | None:
+    release, file = _release(version), _settings_file(set_up)
     match wish:
         case "cache":
-            return _cache(value, release)
-        case "compact-at":
-            return _set("autoCompactWindow", value, release, _MANUAL) if int(value) in _COMPACT_WINDOWS else None
-        case "small-subagent":
-            return _small_subagent(value)
+            return _cache(value, release, set_up)
+        case "compact-at" if int(value) in _COMPACT_WINDOWS:
+            return _without(_in_way_of_compacting(value, set_up), _set(_COMPACT_KEY, value, release, _MANUAL, file))
+        case "subagent-model":
+            alias, kind = value.split(" ", 1)
+            return _without(_in_way_of_subagents(release, set_up), _subagent_model(alias, kind, set_up))
         case "lean-startup":
             return Advice(
                 "Run /context in a new session to see what it loads. Turn off unused MCP servers in /mcp and unused "
-                "plugins in /plugin, and shorten ~/.claude/CLAUDE.md.",
+                "plugins in /plugin.",
                 "Turn them on again in /mcp and /plugin.",
+            )
+        case "no-to-do-list" if users := files_that_use(set_up, _TO_DO_TOOLS):
+            return Advice(
+                "Say in CLAUDE.md to update the to-do list only along with other calls. Do not deny its tools, which "
+                f"are used in {', '.join(users[:_MOST_NAMED])}.",
+                "Remove that line.",
             )
         case "no-to-do-list":
             return Advice(
-                f'Add "TodoWrite", "TaskCreate" and "TaskUpdate" to permissions.deny in {_FILE}.',
+                f'Add "TodoWrite", "TaskCreate" and "TaskUpdate" to permissions.deny in {file}'
+                + ", unless a hook, command or workflow uses them" * (not set_up.files)
+                + ".",
                 "Take them out of permissions.deny.",
             )
+    return None
 
 
-def _cache(lifetime: str, release: Version) -> Advice:
+def has_already(wish: Wish, value: str, version: str | None, set_up: SetUp) -> bool:
+    release, file = _release(version), _settings_file(set_up)
+    match wish:
+        case "cache":
+            has_key = release >= _CACHE_KEY_SINCE and values_of(set_up, _CACHE_KEY).get(file) == value
+            has_variable = release >= _CACHE_VARIABLES_SINCE and file in values_of(set_up, _CACHE_VARIABLES[value])
+            return (has_key or has_variable) and not _in_way_of_cache(value, set_up)
+        case "compact-at":
+            has_key = release >= _MANUAL and values_of(set_up, _COMPACT_KEY).get(file) == value
+            return has_key and not _in_way_of_compacting(value, set_up)
+        case "subagent-model":
+            alias, kind = value.split(" ", 1)
+            pinned = size_of((subagent_file(set_up, kind) or ("", ""))[1] or "")
+            is_asked = any(_launch_line(alias, kind) in text for text in set_up.files.values())
+            is_pinned = pinned is not None and pinned <= ALIASES.index(alias)
+            return (is_pinned or is_asked) and not _in_way_of_subagents(release, set_up)
+        case "no-to-do-list":
+            denied = (texts(fields(values.get("permissions")).get("deny")) for _, values in settings_of(set_up))
+            return any(set(_TO_DO_TOOLS) <= set(tools) for tools in denied)
+    return False
+
+
+def _release(version: str | None) -> Version:
+    return tuple(map(int, re.findall(r"\d{1,9}", version or "")[:3]))
+
+
+def _settings_file(set_up: SetUp) -> str:
+    return f"{set_up.folder}/settings.json" if set_up.folder else "Claude Code's user settings.json"
+
+
+def _cache(lifetime: str, release: Version, set_up: SetUp) -> Advice:
+    file, variable = _settings_file(set_up), _CACHE_VARIABLES[lifetime]
+    steps = _set(_CACHE_KEY, f'"{lifetime}"', release, _CACHE_KEY_SINCE, file)
     if _CACHE_VARIABLES_SINCE <= release < _CACHE_KEY_SINCE:
-        variable = _CACHE_VARIABLES[lifetime]
-        return Advice(f'Set "{variable}": "1" under "env" in {_FILE}.', f'Remove "{variable}" from {_FILE}.')
-    return _set("promptCacheTtl", f'"{lifetime}"', release, _CACHE_KEY_SINCE)
+        steps = Advice(f'Set "{variable}": "1" under "env" in {file}.', f'Remove "{variable}" from {file}.')
+    if in_the_way := _in_way_of_cache(lifetime, set_up):
+        return _without(in_the_way, steps)
+    unseen = f" Take out {_other_variable(lifetime)} if it is set." * (not set_up.folder)
+    return Advice(steps.action + unseen, steps.undo)
 
 
-def _set(key: str, value: str, release: Version, since: Version) -> Advice:
+def _other_variable(lifetime: str) -> str:
+    return next(name for each, name in _CACHE_VARIABLES.items() if each != lifetime)
+
+
+def _in_way_of_cache(lifetime: str, set_up: SetUp) -> list[str]:
+    return [
+        *_set_otherwise(set_up, _other_variable(lifetime)),
+        *_set_otherwise(set_up, "CLAUDE_CODE_PROMPT_CACHE_TTL", lifetime),
+        *_set_otherwise(set_up, _CACHE_KEY, lifetime, but_in=_settings_file(set_up)),
+    ]
+
+
+def _in_way_of_compacting(window: str, set_up: SetUp) -> list[str]:
+    by_model = (
+        f"{_COMPACT_KEY} under modelSettings in {path}"
+        for path, values in settings_of(set_up)
+        if any(_COMPACT_KEY in fields(its) for its in fields(values.get("modelSettings")).values())
+    )
+    return [
+        *_set_otherwise(set_up, "CLAUDE_CODE_AUTO_COMPACT_WINDOW", window),
+        *_set_otherwise(set_up, "DISABLE_AUTO_COMPACT"),
+        *_set_otherwise(set_up, "autoCompactEnabled", "true"),
+        *_set_otherwise(set_up, _COMPACT_KEY, window, but_in=_settings_file(set_up)),
+        *by_model,
+    ]
+
+
+def _in_way_of_subagents(release: Version, set_up: SetUp) -> list[str]:
+    if release < _ONLY_A_DEFAULT_SINCE:
+        return _set_otherwise(set_up, _SUBAGENT_VARIABLE, "inherit")
+    return _set_otherwise(set_up, f"{_SUBAGENT_VARIABLE}_FORCE")
+
+
+def _set_otherwise(set_up: SetUp, name: str, wanted: str = "", but_in: str = "") -> list[str]:
+    places = values_of(set_up, name)
+    return [f"{name} in {place}" for place, value in places.items() if value != wanted and place != but_in]
+
+
+def _without(in_the_way: Sequence[str], steps: Advice) -> Advice:
+    if not in_the_way:
+        return steps
+    named = " and ".join(in_the_way)
+    return Advice(f"{steps.action} Take out {named}, which would override it.", f"{steps.undo} Put back {named}.")
+
+
+def _set(key: str, value: str, release: Version, since: Version, file: str) -> Advice:
     needed = ".".join(map(str, since))
     start = "Set" if release >= since else f"Upgrade Claude Code to {needed} or later, then set"
-    return Advice(f'{start} "{key}": {value} in {_FILE}.', f'Remove "{key}" from {_FILE}.')
+    return Advice(f'{start} "{key}": {value} in {file}.', f'Remove "{key}" from {file}.')
 
 
-def _small_subagent(kind: str) -> Advice:
+def _launch_line(alias: str, kind: str) -> str:
+    return f"Launch {kind} subagents with model: {alias}"
+
+
+def _subagent_model(alias: str, kind: str, set_up: SetUp) -> Advice:
     """A built-in subagent has no file, and an update would overwrite a plugin's."""
+    match subagent_file(set_up, kind):
+        case (path, str(pinned)):
+            return Advice(
+                f'{path} pins "model: {pinned}". Change that to {alias}.',
+                f'Put "model: {pinned}" back in {path}.',
+            )
+        case (path, None):
+            return Advice(f'Put "model: {alias}" in the front matter of {path}.', f"Remove that line from {path}.")
     if kind in _BUILT_IN_SUBAGENTS or ":" in kind:
-        return Advice(f'Add to CLAUDE.md: "Launch {kind} subagents with model: haiku."', "Remove that line.")
+        return Advice(f'Add to CLAUDE.md: "{_launch_line(alias, kind)}."', "Remove that line from CLAUDE.md.")
     return Advice(
-        f'Put "model: haiku" in the front matter of the file that defines {kind}, in .claude/agents/.',
+        f'Put "model: {alias}" in the front matter of the file that defines {kind}.',
         "Put back the model line that was there, or remove it.",
     )

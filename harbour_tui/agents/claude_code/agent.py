@@ -1,12 +1,13 @@
 """Claude Code, as the registry holds it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from harbour_tui.agents.agent import Advice, Agent, FileStamp, Member, Transcript, Wish
-from harbour_tui.agents.claude_code import advice, layout, process_files, tools
+from harbour_tui.agents.claude_code import layout, process_files, tools
 from harbour_tui.agents.processes import NoWitness, Process
 from harbour_tui.agents.records import Dialect, Response, ToolUse
+from harbour_tui.agents.set_up import SetUp
 from harbour_tui.text.json_values import UUID
 
 
@@ -15,7 +16,11 @@ class ClaudeCode(Agent):
 
     name, title, own_folder = "claude-code", "Claude Code", ".claude"
     memory_files = ("CLAUDE.md", "AGENTS.md")
-    small_model = advice.SMALL_MODEL
+    instruction_paths = (
+        *(f".claude/{name}" for name in ("CLAUDE.md", "agents", "commands", "hooks", "rules", "skills")),
+        *(".claude/settings.json", ".github/workflows"),
+    )
+    takes_aliases = True
     skipped_folders = frozenset({"tool-results"})
 
     def default_roots(self) -> list[Path]:
@@ -67,8 +72,20 @@ class ClaudeCode(Agent):
     def after_edit(self, edit: ToolUse, before: str | None) -> str | None:
         return tools.after_edit(edit, before)
 
-    def advice(self, wish: Wish, value: str, version: str | None) -> Advice | None:
-        return advice.advice(wish, value, version)
+    def read_set_up(self, checkouts: Iterable[Path]) -> SetUp:
+        from harbour_tui.agents.claude_code.set_up import read_set_up
+
+        return read_set_up(checkouts)
+
+    def has_already(self, wish: Wish, value: str, version: str | None, set_up: SetUp) -> bool:
+        from harbour_tui.agents.claude_code.advice import has_already
+
+        return has_already(wish, value, version, set_up)
+
+    def advice(self, wish: Wish, value: str, version: str | None, set_up: SetUp) -> Advice | None:
+        from harbour_tui.agents.claude_code.advice import advice
+
+        return advice(wish, value, version, set_up)
 
     def plugin_of(self, kind: str, name: str) -> str | None:
         """A plugin's skill is named `plugin:skill`, and its connector `plugin_<plugin>_<server>`."""

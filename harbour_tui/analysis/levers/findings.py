@@ -1,7 +1,9 @@
 """A finding, and what every lever needs to look for its own."""
 
-from collections.abc import Iterable, Mapping, Sequence, Set
-from dataclasses import dataclass
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
+from dataclasses import dataclass, replace
 from functools import cached_property
 from math import sqrt
 
@@ -18,6 +20,7 @@ from harbour_tui.settings.query import Measure
 
 MEMORY_FILE = "CLAUDE.md or AGENTS.md"
 LEAST_SHARE = 0.001  # of the spend; less is not worth anyone's attention
+_PARAGRAPH_END = re.compile(r"\n\s*\n|\n(?=\s*(?:[-*]|\d+\.) )")
 _BY_CHANCE = 0.02  # below which a run of sessions without a habit shows that it has stopped
 _STANDARD_ERRORS = 2.5  # by which a mean saving must clear zero, where some sessions lose
 
@@ -105,11 +108,11 @@ class Survey:
 
     @cached_property
     def owners(self) -> list[Owner]:
-        return owners_of(self.sessions)
+        return [replace(owner, dataset=self.selection.dataset) for owner in owners_of(self.sessions)]
 
     @cached_property
     def agents(self) -> list[Owner]:
-        return users_of_agents(self.sessions)
+        return [replace(users, dataset=self.selection.dataset) for users in users_of_agents(self.sessions)]
 
     @cached_property
     def _circumstances(self) -> dict[int, tuple[str | None, ...]]:
@@ -127,6 +130,14 @@ class Survey:
         marks = "".join("x" if sid in touched else "." for sid, its in self._circumstances.items() if its in alike)
         span, since = len(marks.strip(".")), len(marks) - len(marks.rstrip("."))
         return not span or since < FEWEST_SESSIONS or (1 - marks.count("x") / span) ** since >= _BY_CHANCE
+
+    def is_said(self, sids: Iterable[int], says: Callable[[str], object]) -> bool:
+        """Whether a paragraph of a memory file says it already, in the repo that most of these sessions start in."""
+        history = self.selection.dataset.history
+        repos = Counter(self._circumstances[sid][1] for sid in sids if sid in self._circumstances)
+        files = history.instructions.get(max(repos, key=repos.__getitem__, default=None) or "", {})
+        texts = (text for path, text in files.items() if path.endswith(("CLAUDE.md", "AGENTS.md")) or "/rules/" in path)
+        return any(says(paragraph) for text in texts for paragraph in _PARAGRAPH_END.split(text))
 
     def still_to_do(self, findings: Iterable[Finding]) -> list[Finding]:
         return [found for found in findings if found.leave or found.parts or self.goes_on(found.savings)]

@@ -3,11 +3,14 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import polars as pl
 
 from harbour_tui.agents.agent import Advice, Wish
 from harbour_tui.agents.registry import AGENTS
+from harbour_tui.agents.set_up import SetUp
+from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.core.groups import value_of
 from harbour_tui.analysis.replay.changes import Target
 
@@ -23,11 +26,47 @@ class Owner:
     name: str
     target: Target
     sessions: pl.DataFrame  # oldest first
+    dataset: Dataset | None = None  # which knows the set-up
+
+    @cached_property
+    def set_up(self) -> SetUp:
+        """The checkouts that its sessions start in, and this machine's settings if it is this machine's user."""
+        if not self.dataset:
+            return SetUp()
+        history = self.dataset.history
+        own = history.set_ups.get(self.target.agent or "", SetUp())
+        if own.folder and not _this_user(self.dataset, own).issuperset(self.sessions["person"]):
+            own = SetUp()
+        latest_first = dict.fromkeys(reversed(self.sessions["start_repo"].to_list()))
+        repos = [repo for repo in latest_first if history.instructions.get(repo)]
+        files = {
+            f"{repo}/" * (len(repos) > 1) + path: text
+            for repo in repos
+            for path, text in history.instructions[repo].items()
+        }
+        return own._replace(files={**files, **own.files})
+
+    def has_already(self, wish: Wish, value: str = "") -> bool:
+        agent = AGENTS.get(self.target.agent or "")
+        return bool(agent and agent.has_already(wish, value, self.sessions["version"][-1], self.set_up))
 
     def advice(self, wish: Wish, value: str = "") -> Advice | None:
         """Returns the advice for the version of its latest session."""
         agent = AGENTS.get(self.target.agent or "")
-        return agent.advice(wish, value, self.sessions["version"][-1]) if agent else None
+        return agent.advice(wish, value, self.sessions["version"][-1], self.set_up) if agent else None
+
+
+def _this_user(dataset: Dataset, set_up: SetUp) -> set[str | None]:
+    """Returns who ran the sessions in the agent's own folder, or else the only person whose transcripts are here."""
+
+    def people() -> set[str | None]:
+        here = dataset.sessions.select("source", "path", "person").rows()
+        paths = [(path, person) for source, path, person in here if source is None]
+        everyone = {person for _, person in paths}
+        at_home = {person for path, person in paths if path and path.startswith(set_up.roots)}
+        return at_home or (everyone if len(everyone - {None}) <= 1 else set())
+
+    return dataset.once(f"user of {set_up.folder}", people)
 
 
 def with_owners(sessions: pl.DataFrame, *columns: str) -> pl.DataFrame:

@@ -63,6 +63,8 @@ def _best_point(survey: Survey, users: Owner, saved: dict[int, pl.DataFrame]) ->
         if share > 0:
             evidence = f"{_THE_BAR} {evidence}"
         return leave_it("fresh-start", title, evidence, MODELLED, savings, users.name)
+    if users.has_already("compact-at", str(point)):
+        return None
     advice = users.advice("compact-at", str(point)) or Advice(
         f"Compact, or start a new session, once the window passes {tokens(point)}.", "Let sessions run on as before."
     )

@@ -1,5 +1,7 @@
 """`large-results`: the files that are read whole and the commands that print a lot, session after session."""
 
+import re
+
 import polars as pl
 
 from harbour_tui.agents.agent import Advice
@@ -11,8 +13,10 @@ from harbour_tui.analysis.replay.changes import AT_MOST, CapResults
 from harbour_tui.text.numbers import amount, counted, file_size, tokens
 
 _LARGE = 20_000  # bytes
+_LEAST_OF_A_READ = 0.7  # that is the file's own text, and not its line numbers
 _EXCERPT = 2_000  # tokens
 _MOST_NAMED = 5
+_SPARINGLY = re.compile(r"(?i)\b(?:search|grep|narrow|tail|offset|only the lines|whole|in full|in parts|to a file)\b")
 
 
 def large_results(survey: Survey) -> Estimate:
@@ -26,6 +30,7 @@ def large_results(survey: Survey) -> Estimate:
         .group_by("item")
         .agg(
             pl.col("size").median(),
+            "sid",
             times=pl.len(),
             sessions=pl.col("sid").n_unique(),
             carried=(pl.col("size") * pl.col("resends")).sum(),
@@ -47,7 +52,7 @@ def large_results(survey: Survey) -> Estimate:
     commands: list[Finding] = []
     for row in named.iter_rows(named=True):
         item, change = row["item"], CapResults(_EXCERPT, over, row["item"])
-        if survey.matters(savings := survey.replay.savings([change])):
+        if not _is_done(survey, item, row["sid"]) and survey.matters(savings := survey.replay.savings([change])):
             seen = (
                 f"It put over {file_size(_LARGE)} in the window {counted(row['times'], 'time')} in "
                 f"{counted(row['sessions'], 'session')}, {file_size(row['size'])} at the median. "
@@ -63,6 +68,13 @@ def large_results(survey: Survey) -> Estimate:
         f"No result was larger than {file_size(_LARGE)}.",
         findings,
     )
+
+
+def _is_done(survey: Survey, item: str, sids: list[int]) -> bool:
+    """Whether the file has been split or removed since, or the memory file says how to spare the window."""
+    name = _split(item)[1].rpartition("/")[2]
+    is_small = survey.selection.dataset.history.sizes.get(item, _LARGE) < _LARGE * _LEAST_OF_A_READ
+    return is_small or survey.is_said(sids, lambda words: name in words and _SPARINGLY.search(words))
 
 
 def _as_one(survey: Survey, parts: list[Finding], is_file: bool) -> Finding:

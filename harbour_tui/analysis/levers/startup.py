@@ -1,23 +1,28 @@
-"""`trim-startup`: who starts larger than others need to in the same repo."""
+"""`trim-startup`: who starts larger than they once did, or than others need to, in the same repo."""
 
-from typing import Any
+from datetime import datetime, timedelta
+from itertools import takewhile
+from typing import Any, NamedTuple
 
 import polars as pl
 
 from harbour_tui.agents.agent import Advice
-from harbour_tui.analysis.context.carried import base_windows
+from harbour_tui.analysis.context.base import memory_file_at_start
+from harbour_tui.analysis.core.installs import stale_installs
 from harbour_tui.analysis.core.measures import IS_MAIN, token_rate
-from harbour_tui.analysis.core.recent import LATELY
+from harbour_tui.analysis.core.recent import LATELY, recent_since
 from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.analysis.levers.estimates import Estimate, figures, listed, up_to
 from harbour_tui.analysis.levers.findings import Finding, Survey
+from harbour_tui.analysis.levers.opening import growth, startups
 from harbour_tui.analysis.levers.owners import FEWEST_SESSIONS, Owner, by_owner, owners_of, with_owners
 from harbour_tui.analysis.levers.unused import never_called
-from harbour_tui.analysis.replay.changes import REPLAYED, TrimStartup
+from harbour_tui.analysis.replay.changes import AT_MOST, REPLAYED, TrimStartup
 from harbour_tui.frames.tables import among
 from harbour_tui.text.numbers import counted, short, tokens
 
-_LEAST_EXCESS = 4_000  # tokens
+_LEAST_EXCESS, _LEAST_TOLD, _MOST_OF_AN_UPGRADE = 4_000, 500, 10_000  # tokens
+_OWN_PAST = timedelta(weeks=13)
 _RECENT = 8  # sessions
 _ALIKE = ("start_repo", "agent_name", "headless")
 _BY_HAND = Advice("Turn off the servers, plugins and skills that these sessions do not use.", "Turn them on again.")
@@ -30,13 +35,14 @@ def trim_startup(survey: Survey) -> Estimate:
     peers = dataset.sessions.filter(
         among(selection.sessions["sid"]) | among(selection.sessions["start_repo"].drop_nulls().unique(), "start_repo")
     )
-    starts = base_windows(dataset, peers).select("sid", "base").collect()
+    memory = memory_file_at_start(dataset, peers).lazy().select("sid", memory=pl.col("size") / dataset.bytes_per_token)
+    starts = startups(dataset, peers).join(memory, on="sid", how="left").fill_null(0).collect()
     starts = with_owners(peers, "headless").join(starts, on="sid", maintain_order="left")
     bases = starts.filter(among(selection.sessions["sid"]), pl.col("base") > own).select("sid", "base")
     above = pl.min_horizontal("base", pl.col("window").clip(own)) - own
     starts = starts.filter(pl.col("base") > 0)
     runs, recent = _leanest_runs(starts), by_owner(owners_of(survey.sessions, by_repo=True), starts)
-    findings = [found for owner, its in recent.items() if (found := _finding(survey, owner, its.tail(_RECENT), runs))]
+    findings = [found for owner, its in recent.items() if (found := _finding(survey, owner, its, runs))]
 
     def evidence() -> str:
         count, median = figures(bases, pl.len(), pl.col("base").median())
@@ -62,38 +68,92 @@ def _unused(selection: Selection) -> str:
     return f" Offered but never called: {unused}." if unused else ""
 
 
+class _Run(NamedTuple):
+    """Five of an owner's sessions in a row, since among many sessions a few are always small by chance."""
+
+    owner: str
+    level: float  # the largest start-up among them
+    began: datetime
+    sid: int  # this and the rest are the last one's
+    version: str | None
+    memory: float  # the tokens of the repo's memory file
+
+
 def _leanest_runs(starts: pl.DataFrame) -> dict[Any, list[Any]]:
-    """Returns each run of five of an owner's sessions, by what is alike, with its largest base. The leanest are first.
-
-    It takes five in a row, since among many sessions a few are always small by chance.
-    """
+    """Returns the values of each `_Run`, by what is alike, leanest first. A stale install is no level to go back to."""
+    installs = starts.group_by("owner", "agent_name").agg("sid", "version").select("sid", "version").rows()
+    stale = [sids[at] for sids, versions in installs for each in stale_installs(versions) for at in each.places]
     run = ("owner", *_ALIKE)
-    level, began = pl.col("base").rolling_max(FEWEST_SESSIONS), pl.col("started").shift(FEWEST_SESSIONS - 1)
-    runs = starts.select(*run, level=level.over(run), began=began.over(run)).drop_nulls(["owner", "level"])
-    return runs.sort("level", "owner").rows_by_key(_ALIKE)
+    level, began = pl.col("startup").rolling_max(FEWEST_SESSIONS), pl.col("started").shift(FEWEST_SESSIONS - 1)
+    runs = starts.lazy().filter(~among(stale)).with_columns(level=level.over(run), began=began.over(run))
+    runs = runs.drop_nulls(["owner", "level"]).sort("level", "owner", "began", descending=[False, False, True])
+    return runs.select(*_ALIKE, *_Run._fields).collect().rows_by_key(_ALIKE)
 
 
-def _finding(survey: Survey, owner: Owner, recent: pl.DataFrame, runs: dict[Any, list[Any]]) -> Finding | None:
-    if recent.height < FEWEST_SESSIONS:
+def _earliest(survey: Survey) -> datetime | None:
+    """Returns how far back someone's own past may go, which is as far as every view of this range has loaded."""
+    query, started = survey.selection.query, survey.selection.dataset.sessions["started"]
+    return query.since and min(query.since - LATELY, recent_since(started, query.now))
+
+
+def _finding(survey: Survey, owner: Owner, starts: pl.DataFrame, runs: dict[Any, list[Any]]) -> Finding | None:
+    if (recent := starts.tail(_RECENT)).height < FEWEST_SESSIONS:
         return None
-    base, latest = recent["base"], recent.row(-1, named=True)
-    alike, since = runs.get(tuple(latest[name] for name in _ALIKE), []), latest["started"] - LATELY
-    if not (leanest := next((run for run in alike if run[-1] > since), None)):
+    sizes, latest = recent["startup"], recent.row(-1, named=True)
+    low, usual, high = (sizes.quantile(0.25) or 0, sizes.quantile(0.5, "linear") or 0, sizes.quantile(0.75) or 0)
+    most = min(low, latest["startup"]) - max(_LEAST_EXCESS, 2 * (high - low))
+    alike = runs.get(tuple(latest[name] for name in _ALIKE), [])
+    if not (lean := list(takewhile(lambda run: run.level <= most, map(_Run._make, alike)))):
         return None
-    who, level, _ = leanest
-    low, usual, high = (base.quantile(0.25) or 0, base.quantile(0.5, "linear") or 0, base.quantile(0.75) or 0)
-    if min(low, latest["base"]) - level < max(_LEAST_EXCESS, 2 * (high - low)):
+    at = latest["started"]
+    earliest = max(at - _OWN_PAST, _earliest(survey) or at - _OWN_PAST)
+    own = next((run for run in lean if run.owner == latest["owner"] and earliest < run.began < at), None)
+    other = next((run for run in lean if run.owner != latest["owner"] and run.began > at - LATELY), None)
+    past = own and _past(survey, own, starts, latest)
+    # What the repo's memory file has gained since is another lever's, and what the agent has gained is nobody's.
+    levels = {run: run.level + max(0, latest["memory"] - run.memory) for run in (own, other) if run}
+    if own and past:
+        levels[own] += past.agents_own
+    if not levels or (level := min(levels.values())) > most:
         return None
+    run = min(levels, key=levels.__getitem__)
     change = TrimStartup(round(usual - level), keep=round(level), target=owner.target)
     if not survey.matters(savings := survey.replay.savings([change])):
         return None
-    lean = "as before" if who == latest["owner"] else f"like {who}"
     evidence = (
         f"The last {recent.height} sessions in the repo {owner.target.repo} began with {tokens(usual)} in the "
-        f"window, at the median. There, {who} began {FEWEST_SESSIONS} in a row with {short(level)} or less. Every turn "
-        f"pays for the difference again.{_unused(survey.selection.only(owner.sessions))}"
+        f"window, at the median. There, {run.owner} began {FEWEST_SESSIONS} in a row with {short(run.level)} or less, "
+        f"from {run.began.day} {run.began:%b}."
+        + f" The memory file or the agent has grown by {tokens(level - run.level)} since, so the aim is higher."
+        * (level - run.level >= _LEAST_TOLD)
+        + f"{past.words if past else ''} Every turn pays for the difference again."
+        + _unused(survey.selection.only(owner.sessions))
     )
     action, undo = owner.advice("lean-startup") or _BY_HAND
     advice = Advice(f"{action} Aim for {tokens(level)}.", undo)
-    title = f"{owner.name}: start at {tokens(level)} {lean}, not {short(usual)}"
-    return Finding("trim-startup", owner.name, title, evidence, advice, REPLAYED, savings, change)
+    like = "as before" if run is own else f"like {run.owner}"
+    title = f"{owner.name}: start at {tokens(level)} {like}, not {short(usual)}"
+    is_in_doubt = run is own and past and past.may_be_upgrade and usual - level < _MOST_OF_AN_UPGRADE
+    basis = AT_MOST if is_in_doubt else REPLAYED
+    return Finding("trim-startup", owner.name, title, evidence, advice, basis, savings, change)
+
+
+class _Past(NamedTuple):
+    words: str
+    agents_own: float  # tokens that came with an upgrade
+    may_be_upgrade: bool  # it rose with one, and the transcripts do not say what came in
+
+
+def _past(survey: Survey, run: _Run, starts: pl.DataFrame, latest: dict[str, Any]) -> _Past:
+    """Returns what came in since this run of the owner's own."""
+    is_same = run.version == latest["version"]
+    grown = growth(survey.selection.dataset, run.sid, latest["sid"], is_same)
+    words = f" What came in or grew: {listed(grown.named)}." if grown.named else ""
+    if is_same or grown.agents_own is not None:
+        return _Past(words, 0 if is_same else grown.agents_own or 0, False)
+    later = starts.filter(pl.col("started") > run.began).select("startup", "version").rows()
+    small = {run.version} | {version for size, version in later if size <= run.level}
+    first = next(version for size, version in later if size >= run.level + _LEAST_EXCESS)
+    if first in small or not first:
+        return _Past(words, 0, False)
+    return _Past(f"{words} It rose with version {first}, so some of it may be the agent's own.", 0, not grown.named)

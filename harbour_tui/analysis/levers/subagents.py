@@ -1,45 +1,102 @@
-"""`subagent-model`: what subagents would cost on their agent's small model."""
+"""`subagent-model`: what subagents would cost on a smaller model. Only those that read and search get a figure."""
+
+import re
+from dataclasses import replace
+from typing import NamedTuple
 
 import polars as pl
 
+from harbour_tui.agents.agent import Advice
 from harbour_tui.agents.registry import AGENTS
+from harbour_tui.analysis.core.measures import IS_MAIN
 from harbour_tui.analysis.levers.estimates import Estimate, figures, gains, listed
 from harbour_tui.analysis.levers.findings import Finding, Survey
 from harbour_tui.analysis.levers.owners import FEWEST_SESSIONS, Owner
-from harbour_tui.analysis.replay.changes import EQUAL_WORK, Target, UseModel
+from harbour_tui.analysis.replay.changes import AT_MOST, EQUAL_WORK, Target, UseModel
 from harbour_tui.frames.tables import among
+from harbour_tui.settings.model_aliases import ALIASES, model_of, size_of
 from harbour_tui.settings.model_names import plain_name
-from harbour_tui.text.numbers import counted
+from harbour_tui.text.numbers import amount, counted
 
-_RECENT = 5  # runs; if none of them would be cheaper, the change has been made
+_RECENT = 5  # runs, which show the model that it is on now
+_READING = ("read", "search", "history", "web", "compute", "ticket-read", "other")
+_WRITING = ("edit", "git-write", "gh-write", "ticket-write", "dispatch")
+_MOST_ELSE = 0.05  # of a reader's calls, such as a command that is taken for a check
+_MOST_JUDGING = 0.2  # of a reader's launches
+_JUDGES = re.compile(
+    r"(?<![a-z])(?:plan|architect|design|audit|critic|verif|valid|judg|secur|debug|diagnos|implement|writ|author|fix"
+    r"|refactor|simplif|dev(?:el|\b)|engineer\b|coder|build(?:er)?\b|tester|check|qa\b|advis|assess|evaluat)|review",
+    re.IGNORECASE,
+)
+_SEARCHES = re.compile(r"explor|search|find|locat|look|scout|guide", re.IGNORECASE)
+_CAUTION = "A smaller model may need more tokens or do worse."
+
+
+class _Move(NamedTuple):
+    finding: Finding
+    model: str
 
 
 def subagent_model(survey: Survey) -> Estimate:
-    small = {name: agent.small_model for name, agent in AGENTS.items() if agent.small_model}
     turns = survey.replay.subagent_turns.filter("selected")
-    changes = [UseModel(model, subagents=True, target=Target(agent=name)) for name, model in small.items()]
+    agents = [name for name, agent in AGENTS.items() if agent.takes_aliases]
+
+    def smallest() -> str:
+        return _meant_by(ALIASES[0], survey, turns)
 
     def evidence() -> str:
         runs, sessions = figures(turns, pl.struct("sid", "thread").n_unique(), pl.col("sid").n_unique())
         return (
-            f"{counted(sessions, 'session')} ran {counted(runs, 'subagent')}, on {_models(turns)}. The figure is for "
-            f"the same tokens on {listed(sorted({*small.values()}))}, which may need more turns or find less."
+            f"{counted(sessions, 'session')} ran {counted(runs, 'subagent')}, on {_models(turns)}. The bound is for "
+            f"the same tokens on {smallest()}, which may need more turns or find less."
         )
 
-    findings = [
-        found
+    kinds = [
+        (users, own)
         for users in survey.agents
-        if users.target.agent in small
+        if users.target.agent in agents
         for own in turns.filter(among(users.sessions["sid"])).drop_nulls("subagent_type").partition_by("subagent_type")
         if own["sid"].n_unique() >= FEWEST_SESSIONS
-        and (found := _finding(survey, users, own, small[users.target.agent]))
     ]
+    readers = _readers(survey) if kinds else set()
+    moves = [move for users, own in kinds if (move := _move(survey, users, own, own["subagent_type"][0] in readers))]
+    moves.sort(key=lambda move: (-round(survey.gain(move.finding.savings), 6), move.finding.key))
+    ideas = ([move for move in moves if move.finding.basis == basis] for basis in (EQUAL_WORK, AT_MOST))
     return Estimate(
-        gains(lambda: survey.replay.savings(changes)),
+        gains(
+            lambda: survey.replay.savings(
+                [UseModel(smallest(), subagents=True, target=Target(agent=name)) for name in agents]
+            )
+        ),
         evidence,
         "No subagent would be cheaper on a small model.",
-        findings,
+        [_as_one(survey, idea) for idea in ideas if idea],
     )
+
+
+def _meant_by(alias: str, survey: Survey, turns: pl.DataFrame) -> str:
+    """Returns the alias's model on the day of the last of these turns."""
+    last = figures(turns, pl.col("at").max())[0] or survey.selection.query.now
+    return model_of(alias, last.date(), turns["model"].unique())
+
+
+def _readers(survey: Survey) -> set[str]:
+    """Returns the types that only read and search. A reviewer's calls do too, so its name and its tasks also count."""
+    calls, kind = survey.selection.whole.calls, pl.col("call_class")
+    launches = calls.drop_nulls(["agent", "subagent_type"]).select("sid", "subagent_type", "summary", thread="agent")
+    threads = calls.filter(~IS_MAIN).group_by("sid", "thread")
+    made = threads.agg(made=pl.len(), read=kind.is_in(_READING).sum(), wrote=kind.is_in(_WRITING).sum())
+    runs = launches.join(made, on=["sid", "thread"], how="left")
+    kinds = runs.group_by("subagent_type").agg("summary", pl.sum("made", "read", "wrote")).collect()
+    return {
+        name
+        for name, tasks, made_calls, read, wrote in kinds.rows()
+        if (made_calls or _SEARCHES.search(name) or all(_SEARCHES.search(task or "") for task in tasks))
+        and not wrote
+        and made_calls - read <= _MOST_ELSE * made_calls
+        and not _JUDGES.search(name)
+        and sum(bool(_JUDGES.match(task or "")) for task in tasks) <= _MOST_JUDGING * len(tasks)
+    }
 
 
 def _models(turns: pl.DataFrame) -> str:
@@ -47,20 +104,52 @@ def _models(turns: pl.DataFrame) -> str:
     return listed(list(dict.fromkeys(map(plain_name, counts["model"]))))
 
 
-def _finding(survey: Survey, users: Owner, turns: pl.DataFrame, model: str) -> Finding | None:
+def _smaller_size(models: list[str], reads: bool) -> int | None:
+    """Takes each run's model, oldest first. What does more than read goes one step down, once, and not to the last."""
+    sizes = [size for model in models if (size := size_of(model)) is not None]
+    if not sizes or size_of(models[-1]) is None:
+        return None
+    now = sorted(sizes[-_RECENT:])[len(sizes[-_RECENT:]) // 2]
+    if reads:
+        return 0 if now else None
+    has_stepped_down = sum(size > now for size in sizes) >= FEWEST_SESSIONS
+    return now - 1 if now > 1 and not has_stepped_down else None
+
+
+def _move(survey: Survey, users: Owner, turns: pl.DataFrame, reads: bool) -> _Move | None:
     kind = turns["subagent_type"][0]
     runs = turns.group_by("sid", "thread").agg(pl.col("at").min(), pl.col("model").first()).sort("at", "sid", "thread")
-    advice = users.advice("small-subagent", kind)
-    if not advice or all(plain_name(used) == model for used in runs["model"].tail(_RECENT)):
+    if (size := _smaller_size(runs["model"].to_list(), reads)) is None:
         return None
+    users, wish = replace(users, sessions=users.sessions.filter(among(turns["sid"]))), f"{ALIASES[size]} {kind}"
+    if users.has_already("subagent-model", wish) or not (advice := users.advice("subagent-model", wish)):
+        return None
+    model = _meant_by(ALIASES[size], survey, survey.replay.subagent_turns.filter("selected"))
     change = UseModel(model, subagents=True, subagent_type=kind, target=users.target)
-    if not survey.matters(savings := survey.replay.savings([change])):
+    if not (survey.matters(savings := survey.replay.savings([change])) and survey.goes_on(savings)):
         return None
-    people = users.sessions.filter(among(savings["sid"]))["person"].drop_nulls().unique().sort()
+    people = users.sessions["person"].drop_nulls().unique().sort()
     whose = f" of {listed(list(people))}" if people.len() else ""
+    does = "It only reads and searches." if reads else "It may plan, write or review, so only a trial can tell."
     evidence = (
         f"It ran {counted(runs.height, 'time')} in {counted(savings.height, 'session')}{whose}, on "
-        f"{_models(turns)}. A smaller model may need more tokens or do worse, so try it on a few tasks first."
+        f"{_models(turns)}. {does} {_CAUTION}"
     )
-    title = f"Run the `{kind}` subagent on {model}"
-    return Finding("subagent-model", kind, title, evidence, advice, EQUAL_WORK, savings, change)
+    title = f"{'Run' if reads else 'Try'} the `{kind}` subagent on {model}"
+    basis = EQUAL_WORK if reads else AT_MOST
+    return _Move(Finding("subagent-model", kind, title, evidence, advice, basis, savings, change), model)
+
+
+def _as_one(survey: Survey, moves: list[_Move]) -> Finding:
+    parts = [move.finding for move in moves]
+    reads = parts[0].is_likely
+    names = listed([f"`{part.target}`" for part in parts], 2)
+    title = f"Run {names} on {moves[0].model}" if reads else f"Try {names} one model down"
+    each = ", ".join(
+        f"{part.target} on {model} {amount(survey.gain(part.savings), survey.gauge)}" for part, model in moves
+    )
+    does = "only read and search" if reads else "may plan, write or review, so only a trial can tell"
+    evidence = f"These subagents {does}. {_CAUTION} For the same tokens: {each}."
+    actions, undos = zip(*(part.advice for part in parts), strict=True)
+    advice = Advice(" ".join(actions), " ".join(dict.fromkeys(undos)))
+    return survey.as_one(parts, "readers" if reads else "one step down", title, evidence, advice)

@@ -2,7 +2,11 @@ import pytest
 
 from harbour_tui.agents.registry import AGENTS
 
-advice = AGENTS["claude-code"].advice
+CLAUDE = AGENTS["claude-code"]
+
+
+def advice(wish, value, version, **files):
+    return CLAUDE.advice(wish, value, version, CLAUDE.read_set_up([])._replace(**files))
 
 
 @pytest.mark.parametrize(

@@ -168,12 +168,12 @@ def test_a_large_window_is_compacted_before_a_break(tmp_path):
 def test_subagents_are_named_by_type_unless_on_the_small_model_already(tmp_path):
     for number in range(1, 6):
         session = Session(tmp_path, number)
-        for kind, usage in (("reviewer", {}), ("Explore", {"model": HAIKU})):
+        for kind, usage in (("finder", {}), ("Explore", {"model": HAIKU})):
             session.subagent(kind).say("Look.").reply(input=10_000, **usage).save()
             session.call("Agent", {"subagent_type": kind}, agent=kind)
         session.save()
     [finding] = found(tmp_path, "subagent-model").values()
-    assert (finding.target, finding.basis, finding.saving("cost")) == ("reviewer", "assumes equal work", approx(0.2))
+    assert (finding.target, finding.basis, finding.saving("cost")) == ("finder", "assumes equal work", approx(0.2))
 
 
 def test_a_large_file_is_named_as_worth_a_trial(tmp_path, report):

@@ -120,7 +120,8 @@ class LeversPane(Pane[Question, Figures]):
             said = "It is no longer marked as applied."
         elif row["kind"] in TICKABLE:
             now = (self.view or view).query.now
-            await asyncio.to_thread(lambda: [marks.add(applied_row(view.selection, part, now)) for part in parts])
+            for part in parts:
+                await asyncio.to_thread(marks.add, await asyncio.to_thread(applied_row, view.selection, part, now))
             lasts = "Changes will show what came of it." if marks.are_kept else "It lasts only for this run."
             said = f"Marked as applied today. {lasts}"
         else:

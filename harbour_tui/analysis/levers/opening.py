@@ -1,0 +1,48 @@
+"""What a session starts with before anyone has asked for anything, and what has come into that."""
+
+from typing import NamedTuple
+
+import polars as pl
+
+from harbour_tui.analysis.context.carried import base_windows
+from harbour_tui.analysis.core.dataset import Dataset
+from harbour_tui.frames.tables import among
+from harbour_tui.text.numbers import short
+
+_IS_ADDED = (pl.col("enters") == 1) & (
+    pl.col("block").is_in(["memory", "reminders"]) | pl.col("item").str.starts_with("hook ")
+)
+_AGENTS_OWN = ("system prompt", "tool ")
+_LEAST_NAMED = 300  # tokens
+
+
+class Growth(NamedTuple):
+    """What one session started with that an earlier one did not."""
+
+    named: list[str]  # each with its tokens, largest first
+    agents_own: float | None  # the tokens of its prompt and built-in tools. None unless both transcripts list those
+
+
+def startups(dataset: Dataset, sessions: pl.DataFrame) -> pl.LazyFrame:
+    """By `sid`: the `base`, and the `startup`, which adds the lists, memory and hooks' output that came with it."""
+    added = dataset.rows_of(dataset.blocks, sessions).filter(_IS_ADDED, pl.col("block") != "base")
+    added = added.group_by("sid").agg(added=(pl.col("size") / dataset.bytes_per_token).sum())
+    bases = base_windows(dataset, sessions).join(added, on="sid", how="left")
+    return bases.select("sid", "base", startup=pl.col("base") + pl.col("added").fill_null(0))
+
+
+def growth(dataset: Dataset, earlier: int, later: int, same_version: bool) -> Growth:
+    """Takes two sids. Another version may not have recorded a kind of part at all, so such a kind is not compared."""
+    rows = dataset.blocks.lazy().filter(among([earlier, later]), _IS_ADDED | (pl.col("block") == "base"))
+    parts = rows.select("sid", "block", "item", "offers", "size", per_token=dataset.bytes_per_token).collect()
+    recorded = {block for sid, block in parts.select("sid", "block").rows() if sid == earlier}
+    grown: dict[str, float] = {}
+    for sid, block, item, offers, size, per_token in parts.rows():
+        if block in recorded or (same_version and block != "base"):
+            each = [(f"{offer['kind']} {offer['name']}", offer["size"]) for offer in offers or ()] or [(item, size)]
+            for name, its_size in each:
+                grown[name] = grown.get(name, 0) + its_size / per_token * (1 if sid == later else -1)
+    own = sum(tokens for name, tokens in grown.items() if name.startswith(_AGENTS_OWN))
+    ranked = sorted((name for name in grown if grown[name] > 0), key=lambda name: (-grown[name], name))
+    named = [f"{name} ({short(grown[name])})" for name in ranked if grown[name] >= _LEAST_NAMED]
+    return Growth(named or ranked, max(own, 0) if "base" in recorded else None)
