@@ -8,7 +8,7 @@ from typing import Any
 
 import polars as pl
 
-from harbour_tui.analysis.changes.listing import APPLIED_KIND, changes
+from harbour_tui.analysis.changes.listing import APPLIED_KIND, TWO_SETUPS_KIND, changes
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.core.filters import given_filters
 from harbour_tui.analysis.core.groups import NO_TICKET, ticket_names
@@ -307,7 +307,7 @@ def _changes(period: Period) -> Section | None:
     """Those worth most, either way, in the order in which they came."""
     found, measure = changes(period.dataset, period.query), period.query.measure
     saving = pl.col("saving_per_1000_turns")
-    lasting = found.filter(pl.col("kind") != APPLIED_KIND)
+    lasting = found.filter(~pl.col("kind").is_in((APPLIED_KIND, TWO_SETUPS_KIND)))
     shown = lasting.sort(saving.abs(), descending=True, nulls_last=True, maintain_order=True).head(_MOST_CHANGES)
     rows = [
         (f"{at.day} {at:%b}", f"{target}: {change}", _effect(saved, measure))

@@ -67,7 +67,10 @@ def _findings(survey: Survey) -> list[Finding]:
         name = max(gains, key=gains.__getitem__)
         if finding := _better_lifetime(survey, owner, name, theirs[name][owner], on_other[name][owner]):
             found.append(finding)
-    evidence = "Replayed with each lifetime, no person or role shows a steady gain that is still to be had."
+    evidence = (
+        "Replayed with each lifetime, no person or role shows a steady gain that is still to be had. That says nothing "
+        "of rewrites while the cache was still valid, which are the lever `valid-rewrites`."
+    )
     return found or [leave_it(_LEVER, "Another cache lifetime shows no steady gain", evidence, REPLAYED, saved["1h"])]
 
 

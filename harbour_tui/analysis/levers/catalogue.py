@@ -5,15 +5,18 @@ from dataclasses import dataclass, replace
 
 from harbour_tui.analysis.levers import orientation as orienting
 from harbour_tui.analysis.levers.cache import cache_rewrites
+from harbour_tui.analysis.levers.effort import effort
 from harbour_tui.analysis.levers.estimates import Estimate
 from harbour_tui.analysis.levers.extra_turns import extra_turns
 from harbour_tui.analysis.levers.findings import Survey
 from harbour_tui.analysis.levers.inherited_plans import inherit_plan
+from harbour_tui.analysis.levers.installs import stale_install
 from harbour_tui.analysis.levers.memory import memory_file
 from harbour_tui.analysis.levers.restarts import cold_resume, fresh_start
 from harbour_tui.analysis.levers.results import large_results
 from harbour_tui.analysis.levers.startup import trim_startup
 from harbour_tui.analysis.levers.subagents import subagent_model
+from harbour_tui.analysis.levers.valid_rewrites import valid_rewrites
 
 
 @dataclass(frozen=True)
@@ -139,6 +142,27 @@ LEVERS = {
         "Do in one turn what now takes several",
         "medium: it changes how the agent works, and its checks of its own work",
         "Turns per session, and spend per finished ticket.",
+        only_trials=True,
+    ),
+    "valid-rewrites": Lever(
+        valid_rewrites,
+        "Stop rewriting a cache that is still valid",
+        "medium: it changes how you or the agent work",
+        "Cache writes' share of the spend, and the rewrites that remain by trigger.",
+        only_trials=True,
+    ),
+    "effort": Lever(
+        effort,
+        "Run the model at one step less of effort",
+        "medium: it thinks and checks less, and may miss things",
+        "Spend per finished ticket, the share that lands, and what reviews find.",
+        only_trials=True,
+    ),
+    "stale-install": Lever(
+        stale_install,
+        "Update an old install that is still in use",
+        "medium: a newer version has other prompts and tools, and may start larger",
+        "The versions that sessions run, and the first turn's window.",
         only_trials=True,
     ),
 }

@@ -10,18 +10,21 @@ from harbour_tui.analysis.core.measures import IS_MAIN
 from harbour_tui.analysis.levers.estimates import Estimate, gains, listed
 from harbour_tui.analysis.levers.findings import MEMORY_FILE, Finding, Survey
 from harbour_tui.analysis.levers.owners import EVERYONE, FEWEST_SESSIONS
+from harbour_tui.analysis.levers.recurring import mendable_failures
 from harbour_tui.analysis.replay.changes import AT_MOST, SkipTurns
 from harbour_tui.analysis.replay.windows import MAIN_TURN
 from harbour_tui.frames.tables import among
 from harbour_tui.text.numbers import counted
 
+_LEVER = "extra-turns"
 _LEAST_TIMES = 20
+_LEAST_EDITS = 5  # in a session, for edits in a row to be its habit
 _LEAST_OF_RUNS = 0.1  # of the first command's
 _OVER_CHANCE = 2.5  # times as often as one command would follow the other in a random order
 _MOSTLY_TOGETHER = 0.25  # of a group's runs follow another of it. For a pair that is never apart, that is a half
 _MOST_NAMED = 3
 _UNDO = "Remove that line."
-_PROGRAM, _SESSIONS = pl.col("program"), pl.col("sid").n_unique()
+_PROGRAM = pl.col("program")
 
 
 class _Habit(NamedTuple):
@@ -34,7 +37,7 @@ class _Habit(NamedTuple):
 def extra_turns(survey: Survey) -> Estimate:
     turns = _turns(survey)
     findings = []
-    for habit in (*_chains(turns), *_to_do_lists(survey, turns), *_polling(turns), *_failures(turns)):
+    for habit in (*_chains(turns), *_to_do_lists(survey, turns), *_polling(turns), *_edits(turns)):
         sessions = habit.turns["sid"].n_unique()
         change = SkipTurns(frozenset(habit.turns["key"].to_list()))
         if sessions >= FEWEST_SESSIONS and survey.matters(savings := survey.replay.savings([change])):
@@ -43,10 +46,11 @@ def extra_turns(survey: Survey) -> Estimate:
                 "the whole window again."
             )
             findings.append(
-                Finding("extra-turns", habit.target, habit.title, evidence, habit.advice, AT_MOST, savings, change)
+                Finding(_LEVER, habit.target, habit.title, evidence, habit.advice, AT_MOST, savings, change)
             )
+    findings += _failing(survey, turns)
     return Estimate(
-        gains(lambda: survey.replay.savings([found.change for found in findings if found.change])),
+        gains(lambda: survey.replay.savings([change for found in findings for change in found.changes])),
         lambda: f"Turns could have been saved on: {listed([found.target for found in findings])}.",
         "No habit took extra turns in enough sessions.",
         findings,
@@ -57,12 +61,13 @@ def _turns(survey: Survey) -> pl.DataFrame:
     """The selected main turns that made a call. The call's columns are null where a turn made several."""
     kind = pl.col("tool_kind")
     uses = {"runs": kind == "shell", "plans": kind == "plan", "waits": (kind == "background") | (_PROGRAM == "sleep")}
+    uses["edits"] = (kind == "edit") & (pl.col("status") == "ok")
     described = ("program", "command", "call_class", "status", "size")
     made = survey.selection.calls.filter(IS_MAIN, pl.col("turn") > 0)
-    calls = made.select("sid", "turn", *described, **uses, key=MAIN_TURN).collect()
+    calls = made.select("sid", "turn", "beat", *described, **uses, key=MAIN_TURN).collect()
     # Few turns make several calls, and only those need grouping.
     is_shared = calls["key"].is_duplicated()
-    several = calls.lazy().filter(is_shared).group_by("sid", "turn", "key").agg(pl.col(*uses).all())
+    several = calls.lazy().filter(is_shared).group_by("sid", "turn", "beat", "key").agg(pl.col(*uses).all())
     return pl.concat([calls.lazy().filter(~is_shared), several], how="diagonal").collect()
 
 
@@ -107,20 +112,34 @@ def _polling(turns: pl.DataFrame) -> Iterator[_Habit]:
     yield _Habit("polling", "Drop the turns that only ask again whether a job is done", advice, again)
 
 
-def _failures(turns: pl.DataFrame) -> Iterator[_Habit]:
-    """A command that has never worked, and whose error is always the same size. A failing test is no such thing."""
-    commands = turns.filter("runs").drop_nulls(["command", "program"])
-    failed = pl.col("status") == "failed"
-    commands = commands.filter(pl.col("command").is_in(pl.col("command").filter(failed).implode()))
-    never_works = failed.all() & (pl.col("size").n_unique() == 1)
-    failing = (
-        commands.group_by("command")
-        .agg(_PROGRAM.first(), sessions=_SESSIONS, never_works=never_works)
-        .filter("never_works", pl.col("sessions") >= FEWEST_SESSIONS)
-        .sort("sessions", "command", descending=[True, False])
-        .unique("program", keep="first", maintain_order=True)
+def _edits(turns: pl.DataFrame) -> Iterator[_Habit]:
+    """Finds the turns that only edit, straight after one that did. An edit that follows a failed one is a retry."""
+    edits = turns.lazy().filter("edits").select("sid", "beat", "turn", "key")
+    again = edits.join(edits.with_columns(pl.col("turn") + 1), on=["sid", "beat", "turn"], how="semi")
+    habitual = again.filter(pl.len().over("sid") >= _LEAST_EDITS).collect()
+    action = f"Say in {MEMORY_FILE} to make edits that do not depend on each other in one turn, as parallel calls."
+    yield _Habit(
+        "edits in a row", "Make several edits in one turn, not one after another", Advice(action, _UNDO), habitual
     )
-    for command, program in failing.head(_MOST_NAMED).select("command", "program").rows():
-        advice = Advice(f"Make `{command}` work, or say in {MEMORY_FILE} what to run instead.", _UNDO)
-        own = commands.filter(command=command)
-        yield _Habit(f"failing {program}", f"`{program}` keeps failing in the same way", advice, own)
+
+
+def _failing(survey: Survey, turns: pl.DataFrame) -> list[Finding]:
+    """Returns one finding for all that keeps failing. It may cost little, but it is an engineer's to mend."""
+    parts: list[Finding] = []
+    for failure in mendable_failures(survey.selection, turns):
+        # It goes by the sessions that met it, since a first turn has no cache read to save.
+        if not survey.goes_on(failure.turns.select("sid", units=1)):
+            continue
+        change = SkipTurns(frozenset(failure.turns["key"].to_list()))
+        sessions = failure.turns["sid"].n_unique()
+        evidence = f"{failure.what}, in {counted(len(change.keys), 'turn')} of {counted(sessions, 'session')}."
+        advice, savings = Advice(failure.action, "Take that change back."), survey.replay.savings([change])
+        found = Finding(_LEVER, f"failing {failure.name}", failure.what, evidence, advice, AT_MOST, savings, change)
+        parts.append(found)
+        if len(parts) == _MOST_NAMED:
+            break
+    if not parts:
+        return []
+    title = f"Mend what keeps failing: {listed([part.target.removeprefix('failing ') for part in parts])}"
+    advice = Advice(" ".join(part.advice.action for part in parts), "Take those changes back.")
+    return [survey.as_one(parts, "failures", title, " ".join(part.evidence for part in parts), advice)]

@@ -79,7 +79,7 @@ def _lever_row(survey: Survey, name: str, measure: Measure) -> dict[str, Any]:
     bounds = {each: bounds_of(estimate, each, savings) for each in wanted}
     row = {
         "key": name,
-        "applies": bool(likely) or is_worth_a_trial(survey, bounds["units"]),
+        "applies": any(not found.leave for found in estimate.findings) or is_worth_a_trial(survey, bounds["units"]),
         "sessions": bounds["units"].height,
         **_bound_columns(ends_of(bounds[measure]), ends_of(bounds["cost"])),
         "change": lever.change,

@@ -35,6 +35,14 @@ class Cache(Change):
 
 
 @dataclass(frozen=True)
+class KeepCache(Change):
+    """These turns read from the cache what the turn before had left there, and do not write it again."""
+
+    basis = AT_MOST
+    keys: frozenset[int] = field(repr=False)  # as `MAIN_TURN` gives them
+
+
+@dataclass(frozen=True)
 class TrimStartup(Change):
     """Main threads lose the last `tokens` of their first window, but none of its first `keep`."""
 

@@ -18,6 +18,7 @@ from harbour_tui.analysis.replay.changes import (
     Change,
     CompactAt,
     CompactBeforeBreak,
+    KeepCache,
     SkipTurns,
     Target,
     TrimMemory,
@@ -147,8 +148,8 @@ class Replay:
                 touched = self.results.lazy().filter(_is_capped(change))
             case UseModel(subagents=True):
                 touched = self.subagent_turns.lazy().filter(_is_of_type(change))
-            case SkipTurns():
-                touched = self.main_turns.lazy().filter(_is_skipped(change))
+            case SkipTurns() | KeepCache():
+                touched = self.main_turns.lazy().filter(_is_named(change))
             case CompactAt():
                 touched = self.main_turns.lazy().filter(change.tokens < windows.WINDOW)
             case CompactBeforeBreak():
@@ -158,7 +159,7 @@ class Replay:
         return theirs.select("sid").join(touched.select("sid"), on="sid", how="semi").collect()["sid"]
 
 
-def _is_skipped(change: SkipTurns) -> pl.Expr:
+def _is_named(change: SkipTurns | KeepCache) -> pl.Expr:
     return windows.MAIN_TURN.is_in(pl.lit(pl.Series(list(change.keys), dtype=pl.UInt64)).implode())
 
 
@@ -183,6 +184,8 @@ class _Changed:
 
     def main_turns(self, turns: pl.LazyFrame) -> pl.LazyFrame:
         """Each step works on what the one before left, so no token is saved twice."""
+        if kept := self.of(KeepCache):
+            turns = windows.without_rewrites(turns, pl.any_horizontal(self._each(kept, _is_named)))
         if caches := self.of(Cache):
             turns = windows.with_lifetime(turns, pl.coalesce(self._each(reversed(caches), lambda it: it.seconds)))
         if self._has(TrimStartup, TrimMemory):
@@ -195,7 +198,7 @@ class _Changed:
             at_break = pl.min_horizontal(never, *self._each(self.of(CompactBeforeBreak), lambda it: it.tokens))
             turns = with_restarts(turns, self.replay.restart, limit, at_break)
         if skips := self.of(SkipTurns):
-            skipped = pl.any_horizontal(self._each(skips, _is_skipped)) & ~pl.col("restarts")
+            skipped = pl.any_horizontal(self._each(skips, _is_named)) & ~pl.col("restarts")
             turns = turns.with_columns(cache_read=pl.when(skipped).then(0).otherwise("cache_read"))
         return turns
 

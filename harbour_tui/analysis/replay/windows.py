@@ -46,6 +46,12 @@ def with_lifetime(turns: pl.LazyFrame, seconds: pl.Expr) -> pl.LazyFrame:
     )
 
 
+def without_rewrites(turns: pl.LazyFrame, is_kept: pl.Expr) -> pl.LazyFrame:
+    """Those turns read all that the turn before had cached, as far as they wrote it again."""
+    moved = pl.when(is_kept).then((before(WINDOW - pl.col("input")) - READ).clip(0, WRITE)).fill_null(0)
+    return turns.with_columns(cache_read=READ + moved, cache_write=WRITE - moved)
+
+
 def without_startup(turns: pl.LazyFrame, tokens: pl.Expr) -> pl.LazyFrame:
     """Every window loses the last `tokens` of its session's first."""
     turns = turns.with_columns(kept=(STARTUP - tokens).clip(0))

@@ -15,6 +15,7 @@ GROUPS = {
     "activity": "exploring, editing, running tests, shipping",
     "command": "each program or tool, such as a test runner",
     "model": "the model that answered",
+    "effort": "how hard the model was asked to think",
     "session": "one conversation, with its subagents",
     "repo": "the repository",
     "branch": "the git branch",

@@ -1,0 +1,70 @@
+"""`effort`: who could try the model at one step less of effort."""
+
+import polars as pl
+
+from harbour_tui.agents.agent import Advice
+from harbour_tui.analysis.core.measures import IS_MAIN, token_rate, total
+from harbour_tui.analysis.levers.estimates import Estimate, gains, listed
+from harbour_tui.analysis.levers.findings import LEAST_SHARE, Finding, Survey
+from harbour_tui.analysis.levers.owners import EVERYONE, FEWEST_SESSIONS, Owner, by_owner
+from harbour_tui.analysis.replay.changes import AT_MOST
+from harbour_tui.analysis.replay.engine import NO_SAVINGS
+from harbour_tui.frames.tables import among
+from harbour_tui.settings.query import MEASURES
+from harbour_tui.text.numbers import counted, tokens
+
+_ONE_STEP_DOWN = {"max": "high", "xhigh": "high", "high": "medium"}
+
+
+def effort(survey: Survey) -> Estimate:
+    found = _finding(survey)
+    return Estimate(
+        gains(lambda: found.savings if found else NO_SAVINGS),
+        lambda: found.evidence if found else "",
+        "Nobody's latest sessions record a high effort.",
+        [found] if found else [],
+    )
+
+
+def _finding(survey: Survey) -> Finding | None:
+    selection = survey.selection
+    output = {each: pl.col("output") * token_rate("output", each, selection.settings) for each in MEASURES}
+    high = selection.turns.filter(among(_ONE_STEP_DOWN, "effort"), IS_MAIN)
+    sums = high.with_columns(**output).group_by("sid", "effort").agg(pl.sum("output"), *map(total, MEASURES)).collect()
+    if sums.is_empty():
+        return None
+    targets = {
+        owner: rows
+        for owner, its in by_owner(survey.owners, sums).items()
+        if (rows := _at_latest_effort(owner, its)).height >= FEWEST_SESSIONS
+        and survey.gain(rows) >= LEAST_SHARE * survey.spend()
+    }
+    if not targets:
+        return None
+    levels = {owner: str(rows["effort"][0]) for owner, rows in targets.items()}
+    uses = [
+        f"{owner.name} ran {counted(rows.height, 'session')} at {levels[owner]}, which wrote "
+        f"{tokens(int(rows['output'].sum()))}"
+        for owner, rows in targets.items()
+    ]
+    evidence = (
+        f"{listed(uses)}. The bound is the price of that output, thinking included. Less effort can also change how "
+        "many turns the work takes, which only a trial shows."
+    )
+    steps = [_advice(owner, _ONE_STEP_DOWN[level]) for owner, level in levels.items()]
+    advice = Advice(*(" ".join(dict.fromkeys(sentences)) for sentences in zip(*steps, strict=True)))
+    names = [owner.name for owner in targets]
+    title = f"Try one step less of effort: {listed(names)}"
+    savings = pl.concat(targets.values()).select("sid", pl.col(MEASURES).cast(pl.Float64))
+    return Finding("effort", ", ".join(names), title, evidence, advice, AT_MOST, savings, idea=EVERYONE)
+
+
+def _at_latest_effort(owner: Owner, sums: pl.DataFrame) -> pl.DataFrame:
+    """Keeps the high effort that wrote most in the owner's last few sessions, if they had one."""
+    latest = sums.filter(among(owner.sessions["sid"].tail(FEWEST_SESSIONS)))
+    usual = latest.group_by("effort").agg(pl.sum("output")).sort("output", "effort")["effort"]
+    return sums.filter(effort=usual[-1]) if usual.len() else latest
+
+
+def _advice(owner: Owner, level: str) -> Advice:
+    return Advice(f"Start {owner.target.agent} with its effort at {level}.", "Set the effort back.")
