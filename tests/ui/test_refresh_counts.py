@@ -62,6 +62,7 @@ def fleet():
 
         write()
         loader.commit()
+        loader.git_history.link(loader.snapshot().dataset)
         yield loader, write
 
 
