@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+import polars as pl
+
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.analysis.outcomes.figures import outcome_figures, unknown_note
@@ -31,10 +33,12 @@ def why_no_outcomes(dataset: Dataset) -> str | None:
     return READING_GIT if dataset.history.is_pending else NO_CHECKOUT
 
 
-def bought(selection: Selection) -> Bought:
+def bought(selection: Selection, rows: pl.DataFrame | None = None) -> Bought:
+    """`rows` are the selection's `outcome_figures` by any group, if they are at hand."""
     if reason := why_no_outcomes(selection.dataset):
         return Bought(None, reason)
-    return Bought(outcome_figures(selection).row(-1, named=True), unknown_note(selection))
+    figures = (outcome_figures(selection) if rows is None else rows).row(-1, named=True)
+    return Bought(figures, None if figures["unknown_cost"] == 0 else unknown_note(selection))
 
 
 def outcome_name(outcome: str) -> str:

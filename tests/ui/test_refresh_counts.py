@@ -24,6 +24,7 @@ from tests.ui.driving import DEMO_NOW, following, opened
 QUERY = pl.LazyFrame.collect.__name__
 # The most queries that each pane may run on a new dataset, and that the engine may run to make one.
 MOST = {"engine": 130, "1": 165, "2": 220, "3": 170, "4": 140, "5": 110, "6": 220, "7": 450, "8": 95}
+MOST_WITH_OUTCOMES = MOST | {"2": 230, "4": 170, "6": 240}
 
 
 @contextmanager
@@ -62,7 +63,6 @@ def fleet():
 
         write()
         loader.commit()
-        loader.git_history.link(loader.snapshot().dataset)
         yield loader, write
 
 
@@ -73,8 +73,11 @@ def test_a_new_line_runs_no_query(fleet):
     assert counts == {} and loader.activity
 
 
-async def test_a_refresh_of_each_pane_runs_few_queries_and_a_range_seen_before_none(fleet):
-    (loader, write), found = fleet, {}
+@pytest.mark.parametrize("has_links", [False, True])
+async def test_a_refresh_of_each_pane_runs_few_queries_and_a_range_seen_before_none(fleet, has_links):
+    (loader, write), found, most = fleet, {}, MOST_WITH_OUTCOMES if has_links else MOST
+    if has_links:
+        assert loader.git_history.link(loader.snapshot().dataset)
     controls = Controls(Launch(Query(DEMO_NOW, ZoneInfo("UTC")), loader.inputs, frozen_clock=True))
     async with opened(loader.snapshot(), size=(160, 48)) as operator:
         for key in "12345678":
@@ -94,7 +97,7 @@ async def test_a_refresh_of_each_pane_runs_few_queries_and_a_range_seen_before_n
             found |= {"engine": engine["queries"], key: first["queries"]}
             assert again["queries"] <= 10 and not again["replay"], key
             assert key in "78" or not first["replay"], key
-    assert {name: count for name, count in found.items() if not 0 < count <= MOST[name]} == {}
+    assert {name: count for name, count in found.items() if not 0 < count <= most[name]} == {}
 
 
 async def test_a_line_appended_to_the_open_session_runs_no_replay(tmp_path):

@@ -39,7 +39,7 @@ async def test_spend_says_what_landed_and_leads_to_what_was_dropped(demo):
         await operator.click("not landed, and quiet")
         assert "by person" not in operator.sees
         await operator.press("enter")
-        assert operator.selected["key"] == "tidewatch@alerts-feed"
+        assert operator.selected["title"] == "Sketch an Atom feed of alerts"
 
 
 async def test_tickets_sorts_by_spend_after_the_pull_request_and_tells_a_life(demo):
@@ -63,7 +63,7 @@ async def test_a_session_says_what_came_of_it_and_lists_its_commits_without_thei
     async with opened(demo, size=(80, 24), query={"session": "c40cca07"}, pane="session") as operator:
         assert "Outcome: landed 14:24 · PR #63 · its edits are in 2 commits" in operator.sees
         await operator.press("o")
-        assert "landed" in operator.line_with("TIDE-41: apply the margin")
+        assert "landed" in operator.line_with("TIDE-41: apply the margin to ev")
         assert "(#63)" not in operator.sees
 
 

@@ -37,7 +37,7 @@ async def test_it_says_why_the_total_moved(tmp_path):
 async def test_what_running_the_tests_costs(tmp_path):
     Transcript(tmp_path).say("Go").bash("pytest -q", input=3 * DOLLAR).edit("a.py", input=DOLLAR).save()
     async with opened(snapshot_of(tmp_path), LATER, size=(80, 24), pane="spend") as operator:
-        await operator.press("g", "home", "down", "down", "enter")
+        await operator.press("g", "home", "down", "down", "down", "enter")
         assert "$3.00" in operator.line_with("running tests")
         await operator.press("enter")
         assert (operator.selected["key"], operator.selected["spend"]) == ("pytest", pytest.approx(3))

@@ -29,7 +29,7 @@ def came_of(dataset: Dataset, session: pl.DataFrame, query: Query) -> CameOf | N
     beats = dataset.outcomes.beats.join(main_outcomes(Selection(dataset, query, session)), on=["sid", "outcome"])
     if beats.is_empty():
         return None
-    piece = dataset.pieces.filter(piece=beats.sort("beat")["piece"][-1]).row(0, named=True)
+    piece = dataset.pieces.filter(piece=beats["piece"][beats["beat"].arg_max() or 0]).row(0, named=True)
     links = history.links.filter(session=session["session"][0])
     commits = (
         links.filter(~pl.col("copy_of").is_in(links["commit"].implode()).fill_null(False))
@@ -47,7 +47,7 @@ def outcome_lines(came: CameOf, query: Query, listed: int, width: int, height: i
         plain("Outcome: ", "muted") + piece_end(piece, query),
         pull_request(piece),
         plain(f"its edits are in {counted(commits.height, 'commit')}") if commits.height else [],
-        plain(f"with {counted(others, 'other session')} on {piece['ticket']}", "muted") if others else [],
+        plain(f"with {counted(others, 'other session')} on {piece['piece']}", "muted") if others else [],
     ]
     hint = plain("  o lists them", "muted") if commits.height > listed else []
     head = spread(as_many_as_fit(list(filter(None, parts)), width - width_of(hint)), hint, width)

@@ -75,7 +75,7 @@ def _overview(view: View) -> Overview:
     movers = {by: movement.movers(dataset, query, by) for by in groups}
     goes_on = not any(getattr(query, by) for by in (*_PIECES_OF_WORK, "outcome"))  # work ends, whatever its pace
     forecast = movement.forecast(dataset, query) if goes_on else None
-    return Overview(moved, movers, forecast, view.once_in_any_measure("bought", partial(bought, view.selection)))
+    return Overview(moved, movers, forecast, bought(view.selection))
 
 
 def _parts(view: View, subject: Subject, lists: int) -> dict[str, pl.DataFrame]:

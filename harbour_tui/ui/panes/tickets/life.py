@@ -28,7 +28,7 @@ def life_of(view: View, ticket: str) -> Life | None:
     if not dataset.history.has_outcomes:
         return None
     whole = Selection(dataset, view.query, dataset.sessions).within("ticket", ticket)
-    piece = next(dataset.pieces.filter(ticket=ticket).iter_rows(named=True), None)
+    piece = next(dataset.pieces.filter(piece=ticket).iter_rows(named=True), None)
     return Life(outcome_figures(whole).row(-1, named=True), piece)
 
 

@@ -96,10 +96,10 @@ class TicketsPane(Pane[tuple[bool, str | None], TicketsAnswer]):
     @staticmethod
     def answer(view: View, question: tuple[bool, str | None]) -> TicketsAnswer:
         opened, ticket = question
-        listed, whole = (pl.DataFrame(), {}) if opened else view.once("tickets", partial(_listed, view))
+        nothing: tuple[pl.DataFrame, Row, Bought] = pl.DataFrame(), {}, Bought(None, None)
+        listed, whole, in_all = nothing if opened else view.once("tickets", partial(_listed, view))
         matrix = view.once(("matrix", ticket), partial(_matrix, view, ticket)) if ticket else None
         life = view.once_in_any_measure(("life", ticket), partial(life_of, view, ticket)) if ticket else None
-        in_all = view.once_in_any_measure("bought", partial(bought, view.selection))
         return TicketsAnswer(listed, whole, matrix, life, in_all)
 
     def show(self, view: View, answer: TicketsAnswer) -> None:
@@ -253,12 +253,13 @@ def _wrapped(text: str, width: int, height: int) -> list[Line]:
     return [line for paragraph in text.splitlines() for line in wrap(plain(paragraph), width)]
 
 
-def _listed(view: View) -> tuple[pl.DataFrame, Row]:
+def _listed(view: View) -> tuple[pl.DataFrame, Row, Bought]:
     rows = ticket_list(view.selection).with_columns(who=pl.col("people").list.join(" "))
-    if view.dataset.history.has_outcomes:
-        outcomes = outcome_figures(view.selection, "ticket").select("key", "outcome", "lines_landed", "after_pr_cost")
-        rows = rows.join(outcomes, on="key", how="left", maintain_order="left")
-    return rows[:-1], rows.row(-1, named=True)
+    outcomes = outcome_figures(view.selection, "ticket") if view.dataset.history.has_outcomes else None
+    if outcomes is not None:
+        shown = outcomes["key", "outcome", "lines_landed", "after_pr_cost"]
+        rows = rows.join(shown, on="key", how="left", maintain_order="left")
+    return rows[:-1], rows.row(-1, named=True), bought(view.selection, outcomes)
 
 
 def _matrix(view: View, ticket: str) -> Matrix | None:
