@@ -11,10 +11,15 @@ def main() -> None:
         from harbour_tui.host.run import run
 
         run(args[0], args[1:])
-    else:
-        from harbour_tui.cli.main import main as run_command
+        return
+    if args[:2] == ["trial", "arm"]:
+        from harbour_tui.host.trial_arm import answered
 
-        run_command()
+        if answered(args[2:]):
+            return
+    from harbour_tui.cli.main import main as run_command
+
+    run_command()
 
 
 if __name__ == "__main__":

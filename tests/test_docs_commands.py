@@ -25,7 +25,10 @@ from harbour_tui.cli import dashboard
 from harbour_tui.cli.main import all_commands
 from harbour_tui.cli.process.log import silence_log
 from harbour_tui.engine.demo import samples_folder
+from harbour_tui.host.trial import Trial
 from harbour_tui.reports.catalogue import REPORTS
+from harbour_tui.settings.locations import default_store_path
+from harbour_tui.store.trials import Trials
 from harbour_tui.ui.app import Dashboard
 from harbour_tui.ui.screenshot import as_text, settle
 from tests.checkout import Checkout
@@ -135,6 +138,11 @@ def prepare(line, cli, files, home, monkeypatch):
         monkeypatch.setattr("sys.stdin", Agreeing("y\n"))
     else:  # the others share a store, which saves each from reading the transcripts
         monkeypatch.setenv("XDG_DATA_HOME", str(files / "data"))
+    if "trial" in line:  # each has trials of its own
+        monkeypatch.setenv("XDG_DATA_HOME", str(home / "data"))
+        Path("habits.md").write_text("Run the checks in one command.")
+        if " start " not in line:
+            Trials(default_store_path()).start(Trial("pointers", datetime(2026, 11, 1, tzinfo=UTC), 20))
     if line.endswith("--undo"):
         assert cli("setup", "claude-code", "--apply").status == 0
     if " lookup " in line:

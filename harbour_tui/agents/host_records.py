@@ -64,3 +64,4 @@ class Event(NamedTuple):
     transcript: str
     folder: str
     cache: Cache | None = None  # of a session that is resumed
+    session: str = ""  # the id of one that starts

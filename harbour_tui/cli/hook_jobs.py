@@ -1,4 +1,4 @@
-"""The processes that the hook starts, as `python -m harbour_tui.cli.hook_jobs keep TRANSCRIPT` or `pointers FOLDER`."""
+"""The processes that the hook starts: this module, with `keep TRANSCRIPT` or `start FOLDER SESSION`."""
 
 import os
 import sys
@@ -9,6 +9,7 @@ from pathlib import Path
 from harbour_tui.cli.process.failures import explain
 from harbour_tui.errors import UserError
 from harbour_tui.host.last_run import LOCK, note_problem
+from harbour_tui.host.trial_files import giving_trials
 from harbour_tui.settings.file import load_settings
 from harbour_tui.settings.locations import default_store_path
 
@@ -57,11 +58,17 @@ def _serve(waiting: Collection[Path], store: Path) -> None:
             entry.unlink()
 
 
-def pointers(folder: str) -> None:
-    from harbour_tui.engine.session_start import pointers_for
+def start(folder: str, session: str) -> None:
+    """Prints what the model gets. A trial takes the place of `[hook] pointers`, so that arm a gets nothing."""
+    from harbour_tui.engine.session_start import NewSession
 
-    sys.stdout.buffer.write(pointers_for(Path(folder), default_store_path(), load_settings()).encode())
+    new = NewSession(Path(folder), store := default_store_path(), load_settings())
+    text = new.treatment(trials, session) if (trials := giving_trials(store)) else new.pointers()
+    sys.stdout.buffer.write(text.encode(errors="replace"))
 
 
 if __name__ == "__main__":
-    {"keep": keep, "pointers": pointers}[sys.argv[1]](*sys.argv[2:3])
+    if sys.argv[1] == "keep":
+        keep(sys.argv[2])
+    else:
+        start(*sys.argv[2:4])

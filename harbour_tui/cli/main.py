@@ -27,7 +27,7 @@ _COMMANDS_BY_JOB = {
     "See who needs you": ("status",),
     "See where the money went": ("summary", "report", "show", "sql", "screenshot"),
     "Spend less": ("whatif", "pointers", "lookup"),
-    "Check a change": ("compare", "benchmark", "questions"),
+    "Check a change": ("trial", "compare", "benchmark", "questions"),
     "Run inside Claude Code": ("setup", "statusline", "hook"),
     "Look after the data": ("doctor", "export", "forget"),
 }

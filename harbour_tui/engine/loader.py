@@ -46,6 +46,7 @@ from harbour_tui.store.applied import Marks
 from harbour_tui.store.exports import FILE_NAMES
 from harbour_tui.store.index import sids_under
 from harbour_tui.store.store import Store
+from harbour_tui.store.trials import Trials
 from harbour_tui.text.numbers import counted
 
 log = logging.getLogger(__name__)
@@ -62,7 +63,7 @@ class Loader:
         self.inputs, self.settings = inputs, settings
         self.store = Store(inputs.store) if inputs.store else None
         self.edits = Edits(self.store)
-        self._marks = Marks(inputs.store)
+        self._marks, self._trials = Marks(inputs.store), Trials(inputs.store)
         for root in inputs.roots if inputs.named else ():
             if not os.path.exists(root) and not (self.store and self.store.under([root])):
                 raise UserError(f"{root}: no such file or folder. Give a transcript, or a folder with some below it.")
@@ -103,7 +104,10 @@ class Loader:
     @property
     def notices(self) -> tuple[str, ...]:
         folders = (f"Could not look in {path}: {cause}" for path, cause in sorted(self.scanner.unreadable.items()))
-        stored = [*(self.store.notices if self.store else ()), *filter(None, [self._marks.problem])]
+        stored = [
+            *(self.store.notices if self.store else ()),
+            *filter(None, [self._marks.problem, self._trials.problem]),
+        ]
         return (*stored, *folders, *self._exports.problems.values(), *self.git_history.notices)
 
     @property
@@ -120,6 +124,7 @@ class Loader:
         return self._process_files.update(self.scanner.folders)
 
     def snapshot(self, progress: Progress | None = None, notices: Sequence[str] = ()) -> Snapshot:
+        self._trials.refresh()
         notices = (*self.notices, *notices)
         snapshot = Snapshot(
             self._current(),
@@ -131,6 +136,7 @@ class Loader:
             self._marks,
             self.span,
             self.processes,
+            trials=self._trials,
         ).with_latest_marks()
         self._dataset = snapshot.dataset
         return snapshot

@@ -4,10 +4,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from harbour_tui.analysis.compare.side_figures import Side, before_and_after
+from harbour_tui.analysis.trials.planning import Forecast
 from harbour_tui.engine.demo import DEMO_MARKER
 from harbour_tui.engine.loader import load
 from harbour_tui.engine.markers import marker_sides
 from harbour_tui.engine.snapshot import Snapshot
+from harbour_tui.host.setup import what_is_missing
+from harbour_tui.host.trial import Trial
 from harbour_tui.pointers.listing import PointerList, pointers
 from harbour_tui.settings.periods import chosen_by
 from harbour_tui.settings.query import Query
@@ -15,6 +18,17 @@ from harbour_tui.settings.query import Query
 
 def ticket_pointers(snapshot: Snapshot, ticket: str) -> PointerList:
     return pointers(snapshot.dataset, ticket)
+
+
+def planned_trial(snapshot: Snapshot, trial: Trial) -> tuple[Trial, list[str]]:
+    """Returns the trial with its size, and what to say of it. It goes by all history, whatever range is on screen."""
+    dataset = snapshot.dataset
+    if snapshot.progress or snapshot.span.since:
+        dataset = load(snapshot.inputs, dataset.settings, git=False).dataset
+    forecast = Forecast.of(dataset, trial, dataset.sessions)
+    trial = trial._replace(planned=forecast.size_for())
+    note = what_is_missing() if trial.gives and snapshot.inputs.store else None
+    return trial, [*forecast.sentences(trial.planned), *filter(None, [note])]
 
 
 def default_sides(snapshot: Snapshot, query: Query) -> tuple[Side, Side]:

@@ -1,23 +1,93 @@
-"""The pointers that the hook gives a new session."""
+"""What the hook gives a new session: the pointers, or what its arm of each trial gets."""
 
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from harbour_tui.agents.registry import default_roots
-from harbour_tui.engine.inputs import ALL_HISTORY, Inputs
-from harbour_tui.engine.loader import Loader
-from harbour_tui.fleets.tickets import keys_in, ticket_in_branch
-from harbour_tui.git.run import git
-from harbour_tui.pointers.listing import pointers
+from harbour_tui.fleets.tickets import keys_in, piece_of_branch, ticket_in_branch
+from harbour_tui.git.places import place_of
+from harbour_tui.git.run import GitError, git
+from harbour_tui.host.trial import POINTERS, Handout, Trial, arm_of, digest
+from harbour_tui.host.trial_files import note_handouts, read_handouts
 from harbour_tui.settings.model import Settings
 
+if TYPE_CHECKING:
+    from harbour_tui.analysis.core.dataset import Dataset
 
-def pointers_for(folder: Path, store: Path, settings: Settings) -> str:
-    """For the ticket that the folder's branch names. Someone is waiting, so only what is stored counts."""
-    branch = git(folder, "symbolic-ref", "--short", "HEAD").decode(errors="replace").strip()
-    loader = Loader(Inputs(tuple(default_roots()), named=False, store=store), settings)
-    loader.scan()
-    loader.find()
-    loader.load(ALL_HISTORY)
-    dataset = loader.snapshot().dataset
-    ticket = ticket_in_branch(branch, keys_in(" ".join(dataset.beats["ticket"].drop_nulls().unique())))
-    return pointers(dataset, ticket).text if ticket else ""
+
+class NewSession:
+    """Someone is waiting, so only what is stored counts, and that is loaded only if it is needed."""
+
+    def __init__(self, folder: Path, store: Path, settings: Settings) -> None:
+        self._folder, self._store, self._settings = folder, store, settings
+
+    def pointers(self) -> str:
+        """Returns those of the ticket that the folder's branch names."""
+        keys = keys_in(" ".join(self._dataset.beats["ticket"].drop_nulls().unique()))
+        return self._pointers_of(ticket_in_branch(self._branch, keys))
+
+    def treatment(self, trials: Sequence[Trial], session: str) -> str:
+        """Returns what the session's arms get. It notes them, so that the report counts the same ones."""
+        place = self._place_key
+        piece = piece_of_branch(self._branch, self._repo, self._ticket_keys()) if place else None
+        if not (key := piece or session):
+            return ""
+        # A branch keeps its first arm, even once the id in its name is known to be a ticket's.
+        earlier = {handout.place: handout.unit for handout in reversed(read_handouts(self._store))}
+        texts, handouts = [], []
+        for trial in trials:
+            here = digest(trial.name, place or session)
+            unit = earlier.get(here) or digest(trial.name, key)
+            text = "" if arm_of(unit) == "a" else self._pointers_of(piece) if trial.gives == POINTERS else trial.text
+            texts.append(text)
+            handouts.append(Handout(digest(trial.name, session), here, unit, bool(text)))
+        if not any(rule.matches(str(self._folder)) for rule in self._settings.store.exclude):
+            note_handouts(self._store, handouts)
+        return "\n\n".join(filter(None, texts))
+
+    @cached_property
+    def _branch(self) -> str:
+        with suppress(GitError):  # it is no checkout, or is on no branch
+            ref = git(self._folder, "symbolic-ref", "HEAD").decode(errors="replace").strip()
+            return ref.removeprefix("refs/heads/")
+        return ""
+
+    @cached_property
+    def _repo(self) -> str:
+        name = place.name if (place := place_of(self._folder)) else self._folder.name
+        return self._settings.aliases.get(name, name)
+
+    @property
+    def _place_key(self) -> str | None:
+        """The branch's key before any other session is asked about it, or None on a main branch."""
+        return piece_of_branch(self._branch, self._repo, ())
+
+    def _ticket_keys(self) -> set[str]:
+        """Only an id in lower case needs them."""
+        if keys_in(self._branch) or not re.search(r"-\d", self._branch):
+            return set()
+        from harbour_tui.analysis.core.branch_tickets import known_keys
+
+        return {*self._settings.ticket_keys, *known_keys(self._dataset.frames)}
+
+    def _pointers_of(self, ticket: str | None) -> str:
+        if not ticket:
+            return ""
+        from harbour_tui.pointers.listing import pointers
+
+        return pointers(self._dataset, ticket).text
+
+    @cached_property
+    def _dataset(self) -> "Dataset":
+        from harbour_tui.agents.registry import default_roots
+        from harbour_tui.engine.inputs import ALL_HISTORY, Inputs
+        from harbour_tui.engine.loader import Loader
+
+        loader = Loader(Inputs(tuple(default_roots()), named=False, store=self._store), self._settings)
+        loader.scan()
+        loader.find()
+        loader.load(ALL_HISTORY)
+        return loader.snapshot().dataset

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 import polars as pl
 
@@ -16,6 +17,7 @@ from harbour_tui.frames.tables import among
 from harbour_tui.settings.price_advice import price_lines, tier_line
 from harbour_tui.store.applied import Marks
 from harbour_tui.store.store import Store
+from harbour_tui.store.trials import Trials
 from harbour_tui.text.numbers import counted, dollars
 
 
@@ -36,12 +38,17 @@ class Snapshot:
     marks: Marks = field(default_factory=Marks)  # they can be newer than the dataset too
     span: Span = ALL_HISTORY  # of a session outside it, the dataset may have no more than a row
     processes: Processes = field(default_factory=dict)  # as fresh as the activity
+    trials: Trials = field(default_factory=Trials)  # as fresh as the marks
 
     def with_latest_marks(self) -> "Snapshot":
-        applied = self.marks.frame
-        return (
-            self if applied is self.dataset.applied else replace(self, dataset=replace(self.dataset, applied=applied))
-        )
+        """Returns it with a dataset that has the latest marks and trials."""
+        latest: dict[str, Any] = {
+            "applied": self.marks.frame,
+            "trials": self.trials.all,
+            "handouts": self.trials.handouts,
+        }
+        is_current = all(value is getattr(self.dataset, name) for name, value in latest.items())
+        return self if is_current else replace(self, dataset=replace(self.dataset, **latest))
 
     def has_figures_of(self, other: "Snapshot") -> bool:
         """Whether only the activity and the processes can differ."""

@@ -7,6 +7,7 @@ import sys
 from harbour_tui.agents import hosts
 from harbour_tui.agents.host_records import Cache
 from harbour_tui.host.last_run import stopped_export
+from harbour_tui.host.trial_files import giving_trials
 from harbour_tui.host.user_settings import user_settings
 from harbour_tui.host.words import rewrite_cost
 from harbour_tui.settings.locations import default_store_path
@@ -16,7 +17,7 @@ from harbour_tui.text.numbers import dollars, short
 
 # With -P, nothing is imported from the folder that the session works in.
 _JOBS = (sys.executable, "-P", "-m", "harbour_tui.cli.hook_jobs")
-_POINTERS_SECONDS = 4
+_START_SECONDS = 4
 
 
 def answer(given: bytes, now: float) -> str:
@@ -29,8 +30,9 @@ def answer(given: bytes, now: float) -> str:
     if event.cache and (warning := _cold_warning(event.cache, settings, now)):
         return hosts.messages.for_the_user(warning)
     stopped = stopped_export(default_store_path(), settings)
-    if event.kind == "start" and settings.hook.pointers and event.folder:
-        done = subprocess.run([*_JOBS, "pointers", event.folder], capture_output=True, timeout=_POINTERS_SECONDS)
+    if event.kind == "start" and event.folder and (settings.hook.pointers or giving_trials(default_store_path())):
+        job = [*_JOBS, "start", event.folder, event.session]
+        done = subprocess.run(job, capture_output=True, timeout=_START_SECONDS)
         if done.stdout and not done.returncode:
             return hosts.messages.for_the_model(done.stdout.decode())
     return hosts.messages.for_the_user(f"harbour-tui: {safe(stopped)}") if stopped else ""

@@ -131,6 +131,12 @@ def changes(_: Listener) -> Analysis:
     return changes
 
 
+def trials(_: Listener) -> Analysis:
+    from harbour_tui.analysis.trials.listing import trials
+
+    return trials
+
+
 def handoffs(_: Listener) -> Analysis:
     from harbour_tui.analysis.handoffs.figures import handoffs
 

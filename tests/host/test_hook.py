@@ -59,7 +59,7 @@ def test_pointers_are_for_the_branchs_ticket(projects, tmp_path, capsys):
     subprocess.run(["git", "init", "-q", "-b", "me/ent-7-tidy", tmp_path], check=True)
     session = Transcript(projects, branch="ENT-7").say("Go.").read_file("lib/tide.py").edit("lib/tide.py").save()
     hook_jobs.keep(str(session.path))
-    hook_jobs.pointers(str(tmp_path))
+    hook_jobs.start(str(tmp_path), "s1")
     assert "- lib/tide.py" in capsys.readouterr().out
 
 

@@ -44,7 +44,7 @@ def event(given: bytes, now: float) -> Event | None:
         case "SessionStart", "resume" | "fork":
             return Event("resume", transcript, folder, _resumed_cache(told, recent(transcript).cache, now))
         case "SessionStart", "startup" | "clear":
-            return Event("start", transcript, folder)
+            return Event("start", transcript, folder, session=text(told.get("session_id")))
     return None
 
 

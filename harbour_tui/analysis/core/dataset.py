@@ -22,6 +22,7 @@ from harbour_tui.analysis.outcomes.pieces import Outcomes
 from harbour_tui.frames.applied import APPLIED
 from harbour_tui.frames.commits import History
 from harbour_tui.frames.tables import SCHEMAS, Frames, among
+from harbour_tui.host.trial import Handout, Trial
 from harbour_tui.settings.model import Settings
 from harbour_tui.settings.query import MEASURES
 from harbour_tui.text.display import safe
@@ -40,6 +41,8 @@ class Dataset:
     history: History = field(default_factory=History)
     machine: str = "this machine"  # the name of the source that is no export
     applied: pl.DataFrame = field(default_factory=APPLIED.to_frame)  # the findings that the user has marked
+    trials: tuple[Trial, ...] = ()  # that were started on this machine
+    handouts: tuple[Handout, ...] = ()  # by the hook, for those trials
     readings: pl.DataFrame = field(default_factory=NO_READINGS.clone)  # of quotas, that the status line has kept
     left_out: tuple[str, ...] = ()  # what could not be read at all, such as "the export of ann"
     processes: Processes = field(default_factory=dict)  # for a report; a dashboard has them in each snapshot

@@ -10,10 +10,13 @@ from textual.binding import BindingType
 from harbour_tui.analysis.changes.moments import Moment
 from harbour_tui.analysis.changes.outcomes import Outcome, with_costs
 from harbour_tui.analysis.core.subjects import Subject
+from harbour_tui.host.trial import Trial
 from harbour_tui.ui.drawing.lines import plain
+from harbour_tui.ui.drawing.names import Row
 from harbour_tui.ui.panes.changes import drawing as drawn
 from harbour_tui.ui.panes.changes.found import found, rows
 from harbour_tui.ui.panes.changes.pages import ChangesPage, turn_to
+from harbour_tui.ui.panes.changes.trials import PREFIX, standings, trial_detail, with_trials
 from harbour_tui.ui.panes.changes.words import sentences
 from harbour_tui.ui.places import Place
 from harbour_tui.ui.view import View
@@ -31,12 +34,21 @@ class Selected(NamedTuple):
     sessions: pl.DataFrame  # with their costs
 
 
-class ChangesPane(ChangesPage[str | None, tuple[pl.DataFrame, Selected | None]]):
+class SelectedTrial(NamedTuple):
+    trial: Trial
+    row: Row
+
+
+Answer = tuple[pl.DataFrame, Selected | SelectedTrial | None]
+
+
+class ChangesPane(ChangesPage[str | None, Answer]):
     FIRST_FOCUS = "moments"
     TERMS = (
         ("start-up", "The tokens that a session carries before anything is said: instructions, tools, memory files."),
         ("saves", "What a change saves in 1,000 turns of the same work, at list price. A loss is negative."),
         ("✓", "A lever that you marked as applied, with what was predicted beside what happened."),
+        ("trial", "Half of new work gets a change. It shows how many of its planned pieces of work have begun."),
         "interval",
     )
     BINDINGS: ClassVar[list[BindingType]] = [turn_to("compare")]
@@ -49,13 +61,17 @@ class ChangesPane(ChangesPage[str | None, tuple[pl.DataFrame, Selected | None]])
         return self.table("moments").mark.key
 
     @staticmethod
-    def answer(view: View, question: str | None) -> tuple[pl.DataFrame, Selected | None]:
-        change = found(view).get(question or "")
+    def answer(view: View, question: str | None) -> Answer:
+        change, listed = found(view).get(question or ""), rows(view)
+        if (trials := standings(view)) is not None:
+            listed = with_trials(listed, trials)
+            for row in trials.filter(PREFIX + pl.col("key") == (question or "")).to_dicts():
+                return listed, SelectedTrial(next(each for each in view.dataset.trials if each.name == row["key"]), row)
         if isinstance(change, Moment):
-            return rows(view), Selected(change, with_costs(view.dataset, change.sessions))
-        return rows(view), Selected(change, change.sessions) if change else None
+            return listed, Selected(change, with_costs(view.dataset, change.sessions))
+        return listed, Selected(change, change.sessions) if change else None
 
-    def show(self, view: View, answer: tuple[pl.DataFrame, Selected | None]) -> None:
+    def show(self, view: View, answer: Answer) -> None:
         listed, selected = answer
         empty = "Changes are looked for once every session has been read." if view.snapshot.progress else _NOTHING
         outside = f" · dimmed: outside {view.range_name}" * (not listed["in_range"].all())
@@ -64,7 +80,10 @@ class ChangesPane(ChangesPage[str | None, tuple[pl.DataFrame, Selected | None]])
             self.pages(),
             plain(f"list price{outside}", "muted") * bool(listed.height),
         )
-        if selected:
+        if isinstance(selected, SelectedTrial):
+            detail = partial(trial_detail, *selected)
+            self.get_widget_by_id("moment", Canvas).show(detail, f"trial · {selected.trial.name}")
+        elif selected:
             row = listed.filter(key=selected.change.key).row(0, named=True)
             words = sentences(selected.change, row["saving"], view.query)
             self.get_widget_by_id("moment", Canvas).show(
@@ -81,4 +100,7 @@ class ChangesPane(ChangesPage[str | None, tuple[pl.DataFrame, Selected | None]])
         return f"{row['target']}: {row['change']}" if row else None
 
     def on_table_chosen(self, event: Table.Chosen) -> None:
-        self.go(Place("compare", Subject("change", event.row["key"])))
+        if event.row["key"].startswith(PREFIX):
+            self.notify("A trial has one verdict, which is below.")
+        else:
+            self.go(Place("compare", Subject("change", event.row["key"])))

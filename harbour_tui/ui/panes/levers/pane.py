@@ -20,6 +20,7 @@ from harbour_tui.ui.drawing.session_columns import SEARCHED, past_columns
 from harbour_tui.ui.panes.levers.figures import Figures, Question, figures
 from harbour_tui.ui.panes.levers.listing import TICKABLE, columns, head, with_marks
 from harbour_tui.ui.panes.levers.steps import as_text, steps
+from harbour_tui.ui.panes.levers.trial import offer_trial
 from harbour_tui.ui.panes.pane import Pane
 from harbour_tui.ui.places import Place, session_place
 from harbour_tui.ui.view import View
@@ -37,7 +38,7 @@ _BASES = (
 
 @dataclass
 class MarksChanged(Message):
-    """A finding was marked as applied, or its mark was taken off."""
+    """A finding was marked as applied, its mark was taken off, or its trial was started."""
 
 
 class LeversPane(Pane[Question, Figures]):
@@ -47,6 +48,7 @@ class LeversPane(Pane[Question, Figures]):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("x", "tick", "tick", tooltip="Tick or untick it, to see what the ticked ones save together"),
         Binding("a", "mark", "applied", tooltip="Mark it as applied today, or take the mark off"),
+        Binding("b", "trial", show=False, tooltip="Start its trial: half of new work, arm b, gets the change"),
         Binding("y", "app.copy", "copy", tooltip="Copy what to do, and how to undo it"),
     ]
 
@@ -132,6 +134,13 @@ class LeversPane(Pane[Question, Figures]):
         self.ask()
         self.post_message(MarksChanged())
 
+    async def action_trial(self) -> None:
+        row = self.table("lever-list").selected
+        if row and self.view and row["kind"] == "trial":
+            await offer_trial(self, self.view, row, lambda: self.post_message(MarksChanged()))
+        elif row:
+            self.notify("Only what is worth a trial starts one.")
+
     def _show_list(self) -> None:
         if not (view := self._drawn) or not self.latest:
             return
@@ -151,8 +160,9 @@ class LeversPane(Pane[Question, Figures]):
         pager, row = self.query_one(Pager), self.table("lever-list").selected
         if row and self._drawn:
             footer = plain(f"enter lists its {counted(row['sessions'], 'session')}", "muted") * bool(row["sessions"])
+            trial = [("b", "accent"), *plain(" starts its trial", "muted")] if row["kind"] == "trial" else []
             scrolls = plain("tab to scroll here", "muted") * self.screen.has_class("-short")
-            pager.show(partial(steps, self._drawn, row), row["change"], joined([footer, scrolls]))
+            pager.show(partial(steps, self._drawn, row), row["change"], joined([trial, footer, scrolls]))
         else:
             pager.show(lambda width, height: [])
 

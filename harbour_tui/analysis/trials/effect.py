@@ -1,0 +1,56 @@
+"""The difference between two arms, and how many units it takes to see one. Both work on logarithms of spend."""
+
+from collections.abc import Iterable, Sequence
+from math import ceil, exp, expm1, log, sqrt
+from statistics import NormalDist, variance
+from typing import NamedTuple
+
+from harbour_tui.analysis.stats.intervals import Ratio, difference_bounds, ratio, verdict
+from harbour_tui.host.trial import FEWEST_UNITS
+
+_Z, _Z_POWER = NormalDist().inv_cdf(0.975), NormalDist().inv_cdf(0.8)
+_FOR_T = 4  # more units, which make up for Student's t and for arms of unequal size
+
+
+class Effect(NamedTuple):
+    """How much more the typical unit of b takes than that of a, in percent, with its 95% interval."""
+
+    change_pct: float | None
+    low_pct: float | None
+    high_pct: float | None
+    verdict: str
+
+
+def logs(spends: Iterable[float]) -> list[float]:
+    return [log(spend) for spend in spends if spend > 0]
+
+
+def effect(a: Sequence[float], b: Sequence[float]) -> Effect:
+    """Compares two arms' `logs`."""
+    control, treated = _mean(a), _mean(b)
+    change = None if control.value is None or treated.value is None else 100 * expm1(treated.value - control.value)
+    if not (bounds := difference_bounds(control, treated)[0]):
+        return Effect(change, None, None, "unclear")
+    return Effect(change, 100 * expm1(bounds[0]), 100 * expm1(bounds[1]), verdict(bounds))
+
+
+def _mean(values: Sequence[float]) -> Ratio:
+    return ratio(((number, "", value, 1) for number, value in enumerate(values)), {"": 1})
+
+
+def cautious_variance(past: Sequence[float]) -> float:
+    """Returns an upper 80% bound on the variance of some `logs`, since a short history can look calm by luck."""
+    return variance(past) * exp(_Z_POWER * sqrt(2 / (len(past) - 1)))
+
+
+def units_needed(spread: float, saving_pct: float) -> int:
+    """Returns how many units, in both arms together, show that saving four times in five at that variance."""
+    each_arm = 2 * spread * ((_Z + _Z_POWER) / log(1 - saving_pct / 100)) ** 2
+    return max(2 * FEWEST_UNITS, 2 * ceil(each_arm) + _FOR_T)  # an arm of under five gives no interval
+
+
+def detectable_pct(spread: float, units: float) -> float | None:
+    """Returns the saving that so many units show four times in five, or None if they are too few for a verdict."""
+    if units < FEWEST_UNITS:
+        return None
+    return -100 * expm1(-(_Z + _Z_POWER) * sqrt(4 * spread / (units - _FOR_T)))

@@ -1,0 +1,58 @@
+"""Starts a finding's trial, once the user has been told how long it will take."""
+
+import asyncio
+import re
+from collections.abc import Callable, Sequence
+from datetime import UTC, datetime
+from itertools import count
+
+from textual.widget import Widget
+
+from harbour_tui.analysis.levers.owners import EVERYONE
+from harbour_tui.analysis.trials.planning import how_it_runs
+from harbour_tui.engine.on_request import planned_trial
+from harbour_tui.errors import UserError
+from harbour_tui.host.trial import POINTERS, Trial
+from harbour_tui.ui.dialogs.confirm import ConfirmDialog
+from harbour_tui.ui.drawing.lines import plain
+from harbour_tui.ui.drawing.names import Row
+from harbour_tui.ui.view import View
+
+_GIVEN_BY_THE_HOOK = {"file-list": POINTERS}
+_LONGEST_NAME = 48
+
+
+async def offer_trial(pane: Widget, view: View, row: Row, on_started: Callable[[], object]) -> None:
+    kept = view.snapshot.trials
+
+    async def start(agreed: bool | None) -> None:
+        if not agreed:
+            return
+        try:
+            await asyncio.to_thread(kept.start, trial)
+        except UserError as error:
+            pane.notify(str(error), severity="warning", markup=False)
+            return
+        lasts = "Changes lists it." if kept.store else "It lasts only for this run."
+        pane.notify(f"Started the trial {trial.name}. {lasts}", markup=False)
+        on_started()
+
+    try:
+        wanted = _trial_of(row["key"], kept.all, view.query.now)
+        trial, forecast = await asyncio.to_thread(planned_trial, view.snapshot, wanted)
+    except UserError as error:
+        pane.notify(str(error), severity="warning", markup=False)
+        return
+    paragraphs = [plain(row["change"], "bold"), [], plain(" ".join(forecast)), [], plain(how_it_runs(trial))]
+    pane.app.push_screen(ConfirmDialog(f"Start the trial {trial.name}?", paragraphs), start)
+
+
+def _trial_of(key: str, others: Sequence[Trial], now: datetime) -> Trial:
+    """Its name is the finding's key as one shell word, with a number if that has been tried before."""
+    word = re.sub(r"\W+", "-", key.removesuffix(f":{EVERYONE}")).strip("-")[:_LONGEST_NAME]
+    taken = {other.name: other for other in others}
+    names = (word if number == 1 else f"{word}-{number}" for number in count(1))
+    name = next(name for name in names if name not in taken or not taken[name].stopped)
+    if name in taken:
+        raise UserError(f"Its trial, {name}, has already been started. Changes lists it.")
+    return Trial(name, now.astimezone(UTC), 0, gives=_GIVEN_BY_THE_HOOK.get(key.partition(":")[0]))
