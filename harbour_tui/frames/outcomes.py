@@ -36,6 +36,7 @@ EVIDENCE = pl.Schema(
         "session": pl.String(),
         "beat": pl.Int64(),
         "outcome": pl.String(),
+        "commits": pl.List(pl.String()),
         "seen_at": TIME,  # the checkout's newest commit
         "edited_at": TIME,
         "committed_at": TIME,

@@ -72,12 +72,15 @@ def test_a_range_loaded_alone_gives_every_report_that_needs_no_more(history, see
     since = chance.choice(whole.turns["at"].sort().to_list()) - timedelta(days=chance.uniform(0, 5))
     until = chance.choice([None, since + timedelta(days=6), since + timedelta(days=20)])
     query = Query(NOW, ZoneInfo("UTC"), since=since, until=until)
-    alone = {reads: load(inputs, Settings(), span=Span(since, until, reads)).dataset for reads in (False, True)}
+    spans = {reads: Span(since, until, reads) for reads in (False, True)}
+    spans["outcomes"] = Span(since, until, outcomes=True)
+    alone = {reads: load(inputs, Settings(), span=span).dataset for reads, span in spans.items()}
     reports = [report for report in REPORTS.values() if report.needs != "history"]
     assert len(reports) > 6
     for report in chance.sample(reports, 6):
         for by in {report.keys[0], chance.choice(report.keys), *{"ticket", "role"} & {*report.keys}}:
-            found, wanted = (report.run(d, replace(query, by=by)) for d in (alone[report.needs == "reads"], whole))
+            needs = "outcomes" if report.needs_links or by in ("pr", "outcome") else report.needs == "reads"
+            found, wanted = (report.run(d, replace(query, by=by)) for d in (alone[needs], whole))
             assert as_json(found) == as_json(wanted), (report.summary, by)
 
 
@@ -119,7 +122,7 @@ def test_a_report_that_needs_no_calls_is_the_same_without_them(history, since):
     assert loads(span_of(query, True, False)).calls.height < loads(span_of(query, True)).calls.height
     for report in (report for report in REPORTS.values() if not report.needs_calls):
         for asked in (*(replace(query, by=by) for by in report.keys), replace(query, by="role", activity="edit")):
-            alone = loads(span_of(asked, report.needs == "reads", report.needs_calls))
+            alone = loads(span_of(asked, report.needs == "reads", report.needs_calls, report.needs_links))
             assert as_json(report.run(alone, asked)) == as_json(report.run(whole, asked)), (report.summary, asked.by)
 
 

@@ -68,7 +68,8 @@ def test_a_new_export_has_every_old_column_and_the_manual_names_them_all(cli, tm
     for section in sections:
         name = f"{section.split()[0]}.parquet"
         new = pl.read_parquet_schema(tmp_path / name)
-        old = {} if name == "quotas.parquet" else pl.read_parquet_schema(FORMAT_1 / "export" / name)
+        is_new = name in ("quotas.parquet", "links.parquet", "outcomes.parquet")
+        old = {} if is_new else pl.read_parquet_schema(FORMAT_1 / "export" / name)
         assert old.items() <= new.items()
         assert [column for column in new if f"`{column}`" not in shared + section] == []
     assert len(sections) == len(list(tmp_path.glob("*.parquet")))

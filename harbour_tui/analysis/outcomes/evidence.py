@@ -35,7 +35,7 @@ class Work:
 
 
 def evidence(work: Work) -> pl.DataFrame:
-    """Returns a row for each beat with a turn: its `piece` of work, its `commits`, and the columns of `EVIDENCE`."""
+    """Returns a row for each beat with a turn: its `piece` of work, and the columns of `EVIDENCE`."""
     history = work.history
     edits = work.touches.lazy().filter(pl.col("repo").is_not_null(), action="edit")
     beats = _with_named_pulls(_beats(work, edits), work.sessions)
@@ -43,13 +43,14 @@ def evidence(work: Work) -> pl.DataFrame:
         beats = beats.collect().lazy()
         beats = _with_git(beats.join(_lines(beats, edits, history), on=BEAT, how="left"), history)
     rows = beats.collect()
-    absent = {name: kind for name, kind in {**EVIDENCE, "commits": pl.List(pl.String)}.items() if name not in rows}
+    absent = {name: kind for name, kind in EVIDENCE.items() if name not in rows}
     rows = rows.with_columns(pl.lit(None, kind).alias(name) for name, kind in absent.items())
     if history.outcomes.is_empty():
         return rows
     exported = history.outcomes.join(rows, on=["session", "beat"], how="semi")
     known = newest(pl.concat([exported, rows.select(EVIDENCE.names())]))
-    return rows.drop(EVIDENCE.names()[2:]).join(known, on=["session", "beat"])
+    known = known.drop("commits")  # they were taken from the links, of which a frozen clock hides some
+    return rows.drop(known.columns[2:]).join(known, on=["session", "beat"])
 
 
 def newest(rows: pl.DataFrame) -> pl.DataFrame:
@@ -66,6 +67,7 @@ def newest(rows: pl.DataFrame) -> pl.DataFrame:
             pl.col("reverted_pct", "reverted_at").filter(pl.col("reverted_pct").is_not_null()).last(),
             pl.max("seen_at", "edited_at", "committed_at"),
             pl.min("opened_at", "merged_at"),
+            pl.col("commits").explode().drop_nulls().unique(maintain_order=True),
         )
     )
     figures = best.select("session", "beat", "landed_at", *LINE_FIGURES)
@@ -129,7 +131,7 @@ def _lines(beats: pl.LazyFrame, edits: pl.LazyFrame, history: History) -> pl.Laz
     share = pl.col("reverted_pct")
     most_landed = pl.col("pull_request", "landed_at").sort_by("lines_on_main", "landed_at").last()
     return (
-        _in_beats(_linked(history), beats, edits)
+        _in_beats(_linked(history), beats, edits, history.outcomes)
         .group_by(BEAT)
         .agg(
             *(pl.when(pl.col(name).count() > 0).then(pl.sum(name)).alias(name) for name in _COUNTS),
@@ -167,7 +169,7 @@ def _linked(history: History) -> pl.LazyFrame:
     return pl.concat([links.filter(is_exact).join(own, on=["session", "commit"], how="left"), scaled])
 
 
-def _in_beats(linked: pl.LazyFrame, beats: pl.LazyFrame, edits: pl.LazyFrame) -> pl.LazyFrame:
+def _in_beats(linked: pl.LazyFrame, beats: pl.LazyFrame, edits: pl.LazyFrame, exported: pl.DataFrame) -> pl.LazyFrame:
     """A commit goes to the beat that last edited its main file before it, else any file, else to the one under way."""
     edits = edits.select(*BEAT, "thing", "at").join(beats, on=BEAT, how="semi")
     firsts = beats.group_by("sid", "session").agg(first_beat=pl.min("beat"))
@@ -180,7 +182,10 @@ def _in_beats(linked: pl.LazyFrame, beats: pl.LazyFrame, edits: pl.LazyFrame) ->
     for name, events, by in earlier:
         events = events.select(*by, pl.col("beat").alias(name), made="at").sort("made")
         rows = rows.join_asof(events, on="made", by=by, check_sortedness=False)
-    return rows.with_columns(beat=pl.coalesce("by_file", "by_edit", "by_time", "first_beat"))
+    # An exporter knew the file, which a reader does not.
+    placed = exported.lazy().select("session", by_export="beat", commit="commits").explode("commit")
+    rows = rows.join(placed.group_by("session", "commit").min(), on=["session", "commit"], how="left")
+    return rows.with_columns(beat=pl.coalesce("by_export", "by_file", "by_edit", "by_time", "first_beat"))
 
 
 def _with_git(beats: pl.LazyFrame, history: History) -> pl.LazyFrame:

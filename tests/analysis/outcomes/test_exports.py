@@ -85,3 +85,14 @@ def test_the_hook_keeps_outcomes_up_to_date_and_forget_takes_them(shop, rows, cl
     assert rows("outcomes", of=team)[TIDES]["outcome"] == "landed"
     assert cli("forget", "--session", session.id, "--yes").status == 0
     assert pl.read_parquet(team / "ann" / "links.parquet").is_empty() and session.id not in texts_in(team)
+
+
+def test_a_commit_stays_with_the_beat_that_the_exporter_gave_it(shop, rows, export, tmp_path, monkeypatch):
+    session = shop.write("tides", "tides")
+    session.branch = "waves"
+    session.say("Now the waves.").edit("waves.py").save()
+    shop.commit({"tides.py": code("tides")}, "Add tides", 1)
+    team, own = export(), rows("outcomes")
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "lead"))
+    assert own["all"]["lines_landed"] == 10
+    assert rows("outcomes", of=team) == rows("outcomes", "--checkout", shop.folder, of=team) == own
