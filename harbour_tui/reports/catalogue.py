@@ -321,8 +321,8 @@ REPORTS = {
         needs_calls=False,
         needs_links=True,
         note="The basis is id if the session's own output shows the commit, lines if it wrote three or more of the "
-        "commit's lines, and half if it wrote half of them.",
-        when_empty="No commit is linked to these sessions. If their folders are no checkouts, give one with --checkout.",
+        "commit's lines, half if it wrote half of them, and follow-up if the commit reworks what it had just written.",
+        when_empty="No commit is linked to these sessions. If they ran in no checkout, give one with --checkout.",
     ),
     "sensitivity": Report(
         "Orientation and re-finding with one rule changed at a time.",

@@ -9,6 +9,7 @@ from functools import partial
 from threading import Event, Thread, current_thread
 
 from harbour_tui.agents.agent import SessionFiles
+from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.engine.inputs import ALL_HISTORY, Span
 from harbour_tui.engine.live.readers import MOST_KEPT
 from harbour_tui.engine.live.rests import AWAITED, FIGURES, LINES
@@ -214,8 +215,9 @@ class Follower:
     def _consult_git(self) -> None:
         while not self._stopped.is_set():
             git, started = self._loader.git_history, time.monotonic()
-            linking = [partial(git.link, is_stopped=self._stopped.is_set)] if self._needs_links else []
-            for consult in (git.consult, *linking):
+            link = partial(git.link, is_stopped=self._stopped.is_set)
+            jobs: list[Callable[[Dataset], bool]] = [git.consult, link] if self._needs_links else [git.consult]
+            for consult in jobs:
                 if self._latest and not self._stopped.is_set() and consult(self._latest.dataset):
                     _log.debug("Git has new history")
                     self._watcher.wake()
