@@ -44,7 +44,7 @@ def outcome_figures(selection: Selection, by: str = ALL) -> pl.DataFrame:
         changes.alias("changes"),
         pl.when(changes > 0).then(cost / changes).alias("cost_per_change"),
         known_sum("after_pr_cost"),
-        known_sum("lines_landed"),
+        pl.when((changes > 0) | (outcome != "unknown").all()).then(known_sum("lines_landed")),
         SURVIVING_PCT,
         MOST_REPLACED,
         pl.col("piece").n_unique().cast(pl.Int64).alias("pieces"),

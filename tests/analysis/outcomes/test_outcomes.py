@@ -113,7 +113,7 @@ def test_with_no_checkout_only_a_question_has_an_outcome(shop, cli, rows):
         session_id(2): "no_change",
     }
     [line] = cli("report", "outcomes", shop.transcripts).err.splitlines()
-    assert "--checkout" in line and rows("outcomes")["all"]["lines_landed"] == 0
+    assert "--checkout" in line and rows("outcomes")["all"]["lines_landed"] is None
 
 
 def test_lines_are_counted_again_thirty_days_after_they_land(shop, rows):
