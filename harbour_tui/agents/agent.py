@@ -51,8 +51,9 @@ class SessionFiles(NamedTuple):
 
 
 # What a finding may want of an agent, and the value that goes with it: the cache's lifetime, as `5m` or `1h`; the
-# window to compact at, in tokens; an alias, a space and the type of subagent to run on it; and none for the last two.
-Wish = Literal["cache", "compact-at", "subagent-model", "lean-startup", "no-to-do-list"]
+# window to compact at, in tokens; an alias, a space and the type of subagent to run on it; a level of effort; and none
+# for the last two.
+Wish = Literal["cache", "compact-at", "subagent-model", "effort", "lean-startup", "no-to-do-list"]
 
 
 class Advice(NamedTuple):

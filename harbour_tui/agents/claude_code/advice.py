@@ -11,7 +11,7 @@ from harbour_tui.text.json_values import fields, texts
 
 _CACHE_VARIABLES_SINCE, _CACHE_KEY_SINCE = (2, 1, 108), (2, 1, 243)
 _CACHE_VARIABLES = {"1h": "ENABLE_PROMPT_CACHING_1H", "5m": "FORCE_PROMPT_CACHING_5M"}
-_CACHE_KEY, _COMPACT_KEY = "promptCacheTtl", "autoCompactWindow"
+_CACHE_KEY, _COMPACT_KEY, _EFFORT_KEY = "promptCacheTtl", "autoCompactWindow", "effortLevel"
 _MANUAL = (2, 1, 240)  # the oldest version whose manual is known to have the other settings here
 _COMPACT_WINDOWS = range(100_000, 1_000_001)
 _SUBAGENT_VARIABLE, _ONLY_A_DEFAULT_SINCE = "CLAUDE_CODE_SUBAGENT_MODEL", (2, 1, 251)
@@ -32,6 +32,8 @@ def advice(wish: Wish, value: str, version: str | None, set_up: SetUp) -> Advice
         case "subagent-model":
             alias, kind = value.split(" ", 1)
             return _without(_in_way_of_subagents(release, set_up), _subagent_model(alias, kind, set_up))
+        case "effort":
+            return _without(_in_way_of_effort(value, set_up), _set(_EFFORT_KEY, f'"{value}"', release, (), file))
         case "lean-startup":
             return Advice(
                 "Run /context in a new session to see what it loads. Turn off unused MCP servers in /mcp and unused "
@@ -70,6 +72,8 @@ def has_already(wish: Wish, value: str, version: str | None, set_up: SetUp) -> b
             is_asked = any(_launch_line(alias, kind) in text for text in set_up.files.values())
             is_pinned = pinned is not None and pinned <= ALIASES.index(alias)
             return (is_pinned or is_asked) and not _in_way_of_subagents(release, set_up)
+        case "effort":
+            return values_of(set_up, _EFFORT_KEY).get(file) == value and not _in_way_of_effort(value, set_up)
         case "no-to-do-list":
             denied = (texts(fields(values.get("permissions")).get("deny")) for _, values in settings_of(set_up))
             return any(set(_TO_DO_TOOLS) <= set(tools) for tools in denied)
@@ -107,18 +111,29 @@ def _in_way_of_cache(lifetime: str, set_up: SetUp) -> list[str]:
     ]
 
 
-def _in_way_of_compacting(window: str, set_up: SetUp) -> list[str]:
-    by_model = (
-        f"{_COMPACT_KEY} under modelSettings in {path}"
+def _set_by_model(set_up: SetUp, key: str) -> list[str]:
+    return [
+        f"{key} under modelSettings in {path}"
         for path, values in settings_of(set_up)
-        if any(_COMPACT_KEY in fields(its) for its in fields(values.get("modelSettings")).values())
-    )
+        if any(key in fields(its) for its in fields(values.get("modelSettings")).values())
+    ]
+
+
+def _in_way_of_effort(level: str, set_up: SetUp) -> list[str]:
+    return [
+        *_set_otherwise(set_up, "CLAUDE_CODE_EFFORT_LEVEL", level),
+        *_set_otherwise(set_up, _EFFORT_KEY, level, but_in=_settings_file(set_up)),
+        *_set_by_model(set_up, _EFFORT_KEY),
+    ]
+
+
+def _in_way_of_compacting(window: str, set_up: SetUp) -> list[str]:
     return [
         *_set_otherwise(set_up, "CLAUDE_CODE_AUTO_COMPACT_WINDOW", window),
         *_set_otherwise(set_up, "DISABLE_AUTO_COMPACT"),
         *_set_otherwise(set_up, "autoCompactEnabled", "true"),
         *_set_otherwise(set_up, _COMPACT_KEY, window, but_in=_settings_file(set_up)),
-        *by_model,
+        *_set_by_model(set_up, _COMPACT_KEY),
     ]
 
 

@@ -37,6 +37,7 @@ def _finding(survey: Survey) -> Finding | None:
         owner: rows
         for owner, its in by_owner(survey.owners, sums).items()
         if (rows := _at_latest_effort(owner, its)).height >= FEWEST_SESSIONS
+        and not _has_stepped_down(owner, rows["effort"][0], its)
         and survey.gain(rows) >= LEAST_SHARE * survey.spend()
     }
     if not targets:
@@ -66,5 +67,12 @@ def _at_latest_effort(owner: Owner, sums: pl.DataFrame) -> pl.DataFrame:
     return sums.filter(effort=usual[-1]) if usual.len() else latest
 
 
+def _has_stepped_down(owner: Owner, level: str, sums: pl.DataFrame) -> bool:
+    """Whether they came down to this level from a higher one, or have set the next. One step is one trial."""
+    from_above = sum(_ONE_STEP_DOWN[each] == level for each in sums["effort"])
+    return from_above >= FEWEST_SESSIONS or owner.has_already("effort", _ONE_STEP_DOWN[level])
+
+
 def _advice(owner: Owner, level: str) -> Advice:
-    return Advice(f"Start {owner.target.agent} with its effort at {level}.", "Set the effort back.")
+    by_hand = Advice(f"Set the effort to {level} in {owner.target.agent}.", "Set the effort back.")
+    return owner.advice("effort", level) or by_hand

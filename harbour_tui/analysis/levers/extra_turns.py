@@ -1,5 +1,6 @@
 """`extra-turns`: turns that need not have been turns of their own. Removing one saves its cache read."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -23,6 +24,8 @@ _LEAST_OF_RUNS = 0.1  # of the first command's
 _OVER_CHANCE = 2.5  # times as often as one command would follow the other in a random order
 _MOSTLY_TOGETHER = 0.25  # of a group's runs follow another of it. For a pair that is never apart, that is a half
 _MOST_NAMED = 3
+_EDITS = re.compile(r"(?i)\bedits\b")
+_AT_ONCE = re.compile(r"(?i)parallel|batch|(one|single|same) (turn|message|response)")
 _UNDO = "Remove that line."
 _PROGRAM = pl.col("program")
 
@@ -37,7 +40,7 @@ class _Habit(NamedTuple):
 def extra_turns(survey: Survey) -> Estimate:
     turns = _turns(survey)
     findings = []
-    for habit in (*_chains(turns), *_to_do_lists(survey, turns), *_polling(turns), *_edits(turns)):
+    for habit in (*_chains(turns), *_to_do_lists(survey, turns), *_polling(turns), *_edits(survey, turns)):
         sessions = habit.turns["sid"].n_unique()
         change = SkipTurns(frozenset(habit.turns["key"].to_list()))
         if sessions >= FEWEST_SESSIONS and survey.matters(savings := survey.replay.savings([change])):
@@ -112,11 +115,13 @@ def _polling(turns: pl.DataFrame) -> Iterator[_Habit]:
     yield _Habit("polling", "Drop the turns that only ask again whether a job is done", advice, again)
 
 
-def _edits(turns: pl.DataFrame) -> Iterator[_Habit]:
+def _edits(survey: Survey, turns: pl.DataFrame) -> Iterator[_Habit]:
     """Finds the turns that only edit, straight after one that did. An edit that follows a failed one is a retry."""
     edits = turns.lazy().filter("edits").select("sid", "beat", "turn", "key")
     again = edits.join(edits.with_columns(pl.col("turn") + 1), on=["sid", "beat", "turn"], how="semi")
     habitual = again.filter(pl.len().over("sid") >= _LEAST_EDITS).collect()
+    if survey.is_said(habitual["sid"], lambda text: _EDITS.search(text) and _AT_ONCE.search(text)):
+        return
     action = f"Say in {MEMORY_FILE} to make edits that do not depend on each other in one turn, as parallel calls."
     yield _Habit(
         "edits in a row", "Make several edits in one turn, not one after another", Advice(action, _UNDO), habitual

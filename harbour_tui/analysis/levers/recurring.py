@@ -15,6 +15,7 @@ from harbour_tui.analysis.replay.windows import MAIN_TURN
 from harbour_tui.frames.tables import among
 
 _LEAST_SESSIONS = 3  # as in `report failures`
+_SAME = ("name", "tool_kind", "stopped_by")
 _ERROR = pl.col("error")
 _NOT_INSTALLED = (
     r"(?i)command not found: (\S+)|([^\s:]+): (?:command )?not found$|'([^']+)' is not recognized as"
@@ -51,68 +52,58 @@ def mendable_failures(selection: Selection, turns: pl.DataFrame) -> Iterator[Fai
 
 def _never_working(turns: pl.DataFrame) -> Iterator[Failure]:
     """Finds a command that has never worked, and whose error is always the same size."""
-    commands = turns.filter("runs").drop_nulls(["command", "program"])
+    commands = turns.lazy().filter("runs").drop_nulls(["command", "program"])
     failed = pl.col("status") == "failed"
-    commands = commands.filter(pl.col("command").is_in(pl.col("command").filter(failed).implode()))
-    never_works = failed.all() & (pl.col("size").n_unique() == 1)
+    never_works = failed.all() & (pl.col("size").n_unique() == 1) & (pl.col("sid").n_unique() >= FEWEST_SESSIONS)
     failing = (
-        commands.group_by("command")
-        .agg(pl.first("program"), sessions=pl.col("sid").n_unique(), never_works=never_works)
-        .filter("never_works", pl.col("sessions") >= FEWEST_SESSIONS)
-        .sort("sessions", "command", descending=[True, False])
-        .unique("program", keep="first", maintain_order=True)
+        commands.filter(pl.col("command").is_in(pl.col("command").filter(failed).implode()))
+        .filter(never_works.over("command"))
+        .sort("command")
+        .collect()
     )
-    for command, program in failing.select("command", "program").rows():
+    for (command, program), own in failing.partition_by("command", "program", as_dict=True).items():
         action = f"Make `{command}` work, or say in {MEMORY_FILE} what to run instead."
-        yield Failure(program, f"`{program}` keeps failing in the same way", action, commands.filter(command=command))
+        yield Failure(program, f"`{program}` keeps failing in the same way", action, own)
 
 
 def _by_error(selection: Selection) -> list[Failure]:
     """Finds what is not installed, a commit or a push that is stopped, and a file that is not there."""
+    missing = pl.coalesce(_ERROR.str.extract_groups(_NOT_INSTALLED).struct.unnest())
+    is_missing = ~missing.str.contains("<", literal=True)
+    is_git = PROGRAM.is_in(("git commit", "git push")) & ~_ERROR.str.contains(_OF_GIT)
+    is_read = (pl.col("tool_kind") == "read") & _ERROR.str.contains(_NO_FILE) & (_file() != "")
     failed = (
         selection.calls.filter(_ERROR != "", IS_MAIN, pl.col("turn") > 0)
-        .select("sid", "at", "error", "tool_kind", file=_file(), program=PROGRAM, key=MAIN_TURN)
+        .select(
+            *("sid", "at", "error", "tool_kind"),
+            key=MAIN_TURN,
+            name=pl.when(is_missing).then(missing).when(is_git).then(PROGRAM).when(is_read).then(_file()),
+            stopped_by=pl.when(is_git, ~is_missing.fill_null(False)).then(_ERROR),
+        )
+        .drop_nulls("name")
+        .filter(pl.col("sid").n_unique().over(_SAME) >= _LEAST_SESSIONS)
         .collect()
     )
-    if failed.is_empty():
-        return []
-    missing = pl.coalesce(_ERROR.str.extract_groups(_NOT_INSTALLED).struct.unnest())
-    is_git = pl.col("program").is_in(("git commit", "git push")) & ~_ERROR.str.contains(_OF_GIT)
-    is_read = (pl.col("tool_kind") == "read") & _ERROR.str.contains(_NO_FILE) & (pl.col("file") != "")
-    named = failed.with_columns(
-        program=pl.when(is_git).then("program"),
-        command=pl.when(~missing.str.contains("<", literal=True)).then(missing),
-        file=pl.when(is_read).then("file"),
-    )
-    found = [
-        Failure(name, f"{_kind(own)} `{name}` is not installed", f"Install `{name}`, or stop asking for it.", own)
-        for (name,), own in _widespread(named, "command")
-    ]
-    found += [
-        Failure(name, f'`{name}` fails with "{error}"', f"Mend the hook or setting that stops `{name}`.", own)
-        for (name, error), own in _widespread(named.filter(pl.col("command").is_null()), "program", "error")
-    ]
-    files = _widespread(named, "file")
-    opened = _last_opened(selection, [name for (name,), _ in files])
-    found += [
-        Failure(name, f"{name} is read but is not there", f"Say in {MEMORY_FILE} what to read for {name}.", own)
-        for (name,), own in files
-        if name not in opened or (own["at"] > opened[name]).all()
-    ]
+    groups = failed.partition_by(_SAME, as_dict=True)
+    opened = _last_opened(selection, [name for name, kind, _ in groups if kind == "read"])
+    found = []
+    for (name, kind, error), own in groups.items():
+        if error:
+            what, action = f'`{name}` fails with "{error}"', f"Mend the hook or setting that stops `{name}`."
+        elif kind != "read":
+            what = f"The {'skill' if kind == 'skill' else 'command'} `{name}` is not installed"
+            action = f"Install `{name}`, or stop asking for it."
+        elif name not in opened or opened[name] < min(own["at"]):
+            what = f"{name} is read but is not there"
+            action = f"Correct whatever names {name}, or say in {MEMORY_FILE} what to read instead."
+        else:
+            continue
+        found.append(Failure(name, what, action, own))
     return found
-
-
-def _kind(failed: pl.DataFrame) -> str:
-    return "The skill" if failed["tool_kind"][0] == "skill" else "The command"
 
 
 def _file() -> pl.Expr:
     return pl.col("summary").str.replace(r":\d+-\d*$", "")
-
-
-def _widespread(failed: pl.DataFrame, *by: str) -> list[tuple[tuple[str, ...], pl.DataFrame]]:
-    wide = failed.drop_nulls(by).filter(pl.col("sid").n_unique().over(by) >= _LEAST_SESSIONS)
-    return list(wide.partition_by(by, as_dict=True).items())
 
 
 def _last_opened(selection: Selection, files: list[str]) -> dict[str, datetime]:

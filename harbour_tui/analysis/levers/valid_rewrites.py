@@ -61,8 +61,8 @@ def _finding(survey: Survey) -> Finding | None:
     )
     evidence = (
         f"{counted(rewrites.height, 'turn')} in {counted(sessions, 'session')} wrote "
-        f"{tokens(int(rewrites['rewritten'].sum()))} again before the cache had expired, so a longer lifetime would not "
-        f"have helped. By trigger: {by_trigger}.{_by_version(survey, rewrites)}"
+        f"{tokens(int(rewrites['rewritten'].sum()))} again before the cache had expired, so a longer lifetime would "
+        f"not have helped. By trigger: {by_trigger}.{_by_version(survey, rewrites)}"
     )
     steps = dict.fromkeys(_STEPS.get(cause, _UPGRADE) for cause in triggers)
     advice = Advice(" ".join(steps), "Go back to the earlier version or habit.")

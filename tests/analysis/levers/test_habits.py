@@ -4,6 +4,7 @@ import pytest
 from pytest import approx
 
 from harbour_tui.analysis.replay.changes import Cache
+from harbour_tui.frames.commits import History
 from tests.analysis.levers.test_findings import Session, plan_of, replay_of
 
 NOTICE = "<task-notification><task-id>b1</task-id><status>completed</status></task-notification>"
@@ -46,7 +47,7 @@ def test_a_habit_is_worth_a_trial_until_it_stops(tmp_path, key):
         HABITS[key](Session(tmp_path, number)).save()
     assert [(each.key, each.kind) for each in findings_of(tmp_path).values() if each.key in HABITS] == [(key, "trial")]
     for number in range(10, 18):
-        marked(Session(tmp_path, number).work(), effort="medium").save()
+        marked(Session(tmp_path, number).work(), effort="high" if key.startswith("effort") else None).save()
     assert not findings_of(tmp_path).keys() & HABITS.keys()
 
 
@@ -77,4 +78,13 @@ def test_effort_is_a_group_and_its_bound_is_the_output_at_that_effort(tmp_path, 
     turns = {key: row["turns"] for key, row in report("usage", "--by", "effort").items()}
     assert turns == {"high": 10, "low": 2, "unknown": 2, "all": 14}
     row = report("levers", "--by", "target")["effort:everyone"]
-    assert (row["likely_cost"], row["high_cost"]) == (None, approx(10 * 100 * 25 / 1e6)) and "medium" in row["action"]
+    assert (row["likely_cost"], row["high_cost"]) == (None, approx(10 * 100 * 25 / 1e6))
+    assert '"effortLevel": "medium"' in row["action"]
+
+
+@pytest.mark.parametrize(("said", "is_found"), [("Run the tests in parallel.", True), ("Batch your edits.", False)])
+def test_edits_in_a_row_are_not_advised_on_where_the_memory_file_does(tmp_path, said, is_found):
+    for number in range(5):
+        Session(tmp_path, number).work(6).save()
+    plan = plan_of(tmp_path, history=History(instructions={"app": {"CLAUDE.md": said}}))
+    assert any(each.target == "edits in a row" for each in plan.findings) == is_found
