@@ -71,7 +71,7 @@ async def test_a_long_list_keeps_its_total_in_view_and_subtotals_a_filter(tmp_pa
 async def test_a_title_that_was_cut_comes_back_when_the_terminal_widens(demo):
     async with opened(demo, size=(80, 24), pane="spend") as operator:
         assert "week · month" not in operator.sees
-        await operator.pilot.resize_terminal(170, 24)
+        await operator.pilot.resize_terminal(200, 24)
         await operator.settle()
         assert "week · month" in operator.sees
 

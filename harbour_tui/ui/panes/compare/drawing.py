@@ -83,4 +83,6 @@ def _drawing_column() -> Column:
 
 
 def _ink(row: Row) -> str:
+    if row["figure"] == "landed_pct" and row["verdict"] in _VERDICT_INKS:  # more of this is no alarm
+        return "accent"
     return _VERDICT_INKS.get(row["verdict"], "muted")
