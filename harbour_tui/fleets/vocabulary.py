@@ -49,6 +49,7 @@ QUESTIONS = (
 PHASES = ("bootstrap", "briefing", "finding", "reorientation", "work", "quiet", "subagents")
 LOWER_PHASES = ("bootstrap", "briefing")
 UPPER_PHASES = (*LOWER_PHASES, "finding", "reorientation")
+POINTERS_HEADING = "Files to start from (places to look, not conclusions):"
 
 # Why a turn wrote to the cache what had been there. The last five say when it happened, and not why.
 REWRITE_CAUSES = {

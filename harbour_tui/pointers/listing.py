@@ -8,11 +8,11 @@ from math import ceil
 import polars as pl
 
 from harbour_tui.analysis.core.dataset import Dataset
+from harbour_tui.fleets.vocabulary import POINTERS_HEADING
 from harbour_tui.frames.tables import TIME, among
 from harbour_tui.pointers.ticket_files import Pointer, TicketFiles, repos_at_hand
 from harbour_tui.settings.model import Settings
 
-_HEADING = "Files to start from (places to look, not conclusions):"
 _SHORT_HASH = 7
 _SCHEMA = pl.Schema(
     {
@@ -83,7 +83,7 @@ def _sizes(ranked: Sequence[Pointer]) -> Iterator[int]:
 
 def _text(listed: Sequence[Pointer]) -> str:
     several_repos = len({pointer.repo for pointer in listed}) > 1
-    return "\n".join([_HEADING, *(_line(pointer, several_repos) for pointer in listed)]) + "\n"
+    return "\n".join([POINTERS_HEADING, *(_line(pointer, several_repos) for pointer in listed)]) + "\n"
 
 
 def _line(pointer: Pointer, with_repo: bool) -> str:

@@ -81,6 +81,7 @@ def _better_lifetime(
     advice = owner.advice("cache", name)
     if (
         not advice
+        or owner.has_already("cache", name)
         or set(owner.sessions["sid"][-_RECENT:]).isdisjoint(on_other["sid"])
         or not survey.is_steady(on_other)
         or survey.gain(savings) < _LEAST_OWN_SHARE * survey.spend(owner)

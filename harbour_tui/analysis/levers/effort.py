@@ -4,11 +4,12 @@ import polars as pl
 
 from harbour_tui.agents.agent import Advice
 from harbour_tui.analysis.core.measures import IS_MAIN, token_rate, total
+from harbour_tui.analysis.core.recent import recent_or_in_range
 from harbour_tui.analysis.levers.estimates import Estimate, gains, listed
 from harbour_tui.analysis.levers.findings import LEAST_SHARE, Finding, Survey
 from harbour_tui.analysis.levers.owners import EVERYONE, FEWEST_SESSIONS, Owner, by_owner
 from harbour_tui.analysis.replay.changes import AT_MOST
-from harbour_tui.analysis.replay.engine import NO_SAVINGS
+from harbour_tui.analysis.replay.engine import NO_SAVINGS, in_target
 from harbour_tui.frames.tables import among
 from harbour_tui.settings.query import MEASURES
 from harbour_tui.text.numbers import counted, tokens
@@ -33,11 +34,12 @@ def _finding(survey: Survey) -> Finding | None:
     sums = high.with_columns(**output).group_by("sid", "effort").agg(pl.sum("output"), *map(total, MEASURES)).collect()
     if sums.is_empty():
         return None
+    higher = _above_high(survey)
     targets = {
         owner: rows
         for owner, its in by_owner(survey.owners, sums).items()
         if (rows := _at_latest_effort(owner, its)).height >= FEWEST_SESSIONS
-        and not _has_stepped_down(owner, rows["effort"][0], its)
+        and not _has_stepped_down(owner, rows["effort"][0], higher)
         and survey.gain(rows) >= LEAST_SHARE * survey.spend()
     }
     if not targets:
@@ -67,9 +69,17 @@ def _at_latest_effort(owner: Owner, sums: pl.DataFrame) -> pl.DataFrame:
     return sums.filter(effort=usual[-1]) if usual.len() else latest
 
 
-def _has_stepped_down(owner: Owner, level: str, sums: pl.DataFrame) -> bool:
+def _above_high(survey: Survey) -> pl.DataFrame:
+    """Returns the recent sessions, in the range or not, that ran at an effort from which `high` is the step down."""
+    dataset = survey.selection.dataset
+    recent = recent_or_in_range(dataset, survey.selection.query)
+    higher = dataset.rows_of(dataset.turns, recent).filter(among(("max", "xhigh"), "effort"), IS_MAIN)
+    return recent.lazy().join(higher.select("sid"), on="sid", how="semi").collect()
+
+
+def _has_stepped_down(owner: Owner, level: str, higher: pl.DataFrame) -> bool:
     """Whether they came down to this level from a higher one, or have set the next. One step is one trial."""
-    from_above = sum(_ONE_STEP_DOWN[each] == level for each in sums["effort"])
+    from_above = higher.filter(in_target(owner.target)).height if level == "high" and higher.height else 0
     return from_above >= FEWEST_SESSIONS or owner.has_already("effort", _ONE_STEP_DOWN[level])
 
 

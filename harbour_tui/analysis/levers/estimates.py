@@ -1,7 +1,7 @@
 """What a lever's function returns, and what its evidence is made with."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
@@ -19,6 +19,8 @@ class Estimate:
     evidence: Callable[[], str]  # asked only where the lever applies
     otherwise: str  # why it does not
     findings: Sequence[Finding] = ()
+    # The `sid`s that have the change already. They may still count towards its bound.
+    followed: pl.LazyFrame = field(default_factory=lambda: pl.LazyFrame(schema={"sid": pl.Int64}))
 
 
 def up_to(rows: pl.LazyFrame, spend: pl.Expr) -> pl.LazyFrame:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 import polars as pl
@@ -26,6 +27,9 @@ _MOSTLY_TOGETHER = 0.25  # of a group's runs follow another of it. For a pair th
 _MOST_NAMED = 3
 _EDITS = re.compile(r"(?i)\bedits\b")
 _AT_ONCE = re.compile(r"(?i)parallel|batch|(one|single|same) (turn|message|response)")
+_JOINED = re.compile(r"(?i)joined by|\b(one|single) (call|command)\b")
+_SPARES_LIST = re.compile(r"(?is)\A(?=.*to-?do[ -]?(list|write)).*(along with|together with|never|not use|n't use)")
+_WAITS_ONCE = re.compile(r"(?is)(never|not|n't|avoid|instead of) poll|\bwait\b.*\blong\w* time-?out")
 _UNDO = "Remove that line."
 _PROGRAM = pl.col("program")
 
@@ -39,8 +43,25 @@ class _Habit(NamedTuple):
 
 def extra_turns(survey: Survey) -> Estimate:
     turns = _turns(survey)
+    ideas = {
+        "checks": _chains(survey, turns),
+        "to-do lists": _to_do_lists(survey, turns),
+        "polling": _polling(survey, turns),
+        "edits": _edits(survey, turns),
+    }
+    findings = [found for idea, habits in ideas.items() for found in _as_one(survey, idea, habits)]
+    findings += _failing(survey, turns)
+    return Estimate(
+        gains(lambda: survey.replay.savings([change for found in findings for change in found.changes])),
+        lambda: f"Turns could have been saved on: {listed([found.target for found in findings])}.",
+        "No habit took extra turns in enough sessions.",
+        findings,
+    )
+
+
+def _as_one(survey: Survey, idea: str, habits: Iterator[_Habit]) -> list[Finding]:
     findings = []
-    for habit in (*_chains(turns), *_to_do_lists(survey, turns), *_polling(turns), *_edits(survey, turns)):
+    for habit in sorted(habits, key=lambda each: (-each.turns.height, each.target)):
         sessions = habit.turns["sid"].n_unique()
         change = SkipTurns(frozenset(habit.turns["key"].to_list()))
         if sessions >= FEWEST_SESSIONS and survey.matters(savings := survey.replay.savings([change])):
@@ -51,13 +72,12 @@ def extra_turns(survey: Survey) -> Estimate:
             findings.append(
                 Finding(_LEVER, habit.target, habit.title, evidence, habit.advice, AT_MOST, savings, change)
             )
-    findings += _failing(survey, turns)
-    return Estimate(
-        gains(lambda: survey.replay.savings([change for found in findings for change in found.changes])),
-        lambda: f"Turns could have been saved on: {listed([found.target for found in findings])}.",
-        "No habit took extra turns in enough sessions.",
-        findings,
-    )
+    if not (parts := survey.still_to_do(findings)):
+        return []
+    evidence = " ".join(f"{part.target}: {part.evidence.partition('. ')[0].lower()}." for part in parts)
+    advice = Advice(*(" ".join(dict.fromkeys(steps)) for steps in zip(*(part.advice for part in parts), strict=True)))
+    more = f", and {len(parts) - 1} more" * (parts[0].title != parts[-1].title)
+    return [survey.as_one(parts, idea, parts[0].title + more, evidence, advice)]
 
 
 def _turns(survey: Survey) -> pl.DataFrame:
@@ -74,7 +94,7 @@ def _turns(survey: Survey) -> pl.DataFrame:
     return pl.concat([calls.lazy().filter(~is_shared), several], how="diagonal").collect()
 
 
-def _chains(turns: pl.DataFrame) -> Iterator[_Habit]:
+def _chains(survey: Survey, turns: pl.DataFrame) -> Iterator[_Habit]:
     """Checks that are run one straight after another, in any order, when the first has passed."""
     checks = turns.filter("runs", call_class="run").drop_nulls("program").with_columns(count=pl.len().over("program"))
     following = checks.select("sid", "key", turn=pl.col("turn") - 1, then="program", then_count="count")
@@ -90,11 +110,17 @@ def _chains(turns: pl.DataFrame) -> Iterator[_Habit]:
         groups = [*(group for group in groups if not group & pair), pair.union(*(g for g in groups if g & pair))]
     for group in groups:
         own, runs = pairs.filter(among(group, "program")), checks.filter(among(group, "program"))
-        if own.height >= _MOSTLY_TOGETHER * runs.height:
+        if own.height >= _MOSTLY_TOGETHER * runs.height and not survey.is_said(own["sid"], partial(_joins, group)):
             names = runs["program"].value_counts().sort("count", "program", descending=[True, False])["program"]
             quoted = listed([f"`{name}`" for name in names])
             action = f"Say in {MEMORY_FILE} to run {quoted} in one call, joined by &&, when several are needed."
             yield _Habit(listed(list(names)), f"Run in one call: {quoted}", Advice(action, _UNDO), own)
+
+
+def _joins(programs: set[str], text: str) -> bool:
+    """Whether the text has two of these programs joined, or says to join them."""
+    together = [line for line in text.splitlines() if "&&" in line] + [text] * bool(_JOINED.search(text))
+    return any(sum(program in words for program in programs) > 1 for words in together)
 
 
 def _to_do_lists(survey: Survey, turns: pl.DataFrame) -> Iterator[_Habit]:
@@ -103,14 +129,18 @@ def _to_do_lists(survey: Survey, turns: pl.DataFrame) -> Iterator[_Habit]:
             f"Say in {MEMORY_FILE} to update the to-do list only along with other calls.", _UNDO
         )
         own = turns.filter("plans", among(users.sessions["sid"]))
+        if users.has_already("no-to-do-list") or survey.is_said(own["sid"], _SPARES_LIST.search):
+            continue
         target = "to-do lists" + users.name.removeprefix(EVERYONE)
         yield _Habit(target, "Drop the turns that only update a to-do list", advice, own)
 
 
-def _polling(turns: pl.DataFrame) -> Iterator[_Habit]:
+def _polling(survey: Survey, turns: pl.DataFrame) -> Iterator[_Habit]:
     """One wait may be needed. Those straight after it are not."""
     waits = turns.filter("waits")
     again = waits.join(waits.select("sid", turn=pl.col("turn") + 1), on=["sid", "turn"], how="semi")
+    if survey.is_said(again["sid"], _WAITS_ONCE.search):
+        return
     advice = Advice(f"Say in {MEMORY_FILE} to wait for a job in one call with a long timeout.", _UNDO)
     yield _Habit("polling", "Drop the turns that only ask again whether a job is done", advice, again)
 

@@ -120,14 +120,19 @@ class Survey:
         rows = self.sessions.select("sid", "owner", "start_repo", "agent_name").rows()
         return {row[0]: row[1:] for row in rows}
 
-    def goes_on(self, savings: pl.DataFrame) -> bool:
+    def goes_on(self, savings: pl.DataFrame, followed: Set[int] = frozenset()) -> bool:
         """Whether the latest sessions still have what it would change, or lack it only as often as chance explains.
 
-        Only the same people's sessions in the same repos count, since work elsewhere says nothing of it.
+        Only the same people's sessions in the same repos count, since work elsewhere says nothing of it. So do those
+        that are known to have `followed` it.
         """
-        touched = {sid for sid, units in zip(savings["sid"], savings["units"], strict=True) if units}
+        touched = {sid for sid, units in zip(savings["sid"], savings["units"], strict=True) if units} - followed
         alike = {self._circumstances.get(sid) for sid in touched}
-        marks = "".join("x" if sid in touched else "." for sid, its in self._circumstances.items() if its in alike)
+        marks = "".join(
+            "x" if sid in touched else "."
+            for sid, its in self._circumstances.items()
+            if its in alike or sid in followed
+        )
         span, since = len(marks.strip(".")), len(marks) - len(marks.rstrip("."))
         return not span or since < FEWEST_SESSIONS or (1 - marks.count("x") / span) ** since >= _BY_CHANCE
 

@@ -23,5 +23,8 @@ def inherit_plan(survey: Survey) -> Estimate:
         )
 
     return Estimate(
-        lambda measure: up_to(turns, pl.col(measure)), evidence, "No child of a planned ticket was planned again."
+        lambda measure: up_to(turns, pl.col(measure)),
+        evidence,
+        "No child of a planned ticket was planned again.",
+        followed=children.lazy().filter("implemented", ~pl.col("ran_plan"), ~pl.col("ran_plan_review")).select("sid"),
     )

@@ -10,7 +10,7 @@ from harbour_tui.analysis.levers.estimates import Estimate, figures, up_to
 from harbour_tui.analysis.orientation.shares import refound
 from harbour_tui.analysis.rereads.later_beats import with_beat_repeats
 from harbour_tui.fleets.rules import RoleGroup
-from harbour_tui.fleets.vocabulary import LOWER_PHASES, UPPER_PHASES
+from harbour_tui.fleets.vocabulary import LOWER_PHASES, POINTERS_HEADING, UPPER_PHASES
 from harbour_tui.frames.tables import among
 from harbour_tui.settings.query import Measure
 from harbour_tui.text.numbers import counted
@@ -24,6 +24,11 @@ def _in_roles(selection: Selection, group: RoleGroup) -> pl.Expr:
 
 def _share(condition: pl.Expr) -> pl.Expr:
     return condition.mean().fill_null(0)
+
+
+def _given_pointers(selection: Selection) -> pl.LazyFrame:
+    prompts = selection.dataset.rows_of(selection.dataset.blocks, selection.sessions)
+    return prompts.filter(pl.col("text").str.contains(POINTERS_HEADING, literal=True)).select("sid")
 
 
 def drop_bootstrap(selection: Selection) -> Estimate:
@@ -65,6 +70,7 @@ def file_list(selection: Selection) -> Estimate:
         lambda measure: refound(selection, measure).lazy().select("sid", low="strict", high="broad"),
         evidence,
         "No session oriented by reading what an earlier one on its ticket had read.",
+        followed=_given_pointers(selection),
     )
 
 
@@ -83,7 +89,12 @@ def named_paths(selection: Selection) -> Estimate:
             "`harbour-tui report finder` shows how many of the edited files their tickets named."
         )
 
-    return Estimate(bounds, evidence, "No implementation session spent anything on orientation.")
+    # A session that knows its paths reads them and starts, with no search.
+    looking = selection.calls.filter(ours, IS_MAIN, pl.col("call_class") == "search").select("sid", "turn")
+    finding = selection.turns.filter(ours, IS_MAIN, _PHASE.is_in(UPPER_PHASES)).select("sid", "turn")
+    searched = looking.join(finding, on=["sid", "turn"], how="semi")
+    direct = selection.sessions.lazy().filter(ours).select("sid").join(searched, on="sid", how="anti")
+    return Estimate(bounds, evidence, "No implementation session spent anything on orientation.", followed=direct)
 
 
 def beat_file_list(selection: Selection) -> Estimate:
@@ -102,6 +113,7 @@ def beat_file_list(selection: Selection) -> Estimate:
         lambda measure: up_to(turns.join(shares, on="sid"), pl.col(measure) * pl.col("share")),
         evidence,
         "No session re-oriented by reading a file that it had read for an earlier task.",
+        followed=_given_pointers(selection),
     )
 
 
@@ -116,6 +128,7 @@ def research_tools(selection: Selection) -> Estimate:
             "code or its history. `harbour-tui lookup` answers such questions in one call."
         ),
         "No research session searched the code or its history.",
+        followed=selection.calls.filter(ours, pl.col("command").str.contains("harbour-tui lookup")).select("sid"),
     )
 
 

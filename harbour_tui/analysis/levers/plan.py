@@ -134,5 +134,8 @@ def _findings(survey: Survey, name: str) -> list[Finding]:
         savings = savings.join(rows.lazy().select("sid", pl.col("high").alias(measure)), on="sid", how="left")
     advice = Advice(lever.action or f"{lever.change}.", lever.undo)
     ends = {measure: ends_of(rows) for measure, rows in bounds.items()}
-    found = Finding(name, EVERYONE, lever.change, estimate.evidence(), advice, AT_MOST, savings.collect(), bounds=ends)
-    return survey.still_to_do([found])
+    rows, have_it = pl.collect_all([savings, estimate.followed])
+    followed = set(have_it["sid"])
+    if followed.issuperset(rows["sid"]) or not survey.goes_on(rows, followed):
+        return []
+    return [Finding(name, EVERYONE, lever.change, estimate.evidence(), advice, AT_MOST, rows, bounds=ends)]
