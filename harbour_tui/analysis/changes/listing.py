@@ -62,8 +62,8 @@ def level_text(kind: str, level: int | str) -> str:
 def setups_text(moment: Moment) -> str:
     """Describes a moment whose levels alternate."""
     before, after = (level_text(moment.kind, level) for level in (moment.before, moment.after))
-    stale = f" on stale {moment.stale.version}" if moment.stale else ""
-    return f"{KINDS[moment.kind]} {before} and {after}{stale}, by turns"
+    stale = f" (stale {moment.stale.version})" if moment.stale else ""
+    return f"{KINDS[moment.kind]} {before} or {after}{stale}"
 
 
 def _applied_row(outcome: Outcome, query: Query) -> dict[str, Any]:
