@@ -1,6 +1,7 @@
 """`harbour-tui trial`."""
 
 import math
+import os
 from datetime import UTC
 from pathlib import Path
 
@@ -134,7 +135,7 @@ def _percent(given: str) -> float:
 def _text_of(path: Path) -> str:
     from harbour_tui.text.files import read_text
 
-    text = read_text(path.expanduser()).strip()
+    text = read_text(Path(os.path.expanduser(path))).strip()
     if not text:
         raise UserError(f"{path}: it is empty, so arm b would get nothing.")
     if "\0" in text:

@@ -160,7 +160,8 @@ class LeversPane(Pane[Question, Figures]):
         pager, row = self.query_one(Pager), self.table("lever-list").selected
         if row and self._drawn:
             footer = plain(f"enter lists its {counted(row['sessions'], 'session')}", "muted") * bool(row["sessions"])
-            trial = [("b", "accent"), *plain(" starts its trial", "muted")] if row["kind"] == "trial" else []
+            starts = " trial" if self.screen.has_class("-short") else " starts its trial"
+            trial = [("b", "accent"), *plain(starts, "muted")] if row["kind"] == "trial" else []
             scrolls = plain("tab to scroll here", "muted") * self.screen.has_class("-short")
             pager.show(partial(steps, self._drawn, row), row["change"], joined([trial, footer, scrolls]))
         else:

@@ -9,10 +9,11 @@ from itertools import count
 from textual.widget import Widget
 
 from harbour_tui.analysis.levers.owners import EVERYONE
-from harbour_tui.analysis.trials.planning import how_it_runs
+from harbour_tui.analysis.trials.planning import USUAL_SAVING_PCT, how_it_runs
 from harbour_tui.engine.on_request import planned_trial
 from harbour_tui.errors import UserError
 from harbour_tui.host.trial import POINTERS, Trial
+from harbour_tui.text.numbers import pct
 from harbour_tui.ui.dialogs.confirm import ConfirmDialog
 from harbour_tui.ui.drawing.lines import plain
 from harbour_tui.ui.drawing.names import Row
@@ -43,6 +44,10 @@ async def offer_trial(pane: Widget, view: View, row: Row, on_started: Callable[[
     except UserError as error:
         pane.notify(str(error), severity="warning", markup=False)
         return
+    if row["saving_pct"] is not None and row["saving_pct"] < USUAL_SAVING_PCT:
+        forecast.append(
+            f"This change can save at most {pct(row['saving_pct'], 1)}, so the verdict may well be unclear."
+        )
     paragraphs = [plain(row["change"], "bold"), [], plain(" ".join(forecast)), [], plain(how_it_runs(trial))]
     pane.app.push_screen(ConfirmDialog(f"Start the trial {trial.name}?", paragraphs), start)
 
