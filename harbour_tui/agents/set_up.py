@@ -11,3 +11,4 @@ class SetUp(NamedTuple):
     roots: tuple[str, ...] = ()  # the sessions below these ran with it
     variables: Mapping[str, str] = {}  # of the environment, that bear on advice
     files: Mapping[str, str] = {}  # settings and instructions, by path
+    has_checkout: bool = False  # else the files leave out the repo's

@@ -287,7 +287,9 @@ def _findings(period: Period) -> Section | None:
     replay = Replay(period.selection)
     plan, measure, spend = Plan.of(replay, trials=False), period.query.measure, period.whole["spend"]
     done = set(marked_by(period.dataset.applied, period.query.now)["key"])
-    likely = [found for found in plan.findings if found.is_likely and found.key not in done and found.saving(measure)]
+    likely = [
+        found for found in plan.findings if found.is_likely and not found.is_among(done) and found.saving(measure)
+    ]
     if not (best := likely[:_MOST_FINDINGS]) or not spend:
         return None
     rows = [(found.title, amount(found.saving(measure), measure), found.basis) for found in best]
@@ -298,7 +300,7 @@ def _findings(period: Period) -> Section | None:
         + "Changes affect each other, so that need not be their sum. " * (len(best) > 1)
         + "`harbour-tui report levers --by target` has the steps."
     )
-    if any(found.is_likely and found.key in done for found in plan.findings):
+    if any(found.is_likely and found.is_among(done) for found in plan.findings):
         note += " Changes that are marked as applied are left out."
     return Section("What to change", (), ("Change", "Saving", "Basis"), rows, (0, 2), [note])
 

@@ -49,7 +49,7 @@ def advice(wish: Wish, value: str, version: str | None, set_up: SetUp) -> Advice
         case "no-to-do-list":
             return Advice(
                 f'Add "TodoWrite", "TaskCreate" and "TaskUpdate" to permissions.deny in {file}'
-                + ", unless a hook, command or workflow uses them" * (not set_up.files)
+                + ", unless a hook, command or workflow uses them" * (not set_up.has_checkout)
                 + ".",
                 "Take them out of permissions.deny.",
             )

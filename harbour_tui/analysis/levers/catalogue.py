@@ -8,7 +8,7 @@ from harbour_tui.analysis.levers.cache import cache_rewrites
 from harbour_tui.analysis.levers.effort import effort
 from harbour_tui.analysis.levers.estimates import Estimate
 from harbour_tui.analysis.levers.extra_turns import extra_turns
-from harbour_tui.analysis.levers.findings import Survey
+from harbour_tui.analysis.levers.findings import Finding, Survey
 from harbour_tui.analysis.levers.inherited_plans import inherit_plan
 from harbour_tui.analysis.levers.installs import stale_install
 from harbour_tui.analysis.levers.memory import memory_file
@@ -34,7 +34,13 @@ class Lever:
     def estimate(self, survey: Survey) -> Estimate:
         """Returns its size over the whole range, with only the findings that have not been followed since."""
         estimate = self.size(survey)
-        return replace(estimate, findings=survey.still_to_do(estimate.findings))
+        return replace(estimate, findings=[_caveated(survey, found) for found in survey.still_to_do(estimate.findings)])
+
+
+def _caveated(survey: Survey, found: Finding) -> Finding:
+    if "CLAUDE.md" not in found.advice.action or survey.selection.dataset.history.checkouts:
+        return found
+    return replace(found, evidence=f"{found.evidence} No checkout was read, so the repo may have this already.")
 
 
 _TO_FIRST = "Spend to the first productive call and per finished ticket"

@@ -44,7 +44,9 @@ class Owner:
             for repo in repos
             for path, text in history.instructions[repo].items()
         }
-        return own._replace(files={**files, **own.files})
+        return own._replace(
+            files={**files, **own.files}, has_checkout=not history.instructions.keys().isdisjoint(latest_first)
+        )
 
     def has_already(self, wish: Wish, value: str = "") -> bool:
         agent = AGENTS.get(self.target.agent or "")

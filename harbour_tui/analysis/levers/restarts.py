@@ -3,14 +3,14 @@
 import polars as pl
 
 from harbour_tui.agents.agent import Advice
-from harbour_tui.analysis.levers.estimates import Estimate, figures, gains
+from harbour_tui.analysis.levers.estimates import Estimate, figures, gains, listed
 from harbour_tui.analysis.levers.findings import Finding, Survey, leave_it
-from harbour_tui.analysis.levers.owners import FEWEST_SESSIONS, Owner, by_owner
+from harbour_tui.analysis.levers.owners import EVERYONE, FEWEST_SESSIONS, Owner, by_owner
 from harbour_tui.analysis.replay.changes import AT_MOST, MODELLED, CompactAt, CompactBeforeBreak
 from harbour_tui.analysis.replay.restarts import Restart
 from harbour_tui.analysis.replay.windows import WINDOW, before
 from harbour_tui.frames.tables import among
-from harbour_tui.text.numbers import counted, short, tokens
+from harbour_tui.text.numbers import amount, counted, short, tokens
 
 _TRIED = (1, 1.25, 1.5, 2, 3, 4, 6)  # times the long window
 _WORTH_THE_RISK = 0.05  # of the spend. The model cannot see what a compaction makes the agent forget
@@ -116,6 +116,11 @@ def cold_resume(survey: Survey) -> Estimate:
                 Finding("cold-resume", owner.name, title, evidence(turns), advice, AT_MOST, savings, change)
             )
     otherwise = f"No window of over {tokens(long)} was resumed after its cache had expired, at a loss."
+    if len(findings := survey.still_to_do(findings)) > 1:
+        findings.sort(key=lambda found: (-round(survey.gain(found.savings), 6), found.key))
+        title = f"Compact a large window before a break: {listed([found.target for found in findings])}"
+        each = listed([f"{found.target} {amount(survey.gain(found.savings), survey.gauge)}" for found in findings])
+        findings = [survey.as_one(findings, EVERYONE, title, f"At most: {each}. {evidence()}", findings[0].advice)]
     return Estimate(gains(lambda: saved), evidence, otherwise, findings)
 
 

@@ -94,6 +94,7 @@ def test_the_checkout_is_looked_at_first(team, tmp_path_factory, report):
     blind = rows()
     assert blind["large-results:files"]["target"] == "app:big.py, app:huge.py"
     assert {"extra-turns:npm run lint, npm test", "extra-turns:polling"} <= blind.keys()
+    assert "No checkout was read" in blind["extra-turns:polling"]["evidence"]
     assert not any(row["risk"].startswith("low") for row in blind.values())
     app = Checkout(tmp_path_factory.mktemp("git") / "app")
     files = {

@@ -39,7 +39,7 @@ def columns(view: View, rows: pl.DataFrame, ticked: Set[str]) -> list[Column]:
         return plain("[✓]", "down bold") if row["key"] in ticked else plain("[ ]", "muted")
 
     def saving(row: Row, _: int) -> Line:
-        if row["kind"] not in TICKABLE:
+        if not _has_saving(row):
             return []
         figure = amount(row["saving"], measure)
         return plain(figure, "bold") if row["kind"] == "change" else plain(f"≤{figure}", "muted")
@@ -61,7 +61,7 @@ def columns(view: View, rows: pl.DataFrame, ticked: Set[str]) -> list[Column]:
         Column("saves", saving, 7, right=True, sort="saving"),
         Column("basis", lambda row, _: plain(_basis(row), "muted"), longest(rows["basis"], 14), sort="basis"),
         Column("what to change", title, min(widest, 60), widest, sort="change"),
-        figure("share", "saving_pct", lambda row: pct(row["saving_pct"], 1) * (row["kind"] in TICKABLE), spare=2),
+        figure("share", "saving_pct", lambda row: pct(row["saving_pct"], 1) * _has_saving(row), spare=2),
         chart("■ likely □ at most", size, 18, spare=1),
         figure("sessions", "sessions", lambda row: f"{row['sessions']:,}" * bool(row["sessions"]), spare=3),
         Column("risk", lambda row, _: plain((row["risk"] or "").partition(" ")[0].strip(":,;"), "muted"), 6, spare=4),
@@ -104,6 +104,10 @@ def head(view: View, together: Together, ticked: Set[str], width: int, _: int) -
         "x ticks your own choice": not ticked,
     }
     return [as_many_as_fit([line, *(plain(note, "muted") for note, applies in notes.items() if applies)], width)]
+
+
+def _has_saving(row: Row) -> bool:
+    return row["kind"] in TICKABLE and bool(row["sessions"])
 
 
 def _basis(row: Row) -> str:

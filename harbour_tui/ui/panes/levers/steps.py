@@ -23,7 +23,7 @@ def steps(view: View, row: Row, width: int, _: int) -> list[Line]:
         "do": row["action"],
         "undo": row["kind"] != "leave" and row["undo"],
         "why": row["evidence"] or f"You marked it on {applied_on(row, view)}. It has no row of its own in this view.",
-        "saves": acts and _BASES[row["basis"]].format(saving),
+        "saves": acts and row["sessions"] and _BASES[row["basis"]].format(saving),
         "risk": acts and f"{row['risk'].capitalize()}.",
         "watch": row["measure_after"],
     }
