@@ -21,6 +21,7 @@ _SCRIPT_FIELDS = re.compile(r'"(?:chunk_id|wall_time_seconds|exit_code|original_
 _TIME = re.compile(r"\d[\d.]{0,20} ?(?:[mµn]?s|sec|seconds)\b|\d\d:\d\d:[\d.,]+")
 # The agent turned the call down because of the call itself. No person had a say in it.
 _MISTAKE = re.compile(r"<tool_use_error>(?!Sibling|Cancelled|.{0,200}[Pp]ermission)|PreToolUse")
+_NOT_A_REFUSAL = re.compile(r"<tool_use_error>(?!.{0,200}[Pp]ermission (?:to|for|settings))")
 _INTERRUPTED = re.compile(r"interrupted by user|(?:cancelled|aborted) by (?:the )?user|Command aborted|User aborted")
 
 
@@ -83,6 +84,11 @@ def is_failure(status: str, output: str) -> bool:
     if status == "refused":
         return _MISTAKE.match(output) is not None
     return status == "failed" and not _INTERRUPTED.search(output[:100] + output[-100:])
+
+
+def is_refusal(status: str, output: str) -> bool:
+    """Whether a person, a rule or a hook refused a call. The status also covers one that its tool could not run."""
+    return status == "refused" and not _NOT_A_REFUSAL.match(output)
 
 
 def _has_passed(said: str) -> bool | None:

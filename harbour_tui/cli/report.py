@@ -96,18 +96,21 @@ def report(options: Options, name: str, by: str | None, attribution: Attribution
 
 
 def _print_table(entry: Report, rows: "pl.DataFrame", key: str) -> None:
-    from harbour_tui.reports.table import as_details, as_table, telling_columns, total_line
+    from harbour_tui.reports.table import as_details, as_table, telling_columns, total_line, without_turnless
 
     if "applies" in rows.columns:
         rows = rows.filter("applies")
     if rows.is_empty():
         warn(entry.when_empty_by.get(key, entry.when_empty))
         return
+    left_out = ""
+    if key == "subagent" and {"turns", "unrecorded_cost"} <= set(rows.columns):
+        rows, left_out = without_turnless(rows)
     width = terminal_width()
-    table = as_table(rows, key, telling_columns(rows, entry.columns), width)
+    table = as_table(rows, key, telling_columns(rows, entry.columns), width, entry.under_row)
     sys.stdout.write(table)
     if "unrecorded_cost" in rows.columns:
         print(f"\n{total_line(rows)}")
-    if note := " ".join(filter(None, (entry.note, entry.hints.get(key), _BOUND * ("≤" in table)))):
+    if note := " ".join(filter(None, (entry.note, entry.hints.get(key), left_out, _BOUND * ("≤" in table)))):
         print(f"\n{textwrap.fill(note, min(width or _WIDEST_PROSE, _WIDEST_PROSE))}")
     sys.stdout.write(as_details(rows, key, entry.details, min(shutil.get_terminal_size().columns, _WIDEST_PROSE)))

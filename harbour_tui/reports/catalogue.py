@@ -18,6 +18,7 @@ from harbour_tui.reports.cells import (
     PERCENT_AND_INTERVAL,
     SAVING,
     SAVING_OR_VERDICT,
+    SESSION_ID,
     SHORT,
     TEXT,
     TIME,
@@ -159,12 +160,12 @@ REPORTS = {
     "failures": Report(
         "What fails in the same way in session after session.",
         ("failure",),
-        {"cost": COST, "sessions": COUNT, "failures": COUNT},
+        {"cost": COST, "sessions": COUNT, "failures": COUNT, "last_session": SESSION_ID},
         loaders.failures,
         needs="range",
         note="The cost is that of the turns that failed and of their retries, at list price. A turn can be in several "
         "rows, so do not add them up. `harbour-tui show SESSION` prints a session.",
-        details=("most_often", "last_session"),
+        under_row="most_often",
         when_empty="No call failed in the same way in three or more sessions.",
     ),
     "timeline": Report(

@@ -9,6 +9,7 @@ from harbour_tui.text.numbers import UNKNOWN, dollar_change, dollar_range, dolla
 
 Row = Mapping[str, Any]
 _LONGEST_TITLE = 60
+_UUID = 36  # characters
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,7 @@ def _cost_and_share(name: str, row: Row) -> str:
 
 
 COUNT = Format(_of_value("{:,}".format))
+SESSION_ID = Format(_of_value(lambda session: safe(session[:8] if len(session) == _UUID else session)), numeric=False)
 DECIMAL = Format(_of_value("{:,.1f}".format))
 SHORT = Format(_of_value(short))
 DOLLARS = Format(_of_value(dollars))

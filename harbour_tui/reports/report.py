@@ -35,6 +35,7 @@ class Report:
     note: str = ""
     hints: Mapping[str, str] = field(default_factory=dict)  # by key, what follows the note
     details: tuple[str, ...] = ()  # columns of prose, which the table form prints below the table
+    under_row: str = ""  # a column that few rows have, which the table form prints on a line under each of those
     listing: Callable[["pl.DataFrame", "Dataset", int], str] | None = None  # sentences for a width, in place of a table
     slow: str = ""  # what it counts while it works
     when_empty: str = "There is nothing to list."

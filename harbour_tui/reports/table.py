@@ -12,7 +12,7 @@ from harbour_tui.analysis.core.measures import NOT_RECORDED, steady, total
 from harbour_tui.reports.cells import TEXT, Format
 from harbour_tui.reports.fitting import GAP, Need, share_width
 from harbour_tui.text.display import safe
-from harbour_tui.text.numbers import counted, total_dollars
+from harbour_tui.text.numbers import counted, dollars, total_dollars
 
 _MOST_ROWS_FOLDED = 20
 _NARROWEST_TEXT = 24
@@ -39,7 +39,9 @@ class _Column:
         return padding + text if self.numeric else text + padding
 
 
-def as_table(rows: pl.DataFrame, key: str, formats: Mapping[str, Format], width: int | None) -> str:
+def as_table(
+    rows: pl.DataFrame, key: str, formats: Mapping[str, Format], width: int | None, under_row: str = ""
+) -> str:
     """`width` is the terminal's; None for a pipe, which gets every column whole.
 
     Figures that do not fit are turned on their side or continued below, if the rows are few. Else the last ones go.
@@ -51,16 +53,18 @@ def as_table(rows: pl.DataFrame, key: str, formats: Mapping[str, Format], width:
     columns = [_Column([key], keys, numeric=False)]
     for name, form in formats.items():
         columns.append(_Column(form.heading(name), [form.cell(name, row) for row in records], form.numeric))
+    label = f"  {' '.join(TEXT.heading(under_row))}: "
+    notes = [label + safe(row[under_row]) if row.get(under_row) else "" for row in records]
     if not width:
-        return _drawn(columns)
+        return _drawn(columns, notes)
     if _need(columns) > width and len(records) <= _MOST_ROWS_FOLDED and all(c.numeric for c in columns[1:]):
         turned = _turned(columns)
         parts = [turned] if sum(c.width + GAP for c in turned) <= width else _folded(columns, width)
         return "\n".join(_drawn(_fitted(part, width)) for part in parts)
     shown = _fitted(columns, width)
     if hidden := len(columns) - len(shown):
-        return f"{_drawn(shown)}({counted(hidden, 'more column')}: widen the terminal, or use --format csv)\n"
-    return _drawn(shown)
+        return f"{_drawn(shown, notes)}({counted(hidden, 'more column')}: widen the terminal, or use --format csv)\n"
+    return _drawn(shown, notes)
 
 
 def telling_columns(rows: pl.DataFrame, formats: Mapping[str, Format]) -> dict[str, Format]:
@@ -94,6 +98,17 @@ def total_line(rows: pl.DataFrame) -> str:
     return f"Total at list price: {total_dollars(cost, unrecorded, bool(unpriced))}."
 
 
+def without_turnless(rows: pl.DataFrame) -> tuple[pl.DataFrame, str]:
+    """Leaves out the rows of `usage` that have no recorded turn, and says what the total still holds of them."""
+    is_empty = (pl.col("turns") == 0) & (pl.col("cost").fill_null(0) == 0) & (pl.col("key") != ALL)
+    empty = rows.filter(is_empty).select("key", estimate=NOT_RECORDED).sort("estimate", "key")
+    if not (estimate := float(empty["estimate"].sum())):
+        return rows.filter(~is_empty), ""
+    named = safe(empty["key"][-1]) + (f" and {empty.height - 1:,} more" if empty.height > 1 else "")
+    note = f"About {dollars(estimate)} of that is for what has no recorded turn, and so no row: {named}."
+    return rows.filter(~is_empty), note
+
+
 def with_tickets_named(rows: pl.DataFrame, key: str, no_tickets: Collection[str]) -> pl.DataFrame:
     """A repo's name in a ticket's place is shown as no ticket."""
     if key == "ticket":
@@ -124,11 +139,15 @@ def _paragraph(title: str, entries: Sequence[tuple[str, str]], width: int) -> st
     return "\n".join(["", *textwrap.wrap(title, max(width, 20), break_on_hyphens=False), *lines, ""]) if lines else ""
 
 
-def _drawn(columns: Sequence[_Column]) -> str:
+def _drawn(columns: Sequence[_Column], notes: Sequence[str] = ()) -> str:
+    """Takes a note to put under each row, which can be empty."""
     depth = max(len(column.heading) for column in columns)
     grid = [[*[""] * (depth - len(c.heading)), *c.heading, "─" * c.width, *c.cells] for c in columns]
     lines = (zip(columns, line, strict=True) for line in zip(*grid, strict=True))
-    return "".join((" " * GAP).join(column.fit(text) for column, text in line).rstrip() + "\n" for line in lines)
+    drawn = [(" " * GAP).join(column.fit(text) for column, text in line).rstrip() + "\n" for line in lines]
+    for at, note in enumerate(notes, depth + 1):
+        drawn[at] += f"{note}\n" if note else ""
+    return "".join(drawn)
 
 
 def _folded(columns: Sequence[_Column], width: int) -> Iterator[list[_Column]]:

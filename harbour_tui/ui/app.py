@@ -35,7 +35,7 @@ from harbour_tui.ui.lookout import Lookout
 from harbour_tui.ui.panes.catalogue import TABS, pane_class, pane_named
 from harbour_tui.ui.panes.pane import Pane
 from harbour_tui.ui.places import Narrowed, Place, PlaceChosen
-from harbour_tui.ui.session_actions import DismissalsChanged, go_to_terminal
+from harbour_tui.ui.session_actions import DismissalsChanged
 from harbour_tui.ui.type_ahead import TypeAheadApp
 from harbour_tui.ui.view import Launch, View
 from harbour_tui.ui.widgets.bars import FilterField, KeyHints, TabBar, TabClicked
@@ -258,10 +258,6 @@ class Dashboard(TypeAheadApp):
         if text := self.pane.to_copy():
             self.copy_to_clipboard(safe(text))
             self.notify(f"Copied {safe(text)[:80]}", markup=False)
-
-    async def action_go_to_terminal(self) -> None:
-        if self._newest and (subject := self._selected_subject()).by == "session":
-            await go_to_terminal(self, self._newest.processes.get(subject.key))
 
     def action_help(self) -> None:
         warnings = self.view.snapshot.warnings() if self.view else ()

@@ -17,7 +17,7 @@ from harbour_tui.text.display import safe
 from harbour_tui.ui.dialogs.confirm import ConfirmDialog
 from harbour_tui.ui.drawing.lines import Line, plain
 
-GO_TO_TERMINAL = Binding("o", "app.go_to_terminal", "go to it", tooltip="Go to the tmux pane that the session runs in")
+GO_TO_TERMINAL = Binding("o", "go_to_terminal", "go to it", tooltip="Go to the tmux pane that the session runs in")
 
 
 @dataclass

@@ -34,6 +34,14 @@ def kind_and_text(agent: Agent, use: ToolUse) -> tuple[EntryKind, str]:
     return "call", spelt_out({name: value for name, value in given.items() if value not in shown})
 
 
+def edit_in_full(agent: Agent, use: ToolUse) -> str | None:
+    """Returns an edit's files and switches, and then its diff. None if the call has no diff."""
+    if use.kind != "edit" or not (diff := list(_diff(agent, use))):
+        return None
+    switches = (f"{name}: true" for name, value in use.input.items() if value is True)
+    return "\n".join([*use.paths, *switches, *diff])
+
+
 def questions_in(use: ToolUse) -> list[Question]:
     """Returns a call's questions, which every agent that can ask spells in the same way."""
     return [

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from msgspec import Struct
 
 from harbour_tui.agents.agent import Agent
+from harbour_tui.agents.outputs import is_refusal
 from harbour_tui.agents.records import Compaction, Message, Origin, Prompt, Record, Response, ToolResult, ToolUse
 from harbour_tui.text.masking import masked_command
 from harbour_tui.words.calls import kind_and_text, questions_in
@@ -96,6 +97,8 @@ def entry_of(agent: Agent, exchange: Exchange) -> Entry:
     entry.subject = _one_line(subject_of(use))
     entry.questions = tuple(Question(whole(one.text), tuple(map(_one_line, one.options))) for one in questions_in(use))
     if result:
+        if result.status == "refused" and not is_refusal(result.status, result.text):
+            entry.status = "failed"
         entry.output = (whole if entry.kind in ("question", "subagent") else start_and_end)(result.text)
         entry.output_lines, entry.subagent = result.text.rstrip().count("\n") + 1, result.launched
     return entry

@@ -1,5 +1,6 @@
 """What was last said in a session, from the end of its transcript. It needs no dataset and no polars."""
 
+import re
 from datetime import datetime
 from typing import Literal
 
@@ -14,6 +15,8 @@ from harbour_tui.words.source import Source
 
 _TAIL_BYTES = (1 << 17, 1 << 20, 1 << 23, 1 << 26)  # each is tried if long lines leave the agent no word in the last
 _MOST_REMEMBERED = 1_000
+_LIST_MARK = re.compile(r"(?:[-*+•]|\d+[.)]|[A-Za-z]\)) +")
+_EMPHASIS = re.compile(r"\*\*|`|^[#>]+ +")
 # By path, how far its lines have been searched and the offset of the last prompt there. No words are kept.
 _prompts: dict[str, tuple[int, int | None]] = {}
 
@@ -50,6 +53,26 @@ def last_words(agent_name: str, path: str, until: datetime | None = None) -> Las
         said = first.text if first.kind == "command" else f"{first.tool} {first.subject}".strip()
         return LastWords(prompt, reply, "call", said)
     return LastWords(prompt, reply, "reply" if reply else None, reply)
+
+
+def closing_line(agent_name: str, path: str, until: datetime | None = None) -> str:
+    """Returns the line on which the agent's last reply ends, masked. Empty if it did not end with one, or is gone."""
+    if (agent := AGENTS.get(agent_name)) is None or not (source := Source(agent, path)).exists():
+        return ""
+    tail, _ = _tail(source)
+    if until and tail and tail[-1].origin.at > until.timestamp() * 1e6:
+        tail = _said_by(source, until)
+    last = next((each for each in reversed(tail) if each.kind == "prompt" or _is_the_agents(each)), None)
+    return _last_line(whole(last.text)) if last and last.kind == "reply" else ""
+
+
+def _last_line(reply: str) -> str:
+    """Code and tables are passed over, and so are the options that follow a question."""
+    lines = (line.strip() for prose in reply.split("```")[::2] for line in prose.split("\n"))
+    said = [_EMPHASIS.sub("", line) for line in lines if any(map(str.isalnum, line)) and not line.startswith("|")]
+    lead = next((line for line in reversed(said) if not _LIST_MARK.match(line)), "")
+    last = lead if lead.endswith("?") or not said else said[-1]
+    return last[mark.end() :] if (mark := _LIST_MARK.match(last)) else last
 
 
 def _is_the_agents(exchange: Exchange) -> bool:

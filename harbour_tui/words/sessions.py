@@ -1,7 +1,7 @@
 """Goes from a dataset's sessions and calls to their words."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import chain
 from typing import Any
@@ -14,6 +14,7 @@ from harbour_tui.agents.records import MAIN_THREAD, REUSED, Record
 from harbour_tui.agents.registry import AGENTS
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.errors import UserError
+from harbour_tui.words.calls import edit_in_full
 from harbour_tui.words.conversation import CallOffsets, Conversation, likeliest_first
 from harbour_tui.words.exchanges import Exchange
 from harbour_tui.words.source import Source
@@ -29,6 +30,7 @@ class CallText:
 
     input: dict[str, Any] | None
     result: str | None
+    edit: str | None = field(default=None, compare=False)  # its files, and then its diff
 
 
 def _agent_of(dataset: Dataset, sid: int) -> Agent | None:
@@ -75,20 +77,21 @@ def read_call(sources: list[Source], thread: str, key: str, offset: int, result_
     sources = likeliest_first(sources, thread)
     offsets = sorted({offset, offset if result_offset is None else result_offset})
     hinted = (
-        source.exchanges(chain.from_iterable(source.lines(at, at + 1) for at in offsets))
+        (source.agent, source.exchanges(chain.from_iterable(source.lines(at, at + 1) for at in offsets)))
         for source in sources
         if source.has_lines
     )
-    for exchanges in hinted:
+    for agent, exchanges in hinted:
         # Two lines cannot tell that their id was used before.
-        found = _call_in(exchanges, key) or _call_in(exchanges, key.partition(REUSED)[0])
+        found = _call_in(agent, exchanges, key) or _call_in(agent, exchanges, key.partition(REUSED)[0])
         if found and (found.result is not None or result_offset is None):
             return found
-    return next(filter(None, (_call_in(source.exchanges(), key) for source in sources)), CallText(None, None))
+    read = (_call_in(source.agent, source.exchanges(), key) for source in sources)
+    return next(filter(None, read), CallText(None, None))
 
 
-def _call_in(exchanges: list[Exchange], key: str) -> CallText | None:
+def _call_in(agent: Agent, exchanges: list[Exchange], key: str) -> CallText | None:
     for each in exchanges:
         if each.use and each.use.key == key:
-            return CallText(each.use.input, each.result.text if each.result else None)
+            return CallText(each.use.input, each.result.text if each.result else None, edit_in_full(agent, each.use))
     return None

@@ -180,7 +180,10 @@ class Threads:
             batch.append(Attachment(origin, "output", "commands that the person ran", byte_size(whole), {}))
             return
         kind, said = classify_prompt(entry, whole)
-        if kind == "typed" and (beside_results or self.scheduled):
+        if kind == "typed" and beside_results and self._transcript.with_messages and _is_the_persons(said, origin):
+            batch.append(Message(origin, origin.key, "prompt", said))  # typed in mid-turn, so it begins no beat
+            kind = "meta"
+        elif kind == "typed" and (beside_results or self.scheduled):
             kind = "notice"
         self.scheduled = False
         batch.append(prompt := Prompt(origin, kind, whole, said))
@@ -205,3 +208,8 @@ class Threads:
         if kind == "typed":
             prompt.follows = self._origins.seen.get(text(entry.get("parentUuid")))
             self.note(origin.thread, "prompt")
+
+
+def _is_the_persons(said: str, origin: Origin) -> bool:
+    """Takes text that came beside a call's result, where Claude Code puts a few notes of its own too."""
+    return origin.thread == MAIN_THREAD and not said.startswith(("Tool loaded.", "<"))

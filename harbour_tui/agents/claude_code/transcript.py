@@ -24,7 +24,7 @@ from harbour_tui.agents.records import (
     Record,
 )
 from harbour_tui.text.json_lines import LineReader
-from harbour_tui.text.json_values import content_text, text, texts
+from harbour_tui.text.json_values import content_text, fields, text, texts
 
 _MOST_TYPES = 40
 _FIRST_BATCH_BYTES, _BATCH_BYTES = 1 << 14, 2 << 20
@@ -53,7 +53,9 @@ class ClaudeCodeTranscript(Transcript):
         return self.reader.can_resume()
 
     def may_hold_prompt(self, line: bytes) -> bool:
-        return b'"tool_use_id"' not in line and (b'"user"' in line or b'"queued_command"' in line)
+        if b'"tool_use_id"' in line:
+            return b'},{"type":"text"' in line
+        return b'"user"' in line or b'"queued_command"' in line
 
     def batches(self) -> Iterator[list[Record]]:
         """This loop sets the speed of a cold start."""
@@ -117,6 +119,8 @@ class ClaudeCodeTranscript(Transcript):
             self._threads.note(origin.thread, "cleared")
         elif subtype in ("api_error", "api_retry", "turn_duration") and self._is_own(entry):
             self._threads.work.on_system(subtype)
+        elif subtype == "stop_hook_summary" and self._is_own(entry):
+            self._threads.work.on_stop_hook()
         elif subtype == "scheduled_task_fire":
             self._threads.scheduled = True
         elif subtype == "init" and "session_id" in entry and origin.thread == MAIN_THREAD:
@@ -164,6 +168,8 @@ class ClaudeCodeTranscript(Transcript):
     def _bookkeeping(self, kind: str, entry: Entry, batch: list[Record]) -> None:
         if kind == "cost-state":
             self.note("closed")
+        elif kind == "progress" and fields(entry.get("data")).get("hookEvent") == "Stop" and self._is_own(entry):
+            self._threads.work.on_stop_hook()
         elif kind == "api-request":
             self._threads.work.on_request(entry)
         if kind in _TITLES:

@@ -52,6 +52,12 @@ class Work:
             self._is_in_flight = subtype != "turn_duration"
             self._transcript.note("retrying" if self._is_in_flight else "replied")
 
+    def on_stop_hook(self) -> None:
+        """The hook runs once a reply is finished, even where the reply's own line does not say so or is missing."""
+        if self._transcript.sign in UNDER_WAY:
+            self._is_in_flight = False
+            self._transcript.note("replied")
+
     def on_result(self, entry: Entry) -> None:
         """Takes the last line of a headless run's log."""
         if self._transcript.sign != "quota":

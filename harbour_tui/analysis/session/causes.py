@@ -42,6 +42,7 @@ class Why:
     model: str
     turns: int  # of the main thread, unless it has none
     subagent_turns: int  # beside those
+    subagents: int
     mean_window: float
     peer_group: str  # role or repo
     times_median: float | None
@@ -72,6 +73,7 @@ def why_expensive(rows: SessionRows) -> Why:
         counted["model"].mode().sort().item(0) if counted.height else "",
         counted.height,
         0 if main.is_empty() else turns.filter(IS_SUBAGENT).height,
+        0 if main.is_empty() else turns.select(pl.col("thread").filter(IS_SUBAGENT).n_unique()).item(),
         counted.select(pl.col("window").mean()).item() or 0,
         group,
         spend / median if spend is not None and median else None,

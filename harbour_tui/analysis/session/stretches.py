@@ -18,6 +18,7 @@ IS_STRETCH = pl.col("kind") == "stretch"
 SHIPPED = ("commit", "pull-request")
 _LONG_BEAT = 12  # turns, with its subagents'
 _LOOSE_TURNS = 2  # so few, with no mark of their own, join the stretch beside them
+_TELLING_PROMPT = 20  # characters; a shorter one, such as "yes" or "1", does not say what the work was
 _LABELS = {"todo": "to-do", "commit": "commit", "pull-request": "pull request"}
 
 
@@ -80,6 +81,7 @@ class Stretch:
     rows: range  # of `steps`
     turns: int  # with its subagents'
     spend: float | None
+    beat_did: str = ""  # what its whole beat did, where the prompt is too short to tell
 
     @property
     def name(self) -> str:
@@ -90,6 +92,8 @@ class Stretch:
         else:
             label = _LABELS.get(self.kind, f"beat {self.beat}")
             name = f"{label} “{self.words}”" if self.words else f"{label}: {self.did}"
+            if self.kind == "beat" and self.words and self.beat_did:
+                name += f": {self.beat_did}"
         return f"{name} (continued)" if self.is_continued else name
 
 
@@ -108,8 +112,9 @@ def stretches_of(steps: pl.DataFrame) -> list[Stretch]:
         if len(pieces) < 2 and all(piece.mark == _UNMARKED for piece in pieces):
             pieces = [_Piece(_Mark("beat", beat.summary or ""), turns)]
         seen: set[_Mark] = set()
+        did = _work_of(under) if number and len(beat.summary or "") < _TELLING_PROMPT else ""
         for piece in pieces:
-            found += _stretch(number, piece, piece.mark in seen)
+            found += _stretch(number, piece, piece.mark in seen, did)
             seen |= {piece.mark} - {_UNMARKED}
     return found
 
@@ -202,7 +207,7 @@ def _count_turns(steps: list[_Step]) -> int:
     return len({(step.thread, step.turn) for step in steps if step.kind in ("call", "reply")})
 
 
-def _stretch(beat: int, piece: _Piece, is_continued: bool) -> Iterator[Stretch]:
+def _stretch(beat: int, piece: _Piece, is_continued: bool, beat_did: str) -> Iterator[Stretch]:
     """A compaction's own row stands between two stretches, so that it shows while they are folded."""
     steps = [step for turn in piece.turns for step in turn]
     if first := next((step for step in steps if step.kind != "compaction"), None):
@@ -219,7 +224,17 @@ def _stretch(beat: int, piece: _Piece, is_continued: bool) -> Iterator[Stretch]:
             range(first.index_in_list, steps[-1].index_in_list + 1),
             _count_turns(steps),
             sum(priced) if priced else None,
+            beat_did,
         )
+
+
+def _work_of(steps: list[_Step]) -> str:
+    """Names a beat by its commit, or else by what it mostly did. Stray commands alone would say nothing."""
+    made = [step for step in steps if step.milestone == "commit" and step.status != "pending"]
+    if name := next((step.milestone_name for step in made if step.milestone_name), None):
+        return f"commit “{name}”" + (f" and {len(made) - 1:,} more" if made[1:] else "")
+    tells = (call.check or call.tool_kind in ("edit", "read", "subagent") for call in _own_calls(steps))
+    return _mostly(steps) if any(tells) else ""
 
 
 def _mostly(steps: list[_Step]) -> str:

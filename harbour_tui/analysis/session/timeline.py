@@ -13,6 +13,7 @@ from harbour_tui.analysis.session.stretches import stretches_of, with_stretch_ro
 from harbour_tui.settings.query import Query
 
 REWRITE = "rewrite:"  # before a turn's key, for the row of its cache rewrite
+WHOLE_SPEND = pl.sum_horizontal("spend", "delegated")  # of one of `chart_turns`
 
 
 @dataclass(frozen=True, eq=False)
@@ -145,6 +146,24 @@ def _nested(rows: pl.LazyFrame, calls: pl.DataFrame, turns: pl.DataFrame) -> pl.
     )
 
 
+def with_subagent_spend(steps: pl.DataFrame) -> pl.DataFrame:
+    """Gives each launch the `subagent_spend` of the threads that it started, and of those that they started."""
+    launches = (
+        steps.select("key", "thread", "agent").drop_nulls("agent").unique("agent", keep="first", maintain_order=True)
+    )
+    spends: dict[str, float] = {}
+    if launches.height:
+        priced = steps.select(pl.col("thread").str.split("/").list.first(), "spend").drop_nulls()
+        totals = dict(priced.group_by("thread").sum().rows())
+        for key, thread, agent in reversed(launches.rows()):  # a subagent's own launches come after its parent's
+            if agent in totals and agent != (parent := thread.partition("/")[0]):
+                spends[key] = totals[agent]
+                totals[parent] = totals.get(parent, 0) + totals[agent]
+    return steps.with_columns(
+        subagent_spend=pl.col("key").replace_strict(spends, default=None, return_dtype=pl.Float64)
+    )
+
+
 def chart_turns(turns: pl.DataFrame, session_steps: pl.DataFrame) -> pl.DataFrame:
     """A row for each `column` of `steps`: the main turns, or all of them for a session that is only subagents."""
     main = turns.filter(IS_MAIN)
@@ -177,6 +196,8 @@ def bucketed(turns: pl.DataFrame, cells: int) -> pl.DataFrame:
     figures = [
         name for name in ("spend", "delegated", "rewrite_spend", "rewritten", "last_beat") if name in turns.columns
     ]
+    # The parts of a stack are one turn's, or it could stand higher than any turn does.
+    stacked = ["spend", "delegated", "rewrite_spend"] if "delegated" in figures else []
     start = [name for name in ("column", "time", "beat") if name in turns.columns]
     bucket = pl.int_range(pl.len()) * min(cells, turns.height) // max(1, turns.height)
     return turns.group_by(bucket.alias("bucket"), maintain_order=True).agg(
@@ -184,5 +205,6 @@ def bucketed(turns: pl.DataFrame, cells: int) -> pl.DataFrame:
         pl.col("phase").mode().sort().first(),
         *(pl.col(name).first() for name in start),
         *(pl.col(name).any() for name in marks),
-        *(pl.col(name).fill_null(0).max() for name in figures),
+        *(pl.col(name).fill_null(0).get(WHOLE_SPEND.arg_max()) for name in stacked),
+        *(pl.col(name).fill_null(0).max() for name in figures if name not in stacked),
     )

@@ -13,7 +13,7 @@ from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.analysis.core.turn_labels import PROGRAM, THREAD_ID, TURN_ID
 from harbour_tui.facts.rows import NO_TEXT
 from harbour_tui.frames.tables import among
-from harbour_tui.settings.query import Query
+from harbour_tui.settings.query import Measure, Query
 from harbour_tui.text.numbers import counted
 
 _LEAST_SESSIONS = 3
@@ -22,6 +22,7 @@ _SIGNATURES_SINCE = 3  # the first `RULES_VERSION` that kept them
 _LOOKS, _TURNS_TO_LOOK_AGAIN = ("read", "search", "history", "web"), 3
 _HAS_SIGNATURE = pl.col("error") != ""
 _IS_CHAIN = pl.col("check").str.contains(" && ", literal=True).fill_null(False)
+_TRIED = ("sid", "thread", "turn", "beat", "call_class", "summary")  # what tells a retry
 _KEY = pl.format("{}: {}", "name", "error")
 
 
@@ -32,6 +33,7 @@ class Recurring(NamedTuple):
     error: str
     calls: list[str]  # the keys of the session's own
     other_sessions: int
+    spend: float | None  # of the session's own failed turns and their retries
 
 
 def failures(dataset: Dataset, query: Query, listener: Listener = NO_LISTENER) -> pl.DataFrame:
@@ -39,15 +41,11 @@ def failures(dataset: Dataset, query: Query, listener: Listener = NO_LISTENER) -
     selection = Selection.of(dataset, query)
     if note := _unjudged_note(selection):
         listener.warn(note)
-    calls = selection.calls.select(
-        *("sid", "thread", "turn", "beat", "at", "call_class", "summary", "check", "error"), program=PROGRAM
-    )
+    calls = selection.calls.select(*_TRIED, "at", "check", "error", program=PROGRAM)
     failed = _recurring(calls.filter(_HAS_SIGNATURE)).with_columns(key=_KEY).collect()
     turns = selection.turns.filter(among(failed["sid"])).select("cost", "tokens", "units", id=TURN_ID)
     spent = (
-        pl.concat(rows.select("key", id=TURN_ID) for rows in (failed.lazy(), _retries(failed, calls)))
-        .unique()
-        .join(turns, on="id")
+        _turns_of(failed, calls, turns)
         .group_by("key")
         .agg(
             *map(total, ("cost", "tokens", "units")),
@@ -74,8 +72,8 @@ def failures(dataset: Dataset, query: Query, listener: Listener = NO_LISTENER) -
     )
 
 
-def recurring_in(dataset: Dataset, sid: int, now: datetime) -> list[Recurring]:
-    """Returns a session's failures that recur, the most widespread first.
+def recurring_in(dataset: Dataset, sid: int, now: datetime, measure: Measure = "cost") -> list[Recurring]:
+    """Returns a session's failures that recur, those that cost it most first.
 
     They are held against the recent sessions, which are always loaded, so the range makes no difference.
     """
@@ -90,10 +88,28 @@ def recurring_in(dataset: Dataset, sid: int, now: datetime) -> list[Recurring]:
         .group_by("name", "error")
         .agg(_command(), calls=pl.col("key").filter(is_own), others=pl.col("sid").n_unique() - 1)
         .filter(pl.col("calls").list.len() > 0)
-        .sort("others", "name", "error", descending=[True, False, False])
-        .select("command", "error", "calls", "others")
+        .with_columns(key=_KEY)
+        .collect()
     )
-    return [Recurring(*row) for row in found.collect().rows()]
+    if found.is_empty():
+        return []
+    own = dataset.calls.lazy().filter(is_own).select(*_TRIED, call="key", program=PROGRAM).collect()
+    failed = found.select("key", "name", call="calls").explode("call").join(own, on="call")
+    turns = dataset.turns.lazy().filter(is_own).select(measure, id=TURN_ID)
+    spent = _turns_of(failed, own.lazy(), turns).group_by("key").agg(total(measure).cast(pl.Float64))
+    ranked = (
+        found.lazy()
+        .join(spent, on="key", how="left")
+        .sort(steady(pl.col(measure)), "others", "key", descending=[True, True, False], nulls_last=True)
+        .select("command", "error", "calls", "others", measure)
+    )
+    return [Recurring(*row) for row in ranked.collect().rows()]
+
+
+def _turns_of(failed: pl.DataFrame, calls: pl.LazyFrame, turns: pl.LazyFrame) -> pl.LazyFrame:
+    """Returns, once for each failure's `key`, the turns that failed so and their retries."""
+    tried = (failed.lazy(), _retries(failed, calls))
+    return pl.concat(rows.select("key", id=TURN_ID) for rows in tried).unique().join(turns, on="id")
 
 
 def _recurring(failed: pl.LazyFrame) -> pl.LazyFrame:
@@ -154,15 +170,23 @@ def _retries(failed: pl.DataFrame, calls: pl.LazyFrame) -> pl.LazyFrame:
 
 
 def _most_often(failed: pl.DataFrame) -> pl.LazyFrame:
-    """Returns, for each `key`, the file or command line that failed so in the most sessions, if that is several."""
+    """Returns, for each `key`, the file or command line that failed so in the most sessions.
+
+    It is left out where it only repeats the failure's name, or where it is too rare among them to mean anything.
+    """
     without_lines = pl.col("summary").str.replace(r":\d+-\d*$", "")
+    sessions = pl.col("sessions")
     return (
         failed.lazy()
-        .group_by("key", most_often=pl.coalesce("check", without_lines))
+        .join(failed.lazy().group_by("key").agg(_command(), of=pl.col("sid").n_unique()), on="key")
+        .group_by("key", "command", "of", most_often=pl.coalesce("check", without_lines))
         .agg(SESSION_COUNT)
-        .filter(pl.col("sessions") > 1, pl.col("most_often") != "")
+        .filter((sessions >= _LEAST_SESSIONS) | (2 * sessions > pl.col("of")), pl.col("most_often") != "")
         .sort("sessions", "most_often", descending=[True, False])
         .unique("key", keep="first")
+        .filter(
+            ~pl.col("key").str.contains(pl.col("most_often"), literal=True), pl.col("most_often") != pl.col("command")
+        )
         .select("key", most_often=pl.format("{} ({} sessions)", "most_often", "sessions"))
     )
 

@@ -1,25 +1,31 @@
 """One call's whole input and result, fetched from its transcript."""
 
 import asyncio
+import re
 from collections.abc import Callable
 from functools import partial
 
 from rich.cells import cell_len
 
+from harbour_tui.agents.outputs import is_refusal
 from harbour_tui.text.numbers import amount_in_words, counted, short
 from harbour_tui.ui.dialogs.text import TextDialog
 from harbour_tui.ui.drawing.lines import Line, flow, joined, plain, ruled, wrap
 from harbour_tui.ui.drawing.names import Row, phase_name
+from harbour_tui.ui.panes.session.conversation.paragraphs import DIFF_INKS, MATCH_INK, marked
 from harbour_tui.ui.panes.session.timeline import Timeline
 from harbour_tui.words.calls import spelt_out
 from harbour_tui.words.excerpts import whole
 from harbour_tui.words.sessions import CallText, call_text
 
 _GONE = "The transcript no longer holds it."
+_ROWS_ABOVE_A_MATCH = 3
 
 
 class CallDialog(TextDialog):
-    def __init__(self, timeline: Timeline, call: Row) -> None:
+    def __init__(self, timeline: Timeline, call: Row, sought: re.Pattern[str] | None = None, line: str = "") -> None:
+        """Opens at what is sought: in this line, if the call has it, or else where it first stands."""
+        self._sought, self._line, self._status, self._is_diff = sought, line.strip(), call["status"], False
         view, self._call, self._source = timeline.view, call, timeline.session["source"]
         self._measure, self._is_plain = view.query.measure, view.is_plain
         self._look_up = partial(call_text, view.dataset, timeline.session["sid"], call)
@@ -41,8 +47,13 @@ class CallDialog(TextDialog):
         call, source, text = self._call, self._source, look_up()
         gone = f"Its transcript is on another machine, {source}." if source else _GONE
         given = (
-            f"{call['summary']}\n\nThat is all that is stored. {gone}" if text.input is None else spelt_out(text.input)
+            f"{call['summary']}\n\nThat is all that is stored. {gone}"
+            if text.input is None
+            else text.edit or spelt_out(text.input)
         )
+        self._is_diff = text.edit is not None
+        if self._status == "refused" and not is_refusal(self._status, text.result or ""):
+            self._status = "failed"
         missing = "No result yet." if call["status"] == "pending" else gone
         result = missing if text.result is None else text.result or "(no text)"
         return whole(given).split("\n"), whole(result).split("\n")
@@ -56,9 +67,11 @@ class CallDialog(TextDialog):
             plain("repeats an earlier session's read", "repeat") * call["repeat"],
             plain(f"its turn: {amount_in_words(call['spend'], measure)}") if call["spend"] is not None else None,
         ]
+        if call["subagent_spend"] is not None:
+            facts.append(plain(f"its subagent: {amount_in_words(call['subagent_spend'], measure)}"))
         sizes = [
             plain("Result", "accent bold"),
-            plain(call["status"], "alert") * (call["status"] in ("failed", "refused")),
+            plain(self._status, "alert") * (self._status in ("failed", "refused")),
         ]
         if call["result_tokens"] is not None:
             sizes.append(plain(f"about {short(call['result_tokens'])} tokens"))
@@ -67,12 +80,24 @@ class CallDialog(TextDialog):
                 plain(f"carried by {counted(call['resends'], 'turn')}: {short(call['carried_tokens'])} tokens")
             )
 
-        def wrapped(lines: list[str]) -> list[Line]:
-            return [
-                piece
-                for line in lines
-                for piece in ([[(line, "")]] if cell_len(line) <= width else wrap([(line, "")], width))
-            ]
+        page = [*flow(facts, width), [], ruled(plain("Input", "accent bold"), width)]
+        matches = self._add(page, given, self._is_diff, width)
+        page += [[], ruled(joined(sizes), width)]
+        if matches := matches + self._add(page, result, False, width):
+            row = next((row for row, line in matches if self._line and self._line in line), matches[0][0])
+            self._pager.top = max(0, row - _ROWS_ABOVE_A_MATCH)
+        return page
 
-        heading = ruled(plain("Input", "accent bold"), width)
-        return [*flow(facts, width), [], heading, *wrapped(given), [], ruled(joined(sizes), width), *wrapped(result)]
+    def _add(self, page: list[Line], lines: list[str], is_diff: bool, width: int) -> list[tuple[int, str]]:
+        """Wraps lines onto the page, and returns the row of each one's first match, with the line."""
+        matches = []
+        for line in lines:
+            ink = DIFF_INKS.get(line[:1], "") if is_diff else ""
+            sought = self._sought if self._sought and self._sought.search(line) else None
+            spans = marked(line, ink, sought) if sought else [(line, ink)]
+            rows = [spans] if cell_len(line) <= width else wrap(spans, width)
+            if sought:
+                inks = ([ink for _, ink in row] for row in rows)
+                matches.append((len(page) + next((at for at, row in enumerate(inks) if MATCH_INK in row), 0), line))
+            page += rows
+        return matches

@@ -43,3 +43,9 @@ def test_other_reports_agree_with_usage(report):
     assert calls["Explore"]["calls"] == 2
     for key, row in calls.items():
         assert (row["cost"], row["missing_cost"]) == pytest.approx((usage[key]["cost"], usage[key]["missing_cost"]))
+
+
+def test_the_table_has_no_row_without_a_turn_but_owns_to_its_estimate(cli, tmp_path):
+    table, _, notes = cli("report", "usage", tmp_path, "--by", "subagent").out.partition("\n\n")
+    assert "Explore" in table and "reviewer" not in table and "compaction" not in table
+    assert "has no recorded turn, and so no row:" in " ".join(notes.split())

@@ -118,3 +118,12 @@ def test_a_session_is_held_against_the_recent_ones(tmp_path):
         return [(each.other_sessions, len(each.calls)) for each in recurring_in(dataset, sid, START + timedelta(200))]
 
     assert (others(1), others(4)) == ([(2, 1)], [])
+
+
+def test_most_often_stands_under_its_row_where_it_adds_something(tmp_path, cli):
+    for each in sessions(tmp_path):
+        each.read_file("a.yml", MISSING.format(""), error=True)
+        each.bash("make lint", "Exit code 1\nerror: unused import", error=True).save()
+    lines = cli("report", "failures", tmp_path).out.splitlines()
+    (at,) = (at for at, line in enumerate(lines) if "most often" in line)
+    assert (lines[at - 1].split(":")[0], lines[at]) == ("Read", "  most often: a.yml (3 sessions)")

@@ -62,7 +62,7 @@ async def test_a_tickets_life_is_whole_whatever_the_range(demo):
 async def test_a_session_says_what_came_of_it_and_lists_its_commits_without_their_squash(demo):
     async with opened(demo, size=(80, 24), query={"session": "c40cca07"}, pane="session") as operator:
         assert "Outcome: landed 14:24 · PR #63 · its edits are in 2 commits" in operator.sees
-        await operator.press("o")
+        await operator.press("C")
         assert "landed" in operator.line_with("TIDE-41: apply the margin to ev")
         assert "(#63)" not in operator.sees
 

@@ -62,9 +62,10 @@ async def test_it_opens_at_the_selected_row_and_the_list_follows_it(tmp_path):
         assert under_cursor(operator) == "WARNING: I did not migrate old orders"
         assert operator.line_with("▼").index("▼") > at_first
         await operator.press("v")
-        assert (operator.selected["kind"], "WARNING" in operator.sees) == ("reply", False)
+        assert (operator.selected["kind"], "agent Done." in operator.sees) == ("reply", False)
         await operator.press("v", "p", "enter")
-        await operator.until("old_string: x = 1")
+        await operator.until("Input")
+        assert "-x = 1" in operator.sees and "old_string" not in operator.sees
         await operator.press("escape", "escape")
         assert under_cursor(operator) == "$0.50 agent Done."
         await operator.press("escape")

@@ -32,7 +32,7 @@ async def test_the_first_screen_says_whose_when_it_got_going_and_what_idling_cos
         assert "┊19 h┊" in operator.sees
         assert "6" in operator.line_with("│ beats").split("┊")[-1]
         assert "11 Sep 04:00" in operator.line_with("10 Sep     09:00")
-        assert operator.line_with("Carry on").split()[4:8] == ["Carry", "on", "≠", "19"]
+        assert " ≠ 19 h idle" in operator.line_with("Carry on")
         lines = operator.sees.splitlines()
         top, bottom = lines.index(operator.line_with("▼")), lines.index(operator.line_with("│ beats"))
         assert {line[lines[top].index("◆")] for line in lines[top + 1 : bottom + 1]} == {"┃"}
@@ -107,7 +107,7 @@ async def test_a_long_beat_opens_on_its_stretches_which_fold_like_beats(tmp_path
     async with opened(snapshot_of(tmp_path), LATER, pane="session") as operator:
         listed = operator.app.focused
         assert "to-do “Mend delete”" in operator.line_with("Costliest stretch")
-        assert "Ended with a reply · 1 commit, 1 PR · last PR “Mend delete”" in operator.sees
+        assert "Ended saying “ok” · 1 commit, 1 PR · last PR “Mend delete”" in operator.sees
         assert set(listed.shown["kind"]) == {"beat", "stretch", "compaction"}
         total, rows = listed.shown["beat_spend"][0], listed.shown.height
         await operator.press("j", "j", "j", "enter", "j")

@@ -37,7 +37,7 @@ def totals(why: Why, session: Row, query: Query) -> list[Line]:
     if query.measure == "cost":
         figure, plus, rest = total_dollars(why.spend, why.unrecorded_cost, bool(why.unpriced_turns)).partition(" + ")
         total = [(figure, "bold"), (plus + rest, "muted")]
-    parts = [total]
+    parts = [total, *[plain(counted(why.subagents, "subagent"))] * bool(why.subagents)]
     if why.times_median is not None:
         times = f"{why.times_median:.1f}" if why.times_median < 10 else f"{why.times_median:.0f}"
         parts.append(plain(f"{'under 0.1' if times == '0.0' else times}× this {why.peer_group}'s median"))

@@ -49,7 +49,7 @@ def outcome_lines(came: CameOf, query: Query, listed: int, width: int, height: i
         plain(f"its edits are in {counted(commits.height, 'commit')}") if commits.height else [],
         plain(f"with {counted(others, 'other session')} on {piece['piece']}", "muted") if others else [],
     ]
-    hint = plain("  o lists them", "muted") if commits.height > listed else []
+    hint = plain("  C lists them", "muted") if commits.height > listed else []
     head = spread(as_many_as_fit(list(filter(None, parts)), width - width_of(hint)), hint, width)
     return [head, *commit_lines(commits.tail(listed), query, width, height)[1:]]
 

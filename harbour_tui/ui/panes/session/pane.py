@@ -14,6 +14,7 @@ from textual.binding import Binding, BindingType
 from harbour_tui.analysis.core.subjects import EVERYTHING, Subject, by_spend
 from harbour_tui.analysis.session.beats import IS_BEAT, IS_PRODUCTIVE, IS_STEP
 from harbour_tui.analysis.session.causes import Cause
+from harbour_tui.analysis.session.timeline import WHOLE_SPEND
 from harbour_tui.reports.bought import why_no_outcomes
 from harbour_tui.text.numbers import amount_in_words, counted, short
 from harbour_tui.ui.dialogs.call import CallDialog
@@ -31,7 +32,7 @@ from harbour_tui.ui.panes.session.steps import mark_legend, step_rows
 from harbour_tui.ui.panes.session.timeline import Timeline, timeline_of
 from harbour_tui.ui.panes.session.why import finding_line
 from harbour_tui.ui.places import Place
-from harbour_tui.ui.session_actions import GO_TO_TERMINAL
+from harbour_tui.ui.session_actions import GO_TO_TERMINAL, go_to_terminal
 from harbour_tui.ui.view import View
 from harbour_tui.ui.widgets.canvas import Canvas
 from harbour_tui.ui.widgets.table import Mark, Rows, Table
@@ -62,13 +63,14 @@ class SessionPane(Pane[Subject, Timeline | None]):
         Binding("v", "read(False)", "calls", tooltip="Back to the list of calls, at the same place"),
         Binding("w", "why", "why", tooltip="Go to its largest cost; again for the next largest"),
         Binding("p", "productive", "productive", tooltip="Go to this beat's productive call; again for the next"),
-        Binding("o", "commits", "commits", show=False, tooltip="List the commits that its edits went into"),
+        Binding("C", "commits", "commits", show=False, tooltip="List the commits that its edits went into"),
         Binding("z", "fold", "fold", tooltip="Fold all calls away, or show them all. enter folds or opens one"),
-        Binding("x", "top_turn", "top turn", tooltip="Go to the most expensive turn"),
+        Binding("x", "top_turn", "top turn", tooltip="Go to the most expensive turn, with its subagents"),
         Binding("n", "beat(1)", "beat", key_display="n/N", tooltip="The next beat, or the one before"),
         Binding("N", "beat(-1)", show=False),
         Binding("f", "follow", "follow", tooltip="Keep to the latest call, or stop"),
         GO_TO_TERMINAL,
+        Binding("[", "app.period(-1)", show=False),  # a session is whole in any period, so the hint is left out
         Binding("right,l", "turn(1)", show=False, tooltip="On a turn in the chart"),
         Binding("left,h", "turn(-1)", show=False, tooltip="Back a turn in the chart"),
     ]
@@ -126,6 +128,7 @@ class SessionPane(Pane[Subject, Timeline | None]):
     def show(self, view: View, answer: Timeline | None) -> None:
         table = self.table("steps")
         self._show_outcome(view, answer.came_of if answer else None)
+        self.refresh_bindings()
         if answer is None:
             self.action_read(False)
             table.fill(Rows.none("No session matches."), "Calls")
@@ -178,7 +181,7 @@ class SessionPane(Pane[Subject, Timeline | None]):
 
     def on_reader_chosen(self, event: Reader.Chosen) -> None:
         if self.latest and (calls := self.latest.steps.filter(key=event.call, kind="call")).height:
-            self.app.push_screen(CallDialog(self.latest, calls.row(0, named=True)))
+            self.app.push_screen(CallDialog(self.latest, calls.row(0, named=True), event.sought, event.line))
 
     def on_reader_search_wanted(self, event: Reader.SearchWanted) -> None:
         self.query_one(SearchField).open_with(event.text)
@@ -197,6 +200,8 @@ class SessionPane(Pane[Subject, Timeline | None]):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "read":
             return parameters != (self._is_reading,)
+        if action == "go_to_terminal":
+            return self.latest is not None and not self.latest.ending.is_over
         if action in ("back", "fold") and self._is_reading:
             return action == "back"
         return action != "back" or (self._jumped_from is not None and not self.table("steps").mark.filter)
@@ -251,8 +256,13 @@ class SessionPane(Pane[Subject, Timeline | None]):
                 self._jump_to(IS_PRODUCTIVE, missing="It has made no productive call.")
 
     def action_top_turn(self) -> None:
-        spend = pl.when(IS_STEP).then("spend")
-        self._jump_to(spend == spend.max(), missing="None of its turns has a price.")
+        """It is the chart's highest, and the row is the one in it that cost most."""
+        if self.latest and self.latest.why.spend is not None and self.latest.turns.height:
+            turn = self.latest.turns.select(pl.col("column").get(WHOLE_SPEND.arg_max())).item()
+            spend = pl.when(IS_STEP, column=turn).then(pl.sum_horizontal("spend", "subagent_spend"))
+            self._jump_to(spend == spend.max())
+        else:
+            self.notify("None of its turns has a price.")
 
     def action_why(self) -> None:
         if self.latest and (ranked := self.latest.why.ranked):
@@ -272,6 +282,10 @@ class SessionPane(Pane[Subject, Timeline | None]):
             self.app.push_screen(TextDialog(title, drawing, "\n".join(came.commits["commit"])))
         else:
             self.notify(why_no_outcomes(view.dataset) or "No commit is linked to this session.", markup=False)
+
+    async def action_go_to_terminal(self) -> None:
+        if self.view:
+            await go_to_terminal(self.app, self.view.snapshot.processes.get(self.subject.key))
 
     def action_follow(self) -> None:
         self._following = not self._following
@@ -350,7 +364,8 @@ class SessionPane(Pane[Subject, Timeline | None]):
         table, self._folds = self.table("steps"), folds
         if self.latest:
             is_filtered, is_sorted = self._listed_as = bool(table.mark.filter), bool(table.mark.sort)
-            table.take(step_rows(self.latest, (Folds() if is_filtered else folds).listed(self.latest.steps, is_sorted)))
+            listed = (Folds() if is_filtered else folds).listed(self.latest.steps, is_sorted)
+            table.take(step_rows(self.latest, listed, is_nested=not (is_filtered or is_sorted)))
             self._show_cursor()
 
     def _chart(self, timeline: Timeline) -> Chart:
@@ -391,6 +406,8 @@ class SessionPane(Pane[Subject, Timeline | None]):
             why, place = timeline.why, timeline.why.ranked.index(cause)
             rank = plain(f"Cost {place + 1} of {len(why.ranked)}" if place else "Largest cost", "accent bold")
             whole, brief = (joined([rank, blame(cause, why, measure, brief)]) for brief in (False, True))
+            if self._is_reading and self._reader.is_searching:
+                return joined([self._reader.heading(), brief])
             return whole if width_of(whole) <= self.app.size.width - _FRAME else brief
         title = plain(counted(timeline.session["beats"], "beat"), "bold")
         title = self._reader.heading() if self._is_reading else title
@@ -398,7 +415,10 @@ class SessionPane(Pane[Subject, Timeline | None]):
             return joined([title, plain("following", "accent") if self._following else None])
         if turn and row and (self._is_reading or row["kind"] not in ("beat", "stretch")):
             at = timeline.turns.row(turn - 1, named=True)
-            readout = plain(f"turn {turn:,}: {short(at['window'])} window, {amount_in_words(at['spend'], measure)}")
+            spend = amount_in_words((at["spend"] or 0) + at["delegated"] if at["delegated"] else at["spend"], measure)
+            readout = plain(
+                f"turn {turn:,}: {short(at['window'])} window, {spend}{' with subagents' * bool(at['delegated'])}"
+            )
         elif row and row["kind"] == "stretch":
             readout = plain("a stretch is part of a beat; enter shows its calls", "muted")
         else:

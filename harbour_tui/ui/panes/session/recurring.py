@@ -2,26 +2,31 @@
 
 from collections.abc import Sequence
 
+from harbour_tui.analysis.core.recent import RECENT
 from harbour_tui.analysis.spend.failures import Recurring
-from harbour_tui.text.numbers import counted
+from harbour_tui.settings.query import Measure
+from harbour_tui.text.numbers import amount_in_words, counted
 from harbour_tui.ui.drawing.calls import FAILED
 from harbour_tui.ui.drawing.lines import Line, clip, plain, width_of
 
-_ROOMY_FROM = 50  # cells
+_ROOMY_FROM, _WIDE_FROM = 50, 110  # cells
 
 
-def recurring_line(found: Sequence[Recurring], width: int) -> Line:
-    """Names the most widespread, and counts the rest."""
+def recurring_line(found: Sequence[Recurring], measure: Measure, is_costly: bool, width: int) -> Line:
+    """Names the one that cost this session most, and counts the rest."""
     if not found:
         return []
-    first = found[0]
-    more = plain(f" (+{len(found) - 1} more)", "muted") if found[1:] else []
+    first, is_wide = found[0], width >= _WIDE_FROM
+    spend = "" if first.spend is None else f", {amount_in_words(first.spend, measure)} here"
     line: Line = [
-        (f"{FAILED} ", "alert"),
-        (f"Recurs in {counted(first.other_sessions + 1, 'session')}", "bold"),
+        (f"{FAILED} ", "alert" if is_costly else "muted"),
+        (f"Recurs{spend}", "bold" * is_costly),
         (f": {first.command}: {first.error}", ""),
     ]
-    return clip(line, width - width_of(more)) + more
+    others = counted(first.other_sessions, "other session" if is_wide else "other")
+    more = f" (+{len(found) - 1} more)" * (is_wide and len(found) > 1)
+    after = plain(f" · {others} in the last {RECENT.days // 7} weeks{more}", "muted")
+    return clip(line, max(1, width - width_of(after))) + after
 
 
 def recurring_note(found: Sequence[Recurring], call: str, cells: int) -> Line:

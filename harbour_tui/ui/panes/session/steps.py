@@ -34,7 +34,7 @@ _GAP = ("  ", "")
 _WHOLE_PROMPT = 44  # a longer note must leave it this many cells
 
 
-def step_rows(timeline: Timeline, listed: pl.DataFrame) -> Rows:
+def step_rows(timeline: Timeline, listed: pl.DataFrame, is_nested: bool) -> Rows:
     """The headings are the calls' once any call is listed, and until then the beats'."""
     has_calls = listed.select(IS_STEP.any()).item()
     beats = _beat_columns(timeline, has_headings=not has_calls)
@@ -50,7 +50,7 @@ def step_rows(timeline: Timeline, listed: pl.DataFrame) -> Rows:
             return ruled(plain(f"  {COMPACTION} compaction", "summaries"), width)
         return _rewrite(timeline, row) if row["kind"] == "rewrite" else None
 
-    columns = _call_columns(timeline) if has_calls else beats
+    columns = _call_columns(timeline, is_nested) if has_calls else beats
     return Rows(listed, columns, _SEARCHED, "It has made no turn yet.", whole_line)
 
 
@@ -77,12 +77,22 @@ def mark_legend(timeline: Timeline, width: int) -> Line:
     return as_many_as_fit(keys, width, _GAP)
 
 
-def _call_columns(timeline: Timeline) -> list[Column]:
+def _call_columns(timeline: Timeline, is_nested: bool) -> list[Column]:
+    """A launch's cost includes its subagent's, except in a sorted or filtered list, whose figures must add up."""
     measure = timeline.view.query.measure
 
     def phase(row: Row, cells: int) -> Line:
         name = phase_name(row["phase"] or "", timeline.is_plain)
         return [fill(row["phase"]), (f" {name}", "muted")] if row["phase"] else []
+
+    def subagent_note(row: Row) -> Line:
+        if (spend := row["subagent_spend"]) is None:
+            return []
+        return plain(" · with subagent" if is_nested else f" · subagent {amount(spend, measure)}", "subagents")
+
+    def spend(row: Row) -> str:
+        parts = [part for part in (row["spend"], row["subagent_spend"] if is_nested else None) if part is not None]
+        return amount(sum(parts), measure) if parts else ""
 
     def what(row: Row, cells: int) -> Line:
         lead = plain("│ " * row["depth"], "subagents")
@@ -92,7 +102,7 @@ def _call_columns(timeline: Timeline) -> list[Column]:
             lead.append((f"{_productive_mark(timeline, row)} ", "work bold"))
         if row["tool_kind"] != "shell" and row["call_class"] != "other":  # whose summaries name their tools
             lead += plain(f"{row['tool']} ", "muted")
-        if note := recurring_note(timeline.recurring, row["key"], cells):
+        if note := subagent_note(row) or recurring_note(timeline.recurring, row["key"], cells):
             room = max(1, cells - width_of(note))
             return clip(lead + call_text(row, room - width_of(lead)), room) + note
         return lead + call_text(row, cells - width_of(lead))
@@ -109,7 +119,7 @@ def _call_columns(timeline: Timeline) -> list[Column]:
         figure("result", "result_tokens", lambda row: result_text(row) if row["kind"] == "call" else ""),
         figure("carried", "carried_tokens", blank_if_none("carried_tokens", short), spare=3),
         figure("window", "window", blank_if_none("window", short), spare=4),
-        figure(measure, "spend", blank_if_none("spend", lambda spend: amount(spend, measure)), least=6),
+        figure(measure, "spend", spend, least=6),
     ]
 
 
@@ -119,6 +129,7 @@ def _beat_columns(timeline: Timeline, has_headings: bool) -> list[Column]:
     moves = beats.filter(
         pl.col("ticket").ne_missing(pl.col("ticket").shift().fill_null(timeline.session["ticket"] or ""))
     )
+    did = {stretch.beat: stretch.beat_did for stretch in timeline.story.stretches}
     largest = beats.select(pl.col("spend").max()).item()
 
     def number(row: Row, cells: int) -> Line:
@@ -146,7 +157,7 @@ def _beat_columns(timeline: Timeline, has_headings: bool) -> list[Column]:
         Column("beat", number, 5 if has_headings else 7 + len(str(beats.height))),
         *[days] * (beats["time"].dt.date().n_unique() > 1),
         Column("time", lambda row, _: plain(f"{row['time']:%H:%M}", "muted"), 5),
-        Column("prompt", partial(_prompt, timeline, set(moves["key"])), 39, 400),
+        Column("prompt", partial(_prompt, timeline, set(moves["key"]), did), 39, 400),
         Column(f"{LATER_PRODUCTIVE} after", productive, 10, sort="calls_before"),
         figure("turns", "turns", turns, least=0 if has_headings else 9, spare=1),
         chart("", spend_bar, 10, 16, spare=3),
@@ -170,13 +181,14 @@ def _productive_mark(timeline: Timeline, row: Row) -> str:
     return PRODUCTIVE if timeline.first and timeline.first.beat == row["beat"] else LATER_PRODUCTIVE
 
 
-def _prompt(timeline: Timeline, on_new_ticket: set[str], row: Row, cells: int) -> Line:
+def _prompt(timeline: Timeline, on_new_ticket: set[str], did: dict[int, str], row: Row, cells: int) -> Line:
     """With its cache rewrites on the right, in as many words as leave room for it."""
     ticket = row["ticket"] if row["key"] in on_new_ticket else None
     prompt = plain(f"{ticket_name(ticket, timeline.view)} ", "muted") if ticket else []
     prompt += plain(row["summary"] or "" if row["beat"] else "bootstrap: before its first task", "bold" * row["open"])
+    work = plain(f" · {did[row['beat']]}", "muted") if did.get(row["beat"]) else []
     if not row["rewrites"]:
-        return prompt
+        return prompt + work
     cost = amount(row["rewrite_spend"], timeline.view.query.measure)
     reason = rewrite_reason(row["rewrite_cause"], row["idle"])
     times = f" ×{row['rewrites']}" * (row["rewrites"] > 1)
@@ -186,7 +198,7 @@ def _prompt(timeline: Timeline, on_new_ticket: set[str], row: Row, cells: int) -
         f"{idle}: " * bool(idle) + f"rewrite{times}, {cost}",
     )
     note = next((note for note in notes if cells - len(note) >= _WHOLE_PROMPT), idle or cost)
-    return spread(clip(prompt, cells - len(note) - 3), [(f" {REWRITE} ", "rewrite"), (note, "muted")], cells)
+    return spread(clip(prompt + work, cells - len(note) - 3), [(f" {REWRITE} ", "rewrite"), (note, "muted")], cells)
 
 
 def _rewrite(timeline: Timeline, row: Row) -> Line:

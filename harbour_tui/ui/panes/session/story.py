@@ -1,5 +1,7 @@
 """What happened in a session, in words: its costliest stretch, its struggles, and how it ended."""
 
+import re
+
 from harbour_tui.analysis.session.causes import Why
 from harbour_tui.analysis.session.story import Ending, Story
 from harbour_tui.analysis.session.stretches import Stretch
@@ -10,6 +12,7 @@ from harbour_tui.ui.drawing.lines import Line, as_many_as_fit, clip, plain, widt
 
 _MARKS = {"todo": ("□", "accent"), "commit": ("●", "work"), "pull-request": ("●", "work"), "other": ("·", "muted")}
 _LEAST_WORDS = 12  # cells, below which a quotation says nothing
+_SENTENCE_END = re.compile(r"(?<=[.!?]) +(?=[A-Z])")
 # Once it is over, and until then.
 _ENDINGS = {
     "replied": ("Ended with a reply", "Has replied"),
@@ -72,7 +75,8 @@ def struggle_line(story: Story, ending: Ending, measure: Measure, width: int) ->
     return stretch_mark(worst) + stretch_name(worst, width - 2 - width_of(after)) + after
 
 
-def ending_line(story: Story, ending: Ending, measure: Measure, width: int) -> Line:
+def ending_line(story: Story, ending: Ending, closing: str, measure: Measure, width: int) -> Line:
+    """Takes the line on which its last reply ends, if that is known."""
     if trouble := ending.left_failing:
         did = "gave the same output" if trouble.is_silent else "failed"
         lead = plain(f"{FAILED} Gave up: ", "alert bold")
@@ -82,20 +86,43 @@ def ending_line(story: Story, ending: Ending, measure: Measure, width: int) -> L
             after += plain(f", {amount_in_words(last.spend, measure)}", "bold")
         subject = clip(plain(trouble.subject, "alert"), max(_LEAST_WORDS, width - width_of(lead + after)))
         return _quoting(lead + subject + after, ": ", last.struggle.error if last and last.struggle else None, width)
+    if closing:
+        return _closing_words(closing, ending.is_over, width)
     said = _ENDINGS[ending.how][not ending.is_over]
-    line = plain(f"{FAILED} {said}", "alert bold") if ending.how in BAD_ENDINGS else plain(said)
+    return plain(f"{FAILED} {said}", "alert bold") if ending.how in BAD_ENDINGS else plain(said)
+
+
+def work_left(story: Story, ending: Ending, is_committed_later: bool) -> list[Line]:
+    """Returns how it left its work, the most needed first."""
+    if ending.left_failing:
+        return []
     counts = {"commit": story.commits, "PR": story.pull_requests}
-    shipped = ", ".join(counted(count, noun) for noun, count in counts.items() if count)
+    facts = [plain(", ".join(counted(count, noun) for noun, count in counts.items() if count))]
     if story.edited_since:
-        shipped = f"{shipped}, then edits" if shipped else "no commit"
-    check: Line = []
-    if story.last_check_passed is not None and ending.how != "working":
-        check = plain("last check passed") if story.last_check_passed else plain("last check failed", "warning")
-    facts = [plain(shipped), check] if story.last_check_passed else [check, plain(shipped)]
-    line = as_many_as_fit([line, *(fact for fact in facts if width_of(fact))], width)
+        edits = plain("edits committed later") if is_committed_later else plain("edits not committed", "warning")
+        facts.insert(0, edits)
+    if story.last_check_passed and ending.how != "working":
+        facts.append(plain("last check passed"))
+    elif story.last_check_passed is False and ending.how != "working":
+        facts.insert(story.edited_since, plain("last check failed", "warning"))
+    return [fact for fact in facts if width_of(fact)]
+
+
+def with_last_shipped(parts: list[Line], story: Story, width: int) -> Line:
     kind, name = story.last_shipped or ("", None)
     link = " · last commit " if kind == "commit" else " · last PR "
-    return _quoting(line, link, None if story.edited_since else name, width)
+    return _quoting(as_many_as_fit(parts, width), link, None if story.edited_since else name, width)
+
+
+def _closing_words(closing: str, is_over: bool, width: int) -> Line:
+    """Quotes from its last question on, or else as many of its last sentences as fit."""
+    sentences = _SENTENCE_END.split(closing)
+    asked = [at for at, sentence in enumerate(sentences) if sentence.endswith("?")]
+    lead = (("Ended saying ", "Has said "), ("Ended asking ", "Asks "))[bool(asked)][not is_over]
+    room = max(_LEAST_WORDS, width - len(lead) - 2)
+    fitting = (at for at in range(len(sentences)) if width_of(plain(" ".join(sentences[at:]))) <= room)
+    start = asked[-1] if asked else next(fitting, len(sentences) - 1)
+    return [(lead, ""), ("“", "muted"), *clip(plain(" ".join(sentences[start:])), room), ("”", "muted")]
 
 
 def _given_up(story: Story, ending: Ending) -> Stretch | None:

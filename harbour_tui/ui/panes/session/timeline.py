@@ -13,7 +13,7 @@ from harbour_tui.analysis.session.beats import FirstProductive, first_productive
 from harbour_tui.analysis.session.causes import Cause, Why, why_expensive
 from harbour_tui.analysis.session.story import Ending, Story, ending_of, story_of
 from harbour_tui.analysis.session.stretches import with_stretch_rows
-from harbour_tui.analysis.session.timeline import SessionRows, chart_turns, steps
+from harbour_tui.analysis.session.timeline import SessionRows, chart_turns, steps, with_subagent_spend
 from harbour_tui.analysis.spend.failures import Recurring, recurring_in
 from harbour_tui.fleets.schema import PLAIN
 from harbour_tui.text.display import model_name
@@ -23,12 +23,21 @@ from harbour_tui.ui.panes.session.chart import Chart, chart_of
 from harbour_tui.ui.panes.session.headline import blame, cause_bars, first_call, totals
 from harbour_tui.ui.panes.session.outcome import CameOf, came_of
 from harbour_tui.ui.panes.session.recurring import recurring_line
-from harbour_tui.ui.panes.session.story import BAD_ENDINGS, costliest_line, ending_line, struggle_line
+from harbour_tui.ui.panes.session.story import (
+    BAD_ENDINGS,
+    costliest_line,
+    ending_line,
+    struggle_line,
+    with_last_shipped,
+    work_left,
+)
 from harbour_tui.ui.view import View
+from harbour_tui.words.last_words import closing_line
 
 _CAUSES_FROM, _CAUSES_WIDTH = 130, 52
 _ROOMY_FROM, _SHORTEST_CHART = 16, 5  # rows
 _SHORTEST_NAME = 28
+_COSTLY_SHARE = 0.1  # of its spend, from which a failure that recurs ranks with the causes
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +52,7 @@ class Timeline:
     turns: pl.DataFrame
     story: Story
     ending: Ending
+    closing: str  # the line on which its last reply ends, if it ended with one that can still be read
     recurring: list[Recurring]
     came_of: CameOf | None
     is_wider: bool  # than what the range and filters select
@@ -52,6 +62,14 @@ class Timeline:
     @property
     def is_plain(self) -> bool:
         return bool(self.session["fleet"] == PLAIN)
+
+    @property
+    def _is_committed(self) -> bool:
+        """Whether git shows that a commit took its edits after the last of them."""
+        if not self.came_of:
+            return False
+        edited = self.steps.filter(call_class="edit", status="ok")["at"].max()
+        return edited is not None and bool((self.came_of.commits["at"] >= edited).any())
 
     def title(self, width: int) -> Line:
         session = self.session
@@ -92,7 +110,11 @@ class Timeline:
         causes = [blame(cause, why, query.measure) for cause in why.causes]
         causes = causes or [plain("No one thing took over 10%.", "muted")] * bool(why.ranked)
         figures, first = totals(why, self.session, query), first_call(self.first, self.session, query.measure, width)
-        end, struggle = (line(story, ending, query.measure, width) for line in (ending_line, struggle_line))
+        end = ending_line(story, ending, self.closing, query.measure, width)
+        struggle, left = (
+            struggle_line(story, ending, query.measure, width),
+            work_left(story, ending, self._is_committed),
+        )
         costliest, beat = (
             costliest_line(each, story, why, query.measure, width) for each in (story.costliest, story.costliest_beat)
         )
@@ -102,31 +124,29 @@ class Timeline:
                 costliest = []
         if beat and story.costliest and story.costliest.kind == "beat":  # a cheaper one, which is not cut
             costliest, beat = beat, []
-        recurs = recurring_line(self.recurring, width)
-        is_bad = ending.how in BAD_ENDINGS
+        recurring_spend = (self.recurring[0].spend or 0) if self.recurring else 0
+        is_costly = recurring_spend > _COSTLY_SHARE * (why.spend or 0)
+        recurs = recurring_line(self.recurring, query.measure, is_costly, width)
+        costly, cheap = (recurs, []) if is_costly else ([], recurs)
+        is_bad, finding = ending.how in BAD_ENDINGS, clip(self.finding, width)
+        if width_of(joined([end, *left])) <= width:
+            end, left = with_last_shipped([end, *left], story, width), []
         if height >= _ROOMY_FROM:
-            told = [end, beat, costliest, struggle] if is_bad else [beat, costliest, struggle, end]
-            return [
-                *flow(figures, width),
-                *filter(None, [*told, recurs, first]),
-                *flow(causes, width),
-                clip(self.finding, width),
-            ]
+            ends = [end, with_last_shipped(left, story, width) if left else []]
+            told = [*ends, beat, costliest, struggle] if is_bad else [beat, costliest, struggle, *ends]
+            above, below = (list(filter(None, lines)) for lines in ([*told, costly, first], [cheap]))
+            return [*flow(figures, width), *above, *flow(causes, width), *below, finding]
         if width_of(joined(causes)) > width:
             causes[1:] = [blame(cause, why, query.measure, brief=True) for cause in why.causes[1:]]
-        total, blamed, finding = (
-            as_many_as_fit(figures, width),
-            as_many_as_fit(causes, width),
-            clip(self.finding, width),
-        )
-        room = max(3, height - _SHORTEST_CHART)
-        spare_rows = room - sum(map(bool, (total, end, costliest, struggle, recurs, blamed, first, finding)))
-        brief = ending_line(story, ending, query.measure, max(1, width - width_of(figures[0]) - 3))
-        if not is_bad and (spare_rows < 0 or (spare_rows == 0 and brief == end)):
-            total, end = as_many_as_fit([figures[0], brief, *figures[1:]], width), []
-        kept = [line for line in (total, end, costliest, blamed, first, struggle, recurs, finding) if line][:room]
+        blamed, room = as_many_as_fit(causes, width), max(3, height - _SHORTEST_CHART)
+        is_crowded = 1 + sum(map(bool, (end, costliest, struggle, recurs, blamed, first, finding))) >= room
+        if is_crowded and not is_bad and not left and width_of(joined([figures[0], end])) <= width:
+            left, end = [end], []
+        total = as_many_as_fit([figures[0], *left, *figures[1:]], width)
+        ranked = (total, end, costliest, blamed, costly, first, struggle, finding, cheap)
+        kept = [line for line in ranked if line][:room]
         told = [end, costliest, struggle] if is_bad else [costliest, struggle, end]
-        return [line for line in (total, *told, recurs, first, blamed, finding) if line in kept]
+        return [line for line in (total, *told, costly, first, blamed, cheap, finding) if line in kept]
 
 
 def timeline_of(view: View, session_id: str) -> Timeline | None:
@@ -143,10 +163,15 @@ def timeline_of(view: View, session_id: str) -> Timeline | None:
     # An export cannot tell what its session has done since.
     now = max(query.now, row["last_at"] + ENDED_AFTER) if row["source"] else query.now
     ending = ending_of(summary, now, view.snapshot.processes.get(session_id))
-    recurring = dataset.once("recurring failures", partial(recurring_in, dataset, row["sid"], query.now), session_id)
+    closing = ""
+    if ending.how == "replied" and not row["source"]:
+        read = partial(closing_line, row["agent_name"], row["path"], view.snapshot.inputs.now)
+        closing = dataset.once("closing line", read, session_id)
+    find = partial(recurring_in, dataset, row["sid"], query.now, query.measure)
+    recurring = dataset.once(("recurring failures", query.measure), find, session_id)
     is_wider = view.once_in_any_measure(("wider", session_id), lambda: view.selection.leaves_out_part_of(session))
     came = dataset.once("what came of it", partial(came_of, dataset, session, query), session_id)
-    return Timeline(view, row, *figures, ending, recurring, came, is_wider)
+    return Timeline(view, row, *figures, ending, closing, recurring, came, is_wider)
 
 
 def _figures(rows: SessionRows) -> tuple[Why, FirstProductive | None, pl.DataFrame, pl.DataFrame, Story]:
@@ -154,5 +179,5 @@ def _figures(rows: SessionRows) -> tuple[Why, FirstProductive | None, pl.DataFra
     story = story_of(listed)
     struggling = [listed["column"][row] for each in story.stretches if each.struggle for row in each.rows]
     turns = chart_turns(rows.turns, listed).with_columns(struggling=pl.col("column").is_in(struggling))
-    outlined = with_stretch_rows(with_beat_figures(listed), story.stretches)
+    outlined = with_stretch_rows(with_beat_figures(with_subagent_spend(listed)), story.stretches)
     return why_expensive(rows), first_productive(listed), outlined, turns, story

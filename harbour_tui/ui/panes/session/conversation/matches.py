@@ -19,6 +19,10 @@ class Matches:
         self._found: list[Match] = []
         self._calls: set[tuple[str, str | None]] = set()
 
+    @property
+    def is_fruitless(self) -> bool:
+        return self.is_complete and not self._found
+
     def add(self, matches: Iterable[Match]) -> None:
         for match in matches:
             if match.call is None or (match.thread, match.call) not in self._calls:

@@ -27,7 +27,7 @@ _SPEAKER_INKS = {
     "compaction": "summaries bold",
 }
 _TEXT_INKS = {"prompt": "accent", "error": "alert", "notice": "muted", "compaction": "muted", "call": "muted"}
-_DIFF_INKS = {"+": "down", "-": "up", "@": "faint"}
+DIFF_INKS = {"+": "down", "-": "up", "@": "faint"}
 _HANGING = re.compile(r" *(?:(?:[-*+]|\d+\.) +)?")
 
 
@@ -80,7 +80,7 @@ def rows_of(paragraph: Paragraph, width: int, sought: re.Pattern[str] | None) ->
     room = width - width_of(margin + bar)
     room = min(room, _PROSE_CELLS) if paragraph.is_prose else room
     if sought:
-        body = [span for text, ink in body for span in _marked(text, ink, sought)]
+        body = [span for text, ink in body for span in marked(text, ink, sought)]
     if width_of(body) <= room:
         return [margin + bar + body]
     hanging = _HANGING.match(text_of(body))
@@ -89,7 +89,7 @@ def rows_of(paragraph: Paragraph, width: int, sought: re.Pattern[str] | None) ->
     return [margin + bar + first, *([*_INDENT, *bar, (indent, ""), *row] for row in others)]
 
 
-def _marked(text: str, ink: str, sought: re.Pattern[str]) -> Line:
+def marked(text: str, ink: str, sought: re.Pattern[str]) -> Line:
     parts = re.split(f"({sought.pattern})", text, flags=sought.flags)
     return [(part, MATCH_INK if number % 2 else ink) for number, part in enumerate(parts) if part]
 
@@ -100,7 +100,7 @@ def _heading_ink(entry: Entry) -> str:
 
 def _ink(entry: Entry, line: str) -> str:
     if entry.kind == "edit":
-        return _DIFF_INKS.get(line[:1], "muted")
+        return DIFF_INKS.get(line[:1], "muted")
     if entry.kind in ("reply", "plan") and line.startswith("#"):
         return "bold"
     return _TEXT_INKS.get(entry.kind, "")

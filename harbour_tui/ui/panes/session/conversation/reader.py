@@ -1,6 +1,7 @@
 """The box in which a conversation is read and searched."""
 
 import asyncio
+import re
 from dataclasses import dataclass
 from itertools import islice
 from typing import ClassVar, NamedTuple
@@ -10,7 +11,8 @@ from textual.binding import Binding, BindingType
 from textual.message import Message
 
 from harbour_tui.agents.records import MAIN_THREAD
-from harbour_tui.ui.drawing.lines import Line, centred, clip, joined, plain
+from harbour_tui.text.display import safe
+from harbour_tui.ui.drawing.lines import Line, centred, clip, joined, plain, text_of
 from harbour_tui.ui.drawing.names import Row
 from harbour_tui.ui.panes.pane import AFTERTHOUGHTS
 from harbour_tui.ui.panes.session.conversation.matches import Matches
@@ -64,6 +66,8 @@ class Reader(Canvas, can_focus=True):
     @dataclass
     class Chosen(Message):
         call: str
+        sought: re.Pattern[str] | None
+        line: str  # under the cursor
 
     @dataclass
     class SearchWanted(Message):
@@ -89,6 +93,10 @@ class Reader(Canvas, can_focus=True):
     @property
     def is_at_end(self) -> bool:
         return self._scroller is None or self._scroller.is_at_end
+
+    @property
+    def is_searching(self) -> bool:
+        return self._matches is not None
 
     @property
     def entry(self) -> Entry | None:
@@ -168,7 +176,7 @@ class Reader(Canvas, can_focus=True):
             if thread := next(filter(None, threads), None):
                 self._go(_Jump(thread, start_of))
             elif call := scroller.entry.call:
-                self.post_message(self.Chosen(call))
+                self.post_message(self.Chosen(call, scroller.sought, text_of(scroller.paragraph.body[-1:])))
 
     def action_back(self) -> None:
         if self._matches:
@@ -189,6 +197,8 @@ class Reader(Canvas, can_focus=True):
             self._moved()
         elif self._matches.version != self._words.version and self._matches.is_complete:
             self.search(self._matches.text, direction)
+        elif self._matches.is_fruitless:
+            self.notify(f"“{safe(self._matches.text)}” is not in this conversation.", markup=False)
         else:
             self._awaited = direction
             self._go_to_awaited()
