@@ -181,7 +181,7 @@ def test_a_command_has_an_answer(words, cli, files, home, no_terminal_needed, mo
     silence_log()  # or -v would outlast the test
     assert outcome.status == 0, outcome.err
     if no_terminal_needed:
-        assert re.search(r"\$\d+\.\d\d list price", no_terminal_needed[0])
+        assert re.search(r"(?s)list price.*\$\d+\.\d\d", no_terminal_needed[0])
     elif "-o" in args:
         assert "<svg" in text(Path(args[args.index("-o") + 1]))
     else:

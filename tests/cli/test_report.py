@@ -88,7 +88,7 @@ def test_each_report_has_its_promised_keys_and_columns(on_samples, name):
 
 
 # The samples have none of these.
-@pytest.mark.parametrize("name", [name for name in REPORTS if name not in ("changes", "children", "trials")])
+@pytest.mark.parametrize("name", [name for name in REPORTS if name not in ("changes", "children", "commits", "trials")])
 def test_each_table_fits_a_narrow_terminal(on_samples, samples, name, monkeypatch):
     monkeypatch.setenv("COLUMNS", "80")
     latest = samples.dataset.sessions["last_at"].max().isoformat()

@@ -58,7 +58,7 @@ def test_a_large_result_is_held_against_stored_sessions(cli, tmp_path):
 @pytest.fixture
 def following(tmp_path):
     """With stdout on a pipe and stderr on a terminal, once it has seen the session that was blocked already."""
-    asking(tmp_path / "projects", 1, datetime.now(UTC))
+    asking(tmp_path / "projects", 1, datetime.now(UTC) - timedelta(seconds=10))
     terminal = Terminal()
     command = [*PROGRAM, "status", "--follow", tmp_path]
     # A shell starts a background job with SIGINT ignored, and the test's own child would inherit that.
@@ -74,7 +74,7 @@ def following(tmp_path):
 
 
 def test_it_prints_only_json_to_a_pipe_and_ends_when_that_closes(following, tmp_path):
-    new = asking(tmp_path, 2, datetime.now(UTC))
+    new = asking(tmp_path, 2, datetime.now(UTC) - timedelta(seconds=10))
     event = json.loads(following.process.stdout.readline())
     text = "#(id) 100% #{pid}: asks a question"
     assert event == {"kind": "blocked", "reason": "question", "session": new.id, "text": text}
@@ -95,6 +95,6 @@ def test_a_signal_ends_it_and_restores_the_title(following, name, status):
 
 
 def test_a_permission_whose_call_never_comes_is_still_told(following, tmp_path):
-    new = Transcript(tmp_path / "projects", 2, start=datetime.now(UTC)).say("Push").save()
+    new = Transcript(tmp_path / "projects", 2, start=datetime.now(UTC) - timedelta(seconds=10)).say("Push").save()
     publish(tmp_path, os.getpid(), sessionId=new.id)
     assert json.loads(following.process.stdout.readline())["text"] == "Push: needs permission"

@@ -65,6 +65,7 @@ def test_the_bead_claimed_outweighs_the_one_first_shown(tmp_path, report):
 def test_every_report_has_rows_for_a_city(tmp_path, report):
     agent(tmp_path, 1).bash("gc sling app/polecat ap-1").bash("gc handoff x", None, input=200_000).save()
     polecat(tmp_path, 2, "ap-1").save()
+    has_none = ("steps", "children", "changes", "quota", "alerts", "failures", "commits", "trials")
     for name, entry in REPORTS.items():
         rows = report(name, *(("--session", session_id(2)) if entry.needs_session else ()))
-        assert bool(rows) == (name not in ("steps", "children", "changes", "quota")), name  # this city has none
+        assert bool(rows) == (name not in has_none), name
