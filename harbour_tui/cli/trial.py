@@ -101,7 +101,7 @@ def arm(name: str, key: str) -> None:
 @click.argument("name")
 @shared_options
 def stop(options: Options, name: str) -> None:
-    """Stop a trial. No more work joins it, and the hook hands out nothing more for it."""
+    """Stop a trial. No more work joins it, the hook hands out nothing more, and `trial arm` prints a."""
     from harbour_tui.store.trials import Trials
 
     with options.inputs() as inputs:

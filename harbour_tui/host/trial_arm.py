@@ -11,7 +11,8 @@ from harbour_tui.settings.locations import default_store_path
 def print_arm(name: str, key: str) -> None:
     # A misspelt name would give other arms than the report counts, so the trial must be known.
     trial = trial_named(name, read_trials(default_store_path()))
-    sys.stdout.write(f"{arm_of(digest(trial.name, key))}\n")
+    # Or a launcher would go on making the change for half of all work.
+    sys.stdout.write("a\n" if trial.stopped else f"{arm_of(digest(trial.name, key))}\n")
 
 
 def answered(args: list[str]) -> bool:

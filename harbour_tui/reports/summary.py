@@ -174,7 +174,8 @@ def _bought(period: Period) -> Section | None:
             lead[0] += f" Counting all the spend, that is {each_change(figures)}."
         if (surviving := figures["surviving_pct"]) is not None:
             lead[0] += f" {pct(surviving)} of the lines were still there 30 days later, or are now."
-    tickets = outcome_figures(period.selection, "ticket").head(-1)
+    # Work with no ticket is many pieces under one key.
+    tickets = outcome_figures(period.selection, "ticket").head(-1).filter(~among(period.dataset.no_tickets, "key"))
     notes = []
     for column, words in (
         ("landed_cost", "The most expensive that landed"),

@@ -76,6 +76,7 @@ def test_spend_to_productive_leaves_out_the_work_itself(cli, projects, standing)
 def test_a_trial_that_is_stopped_short_is_unclear(cli, projects):
     cli("trial", "start", "007", "--size", "20", "--now", "2020-01-01")
     assert cli("trial", "stop", "007").status == 0
+    assert {cli("trial", "arm", "007", f"ENT-{number}").out for number in range(9)} == {"a\n"}
     assert cli("report", "trials", "--format", "json").rows["007"]["verdict"] == "unclear"
     assert "already a trial called 007" in cli("trial", "start", "007").err
 

@@ -12,8 +12,8 @@ from harbour_tui.store.segments import FORMAT
 from tests.reading import read_folder
 
 # When either fails, raise the version if the present one has been released, and then record the new digest.
-ROWS = {2: "6e605ccd219cb182", 3: "1e3632606048237a"}
-COLUMNS = {2: "5a7d18a549cfcdb9", 3: "98508688c10a350d"}
+ROWS = {2: "6e605ccd219cb182", 3: "62bdd96e07f51525"}
+COLUMNS = {2: "5a7d18a549cfcdb9", 3: "ead3551644acb9f4"}
 
 
 def digest(value):

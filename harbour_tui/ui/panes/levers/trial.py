@@ -46,7 +46,8 @@ async def offer_trial(pane: Widget, view: View, row: Row, on_started: Callable[[
         return
     if row["saving_pct"] is not None and row["saving_pct"] < USUAL_SAVING_PCT:
         forecast.append(
-            f"This change can save at most {pct(row['saving_pct'], 1)}, so the verdict may well be unclear."
+            f"This change can save at most {pct(row['saving_pct'], 1)}, so the verdict may well be unclear. "
+            "`harbour-tui trial start` can aim at a smaller saving, or at another figure."
         )
     paragraphs = [plain(row["change"], "bold"), [], plain(" ".join(forecast)), [], plain(how_it_runs(trial))]
     pane.app.push_screen(ConfirmDialog(f"Start the trial {trial.name}?", paragraphs), start)
