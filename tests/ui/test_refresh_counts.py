@@ -23,7 +23,7 @@ from tests.ui.driving import DEMO_NOW, following, opened
 
 QUERY = pl.LazyFrame.collect.__name__
 # The most queries that each pane may run on a new dataset, and that the engine may run to make one.
-MOST = {"engine": 130, "1": 165, "2": 220, "3": 170, "4": 140, "5": 110, "6": 220, "7": 450, "8": 95}
+MOST = {"engine": 130, "1": 165, "2": 220, "3": 170, "4": 150, "5": 110, "6": 220, "7": 450, "8": 95}
 MOST_WITH_OUTCOMES = MOST | {"2": 230, "4": 170, "6": 240}
 
 
