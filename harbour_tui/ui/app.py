@@ -155,6 +155,8 @@ class Dashboard(TypeAheadApp):
         before, self._newest = self._newest, message.snapshot.with_latest_marks()
         self.run_worker(self._say_when_drawn(), group="drawn")
         if before and self._newest.has_figures_of(before):
+            if self._busy_until:  # new figures are about to follow, so this line must not set off any work ahead
+                self._busy_until = time.monotonic() + _BUSY_SECONDS
             self._pass_on_activity()
             self._look_out()
             return

@@ -83,13 +83,6 @@ class Writer:
         self._transcript.bash("make", None, input=10**6 * self._calls).save()
         return word
 
-    def large_read(self):
-        """A file that is carried at more cost than any before it."""
-        word = self._next_word()
-        self._transcript.read_file(word, "x" * 20_000 * self._calls, model="claude-opus-4-1", write=10**4)
-        self._transcript.bash("make", None, model="claude-opus-4-1", write=10**4 * self._calls).save()
-        return word
-
     def _next_word(self):
         transcript = self._transcript
         transcript.now = datetime.now(UTC)

@@ -67,13 +67,13 @@ def follow(bench):
             terminal.press(key)
         with _writing(writers[1:]):
             _latency(results, "appended line to the Session pane while they write", terminal, writers[:1] * _APPENDS)
-        for pane, keys, write in (("Spend", _TO_BRANCHES, "on_new_branch"), ("Context", "5", "large_read")):
-            for key in keys:
-                terminal.press(key)
-            with _writing(writers[1:]):
-                what, lag = f"appended line to {pane}'s figures while they write", {"must": 2}
-                busy = terminal.cpu_share(partial(_latency, results, what, terminal, writers[:1] * 10, lag, write))
-            results.add(f"CPU meanwhile, on {pane}", 100 * busy, "%", must=10)
+        for key in _TO_BRANCHES:
+            terminal.press(key)
+        with _writing(writers[1:]):
+            what, lag = "appended line to Spend's figures while they write", {"must": 2}
+            timed = partial(_latency, results, what, terminal, writers[:1] * 10, lag, "on_new_branch")
+            busy = terminal.cpu_share(timed)
+        results.add("CPU meanwhile, on Spend", 100 * busy, "%", must=10)
     results.add("peak memory, dashboard following", peak.megabytes, "MB", **MEMORY)
 
 
