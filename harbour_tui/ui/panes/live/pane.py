@@ -115,6 +115,7 @@ class LivePane(Pane[LiveQuestion, LiveAnswer]):
         self._activity: Activity = {}
         self._processes: Processes = {}
         self._dismissed: Dismissed = frozenset()
+        self._in_glance: object = None
         self._said, self._is_reading = Said(), False
         self._sources: dict[int, Source] = {}  # of the words that are wanted, by `sid`
         self._is_unfolded, self._filter = False, ""
@@ -390,6 +391,7 @@ class LivePane(Pane[LiveQuestion, LiveAnswer]):
 
     def _show_selected(self, view: View, answer: LiveAnswer) -> None:
         box, board, selected = self.get_widget_by_id("glance", Canvas), answer.board, answer.selected
+        is_other = self.is_new("selected", selected)
         if selected is None:
             box.clear()
             return
@@ -402,7 +404,9 @@ class LivePane(Pane[LiveQuestion, LiveAnswer]):
         said = paragraphs(self._said.words.get(sid), is_blocked, is_working, raised) if is_read else []
         place = session.process.tmux if session and session.process and session.process.is_alive else None
         footer = clip(plain(f"tmux {place}", "muted"), 40) if place else None
-        box.show(partial(drawn_glance, said, answer.glanced, view.query), rows.heading(selected), footer)
+        before, self._in_glance = self._in_glance, (said, view.query, footer)
+        if is_other or before != self._in_glance:  # most new lines are of other sessions
+            box.show(partial(drawn_glance, said, answer.glanced, view.query), rows.heading(selected), footer)
 
 
 def _how_many(count: int, word: str) -> Line:
