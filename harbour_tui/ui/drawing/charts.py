@@ -6,7 +6,7 @@ from itertools import accumulate, pairwise
 from typing import TypeVar
 
 from harbour_tui.ui.drawing.lines import Line, Span, beside, fit, plain, width_of
-from harbour_tui.ui.drawing.palette import fill
+from harbour_tui.ui.drawing.palette import fill, squares
 
 T = TypeVar("T")
 Stack = Mapping[str, float]  # sizes by the name of their paint, from the bottom up
@@ -36,11 +36,12 @@ def range_bar(low: float | None, high: float | None, largest: float | None, cell
 
 
 def stacked_bar(stack: Stack, cells: int) -> Line:
+    """Returns a bar of this length that is thinner than its row, shared out among the stack's paints."""
     whole = sum(stack.values())
     if whole <= 0:
         return []
     ends = [round(reached / whole * cells) for reached in accumulate(stack.values())]
-    return [fill(name, end - start) for name, start, end in zip(stack, [0, *ends], ends, strict=False) if end > start]
+    return [squares(name, end - at) for name, at, end in zip(stack, [0, *ends], ends, strict=False) if end > at]
 
 
 def sparkline(sizes: Sequence[float], largest: float) -> Line:

@@ -1,4 +1,4 @@
-"""One colour and one glyph for each meaning.
+"""The colour and the glyphs for each meaning.
 
 An ink is one or more of these words: a colour's name, `fill:` and a colour's name for an area of a chart, `bold`,
 `cursor`, or `resting` for the cursor of a table that is not in focus.
@@ -10,90 +10,69 @@ from typing import NamedTuple
 from rich.color import Color, blend_rgb
 from rich.style import Style
 
+from harbour_tui.fleets.vocabulary import BLOCKS
+
 
 class Paint(NamedTuple):
-    """How one phase, block or other part of a chart looks."""
+    """One colour in each theme, and the glyphs that tell it apart where there is no colour."""
 
-    glyph: str
     dark: str
     light: str
+    area: str = "█"  # fills a chart's cell
+    square: str = "■"  # is thinner than the row, for bars in a list and for keys
 
 
 PHASES = {
-    "bootstrap": Paint("▓", "#c0704a", "#9a4a22"),
-    "briefing": Paint("▒", "#e29a50", "#c96f0a"),
-    "finding": Paint("░", "#dcc46c", "#a68a00"),
-    "reorientation": Paint("▚", "#a988dc", "#8250c8"),
-    "work": Paint("█", "#4a9c74", "#3a9668"),
-    "quiet": Paint("∷", "#6d768c", "#8a92a3"),
-    "subagents": Paint("▤", "#52b8d0", "#1587a3"),
-}
-BLOCKS = {
-    "base": Paint("=", "#b4b8c2", "#6f7480"),
-    "prompts": Paint(">", "#e59ac0", "#bd4f88"),
-    "tickets": Paint("#", "#d7b98a", "#9c7a3c"),
-    "feedback": Paint("<", "#b5859e", "#8f5a76"),
-    "code": Paint("{", "#62a5f5", "#1f6fd0"),
-    "tests": Paint("✓", "#a5cf6e", "#5c8f1c"),
-    "docs": Paint("¶", "#8fdcd0", "#1d9486"),
-    "data": Paint("%", "#4f9aa0", "#2a6e74"),
-    "memory": Paint("m", "#cdb4db", "#8a66a0"),
-    "history": Paint("@", "#a08a68", "#75603f"),
-    "search": Paint("?", "#c9c95a", "#858518"),
-    "commands": Paint("$", "#ee8d6a", "#c8552a"),
-    "edits": Paint("+", "#7d9f62", "#4d7035"),
-    "web": Paint("w", "#a3c4f3", "#5b8ac9"),
-    "subagents": PHASES["subagents"],
-    "summaries": Paint("≡", "#8d84e8", "#7a4fd6"),
-    "reminders": Paint("!", "#6f9484", "#4f7d69"),
-    "output": Paint('"', "#c577d8", "#9c3fb3"),
-    "other": Paint("o", "#8c8178", "#857a70"),
-    "unattributed": Paint("·", "#555d70", "#a5abb8"),
-}
-ACTIVITIES = {  # `other` is as among the blocks
-    "edit": Paint("█", "#4a9c74", "#3a9668"),
-    "check": Paint("▓", "#e29a50", "#c96f0a"),
-    "ship": Paint("▚", "#a988dc", "#8250c8"),
-    "delegate": PHASES["subagents"],
-    "explore": Paint("▒", "#5f8fdc", "#3f78cc"),
-    "plan": Paint("░", "#dcc46c", "#a68a00"),
-    "reply": PHASES["quiet"],
+    "bootstrap": Paint("#b08a5a", "#85602c", "▓", "▩"),
+    "briefing": Paint("#e29a50", "#c96f0a", "▒", "▦"),
+    "finding": Paint("#dcc46c", "#a68a00", "░", "▣"),
+    "reorientation": Paint("#a988dc", "#8250c8", "▚", "▨"),
+    "work": Paint("#4a9c74", "#3a9668"),
+    "quiet": Paint("#7d88a3", "#7c859b", "▥", "□"),
+    "subagents": Paint("#52b8d0", "#1587a3", "▤", "▤"),
 }
 OUTCOMES = {  # dropped work is no failure, so none is red
     "landed": PHASES["work"],
-    "open": Paint("▒", "#7aa2f7", "#2257c4"),
-    "dropped": Paint("▓", "#e2b050", "#9a6400"),
+    "open": Paint("#7aa2f7", "#2257c4", "▒", "▣"),
+    "dropped": Paint("#e2b050", "#9a6400", "▓", "▩"),
     "reverted": PHASES["reorientation"],
-    "no_change": Paint("∷", "#8c95ab", "#616a7e"),
-    "unknown": Paint("?", "#8c8178", "#857a70"),
+    "no_change": Paint("#8c95ab", "#616a7e", "▥", "□"),
+    "unknown": Paint("#9c9188", "#857a70", "░", "▤"),
 }
-SERIES = {  # for a chart's largest rows, whatever they are. Their colours are no activity's
-    "first": Paint("█", "#7f8ce0", "#5560c4"),
-    "second": Paint("▒", "#e08fb4", "#c2558c"),
-    "third": Paint("▓", "#62bdb0", "#1d9486"),
-    "fourth": Paint("░", "#cdb48c", "#9c7a3c"),
-    "fifth": Paint("▚", "#a5c46e", "#6c9430"),
-    "sixth": Paint("▤", "#d9776c", "#c04a3c"),
+SERIES = {  # for the largest parts of a chart whose parts have no colours of their own
+    "first": Paint("#7f9ce8", "#4a68c8"),
+    "second": Paint("#dcb56c", "#a67c14", "▒", "▣"),
+    "third": Paint("#62bdb0", "#1d9486", "▓", "▩"),
+    "fourth": Paint("#b394e0", "#8a5cc8", "░", "□"),
+    "fifth": Paint("#a5c46e", "#6c9430", "▚", "▨"),
 }
-_OTHERS = {
-    "rest": PHASES["quiet"],
-    "up": Paint("", "#f0a070", "#b3500f"),
-    "down": Paint("", "#6cc49a", "#1f7d50"),
-    "text": Paint("", "#d6dae4", "#232733"),
-    "background": Paint("", "#14161d", "#fafafa"),
-    "muted": Paint("", "#8c95ab", "#616a7e"),
-    "faint": Paint("", "#454d62", "#b9bfcc"),
-    "cursor": Paint("", "#2d3a5c", "#ccdcf7"),
-    "resting": Paint("", "#20242f", "#e9ecf2"),
-    "accent": Paint("", "#7aa2f7", "#2257c4"),
-    "amount": Paint("", "#8795bd", "#7584b0"),  # a size that belongs to no phase or block
-    "alert": Paint("⚠", "#ff6b7f", "#cf2240"),
-    "warning": Paint("", "#e2b050", "#9a6400"),
-    "rewrite": Paint("≠", "#ff6b7f", "#cf2240"),
-    "struggle": Paint("╳", "#ff6b7f", "#cf2240"),
-    "repeat": Paint("↺", "#f08cc8", "#b72f86"),
+_RED = ("#ff6b7f", "#cf2240")  # only for what is blocked or failed
+_AMBER = ("#e2b050", "#9a6400")
+PAINTS = {
+    **dict.fromkeys(
+        (*BLOCKS, "edit", "check", "ship", "delegate", "explore", "plan", "reply"), Paint("#8795bd", "#7584b0")
+    ),
+    **PHASES,
+    **OUTCOMES,
+    **SERIES,
+    "rest": Paint("#5a6378", "#a5abb8", "▫", "▫"),
+    "up": Paint("#e8ac68", "#a86208"),
+    "down": Paint("#6cc49a", "#1f7d50"),
+    "text": Paint("#d6dae4", "#232733"),
+    "background": Paint("#14161d", "#fafafa"),
+    "muted": Paint("#8c95ab", "#616a7e"),
+    "faint": Paint("#454d62", "#b9bfcc"),
+    "cursor": Paint("#2d3a5c", "#ccdcf7"),
+    "resting": Paint("#20242f", "#e9ecf2"),
+    "accent": Paint("#7aa2f7", "#2257c4"),
+    "amount": Paint("#8795bd", "#7584b0"),  # a size that belongs to no phase or series
+    "alert": Paint(*_RED),
+    "struggle": Paint(*_RED, "╳", "╳"),
+    "warning": Paint(*_AMBER),
+    "rewrite": Paint(*_AMBER, "▒", "▦"),
+    "summaries": Paint("#8d84e8", "#7a4fd6"),
+    "repeat": Paint("#d596e0", "#9c3fb3"),
 }
-PAINTS = {**_OTHERS, **PHASES, **BLOCKS, **ACTIVITIES, **OUTCOMES, **SERIES}
 _SOLID = "█"
 _SHADES = "▓▒░▚"
 
@@ -103,9 +82,14 @@ def colour(name: str, dark: bool) -> str:
 
 
 @cache
-def fill(name: str, cells: int = 1) -> tuple[str, str]:
-    """A stretch of a chart in that phase's or block's own glyph and colour."""
-    return PAINTS[name].glyph * cells or _SOLID * cells, f"fill:{name}"
+def fill(name: str) -> tuple[str, str]:
+    """Returns one whole cell of a chart in that paint."""
+    return PAINTS[name].area, f"fill:{name}"
+
+
+def squares(name: str, cells: int = 1) -> tuple[str, str]:
+    """Returns a run of squares in that paint, for a bar in a list or a key before a name."""
+    return PAINTS[name].square * cells, name
 
 
 @cache
@@ -130,13 +114,13 @@ def style(ink: str, dark: bool, colourless: bool) -> Style:
 
 
 def _area(name: str, dark: bool) -> Style:
-    """Nearly solid: the glyph is a faint texture in colour, and all there is without it."""
+    """Returns a nearly solid style, in which the glyph shows only as a faint texture."""
     full, behind = (Color.parse(colour(each, dark)).get_truecolor() for each in (name, "background"))
 
     def faded(part: float) -> Color:
         return Color.from_triplet(blend_rgb(full, behind, part))
 
-    glyph = PAINTS[name].glyph or _SOLID
+    glyph = PAINTS[name].area
     if glyph == _SOLID:
         return Style(color=faded(0), bgcolor=faded(0))
     return Style(color=faded(0), bgcolor=faded(0.1)) if glyph in _SHADES else Style(color=faded(0.14), bgcolor=faded(0))

@@ -1,0 +1,46 @@
+"""The bars, legends and charts that every pane shares."""
+
+from colorsys import rgb_to_hsv
+from unicodedata import category
+
+import pytest
+
+from harbour_tui.ui.drawing import palette
+from harbour_tui.ui.drawing.charts import stacked_bar
+from harbour_tui.ui.drawing.legend import Legend
+from harbour_tui.ui.drawing.lines import text_of
+
+SEVEN = dict(zip("abcdefg", (1, 7, 2, 6, 3, 5, 4), strict=True))
+
+
+def test_a_legend_keeps_the_four_largest_and_adds_up_the_rest():
+    legend = Legend(SEVEN)
+    assert text_of(legend.line(80)) == "■ b  ▣ d  ▩ f  □ g  ▫ the rest"
+    assert text_of(stacked_bar(legend.fold(SEVEN), 28)) == "■" * 7 + "▣" * 6 + "▩" * 5 + "□" * 4 + "▫" * 6
+
+
+def test_five_phases_keep_their_colours_and_their_order():
+    sizes = {"bootstrap": 0, "briefing": 1, "finding": 3, "reorientation": 2, "work": 9, "quiet": None, "subagents": 1}
+    assert text_of(Legend(sizes, own_colours=True).line(80, str.title)) == (
+        "▦ Briefing  ▣ Finding  ▨ Reorientation  ■ Work  ▤ Subagents"
+    )
+
+
+def test_a_narrow_legend_cuts_its_longest_names_and_keeps_every_colour():
+    assert text_of(Legend({"a-very-long-name": 2, "short": 1}).line(20)) == "■ a-very-l…  ▣ short"
+
+
+@pytest.mark.parametrize("paints", [palette.PHASES, palette.OUTCOMES, palette.SERIES])
+def test_the_parts_of_a_chart_differ_without_colour_and_are_not_punctuation(paints):
+    together = [*paints.values(), palette.PAINTS["rest"]]
+    for glyphs in ({paint.area for paint in together}, {paint.square for paint in together}):
+        assert (len(glyphs), {category(glyph) for glyph in glyphs}) == (len(together), {"So"})
+
+
+def test_red_is_only_for_what_is_blocked_or_failed():
+    def is_red(colour):
+        hue, saturation, _ = rgb_to_hsv(*bytes.fromhex(colour[1:]))
+        return saturation > 0.25 and not 25 < hue * 360 < 320
+
+    red = {name for name, paint in palette.PAINTS.items() if is_red(paint.dark) or is_red(paint.light)}
+    assert red == {"alert", "struggle"}
