@@ -12,7 +12,7 @@ from harbour_tui.agents.agent import Agent
 from harbour_tui.agents.records import Attachment, Prompt, Record, ToolResult, ToolUse
 from harbour_tui.agents.registry import AGENTS
 from harbour_tui.analysis.core.filters import in_range, matching_sessions
-from harbour_tui.analysis.core.measures import IS_MAIN, tally
+from harbour_tui.analysis.core.measures import IS_MAIN, count_where
 from harbour_tui.benchmark.answers import ANSWERS_FOLDER, answer_files, answer_paths, last_written
 from harbour_tui.benchmark.leaks import leaked_identifiers, texts_in
 from harbour_tui.benchmark.scoring import Run
@@ -27,7 +27,7 @@ def read_runs(arm: str, snapshot: Snapshot, query: Query) -> list[Run]:
     """In the order in which they ended."""
     dataset = snapshot.dataset
     used = dataset.turns.group_by("sid").agg(
-        models=pl.col("model").filter(IS_MAIN).unique(), compactions=tally(pl.col("compacted"))
+        models=pl.col("model").filter(IS_MAIN).unique(), compactions=count_where(pl.col("compacted"))
     )
     files = dataset.frames.files.group_by("sid").agg(files="path", version=pl.col("version").first())
     sessions = matching_sessions(dataset, query).filter(in_range("started", query))

@@ -89,9 +89,9 @@ def report(options: Options, name: str, by: str | None, attribution: Attribution
 
         print(f"\n{markdown_text(dataset.left_out_note) if form == 'md' else dataset.left_out_note}")
     if name == "context":
-        from harbour_tui.analysis.context.blocks import doubt
+        from harbour_tui.analysis.context.blocks import mismatch_warning
 
-        if message := doubt(rows):
+        if message := mismatch_warning(rows):
             warn(f"{message} Try --attribution growth.")
 
 

@@ -8,8 +8,8 @@ from functools import cached_property
 import polars as pl
 
 from harbour_tui.analysis.core.dataset import Dataset
-from harbour_tui.analysis.links.matching import ROUNDING, matched
-from harbour_tui.analysis.outcomes.branches import with_fates
+from harbour_tui.analysis.links.matching import ROUNDING, match_commits
+from harbour_tui.analysis.outcomes.branches import with_landings
 from harbour_tui.engine.edits import Edits, SessionEdits
 from harbour_tui.errors import UserError
 from harbour_tui.fleets.schema import RULES_VERSION
@@ -18,7 +18,7 @@ from harbour_tui.frames.tables import among
 from harbour_tui.git.clones import Clone
 from harbour_tui.git.run import GitError
 from harbour_tui.settings.locations import default_store_path
-from harbour_tui.store.commits import CommitFiles, Kept
+from harbour_tui.store.commits import CommitFiles, StoredCommits
 from harbour_tui.store.digests import digest
 from harbour_tui.store.store import Store
 
@@ -30,7 +30,7 @@ class Links:
     def __init__(self, edits: Edits, store: Store | None, now: datetime | None = None) -> None:
         self._edits, self._store, self._now = edits, store, now
         self._files = CommitFiles(store.folder) if store else None
-        self._latest: dict[str, Kept] = {}  # with hashes only where no file can keep them
+        self._latest: dict[str, StoredCommits] = {}  # with hashes only where no file can keep them
         self.history = History()
         self.notices: list[str] = []
 
@@ -60,38 +60,38 @@ class Links:
         self.history = history
         return True
 
-    def _as_of_now(self, repo: str, kept: Kept) -> RepoCommits:
+    def _as_of_now(self, repo: str, kept: StoredCommits) -> RepoCommits:
         """What is kept is as of the newest commit, so an earlier frozen clock has the fates worked out again."""
         if self._now is None or kept.repo.commits.filter(pl.col("at") > self._now).is_empty():
             return kept.repo
-        return with_fates(kept.repo if kept.repo.lines.height else self._read(repo).repo, self._now)
+        return with_landings(kept.repo if kept.repo.lines.height else self._read(repo).repo, self._now)
 
-    def _read(self, repo: str, hashes: bool = True) -> Kept:
-        return self._files.read(repo, hashes) if self._files else Kept(RepoCommits())
+    def _read(self, repo: str, hashes: bool = True) -> StoredCommits:
+        return self._files.read(repo, hashes) if self._files else StoredCommits(RepoCommits())
 
     def _updated(
         self, repo: str, clones: Sequence[Clone], sessions: "_Sessions", is_stopped: Callable[[], bool]
-    ) -> Kept:
+    ) -> StoredCommits:
         from harbour_tui.git.commits import with_new_commits  # with masking, which unchanged links do without
 
         key_id, held = self._edits.key_id, self._latest.get(repo)
         known = _under(key_id, held if held and held.repo.lines.height else self._read(repo))
         if repo not in sessions.repos_allowed:
-            return Kept(RepoCommits(), sessions.stamp(clones, RepoCommits()), key_id)
+            return StoredCommits(RepoCommits(), sessions.stamp(clones, RepoCommits()), key_id)
         if clones:
             known = with_new_commits(known, repo, clones, sessions.since, self._edits.hash_lines, is_stopped)
         if is_stopped():
-            fresh = Kept(known, key_id=key_id)
+            fresh = StoredCommits(known, key_id=key_id)
         else:
-            fresh = Kept(with_fates(sessions.linked(repo, known)), sessions.stamp(clones, known), key_id)
+            fresh = StoredCommits(with_landings(sessions.linked(repo, known)), sessions.stamp(clones, known), key_id)
         if not (self._files and self._store and self._store.has_edit_key()):
             return fresh
 
-        def merged(stored: Kept) -> Kept:
+        def merged(stored: StoredCommits) -> StoredCommits:
             """The gate is asked under the lock, so that what has just been forgotten stays so."""
             joined = _joined(fresh.repo, _under(key_id, stored), set(sessions.ours["session"]))
             if joined.links.height > fresh.repo.links.height:  # of sessions under other PATHs
-                joined = with_fates(joined)
+                joined = with_landings(joined)
             return fresh._replace(repo=joined.without(sessions.gate.forgotten(joined.links["session"].unique())))
 
         self._files.update(repo, merged)
@@ -134,7 +134,7 @@ class _Sessions:
         """A session whose edits are not at hand keeps the links that it had."""
         names = self._allowed.select("sid", "session")
         lines = self._changes.lines.filter(pl.col("thing").str.starts_with(f"{repo}:")).join(names, on="sid")
-        fresh = matched(known, lines, self._changes.commits.join(names, on="sid"))
+        fresh = match_commits(known, lines, self._changes.commits.join(names, on="sid"))
         return _joined(fresh, known.without(self.withheld), set(lines["session"].unique()))
 
     @cached_property
@@ -150,7 +150,7 @@ class _Sessions:
         return self._edits.of(self._dataset, set(self._allowed["sid"]))
 
 
-def _under(key_id: str, kept: Kept) -> RepoCommits:
+def _under(key_id: str, kept: StoredCommits) -> RepoCommits:
     """Hashes under another key match nothing, so those commits are read again."""
     if kept.key_id == key_id:
         return kept.repo

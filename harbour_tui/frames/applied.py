@@ -28,6 +28,6 @@ APPLIED = pl.Schema(
 )
 
 
-def marked_by(marks: pl.DataFrame, now: datetime) -> pl.DataFrame:
+def marks_made_by(marks: pl.DataFrame, now: datetime) -> pl.DataFrame:
     """A frozen clock hides the marks that were made later."""
     return marks.filter(pl.col("at") <= now)

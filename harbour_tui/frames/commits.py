@@ -8,7 +8,7 @@ from pathlib import Path
 import polars as pl
 
 from harbour_tui.agents.set_up import SetUp
-from harbour_tui.frames.outcomes import BRANCHES, EVIDENCE, FATES, evidence_as_of
+from harbour_tui.frames.outcomes import BRANCHES, EVIDENCE, LANDINGS, evidence_as_of
 from harbour_tui.frames.tables import TIME, among
 
 CHANGES = pl.Schema({"thing": pl.String(), "at": TIME, "commit": pl.String(), "subject": pl.String()})
@@ -62,7 +62,7 @@ class RepoCommits:
     lines: pl.DataFrame = field(default_factory=COMMIT_LINES.to_frame)
     links: pl.DataFrame = field(default_factory=LINKS.to_frame)
     linked_lines: pl.DataFrame = field(default_factory=LINKED_LINES.to_frame)  # those that make up each link
-    fates: pl.DataFrame = field(default_factory=FATES.to_frame)
+    fates: pl.DataFrame = field(default_factory=LANDINGS.to_frame)
     branches: pl.DataFrame = field(default_factory=BRANCHES.to_frame)
 
     def without(self, sessions: Collection[str]) -> "RepoCommits":
@@ -97,7 +97,7 @@ class History:
     refs: pl.DataFrame = field(default_factory=REFS.to_frame)
     links: pl.DataFrame = field(default_factory=LINKS.to_frame)
     # These are worked out from them, as of the loader's clock.
-    fates: pl.DataFrame = field(default_factory=FATES.to_frame)
+    fates: pl.DataFrame = field(default_factory=LANDINGS.to_frame)
     branches: pl.DataFrame = field(default_factory=BRANCHES.to_frame)
     withheld: frozenset[str] = frozenset()  # the sessions that get no links, being excluded or forgotten
     outcomes: pl.DataFrame = field(default_factory=EVIDENCE.to_frame)  # from exports

@@ -23,7 +23,7 @@ LINE_FIGURES = pl.Schema(
 )
 _LANDING = {"pull_request": pl.Int64(), "landed_at": TIME, "reverted_pct": pl.Float64(), "reverted_at": TIME}
 # A row for a session's lines in a commit, and one with no session for each whole commit.
-FATES = pl.Schema(
+LANDINGS = pl.Schema(
     {"session": pl.String(), "repo": pl.String(), "commit": pl.String(), "thing": pl.String(), "authored": TIME}
     | dict(LINE_FIGURES)
     | _LANDING

@@ -21,7 +21,7 @@ class Node(NamedTuple):
     parents: list[str]
 
 
-class Message(NamedTuple):
+class CommitMessage(NamedTuple):
     authored: int
     subject: str
     reverts: str | None
@@ -43,7 +43,7 @@ def commit_graph(checkout: Path, tips: Collection[str]) -> dict[str, Node]:
     return {commit: Node(int(seconds), parents) for seconds, commit, *parents in rows}
 
 
-def messages(checkout: Path, commits: Collection[str]) -> dict[str, Message]:
+def messages(checkout: Path, commits: Collection[str]) -> dict[str, CommitMessage]:
     options = ("--no-walk=unsorted", "--stdin", "-z", "--format=%H %at %s%n%b")
     listed = git(checkout, "log", *options, given=as_input(commits)) if commits else b""
     found = {}
@@ -54,9 +54,9 @@ def messages(checkout: Path, commits: Collection[str]) -> dict[str, Message]:
     return found
 
 
-def message_of(authored: int, subject: str, body: str) -> Message:
+def message_of(authored: int, subject: str, body: str) -> CommitMessage:
     reverts = _REVERTS.search(body)
-    return Message(authored, masked_start(subject, _LONGEST_SUBJECT), reverts[1] if reverts else None)
+    return CommitMessage(authored, masked_start(subject, _LONGEST_SUBJECT), reverts[1] if reverts else None)
 
 
 def brought_by(graph: Mapping[str, Node], head: str) -> dict[str, str]:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from harbour_tui.git.branches import Message, Node, branch_tips, commit_graph, messages
+from harbour_tui.git.branches import CommitMessage, Node, branch_tips, commit_graph, messages
 from harbour_tui.git.diffs import Diff, diffs
 from harbour_tui.git.log import shallow_boundary
 from harbour_tui.git.places import repo_at
@@ -28,7 +28,7 @@ class Clone:
     def boundary(self) -> frozenset[str]:
         return shallow_boundary(self.checkout)
 
-    def messages(self, commits: Collection[str]) -> dict[str, Message]:
+    def messages(self, commits: Collection[str]) -> dict[str, CommitMessage]:
         return messages(self.checkout, commits)
 
     def diffs(self, commits: Sequence[str]) -> Iterator[list[Diff]]:

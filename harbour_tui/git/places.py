@@ -13,7 +13,7 @@ _MOST_HOPS = 5  # from a clone of a clone back to the first
 
 
 @dataclass(frozen=True)
-class Place:
+class RepoLocation:
     """A folder's place in a checkout."""
 
     top: Path
@@ -23,7 +23,7 @@ class Place:
     git_folder: Path  # which a worktree shares with its main checkout
 
 
-def place_of(folder: str | Path) -> Place | None:
+def place_of(folder: str | Path) -> RepoLocation | None:
     """None unless it exists, in a checkout. A home that is a repo of dotfiles does not claim all the folders below."""
     if not is_local_folder(str(folder)):
         return None
@@ -33,7 +33,7 @@ def place_of(folder: str | Path) -> Place | None:
             break
         if common := _common_folder(top):
             within = "".join(f"{part}/" for part in start.relative_to(top).parts)
-            return Place(top, within, *_name_and_owner(common, _MOST_HOPS), common)
+            return RepoLocation(top, within, *_name_and_owner(common, _MOST_HOPS), common)
     return None
 
 
@@ -43,10 +43,10 @@ def bare_folder(folder: str | Path) -> Path | None:
     return Path(os.path.realpath(folder)) if is_bare else None
 
 
-def repo_at(folder: str | Path) -> Place | None:
+def repo_at(folder: str | Path) -> RepoLocation | None:
     """Like `place_of`, for a folder whose history is wanted, which may be a bare repo."""
     if is_local_folder(str(folder)) and (bare := bare_folder(folder)):
-        return Place(bare, "", *_name_and_owner(bare, _MOST_HOPS), bare)
+        return RepoLocation(bare, "", *_name_and_owner(bare, _MOST_HOPS), bare)
     return place_of(folder)
 
 
@@ -55,7 +55,7 @@ def is_local_folder(path: str) -> bool:
     return os.path.isabs(path) and not path.startswith(("//", "\\\\")) and os.path.isdir(path)
 
 
-def repo_names(places: Mapping[str, Place]) -> dict[str, str]:
+def repo_names(places: Mapping[str, RepoLocation]) -> dict[str, str]:
     """Each folder's repo. Where several owners have a repo of one name, each is `owner/name`."""
     owners, spelled = defaultdict[str, set[str]](set), dict[str, str]()
     for place in sorted(places.values(), key=lambda place: place.name):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import msgspec
 
-from harbour_tui.git.branches import Message, Node, message_of
+from harbour_tui.git.branches import CommitMessage, Node, message_of
 from harbour_tui.git.clones import Clone
 from harbour_tui.git.diffs import Diff, FileDiff
 
@@ -36,7 +36,7 @@ class RecordedClone(Clone):
     def boundary(self) -> frozenset[str]:
         return frozenset()
 
-    def messages(self, commits: Collection[str]) -> dict[str, Message]:
+    def messages(self, commits: Collection[str]) -> dict[str, CommitMessage]:
         wanted = (self.commits[id] for id in commits)
         return {commit.id: message_of(int(commit.at.timestamp()), commit.subject, commit.body) for commit in wanted}
 

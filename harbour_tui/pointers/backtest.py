@@ -6,10 +6,10 @@ from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.core.groups import group_key, grouped
 from harbour_tui.analysis.core.measures import percent
 from harbour_tui.analysis.core.progress import NO_LISTENER, Listener
-from harbour_tui.analysis.core.selection import pick_sessions
+from harbour_tui.analysis.core.selection import selected_sessions
 from harbour_tui.frames.tables import among
 from harbour_tui.pointers.listing import within_budget
-from harbour_tui.pointers.ticket_files import TicketFiles, repos_at_hand
+from harbour_tui.pointers.ticket_files import TicketFiles, checked_out_repos
 from harbour_tui.settings.query import Query
 
 _SCORES = pl.Schema({"key": pl.String(), **dict.fromkeys(("named", "opened", "found", "used"), pl.Int64())})
@@ -19,7 +19,7 @@ def backtest(dataset: Dataset, query: Query, listener: Listener = NO_LISTENER) -
     """A session is later if any other was on its ticket before it started. It counts even if its list was empty."""
     begun = dataset.turns.drop_nulls("ticket").group_by("ticket").agg(begun=pl.col("at").min())
     later = (
-        pick_sessions(dataset, query)
+        selected_sessions(dataset, query)
         .join(begun, on="ticket")
         .filter(pl.col("started") > pl.col("begun"))
         .sort("begun", "ticket", "started", "sid")
@@ -29,7 +29,7 @@ def backtest(dataset: Dataset, query: Query, listener: Listener = NO_LISTENER) -
     if later.is_empty():
         listener.warn("No session followed another on the same ticket, so there is no list to try.")
     touches = dataset.touches.filter(among(later["ticket"].unique(), "ticket")).partition_by("ticket", as_dict=True)
-    repos, scores = repos_at_hand(dataset), []
+    repos, scores = checked_out_repos(dataset), []
     for sessions in listener.through(later.partition_by("ticket")):
         ticket = sessions.item(0, "ticket")
         ours = touches.get((ticket,), dataset.touches.clear())

@@ -10,16 +10,16 @@ import polars as pl
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.core.filters import matching_sessions
 from harbour_tui.analysis.core.groups import ALL
-from harbour_tui.analysis.core.measures import percent, tally
+from harbour_tui.analysis.core.measures import count_where, percent
 from harbour_tui.analysis.core.progress import NO_LISTENER, Listener
-from harbour_tui.analysis.core.roles import in_group
-from harbour_tui.analysis.core.selection import pick_sessions
+from harbour_tui.analysis.core.roles import has_role_in
+from harbour_tui.analysis.core.selection import selected_sessions
 from harbour_tui.analysis.levers.estimates import listed
 from harbour_tui.frames.tables import among
 from harbour_tui.git.run import GitError
 from harbour_tui.pointers.guesses import METHODS, Finder
 from harbour_tui.pointers.task_text import task_text
-from harbour_tui.pointers.ticket_files import repos_at_hand
+from harbour_tui.pointers.ticket_files import checked_out_repos
 from harbour_tui.settings.query import Query
 from harbour_tui.text.numbers import counted
 
@@ -49,7 +49,7 @@ class _Trial:
 
 def finder(dataset: Dataset, query: Query, listener: Listener = NO_LISTENER) -> pl.DataFrame:
     """For implementation sessions, unless the query names another role."""
-    repos = repos_at_hand(dataset)
+    repos = checked_out_repos(dataset)
     trials = list(_trials(dataset, query, listener))
     finders: dict[str, Finder] = {}
     scores, failures = [], dict[str, list[GitError]]()
@@ -76,16 +76,16 @@ def _trials(dataset: Dataset, query: Query, listener: Listener) -> Iterator[_Tri
     files = dataset.touches.filter(pl.col("repo").is_not_null())
     editors = among(files.filter(action="edit")["sid"].unique())
     if not query.role:
-        editors &= in_group("implementation", dataset.settings)
+        editors &= has_role_in("implementation", dataset.settings)
     # A ticket's first round is its first of all that are loaded, whatever the filters.
     peers = matching_sessions(dataset, Query(query.now, query.zone, role=query.role)).filter(editors)
     later = peers.filter(pl.col("started") > pl.col("started").min().over("ticket"), pl.col("ticket").is_not_null())
-    picked = pick_sessions(dataset, query).filter(editors).sort("started", "sid")
+    picked = selected_sessions(dataset, query).filter(editors).sort("started", "sid")
     if picked.is_empty():
         role = query.role or "implementation"
         listener.warn(f"No {role} session edited a repo file. To try another role's, give --role.")
     touches = files.filter(among(picked["sid"])).partition_by("sid", as_dict=True)
-    repos, left_out = repos_at_hand(dataset), Counter[str]()
+    repos, left_out = checked_out_repos(dataset), Counter[str]()
     no_checkout: Counter[str] = Counter()
     started: datetime
     for sid, started in picked.select("sid", "started").rows():
@@ -116,7 +116,7 @@ def _pooled(scores: pl.DataFrame) -> pl.DataFrame:
 
     first, figures = pl.col("first"), {}
     for prefix, rounds in (("", first | ~first), ("first_", first), ("later_", ~first)):
-        figures[f"{prefix}sessions"] = tally(rounds)
+        figures[f"{prefix}sessions"] = count_where(rounds)
         figures[f"{prefix}median_named"] = pl.col("named").filter(rounds).median()
         figures[f"{prefix}recall_pct"] = share("found", "edited", rounds)
         figures[f"{prefix}precision_pct"] = share("used", "named", rounds)

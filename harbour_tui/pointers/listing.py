@@ -10,7 +10,7 @@ import polars as pl
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.fleets.vocabulary import POINTERS_HEADING
 from harbour_tui.frames.tables import TIME, among
-from harbour_tui.pointers.ticket_files import Pointer, TicketFiles, repos_at_hand
+from harbour_tui.pointers.ticket_files import Pointer, TicketFiles, checked_out_repos
 from harbour_tui.settings.model import Settings
 
 _SHORT_HASH = 7
@@ -50,7 +50,7 @@ def pointers(
     else:
         ours = (pl.col("ticket").str.to_lowercase() == ticket.lower()) & (only is None or among(only["sid"]))
     ticket_files = TicketFiles(
-        dataset, dataset.touches.filter(ours), ours, repos_at_hand(dataset), by="beat" if session else "sid"
+        dataset, dataset.touches.filter(ours), ours, checked_out_repos(dataset), by="beat" if session else "sid"
     )
     ranked = ticket_files.pointers()
     kept, text = within_budget(ranked, dataset.settings, budget)

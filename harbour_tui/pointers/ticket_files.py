@@ -144,5 +144,5 @@ def _edited_since_read(pointer: Pointer) -> bool:
     return bool(pointer.edited_at and pointer.read_at and pointer.edited_at >= pointer.read_at)
 
 
-def repos_at_hand(dataset: Dataset) -> dict[str, Repo]:
+def checked_out_repos(dataset: Dataset) -> dict[str, Repo]:
     return {name: Repo(name, checkout) for name, checkout in dataset.history.checkouts.items()}

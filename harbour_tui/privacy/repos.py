@@ -10,7 +10,7 @@ import polars as pl
 from harbour_tui.facts.rows import NO_TEXT
 from harbour_tui.fleets.schema import PLAIN
 from harbour_tui.frames.tables import Frames
-from harbour_tui.git.places import Place, is_local_folder, place_of
+from harbour_tui.git.places import RepoLocation, is_local_folder, place_of
 from harbour_tui.privacy.folders import working_folders
 from harbour_tui.shell.paths import HOME, folder
 
@@ -28,7 +28,7 @@ class Repos:
         places = {cwd: place_of(cwd) for cwd in {cwd for _, cwd in worked_in} if not _is_home(cwd)}
         self._not_in_git = {cwd for cwd, place in places.items() if not place and is_local_folder(cwd)}
         self._git_names = {place.name.lower() for place in places.values() if place}
-        self._places: dict[int, dict[str, Place]] = {}
+        self._places: dict[int, dict[str, RepoLocation]] = {}
         for sid, cwd in worked_in:
             if place := places.get(cwd):
                 self._places.setdefault(sid, {})[cwd] = place
@@ -90,7 +90,9 @@ def shared_with_team(frames: Frames, named: Collection[str]) -> tuple[set[int], 
     return frames.sids() - set(unnamed["sid"]), dict(counts.rows())
 
 
-def _spellings(start: str | None, checkout: str, labels: set[str], places: dict[str, Place]) -> dict[str, set[str]]:
+def _spellings(
+    start: str | None, checkout: str, labels: set[str], places: dict[str, RepoLocation]
+) -> dict[str, set[str]]:
     """Returns each of a session's repos, with the names in lower case that it answers to."""
     spellings = {label: {label.lower()} for label in labels}
     first = places.get(checkout)

@@ -11,7 +11,7 @@ from typing import Any
 
 import polars as pl
 
-from harbour_tui.analysis.core.measures import steady
+from harbour_tui.analysis.core.measures import stably_rounded
 from harbour_tui.text.display import safe
 from harbour_tui.text.numbers import dollar_change, dollars, pct, short
 
@@ -85,7 +85,7 @@ def markdown_text(text: str) -> str:
 def _printed(rows: pl.DataFrame) -> pl.DataFrame:
     # Polars would take a heading such as `^a$` for a pattern, so the columns go by their numbers meanwhile.
     numbered = pl.DataFrame({str(at): column for at, column in enumerate(rows)})
-    printed = numbered.fill_nan(None).with_columns(steady(pl.col(pl.Float64)))
+    printed = numbered.fill_nan(None).with_columns(stably_rounded(pl.col(pl.Float64)))
     return pl.DataFrame(dict(zip(rows.columns, printed, strict=True)))
 
 

@@ -8,7 +8,7 @@ import polars as pl
 from harbour_tui.analysis.alerts.standing import Counts, Standing
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.core.groups import ALL
-from harbour_tui.analysis.core.measures import ESTIMATES, tally, total
+from harbour_tui.analysis.core.measures import ESTIMATES, count_where, total
 from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.settings.query import Query
 from harbour_tui.text.numbers import counted, dollars
@@ -21,7 +21,7 @@ _SCHEMA = pl.Schema(
 
 def status_row(dataset: Dataset, query: Query, standing: Standing) -> dict[str, Any]:
     """Its `sessions` are those that need a person. The range bears only on the cost."""
-    figures = *map(total, ("cost", *ESTIMATES)), tally(pl.col("cost").is_null()).alias("unpriced_turns")
+    figures = *map(total, ("cost", *ESTIMATES)), count_where(pl.col("cost").is_null()).alias("unpriced_turns")
     spent = Selection.of(dataset, query).turns.select(figures).collect().row(0, named=True)
     needing = sorted(session.labels["session"] for session in standing.needing())
     return {"key": ALL, **standing.counts()._asdict(), "alerts": len(standing.alerts), "sessions": needing, **spent}

@@ -19,8 +19,8 @@ from harbour_tui.analysis.core.turn_labels import ACTIVITY_WORDS
 from harbour_tui.analysis.levers.plan import Plan, together
 from harbour_tui.analysis.outcomes.figures import outcome_figures
 from harbour_tui.analysis.replay.engine import Replay
-from harbour_tui.analysis.spend.movement import Movement, forecast, movement, movers, spend_rows
-from harbour_tui.frames.applied import marked_by
+from harbour_tui.analysis.spend.periods import SpendChange, largest_changes, month_forecast, spend_change, spend_rows
+from harbour_tui.frames.applied import marks_made_by
 from harbour_tui.frames.tables import among
 from harbour_tui.reports.bought import OUTCOME_WORDS, Bought, bought, each_change, outcome_name
 from harbour_tui.reports.page import Section
@@ -66,8 +66,8 @@ class Period:
         return Selection.of(self.dataset, self.query)
 
     @cached_property
-    def moved(self) -> Movement | None:
-        return movement(self.dataset, self.query)
+    def moved(self) -> SpendChange | None:
+        return spend_change(self.dataset, self.query)
 
     @cached_property
     def bought(self) -> Bought:
@@ -147,13 +147,13 @@ def _total(period: Period) -> Section:
             lead.append("The records begin within that earlier period, so some of its spend may be missing.")
     elif query.since:
         lead.append("There are no records from before this period to compare it with.")
-    if (not query.until or query.until >= query.now) and (month := forecast(period.dataset, query)):
+    if (not query.until or query.until >= query.now) and (month := month_forecast(period.dataset, query)):
         so_far, heading_for = (amount_in_words(figure, measure) for figure in month[1:])
         lead.append(f"{month.month:%B} stands at {so_far}, and will reach about {heading_for} at the recent pace.")
     return Section(_title(period), lead)
 
 
-def _against(moved: Movement, measure: str) -> str:
+def _against(moved: SpendChange, measure: str) -> str:
     before = amount_in_words(moved.before, measure)
     if not moved.before:
         return "Nothing was spent in the period before,"
@@ -206,7 +206,7 @@ def _why(period: Period) -> Section | None:
     notes = []
     for by, plural in (("person", "People"), ("ticket", "Work"), ("model", "Models")):
         found = (
-            movers(period.dataset, period.query, by)
+            largest_changes(period.dataset, period.query, by)
             .filter(pl.col("change").abs() >= 100 * least)
             .select("key", "change")
             .rows()
@@ -287,7 +287,7 @@ def _name(period: Period, by: str, key: str) -> str:
 def _findings(period: Period) -> Section | None:
     replay = Replay(period.selection)
     plan, measure, spend = Plan.of(replay, trials=False), period.query.measure, period.whole["spend"]
-    done = set(marked_by(period.dataset.applied, period.query.now)["key"])
+    done = set(marks_made_by(period.dataset.applied, period.query.now)["key"])
     likely = [
         found for found in plan.findings if found.is_likely and not found.is_among(done) and found.saving(measure)
     ]

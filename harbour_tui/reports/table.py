@@ -8,7 +8,7 @@ import polars as pl
 from rich.cells import cell_len, set_cell_size
 
 from harbour_tui.analysis.core.groups import ALL, NO_TICKET, ticket_names
-from harbour_tui.analysis.core.measures import NOT_RECORDED, steady, total
+from harbour_tui.analysis.core.measures import NOT_RECORDED, stably_rounded, total
 from harbour_tui.reports.cells import TEXT, Format
 from harbour_tui.reports.fitting import GAP, Need, share_width
 from harbour_tui.text.display import safe
@@ -46,7 +46,7 @@ def as_table(
 
     Figures that do not fit are turned on their side or continued below, if the rows are few. Else the last ones go.
     """
-    records = rows.with_columns(steady(pl.col(pl.Float64))).to_dicts()
+    records = rows.with_columns(stably_rounded(pl.col(pl.Float64))).to_dicts()
     keys = [safe(str(row["key"])) for row in records]
     if key == "session" and len({name[:8] for name in keys}) == len(keys):
         keys = [name[:8] for name in keys]
@@ -88,7 +88,7 @@ def _says_nothing(column: pl.Series, form: Format) -> bool:
 
 
 def _same(rows: pl.DataFrame, one: str, other: str) -> bool:
-    return rows.filter(steady(pl.col(one)).ne_missing(steady(pl.col(other)))).is_empty()
+    return rows.filter(stably_rounded(pl.col(one)).ne_missing(stably_rounded(pl.col(other)))).is_empty()
 
 
 def total_line(rows: pl.DataFrame) -> str:

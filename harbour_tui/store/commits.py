@@ -29,7 +29,7 @@ _OF_COMMITS = ("commits", "refs", "lines", "fates")
 _FLAWS = (BadZipFile, EOFError, KeyError, TypeError, ValueError, RuntimeError, pl.exceptions.PolarsError)
 
 
-class Kept(NamedTuple):
+class StoredCommits(NamedTuple):
     repo: RepoCommits
     stamp: str = ""  # of the branches and sessions that it is up to date with
     key_id: str = ""  # of the key that its lines are hashed under
@@ -42,23 +42,23 @@ class CommitFiles:
         self.folder = store.with_name("commits")
         self.notices: dict[str, str] = {}  # by repo
 
-    def read(self, repo: str, hashes: bool = True) -> Kept:
+    def read(self, repo: str, hashes: bool = True) -> StoredCommits:
         with self._guarded(repo):
             return _read(self._path(repo), hashes)
-        return Kept(RepoCommits())
+        return StoredCommits(RepoCommits())
 
     def has(self, repo: str) -> bool:
         with suppress(OSError):
             return self._path(repo).is_file()
         return False
 
-    def update(self, repo: str, change: Callable[[Kept], Kept]) -> None:
+    def update(self, repo: str, change: Callable[[StoredCommits], StoredCommits]) -> None:
         """Under the lock, `change` is given what the file holds by now, which another process may have written."""
         with self._guarded(repo), self._locked():
             try:
                 kept = _read(self._path(repo))
             except DamagedError:
-                kept = Kept(RepoCommits())
+                kept = StoredCommits(RepoCommits())
             _write(self._path(repo), change(kept))
 
     def forget(self, sessions: Collection[str]) -> None:
@@ -70,7 +70,7 @@ class CommitFiles:
                 try:
                     kept = _read(path)
                 except DamagedError:
-                    kept = Kept(RepoCommits())
+                    kept = StoredCommits(RepoCommits())
                 except NewerFormatError as error:
                     raise UserError(f"Not all was forgotten. {path} {error}, so it is left alone.") from None
                 left = kept.repo.without(sessions)
@@ -79,7 +79,10 @@ class CommitFiles:
                 elif left.links.height < kept.repo.links.height:
                     theirs = among(list(set(kept.repo.links["commit"]) - set(left.links["commit"])), "commit")
                     dropped = {name: getattr(left, name).filter(~theirs) for name in _OF_COMMITS}
-                    _write(path, Kept(replace(left, **dropped, branches=left.branches.clear()), key_id=kept.key_id))
+                    _write(
+                        path,
+                        StoredCommits(replace(left, **dropped, branches=left.branches.clear()), key_id=kept.key_id),
+                    )
 
     def _path(self, repo: str) -> Path:
         return self.folder / f"{digest(repo)}.zip"
@@ -108,9 +111,9 @@ class CommitFiles:
             self.notices[repo] = f"Could not use {path} ({cause}), so the links in {repo} are not kept."
 
 
-def _read(path: Path, hashes: bool = True) -> Kept:
+def _read(path: Path, hashes: bool = True) -> StoredCommits:
     if not path.exists():
-        return Kept(RepoCommits())
+        return StoredCommits(RepoCommits())
     with open(path, "rb") as file:
         try:
             archive = ZipFile(file)
@@ -119,12 +122,12 @@ def _read(path: Path, hashes: bool = True) -> Kept:
                 raise NewerFormatError("format", about["format"], FORMAT)
             wanted = (name for name in _TABLES if hashes or name not in _OF_HASHES)
             tables = {name: pl.read_parquet(archive.read(f"{name}.parquet")) for name in wanted}
-            return Kept(RepoCommits(**tables), about["stamp"], about["key_id"])
+            return StoredCommits(RepoCommits(**tables), about["stamp"], about["key_id"])
         except (*_FLAWS, OSError):  # a damaged offset is a failure to seek
             raise DamagedError(f"{path.name} is not as it was written") from None
 
 
-def _write(path: Path, kept: Kept) -> None:
+def _write(path: Path, kept: StoredCommits) -> None:
     with ZipFile(content := io.BytesIO(), "w") as archive:
         archive.writestr(_MANIFEST, orjson.dumps({"format": FORMAT, "stamp": kept.stamp, "key_id": kept.key_id}))
         for name in _TABLES:

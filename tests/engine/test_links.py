@@ -220,9 +220,9 @@ def test_a_report_on_other_sessions_loses_no_link(team, cli):
 
 
 def test_only_new_commits_are_read_and_a_busy_session_sets_nothing_off(team, store, monkeypatch):
-    read, matchings, diffs, matched = [], [], clones.diffs, links.matched
+    read, matchings, diffs, matched = [], [], clones.diffs, links.match_commits
     monkeypatch.setattr(clones, "diffs", lambda folder, commits: read.extend(commits) or diffs(folder, commits))
-    monkeypatch.setattr(links, "matched", lambda *given: matchings.append(1) or matched(*given))
+    monkeypatch.setattr(links, "match_commits", lambda *given: matchings.append(1) or matched(*given))
     busy = team.session(1, {"a.py": code("a"), "b.py": code("b")})
     first = team.commit({"a.py": code("a")}, 1)
     for _ in range(3):
@@ -365,13 +365,13 @@ def test_what_a_second_process_kept_meanwhile_is_not_lost(team, store, monkeypat
         loader_with(ALL_HISTORY, Inputs((path,), store=store), load_settings(None))
         for path in sorted(team.root.iterdir())
     ]
-    matched = links.matched
+    matched = links.match_commits
 
     def after_the_other(*given):
-        monkeypatch.setattr(links, "matched", matched)
+        monkeypatch.setattr(links, "match_commits", matched)
         loaders[1].git_history.link(loaders[1].snapshot().dataset)
         return matched(*given)
 
-    monkeypatch.setattr(links, "matched", after_the_other)
+    monkeypatch.setattr(links, "match_commits", after_the_other)
     loaders[0].git_history.link(loaders[0].snapshot().dataset)
     assert set(CommitFiles(store).read("app").repo.links["commit"]) == {first, second}

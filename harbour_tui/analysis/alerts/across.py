@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
-from harbour_tui.analysis.alerts.alert import Alert, Watched, alert_on
+from harbour_tui.analysis.alerts.alert import Alert, AlertInputs, alert_on
 from harbour_tui.analysis.core.filters import given_filters, matching_sessions
 from harbour_tui.analysis.core.measures import total
 from harbour_tui.analysis.live.figures import minute_of
@@ -36,7 +36,7 @@ class _Edit(NamedTuple):
     name: str  # within its repo
 
 
-def collisions(watched: Watched) -> Iterator[Alert]:
+def collisions(watched: AlertInputs) -> Iterator[Alert]:
     sessions = {session.sid: session for session in watched.sessions}
     if len(sessions) < 2:
         return
@@ -56,7 +56,7 @@ def collisions(watched: Watched) -> Iterator[Alert]:
         yield _alert_on_all(sorted((sessions[sid] for sid in sids), key=_start), "collision", last.call, subject)
 
 
-def duplicates(watched: Watched) -> Iterator[Alert]:
+def duplicates(watched: AlertInputs) -> Iterator[Alert]:
     jobs: dict[tuple[str, str, str], list[LiveSession]] = {}
     for session in watched.sessions:
         labels, turn = session.labels, session.figures.last_turn
@@ -71,14 +71,14 @@ def duplicates(watched: Watched) -> Iterator[Alert]:
             yield _alert_on_all(group, "duplicate", None, f"{role} on {ticket}", so_far=so_far)
 
 
-def shared_errors(watched: Watched) -> list[Alert]:
+def shared_errors(watched: AlertInputs) -> list[Alert]:
     """The sessions may have ended since."""
     query = watched.query
     name = "shared errors", tuple(given_filters(query).items()), query.measure
     return watched.dataset.once(name, lambda: list(_shared_errors(watched)), minute_of(query.now))
 
 
-def _shared_errors(watched: Watched) -> Iterator[Alert]:
+def _shared_errors(watched: AlertInputs) -> Iterator[Alert]:
     dataset, query = watched.dataset, watched.query
     lately = pl.col("at").is_between(query.now - _FAILED_WITHIN, query.now)
     needs_operand = among(_ABOUT_THEIR_OPERAND, "call_class") | pl.col("error").str.contains(_ABOUT_A_PATH)
@@ -104,7 +104,7 @@ def _shared_errors(watched: Watched) -> Iterator[Alert]:
         yield replace(alert, count=len(sids), since=calls["at"][0], so_far=so_far, sessions=names, sids=sids)
 
 
-def _recent_edits(watched: Watched) -> Iterator[_Edit]:
+def _recent_edits(watched: AlertInputs) -> Iterator[_Edit]:
     frames, now = watched.dataset.frames, watched.query.now
     lately = among([each.sid for each in watched.sessions]) & pl.col("at").is_between(now - _EDITED_WITHIN, now)
     calls = frames.calls.lazy().filter(lately, status="ok").select("sid", "tool_kind", "command", "cwd", call="key")
@@ -138,7 +138,7 @@ def _side_by_side(sessions: Iterable[LiveSession], now: datetime) -> list[LiveSe
     return sorted(found.values(), key=_start)
 
 
-def _not_handed_off(watched: Watched, sessions: Sequence[LiveSession]) -> list[LiveSession]:
+def _not_handed_off(watched: AlertInputs, sessions: Sequence[LiveSession]) -> list[LiveSession]:
     """A session that has handed off waits to be killed while its successor starts."""
     dataset = watched.dataset
     gone = dataset.once("handed off", lambda: set(dataset.frames.touches.filter(action="handoff")["call"]))

@@ -44,7 +44,7 @@ def alert_on(session: LiveSession, kind: str, cause: str, call: str | None, subj
     return Alert(f"{kind}:{name}:{cause}", kind, name, session.sid, call, subject, **numbers)
 
 
-class Watched:
+class AlertInputs:
     """The sessions that have not ended, with the dataset that prices their troubles."""
 
     def __init__(self, dataset: Dataset, query: Query, sessions: Sequence[LiveSession]) -> None:

@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeVar
 
 import polars as pl
 
-from harbour_tui.analysis.alerts.alert import Watched
+from harbour_tui.analysis.alerts.alert import AlertInputs
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.core.recent import recent_sessions
 from harbour_tui.analysis.live.figures import minute_of
@@ -24,7 +24,7 @@ class UsualResult(NamedTuple):
 
 def needs_history(dataset: Dataset, query: Query, sessions: Sequence[LiveSession]) -> bool:
     """Whether these sessions' alerts depend on the calls or turns of older ones, as a ticket's budget does."""
-    watched, settings = Watched(dataset, query, sessions), dataset.settings
+    watched, settings = AlertInputs(dataset, query, sessions), dataset.settings
     if sessions and settings.budgets.ticket is not None and "budget" not in watched.limits.off:
         return True
     return "large-result" not in watched.limits.off and any(
@@ -38,7 +38,7 @@ def needs_history(dataset: Dataset, query: Query, sessions: Sequence[LiveSession
 class Baselines:
     """Those of a session's role, or of its repo where there is only one role. A dataset is asked only once for each."""
 
-    def __init__(self, watched: Watched, session: LiveSession) -> None:
+    def __init__(self, watched: AlertInputs, session: LiveSession) -> None:
         self._watched, self._limits, dataset = watched, watched.limits, watched.dataset
         self._group = dataset.once("peers", lambda: "role" if dataset.sessions["role"].n_unique() > 1 else "repo")
         self.name: str | None = session.labels[self._group]

@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 
 import polars as pl
 
-from harbour_tui.analysis.alerts.alert import Alert, Watched, alert_on
+from harbour_tui.analysis.alerts.alert import Alert, AlertInputs, alert_on
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.core.priced import mostly_priced
 from harbour_tui.analysis.live.sessions import LiveSession
@@ -16,7 +16,7 @@ from harbour_tui.frames.tables import among
 from harbour_tui.settings.times import midnight
 
 
-def over_budget(watched: Watched) -> Iterator[Alert]:
+def over_budget(watched: AlertInputs) -> Iterator[Alert]:
     """Spend changes only with the dataset, so that is asked again only on a new day or for other sessions."""
     sessions = {session.sid: session for session in watched.sessions}
     dataset, zone = watched.dataset, watched.query.zone

@@ -4,14 +4,14 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from harbour_tui.analysis.alerts import across
 from harbour_tui.analysis.alerts import rules as alert_rules
-from harbour_tui.analysis.alerts.alert import Alert, Watched
+from harbour_tui.analysis.alerts.alert import Alert, AlertInputs
 from harbour_tui.analysis.alerts.budgets import over_budget
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.live.sessions import LiveSession
 from harbour_tui.settings.model import ALERT_KINDS
 from harbour_tui.settings.query import Query
 
-_RULES: dict[str, Callable[[Watched], Iterable[Alert]]] = {
+_RULES: dict[str, Callable[[AlertInputs], Iterable[Alert]]] = {
     "gave-up": alert_rules.gave_up,
     "budget": over_budget,
     "failing": alert_rules.failing,
@@ -27,7 +27,7 @@ _RULES: dict[str, Callable[[Watched], Iterable[Alert]]] = {
 
 def alerts(dataset: Dataset, query: Query, sessions: Sequence[LiveSession]) -> list[Alert]:
     """The most urgent come first. The time range plays no part."""
-    watched = Watched(dataset, query, sessions)
+    watched = AlertInputs(dataset, query, sessions)
     found = (
         alert
         for kind in ALERT_KINDS

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from harbour_tui.agents.records import MAIN_THREAD
-from harbour_tui.analysis.alerts.alert import Alert, Watched, alert_on
+from harbour_tui.analysis.alerts.alert import Alert, AlertInputs, alert_on
 from harbour_tui.analysis.alerts.baselines import Baselines
 from harbour_tui.analysis.live.figures import spent_after
 from harbour_tui.analysis.live.sessions import LiveSession, has_given_up
@@ -12,7 +12,7 @@ from harbour_tui.analysis.live.states import QUIET_AFTER
 from harbour_tui.analysis.live.troubles import Trouble
 
 
-def orienting(watched: Watched) -> Iterator[Alert]:
+def orienting(watched: AlertInputs) -> Iterator[Alert]:
     for session in watched.working:
         if trouble := session.summary.orienting:
             baselines = Baselines(watched, session)
@@ -21,12 +21,12 @@ def orienting(watched: Watched) -> Iterator[Alert]:
                 yield _alert(watched, session, "orienting", trouble, baselines.name or "", **numbers)
 
 
-def failing(watched: Watched) -> Iterator[Alert]:
+def failing(watched: AlertInputs) -> Iterator[Alert]:
     for session in watched.working:
         yield from (_alert(watched, session, "failing", each, each.subject) for each in session.summary.failing)
 
 
-def gave_up(watched: Watched) -> Iterator[Alert]:
+def gave_up(watched: AlertInputs) -> Iterator[Alert]:
     for session in watched.listed:
         if (trouble := session.summary.left_failing) and has_given_up(
             session.summary, session.state, watched.query.now
@@ -34,12 +34,12 @@ def gave_up(watched: Watched) -> Iterator[Alert]:
             yield _alert(watched, session, "gave-up", trouble, trouble.subject)
 
 
-def rereading(watched: Watched) -> Iterator[Alert]:
+def rereading(watched: AlertInputs) -> Iterator[Alert]:
     for session in watched.working:
         yield from (_alert(watched, session, "rereading", each, each.subject) for each in session.summary.rereading)
 
 
-def large_results(watched: Watched) -> Iterator[Alert]:
+def large_results(watched: AlertInputs) -> Iterator[Alert]:
     dataset, query = watched.dataset, watched.query
     for session in watched.working:
         if not (turn := session.figures.last_turn):
@@ -63,7 +63,7 @@ def large_results(watched: Watched) -> Iterator[Alert]:
             yield alert_on(session, "large-result", call.item, call.key, subject, measure=query.measure, **numbers)
 
 
-def cache_expiring(watched: Watched) -> Iterator[Alert]:
+def cache_expiring(watched: AlertInputs) -> Iterator[Alert]:
     now, limits = watched.query.now, watched.limits
     for session in watched.sessions:
         turn, summary = session.figures.last_turn, session.summary
@@ -76,7 +76,9 @@ def cache_expiring(watched: Watched) -> Iterator[Alert]:
             yield alert_on(session, "cache", turn.key, None, "cache", seconds_left=left, **numbers)
 
 
-def _alert(watched: Watched, session: LiveSession, kind: str, trouble: Trouble, subject: str, **numbers: Any) -> Alert:
+def _alert(
+    watched: AlertInputs, session: LiveSession, kind: str, trouble: Trouble, subject: str, **numbers: Any
+) -> Alert:
     """The turn that first fails or reads is not wasted, but the one that starts a long search is part of it."""
     start = session.sid, trouble.thread, trouble.position
     _, so_far = spent_after(watched.dataset, watched.query, *start, with_its_turn=kind == "orienting")

@@ -10,7 +10,7 @@ from harbour_tui.agents.registry import AGENTS
 from harbour_tui.analysis.changes.steps import Step, keeps_returning, sizes_around, steps_in_names, steps_in_sizes
 from harbour_tui.analysis.context.carried import base_windows
 from harbour_tui.analysis.core.dataset import Dataset
-from harbour_tui.analysis.core.installs import Stale, stale_installs
+from harbour_tui.analysis.core.installs import StaleInstall, stale_installs
 from harbour_tui.analysis.core.measures import IS_MAIN
 from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.analysis.levers.owners import by_owner, owners_of, with_owners
@@ -34,7 +34,7 @@ class Moment:
     new: pl.DataFrame
     commit: str | None = None
     alternates: bool = False  # its levels are two set-ups that are used by turns, so nothing changed
-    stale: Stale | None = None  # the older install, if that is what sets them apart
+    stale: StaleInstall | None = None  # the older install, if that is what sets them apart
 
     @property
     def at(self) -> datetime:
@@ -104,7 +104,7 @@ def _steps(kind: str, target: str, sessions: pl.DataFrame) -> Iterator[Moment]:
         yield Moment(kind, target, *around(step), span, old, new, alternates=alternates, stale=stale)
 
 
-def _stale_behind(sessions: pl.DataFrame, old: pl.DataFrame, new: pl.DataFrame) -> Stale | None:
+def _stale_behind(sessions: pl.DataFrame, old: pl.DataFrame, new: pl.DataFrame) -> StaleInstall | None:
     """Returns the stale install that ran most sessions at the new level, and few of the last ones at the old."""
     later, earlier = new["version"].to_list(), old["version"].to_list()[-FEWEST:]
     for stale in stale_installs(sessions["version"].to_list()):

@@ -17,7 +17,7 @@ from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.analysis.replay.changes import Target
 from harbour_tui.analysis.replay.engine import in_target
 from harbour_tui.analysis.stats.intervals import FEWEST, Bounds, Ratio, difference_bounds, ratio
-from harbour_tui.frames.applied import marked_by
+from harbour_tui.frames.applied import marks_made_by
 from harbour_tui.settings.query import Query
 
 SEEN, MEASURED, NOT_SEEN, UNCLEAR, TOO_EARLY = "seen", "measured", "not seen", "no clear effect", "too early to tell"
@@ -88,7 +88,7 @@ class Outcome:
 def outcomes(dataset: Dataset, query: Query, found: Sequence[Moment]) -> list[Outcome]:
     """Latest first, for the targets that have a session which passes the filters."""
     wanted, listed = set(matching_sessions(dataset, query)["sid"]), []
-    for mark in marked_by(dataset.applied, query.now).sort("at", "key", descending=True).to_dicts():
+    for mark in marks_made_by(dataset.applied, query.now).sort("at", "key", descending=True).to_dicts():
         target = Target(*(mark[name] for name in ("person", "role", "repo", "agent")))
         theirs = dataset.sessions.filter(in_target(target), pl.col("turns") > 0).sort("started", "sid")
         if not wanted.isdisjoint(theirs["sid"]):

@@ -7,9 +7,9 @@ import polars as pl
 
 from harbour_tui.analysis.context.carried import base_windows
 from harbour_tui.analysis.core.dataset import Dataset
-from harbour_tui.analysis.core.measures import IS_MAIN, tally
+from harbour_tui.analysis.core.measures import IS_MAIN, count_where
 from harbour_tui.analysis.core.selection import Selection, started_in_range, unmatched_filters
-from harbour_tui.analysis.orientation.shares import refound
+from harbour_tui.analysis.orientation.shares import refinding_spend
 from harbour_tui.analysis.spend.sessions import with_spend
 from harbour_tui.fleets.vocabulary import LOWER_PHASES, UPPER_PHASES
 from harbour_tui.settings.query import Query
@@ -55,7 +55,7 @@ def measured_sessions(side: Side, query: Query) -> pl.DataFrame:
     """A row a session, less any that has no price when the measure is cost."""
     dataset, picked, spend = side.dataset, side.sessions, pl.col(query.measure)
     whole = Selection(dataset, query, picked)
-    found = refound(whole, query.measure).drop("key")
+    found = refinding_spend(whole, query.measure).drop("key")
     first_productive = (
         dataset.rows_of(dataset.calls, picked)
         .filter("productive")
@@ -68,11 +68,11 @@ def measured_sessions(side: Side, query: Query) -> pl.DataFrame:
         .join(first_productive, on="sid", how="left")
         .group_by("sid")
         .agg(
-            main_turns=tally(IS_MAIN),
+            main_turns=count_where(IS_MAIN),
             windows=(pl.col("window") * IS_MAIN).sum(),
-            compactions=tally(pl.col("compacted")),
+            compactions=count_where(pl.col("compacted")),
             to_productive=spend.filter(IS_MAIN, pl.col("turn") < pl.col("productive_turn")).sum(),
-            counted_turns=tally(counted),
+            counted_turns=count_where(counted),
             counted_tokens=pl.col("tokens").filter(counted).sum(),
             untiered=(pl.col("units") / pl.col("tier")).filter(counted, pl.col("tier") > 0).sum(),
         )

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from harbour_tui.analysis.context.carried import entries, main_turn_id
+from harbour_tui.analysis.context.carried import main_turn_id, window_entries
 from harbour_tui.analysis.context.sums import ATTRIBUTED, carried_sums
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.core.groups import grouped
@@ -11,24 +11,24 @@ from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.analysis.levers.estimates import listed
 from harbour_tui.settings.query import Query
 
-DOUBTFUL_EXCESS_PCT = 20
+LARGE_MISMATCH_PCT = 20
 _TELLING_STEP_BYTES = 4000
 _COSTS = [f"{block}_cost" for block in ATTRIBUTED]
 
 
 def context(dataset: Dataset, query: Query) -> pl.DataFrame:
     selection = Selection.of(dataset, query)
-    entered = entries(dataset, selection.sessions, query.attribution)
+    entered = window_entries(dataset, selection.sessions, query.attribution)
     sessions = keyed_sessions(selection, carried_sums(selection).sessions)
     sessions = sessions.join(_step_ratios(selection, entered), on=["sid", "key"], how="left")
     return block_shares(sessions, query, pl.col("ratios").explode().median().alias("measured_bytes_per_token"))
 
 
-def doubt(rows: pl.DataFrame) -> str | None:
+def mismatch_warning(rows: pl.DataFrame) -> str | None:
     """Names the rows of `context` that the ratio explains badly."""
     off = pl.max_horizontal("unattributed_pct", "over_attributed_pct")
-    if keys := rows.filter(off > DOUBTFUL_EXCESS_PCT)["key"].to_list():
-        return f"Sizes by bytes miss the windows by more than {DOUBTFUL_EXCESS_PCT}% for {listed(keys)}."
+    if keys := rows.filter(off > LARGE_MISMATCH_PCT)["key"].to_list():
+        return f"Sizes by bytes miss the windows by more than {LARGE_MISMATCH_PCT}% for {listed(keys)}."
     return None
 
 

@@ -25,7 +25,7 @@ def main_turn_id(turn: str) -> pl.Expr:
     return pl.col("sid").hash() ^ pl.col(turn).cast(pl.UInt64)
 
 
-def entries(
+def window_entries(
     dataset: Dataset, sessions: pl.DataFrame, attribution: Attribution = "ratio", block: str | None = None
 ) -> pl.LazyFrame:
     """A row an item: `sid`, `block`, `item`, the `call` it is the result of, its `size` in bytes where it has one,

@@ -13,7 +13,7 @@ from harbour_tui.settings.model import Settings
 from harbour_tui.settings.query import TURN_GROUPS, Attribution, Measure
 
 
-def held(selection: Selection, items: pl.LazyFrame, by: str = ALL) -> pl.LazyFrame:
+def held_by_selection(selection: Selection, items: pl.LazyFrame, by: str = ALL) -> pl.LazyFrame:
     """Each item, by its `enters` and `resends`, once for each run of selected turns that held it.
 
     It gets that run's `key`, and its `resends` are those in the run, from the turn `held_from` on.
@@ -50,14 +50,14 @@ def growing_turns(dataset: Dataset, sessions: pl.DataFrame, attribution: Attribu
     return main_turns(dataset, sessions) if attribution == "growth" else None
 
 
-def fits_of(parts: pl.DataFrame, priced: PricedTurns) -> pl.DataFrame:
+def fit_factors(parts: pl.DataFrame, priced: PricedTurns) -> pl.DataFrame:
     """Returns each session's `fit`, since where its estimates exceed its windows, so would their cost."""
     windows, carried = priced.turns.lazy().group_by("sid"), parts.lazy().group_by("sid")
     fit = (pl.col("window") / pl.col("carried")).fill_nan(1).clip(0, 1)
     return carried.agg(pl.sum("carried")).join(windows.agg(pl.sum("window")), on="sid").select("sid", fit=fit).collect()
 
 
-def fitted(parts: pl.DataFrame, fits: pl.DataFrame) -> pl.DataFrame:
+def scaled_to_fit(parts: pl.DataFrame, fits: pl.DataFrame) -> pl.DataFrame:
     return parts.with_columns(pl.col("cost") * pl.col("sid").replace_strict(fits["sid"], fits["fit"], default=1.0))
 
 
@@ -76,7 +76,7 @@ def held_entries(
     growing = growing_turns(selection.dataset, selection.sessions, attribution)
     parts = with_costs(entered.with_row_index("entry"), priced, growing).collect()
     parts, sums = (
-        fitted(parts, fits_of(parts, priced) if fits is None else fits),
+        scaled_to_fit(parts, fit_factors(parts, priced) if fits is None else fits),
         ("resends", "carried", "unpriced_turns"),
     )
     if priced.runs.select("sid", "key").is_unique().all():  # as in any range of time, so there is nothing to add up

@@ -2,11 +2,11 @@
 
 import polars as pl
 
-from harbour_tui.analysis.context.carried import entries
+from harbour_tui.analysis.context.carried import window_entries
 from harbour_tui.analysis.context.held import held_entries
 from harbour_tui.analysis.context.sums import ITEM_ID, ITEM_SUMS, carried_sums
 from harbour_tui.analysis.core.dataset import Dataset
-from harbour_tui.analysis.core.measures import steady
+from harbour_tui.analysis.core.measures import stably_rounded
 from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.settings.query import Query
 
@@ -17,7 +17,7 @@ def items(dataset: Dataset, query: Query) -> pl.DataFrame:
     """`dearest_session` and `dearest_call` say where an item's most expensive instance is."""
     selection = Selection.of(dataset, query)
     sums, _, fits = carried_sums(selection)
-    entered = entries(dataset, selection.sessions, query.attribution)
+    entered = window_entries(dataset, selection.sessions, query.attribution)
     held = held_entries(selection, entered, query.attribution, fits=fits)
     largest = (
         largest_copies(held.select("sid", "call", "cost", "carried", id=ITEM_ID), "id")
@@ -40,7 +40,7 @@ def pooled_items(sums: pl.DataFrame) -> pl.DataFrame:
     two multiply to what was carried. Remnants count as instances only where nothing else of the item is held.
     """
     has_instances = pl.col("instances") > 0
-    sizes = steady(pl.col("cost")), steady(pl.col("carried_tokens"))
+    sizes = stably_rounded(pl.col("cost")), stably_rounded(pl.col("carried_tokens"))
     in_two_blocks = pl.col("item").is_duplicated()
     return (
         sums.lazy()

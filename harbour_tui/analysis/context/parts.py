@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import polars as pl
 
-from harbour_tui.analysis.context.carried import entries, main_turn_id
+from harbour_tui.analysis.context.carried import main_turn_id, window_entries
 from harbour_tui.analysis.context.held import held_entries
 from harbour_tui.analysis.context.items import largest_copies
 from harbour_tui.analysis.core.groups import value_of
-from harbour_tui.analysis.core.measures import IS_MAIN, steady
+from harbour_tui.analysis.core.measures import IS_MAIN, stably_rounded
 from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.analysis.core.turn_labels import CALL_ID
 from harbour_tui.fleets.schema import PLAIN
@@ -21,7 +21,7 @@ _LINES_READ = pl.when(pl.col("tool_kind") == "read", pl.col("call_class") == "re
 )
 
 
-class Parts(NamedTuple):
+class ItemParts(NamedTuple):
     """One item's copies, as rows that add up to it."""
 
     block: str
@@ -30,13 +30,13 @@ class Parts(NamedTuple):
     rows: pl.DataFrame
 
 
-def item_parts(selection: Selection, fits: pl.DataFrame, block: str, item: str) -> Parts:
+def item_parts(selection: Selection, fits: pl.DataFrame, block: str, item: str) -> ItemParts:
     """Takes the fits of the selection's `carried_sums`, and returns the most expensive first.
 
     A row's `session`, `call`, `who` and `at` are those of its most expensive copy, and `each` is one copy's tokens.
     """
     attribution = selection.query.attribution
-    entered = entries(selection.dataset, selection.sessions, attribution, block)
+    entered = window_entries(selection.dataset, selection.sessions, attribution, block)
     copies = held_entries(selection, entered.filter(block=block, item=item), attribution, fits=fits)
     copies = _with_calls(selection, copies.select("sid", "entry", "call", "enters", *_SIZES), item)
     sessions = _described(selection.sessions.filter(among(copies["sid"].unique())))
@@ -67,11 +67,11 @@ def item_parts(selection: Selection, fits: pl.DataFrame, block: str, item: str) 
             resends=(pl.col("carried_tokens") / pl.col("tokens")).fill_nan(None),
         )
     )
-    return Parts(block, item, by, _largest_first(rows.drop("part", "priced", "tokens").collect()))
+    return ItemParts(block, item, by, _largest_first(rows.drop("part", "priced", "tokens").collect()))
 
 
 def _largest_first(rows: pl.DataFrame) -> pl.DataFrame:
-    sizes = steady(pl.col("cost")), steady(pl.col("carried_tokens"))
+    sizes = stably_rounded(pl.col("cost")), stably_rounded(pl.col("carried_tokens"))
     return rows.sort(*sizes, "key", "session", descending=[True, True, False, False], nulls_last=True)
 
 

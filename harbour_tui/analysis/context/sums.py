@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import polars as pl
 
-from harbour_tui.analysis.context.carried import entries
-from harbour_tui.analysis.context.held import fits_of, fitted, growing_turns, priced_main_turns, with_costs
+from harbour_tui.analysis.context.carried import window_entries
+from harbour_tui.analysis.context.held import fit_factors, growing_turns, priced_main_turns, scaled_to_fit, with_costs
 from harbour_tui.analysis.core.measures import IS_MAIN
 from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.fleets.vocabulary import BLOCKS
@@ -18,27 +18,27 @@ ITEM_SUMS = ("carried", "cost", "priced", "unpriced_turns", "sessions", "copies"
 _TURNS_AT_ONCE = 150_000  # so that a large fleet needs little more memory than a small one
 
 
-class Sums(NamedTuple):
+class CarriedSums(NamedTuple):
     items: pl.DataFrame  # an `id` may have several rows. Its `copies` include remnants, and its `instances` do not.
     sessions: pl.DataFrame  # each block's tokens and cost, by `sid`, and by `key` if the query groups turns
     fits: pl.DataFrame
 
 
-def carried_sums(selection: Selection) -> Sums:
+def carried_sums(selection: Selection) -> CarriedSums:
     sessions = selection.sessions
     batches = sessions.with_columns(batch=pl.col("turns").cum_sum() // _TURNS_AT_ONCE).partition_by("batch")
     summed = [_summed(selection, batch) for batch in batches or [sessions]]
-    return Sums(*map(pl.concat, zip(*summed, strict=True)))
+    return CarriedSums(*map(pl.concat, zip(*summed, strict=True)))
 
 
-def _summed(selection: Selection, sessions: pl.DataFrame) -> Sums:
+def _summed(selection: Selection, sessions: pl.DataFrame) -> CarriedSums:
     query = selection.query
     keys = ["key"] if query.by in TURN_GROUPS else []
     turns = (selection.keyed_turns(query.by) if keys else selection.turns).filter(among(sessions["sid"]))
     turns = turns.select("sid", *keys, "thread", "turn", "window", "cost", "cache_read", "read_price", "write_price")
     turns = turns.collect().lazy()
     priced = priced_main_turns(turns, "cost", selection.settings, *keys)
-    entered = entries(selection.dataset, sessions, query.attribution).with_row_index("entry")
+    entered = window_entries(selection.dataset, sessions, query.attribution).with_row_index("entry")
     is_first = pl.col("entry").ne_missing(pl.col("entry").shift())  # it counts once, however many runs held it
     owner = pl.col("sid").hash(3) ^ pl.col("key").hash(4) if keys else pl.col("sid").hash(3)
     parts = (
@@ -55,11 +55,11 @@ def _summed(selection: Selection, sessions: pl.DataFrame) -> Sums:
     blocks = parts.group_by(group=pl.col("owner") ^ pl.col("block").hash()).agg(
         pl.first("sid", "owner", "block"), pl.sum("carried", "cost")
     )
-    fits = fits_of(blocks, priced)
+    fits = fit_factors(blocks, priced)
     by_session = _windows(turns.with_columns(owner=owner), keys).join(
-        _across(fitted(blocks, fits)), on="owner", how="left"
+        _across(scaled_to_fit(blocks, fits)), on="owner", how="left"
     )
-    return Sums(_by_item(fitted(parts, fits)), by_session.collect(), fits)
+    return CarriedSums(_by_item(scaled_to_fit(parts, fits)), by_session.collect(), fits)
 
 
 def _by_item(parts: pl.DataFrame) -> pl.DataFrame:

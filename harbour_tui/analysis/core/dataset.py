@@ -12,12 +12,12 @@ import polars as pl
 from harbour_tui.agents.processes import Processes
 from harbour_tui.analysis.core.branch_tickets import branch_tickets, with_branch_tickets
 from harbour_tui.analysis.core.measures import IS_MAIN, total
-from harbour_tui.analysis.core.repeats import judge_reads
+from harbour_tui.analysis.core.repeats import classify_reads
 from harbour_tui.analysis.core.repo_names import in_one_case, renamed, renamings, spellings
 from harbour_tui.analysis.core.roles import with_dispatched_roles
 from harbour_tui.analysis.core.titles import with_stand_in_titles
 from harbour_tui.analysis.core.turn_labels import TurnLabels
-from harbour_tui.analysis.outcomes.evidence import Work
+from harbour_tui.analysis.outcomes.evidence import EvidenceInputs
 from harbour_tui.analysis.outcomes.pieces import Outcomes
 from harbour_tui.frames.applied import APPLIED
 from harbour_tui.frames.commits import History
@@ -90,7 +90,7 @@ class Dataset:
 
     @cached_property
     def outcomes(self) -> Outcomes:
-        return Outcomes(Work(self.sessions, self.turns, self.touches, self.no_tickets, self.history))
+        return Outcomes(EvidenceInputs(self.sessions, self.turns, self.touches, self.no_tickets, self.history))
 
     @property
     def pieces(self) -> pl.DataFrame:
@@ -151,7 +151,7 @@ class Dataset:
     @cached_property
     def reads(self) -> pl.DataFrame:
         """Every read, judged against all the others."""
-        return judge_reads(self.touches, self.history.changes, self.no_tickets)
+        return classify_reads(self.touches, self.history.changes, self.no_tickets)
 
     def reads_of(self, sessions: pl.DataFrame) -> pl.DataFrame:
         """These sessions' reads, judged against all that is loaded. For a few, only their tickets need judging."""
@@ -160,7 +160,7 @@ class Dataset:
             return self.reads.filter(theirs)
         tickets = self.touches.filter(theirs)["ticket"].drop_nulls().unique()
         related = self.touches.filter(theirs | among(tickets, "ticket"))
-        return judge_reads(related, self.history.changes, self.no_tickets).filter(theirs)
+        return classify_reads(related, self.history.changes, self.no_tickets).filter(theirs)
 
     def rows_of(self, frame: pl.DataFrame, sessions: pl.DataFrame) -> pl.LazyFrame:
         everything = sessions.height == self.sessions.height

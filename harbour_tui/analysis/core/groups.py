@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 
 import polars as pl
 
-from harbour_tui.analysis.core.measures import steady
+from harbour_tui.analysis.core.measures import stably_rounded
 from harbour_tui.settings.query import PERIODS as PERIODS
 from harbour_tui.settings.query import Query
 
@@ -35,7 +35,7 @@ def grouped(rows: pl.DataFrame, figures: Sequence[pl.Expr], query: Query, *sizes
     if query.by in PERIODS:
         groups = groups.sort("key")
     else:
-        largest = [steady(pl.col(size)) for size in sizes]
+        largest = [stably_rounded(pl.col(size)) for size in sizes]
         groups = groups.sort(*largest, "key", descending=[True] * len(sizes) + [False], nulls_last=True)
     return pl.concat([groups, rows.select(pl.lit(ALL).alias("key"), *figures)], how="vertical_relaxed")
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 _LEAST_SESSIONS, _LEAST_RETURNS = 3, 2
 
 
-class Stale(NamedTuple):
+class StaleInstall(NamedTuple):
     """A version that keeps coming back after a newer one has been used."""
 
     version: str
@@ -18,7 +18,7 @@ class Stale(NamedTuple):
     places: list[int]  # of its sessions that came after a newer version's
 
 
-def stale_installs(versions: Sequence[str | None]) -> list[Stale]:
+def stale_installs(versions: Sequence[str | None]) -> list[StaleInstall]:
     """Returns those among the versions of sessions, which are oldest first."""
     behind: dict[str, list[int]] = defaultdict(list)
     returns: Counter[str] = Counter()
@@ -33,7 +33,7 @@ def stale_installs(versions: Sequence[str | None]) -> list[Stale]:
             returns[version] += version != last
         last = version
     return [
-        Stale(version, newest, places)
+        StaleInstall(version, newest, places)
         for version, places in behind.items()
         if len(places) >= _LEAST_SESSIONS and returns[version] >= _LEAST_RETURNS
     ]

@@ -27,7 +27,7 @@ def total(column: str) -> pl.Expr:
     return pl.when(pl.col(column).is_not_null().any() | (pl.len() == 0)).then(pl.col(column).sum()).alias(column)
 
 
-def summed(turns: pl.LazyFrame, by: Sequence[str], *columns: str, **more: pl.Expr) -> pl.LazyFrame:
+def totals_by(turns: pl.LazyFrame, by: Sequence[str], *columns: str, **more: pl.Expr) -> pl.LazyFrame:
     """Each column's `total` in each group, with its `turns` and `unpriced_turns`. It is quicker than `total` itself."""
     unknowable = [column for column in columns if column in _UNKNOWABLE]
     known = pl.col(*{"cost", *unknowable}).count().name.prefix("known_")
@@ -43,7 +43,7 @@ def summed(turns: pl.LazyFrame, by: Sequence[str], *columns: str, **more: pl.Exp
     )
 
 
-def regrouped(sums: pl.LazyFrame) -> pl.DataFrame:
+def collect_streaming(sums: pl.LazyFrame) -> pl.DataFrame:
     """Collects sums of many turns. Polars' streaming engine adds as it goes, which is up to three times as quick."""
     return sums.collect(engine="streaming")
 
@@ -53,7 +53,7 @@ def not_recorded(row: Mapping[str, Any]) -> float:
     return float(sum(row[column] or 0 for column in ESTIMATES))
 
 
-def tally(condition: pl.Expr) -> pl.Expr:
+def count_where(condition: pl.Expr) -> pl.Expr:
     return condition.sum().cast(pl.Int64)
 
 
@@ -61,7 +61,7 @@ def percent(part: pl.Expr, whole: pl.Expr) -> pl.Expr:
     return pl.when(whole > 0).then(100 * part / whole)
 
 
-def steady(figure: pl.Expr) -> pl.Expr:
+def stably_rounded(figure: pl.Expr) -> pl.Expr:
     """To ten digits, or to a whole number if that is finer, for printing and sorting.
 
     A sum's last digits depend on the order of adding, which changes from run to run. Rounding to 13 digits first keeps

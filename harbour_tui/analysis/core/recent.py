@@ -9,14 +9,14 @@ from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.frames.tables import among, overlaps
 from harbour_tui.settings.query import Query
 
-RECENT = timedelta(weeks=5)
+RECENT_PERIOD = timedelta(weeks=5)
 LATELY = timedelta(days=14)  # before that, the repo and the agent were not the same
 
 
 def recent_since(started: pl.Series, now: datetime) -> datetime:
     """Counted back from the latest of these starts, so that a long break leaves some."""
     latest = started.filter(started <= now).max()
-    return (latest if isinstance(latest, datetime) else now) - RECENT
+    return (latest if isinstance(latest, datetime) else now) - RECENT_PERIOD
 
 
 def recent_sessions(dataset: Dataset, now: datetime) -> pl.DataFrame:

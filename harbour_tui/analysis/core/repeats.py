@@ -9,7 +9,7 @@ from harbour_tui.frames.tables import among
 IS_FILE = pl.col("repo").is_not_null()
 
 
-def judge_reads(touches: pl.DataFrame, changes: pl.DataFrame, no_tickets: Collection[str]) -> pl.DataFrame:
+def classify_reads(touches: pl.DataFrame, changes: pl.DataFrame, no_tickets: Collection[str]) -> pl.DataFrame:
     """The reads, in time order, with:
 
     - `opens_pair`: it is its session's first read of that thing on that ticket;
@@ -86,7 +86,7 @@ def with_overlap(reads: pl.DataFrame, everyone: pl.DataFrame) -> pl.DataFrame:
     return numbered.with_columns(overlaps=pl.col("number").is_in(overlapping.implode())).drop("number")
 
 
-def verdict() -> pl.Expr:
+def read_verdict() -> pl.Expr:
     """Over `with_overlap`: first, unchanged, changed, other-lines, or again for what is no file."""
     return (
         pl.when(~pl.col("repeat"))

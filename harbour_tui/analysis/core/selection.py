@@ -20,7 +20,7 @@ from harbour_tui.analysis.core.filters import (
     turn_mask,
 )
 from harbour_tui.analysis.core.groups import ALL, value_of
-from harbour_tui.analysis.core.measures import ESTIMATES, IS_MAIN, regrouped, summed, total
+from harbour_tui.analysis.core.measures import ESTIMATES, IS_MAIN, collect_streaming, total, totals_by
 from harbour_tui.analysis.core.subagents import missing_by_subagent
 from harbour_tui.analysis.core.turn_keys import KEY_AS_TEXT, key_in, turn_keys
 from harbour_tui.analysis.core.turn_labels import PROGRAM, commands_part
@@ -186,7 +186,9 @@ class Selection:
 
     def sums(self, by: str, also: Sequence[str], *columns: str, **more: pl.Expr) -> pl.DataFrame:
         """Returns the turns' columns `summed` by their group's `key`, and `also` by these columns."""
-        sums = regrouped(summed(self.categorised(by), ("key", *also), *columns, **more).with_columns(KEY_AS_TEXT))
+        sums = collect_streaming(
+            totals_by(self.categorised(by), ("key", *also), *columns, **more).with_columns(KEY_AS_TEXT)
+        )
         return self.with_missing_moved(sums, *also) if by == "subagent" and "missing_cost" in columns else sums
 
     def with_missing_moved(self, sums: pl.DataFrame, *also: str) -> pl.DataFrame:
@@ -256,7 +258,7 @@ def _masked(rows: pl.DataFrame, mask: pl.Series) -> pl.LazyFrame:
     return rows.lazy() if mask.all() else rows.hstack([mask.alias("masked")]).lazy().filter("masked").drop("masked")
 
 
-def pick_sessions(dataset: Dataset, query: Query) -> pl.DataFrame:
+def selected_sessions(dataset: Dataset, query: Query) -> pl.DataFrame:
     """For what looks only at whole sessions: those that have a turn in the selection."""
     return Selection.of(dataset, query).sessions
 

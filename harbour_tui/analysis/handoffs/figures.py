@@ -2,12 +2,12 @@
 
 import polars as pl
 
-from harbour_tui.analysis.context.carried import entries, main_turns
+from harbour_tui.analysis.context.carried import main_turns, window_entries
 from harbour_tui.analysis.context.held import held_entries
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.core.filters import in_range
 from harbour_tui.analysis.core.groups import ALL, PERIODS, group_key, grouped
-from harbour_tui.analysis.core.measures import IS_MAIN, IS_SUBAGENT, SESSION_COUNT, percent, tally
+from harbour_tui.analysis.core.measures import IS_MAIN, IS_SUBAGENT, SESSION_COUNT, count_where, percent
 from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.fleets.schema import all_fleets
 from harbour_tui.frames.tables import among
@@ -122,16 +122,16 @@ def _session_sums(selection: Selection) -> pl.DataFrame:
         .agg(
             pl.col("tokens", "window").sum(),
             turns=pl.len().cast(pl.Int64),
-            handoffs=tally(pl.col("handoff")),
-            compactions=tally(pl.col("compacted")),
+            handoffs=count_where(pl.col("handoff")),
+            compactions=count_where(pl.col("compacted")),
             reorientation_tokens=pl.col("tokens").filter(opening).sum(),
             work_window=pl.col("window").filter(~opening).sum(),
-            work_turns=tally(~opening),
+            work_turns=count_where(~opening),
         )
         .collect()
     )
     carried = (
-        held_entries(selection, entries(dataset, selection.sessions), "ratio", by)
+        held_entries(selection, window_entries(dataset, selection.sessions), "ratio", by)
         .with_columns(once=pl.col("entry").is_first_distinct())
         .group_by(_PART)
         .agg(

@@ -9,7 +9,7 @@ from math import ceil, floor, log10
 
 import polars as pl
 
-from harbour_tui.analysis.core.measures import steady, total
+from harbour_tui.analysis.core.measures import stably_rounded, total
 from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.analysis.replay.changes import CompactAt
 from harbour_tui.analysis.replay.engine import Replay
@@ -35,7 +35,7 @@ class HandoffPoint:
     @property
     def cheapest(self) -> int:
         """Of equals, the one nearest today's."""
-        return int(self.curve.sort(steady(pl.col(self.measure)), -pl.col("threshold"))["threshold"][0])
+        return int(self.curve.sort(stably_rounded(pl.col(self.measure)), -pl.col("threshold"))["threshold"][0])
 
     @property
     def saving_pct(self) -> float:

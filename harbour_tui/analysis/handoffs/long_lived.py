@@ -6,7 +6,7 @@ from typing import Any
 import polars as pl
 
 from harbour_tui.analysis.core.dataset import Dataset
-from harbour_tui.analysis.core.measures import steady, tally, total
+from harbour_tui.analysis.core.measures import count_where, stably_rounded, total
 from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.analysis.handoffs.figures import handoff_figures, long_lived, marked_turns, of_roles_that_hand_off
 from harbour_tui.analysis.handoffs.handoff_point import HandoffPoint, handoff_point
@@ -44,11 +44,11 @@ def agents(dataset: Dataset, query: Query) -> pl.DataFrame:
         .agg(
             pl.col("name").first(),
             sessions=pl.col("sid").n_unique().cast(pl.Int64),
-            handoffs=tally(pl.col("handoff")),
-            compactions=tally(pl.col("compacted")),
+            handoffs=count_where(pl.col("handoff")),
+            compactions=count_where(pl.col("compacted")),
             spend=total(query.measure).cast(pl.Float64),
         )
-        .sort(pl.col("session").is_not_null(), -steady(pl.col("spend")), "key", nulls_last=True)
+        .sort(pl.col("session").is_not_null(), -stably_rounded(pl.col("spend")), "key", nulls_last=True)
     )
 
 

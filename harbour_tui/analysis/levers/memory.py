@@ -3,7 +3,7 @@
 import polars as pl
 
 from harbour_tui.agents.agent import Advice
-from harbour_tui.analysis.core.recent import RECENT
+from harbour_tui.analysis.core.recent import RECENT_PERIOD
 from harbour_tui.analysis.levers.estimates import Estimate, gains
 from harbour_tui.analysis.levers.findings import Finding, Survey
 from harbour_tui.analysis.replay.changes import AT_MOST, Target, TrimMemory
@@ -38,7 +38,7 @@ def _finding(survey: Survey, own: pl.DataFrame, carrying: pl.DataFrame) -> Findi
     """It aims at a size that sessions once made do with, if there is one. A file that has just been cut is left."""
     repo, file, first = own["repo"][0], own["file"][0], own["size"][0]
     versions = survey.selection.dataset.history.memory_files.filter(repo=repo, file=file).sort("at")
-    earlier = (versions["at"] < own["started"][-1] - RECENT).sum()
+    earlier = (versions["at"] < own["started"][-1] - RECENT_PERIOD).sum()
     sizes = versions["size"].to_list()[max(0, int(earlier) - 1) :]
     last = sizes[-1]
     if last < _LARGE or max(*sizes, *own["size"]) >= last * _LEAST_GROWTH:

@@ -4,10 +4,10 @@ import polars as pl
 
 from harbour_tui.analysis.context.held import results_carrying
 from harbour_tui.analysis.core.measures import IS_MAIN
-from harbour_tui.analysis.core.roles import in_group
+from harbour_tui.analysis.core.roles import has_role_in
 from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.analysis.levers.estimates import Estimate, figures, up_to
-from harbour_tui.analysis.orientation.shares import refound
+from harbour_tui.analysis.orientation.shares import refinding_spend
 from harbour_tui.analysis.rereads.later_beats import with_beat_repeats
 from harbour_tui.fleets.rules import RoleGroup
 from harbour_tui.fleets.vocabulary import LOWER_PHASES, POINTERS_HEADING, UPPER_PHASES
@@ -19,7 +19,7 @@ _PHASE, _SESSIONS = pl.col("phase"), pl.col("sid").n_unique()
 
 
 def _in_roles(selection: Selection, group: RoleGroup) -> pl.Expr:
-    return among(selection.sessions.filter(in_group(group, selection.settings))["sid"])
+    return among(selection.sessions.filter(has_role_in(group, selection.settings))["sid"])
 
 
 def _share(condition: pl.Expr) -> pl.Expr:
@@ -67,7 +67,7 @@ def file_list(selection: Selection) -> Estimate:
         )
 
     return Estimate(
-        lambda measure: refound(selection, measure).lazy().select("sid", low="strict", high="broad"),
+        lambda measure: refinding_spend(selection, measure).lazy().select("sid", low="strict", high="broad"),
         evidence,
         "No session oriented by reading what an earlier one on its ticket had read.",
         followed=_given_pointers(selection),

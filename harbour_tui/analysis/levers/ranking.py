@@ -5,7 +5,7 @@ from typing import Any
 import polars as pl
 
 from harbour_tui.analysis.core.dataset import Dataset
-from harbour_tui.analysis.core.measures import percent, steady
+from harbour_tui.analysis.core.measures import percent, stably_rounded
 from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.analysis.core.subjects import by_spend
 from harbour_tui.analysis.levers.catalogue import LEVERS
@@ -36,9 +36,9 @@ def lever_rows(survey: Survey) -> pl.DataFrame:
     """Likely dollars first, and then the bounds. `low`, `high` and `likely` are in the query's measure."""
     measure = survey.selection.query.measure
     rows = pl.DataFrame([_lever_row(survey, name, measure) for name in LEVERS], _SHARED)
-    likely, sizes = pl.col("likely_cost"), (-steady(pl.col(name)) for name in ("high_cost", "high"))
+    likely, sizes = pl.col("likely_cost"), (-stably_rounded(pl.col(name)) for name in ("high_cost", "high"))
     return _with_shares(rows, Spend.of(survey.selection), measure).sort(
-        ~pl.col("applies"), likely.eq_missing(0), -steady(likely), *sizes, "key", nulls_last=True
+        ~pl.col("applies"), likely.eq_missing(0), -stably_rounded(likely), *sizes, "key", nulls_last=True
     )
 
 
@@ -55,7 +55,7 @@ def finding_sessions(plan: Plan, selection: Selection, key: str) -> pl.DataFrame
     return (
         by_spend(selection.only(behind))
         .join(behind, on="sid")
-        .sort(steady(pl.col("saving")), "session", descending=[True, False], nulls_last=True)
+        .sort(stably_rounded(pl.col("saving")), "session", descending=[True, False], nulls_last=True)
     )
 
 

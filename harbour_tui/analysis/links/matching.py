@@ -21,7 +21,7 @@ _PAIR = ("copy_of", "commit")
 _IS_COPY = pl.col("copy_of") != pl.col("commit")
 
 
-def matched(repo: RepoCommits, edits: pl.DataFrame, ids: pl.DataFrame) -> RepoCommits:
+def match_commits(repo: RepoCommits, edits: pl.DataFrame, ids: pl.DataFrame) -> RepoCommits:
     """Returns the repo with these sessions' links in place of any that it had.
 
     `edits` has `session`, `at`, `thing`, `line` and `added`. `ids` has `session`, `at` and the start of a `commit`.

@@ -8,7 +8,7 @@ import polars as pl
 
 from harbour_tui.agents.agent import Agent
 from harbour_tui.analysis.core.dataset import Dataset
-from harbour_tui.analysis.core.measures import IS_MAIN, IS_SUBAGENT, tally, token_rate, total
+from harbour_tui.analysis.core.measures import IS_MAIN, IS_SUBAGENT, count_where, token_rate, total
 from harbour_tui.frames.tables import among
 from harbour_tui.settings.query import Query
 
@@ -34,7 +34,7 @@ class LastTurn:
 
 
 @dataclass(frozen=True, slots=True)
-class Figures:
+class LiveFigures:
     """One session's spend, in the query's measure and whatever the range. The defaults are for one with no turn."""
 
     so_far: float | None = 0.0
@@ -65,7 +65,7 @@ def cache_expires() -> pl.Expr:
     return pl.when(pl.col("cache_write").sum() > 0).then(last_use + lifetime).alias("cache_expires")
 
 
-def figures_of(dataset: Dataset, sids: Collection[int], query: Query) -> dict[int, Figures]:
+def live_figures(dataset: Dataset, sids: Collection[int], query: Query) -> dict[int, LiveFigures]:
     """Returns them by `sid`, for those of these sessions that have made a turn."""
     if not sids:
         return {}
@@ -73,7 +73,7 @@ def figures_of(dataset: Dataset, sids: Collection[int], query: Query) -> dict[in
     turns = dataset.turns.lazy().filter(among(sids)).filter(at <= now)
     spend, is_paced = pl.col(measure).cast(pl.Float64), at > now - PACE
     whole = turns.group_by("sid").agg(
-        total(measure).cast(pl.Float64), tally(pl.col("cost").is_null()).alias("unpriced")
+        total(measure).cast(pl.Float64), count_where(pl.col("cost").is_null()).alias("unpriced")
     )
     step = ((at - (now - RECENT)) / (RECENT / RECENT_STEPS)).cast(pl.Int64).clip(0, RECENT_STEPS - 1)
     steps = turns.filter(at >= now - RECENT, spend.is_not_null()).group_by("sid", step=step, is_paced=is_paced)
@@ -85,7 +85,7 @@ def figures_of(dataset: Dataset, sids: Collection[int], query: Query) -> dict[in
             paces[sid] = paces.get(sid, 0) + spent
     last_turns = _last_turns(turns, dataset, query)
     return {
-        sid: Figures(so_far, unpriced, paces.get(sid), tuple(recent[sid]), last_turns.get(sid))
+        sid: LiveFigures(so_far, unpriced, paces.get(sid), tuple(recent[sid]), last_turns.get(sid))
         for sid, so_far, unpriced in whole.collect().rows()
     }
 
@@ -114,7 +114,7 @@ def spent_after(
     """Returns how many turns a thread has made after a call, and their spend. A dataset is asked only once."""
 
     def work_out() -> tuple[int, float | None]:
-        its_turn = tally(pl.col("position") <= position)
+        its_turn = count_where(pl.col("position") <= position)
         turns = dataset.turns.lazy().filter(sid=sid).filter(thread=thread)
         after = turns.filter(pl.col("turn") > its_turn - int(with_its_turn))
         count, spend = after.select(pl.len(), total(query.measure)).collect().row(0)

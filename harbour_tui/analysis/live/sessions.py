@@ -12,7 +12,7 @@ from harbour_tui.agents.processes import Process, Processes
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.core.filters import given_filters, matching_sessions
 from harbour_tui.analysis.core.measures import phase_shares, phase_spend
-from harbour_tui.analysis.live.figures import Figures, figures_of, minute_of
+from harbour_tui.analysis.live.figures import LiveFigures, live_figures, minute_of
 from harbour_tui.analysis.live.states import (
     ENDED,
     ENDED_AFTER,
@@ -42,7 +42,7 @@ class LiveSession:
     labels: Row  # from the dataset, such as its `session` id, `title` and `ticket`
     summary: Summary
     state: State
-    figures: Figures
+    figures: LiveFigures
     process: Process | None = None  # alive or not
 
 
@@ -55,7 +55,9 @@ def live_sessions(
     followed, witnessed = frozenset(activity), frozenset(processes)
     version = minute_of(now), followed, witnessed
     rows = dataset.once(("live labels", filters), lambda: _labels(dataset, query, followed, witnessed), version)
-    figures = dataset.once(("live figures", filters, query.measure), lambda: figures_of(dataset, rows, query), version)
+    figures = dataset.once(
+        ("live figures", filters, query.measure), lambda: live_figures(dataset, rows, query), version
+    )
     known = {sid: activity[sid] for sid in followed & rows.keys() if _is_current(activity[sid], rows[sid], now)}
     others = frozenset(rows.keys() - known.keys())
     from_frames = partial(summaries, dataset, others, now, QUIET_AFTER)
@@ -65,7 +67,7 @@ def live_sessions(
         process = processes.get(row["session"])
         summary, state = as_run_by(known[sid], process), state_of(known[sid], now, process)
         if summary.has_prompt and (state.name != ENDED or state.needs_you or has_given_up(summary, state, now)):
-            found.append(LiveSession(sid, row, summary, state, figures.get(sid) or Figures(), process))
+            found.append(LiveSession(sid, row, summary, state, figures.get(sid) or LiveFigures(), process))
     return found
 
 

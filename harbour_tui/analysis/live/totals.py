@@ -8,7 +8,7 @@ import polars as pl
 
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.core.groups import group_key, grouped
-from harbour_tui.analysis.core.measures import ESTIMATES, NOT_RECORDED, phase_shares, phase_spend, summed, total
+from harbour_tui.analysis.core.measures import ESTIMATES, NOT_RECORDED, phase_shares, phase_spend, total, totals_by
 from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.frames.tables import TIME
 from harbour_tui.settings.query import MEASURES, Query
@@ -25,7 +25,7 @@ _STEPS = [
 def spent_in_range(dataset: Dataset, query: Query) -> pl.DataFrame:
     """The range's turns, summed by session, model and phase: few enough rows to regroup in no time."""
     turns = Selection.of(dataset, query).turns
-    return summed(turns, ("sid", "model", "phase"), *MEASURES, *ESTIMATES).collect()
+    return totals_by(turns, ("sid", "model", "phase"), *MEASURES, *ESTIMATES).collect()
 
 
 def spend_by(dataset: Dataset, spent: pl.DataFrame, query: Query) -> pl.DataFrame:

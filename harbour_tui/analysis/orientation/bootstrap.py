@@ -5,7 +5,7 @@ import polars as pl
 from harbour_tui.analysis.context.held import results_carrying
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.core.groups import ALL, group_key, grouped
-from harbour_tui.analysis.core.measures import IS_MAIN, percent, steady, tally, total
+from harbour_tui.analysis.core.measures import IS_MAIN, count_where, percent, stably_rounded, total
 from harbour_tui.analysis.core.repeats import IS_FILE
 from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.settings.query import Query
@@ -30,7 +30,7 @@ def bootstrap(dataset: Dataset, query: Query) -> pl.DataFrame:
     )
     had_one, spend = pl.col("own_units").is_not_null(), pl.col("spend").sum()
     figures = [
-        tally(had_one).alias("sessions"),
+        count_where(had_one).alias("sessions"),
         pl.len().cast(pl.Int64).alias("of_sessions"),
         pl.col("calls").fill_null(0).filter(had_one).median().alias("median_calls"),
         pl.col("own_units").median().alias("median_units"),
@@ -62,7 +62,7 @@ def _files_read_most(
         .group_by("key", "path")
         .agg(pl.col("sid").n_unique(), pl.col("carrying").sum())
         .join(rows.select("key", "spend"), on="key")
-        .sort("sid", steady(pl.col("carrying")), "path", descending=[True, True, False])
+        .sort("sid", stably_rounded(pl.col("carrying")), "path", descending=[True, True, False])
     )
     share = percent(pl.col("carrying"), pl.col("spend")).round(1)
     told = pl.format(

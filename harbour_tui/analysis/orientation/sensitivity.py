@@ -7,9 +7,9 @@ import polars as pl
 
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.core.measures import percent
-from harbour_tui.analysis.core.repeats import IS_FILE, judge_reads, with_overlap
+from harbour_tui.analysis.core.repeats import IS_FILE, classify_reads, with_overlap
 from harbour_tui.analysis.core.selection import Selection
-from harbour_tui.analysis.orientation.shares import orienting_spans, refinding, refound
+from harbour_tui.analysis.orientation.shares import orienting_spans, refinding_spend, weighted_refinding
 from harbour_tui.analysis.stats.resampling import draw_rows, resampled_shares
 from harbour_tui.facts.session_labels import label_session, mark_own_output
 from harbour_tui.fleets.vocabulary import LOWER_PHASES, UPPER_PHASES
@@ -61,7 +61,7 @@ def _variants(selection: Selection) -> Iterator[tuple[str, str, pl.DataFrame, pl
     no_bootstrap = spans.with_columns(span=pl.col("span") - pl.col("bootstrap"))
     by_call = reads.with_columns(size=1 / pl.len().over("sid", "call"))
     same_lines = with_overlap(reads, dataset.reads).with_columns(repeat="overlaps")
-    by_merge = judge_reads(dataset.touches, dataset.history.landed, dataset.no_tickets)
+    by_merge = classify_reads(dataset.touches, dataset.history.landed, dataset.no_tickets)
     for key, change, its_spans, its_reads in (
         ("default", "every rule as in the other reports", spans, reads),
         ("no-bootstrap", "re-finding leaves out the bootstrap's spend", no_bootstrap, reads),
@@ -73,12 +73,14 @@ def _variants(selection: Selection) -> Iterator[tuple[str, str, pl.DataFrame, pl
             "own-ticket",
             "every read counts for its session's own ticket",
             spans,
-            judge_reads(on_own_ticket, dataset.history.changes, dataset.no_tickets),
+            classify_reads(on_own_ticket, dataset.history.changes, dataset.no_tickets),
         ),
     ):
-        yield key, change, oriented, refinding(its_spans, its_reads, _SIZE, _REPEAT)
+        yield key, change, oriented, weighted_refinding(its_spans, its_reads, _SIZE, _REPEAT)
     parts = [_under_one_rule(selection, batch) for batch in selection.sessions.iter_slices(_SETTLED_AT_ONCE)]
-    oriented, found = map(pl.concat, zip(*parts, strict=True)) if parts else (oriented, refound(selection, measure))
+    oriented, found = (
+        map(pl.concat, zip(*parts, strict=True)) if parts else (oriented, refinding_spend(selection, measure))
+    )
     yield "uniform", "one rule for what is productive, in every role", oriented, found
 
 
@@ -104,5 +106,5 @@ def _under_one_rule(selection: Selection, batch: pl.DataFrame) -> tuple[pl.DataF
     orienting = settled.touches.select("sid", "position", "orienting").unique()
     reads = selection.whole.reads.filter(among(batch["sid"])).update(orienting, on=["sid", "position"])
     relabelled, measure = replace(selection, dataset=dataset, candidates=batch, meeting=None), selection.query.measure
-    found = refinding(orienting_spans(relabelled, measure), reads, _SIZE, _REPEAT)
+    found = weighted_refinding(orienting_spans(relabelled, measure), reads, _SIZE, _REPEAT)
     return _orientation(relabelled.turns, measure), found

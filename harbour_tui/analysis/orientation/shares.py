@@ -7,10 +7,10 @@ from harbour_tui.analysis.core.groups import ALL, grouped, value_of
 from harbour_tui.analysis.core.measures import (
     ESTIMATES,
     SESSION_COUNT,
+    collect_streaming,
     percent,
     phase_shares,
     phase_spend,
-    regrouped,
     total,
 )
 from harbour_tui.analysis.core.selection import Selection
@@ -37,7 +37,7 @@ def orientation(dataset: Dataset, query: Query) -> pl.DataFrame:
     return with_cost(_by_group(selection, sums), dataset, query, *dollars, sums=sums)
 
 
-def telling_groups(selection: Selection) -> list[str]:
+def distinguishing_groups(selection: Selection) -> list[str]:
     """The groups that tell its sessions apart, the most telling first. Periods always do."""
     varies = selection.sessions.select((value_of(by).n_unique() > 1).alias(by) for by in ("role", "person", "repo"))
     return [*(by for by in varies.columns if varies[by].item()), "week", "day"]
@@ -50,7 +50,7 @@ def orienting_spans(selection: Selection, measure: Measure, by: str = ALL) -> pl
     in_bootstrap, spend = pl.col("beat") == 0, pl.col(measure)
     orienting = selection.categorised(by).filter(pl.col("phase").is_in(UPPER_PHASES))
     return (
-        regrouped(orienting.group_by("sid", "key", "beat").agg(spend.sum()))
+        collect_streaming(orienting.group_by("sid", "key", "beat").agg(spend.sum()))
         .lazy()
         .with_columns(KEY_AS_TEXT)
         .join(first, on="sid", how="left")
@@ -59,13 +59,13 @@ def orienting_spans(selection: Selection, measure: Measure, by: str = ALL) -> pl
     )
 
 
-def refound(selection: Selection, measure: Measure, by: str = ALL) -> pl.DataFrame:
+def refinding_spend(selection: Selection, measure: Measure, by: str = ALL) -> pl.DataFrame:
     """By `sid` and `key`: `strict` and `broad` re-finding. A beat's share is its whole self's, so that parts add up."""
     spans = orienting_spans(selection, measure, by)
-    return refinding(spans, selection.whole.reads, pl.col("size"), pl.col("repeat"), by=("sid", "key"))
+    return weighted_refinding(spans, selection.whole.reads, pl.col("size"), pl.col("repeat"), by=("sid", "key"))
 
 
-def refinding(
+def weighted_refinding(
     spans: pl.LazyFrame, reads: pl.DataFrame, weight: pl.Expr, repeats: pl.Expr, by: tuple[str, ...] = ("sid",)
 ) -> pl.DataFrame:
     """Each span times the weighted share of its beat's orientation reads that repeat."""
@@ -79,7 +79,7 @@ def refinding(
         .filter(pl.col("whole") > 0)
     )
     found = (pl.col("strict", "broad") / pl.col("whole") * pl.col("span")).sum()
-    return spans.join(regrouped(shares).lazy(), on=["sid", "beat"]).group_by(by).agg(found).collect()
+    return spans.join(collect_streaming(shares).lazy(), on=["sid", "beat"]).group_by(by).agg(found).collect()
 
 
 def _by_group(selection: Selection, sums: pl.DataFrame) -> pl.DataFrame:
@@ -90,7 +90,7 @@ def _by_group(selection: Selection, sums: pl.DataFrame) -> pl.DataFrame:
     parts = (
         sums.group_by("sid", "key")
         .agg(*phase_spend(query.measure), pl.sum("unpriced_turns"))
-        .join(refound(selection, query.measure, by), on=["sid", "key"], how="left")
+        .join(refinding_spend(selection, query.measure, by), on=["sid", "key"], how="left")
         .join(selection.sessions.select("sid", "calls_to_productive", "minutes_to_productive"), on="sid")
     )
     spend, once = pl.col("spend"), pl.col("sid").is_first_distinct()

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from harbour_tui.analysis.core.measures import IS_MAIN, rewrite_spend, steady
+from harbour_tui.analysis.core.measures import IS_MAIN, rewrite_spend, stably_rounded
 from harbour_tui.analysis.core.repeats import IS_FILE
 from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.analysis.core.turn_labels import CALL_ID
@@ -60,7 +60,7 @@ def targets(selection: Selection) -> pl.DataFrame:
     )
     return (
         rows.join(selection.sessions.select("sid", "session"), on="sid")
-        .sort(steady(pl.col("spend")), "session", "call", descending=True, nulls_last=True)
+        .sort(stably_rounded(pl.col("spend")), "session", "call", descending=True, nulls_last=True)
         .group_by("kind", "name")
         .agg(
             pl.col("session", "call").first(),
@@ -69,5 +69,5 @@ def targets(selection: Selection) -> pl.DataFrame:
             calls=CALL_ID.n_unique(),
         )
         .with_columns(key=pl.concat_str("kind", "name", separator=":", ignore_nulls=True))
-        .sort(steady(pl.col("spend")), "calls", "key", descending=[True, True, False], nulls_last=True)
+        .sort(stably_rounded(pl.col("spend")), "calls", "key", descending=[True, True, False], nulls_last=True)
     )

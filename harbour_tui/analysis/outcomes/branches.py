@@ -7,7 +7,7 @@ from typing import Any
 
 import polars as pl
 
-from harbour_tui.analysis.outcomes.fates import IS_REVERT, fates, main_line
+from harbour_tui.analysis.outcomes.landings import IS_REVERT, line_landings, main_line
 from harbour_tui.frames.commits import RepoCommits
 from harbour_tui.frames.outcomes import BRANCHES
 
@@ -34,14 +34,14 @@ _UNDONE = pl.Schema({"landed_by": pl.String(), "named_at": BRANCHES["reverted_at
 _LANDING = ("pull_request", "landed_at", "reverted_pct", "reverted_at")
 
 
-def with_fates(repo: RepoCommits, now: datetime | None = None) -> RepoCommits:
+def with_landings(repo: RepoCommits, now: datetime | None = None) -> RepoCommits:
     """Works out the repo's `fates` and `branches`, from its hashes. They can be as they stood at some moment."""
     then = repo
     if now:
         history = repo.as_history().as_of(now)
         then = replace(repo, commits=history.commits, refs=history.refs)
     main = main_line(then.commits).with_columns(_PULL_REQUEST)
-    found = fates(then, main)
+    found = line_landings(then, main)
     return replace(repo, fates=found, branches=_branches(then, main, found.filter(pl.col("session").is_null())))
 
 

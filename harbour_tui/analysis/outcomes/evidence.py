@@ -24,7 +24,7 @@ MOST_REPLACED = pl.col("replaced_by", "replaced_subject").sort_by("lines_replace
 
 
 @dataclass(frozen=True, eq=False)
-class Work:
+class EvidenceInputs:
     """The rows that evidence is gathered from."""
 
     sessions: pl.DataFrame
@@ -34,7 +34,7 @@ class Work:
     history: History
 
 
-def evidence(work: Work) -> pl.DataFrame:
+def evidence(work: EvidenceInputs) -> pl.DataFrame:
     """Returns a row for each beat with a turn: its `piece` of work, and the columns of `EVIDENCE`."""
     history = work.history
     edits = work.touches.lazy().filter(pl.col("repo").is_not_null(), action="edit")
@@ -48,12 +48,12 @@ def evidence(work: Work) -> pl.DataFrame:
     if history.outcomes.is_empty():
         return rows
     exported = history.outcomes.join(rows, on=["session", "beat"], how="semi")
-    known = newest(pl.concat([exported, rows.select(EVIDENCE.names())]))
+    known = merge_evidence(pl.concat([exported, rows.select(EVIDENCE.names())]))
     known = known.drop("commits")  # they were taken from the links, of which a frozen clock hides some
     return rows.drop(known.columns[2:]).join(known, on=["session", "beat"])
 
 
-def newest(rows: pl.DataFrame) -> pl.DataFrame:
+def merge_evidence(rows: pl.DataFrame) -> pl.DataFrame:
     """Makes one row of each beat's several. A checkout that sees less than another did takes nothing away."""
     # The figures come from whichever saw the most land. An exporter's are exact, and a reader's are only scaled.
     has_landed, is_exact = HAS_LANDED.fill_null(False), pl.col("lines_surviving").is_not_null()
@@ -74,7 +74,7 @@ def newest(rows: pl.DataFrame) -> pl.DataFrame:
     return facts.join(figures, on=["session", "beat"]).select(EVIDENCE.names())
 
 
-def _beats(work: Work, edits: pl.LazyFrame) -> pl.LazyFrame:
+def _beats(work: EvidenceInputs, edits: pl.LazyFrame) -> pl.LazyFrame:
     """A beat's `branch` is the last that it was on, though not a main branch that it went back to."""
     edited = edits.group_by(BEAT).agg(
         first_edit=pl.min("at"), edited_at=pl.max("at"), edited_repo=pl.col("repo").sort_by("at").last()

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import polars as pl
 
-from harbour_tui.analysis.outcomes.evidence import HAS_LANDED, newest
+from harbour_tui.analysis.outcomes.evidence import HAS_LANDED, merge_evidence
 from harbour_tui.frames.commits import History
 
 
@@ -26,6 +26,6 @@ def with_exported(own: History, exported: History) -> History:
     return replace(
         own,
         links=links,
-        outcomes=newest(pl.concat([own.outcomes, exported.outcomes])),
+        outcomes=merge_evidence(pl.concat([own.outcomes, exported.outcomes])),
         subjects=pl.concat([own.subjects, exported.subjects]).unique("commit", keep="first"),
     )

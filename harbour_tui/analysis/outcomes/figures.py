@@ -6,7 +6,7 @@ import polars as pl
 
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.core.groups import ALL, grouped
-from harbour_tui.analysis.core.measures import ESTIMATES, SESSION_COUNT, summed, total
+from harbour_tui.analysis.core.measures import ESTIMATES, SESSION_COUNT, total, totals_by
 from harbour_tui.analysis.core.progress import NO_LISTENER, Listener
 from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.analysis.core.turn_keys import KEY_AS_TEXT
@@ -31,7 +31,7 @@ def outcome_figures(selection: Selection, by: str = ALL) -> pl.DataFrame:
     beats = selection.dataset.outcomes.beats
     is_after = pl.col("at") > BEAT_ID.replace_strict(beats["id"], beats["opened"], default=None)
     turns = selection.categorised(by).with_columns(after_pr_cost=pl.col("cost") * is_after.cast(pl.Float64))
-    sums = summed(turns, ("key", *BEAT), "cost", *ESTIMATES, after_pr_cost=known_sum("after_pr_cost"))
+    sums = totals_by(turns, ("key", *BEAT), "cost", *ESTIMATES, after_pr_cost=known_sum("after_pr_cost"))
     wanted = (*BEAT, "piece", "is_beginning", "outcome", *_OF_A_BEAT, "replaced_by", "replaced_subject")
     rows = sums.with_columns(KEY_AS_TEXT).join(beats.lazy().select(wanted), on=BEAT).collect()
     outcome, cost = pl.col("outcome"), total("cost")

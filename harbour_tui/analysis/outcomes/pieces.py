@@ -7,7 +7,7 @@ from functools import cached_property
 import polars as pl
 
 from harbour_tui.analysis.core.measures import percent
-from harbour_tui.analysis.outcomes.evidence import HAS_LANDED, MOST_REPLACED, Work, evidence
+from harbour_tui.analysis.outcomes.evidence import HAS_LANDED, MOST_REPLACED, EvidenceInputs, evidence
 
 QUIET = timedelta(days=14)  # after which work that has not landed is dropped
 BEAT_ID = pl.col("sid").hash(1) ^ pl.col("beat").hash(2)  # over turns or beats
@@ -24,7 +24,7 @@ def known_sum(column: str) -> pl.Expr:
 
 @dataclass(frozen=True, eq=False)
 class Outcomes:
-    work: Work
+    work: EvidenceInputs
 
     @cached_property
     def evidence(self) -> pl.DataFrame:

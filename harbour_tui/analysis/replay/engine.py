@@ -9,7 +9,7 @@ import polars as pl
 
 from harbour_tui.analysis.context.base import memory_file_at_start
 from harbour_tui.analysis.core.groups import value_of
-from harbour_tui.analysis.core.measures import IS_MAIN, summed
+from harbour_tui.analysis.core.measures import IS_MAIN, totals_by
 from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.analysis.replay import windows
 from harbour_tui.analysis.replay.changes import (
@@ -59,7 +59,7 @@ class Replay:
             (pl.col(f"recorded_{each}") - pl.col(each)).round(12).cast(pl.Float64).alias(each) for each in MEASURES
         )
         return (
-            summed(turns.select("sid", "restarts", *saved), ["sid"], *MEASURES, "restarts")
+            totals_by(turns.select("sid", "restarts", *saved), ["sid"], *MEASURES, "restarts")
             .select(*NO_SAVINGS.columns)
             .collect()
         )

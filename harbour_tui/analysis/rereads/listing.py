@@ -3,7 +3,7 @@
 import polars as pl
 
 from harbour_tui.analysis.core.groups import ALL, NO_TICKET
-from harbour_tui.analysis.core.measures import steady
+from harbour_tui.analysis.core.measures import stably_rounded
 from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.analysis.rereads.tickets import ticket_rows
 from harbour_tui.frames.tables import among
@@ -22,7 +22,7 @@ def ticket_list(selection: Selection) -> pl.DataFrame:
     labels = (
         selection.sums("ticket", ("sid", "branch"), "units")
         .join(selection.sessions.select("sid", "session", "person", "title"), on="sid")
-        .sort(steady(pl.col("units")), "session", "branch", descending=True)
+        .sort(stably_rounded(pl.col("units")), "session", "branch", descending=True)
         .with_columns(topic=_topic())
         .group_by("key")
         .agg(

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import polars as pl
 
 from harbour_tui.analysis.core.dataset import Dataset
-from harbour_tui.analysis.core.measures import ESTIMATES, NOT_RECORDED, steady, tally, total
+from harbour_tui.analysis.core.measures import ESTIMATES, NOT_RECORDED, count_where, stably_rounded, total
 from harbour_tui.analysis.core.recent import recent_or_in_range
-from harbour_tui.analysis.core.repeats import judge_reads, verdict, with_overlap
+from harbour_tui.analysis.core.repeats import classify_reads, read_verdict, with_overlap
 from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.analysis.rereads.costs import with_read_cost
 from harbour_tui.analysis.rereads.order import reading_order
@@ -41,8 +41,8 @@ def read_matrix(dataset: Dataset, ticket: str, query: Query) -> ReadMatrix:
     if ticket in dataset.no_tickets:
         touches, turns = (rows.filter(among(recent_or_in_range(dataset, query)["sid"])) for rows in (touches, turns))
     on_ticket = dataset.sessions.filter(among(turns["sid"].unique()))
-    reads = judge_reads(touches, dataset.history.changes, dataset.no_tickets)
-    reads = with_overlap(reads, reads).with_columns(verdict(), tokens=pl.col("size") / dataset.bytes_per_token)
+    reads = classify_reads(touches, dataset.history.changes, dataset.no_tickets)
+    reads = with_overlap(reads, reads).with_columns(read_verdict(), tokens=pl.col("size") / dataset.bytes_per_token)
     reads = with_read_cost(Selection(dataset, query, on_ticket), reads, query.measure)
     things, cells = _things(reads), _cells(reads, touches, dataset)
     sessions = (
@@ -50,13 +50,13 @@ def read_matrix(dataset: Dataset, ticket: str, query: Query) -> ReadMatrix:
         .agg(
             total(query.measure).alias("spend"),
             NOT_RECORDED.sum(),
-            unpriced_turns=tally(_COST.is_null()),
+            unpriced_turns=count_where(_COST.is_null()),
             joined=pl.col("at").min(),
             turns=pl.len(),
         )
         .join(on_ticket.select("sid", "session", "role", "person", "title", "fleet", "gone", "source"), on="sid")
         .join(
-            reads.group_by("sid").agg(reads=pl.len(), repeats=tally(_REPEAT), repeat_spend=_REPEAT_SPEND),
+            reads.group_by("sid").agg(reads=pl.len(), repeats=count_where(_REPEAT), repeat_spend=_REPEAT_SPEND),
             on="sid",
             how="left",
         )
@@ -80,16 +80,16 @@ def _things(reads: pl.DataFrame) -> pl.DataFrame:
             pl.col("kind", "repo").first(),
             pl.col("sid", "thread", "at", "first_line", "last_line").first().name.prefix("first_"),
             tokens=pl.col("tokens").sum(),
-            repeats=tally(_REPEAT),
+            repeats=count_where(_REPEAT),
             repeaters=pl.col("sid").filter(_REPEAT).n_unique(),
             repeat_tokens=(pl.col("tokens") * _REPEAT).sum(),
             repeat_spend=_REPEAT_SPEND,
-            changed=tally(changed),
+            changed=count_where(changed),
             changed_spend=(_COST * changed).sum(),
             unchanged_since=pl.col("earlier_at").filter("unchanged").min(),
         )
         .sort(
-            *(steady(pl.col(size)) for size in ("repeat_spend", "repeat_tokens", "tokens")),
+            *(stably_rounded(pl.col(size)) for size in ("repeat_spend", "repeat_tokens", "tokens")),
             "thing",
             descending=[True, True, True, False],
         )
@@ -108,7 +108,7 @@ def _cells(reads: pl.DataFrame, touches: pl.DataFrame, dataset: Dataset) -> pl.D
             pl.col(shown).first(),
             pl.col("tokens").sum(),
             reads=pl.len(),
-            repeats=tally(_REPEAT),
+            repeats=count_where(_REPEAT),
             repeat_spend=_REPEAT_SPEND,
         )
         .join(

@@ -2,10 +2,10 @@
 
 import polars as pl
 
-from harbour_tui.analysis.context.held import held
+from harbour_tui.analysis.context.held import held_by_selection
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.core.groups import ALL, grouped
-from harbour_tui.analysis.core.measures import IS_MAIN, percent, tally
+from harbour_tui.analysis.core.measures import IS_MAIN, count_where, percent
 from harbour_tui.analysis.core.repeats import IS_FILE
 from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.analysis.rereads.costs import with_repeat_cost
@@ -24,17 +24,17 @@ def rereads(dataset: Dataset, query: Query) -> pl.DataFrame:
     unchecked = dataset.history.unchecked()
     figures = [
         pl.len().cast(pl.Int64).alias("reads"),
-        tally(orienting).alias("orientation_reads"),
-        percent(tally(orienting & _REPEAT), tally(orienting)).alias("orientation_repeat_pct"),
-        tally(file_pair).alias("file_pairs"),
-        percent(tally(file_pair & _REPEAT), tally(file_pair)).alias("file_repeat_pct"),
-        percent(tally(file_pair & _UNCHANGED), tally(file_pair)).alias("file_unchanged_pct"),
-        tally(pair).alias("pairs"),
-        percent(tally(pair & _REPEAT), tally(pair)).alias("repeat_pair_pct"),
-        pl.when(pair.any()).then(pl.len() / tally(pair)).alias("reads_per_pair"),
+        count_where(orienting).alias("orientation_reads"),
+        percent(count_where(orienting & _REPEAT), count_where(orienting)).alias("orientation_repeat_pct"),
+        count_where(file_pair).alias("file_pairs"),
+        percent(count_where(file_pair & _REPEAT), count_where(file_pair)).alias("file_repeat_pct"),
+        percent(count_where(file_pair & _UNCHANGED), count_where(file_pair)).alias("file_unchanged_pct"),
+        count_where(pair).alias("pairs"),
+        percent(count_where(pair & _REPEAT), count_where(pair)).alias("repeat_pair_pct"),
+        pl.when(pair.any()).then(pl.len() / count_where(pair)).alias("reads_per_pair"),
         percent((_SIZE * _REPEAT).sum(), _SIZE.sum()).alias("repeat_token_pct"),
-        tally(later).alias("later_beat_reads"),
-        percent(tally(pl.col("beat_repeat")), tally(later)).alias("later_beat_repeat_pct"),
+        count_where(later).alias("later_beat_reads"),
+        percent(count_where(pl.col("beat_repeat")), count_where(later)).alias("later_beat_repeat_pct"),
         (_UNCHANGED & unchecked).any().alias("unchanged_is_upper_bound"),
     ]
     twice = pl.concat([reads, reads.with_columns(key=pl.lit(ALL))])
@@ -72,7 +72,9 @@ def _unchanged_carried(selection: Selection, keys: pl.Series) -> pl.DataFrame:
     windows = selection.keyed_turns(by).filter(IS_MAIN).group_by("key").agg(pl.col("window").sum()).collect()
     whole = pl.col("key").replace_strict(dict(windows.rows()), default=windows["window"].sum(), return_dtype=pl.Float64)
     results = selection.whole.calls.select("sid", "enters", "resends", call="key")
-    repeats = held(selection, selection.whole.reads.lazy().filter(_UNCHANGED).join(results, on=["sid", "call"]), by)
+    repeats = held_by_selection(
+        selection, selection.whole.reads.lazy().filter(_UNCHANGED).join(results, on=["sid", "call"]), by
+    )
     tokens = _SIZE * pl.col("resends") / selection.dataset.bytes_per_token
     parts = repeats.select(key="kind" if by_kind else "key", carried=tokens).collect()
     carried = pl.concat([parts, parts.with_columns(key=pl.lit(ALL))]).group_by("key").sum()

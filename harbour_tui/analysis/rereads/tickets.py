@@ -6,9 +6,9 @@ import polars as pl
 
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.core.groups import grouped
-from harbour_tui.analysis.core.measures import ESTIMATES, SESSION_COUNT, percent, tally, total
+from harbour_tui.analysis.core.measures import ESTIMATES, SESSION_COUNT, count_where, percent, total
 from harbour_tui.analysis.core.selection import Selection
-from harbour_tui.analysis.orientation.shares import refound
+from harbour_tui.analysis.orientation.shares import refinding_spend
 from harbour_tui.analysis.rereads.costs import with_repeat_cost
 from harbour_tui.settings.query import MEASURES, Measure, Query
 
@@ -35,12 +35,12 @@ def ticket_rows(selection: Selection, repeat_measure: Measure) -> pl.DataFrame:
     pair, repeat, size = pl.col("opens_pair"), pl.col("repeat"), pl.col("size")
     read_figures = [
         pl.len().cast(pl.Int64).alias("reads"),
-        tally(pair).alias("pairs"),
-        tally(pair & repeat).alias("repeat_pairs"),
-        percent(tally(repeat), pl.len()).alias("repeat_read_pct"),
+        count_where(pair).alias("pairs"),
+        count_where(pair & repeat).alias("repeat_pairs"),
+        percent(count_where(repeat), pl.len()).alias("repeat_read_pct"),
         percent((size * repeat).sum(), size.sum()).alias("repeat_token_pct"),
     ]
-    found = refound(selection, query.measure, "ticket")
+    found = refinding_spend(selection, query.measure, "ticket")
     return (
         grouped(turns, spend_figures, query, query.measure)
         .join(grouped(reads, read_figures, query, "reads"), on="key", how="left", maintain_order="left")

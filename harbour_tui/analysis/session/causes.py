@@ -5,9 +5,9 @@ from datetime import timedelta
 
 import polars as pl
 
-from harbour_tui.analysis.context.carried import INSTANCES, OUTPUT_ITEM, entries
-from harbour_tui.analysis.context.held import fits_of, fitted, priced_main_turns, with_costs
-from harbour_tui.analysis.core.measures import IS_MAIN, IS_SUBAGENT, NOT_RECORDED, steady, token_rate
+from harbour_tui.analysis.context.carried import INSTANCES, OUTPUT_ITEM, window_entries
+from harbour_tui.analysis.context.held import fit_factors, priced_main_turns, scaled_to_fit, with_costs
+from harbour_tui.analysis.core.measures import IS_MAIN, IS_SUBAGENT, NOT_RECORDED, stably_rounded, token_rate
 from harbour_tui.analysis.core.recent import recent_sessions
 from harbour_tui.analysis.session.timeline import REWRITE, SessionRows
 from harbour_tui.fleets.schema import PLAIN
@@ -100,8 +100,12 @@ def spend_by_cause(rows: SessionRows) -> pl.DataFrame:
     priced = priced_main_turns(main.lazy(), measure, settings, "step")
     # What no call brought in, such as the base or a prompt, leads to the turn that first carried it.
     step = pl.when(pl.col("block") != "output").then(pl.coalesce("call", priced.at_first("step")))
-    paid = with_costs(entries(rows.dataset, rows.session).collect().lazy(), priced).with_columns(step=step).collect()
-    paid = fitted(paid, fits_of(paid, priced))
+    paid = (
+        with_costs(window_entries(rows.dataset, rows.session).collect().lazy(), priced)
+        .with_columns(step=step)
+        .collect()
+    )
+    paid = scaled_to_fit(paid, fit_factors(paid, priced))
     carrying = main["spend"].sum() - main["put_out"].sum() - main["rewrite_spend"].sum()  # type: ignore[operator]
     fit = min(1.0, float(carrying) / (float(paid["cost"].sum()) or 1))
     pooled = (
@@ -109,7 +113,7 @@ def spend_by_cause(rows: SessionRows) -> pl.DataFrame:
         .group_by("block", "item")
         .agg(
             spend=pl.col("cost").sum() * fit,
-            step=pl.col("step").get(steady(pl.col("cost").fill_null(0)).arg_max()),
+            step=pl.col("step").get(stably_rounded(pl.col("cost").fill_null(0)).arg_max()),
             instances=INSTANCES,
         )
     )
@@ -120,7 +124,7 @@ def spend_by_cause(rows: SessionRows) -> pl.DataFrame:
         .with_columns(item=pl.when(pl.col("block") == "output").then(pl.lit(OUTPUT_ITEM)).otherwise("item"))
         .group_by("block", "item")
         .agg(pl.col("spend", "instances").sum(), pl.col("step").drop_nulls().first(), share_pct=share)
-        .sort(steady(pl.col("share_pct")), "item", "block", descending=[True, False, False])
+        .sort(stably_rounded(pl.col("share_pct")), "item", "block", descending=[True, False, False])
         .collect()
     )
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import polars as pl
 
 from harbour_tui.analysis.core.dataset import Dataset
-from harbour_tui.analysis.core.measures import IS_SUBAGENT, tally, total
+from harbour_tui.analysis.core.measures import IS_SUBAGENT, count_where, total
 from harbour_tui.frames.tables import among
 
 # For a turn that has no line of its own, what it is.
@@ -18,44 +18,44 @@ _LINELESS = (
 _TURNS = pl.len().cast(pl.Int64).alias("turns")
 
 
-class Count(NamedTuple):
+class CountAndTokens(NamedTuple):
     number: int
     tokens: int
 
 
-class Steps(NamedTuple):
+class LineCounts(NamedTuple):
     """with_usage - repeats = responses, and responses - copies + lineless + kept + exported = turns."""
 
     lines: int
-    with_usage: Count
-    repeats: Count  # further lines of a response
-    responses: Count
-    copies: Count  # responses that another file holds too
-    lineless: dict[str, Count]  # by kind
-    kept: Count  # in the store, and no longer in a transcript
-    exported: Count
-    turns: Count
+    with_usage: CountAndTokens
+    repeats: CountAndTokens  # further lines of a response
+    responses: CountAndTokens
+    copies: CountAndTokens  # responses that another file holds too
+    lineless: dict[str, CountAndTokens]  # by kind
+    kept: CountAndTokens  # in the store, and no longer in a transcript
+    exported: CountAndTokens
+    turns: CountAndTokens
 
 
-def steps(dataset: Dataset, files: pl.DataFrame) -> Steps:
+def line_counts(dataset: Dataset, files: pl.DataFrame) -> LineCounts:
     """`files` are those on disk."""
     lines, usage_lines, line_tokens, *in_files = (
         int(files[column].sum()) for column in ("lines", "usage_lines", "line_tokens", "responses", "response_tokens")
     )
-    with_usage, responses = Count(usage_lines, line_tokens), Count(*in_files)
+    with_usage, responses = CountAndTokens(usage_lines, line_tokens), CountAndTokens(*in_files)
     turns = dataset.turns.select("sid", "side_call", "basis", "tokens")
     from_export = among(dataset.sessions.filter(pl.col("source").is_not_null())["sid"])
     exported, local = _count(turns.filter(from_export)), turns.filter(~from_export)
     kinds = local.group_by(_LINELESS).agg(_TURNS, total("tokens")).drop_nulls()
-    lineless = {kind: Count(*count) for kind, *count in kinds.rows()}
+    lineless = {kind: CountAndTokens(*count) for kind, *count in kinds.rows()}
     lacking = _surplus(dataset, files).filter(pl.col("surplus") < 0, ~from_export)
-    kept = Count(-int(lacking["surplus"].sum()), -int(lacking["surplus_tokens"].sum()))
+    kept = CountAndTokens(-int(lacking["surplus"].sum()), -int(lacking["surplus_tokens"].sum()))
     copies = _less(responses, _less(_count(local.filter(_LINELESS.is_null())), kept))
     repeats = _less(with_usage, responses)
-    return Steps(lines, with_usage, repeats, responses, copies, lineless, kept, exported, _count(turns))
+    return LineCounts(lines, with_usage, repeats, responses, copies, lineless, kept, exported, _count(turns))
 
 
-def copies(dataset: Dataset, files: pl.DataFrame) -> pl.DataFrame:
+def copied_responses(dataset: Dataset, files: pl.DataFrame) -> pl.DataFrame:
     """Each main transcript's `path`, and how many `copies` its session's files hold. Most first."""
     found = _surplus(dataset, files).filter(pl.col("surplus") > 0)
     return found.select("path", copies="surplus").sort("copies", "path", descending=[True, False])
@@ -74,16 +74,16 @@ def _surplus(dataset: Dataset, files: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _count(turns: pl.DataFrame) -> Count:
-    return Count(turns.height, int(turns["tokens"].sum()))
+def _count(turns: pl.DataFrame) -> CountAndTokens:
+    return CountAndTokens(turns.height, int(turns["tokens"].sum()))
 
 
-def _less(whole: Count, part: Count) -> Count:
-    return Count(whole.number - part.number, whole.tokens - part.tokens)
+def _less(whole: CountAndTokens, part: CountAndTokens) -> CountAndTokens:
+    return CountAndTokens(whole.number - part.number, whole.tokens - part.tokens)
 
 
 def by_fleet(dataset: Dataset) -> pl.DataFrame:
-    turns = dataset.turns.group_by("sid").agg(_TURNS, in_subagents=tally(IS_SUBAGENT))
+    turns = dataset.turns.group_by("sid").agg(_TURNS, in_subagents=count_where(IS_SUBAGENT))
     return (
         dataset.sessions.select("sid", "fleet")
         .join(turns, on="sid", how="left")
@@ -96,7 +96,7 @@ def by_fleet(dataset: Dataset) -> pl.DataFrame:
 def by_version(dataset: Dataset) -> pl.DataFrame:
     """By agent and the version that began each session, oldest first. An export does not say."""
     versions = dataset.frames.files.group_by("sid").agg(pl.col("version").first())
-    turns = dataset.turns.group_by("sid").agg(_TURNS, unfinished=tally(~pl.col("finished")))
+    turns = dataset.turns.group_by("sid").agg(_TURNS, unfinished=count_where(~pl.col("finished")))
     return (
         dataset.sessions.select("sid", "agent_name")
         .join(versions, on="sid", how="left")
@@ -107,13 +107,13 @@ def by_version(dataset: Dataset) -> pl.DataFrame:
     )
 
 
-def unpriced(dataset: Dataset) -> pl.DataFrame:
+def unpriced_models(dataset: Dataset) -> pl.DataFrame:
     """Each `model` with turns that have no price, and each `service_tier` that those used."""
     turns = dataset.turns.filter(pl.col("cost").is_null())
     return turns.group_by("model").agg(_TURNS, total("tokens"), pl.col("service_tier").unique()).sort("model")
 
 
-def passed_over(files: pl.DataFrame) -> pl.DataFrame:
+def ignored_lines(files: pl.DataFrame) -> pl.DataFrame:
     """The `lines` of each `type` that holds nothing we count. Most first."""
     return (
         files.select(pl.col("passed_over").explode().struct.unnest())

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import polars as pl
 
-from harbour_tui.analysis.core.measures import NOT_RECORDED, tally
+from harbour_tui.analysis.core.measures import NOT_RECORDED, count_where
 from harbour_tui.analysis.core.selection import Selection
 
 
@@ -15,5 +15,7 @@ class Doubts(NamedTuple):
 
 
 def doubts(selection: Selection) -> Doubts:
-    figures = selection.turns.select(pl.col("cost").sum(), NOT_RECORDED.sum(), unpriced=tally(pl.col("cost").is_null()))
+    figures = selection.turns.select(
+        pl.col("cost").sum(), NOT_RECORDED.sum(), unpriced=count_where(pl.col("cost").is_null())
+    )
     return Doubts(*figures.collect().row(0))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import polars as pl
 
 from harbour_tui.analysis.core.dataset import Dataset
-from harbour_tui.analysis.core.measures import SESSION_COUNT, steady, tally, total
+from harbour_tui.analysis.core.measures import SESSION_COUNT, count_where, stably_rounded, total
 from harbour_tui.analysis.core.progress import NO_LISTENER, Listener
 from harbour_tui.analysis.core.recent import recent_sessions
 from harbour_tui.analysis.core.selection import Selection
@@ -50,7 +50,7 @@ def failures(dataset: Dataset, query: Query, listener: Listener = NO_LISTENER) -
         .agg(
             *map(total, ("cost", "tokens", "units")),
             turns=pl.len().cast(pl.Int64),
-            unpriced_turns=tally(pl.col("cost").is_null()),
+            unpriced_turns=count_where(pl.col("cost").is_null()),
         )
     )
     return (
@@ -67,7 +67,7 @@ def failures(dataset: Dataset, query: Query, listener: Listener = NO_LISTENER) -
         )
         .join(spent, on="key", how="left")
         .join(_most_often(failed), on="key", how="left")
-        .sort(steady(pl.col("cost")), "sessions", "key", descending=[True, True, False], nulls_last=True)
+        .sort(stably_rounded(pl.col("cost")), "sessions", "key", descending=[True, True, False], nulls_last=True)
         .collect()
     )
 
@@ -100,7 +100,7 @@ def recurring_in(dataset: Dataset, sid: int, now: datetime, measure: Measure = "
     ranked = (
         found.lazy()
         .join(spent, on="key", how="left")
-        .sort(steady(pl.col(measure)), "others", "key", descending=[True, True, False], nulls_last=True)
+        .sort(stably_rounded(pl.col(measure)), "others", "key", descending=[True, True, False], nulls_last=True)
         .select("command", "error", "calls", "others", measure)
     )
     return [Recurring(*row) for row in ranked.collect().rows()]
@@ -196,7 +196,7 @@ def _unjudged_note(selection: Selection) -> str | None:
     is_older = ~has_no_text & (pl.col("reader_version") < _SIGNATURES_SINCE)
     # The dataset's own sessions have a stand-in for a title that was left out.
     sessions = selection.dataset.frames.sessions.filter(among(selection.sessions["sid"]))
-    without_text, older = sessions.select(no_text=tally(has_no_text), older=tally(is_older)).row(0)
+    without_text, older = sessions.select(no_text=count_where(has_no_text), older=count_where(is_older)).row(0)
     reasons = {"exported with no text": without_text, "stored or exported before errors were kept": older}
     left_out = " and ".join(f"{counted(count, 'session')} {reason}" for reason, count in reasons.items() if count)
     return f"This leaves out the failures of {left_out}." if left_out else None

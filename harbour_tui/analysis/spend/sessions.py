@@ -3,7 +3,7 @@
 import polars as pl
 
 from harbour_tui.analysis.core.dataset import Dataset
-from harbour_tui.analysis.core.measures import phase_shares, phase_spend, steady
+from harbour_tui.analysis.core.measures import phase_shares, phase_spend, stably_rounded
 from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.analysis.live.state_columns import with_states
 from harbour_tui.settings.query import Query
@@ -25,7 +25,9 @@ def main_outcomes(selection: Selection) -> pl.DataFrame:
     """By `sid`: the `outcome` that most of its cost had, since a session can work on several tickets."""
     turns = selection.turns.with_columns(outcome=selection.dataset.labels.outcome)
     spent = (
-        turns.group_by("sid", "outcome").agg(pl.sum("cost", "tokens")).sort(steady(pl.col("cost")), "tokens", "outcome")
+        turns.group_by("sid", "outcome")
+        .agg(pl.sum("cost", "tokens"))
+        .sort(stably_rounded(pl.col("cost")), "tokens", "outcome")
     )
     return spent.unique("sid", keep="last").select("sid", "outcome").collect()
 
@@ -45,7 +47,12 @@ def sessions(dataset: Dataset, query: Query) -> pl.DataFrame:
         .join(most_used(selection, "model"), on="sid")
         .join(main_outcomes(selection), on="sid")
         .sort(
-            steady(pl.col("cost")), "tokens", "session", "sid", descending=[True, True, False, False], nulls_last=True
+            stably_rounded(pl.col("cost")),
+            "tokens",
+            "session",
+            "sid",
+            descending=[True, True, False, False],
+            nulls_last=True,
         )
         .select(
             pl.col("session").alias("key"),

@@ -4,7 +4,7 @@ import polars as pl
 
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.core.groups import ALL, grouped
-from harbour_tui.analysis.core.measures import ESTIMATES, SESSION_COUNT, steady, tally, total
+from harbour_tui.analysis.core.measures import ESTIMATES, SESSION_COUNT, count_where, stably_rounded, total
 from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.settings.query import PERIODS, Query
 
@@ -19,8 +19,8 @@ def usage(dataset: Dataset, query: Query) -> pl.DataFrame:
         SESSION_COUNT,
         pl.len().cast(pl.Int64).alias("turns"),
         *map(total, _SUMMED),
-        tally(pl.col("cost").is_null()).alias("unpriced_turns"),
-        tally(~pl.col("finished")).alias("unfinished_turns"),
+        count_where(pl.col("cost").is_null()).alias("unpriced_turns"),
+        count_where(~pl.col("finished")).alias("unfinished_turns"),
         *map(total, _UNRECORDED),
     ]
     turns = selection.keyed_turns(query.by).select("key", "sid", "finished", *_SUMMED, *_UNRECORDED).collect()
@@ -49,5 +49,5 @@ def with_cost(
     rows = rows.drop(costs.columns[1:], strict=False).join(costs, on="key", how="left", maintain_order="left")
     if query.by in PERIODS:
         return rows
-    order = pl.col("key") == ALL, steady(pl.col("cost"))
+    order = pl.col("key") == ALL, stably_rounded(pl.col("cost"))
     return rows.sort(order, descending=[False, True], nulls_last=True, maintain_order=True)

@@ -3,9 +3,9 @@
 import polars as pl
 
 from harbour_tui.analysis.core.dataset import Dataset
-from harbour_tui.analysis.core.measures import percent, tally, total
+from harbour_tui.analysis.core.measures import count_where, percent, total
 from harbour_tui.analysis.core.progress import NO_LISTENER, Listener
-from harbour_tui.analysis.core.roles import in_group
+from harbour_tui.analysis.core.roles import has_role_in
 from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.frames.tables import among
 from harbour_tui.settings.query import Query
@@ -22,7 +22,7 @@ def children(dataset: Dataset, query: Query, listener: Listener = NO_LISTENER) -
     whole = pl.lit(selection.totals[query.measure].sum())
 
     def count(condition: pl.Expr) -> pl.Expr:
-        return tally(pl.col("ticket").is_first_distinct() & condition)
+        return count_where(pl.col("ticket").is_first_distinct() & condition)
 
     implemented = pl.col("implemented")
     return (
@@ -49,11 +49,11 @@ def child_sessions(selection: Selection) -> pl.DataFrame:
     sessions = dataset.sessions.filter(pl.col("turns") > 0).select(
         "sid",
         "ticket",
-        researches=in_group("research", settings),
-        plan=in_group("plan", settings),
-        plan_review=in_group("plan-review", settings),
-        breakdown=in_group("breakdown", settings),
-        implements=in_group("implementation", settings),
+        researches=has_role_in("research", settings),
+        plan=has_role_in("plan", settings),
+        plan_review=has_role_in("plan-review", settings),
+        breakdown=has_role_in("breakdown", settings),
+        implements=has_role_in("implementation", settings),
     )
     planned = sessions.filter(pl.col("plan") | pl.col("breakdown"))["ticket"].drop_nulls()
     return (

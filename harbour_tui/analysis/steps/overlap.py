@@ -5,9 +5,9 @@ from functools import cached_property
 
 import polars as pl
 
-from harbour_tui.analysis.context.held import held
+from harbour_tui.analysis.context.held import held_by_selection
 from harbour_tui.analysis.core.dataset import Dataset
-from harbour_tui.analysis.core.measures import IS_MAIN, SESSION_COUNT, percent, tally, total
+from harbour_tui.analysis.core.measures import IS_MAIN, SESSION_COUNT, count_where, percent, total
 from harbour_tui.analysis.core.progress import NO_LISTENER, Listener
 from harbour_tui.analysis.core.repeats import IS_FILE
 from harbour_tui.analysis.core.selection import Selection
@@ -124,13 +124,15 @@ class Overlap:
         turns = readers.turns.join(readers.sessions.lazy().select("sid", step="role"), on="sid")
         whole = turns.group_by("step").agg(
             total(measure),
-            unpriced_turns=tally(pl.col("cost").is_null()),
+            unpriced_turns=count_where(pl.col("cost").is_null()),
             windows=pl.col("window").filter(IS_MAIN).sum(),
         )
         results = readers.whole.calls.filter(IS_MAIN).select("sid", "enters", "resends", call="key")
         tokens = _SIZE * pl.col("resends") / readers.dataset.bytes_per_token
         carried = (
-            held(readers, rereads.lazy().join(results, on=["sid", "call"])).group_by("step").agg(held=tokens.sum())
+            held_by_selection(readers, rereads.lazy().join(results, on=["sid", "call"]))
+            .group_by("step")
+            .agg(held=tokens.sum())
         )
         paid = with_read_cost(readers, rereads, measure).lazy().group_by("step").agg(paid=pl.col("cost").sum())
         return (

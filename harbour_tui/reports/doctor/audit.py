@@ -41,9 +41,9 @@ def _versions_table(agent: str, versions: pl.DataFrame, hide: Hide, everything: 
     return grid((agent, "sessions", "turns", "unfinished"), rows, None)
 
 
-def steps_table(steps: audit.Steps, dataset: Dataset, query: Query) -> list[str]:
-    selected = audit.Count(*usage(dataset, query).select("turns", "tokens").row(-1))
-    left_out = audit.Count(steps.turns.number - selected.number, steps.turns.tokens - selected.tokens)
+def steps_table(steps: audit.LineCounts, dataset: Dataset, query: Query) -> list[str]:
+    selected = audit.CountAndTokens(*usage(dataset, query).select("turns", "tokens").row(-1))
+    left_out = audit.CountAndTokens(steps.turns.number - selected.number, steps.turns.tokens - selected.tokens)
     rows: list[tuple[str, ...]] = [
         ("  lines in the files", in_full(steps.lines), ""),
         ("- prompts, results and other lines", in_full(steps.lines - steps.with_usage.number), ""),

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 import polars as pl
 
-from harbour_tui.analysis.spend.bridge import Bridge
+from harbour_tui.analysis.spend.reconciliation import Reconciliation
 from harbour_tui.reports.grid import grid
 
 _STEPS = {
@@ -34,7 +34,7 @@ def exact_dollars(largest: float) -> Callable[[float], str]:
     return lambda cost: f"${abs(cost):,.{4 if largest < 10 else 2}f}"
 
 
-def bridge_table(bridge: Bridge, selected: float, unrecorded: float, unpriced: str) -> list[str]:
+def bridge_table(bridge: Reconciliation, selected: float, unrecorded: float, unpriced: str) -> list[str]:
     """`selected` is what the filters leave of our total, and `unpriced` says how many turns have no price."""
     money = exact_dollars(max(bridge.lines, bridge.ours))
 

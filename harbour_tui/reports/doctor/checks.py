@@ -17,8 +17,8 @@ from harbour_tui.analysis.core.measures import IS_SUBAGENT, NOT_RECORDED, total
 from harbour_tui.analysis.core.priced import priced_by_agent
 from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.analysis.spend import audit
-from harbour_tui.analysis.spend.bridge import bridge, own_totals
 from harbour_tui.analysis.spend.likely_aliases import likely_aliases
+from harbour_tui.analysis.spend.reconciliation import agents_own_totals, reconcile
 from harbour_tui.analysis.spend.usage import usage
 from harbour_tui.engine.snapshot import Snapshot
 from harbour_tui.facts.paths import printable
@@ -80,8 +80,8 @@ class Doctor:
         return Redactor(self.snapshot.dataset.sessions["checkout"].unique())
 
     @cached_property
-    def _steps(self) -> audit.Steps:
-        return audit.steps(self.snapshot.dataset, self.snapshot.files)
+    def _steps(self) -> audit.LineCounts:
+        return audit.line_counts(self.snapshot.dataset, self.snapshot.files)
 
     @cached_property
     def _strangers(self) -> pl.DataFrame:
@@ -146,10 +146,10 @@ class Doctor:
         unrecorded = Selection.of(dataset, self.query).turns.select(NOT_RECORDED.sum()).collect().item()
         unpriced = dataset.turns["cost"].null_count()
         turns = counted(unpriced, "turn") if unpriced else ""
-        return bridge_table(bridge(dataset, self.usage_lines), selected, unrecorded, turns)
+        return bridge_table(reconcile(dataset, self.usage_lines), selected, unrecorded, turns)
 
     def _own_totals(self) -> Iterator[str]:
-        sessions, models = own_totals(self.snapshot.dataset)
+        sessions, models = agents_own_totals(self.snapshot.dataset)
         if not sessions:
             return
         own, ours = float(models["own"].sum()), float(models["cost"].sum())
@@ -181,7 +181,7 @@ class Doctor:
             text = f"Each response counts once, with its final usage. Adding up lines gives {times:.2f}x the tokens."
             yield from self._say(_NOTE, text)
         if steps.copies.number:
-            copies = audit.copies(self.snapshot.dataset, self.snapshot.files).rows()
+            copies = audit.copied_responses(self.snapshot.dataset, self.snapshot.files).rows()
             text = f"Counted once: {counted(steps.copies.number, 'response')} that a fork or a second file repeats."
             yield from self._say(_NOTE, text, (f"{path}: {number:,}" for path, number in copies))
         if (aside := turns.filter(IS_SUBAGENT)).height:
@@ -207,7 +207,7 @@ class Doctor:
         if self._strangers.height:
             text = f"{counted(self._strangers.height, 'file')} with no conversation, empty or another program's:"
             yield from self._say(_NOTE, text, self._strangers["path"])
-        if kinds := audit.passed_over(files.filter(~among(self._strangers["sid"]))).rows():
+        if kinds := audit.ignored_lines(files.filter(~among(self._strangers["sid"]))).rows():
             listed = ", ".join(f"{self._hide(kind) or 'other'} {lines:,}" for kind, lines in kinds)
             yield from self._say(_NOTE, f"Lines with nothing to count, by type: {listed}.")
 
@@ -243,7 +243,7 @@ class Doctor:
 
     def _prices(self) -> Iterator[str]:
         dataset = self.snapshot.dataset
-        unpriced = audit.unpriced(dataset)
+        unpriced = audit.unpriced_models(dataset)
         untiered = [model for model in dataset.turns["model"].unique().sort() if dataset.settings.tier(model) is None]
         if unpriced.height:
             text = "Add this to the settings file. Check each `like`, and give each PRICE in dollars a million tokens:"

@@ -12,7 +12,7 @@ from pytest import approx
 from harbour_tui.agents.records import MAIN_THREAD
 from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.analysis.core.subjects import EVERYTHING, Subject
-from harbour_tui.analysis.spend.movement import movement, spend_rows
+from harbour_tui.analysis.spend.periods import spend_change, spend_rows
 from harbour_tui.engine.demo import demo_inputs
 from harbour_tui.engine.loader import load
 from harbour_tui.reports.catalogue import REPORTS
@@ -142,7 +142,7 @@ def test_narrowing_to_a_row_gives_that_rows_total(demo, by):
         narrowed = replace(query, **{by: row["key"]})
         for name, group in (("usage", "command"), ("usage", "person"), ("calls", "day"), ("orientation", "role")):
             assert run(name, dataset, narrowed, group)["cost"][:-1].sum() == approx(row["cost"] or 0)
-        moved = movement(dataset, narrowed)
+        moved = spend_change(dataset, narrowed)
         assert sum(reason.change for reason in moved.reasons) == approx(moved.change)
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from harbour_tui.analysis.core.selection import Selection
-from harbour_tui.analysis.orientation.shares import orientation, telling_groups
+from harbour_tui.analysis.orientation.shares import distinguishing_groups, orientation
 from harbour_tui.analysis.orientation.targets import targets
 from tests.analysis.session.test_why import QUERY
 from tests.loading import loaded
@@ -47,4 +47,4 @@ def test_a_turn_is_split_over_its_files_and_the_parts_add_up_to_orientation(tmp_
 def test_only_groups_that_tell_sessions_apart_are_offered(tmp_path, folders, expected):
     for number, cwd in enumerate(folders, 1):
         Transcript(tmp_path, number, cwd=cwd).say("Hi").reply().save()
-    assert telling_groups(Selection.of(loaded(tmp_path).dataset, QUERY)) == expected
+    assert distinguishing_groups(Selection.of(loaded(tmp_path).dataset, QUERY)) == expected

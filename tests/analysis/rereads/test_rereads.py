@@ -6,7 +6,7 @@ from datetime import timedelta
 
 import pytest
 
-from harbour_tui.analysis.core.repeats import verdict, with_overlap
+from harbour_tui.analysis.core.repeats import read_verdict, with_overlap
 from harbour_tui.engine.inputs import Inputs
 from harbour_tui.engine.loader import load
 from harbour_tui.settings.model import Settings
@@ -19,7 +19,7 @@ def session(folder, number, kind="implementation", ticket="LIN-1"):
 
 def verdicts(folder, **checkouts):
     reads = load(Inputs((folder,), checkouts=checkouts), Settings()).dataset.reads
-    return with_overlap(reads, reads).select(verdict())["verdict"].to_list()
+    return with_overlap(reads, reads).select(read_verdict())["verdict"].to_list()
 
 
 def test_only_another_sessions_earlier_read_on_the_same_ticket_makes_a_repeat(tmp_path):

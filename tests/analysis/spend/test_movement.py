@@ -5,7 +5,7 @@ from zoneinfo import ZoneInfo
 import pytest
 from pytest import approx
 
-from harbour_tui.analysis.spend.movement import forecast, movement, movers, period_before, spend_rows
+from harbour_tui.analysis.spend.periods import largest_changes, month_forecast, period_before, spend_change, spend_rows
 from harbour_tui.settings.query import Query
 from tests.loading import loaded
 from tests.transcript import START, Transcript
@@ -25,13 +25,13 @@ def dataset(tmp_path):
 
 
 def test_twice_the_sessions_and_twice_the_window_share_the_rise(dataset):
-    moved = movement(dataset, WEEK)
+    moved = spend_change(dataset, WEEK)
     assert (moved.before, moved.spend, moved.partial) == (100, 400, False)
     assert {r.words: r.change for r in moved.reasons} == approx({"more sessions": 150, "more text per request": 150})
 
 
 def test_one_who_stopped_is_among_those_that_moved_most(dataset):
-    assert movers(dataset, WEEK, "person").select("key", "change").rows() == [("bob", 400), ("ann", -100)]
+    assert largest_changes(dataset, WEEK, "person").select("key", "change").rows() == [("bob", 400), ("ann", -100)]
 
 
 def test_a_row_has_its_days_activities_and_change(dataset):
@@ -43,12 +43,12 @@ def test_a_row_has_its_days_activities_and_change(dataset):
 @pytest.mark.parametrize("since", [None, MIDNIGHT])
 def test_before_the_records_begin_the_spend_is_unknown(dataset, since):
     query = replace(WEEK, since=since)
-    assert movement(dataset, query) is None and spend_rows(dataset, query)["change"].is_null().all()
+    assert spend_change(dataset, query) is None and spend_rows(dataset, query)["change"].is_null().all()
 
 
 def test_the_month_goes_on_at_the_last_weeks_pace(dataset):
     days_left = (datetime(2026, 10, 1, tzinfo=UTC) - NOW).days
-    assert forecast(dataset, WEEK)[1:] == approx((500, 500 + 400 * days_left / 7))
+    assert month_forecast(dataset, WEEK)[1:] == approx((500, 500 + 400 * days_left / 7))
 
 
 def test_today_is_set_against_the_same_hours_of_yesterday_when_the_clocks_change():
@@ -68,5 +68,6 @@ def test_a_calendar_month_is_set_against_the_same_days_of_the_month_before(today
 
 def test_turns_after_a_frozen_clock_lengthen_the_period_before_too(dataset):
     assert (
-        movement(dataset, replace(WEEK, now=START + timedelta(days=3), since=START + timedelta(days=2))).before == 100
+        spend_change(dataset, replace(WEEK, now=START + timedelta(days=3), since=START + timedelta(days=2))).before
+        == 100
     )

@@ -6,9 +6,9 @@ from functools import partial
 import polars as pl
 
 from harbour_tui.analysis.context.blocks import block_shares, keyed_sessions
-from harbour_tui.analysis.context.carried import entries, main_turns, window_by_block
+from harbour_tui.analysis.context.carried import main_turns, window_by_block, window_entries
 from harbour_tui.analysis.context.items import pooled_items
-from harbour_tui.analysis.context.parts import Parts, item_parts
+from harbour_tui.analysis.context.parts import ItemParts, item_parts
 from harbour_tui.analysis.context.sums import carried_sums
 from harbour_tui.analysis.core.groups import ALL, value_of
 from harbour_tui.analysis.core.measures import NOT_RECORDED, total
@@ -86,7 +86,7 @@ def work_out(view: View, subject: Subject, attribution: Attribution, by: str | N
         if subject.by == "session" and view.selection.leaves_out_part_of(sessions):
             name = joined([name, WHOLE_SESSION])
         windows = window_by_block(
-            main_turns(dataset, sessions).collect(), entries(dataset, sessions, attribution).collect()
+            main_turns(dataset, sessions).collect(), window_entries(dataset, sessions, attribution).collect()
         )
     if subject != EVERYTHING:
         name = [(f"Only this {subject.by}: ", "accent bold"), *name]
@@ -98,8 +98,8 @@ def work_out(view: View, subject: Subject, attribution: Attribution, by: str | N
     )
 
 
-def parts_of(view: View, subject: Subject, carried: Carried, block: str, item: str) -> Parts:
-    def parts() -> Parts:
+def parts_of(view: View, subject: Subject, carried: Carried, block: str, item: str) -> ItemParts:
+    def parts() -> ItemParts:
         return item_parts(_selection(view, subject, carried.attribution), carried.fits, block, item)
 
     # Only the last is kept, since an item can have as many parts as there are calls.

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from harbour_tui.analysis.context.parts import Parts
+from harbour_tui.analysis.context.parts import ItemParts
 from harbour_tui.analysis.core.groups import ALL
 from harbour_tui.fleets.vocabulary import BLOCKS
 from harbour_tui.settings.query import Query
@@ -65,7 +65,7 @@ def item_columns(carried: Carried, items: pl.DataFrame) -> list[Column]:
     ]
 
 
-def part_columns(carried: Carried, parts: Parts, block: str, query: Query) -> list[Column]:
+def part_columns(carried: Carried, parts: ItemParts, block: str, query: Query) -> list[Column]:
     rows, largest = parts.rows, parts.rows.select(pl.col("size").max()).item()
 
     def name(row: Row, cells: int) -> Line:

@@ -8,7 +8,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 
-from harbour_tui.analysis.context.parts import Parts
+from harbour_tui.analysis.context.parts import ItemParts
 from harbour_tui.analysis.core.groups import ALL
 from harbour_tui.analysis.core.subjects import Subject
 from harbour_tui.settings.query import Attribution
@@ -42,7 +42,7 @@ class ContextQuestion(NamedTuple):
     item: tuple[str, str] | None  # its block and its name
 
 
-class ContextPane(Pane[ContextQuestion, tuple[Carried, Parts | None]]):
+class ContextPane(Pane[ContextQuestion, tuple[Carried, ItemParts | None]]):
     TAB = "Context"
     FIRST_FOCUS = "items"
     TERMS = (*_TERMS, "attribution", "blocks", "window", "range totals")
@@ -79,11 +79,11 @@ class ContextPane(Pane[ContextQuestion, tuple[Carried, Parts | None]]):
         )
 
     @staticmethod
-    def answer(view: View, question: ContextQuestion) -> tuple[Carried, Parts | None]:
+    def answer(view: View, question: ContextQuestion) -> tuple[Carried, ItemParts | None]:
         carried = view.once(question[:3], partial(work_out, view, *question[:3]))
         return carried, parts_of(view, question.subject, carried, *question.item) if question.item else None
 
-    def show(self, view: View, answer: tuple[Carried, Parts | None]) -> None:
+    def show(self, view: View, answer: tuple[Carried, ItemParts | None]) -> None:
         carried, parts = answer
         if self.is_new("carried", carried):
             self._show_shares(view, carried)

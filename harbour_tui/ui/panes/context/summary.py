@@ -3,7 +3,7 @@
 import polars as pl
 
 from harbour_tui.analysis.context.base import BASE_ITEM
-from harbour_tui.analysis.context.blocks import DOUBTFUL_EXCESS_PCT
+from harbour_tui.analysis.context.blocks import LARGE_MISMATCH_PCT
 from harbour_tui.analysis.context.carried import OUTPUT_ITEM
 from harbour_tui.fleets.vocabulary import BLOCKS
 from harbour_tui.text.numbers import counted, dollars, pct, short, total_dollars
@@ -28,7 +28,7 @@ def summary(carried: Carried, width: int, height: int) -> list[Line]:
     sessions = plain(counted(whole["sessions"], "session"), "muted") * (carried.windows is None)
     off = max(whole["over_attributed_pct"] or 0, whole["unattributed_pct"] or 0)
     doubt = plain(f"sizes miss the windows by {pct(off)}: press a to go by growth", "alert")
-    *lines, last = flow([carried.name, figure, growth, doubt * (off > DOUBTFUL_EXCESS_PCT)], width)
+    *lines, last = flow([carried.name, figure, growth, doubt * (off > LARGE_MISMATCH_PCT)], width)
     asides = [
         sessions,
         plain(f"{short(whole['carried_tokens'])} tokens carried in main threads", "muted") * carried.in_dollars,

@@ -13,7 +13,7 @@ from textual.message import Message
 from harbour_tui.analysis.core.subjects import EVERYTHING, Subject
 from harbour_tui.analysis.levers.plan import applied_row
 from harbour_tui.analysis.replay.changes import EQUAL_WORK
-from harbour_tui.frames.applied import marked_by
+from harbour_tui.frames.applied import marks_made_by
 from harbour_tui.text.numbers import counted
 from harbour_tui.ui.drawing.lines import joined, plain
 from harbour_tui.ui.drawing.session_columns import SEARCHED, past_columns
@@ -169,4 +169,4 @@ class LeversPane(Pane[Question, Figures]):
 
 
 def _marks(view: View) -> pl.DataFrame:
-    return marked_by(view.snapshot.marks.frame, view.query.now)
+    return marks_made_by(view.snapshot.marks.frame, view.query.now)

@@ -10,9 +10,9 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 
 from harbour_tui.analysis.core.groups import ALL
-from harbour_tui.analysis.core.measures import steady
+from harbour_tui.analysis.core.measures import stably_rounded
 from harbour_tui.analysis.core.subjects import EVERYTHING, Subject, orientation_trend
-from harbour_tui.analysis.orientation.shares import calls_spread, orientation, telling_groups
+from harbour_tui.analysis.orientation.shares import calls_spread, distinguishing_groups, orientation
 from harbour_tui.analysis.orientation.targets import targets
 from harbour_tui.fleets.vocabulary import PHASES, UPPER_PHASES
 from harbour_tui.settings.query import PERIODS
@@ -150,16 +150,16 @@ class OrientationPane(Pane[OrientationQuestion, OrientationAnswer]):
 
 
 def _groups_on_offer(view: View) -> list[str]:
-    return view.once_in_any_measure("telling groups", partial(telling_groups, view.selection))
+    return view.once_in_any_measure("telling groups", partial(distinguishing_groups, view.selection))
 
 
 def _members(view: View, subject: Subject) -> pl.DataFrame:
     members = sessions_behind(view, subject).with_columns(_UPPER)
-    return members.sort(steady(pl.col("upper")), descending=True, nulls_last=True, maintain_order=True)
+    return members.sort(stably_rounded(pl.col("upper")), descending=True, nulls_last=True, maintain_order=True)
 
 
 def _groups(view: View, by: str) -> pl.DataFrame:
     """The report's rows with `upper`, orientation in the measure, and the most of that first."""
     rows = orientation(view.dataset, replace(view.query, by=by)).filter(pl.col("sessions") > 0).with_columns(_UPPER)
-    order = pl.col("key") if by in PERIODS else steady(pl.col("upper"))
+    order = pl.col("key") if by in PERIODS else stably_rounded(pl.col("upper"))
     return rows.sort(pl.col("key") == ALL, order, descending=[False, True], nulls_last=True, maintain_order=True)

@@ -3,7 +3,7 @@
 import polars as pl
 
 from harbour_tui.analysis.core.groups import ALL
-from harbour_tui.analysis.core.roles import in_group
+from harbour_tui.analysis.core.roles import has_role_in
 from harbour_tui.analysis.core.subjects import Subject
 from harbour_tui.fleets.rules import RoleGroup
 from harbour_tui.settings.model import Settings
@@ -79,7 +79,7 @@ def _upper(row: Row, measure: Measure) -> str:
 
 def _nearer_end(subject: Subject, members: pl.DataFrame, settings: Settings) -> str:
     def all_in(group: RoleGroup) -> bool:
-        return subject.by == "role" and subject.key != ALL and members.filter(~in_group(group, settings)).is_empty()
+        return subject.by == "role" and subject.key != ALL and members.filter(~has_role_in(group, settings)).is_empty()
 
     if all_in("reading"):
         return " Reading is this role's work, so go by the smaller figure."

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from harbour_tui.analysis.core.recent import RECENT
+from harbour_tui.analysis.core.recent import RECENT_PERIOD
 from harbour_tui.analysis.spend.failures import Recurring
 from harbour_tui.settings.query import Measure
 from harbour_tui.text.numbers import amount_in_words, counted
@@ -25,7 +25,7 @@ def recurring_line(found: Sequence[Recurring], measure: Measure, is_costly: bool
     ]
     others = counted(first.other_sessions, "other session" if is_wide else "other")
     more = f" (+{len(found) - 1} more)" * (is_wide and len(found) > 1)
-    after = plain(f" · {others} in the last {RECENT.days // 7} weeks{more}", "muted")
+    after = plain(f" · {others} in the last {RECENT_PERIOD.days // 7} weeks{more}", "muted")
     return clip(line, max(1, width - width_of(after))) + after
 
 

@@ -6,7 +6,7 @@ from datetime import datetime
 import polars as pl
 
 from harbour_tui.analysis.core.groups import ALL
-from harbour_tui.analysis.spend.breakdown import OverTime
+from harbour_tui.analysis.spend.breakdown import GroupsOverTime
 from harbour_tui.text.numbers import amount
 from harbour_tui.ui.drawing import charts
 from harbour_tui.ui.drawing.lines import Line, as_many_as_fit, beside, clip, fit, plain, text_of, width_of
@@ -68,7 +68,7 @@ def chart_legend(view: View, by: str, rows: pl.DataFrame, cells: int) -> Line:
     return as_many_as_fit(keys, cells, ("  ", ""))
 
 
-def chart(view: View, over_time: OverTime, painted: Mapping[str, str], width: int, height: int) -> list[Line]:
+def chart(view: View, over_time: GroupsOverTime, painted: Mapping[str, str], width: int, height: int) -> list[Line]:
     starts = over_time.starts[-max(1, width - _GUTTER) :]
     by_start = {start: dict.fromkeys([*painted.values(), _REST], 0.0) for start in starts}
     layers = over_time.spend.group_by("start", paint=pl.col("key").replace_strict(painted, default=_REST))

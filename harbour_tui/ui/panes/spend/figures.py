@@ -9,8 +9,8 @@ import polars as pl
 from harbour_tui.analysis.core.groups import ALL
 from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.analysis.core.subjects import Subject
-from harbour_tui.analysis.spend import breakdown, movement
-from harbour_tui.analysis.spend.breakdown import OverTime
+from harbour_tui.analysis.spend import breakdown, periods
+from harbour_tui.analysis.spend.breakdown import GroupsOverTime
 from harbour_tui.reports.bought import Bought, bought
 from harbour_tui.ui.panes.spend.groups import next_group, side_groups
 from harbour_tui.ui.view import View
@@ -29,9 +29,9 @@ class SpendQuestion(NamedTuple):
 class Overview(NamedTuple):
     """What is the same in every grouping."""
 
-    moved: movement.Movement | None
+    moved: periods.SpendChange | None
     movers: dict[str, pl.DataFrame]
-    forecast: movement.Forecast | None
+    forecast: periods.MonthForecast | None
     bought: Bought
 
 
@@ -40,7 +40,7 @@ class SpendAnswer(NamedTuple):
     rows: pl.DataFrame
     overview: Overview
     parts: dict[str, pl.DataFrame]  # of the selected row, by group
-    over_time: OverTime | None
+    over_time: GroupsOverTime | None
 
 
 def spend_answer(view: View, question: SpendQuestion) -> SpendAnswer:
@@ -56,7 +56,7 @@ def spend_answer(view: View, question: SpendQuestion) -> SpendAnswer:
 
 
 def _rows(view: View, by: str) -> pl.DataFrame:
-    rows = movement.spend_rows(view.dataset, replace(view.query, by=by)).filter(pl.col("sessions") > 0)
+    rows = periods.spend_rows(view.dataset, replace(view.query, by=by)).filter(pl.col("sessions") > 0)
     return _named(rows, view.selection, by)
 
 
@@ -70,11 +70,11 @@ def _named(rows: pl.DataFrame, selection: Selection, by: str) -> pl.DataFrame:
 
 def _overview(view: View) -> Overview:
     dataset, query = view.dataset, view.query
-    moved = movement.movement(dataset, query)
-    groups = [by for by in movement.MOVER_GROUPS if moved and not getattr(query, by)]
-    movers = {by: movement.movers(dataset, query, by) for by in groups}
+    moved = periods.spend_change(dataset, query)
+    groups = [by for by in periods.MOVER_GROUPS if moved and not getattr(query, by)]
+    movers = {by: periods.largest_changes(dataset, query, by) for by in groups}
     goes_on = not any(getattr(query, by) for by in (*_PIECES_OF_WORK, "outcome"))  # work ends, whatever its pace
-    forecast = movement.forecast(dataset, query) if goes_on else None
+    forecast = periods.month_forecast(dataset, query) if goes_on else None
     return Overview(moved, movers, forecast, bought(view.selection))
 
 

@@ -2,7 +2,7 @@
 
 from datetime import time
 
-from harbour_tui.analysis.spend.movement import Movement, period_before
+from harbour_tui.analysis.spend.periods import SpendChange, period_before
 from harbour_tui.text.numbers import amount, amount_in_words, counted, pct
 from harbour_tui.ui.drawing.charts import bar
 from harbour_tui.ui.drawing.lines import Line, as_many_as_fit, beside, clip, fit, flow, joined, plain, wrap
@@ -76,7 +76,7 @@ def _why(view: View, overview: Overview, roomy: bool, width: int) -> list[Line]:
     return verdict + lines
 
 
-def _verdict(view: View, moved: Movement) -> Line:
+def _verdict(view: View, moved: SpendChange) -> Line:
     query, measure = view.query, view.query.measure
     earlier = period_before(query)
     assert earlier and earlier.until

@@ -10,7 +10,7 @@ from textual.binding import Binding, BindingType
 from harbour_tui.analysis.core.groups import ALL
 from harbour_tui.analysis.core.subjects import EVERYTHING, Subject
 from harbour_tui.analysis.core.turn_labels import ACTIVITY_WORDS
-from harbour_tui.analysis.spend.movement import period_before
+from harbour_tui.analysis.spend.periods import period_before
 from harbour_tui.settings.query import PERIODS
 from harbour_tui.ui.drawing.lines import plain, text_of
 from harbour_tui.ui.drawing.palette import fill

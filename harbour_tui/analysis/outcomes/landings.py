@@ -6,7 +6,7 @@ It replays the diffs that were read for the links, so it asks git nothing more.
 import polars as pl
 
 from harbour_tui.frames.commits import RepoCommits
-from harbour_tui.frames.outcomes import FATES, SURVIVAL
+from harbour_tui.frames.outcomes import LANDINGS, SURVIVAL
 from harbour_tui.frames.tables import among
 
 _LEAST_LINES = 3  # fewer can be shared with a commit on the main branch by chance
@@ -33,8 +33,8 @@ def main_line(commits: pl.DataFrame) -> pl.DataFrame:
     return ordered.select("commit", "subject", "landed_at", clock=pl.col("landed_at").cum_max()).with_row_index("step")
 
 
-def fates(repo: RepoCommits, main: pl.DataFrame) -> pl.DataFrame:
-    """Returns the rows of `FATES`. `main` is the `main_line`, with each commit's `pull_request`."""
+def line_landings(repo: RepoCommits, main: pl.DataFrame) -> pl.DataFrame:
+    """Returns the rows of `LANDINGS`. `main` is the `main_line`, with each commit's `pull_request`."""
     commits = (
         repo.commits.join(
             main.select(landed_by="commit", own_step="step"), on="landed_by", how="left", maintain_order="left"
@@ -70,8 +70,8 @@ def fates(repo: RepoCommits, main: pl.DataFrame) -> pl.DataFrame:
         .join(main.select("step", "landed_at", "pull_request"), on="step", how="left")
         .join(main.select(reverted_in="step", reverted_at="landed_at"), on="reverted_in", how="left")
         .join(replacers, on="replaced_in", how="left")
-        .select(FATES.names())
-        .cast(FATES)
+        .select(LANDINGS.names())
+        .cast(LANDINGS)
         .sort("commit", "session")
     )
 

@@ -11,7 +11,14 @@ from dateutil.relativedelta import relativedelta
 
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.core.groups import ALL, grouped
-from harbour_tui.analysis.core.measures import ESTIMATES, SESSION_COUNT, percent, regrouped, steady, total
+from harbour_tui.analysis.core.measures import (
+    ESTIMATES,
+    SESSION_COUNT,
+    collect_streaming,
+    percent,
+    stably_rounded,
+    total,
+)
 from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.analysis.core.turn_keys import KEY_AS_TEXT
 from harbour_tui.analysis.core.turn_labels import ACTIVITIES
@@ -34,7 +41,7 @@ _REASONS = {
 }
 
 
-class Reason(NamedTuple):
+class ChangeReason(NamedTuple):
     factor: str
     words: str
     change: float
@@ -43,12 +50,12 @@ class Reason(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Movement:
+class SpendChange:
     """A period's spend against the one before, in the query's measure."""
 
     spend: float
     before: float
-    reasons: tuple[Reason, ...]  # the largest first; they add up to `change`
+    reasons: tuple[ChangeReason, ...]  # the largest first; they add up to `change`
     partial: bool = False  # the first turn of all is over a day into the period before
     earlier: Query | None = None  # the period before
 
@@ -57,7 +64,7 @@ class Movement:
         return self.spend - self.before
 
 
-class Forecast(NamedTuple):
+class MonthForecast(NamedTuple):
     month: date  # its first day
     so_far: float
     heading_for: float
@@ -83,7 +90,7 @@ def _starts_month(at: datetime) -> bool:
     return (at.day, at.time()) == (1, time())
 
 
-def movement(dataset: Dataset, query: Query) -> Movement | None:
+def spend_change(dataset: Dataset, query: Query) -> SpendChange | None:
     """None where there is no period before, or nothing at all is known of it."""
     if not (earlier := _known_period_before(dataset, query)):
         return None
@@ -91,16 +98,16 @@ def movement(dataset: Dataset, query: Query) -> Movement | None:
     parts = split_change(before, after) or {"sessions": after[-1] - before[-1]}
     was, became = _levels(before), _levels(after)
     reasons = (
-        Reason(name, _REASONS[name][change < 0], change, was[name], became[name])
+        ChangeReason(name, _REASONS[name][change < 0], change, was[name], became[name])
         for name, change in parts.items()
         if abs(change) > _NOISE
     )
     partial = bool(dataset.began and earlier.since and dataset.began - timedelta(days=1) > earlier.since)
     ranked = tuple(sorted(reasons, key=lambda reason: -abs(reason.change)))
-    return Movement(after[-1], before[-1], ranked, partial, earlier)
+    return SpendChange(after[-1], before[-1], ranked, partial, earlier)
 
 
-def movers(dataset: Dataset, query: Query, by: str) -> pl.DataFrame:
+def largest_changes(dataset: Dataset, query: Query, by: str) -> pl.DataFrame:
     """The few rows that moved most, up or down: `key`, `spend`, `before` and `change`."""
     query = replace(query, by=by)
     earlier = _known_period_before(dataset, query)
@@ -110,8 +117,8 @@ def movers(dataset: Dataset, query: Query, by: str) -> pl.DataFrame:
         .join(before, on="key", how="full", coalesce=True)
         .fill_null(0)
         .with_columns(change=pl.col("spend") - pl.col("before"))
-        .filter(steady(pl.col("change")) != 0, earlier is not None)
-        .sort(steady(pl.col("change").abs()), "key", descending=[True, False])
+        .filter(stably_rounded(pl.col("change")) != 0, earlier is not None)
+        .sort(stably_rounded(pl.col("change").abs()), "key", descending=[True, False])
         .head(_MOST_MOVERS)
         .collect()
     )
@@ -157,7 +164,7 @@ def days_of(dataset: Dataset, query: Query) -> list[date]:
     return [start + timedelta(days=number) for number in range((end - start).days + 1)]
 
 
-def forecast(dataset: Dataset, query: Query) -> Forecast | None:
+def month_forecast(dataset: Dataset, query: Query) -> MonthForecast | None:
     """This month, whatever the range, if the rest of it goes at the last seven days' pace.
 
     A week holds each weekday once. None where there are too few days to go by, or the month has no spend yet.
@@ -171,7 +178,9 @@ def forecast(dataset: Dataset, query: Query) -> Forecast | None:
     turns = Selection.of(dataset, replace(query, since=None, until=None)).turns.filter(pl.col("at") < query.now)
     sums = {name: pl.col(query.measure).filter(pl.col("at") >= at).sum() for name, at in (("a", start), ("b", recent))}
     so_far, lately = turns.select(**sums).collect().row(0)
-    return Forecast(month, so_far, so_far + lately * ((end - query.now) / (query.now - recent))) if so_far else None
+    return (
+        MonthForecast(month, so_far, so_far + lately * ((end - query.now) / (query.now - recent))) if so_far else None
+    )
 
 
 def _known_period_before(dataset: Dataset, query: Query) -> Query | None:
@@ -212,7 +221,7 @@ def _spread(turns: pl.LazyFrame, measure: str, keys: pl.Series, over: str, value
     """For each of the keys, a list: its spend under each of these values of the column `over`."""
     if not values:
         return pl.Series([[]] * len(keys), dtype=pl.List(pl.Float64))
-    spent = regrouped(turns.group_by("key", over).agg(pl.sum(measure).cast(pl.Float64)))
+    spent = collect_streaming(turns.group_by("key", over).agg(pl.sum(measure).cast(pl.Float64)))
     whole = spent.group_by(over).agg(pl.sum(measure)).with_columns(key=pl.lit(ALL, pl.Categorical))
     across = pl.Series(over, values, pl.Categorical).to_frame()
     every = keys.cast(pl.Categorical).to_frame().join(across, how="cross", maintain_order="left_right")

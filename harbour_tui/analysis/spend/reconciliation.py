@@ -23,7 +23,7 @@ _SIMPLIFIED = {
 }
 
 
-class Bridge(NamedTuple):
+class Reconciliation(NamedTuple):
     """`lines` plus the `repeats` is `distinct`, and that plus the `steps` is `ours`."""
 
     lines: float  # every line added up, at the standard rates
@@ -33,7 +33,7 @@ class Bridge(NamedTuple):
     ours: float
 
 
-def bridge(dataset: Dataset, lines: pl.DataFrame) -> Bridge:
+def reconcile(dataset: Dataset, lines: pl.DataFrame) -> Reconciliation:
     """`lines` are the usage lines as they stand in the files, read apart from the dataset."""
     lines = lines.with_columns(own_cost=pl.lit(None, pl.Float64))
     lines = lines.with_columns(cost=_cost(lines, dataset.settings, *_SIMPLIFIED)).sort("output", maintain_order=True)
@@ -49,7 +49,7 @@ def bridge(dataset: Dataset, lines: pl.DataFrame) -> Bridge:
     for done, name in enumerate(_SIMPLIFIED, 1):
         after = _sum(_cost(turns, dataset.settings, *list(_SIMPLIFIED)[done:]))
         steps[name], before = after - before, after
-    return Bridge(every, repeats, once, steps, _sum(dataset.turns["cost"]))
+    return Reconciliation(every, repeats, once, steps, _sum(dataset.turns["cost"]))
 
 
 def _by_cause(dataset: Dataset, turns: pl.DataFrame, lines: pl.DataFrame) -> dict[str, float]:
@@ -90,7 +90,7 @@ def _sum(costs: pl.Series) -> float:
     return float(costs.sum())
 
 
-def own_totals(dataset: Dataset) -> tuple[int, pl.DataFrame]:
+def agents_own_totals(dataset: Dataset) -> tuple[int, pl.DataFrame]:
     """How many sessions hold the agent's own total, and for those each `model`'s `own` cost and our `cost`."""
     files = dataset.frames.files.filter(pl.col("own_costs").list.len() > 0, among(dataset.sessions["sid"]))
     files = files.unique("sid", keep="first")
