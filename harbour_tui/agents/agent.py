@@ -8,7 +8,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from harbour_tui.agents.clock import Clock
+from harbour_tui.agents.clock import TranscriptClock
 from harbour_tui.agents.missing import MissingRequests
 from harbour_tui.agents.processes import NoWitness, Process
 from harbour_tui.agents.records import Dialect, OwnCost, Record, Reply, Response, ToolUse
@@ -53,7 +53,7 @@ class SessionFiles(NamedTuple):
 # What a finding may want of an agent, and the value that goes with it: the cache's lifetime, as `5m` or `1h`; the
 # window to compact at, in tokens; an alias, a space and the type of subagent to run on it; a level of effort; and none
 # for the last two.
-Wish = Literal["cache", "compact-at", "subagent-model", "effort", "lean-startup", "no-to-do-list"]
+SettingKind = Literal["cache", "compact-at", "subagent-model", "effort", "lean-startup", "no-to-do-list"]
 
 
 class Advice(NamedTuple):
@@ -73,7 +73,7 @@ class Transcript(ABC):
     def __init__(self, counts: LineCounts) -> None:
         self.counts = counts
         self.session_id = self.version = ""
-        self.clock = Clock()
+        self.clock = TranscriptClock()
         self.role = ""  # that the agent itself gave the session, as in a team
         self.headless: bool | None = False  # no person drives it
         self.is_log = False  # what a run printed, which gives way to the transcript of the same run
@@ -209,11 +209,11 @@ class Agent(ABC):
         """Returns this user's own settings and instructions, with those in the checkouts that git does not track."""
         return SetUp()
 
-    def has_already(self, wish: Wish, value: str, version: str | None, set_up: SetUp) -> bool:
+    def has_already(self, wish: SettingKind, value: str, version: str | None, set_up: SetUp) -> bool:
         """Returns whether the steps of its advice have been taken."""
         return False
 
-    def advice(self, wish: Wish, value: str, version: str | None, set_up: SetUp) -> Advice | None:
+    def advice(self, wish: SettingKind, value: str, version: str | None, set_up: SetUp) -> Advice | None:
         """How to get it from that version, or after an upgrade. None if the agent has no such setting."""
         return None
 

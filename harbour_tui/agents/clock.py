@@ -9,7 +9,7 @@ LONGEST_ACTIVE_GAP = 120_000_000
 _EARLIEST, _LATEST = 1_577_836_800_000_000, 4_102_444_800_000_000
 
 
-class Clock:
+class TranscriptClock:
     """A line with no time of its own, or an impossible one, has that of the line before."""
 
     __slots__ = ("active", "at", "first_at", "last_at", "misdated", "pauses", "position")

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from harbour_tui.agents.agent import Agent
-from harbour_tui.agents.patches import patched_files
+from harbour_tui.agents.calls.patches import patched_files
 from harbour_tui.agents.records import ToolUse
 from harbour_tui.text.json_values import objects, text
 

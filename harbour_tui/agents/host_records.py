@@ -3,7 +3,7 @@
 from typing import Literal, NamedTuple
 
 
-class Limit(NamedTuple):
+class QuotaReading(NamedTuple):
     """A reading of one of the account's limits."""
 
     window_minutes: int
@@ -11,7 +11,7 @@ class Limit(NamedTuple):
     resets_at: float | None
 
 
-class Cache(NamedTuple):
+class CachedPrompt(NamedTuple):
     """What a session has in the prompt cache."""
 
     tokens: float | None
@@ -22,7 +22,7 @@ class Cache(NamedTuple):
     own_estimate: float | None = None  # the agent's, in dollars, of writing it again
 
 
-class Attempt(NamedTuple):
+class FinishedCall(NamedTuple):
     """A call that has had its result."""
 
     identity: str  # the same for the same call
@@ -33,16 +33,16 @@ class Attempt(NamedTuple):
     command: str = ""  # of a POSIX shell
 
 
-class Recent(NamedTuple):
+class TranscriptEnd(NamedTuple):
     """What the end of a transcript says of its main thread."""
 
     replied_at: float | None = None
     window: float | None = None
-    cache: Cache | None = None
-    attempts: tuple[Attempt, ...] = ()  # since the last prompt
+    cache: CachedPrompt | None = None
+    attempts: tuple[FinishedCall, ...] = ()  # since the last prompt
 
 
-class Status(NamedTuple):
+class SessionStatus(NamedTuple):
     """A running session."""
 
     session: str
@@ -51,17 +51,17 @@ class Status(NamedTuple):
     cost: float | None
     window: float | None
     window_pct: float | None
-    cache: Cache | None
-    limits: tuple[Limit, ...]
+    cache: CachedPrompt | None
+    limits: tuple[QuotaReading, ...]
     spend_limit_pct: float | None  # of a gateway's
-    recent: Recent
+    recent: TranscriptEnd
 
 
-class Event(NamedTuple):
+class HookEvent(NamedTuple):
     """Why a hook was run."""
 
     kind: Literal["start", "resume", "end"]
     transcript: str
     folder: str
-    cache: Cache | None = None  # of a session that is resumed
+    cache: CachedPrompt | None = None  # of a session that is resumed
     session: str = ""  # the id of one that starts

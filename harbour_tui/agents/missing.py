@@ -3,7 +3,7 @@
 from typing import Literal, NamedTuple
 
 
-class Usage(NamedTuple):
+class UsageCounts(NamedTuple):
     input: int = 0
     output: int = 0
     cache_read: int = 0
@@ -19,7 +19,7 @@ class EstimatedUsage(NamedTuple):
     response: str  # the key of the one that launched it, or came before it
     position: int  # of the line that tells of it
     model: str
-    usage: Usage
+    usage: UsageCounts
     thread: str = ""  # the subagent's, if the line names it
     call: str = ""  # the key of the call that launched the subagent
 
@@ -29,7 +29,7 @@ class OwnTotal(NamedTuple):
 
     response: str  # the key of the main thread's last before it
     started: int | None  # when it began to count
-    models: dict[str, Usage]
+    models: dict[str, UsageCounts]
 
 
 class MissingRequests:

@@ -30,6 +30,6 @@ def usual_cache_seconds(name: str) -> int:
     return AGENTS.get(name, Agent).cache_seconds
 
 
-def titles() -> str:
+def agent_titles() -> str:
     *others, last = (agent.title for agent in _by_title())
     return f"{', '.join(others)} or {last}" if others else last

@@ -46,12 +46,12 @@ def subagent_signs(signs: Signs, last_at: int, may_have_ended: bool) -> Iterator
         yield last_at + patience, SUBAGENT_STOPS
 
 
-def spelled(signs: Iterable[tuple[int, str]]) -> tuple[str, ...]:
+def format_signs(signs: Iterable[tuple[int, str]]) -> tuple[str, ...]:
     """Returns them as a row holds them, since polars is slow to make lists of anything but text."""
     return tuple([f"{at} {sign}" for at, sign in signs])
 
 
-def parsed(words: Sequence[str] | None) -> Signs:
+def parse_signs(words: Sequence[str] | None) -> Signs:
     pairs = (word.partition(" ") for word in words or ())
     return [(int(at), sign) for at, _, sign in pairs if at.isdecimal() and len(at) <= 16]
 
@@ -62,7 +62,7 @@ def merged_signs(older: Sequence[str] | None, newer: Sequence[str] | None, kept_
         return tuple(newer or older or ()) or None
     own: list[tuple[int, str]] = []
     stops: dict[int, int] = {}  # by each run's start
-    for signs, is_newer in ((parsed(older), False), (parsed(newer), True)):
+    for signs, is_newer in ((parse_signs(older), False), (parse_signs(newer), True)):
         start = 0
         for at, sign in signs:
             if sign == SUBAGENT_STARTS:
@@ -73,4 +73,4 @@ def merged_signs(older: Sequence[str] | None, newer: Sequence[str] | None, kept_
             elif is_newer == (at > kept_until) or ((at, sign) == (kept_until, "closed") and (at, sign) not in own):
                 own.append((at, sign))
     runs = [((start, SUBAGENT_STARTS), (stop, SUBAGENT_STOPS)) for start, stop in stops.items()]
-    return spelled([*own, *(sign for run in runs for sign in run)])
+    return format_signs([*own, *(sign for run in runs for sign in run)])

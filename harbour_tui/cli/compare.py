@@ -62,9 +62,9 @@ def compare(options: Options, first: str | None, second: str | None, marker: str
 
 def _sides(options: Options, given: dict[str, str]) -> list["Side"]:
     from harbour_tui.analysis.compare.side_figures import Side
-    from harbour_tui.settings.periods import Chosen, chosen_by
+    from harbour_tui.settings.comparison_sides import SideQuery, parse_side
 
-    chosen = {option: chosen_by(option, side, options.query) for option, side in given.items()}
+    chosen = {option: parse_side(option, side, options.query) for option, side in given.items()}
     if options.paths and not any(chosen.values()):
         raise BadUsageError("--a and --b are both folders, so there is no use for another PATH.")
     loaded: dict[tuple[Path, ...], Dataset] = {}
@@ -74,7 +74,7 @@ def _sides(options: Options, given: dict[str, str]) -> list["Side"]:
         if own.paths not in loaded:
             with own.inputs() as inputs:
                 loaded[own.paths] = load_and_warn(own, inputs, git=True, links=True).dataset
-        sides.append(Side.of(side, loaded[own.paths], *(chosen[option] or Chosen(options.query))))
+        sides.append(Side.of(side, loaded[own.paths], *(chosen[option] or SideQuery(options.query))))
     return sides
 
 

@@ -12,7 +12,7 @@ from harbour_tui.engine.snapshot import Snapshot
 from harbour_tui.host.setup import what_is_missing
 from harbour_tui.host.trial import Trial
 from harbour_tui.pointers.listing import PointerList, pointers
-from harbour_tui.settings.periods import chosen_by
+from harbour_tui.settings.comparison_sides import parse_side
 from harbour_tui.settings.query import Query
 
 
@@ -46,7 +46,7 @@ def chosen_sides(snapshot: Snapshot, query: Query, a: str = "", b: str = "", mar
 
 
 def _side(snapshot: Snapshot, query: Query, name: str, side: str) -> Side:
-    if chosen := chosen_by(name, side, query):
+    if chosen := parse_side(name, side, query):
         return Side.of(side, snapshot.dataset, *chosen)
     inputs = replace(snapshot.inputs, roots=(Path(side).expanduser(),), named=True)
     return Side.of(side, load(inputs, snapshot.dataset.settings, links=True).dataset, query)

@@ -2,8 +2,8 @@
 
 import re
 
+from harbour_tui.agents.calls.todos import Todos
 from harbour_tui.agents.records import ToolResult, ToolUse
-from harbour_tui.agents.todos import Todos
 from harbour_tui.facts.rows import CallRow
 from harbour_tui.text.masking import masked_start
 

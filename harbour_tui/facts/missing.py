@@ -7,13 +7,13 @@ smaller figure is the better informed.
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
-from harbour_tui.agents.missing import EstimatedUsage, MissingRequests, OwnTotal, Usage
+from harbour_tui.agents.missing import EstimatedUsage, MissingRequests, OwnTotal, UsageCounts
 from harbour_tui.agents.records import MAIN_THREAD
 from harbour_tui.facts.rows import Missing, SessionFacts, TurnRow
 from harbour_tui.settings.model_names import plain_name
 
 _NEVER = 1 << 62
-_NOTHING = Usage()
+_NOTHING = UsageCounts()
 _OWN_TOTAL = "own-total"
 
 
@@ -68,15 +68,15 @@ def least_missing(readings: Iterable[SessionFacts]) -> dict[str, tuple[Missing, 
     return {key: tuple(notes.values()) for key, notes in least.items()}
 
 
-def _note(cause: str, key: str, usage: Usage, model: str) -> Missing:
+def _note(cause: str, key: str, usage: UsageCounts, model: str) -> Missing:
     return Missing(cause, "_".join(key.split()), *usage, " ".join(model.split()))  # an export parts them by spaces
 
 
-def _tokens(usage: Missing | Usage) -> int:
+def _tokens(usage: Missing | UsageCounts) -> int:
     return _input(usage) + usage.output
 
 
-def _input(usage: Missing | Usage) -> int:
+def _input(usage: Missing | UsageCounts) -> int:
     return usage.input + usage.cache_read + usage.cache_write
 
 
@@ -112,14 +112,14 @@ def _next_turn(in_order: list[TurnRow], turn: TurnRow) -> int:
 
 def _gaps(
     in_order: list[TurnRow], turns: dict[str, TurnRow], totals: dict[str, OwnTotal]
-) -> Iterator[tuple[str, str, range, dict[str, Usage]]]:
+) -> Iterator[tuple[str, str, range, dict[str, UsageCounts]]]:
     """Yields each total's key and response, the positions that it covers, and what it adds to the gap by model.
 
     A count may go on through a resume or a fork, or start again. It goes on if it is large enough for all the turns.
     One that holds too few either way is passed over.
     """
     start, last_end = 0, 0
-    so_far: dict[str, Usage] = {}
+    so_far: dict[str, UsageCounts] = {}
     for key, total in totals.items():
         if total.response not in turns:
             continue
@@ -139,22 +139,24 @@ def _gaps(
         last_end = end
 
 
-def _usage(turn: TurnRow) -> Usage:
+def _usage(turn: TurnRow) -> UsageCounts:
     """Returns its counts with the output that is estimated already, which must not be said twice."""
     output = turn.output + (turn.unrecorded_output or 0)
-    return Usage(turn.input, output, turn.cache_read, turn.cache_write, turn.cache_write_1h, turn.web_searches or 0)
+    return UsageCounts(
+        turn.input, output, turn.cache_read, turn.cache_write, turn.cache_write_1h, turn.web_searches or 0
+    )
 
 
-def _by_model(usages: Iterable[tuple[str, Usage]]) -> dict[str, Usage]:
-    spelled: dict[str, list[Usage]] = {}
+def _by_model(usages: Iterable[tuple[str, UsageCounts]]) -> dict[str, UsageCounts]:
+    spelled: dict[str, list[UsageCounts]] = {}
     for model, usage in usages:
         spelled.setdefault(model, []).append(usage)
-    named: dict[str, list[Usage]] = {}
+    named: dict[str, list[UsageCounts]] = {}
     for model, own in spelled.items():
         named.setdefault(plain_name(model), []).extend(own)
-    return {model: Usage._make(map(sum, zip(*own, strict=True))) for model, own in named.items()}
+    return {model: UsageCounts._make(map(sum, zip(*own, strict=True))) for model, own in named.items()}
 
 
-def _less(whole: Usage, part: Usage) -> Usage:
-    left = Usage._make(max(0, one - other) for one, other in zip(whole, part, strict=True))
+def _less(whole: UsageCounts, part: UsageCounts) -> UsageCounts:
+    left = UsageCounts._make(max(0, one - other) for one, other in zip(whole, part, strict=True))
     return left._replace(cache_write_1h=min(left.cache_write_1h, left.cache_write))

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from harbour_tui.agents.agent import FileStamp, SessionFiles, Transcript
 from harbour_tui.agents.records import MAIN_THREAD, OWN_SIDE_CALLS, Attachment, Prompt, Record
 from harbour_tui.agents.registry import AGENTS
-from harbour_tui.agents.signs import spelled, subagent_signs
+from harbour_tui.agents.signs import format_signs, subagent_signs
 from harbour_tui.facts.edit_rows import EditRow, SessionEdit
 from harbour_tui.facts.edits import EditLog
 from harbour_tui.facts.merge import distinct_quotas
@@ -240,7 +240,7 @@ def _signs(files: list[Transcript], has_main: bool) -> tuple[str, ...]:
     signs: list[tuple[int, str]] = [*files[0].signs] if has_main else []
     for file in files[has_main:]:
         signs += subagent_signs(file.signs, file.clock.last_at, file.reply is not None)
-    return spelled(signs)
+    return format_signs(signs)
 
 
 def _beat_rows(beats: Sequence[Beat]) -> list[BeatRow]:

@@ -13,8 +13,8 @@ from harbour_tui.agents.records import Offer, OwnCost
 from harbour_tui.fleets.schema import RULES_VERSION
 
 Time = Annotated[int, "microseconds since 1970, UTC"]
-Words = tuple[str, ...]
-Numbers = tuple[int, ...]
+Strings = tuple[str, ...]
+Integers = tuple[int, ...]
 EXIT_ITEM = "/exit"  # of the block that says a person closed the session
 SAME_CALL = ("tool", "tool_kind", "command", "command_size", "summary")  # the columns that a call made again repeats
 NO_TEXT = "(no text)"  # the title of what was exported without its text
@@ -56,7 +56,7 @@ class FileRow(Struct, gc=False):
     lines: int
     usage_lines: int
     skipped_lines: int
-    bad_lines: Words  # "line: reason"; only the first few
+    bad_lines: Strings  # "line: reason"; only the first few
     problem: str | None
     version: str
     line_tokens: int = 0  # summed over every line that has a usage
@@ -67,7 +67,7 @@ class FileRow(Struct, gc=False):
     named_path: str | None = None  # `main_path` as the user's PATH spelled it, where that went through a link
     misdated: int | None = None  # lines whose time is impossible
     own_costs: tuple[OwnCost, ...] | None = None
-    active_spans: Numbers | None = None  # the start and the end of each stretch of activity
+    active_spans: Integers | None = None  # the start and the end of each stretch of activity
     shrank: bool = False  # its session holds rows that its files no longer do
 
     @staticmethod
@@ -99,10 +99,10 @@ class SessionRow(Struct, gc=False):
     gone: bool = False  # its transcript is no longer on disk
     person: str | None = None  # the user in its first folder
     remote: str | None = None  # what it showed the remote of `start_repo` to be called
-    ticket_keys: Words | None = None  # of the upper-case ids in its prompts and branches
+    ticket_keys: Strings | None = None  # of the upper-case ids in its prompts and branches
     pull_requests: tuple[PullRequest, ...] | None = None
-    signs: Words | None = None  # of work starting and stopping, each as its time and its kind (see `Sign`)
-    pull_request_times: Words | None = None  # when it first named each of its own repo's, and its number
+    signs: Strings | None = None  # of work starting and stopping, each as its time and its kind (see `Sign`)
+    pull_request_times: Strings | None = None  # when it first named each of its own repo's, and its number
 
     repo: str | None = None
     turns: int = 0
@@ -191,8 +191,8 @@ class CallRow(Struct, gc=False):
     cwd: str
     summary: str
     call_class: str
-    acts: Words
-    questions: Words
+    acts: Strings
+    questions: Strings
     block: str
     item: str
     status: str = "pending"  # then ok, failed or refused
@@ -252,7 +252,7 @@ class BlockRow(Struct, gc=False):
     text: str | None = None  # the start of a prompt
     tokens: int = 0  # where they are known and need no estimate from the size
     resets: bool = False  # a compaction
-    keeps: Numbers | None = None  # the positions that the compaction leaves in the window
+    keeps: Integers | None = None  # the positions that the compaction leaves in the window
     follows: int | None = None  # the position that a typed prompt goes on from
     offers: tuple[Offer, ...] | None = None  # the skills or connectors that it lists
     cleared_at: int | None = None  # the position at which it left the window

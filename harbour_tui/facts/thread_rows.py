@@ -5,6 +5,7 @@ from copy import copy
 
 from msgspec.structs import replace
 
+from harbour_tui.agents.calls.todos import may_change_todos
 from harbour_tui.agents.records import (
     MAIN_THREAD,
     WHOLE_FILE,
@@ -23,7 +24,6 @@ from harbour_tui.agents.records import (
     ToolUse,
     byte_size,
 )
-from harbour_tui.agents.todos import may_change_todos
 from harbour_tui.facts.failures import Failures
 from harbour_tui.facts.milestones import Milestones
 from harbour_tui.facts.new_rows import call_row, touch_rows, turn_row

@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 import polars as pl
 
 from harbour_tui.agents.records import MAIN_THREAD
-from harbour_tui.agents.signs import SUBAGENT_STARTS, SUBAGENT_STOPS, parsed, spelled
+from harbour_tui.agents.signs import SUBAGENT_STARTS, SUBAGENT_STOPS, format_signs, parse_signs
 from harbour_tui.facts.rows import SessionFacts
 from harbour_tui.facts.session_labels import label_session
 from harbour_tui.frames.missing import priced_with_missing
@@ -43,8 +43,8 @@ def _cut(facts: SessionFacts, now: int) -> None:
     own = (row for row in rows if getattr(row, "thread", MAIN_THREAD) == MAIN_THREAD)
     session.last_at = max((row.at for row in rows), default=session.started)
     session.main_last_at = max((row.at for row in own), default=session.started)
-    signs = [(at, sign) for at, sign in parsed(session.signs) if at <= now]
-    session.signs = session.signs and spelled(signs)
+    signs = [(at, sign) for at, sign in parse_signs(session.signs) if at <= now]
+    session.signs = session.signs and format_signs(signs)
     signed = (at for at, sign in signs if sign not in (SUBAGENT_STARTS, SUBAGENT_STOPS))
     session.main_last_at = max([session.main_last_at, *signed])
     session.last_at = max(session.last_at, session.main_last_at)

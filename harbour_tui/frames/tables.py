@@ -10,7 +10,17 @@ import polars as pl
 
 from harbour_tui.agents.records import Offer, OwnCost
 from harbour_tui.facts.columns import Columns, to_columns
-from harbour_tui.facts.rows import FIELDS, ROW_TYPES, LineType, Missing, Numbers, PullRequest, SessionFacts, Time, Words
+from harbour_tui.facts.rows import (
+    FIELDS,
+    ROW_TYPES,
+    Integers,
+    LineType,
+    Missing,
+    PullRequest,
+    SessionFacts,
+    Strings,
+    Time,
+)
 
 # Our frames are in memory already, and starting the streaming engine costs more than most of our queries do.
 pl.Config.set_engine_affinity("in-memory")
@@ -22,8 +32,8 @@ _DTYPES: dict[Any, pl.DataType] = {
     **dict.fromkeys((float, float | None), pl.Float64()),
     **dict.fromkeys((str, str | None), pl.String()),
     **dict.fromkeys((bool, bool | None), pl.Boolean()),
-    **dict.fromkeys((Words, Words | None), pl.List(pl.String())),
-    Numbers | None: pl.List(pl.Int64()),
+    **dict.fromkeys((Strings, Strings | None), pl.List(pl.String())),
+    Integers | None: pl.List(pl.Int64()),
     tuple[OwnCost, ...] | None: pl.List(pl.Struct({"model": pl.String(), "cost": pl.Float64()})),
     tuple[PullRequest, ...] | None: pl.List(
         pl.Struct({"repo": pl.String(), "number": pl.Int64(), "branch": pl.String()})

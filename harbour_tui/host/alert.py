@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from harbour_tui.agents.host_records import Attempt, Status
-from harbour_tui.agents.streaks import Run, is_looping, streak
+from harbour_tui.agents.calls.streaks import CallAttempt, is_looping, streak
+from harbour_tui.agents.host_records import FinishedCall, SessionStatus
 from harbour_tui.host.words import clock, runs_out_at, window_name
 from harbour_tui.settings.model import AlertLimits, Settings
 from harbour_tui.text.display import safe
@@ -13,11 +13,11 @@ _LONGEST_SUBJECT = 40
 _IDLE_SECONDS = 120
 
 
-def most_urgent(status: Status, settings: Settings, now: float) -> str | None:
+def most_urgent(status: SessionStatus, settings: Settings, now: float) -> str | None:
     return next(_alerts(status, settings, now), None)
 
 
-def _alerts(status: Status, settings: Settings, now: float) -> Iterator[str]:
+def _alerts(status: SessionStatus, settings: Settings, now: float) -> Iterator[str]:
     limits, budgets, cache = settings.alerts, settings.budgets, status.cache
     budget = budgets.session if budgets.measure == "cost" and "budget" not in limits.off else None
     if budget is not None and (status.cost or 0) > budget:
@@ -33,8 +33,8 @@ def _alerts(status: Status, settings: Settings, now: float) -> Iterator[str]:
             yield f"{window_name(limit.window_minutes)} quota runs out {clock(at, now)} at this pace"
 
 
-def _failing(attempts: Sequence[Attempt], limits: AlertLimits) -> Iterator[str]:
-    made: dict[str, list[tuple[int, Attempt]]] = {}
+def _failing(attempts: Sequence[FinishedCall], limits: AlertLimits) -> Iterator[str]:
+    made: dict[str, list[tuple[int, FinishedCall]]] = {}
     edits = 0
     for attempt in attempts:
         edits += attempt.is_edit and not attempt.failed
@@ -48,9 +48,9 @@ def _failing(attempts: Sequence[Attempt], limits: AlertLimits) -> Iterator[str]:
             yield f"{did} {streak(runs)} times running: {safe(masked_start(attempt.summary, _LONGEST_SUBJECT))}"
 
 
-def _runs(same: Sequence[tuple[int, Attempt]]) -> list[Run]:
+def _runs(same: Sequence[tuple[int, FinishedCall]]) -> list[CallAttempt]:
     """Takes the times that one call was made, each after so many edits."""
-    runs = [Run(edits, attempt.failed, len(attempt.output), None) for edits, attempt in same]
+    runs = [CallAttempt(edits, attempt.failed, len(attempt.output), None) for edits, attempt in same]
     command = same[0][1].command
     if "|" not in command:
         return runs

@@ -5,7 +5,7 @@ import subprocess
 import sys
 
 from harbour_tui.agents import hosts
-from harbour_tui.agents.host_records import Cache
+from harbour_tui.agents.host_records import CachedPrompt
 from harbour_tui.host.last_run import stopped_export
 from harbour_tui.host.trial_files import giving_trials
 from harbour_tui.host.user_settings import user_settings
@@ -51,7 +51,7 @@ def start_keeping(transcript: str) -> None:
     )
 
 
-def _cold_warning(cache: Cache, settings: Settings, now: float) -> str | None:
+def _cold_warning(cache: CachedPrompt, settings: Settings, now: float) -> str | None:
     is_large = (cache.tokens or 0) >= max(1, settings.alerts.idle_window)
     if cache.expires_at > now or not is_large or "cache" in settings.alerts.off:
         return None

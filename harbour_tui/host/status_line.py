@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from harbour_tui.agents import hosts
-from harbour_tui.agents.host_records import Limit, Status
+from harbour_tui.agents.host_records import QuotaReading, SessionStatus
 from harbour_tui.host import readings
 from harbour_tui.host.alert import most_urgent
 from harbour_tui.host.last_run import last_problem
@@ -44,27 +44,27 @@ def answer(given: bytes, now: float) -> str:
     return f"{calm}{_YELLOW}{mark}{urgent}{_PLAIN}" if mark and not os.environ.get("NO_COLOR") else line
 
 
-def _keep_readings(status: Status, settings: Settings, now: float) -> None:
+def _keep_readings(status: SessionStatus, settings: Settings, now: float) -> None:
     places = (status.transcript, *status.folders)
     if not status.limits or any(rule.matches(place) for rule in settings.store.exclude for place in places):
         return
     readings.keep(default_store_path(), [_reading(status, limit, now) for limit in status.limits])
 
 
-def _at_highest(status: Status, now: float) -> Iterator[Limit]:
+def _at_highest(status: SessionStatus, now: float) -> Iterator[QuotaReading]:
     """An idle session goes on being told what it last heard, while others use more."""
     for limit in status.limits:
         yield limit._replace(used_pct=readings.highest(default_store_path(), _reading(status, limit, now)))
 
 
-def _reading(status: Status, limit: Limit, now: float) -> readings.Reading:
+def _reading(status: SessionStatus, limit: QuotaReading, now: float) -> readings.Reading:
     """It came with the last response, which the transcript may not have yet."""
     replied, began = status.recent.replied_at or 0, (limit.resets_at or now) - limit.window_minutes * 60
     at = replied if began <= replied <= now else now
     return readings.Reading(hosts.NAME, status.session, status.transcript, round(at, 3), *limit)
 
 
-def _pieces(status: Status, settings: Settings, now: float) -> Iterator[_Piece]:
+def _pieces(status: SessionStatus, settings: Settings, now: float) -> Iterator[_Piece]:
     if status.cost is not None:
         yield _Piece(dollars(status.cost), 9)
         yield _Piece("at list price", 0, continues=True)

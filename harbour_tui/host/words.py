@@ -2,7 +2,7 @@
 
 from datetime import UTC, datetime, timedelta, tzinfo
 
-from harbour_tui.agents.host_records import Cache
+from harbour_tui.agents.host_records import CachedPrompt
 from harbour_tui.settings.model import Settings
 from harbour_tui.settings.prices import find_price
 from harbour_tui.text.numbers import span
@@ -11,7 +11,7 @@ _DAY_SECONDS, _WEEK_MINUTES = 86_400, 10_080
 _LEAST_ELAPSED = 0.05  # of a window, before its pace means anything
 
 
-def rewrite_cost(cache: Cache, settings: Settings, now: float) -> float | None:
+def rewrite_cost(cache: CachedPrompt, settings: Settings, now: float) -> float | None:
     """At list price, of writing it to the cache again."""
     price = find_price(cache.model, datetime.fromtimestamp(now, UTC), "fast" if cache.fast else None, settings.prices)
     if not price or not cache.tokens:

@@ -11,12 +11,12 @@ ALIASES = ("haiku", "sonnet", "opus")  # smallest first
 _SIZES = {**{alias: size for size, alias in enumerate(ALIASES)}, "fable": len(ALIASES), "mythos": len(ALIASES)}
 
 
-def size_of(model: str) -> int | None:
+def family_rank(model: str) -> int | None:
     """Returns the place of a model's or an alias's family among `ALIASES`, or one past them for a larger family."""
     return next((size for family, size in _SIZES.items() if family in model.lower()), None)
 
 
-def model_of(alias: str, day: date, seen: Iterable[str] = ()) -> str:
+def resolve_alias(alias: str, day: date, seen: Iterable[str] = ()) -> str:
     """Returns the newest of the family in the price table that was out by that day, as any that was `seen` must be."""
     used = set(map(plain_name, seen))
     dated = {model: out for model, out in release_dates().items() if model.startswith(f"claude-{alias}-")}

@@ -2,12 +2,12 @@
 
 import pytest
 
+from harbour_tui.agents.calls.todos import Todos, may_change_todos
 from harbour_tui.agents.claude_code import tools as claude
 from harbour_tui.agents.codex import tools as codex
 from harbour_tui.agents.gemini import tools as gemini
 from harbour_tui.agents.opencode import tools as opencode
 from harbour_tui.agents.records import Origin
-from harbour_tui.agents.todos import Todos, may_change_todos
 
 HERE = Origin("line", "", 0, 0, 0, 0, "/srv/app", "main")
 SCRIPT = 'await tools.update_plan({plan: [{step: "Look", status: "completed"}, {step: "Mend", status: "in_progress"}]})'

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Sequence
 
-from harbour_tui.agents.agent import Advice, Wish
+from harbour_tui.agents.agent import Advice, SettingKind
 from harbour_tui.agents.claude_code.set_up import files_that_use, settings_of, subagent_file, values_of
 from harbour_tui.agents.set_up import SetUp
-from harbour_tui.settings.model_aliases import ALIASES, size_of
+from harbour_tui.settings.model_aliases import ALIASES, family_rank
 from harbour_tui.text.json_values import fields, texts
 
 _CACHE_VARIABLES_SINCE, _CACHE_KEY_SINCE = (2, 1, 108), (2, 1, 243)
@@ -22,7 +22,7 @@ _MOST_NAMED = 3
 Version = tuple[int, ...]
 
 
-def advice(wish: Wish, value: str, version: str | None, set_up: SetUp) -> Advice | None:
+def advice(wish: SettingKind, value: str, version: str | None, set_up: SetUp) -> Advice | None:
     release, file = _release(version), _settings_file(set_up)
     match wish:
         case "cache":
@@ -56,7 +56,7 @@ def advice(wish: Wish, value: str, version: str | None, set_up: SetUp) -> Advice
     return None
 
 
-def has_already(wish: Wish, value: str, version: str | None, set_up: SetUp) -> bool:
+def has_already(wish: SettingKind, value: str, version: str | None, set_up: SetUp) -> bool:
     release, file = _release(version), _settings_file(set_up)
     match wish:
         case "cache":
@@ -68,7 +68,7 @@ def has_already(wish: Wish, value: str, version: str | None, set_up: SetUp) -> b
             return has_key and not _in_way_of_compacting(value, set_up)
         case "subagent-model":
             alias, kind = value.split(" ", 1)
-            pinned = size_of((subagent_file(set_up, kind) or ("", ""))[1] or "")
+            pinned = family_rank((subagent_file(set_up, kind) or ("", ""))[1] or "")
             is_asked = any(_launch_line(alias, kind) in text for text in set_up.files.values())
             is_pinned = pinned is not None and pinned <= ALIASES.index(alias)
             return (is_pinned or is_asked) and not _in_way_of_subagents(release, set_up)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from harbour_tui.agents.agent import Advice, Agent, FileStamp, Member, Transcript, Wish
+from harbour_tui.agents.agent import Advice, Agent, FileStamp, Member, SettingKind, Transcript
 from harbour_tui.agents.claude_code import layout, process_files, tools
 from harbour_tui.agents.processes import NoWitness, Process
 from harbour_tui.agents.records import Dialect, Response, ToolUse
@@ -77,12 +77,12 @@ class ClaudeCode(Agent):
 
         return read_set_up(checkouts)
 
-    def has_already(self, wish: Wish, value: str, version: str | None, set_up: SetUp) -> bool:
+    def has_already(self, wish: SettingKind, value: str, version: str | None, set_up: SetUp) -> bool:
         from harbour_tui.agents.claude_code.advice import has_already
 
         return has_already(wish, value, version, set_up)
 
-    def advice(self, wish: Wish, value: str, version: str | None, set_up: SetUp) -> Advice | None:
+    def advice(self, wish: SettingKind, value: str, version: str | None, set_up: SetUp) -> Advice | None:
         from harbour_tui.agents.claude_code.advice import advice
 
         return advice(wish, value, version, set_up)

@@ -6,21 +6,21 @@ from contextlib import suppress
 from typing import Any
 
 from harbour_tui.agents.claude_code.tail import recent
-from harbour_tui.agents.host_records import Cache, Event, Limit, Status
+from harbour_tui.agents.host_records import CachedPrompt, HookEvent, QuotaReading, SessionStatus
 from harbour_tui.text.json_values import fields, text
 
 _WINDOW_MINUTES = {"five_hour": 300, "seven_day": 10_080}
 _LARGEST = 1e10  # as a time, in the year 2286
 
 
-def status(given: bytes) -> Status:
+def status(given: bytes) -> SessionStatus:
     told = _parsed(given)
     transcript, limits = text(told.get("transcript_path")), fields(told.get("rate_limits"))
     workspace, window, latest = fields(told.get("workspace")), fields(told.get("context_window")), recent(transcript)
     usage = fields(window.get("current_usage"))
     inputs = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
     tokens = sum(_number(usage.get(name)) or 0 for name in inputs)
-    return Status(
+    return SessionStatus(
         text(told.get("session_id")),
         transcript,
         tuple(filter(None, map(text, (told.get("cwd"), workspace.get("current_dir"), workspace.get("project_dir"))))),
@@ -34,17 +34,17 @@ def status(given: bytes) -> Status:
     )
 
 
-def event(given: bytes, now: float) -> Event | None:
+def event(given: bytes, now: float) -> HookEvent | None:
     """None for one that is not ours to act on."""
     told = _parsed(given)
     transcript, folder = text(told.get("transcript_path")), text(told.get("cwd"))
     match told.get("hook_event_name"), told.get("source"):
         case "SessionEnd", _:
-            return Event("end", transcript, folder)
+            return HookEvent("end", transcript, folder)
         case "SessionStart", "resume" | "fork":
-            return Event("resume", transcript, folder, _resumed_cache(told, recent(transcript).cache, now))
+            return HookEvent("resume", transcript, folder, _resumed_cache(told, recent(transcript).cache, now))
         case "SessionStart", "startup" | "clear":
-            return Event("start", transcript, folder, session=text(told.get("session_id")))
+            return HookEvent("start", transcript, folder, session=text(told.get("session_id")))
     return None
 
 
@@ -66,18 +66,18 @@ def _number(value: Any) -> float | None:
     return value if type(value) in (int, float) and 0 <= value < _LARGEST else None
 
 
-def _model(told: dict[str, Any], seen: Cache | None) -> str:
+def _model(told: dict[str, Any], seen: CachedPrompt | None) -> str:
     return text(told.get("model")) or text(fields(told.get("model")).get("id")) or (seen.model if seen else "")
 
 
-def _limits(limits: dict[str, Any]) -> Iterator[Limit]:
+def _limits(limits: dict[str, Any]) -> Iterator[QuotaReading]:
     for name, minutes in _WINDOW_MINUTES.items():
         window = fields(limits.get(name))
         if (used := _number(window.get("used_percentage"))) is not None and used < 1000:
-            yield Limit(minutes, used, _number(window.get("resets_at")) or None)
+            yield QuotaReading(minutes, used, _number(window.get("resets_at")) or None)
 
 
-def _cache(told: dict[str, Any], seen: Cache | None) -> Cache | None:
+def _cache(told: dict[str, Any], seen: CachedPrompt | None) -> CachedPrompt | None:
     """Before version 2.1.251 only the transcript tells."""
     if not (cache := fields(told.get("prompt_cache"))):
         return seen
@@ -85,15 +85,15 @@ def _cache(told: dict[str, Any], seen: Cache | None) -> Cache | None:
     if cache.get("caching_observed") is False or (expires_at is None and cache.get("warm") is not False):
         return None
     tokens, fast = _number(cache.get("recache_tokens_if_cold")), told.get("fast_mode") is True
-    return Cache(tokens, expires_at or 0, cache.get("ttl") == "1h", _model(told, seen), fast)
+    return CachedPrompt(tokens, expires_at or 0, cache.get("ttl") == "1h", _model(told, seen), fast)
 
 
-def _resumed_cache(told: dict[str, Any], seen: Cache | None, now: float) -> Cache | None:
+def _resumed_cache(told: dict[str, Any], seen: CachedPrompt | None, now: float) -> CachedPrompt | None:
     """Claude Code's own word on the size and the expiry comes first."""
     expired, tokens = told.get("prompt_cache_likely_expired"), _number(told.get("context_tokens"))
     if expired is False or not (seen or expired is True):
         return None
-    cache = seen or Cache(None, now, False, "", False)
+    cache = seen or CachedPrompt(None, now, False, "", False)
     expires_at = min(now, cache.expires_at) if expired is True else cache.expires_at
     estimate = _number(told.get("estimated_cache_write_usd"))
     return cache._replace(

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from harbour_tui.agents.agent import Transcript
 from harbour_tui.agents.claude_code.responses import SHORT_CACHE
 from harbour_tui.agents.lines import Entry
-from harbour_tui.agents.missing import EstimatedUsage, OwnTotal, Usage
+from harbour_tui.agents.missing import EstimatedUsage, OwnTotal, UsageCounts
 from harbour_tui.agents.records import MAIN_THREAD, Origin, Response, ToolResult, ToolUse, byte_size
 from harbour_tui.text.json_values import MOST_TOKENS, text
 
@@ -84,7 +84,7 @@ class Estimator:
         # A workflow's tokens are the sum of many agents' windows, which no one request read.
         turns = 0 if launch.use.tool == "Workflow" else min(calls, _MOST_CALLS) / _CALLS_A_TURN
         read = round(_MEAN_WINDOW * window * turns)
-        usage = Usage(0, report_bytes // _BYTES_A_TOKEN, read, window, window if lasts_an_hour else 0)
+        usage = UsageCounts(0, report_bytes // _BYTES_A_TOKEN, read, window, window if lasts_an_hour else 0)
         # One run can be told of several times, and a subagent that is resumed ends on another window.
         self._missing.estimates.setdefault(
             f"{thread or launch.use.key}:{window}",
@@ -100,7 +100,7 @@ class Estimator:
         window = given or before.window or before.input + before.cache_read + before.cache_write
         took = _whole(about.get("durationMs")) / 1e3 if type(about) is dict else 0
         is_cached = (origin.at - before.origin.at) / 1e6 - took <= (before.cache_seconds or SHORT_CACHE)
-        usage = Usage(cache_read=window) if is_cached else Usage(input=window)
+        usage = UsageCounts(cache_read=window) if is_cached else UsageCounts(input=window)
         if origin.key not in self._missing.estimates:
             self._compactions[origin.thread] = origin.key
             self._missing.estimates[origin.key] = EstimatedUsage(
@@ -115,7 +115,7 @@ class Estimator:
 
     def on_cost_state(self, entry: Entry) -> None:
         models = {
-            model: Usage(*(_whole(used.get(name)) for name in _TOTALS))
+            model: UsageCounts(*(_whole(used.get(name)) for name in _TOTALS))
             for model, used in entry["modelUsage"].items()
             if type(used) is dict
         }

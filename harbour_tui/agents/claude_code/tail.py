@@ -6,15 +6,15 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from harbour_tui.agents.host_records import Attempt, Cache, Recent
+from harbour_tui.agents.host_records import CachedPrompt, FinishedCall, TranscriptEnd
 from harbour_tui.text.json_values import content_text, count, fields, microseconds, objects, text
 
 _TAIL_BYTES = (1 << 18, 1 << 22)  # the second if a long line leaves no response in the first
 _EDITS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
 
 
-def recent(path: str) -> Recent:
-    found = Recent()
+def recent(path: str) -> TranscriptEnd:
+    found = TranscriptEnd()
     with suppress(OSError, ValueError):
         for size in _TAIL_BYTES if os.path.isfile(path) else ():
             if (found := _recent(_entries(path, size))).replied_at:
@@ -32,13 +32,13 @@ def _entries(path: str, size: int) -> Iterator[dict[str, Any]]:
                 yield entry
 
 
-def _recent(entries: Iterator[dict[str, Any]]) -> Recent:
-    found, attempts, asked = Recent(), list[Attempt](), dict[str, dict[str, Any]]()
+def _recent(entries: Iterator[dict[str, Any]]) -> TranscriptEnd:
+    found, attempts, asked = TranscriptEnd(), list[FinishedCall](), dict[str, dict[str, Any]]()
     for entry in entries:
         message = fields(entry.get("message"))
         blocks = objects(message.get("content"))
         if entry.get("subtype") == "compact_boundary":
-            found = Recent(found.replied_at)
+            found = TranscriptEnd(found.replied_at)
         elif entry.get("type") == "assistant":
             asked |= {text(block.get("id")): block for block in blocks if block.get("type") == "tool_use"}
             with suppress(ValueError):
@@ -51,7 +51,7 @@ def _recent(entries: Iterator[dict[str, Any]]) -> Recent:
     return found._replace(attempts=tuple(attempts))
 
 
-def _after_response(before: Recent, entry: dict[str, Any], message: dict[str, Any]) -> Recent:
+def _after_response(before: TranscriptEnd, entry: dict[str, Any], message: dict[str, Any]) -> TranscriptEnd:
     usage, at = fields(message.get("usage")), microseconds(entry.get("timestamp"))
     written = count(usage.get("cache_creation_input_tokens"))
     cached = written + count(usage.get("cache_read_input_tokens"))
@@ -60,15 +60,15 @@ def _after_response(before: Recent, entry: dict[str, Any], message: dict[str, An
     wrote_long = count(fields(usage.get("cache_creation")).get("ephemeral_1h_input_tokens")) > 0
     is_long = wrote_long if written or not before.cache else before.cache.is_long
     expires_at = at / 1e6 + (3600 if is_long else 300)
-    cache = Cache(cached, expires_at, is_long, text(message.get("model")), usage.get("speed") == "fast")
-    return Recent(at / 1e6, window, cache if cached else None)
+    cache = CachedPrompt(cached, expires_at, is_long, text(message.get("model")), usage.get("speed") == "fast")
+    return TranscriptEnd(at / 1e6, window, cache if cached else None)
 
 
-def _attempt(use: dict[str, Any], result: dict[str, Any]) -> Attempt:
+def _attempt(use: dict[str, Any], result: dict[str, Any]) -> FinishedCall:
     tool, given = text(use.get("name")), fields(use.get("input"))
     command = text(given.get("command"))
     path = text(given.get("file_path"))
     summary = command or f"{tool} {os.path.basename(path)}".strip()
     identity = f"{tool} {command or (tool in _EDITS and path) or json.dumps(given, sort_keys=True)}"
     output, failed = content_text(result.get("content")), result.get("is_error") is True
-    return Attempt(identity, summary, tool in _EDITS, failed, output, command if tool == "Bash" else "")
+    return FinishedCall(identity, summary, tool in _EDITS, failed, output, command if tool == "Bash" else "")

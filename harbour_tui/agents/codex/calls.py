@@ -7,10 +7,10 @@ from urllib.parse import unquote
 from msgspec import Struct
 from msgspec.structs import replace
 
+from harbour_tui.agents.calls.patches import hunk_lines
 from harbour_tui.agents.codex.scripts import Command
 from harbour_tui.agents.codex.tools import called, command_in, having_run, output_of, status_of, tool_use
 from harbour_tui.agents.lines import Entry, LineTranscript
-from harbour_tui.agents.patches import hunk_lines
 from harbour_tui.agents.records import REUSED, Origin, ToolResult, ToolUse, byte_size
 from harbour_tui.text.json_values import fields, text
 

@@ -9,11 +9,11 @@ from typing import Any, Literal
 import orjson
 from msgspec.structs import replace
 
+from harbour_tui.agents.calls.patches import patched_paths
+from harbour_tui.agents.calls.searches import found_nothing
 from harbour_tui.agents.codex.scripts import PATCH_START, Command, read_script
 from harbour_tui.agents.lines import Entry
-from harbour_tui.agents.patches import patched_paths
 from harbour_tui.agents.records import CallKind, Origin, ToolUse
-from harbour_tui.agents.searches import found_nothing
 from harbour_tui.text.json_values import text, texts
 
 Status = Literal["ok", "failed", "refused"]

@@ -7,9 +7,9 @@ from typing import Any, Literal
 import orjson
 from msgspec.structs import replace
 
-from harbour_tui.agents.patches import hunk_lines
+from harbour_tui.agents.calls.patches import hunk_lines
+from harbour_tui.agents.calls.searches import found_nothing
 from harbour_tui.agents.records import CallKind, LineRange, Origin, ToolResult, ToolUse, byte_size
-from harbour_tui.agents.searches import found_nothing
 from harbour_tui.text.json_values import fields, line_number, objects, text, texts
 
 _TOOLS: dict[CallKind, str] = {

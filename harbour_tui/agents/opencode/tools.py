@@ -6,10 +6,10 @@ from typing import Literal
 
 from msgspec.structs import replace
 
+from harbour_tui.agents.calls.patches import hunk_lines, patched_paths
+from harbour_tui.agents.calls.searches import found_nothing
 from harbour_tui.agents.opencode.stored import Fields
-from harbour_tui.agents.patches import hunk_lines, patched_paths
 from harbour_tui.agents.records import CallKind, Origin, ToolResult, ToolUse, byte_size
-from harbour_tui.agents.searches import found_nothing
 from harbour_tui.text.json_values import content_text, fields, line_number, objects, text
 
 _TOOLS: dict[CallKind, str] = {

@@ -5,6 +5,7 @@ from collections import defaultdict
 
 from msgspec.structs import replace
 
+from harbour_tui.agents.calls.searches import found_nothing
 from harbour_tui.agents.lines import Entry, LineTranscript, first_entry
 from harbour_tui.agents.pi import layout, tool_usage
 from harbour_tui.agents.pi.base import system_parts
@@ -27,7 +28,6 @@ from harbour_tui.agents.records import (
     byte_size,
     side_thread,
 )
-from harbour_tui.agents.searches import found_nothing
 from harbour_tui.agents.signs import Sign, failure_sign
 from harbour_tui.settings.service_tiers import service_tier_costing
 from harbour_tui.text.json_values import content_text, count, dollars, fields, objects, text

@@ -15,7 +15,7 @@ from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.analysis.replay.changes import Cache, Change, TrimStartup, UseModel
 from harbour_tui.analysis.replay.engine import Replay
 from harbour_tui.frames.tables import among
-from harbour_tui.settings.model_aliases import size_of
+from harbour_tui.settings.model_aliases import family_rank
 from harbour_tui.settings.query import Query
 
 _MOST_REPLAYED = 100  # sessions, nearest the change
@@ -104,7 +104,7 @@ def small_subagent_worth(selection: Selection, kind: str, since: datetime) -> fl
     """Dollars for each 1,000 turns since. None unless this kind of subagent has mostly moved to a smaller model."""
     replay, is_later = Replay(selection), pl.col("at") >= since
     turns = replay.subagent_turns.filter(subagent_type=kind)
-    sizes = {model: size for model in turns["model"].unique() if (size := size_of(model)) is not None}
+    sizes = {model: size for model in turns["model"].unique() if (size := family_rank(model)) is not None}
     usual = max((sizes.get(model, 0) for model in turns.filter(~is_later)["model"].mode()), default=0)
     is_small = among([model for model, size in sizes.items() if size < max(usual, 1)], "model")
     earlier, moved = turns.filter(~is_later, ~is_small), turns.filter(is_later, is_small)

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import polars as pl
 
-from harbour_tui.agents.agent import Advice, Wish
+from harbour_tui.agents.agent import Advice, SettingKind
 from harbour_tui.agents.registry import AGENTS
 from harbour_tui.agents.set_up import SetUp
 from harbour_tui.analysis.core.dataset import Dataset
@@ -48,11 +48,11 @@ class Owner:
             files={**files, **own.files}, has_checkout=not history.instructions.keys().isdisjoint(latest_first)
         )
 
-    def has_already(self, wish: Wish, value: str = "") -> bool:
+    def has_already(self, wish: SettingKind, value: str = "") -> bool:
         agent = AGENTS.get(self.target.agent or "")
         return bool(agent and agent.has_already(wish, value, self.sessions["version"][-1], self.set_up))
 
-    def advice(self, wish: Wish, value: str = "") -> Advice | None:
+    def advice(self, wish: SettingKind, value: str = "") -> Advice | None:
         """Returns the advice for the version of its latest session."""
         agent = AGENTS.get(self.target.agent or "")
         return agent.advice(wish, value, self.sessions["version"][-1], self.set_up) if agent else None

@@ -14,7 +14,7 @@ from harbour_tui.analysis.levers.findings import Finding, Survey
 from harbour_tui.analysis.levers.owners import FEWEST_SESSIONS, Owner
 from harbour_tui.analysis.replay.changes import AT_MOST, EQUAL_WORK, Target, UseModel
 from harbour_tui.frames.tables import among
-from harbour_tui.settings.model_aliases import ALIASES, model_of, size_of
+from harbour_tui.settings.model_aliases import ALIASES, family_rank, resolve_alias
 from harbour_tui.settings.model_names import plain_name
 from harbour_tui.text.numbers import amount, counted
 
@@ -77,7 +77,7 @@ def subagent_model(survey: Survey) -> Estimate:
 def _meant_by(alias: str, survey: Survey, turns: pl.DataFrame) -> str:
     """Returns the alias's model on the day of the last of these turns."""
     last = figures(turns, pl.col("at").max())[0] or survey.selection.query.now
-    return model_of(alias, last.date(), turns["model"].unique())
+    return resolve_alias(alias, last.date(), turns["model"].unique())
 
 
 def _readers(survey: Survey) -> set[str]:
@@ -106,8 +106,8 @@ def _models(turns: pl.DataFrame) -> str:
 
 def _smaller_size(models: list[str], reads: bool) -> int | None:
     """Takes each run's model, oldest first. What does more than read goes one step down, once, and not to the last."""
-    sizes = [size for model in models if (size := size_of(model)) is not None]
-    if not sizes or size_of(models[-1]) is None:
+    sizes = [size for model in models if (size := family_rank(model)) is not None]
+    if not sizes or family_rank(models[-1]) is None:
         return None
     now = sorted(sizes[-_RECENT:])[len(sizes[-_RECENT:]) // 2]
     if reads:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
 from harbour_tui.agents.records import MAIN_THREAD
-from harbour_tui.agents.signs import SUBAGENT_STARTS, SUBAGENT_STOPS, UNDER_WAY, Signs, parsed
+from harbour_tui.agents.signs import SUBAGENT_STARTS, SUBAGENT_STOPS, UNDER_WAY, Signs, parse_signs
 from harbour_tui.analysis.live.troubles import Call, Trouble, failing, left_failing, moment, orienting, rereading
 from harbour_tui.facts.rows import SessionFacts
 from harbour_tui.fleets.schema import PLAIN
@@ -92,7 +92,7 @@ def summarise(tail: SessionFacts, limits: AlertLimits) -> Summary:
     # A call that its thread went on without was abandoned.
     pending = (call for call in calls if call.status == "pending" and call.thread in last_turns)
     awaited = [call for call in pending if call.position >= last_turns[call.thread].position]
-    signs = parsed(session.signs)
+    signs = parse_signs(session.signs)
     own = [(at, sign) for at, sign in signs if sign not in (SUBAGENT_STARTS, SUBAGENT_STOPS)]
     steps = [(at, sign) for at, sign in own if sign != "closed"]
     sign_at, sign = steps[-1] if steps else (session.main_last_at, None)

@@ -6,8 +6,8 @@ from datetime import UTC, datetime, timedelta
 from itertools import takewhile
 from operator import attrgetter
 
+from harbour_tui.agents.calls.streaks import CallAttempt, is_looping, streak
 from harbour_tui.agents.records import MAIN_THREAD
-from harbour_tui.agents.streaks import Run, is_looping, streak
 from harbour_tui.facts.rows import SAME_CALL, CallRow, SessionFacts, TouchRow, TurnRow
 from harbour_tui.facts.tail import TAIL_ROWS
 from harbour_tui.settings.model import AlertLimits
@@ -99,20 +99,22 @@ def _has_failed(call: CallRow) -> bool:
 
 def _runs_of(
     wanted: Set[object], identity: Callable[[CallRow], object], beat: Sequence[CallRow]
-) -> dict[object, tuple[list[CallRow], list[Run]]]:
+) -> dict[object, tuple[list[CallRow], list[CallAttempt]]]:
     """Returns each time that the wanted calls had a result."""
-    found: dict[object, tuple[list[CallRow], list[Run]]] = {}
+    found: dict[object, tuple[list[CallRow], list[CallAttempt]]] = {}
     edits = 0
     for call in beat if wanted else ():
         edits += call.call_class == "edit" and call.status == "ok"
         if (same := identity(call)) in wanted and call.status != "pending":
             calls, runs = found.setdefault(same, ([], []))
             calls.append(call)
-            runs.append(Run(edits, _has_failed(call), call.size, call.same_output))
+            runs.append(CallAttempt(edits, _has_failed(call), call.size, call.same_output))
     return found
 
 
-def _streak(same: object, subject: str, calls: list[CallRow], runs: list[Run], opened: int, count: int = 0) -> Trouble:
+def _streak(
+    same: object, subject: str, calls: list[CallRow], runs: list[CallAttempt], opened: int, count: int = 0
+) -> Trouble:
     count = count or streak(runs)
     began = calls[-count - 1].position if count < len(calls) else opened
     trouble = _trouble(f"{began}:{same}", subject, count, calls[-count], calls[-1].key)

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import polars as pl
 
+from harbour_tui.agents.calls.streaks import CallAttempt
 from harbour_tui.agents.records import MAIN_THREAD
-from harbour_tui.agents.streaks import Run
 from harbour_tui.analysis.session.struggles import Attempt, Struggle, struggles
 from harbour_tui.text.numbers import counted
 
@@ -157,7 +157,9 @@ def _marks(turns: list[list[_Step]]) -> list[_Mark]:
         for call in _own_calls(turn):
             edits += call.call_class == "edit" and call.status == "ok"
             if call.check and call.status in ("ok", "failed"):
-                run = Run(edits, call.status == "failed" or call.error is not None, call.size or 0, call.same_output)
+                run = CallAttempt(
+                    edits, call.status == "failed" or call.error is not None, call.size or 0, call.same_output
+                )
                 attempts.append(Attempt(number, call.check, call.error, run))
             if call.milestone == "todo":
                 mark = todo = _Mark("todo", call.milestone_name or "", call.milestone_name or call.key)

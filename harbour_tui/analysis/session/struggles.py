@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from harbour_tui.agents.streaks import Run, streak
+from harbour_tui.agents.calls.streaks import CallAttempt, streak
 
 _FEWEST_RUNS = 3
 _DROPPED_AFTER = 20  # turns in which it is not run
@@ -16,7 +16,7 @@ class Attempt(NamedTuple):
     turn: int
     check: str
     error: str | None
-    run: Run
+    run: CallAttempt
 
 
 @dataclass(frozen=True)

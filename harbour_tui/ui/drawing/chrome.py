@@ -5,7 +5,7 @@ from datetime import datetime
 from pathlib import Path
 from traceback import extract_tb
 
-from harbour_tui.agents.registry import titles
+from harbour_tui.agents.registry import agent_titles
 from harbour_tui.analysis.core.subjects import Subject
 from harbour_tui.analysis.spend.doubts import Doubts
 from harbour_tui.engine.inputs import Inputs
@@ -140,7 +140,7 @@ def loading(progress: Progress | None) -> list[Line]:
 def nothing_found(view: View) -> list[Line]:
     snapshot = view.snapshot
     return [
-        plain(f"No {titles()} transcripts yet", "bold"),
+        plain(f"No {agent_titles()} transcripts yet", "bold"),
         [],
         plain("Looked in, and still watching:"),
         *(plain(_from_home(root), "accent") for root in snapshot.inputs.roots),

@@ -10,7 +10,7 @@ import polars as pl
 import pytest
 from pytest import approx
 
-from harbour_tui.settings.model_aliases import ALIASES, model_of
+from harbour_tui.settings.model_aliases import ALIASES, resolve_alias
 from harbour_tui.settings.prices import release_dates
 from tests.analysis.levers.test_findings import QUERY, Session, found, pausing, plan_of
 from tests.analysis.levers.test_followed import marked
@@ -50,8 +50,8 @@ def test_a_stale_install_is_no_level_to_go_back_to(tmp_path):
 
 def test_an_alias_means_the_newest_model_that_was_out():
     days = (date(2026, 2, 16), date(2026, 10, 6), date(2026, 10, 7))
-    assert [model_of("haiku", day) for day in days] == ["claude-haiku-4-5", "claude-haiku-4-5", "claude-haiku-5-5"]
-    assert model_of("haiku", days[0], ["claude-haiku-5-5-20261001"]) == "claude-haiku-5-5"
+    assert [resolve_alias("haiku", day) for day in days] == ["claude-haiku-4-5", "claude-haiku-4-5", "claude-haiku-5-5"]
+    assert resolve_alias("haiku", days[0], ["claude-haiku-5-5-20261001"]) == "claude-haiku-5-5"
     families = tuple(f"claude-{alias}-" for alias in ALIASES)
     assert all(out for model, out in release_dates().items() if model.startswith(families))
     before = plan_of(ALIAS, replace(QUERY, until=START.replace(month=12, day=17)))

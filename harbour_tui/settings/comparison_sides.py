@@ -12,14 +12,14 @@ from harbour_tui.settings.times import midnight, parse_moment
 _GROUPS = (*SESSION_GROUPS, *WORK_GROUPS, *ACTION_GROUPS, *PERIODS)
 
 
-class Chosen(NamedTuple):
+class SideQuery(NamedTuple):
     """The sessions that a side asks for."""
 
     query: Query
     group: str | None = None  # that it is one row of, unless it is a period
 
 
-def chosen_by(option: str, side: str, query: Query) -> Chosen | None:
+def parse_side(option: str, side: str, query: Query) -> SideQuery | None:
     """None for a path. The query's range and filters narrow a side further."""
     if os.path.exists(os.path.expanduser(side)):
         return None
@@ -42,7 +42,7 @@ def chosen_by(option: str, side: str, query: Query) -> Chosen | None:
     return _period(query, since, until)
 
 
-def _group(option: str, group: str, value: str, query: Query) -> Chosen:
+def _group(option: str, group: str, value: str, query: Query) -> SideQuery:
     if group not in _GROUPS:
         raise BadUsageError(f"{option}: {group} is no group. Give one of {', '.join(_GROUPS)}.")
     if not value:
@@ -56,9 +56,9 @@ def _group(option: str, group: str, value: str, query: Query) -> Chosen:
     if (narrowed := getattr(query, group)) and narrowed.lower() != value.lower():
         raise BadUsageError(f"{option}: {group}={value} is outside the filter on {group} {narrowed}. Drop the filter.")
     wanted: dict[str, Any] = {group: value}
-    return Chosen(replace(query, **wanted), group)
+    return SideQuery(replace(query, **wanted), group)
 
 
-def _period(query: Query, since: datetime | None, until: datetime | None) -> Chosen:
+def _period(query: Query, since: datetime | None, until: datetime | None) -> SideQuery:
     since = max(filter(None, (since, query.since)), default=None)
-    return Chosen(replace(query, since=since, until=min(filter(None, (until, query.until)), default=None)))
+    return SideQuery(replace(query, since=since, until=min(filter(None, (until, query.until)), default=None)))

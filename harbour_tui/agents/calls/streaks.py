@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 
-class Run(NamedTuple):
+class CallAttempt(NamedTuple):
     """One of the times that a call was made."""
 
     edits: int  # that the session had made by then
@@ -14,7 +14,7 @@ class Run(NamedTuple):
     same_output: bool | None  # as in `CallRow`
 
 
-def streak(runs: Sequence[Run]) -> int:
+def streak(runs: Sequence[CallAttempt]) -> int:
     """Returns how many of the last runs got nowhere.
 
     Behind a pipe, those are runs with one output. Unless that names an error, an edit is a reason to run it again.
@@ -29,7 +29,7 @@ def streak(runs: Sequence[Run]) -> int:
     return count
 
 
-def is_looping(runs: Sequence[Run], failures: int) -> bool:
+def is_looping(runs: Sequence[CallAttempt], failures: int) -> bool:
     """An edit followed by a different error is how tests get fixed, so a streak like that may run twice as long."""
     latest = pairwise(runs[-failures:])
     progresses = any(b.edits > a.edits and b.size != a.size and not b.same_output for a, b in latest)

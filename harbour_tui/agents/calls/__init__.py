@@ -1,0 +1,1 @@
+"""What calls and their output mean, in the ways that several agents share."""
