@@ -129,7 +129,7 @@ async def test_enter_waits_for_a_slow_pane(demo, monkeypatch):
 
 async def test_a_pane_is_as_it_was_left(demo):
     async with opened(demo) as operator:
-        await operator.press("4", "x")
+        await operator.press("4", "dollar_sign")
         left_on = operator.selected["key"]
         await operator.press("1", "4")
         assert operator.selected["key"] == left_on
@@ -148,11 +148,11 @@ async def test_session_keys(tmp_path):
         assert operator.selected["turn"] == 4
         await operator.press("p")
         assert operator.selected["turn"] == 2
-        await operator.press("x")
+        await operator.press("dollar_sign")
         assert operator.selected["turn"] == 3
         await operator.press("left", "N")
         assert operator.selected["summary"] == "One"
-        await operator.press("f")
+        await operator.press("F")
         session.bash("make").save()
         await operator.publish(snapshot_of(tmp_path))
         await operator.press("y")

@@ -135,7 +135,7 @@ async def test_a_subagent_is_folded_and_can_be_opened_and_searched(tmp_path):
 
 async def test_it_follows_a_growing_session_only_from_its_end(long_session, tmp_path):
     async with reading(tmp_path) as operator:
-        await operator.press("v", "f")
+        await operator.press("v", "F")
         long_session.bash("make more", None).save()
         await operator.publish(snapshot_of(tmp_path))
         assert (under_cursor(operator), "following" in operator.sees) == ("make more", True)

@@ -54,7 +54,7 @@ async def test_beats_fold_and_a_jump_or_a_filter_looks_inside_them(overnight):
         assert operator.selected["summary"] == "step5.py"
         await operator.press("escape")
         assert (operator.selected["summary"], listed.shown.height) == ("step5.py", 7)
-        await operator.press("f")
+        await operator.press("F")
         assert (operator.selected["summary"], "following" in operator.sees) == ("pytest", True)
 
 
@@ -71,7 +71,7 @@ async def test_w_goes_through_every_cause_in_the_order_of_its_cost(overnight):
 
 async def test_esc_after_a_jump_goes_back_to_the_row_and_only_then_leaves(overnight):
     async with opened(overnight, LATER, size=(80, 24)) as operator:
-        await operator.press("4", "j", "w", "w", "x", "escape")
+        await operator.press("4", "j", "w", "w", "dollar_sign", "escape")
         assert (operator.app.pane.id, operator.selected["beat"], operator.app.focused.shown.height) == ("session", 2, 6)
         assert "≠ cache rewrite  ▼ cursor" in operator.sees
         await operator.press("escape")

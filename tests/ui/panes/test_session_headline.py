@@ -100,7 +100,7 @@ async def test_the_top_turn_is_the_charts_and_a_launch_costs_its_subagent_too(tm
     session.wait(seconds=30).result("Fine", agent="a1").bash("ls", input=200_000).reply().save()
     async with reading(tmp_path, (120, 40)) as operator:
         assert "· 1 subagent ·" in operator.sees and "max $2.10" in operator.sees
-        await operator.press("x")
+        await operator.press("dollar_sign")
         assert operator.selected["tool"] == "Task"
         assert "$2.10" in operator.line_with("Review · with subagent")
         assert "$2.10 with subagents" in operator.sees

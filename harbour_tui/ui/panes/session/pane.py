@@ -58,17 +58,23 @@ class SessionPane(Pane[Subject, Timeline | None]):
         "measures",
     )
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("escape", "back", "back", tooltip="Back to the row that w, p or x left, or to the list of calls"),
+        Binding("escape", "back", "back", tooltip="Back to the row that w, p or $ left, or to the list of calls"),
         Binding("v", "read(True)", "conversation", tooltip="Read the conversation, from this row"),
         Binding("v", "read(False)", "calls", tooltip="Back to the list of calls, at the same place"),
         Binding("w", "why", "why", tooltip="Go to its largest cost; again for the next largest"),
         Binding("p", "productive", "productive", tooltip="Go to this beat's productive call; again for the next"),
         Binding("C", "commits", "commits", show=False, tooltip="List the commits that its edits went into"),
         Binding("z", "fold", "fold", tooltip="Fold all calls away, or show them all. enter folds or opens one"),
-        Binding("x", "top_turn", "top turn", tooltip="Go to the most expensive turn, with its subagents"),
+        Binding(
+            "dollar_sign",
+            "top_turn",
+            "top turn",
+            key_display="$",
+            tooltip="Go to the most expensive turn, with its subagents",
+        ),
         Binding("n", "beat(1)", "beat", key_display="n/N", tooltip="The next beat, or the one before"),
         Binding("N", "beat(-1)", show=False),
-        Binding("f", "follow", "follow", tooltip="Keep to the latest call, or stop"),
+        Binding("F", "follow", "follow", tooltip="Keep to the latest call, or stop"),
         GO_TO_TERMINAL,
         Binding("[", "app.period(-1)", show=False),  # a session is whole in any period, so the hint is left out
         Binding("right,l", "turn(1)", show=False, tooltip="On a turn in the chart"),

@@ -63,7 +63,7 @@ class TicketsPane(Pane[tuple[bool, str | None], TicketsAnswer]):
     TERMS = ("outcomes", *_TERMS, *LEGEND_TERMS, "re-finding", "pointers", "ticket", "range totals")
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("y", "copy_pointers", "copy pointers", tooltip="Copy the file list for this ticket's next prompt"),
-        Binding("p", "show_pointers", "pointers", tooltip="Show that list"),
+        Binding("f", "show_pointers", "files", tooltip="Show that list"),
         Binding("v", "steps", "steps", tooltip="What each step of the tickets read again"),
         Binding("right,l", "reader(1)", "session", key_display="←/→", tooltip="The next session, or the one before"),
         Binding("left,h", "reader(-1)", show=False),
