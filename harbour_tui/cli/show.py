@@ -14,8 +14,8 @@ from harbour_tui.errors import UserError
 if TYPE_CHECKING:
     import polars as pl
 
+    from harbour_tui.full_text.entries import Entry
     from harbour_tui.settings.query import Query
-    from harbour_tui.words.entries import Entry
 
 
 @click.command(
@@ -41,8 +41,8 @@ def show(options: Options, wanted: str, subagent: str | None, form: str) -> None
 
     from harbour_tui.analysis.core.filters import matching_sessions
     from harbour_tui.analysis.core.selection import Selection
+    from harbour_tui.full_text.sessions import NoTranscriptError, conversation_of
     from harbour_tui.reports.conversation import as_markdown, as_text, figures_of, heading_of
-    from harbour_tui.words.sessions import NoWordsError, conversation_of
 
     query = replace(options.query, session=wanted, measure=options.measure or "cost")
     with options.inputs() as inputs:
@@ -65,7 +65,7 @@ def show(options: Options, wanted: str, subagent: str | None, form: str) -> None
             entries = _selected(
                 conversation.entries(), every_turn.filter(~pl.col("key").is_in(turns["key"].implode())), query
             )
-        except NoWordsError as error:
+        except NoTranscriptError as error:
             heading.append(str(error))
         sys.stdout.writelines((as_markdown if form == "md" else as_text)(heading, entries, figures_of(turns, query)))
 

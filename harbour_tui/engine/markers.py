@@ -14,9 +14,9 @@ from harbour_tui.analysis.core.measures import IS_MAIN
 from harbour_tui.analysis.core.selection import started_in_range
 from harbour_tui.fleets.beats import PROMPT_START
 from harbour_tui.frames.tables import among
+from harbour_tui.full_text.sessions import records_of, transcripts_of
 from harbour_tui.settings.query import Query
 from harbour_tui.text.json_lines import MAX_LINE_BYTES, READ_ERRORS, open_utf8
-from harbour_tui.words.sessions import records_of, transcripts_of
 
 _NEVER_ESCAPED = re.compile(r"[\w \[\](){}.,:;!?#@*-]+", re.ASCII)
 

@@ -9,7 +9,7 @@ import polars as pl
 from harbour_tui.agents.records import Prompt
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.frames.tables import among
-from harbour_tui.words.sessions import call_text, records_of
+from harbour_tui.full_text.sessions import call_text, records_of
 
 
 def ticket_reads(dataset: Dataset, touches: pl.DataFrame) -> pl.DataFrame:

@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 import polars as pl
 
 from harbour_tui.agents.records import MAIN_THREAD
+from harbour_tui.full_text.entries import Entry, EntryKind
 from harbour_tui.reports.formats import markdown_text
 from harbour_tui.settings.query import Query
 from harbour_tui.text.display import safe
 from harbour_tui.text.numbers import amount, amount_in_words, counted
-from harbour_tui.words.entries import Entry, EntryKind
 
 _SPEAKERS: dict[EntryKind, str] = {
     "prompt": "you",

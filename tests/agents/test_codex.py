@@ -8,7 +8,7 @@ from harbour_tui.agents.codex.scripts import read_script
 from harbour_tui.agents.registry import AGENTS
 from harbour_tui.facts.relabel import relabel
 from harbour_tui.fleets.schema import bundled_fleets
-from harbour_tui.words.sessions import call_text
+from harbour_tui.full_text.sessions import call_text
 from tests.codex import Rollout
 from tests.loading import loaded, spent
 from tests.reading import assert_live_equals_fresh, read_folder

@@ -4,7 +4,7 @@ from datetime import timedelta
 
 import pytest
 
-from harbour_tui.words.sessions import call_text
+from harbour_tui.full_text.sessions import call_text
 from tests.loading import loaded, spent
 from tests.reading import assert_live_equals_fresh, read_folder
 from tests.transcript import START

@@ -9,7 +9,7 @@ from tests.speed.terminal import Terminal
 
 _BYTES = 100 * 10**6
 _HOME, _RIGHT, _ESCAPE = "\x1b[H", "\x1b[C", "\x1b"
-_PLACES = {"start": [_HOME], "middle": [_HOME, *[_RIGHT] * 45], "end": ["f", "f"]}
+_PLACES = {"start": [_HOME], "middle": [_HOME, *[_RIGHT] * 45], "end": ["F", "F"]}
 
 
 def conversation(bench):

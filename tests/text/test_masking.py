@@ -7,10 +7,10 @@ import polars as pl
 import pytest
 
 from harbour_tui.agents.registry import AGENTS
+from harbour_tui.full_text.sessions import read_call
+from harbour_tui.full_text.transcript_file import TranscriptFile
 from harbour_tui.text.masking import mask, masked_command, masked_start, secrets_in
 from harbour_tui.text.secret_shapes import SHAPES
-from harbour_tui.words.sessions import read_call
-from harbour_tui.words.source import Source
 from tests.reading import read
 from tests.text.secret_cases import CASES, LONG_CASES, OTHER_CASES, SECRET, SHORT
 from tests.transcript import PROXY, Harbour, Transcript
@@ -166,7 +166,9 @@ def test_no_row_holds_a_secret(tmp_path):
 def test_a_calls_full_text_is_safe_to_show_once_masked(tmp_path):
     t = Transcript(tmp_path).say("Go").bash(f'cat <<EOF\nsk-{SECRET}\npassword="{SECRET}"\nEOF', f"Bearer {SECRET}")
     call = read(t).calls[0]
-    found = read_call([Source(AGENTS["claude-code"], str(t.path))], "", call.key, call.offset, call.result_offset)
+    found = read_call(
+        [TranscriptFile(AGENTS["claude-code"], str(t.path))], "", call.key, call.offset, call.result_offset
+    )
     assert mask(found.result) == "Bearer •••"
     assert SECRET not in mask(found.input["command"]) + mask(json.dumps(found.input))
 

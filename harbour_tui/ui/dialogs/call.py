@@ -8,15 +8,15 @@ from functools import partial
 from rich.cells import cell_len
 
 from harbour_tui.agents.outputs import is_refusal
+from harbour_tui.full_text.calls import spelt_out
+from harbour_tui.full_text.excerpts import whole
+from harbour_tui.full_text.sessions import CallText, call_text
 from harbour_tui.text.numbers import amount_in_words, counted, short
 from harbour_tui.ui.dialogs.text import TextDialog
 from harbour_tui.ui.drawing.lines import Line, flow, joined, plain, ruled, wrap
 from harbour_tui.ui.drawing.names import Row, phase_name
 from harbour_tui.ui.panes.session.conversation.paragraphs import DIFF_INKS, MATCH_INK, marked
 from harbour_tui.ui.panes.session.timeline import Timeline
-from harbour_tui.words.calls import spelt_out
-from harbour_tui.words.excerpts import whole
-from harbour_tui.words.sessions import CallText, call_text
 
 _GONE = "The transcript no longer holds it."
 _ROWS_ABOVE_A_MATCH = 3

@@ -10,8 +10,8 @@ import pytest
 from msgspec.structs import replace
 
 from harbour_tui.agents.registry import AGENTS
-from harbour_tui.words.sessions import read_call
-from harbour_tui.words.source import Source
+from harbour_tui.full_text.sessions import read_call
+from harbour_tui.full_text.transcript_file import TranscriptFile
 from tests.reading import read, read_folder
 from tests.transcript import Transcript
 
@@ -57,7 +57,9 @@ def test_however_it_was_saved(tmp_path, way):
     assert figures(facts) == expected
     call = facts.calls[0]
     assert (
-        read_call([Source(AGENTS["claude-code"], str(path))], "", call.key, call.offset, call.result_offset).result
+        read_call(
+            [TranscriptFile(AGENTS["claude-code"], str(path))], "", call.key, call.offset, call.result_offset
+        ).result
         == "naïve 🌊"
     )
 
@@ -152,10 +154,14 @@ def test_a_call_is_found_by_its_id_when_its_offset_is_stale(tmp_path):
     t = sample(tmp_path)
     call = read(t).calls[0]
     t.path.write_bytes(b'{"type":"mode"}\n' + t.path.read_bytes())
-    found = read_call([Source(AGENTS["claude-code"], str(t.path))], "", call.key, call.offset, call.result_offset)
+    found = read_call(
+        [TranscriptFile(AGENTS["claude-code"], str(t.path))], "", call.key, call.offset, call.result_offset
+    )
     assert (found.input, found.result) == ({"file_path": "/srv/my café/é a.py"}, "naïve 🌊")
     t.path.unlink()
     assert (
-        read_call([Source(AGENTS["claude-code"], str(t.path))], "", call.key, call.offset, call.result_offset).input
+        read_call(
+            [TranscriptFile(AGENTS["claude-code"], str(t.path))], "", call.key, call.offset, call.result_offset
+        ).input
         is None
     )

@@ -6,7 +6,7 @@ from hashlib import sha256
 
 import pytest
 
-from harbour_tui.words.sessions import call_text
+from harbour_tui.full_text.sessions import call_text
 from tests.engine.live.test_appends import refresh, started
 from tests.loading import contents, loaded, spent
 from tests.transcript import START

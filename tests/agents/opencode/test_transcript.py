@@ -2,7 +2,7 @@ from contextlib import closing
 
 import pytest
 
-from harbour_tui.words.sessions import call_text
+from harbour_tui.full_text.sessions import call_text
 from tests.agents.opencode.sessions import Session, connect, database_of, tokens, tool
 from tests.loading import loaded, spent
 

@@ -7,8 +7,8 @@ import pytest
 from rich.cells import cell_len
 from textual import events
 
+from harbour_tui.full_text.conversation import Conversation
 from harbour_tui.ui.screenshot import as_svg
-from harbour_tui.words.conversation import Conversation
 from tests.transcript import START, Transcript
 from tests.ui.driving import opened, snapshot_of
 from tests.ui.test_screens import Svg
@@ -41,7 +41,7 @@ async def search(operator, text):
 @pytest.fixture
 def long_session(tmp_path, monkeypatch):
     """Many pages, of which only a few are read at a time."""
-    monkeypatch.setattr("harbour_tui.words.conversation.PAGE_BYTES", 20_000)
+    monkeypatch.setattr("harbour_tui.full_text.conversation.PAGE_BYTES", 20_000)
     session = Transcript(tmp_path).say("Begin")
     for number in range(150):
         session.bash(f"make part{number}.", "a needle" if number % 60 == 5 else "fine")

@@ -4,7 +4,7 @@ from datetime import timedelta
 
 import pytest
 
-from harbour_tui.words.last_words import closing_line
+from harbour_tui.full_text.last_words import closing_line
 from tests.analysis.spend.test_failures import MISSING, REFUSAL
 from tests.transcript import START, Transcript
 from tests.ui.driving import opened, snapshot_of

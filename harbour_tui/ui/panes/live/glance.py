@@ -6,13 +6,13 @@ import polars as pl
 
 from harbour_tui.analysis.live.glance import Glance
 from harbour_tui.analysis.session.timeline import bucketed
+from harbour_tui.full_text.last_words import LastWords
 from harbour_tui.settings.query import Query
 from harbour_tui.text.numbers import counted, short
 from harbour_tui.ui.drawing.calls import PRODUCTIVE, call_text, result_text
 from harbour_tui.ui.drawing.charts import columns, stretched, with_scale
 from harbour_tui.ui.drawing.columns import Column, lay_out, longest
 from harbour_tui.ui.drawing.lines import Line, beside, clip, fit, plain, spread, wrap
-from harbour_tui.words.last_words import LastWords
 
 Paragraph = tuple[Line, list[Line]]  # a label, and the lines beside it
 

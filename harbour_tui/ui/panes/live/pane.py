@@ -23,6 +23,7 @@ from harbour_tui.analysis.live.summary import Activity
 from harbour_tui.analysis.live.totals import SpendOverTime
 from harbour_tui.analysis.spend.quota import current_windows
 from harbour_tui.frames.tables import among
+from harbour_tui.full_text.last_words import LastWords
 from harbour_tui.reports.alerts import describe
 from harbour_tui.ui.drawing.lines import Line, clip, joined, plain
 from harbour_tui.ui.drawing.names import Row, phase_legend
@@ -41,7 +42,6 @@ from harbour_tui.ui.view import ELSEWHERE, View
 from harbour_tui.ui.widgets.canvas import Canvas
 from harbour_tui.ui.widgets.pager import TO_THE_TOP
 from harbour_tui.ui.widgets.table import Rows, Table
-from harbour_tui.words.last_words import LastWords
 
 _LATEST_CALLS = 40
 _LISTS = ("running", "alerts", "ended")

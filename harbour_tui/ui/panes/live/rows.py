@@ -9,6 +9,7 @@ from harbour_tui.analysis.live.figures import PACE, RECENT_STEPS
 from harbour_tui.analysis.live.sessions import LiveSession
 from harbour_tui.analysis.live.states import WORKING
 from harbour_tui.fleets.schema import PLAIN
+from harbour_tui.full_text.last_words import LastWords
 from harbour_tui.reports.alerts import describe
 from harbour_tui.settings.prices import window_limit
 from harbour_tui.text.display import model_name
@@ -22,7 +23,6 @@ from harbour_tui.ui.drawing.names import Row, session_name
 from harbour_tui.ui.panes.live.board import Board
 from harbour_tui.ui.panes.live.states import NEEDS, alert_ink, doing, state_cell
 from harbour_tui.ui.view import View
-from harbour_tui.words.last_words import LastWords
 
 ROOMY = 110
 _MOSTLY = 0.9

@@ -4,7 +4,7 @@ from collections.abc import Hashable, Mapping
 from datetime import datetime
 from typing import NamedTuple
 
-from harbour_tui.words.last_words import LastWords, last_words
+from harbour_tui.full_text.last_words import LastWords, last_words
 
 
 class Source(NamedTuple):

@@ -6,12 +6,12 @@ from harbour_tui.analysis.alerts.alert import Alert
 from harbour_tui.analysis.live.sessions import LiveSession
 from harbour_tui.analysis.live.states import WAITING, WORKING
 from harbour_tui.analysis.live.troubles import Call
+from harbour_tui.full_text.last_words import LastWords
 from harbour_tui.reports.alerts import ALERT_WORDS
 from harbour_tui.text.numbers import counted, span
 from harbour_tui.ui.drawing.calls import call_text
 from harbour_tui.ui.drawing.lines import Line, plain, width_of
 from harbour_tui.ui.panes.live.board import Board
-from harbour_tui.words.last_words import LastWords
 
 NEEDS, WORKS, AWAITS, RESTS = "▲", "●", "○", "·"
 _FAILURES = ("gave-up", "failing", "shared-error")  # the kinds of alert that are red

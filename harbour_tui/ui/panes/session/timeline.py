@@ -16,6 +16,7 @@ from harbour_tui.analysis.session.stretches import with_stretch_rows
 from harbour_tui.analysis.session.timeline import SessionRows, chart_turns, steps, with_subagent_spend
 from harbour_tui.analysis.spend.failures import Recurring, recurring_in
 from harbour_tui.fleets.schema import PLAIN
+from harbour_tui.full_text.last_words import closing_line
 from harbour_tui.text.display import model_name
 from harbour_tui.ui.drawing.lines import Line, as_many_as_fit, beside, clip, flow, joined, plain, width_of
 from harbour_tui.ui.drawing.names import WHOLE_SESSION, Row, session_name
@@ -32,7 +33,6 @@ from harbour_tui.ui.panes.session.story import (
     work_left,
 )
 from harbour_tui.ui.view import View
-from harbour_tui.words.last_words import closing_line
 
 _CAUSES_FROM, _CAUSES_WIDTH = 130, 52
 _ROOMY_FROM, _SHORTEST_CHART = 16, 5  # rows

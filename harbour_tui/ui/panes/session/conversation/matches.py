@@ -4,9 +4,9 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Hashable, Iterable
 
+from harbour_tui.full_text.entries import Entry
+from harbour_tui.full_text.search import Match
 from harbour_tui.ui.drawing.lines import Line, plain
-from harbour_tui.words.entries import Entry
-from harbour_tui.words.search import Match
 
 
 class Matches:

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from harbour_tui.full_text.entries import Entry
 from harbour_tui.reports.conversation import Section
 from harbour_tui.text.numbers import counted
 from harbour_tui.ui.drawing.calls import FAILED
 from harbour_tui.ui.drawing.lines import Line, plain, text_of, width_of, wrap
-from harbour_tui.words.entries import Entry
 
 MATCH_INK = "warning bold resting"
 _SPEND, _SPEAKER = 6, 6

@@ -10,14 +10,14 @@ from typing import NamedTuple
 import polars as pl
 
 from harbour_tui.analysis.session.timeline import REWRITE
+from harbour_tui.full_text.conversation import Conversation, Cursor
+from harbour_tui.full_text.entries import Entry
+from harbour_tui.full_text.search import Match
+from harbour_tui.full_text.sessions import conversation_of
 from harbour_tui.reports.conversation import Figures, figures_of, sections
 from harbour_tui.ui.drawing.names import Row
 from harbour_tui.ui.panes.session.conversation.paragraphs import BLANK, Paragraph, hidden_match, holds, paragraphs_of
 from harbour_tui.ui.panes.session.timeline import Timeline
-from harbour_tui.words.conversation import Conversation, Cursor
-from harbour_tui.words.entries import Entry
-from harbour_tui.words.search import Match
-from harbour_tui.words.sessions import conversation_of
 
 LAST = 1 << 30  # a number past any paragraph or row
 
@@ -69,7 +69,7 @@ class SessionWords:
         self._opened: dict[str, Conversation] = before._opened if before and before.version == self.version else {}
 
     def conversation(self, thread: str) -> Conversation:
-        """Raises NoWordsError."""
+        """Raises NoTranscriptError."""
         if (found := self._opened.get(thread)) is None:
             view = self.timeline.view
             found = self._opened[thread] = conversation_of(view.dataset, self._sid, thread, view.snapshot.inputs.now)

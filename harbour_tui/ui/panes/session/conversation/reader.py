@@ -11,6 +11,9 @@ from textual.binding import Binding, BindingType
 from textual.message import Message
 
 from harbour_tui.agents.records import MAIN_THREAD
+from harbour_tui.full_text.entries import Entry
+from harbour_tui.full_text.search import Match
+from harbour_tui.full_text.sessions import NoTranscriptError
 from harbour_tui.text.display import safe
 from harbour_tui.ui.drawing.lines import Line, centred, clip, joined, plain, text_of
 from harbour_tui.ui.drawing.names import Row
@@ -30,9 +33,6 @@ from harbour_tui.ui.panes.session.conversation.scroller import Scroller
 from harbour_tui.ui.panes.session.timeline import Timeline
 from harbour_tui.ui.widgets.canvas import Canvas
 from harbour_tui.ui.widgets.pager import WHEEL_ROWS, scroll_bindings
-from harbour_tui.words.entries import Entry
-from harbour_tui.words.search import Match
-from harbour_tui.words.sessions import NoWordsError
 
 _NEAR = 60  # paragraphs from the edge of what has been read, when more is fetched
 _TO_AN_END = 1_000_000  # rows
@@ -220,7 +220,7 @@ class Reader(Canvas, can_focus=True):
     async def _seek(self, words: SessionWords, thread: str, page: int, matches: Matches) -> None:
         try:
             found = await asyncio.to_thread(lambda: words.conversation(thread).search_all(matches.text, page))
-        except NoWordsError as error:
+        except NoTranscriptError as error:
             self.post_message(self.HasNoWords(str(error)))
             return
         count = 1
@@ -269,7 +269,7 @@ class Reader(Canvas, can_focus=True):
             while (words := self._words) and (self._jump or (self._is_stale and self._scroller)):
                 self._is_stale = False
                 await (self._arrive(words, self._jump) if self._jump else self._read_again(words))
-        except NoWordsError as error:
+        except NoTranscriptError as error:
             self.post_message(self.HasNoWords(str(error)))
         finally:
             self._is_reading, self._jump = False, None

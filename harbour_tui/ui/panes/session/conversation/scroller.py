@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from itertools import chain, islice
 
+from harbour_tui.full_text.entries import Entry
 from harbour_tui.ui.drawing.lines import Line, fit, text_of
 from harbour_tui.ui.panes.session.conversation.paragraphs import MATCH_INK, Paragraph, holds, rows_of
 from harbour_tui.ui.panes.session.conversation.passage import Passage, Spot
-from harbour_tui.words.entries import Entry
 
 
 class Scroller:

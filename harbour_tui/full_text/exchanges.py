@@ -10,10 +10,10 @@ from msgspec import Struct
 from harbour_tui.agents.agent import Agent
 from harbour_tui.agents.outputs import is_refusal
 from harbour_tui.agents.records import Compaction, Message, Origin, Prompt, Record, Response, ToolResult, ToolUse
+from harbour_tui.full_text.calls import kind_and_text, questions_in
+from harbour_tui.full_text.entries import AskedQuestion, Entry, EntryKind
+from harbour_tui.full_text.excerpts import start_and_end, whole
 from harbour_tui.text.masking import masked_command
-from harbour_tui.words.calls import kind_and_text, questions_in
-from harbour_tui.words.entries import Entry, EntryKind, Question
-from harbour_tui.words.excerpts import start_and_end, whole
 
 _TAG = re.compile(r"</?[a-z]+(?:[-_][a-z]+)+>")  # that an agent wraps its notices in
 
@@ -95,7 +95,9 @@ def entry_of(agent: Agent, exchange: Exchange) -> Entry:
         entry.text = (start_and_end if entry.kind == "call" and use.kind != "plan" else whole)(said)
     entry.call, entry.tool, entry.status = use.key, _one_line(use.tool), result.status if result else "pending"
     entry.subject = _one_line(subject_of(use))
-    entry.questions = tuple(Question(whole(one.text), tuple(map(_one_line, one.options))) for one in questions_in(use))
+    entry.questions = tuple(
+        AskedQuestion(whole(one.text), tuple(map(_one_line, one.options))) for one in questions_in(use)
+    )
     if result:
         if result.status == "refused" and not is_refusal(result.status, result.text):
             entry.status = "failed"

@@ -8,10 +8,10 @@ from msgspec import Struct
 
 from harbour_tui.agents.records import MAIN_THREAD
 from harbour_tui.agents.registry import AGENTS
-from harbour_tui.words.entries import Question
-from harbour_tui.words.excerpts import whole
-from harbour_tui.words.exchanges import Exchange, entry_of
-from harbour_tui.words.source import Source
+from harbour_tui.full_text.entries import AskedQuestion
+from harbour_tui.full_text.excerpts import whole
+from harbour_tui.full_text.exchanges import Exchange, entry_of
+from harbour_tui.full_text.transcript_file import TranscriptFile
 
 _TAIL_BYTES = (1 << 17, 1 << 20, 1 << 23, 1 << 26)  # each is tried if long lines leave the agent no word in the last
 _MOST_REMEMBERED = 1_000
@@ -29,12 +29,12 @@ class LastWords(Struct, frozen=True):
     # How it stands: with a reply, an error, or a question, a plan or another call that has no result yet.
     kind: Literal["reply", "error", "question", "plan", "call"] | None = None
     text: str = ""  # that reply, error, question or plan, or that call's command or its tool and file
-    questions: tuple[Question, ...] = ()  # with their options
+    questions: tuple[AskedQuestion, ...] = ()  # with their options
 
 
 def last_words(agent_name: str, path: str, until: datetime | None = None) -> LastWords | None:
     """Takes a local session's `agent_name` and `path`. Returns None if its transcript is gone."""
-    if (agent := AGENTS.get(agent_name)) is None or not (source := Source(agent, path)).exists():
+    if (agent := AGENTS.get(agent_name)) is None or not (source := TranscriptFile(agent, path)).exists():
         return None
     tail, start = (_said_by(source, until), 0) if until else _tail(source)
     asked = max((number for number, each in enumerate(tail) if each.kind == "prompt"), default=None)
@@ -57,7 +57,7 @@ def last_words(agent_name: str, path: str, until: datetime | None = None) -> Las
 
 def closing_line(agent_name: str, path: str, until: datetime | None = None) -> str:
     """Returns the line on which the agent's last reply ends, masked. Empty if it did not end with one, or is gone."""
-    if (agent := AGENTS.get(agent_name)) is None or not (source := Source(agent, path)).exists():
+    if (agent := AGENTS.get(agent_name)) is None or not (source := TranscriptFile(agent, path)).exists():
         return ""
     tail, _ = _tail(source)
     if until and tail and tail[-1].origin.at > until.timestamp() * 1e6:
@@ -83,7 +83,7 @@ def _main_thread(exchanges: list[Exchange], start: int = 0) -> list[Exchange]:
     return [each for each in exchanges if each.origin.thread == MAIN_THREAD and each.origin.offset >= start]
 
 
-def _said_by(source: Source, until: datetime) -> list[Exchange]:
+def _said_by(source: TranscriptFile, until: datetime) -> list[Exchange]:
     """Returns the main thread's exchanges as they stood then, for a frozen clock."""
     last = until.timestamp() * 1e6
     said = [each for each in _main_thread(source.exchanges()) if each.origin.at <= last]
@@ -93,7 +93,7 @@ def _said_by(source: Source, until: datetime) -> list[Exchange]:
     return said
 
 
-def _tail(source: Source) -> tuple[list[Exchange], int]:
+def _tail(source: TranscriptFile) -> tuple[list[Exchange], int]:
     """Returns the main thread's last exchanges, and the offset from which they were read."""
     for size in _TAIL_BYTES:
         if source.size <= size:
@@ -105,7 +105,7 @@ def _tail(source: Source) -> tuple[list[Exchange], int]:
     return tail, start
 
 
-def _earlier_prompt(source: Source, end: int) -> str:
+def _earlier_prompt(source: TranscriptFile, end: int) -> str:
     """Returns the last prompt before an offset. A long run is searched once, and after that only what it has added."""
     searched, offset = _prompts.get(source.path, (0, None))
     known = "" if offset is None else _prompt_in(source, offset)
@@ -122,6 +122,6 @@ def _earlier_prompt(source: Source, end: int) -> str:
     return known
 
 
-def _prompt_in(source: Source, offset: int) -> str:
+def _prompt_in(source: TranscriptFile, offset: int) -> str:
     found = _main_thread(source.exchanges(source.lines(offset, offset + 1)), offset)
     return next((each.text for each in found if each.kind == "prompt" and each.origin.offset == offset), "")

@@ -20,7 +20,7 @@ EntryKind = Literal[
 ]
 
 
-class Question(Struct, frozen=True):
+class AskedQuestion(Struct, frozen=True):
     text: str
     options: tuple[str, ...]
 
@@ -40,7 +40,7 @@ class Entry(Struct, gc=False):
     call: str | None = None  # the `key` of its call
     tool: str = ""
     subject: str = ""  # one line: a call's files, pattern or description
-    questions: tuple[Question, ...] = ()
+    questions: tuple[AskedQuestion, ...] = ()
     status: Literal["pending", "ok", "failed", "refused"] | None = None  # of its call
     output: str = ""  # the start and the end of its call's result; a person's answer and a subagent's report in whole
     output_lines: int = 0  # in the whole result

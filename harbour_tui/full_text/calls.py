@@ -8,8 +8,8 @@ from typing import Any
 from harbour_tui.agents.agent import Agent
 from harbour_tui.agents.edits import replacements
 from harbour_tui.agents.records import ToolUse
+from harbour_tui.full_text.entries import AskedQuestion, EntryKind
 from harbour_tui.text.json_values import objects, text
-from harbour_tui.words.entries import EntryKind, Question
 
 _CONTEXT_LINES = 3
 _MOST_COMPARED = 1_000  # lines, since the time to compare them grows with the square
@@ -42,10 +42,10 @@ def edit_in_full(agent: Agent, use: ToolUse) -> str | None:
     return "\n".join([*use.paths, *switches, *diff])
 
 
-def questions_in(use: ToolUse) -> list[Question]:
+def questions_in(use: ToolUse) -> list[AskedQuestion]:
     """Returns a call's questions, which every agent that can ask spells in the same way."""
     return [
-        Question(text(asked.get("question")), tuple(map(_option, objects(asked.get("options")))))
+        AskedQuestion(text(asked.get("question")), tuple(map(_option, objects(asked.get("options")))))
         for asked in objects(use.input.get("questions") if use.kind == "question" else None)
     ]
 

@@ -9,17 +9,17 @@ from typing import Any
 
 from harbour_tui.agents.agent import Agent
 from harbour_tui.agents.records import MAIN_THREAD
+from harbour_tui.full_text.exchanges import Exchange, exchanges_in
 from harbour_tui.text.json_lines import MAX_LINE_BYTES, READ_ERRORS, open_utf8, parse_line
-from harbour_tui.words.exchanges import Exchange, exchanges_in
 
-Line = tuple[int, bytes]  # with its offset
+RawLine = tuple[int, bytes]  # with its offset
 
 _HEADER_LINES = 2  # which can name the thread, and say that what follows is a copy
 _OPENING_LINES = 30
 _BACKWARD_BYTES = 1 << 18
 
 
-class Source:
+class TranscriptFile:
     """One transcript, which is opened anew for each question."""
 
     def __init__(self, agent: Agent, path: str, until: int | None = None) -> None:
@@ -60,7 +60,7 @@ class Source:
     def exists(self) -> bool:
         return self.agent.holds(self.path)
 
-    def exchanges(self, lines: Iterable[Line] | None = None) -> list[Exchange]:
+    def exchanges(self, lines: Iterable[RawLine] | None = None) -> list[Exchange]:
         """Returns what these lines hold, after what the header does; with no lines, what the whole transcript holds."""
         transcript = self.agent.open(self.path)
         transcript.with_messages = True
@@ -74,7 +74,7 @@ class Source:
     def _header(self) -> list[tuple[int, dict[str, Any]]]:
         return list(_parsed(islice(self.lines(), _HEADER_LINES)))
 
-    def lines(self, start: int = 0, end: int | None = None) -> Iterator[Line]:
+    def lines(self, start: int = 0, end: int | None = None) -> Iterator[RawLine]:
         """Yields the lines that begin at `start` or later, and before `end`."""
         with suppress(*READ_ERRORS), open_utf8(self.path) as (file, seekable):
             offset = file.seek(max(0, start - 1)) if seekable else 0
@@ -86,14 +86,14 @@ class Source:
                 yield offset, line
                 offset += len(line)
 
-    def lines_before(self, end: int, start: int = 0) -> Iterator[Line]:
+    def lines_before(self, end: int, start: int = 0) -> Iterator[RawLine]:
         """Yields the same lines as `lines`, the last first."""
         while end > start:
             yield from reversed(list(self.lines(max(start, end - _BACKWARD_BYTES), end)))
             end -= _BACKWARD_BYTES
 
 
-def _parsed(lines: Iterable[Line]) -> Iterator[tuple[int, dict[str, Any]]]:
+def _parsed(lines: Iterable[RawLine]) -> Iterator[tuple[int, dict[str, Any]]]:
     for offset, line in lines:
         try:
             value = parse_line(line)

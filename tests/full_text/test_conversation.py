@@ -3,11 +3,11 @@ from datetime import timedelta
 
 import pytest
 
-from harbour_tui.words import conversation as pages
-from harbour_tui.words import last_words as tails
-from harbour_tui.words.entries import Question
-from harbour_tui.words.last_words import LastWords, last_words
-from harbour_tui.words.sessions import conversation_of
+from harbour_tui.full_text import conversation as pages
+from harbour_tui.full_text import last_words as tails
+from harbour_tui.full_text.entries import AskedQuestion
+from harbour_tui.full_text.last_words import LastWords, last_words
+from harbour_tui.full_text.sessions import conversation_of
 from tests.agents import test_pi as pi
 from tests.agents.gemini import test_transcript as gemini
 from tests.agents.opencode.sessions import Session, database_of, tokens, tool
@@ -119,7 +119,7 @@ def test_the_last_words_follow_a_session_as_it_goes(root, small_pages):
     t.say("Second.").reply(text("I will push."), stop=None)
     assert t.bash("git push", None) and words() == LastWords("Second.", "I will push.", "call", "git push")
     t.result("ok").call("AskUserQuestion", ASKED, None)
-    assert (words().kind, words().questions) == ("question", (Question("Which?", ("Up: As now", "Down")),))
+    assert (words().kind, words().questions) == ("question", (AskedQuestion("Which?", ("Up: As now", "Down")),))
     t.result("Up").attach("queued_command", prompt="Third.").call("ExitPlanMode", {"plan": "# Plan"}, None)
     assert words() == LastWords("Third.", "", "plan", "# Plan")
     t.line(type="assistant", isApiErrorMessage=True, message={"model": "<synthetic>", "content": text("Overloaded")})

@@ -7,10 +7,10 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from harbour_tui.agents.records import MAIN_THREAD, REUSED
-from harbour_tui.words.entries import Entry
-from harbour_tui.words.exchanges import Exchange, entry_of
-from harbour_tui.words.search import Match, matches
-from harbour_tui.words.source import Line, Source
+from harbour_tui.full_text.entries import Entry
+from harbour_tui.full_text.exchanges import Exchange, entry_of
+from harbour_tui.full_text.search import Match, matches
+from harbour_tui.full_text.transcript_file import RawLine, TranscriptFile
 
 PAGE_BYTES = 1 << 18
 # Read on each side of a page too, since a turn's lines and a call's result can lie across its edge.
@@ -38,7 +38,9 @@ class Cursor(NamedTuple):
 class Conversation:
     """A thread as it stood when this was made. A compressed file or a database is all one page."""
 
-    def __init__(self, sources: Sequence[Source], thread: str = MAIN_THREAD, calls: Sequence[CallOffsets] = ()) -> None:
+    def __init__(
+        self, sources: Sequence[TranscriptFile], thread: str = MAIN_THREAD, calls: Sequence[CallOffsets] = ()
+    ) -> None:
         """Takes the session's transcripts, the main one first, and the thread's calls in order."""
         self.thread, self._sources, self._calls = thread, sources, calls
         self._pages: dict[int, list[Entry]] = {}
@@ -112,7 +114,7 @@ class Conversation:
         found = self._source.exchanges(sorted(lines.items()))
         return [each for each in found if start <= each.origin.offset < end and self._is_shown(each)]
 
-    def _result_lines(self, keys: list[str], start: int) -> Iterator[Line]:
+    def _result_lines(self, keys: list[str], start: int) -> Iterator[RawLine]:
         """Yields the later lines that answer these calls. A call that a fork copied has no row, and is looked for."""
         offsets = {call.key: call.result_offset for call in self._calls}
         for offset in filter(None, map(offsets.get, keys)):
@@ -148,6 +150,6 @@ class Conversation:
         return first.origin.at if first else 1 << 62
 
 
-def likeliest_first(sources: Sequence[Source], thread: str) -> list[Source]:
+def likeliest_first(sources: Sequence[TranscriptFile], thread: str) -> list[TranscriptFile]:
     """Returns the transcripts, led by those that are named after a thread."""
     return sorted(sources, key=lambda source: thread.rpartition("/")[2] not in source.path)

@@ -8,11 +8,11 @@ from itertools import product
 from msgspec import Struct
 
 from harbour_tui.agents.agent import Agent
+from harbour_tui.full_text.calls import kind_and_text, questions_in
+from harbour_tui.full_text.excerpts import masked_around
+from harbour_tui.full_text.exchanges import Exchange, subject_of
+from harbour_tui.full_text.transcript_file import RawLine, TranscriptFile
 from harbour_tui.text.masking import mask, masked_command
-from harbour_tui.words.calls import kind_and_text, questions_in
-from harbour_tui.words.excerpts import masked_around
-from harbour_tui.words.exchanges import Exchange, subject_of
-from harbour_tui.words.source import Line, Source
 
 _NEVER_ESCAPED = re.compile(r"[a-z0-9_.-]+")  # by any writer of JSON
 _OUTSIDE_ASCII = re.compile(r"[^\x00-\x7f]{1,2}")
@@ -30,7 +30,7 @@ class Match(Struct, frozen=True):
     line: str  # masked; it can be in a part of an output that the entry leaves out
 
 
-def matches(source: Source, wanted: str, start: int = 0, end: int | None = None) -> Iterator[Match]:
+def matches(source: TranscriptFile, wanted: str, start: int = 0, end: int | None = None) -> Iterator[Match]:
     """Yields them in order between two offsets. A secret is never found, since a match must be in the masked text."""
     if not wanted.strip():
         return
@@ -62,7 +62,7 @@ def _texts(agent: Agent, exchange: Exchange) -> Iterator[tuple[str, Callable[[st
         yield exchange.result.text, mask
 
 
-def _candidates(source: Source, wanted: str, start: int, end: int | None) -> Iterator[Exchange]:
+def _candidates(source: TranscriptFile, wanted: str, start: int, end: int | None) -> Iterator[Exchange]:
     if not source.has_lines:
         yield from source.exchanges()
         return
@@ -72,11 +72,11 @@ def _candidates(source: Source, wanted: str, start: int, end: int | None) -> Ite
                 yield each
 
 
-def _batches(source: Source, wanted: str, start: int, end: int | None) -> Iterator[list[Line]]:
+def _batches(source: TranscriptFile, wanted: str, start: int, end: int | None) -> Iterator[list[RawLine]]:
     """Yields the lines that hold every word of the text, and some spelling of its first letters outside ASCII."""
     words = sorted((word.encode() for word in _NEVER_ESCAPED.findall(wanted.lower())), key=len, reverse=True)
     longest, spellings = words[0] if words else b"", _spellings(wanted)
-    batch: list[Line] = []
+    batch: list[RawLine] = []
     size = 0
     for offset, line in source.lines(start, end):
         lowered = line.lower() if words or b"\\u" in line else line

@@ -14,13 +14,13 @@ from harbour_tui.agents.records import MAIN_THREAD, REUSED, Record
 from harbour_tui.agents.registry import AGENTS
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.errors import UserError
-from harbour_tui.words.calls import edit_in_full
-from harbour_tui.words.conversation import CallOffsets, Conversation, likeliest_first
-from harbour_tui.words.exchanges import Exchange
-from harbour_tui.words.source import Source
+from harbour_tui.full_text.calls import edit_in_full
+from harbour_tui.full_text.conversation import CallOffsets, Conversation, likeliest_first
+from harbour_tui.full_text.exchanges import Exchange
+from harbour_tui.full_text.transcript_file import TranscriptFile
 
 
-class NoWordsError(UserError):
+class NoTranscriptError(UserError):
     """Says why a session's words cannot be read. Its figures still stand."""
 
 
@@ -49,20 +49,20 @@ def records_of(dataset: Dataset, sid: int) -> Iterator[Record]:
             yield from agent.open(path).records()
 
 
-def _sources_of(dataset: Dataset, sid: int, now: datetime | None = None) -> list[Source]:
+def _sources_of(dataset: Dataset, sid: int, now: datetime | None = None) -> list[TranscriptFile]:
     agent, until = _agent_of(dataset, sid), round(now.timestamp() * 1e6) if now else None
-    return [Source(agent, path, until) for path in transcripts_of(dataset, sid)] if agent else []
+    return [TranscriptFile(agent, path, until) for path in transcripts_of(dataset, sid)] if agent else []
 
 
 def conversation_of(dataset: Dataset, sid: int, thread: str = MAIN_THREAD, now: datetime | None = None) -> Conversation:
-    """Opens a thread, without what came after a frozen clock's `now`. Raises NoWordsError."""
+    """Opens a thread, without what came after a frozen clock's `now`. Raises NoTranscriptError."""
     session = dataset.sessions.filter(sid=sid).row(0, named=True)
     if (machine := session["source"]) is not None:
-        raise NoWordsError(f"Its transcript is on another machine, {machine}, so only its figures are here.")
+        raise NoTranscriptError(f"Its transcript is on another machine, {machine}, so only its figures are here.")
     sources = [source for source in _sources_of(dataset, sid, now) if source.exists()]
     has_main = bool(sources) and unpacked_name(sources[0].path) == unpacked_name(session["path"])
     if not (has_main if thread == MAIN_THREAD else sources):
-        raise NoWordsError("Its transcript is gone, so only its figures are left.")
+        raise NoTranscriptError("Its transcript is gone, so only its figures are left.")
     calls = dataset.frames.calls.lazy().filter(pl.col("sid") == sid, pl.col("thread") == thread)
     offsets = calls.select(CallOffsets._fields).sort("position").collect()
     return Conversation(sources, thread, list(map(CallOffsets._make, offsets.iter_rows())))
@@ -72,7 +72,7 @@ def call_text(dataset: Dataset, sid: int, call: Mapping[str, Any]) -> CallText:
     return read_call(_sources_of(dataset, sid), call["thread"], call["key"], call["offset"], call["result_offset"])
 
 
-def read_call(sources: list[Source], thread: str, key: str, offset: int, result_offset: int | None) -> CallText:
+def read_call(sources: list[TranscriptFile], thread: str, key: str, offset: int, result_offset: int | None) -> CallText:
     """Returns one call's whole input and result: from the lines at its offsets, or else from a whole reading."""
     sources = likeliest_first(sources, thread)
     offsets = sorted({offset, offset if result_offset is None else result_offset})
