@@ -3,7 +3,7 @@
 from harbour_tui.reports.bought import OUTCOME_WORDS
 from harbour_tui.ui.drawing.calls import COMPACTION, FAILED, LATER_PRODUCTIVE, PRODUCTIVE, REPEAT, REWRITE
 from harbour_tui.ui.drawing.lines import Line
-from harbour_tui.ui.drawing.names import phase_name
+from harbour_tui.ui.drawing.names import block_name, phase_name
 from harbour_tui.ui.drawing.outcomes import outcome_word
 from harbour_tui.ui.drawing.palette import fill
 
@@ -15,10 +15,10 @@ _PHASES = {
     "finding": "From there to its first productive call.",
     "reorientation": "In a later beat, the turns before that beat's productive call.",
     "work": "From a beat's productive call to its end.",
-    "quiet": "A whole beat with no productive call. For plain sessions: no changes.",
+    "quiet": "A whole beat with no productive call.",
     "subagents": "Every turn of a subagent.",
 }
-_BLOCKS = {
+BLOCK_MEANINGS = {
     "base": "The system prompt and tools: what the first turn held beyond the transcript.",
     "prompts": "What the user, a hook or the dispatcher said.",
     "tickets": "Tickets read.",
@@ -44,8 +44,8 @@ _TERMS = {
     "measures": "Dollars are at list price, whatever your plan; ≥ means that some turns have no price. Tokens count "
     "each token once. Units weigh each kind of token and each model, and stay the same when prices change.",
     "window": "The tokens sent with one turn: all that the session has kept so far.",
-    "orientation": "What is spent before each prompt's or task's first productive call: bootstrap, briefing and "
-    "finding for a session's first, and re-orienting for each later one.",
+    "orientation": "What is spent before each prompt's or task's first productive call: warm-up, reading the "
+    "task and finding files for a session's first, and orienting again for each later one.",
     "productive call": "A beat's first call that is the role's own output: an edit for implementation, a run or a "
     "verdict for review, a dispatch for a supervisor. If a subagent makes it, the call that launched it counts.",
     "beat": "One task within a session: a prompt, or a wake.",
@@ -70,13 +70,13 @@ _TERMS = {
     "inputs": "Total spend is sessions x turns x window x caching x price. Its difference is split over those five.",
     "hand-off": "A call that ends its own session so that a fresh one goes on. An item is delivered if another agent "
     "closed it, and handled if anyone did.",
-    "hand-off point": "A model: restarting sooner carries a shorter window, but pays to re-orient more often.",
+    "hand-off point": "A model: restarting sooner carries a shorter window, but pays for orientation more often.",
 }
 
 GLOSSARY: dict[str, list[Term]] = {
     **{term: [(term, meaning)] for term, meaning in _TERMS.items()},
-    "phases": [([fill(name), (f" {phase_name(name, False)}", "bold")], words) for name, words in _PHASES.items()],
-    "blocks": [([fill(name), (f" {name}", "bold")], words) for name, words in _BLOCKS.items()],
+    "phases": [([fill(name), (f" {phase_name(name)}", "bold")], words) for name, words in _PHASES.items()],
+    "blocks": [([fill(name), (f" {block_name(name)}", "bold")], words) for name, words in BLOCK_MEANINGS.items()],
     "outcomes": [
         *((outcome_word(name), f"{words.capitalize()}.") for name, words in OUTCOME_WORDS.items()),
         ("change", "A ticket, a branch or a lone session that landed. That does not say that the work was right."),

@@ -1,5 +1,6 @@
 """A table's columns, and how they share a width."""
 
+from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -13,6 +14,7 @@ from harbour_tui.ui.drawing.names import Row
 _WIDEST_GAP = 3
 _NARROWEST = 4
 _CHART_PACE = 3
+_SAMPLED_ROWS, _REPEATED_SHARE = 100, 0.8
 
 
 @dataclass(frozen=True)
@@ -80,6 +82,21 @@ class Layout:
             if x < 0:
                 return column
         return None
+
+
+def lay_out_rows(columns: Sequence[Column], frame: pl.DataFrame, width: int) -> Layout:
+    """Lays out a list's columns. A spare one that repeats down the list goes, unless there is room for everything."""
+    layout = lay_out(columns, width)
+    is_roomy = len(layout.placed) == len(columns) and all(c.is_chart or cells >= c.most for c, cells in layout.placed)
+    varied = [column for column in columns if is_roomy or not _repeats(column, frame)]
+    return layout if len(varied) == len(columns) else lay_out(varied, width)
+
+
+def _repeats(column: Column, frame: pl.DataFrame) -> bool:
+    if not column.spare or column.right or frame.height < 2 or column.sort not in frame.columns:
+        return False
+    counts = Counter(frame[column.sort].head(_SAMPLED_ROWS).to_list())
+    return max(counts.values()) >= _REPEATED_SHARE * counts.total()
 
 
 def lay_out(columns: Sequence[Column], width: int) -> Layout:

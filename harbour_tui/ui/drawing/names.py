@@ -19,7 +19,20 @@ Row = Mapping[str, Any]
 WHOLE_SESSION = plain("whole session", "muted")  # beside figures that take in more than the range and filters do
 _FILE_BLOCKS = ("code", "tests", "docs", "data", "memory")
 _MONTHS_FROM = timedelta(days=240)
-_PHASE_NAMES = {"reorientation": "re-orient"}
+_PHASE_NAMES = {
+    "bootstrap": "warm-up",
+    "briefing": "reading the task",
+    "finding": "finding files",
+    "reorientation": "orienting again",
+    "quiet": "no changes",
+}
+_BLOCK_NAMES = {
+    "base": "start-up",
+    "history": "git history",
+    "memory": "memory files",
+    "output": "own output",
+    "unattributed": "unexplained",
+}
 
 
 def session_name(session: Row) -> Line:
@@ -47,18 +60,21 @@ def subject_name(subject: Subject, view: View) -> Line:
     return plain(f"Week of {subject.key}" if subject.by == "week" else subject.key, "bold")
 
 
-def phase_name(phase: str, is_plain: bool) -> str:
-    return "no changes" if is_plain and phase == "quiet" else _PHASE_NAMES.get(phase, phase)
+def phase_name(phase: str, is_plain: bool = True) -> str:
+    return _PHASE_NAMES.get(phase, phase)
+
+
+def block_name(block: str) -> str:
+    return _BLOCK_NAMES.get(block, block)
 
 
 def phase_stack(row: Row, suffix: str = "") -> Stack:
     return {phase: row[phase + suffix] or 0 for phase in PHASES}
 
 
-def phase_legend(phases: Iterable[str], is_plain: bool) -> Line:
+def phase_legend(phases: Iterable[str], is_plain: bool = True) -> Line:
     present = set(phases)
-    space = " " * (len(present) < len(PHASES) or not is_plain)  # all of a plain session's must fit 80 columns too
-    keys = ([fill(phase), (space + phase_name(phase, is_plain), "muted")] for phase in PHASES if phase in present)
+    keys = ([fill(phase), (f" {phase_name(phase)}", "muted")] for phase in PHASES if phase in present)
     return joined(keys, (" ", ""))
 
 

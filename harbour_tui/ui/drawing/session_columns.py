@@ -1,13 +1,18 @@
 """The columns that every list of sessions shares."""
 
+from functools import cache
+
 import polars as pl
 
+from harbour_tui.fleets.schema import PLAIN
 from harbour_tui.settings.query import Measure
+from harbour_tui.text.display import topic
 from harbour_tui.text.numbers import amount, amount_change, pct
 from harbour_tui.ui.drawing.charts import stacked_bar
 from harbour_tui.ui.drawing.columns import Column, chart, figure, longest
-from harbour_tui.ui.drawing.lines import Line, plain
+from harbour_tui.ui.drawing.lines import Line, plain, text_of, width_of
 from harbour_tui.ui.drawing.names import Row, gone_mark, moment, phase_stack, session_name
+from harbour_tui.ui.drawing.shared_start import drop_shared_start
 from harbour_tui.ui.view import View
 
 SEARCHED = ("title", "role", "ticket", "repo")
@@ -15,8 +20,13 @@ _TO_SCALE_FROM = 30
 
 
 def name_column(sessions: pl.DataFrame) -> Column:
+    shortener = cache(lambda: drop_shared_start(topic(title) for title in sessions["title"].to_list() if title))
+
     def name(row: Row, cells: int) -> Line:
-        return gone_mark(row) + session_name(row)
+        line = session_name(row)
+        if row["fleet"] == PLAIN and width_of(line) > cells:
+            line = plain(shortener()(text_of(line), cells))
+        return gone_mark(row) + line
 
     return Column("session", name, 22, longest(sessions["title"], most=56) + 2, sort="title")
 

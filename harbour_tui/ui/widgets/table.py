@@ -10,7 +10,7 @@ from textual.binding import Binding, BindingType
 from textual.message import Message
 
 from harbour_tui.analysis.core.groups import ALL
-from harbour_tui.ui.drawing.columns import Column, Layout, lay_out
+from harbour_tui.ui.drawing.columns import Column, Layout, lay_out_rows
 from harbour_tui.ui.drawing.lines import Line, centred, clip, fit, joined, plain, text_of, width_of
 from harbour_tui.ui.drawing.names import Row
 from harbour_tui.ui.widgets.canvas import Canvas
@@ -200,7 +200,7 @@ class Table(Canvas, can_focus=True):
             said = unmatched if self.rows.frame.height else (self.rows.empty,)
             return centred([plain(words, "muted") for words in said if words], width, height)
         if width not in self._layouts:
-            self._layouts, self._drawn = {width: lay_out(self.rows.columns, width)}, {}
+            self._layouts, self._drawn = {width: self._layout()}, {}
         top = self._top()
         held, end = self._held, min(top + self._room, self.shown.height)
         in_sight = [*range(held), *range(top + held, end), *[self.shown.height - 1] * self._pinned]
@@ -245,7 +245,8 @@ class Table(Canvas, can_focus=True):
         return max(0, min(max(top, at - room + 1), at - self._held, count - room))
 
     def _layout(self) -> Layout:
-        return self._layouts.get(self.inner_size.width) or lay_out(self.rows.columns, self.inner_size.width)
+        width = self.inner_size.width
+        return self._layouts.get(width) or lay_out_rows(self.rows.columns, self.rows.frame, width)
 
     def _line(self, at: int, width: int) -> Line:
         row: Row = self.shown.row(at, named=True)

@@ -1,0 +1,43 @@
+"""Shortens the names in a list by dropping the start that they share."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Callable, Iterable
+from itertools import takewhile
+
+from rich.cells import cell_len
+
+_SEPARATORS = " @/\\:_#-"
+_TOKEN = re.compile(f"[^{re.escape(_SEPARATORS)}]+|.")
+_REPO = re.compile(r"[^ @]+@(?=.)")
+
+
+def drop_shared_start(names: Iterable[str | None]) -> Callable[[str, int], str]:
+    """Returns a function that shortens one of the names for a width, so that the part which differs stays in sight.
+
+    A `repo@` goes if it is the only one in the list. Any other shared start goes only from a name that is too long,
+    and only if it is a path or would fill half the width. The caller still clips what is left.
+    """
+    ordered = sorted({name for name in names if name})
+    repos = [found[0] for name in ordered if "@" in name and (found := _REPO.match(name))]
+    repo = repos[0] if len(repos) > 1 and len(set(repos)) == 1 else ""
+
+    def shorten(name: str, cells: int) -> str:
+        whole = name.removeprefix(repo)
+        if cell_len(whole) <= cells:
+            return whole
+        at = bisect_left(ordered, name)
+        neighbours = [other for other in ordered[max(0, at - 1) : at + 2] if other != name]
+        start = max((_shared_words(name, other) for other in neighbours), key=len, default="")
+        rest, dropped = name[len(start) :].lstrip(_SEPARATORS), len(start) - len(name) + len(whole)
+        is_worth_it = 2 * dropped >= cells or (dropped > 1 and start.endswith("/"))
+        if is_worth_it and rest and sum(other.endswith(rest) for other in ordered) == 1:
+            return f"…{rest}"
+        return whole
+
+    return shorten
+
+
+def _shared_words(name: str, other: str) -> str:
+    pairs = zip(_TOKEN.findall(name), _TOKEN.findall(other), strict=False)
+    return "".join(word for word, _ in takewhile(lambda pair: pair[0] == pair[1], pairs))
