@@ -66,7 +66,6 @@ class SpendOverTime:
     step: timedelta
     count: int
     spend: pl.DataFrame  # step, phase, spend
-    ends_now: bool  # else the range is over
 
 
 def spend_over_time(dataset: Dataset, query: Query, most_steps: int) -> SpendOverTime:
@@ -89,4 +88,4 @@ def spend_over_time(dataset: Dataset, query: Query, most_steps: int) -> SpendOve
     edges = [(start + step * at).replace(tzinfo=query.zone).astimezone(UTC) for at in range(1, count)]
     steps = pl.Series(edges, dtype=TIME).sort().search_sorted(turns["at"], side="right").cast(pl.Int64)
     spend = turns.with_columns(step=steps).group_by("phase", "step").agg(pl.col("spend").sum())
-    return SpendOverTime(start, step, count, spend, last == query.now)
+    return SpendOverTime(start, step, count, spend)

@@ -1,20 +1,25 @@
 """Bars, sparklines and columns, in block characters."""
 
-from bisect import bisect_right
-from collections.abc import Iterable, Mapping, Sequence
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import accumulate, pairwise
 from typing import TypeVar
 
+from harbour_tui.text.numbers import amount
 from harbour_tui.ui.drawing.lines import Line, Span, beside, fit, plain, width_of
 from harbour_tui.ui.drawing.palette import fill, squares
 
 T = TypeVar("T")
 Stack = Mapping[str, float]  # sizes by the name of their paint, from the bottom up
 
+SCALE_CELLS = 8  # to the left of a chart
 _HEIGHTS = " ▁▂▃▄▅▆▇█"
+_WIDEST_COLUMN = 16
+_FIGURE_CELLS, _LEAST_BAR = 8, 4
 
 
 def bar(size: float | None, largest: float | None, cells: int, ink: str = "amount") -> Line:
+    """Returns a bar that is thinner than its row. The largest size fills the cells."""
     if not size or not largest or size < 0:
         return []
     whole, half = divmod(max(1, round(min(1, size / largest) * cells * 2)), 2)
@@ -22,13 +27,13 @@ def bar(size: float | None, largest: float | None, cells: int, ink: str = "amoun
 
 
 def gauge(size: float | None, largest: float, cells: int, ink: str = "amount") -> Line:
-    """A bar on a track, for a size that has a limit."""
+    """Returns a bar on a track, for a size that has a limit."""
     drawn = bar(size, largest, cells, ink)
     return [*drawn, ("·" * (cells - width_of(drawn)), "faint")]
 
 
 def range_bar(low: float | None, high: float | None, largest: float | None, cells: int) -> Line:
-    """Solid up to the lower bound, and hollow on to the upper."""
+    """Returns a bar that is solid up to the lower bound, and hollow from there to the upper."""
     if low is None or not high or not largest:
         return []
     sure = round(low / largest * cells)
@@ -44,14 +49,38 @@ def stacked_bar(stack: Stack, cells: int) -> Line:
     return [squares(name, end - at) for name, at, end in zip(stack, [0, *ends], ends, strict=False) if end > at]
 
 
+def bar_list(rows: Sequence[tuple[Line, float | None, int]], measure: str, width: int, height: int) -> list[Line]:
+    """Returns a line with a bar for each name, spend and count of unpriced turns.
+
+    The rows that do not fit are added up in the last line, as "N more".
+    """
+    count = len(rows) if len(rows) <= height else max(1, height - 1)
+    shown, rest = list(rows[:count]), rows[count:]
+    largest = max((spend or 0 for _, spend, _ in shown), default=0)
+    if rest:
+        known = [spend for _, spend, _ in rest if spend is not None]
+        total = sum(known) if known else None
+        shown.append((plain(f"{len(rest):,} more", "muted"), total, sum(unpriced for _, _, unpriced in rest)))
+    room = width - _FIGURE_CELLS - 2
+    names = min(max((width_of(name) for name, _, _ in shown), default=0), room - _LEAST_BAR)
+    return [
+        [
+            *fit(name, names),
+            (f" {amount(spend, measure, unpriced):>{_FIGURE_CELLS}} ", ""),
+            *(bar(spend, largest, room - names) if at < count else []),
+        ]
+        for at, (name, spend, unpriced) in enumerate(shown)
+    ]
+
+
 def sparkline(sizes: Sequence[float], largest: float) -> Line:
     return [(_HEIGHTS[max(1, round(size / largest * 8))], "amount") if size > 0 else ("▁", "faint") for size in sizes]
 
 
 def columns(stacks: Sequence[Stack], height: int, top: float) -> list[Line]:
-    """A cell-wide column for each stack, as lines of one span a cell. A stack of `top` fills the height.
+    """Returns a cell-wide column for each stack, as lines of one span a cell. A stack of `top` fills the height.
 
-    One that adds up to nothing leaves a faint base, and an empty one a gap.
+    A stack that adds up to nothing leaves a faint base, and an empty one leaves a gap.
     """
     if height < 1:
         return []
@@ -80,7 +109,7 @@ def _column(stack: Stack, height: int, top: float) -> list[Span]:
 
 
 def stretched(stacks: Sequence[T], cells: int) -> list[T]:
-    """One for each cell, each taking its share of the width."""
+    """Returns one of the stacks for each cell, so that each takes its share of the width."""
     return [stacks[cell * len(stacks) // cells] for cell in range(cells)] if stacks else []
 
 
@@ -92,7 +121,7 @@ def widened(stacks: Sequence[Stack], cells: int, widest: int = 12) -> tuple[list
 
 
 def axis(labels: Iterable[tuple[int, str]], cells: int) -> Line:
-    """Each label at its cell, unless it would crowd the one before."""
+    """Returns a line with each label at its cell, but for those that would crowd the one before."""
     text = ""
     for at, label in labels:
         if (not text or at >= len(text) + 2) and at + len(label) <= cells:
@@ -101,7 +130,30 @@ def axis(labels: Iterable[tuple[int, str]], cells: int) -> Line:
 
 
 def with_scale(chart: Sequence[Line], top: str, middle: str, gutter: int) -> list[Line]:
-    """The value at the top on the left, and on a tall chart that of half its height."""
+    """Returns the chart with its top value on the left, and on a tall chart the value at half its height."""
     labels = {0: top, len(chart) // 2: middle} if len(chart) > 5 else {0: top}
     scale = [fit(plain(labels.get(row, ""), "muted"), gutter - 1, right=True) for row in range(len(chart))]
     return beside(scale, gutter, chart)
+
+
+def column_chart(
+    stacks: Sequence[Stack],
+    labels: Mapping[int, str],
+    scale: Callable[[float], str],
+    width: int,
+    height: int,
+    least_top: float = 0,
+) -> list[Line]:
+    """Returns a column for each stack, with a scale on the left and the labels of some stacks below.
+
+    The columns share the width. Where there are more stacks than cells, evenly spaced ones stand for the others.
+    """
+    room = max(1, width - SCALE_CELLS)
+    cells = min(room, len(stacks) * _WIDEST_COLUMN)
+    top = max([least_top, *(sum(stack.values()) for stack in stacks)])
+    at_cell, has_gaps = stretched(range(len(stacks)), cells), cells >= 3 * len(stacks)
+    drawn = [{} if has_gaps and at != after else stacks[at] for at, after in pairwise([*at_cell, -1])]
+    ticks = ((bisect_left(at_cell, at), label) for at, label in labels.items())
+    values = (scale(top), scale(top / 2)) if top else ("", "")
+    chart = with_scale(columns(drawn, max(1, height - 1), top), *values, SCALE_CELLS)
+    return [*chart, [(" " * SCALE_CELLS, ""), *axis(ticks, room)]]

@@ -26,7 +26,7 @@ from harbour_tui.frames.tables import among
 from harbour_tui.full_text.last_words import LastWords
 from harbour_tui.reports.alerts import describe
 from harbour_tui.ui.drawing.lines import Line, clip, joined, plain
-from harbour_tui.ui.drawing.names import Row, phase_legend
+from harbour_tui.ui.drawing.names import Row, phase_name
 from harbour_tui.ui.drawing.session_columns import SEARCHED
 from harbour_tui.ui.panes.live import rows, spend_chart, states
 from harbour_tui.ui.panes.live.board import Board, board_of
@@ -348,7 +348,9 @@ class LivePane(Pane[LiveQuestion, LiveAnswer]):
         self.get_widget_by_id("spend", Canvas).show(
             partial(spend_chart.drawn, overview.totals, overview.spent, overview.breakdowns, view.query.measure),
             plain("Spend", "bold") + plain(f" · {view.range_name}", "muted"),
-            phase_legend(overview.spent.spend["phase"].unique(), view.is_plain),
+            spend_chart.phase_colours(overview.spent).line(
+                self.app.size.width - 6, lambda phase: phase_name(phase, view.is_plain), for_areas=True
+            ),
         )
 
     def _show_ended(self, view: View, board: Board, ended: pl.DataFrame) -> None:
