@@ -54,7 +54,7 @@ def dashboard(options: Options, theme: str | None) -> None:
             )
         follower = Follower(loader, today, opening_span(options))
         with endings_deferred() as signalled, log_kept_off_the_screen(), drawing_on_stdout() as terminal_is_open:
-            follower.begin()
+            follower.start_loading()
             try:
                 from harbour_tui.notify.terminal import title_restored
                 from harbour_tui.ui.app import Dashboard

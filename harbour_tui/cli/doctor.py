@@ -24,8 +24,8 @@ def doctor(options: Options, everything: bool) -> None:
     import platform
     from importlib.metadata import version
 
-    from harbour_tui.engine.live.watcher import probe
-    from harbour_tui.engine.processes import survey
+    from harbour_tui.engine.live.watcher import why_no_file_events
+    from harbour_tui.engine.processes import check_process_files
     from harbour_tui.engine.usage_lines import usage_lines
     from harbour_tui.reports.doctor.checks import Doctor
     from harbour_tui.settings.file import default_settings_path
@@ -33,8 +33,8 @@ def doctor(options: Options, everything: bool) -> None:
     query, settings_file = options.query, options.config or default_settings_path()
     with options.inputs() as inputs:
         snapshot = load_with_progress(options, inputs, git=True)
-        as_written, watcher_fault = usage_lines(snapshot), probe(inputs.roots)
-        width, process_files = terminal_width(), survey(inputs, snapshot.files["path"])
+        as_written, watcher_fault = usage_lines(snapshot), why_no_file_events(inputs.roots)
+        width, process_files = terminal_width(), check_process_files(inputs, snapshot.files["path"])
         found = Doctor(snapshot, as_written, query, settings_file, watcher_fault, everything, width, process_files)
         sections = list(found.sections())
     click.echo(f"harbour-tui {version('harbour-tui')} · Python {platform.python_version()} · {platform.system()}")

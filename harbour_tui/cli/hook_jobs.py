@@ -41,14 +41,16 @@ def _serve(waiting: Collection[Path], store: Path) -> None:
     from filelock import FileLock
 
     from harbour_tui.agents.registry import default_roots
-    from harbour_tui.engine.session_end import keep_history
+    from harbour_tui.engine.hook.session_end import store_and_share
     from harbour_tui.host.user_settings import is_under
 
     transcripts = {entry: os.fsdecode(entry.read_bytes()) for entry in waiting}
     problem = None
     try:
         with FileLock(store / LOCK, _TURN_SECONDS, mode=0o600):
-            keep_history({Path(path) for path in transcripts.values() if os.path.isfile(path)}, store, load_settings())
+            store_and_share(
+                {Path(path) for path in transcripts.values() if os.path.isfile(path)}, store, load_settings()
+            )
     except Exception as error:
         problem = str(error) if isinstance(error, UserError) else explain(error)
     note_problem(store, problem)
@@ -60,10 +62,10 @@ def _serve(waiting: Collection[Path], store: Path) -> None:
 
 def start(folder: str, session: str) -> None:
     """Prints what the model gets. A trial takes the place of `[hook] pointers`, so that arm a gets nothing."""
-    from harbour_tui.engine.session_start import NewSession
+    from harbour_tui.engine.hook.session_start import NewSession
 
     new = NewSession(Path(folder), store := default_store_path(), load_settings())
-    text = new.treatment(trials, session) if (trials := giving_trials(store)) else new.pointers()
+    text = new.trial_text(trials, session) if (trials := giving_trials(store)) else new.pointers()
     sys.stdout.buffer.write(text.encode(errors="replace"))
 
 

@@ -39,7 +39,7 @@ Examples:
 @shared_options
 def lookup(options: Options, kind: str, wanted: str, at: str | None, limit: int, form: str) -> None:
     """Look up a symbol's callers, or the commits and sessions of a path or a ticket."""
-    from harbour_tui.engine.git_history import as_sessions_name
+    from harbour_tui.engine.git_history import checkouts_by_repo
     from harbour_tui.pointers.lookup import lookup_path, lookup_symbol, lookup_ticket
     from harbour_tui.reports.lookup import as_answer
 
@@ -50,7 +50,7 @@ def lookup(options: Options, kind: str, wanted: str, at: str | None, limit: int,
         checkouts = _chosen(options, inputs)
         if kind != "symbol" or not checkouts:
             dataset = load_and_warn(options, inputs, git=not checkouts).dataset
-            checkouts = as_sessions_name(checkouts, dataset) or dataset.history.checkouts
+            checkouts = checkouts_by_repo(checkouts, dataset) or dataset.history.checkouts
         else:
             checkouts = {options.settings.aliases.get(name, name): path for name, path in checkouts.items()}
     commits = _commits(checkouts, options, at)

@@ -12,7 +12,7 @@ from harbour_tui.text.display import safe
 if TYPE_CHECKING:
     import polars as pl
 
-    from harbour_tui.engine.inputs import Inputs, Span
+    from harbour_tui.engine.inputs import HistorySpan, Inputs
     from harbour_tui.engine.snapshot import Progress, Snapshot
 
 _MOST_WARNINGS = 12
@@ -38,7 +38,7 @@ def show_reading(progress: "Progress") -> None:
 
 
 def load_with_progress(
-    options: Options, inputs: "Inputs", git: bool, span: "Span | None" = None, links: bool = False
+    options: Options, inputs: "Inputs", git: bool, span: "HistorySpan | None" = None, links: bool = False
 ) -> "Snapshot":
     from harbour_tui.engine.inputs import ALL_HISTORY
     from harbour_tui.engine.loader import load
@@ -47,7 +47,7 @@ def load_with_progress(
 
 
 def load_and_warn(
-    options: Options, inputs: "Inputs", git: bool, span: "Span | None" = None, links: bool = False
+    options: Options, inputs: "Inputs", git: bool, span: "HistorySpan | None" = None, links: bool = False
 ) -> "Snapshot":
     from harbour_tui.analysis.core.selection import unmatched_filters
     from harbour_tui.host.last_run import stopped_export
@@ -74,22 +74,24 @@ def load_and_warn(
     return snapshot
 
 
-def span_of(query: Query, reads: bool, calls: bool = True, outcomes: bool = False) -> "Span":
+def span_of(query: Query, reads: bool, calls: bool = True, outcomes: bool = False) -> "HistorySpan":
     """For a question that looks no further than its range. `reads` is whether it judges re-reads, and `calls` whether
     it looks at calls for anything but its groups and filters."""
-    from harbour_tui.engine.inputs import Span
+    from harbour_tui.engine.inputs import HistorySpan
 
     by_calls = query.match or any(query.by == group or getattr(query, group) for group in ACTION_GROUPS)
-    return Span(query.since, query.until, reads, calls or bool(by_calls), outcomes=outcomes or query.needs_outcomes)
+    return HistorySpan(
+        query.since, query.until, reads, calls or bool(by_calls), outcomes=outcomes or query.needs_outcomes
+    )
 
 
-def opening_span(options: Options) -> "Span":
+def opening_span(options: Options) -> "HistorySpan":
     """A dashboard's. A filter may match only old sessions, so with one it takes them all."""
     from harbour_tui.analysis.core.filters import given_filters
-    from harbour_tui.engine.inputs import Span
+    from harbour_tui.engine.inputs import HistorySpan
 
     query = options.query
-    return Span(None if given_filters(query) else query.since or query.now, None, now=query.now)
+    return HistorySpan(None if given_filters(query) else query.since or query.now, None, now=query.now)
 
 
 def print_rows(rows: "pl.DataFrame", form: str, measure: str = "units") -> None:

@@ -48,7 +48,7 @@ def sql(options: Options, statement: str | None, form: str) -> None:
 
 def _answer(options: Options, statement: str, run: "Runner") -> "pl.DataFrame":
     from harbour_tui.analysis.core.selection import Selection
-    from harbour_tui.engine.export_tables import selected_tables
+    from harbour_tui.engine.export.tables import selected_tables
     from harbour_tui.store.sql import QueryError, named_tables
     from harbour_tui.store.sql_check import checked
 
@@ -68,7 +68,7 @@ def _answer(options: Options, statement: str, run: "Runner") -> "pl.DataFrame":
 
 def _empty_tables(options: Options) -> Mapping[str, "pl.DataFrame"]:
     from harbour_tui.analysis.core.selection import Selection
-    from harbour_tui.engine.export_tables import empty_dataset, selected_tables
+    from harbour_tui.engine.export.tables import empty_dataset, selected_tables
 
     return selected_tables(Selection.of(empty_dataset(options.settings), options.query))
 

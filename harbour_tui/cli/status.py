@@ -52,18 +52,18 @@ def _print_once(options: Options, inputs: "Inputs", today: datetime, form: str) 
     from harbour_tui.analysis.alerts.standing import Standing
     from harbour_tui.analysis.live.sessions import live_sessions
     from harbour_tui.analysis.live.states import ENDED_AFTER
-    from harbour_tui.engine.inputs import Span
-    from harbour_tui.engine.loader import loader_with
+    from harbour_tui.engine.inputs import HistorySpan
+    from harbour_tui.engine.loader import prepared_loader
     from harbour_tui.reports.status import as_frame, status_line, status_row
 
     is_today = not (options.since or options.until)
     query = replace(options.query, since=today) if is_today else options.query
     span = span_of(query, reads=False)
     since = span.since and min(span.since, today, query.now - ENDED_AFTER)
-    loader = loader_with(replace(span, since=since, until=None, live=True), inputs, options.settings, show_reading)
+    loader = prepared_loader(replace(span, since=since, until=None, live=True), inputs, options.settings, show_reading)
     dataset = loader.snapshot().dataset
     if since and needs_history(dataset, query, live_sessions(dataset, query, {}, loader.processes)):
-        loader.load(Span(since, None, reads=options.settings.budgets.ticket is not None, now=query.now))
+        loader.load(HistorySpan(since, None, reads=options.settings.budgets.ticket is not None, now=query.now))
         dataset = loader.snapshot().dataset
     row = status_row(dataset, query, Standing.of(dataset, query, {}, loader.processes))
     if form == "table":
@@ -78,7 +78,7 @@ def _follow(options: Options, inputs: "Inputs", today: datetime) -> None:
     from harbour_tui.analysis.alerts.standing import Standing
     from harbour_tui.analysis.core.priced import mostly_priced
     from harbour_tui.engine.live.follower import Follower
-    from harbour_tui.engine.live.no_screen import snapshots
+    from harbour_tui.engine.live.stream import snapshots
     from harbour_tui.engine.loader import Loader
     from harbour_tui.notify.events import Events
     from harbour_tui.notify.notifier import Notifier

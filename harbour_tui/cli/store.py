@@ -34,8 +34,8 @@ def export(options: Options, folder: Path, source: str | None, no_text: bool) ->
     same source in DIR is added to, and keeps its sessions. A new one can be read only by you.
     """
     from harbour_tui.analysis.core.selection import Selection
-    from harbour_tui.engine.export_tables import sessions_to_export, whole_sessions
-    from harbour_tui.engine.exporting import Exporter
+    from harbour_tui.engine.export.tables import sessions_to_export, whole_sessions
+    from harbour_tui.engine.export.writing import Exporter
     from harbour_tui.privacy.gate import Gate
     from harbour_tui.settings.locations import default_store_path
     from harbour_tui.store.exports import check_destination, is_export

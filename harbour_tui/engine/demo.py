@@ -24,7 +24,7 @@ _Line = tuple[datetime, Path, bytes]
 
 
 def samples_folder() -> Path:
-    """Inside the package once installed from a wheel; beside it in a checkout."""
+    """Returns the samples' folder, which is inside the package in a wheel and beside it in a checkout."""
     package = Path(__file__).parent.parent
     for folder in (package / "samples", package.parent / "sample_transcripts"):
         if (folder / "projects").is_dir():
@@ -33,16 +33,16 @@ def samples_folder() -> Path:
 
 
 def sample_arms() -> dict[str, Path]:
-    """The folders of the sample benchmark. Its gold file is beside them."""
+    """Returns the folders of the sample benchmark. Its gold file is beside them."""
     return {name: samples_folder() / "benchmark" / name for name in ("baseline", "indexed")}
 
 
 @contextmanager
 def demo_inputs(now: datetime, replay: bool = False) -> Iterator[Inputs]:
-    """With `replay`, the story's last minutes are appended as their time comes, for the real watcher to find."""
+    """Yields the demo's inputs. With `replay`, the last minutes are appended as their time comes."""
     with TemporaryDirectory(prefix="harbour-tui-demo-", ignore_cleanup_errors=True) as scratch:
         root, stopped = Path(scratch), Event()
-        shift = now - _STORY_ENDS + _REPLAYED * replay
+        shift = now - _STORY_ENDS + (_REPLAYED if replay else timedelta())
         lines = deque(sorted(_lines(root, shift), key=lambda line: line[0]))
         asking = Process(_ASKING, pid=0, status="waiting", waits_for="permission", since=_ASKED_AT + shift)
         histories = {file.stem: (file, shift) for file in (samples_folder() / "history").glob("*.json")}
@@ -87,5 +87,5 @@ def _replay(lines: deque[_Line], stopped: Event) -> None:
 
 
 def _wait_until(moment: datetime, stopped: Event) -> bool:
-    """False if stopped first."""
+    """Waits for the moment, and returns False if it is stopped first."""
     return not stopped.wait(max(0, (moment - datetime.now(UTC)).total_seconds()))

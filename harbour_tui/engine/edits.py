@@ -30,7 +30,7 @@ class Edits:
 
     @property
     def key_id(self) -> str:
-        """Whatever keeps hashes must keep this beside them, and drop them once it differs."""
+        """Returns an id of the key. Whatever keeps hashes must keep it beside them, and drop them once it differs."""
         return digest(f"id {self.key.decode()}")
 
     def hash_lines(self, lines: Sequence[str]) -> pl.Series:
@@ -72,7 +72,7 @@ class Edits:
             self._unsaved = left if left.height else NO_EDITS
 
     def _stored(self, sessions: pl.DataFrame) -> pl.DataFrame:
-        """Also returns those of any session that these may have copied from, since a copy keeps its time."""
+        """Returns the stored edits of these sessions, and of any that they overlap and so may have copied from."""
         if not self._store or sessions.is_empty():
             return NO_EDITS
         # Another thread may be using the loader's store.

@@ -10,7 +10,7 @@ from filelock import FileLock
 
 from harbour_tui.agents.registry import default_roots
 from harbour_tui.analysis.core.filters import given_filters
-from harbour_tui.engine.exporting import take_out
+from harbour_tui.engine.export.writing import remove_from_exports
 from harbour_tui.engine.inputs import Inputs
 from harbour_tui.engine.loader import Loader
 from harbour_tui.errors import UserError
@@ -30,7 +30,7 @@ from harbour_tui.store.parquet import OWNER_FOLDER, DamagedError, NewerFormatErr
 from harbour_tui.store.store import Store
 from harbour_tui.store.team import TeamExport, list_path, listed_exports
 
-_PATIENCE_SECONDS = 60
+_LOCK_TIMEOUT_SECONDS = 60
 
 
 class Forgetter:
@@ -47,7 +47,7 @@ class Forgetter:
         stored = all_held(store)
         if store.problem:
             raise UserError(store.problem)
-        self._known = Frames.concat([stored, self._others(stored, settings)])
+        self._known = Frames.concat([stored, self._unstored(stored, settings)])
 
     def under(self, folders: Sequence[FolderRule]) -> Frames:
         """Returns every reading of the sessions that `exclude` would match with these rules, or of all with none."""
@@ -72,12 +72,12 @@ class Forgetter:
         return {session for session in matches if matches[session]} - set(self._known.sessions["session"])
 
     def forget(self, sessions: Collection[str], sids: Collection[int]) -> None:
-        """The gate hears first, so that whatever fails after it, they are never written again."""
+        """Removes the sessions. The gate is told first, so that even after a failure they are never written again."""
         folder = self._store.folder
         try:
             self._gate.forget(sessions, self._known)
             folder.mkdir(OWNER_FOLDER, exist_ok=True)
-            with FileLock(folder / LOCK, _PATIENCE_SECONDS, mode=0o600):  # the hook may be about to export them
+            with FileLock(folder / LOCK, _LOCK_TIMEOUT_SECONDS, mode=0o600):  # the hook may be about to export them
                 readings.remove(folder, lambda reading: reading.session in sessions)
                 note_problem(folder, None)  # it can name a transcript
                 self._store.forget(sessions, sids)
@@ -89,14 +89,16 @@ class Forgetter:
     def clear_team_exports(self) -> None:
         """Takes out all that was ever forgotten, and so finishes what an earlier run could not. Raises UserError."""
         teams = [team for team in self._teams if team in self._listed or not _is_unused(team.shared)]
-        if self._gate.has_forgotten() and (problems := list(take_out(teams, self._gate.forgotten, self._gate))):
+        if self._gate.has_forgotten() and (
+            problems := list(remove_from_exports(teams, self._gate.forgotten, self._gate))
+        ):
             left = f" If you have left that team, delete its line in {list_path(self._store.folder)}."
             raise UserError(
                 f"{' '.join(problems)} The team may still have what was forgotten. It is taken out by the next "
                 f"`forget`, or when a session next ends.{left if self._listed else ''}"
             )
 
-    def _others(self, stored: Frames, settings: Settings) -> Frames:
+    def _unstored(self, stored: Frames, settings: Settings) -> Frames:
         """Returns the sessions that the store lacks: in a transcript that it has yet to read, or only in an export."""
         loader = Loader(Inputs(tuple(default_roots()), named=False, store=self._store.folder), settings)
         loader.scan()

@@ -31,7 +31,7 @@ _Key = tuple[str, Path, str, datetime]  # a repo, its checkout, its head, and ho
 
 
 class GitHistory:
-    """`search` lets it look at the folders that the sessions ran in."""
+    """Keeps what git knows of the sessions' repos. With `search`, it also looks in the folders that they ran in."""
 
     def __init__(
         self,
@@ -58,7 +58,7 @@ class GitHistory:
         return list(dict.fromkeys([*self._notices, *self._link_notices]))
 
     def with_names(self, history: History, frames: Frames) -> History:
-        """With the repo of each folder that a session started in, unless its fleet names that. It runs no git."""
+        """Adds the repo of each folder that a session started in, unless its fleet names that. It runs no git."""
         ours = frames.sessions.filter(pl.col("source").is_null() & self._search)
         places = {
             folder: place
@@ -69,13 +69,13 @@ class GitHistory:
         subfolders = {folder: place.within for folder, place in places.items()}
         return replace(history, repos=repo_names(places), subfolders=subfolders)
 
-    def consult(self, dataset: Dataset) -> bool:
-        """Bring `history` up to date; true if that changed it."""
+    def update_changes(self, dataset: Dataset) -> bool:
+        """Reads when each file changed, and returns whether that changed `history`."""
         from harbour_tui.git.changes import read_history  # which a report that asks git nothing does without
         from harbour_tui.git.run import GitError, main_commit
 
         since = dataset.sessions.select(pl.col("started").min()).item()
-        given = as_sessions_name(self._given, dataset)
+        given = checkouts_by_repo(self._given, dataset)
         repos = set(dataset.touches["repo"].drop_nulls().unique())
         known, notices = {}, []
         for repo in sorted(repos | set(given)) if since else ():
@@ -86,7 +86,8 @@ class GitHistory:
                         key = (repo, checkout, head, since)
                         known[key] = self._known.get(key) or read_history(*key, self._now)
                         break
-                    problems += [f"git finds no commit in {checkout}."] * (repo in given)
+                    if repo in given:
+                        problems.append(f"git finds no commit in {checkout}.")
                 except GitError as error:
                     problems.append(str(error))
             else:
@@ -104,26 +105,26 @@ class GitHistory:
         return True
 
     def expect_links(self) -> None:
-        """Marks `history` as pending until `link` has run."""
+        """Marks `history` as pending until `update_links` has run."""
         self.history = replace(self.history, is_pending=True)
 
     def _set_ups(self, checkouts: list[Path]) -> dict[str, SetUp]:
         return {name: agent.read_set_up(checkouts) for name, agent in AGENTS.items() if self._search}
 
-    def link(self, dataset: Dataset, is_stopped: Callable[[], bool] = lambda: False) -> bool:
-        """Brings the commits and links of `history` up to date. True if that changed it."""
-        has_changed = self._update_links(dataset, is_stopped) or self.history.is_pending
+    def update_links(self, dataset: Dataset, is_stopped: Callable[[], bool] = lambda: False) -> bool:
+        """Brings the commits and links of `history` up to date, and returns whether that changed it."""
+        has_changed = self._link_repos(dataset, is_stopped) or self.history.is_pending
         if has_changed:
             self.history = History.of_all([*self._known.values(), self._linked, self._set_up])
         return has_changed
 
-    def _update_links(self, dataset: Dataset, is_stopped: Callable[[], bool]) -> bool:
+    def _link_repos(self, dataset: Dataset, is_stopped: Callable[[], bool]) -> bool:
         from harbour_tui.git.clones import Clone, clone_at
         from harbour_tui.git.recorded import recorded_clone
         from harbour_tui.git.run import GitError
 
         ours = dataset.sessions.filter(pl.col("source").is_null())
-        given = as_sessions_name(self._given, dataset)
+        given = checkouts_by_repo(self._given, dataset)
         if dataset.sessions.is_empty() or not (given or self._search or self._recorded):
             return False
         repos = {*dataset.sessions["repo"], *dataset.sessions["start_repo"], *dataset.touches["repo"].unique()} - {None}
@@ -161,7 +162,7 @@ class GitHistory:
         return sorted(checkout for name, checkout in found.values() if name == latest)
 
     def _candidates(self, dataset: Dataset, repo: str) -> Iterator[Path]:
-        """Where the repo's latest sessions on this machine started, or a clone of that name just below."""
+        """Yields where the repo's latest sessions on this machine started, or a clone of that name just below."""
         if not self._search:
             return
         ours = dataset.sessions.filter(
@@ -177,8 +178,8 @@ class GitHistory:
         yield from islice(found, _SESSIONS_TRIED)
 
 
-def as_sessions_name(checkouts: Mapping[str, Path], dataset: Dataset) -> dict[str, Path]:
-    """A checkout that was given under a name that no session's repo has may be one of theirs by git's name for it."""
+def checkouts_by_repo(checkouts: Mapping[str, Path], dataset: Dataset) -> dict[str, Path]:
+    """Returns the checkouts under the sessions' names for their repos. An unknown name is tried as git's name."""
     aliases, repos = dataset.settings.aliases, set(dataset.touches["repo"].unique())
     places = {folder: place for folder in dataset.history.repos if (place := place_of(folder))} if checkouts else {}
     names = {(place.owner, place.name.lower()): dataset.history.repos[folder] for folder, place in places.items()}

@@ -9,8 +9,8 @@ from harbour_tui.agents.processes import Processes
 
 
 @dataclass(frozen=True)
-class Span:
-    """The part of the history that a question needs."""
+class HistorySpan:
+    """Describes the part of the history that a question needs."""
 
     since: datetime | None
     until: datetime | None
@@ -22,18 +22,18 @@ class Span:
     live: bool = False  # it needs each session that has a process, as a dashboard does
     outcomes: bool = False  # it needs the whole of each piece of work, with its edits
 
-    def covers(self, other: "Span") -> bool:
-        """Of a dashboard's spans, which have no end."""
+    def covers(self, other: "HistorySpan") -> bool:
+        """Returns whether it holds all of the other. Both must be a dashboard's, which have no end."""
         if self.since is None or other.since is None:
             return self.since is None
         return other.since >= self.since and all(at >= self.since for at in other.moments - self.moments)
 
-    def joined(self, other: "Span") -> "Span":
+    def joined(self, other: "HistorySpan") -> "HistorySpan":
         since = min(self.since, other.since) if self.since and other.since else None
         return replace(self, since=since, moments=self.moments | other.moments)
 
 
-ALL_HISTORY = Span(None, None)
+ALL_HISTORY = HistorySpan(None, None)
 
 
 @dataclass(frozen=True)

@@ -38,7 +38,7 @@ class Links:
         return bool(self._files and self._files.has(repo))
 
     def update(self, dataset: Dataset, clones: Mapping[str, Sequence[Clone]], is_stopped: Callable[[], bool]) -> bool:
-        """Brings `history` up to date for these repos, of which some may have no clone left. True if it changed."""
+        """Brings `history` up to date for these repos, which may have no clone left. Returns whether it changed."""
         sessions, latest, problems = _Sessions(dataset, self._edits, self._store), {}, []
         for repo, own in clones.items():
             if is_stopped():
@@ -61,7 +61,7 @@ class Links:
         return True
 
     def _as_of_now(self, repo: str, kept: StoredCommits) -> RepoCommits:
-        """What is kept is as of the newest commit, so an earlier frozen clock has the fates worked out again."""
+        """Returns the repo as it stood at the frozen clock. What is stored is as of the newest commit."""
         if self._now is None or kept.repo.commits.filter(pl.col("at") > self._now).is_empty():
             return kept.repo
         return with_landings(kept.repo if kept.repo.lines.height else self._read(repo).repo, self._now)
@@ -75,7 +75,7 @@ class Links:
         from harbour_tui.git.commits import with_new_commits  # with masking, which unchanged links do without
 
         key_id, held = self._edits.key_id, self._latest.get(repo)
-        known = _under(key_id, held if held and held.repo.lines.height else self._read(repo))
+        known = _valid_for_key(key_id, held if held and held.repo.lines.height else self._read(repo))
         if repo not in sessions.repos_allowed:
             return StoredCommits(RepoCommits(), sessions.stamp(clones, RepoCommits()), key_id)
         if clones:
@@ -88,8 +88,8 @@ class Links:
             return fresh
 
         def merged(stored: StoredCommits) -> StoredCommits:
-            """The gate is asked under the lock, so that what has just been forgotten stays so."""
-            joined = _joined(fresh.repo, _under(key_id, stored), set(sessions.ours["session"]))
+            """Adds what is stored. The gate is asked under the lock, so that what was just forgotten stays so."""
+            joined = _joined(fresh.repo, _valid_for_key(key_id, stored), set(sessions.ours["session"]))
             if joined.links.height > fresh.repo.links.height:  # of sessions under other PATHs
                 joined = with_landings(joined)
             return fresh._replace(repo=joined.without(sessions.gate.forgotten(joined.links["session"].unique())))
@@ -99,7 +99,7 @@ class Links:
 
 
 class _Sessions:
-    """This machine's sessions in one dataset. What is costly to learn of them is worked out only if a repo needs it."""
+    """Holds this machine's sessions in one dataset, and works out what is costly only if a repo needs it."""
 
     def __init__(self, dataset: Dataset, edits: Edits, store: Store | None) -> None:
         from harbour_tui.privacy.gate import Gate
@@ -110,7 +110,7 @@ class _Sessions:
         self.gate = Gate(dataset.settings, store.folder if store else default_store_path(), may_write=False)
 
     def stamp(self, clones: Sequence[Clone], repo: RepoCommits) -> str:
-        """What a session does after the newest commit can give it no link, and so does not change the stamp."""
+        """Returns a digest of all that the links depend on, which leaves out whatever follows the newest commit."""
         newest = repo.commits.select(pl.max("at") + ROUNDING).item() or self.since
         # The id of a commit comes in the result of a call that began before it.
         awaited = pl.when(pl.col("awaiting_since") <= newest).then("awaiting_since")
@@ -125,13 +125,13 @@ class _Sessions:
 
     @cached_property
     def repos_allowed(self) -> set[str]:
-        """Nothing is read or kept of a repo in which only withheld sessions worked."""
+        """Returns the repos that may be read. One in which only withheld sessions worked may not."""
         allowed = self._dataset.sessions.filter(~among(self.withheld, "session"))
         touches = self._dataset.touches.filter(among(allowed["sid"]))
         return {*allowed["repo"], *allowed["start_repo"], *touches["repo"].unique()}
 
     def linked(self, repo: str, known: RepoCommits) -> RepoCommits:
-        """A session whose edits are not at hand keeps the links that it had."""
+        """Returns the repo with fresh links. A session whose edits are not available keeps the links that it had."""
         names = self._allowed.select("sid", "session")
         lines = self._changes.lines.filter(pl.col("thing").str.starts_with(f"{repo}:")).join(names, on="sid")
         fresh = match_commits(known, lines, self._changes.commits.join(names, on="sid"))
@@ -150,8 +150,8 @@ class _Sessions:
         return self._edits.of(self._dataset, set(self._allowed["sid"]))
 
 
-def _under(key_id: str, kept: StoredCommits) -> RepoCommits:
-    """Hashes under another key match nothing, so those commits are read again."""
+def _valid_for_key(key_id: str, kept: StoredCommits) -> RepoCommits:
+    """Returns the repo, marked to be read again if its hashes are under another key and so match nothing."""
     if kept.key_id == key_id:
         return kept.repo
     return replace(kept.repo.without_hashes(), commits=kept.repo.commits.with_columns(is_whole=False))

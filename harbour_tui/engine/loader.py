@@ -20,18 +20,18 @@ from harbour_tui.analysis.core.recent import recent_since, sessions_on_same_tick
 from harbour_tui.analysis.live.summary import Activity
 from harbour_tui.analysis.outcomes.exported import with_exported
 from harbour_tui.engine.edits import Edits
-from harbour_tui.engine.exports import Exports
+from harbour_tui.engine.export.folders import ExportFolders
 from harbour_tui.engine.git_history import GitHistory
-from harbour_tui.engine.inputs import ALL_HISTORY, Inputs, Span
-from harbour_tui.engine.live.readers import MOST_KEPT, Readers
-from harbour_tui.engine.live.rests import Rests
+from harbour_tui.engine.inputs import ALL_HISTORY, HistorySpan, Inputs
+from harbour_tui.engine.live.cooldowns import Cooldowns
+from harbour_tui.engine.live.readers import MOST_READERS, LiveReaders
 from harbour_tui.engine.live.retries import Retries
 from harbour_tui.engine.processes import ProcessFiles
+from harbour_tui.engine.quota_readings import QuotaReadings
 from harbour_tui.engine.reading_order import reading_order
-from harbour_tui.engine.readings import Readings
 from harbour_tui.engine.snapshot import Progress, Snapshot
 from harbour_tui.engine.stored_sessions import StoredSessions
-from harbour_tui.engine.unloaded import Unloaded
+from harbour_tui.engine.unloaded import UnloadedSessions
 from harbour_tui.errors import UserError
 from harbour_tui.facts.paths import printable, sid_of
 from harbour_tui.fleets.schema import RULES_VERSION, all_fleets
@@ -77,19 +77,19 @@ class Loader:
             inputs.now,
         )
         self.unsaved: set[int] = set()
-        self.holds_only_copy = False  # of something unsaved, which has left its transcript
+        self.must_save_now = False  # an unsaved session's transcript has gone
         self._fleets = all_fleets(settings.fleets)
         self.scanner = Scanner(inputs.roots, FILE_NAMES)
         self._ledger = Ledger(settings)
         self._dataset = Dataset(self._ledger.frames, settings, self.git_history.history, socket.gethostname())
-        self._exports, self._retries = Exports(with_outcomes), Retries()
+        self._exports, self._retries = ExportFolders(with_outcomes), Retries()
         self._joined = self.git_history.history, self._exports.history, self.git_history.history
         self._shown = self._ledger.frames, no_frames(), self._history()
-        self._readings, self._process_files = Readings(inputs), ProcessFiles(inputs)
-        self.rests = Rests()
-        self.readers = Readers(self._fleets, settings.alerts, self.rests, self._take, self.edits)
+        self._readings, self._process_files = QuotaReadings(inputs), ProcessFiles(inputs)
+        self.cooldowns = Cooldowns()
+        self.readers = LiveReaders(self._fleets, settings.alerts, self.cooldowns, self._put_fresh, self.edits)
         self._stored: StoredSessions | None = None
-        self._unloaded = Unloaded()
+        self._unloaded = UnloadedSessions()
         self._exported: dict[str, set[int]] = {}  # the sessions of each export, by its folder
         self.span = ALL_HISTORY  # all of which is loaded
         self._pending: list[SessionFiles] = []
@@ -120,14 +120,14 @@ class Loader:
         return self._process_files.processes
 
     def refresh_processes(self) -> bool:
-        """Returns whether any has changed. `loading` brings in the sessions that they name."""
+        """Returns whether any agent's process has changed. `loading` brings in the sessions that they name."""
         return self._process_files.update(self.scanner.folders)
 
     def snapshot(self, progress: Progress | None = None, notices: Sequence[str] = ()) -> Snapshot:
         self._trials.refresh()
         notices = (*self.notices, *notices)
         snapshot = Snapshot(
-            self._current(),
+            self._current_dataset(),
             self.inputs,
             progress,
             notices,
@@ -141,7 +141,7 @@ class Loader:
         self._dataset = snapshot.dataset
         return snapshot
 
-    def _current(self) -> Dataset:
+    def _current_dataset(self) -> Dataset:
         """Returns the same dataset while nothing has changed, since it keeps what it has worked out."""
         frames, outline, history = parts = self._ledger.frames, self._unloaded.outline, self._history()
         if any(map(operator.is_not, self._shown, parts)):
@@ -201,24 +201,24 @@ class Loader:
 
     def load_since(self, moment: datetime) -> None:
         """Loads enough for a first screen. Labels that span sessions are only settled by `loading`."""
-        self._load(self._unloaded.with_namesakes((pl.col("last_at") >= moment) | among(self.processes, "session")))
+        self._load(self._unloaded.with_copies((pl.col("last_at") >= moment) | among(self.processes, "session")))
         self._read_lost()
 
-    def loading(self, span: Span) -> Iterator[Progress]:
-        """Loads all that the span needs, newest first, and yields before each lot. It is quick if nothing is new."""
+    def loading(self, span: HistorySpan) -> Iterator[Progress]:
+        """Loads all that the span needs, newest first, and yields before each batch. It is quick if nothing is new."""
         unloaded = self._unloaded
         if unloaded and span.now and span.since:
             starts = pl.concat([unloaded.starts(), self.frames.sessions["started"]])
             span = replace(span, since=min(span.since, recent_since(starts, span.now)))
         if unloaded and (span.now or span.live) and self.processes:  # one can have waited for any length of time
-            self._load(unloaded.with_namesakes(among(self.processes, "session")))
+            self._load(unloaded.with_copies(among(self.processes, "session")))
             self._read_lost()
         ranges = [(span.since, span.until), *((at, at) for at in span.moments)] if unloaded else []
-        lots = unloaded.in_lots(set[int]().union(*(unloaded.in_range(*each, self.frames) for each in ranges)))
-        for number, lot in enumerate(lots):
-            yield Progress(sum(map(len, lots[:number])), sum(map(len, lots)))
+        batches = unloaded.in_batches(set[int]().union(*(unloaded.in_range(*each, self.frames) for each in ranges)))
+        for number, batch in enumerate(batches):
+            yield Progress(sum(map(len, batches[:number])), sum(map(len, batches)))
             # A session that a frozen clock cuts short is labelled again, which takes its calls.
-            self._load(lot, SCHEMAS if self.inputs.now else _tables_for(span))
+            self._load(batch, SCHEMAS if self.inputs.now else _tables_for(span))
             self._read_lost()
         if unloaded:
             unloaded.complete_outline()
@@ -226,16 +226,16 @@ class Loader:
                 self._load_tickets(span, ranges)
         self.span = span if unloaded else ALL_HISTORY
 
-    def load(self, span: Span) -> None:
+    def load(self, span: HistorySpan) -> None:
         for _ in self.loading(span):
             pass
 
-    def _load_tickets(self, span: Span, ranges: Sequence[tuple[datetime | None, datetime | None]]) -> None:
-        """A read is judged against all the earlier ones on its ticket, and an outcome or a dashboard takes it whole."""
-        on_tickets, on_none = sessions_on_same_tickets(self._current(), ranges)
+    def _load_tickets(self, span: HistorySpan, ranges: Sequence[tuple[datetime | None, datetime | None]]) -> None:
+        """Loads the earlier reads on the range's tickets, and for outcomes or a dashboard those tickets whole."""
+        on_tickets, on_none = sessions_on_same_tickets(self._current_dataset(), ranges)
         if span.now or span.outcomes:
             tables = SCHEMAS if self.inputs.now else _tables_for(span)
-            self._load(self._unloaded.with_namesakes(among(on_tickets)), tables)
+            self._load(self._unloaded.with_copies(among(on_tickets)), tables)
             self._read_lost()
         if span.reads:
             self._unloaded.outline_reads(on_tickets | on_none)
@@ -293,7 +293,7 @@ class Loader:
             gathered, self._gathered = self._gathered, []
             edits, self._pending_edits = self._pending_edits, []
             self.edits.add(pl.concat(edits))
-            self._take(pending, Frames.concat(gathered))
+            self._put_fresh(pending, Frames.concat(gathered))
 
     def changes(self) -> list[SessionFiles]:
         """Returns the sessions that the scanner has seen change, and those that failed and are worth another try."""
@@ -303,7 +303,7 @@ class Loader:
         return list({session.path: session for session in (*due, *self.scanner.take_changed())}.values())
 
     def refresh_exports(self) -> bool:
-        """Opens the exports and the quota readings that have changed. True if any has. `loading` must follow."""
+        """Reloads changed exports and quota readings, and returns whether any has changed. Call `loading` next."""
         if were_read := self._readings.update():
             self._dataset = replace(self._dataset, readings=self._readings.frame)
         changed = self._exports.changed(self.scanner.take_listed())
@@ -315,8 +315,8 @@ class Loader:
                 self._unloaded.add(folder, export)
         return were_read or bool(changed)
 
-    def read_on(self, changed: Sequence[SessionFiles], multiple: float = 0) -> bool:
-        """Reads what has changed. True if the `activity` has, which it does at once. The figures wait for `commit`."""
+    def read_changed(self, changed: Sequence[SessionFiles], multiple: float = 0) -> bool:
+        """Reads these sessions, and returns whether the `activity` has changed. The figures wait for `commit`."""
         if self._stored and changed:
             self._stored.note_changes(changed)
             self._load({sid_of(session.path) for session in changed})
@@ -324,22 +324,22 @@ class Loader:
         present = [session for session in changed if session.files]
         if gone := [session for session in changed if not session.files]:
             self._mark_gone(gone)
-        if len(present) > MOST_KEPT:
+        if len(present) > MOST_READERS:
             for session in present:
                 self.readers.drop(session)
             self.read_all(present)
             return False
         has_read = self.readers.read(present, multiple)
         # Or a session that failed would be tried again as it was before this change.
-        self.readers.flush([session.path for session in present if self._retries.awaits(session)])
+        self.readers.flush([session.path for session in present if self._retries.has_failed(session)])
         return has_read
 
-    def is_ahead_of(self, snapshot: Snapshot | None) -> bool:
-        """Whether more has been committed, loaded or learnt from git than the snapshot has."""
-        return snapshot is None or snapshot.dataset is not self._current()
+    def has_changed_since(self, snapshot: Snapshot | None) -> bool:
+        """Returns whether more has been committed, loaded or learnt from git than the snapshot has."""
+        return snapshot is None or snapshot.dataset is not self._current_dataset()
 
     def save(self) -> None:
-        """If the store cannot be written, what is unsaved stays so until the next call."""
+        """Stores the unsaved sessions. If the store cannot be written, they stay unsaved until the next call."""
         if self.store and self.unsaved:
             from harbour_tui.privacy.gate import Gate
 
@@ -352,12 +352,12 @@ class Loader:
             if frames.files.is_empty() or self.store.write(frames, passed, self.edits.unsaved()):
                 self.unsaved = set()
                 self.edits.drop(stored)
-        self.holds_only_copy = False
+        self.must_save_now = False
 
     def unsaved_frames(self) -> Frames:
-        return self._as_named(self._ledger.as_read(self.unsaved))
+        return self._with_named_paths(self._ledger.as_read(self.unsaved))
 
-    def _as_named(self, frames: Frames) -> Frames:
+    def _with_named_paths(self, frames: Frames) -> Frames:
         """Notes how a PATH that goes through a link spells each session, since the link may come to point elsewhere."""
         named: pl.Expr = pl.col("named_path")
         for root in self.inputs.roots:
@@ -373,10 +373,10 @@ class Loader:
             self._loose = []
 
     def _is_fragment(self, session: SessionFiles) -> bool:
-        """A PATH that names only subagents shows them alone, and so keeps clear of their stored session."""
+        """Returns whether a PATH names only its subagents, which are then shown apart from their stored session."""
         return not session.has_main and os.path.dirname(session.path) not in self.scanner.folders
 
-    def _take(self, sessions: list[SessionFiles], fresh: Frames) -> None:
+    def _put_fresh(self, sessions: list[SessionFiles], fresh: Frames) -> None:
         self._retries.note(sessions, fresh.files)
         older = self._ledger.as_read(fresh.sids())
         fresh, _ = with_history(fresh, older)
@@ -398,17 +398,17 @@ class Loader:
         kept = self._ledger.as_read(sids)
         kept = kept.without(sids - set(kept.sessions["sid"]))
         self._ledger.put(replace(kept, sessions=kept.sessions.with_columns(gone=True)), sids)
-        self.holds_only_copy |= bool(sids & self.unsaved)
+        self.must_save_now |= bool(sids & self.unsaved)
 
 
-def _tables_for(span: Span) -> Collection[str]:
+def _tables_for(span: HistorySpan) -> Collection[str]:
     if span.calls:
         return SCHEMAS
     return SCHEMAS.keys() - {"calls", "blocks", *(() if span.reads or span.outcomes else ("touches",))}
 
 
-def loader_with(
-    span: Span,
+def prepared_loader(
+    span: HistorySpan,
     inputs: Inputs,
     settings: Settings,
     on_progress: Callable[[Progress], None] | None = None,
@@ -433,14 +433,14 @@ def load(
     *,
     git: bool = True,
     links: bool = False,
-    span: Span = ALL_HISTORY,
+    span: HistorySpan = ALL_HISTORY,
     on_progress: Callable[[Progress], None] | None = None,
 ) -> Snapshot:
-    """Everything under the inputs, once. Of what is stored, only as much as the span needs."""
-    loader = loader_with(span, inputs, settings, on_progress, links)
+    """Reads everything under the inputs once. Of what is stored, it loads only as much as the span needs."""
+    loader = prepared_loader(span, inputs, settings, on_progress, links)
     if git:
-        loader.git_history.consult(loader.snapshot().dataset)
+        loader.git_history.update_changes(loader.snapshot().dataset)
     if links:
-        loader.git_history.link(loader.snapshot().dataset)
+        loader.git_history.update_links(loader.snapshot().dataset)
     snapshot = loader.snapshot()
     return replace(snapshot, dataset=replace(snapshot.dataset, processes=snapshot.processes))

@@ -29,7 +29,7 @@ class _File(NamedTuple):
 
 
 class ProcessFiles:
-    """`processes` is replaced when it changes, and is never changed in place."""
+    """Keeps `processes` up to date. It is replaced when it changes, and is never changed in place."""
 
     def __init__(self, inputs: Inputs) -> None:
         self.processes: Processes = inputs.processes or {}
@@ -41,7 +41,7 @@ class ProcessFiles:
 
     @property
     def findings(self) -> tuple[Process | NoWitness, ...]:
-        """What each process file said at the last look, or why it is no witness."""
+        """Returns what each process file said at the last look, or why it cannot be trusted."""
         return tuple(filter(None, (file.process or file.fault for file in self._files.values())))
 
     def update(self, scanned: Collection[str]) -> bool:
@@ -58,15 +58,15 @@ class ProcessFiles:
             new = self._files[path].process if path in self._files else None
             if old and (path not in self._files or (new and new.session != old.session)):
                 self._depart(old)
-        told = [*self._departed.values(), *(file.process for file in self._files.values() if file.process)]
-        found = {process.session: process for process in sorted(told, key=_weight)}
+        reported = [*self._departed.values(), *(file.process for file in self._files.values() if file.process)]
+        found = {process.session: process for process in sorted(reported, key=_precedence)}
         if found == self.processes:
             return False
         self.processes = found
         return True
 
     def _depart(self, process: Process) -> None:
-        """A process that takes its file away has closed its session. A dead one's file is swept up by the next."""
+        """Remembers a process whose file has gone: it closed its session, or died and the next one cleaned up."""
         left = replace(process, is_alive=False, status=None, waits_for=None) if process.is_alive else process
         self._departed.pop(process.session, None)
         self._departed[process.session] = left
@@ -98,7 +98,7 @@ class ProcessFiles:
         return _File(stamp, None, None, process)
 
 
-def survey(inputs: Inputs, transcripts: Iterable[str]) -> tuple[Process | NoWitness, ...]:
+def check_process_files(inputs: Inputs, transcripts: Iterable[str]) -> tuple[Process | NoWitness, ...]:
     """Returns the findings of one look beside the roots and these transcripts."""
     files, folders = ProcessFiles(inputs), {Path(folder) for folder in set(map(os.path.dirname, transcripts))}
     files.update({str(above) for folder in folders for above in (folder, *folder.parents)})
@@ -113,16 +113,16 @@ def proven_process(process: Process) -> "psutil.Process | None":
     import psutil
 
     is_file = os.path.isfile(process.path) and not os.path.islink(process.path)
-    told = _read(process.path) if is_file else None
-    if not (isinstance(told, Process) and told.started):
+    reported = _read(process.path) if is_file else None
+    if not (isinstance(reported, Process) and reported.started):
         return None
-    if (told.session, told.started) != (process.session, process.started):
+    if (reported.session, reported.started) != (process.session, process.started):
         return None
-    _, running = _checked(told, told.started.timestamp())
+    _, running = _checked(reported, reported.started.timestamp())
     with suppress(psutil.Error):
         if running and running.pid == process.pid != os.getpid():
-            has_same_ticks = told.start_ticks and told.start_ticks == _start_ticks(told.pid)
-            if has_same_ticks or told.started.timestamp() - running.create_time() <= _LONGEST_START_SECONDS:
+            has_same_ticks = reported.start_ticks and reported.start_ticks == _start_ticks(reported.pid)
+            if has_same_ticks or reported.started.timestamp() - running.create_time() <= _LONGEST_START_SECONDS:
                 return running
     return None
 
@@ -138,8 +138,8 @@ def _read(path: str) -> Process | NoWitness | None:
     return next(filter(None, (agent.read_process(path) for agent in AGENTS.values())), None)
 
 
-def _weight(process: Process) -> tuple[bool, int, float, int]:
-    """Of two processes that name one session, the one that most needs a person speaks for it."""
+def _precedence(process: Process) -> tuple[bool, int, float, int]:
+    """Orders the processes that name one session, so that the one that most needs a person comes last."""
     urgency = _URGENCY[process.status] if process.is_alive else 0
     return process.is_alive, urgency, process.since.timestamp() if process.since else 0, process.pid
 
@@ -175,7 +175,7 @@ def _still_runs(running: "psutil.Process") -> bool:
 
 
 def _start_ticks(pid: int) -> str | None:
-    """Only Linux has them, and psutil does not give them."""
+    """Returns when the process started, in clock ticks. Only Linux has them, and psutil does not give them."""
     try:
         return Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split()[19].decode()
     except (OSError, IndexError):

@@ -12,7 +12,7 @@ from harbour_tui.agents.processes import Processes
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.core.priced import priced_by_agent
 from harbour_tui.analysis.live.summary import Activity
-from harbour_tui.engine.inputs import ALL_HISTORY, Inputs, Span
+from harbour_tui.engine.inputs import ALL_HISTORY, HistorySpan, Inputs
 from harbour_tui.frames.tables import among
 from harbour_tui.settings.price_advice import price_lines, tier_line
 from harbour_tui.store.applied import Marks
@@ -36,7 +36,7 @@ class Snapshot:
     store: Store | None = None
     activity: Activity = field(default_factory=dict)  # of the sessions written lately; it can be newer than the dataset
     marks: Marks = field(default_factory=Marks)  # they can be newer than the dataset too
-    span: Span = ALL_HISTORY  # of a session outside it, the dataset may have no more than a row
+    span: HistorySpan = ALL_HISTORY  # of a session outside it, the dataset may have no more than a row
     processes: Processes = field(default_factory=dict)  # as fresh as the activity
     trials: Trials = field(default_factory=Trials)  # as fresh as the marks
 
@@ -51,13 +51,13 @@ class Snapshot:
         return self if is_current else replace(self, dataset=replace(self.dataset, **latest))
 
     def has_figures_of(self, other: "Snapshot") -> bool:
-        """Whether only the activity and the processes can differ."""
+        """Returns whether the two can differ only in their activity and their processes."""
         mine, theirs = ((each.progress, each.notices, each.span) for each in (self, other))
         return self.dataset is other.dataset and mine == theirs
 
     @cached_property
     def files(self) -> pl.DataFrame:
-        """Those that are on disk."""
+        """Returns the rows of the files that are still on disk."""
         return self._on_disk(self.dataset.frames.files)
 
     @cached_property
@@ -75,12 +75,12 @@ class Snapshot:
         return [f"{path}: {problem}" for path, problem in bad.select("path", "problem").rows()]
 
     def cost_of(self, files: pl.DataFrame) -> str | None:
-        """What these files' sessions cost, if any of it is known."""
+        """Returns what these files' sessions cost, if any of it is known."""
         costs = self.dataset.turns.select("sid", "cost").filter(among(files["sid"]))["cost"]
         return dollars(float(costs.sum()), costs.has_nulls()) if costs.count() else None
 
     def warnings(self) -> list[str]:
-        """Everything that makes a figure less than whole."""
+        """Returns a sentence for each thing that makes a figure incomplete."""
         found = [*self.notices, *(f"Could not read {file}" for file in self.bad_files)]
         if self.skipped_lines:
             files = self._faulty_files.filter(pl.col("skipped_lines") > 0)
@@ -117,6 +117,6 @@ class Snapshot:
                 )
 
     def _on_disk(self, files: pl.DataFrame) -> pl.DataFrame:
-        """A session that has gone may have left its subagents' files behind."""
+        """Returns the files that still exist. A session that has gone may have left its subagents' files behind."""
         of_the_gone = files.filter(among(self.dataset.frames.sessions.filter("gone")["sid"]))["path"]
         return files.filter(~among([path for path in of_the_gone if not os.path.exists(path)], "path")).sort("path")

@@ -57,19 +57,19 @@ class StoredSessions:
         else:
             stored = self._relabelled(self._store.read(sids))
         if "files" in tables:
-            read_otherwise = set(stored.sessions.filter(pl.col("reader_version") != RULES_VERSION)["sid"])
-            sound = set(stored.files.filter(~self._is_stale)["sid"]) - read_otherwise
-            self.lost += [self._on_disk[sid] for sid in sids if sid not in sound and sid in self._on_disk]
-        at_hand = among([sid for sid, session in self._on_disk.items() if session.has_main])
+            by_other_reader = set(stored.sessions.filter(pl.col("reader_version") != RULES_VERSION)["sid"])
+            intact = set(stored.files.filter(~self._is_stale)["sid"]) - by_other_reader
+            self.lost += [self._on_disk[sid] for sid in sids if sid not in intact and sid in self._on_disk]
+        is_on_disk = among([sid for sid, session in self._on_disk.items() if session.has_main])
         is_locked = pl.any_horizontal(False, *map(pl.col("path").str.starts_with, self._locked))
-        return replace(stored, sessions=stored.sessions.with_columns(gone=~at_hand & ~is_locked))
+        return replace(stored, sessions=stored.sessions.with_columns(gone=~is_on_disk & ~is_locked))
 
     def dispatches(self, sids: Collection[int]) -> pl.DataFrame:
         senders = self.entries.select("sid", "dispatches").drop_nulls().filter(among(sids))
         return senders.explode("dispatches").unnest("dispatches")
 
     def _relabelled(self, stored: Frames) -> Frames:
-        """Those on disk get today's labels by being read again."""
+        """Gives today's labels to the stale sessions whose transcripts have gone. The others are read again."""
         stale = set(stored.files.filter(self._is_stale)["sid"]) - self._on_disk.keys()
         log.info("Took %d sessions from the store, of which %d need today's labels", stored.sessions.height, len(stale))
         if not stale:

@@ -17,11 +17,11 @@ _ENTRIES = pl.Schema(
     {"sid": pl.Int64(), "session": pl.String(), "first_at": TIME, "last_at": TIME}
     | {"is_stale": pl.Boolean(), "source": pl.String()}
 )
-_SESSIONS_A_LOT, _STALE_SESSIONS_A_LOT = 4000, 250
+_SESSIONS_PER_BATCH, _STALE_SESSIONS_PER_BATCH = 4000, 250
 
 
-class Source(Protocol):
-    """Its `entries` have a row for each session. One that `is_stale` has no true outline until it is loaded."""
+class SessionSource(Protocol):
+    """Holds sessions, with a row of `entries` for each. One that `is_stale` has no true outline until it is loaded."""
 
     entries: pl.DataFrame
 
@@ -30,11 +30,11 @@ class Source(Protocol):
     def dispatches(self, sids: Collection[int]) -> pl.DataFrame: ...
 
 
-class Unloaded:
+class UnloadedSessions:
     def __init__(self) -> None:
         self.outline = no_frames()
         self._entries = _ENTRIES.to_frame()
-        self._sources: dict[str, tuple[Source, set[int]]] = {}
+        self._sources: dict[str, tuple[SessionSource, set[int]]] = {}
         self._outlined: set[int] = set()
         self._with_reads: set[int] = set()
 
@@ -45,8 +45,8 @@ class Unloaded:
     def __bool__(self) -> bool:
         return bool(self._sources)
 
-    def add(self, name: str, source: Source) -> None:
-        """Replaces any source of that name."""
+    def add(self, name: str, source: SessionSource) -> None:
+        """Adds a source's sessions, in place of any source of that name."""
         self.drop(self._sources[name][1] if name in self._sources else ())
         if source.entries.height:
             self._sources[name] = source, set(source.entries["sid"].to_list())
@@ -55,14 +55,14 @@ class Unloaded:
             )
 
     def read(self, sids: Collection[int], tables: Collection[str] = SCHEMAS) -> Frames:
-        parts = [source.read(own, tables) for source, own in self._holding(sids)]
+        parts = [source.read(own, tables) for source, own in self._by_source(sids)]
         return Frames.gather(parts) if len(parts) > 1 else next(iter(parts), no_frames())
 
     def dispatches(self, sids: Collection[int]) -> pl.DataFrame:
         """Returns the touches in which these sessions sent work to another, which can give that one its role."""
-        return pl.concat([no_frames().touches, *(source.dispatches(own) for source, own in self._holding(sids))])
+        return pl.concat([no_frames().touches, *(source.dispatches(own) for source, own in self._by_source(sids))])
 
-    def _holding(self, sids: Collection[int]) -> list[tuple[Source, set[int]]]:
+    def _by_source(self, sids: Collection[int]) -> list[tuple[SessionSource, set[int]]]:
         return [(source, own) for source, held in self._sources.values() if (own := held.intersection(sids))]
 
     def drop(self, sids: Collection[int]) -> None:
@@ -85,11 +85,9 @@ class Unloaded:
         inside = pl.concat([self._entries.select(times.columns), times]).filter(overlaps(since, until))
         first, last = inside.select(pl.min("first_at"), pl.max("last_at")).row(0)
         sharing = overlaps(first, last) if inside.height else pl.lit(False)
-        return self.with_namesakes(
-            sharing | pl.col("session").is_null() | pl.col("is_stale"), loaded.sessions["session"]
-        )
+        return self.with_copies(sharing | pl.col("session").is_null() | pl.col("is_stale"), loaded.sessions["session"])
 
-    def with_namesakes(self, wanted: pl.Expr, loaded: Iterable[str] = ()) -> set[int]:
+    def with_copies(self, wanted: pl.Expr, loaded: Iterable[str] = ()) -> set[int]:
         """Returns the wanted ones, and every other copy of those sessions or of the `loaded` ones."""
         names = {*self._entries.filter(wanted)["session"].drop_nulls(), *loaded}
         return set(self._entries.filter(wanted | among(names, "session"))["sid"])
@@ -100,16 +98,16 @@ class Unloaded:
     def starts(self) -> pl.Series:
         return self._entries.drop_nulls("session")["first_at"]
 
-    def in_lots(self, sids: Collection[int]) -> list[set[int]]:
-        """Returns them in lots that each take a moment: source by source, and the newest of each first.
+    def in_batches(self, sids: Collection[int]) -> list[set[int]]:
+        """Returns them in batches that each take a moment: source by source, and the newest of each first.
 
-        An export that was unpacked for several lots would leave a copy of its text in each.
+        An export that was unpacked for several batches would leave a copy of its text in each.
         """
-        effort = pl.when("is_stale").then(_SESSIONS_A_LOT // _STALE_SESSIONS_A_LOT).otherwise(1)
+        effort = pl.when("is_stale").then(_SESSIONS_PER_BATCH // _STALE_SESSIONS_PER_BATCH).otherwise(1)
         newest = pl.col("last_at").max().over("source")
         wanted = self._entries.filter(among(sids)).sort(newest, "source", "last_at", descending=True)
-        lots = wanted.group_by(effort.cum_sum() // _SESSIONS_A_LOT, maintain_order=True).agg("sid")
-        return list(map(set, lots["sid"].to_list()))
+        batches = wanted.group_by(effort.cum_sum() // _SESSIONS_PER_BATCH, maintain_order=True).agg("sid")
+        return list(map(set, batches["sid"].to_list()))
 
     def complete_outline(self) -> None:
         """Outlines the latest copy of each session."""

@@ -17,7 +17,7 @@ _SCHEMA = pl.Schema(
 
 
 def usage_lines(snapshot: Snapshot) -> pl.DataFrame:
-    """`name` is the id of the line's response."""
+    """Returns a row for each line that holds a usage. Its `name` is the id of the line's response."""
     files = _files(snapshot)
     stamps = files.select("agent", "path", "size", "mtime_ns").rows()
     each = [SessionFiles(agent, path, (FileStamp(path, size, mtime_ns),)) for agent, path, size, mtime_ns in stamps]

@@ -30,7 +30,7 @@ T = TypeVar("T")
 _BATCH_SESSIONS, _BATCH_BYTES = 32, 24 << 20
 # Below this, starting processes takes longer than the reading they would save.
 _WORTH_A_POOL_BYTES = 48 << 20
-_MOST_WORKERS, _OUT_A_WORKER = 6, 3
+_MOST_WORKERS, _PENDING_PER_WORKER = 6, 3
 _TOKEN_COUNTS = attrgetter("input", "output", "cache_read", "cache_write")
 _NO_PROCESSES = (OSError, BrokenProcessPool, NotImplementedError)
 
@@ -71,15 +71,18 @@ def read_usage_lines(batch: Batch) -> list[list[tuple[object, ...]]]:
 def read_sessions(
     sessions: Sequence[SessionFiles], read: Callable[[Batch], T], urgent: int = 0
 ) -> Generator[tuple[Batch, T], None, None]:
-    """In the order given. The `urgent` first are all yielded before any other is begun, which leaves the cores free
-    to show them. Without processes, this one reads."""
+    """Yields each batch with what `read` makes of it, in the order given.
+
+    The first `urgent` sessions are all yielded before any other is begun, which leaves the cores free to show them.
+    If no process can be started, this one reads.
+    """
     waiting, first = _batches(sessions, urgent)
     if workers := _workers_for(waiting):
         with suppress(*_NO_PROCESSES), _pool(workers) as pool:
             begun: deque[Future[T]] = deque()
             while waiting:
                 # Only a few batches are out at once, so that results do not pile up in memory.
-                out = min(_OUT_A_WORKER * workers, first if first > 0 else len(waiting))
+                out = min(_PENDING_PER_WORKER * workers, first if first > 0 else len(waiting))
                 begun.extend([pool.submit(read, batch) for batch in islice(waiting, len(begun), out)])
                 result = begun.popleft().result()
                 first -= 1
@@ -89,7 +92,7 @@ def read_sessions(
 
 
 def _workers_for(batches: deque[Batch]) -> int:
-    """0 if this process had better read them itself."""
+    """Returns how many workers to start, or 0 if this process had better read the batches itself."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     workers = min(_MOST_WORKERS, cores, len(batches))
     size = sum(session.size for batch in batches for session in batch)
@@ -122,7 +125,7 @@ def _end_with_parent() -> None:
 
 
 def _batches(sessions: Sequence[SessionFiles], urgent: int) -> tuple[deque[Batch], int]:
-    """The batches, and how many of them are urgent."""
+    """Returns the batches, and how many of them are urgent."""
     first = list(_in_batches(sessions[:urgent], _BATCH_SESSIONS // 4))
     return deque([*first, *_in_batches(sessions[urgent:], _BATCH_SESSIONS)]), len(first)
 

@@ -20,7 +20,7 @@ from textual.message import Message
 
 from harbour_tui.analysis.core.subjects import EVERYTHING, Subject
 from harbour_tui.analysis.spend.doubts import doubts
-from harbour_tui.engine.inputs import Span
+from harbour_tui.engine.inputs import HistorySpan
 from harbour_tui.engine.live.follower import Follower
 from harbour_tui.engine.snapshot import Snapshot
 from harbour_tui.text.display import safe
@@ -121,7 +121,7 @@ class Dashboard(TypeAheadApp):
         self._must_end = must_end
         self._lookout: Lookout | None = None
         self._paused, self._patient_until = False, 0.0
-        self.wants: Callable[[Span, str | None], object] = follower.wants if follower else lambda *_: None
+        self.wants: Callable[[HistorySpan, str | None], object] = follower.request if follower else lambda *_: None
         self._worked_ahead: Hashable = None  # of what was on screen
         self._busy_until = 0.0
         self._mounting: dict[Pane[Any, Any], asyncio.Future[None]] = {}
@@ -340,7 +340,7 @@ class Dashboard(TypeAheadApp):
     async def _say_when_drawn(self) -> None:
         await self.pane.idle.wait()
         if self._follower:
-            self.call_after_refresh(self._follower.drawn)
+            self.call_after_refresh(self._follower.mark_drawn)
 
     def _is_worth_working_ahead(self, view: View) -> bool:
         is_at_rest = view.snapshot.progress is None and time.monotonic() > self._busy_until

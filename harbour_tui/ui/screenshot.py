@@ -9,7 +9,7 @@ from textual.keys import Keys
 from textual.pilot import Pilot
 from textual.worker import Worker, WorkerError
 
-from harbour_tui.engine.inputs import Span
+from harbour_tui.engine.inputs import HistorySpan
 from harbour_tui.engine.snapshot import Snapshot
 from harbour_tui.errors import BadUsageError, UserError
 from harbour_tui.ui.app import Dashboard, SnapshotPublished
@@ -26,14 +26,14 @@ def take_screenshot(
     size: tuple[int, int],
     svg: bool,
     keys: Sequence[str],
-    reach: Callable[[Span], Snapshot],
+    reach: Callable[[HistorySpan], Snapshot],
 ) -> str:
     """`reach` loads a snapshot that goes further back, if a pane needs one."""
 
     async def take() -> str:
         app = Dashboard(launch)
 
-        def load_more(span: Span, _: str | None) -> None:
+        def load_more(span: HistorySpan, _: str | None) -> None:
             nonlocal snapshot
             if not snapshot.span.covers(span):
                 snapshot = reach(snapshot.span.joined(span))

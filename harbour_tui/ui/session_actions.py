@@ -10,7 +10,7 @@ from textual.message import Message
 
 from harbour_tui.agents.processes import Process
 from harbour_tui.analysis.alerts.standing import Dismissed
-from harbour_tui.engine.live import control
+from harbour_tui.engine.live import process_control
 from harbour_tui.engine.live.tmux import TmuxPane
 from harbour_tui.errors import UserError
 from harbour_tui.text.display import safe
@@ -28,7 +28,7 @@ class DismissalsChanged(Message):
 async def go_to_terminal(app: App[Any], process: Process | None) -> None:
     """Switches to the process's tmux pane. From outside its tmux server, the dashboard makes way until a detach."""
     try:
-        pane = await asyncio.to_thread(control.selected_pane, process)
+        pane = await asyncio.to_thread(process_control.selected_pane, process)
         if pane.is_on_our_server:
             await asyncio.to_thread(pane.switch_to)
         else:
@@ -43,12 +43,12 @@ def ask_to_stop(app: App[Any], process: Process | None, name: Line) -> None:
     def stop(is_agreed: bool | None) -> None:
         try:
             if is_agreed:
-                app.notify(f"Asked process {control.stop(process)} to stop.")
+                app.notify(f"Asked process {process_control.stop(process)} to stop.")
         except UserError as error:
             _explain(app, error)
 
     try:
-        pid = control.running(process).pid
+        pid = process_control.running(process).pid
     except UserError as error:
         _explain(app, error)
     else:

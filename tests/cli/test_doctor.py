@@ -170,7 +170,7 @@ def test_checkouts_store_and_watcher(tmp_path, monkeypatch, doctor):
     out = doctor("--checkout", f"app={tmp_path}")
     assert "git cannot read" in out
     assert re.search(r"No checkout for 1 repo.* app ✓ Store: 1 transcript, .* ✓ Watcher", out)
-    monkeypatch.setattr(watcher, "probe", lambda roots: "No watches are left.")
+    monkeypatch.setattr(watcher, "why_no_file_events", lambda roots: "No watches are left.")
     assert "Store: not used in this run. ! Watcher: No watches are left." in doctor("--no-store")
 
 

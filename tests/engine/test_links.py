@@ -14,8 +14,8 @@ import pytest
 from harbour_tui.engine import links
 from harbour_tui.engine.inputs import ALL_HISTORY, Inputs
 from harbour_tui.engine.live.follower import Follower
-from harbour_tui.engine.live.no_screen import snapshots
-from harbour_tui.engine.loader import Loader, loader_with
+from harbour_tui.engine.live.stream import snapshots
+from harbour_tui.engine.loader import Loader, prepared_loader
 from harbour_tui.git import clones
 from harbour_tui.settings.file import load_settings
 from harbour_tui.store.commits import CommitFiles
@@ -236,12 +236,12 @@ def test_only_new_commits_are_read_and_a_busy_session_sets_nothing_off(team, sto
 
 def test_a_dashboard_holds_no_hashes_and_hears_only_of_changes(team, store):
     team.on_a_branch()
-    loader = loader_with(ALL_HISTORY, Inputs((team.root,), store=store), load_settings(None))
+    loader = prepared_loader(ALL_HISTORY, Inputs((team.root,), store=store), load_settings(None))
     git, dataset = loader.git_history, loader.snapshot().dataset
-    assert [git.link(dataset), git.link(dataset)] == [True, False]
+    assert [git.update_links(dataset), git.update_links(dataset)] == [True, False]
     assert git._links._latest["app"].repo.lines.is_empty()
     team.repo.git("merge", "work1")
-    assert git.link(dataset)
+    assert git.update_links(dataset)
     assert loader.snapshot().dataset.history.links["landed"].to_list() == [True]
 
 
@@ -362,16 +362,16 @@ def test_a_kill_at_any_step_loses_no_link(team, store, tmp_path):
 def test_what_a_second_process_kept_meanwhile_is_not_lost(team, store, monkeypatch):
     first, second = team.on_a_branch(1), team.on_a_branch(2)
     loaders = [
-        loader_with(ALL_HISTORY, Inputs((path,), store=store), load_settings(None))
+        prepared_loader(ALL_HISTORY, Inputs((path,), store=store), load_settings(None))
         for path in sorted(team.root.iterdir())
     ]
     matched = links.match_commits
 
     def after_the_other(*given):
         monkeypatch.setattr(links, "match_commits", matched)
-        loaders[1].git_history.link(loaders[1].snapshot().dataset)
+        loaders[1].git_history.update_links(loaders[1].snapshot().dataset)
         return matched(*given)
 
     monkeypatch.setattr(links, "match_commits", after_the_other)
-    loaders[0].git_history.link(loaders[0].snapshot().dataset)
+    loaders[0].git_history.update_links(loaders[0].snapshot().dataset)
     assert set(CommitFiles(store).read("app").repo.links["commit"]) == {first, second}

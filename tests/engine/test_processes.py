@@ -11,7 +11,7 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from harbour_tui.analysis.live.sessions import live_sessions
-from harbour_tui.engine.inputs import Inputs, Span
+from harbour_tui.engine.inputs import HistorySpan, Inputs
 from harbour_tui.engine.live.follower import Follower
 from harbour_tui.engine.loader import Loader, load
 from harbour_tui.engine.processes import ProcessFiles, proven_process
@@ -141,7 +141,7 @@ def test_the_dashboard_loads_a_stored_session_of_any_age_and_follows_its_process
         sessions = live_sessions(snapshot.dataset, query, snapshot.activity, snapshot.processes)
         return [(each.state.reason, each.summary.awaited and each.summary.awaited.summary) for each in sessions]
 
-    audience = Audience(Follower(Loader(inputs, Settings()), now, Span(now, None, now=now)))
+    audience = Audience(Follower(Loader(inputs, Settings()), now, HistorySpan(now, None, now=now)))
     try:
         assert listed(audience.until(lambda _: True)) == []
         publish(tmp_path, child.pid)

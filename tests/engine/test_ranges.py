@@ -13,7 +13,7 @@ import polars as pl
 import pytest
 
 from harbour_tui.cli.output import span_of
-from harbour_tui.engine.inputs import ALL_HISTORY, Inputs, Span
+from harbour_tui.engine.inputs import ALL_HISTORY, HistorySpan, Inputs
 from harbour_tui.engine.loader import load
 from harbour_tui.reports.catalogue import REPORTS
 from harbour_tui.reports.formats import as_json
@@ -72,8 +72,8 @@ def test_a_range_loaded_alone_gives_every_report_that_needs_no_more(history, see
     since = chance.choice(whole.turns["at"].sort().to_list()) - timedelta(days=chance.uniform(0, 5))
     until = chance.choice([None, since + timedelta(days=6), since + timedelta(days=20)])
     query = Query(NOW, ZoneInfo("UTC"), since=since, until=until)
-    spans = {reads: Span(since, until, reads) for reads in (False, True)}
-    spans["outcomes"] = Span(since, until, outcomes=True)
+    spans = {reads: HistorySpan(since, until, reads) for reads in (False, True)}
+    spans["outcomes"] = HistorySpan(since, until, outcomes=True)
     alone = {reads: load(inputs, Settings(), span=span).dataset for reads, span in spans.items()}
     reports = [report for report in REPORTS.values() if report.needs != "history"]
     assert len(reports) > 6
@@ -107,7 +107,7 @@ def test_a_pane_that_loads_only_what_it_looks_at_draws_the_same(history, pane, d
     def reach(span):
         return load(inputs, Settings(), span=span)
 
-    recent = reach(Span(now, None, now=now))
+    recent = reach(HistorySpan(now, None, now=now))
     assert recent.dataset.turns.height < whole.turns.height
     alone, wanted = (
         take_screenshot(launch, s, (160, 48), False, keys_in(keys), reach) for s in (recent, reach(ALL_HISTORY))

@@ -28,7 +28,7 @@ class Watch:
     def look(self, session, process=None, **filters):
         loader = self.loader
         loader.scanner.look([str(session.save().path), *loader.scanner.roots])
-        loader.read_on(loader.changes())
+        loader.read_changed(loader.changes())
         loader.commit()
         query = Query(session.now + timedelta(seconds=1), ZoneInfo("UTC"), **filters)
         processes = {session.id: process} if process else {}

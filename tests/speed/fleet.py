@@ -6,7 +6,7 @@ from dataclasses import replace
 import polars as pl
 
 from harbour_tui.analysis.core.dataset import Dataset
-from harbour_tui.engine.export_tables import keyed_tables
+from harbour_tui.engine.export.tables import keyed_tables
 from harbour_tui.frames.ledger import Ledger
 from harbour_tui.frames.tables import Frames
 from harbour_tui.settings.model import Settings

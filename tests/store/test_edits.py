@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from harbour_tui.engine.inputs import ALL_HISTORY, Inputs
-from harbour_tui.engine.loader import loader_with
+from harbour_tui.engine.loader import prepared_loader
 from harbour_tui.settings.file import load_settings
 from harbour_tui.store.store import Store
 from tests.loading import keep_lines, texts_in
@@ -20,7 +20,7 @@ def places(tmp_path):
 
 
 def loader_of(root, store=None):
-    return loader_with(ALL_HISTORY, Inputs((root,), store=store), load_settings(None))
+    return prepared_loader(ALL_HISTORY, Inputs((root,), store=store), load_settings(None))
 
 
 def changes(loader, sids=None):
@@ -166,7 +166,7 @@ def test_a_growing_session_is_read_on(places):
     for line in (LOW, SLACK):
         write(transcript, line).save()
         loader.scan()
-        loader.read_on(loader.changes())
+        loader.read_changed(loader.changes())
         loader.commit()
         loader.save()
     assert changes(loader) == [one("+" + HIGH), one("+" + LOW), one("+" + SLACK)]

@@ -35,7 +35,7 @@ async def test_see_a_call_before_the_figures_have_it(tmp_path):
 
     def read_on():
         loader.scanner.look([*loader.scanner.roots, *loader.scanner.files])
-        loader.read_on(loader.changes())
+        loader.read_changed(loader.changes())
         return loader.snapshot()
 
     read_on()

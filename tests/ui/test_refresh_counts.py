@@ -61,7 +61,7 @@ def fleet():
         def write():
             session.bash("make").save()
             loader.scanner.look([str(session.path)])
-            assert loader.read_on(loader.changes())
+            assert loader.read_changed(loader.changes())
 
         write()
         loader.commit()
@@ -79,7 +79,7 @@ def test_a_new_line_runs_no_query(fleet):
 async def test_a_refresh_of_each_pane_runs_few_queries_and_a_range_seen_before_none(fleet, has_links):
     (loader, write), found, most = fleet, {}, MOST_WITH_OUTCOMES if has_links else MOST
     if has_links:
-        assert loader.git_history.link(loader.snapshot().dataset)
+        assert loader.git_history.update_links(loader.snapshot().dataset)
     controls = Controls(Launch(Query(DEMO_NOW, ZoneInfo("UTC")), loader.inputs, frozen_clock=True))
     async with opened(loader.snapshot(), size=(160, 48)) as operator:
         for key in "12345678":

@@ -7,7 +7,7 @@ from threading import Event
 import pytest
 from textual.events import Key
 
-from harbour_tui.engine.inputs import Inputs, Span
+from harbour_tui.engine.inputs import HistorySpan, Inputs
 from harbour_tui.engine.loader import load
 from harbour_tui.engine.snapshot import Progress
 from harbour_tui.settings.model import Settings
@@ -59,7 +59,7 @@ async def test_figures_from_before_older_sessions_came_are_not_shown_again(tmp_p
     monkeypatch.setattr("harbour_tui.ui.app._BLINK_SECONDS", 60)
     Transcript(tmp_path).say("Work").reply(input=100_000).save()
     whole = snapshot_of(tmp_path)
-    recent = replace(whole, span=Span(START - timedelta(days=90), None))
+    recent = replace(whole, span=HistorySpan(START - timedelta(days=90), None))
     first = replace(whole, progress=Progress(1, 2)) if as_it_opens else recent
     async with opened(first, START + timedelta(days=60 * as_it_opens, hours=1), pane="spend") as operator:
         app, done, answer = operator.app, Event(), operator.app.pane.answer
@@ -87,7 +87,7 @@ async def test_the_unrecorded_estimate_waits_for_older_sessions_too(tmp_path):
         await operator.press("T")
         status = operator.sees.splitlines()[1]
         assert "not recorded" in status
-        operator.app.post_message(SnapshotPublished(replace(whole, span=Span(START, None))))
+        operator.app.post_message(SnapshotPublished(replace(whole, span=HistorySpan(START, None))))
         await operator.until("Loading older sessions")
         assert "not recorded" not in operator.sees
         await operator.publish(whole)

@@ -1,4 +1,4 @@
-"""A file that could not be read may become readable with no change to its size or its time."""
+"""Retries files that could not be read, since one may become readable with no change to its size or its time."""
 
 import os
 import time
@@ -16,18 +16,18 @@ class Retries:
         self._tried: dict[str, int | None] = {}
 
     def note(self, sessions: list[SessionFiles], files: pl.DataFrame) -> None:
-        """These sessions have just been read, and `files` says how that went."""
+        """Notes which of these sessions, which have just been read, have a problem in `files`."""
         bad = set(files.filter(pl.col("problem").is_not_null())["path"])
         for session in sessions:
             self._failed.pop(session.path, None)
             if paths := [file.path for file in session.files if file.path in bad]:
                 self._failed[session.path] = session, paths
 
-    def awaits(self, session: SessionFiles) -> bool:
+    def has_failed(self, session: SessionFiles) -> bool:
         return session.path in self._failed
 
     def due(self) -> list[SessionFiles]:
-        """Each failure is tried once more, and again whenever its file has come to open or has new permissions."""
+        """Returns the sessions to try again: once after a failure, and whenever a file opens or has new permissions."""
         before = self._tried
         self._tried = {path: _opened(path) for _, paths in self._failed.values() for path in paths}
         return [

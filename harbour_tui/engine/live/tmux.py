@@ -15,7 +15,7 @@ _ANSWER_SECONDS = 3
 
 @dataclass(frozen=True)
 class TmuxPane:
-    """A pane, by an id that stays the same when the pane is moved or its session is renamed."""
+    """Names a pane by an id that stays the same when the pane is moved or its session is renamed."""
 
     id: str
     socket: str | None  # of its server; None is the one that tmux would pick
@@ -67,8 +67,8 @@ class TmuxPane:
                 check=True,
             )
         except subprocess.CalledProcessError as error:
-            said = error.stderr.decode(errors="replace").strip() or f"exit status {error.returncode}"
-            raise UserError(f"tmux could not go there: {said}") from error
+            cause = error.stderr.decode(errors="replace").strip() or f"exit status {error.returncode}"
+            raise UserError(f"tmux could not go there: {cause}") from error
         except subprocess.TimeoutExpired as error:
             raise UserError("tmux did not answer.") from error
         except OSError as error:
@@ -76,5 +76,5 @@ class TmuxPane:
 
 
 def _socket_in(variable: str | None) -> str | None:
-    """The variable is `socket,pid,session`."""
+    """Returns the socket from a `TMUX` variable, which is `socket,pid,session`."""
     return variable.rsplit(",", 2)[0] if variable else None

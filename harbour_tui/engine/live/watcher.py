@@ -46,7 +46,7 @@ class Watcher:
         self._thread.start()
 
     def join(self) -> None:
-        """watchfiles aborts the process if the interpreter ends beneath it."""
+        """Waits for the thread, since watchfiles aborts the process if the interpreter ends beneath it."""
         if self._thread.is_alive():
             self._thread.join(2)
 
@@ -60,7 +60,7 @@ class Watcher:
             self._woken.clear()
 
     def look(self) -> None:
-        """Bring the scanner up to date with what was reported, and with the timer's share if that is due."""
+        """Brings the scanner up to date with what was reported, and with the timer's share if that is due."""
         with self._lock:
             reported, self._reported = self._reported, set()
             watch_is_new, self._watch_is_new = self._watch_is_new, False
@@ -102,7 +102,7 @@ class Watcher:
                 self._stopped.wait(_RETRY_SECONDS)
 
     def _listen_until_roots_change(self) -> None:
-        """A root that is made, or deleted and made again, needs a new watch."""
+        """Collects file events until a root is made, or deleted and made again, which needs a new watch."""
         roots = _inodes(self._scanner.roots)
         if not roots:
             self._stopped.wait(1)
@@ -122,8 +122,8 @@ class Watcher:
                     return
 
 
-def probe(roots: Iterable[Path]) -> str | None:
-    """Why the dashboard would have no file events for these roots; None if it would have them."""
+def why_no_file_events(roots: Iterable[Path]) -> str | None:
+    """Returns why the dashboard would have no file events for these roots, or None if it would have them."""
     try:
         with closing(_events(_inodes(map(os.path.realpath, roots)), Event(), timeout_ms=1)) as events:
             next(events)

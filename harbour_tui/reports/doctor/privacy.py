@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 import polars as pl
 
-from harbour_tui.engine.export_tables import whole_sessions
+from harbour_tui.engine.export.tables import whole_sessions
 from harbour_tui.engine.snapshot import Snapshot
 from harbour_tui.privacy.folders import sessions_in
 from harbour_tui.privacy.repos import shared_with_team

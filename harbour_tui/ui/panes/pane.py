@@ -15,7 +15,7 @@ from harbour_tui.agents.processes import Processes
 from harbour_tui.analysis.core.recent import LATELY
 from harbour_tui.analysis.core.subjects import EVERYTHING, Subject
 from harbour_tui.analysis.live.summary import Activity
-from harbour_tui.engine.inputs import ALL_HISTORY, Span
+from harbour_tui.engine.inputs import ALL_HISTORY, HistorySpan
 from harbour_tui.ui.faults import Contained
 from harbour_tui.ui.glossary import Term
 from harbour_tui.ui.places import Narrowed, Place, PlaceChosen
@@ -67,7 +67,7 @@ class Pane(Contained, Vertical, Generic[Question, Answer]):
     def show(self, view: View, answer: Answer) -> None:
         raise NotImplementedError
 
-    def looks_at(self, view: View) -> Span:
+    def looks_at(self, view: View) -> HistorySpan:
         """Returns the history that it needs. Recent sessions, and the whole of their tickets, are always loaded."""
         if (since := self.looks_back_to(view)) is None:
             return ALL_HISTORY
@@ -75,7 +75,7 @@ class Pane(Contained, Vertical, Generic[Question, Answer]):
         for by, key in (self.subject, *view.scope):
             if by in ("session", "ticket"):
                 moments += view.dataset.sessions.filter(pl.col(by) == key)["last_at"].top_k(1).to_list()
-        return Span(since, None, moments=frozenset(at for at in moments if at < since))
+        return HistorySpan(since, None, moments=frozenset(at for at in moments if at < since))
 
     def looks_back_to(self, view: View) -> datetime | None:
         """Returns None for all of history."""

@@ -111,10 +111,10 @@ def test_a_session_that_was_locked_as_it_was_read_is_tried_again(root, store):
     path = database_of(root / "opencode.db", one())
     loader.scanner.look(loader.scanner.roots)
     with held_open(path, "pragma journal_mode = delete; begin exclusive; delete from message;"):
-        loader.read_on(loader.changes())
+        loader.read_changed(loader.changes())
         loader.commit()
     assert loader.snapshot().files["problem"].to_list() == ["database is locked"]
-    loader.read_on(loader.changes())
+    loader.read_changed(loader.changes())
     loader.commit()
     assert spent(loader.snapshot()) == 1
 

@@ -36,7 +36,7 @@ def raised(tmp_path):
         settings = Settings(alerts=AlertLimits(**limits), budgets=budgets or Budgets())
         loader, query = Loader(Inputs((tmp_path,)), settings), Query(session.now + after, ZoneInfo(zone), "cost")
         loader.scan()
-        loader.read_on(loader.changes())
+        loader.read_changed(loader.changes())
         loader.commit()
         snapshot = loader.snapshot()
         rows = alerts_in(snapshot.dataset, query, snapshot.activity)

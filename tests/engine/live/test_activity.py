@@ -27,7 +27,7 @@ def loader(root):
 
 def read_on(loader):
     loader.scanner.look([*loader.scanner.roots, *loader.scanner.files])
-    loader.read_on(loader.changes())
+    loader.read_changed(loader.changes())
     return loader.snapshot()
 
 
@@ -124,7 +124,7 @@ def test_a_new_line_shows_the_latest_call_at_once_and_changes_no_figure(root):
     counted(loader)
     transcript.call("AskUserQuestion", {}, None).save()
     loader.scanner.look([str(transcript.path)])
-    assert loader.read_on(loader.changes())
+    assert loader.read_changed(loader.changes())
     glanced = loader.snapshot()
     (summary,) = glanced.activity.values()
     assert (summary.asked.tool_kind, glanced.dataset.turns.height) == ("question", 60)

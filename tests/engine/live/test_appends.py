@@ -44,7 +44,7 @@ def started(root, store):
 
 def read_on(loader):
     loader.scanner.look([*loader.scanner.folders, *loader.scanner.files])
-    loader.read_on(loader.changes())
+    loader.read_changed(loader.changes())
 
 
 def refresh(loader):

@@ -11,8 +11,8 @@ from threading import Condition
 import pytest
 import watchfiles
 
-from harbour_tui.engine.inputs import ALL_HISTORY, Inputs, Span
-from harbour_tui.engine.live import rests, watcher
+from harbour_tui.engine.inputs import ALL_HISTORY, HistorySpan, Inputs
+from harbour_tui.engine.live import cooldowns, watcher
 from harbour_tui.engine.live.follower import Follower
 from harbour_tui.engine.loader import Loader
 from harbour_tui.settings.file import load_settings
@@ -32,7 +32,7 @@ class Audience:
         with self._news:
             kept.append(news)
             self._news.notify_all()
-        self.follower.drawn()
+        self.follower.mark_drawn()
 
     def until(self, holds):
         def settled():
@@ -51,7 +51,7 @@ class Audience:
 @pytest.fixture
 def follow(root, store, monkeypatch):
     monkeypatch.setattr(watcher, "TICK_SECONDS", 0.05)
-    monkeypatch.setattr(rests, "_LONGEST_SECONDS", 0)  # the test's own work counts as the dashboard's
+    monkeypatch.setattr(cooldowns, "_LONGEST_SECONDS", 0)  # the test's own work counts as the dashboard's
     audiences = []
 
     def start(span=ALL_HISTORY):
@@ -106,13 +106,13 @@ def test_old_sessions_stay_in_the_store_until_they_change_bear_on_a_new_one_or_a
         os.utime(path, (86_400, 86_400))
     loaded(root, store=store)
     now = START + timedelta(days=101)
-    live = follow(Span(now, None, now=now))
+    live = follow(HistorySpan(now, None, now=now))
     assert live.until_spent(16).dataset.sessions.height == 4
     keep_lines(resumed, slice(1))  # its turn is now in the store alone
     live.until_spent(18)
     Harbour(root, 5, "LIN-2").wait(days=100).launch("review", input=32).save()
     assert not live.until_spent(54).span.covers(ALL_HISTORY)
-    live.follower.wants(ALL_HISTORY)
+    live.follower.request(ALL_HISTORY)
     assert spent(live.until(lambda snapshot: snapshot.span.covers(ALL_HISTORY))) == 62
 
 
@@ -149,14 +149,14 @@ def test_with_no_watches_left_a_timer_finds_the_changes(root, follow, monkeypatc
     live = follow()
     [notice] = live.until(lambda snapshot: snapshot.notices).notices
     assert "watch limit reached" in notice
-    assert watcher.probe([root]) == notice
+    assert watcher.why_no_file_events([root]) == notice
     transcript.reply(input=2).save()
     session(root / "new" / "nested", 2, 4)
     live.until_spent(7)
 
 
 def test_the_probe_finds_no_fault_where_events_work(root):
-    assert watcher.probe([root, root / "missing"]) is None
+    assert watcher.why_no_file_events([root, root / "missing"]) is None
 
 
 def test_an_unreadable_file_is_named_and_read_once_it_can_be(root, follow, monkeypatch):
@@ -249,7 +249,9 @@ def test_a_new_session_is_listed_without_the_rest_that_figures_take(root, follow
     live = follow()
     live.until_spent(1)
     monkeypatch.setattr(
-        rests.Rests, "left", lambda _, job, multiple: 0.05 * ((job, multiple) == ("figures", rests.FIGURES))
+        cooldowns.Cooldowns,
+        "seconds_left",
+        lambda _, job, multiple: 0.05 * ((job, multiple) == ("figures", cooldowns.FIGURES)),
     )
     new = session(root, 2, 2)
     live.until(lambda snapshot: new.id in snapshot.dataset.sessions["session"])

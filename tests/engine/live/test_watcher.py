@@ -1,4 +1,4 @@
-from harbour_tui.engine.live.watcher import probe
+from harbour_tui.engine.live.watcher import why_no_file_events
 
 
 def test_it_asks_for_events_even_where_watchfiles_would_poll(tmp_path, monkeypatch):
@@ -12,5 +12,5 @@ def test_it_asks_for_events_even_where_watchfiles_would_poll(tmp_path, monkeypat
 
     monkeypatch.setattr(watchfiles.main, "_auto_force_polling", lambda: True)  # as on WSL
     monkeypatch.setattr(watchfiles.main, "RustNotify", noting)
-    assert probe([tmp_path]) is None
+    assert why_no_file_events([tmp_path]) is None
     assert asked == [False]

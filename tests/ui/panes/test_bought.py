@@ -82,10 +82,10 @@ async def test_no_outcome_is_shown_until_git_has_been_read():
         loader.scan()
         loader.read_all(loader.find())
         loader.commit()
-        loader.git_history.consult(loader.snapshot().dataset)
+        loader.git_history.update_changes(loader.snapshot().dataset)
         async with opened(loader.snapshot(), pane="spend") as operator:
             assert READING_GIT in operator.sees and "changes" not in operator.sees
-            assert loader.git_history.link(loader.snapshot().dataset)
+            assert loader.git_history.update_links(loader.snapshot().dataset)
             await operator.publish(loader.snapshot())
             assert READING_GIT not in operator.sees and "landed in" in operator.sees
 

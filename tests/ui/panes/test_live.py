@@ -163,14 +163,14 @@ async def test_a_line_moves_its_row_and_rings_with_no_new_dataset(tmp_path, monk
     slow = Transcript(tmp_path, 2).say("Slow").bash("ls").save()
     loader, rung = Loader(Inputs((tmp_path,)), Settings()), []
     loader.scan()
-    loader.read_on(loader.changes())
+    loader.read_changed(loader.changes())
     loader.commit()
     async with opened(first := loader.snapshot(), SOON, notifies=True) as operator:
         monkeypatch.setattr(operator.app, "bell", lambda: rung.append(True))
         await operator.press(pane)
         await operator.app.workers.wait_for_complete()
         loader.scanner.look([str(slow.call("AskUserQuestion", {}, None).save().path)])
-        loader.read_on(loader.changes())
+        loader.read_changed(loader.changes())
         await operator.publish(replace(first, activity=loader.activity))
         await operator.app.workers.wait_for_complete()
         assert rung == [True]

@@ -9,7 +9,7 @@ import polars as pl
 
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.outcomes.exported import with_exported
-from harbour_tui.engine.export_tables import git_tables, keyed_tables
+from harbour_tui.engine.export.tables import git_tables, keyed_tables
 from harbour_tui.errors import UserError
 from harbour_tui.frames.commits import History
 from harbour_tui.frames.ledger import Ledger
@@ -42,7 +42,7 @@ class Exporter:
     def write(self, folder: Path, chosen: Frames) -> Exported:
         """Adds the sessions to what the export in the folder holds. Raises UserError."""
         with exports.locked(folder, self.source):
-            earlier, history, damage = _earlier(folder)
+            earlier, history, damage = _read_earlier(folder)
             known = {*self.dataset.frames.sessions["session"], *earlier.sessions["session"]}
             # The export keeps its own note of what was forgotten, in case this machine loses its list.
             forgotten = exports.forgotten_in(folder) - set(map(digest, self.asked_for))
@@ -77,8 +77,10 @@ class Exporter:
         return keyed_tables(dict(frames.tables()), self.source) | (of_git if self.text else without_subjects(of_git))
 
 
-def take_out(teams: Sequence[TeamExport], doomed: Callable[[Iterable[str]], set[str]], gate: Gate) -> Iterator[str]:
-    """Takes the `doomed` sessions out of this account's exports in the teams' folders. Yields what went wrong."""
+def remove_from_exports(
+    teams: Sequence[TeamExport], to_remove: Callable[[Iterable[str]], set[str]], gate: Gate
+) -> Iterator[str]:
+    """Removes the chosen sessions from this account's exports in the teams' folders. Yields what went wrong."""
     ours = {team.folder for team in teams}
     for team in {team.shared: team for team in teams}.values():
         try:
@@ -90,7 +92,7 @@ def take_out(teams: Sequence[TeamExport], doomed: Callable[[Iterable[str]], set[
             continue
         for folder in folders:
             try:
-                if names := doomed(exports.exported_sessions(folder)):
+                if names := to_remove(exports.exported_sessions(folder)):
                     exports.remove_sessions(folder, names, set(map(digest, gate.forgotten(names))))
             except UserError as error:
                 yield f"{error}."
@@ -100,7 +102,7 @@ def take_out(teams: Sequence[TeamExport], doomed: Callable[[Iterable[str]], set[
 
 
 def _in_own_repos(dataset: Dataset) -> History:
-    """A session is shared by the repos that it is known to have worked in, so its links in any other stay behind."""
+    """Returns the history with only each session's links in repos that it worked in, since those decide sharing."""
     sessions, history = dataset.sessions, dataset.history
     worked = (
         sessions.select("sid", "repo"),
@@ -111,7 +113,7 @@ def _in_own_repos(dataset: Dataset) -> History:
     return replace(history, links=history.links.join(own, on=["session", "repo"], how="semi", maintain_order="left"))
 
 
-def _earlier(folder: Path) -> tuple[Frames, History, str | None]:
+def _read_earlier(folder: Path) -> tuple[Frames, History, str | None]:
     """Returns what the folder holds, or else what is wrong with it."""
     try:
         if not exports.is_export(folder):
@@ -127,7 +129,7 @@ def _without(frames: Frames, sessions: Collection[str]) -> Frames:
 
 
 def _all_quotas(joined: Frames, *parts: Frames) -> pl.DataFrame:
-    """A reading that came from the status line is in no transcript, so a better copy of a session may lack it."""
+    """Returns the quota readings of every copy. The status line's are in no transcript, so the best may lack some."""
     named = pl.concat(part.quotas.join(part.sessions.select("sid", "session"), on="sid").drop("sid") for part in parts)
     distinct = named.unique(["session", "at", "window_minutes", "used_pct"]).sort("at", "window_minutes", "used_pct")
     ids = joined.sessions.select("sid", "session")
@@ -135,7 +137,7 @@ def _all_quotas(joined: Frames, *parts: Frames) -> pl.DataFrame:
 
 
 def _holds_all_of(damaged: Path, tables: Tables, withheld: set[str]) -> bool:
-    """Whether the tables have each turn of a damaged export, as far as what is left of it can tell."""
+    """Returns whether the tables have each turn of a damaged export, as far as what is left of it can tell."""
     counts = []
     with suppress(DamagedError, pl.exceptions.PolarsError):
         counts += read_unchecked(damaged / "sessions.parquet").select("session", "turns").rows()

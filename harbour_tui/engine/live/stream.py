@@ -35,6 +35,6 @@ def snapshots(
             if news.progress is None:
                 latest, yielded_at = news, time.monotonic()
                 yield news
-            follower.drawn()
+            follower.mark_drawn()
     finally:
         follower.stop()

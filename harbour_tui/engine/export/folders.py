@@ -9,7 +9,7 @@ from harbour_tui.store.exports import Export, is_export
 from harbour_tui.store.parquet import DamagedError, NewerFormatError
 
 
-class Exports:
+class ExportFolders:
     def __init__(self, with_outcomes: bool = True) -> None:
         self._with_outcomes = with_outcomes
         self._histories: dict[str, History] = {}
@@ -49,7 +49,7 @@ class Exports:
 
 
 def _stamp(folder: str) -> tuple[int, ...]:
-    """Empty unless the folder is an export, or part of one."""
+    """Returns numbers that change with the export, or none if the folder is not even part of one."""
     if not is_export(Path(folder)):
         return ()
     try:

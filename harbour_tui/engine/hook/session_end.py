@@ -1,4 +1,4 @@
-"""What the hook has done once sessions end."""
+"""What the hook does once sessions end."""
 
 from collections.abc import Collection
 from contextlib import suppress
@@ -8,8 +8,8 @@ import polars as pl
 
 from harbour_tui.agents.registry import default_roots
 from harbour_tui.analysis.core.dataset import Dataset
-from harbour_tui.engine.export_tables import whole_sessions
-from harbour_tui.engine.exporting import Exporter, take_out
+from harbour_tui.engine.export.tables import whole_sessions
+from harbour_tui.engine.export.writing import Exporter, remove_from_exports
 from harbour_tui.engine.inputs import Inputs
 from harbour_tui.engine.loader import load
 from harbour_tui.errors import UserError
@@ -26,7 +26,7 @@ from harbour_tui.store.team import TeamExport, add_to_list, list_path, listed_ex
 _MOST_SUGGESTED = 8
 
 
-def keep_history(transcripts: Collection[Path], store: Path, settings: Settings) -> None:
+def store_and_share(transcripts: Collection[Path], store: Path, settings: Settings) -> None:
     """Stores these sessions and all the others, since one that was killed ran no hook. Raises UserError."""
     usual = default_roots()
     roots = (*usual, *(path for path in sorted(transcripts) if not is_under(str(path), usual)))
@@ -41,7 +41,7 @@ def keep_history(transcripts: Collection[Path], store: Path, settings: Settings)
     for each in teams:  # their notes of what was forgotten outlive this machine's
         with suppress(OSError, NewerFormatError):
             gate.add_forgotten(digest for folder in each.own_exports() for digest in forgotten_in(folder))
-    list(take_out(teams, lambda names: excluded.intersection(names) | gate.forgotten(names), gate))
+    list(remove_from_exports(teams, lambda names: excluded.intersection(names) | gate.forgotten(names), gate))
     if team:
         _publish(dataset, gate, team, store)
     if snapshot.store and snapshot.store.problem:
@@ -49,7 +49,7 @@ def keep_history(transcripts: Collection[Path], store: Path, settings: Settings)
 
 
 def _publish(dataset: Dataset, gate: Gate, team: TeamExport, store: Path) -> None:
-    """Its person is its name, since two people's home folders can be called the same."""
+    """Writes the team's export. Its name stands for the person, since two home folders can be called the same."""
     wanted = dataset.settings.team
     ours = whole_sessions(dataset, dataset.sessions.filter(pl.col("source").is_null()))
     shared, unnamed = shared_with_team(ours, wanted.repos)
@@ -63,8 +63,8 @@ def _publish(dataset: Dataset, gate: Gate, team: TeamExport, store: Path) -> Non
             Exporter(dataset, gate, team.source, wanted.text, team.source).write(folder, ours.only(shared))
             add_to_list(store, team)
     for name in wanted.repos:
-        if len(namesakes := [repo for repo in unnamed if repo.lower().endswith(f"/{name.lower()}")]) > 1:
-            raise UserError(f"{name} could be {' or '.join(namesakes)}. Name one in `repos` under [team].")
+        if len(candidates := [repo for repo in unnamed if repo.lower().endswith(f"/{name.lower()}")]) > 1:
+            raise UserError(f"{name} could be {' or '.join(candidates)}. Name one in `repos` under [team].")
     if not shared:
         allowed = ours.only(set(ours.sessions.filter(~among(gate.withheld(dataset.frames), "session"))["sid"]))
         in_git = set(Repos(allowed).in_git()["repo"])

@@ -19,17 +19,17 @@ if TYPE_CHECKING:
 
 
 class NewSession:
-    """Someone is waiting, so only what is stored counts, and that is loaded only if it is needed."""
+    """Works out what to give a session. Someone is waiting, so it loads only what is stored, and only if needed."""
 
     def __init__(self, folder: Path, store: Path, settings: Settings) -> None:
         self._folder, self._store, self._settings = folder, store, settings
 
     def pointers(self) -> str:
-        """Returns those of the ticket that the folder's branch names."""
+        """Returns the pointers of the ticket that the folder's branch names."""
         keys = keys_in(" ".join(self._dataset.beats["ticket"].drop_nulls().unique()))
         return self._pointers_of(ticket_in_branch(self._branch, keys))
 
-    def treatment(self, trials: Sequence[Trial], session: str) -> str:
+    def trial_text(self, trials: Sequence[Trial], session: str) -> str:
         """Returns what the session's arms get. It notes them, so that the report counts the same ones."""
         place = self._place_key
         piece = piece_of_branch(self._branch, self._repo, self._ticket_keys()) if place else None
@@ -62,11 +62,11 @@ class NewSession:
 
     @property
     def _place_key(self) -> str | None:
-        """The branch's key before any other session is asked about it, or None on a main branch."""
+        """Returns the branch's key before any other session is asked about it, or None on a main branch."""
         return piece_of_branch(self._branch, self._repo, ())
 
     def _ticket_keys(self) -> set[str]:
-        """Only an id in lower case needs them."""
+        """Returns the known tickets' prefixes, which only a branch with an id in lower case needs."""
         if keys_in(self._branch) or not re.search(r"-\d", self._branch):
             return set()
         from harbour_tui.analysis.core.branch_tickets import known_keys

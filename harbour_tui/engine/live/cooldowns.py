@@ -18,32 +18,34 @@ _LONGEST_SECONDS = 15
 class _Job:
     ended: float = 0
     costs: deque[float] = field(default_factory=lambda: deque(maxlen=3))  # so that one slow run is no rule
-    owed: float = 0  # for other jobs
+    charged: float = 0  # what other jobs have cost since it last ran
 
 
-class Rests:
+class Cooldowns:
     def __init__(self) -> None:
         self._jobs: dict[Hashable, _Job] = {}
         self._costliest_within = 0.0
 
-    def left(self, name: Hashable, multiple: float) -> float:
+    def seconds_left(self, name: Hashable, multiple: float) -> float:
         """Returns the seconds until the job is due, which are 0 once it is."""
         if not (job := self._jobs.get(name)):
             return 0
-        rest = min((median_low(job.costs) + job.owed) * multiple, _LONGEST_SECONDS)
-        return max(0, job.ended + rest - time.monotonic())
+        cooldown = min((median_low(job.costs) + job.charged) * multiple, _LONGEST_SECONDS)
+        return max(0, job.ended + cooldown - time.monotonic())
 
     @contextmanager
-    def doing(self, name: Hashable, paid_by: Hashable = None) -> Iterator[None]:
-        """Its cost is the whole process's, so that drawing counts. The costliest job within it pays for itself, so
-        that one huge session slows no other."""
+    def timed(self, name: Hashable, charged_to: Hashable = None) -> Iterator[None]:
+        """Records what the job costs, as the whole process's CPU time, so that drawing counts.
+
+        The most expensive job within it is left out, so that one huge session slows no other.
+        """
         started, beside, self._costliest_within = time.process_time(), self._costliest_within, 0
         yield
         now, whole = time.monotonic(), time.process_time() - started
         cost, self._costliest_within = whole - self._costliest_within, max(beside, whole)
         self._jobs = {other: job for other, job in self._jobs.items() if job.ended > now - 2 * _LONGEST_SECONDS}
         job = self._jobs.setdefault(name, _Job())
-        job.ended, job.owed = now, 0
+        job.ended, job.charged = now, 0
         job.costs.append(cost)
-        if payer := self._jobs.get(paid_by):
-            payer.owed += cost
+        if payer := self._jobs.get(charged_to):
+            payer.charged += cost

@@ -27,7 +27,7 @@ def whole_sessions(dataset: Dataset, sessions: pl.DataFrame) -> Frames:
 
 
 def selected_tables(selection: Selection, names: Collection[str] = (*TABLES, *GIT_TABLES)) -> Tables:
-    """The selected turns with their calls and touches, so that a sum agrees with the reports."""
+    """Returns the selected turns with their calls and touches, so that a sum agrees with the reports."""
     dataset = selection.dataset
     selected = {
         "sessions": lambda: selection.sessions,
@@ -59,7 +59,7 @@ def empty_dataset(settings: Settings) -> Dataset:
 
 
 def keyed_tables(tables: Tables, source: str) -> Tables:
-    """Trades `sid` for the session's id."""
+    """Returns the tables with the session's id in place of `sid`."""
     sessions = tables["sessions"].with_columns(pl.col("source").fill_null(source)).drop("machine", strict=False)
     sessions = sessions.sort("started", "session")
     ids = sessions.select("sid", "session")

@@ -1,0 +1,1 @@
+"""What the hook does as a session starts and ends."""

@@ -1,0 +1,46 @@
+"""Follows the quota readings that the status line keeps."""
+
+from math import inf
+
+import polars as pl
+
+from harbour_tui.analysis.core.dataset import NO_READINGS
+from harbour_tui.engine.inputs import Inputs
+from harbour_tui.facts.paths import printable
+from harbour_tui.frames.tables import TIME
+from harbour_tui.host.readings import Reading, kept, readings_path
+from harbour_tui.host.user_settings import is_under
+
+
+class QuotaReadings:
+    def __init__(self, inputs: Inputs) -> None:
+        self.frame = NO_READINGS
+        self._inputs, self._stamp = inputs, (0, 0)
+        self._wanted: dict[str, bool] = {}
+
+    def update(self) -> bool:
+        """Reads them again if their file has changed, and returns whether it has."""
+        if not (store := self._inputs.store):
+            return False
+        try:
+            found = readings_path(store).stat()
+            if self._stamp == (stamp := (found.st_size, found.st_mtime_ns)):
+                return False
+            latest = self._inputs.now.timestamp() if self._inputs.now else inf
+            rows = [_row(one) for one in kept(store) if one.at <= latest and self._is_wanted(one.transcript)]
+        except OSError:
+            return False
+        as_numbers = NO_READINGS.cast({TIME: pl.Int64}).schema
+        self.frame, self._stamp = pl.DataFrame(rows, as_numbers, orient="row").cast(NO_READINGS.schema), stamp
+        return True
+
+    def _is_wanted(self, transcript: str) -> bool:
+        """Returns whether the transcript is under the PATHs, which may be another person's, with another quota."""
+        if transcript not in self._wanted:
+            self._wanted[transcript] = not self._inputs.named or is_under(transcript, self._inputs.roots)
+        return self._wanted[transcript]
+
+
+def _row(one: Reading) -> tuple[object, ...]:
+    at, resets = int(one.at * 1e6), int(one.resets_at * 1e6) if one.resets_at else None
+    return one.agent, printable(one.session), printable(one.transcript), at, one.window_minutes, one.used_pct, resets
