@@ -10,7 +10,7 @@ from typing import Any, Literal, NamedTuple
 
 from harbour_tui.agents.clock import TranscriptClock
 from harbour_tui.agents.missing import MissingRequests
-from harbour_tui.agents.processes import NoWitness, Process
+from harbour_tui.agents.processes import Process, ProcessFileProblem
 from harbour_tui.agents.records import Dialect, OwnCost, Record, Reply, Response, ToolUse
 from harbour_tui.agents.set_up import SetUp
 from harbour_tui.agents.signs import UNDER_WAY, Sign
@@ -185,7 +185,7 @@ class Agent(ABC):
         """Returns where its processes tell of themselves, if this is the folder that they keep sessions in."""
         return None
 
-    def read_process(self, path: str) -> Process | NoWitness | None:
+    def read_process(self, path: str) -> Process | ProcessFileProblem | None:
         """Returns what a file in that folder says, or None if it is no process file. Nothing in it is checked."""
         return None
 

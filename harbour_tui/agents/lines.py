@@ -7,7 +7,7 @@ from typing import Any
 
 from harbour_tui.agents.agent import Transcript
 from harbour_tui.agents.records import MAIN_THREAD, Origin, Record
-from harbour_tui.text.json_lines import READ_ERRORS, LineReader, open_utf8, parse_line
+from harbour_tui.text.json_lines import LineReader, open_utf8, parse_line
 from harbour_tui.text.json_values import text
 
 Entry = dict[str, Any]
@@ -71,7 +71,7 @@ def unpacked_name(path: str) -> str:
 
 def first_entry(path: str) -> Entry:
     """Empty if the file does not start with a whole object on one line."""
-    with suppress(*READ_ERRORS, ValueError), open_utf8(path) as (file, _):
+    with suppress(OSError, ValueError), open_utf8(path) as (file, _):
         lines = iter(lambda: file.readline(_LONGEST_HEADER), b"")
         if type(entry := parse_line(next((line for line in lines if line.strip()), b""))) is dict:
             return entry

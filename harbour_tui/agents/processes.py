@@ -7,8 +7,8 @@ from typing import Literal
 
 from msgspec import Struct
 
-Status = Literal["busy", "idle", "waiting"]
-Wait = Literal["permission", "question", "dialog"]  # a dialog of the agent's own, such as a menu, blocks no work
+ProcessStatus = Literal["busy", "idle", "waiting"]
+WaitReason = Literal["permission", "question", "dialog"]  # a dialog of the agent's own, such as a menu, blocks no work
 
 
 class Process(Struct, frozen=True):
@@ -16,8 +16,8 @@ class Process(Struct, frozen=True):
 
     session: str
     pid: int
-    status: Status | None = None  # None if it has not said
-    waits_for: Wait | None = None
+    status: ProcessStatus | None = None  # None if it has not said
+    waits_for: WaitReason | None = None
     since: datetime | None = None  # when it took that status
     tmux: str | None = None  # its pane, as session:@window.%pane
     is_alive: bool = True
@@ -26,7 +26,7 @@ class Process(Struct, frozen=True):
     path: str = ""  # of the file that tells of it
 
 
-class NoWitness(StrEnum):
+class ProcessFileProblem(StrEnum):
     """Why a process file tells nothing."""
 
     DAMAGED = "damaged or unreadable"

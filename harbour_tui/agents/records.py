@@ -6,7 +6,7 @@ from msgspec import Struct
 
 MAIN_THREAD = ""
 UNKNOWN_MODEL = "unknown"
-REUSED = "#"  # in a key, between an id that its file has used before and the key of its line
+REUSED_ID_SEPARATOR = "#"  # in a key, between an id that its file has used before and the key of its line
 
 # The first and last line read. A last of None runs to the end; a first of None means that the range is not known.
 LineRange = tuple[int | None, int | None]
@@ -127,17 +127,17 @@ class ToolResult(Struct, gc=False):
 
 
 class Prompt(Struct, gc=False):
-    """User text. `said` is what the person typed, without what the agent wrapped around it."""
+    """User text. `typed` is what the person typed, without what the agent wrapped around it."""
 
     origin: Origin
     kind: PromptKind
     text: str
-    said: str
+    typed: str
     skill: str | None = None  # whose text it is
     follows: int | None = None  # the position that it goes on from, which is an earlier one after a rewind
 
 
-class Message(Struct, gc=False):
+class ConversationText(Struct, gc=False):
     """Words that no row needs, given only by a transcript `with_messages`. A later one with its key replaces it."""
 
     origin: Origin
@@ -212,7 +212,7 @@ class OwnCost(NamedTuple):
 
 Record = (
     Response
-    | Message
+    | ConversationText
     | ToolUse
     | ToolResult
     | Prompt

@@ -16,7 +16,7 @@ from harbour_tui.fleets.beats import PROMPT_START
 from harbour_tui.frames.tables import among
 from harbour_tui.full_text.sessions import records_of, transcripts_of
 from harbour_tui.settings.query import Query
-from harbour_tui.text.json_lines import MAX_LINE_BYTES, READ_ERRORS, open_utf8
+from harbour_tui.text.json_lines import MAX_LINE_BYTES, open_utf8
 
 _NEVER_ESCAPED = re.compile(r"[\w \[\](){}.,:;!?#@*-]+", re.ASCII)
 
@@ -69,7 +69,7 @@ def _in_transcript(dataset: Dataset, sid: int, marker: str, fetches: Collection[
                 return False
     except NotADirectoryError:  # it is in a database, so there is no file to search first
         pass
-    except READ_ERRORS:
+    except OSError:
         return None
     prompts = (_prompt(record, fetches) for record in records_of(dataset, sid))
     return any(spelling in prompt for prompt in prompts for spelling in spellings)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec.structs import replace
 
-from harbour_tui.agents.processes import NoWitness, Process, Processes
+from harbour_tui.agents.processes import Process, Processes, ProcessFileProblem
 from harbour_tui.agents.registry import AGENTS
 from harbour_tui.engine.inputs import Inputs
 
@@ -25,7 +25,7 @@ class _File(NamedTuple):
     stamp: tuple[int, int, int] | None  # None if it is to be read again
     process: Process | None
     running: "psutil.Process | None"
-    fault: NoWitness | None = None
+    fault: ProcessFileProblem | None = None
 
 
 class ProcessFiles:
@@ -40,7 +40,7 @@ class ProcessFiles:
         self._folders_seen = -1
 
     @property
-    def findings(self) -> tuple[Process | NoWitness, ...]:
+    def findings(self) -> tuple[Process | ProcessFileProblem, ...]:
         """Returns what each process file said at the last look, or why it cannot be trusted."""
         return tuple(filter(None, (file.process or file.fault for file in self._files.values())))
 
@@ -91,14 +91,14 @@ class ProcessFiles:
         process = _read(path)
         if isinstance(process, Process):
             checked, running = _checked(process, written=stamp[2] / 1e9)
-            return _File(stamp, checked, running, None if checked else NoWitness.UNCHECKED)
+            return _File(stamp, checked, running, None if checked else ProcessFileProblem.UNCHECKED)
         if known and known.stamp and known.process:
             # It may have been caught as it was being written, so what it said holds for one more look.
             return known._replace(stamp=None)
         return _File(stamp, None, None, process)
 
 
-def check_process_files(inputs: Inputs, transcripts: Iterable[str]) -> tuple[Process | NoWitness, ...]:
+def check_process_files(inputs: Inputs, transcripts: Iterable[str]) -> tuple[Process | ProcessFileProblem, ...]:
     """Returns the findings of one look beside the roots and these transcripts."""
     files, folders = ProcessFiles(inputs), {Path(folder) for folder in set(map(os.path.dirname, transcripts))}
     files.update({str(above) for folder in folders for above in (folder, *folder.parents)})
@@ -134,7 +134,7 @@ def _process_folders(roots: Collection[Path], scanned: Collection[str]) -> set[s
     return {os.path.realpath(folder) for folder in found if folder}
 
 
-def _read(path: str) -> Process | NoWitness | None:
+def _read(path: str) -> Process | ProcessFileProblem | None:
     return next(filter(None, (agent.read_process(path) for agent in AGENTS.values())), None)
 
 

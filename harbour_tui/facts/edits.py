@@ -7,7 +7,7 @@ from copy import copy
 from itertools import chain
 
 from harbour_tui.agents.agent import Agent
-from harbour_tui.agents.edits import ChangedLines, edited_lines
+from harbour_tui.agents.calls.edits import ChangedLines, edited_lines
 from harbour_tui.agents.records import Record, ToolResult, ToolUse
 from harbour_tui.facts.edit_rows import EditRow
 from harbour_tui.facts.thread_rows import ThreadRows

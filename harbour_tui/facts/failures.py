@@ -1,6 +1,6 @@
 """Notes on each call how it failed, while its output is still at hand."""
 
-from harbour_tui.agents.outputs import PipedOutputs, is_failure, said_in, signature
+from harbour_tui.agents.calls.outputs import PipedOutputs, is_failure, said_in, signature
 from harbour_tui.agents.records import ToolResult, ToolUse
 from harbour_tui.facts.rows import CallRow
 from harbour_tui.fleets.calls.label import CallLabel

@@ -144,7 +144,7 @@ class SessionReader:
 
     def _recognise(self, record: Record) -> None:
         ours = record.origin.thread == MAIN_THREAD
-        prompt = record.said if ours and type(record) is Prompt and record.kind != "summary" else ""
+        prompt = record.typed if ours and type(record) is Prompt and record.kind != "summary" else ""
         hook = record.text if ours and type(record) is Attachment else ""
         for rank, fleet in enumerate(self._fleets[: self._rank]):
             markers = fleet.recognise

@@ -251,7 +251,7 @@ class ThreadRows:
 
     def _prompt(self, prompt: Prompt) -> None:
         self.tracker.on_prompt(prompt)
-        if prompt.kind == "typed" and not keys_in(said := f"{prompt.said} {prompt.origin.branch}") <= self.ticket_keys:
+        if prompt.kind == "typed" and not keys_in(said := f"{prompt.typed} {prompt.origin.branch}") <= self.ticket_keys:
             self.ticket_keys |= keys_in(mask(said))
         if prompt.kind == "summary":
             self._block(prompt.origin, "summaries", "compaction summaries", byte_size(prompt.text))
@@ -260,7 +260,7 @@ class ThreadRows:
             block = self._block(prompt.origin, "prompts", item, byte_size(prompt.text))
             block.follows = prompt.follows
             # A notice can be a command's output, which we do not keep.
-            block.text = None if prompt.kind in ("notice", "exit") else title_of(prompt.said)
+            block.text = None if prompt.kind in ("notice", "exit") else title_of(prompt.typed)
 
     def _attachment(self, attachment: Attachment) -> None:
         origin, block, item = attachment.origin, _ATTACHMENT_BLOCKS[attachment.kind], attachment.name

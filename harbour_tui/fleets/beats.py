@@ -62,7 +62,7 @@ class BeatTracker:
         if prompt.kind == "summary":
             return
         if prompt.kind == "typed":
-            self.first_prompt = self.first_prompt or title_of(prompt.said)
+            self.first_prompt = self.first_prompt or title_of(prompt.typed)
         self._note_role(origin, prompt=prompt.text)
         ticket, mentioned = self._ticket_of(prompt)
         self.ticket = self.ticket or (ticket if self._has_ticket_rules else None)
@@ -71,7 +71,7 @@ class BeatTracker:
             or (starts == "launch" and not self.beats and not self._awaiting_turn)
             or (starts == "marker" and first_match(self.fleet.beat_markers, prompt.text))
         ):
-            self._awaiting_turn = Beat(origin, title_of(prompt.said), None if starts == "launch" else ticket)
+            self._awaiting_turn = Beat(origin, title_of(prompt.typed), None if starts == "launch" else ticket)
             self._awaiting_turn.mentioned = mentioned
             self._awaiting_turn.branch = None if self._has_ticket_rules else mask(origin.branch) or None
             self.ticket = self.ticket or (ticket if starts == "launch" else None)
@@ -115,7 +115,7 @@ class BeatTracker:
             return PlainTicket(_find("ticket", self.fleet.ticket, prompt.origin, prompt=prompt.text))
         if prompt.kind != "typed":
             return PlainTicket(None)
-        return plain_ticket(mask(prompt.said), prompt.origin.branch, self.repo, self.ticket)
+        return plain_ticket(mask(prompt.typed), prompt.origin.branch, self.repo, self.ticket)
 
 
 def _match(markers: Markers, origin: Origin, prompt: str, hook: str) -> re.Match[str] | None:

@@ -64,7 +64,7 @@ class HarbourBeats(BeatTracker):
     def on_prompt(self, prompt: Prompt) -> None:
         if prompt.kind == "summary":
             return
-        said = prompt.said
+        said = prompt.typed
         self.first_prompt = self.first_prompt or title_of(said)
         if header := _HEADER.match(said):
             self.ticket, self._header_kind = self.ticket or header[1], self._header_kind or header[2]

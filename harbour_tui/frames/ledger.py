@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import polars as pl
 
-from harbour_tui.agents.records import REUSED
+from harbour_tui.agents.records import REUSED_ID_SEPARATOR
 from harbour_tui.facts.merge import resolve
 from harbour_tui.frames.history import mere_copies
 from harbour_tui.frames.missing import priced_with_missing
@@ -73,7 +73,11 @@ class Ledger:
     def _keyed_by_line(self, fresh: Frames, dropped: Collection[int], ids: Collection[str] = ()) -> Frames:
         """Once any file has reused an id, every response with that id is known by its line, in whichever session."""
         keys = fresh.turns["key"]
-        reused = keys.filter(keys.str.contains(REUSED, literal=True)).str.split(REUSED).list.first()
+        reused = (
+            keys.filter(keys.str.contains(REUSED_ID_SEPARATOR, literal=True))
+            .str.split(REUSED_ID_SEPARATOR)
+            .list.first()
+        )
         if new := {*reused.unique(), *ids} - self._reused:
             self._reused |= new
             held = (self.frames.turns, self._overlapping.turns)
@@ -81,7 +85,9 @@ class Ledger:
             fresh = Frames.concat([fresh, self.as_read(holders - fresh.sids() - set(dropped))])
         if not self._reused:
             return fresh
-        by_line = pl.when(among(self._reused, "key")).then(pl.concat_str("key", "line_key", separator=REUSED))
+        by_line = pl.when(among(self._reused, "key")).then(
+            pl.concat_str("key", "line_key", separator=REUSED_ID_SEPARATOR)
+        )
         return replace(fresh, turns=fresh.turns.with_columns(key=by_line.fill_null(pl.col("key"))))
 
     def _priced(self, frames: Frames) -> Frames:

@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 from typing import Any
 
 from harbour_tui.agents.agent import Agent
-from harbour_tui.agents.edits import replacements
+from harbour_tui.agents.calls.edits import replacements
 from harbour_tui.agents.records import ToolUse
 from harbour_tui.full_text.entries import AskedQuestion, EntryKind
 from harbour_tui.text.json_values import objects, text

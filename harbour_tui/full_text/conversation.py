@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import chain, islice
 from typing import NamedTuple
 
-from harbour_tui.agents.records import MAIN_THREAD, REUSED
+from harbour_tui.agents.records import MAIN_THREAD, REUSED_ID_SEPARATOR
 from harbour_tui.full_text.entries import Entry
 from harbour_tui.full_text.exchanges import Exchange, entry_of
 from harbour_tui.full_text.search import Match, matches
@@ -80,8 +80,8 @@ class Conversation:
             return self._find(
                 lambda entry: entry.offset == match.offset and said in entry.text, match.at, match.offset, match.offset
             )
-        name = match.call.partition(REUSED)[0]
-        calls = [call for call in self._calls if call.key.partition(REUSED)[0] == name]
+        name = match.call.partition(REUSED_ID_SEPARATOR)[0]
+        calls = [call for call in self._calls if call.key.partition(REUSED_ID_SEPARATOR)[0] == name]
         exact = (call.key for call in calls if match.offset in (call.offset, call.result_offset))
         return self.find_call(match.call if len(calls) < 2 else next(exact, match.call), match.at)
 
@@ -119,7 +119,7 @@ class Conversation:
         offsets = {call.key: call.result_offset for call in self._calls}
         for offset in filter(None, map(offsets.get, keys)):
             yield from self._source.lines(offset, offset + 1)
-        if names := [f'"{key.partition(REUSED)[0]}"'.encode() for key in keys if offsets.get(key) is None]:
+        if names := [f'"{key.partition(REUSED_ID_SEPARATOR)[0]}"'.encode() for key in keys if offsets.get(key) is None]:
             later = self._source.lines(start, start + _FURTHEST_RESULT)
             yield from (line for line in later if any(name in line[1] for name in names))
 

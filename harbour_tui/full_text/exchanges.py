@@ -8,8 +8,17 @@ from collections.abc import Iterable
 from msgspec import Struct
 
 from harbour_tui.agents.agent import Agent
-from harbour_tui.agents.outputs import is_refusal
-from harbour_tui.agents.records import Compaction, Message, Origin, Prompt, Record, Response, ToolResult, ToolUse
+from harbour_tui.agents.calls.outputs import is_refusal
+from harbour_tui.agents.records import (
+    Compaction,
+    ConversationText,
+    Origin,
+    Prompt,
+    Record,
+    Response,
+    ToolResult,
+    ToolUse,
+)
 from harbour_tui.full_text.calls import kind_and_text, questions_in
 from harbour_tui.full_text.entries import AskedQuestion, Entry, EntryKind
 from harbour_tui.full_text.excerpts import start_and_end, whole
@@ -42,7 +51,7 @@ def exchanges_in(records: Iterable[Record]) -> list[Exchange]:
             found.setdefault(("call", record.key), Exchange(origin, "call")).use = record
         elif type(record) is ToolResult:
             found.setdefault(("call", record.key), Exchange(origin, "call")).result = record
-        elif type(record) is Message and record.text.strip():
+        elif type(record) is ConversationText and record.text.strip():
             found.setdefault((record.kind, record.key), Exchange(origin, record.kind)).text = record.text
         elif type(record) is Compaction:
             compactions[origin.thread] = found.setdefault(("compaction", origin.key), Exchange(origin, "compaction"))

@@ -10,7 +10,7 @@ import polars as pl
 
 from harbour_tui.agents.agent import Agent
 from harbour_tui.agents.lines import unpacked_name
-from harbour_tui.agents.records import MAIN_THREAD, REUSED, Record
+from harbour_tui.agents.records import MAIN_THREAD, REUSED_ID_SEPARATOR, Record
 from harbour_tui.agents.registry import AGENTS
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.errors import UserError
@@ -83,7 +83,7 @@ def read_call(sources: list[TranscriptFile], thread: str, key: str, offset: int,
     )
     for agent, exchanges in hinted:
         # Two lines cannot tell that their id was used before.
-        found = _call_in(agent, exchanges, key) or _call_in(agent, exchanges, key.partition(REUSED)[0])
+        found = _call_in(agent, exchanges, key) or _call_in(agent, exchanges, key.partition(REUSED_ID_SEPARATOR)[0])
         if found and (found.result is not None or result_offset is None):
             return found
     read = (_call_in(source.agent, source.exchanges(), key) for source in sources)

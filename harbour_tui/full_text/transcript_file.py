@@ -10,7 +10,7 @@ from typing import Any
 from harbour_tui.agents.agent import Agent
 from harbour_tui.agents.records import MAIN_THREAD
 from harbour_tui.full_text.exchanges import Exchange, exchanges_in
-from harbour_tui.text.json_lines import MAX_LINE_BYTES, READ_ERRORS, open_utf8, parse_line
+from harbour_tui.text.json_lines import MAX_LINE_BYTES, open_utf8, parse_line
 
 RawLine = tuple[int, bytes]  # with its offset
 
@@ -29,7 +29,7 @@ class TranscriptFile:
 
     @cached_property
     def has_lines(self) -> bool:
-        with suppress(*READ_ERRORS):
+        with suppress(OSError):
             if self.agent.open(self.path).has_lines():
                 with open_utf8(self.path) as (file, _):
                     return not file.read(100).lstrip().startswith(b"[")
@@ -38,7 +38,7 @@ class TranscriptFile:
     @cached_property
     def size(self) -> int:
         """Its bytes, or 0 if it can only be read from its start."""
-        with suppress(*READ_ERRORS), open_utf8(self.path) as (file, seekable):
+        with suppress(OSError), open_utf8(self.path) as (file, seekable):
             return file.seek(0, os.SEEK_END) if seekable and self.has_lines else 0
         return 0
 
@@ -76,7 +76,7 @@ class TranscriptFile:
 
     def lines(self, start: int = 0, end: int | None = None) -> Iterator[RawLine]:
         """Yields the lines that begin at `start` or later, and before `end`."""
-        with suppress(*READ_ERRORS), open_utf8(self.path) as (file, seekable):
+        with suppress(OSError), open_utf8(self.path) as (file, seekable):
             offset = file.seek(max(0, start - 1)) if seekable else 0
             while offset < start - 1 and (skipped := file.read(min(start - 1 - offset, 1 << 20))):
                 offset += len(skipped)

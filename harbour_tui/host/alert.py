@@ -54,7 +54,7 @@ def _runs(same: Sequence[tuple[int, FinishedCall]]) -> list[CallAttempt]:
     command = same[0][1].command
     if "|" not in command:
         return runs
-    from harbour_tui.agents.outputs import PipedOutputs  # these are slow to import too
+    from harbour_tui.agents.calls.outputs import PipedOutputs  # these are slow to import too
     from harbour_tui.shell.checks import check_in
     from harbour_tui.shell.parser import parse_command
 

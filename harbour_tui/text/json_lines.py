@@ -19,7 +19,6 @@ _NO_ROOM = "too large for the memory that is free"
 _NOT_JSON = "not JSON"
 _MOST_SPLICES, _LARGEST_ARRAY = 50, 512 << 20
 _INDENTED = "indented JSON, where a transcript has one object a line (jq -c converts it)"
-READ_ERRORS = (OSError,)
 
 
 class _Pieces(io.RawIOBase):
@@ -194,7 +193,7 @@ class LineReader(LineCounts):
                 # A last line taken without its newline may yet turn out to go on, so that file is read afresh.
                 if seekable and ended:
                     self._fingerprint = self._take_fingerprint(file)
-        except READ_ERRORS as error:
+        except OSError as error:
             self.problem = getattr(error, "strerror", None) or str(error)
 
     def _as_one_array(self, first_line: bytes) -> list[dict[str, Any]]:

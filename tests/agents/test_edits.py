@@ -2,8 +2,8 @@
 
 import pytest
 
+from harbour_tui.agents.calls.edits import edited_lines
 from harbour_tui.agents.codex import tools as codex
-from harbour_tui.agents.edits import edited_lines
 from harbour_tui.agents.gemini import tools as gemini
 from harbour_tui.agents.opencode import tools as opencode
 from harbour_tui.agents.pi import tools as pi

@@ -1,6 +1,6 @@
 import pytest
 
-from harbour_tui.agents.outputs import PipedOutputs, is_failure, said_in, signature
+from harbour_tui.agents.calls.outputs import PipedOutputs, is_failure, said_in, signature
 
 ERROR = "Error: cannot open /srv/app/db/{0}.sqlite on port {0} (job 9f{0}ab77c1)"
 WRAPPED = {

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from harbour_tui.agents.agent import Advice, Agent, FileStamp, Member, SettingKind, Transcript
 from harbour_tui.agents.claude_code import layout, process_files, tools
-from harbour_tui.agents.processes import NoWitness, Process
+from harbour_tui.agents.processes import Process, ProcessFileProblem
 from harbour_tui.agents.records import Dialect, Response, ToolUse
 from harbour_tui.agents.set_up import SetUp
 from harbour_tui.text.json_values import UUID
@@ -58,7 +58,7 @@ class ClaudeCode(Agent):
     def process_folder(self, folder: str) -> str | None:
         return process_files.process_folder(folder)
 
-    def read_process(self, path: str) -> Process | NoWitness | None:
+    def read_process(self, path: str) -> Process | ProcessFileProblem | None:
         return process_files.read_process(path)
 
     def resume_command(self, session: str) -> list[str] | None:

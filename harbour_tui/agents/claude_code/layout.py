@@ -5,7 +5,7 @@ import re
 from itertools import islice
 from pathlib import Path
 
-from harbour_tui.text.json_lines import READ_ERRORS, LineReader, open_utf8
+from harbour_tui.text.json_lines import LineReader, open_utf8
 from harbour_tui.text.json_values import UUID
 
 SUFFIXES = (".jsonl", ".jsonl.gz")
@@ -47,7 +47,7 @@ def is_log(path: str) -> bool:
     try:
         with open_utf8(path) as (file, _):
             return _LOG_OPENING.match(file.read(_LOG_OPENING_BYTES)) is not None
-    except READ_ERRORS:
+    except OSError:
         return False
 
 

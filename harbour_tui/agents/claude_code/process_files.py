@@ -9,14 +9,14 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from harbour_tui.agents.processes import NoWitness, Process, Status, Wait
+from harbour_tui.agents.processes import Process, ProcessFileProblem, ProcessStatus, WaitReason
 from harbour_tui.text.json_files import read_object
 from harbour_tui.text.json_values import text
 
 _NAME = re.compile(r"([1-9][0-9]{0,8})\.json")  # the keys that lie beside these are never opened
 _MOST_BYTES = 1 << 16
-_STATUSES: dict[str, Status] = {"busy": "busy", "idle": "idle", "waiting": "waiting"}
-_WAITS: dict[str, Wait] = {"permission prompt": "permission", "input needed": "question", "dialog open": "dialog"}
+_STATUSES: dict[str, ProcessStatus] = {"busy": "busy", "idle": "idle", "waiting": "waiting"}
+_WAITS: dict[str, WaitReason] = {"permission prompt": "permission", "input needed": "question", "dialog open": "dialog"}
 _EARLIEST_MS, _LATEST_MS = 1.5e12, 4e12
 
 
@@ -25,19 +25,19 @@ def process_folder(folder: str) -> str | None:
     return os.path.join(above, "sessions") if name == "projects" else None
 
 
-def read_process(path: str) -> Process | NoWitness | None:
+def read_process(path: str) -> Process | ProcessFileProblem | None:
     """Returns None for any other file."""
     if not (named := _NAME.fullmatch(os.path.basename(path))):
         return None
     try:
         said = read_object(path) if os.path.getsize(path) <= _MOST_BYTES else {}
     except (OSError, RecursionError):
-        return NoWitness.DAMAGED
+        return ProcessFileProblem.DAMAGED
     session, pid = text(said.get("sessionId")), int(named[1])
     if not (session and session.isprintable()) or said.get("pid", pid) != pid:
-        return NoWitness.DAMAGED
+        return ProcessFileProblem.DAMAGED
     if not _is_ours(said.get("pidDomain")):
-        return NoWitness.FOREIGN
+        return ProcessFileProblem.FOREIGN
     status, waits_for = _STATUSES.get(text(said.get("status"))), _WAITS.get(text(said.get("waitingFor")))
     return Process(
         session,

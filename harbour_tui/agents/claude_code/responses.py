@@ -8,7 +8,7 @@ import orjson
 from msgspec.structs import replace
 
 from harbour_tui.agents.lines import Entry
-from harbour_tui.agents.records import REUSED, Basis, Origin, Response, SideCall, byte_size
+from harbour_tui.agents.records import REUSED_ID_SEPARATOR, Basis, Origin, Response, SideCall, byte_size
 from harbour_tui.text.json_values import MOST_TOKENS, count, text
 
 SHORT_CACHE, LONG_CACHE = 300, 3600  # seconds
@@ -67,7 +67,7 @@ class Responses:
         for other_request, key in reversed(known):
             if request == other_request if request and other_request else _inputs_agree(seen, self.by_key[key]):
                 return key
-        known.append((request, f"{name}{REUSED}{line_key}" if known else name))
+        known.append((request, f"{name}{REUSED_ID_SEPARATOR}{line_key}" if known else name))
         return known[-1][1]
 
 

@@ -15,11 +15,11 @@ from harbour_tui.agents.lines import Entry
 from harbour_tui.agents.records import (
     CACHE_HINTS,
     MAIN_THREAD,
-    REUSED,
+    REUSED_ID_SEPARATOR,
     Attachment,
     Basis,
+    ConversationText,
     Images,
-    Message,
     Origin,
     Prompt,
     Record,
@@ -70,7 +70,7 @@ class Threads:
             if type(block) is dict and (last := block.get("type")) == "tool_use":
                 batch.append(self._use(block, origin, response, number))
         if self._transcript.with_messages and (said := content_text(content)):
-            batch.append(Message(origin, origin.key, "reply", said))
+            batch.append(ConversationText(origin, origin.key, "reply", said))
         if origin.thread == self._origins.own_thread and not self._origins.is_repeat:
             self.work.on_response(message.get("stop_reason"), last)
         return response
@@ -102,7 +102,7 @@ class Threads:
         name, given = text(block.get("id")) or f"{origin.key}:{number}", block.get("input")
         key, earlier = self._calls.get(name) or (name, response)
         if earlier != response and not self._origins.is_repeat:  # a gateway can give every call the same id
-            key = f"{name}{REUSED}{origin.key}"
+            key = f"{name}{REUSED_ID_SEPARATOR}{origin.key}"
         self._calls[name] = key, response
         use = tool_use(origin, key, text(block.get("name")), given if type(given) is dict else {})
         if use.kind == "subagent" and made_by:
@@ -150,7 +150,7 @@ class Threads:
                 if self._transcript.with_messages:
                     kind, said = classify_prompt(found.fields, content_text(found.fields.get("prompt")))
                     if kind == "typed" and found.name != "notifications":
-                        batch.append(Message(found.origin, found.origin.key, "prompt", said))
+                        batch.append(ConversationText(found.origin, found.origin.key, "prompt", said))
 
     def _result(self, block: Entry, local: Any, origin: Origin) -> ToolResult:
         name, content = text(block.get("tool_use_id")), block.get("content")
@@ -181,7 +181,9 @@ class Threads:
             return
         kind, said = classify_prompt(entry, whole)
         if kind == "typed" and beside_results and self._transcript.with_messages and _is_the_persons(said, origin):
-            batch.append(Message(origin, origin.key, "prompt", said))  # typed in mid-turn, so it begins no beat
+            batch.append(
+                ConversationText(origin, origin.key, "prompt", said)
+            )  # typed in mid-turn, so it begins no beat
             kind = "meta"
         elif kind == "typed" and (beside_results or self.scheduled):
             kind = "notice"

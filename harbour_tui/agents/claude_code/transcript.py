@@ -17,7 +17,7 @@ from harbour_tui.agents.records import (
     MAIN_THREAD,
     Cleared,
     Compaction,
-    Message,
+    ConversationText,
     OwnCost,
     Prompt,
     PullRequestLink,
@@ -99,7 +99,7 @@ class ClaudeCodeTranscript(Transcript):
                 self._threads.work.on_failure(entry)
             if self.with_messages and (entry.get("isApiErrorMessage") or entry.get("error")):
                 origin = self._origins.of(entry)
-                batch.append(Message(origin, origin.key, "error", content_text(message.get("content"))))
+                batch.append(ConversationText(origin, origin.key, "error", content_text(message.get("content"))))
         elif response := self._threads.assistant(entry, self._origins.of(entry), batch):
             self.usage_lines += 1
             self.line_tokens += response.input + response.output + response.cache_read + response.cache_write

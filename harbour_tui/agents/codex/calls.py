@@ -11,7 +11,7 @@ from harbour_tui.agents.calls.patches import hunk_lines
 from harbour_tui.agents.codex.scripts import Command
 from harbour_tui.agents.codex.tools import called, command_in, having_run, output_of, status_of, tool_use
 from harbour_tui.agents.lines import Entry, LineTranscript
-from harbour_tui.agents.records import REUSED, Origin, ToolResult, ToolUse, byte_size
+from harbour_tui.agents.records import REUSED_ID_SEPARATOR, Origin, ToolResult, ToolUse, byte_size
 from harbour_tui.text.json_values import fields, text
 
 _FILE_URL = re.compile(r"^file://(?:/(?=[A-Za-z]:))?")
@@ -48,7 +48,7 @@ class Calls:
 
     def begin(self, item: Entry, origin: Origin) -> ToolUse:
         name = text(item.get("call_id") or item.get("id"))
-        key = name if name and name not in self._seen else f"{name}{REUSED}{origin.key}"
+        key = name if name and name not in self._seen else f"{name}{REUSED_ID_SEPARATOR}{origin.key}"
         self._seen.add(name)
         use = tool_use(origin, key, *called(item))
         self._transcript.batch.append(use)

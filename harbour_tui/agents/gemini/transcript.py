@@ -19,7 +19,7 @@ from harbour_tui.agents.records import (
     Attachment,
     Cleared,
     Compaction,
-    Message,
+    ConversationText,
     Origin,
     Prompt,
     Record,
@@ -160,7 +160,7 @@ class GeminiTranscript(Transcript):
             if self.with_messages and kind == "error":
                 clock = self.clock  # left as it is, so that positions are those of the rows
                 here = Origin(name, self._thread, clock.position, clock.at, clock.active, self._offset, self._cwd, "")
-                yield Message(here, name, "error", _text_of(message.get("content")))
+                yield ConversationText(here, name, "error", _text_of(message.get("content")))
             return
         if is_new := name not in self._origins:
             self._origins[name] = self._origin(f"{self._name}:{name}", timestamp)
@@ -174,7 +174,7 @@ class GeminiTranscript(Transcript):
         if kind == "gemini":
             self._latest = name if is_new else self._latest
             if self.with_messages and said and not is_restated:
-                yield Message(origin, origin.key, "reply", said)
+                yield ConversationText(origin, origin.key, "reply", said)
             yield from self._reply(origin, message, is_restated)
             if name == self._latest and not is_restated:
                 self._note_reply(said, objects(message.get("toolCalls")))

@@ -20,7 +20,7 @@ from harbour_tui.agents.records import (
     Attachment,
     Cleared,
     Compaction,
-    Message,
+    ConversationText,
     Origin,
     OwnCost,
     Prompt,
@@ -165,7 +165,7 @@ class OpencodeTranscript(Transcript):
             records += self._response(origin, message, step)
             if self.with_messages:
                 said = _said_in(parts, place if len(steps) > 1 else None)
-                records.append(Message(origin, f"{name}:{text(message.get('id'))}:{place}", "reply", said))
+                records.append(ConversationText(origin, f"{name}:{text(message.get('id'))}:{place}", "reply", said))
             calls = list(_calls(name, number, own))
             number += len(own)
             records += [tools.tool_use(origin, key, part) for key, part, _ in calls]
@@ -177,7 +177,9 @@ class OpencodeTranscript(Transcript):
                     self._pruned.append((pruned, key))
         if self.with_messages and (error := fields(message.get("error"))):
             said = text(fields(error.get("data")).get("message") or error.get("message") or error.get("name"))
-            records.append(Message(replace(origin, position=self.clock.position), f"{name}:error", "error", said))
+            records.append(
+                ConversationText(replace(origin, position=self.clock.position), f"{name}:error", "error", said)
+            )
         return records
 
     def _response(self, origin: Origin, message: Fields, step: Fields) -> list[Response]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from harbour_tui.agents.lines import Entry
-from harbour_tui.agents.records import REUSED, CallKind, Origin, ToolResult, ToolUse
+from harbour_tui.agents.records import REUSED_ID_SEPARATOR, CallKind, Origin, ToolResult, ToolUse
 from harbour_tui.text.json_values import fields, line_number, text
 
 _KINDS: dict[str, CallKind] = {
@@ -52,7 +52,12 @@ def tool_use(origin: Origin, key: str, tool: str, given: Entry) -> ToolUse:
 def nested_calls(script: ToolUse, result: ToolResult, calls: list[Entry]) -> Iterator[ToolUse | ToolResult]:
     """The calls that a script made take its place. Their own results are not kept, so they share the script's."""
     uses = [
-        tool_use(script.origin, f"{script.key}{REUSED}{number}", text(call.get("name")), fields(call.get("arguments")))
+        tool_use(
+            script.origin,
+            f"{script.key}{REUSED_ID_SEPARATOR}{number}",
+            text(call.get("name")),
+            fields(call.get("arguments")),
+        )
         for number, call in enumerate(calls)
     ]
     uses[0].key, uses[0].revises = script.key, True

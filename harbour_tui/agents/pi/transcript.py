@@ -12,12 +12,12 @@ from harbour_tui.agents.pi.base import system_parts
 from harbour_tui.agents.pi.tools import diffs_in, nested_calls, tool_use
 from harbour_tui.agents.records import (
     MAIN_THREAD,
-    REUSED,
+    REUSED_ID_SEPARATOR,
     UNKNOWN_MODEL,
     Attachment,
     Cleared,
     Compaction,
-    Message,
+    ConversationText,
     Origin,
     OwnCost,
     Prompt,
@@ -176,12 +176,14 @@ class PiTranscript(LineTranscript):
         stop = text(message.get("stopReason"))
         self.note(failure_sign(text(message.get("errorMessage"))) if stop == "error" else _STOPS.get(stop, "working"))
         if self.with_messages:
-            self.batch.append(Message(origin, origin.key, "reply", content_text(message.get("content"))))
-            self.batch.append(Message(origin, f"{origin.key}:error", "error", text(message.get("errorMessage"))))
+            self.batch.append(ConversationText(origin, origin.key, "reply", content_text(message.get("content"))))
+            self.batch.append(
+                ConversationText(origin, f"{origin.key}:error", "error", text(message.get("errorMessage")))
+            )
         for block in message.get("content") or ():
             if type(block) is dict and block.get("type") == "toolCall":
                 name, given = text(block.get("id")), block.get("arguments")
-                key = self._calls[name] = f"{name}{REUSED}{origin.key}" if name in self._calls else name
+                key = self._calls[name] = f"{name}{REUSED_ID_SEPARATOR}{origin.key}" if name in self._calls else name
                 self._open[name] = tool_use(origin, key, text(block.get("name")), fields(given))
                 self.batch.append(self._open[name])
 

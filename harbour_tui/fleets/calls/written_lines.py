@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from harbour_tui.agents.edits import ChangedLines, differing
+from harbour_tui.agents.calls.edits import ChangedLines, differing
 from harbour_tui.fleets.calls.file_commands import FILE_PROGRAMS, file_effect
 from harbour_tui.fleets.calls.scripts import script_edit
 from harbour_tui.shell.paths import UNKNOWN

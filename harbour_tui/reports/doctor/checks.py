@@ -11,7 +11,7 @@ from pathlib import Path
 
 import polars as pl
 
-from harbour_tui.agents.processes import NoWitness, Process
+from harbour_tui.agents.processes import Process, ProcessFileProblem
 from harbour_tui.agents.registry import AGENTS
 from harbour_tui.analysis.core.measures import IS_SUBAGENT, NOT_RECORDED, total
 from harbour_tui.analysis.core.priced import priced_by_agent
@@ -49,7 +49,7 @@ class Doctor:
     watcher_fault: str | None
     everything: bool  # whether to list all there is of each finding
     width: int | None
-    process_files: tuple[Process | NoWitness, ...]
+    process_files: tuple[Process | ProcessFileProblem, ...]
 
     def sections(self) -> Iterator[tuple[str, list[str]]]:
         """Each heading with its lines."""
@@ -134,7 +134,7 @@ class Doctor:
             yield from self._say(_NOTE, "Process files: not read under --now.")
         elif not found:
             yield from self._say(_NOTE, "Process files: none, so the transcripts alone say what sessions are doing.")
-        elif faults := Counter(each for each in found if isinstance(each, NoWitness)):
+        elif faults := Counter(each for each in found if isinstance(each, ProcessFileProblem)):
             why = ", ".join(f"{count:,} {fault}" for fault, count in sorted(faults.items()))
             yield from self._say(_NOTE, f"Process files: {len(found):,} read, {faults.total():,} ignored ({why}).")
         else:

@@ -7,7 +7,7 @@ from functools import partial
 
 from rich.cells import cell_len
 
-from harbour_tui.agents.outputs import is_refusal
+from harbour_tui.agents.calls.outputs import is_refusal
 from harbour_tui.full_text.calls import spelt_out
 from harbour_tui.full_text.excerpts import whole
 from harbour_tui.full_text.sessions import CallText, call_text
