@@ -9,10 +9,10 @@ from datetime import datetime, timedelta
 from harbour_tui.analysis.alerts.alert import Alert
 from harbour_tui.analysis.alerts.standing import Standing
 from harbour_tui.analysis.core.filters import given_filters
+from harbour_tui.analysis.live.problems import LiveCall
 from harbour_tui.analysis.live.sessions import LiveSession
 from harbour_tui.analysis.live.states import WAITING, WORKING
 from harbour_tui.analysis.live.summary import Activity, Summary
-from harbour_tui.analysis.live.troubles import Call
 from harbour_tui.reports.alerts import describe
 from harbour_tui.settings.query import Query
 from harbour_tui.text.display import safe, topic
@@ -149,7 +149,7 @@ def _is_another_trouble(now: LiveSession, was: LiveSession | None) -> bool:
     return len(by_process) == 1 and now.state.since != was.state.since
 
 
-def _call_to_allow(session: LiveSession) -> Call | None:
+def _call_to_allow(session: LiveSession) -> LiveCall | None:
     call, started = session.summary.awaited or session.summary.last_call, session.process and session.process.started
     return call if call and call.status == "pending" and call.at >= (started or call.at) else None
 

@@ -7,9 +7,9 @@ from harbour_tui.agents.records import MAIN_THREAD
 from harbour_tui.analysis.alerts.alert import Alert, AlertInputs, alert_on
 from harbour_tui.analysis.alerts.baselines import Baselines
 from harbour_tui.analysis.live.figures import spent_after
+from harbour_tui.analysis.live.problems import SessionProblem
 from harbour_tui.analysis.live.sessions import LiveSession, has_given_up
 from harbour_tui.analysis.live.states import QUIET_AFTER
-from harbour_tui.analysis.live.troubles import Trouble
 
 
 def orienting(watched: AlertInputs) -> Iterator[Alert]:
@@ -77,7 +77,7 @@ def cache_expiring(watched: AlertInputs) -> Iterator[Alert]:
 
 
 def _alert(
-    watched: AlertInputs, session: LiveSession, kind: str, trouble: Trouble, subject: str, **numbers: Any
+    watched: AlertInputs, session: LiveSession, kind: str, trouble: SessionProblem, subject: str, **numbers: Any
 ) -> Alert:
     """The turn that first fails or reads is not wasted, but the one that starts a long search is part of it."""
     start = session.sid, trouble.thread, trouble.position

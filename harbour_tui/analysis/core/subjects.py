@@ -33,7 +33,7 @@ def selection_of(dataset: Dataset, query: Query, subject: Subject) -> Selection:
     return Selection.of(dataset, query).within(*subject)
 
 
-def by_spend(selection: Selection) -> pl.DataFrame:
+def sessions_by_spend(selection: Selection) -> pl.DataFrame:
     """Its sessions with their spend, keyed by id."""
     keyed = with_spend(selection).with_columns(*phase_shares(), key="session")
     return keyed.sort("spend", "session", descending=[True, False], nulls_last=True)

@@ -7,7 +7,7 @@ import polars as pl
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.core.measures import percent, stably_rounded
 from harbour_tui.analysis.core.selection import Selection
-from harbour_tui.analysis.core.subjects import by_spend
+from harbour_tui.analysis.core.subjects import sessions_by_spend
 from harbour_tui.analysis.levers.catalogue import LEVERS
 from harbour_tui.analysis.levers.findings import Finding, Survey, summed
 from harbour_tui.analysis.levers.plan import Plan, Spend, bounds_of, ends_of, is_worth_a_trial, together
@@ -53,7 +53,7 @@ def finding_sessions(plan: Plan, selection: Selection, key: str) -> pl.DataFrame
     savings = next((found.savings for found in plan.findings if found.key == key), NO_SAVINGS)
     behind = savings.filter(pl.col("units") != 0).select("sid", saving=selection.query.measure)
     return (
-        by_spend(selection.only(behind))
+        sessions_by_spend(selection.only(behind))
         .join(behind, on="sid")
         .sort(stably_rounded(pl.col("saving")), "session", descending=[True, False], nulls_last=True)
     )

@@ -12,7 +12,7 @@ from harbour_tui.analysis.core.measures import IS_MAIN, IS_SUBAGENT, count_where
 from harbour_tui.frames.tables import among
 from harbour_tui.settings.query import Query
 
-PACE = timedelta(minutes=10)  # what a session is spending now is what it spent in this long
+PACE_PERIOD = timedelta(minutes=10)  # what a session is spending now is what it spent in this long
 RECENT, RECENT_STEPS = timedelta(minutes=30), 15
 
 
@@ -71,7 +71,7 @@ def live_figures(dataset: Dataset, sids: Collection[int], query: Query) -> dict[
         return {}
     at, now, measure = pl.col("at"), query.now, query.measure
     turns = dataset.turns.lazy().filter(among(sids)).filter(at <= now)
-    spend, is_paced = pl.col(measure).cast(pl.Float64), at > now - PACE
+    spend, is_paced = pl.col(measure).cast(pl.Float64), at > now - PACE_PERIOD
     whole = turns.group_by("sid").agg(
         total(measure).cast(pl.Float64), count_where(pl.col("cost").is_null()).alias("unpriced")
     )

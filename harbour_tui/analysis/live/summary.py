@@ -6,7 +6,15 @@ from datetime import UTC, datetime
 
 from harbour_tui.agents.records import MAIN_THREAD
 from harbour_tui.agents.signs import SUBAGENT_STARTS, SUBAGENT_STOPS, UNDER_WAY, Signs, parse_signs
-from harbour_tui.analysis.live.troubles import Call, Trouble, failing, left_failing, moment, orienting, rereading
+from harbour_tui.analysis.live.problems import (
+    LiveCall,
+    SessionProblem,
+    failing,
+    from_microseconds,
+    left_failing,
+    orienting,
+    rereading,
+)
 from harbour_tui.facts.rows import SessionFacts
 from harbour_tui.fleets.schema import PLAIN
 from harbour_tui.settings.model import AlertLimits
@@ -34,16 +42,16 @@ class Summary:
     last_reply: str | None  # as in `SessionRow`
     last_turn_at: datetime | None  # of the main thread
     window: int | None  # unknown before its first turn, and from a compaction until the next
-    last_call: Call | None  # of any thread
-    last_main_call: Call | None
-    asked: Call | None  # a question or a plan that has no answer yet
-    awaited: Call | None  # the main thread's latest call that has no result yet
+    last_call: LiveCall | None  # of any thread
+    last_main_call: LiveCall | None
+    asked: LiveCall | None  # a question or a plan that has no answer yet
+    awaited: LiveCall | None  # the main thread's latest call that has no result yet
     awaiting_since: datetime | None  # of the latest call that has no result yet
-    results: tuple[Call, ...]  # the main thread's recent calls, since its last compaction
-    failing: tuple[Trouble, ...]
-    left_failing: Trouble | None  # the check, if it stopped now
-    rereading: tuple[Trouble, ...]
-    orienting: Trouble | None
+    results: tuple[LiveCall, ...]  # the main thread's recent calls, since its last compaction
+    failing: tuple[SessionProblem, ...]
+    left_failing: SessionProblem | None  # the check, if it stopped now
+    rereading: tuple[SessionProblem, ...]
+    orienting: SessionProblem | None
 
     def subagents(self, now: datetime) -> int:
         """Returns how many are running."""
@@ -52,7 +60,7 @@ class Summary:
     def taken_up_at(self, start: datetime) -> "Summary":
         """Returns it without the work that was left unfinished before a new process started."""
 
-        def kept(call: Call | None) -> Call | None:
+        def kept(call: LiveCall | None) -> LiveCall | None:
             return None if call and call.status == "pending" and call.at < start else call
 
         is_cut_off = self.sign in UNDER_WAY and self.sign_at < start and not self.closed
@@ -81,7 +89,7 @@ def _latest_start(signs: Signs, subagents_stop: int) -> datetime | None:
             if start is None or (stop and at - stop > _BREATH and at - subagents_stop > _BREATH):
                 start = at
             stop = None
-    return moment(start) if start else None
+    return from_microseconds(start) if start else None
 
 
 def summarise(tail: SessionFacts, limits: AlertLimits) -> Summary:
@@ -117,20 +125,22 @@ def summarise(tail: SessionFacts, limits: AlertLimits) -> Summary:
         closed=bool(own) and own[-1][1] == "closed",
         is_gone=session.gone,
         sign=sign,
-        sign_at=moment(sign_at),
+        sign_at=from_microseconds(sign_at),
         prompted_at=_latest_start(own, max(stops, default=0)),
-        subagent_stops=(*(moment(at) for at in stops if at > session.last_at), *[_NEVER] * unstopped),
-        last_at=moment(session.last_at),
-        main_last_at=moment(session.main_last_at),
+        subagent_stops=(*(from_microseconds(at) for at in stops if at > session.last_at), *[_NEVER] * unstopped),
+        last_at=from_microseconds(session.last_at),
+        main_last_at=from_microseconds(session.main_last_at),
         last_reply=session.last_reply,
-        last_turn_at=moment(turn.at) if turn else None,
+        last_turn_at=from_microseconds(turn.at) if turn else None,
         window=turn.window if turn and turn.position > compacted else None,
-        last_call=Call.of(calls[-1]) if calls else None,
-        last_main_call=Call.of(last_main) if last_main else None,
-        asked=Call.of(asked[-1]) if asked else None,
-        awaited=Call.of(own_awaited[-1]) if own_awaited else None,
-        awaiting_since=moment(max(call.at for call in awaited)) if awaited else None,
-        results=tuple(Call.of(call) for call in recent if call.thread == MAIN_THREAD and call.position >= compacted),
+        last_call=LiveCall.of(calls[-1]) if calls else None,
+        last_main_call=LiveCall.of(last_main) if last_main else None,
+        asked=LiveCall.of(asked[-1]) if asked else None,
+        awaited=LiveCall.of(own_awaited[-1]) if own_awaited else None,
+        awaiting_since=from_microseconds(max(call.at for call in awaited)) if awaited else None,
+        results=tuple(
+            LiveCall.of(call) for call in recent if call.thread == MAIN_THREAD and call.position >= compacted
+        ),
         failing=tuple(failing(beat, recent, opened, limits)),
         left_failing=left_failing(beat, recent, opened, is_interactive, limits),
         rereading=tuple(rereading(tail, recent, compacted, limits)),

@@ -9,8 +9,8 @@ import polars as pl
 from harbour_tui.agents.records import MAIN_THREAD
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.core.measures import IS_MAIN
+from harbour_tui.analysis.live.problems import from_microseconds
 from harbour_tui.analysis.live.summary import Activity, summarise
-from harbour_tui.analysis.live.troubles import moment
 from harbour_tui.facts.rows import SessionFacts
 from harbour_tui.facts.tail import TAIL_ROWS
 from harbour_tui.frames.as_of import as_of
@@ -64,7 +64,7 @@ def _forget_later_results(tail: SessionFacts, now: datetime) -> None:
     """A frozen clock cuts rows off, but leaves each call its result. A position is its line's time, or just after."""
     last_turn = {turn.thread: turn.turn for turn in tail.turns}.get(MAIN_THREAD)
     for call in tail.calls:
-        if call.result_position and moment(call.result_position) > now:
+        if call.result_position and from_microseconds(call.result_position) > now:
             call.status, call.error, call.same_output = "pending", None, None
             if (call.thread, call.turn) == (MAIN_THREAD, last_turn):
                 tail.sessions[0].last_reply = None

@@ -8,10 +8,10 @@ from operator import attrgetter
 import polars as pl
 
 from harbour_tui.agents.processes import Process
+from harbour_tui.analysis.live.problems import SessionProblem
 from harbour_tui.analysis.live.sessions import has_given_up
 from harbour_tui.analysis.live.states import ENDED, ENDED_AFTER, IDLE, WORKING, state_of
 from harbour_tui.analysis.live.summary import Summary
-from harbour_tui.analysis.live.troubles import Trouble
 from harbour_tui.analysis.session.stretches import SHIPPED, Stretch, stretches_of
 
 
@@ -36,7 +36,7 @@ class Ending:
 
     how: str  # gave-up, working, cut-off, or a reason for waiting as in `State`
     is_over: bool
-    left_failing: Trouble | None
+    left_failing: SessionProblem | None
 
 
 def story_of(steps: pl.DataFrame) -> Story:

@@ -26,7 +26,7 @@ _TRIED = ("sid", "thread", "turn", "beat", "call_class", "summary")  # what tell
 _KEY = pl.format("{}: {}", "name", "error")
 
 
-class Recurring(NamedTuple):
+class RecurringFailure(NamedTuple):
     """One of a session's failures that other sessions have too."""
 
     command: str
@@ -72,7 +72,7 @@ def failures(dataset: Dataset, query: Query, listener: Listener = NO_LISTENER) -
     )
 
 
-def recurring_in(dataset: Dataset, sid: int, now: datetime, measure: Measure = "cost") -> list[Recurring]:
+def recurring_in(dataset: Dataset, sid: int, now: datetime, measure: Measure = "cost") -> list[RecurringFailure]:
     """Returns a session's failures that recur, those that cost it most first.
 
     They are held against the recent sessions, which are always loaded, so the range makes no difference.
@@ -103,7 +103,7 @@ def recurring_in(dataset: Dataset, sid: int, now: datetime, measure: Measure = "
         .sort(stably_rounded(pl.col(measure)), "others", "key", descending=[True, True, False], nulls_last=True)
         .select("command", "error", "calls", "others", measure)
     )
-    return [Recurring(*row) for row in ranked.collect().rows()]
+    return [RecurringFailure(*row) for row in ranked.collect().rows()]
 
 
 def _turns_of(failed: pl.DataFrame, calls: pl.LazyFrame, turns: pl.LazyFrame) -> pl.LazyFrame:

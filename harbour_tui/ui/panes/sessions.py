@@ -6,7 +6,7 @@ from typing import NamedTuple
 import polars as pl
 from textual.app import ComposeResult
 
-from harbour_tui.analysis.core.subjects import EVERYTHING, Subject, by_spend
+from harbour_tui.analysis.core.subjects import EVERYTHING, Subject, sessions_by_spend
 from harbour_tui.fleets.vocabulary import PHASES
 from harbour_tui.text.numbers import counted
 from harbour_tui.ui.drawing.lines import joined, plain
@@ -78,4 +78,4 @@ def sessions_behind(view: View, subject: Subject) -> pl.DataFrame:
 def _listed(view: View, subject: Subject) -> pl.DataFrame:
     if subject.by == "lever":
         return sessions_of(view, subject.key)
-    return by_spend(view.selection.within(*subject))
+    return sessions_by_spend(view.selection.within(*subject))

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import polars as pl
 
-from harbour_tui.analysis.live.figures import PACE, RECENT_STEPS
+from harbour_tui.analysis.live.figures import PACE_PERIOD, RECENT_STEPS
 from harbour_tui.analysis.live.sessions import LiveSession
 from harbour_tui.analysis.live.states import WORKING
 from harbour_tui.fleets.schema import PLAIN
@@ -28,7 +28,7 @@ ROOMY = 110
 _MOSTLY = 0.9
 _HEADING_CELLS = 48
 _NEARLY_FULL = 0.8
-_PACE_MINUTES = PACE.seconds // 60
+_PACE_MINUTES = PACE_PERIOD.seconds // 60
 _LABELS = ("session", "title", "role", "ticket", "repo", "person")
 _LIVE_SCHEMA = pl.Schema(
     {

@@ -3,9 +3,9 @@
 from datetime import datetime, timedelta
 
 from harbour_tui.analysis.alerts.alert import Alert
+from harbour_tui.analysis.live.problems import LiveCall
 from harbour_tui.analysis.live.sessions import LiveSession
 from harbour_tui.analysis.live.states import WAITING, WORKING
-from harbour_tui.analysis.live.troubles import Call
 from harbour_tui.full_text.last_words import LastWords
 from harbour_tui.reports.alerts import ALERT_WORDS
 from harbour_tui.text.numbers import counted, span
@@ -112,7 +112,7 @@ def _at_work(session: LiveSession, now: datetime, cells: int) -> Line:
     return plain(f"thinking for {span(length)}" if is_slow else "thinking", "muted") + subagents
 
 
-def _call(call: Call, cells: int) -> Line:
+def _call(call: LiveCall, cells: int) -> Line:
     verb = plain(f"{call.tool} ", "muted") if call.tool_kind != "shell" else []
     return verb + call_text({"status": call.status, "summary": call.summary}, max(12, cells - width_of(verb)))
 

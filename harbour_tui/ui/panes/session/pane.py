@@ -11,7 +11,7 @@ from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
-from harbour_tui.analysis.core.subjects import EVERYTHING, Subject, by_spend
+from harbour_tui.analysis.core.subjects import EVERYTHING, Subject, sessions_by_spend
 from harbour_tui.analysis.session.beats import IS_BEAT, IS_PRODUCTIVE, IS_STEP
 from harbour_tui.analysis.session.causes import Cause
 from harbour_tui.analysis.session.timeline import WHOLE_SPEND
@@ -434,5 +434,5 @@ class SessionPane(Pane[Subject, Timeline | None]):
 
 def _most_expensive(view: View, subject: Subject) -> str | None:
     picked = view.selection.within(*subject)
-    ranked = by_spend(picked if picked.sessions.height else replace(view.selection, wanted=()))
+    ranked = sessions_by_spend(picked if picked.sessions.height else replace(view.selection, wanted=()))
     return next(iter(ranked["session"]), None)

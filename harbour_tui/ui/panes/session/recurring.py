@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from harbour_tui.analysis.core.recent import RECENT_PERIOD
-from harbour_tui.analysis.spend.failures import Recurring
+from harbour_tui.analysis.spend.failures import RecurringFailure
 from harbour_tui.settings.query import Measure
 from harbour_tui.text.numbers import amount_in_words, counted
 from harbour_tui.ui.drawing.calls import FAILED
@@ -12,7 +12,7 @@ from harbour_tui.ui.drawing.lines import Line, clip, plain, width_of
 _ROOMY_FROM, _WIDE_FROM = 50, 110  # cells
 
 
-def recurring_line(found: Sequence[Recurring], measure: Measure, is_costly: bool, width: int) -> Line:
+def recurring_line(found: Sequence[RecurringFailure], measure: Measure, is_costly: bool, width: int) -> Line:
     """Names the one that cost this session most, and counts the rest."""
     if not found:
         return []
@@ -29,7 +29,7 @@ def recurring_line(found: Sequence[Recurring], measure: Measure, is_costly: bool
     return clip(line, max(1, width - width_of(after))) + after
 
 
-def recurring_note(found: Sequence[Recurring], call: str, cells: int) -> Line:
+def recurring_note(found: Sequence[RecurringFailure], call: str, cells: int) -> Line:
     """Returns what follows a call in the list, if its failure is one of these."""
     for each in found:
         if call in each.calls:

@@ -14,7 +14,7 @@ from harbour_tui.analysis.session.causes import Cause, Why, why_expensive
 from harbour_tui.analysis.session.story import Ending, Story, ending_of, story_of
 from harbour_tui.analysis.session.stretches import with_stretch_rows
 from harbour_tui.analysis.session.timeline import SessionRows, chart_turns, steps, with_subagent_spend
-from harbour_tui.analysis.spend.failures import Recurring, recurring_in
+from harbour_tui.analysis.spend.failures import RecurringFailure, recurring_in
 from harbour_tui.fleets.schema import PLAIN
 from harbour_tui.full_text.last_words import closing_line
 from harbour_tui.text.display import model_name
@@ -53,7 +53,7 @@ class Timeline:
     story: Story
     ending: Ending
     closing: str  # the line on which its last reply ends, if it ended with one that can still be read
-    recurring: list[Recurring]
+    recurring: list[RecurringFailure]
     came_of: CameOf | None
     is_wider: bool  # than what the range and filters select
     finding: Line = field(default_factory=list)  # it comes later than the rest

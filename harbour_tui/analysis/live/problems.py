@@ -19,12 +19,12 @@ _SAME_CHECK = attrgetter("thread", "check")
 _SAME_READ = attrgetter("thing", "thread", "first_line", "last_line", "size")
 
 
-def moment(microseconds: int) -> datetime:
+def from_microseconds(microseconds: int) -> datetime:
     return _EPOCH + timedelta(microseconds=microseconds)
 
 
 @dataclass(frozen=True, slots=True)
-class Call:
+class LiveCall:
     """A call as it stood. Its row belongs to a reader, which goes on changing it."""
 
     key: str
@@ -38,13 +38,13 @@ class Call:
     size: int
 
     @staticmethod
-    def of(row: CallRow) -> "Call":
-        at = moment(row.at)
-        return Call(row.key, row.position, at, row.tool, row.tool_kind, row.summary, row.status, row.item, row.size)
+    def of(row: CallRow) -> "LiveCall":
+        at = from_microseconds(row.at)
+        return LiveCall(row.key, row.position, at, row.tool, row.tool_kind, row.summary, row.status, row.item, row.size)
 
 
 @dataclass(frozen=True, slots=True)
-class Trouble:
+class SessionProblem:
     """A run of calls in one thread."""
 
     cause: str  # the same for as long as the run lasts, even once its first call has left the tail
@@ -57,7 +57,9 @@ class Trouble:
     is_silent: bool = False  # nothing said that it failed, but its output never changed
 
 
-def failing(beat: Sequence[CallRow], recent: Sequence[CallRow], opened: int, limits: AlertLimits) -> Iterator[Trouble]:
+def failing(
+    beat: Sequence[CallRow], recent: Sequence[CallRow], opened: int, limits: AlertLimits
+) -> Iterator[SessionProblem]:
     suspects = {_SAME_CALL(call) for call in recent if _has_failed(call) or call.same_output}
     for same, (calls, runs) in _runs_of(suspects, _SAME_CALL, beat).items():
         if is_looping(runs, limits.failures):
@@ -68,7 +70,7 @@ def failing(beat: Sequence[CallRow], recent: Sequence[CallRow], opened: int, lim
 
 def left_failing(
     beat: Sequence[CallRow], recent: Sequence[CallRow], opened: int, is_interactive: bool, limits: AlertLimits
-) -> Trouble | None:
+) -> SessionProblem | None:
     """Returns the check that the main thread would leave failing if it stopped now.
 
     A later edit may have mended it, and a later run of the same program speaks for it. A person who reads the reply
@@ -114,14 +116,16 @@ def _runs_of(
 
 def _streak(
     same: object, subject: str, calls: list[CallRow], runs: list[CallAttempt], opened: int, count: int = 0
-) -> Trouble:
+) -> SessionProblem:
     count = count or streak(runs)
     began = calls[-count - 1].position if count < len(calls) else opened
     trouble = _trouble(f"{began}:{same}", subject, count, calls[-count], calls[-1].key)
     return replace(trouble, is_silent=not runs[-1].failed)
 
 
-def rereading(tail: SessionFacts, recent: Sequence[CallRow], compacted: int, limits: AlertLimits) -> Iterator[Trouble]:
+def rereading(
+    tail: SessionFacts, recent: Sequence[CallRow], compacted: int, limits: AlertLimits
+) -> Iterator[SessionProblem]:
     """Finds reads of the same lines, with a result of the same size, and no edit or compaction in between."""
     began = max(compacted, tail.beats[-1].position - 1 if tail.beats else -1)
     touches = [touch for touch in tail.touches if touch.position > began and touch.repo]
@@ -143,7 +147,7 @@ def rereading(tail: SessionFacts, recent: Sequence[CallRow], compacted: int, lim
 
 def orienting(
     tail: SessionFacts, beat: Sequence[CallRow], turn: TurnRow | None, opened: int, limits: AlertLimits
-) -> Trouble | None:
+) -> SessionProblem | None:
     """Returns the main thread's calls in the beat, if they are many and none was productive."""
     main = [call for call in beat if call.thread == MAIN_THREAD]
     # A turn with no call is an answer. A beat that is longer than the tail may have been productive before it.
@@ -158,5 +162,5 @@ def orienting(
     return _trouble(str(opened), "", len(main), main[0], main[-1].key)
 
 
-def _trouble(cause: str, subject: str, count: int, first: CallRow | TouchRow, last_call: str) -> Trouble:
-    return Trouble(cause, subject, count, last_call, first.thread, first.position, moment(first.at))
+def _trouble(cause: str, subject: str, count: int, first: CallRow | TouchRow, last_call: str) -> SessionProblem:
+    return SessionProblem(cause, subject, count, last_call, first.thread, first.position, from_microseconds(first.at))
