@@ -12,14 +12,13 @@ from harbour_tui.host.last_run import LOCK, note_problem
 from harbour_tui.host.trial_files import giving_trials
 from harbour_tui.settings.file import load_settings
 from harbour_tui.settings.locations import default_store_path
+from harbour_tui.store.files import file_lock
 
 _TURN_SECONDS = 900
 
 
 def keep(transcript: str) -> None:
     """Joins a queue. One process serves it for all the sessions that end together, and the others end at once."""
-    from filelock import FileLock, Timeout
-
     store = default_store_path()
     store.mkdir(0o700, parents=True, exist_ok=True)
     (queue := store / "hook-queue").mkdir(0o700, exist_ok=True)
@@ -28,9 +27,9 @@ def keep(transcript: str) -> None:
     draft.rename(draft.with_suffix(".ended"))
     tried: set[Path] = set()
     # The queue is looked at again once the lock is free, since whoever joined meanwhile has gone away.
-    with suppress(Timeout):
+    with suppress(TimeoutError):
         while set(queue.glob("*.ended")) - tried:
-            with FileLock(store / "hook-queue-lock", 0, mode=0o600):
+            with file_lock(store / "hook-queue-lock", 0):
                 tried |= (waiting := set(queue.glob("*.ended")))
                 if waiting:
                     _serve(waiting, store)
@@ -38,8 +37,6 @@ def keep(transcript: str) -> None:
 
 def _serve(waiting: Collection[Path], store: Path) -> None:
     """Nobody sees this process, so what goes wrong is left for the status line and `doctor` to tell."""
-    from filelock import FileLock
-
     from harbour_tui.agents.registry import default_roots
     from harbour_tui.engine.hook.session_end import store_and_share
     from harbour_tui.host.user_settings import is_under
@@ -47,7 +44,7 @@ def _serve(waiting: Collection[Path], store: Path) -> None:
     transcripts = {entry: os.fsdecode(entry.read_bytes()) for entry in waiting}
     problem = None
     try:
-        with FileLock(store / LOCK, _TURN_SECONDS, mode=0o600):
+        with file_lock(store / LOCK, _TURN_SECONDS):
             store_and_share(
                 {Path(path) for path in transcripts.values() if os.path.isfile(path)}, store, load_settings()
             )

@@ -14,7 +14,7 @@ from harbour_tui.errors import BadUsageError
 if TYPE_CHECKING:
     import polars as pl
 
-    from harbour_tui.store.sql import Runner
+    from harbour_tui.store.sql import QueryRunner
 
 
 @click.command(
@@ -46,7 +46,7 @@ def sql(options: Options, statement: str | None, form: str) -> None:
     sys.stdout.writelines(as_rows(rows, form))
 
 
-def _answer(options: Options, statement: str, run: "Runner") -> "pl.DataFrame":
+def _answer(options: Options, statement: str, run: "QueryRunner") -> "pl.DataFrame":
     from harbour_tui.analysis.core.selection import Selection
     from harbour_tui.engine.export.tables import selected_tables
     from harbour_tui.store.sql import QueryError, named_tables

@@ -49,7 +49,7 @@ def status(options: Options, follow: bool, form: str) -> None:
 
 def _print_once(options: Options, inputs: "Inputs", today: datetime, form: str) -> None:
     from harbour_tui.analysis.alerts.baselines import needs_history
-    from harbour_tui.analysis.alerts.standing import Standing
+    from harbour_tui.analysis.alerts.status import LiveStatus
     from harbour_tui.analysis.live.sessions import live_sessions
     from harbour_tui.analysis.live.states import ENDED_AFTER
     from harbour_tui.engine.inputs import HistorySpan
@@ -65,7 +65,7 @@ def _print_once(options: Options, inputs: "Inputs", today: datetime, form: str) 
     if since and needs_history(dataset, query, live_sessions(dataset, query, {}, loader.processes)):
         loader.load(HistorySpan(since, None, reads=options.settings.budgets.ticket is not None, now=query.now))
         dataset = loader.snapshot().dataset
-    row = status_row(dataset, query, Standing.of(dataset, query, {}, loader.processes))
+    row = status_row(dataset, query, LiveStatus.of(dataset, query, {}, loader.processes))
     if form == "table":
         print(status_line(row, is_today, is_partial=bool(dataset.left_out_note)))
     else:
@@ -75,7 +75,7 @@ def _print_once(options: Options, inputs: "Inputs", today: datetime, form: str) 
 
 
 def _follow(options: Options, inputs: "Inputs", today: datetime) -> None:
-    from harbour_tui.analysis.alerts.standing import Standing
+    from harbour_tui.analysis.alerts.status import LiveStatus
     from harbour_tui.analysis.core.priced import mostly_priced
     from harbour_tui.engine.live.follower import Follower
     from harbour_tui.engine.live.stream import snapshots
@@ -101,7 +101,7 @@ def _follow(options: Options, inputs: "Inputs", today: datetime) -> None:
             warned |= {*snapshot.notices}
             measure = measure or ("cost" if mostly_priced(snapshot.dataset) else "units")
             query = replace(query, now=inputs.now or datetime.now(UTC), measure=measure)
-            standing = Standing.of(snapshot.dataset, query, snapshot.activity, snapshot.processes)
+            standing = LiveStatus.of(snapshot.dataset, query, snapshot.activity, snapshot.processes)
             new = events.new(standing, snapshot.activity, query)
             notifier.show_count(standing.counts().need_you)
             notifier.send(new)

@@ -6,8 +6,6 @@ from collections.abc import Collection, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from filelock import FileLock
-
 from harbour_tui.agents.registry import default_roots
 from harbour_tui.analysis.core.filters import given_filters
 from harbour_tui.engine.export.writing import remove_from_exports
@@ -25,8 +23,9 @@ from harbour_tui.settings.model import Settings
 from harbour_tui.settings.query import Query
 from harbour_tui.store.commits import CommitFiles
 from harbour_tui.store.exports import is_export, read_export
+from harbour_tui.store.files import file_lock
 from harbour_tui.store.forgetting import all_held, with_other_readings
-from harbour_tui.store.parquet import OWNER_FOLDER, DamagedError, NewerFormatError
+from harbour_tui.store.parquet import DamagedError, NewerFormatError
 from harbour_tui.store.store import Store
 from harbour_tui.store.team import TeamExport, list_path, listed_exports
 
@@ -76,8 +75,7 @@ class Forgetter:
         folder = self._store.folder
         try:
             self._gate.forget(sessions, self._known)
-            folder.mkdir(OWNER_FOLDER, exist_ok=True)
-            with FileLock(folder / LOCK, _LOCK_TIMEOUT_SECONDS, mode=0o600):  # the hook may be about to export them
+            with file_lock(folder / LOCK, _LOCK_TIMEOUT_SECONDS):  # the hook may be about to export them
                 readings.remove(folder, lambda reading: reading.session in sessions)
                 note_problem(folder, None)  # it can name a transcript
                 self._store.forget(sessions, sids)

@@ -16,9 +16,9 @@ from harbour_tui.agents.set_up import SetUp
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.engine.edits import Edits
 from harbour_tui.fleets.schema import all_fleets
-from harbour_tui.frames.commits import History
+from harbour_tui.frames.commits import RepoHistory
 from harbour_tui.frames.tables import Frames
-from harbour_tui.git.places import place_of, repo_at, repo_names
+from harbour_tui.git.places import repo_at, repo_location, repo_names
 from harbour_tui.settings.model import Settings
 from harbour_tui.store.store import Store
 
@@ -46,10 +46,10 @@ class GitHistory:
         self._given, self._search, self._edits = given, search, edits or Edits(None)
         self._store, self._recorded, self._now = store, recorded or {}, now
         self._rules = {fleet.name: fleet.checkouts for fleet in all_fleets(settings.fleets)}
-        self._place_of = cache(place_of)  # so a worktree that is removed while we run keeps its name
-        self._known: dict[_Key, History] = {}
-        self.history = self._set_up = History(set_ups=self._set_ups([]))
-        self._linked = History()
+        self._place_of = cache(repo_location)  # so a worktree that is removed while we run keeps its name
+        self._known: dict[_Key, RepoHistory] = {}
+        self.history = self._set_up = RepoHistory(set_ups=self._set_ups([]))
+        self._linked = RepoHistory()
         self._notices: list[str] = []
         self._link_notices: list[str] = []
 
@@ -57,7 +57,7 @@ class GitHistory:
     def notices(self) -> list[str]:
         return list(dict.fromkeys([*self._notices, *self._link_notices]))
 
-    def with_names(self, history: History, frames: Frames) -> History:
+    def with_names(self, history: RepoHistory, frames: Frames) -> RepoHistory:
         """Adds the repo of each folder that a session started in, unless its fleet names that. It runs no git."""
         ours = frames.sessions.filter(pl.col("source").is_null() & self._search)
         places = {
@@ -98,9 +98,9 @@ class GitHistory:
         set_ups = self._set_ups([checkout for _, checkout, *_ in known])
         if known.keys() == self._known.keys() and set_ups == self._set_up.set_ups:
             return False
-        self._known, self._set_up = known, History(set_ups=set_ups)
+        self._known, self._set_up = known, RepoHistory(set_ups=set_ups)
         self.history = replace(
-            History.of_all([*known.values(), self._linked, self._set_up]), is_pending=self.history.is_pending
+            RepoHistory.of_all([*known.values(), self._linked, self._set_up]), is_pending=self.history.is_pending
         )
         return True
 
@@ -115,7 +115,7 @@ class GitHistory:
         """Brings the commits and links of `history` up to date, and returns whether that changed it."""
         has_changed = self._link_repos(dataset, is_stopped) or self.history.is_pending
         if has_changed:
-            self.history = History.of_all([*self._known.values(), self._linked, self._set_up])
+            self.history = RepoHistory.of_all([*self._known.values(), self._linked, self._set_up])
         return has_changed
 
     def _link_repos(self, dataset: Dataset, is_stopped: Callable[[], bool]) -> bool:
@@ -156,7 +156,7 @@ class GitHistory:
         """Returns a checkout of each clone, since each has branches of its own. Worktrees share theirs."""
         found: dict[Path, tuple[str, Path]] = {}
         for checkout in self._candidates(dataset, repo):
-            if place := place_of(checkout):
+            if place := repo_location(checkout):
                 found.setdefault(place.git_folder, (place.name, checkout))
         latest = next(iter(found.values()), ("",))[0]
         return sorted(checkout for name, checkout in found.values() if name == latest)
@@ -173,7 +173,7 @@ class GitHistory:
         found = (
             place.top if folder in dataset.history.repos else Path(folder)
             for folder in folders
-            if (place := place_of(folder))
+            if (place := repo_location(folder))
         )
         yield from islice(found, _SESSIONS_TRIED)
 
@@ -181,7 +181,9 @@ class GitHistory:
 def checkouts_by_repo(checkouts: Mapping[str, Path], dataset: Dataset) -> dict[str, Path]:
     """Returns the checkouts under the sessions' names for their repos. An unknown name is tried as git's name."""
     aliases, repos = dataset.settings.aliases, set(dataset.touches["repo"].unique())
-    places = {folder: place for folder in dataset.history.repos if (place := place_of(folder))} if checkouts else {}
+    places = (
+        {folder: place for folder in dataset.history.repos if (place := repo_location(folder))} if checkouts else {}
+    )
     names = {(place.owner, place.name.lower()): dataset.history.repos[folder] for folder, place in places.items()}
     named = {}
     for given, path in checkouts.items():

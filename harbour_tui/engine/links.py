@@ -13,7 +13,7 @@ from harbour_tui.analysis.outcomes.branches import with_landings
 from harbour_tui.engine.edits import Edits, SessionEdits
 from harbour_tui.errors import UserError
 from harbour_tui.fleets.schema import RULES_VERSION
-from harbour_tui.frames.commits import History, RepoCommits
+from harbour_tui.frames.commits import RepoCommits, RepoHistory
 from harbour_tui.frames.tables import among
 from harbour_tui.git.clones import Clone
 from harbour_tui.git.run import GitError
@@ -31,7 +31,7 @@ class Links:
         self._edits, self._store, self._now = edits, store, now
         self._files = CommitFiles(store.folder) if store else None
         self._latest: dict[str, StoredCommits] = {}  # with hashes only where no file can keep them
-        self.history = History()
+        self.history = RepoHistory()
         self.notices: list[str] = []
 
     def are_kept(self, repo: str) -> bool:
@@ -52,7 +52,7 @@ class Links:
                 if not isinstance(error, GitError):  # it is not known which sessions must have none
                     del latest[repo]
         self._latest, self.notices = latest, [*problems, *(self._files.notices.values() if self._files else ())]
-        history = History.of_all([self._as_of_now(*each).as_history() for each in latest.items()])
+        history = RepoHistory.of_all([self._as_of_now(*each).as_history() for each in latest.items()])
         links = history.links.filter(among(sessions.ours["session"], "session"))
         history = replace(history, links=links, withheld=frozenset(sessions.withheld if latest else ()))
         if history.has_same_links(self.history):

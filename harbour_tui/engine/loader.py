@@ -36,7 +36,7 @@ from harbour_tui.errors import UserError
 from harbour_tui.facts.paths import printable, sid_of
 from harbour_tui.fleets.schema import RULES_VERSION, all_fleets
 from harbour_tui.frames.as_of import as_of
-from harbour_tui.frames.commits import History
+from harbour_tui.frames.commits import RepoHistory
 from harbour_tui.frames.edits import edits_frame
 from harbour_tui.frames.history import with_history
 from harbour_tui.frames.ledger import Ledger
@@ -155,7 +155,7 @@ class Loader:
             self._dataset = replace(self._dataset, left_out=left_out)
         return self._dataset
 
-    def _history(self) -> History:
+    def _history(self) -> RepoHistory:
         """Returns what git and the exports know, which is joined again only when either has changed."""
         own, exported = self.git_history.history, self._exports.history
         if own is not self._joined[0] or exported is not self._joined[1]:

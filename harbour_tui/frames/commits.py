@@ -55,7 +55,7 @@ LINKED_LINES = pl.Schema({"session": pl.String(), **COMMIT_LINES})
 
 @dataclass(frozen=True, eq=False)
 class RepoCommits:
-    """All that was read of one repo, and linked. It holds hashes, so it is let go once `History` has its share."""
+    """All that was read of one repo, and linked. It holds hashes, so it is let go once `RepoHistory` has its share."""
 
     commits: pl.DataFrame = field(default_factory=COMMITS.to_frame)
     refs: pl.DataFrame = field(default_factory=REFS.to_frame)
@@ -75,12 +75,14 @@ class RepoCommits:
     def without_hashes(self) -> "RepoCommits":
         return replace(self, lines=COMMIT_LINES.to_frame(), linked_lines=LINKED_LINES.to_frame())
 
-    def as_history(self) -> "History":
-        return History(commits=self.commits, refs=self.refs, links=self.links, fates=self.fates, branches=self.branches)
+    def as_history(self) -> "RepoHistory":
+        return RepoHistory(
+            commits=self.commits, refs=self.refs, links=self.links, fates=self.fates, branches=self.branches
+        )
 
 
 @dataclass(frozen=True, eq=False)
-class History:
+class RepoHistory:
     """The checkouts at hand, by repo, and a row for each file in each of their commits."""
 
     checkouts: Mapping[str, Path] = field(default_factory=dict)
@@ -113,9 +115,9 @@ class History:
         return not self.is_pending and bool(self.commits.height or self.outcomes.height)
 
     @staticmethod
-    def of_all(parts: Sequence["History"]) -> "History":
-        parts = [History(), *parts]
-        return History(
+    def of_all(parts: Sequence["RepoHistory"]) -> "RepoHistory":
+        parts = [RepoHistory(), *parts]
+        return RepoHistory(
             checkouts={repo: path for part in parts for repo, path in part.checkouts.items()},
             changes=pl.concat(part.changes for part in parts),
             landed=pl.concat(part.landed for part in parts),
@@ -140,11 +142,11 @@ class History:
         subjects = pl.concat([self.commits.select(SUBJECTS.names()), self.subjects]).unique("commit", keep="first")
         return links.join(subjects, on="commit", how="left", maintain_order="left")
 
-    def has_same_links(self, other: "History") -> bool:
+    def has_same_links(self, other: "RepoHistory") -> bool:
         names = ("commits", "refs", "links", "fates")
         return self.withheld == other.withheld and all(getattr(self, n).equals(getattr(other, n)) for n in names)
 
-    def as_of(self, now: datetime) -> "History":
+    def as_of(self, now: datetime) -> "RepoHistory":
         """Returns what git would have known then."""
         dated = {
             name: getattr(self, name).filter(pl.col("at") <= now) for name in ("changes", "landed", "memory_files")

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from harbour_tui.git.run import git
+from harbour_tui.git.run import as_input, git, git_text
 from harbour_tui.text.masking import mask, masked_start
 
 _BRANCHES = ("refs/heads", "refs/remotes", "refs/pull/*/head", "refs/merge-requests/*/head")
@@ -29,10 +29,10 @@ class CommitMessage(NamedTuple):
 
 def branch_tips(checkout: Path) -> set[tuple[str, str]]:
     """Returns each ref with its commit. A worktree that is on no branch counts as a ref named HEAD."""
-    listed = git(checkout, "for-each-ref", "--format=%(objectname) %(refname) %(symref)", *_BRANCHES)
-    rows = (line.split(" ") for line in listed.decode(errors="replace").split("\n") if line)
+    listed = git_text(checkout, "for-each-ref", "--format=%(objectname) %(refname) %(symref)", *_BRANCHES)
+    rows = (line.split(" ") for line in listed.split("\n") if line)
     tips = {(mask(ref), commit) for commit, ref, target in rows if not target and not _OF_A_TOOL.match(ref)}
-    worktrees = git(checkout, "worktree", "list", "--porcelain").decode(errors="replace")
+    worktrees = git_text(checkout, "worktree", "list", "--porcelain")
     return tips | {("HEAD", commit) for commit in _DETACHED.findall(worktrees)}
 
 
@@ -45,9 +45,9 @@ def commit_graph(checkout: Path, tips: Collection[str]) -> dict[str, Node]:
 
 def messages(checkout: Path, commits: Collection[str]) -> dict[str, CommitMessage]:
     options = ("--no-walk=unsorted", "--stdin", "-z", "--format=%H %at %s%n%b")
-    listed = git(checkout, "log", *options, given=as_input(commits)) if commits else b""
+    listed = git_text(checkout, "log", *options, given=as_input(commits)) if commits else ""
     found = {}
-    for entry in filter(None, listed.decode(errors="replace").split("\0")):
+    for entry in filter(None, listed.split("\0")):
         header, _, body = entry.partition("\n")
         commit, authored, subject = header.split(" ", 2)
         found[commit] = message_of(int(authored or 0), subject, body)
@@ -59,20 +59,21 @@ def message_of(authored: int, subject: str, body: str) -> CommitMessage:
     return CommitMessage(authored, masked_start(subject, _LONGEST_SUBJECT), reverts[1] if reverts else None)
 
 
-def brought_by(graph: Mapping[str, Node], head: str) -> dict[str, str]:
+def first_parent_line(graph: Mapping[str, Node], head: str) -> list[str]:
+    """Returns the main branch's own commits, newest first."""
+    line = [head]
+    while (parents := graph[line[-1]].parents) and parents[0] in graph:
+        line.append(parents[0])
+    return line
+
+
+def landing_commits(graph: Mapping[str, Node], head: str) -> dict[str, str]:
     """Returns, for each commit on the main branch, the first-parent commit that brought it there."""
-    main_line = [head]
-    while (parents := graph[main_line[-1]].parents) and parents[0] in graph:
-        main_line.append(parents[0])
     found: dict[str, str] = {}
-    for bringer in reversed(main_line):
-        waiting = [bringer]
+    for landing in reversed(first_parent_line(graph, head)):
+        waiting = [landing]
         while waiting:
             if (commit := waiting.pop()) not in found and commit in graph:
-                found[commit] = bringer
+                found[commit] = landing
                 waiting += graph[commit].parents
     return found
-
-
-def as_input(commits: Collection[str]) -> bytes:
-    return "".join(f"{commit}\n" for commit in commits).encode()

@@ -7,36 +7,31 @@ from pathlib import Path
 
 import polars as pl
 
-from harbour_tui.frames.commits import CHANGES, PULLS, History
-from harbour_tui.git.instructions import file_sizes, instructions
+from harbour_tui.frames.commits import CHANGES, PULLS, RepoHistory
+from harbour_tui.git.branches import commit_graph, first_parent_line
+from harbour_tui.git.instructions import file_sizes, instructions, memory_files
 from harbour_tui.git.log import Logged, logged, shallow_boundary
-from harbour_tui.git.memory_files import memory_files
-from harbour_tui.git.run import git
+from harbour_tui.git.run import as_input
 from harbour_tui.text.masking import mask, masked_start
 
 _PULL = re.compile(r"Merge pull request #(\d{1,9}) from [^/\s]+/(\S+)")
 
 
-def read_history(repo: str, checkout: Path, head: str, since: datetime, now: datetime | None = None) -> History:
+def read_history(repo: str, checkout: Path, head: str, since: datetime, now: datetime | None = None) -> RepoHistory:
     """By committer time. `git log --since` would stop at the first commit with a slow clock, so all are looked at."""
-    lines = map(str.split, git(checkout, "rev-list", "--timestamp", "--parents", head, "--").decode().splitlines())
-    times, first_parents = {}, {}
-    for seconds, commit, *parents in lines:
-        times[commit], first_parents[commit] = int(seconds), parents[:1]
-    main_line = [head]
-    while parents := first_parents[main_line[-1]]:
-        main_line += parents
+    graph = commit_graph(checkout, [head])
+    times, main_line = {commit: node.seconds for commit, node in graph.items()}, first_parent_line(graph, head)
     boundary = shallow_boundary(checkout) & times.keys()
 
     def recent(commits: Iterable[str], *options: str) -> list[Logged]:
-        asked = "".join(f"{each}\n" for each in commits if times[each] >= since.timestamp()).encode()
+        asked = as_input(each for each in commits if times[each] >= since.timestamp())
         return list(logged(checkout, "--no-walk=unsorted", "--stdin", *options, given=asked)) if asked else []
 
     made, landed = recent(times), recent(main_line, "--first-parent", "-m")
     current = next((each for each in main_line if not now or times[each] <= now.timestamp()), None)
     changed = {path for each in landed if not now or each.seconds <= now.timestamp() for path in each.paths}
     sizes = file_sizes(checkout, current, changed) if current else {}
-    return History(
+    return RepoHistory(
         instructions={repo: instructions(checkout, current)} if current else {},
         sizes={f"{repo}:{path}": size for path, size in sizes.items()},
         checkouts={repo: checkout},

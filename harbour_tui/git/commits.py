@@ -8,7 +8,7 @@ import polars as pl
 
 from harbour_tui.frames.commits import COMMIT_LINES, COMMITS, REFS, RepoCommits
 from harbour_tui.frames.tables import among
-from harbour_tui.git.branches import Node, brought_by
+from harbour_tui.git.branches import Node, landing_commits
 from harbour_tui.git.clones import Clone
 from harbour_tui.git.diffs import Diff
 from harbour_tui.text.masking import masked_name
@@ -99,11 +99,11 @@ def _with_graph(
     commits: pl.DataFrame, known: pl.DataFrame, graph: dict[str, Node], head: str, is_shallow: bool
 ) -> pl.DataFrame:
     """Says when each reached the main branch. What a shallow clone cannot see is as it was."""
-    bringers = brought_by(graph, head)
+    landed_by = landing_commits(graph, head)
     rows = [
-        (commit, min(graph[bringer].seconds, _LAST_SECOND), bringer)
+        (commit, min(graph[landing].seconds, _LAST_SECOND), landing)
         for commit in commits["commit"]
-        if (bringer := bringers.get(commit))
+        if (landing := landed_by.get(commit))
     ]
     landings = _frame(rows, names := ["commit", "landed_at", "landed_by"])
     if is_shallow:

@@ -8,8 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-from harbour_tui.git.branches import as_input
-from harbour_tui.git.run import GitError, git
+from harbour_tui.git.run import GitError, as_input, git
 
 T = TypeVar("T")
 

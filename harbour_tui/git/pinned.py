@@ -1,14 +1,14 @@
 """A whole repo, pinned at one commit: its files, their words, and the commits that led to it."""
 
-import os
 import re
 from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 
 from harbour_tui.errors import UserError
+from harbour_tui.git.blobs import blob_contents
 from harbour_tui.git.places import folder_name
-from harbour_tui.git.run import first_commit, git
+from harbour_tui.git.run import first_commit, git, rev_parse_path
 from harbour_tui.git.trees import Repo
 
 
@@ -19,8 +19,7 @@ class PinnedRepo:
         if not folder.is_dir():
             raise UserError(f"{folder} is no folder. Give a clone of the repo with --checkout.")
         is_checkout = git(folder, "rev-parse", "--is-inside-work-tree").strip() == b"true"
-        top = git(folder, "rev-parse", "--show-toplevel" if is_checkout else "--absolute-git-dir")
-        self.top = Path(os.fsdecode(top.rstrip(b"\n")))
+        self.top = Path(rev_parse_path(folder, "--show-toplevel" if is_checkout else "--absolute-git-dir"))
         self.name = self.top.name if is_checkout else folder_name(self.top)
         self._repo = Repo(self.name, self.top)
         if self._repo.boundary:
@@ -41,8 +40,7 @@ class PinnedRepo:
         return [path for path in paths if path in files]
 
     def words_in(self, paths: Iterable[str]) -> set[str]:
-        blobs = "".join(f"{self.files[path]}\n" for path in paths).encode()
-        contents = git(self.top, "cat-file", "--batch=", given=blobs)
+        contents = b"\n".join(blob_contents(self.top, [self.files[path] for path in paths]))
         return {word.decode() for word in set(re.findall(rb"\w+", contents))}
 
     def files_with(self, word: str) -> list[str]:

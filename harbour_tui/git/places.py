@@ -23,7 +23,7 @@ class RepoLocation:
     git_folder: Path  # which a worktree shares with its main checkout
 
 
-def place_of(folder: str | Path) -> RepoLocation | None:
+def repo_location(folder: str | Path) -> RepoLocation | None:
     """None unless it exists, in a checkout. A home that is a repo of dotfiles does not claim all the folders below."""
     if not is_local_folder(str(folder)):
         return None
@@ -44,10 +44,10 @@ def bare_folder(folder: str | Path) -> Path | None:
 
 
 def repo_at(folder: str | Path) -> RepoLocation | None:
-    """Like `place_of`, for a folder whose history is wanted, which may be a bare repo."""
+    """Like `repo_location`, for a folder whose history is wanted, which may be a bare repo."""
     if is_local_folder(str(folder)) and (bare := bare_folder(folder)):
         return RepoLocation(bare, "", *_name_and_owner(bare, _MOST_HOPS), bare)
-    return place_of(folder)
+    return repo_location(folder)
 
 
 def is_local_folder(path: str) -> bool:

@@ -4,7 +4,7 @@ import os
 import re
 import shutil
 import subprocess
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from harbour_tui.errors import UserError
@@ -76,6 +76,18 @@ def git(checkout: Path, command: str, *args: str, given: bytes = b"", config: Ma
     return done.stdout
 
 
+def git_text(checkout: Path, command: str, *args: str, given: bytes = b"") -> str:
+    return git(checkout, command, *args, given=given).decode(errors="replace")
+
+
+def as_input(lines: Iterable[str]) -> bytes:
+    return "".join(f"{line}\n" for line in lines).encode(errors="replace")
+
+
+def rev_parse_path(checkout: Path, *args: str) -> str:
+    return os.fsdecode(git(checkout, "rev-parse", *args).rstrip(b"\n"))
+
+
 def _program() -> str | None:
     """By its whole path. Given a bare name, Windows looks in the current folder first, and so does `which` there."""
     name = "git.exe" if os.name == "nt" else "git"
@@ -93,6 +105,6 @@ def main_commit(checkout: Path) -> str | None:
 
 def first_commit(checkout: Path, *names: str) -> str | None:
     """The full hash of the first name that is a commit. Names go to git as input, so none can be an option."""
-    asked = "".join(f"{name}^{{commit}}\n" for name in names).encode(errors="replace")
-    answers = git(checkout, "cat-file", "--batch-check", given=asked).decode(errors="replace").splitlines()
+    asked = as_input(f"{name}^{{commit}}" for name in names)
+    answers = git_text(checkout, "cat-file", "--batch-check", given=asked).splitlines()
     return next((found[1] for found in map(_FOUND.fullmatch, answers) if found), None)

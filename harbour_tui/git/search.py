@@ -56,7 +56,8 @@ def commits_of_path(repo: Repo, path: str, commit: str) -> list[Commit]:
 def commits_of_ticket(repo: Repo, ticket: str, commit: str | None) -> list[Commit]:
     """Those whose message names it, on any branch unless a commit is given. `LIN-1` is not `LIN-12`."""
     named = ticket[ticket.rfind("#") :] if "#" in ticket else ticket
-    whole = re.compile(r"(?<![^\W_])" * named[:1].isalnum() + rf"{re.escape(named)}(?![^\W_])", re.IGNORECASE)
+    word_start = r"(?<![^\W_])" if named[:1].isalnum() else ""
+    whole = re.compile(rf"{word_start}{re.escape(named)}(?![^\W_])", re.IGNORECASE)
     tips = (commit,) if commit else ("--branches", "--remotes", "HEAD")
     return [each for each in _log(repo, "-i", "-F", f"--grep={named}", *tips, "--") if whole.search(each.message)]
 

@@ -6,8 +6,8 @@ from functools import cached_property
 from itertools import accumulate
 from pathlib import Path
 
-from harbour_tui.git.log import shallow_boundary
-from harbour_tui.git.run import git, main_commit
+from harbour_tui.git.log import first_parent_commits, shallow_boundary
+from harbour_tui.git.run import git_text, main_commit
 
 _TREES_KEPT = 8
 
@@ -20,7 +20,7 @@ class Repo:
         self._trees: dict[str, dict[str, str]] = {}
 
     def text(self, *args: str) -> str:
-        return git(self.checkout, *args).decode(errors="replace")
+        return git_text(self.checkout, *args)
 
     @cached_property
     def head(self) -> str | None:
@@ -33,8 +33,8 @@ class Repo:
     @cached_property
     def _line(self) -> tuple[list[int], list[str]]:
         """The first-parent commits, oldest first. None counts as later than its child, whatever its clock said."""
-        log = self.text("rev-list", "--first-parent", "--timestamp", self.head, "--").split() if self.head else []
-        return list(accumulate(map(int, log[::2]), min))[::-1], log[1::2][::-1]
+        log = first_parent_commits(self.checkout, self.head) if self.head else []
+        return list(accumulate((seconds for seconds, _ in log), min))[::-1], [commit for _, commit in reversed(log)]
 
     def commit_at(self, moment: datetime) -> str | None:
         times, commits = self._line

@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass
 from datetime import datetime, timedelta
 
 from harbour_tui.analysis.alerts.alert import Alert
-from harbour_tui.analysis.alerts.standing import Standing
+from harbour_tui.analysis.alerts.status import LiveStatus
 from harbour_tui.analysis.core.filters import given_filters
 from harbour_tui.analysis.live.problems import LiveCall
 from harbour_tui.analysis.live.sessions import LiveSession
@@ -60,7 +60,7 @@ class Events:
         """Returns the seconds until `new` must be called again even if nothing changes, or None if it need not."""
         return max(0, min(self._put_off.values()) - self._clock()) if self._put_off else None
 
-    def new(self, standing: Standing, activity: Activity, query: Query) -> list[Event]:
+    def new(self, standing: LiveStatus, activity: Activity, query: Query) -> list[Event]:
         """Returns what has happened since the last call, and so nothing on the first.
 
         When the query's filters change, nothing has happened to a session that they bring into sight.

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 from harbour_tui.fleets.checkouts import file_kind
-from harbour_tui.git.run import git
+from harbour_tui.git.blobs import blob_contents
 from harbour_tui.git.trees import Repo
 from harbour_tui.pointers.source_imports import Import, ImportResolver, imports_in
 
@@ -57,11 +57,5 @@ class SourceIndex:
 
     def _texts(self, blobs: Sequence[str]) -> Iterator[str]:
         """Empty for one that is missing, binary or too large to be written by hand."""
-        asked = "".join(f"{blob}\n" for blob in blobs).encode()
-        answer, at = git(self._repo.checkout, "cat-file", "--batch", given=asked), 0
-        for _ in blobs:
-            start = answer.find(b"\n", at) + 1
-            header = answer[at:start].split()
-            size = int(header[2]) if len(header) == 3 else -1
-            content, at = answer[start : start + size] if 0 < size <= _LARGEST_SOURCE else b"", start + size + 1
-            yield "" if b"\0" in content else content.decode(errors="replace")
+        for content in blob_contents(self._repo.checkout, blobs):
+            yield "" if len(content) > _LARGEST_SOURCE or b"\0" in content else content.decode(errors="replace")

@@ -10,7 +10,7 @@ import polars as pl
 from harbour_tui.facts.rows import NO_TEXT
 from harbour_tui.fleets.schema import PLAIN
 from harbour_tui.frames.tables import Frames
-from harbour_tui.git.places import RepoLocation, is_local_folder, place_of
+from harbour_tui.git.places import RepoLocation, is_local_folder, repo_location
 from harbour_tui.privacy.folders import working_folders
 from harbour_tui.shell.paths import HOME, folder
 
@@ -25,7 +25,7 @@ class Repos:
         self._frames = frames
         ours = frames.sessions.filter(pl.col("source").is_null()).select("sid")
         worked_in = working_folders(frames).join(ours, on="sid").rows()
-        places = {cwd: place_of(cwd) for cwd in {cwd for _, cwd in worked_in} if not _is_home(cwd)}
+        places = {cwd: repo_location(cwd) for cwd in {cwd for _, cwd in worked_in} if not _is_home(cwd)}
         self._not_in_git = {cwd for cwd, place in places.items() if not place and is_local_folder(cwd)}
         self._git_names = {place.name.lower() for place in places.values() if place}
         self._places: dict[int, dict[str, RepoLocation]] = {}

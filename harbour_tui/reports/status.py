@@ -5,7 +5,7 @@ from typing import Any
 
 import polars as pl
 
-from harbour_tui.analysis.alerts.standing import Counts, Standing
+from harbour_tui.analysis.alerts.status import LiveStatus, StateCounts
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.core.groups import ALL
 from harbour_tui.analysis.core.measures import ESTIMATES, count_where, total
@@ -14,12 +14,16 @@ from harbour_tui.settings.query import Query
 from harbour_tui.text.numbers import counted, dollars
 
 _SCHEMA = pl.Schema(
-    {"key": pl.String(), **dict.fromkeys((*Counts._fields, "alerts"), pl.Int64()), "sessions": pl.List(pl.String())}
+    {
+        "key": pl.String(),
+        **dict.fromkeys((*StateCounts._fields, "alerts"), pl.Int64()),
+        "sessions": pl.List(pl.String()),
+    }
     | {**dict.fromkeys(("cost", *ESTIMATES), pl.Float64()), "unpriced_turns": pl.Int64()}
 )
 
 
-def status_row(dataset: Dataset, query: Query, standing: Standing) -> dict[str, Any]:
+def status_row(dataset: Dataset, query: Query, standing: LiveStatus) -> dict[str, Any]:
     """Its `sessions` are those that need a person. The range bears only on the cost."""
     figures = *map(total, ("cost", *ESTIMATES)), count_where(pl.col("cost").is_null()).alias("unpriced_turns")
     spent = Selection.of(dataset, query).turns.select(figures).collect().row(0, named=True)

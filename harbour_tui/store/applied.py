@@ -3,19 +3,11 @@
 from collections.abc import Callable
 from pathlib import Path
 
-import orjson
 import polars as pl
 
 from harbour_tui.frames.applied import APPLIED
-from harbour_tui.store.parquet import (
-    OWNER_FILE,
-    OWNER_FOLDER,
-    DamagedError,
-    NewerFormatError,
-    read_manifest,
-    sync_folder,
-    write_file,
-)
+from harbour_tui.store.files import file_lock, replace_file
+from harbour_tui.store.parquet import DamagedError, NewerFormatError, indented_json, read_manifest
 
 FORMAT = 1
 _LOCK_SECONDS = 2
@@ -45,15 +37,12 @@ class Marks:
         self._change(lambda marks: marks.filter(pl.col("key") != key))
 
     def _change(self, change: Callable[[pl.DataFrame], pl.DataFrame]) -> None:
-        from filelock import FileLock  # slow to import
-
         marks = change(self.frame)
         if self.path and self.are_kept:
             try:
-                self.path.parent.mkdir(OWNER_FOLDER, parents=True, exist_ok=True)
-                with FileLock(self.path.with_suffix(".lock"), _LOCK_SECONDS, mode=OWNER_FILE):
+                with file_lock(self.path.with_suffix(".lock"), _LOCK_SECONDS):
                     marks = change(_read(self.path))  # another dashboard may have marked something
-                    _write(self.path, marks)
+                    replace_file(self.path, indented_json({"format": FORMAT, "marks": marks.to_dicts()}))
             except _FAILURES as error:
                 self._give_up(error)
         self.frame = marks
@@ -73,12 +62,4 @@ def _read(path: Path) -> pl.DataFrame:
             return marks
     except (KeyError, TypeError, ValueError, AttributeError, pl.exceptions.PolarsError):
         pass
-    raise DamagedError(f"{path.name} is not as it was written")
-
-
-def _write(path: Path, marks: pl.DataFrame) -> None:
-    content = {"format": FORMAT, "marks": marks.to_dicts()}
-    draft = path.with_suffix(".new")
-    write_file(draft, orjson.dumps(content, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE))
-    draft.replace(path)
-    sync_folder(path.parent)
+    raise DamagedError(path.name)

@@ -18,7 +18,8 @@ from harbour_tui.errors import UserError
 from harbour_tui.frames.commits import RepoCommits
 from harbour_tui.frames.tables import among
 from harbour_tui.store.digests import digest
-from harbour_tui.store.parquet import OWNER_FILE, OWNER_FOLDER, DamagedError, NewerFormatError, sync_folder, write_file
+from harbour_tui.store.files import cause_of, file_lock, replace_file
+from harbour_tui.store.parquet import DamagedError, NewerFormatError, read_manifest
 
 FORMAT = 1
 _MANIFEST = "manifest.json"
@@ -30,7 +31,7 @@ _FLAWS = (BadZipFile, EOFError, KeyError, TypeError, ValueError, RuntimeError, p
 
 
 class StoredCommits(NamedTuple):
-    repo: RepoCommits
+    repo: RepoCommits = RepoCommits()
     stamp: str = ""  # of the branches and sessions that it is up to date with
     key_id: str = ""  # of the key that its lines are hashed under
 
@@ -45,7 +46,7 @@ class CommitFiles:
     def read(self, repo: str, hashes: bool = True) -> StoredCommits:
         with self._guarded(repo):
             return _read(self._path(repo), hashes)
-        return StoredCommits(RepoCommits())
+        return StoredCommits()
 
     def has(self, repo: str) -> bool:
         with suppress(OSError):
@@ -55,11 +56,7 @@ class CommitFiles:
     def update(self, repo: str, change: Callable[[StoredCommits], StoredCommits]) -> None:
         """Under the lock, `change` is given what the file holds by now, which another process may have written."""
         with self._guarded(repo), self._locked():
-            try:
-                kept = _read(self._path(repo))
-            except DamagedError:
-                kept = StoredCommits(RepoCommits())
-            _write(self._path(repo), change(kept))
+            _write(self._path(repo), change(_read_or_empty(self._path(repo))))
 
     def forget(self, sessions: Collection[str]) -> None:
         """Also drops each commit that no other link needs, as git can give it again. Raises OSError or UserError."""
@@ -68,9 +65,7 @@ class CommitFiles:
         with self._locked():
             for path in self.folder.glob("*.zip"):
                 try:
-                    kept = _read(path)
-                except DamagedError:
-                    kept = StoredCommits(RepoCommits())
+                    kept = _read_or_empty(path)
                 except NewerFormatError as error:
                     raise UserError(f"Not all was forgotten. {path} {error}, so it is left alone.") from None
                 left = kept.repo.without(sessions)
@@ -89,10 +84,7 @@ class CommitFiles:
 
     @contextmanager
     def _locked(self) -> Iterator[None]:
-        from filelock import FileLock  # slow to import
-
-        self.folder.mkdir(OWNER_FOLDER, parents=True, exist_ok=True)
-        with FileLock(self.folder / "lock", _LOCK_SECONDS, mode=OWNER_FILE):
+        with file_lock(self.folder / "lock", _LOCK_SECONDS):
             for draft in self.folder.glob("*.new"):  # a killed process's
                 draft.unlink()
             yield
@@ -107,24 +99,27 @@ class CommitFiles:
         except NewerFormatError as error:
             self.notices[repo] = f"{path} {error}, so it is left alone, and the links in {repo} are not kept."
         except OSError as error:
-            cause = "another harbour-tui has locked it" if isinstance(error, TimeoutError) else error.strerror or error
-            self.notices[repo] = f"Could not use {path} ({cause}), so the links in {repo} are not kept."
+            self.notices[repo] = f"Could not use {path} ({cause_of(error)}), so the links in {repo} are not kept."
 
 
 def _read(path: Path, hashes: bool = True) -> StoredCommits:
     if not path.exists():
-        return StoredCommits(RepoCommits())
+        return StoredCommits()
     with open(path, "rb") as file:
         try:
             archive = ZipFile(file)
-            about = orjson.loads(archive.read(_MANIFEST))
-            if about["format"] > FORMAT:
-                raise NewerFormatError("format", about["format"], FORMAT)
+            about = read_manifest(path, FORMAT, archive.read(_MANIFEST))
             wanted = (name for name in _TABLES if hashes or name not in _OF_HASHES)
             tables = {name: pl.read_parquet(archive.read(f"{name}.parquet")) for name in wanted}
             return StoredCommits(RepoCommits(**tables), about["stamp"], about["key_id"])
         except (*_FLAWS, OSError):  # a damaged offset is a failure to seek
-            raise DamagedError(f"{path.name} is not as it was written") from None
+            raise DamagedError(path.name) from None
+
+
+def _read_or_empty(path: Path) -> StoredCommits:
+    with suppress(DamagedError):
+        return _read(path)
+    return StoredCommits()
 
 
 def _write(path: Path, kept: StoredCommits) -> None:
@@ -133,6 +128,4 @@ def _write(path: Path, kept: StoredCommits) -> None:
         for name in _TABLES:
             getattr(kept.repo, name).write_parquet(table := io.BytesIO(), compression_level=1, statistics=False)
             archive.writestr(f"{name}.parquet", table.getvalue())
-    write_file(draft := path.with_suffix(".new"), content.getvalue())
-    draft.replace(path)
-    sync_folder(path.parent)
+    replace_file(path, content.getvalue())

@@ -8,7 +8,8 @@ import polars as pl
 
 from harbour_tui.facts.rows import FileRow, SessionFacts, SessionRow
 from harbour_tui.frames.tables import SCHEMAS, Frames
-from harbour_tui.store.parquet import OWNER_FOLDER, Tables, conformed
+from harbour_tui.store.files import OWNER_FOLDER
+from harbour_tui.store.parquet import Tables, conformed
 from harbour_tui.store.segments import Segment, publish, remove_folder, sound_tables, write_draft
 
 _FOLDER = "damaged"

@@ -1,11 +1,10 @@
 """A list of names that is kept as digests, so that it can be asked about a name but does not give one away."""
 
 import hashlib
-import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from harbour_tui.store.parquet import OWNER_FILE, OWNER_FOLDER
+from harbour_tui.store.files import OWNER_FOLDER, write_file
 
 
 def digest(name: str) -> str:
@@ -24,7 +23,4 @@ def add_digests(path: Path, digests: Iterable[str]) -> None:
     """Raises OSError."""
     if new := set(digests) - read_digests(path):
         path.parent.mkdir(OWNER_FOLDER, parents=True, exist_ok=True)
-        with open(path, "ab", opener=lambda name, flags: os.open(name, flags, OWNER_FILE)) as file:
-            file.write("".join(f"\n{each}\n" for each in sorted(new)).encode())  # the last line may have been cut
-            file.flush()
-            os.fsync(file.fileno())
+        write_file(path, "".join(f"\n{each}\n" for each in sorted(new)).encode(), "ab")  # the last line may be cut

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from harbour_tui.store.digests import digest
-from harbour_tui.store.parquet import sync_folder, write_file
+from harbour_tui.store.files import replace_file
 
 _NAME = "edits.key"
 
@@ -23,6 +23,4 @@ def read_key(store: Path) -> bytes | None:
 
 
 def write_key(store: Path, key: bytes) -> None:
-    write_file(draft := store / f"{_NAME}.new", f"{key.decode()} {digest(key.decode())}\n".encode())
-    draft.replace(store / _NAME)
-    sync_folder(store)
+    replace_file(store / _NAME, f"{key.decode()} {digest(key.decode())}\n".encode())

@@ -16,13 +16,12 @@ import polars as pl
 from harbour_tui.errors import UserError
 from harbour_tui.facts.paths import sid_of
 from harbour_tui.fleets.schema import PLAIN
-from harbour_tui.frames.commits import LINKS, SUBJECTS, History
+from harbour_tui.frames.commits import LINKS, SUBJECTS, RepoHistory
 from harbour_tui.frames.outcomes import EVIDENCE
 from harbour_tui.frames.tables import SCHEMAS, Frames, among
+from harbour_tui.store.files import OWNER_FILE, OWNER_FOLDER, file_lock
 from harbour_tui.store.lists import as_lists
 from harbour_tui.store.parquet import (
-    OWNER_FILE,
-    OWNER_FOLDER,
     DamagedError,
     Manifest,
     NewerFormatError,
@@ -42,7 +41,7 @@ DRAFT, INCOMING, _LOCK = ".harbour-draft", ".harbour-incoming", ".harbour-lock"
 GIT_TABLES = {"links": pl.Schema({**LINKS, "subject": pl.String()}), "outcomes": EVIDENCE}
 _TABLE_FILES = frozenset(f"{table}.parquet" for table in (*TABLES, *GIT_TABLES))
 FILE_NAMES = _TABLE_FILES | {MANIFEST, INCOMING}  # a folder with none of these is no export
-_TRIES = 5
+_TRIES, _LOCK_SECONDS = 5, 60
 
 
 def is_export(folder: Path) -> bool:
@@ -53,25 +52,24 @@ def is_export(folder: Path) -> bool:
         return os.path.exists(folder / MANIFEST)
     if folder.name in (DRAFT, INCOMING):
         return False
-    is_only_tables = all(name.startswith((".", *TABLES, *GIT_TABLES)) for name in names) and not names.isdisjoint(
-        _TABLE_FILES
-    )
-    return MANIFEST in names or INCOMING in names or is_only_tables
+    has_only_tables = all(name.startswith((".", *TABLES, *GIT_TABLES)) for name in names)
+    return MANIFEST in names or INCOMING in names or (has_only_tables and not names.isdisjoint(_TABLE_FILES))
 
 
 @contextmanager
 def locked(folder: Path, source: str) -> Iterator[None]:
     """Keeps other writers out, so that the export can be read, added to and replaced. Raises UserError."""
-    from filelock import FileLock
-
     try:
-        folder.mkdir(OWNER_FOLDER, parents=True, exist_ok=True)
-        with FileLock(folder / _LOCK, timeout=60, mode=_mode_of(folder / _LOCK)):
+        with file_lock(folder / _LOCK, _LOCK_SECONDS, _mode_of(folder / _LOCK)):
             _move_in(folder)
             check_destination(folder, source)
             yield
     except OSError as error:
-        raise UserError(f"{folder}: cannot write the export: {error.strerror or error}") from None
+        raise write_error(folder, error) from None
+
+
+def write_error(folder: Path, error: OSError) -> UserError:
+    return UserError(f"{folder}: cannot write the export: {error.strerror or error}")
 
 
 def replace_export(folder: Path, tables: Mapping[str, pl.DataFrame], source: str, forgotten: Set[str]) -> None:
@@ -105,7 +103,7 @@ def check_destination(folder: Path, source: str) -> None:
     except FileNotFoundError:
         return
     except OSError as error:
-        raise UserError(f"{folder}: cannot write the export: {error.strerror}") from None
+        raise write_error(folder, error) from None
     if names.isdisjoint((MANIFEST, _LOCK)) and any(not name.startswith(".") for name in names):
         raise UserError(f"{folder} holds other files. Export to a new or empty folder, or over an earlier export.")
     if names.isdisjoint((MANIFEST, INCOMING)):
@@ -176,7 +174,7 @@ class Export:
         senders = self.entries.filter("dispatches", among(sids))["sid"].to_list()
         return self.read(senders, ("touches",) if senders else ()).touches.filter(action="dispatch")
 
-    def history(self) -> History:
+    def history(self) -> RepoHistory:
         """Returns its links and outcomes. Raises DamagedError."""
         try:
             links, outcomes = (
@@ -184,9 +182,9 @@ class Export:
                 for table, schema in GIT_TABLES.items()
             )
         except pl.exceptions.PolarsError:
-            raise DamagedError("its links and outcomes are not those of an export") from None
+            raise DamagedError("its links and outcomes", "are not those of an export") from None
         subjects = links.select(SUBJECTS.names()).drop_nulls()
-        return History(links=links.drop("subject"), outcomes=outcomes, subjects=subjects)
+        return RepoHistory(links=links.drop("subject"), outcomes=outcomes, subjects=subjects)
 
     def _open(self, folder: Path) -> None:
         manifest = _manifest(folder)
@@ -212,7 +210,7 @@ class Export:
             )
             self.entries = entries.collect()
         except pl.exceptions.PolarsError:
-            raise DamagedError("its tables are not those of an export") from None
+            raise DamagedError("its tables", "are not those of an export") from None
         sids = [sid_of(f"{folder}\n{name}") for name in self.entries["session"]]
         self.entries = self.entries.with_columns(sid=pl.Series(sids, dtype=pl.Int64))
 
@@ -228,7 +226,7 @@ def exported_sessions(folder: Path) -> list[str]:
     try:
         return _scan(folder, "sessions", _manifest(folder)).select("session").collect()["session"].to_list()
     except pl.exceptions.PolarsError:
-        raise DamagedError("its tables are not those of an export") from None
+        raise DamagedError("its tables", "are not those of an export") from None
 
 
 def exported_columns(folder: Path) -> dict[str, list[str]]:

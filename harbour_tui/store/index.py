@@ -12,7 +12,8 @@ import polars as pl
 from harbour_tui.facts.paths import printable
 from harbour_tui.frames.tables import no_frames
 from harbour_tui.store.entries import index_entries
-from harbour_tui.store.parquet import OWNER_FOLDER, DamagedError, read_manifest, scan_table, write_tables
+from harbour_tui.store.files import OWNER_FOLDER
+from harbour_tui.store.parquet import DamagedError, read_manifest, scan_table, write_tables
 from harbour_tui.store.segments import FORMAT, Segment
 
 _FOLDER, _MANIFEST, _TABLE = "index", "index.json", "sessions"

@@ -1,12 +1,10 @@
 """Frames as a folder of Parquet files, with a manifest that gives their format and checksums."""
 
 import io
-import os
 import subprocess
 import sys
 import zlib
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -15,8 +13,7 @@ import orjson
 import polars as pl
 
 from harbour_tui.frames.tables import SCHEMAS, Frames, no_frames
-
-OWNER_FILE, OWNER_FOLDER = 0o600, 0o700
+from harbour_tui.store.files import write_file
 
 Manifest = dict[str, Any]
 Tables = dict[str, pl.DataFrame]  # as some release wrote them, so with any columns
@@ -25,30 +22,13 @@ _ROWS_A_GROUP = 32_768
 
 
 class DamagedError(Exception):
-    """The message names the file and says what is wrong with it."""
+    def __init__(self, subject: str, flaw: str = "is not as it was written") -> None:
+        super().__init__(f"{subject} {flaw}")
 
 
 class NewerFormatError(Exception):
     def __init__(self, what: str, found: int, ours: int) -> None:
         super().__init__(f"is from a newer harbour-tui ({what} {found}; this one reads {ours})")
-
-
-def write_file(path: Path, content: bytes) -> None:
-    """Only its owner can read it. Returns once it is on the disk, so that a rename which follows cannot outrun it."""
-    with open(path, "wb", opener=lambda name, flags: os.open(name, flags, OWNER_FILE)) as file:
-        file.write(content)
-        file.flush()
-        os.fsync(file.fileno())
-
-
-def sync_folder(folder: Path) -> None:
-    """Puts a rename on the disk before whatever it replaces is removed. Windows cannot open a folder."""
-    with suppress(OSError):
-        handle = os.open(folder, os.O_RDONLY)
-        try:
-            os.fsync(handle)
-        finally:
-            os.close(handle)
 
 
 def write_tables(manifest: Path, tables: Iterable[tuple[str, pl.DataFrame]], **about: object) -> None:
@@ -59,17 +39,21 @@ def write_tables(manifest: Path, tables: Iterable[tuple[str, pl.DataFrame]], **a
         frame.write_parquet(buffer, compression_level=1, statistics=False, row_group_size=_ROWS_A_GROUP)
         checksums[table] = zlib.crc32(content := buffer.getvalue())
         write_file(manifest.with_name(f"{table}.parquet"), content)
-    described = {**about, "crc32": checksums}
-    write_file(manifest, orjson.dumps(described, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE))
+    write_file(manifest, indented_json({**about, "crc32": checksums}))
 
 
-def read_manifest(path: Path, newest: int) -> Manifest:
+def indented_json(manifest: Manifest) -> bytes:
+    return orjson.dumps(manifest, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)
+
+
+def read_manifest(path: Path, newest: int, content: bytes | None = None) -> Manifest:
+    """Returns the file's JSON, or that of its `content`. Raises NewerFormatError if its format is past `newest`."""
     try:
-        manifest: Manifest = orjson.loads(_content(path))
+        manifest: Manifest = orjson.loads(_content(path) if content is None else content)
         if manifest["format"] > newest:
             raise NewerFormatError("format", manifest["format"], newest)
     except (ValueError, KeyError, TypeError):
-        raise DamagedError(f"{path.name} is not as it was written") from None
+        raise DamagedError(path.name) from None
     return manifest
 
 
@@ -83,7 +67,7 @@ def scan_table(folder: Path, table: str, manifest: Manifest) -> pl.LazyFrame:
     """Checked first, because a damaged Parquet file can read without complaint, or abort the process."""
     content = _content(folder / f"{table}.parquet")
     if zlib.crc32(content) != checksums(manifest).get(table):
-        raise DamagedError(f"{table}.parquet is not as it was written")
+        raise DamagedError(f"{table}.parquet")
     return pl.scan_parquet(content)
 
 
@@ -92,7 +76,7 @@ def read_unchecked(path: Path) -> pl.DataFrame:
     content = _content(path)
     trial = [sys.executable, "-P", "-c", "import sys, polars; polars.read_parquet(sys.stdin.buffer.read())"]
     if subprocess.run(trial, input=content, capture_output=True).returncode:
-        raise DamagedError(f"{path.name} is not as it was written")
+        raise DamagedError(path.name)
     return pl.read_parquet(content)
 
 
@@ -114,4 +98,4 @@ def _content(path: Path) -> bytes:
     try:
         return path.read_bytes()
     except FileNotFoundError:
-        raise DamagedError(f"{path.name} is missing") from None
+        raise DamagedError(path.name, "is missing") from None

@@ -14,8 +14,8 @@ from harbour_tui.frames.edits import NO_EDITS
 from harbour_tui.frames.tables import SCHEMAS, Frames, among
 from harbour_tui.store.entries import TABLES as INDEXED
 from harbour_tui.store.entries import index_entries
+from harbour_tui.store.files import OWNER_FOLDER, sync_folder
 from harbour_tui.store.parquet import (
-    OWNER_FOLDER,
     DamagedError,
     Manifest,
     Tables,
@@ -24,7 +24,6 @@ from harbour_tui.store.parquet import (
     read_manifest,
     read_unchecked,
     scan_table,
-    sync_folder,
     write_tables,
 )
 
@@ -50,7 +49,7 @@ class Segment:
         manifest = read_manifest(self.folder / MANIFEST, FORMAT)
         written = {file.stem for file in self.folder.glob("*.parquet")} & {*SCHEMAS, EDITS_TABLE}
         if not written | {"files"} <= checksums(manifest).keys():
-            raise DamagedError(f"{MANIFEST} is not as it was written")
+            raise DamagedError(MANIFEST)
         return manifest
 
     @property
@@ -105,31 +104,30 @@ def upgraded(tables: Tables) -> Tables:
 
 
 def sound_tables(folder: Path) -> Tables:
-    """Those of a damaged segment's tables that can still be read, brought up to date."""
-    try:
-        manifest = read_manifest(folder / MANIFEST, FORMAT)
-    except DamagedError:
-        manifest = {}
-    tables = {}
-    for table in SCHEMAS:
-        with suppress(DamagedError):
-            if table in checksums(manifest):
-                tables[table] = scan_table(folder, table, manifest).collect()
-            else:
-                tables[table] = read_unchecked(folder / f"{table}.parquet")
-    return upgraded(tables)
+    """Returns those of a damaged segment's tables that can still be read, brought up to date."""
+    manifest = _manifest_if_readable(folder)
+    tables = {table: _table_if_readable(folder, table, manifest) for table in SCHEMAS}
+    return upgraded({table: rows for table, rows in tables.items() if rows is not None})
 
 
 def sound_edits(folder: Path) -> pl.DataFrame | None:
     """Returns a damaged segment's edits, or None if it had some that are lost."""
-    path = folder / f"{EDITS_TABLE}.parquet"
+    manifest = _manifest_if_readable(folder)
+    had_edits = EDITS_TABLE in checksums(manifest) or (folder / f"{EDITS_TABLE}.parquet").exists()
+    return _table_if_readable(folder, EDITS_TABLE, manifest) if had_edits else NO_EDITS
+
+
+def _manifest_if_readable(folder: Path) -> Manifest:
     with suppress(DamagedError):
-        if EDITS_TABLE in checksums(manifest := read_manifest(folder / MANIFEST, FORMAT)):
-            with suppress(DamagedError):
-                return scan_table(folder, EDITS_TABLE, manifest).collect()
-            return None
+        return read_manifest(folder / MANIFEST, FORMAT)
+    return {}
+
+
+def _table_if_readable(folder: Path, table: str, manifest: Manifest) -> pl.DataFrame | None:
     with suppress(DamagedError):
-        return read_unchecked(path) if path.exists() else NO_EDITS
+        if table in checksums(manifest):
+            return scan_table(folder, table, manifest).collect()
+        return read_unchecked(folder / f"{table}.parquet")
     return None
 
 

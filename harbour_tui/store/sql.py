@@ -26,7 +26,7 @@ _POLL_SECONDS = 0.005
 _ADVICE = "Join turns and calls using (session, thread, turn), select fewer columns, or narrow the range."
 
 Tables = Mapping[str, "pl.DataFrame"]
-Runner = Callable[[str, Tables], "pl.DataFrame"]
+QueryRunner = Callable[[str, Tables], "pl.DataFrame"]
 
 
 class QueryError(UserError):
@@ -34,7 +34,7 @@ class QueryError(UserError):
 
 
 @contextmanager
-def query_runner() -> Iterator[Runner]:
+def query_runner() -> Iterator[QueryRunner]:
     """Gives a function that runs a query on tables. Polars has no memory limit, and aborts when it runs out."""
     context = multiprocessing.get_context("spawn")
     ours, theirs = context.Pipe()

@@ -19,16 +19,9 @@ from harbour_tui.frames.tables import Frames, among, no_frames
 from harbour_tui.store import damaged
 from harbour_tui.store.edit_key import new_key, read_key, write_key
 from harbour_tui.store.entries import index_entries
+from harbour_tui.store.files import OWNER_FOLDER, cause_of, file_lock, replace_file
 from harbour_tui.store.index import read_index, remove_index, sids_under, write_index
-from harbour_tui.store.parquet import (
-    OWNER_FILE,
-    OWNER_FOLDER,
-    DamagedError,
-    NewerFormatError,
-    read_manifest,
-    sync_folder,
-    write_file,
-)
+from harbour_tui.store.parquet import DamagedError, NewerFormatError, read_manifest
 from harbour_tui.store.segments import (
     FORMAT,
     Segment,
@@ -339,11 +332,8 @@ class Store:
         if self._lock_held:
             yield
             return
-        from filelock import FileLock  # slow to import, and a start that finds nothing new does without it
-
         self._is_marked()
-        self.folder.mkdir(OWNER_FOLDER, parents=True, exist_ok=True)
-        with FileLock(self.folder / "lock", patience, mode=OWNER_FILE):
+        with file_lock(self.folder / "lock", patience):
             self._lock_held = True
             try:
                 self._is_marked()
@@ -366,9 +356,7 @@ class Store:
         """From here on, an older release leaves the store alone."""
         if not self._is_marked():
             self.folder.chmod(OWNER_FOLDER)
-            write_file(draft := self.folder / f"{_MARKER}.new", orjson.dumps(_OUR_MARK))
-            draft.replace(self.folder / _MARKER)
-            sync_folder(self.folder)
+            replace_file(self.folder / _MARKER, orjson.dumps(_OUR_MARK))
 
     @contextmanager
     def _guarded(self, doing: str) -> Iterator[None]:
@@ -381,7 +369,7 @@ class Store:
             self.problem = str(error)
         except OSError as error:
             log.info("Could not %s the store", doing, exc_info=True)
-            cause = "another harbour-tui has locked it" if isinstance(error, TimeoutError) else error.strerror or error
+            cause = cause_of(error)
             self.is_unreadable |= doing == "read"
             cost = "new sessions are not kept" if doing == "write" else "only transcripts on disk are counted"
             self.problem = self.problem or f"Could not {doing} the store in {self.folder} ({cause}), so {cost}."

@@ -12,8 +12,8 @@ from pathlib import Path
 
 from harbour_tui.errors import UserError
 from harbour_tui.settings.model import Team
-from harbour_tui.store.exports import check_destination, is_export
-from harbour_tui.store.parquet import OWNER_FOLDER, write_file
+from harbour_tui.store.exports import check_destination, is_export, write_error
+from harbour_tui.store.files import OWNER_FOLDER, replace_file
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ class TeamExport:
             yield self.folder
             self._take_permissions()
         except OSError as error:
-            raise UserError(f"{self.folder}: cannot write the export: {error.strerror}") from None
+            raise write_error(self.folder, error) from None
 
     def _take_permissions(self) -> None:
         shared = self.shared.stat()
@@ -86,5 +86,4 @@ def add_to_list(store: Path, export: TeamExport) -> None:
     """Raises OSError."""
     if export not in (listed := listed_exports(store)):
         lines = "".join(f"{os.path.abspath(each.folder)}\n" for each in (*listed, export))
-        write_file(draft := list_path(store).with_suffix(".new"), os.fsencode(lines))
-        draft.replace(list_path(store))
+        replace_file(list_path(store), os.fsencode(lines))

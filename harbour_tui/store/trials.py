@@ -7,7 +7,7 @@ from pathlib import Path
 from harbour_tui.errors import UserError
 from harbour_tui.host.trial import POINTERS, Handout, Trial
 from harbour_tui.host.trial_files import HANDOUTS, TRIALS, as_json, read_handouts, read_trials, trial_named
-from harbour_tui.store.parquet import OWNER_FILE, OWNER_FOLDER, sync_folder, write_file
+from harbour_tui.store.files import file_lock, replace_file
 
 _LOCK_SECONDS = 2
 _All = tuple[Trial, ...]
@@ -55,19 +55,14 @@ class Trials:
         self._change(with_it_stopped)
 
     def _change(self, change: Callable[[_All], _All]) -> None:
-        from filelock import FileLock  # slow to import
-
         if not self.store:
             self.all = change(self.all)
             return
         path = self.store.with_name(TRIALS)
         try:
-            path.parent.mkdir(OWNER_FOLDER, parents=True, exist_ok=True)
-            with FileLock(path.with_suffix(".lock"), _LOCK_SECONDS, mode=OWNER_FILE):
+            with file_lock(path.with_suffix(".lock"), _LOCK_SECONDS):
                 trials = change(read_trials(self.store))
-                write_file(draft := path.with_suffix(".new"), as_json(trials))
-                draft.replace(path)
-                sync_folder(path.parent)
+                replace_file(path, as_json(trials))
         except OSError as error:
             raise UserError(f"Could not write {path}: {error.strerror or error}") from None
         self.all = trials

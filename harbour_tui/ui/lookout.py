@@ -6,7 +6,7 @@ from typing import Any
 
 from textual.app import App
 
-from harbour_tui.analysis.alerts.standing import Dismissed, Standing
+from harbour_tui.analysis.alerts.status import Dismissed, LiveStatus
 from harbour_tui.engine.snapshot import Snapshot
 from harbour_tui.notify.events import Events
 from harbour_tui.notify.notifier import Notifier
@@ -54,7 +54,7 @@ class Lookout:
                 (snapshot, query), self._next = self._next, None
                 await self._its_turn()
                 activity = snapshot.activity
-                standing = await asyncio.to_thread(Standing.of, snapshot.dataset, query, activity, snapshot.processes)
+                standing = await asyncio.to_thread(LiveStatus.of, snapshot.dataset, query, activity, snapshot.processes)
                 count = standing.without(self.dismissed).counts().need_you
                 self._notifier.show_count(count)
                 self._show_count(count)

@@ -9,7 +9,7 @@ from textual.binding import Binding
 from textual.message import Message
 
 from harbour_tui.agents.processes import Process
-from harbour_tui.analysis.alerts.standing import Dismissed
+from harbour_tui.analysis.alerts.status import Dismissed
 from harbour_tui.engine.live import process_control
 from harbour_tui.engine.live.tmux import TmuxPane
 from harbour_tui.errors import UserError

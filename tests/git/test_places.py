@@ -6,7 +6,7 @@ import pytest
 
 from harbour_tui.engine.inputs import Inputs
 from harbour_tui.engine.loader import load
-from harbour_tui.git.places import place_of
+from harbour_tui.git.places import repo_location
 from harbour_tui.settings.file import load_settings
 from tests.checkout import Checkout
 from tests.loading import loaded
@@ -50,7 +50,7 @@ def by_repo(cli):
     ],
 )
 def test_a_remote_names_the_repo(code, url):
-    place = place_of(checkout(code / "work", origin=url).folder)
+    place = repo_location(checkout(code / "work", origin=url).folder)
     assert (place.owner, place.name) == ("acme", "shop")
 
 
@@ -130,4 +130,4 @@ def test_a_home_of_dotfiles_claims_no_folder(code, monkeypatch):
     checkout(code / "me")
     for name in ("HOME", "USERPROFILE"):
         monkeypatch.setenv(name, str(code / "me"))
-    assert place_of(Path.home() / "web") is None
+    assert repo_location(Path.home() / "web") is None

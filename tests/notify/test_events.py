@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from harbour_tui.agents.processes import Process
-from harbour_tui.analysis.alerts.standing import Standing
+from harbour_tui.analysis.alerts.status import LiveStatus
 from harbour_tui.engine.inputs import Inputs
 from harbour_tui.engine.loader import Loader
 from harbour_tui.notify.events import Events
@@ -32,7 +32,7 @@ class Watch:
         loader.commit()
         query = Query(session.now + timedelta(seconds=1), ZoneInfo("UTC"), **filters)
         processes = {session.id: process} if process else {}
-        standing = Standing.of(loader.snapshot().dataset, query, loader.activity, processes)
+        standing = LiveStatus.of(loader.snapshot().dataset, query, loader.activity, processes)
         self.last = self.events.new(standing, loader.activity, query)
         return [(event.kind, event.reason) for event in self.last]
 

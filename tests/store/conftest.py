@@ -10,7 +10,7 @@ def no_trial_reads(monkeypatch):
 
     def read(path):
         if not path.exists():
-            raise DamagedError(f"{path.name} is missing")
+            raise DamagedError(path.name, "is missing")
         return pl.read_parquet(path)
 
     monkeypatch.setattr("harbour_tui.store.segments.read_unchecked", read)

@@ -9,7 +9,7 @@ from harbour_tui.fleets.tickets import keys_in, ticket_in_branch
 from harbour_tui.frames.tables import Frames, among
 
 
-def known_keys(frames: Frames) -> set[str]:
+def known_ticket_keys(frames: Frames) -> set[str]:
     """For a session that was stored without its keys, they come from its tickets and the start of its prompts."""
     keys = set(frames.sessions["ticket_keys"].explode().drop_nulls().unique())
     if len(without := frames.sessions.filter(pl.col("ticket_keys").is_null())["sid"]):
@@ -23,7 +23,7 @@ def branch_tickets(frames: Frames, own_keys: Collection[str]) -> pl.DataFrame:
     branch = pl.coalesce("branch", pl.col("ticket").str.extract("@(.+)"))
     beats = frames.beats.select("sid", "beat", "ticket", "mentioned", branch=branch)
     beats = beats.filter(pl.col("branch").str.contains(r"-\d") | pl.col("mentioned").is_not_null())
-    keys = {*own_keys, *known_keys(frames)} if beats.height else ()
+    keys = {*own_keys, *known_ticket_keys(frames)} if beats.height else ()
     tickets = {name: ticket_in_branch(name, keys) for name in beats["branch"].drop_nulls().unique()}
     beats = beats.with_columns(named=pl.col("branch").replace_strict(tickets, default=None, return_dtype=pl.String))
     mentioned = pl.when(_key("mentioned").is_in([*own_keys, *_trackers_keys(frames, beats)])).then("mentioned")

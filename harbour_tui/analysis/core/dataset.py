@@ -20,7 +20,7 @@ from harbour_tui.analysis.core.turn_labels import TurnLabels
 from harbour_tui.analysis.outcomes.evidence import EvidenceInputs
 from harbour_tui.analysis.outcomes.pieces import Outcomes
 from harbour_tui.frames.applied import APPLIED
-from harbour_tui.frames.commits import History
+from harbour_tui.frames.commits import RepoHistory
 from harbour_tui.frames.tables import SCHEMAS, Frames, among
 from harbour_tui.host.trial import Handout, Trial
 from harbour_tui.settings.model import Settings
@@ -38,7 +38,7 @@ T = TypeVar("T")
 class Dataset:
     frames: Frames
     settings: Settings
-    history: History = field(default_factory=History)
+    history: RepoHistory = field(default_factory=RepoHistory)
     machine: str = "this machine"  # the name of the source that is no export
     applied: pl.DataFrame = field(default_factory=APPLIED.to_frame)  # the findings that the user has marked
     trials: tuple[Trial, ...] = ()  # that were started on this machine

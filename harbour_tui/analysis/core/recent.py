@@ -10,7 +10,7 @@ from harbour_tui.frames.tables import among, overlaps
 from harbour_tui.settings.query import Query
 
 RECENT_PERIOD = timedelta(weeks=5)
-LATELY = timedelta(days=14)  # before that, the repo and the agent were not the same
+COMPARABLE_PERIOD = timedelta(days=14)  # before that, the repo and the agent were not the same
 
 
 def recent_since(started: pl.Series, now: datetime) -> datetime:

@@ -4,13 +4,13 @@ from collections.abc import Mapping, Sequence
 
 import polars as pl
 
-from harbour_tui.frames.commits import History
+from harbour_tui.frames.commits import RepoHistory
 from harbour_tui.frames.tables import Frames, among
 
 _MORE_THAN_A_NAME = ("thing", "item")  # where a bare word is a tool or the like, even if a repo has that name too
 
 
-def renamings(sessions: pl.DataFrame, history: History) -> pl.DataFrame:
+def renamings(sessions: pl.DataFrame, history: RepoHistory) -> pl.DataFrame:
     """A row for each session that changes. Git comes first, but an export's folder only looks like one of ours."""
     folders = pl.DataFrame(
         [(folder, name, history.subfolders.get(folder, "")) for folder, name in history.repos.items()],

@@ -10,7 +10,7 @@ from harbour_tui.agents.agent import Advice
 from harbour_tui.analysis.context.base import memory_file_at_start
 from harbour_tui.analysis.core.installs import stale_installs
 from harbour_tui.analysis.core.measures import IS_MAIN, token_rate
-from harbour_tui.analysis.core.recent import LATELY, recent_since
+from harbour_tui.analysis.core.recent import COMPARABLE_PERIOD, recent_since
 from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.analysis.levers.estimates import Estimate, figures, listed, up_to
 from harbour_tui.analysis.levers.findings import Finding, Survey
@@ -93,7 +93,7 @@ def _leanest_runs(starts: pl.DataFrame) -> dict[Any, list[Any]]:
 def _earliest(survey: Survey) -> datetime | None:
     """Returns how far back someone's own past may go, which is as far as every view of this range has loaded."""
     query, started = survey.selection.query, survey.selection.dataset.sessions["started"]
-    return query.since and min(query.since - LATELY, recent_since(started, query.now))
+    return query.since and min(query.since - COMPARABLE_PERIOD, recent_since(started, query.now))
 
 
 def _finding(survey: Survey, owner: Owner, starts: pl.DataFrame, runs: dict[Any, list[Any]]) -> Finding | None:
@@ -108,7 +108,7 @@ def _finding(survey: Survey, owner: Owner, starts: pl.DataFrame, runs: dict[Any,
     at = latest["started"]
     earliest = max(at - _OWN_PAST, _earliest(survey) or at - _OWN_PAST)
     own = next((run for run in lean if run.owner == latest["owner"] and earliest < run.began < at), None)
-    other = next((run for run in lean if run.owner != latest["owner"] and run.began > at - LATELY), None)
+    other = next((run for run in lean if run.owner != latest["owner"] and run.began > at - COMPARABLE_PERIOD), None)
     past = own and _past(survey, own, starts, latest)
     # What the repo's memory file has gained since is another lever's, and what the agent has gained is nobody's.
     levels = {run: run.level + max(0, latest["memory"] - run.memory) for run in (own, other) if run}

@@ -103,7 +103,7 @@ def sessions_in_range(dataset: Dataset, spent: pl.DataFrame, query: Query) -> pl
     """The most expensive come first. `spend` and `turns` are those of the range."""
     sums = spent.lazy().group_by("sid").agg(*phase_spend(query.measure), pl.col("unpriced_turns", "turns").sum())
     return (
-        labelled(dataset, dataset.sessions, "started", "gone", "source")
+        label_columns(dataset, dataset.sessions, "started", "gone", "source")
         .lazy()
         .join(sums, on="sid")
         .with_columns(*phase_shares(), key="session", state=pl.lit(ENDED))
@@ -112,14 +112,14 @@ def sessions_in_range(dataset: Dataset, spent: pl.DataFrame, query: Query) -> pl
     )
 
 
-def labelled(dataset: Dataset, sessions: pl.DataFrame, *columns: str) -> pl.DataFrame:
+def label_columns(dataset: Dataset, sessions: pl.DataFrame, *columns: str) -> pl.DataFrame:
     """Returns what names each session, and these other columns. A repo's name is no `ticket`."""
     return sessions.select(*_LABELS, pl.when(~among(dataset.no_tickets, "ticket")).then("ticket"), *columns)
 
 
 def _labels(dataset: Dataset, query: Query, followed: Collection[int], witnessed: Collection[str]) -> dict[int, Row]:
     recent = matching_sessions(dataset, query).filter(may_be_live(query.now, followed, witnessed))
-    rows = labelled(dataset, recent, "start_repo", "checkout", "started", "last_at", "turns", "agent_name", "path")
+    rows = label_columns(dataset, recent, "start_repo", "checkout", "started", "last_at", "turns", "agent_name", "path")
     return {row["sid"]: row for row in rows.iter_rows(named=True)}
 
 

@@ -28,9 +28,9 @@ def with_states(dataset: Dataset, sessions: pl.DataFrame, query: Query) -> pl.Da
 
 def _needing(dataset: Dataset, query: Query) -> set[int]:
     # The alerts are slow to import, and most reports have no live session.
-    from harbour_tui.analysis.alerts.standing import Standing
+    from harbour_tui.analysis.alerts.status import LiveStatus
 
-    return {session.sid for session in Standing.of(dataset, query, {}, dataset.processes).needing()}
+    return {session.sid for session in LiveStatus.of(dataset, query, {}, dataset.processes).needing()}
 
 
 def _why_it_ended() -> pl.Expr:

@@ -35,14 +35,14 @@ def spend_by(dataset: Dataset, spent: pl.DataFrame, query: Query) -> pl.DataFram
     return grouped(rows, [total(query.measure), _UNPRICED], query, query.measure)
 
 
-def headline(spent: pl.DataFrame, query: Query) -> dict[str, Any]:
+def range_totals(spent: pl.DataFrame, query: Query) -> dict[str, Any]:
     """Returns the range's totals."""
     sums = map(total, (*MEASURES, *ESTIMATES))
     figures = spent.lazy().select(*phase_spend(query.measure), *sums, _UNPRICED, sessions=pl.col("sid").n_unique())
     return figures.with_columns(*phase_shares(), NOT_RECORDED).collect().row(0, named=True)
 
 
-def outlook(dataset: Dataset, spend: float | None, query: Query) -> dict[str, float | None]:
+def spend_projection(dataset: Dataset, spend: float | None, query: Query) -> dict[str, float | None]:
     """Returns the spend of the `last_hour`, whatever the range.
 
     Where the range is today, `on_course` is what its `spend` comes to if the last hour's pace holds until midnight.

@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 
 import polars as pl
 
-from harbour_tui.frames.commits import History
+from harbour_tui.frames.commits import RepoHistory
 from harbour_tui.frames.outcomes import EVIDENCE, LINE_FIGURES
 from harbour_tui.frames.tables import among
 
@@ -31,7 +31,7 @@ class EvidenceInputs:
     turns: pl.DataFrame
     touches: pl.DataFrame
     no_tickets: Collection[str]
-    history: History
+    history: RepoHistory
 
 
 def evidence(work: EvidenceInputs) -> pl.DataFrame:
@@ -126,7 +126,7 @@ def _with_named_pulls(beats: pl.LazyFrame, sessions: pl.DataFrame) -> pl.LazyFra
     return beats.join(firsts, on=BEAT, how="left")
 
 
-def _lines(beats: pl.LazyFrame, edits: pl.LazyFrame, history: History) -> pl.LazyFrame:
+def _lines(beats: pl.LazyFrame, edits: pl.LazyFrame, history: RepoHistory) -> pl.LazyFrame:
     """Returns each beat's commits, and what became of its lines in them."""
     share = pl.col("reverted_pct")
     most_landed = pl.col("pull_request", "landed_at").sort_by("lines_on_main", "landed_at").last()
@@ -151,7 +151,7 @@ def _when_original(column: str) -> pl.Expr:
     return pl.col(column).filter(pl.col("copy_of").is_null())
 
 
-def _linked(history: History) -> pl.LazyFrame:
+def _linked(history: RepoHistory) -> pl.LazyFrame:
     """Returns the links with their fates. One whose own lines are not known takes its part of its commit's."""
     links = history.links.lazy().select("session", "commit", "at", "basis", "lines", "copy_of")
     fates = history.fates.lazy().drop("repo")
@@ -188,7 +188,7 @@ def _in_beats(linked: pl.LazyFrame, beats: pl.LazyFrame, edits: pl.LazyFrame, ex
     return rows.with_columns(beat=pl.coalesce("by_export", "by_file", "by_edit", "by_time", "first_beat"))
 
 
-def _with_git(beats: pl.LazyFrame, history: History) -> pl.LazyFrame:
+def _with_git(beats: pl.LazyFrame, history: RepoHistory) -> pl.LazyFrame:
     beats = beats.collect().lazy()
     is_plausible = pl.col("at") < datetime.now(UTC) + timedelta(days=1)  # one wrong clock must not drop all open work
     seen = history.commits.lazy().filter(is_plausible).group_by("repo").agg(seen_at=pl.max("at"))
@@ -218,7 +218,7 @@ def _with_git(beats: pl.LazyFrame, history: History) -> pl.LazyFrame:
     )
 
 
-def _branches(beats: pl.LazyFrame, history: History) -> pl.LazyFrame:
+def _branches(beats: pl.LazyFrame, history: RepoHistory) -> pl.LazyFrame:
     """Returns the first merge since each beat began, or else the last since its piece of work did."""
     names = (
         "@" + pl.col("own_branch"),

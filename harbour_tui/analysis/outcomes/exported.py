@@ -5,10 +5,10 @@ from dataclasses import replace
 import polars as pl
 
 from harbour_tui.analysis.outcomes.evidence import HAS_LANDED, merge_evidence
-from harbour_tui.frames.commits import History
+from harbour_tui.frames.commits import RepoHistory
 
 
-def with_exported(own: History, exported: History) -> History:
+def with_exported(own: RepoHistory, exported: RepoHistory) -> RepoHistory:
     """A checkout can show that an exported link has since landed, and never that it has not."""
     if exported.links.is_empty() and exported.outcomes.is_empty():
         return own

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import polars as pl
 
-from harbour_tui.analysis.core.branch_tickets import known_keys
+from harbour_tui.analysis.core.branch_tickets import known_ticket_keys
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.core.measures import IS_MAIN
 from harbour_tui.fleets.tickets import piece_of_branch
@@ -50,7 +50,7 @@ def _as_the_hook_saw(dataset: Dataset, trial: Trial, turns: pl.DataFrame) -> pl.
     """The hook runs before the first prompt, so a whole session goes by the branch that it started on."""
     branches = turns.group_by("sid").agg(pl.col("branch").sort_by(~IS_MAIN, "at").drop_nulls().first())
     starts = dataset.sessions.select("sid", "session", "start_repo").join(branches, on="sid")
-    keys = {*dataset.settings.ticket_keys, *known_keys(dataset.frames)}
+    keys = {*dataset.settings.ticket_keys, *known_ticket_keys(dataset.frames)}
     handouts = {handout.session: handout for handout in dataset.handouts}
     rows = []
     for sid, session, repo, branch in starts.rows():

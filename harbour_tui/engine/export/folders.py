@@ -4,7 +4,7 @@ import os
 from collections.abc import Set
 from pathlib import Path
 
-from harbour_tui.frames.commits import History
+from harbour_tui.frames.commits import RepoHistory
 from harbour_tui.store.exports import Export, is_export
 from harbour_tui.store.parquet import DamagedError, NewerFormatError
 
@@ -12,8 +12,8 @@ from harbour_tui.store.parquet import DamagedError, NewerFormatError
 class ExportFolders:
     def __init__(self, with_outcomes: bool = True) -> None:
         self._with_outcomes = with_outcomes
-        self._histories: dict[str, History] = {}
-        self.history = History()  # the links and outcomes in them all
+        self._histories: dict[str, RepoHistory] = {}
+        self.history = RepoHistory()  # the links and outcomes in them all
         self.problems: dict[str, str] = {}  # by folder
         self._stamps: dict[str, tuple[int, ...]] = {}
 
@@ -30,7 +30,7 @@ class ExportFolders:
                 self.problems.pop(folder, None)
                 found[folder] = self._open(folder) if stamp else None
         if found and self._histories:
-            self.history = History.of_all(list(self._histories.values()))
+            self.history = RepoHistory.of_all(list(self._histories.values()))
         return found
 
     def _open(self, folder: str) -> Export | None:

@@ -11,7 +11,7 @@ from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.outcomes.exported import with_exported
 from harbour_tui.engine.export.tables import git_tables, keyed_tables
 from harbour_tui.errors import UserError
-from harbour_tui.frames.commits import History
+from harbour_tui.frames.commits import RepoHistory
 from harbour_tui.frames.ledger import Ledger
 from harbour_tui.frames.tables import Frames, among, no_frames
 from harbour_tui.privacy.gate import Gate
@@ -64,7 +64,7 @@ class Exporter:
         carried_over, turns = len(published - offered - withheld), int(sessions["turns"].sum())
         return Exported(sessions.height, turns, carried_over, len(offered & withheld))
 
-    def _joined(self, chosen: Frames, earlier: Frames, history: History) -> Tables:
+    def _joined(self, chosen: Frames, earlier: Frames, history: RepoHistory) -> Tables:
         ledger = Ledger(self.dataset.settings)
         ledger.put(Frames.concat([chosen, earlier]))
         frames = replace(ledger.frames, quotas=_all_quotas(ledger.frames, chosen, earlier))
@@ -101,7 +101,7 @@ def remove_from_exports(
                     yield f"Could not read the export in {folder} ({error})."
 
 
-def _in_own_repos(dataset: Dataset) -> History:
+def _in_own_repos(dataset: Dataset) -> RepoHistory:
     """Returns the history with only each session's links in repos that it worked in, since those decide sharing."""
     sessions, history = dataset.sessions, dataset.history
     worked = (
@@ -113,15 +113,15 @@ def _in_own_repos(dataset: Dataset) -> History:
     return replace(history, links=history.links.join(own, on=["session", "repo"], how="semi", maintain_order="left"))
 
 
-def _read_earlier(folder: Path) -> tuple[Frames, History, str | None]:
+def _read_earlier(folder: Path) -> tuple[Frames, RepoHistory, str | None]:
     """Returns what the folder holds, or else what is wrong with it."""
     try:
         if not exports.is_export(folder):
-            return no_frames(), History(), None
+            return no_frames(), RepoHistory(), None
         export = exports.Export(folder)
         return export.read(export.entries["sid"].to_list()), export.history(), None
     except DamagedError as error:
-        return no_frames(), History(), str(error)
+        return no_frames(), RepoHistory(), str(error)
 
 
 def _without(frames: Frames, sessions: Collection[str]) -> Frames:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from harbour_tui.fleets.tickets import keys_in, piece_of_branch, ticket_in_branch
-from harbour_tui.git.places import place_of
+from harbour_tui.git.places import repo_location
 from harbour_tui.git.run import GitError, git
 from harbour_tui.host.trial import POINTERS, Handout, Trial, arm_of, digest
 from harbour_tui.host.trial_files import note_handouts, read_handouts
@@ -57,7 +57,7 @@ class NewSession:
 
     @cached_property
     def _repo(self) -> str:
-        name = place.name if (place := place_of(self._folder)) else self._folder.name
+        name = place.name if (place := repo_location(self._folder)) else self._folder.name
         return self._settings.aliases.get(name, name)
 
     @property
@@ -69,9 +69,9 @@ class NewSession:
         """Returns the known tickets' prefixes, which only a branch with an id in lower case needs."""
         if keys_in(self._branch) or not re.search(r"-\d", self._branch):
             return set()
-        from harbour_tui.analysis.core.branch_tickets import known_keys
+        from harbour_tui.analysis.core.branch_tickets import known_ticket_keys
 
-        return {*self._settings.ticket_keys, *known_keys(self._dataset.frames)}
+        return {*self._settings.ticket_keys, *known_ticket_keys(self._dataset.frames)}
 
     def _pointers_of(self, ticket: str | None) -> str:
         if not ticket:

@@ -12,7 +12,7 @@ from textual.geometry import Size
 from textual.message import Message
 
 from harbour_tui.agents.processes import Processes
-from harbour_tui.analysis.core.recent import LATELY
+from harbour_tui.analysis.core.recent import COMPARABLE_PERIOD
 from harbour_tui.analysis.core.subjects import EVERYTHING, Subject
 from harbour_tui.analysis.live.summary import Activity
 from harbour_tui.engine.inputs import ALL_HISTORY, HistorySpan
@@ -79,7 +79,9 @@ class Pane(Contained, Vertical, Generic[Question, Answer]):
 
     def looks_back_to(self, view: View) -> datetime | None:
         """Returns None for all of history."""
-        return view.query.since and view.query.since - LATELY  # for the levers' peers, and orientation's trend
+        return (
+            view.query.since and view.query.since - COMPARABLE_PERIOD
+        )  # for the levers' peers, and orientation's trend
 
     def note_activity(self, activity: Activity, processes: Processes) -> None:
         """It comes more often than a view does, and whether or not the pane is in sight."""

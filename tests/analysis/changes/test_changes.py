@@ -6,7 +6,7 @@ import pytest
 from pytest import approx
 
 from harbour_tui.analysis.changes.listing import changes
-from harbour_tui.frames.commits import MEMORY_FILES, History
+from harbour_tui.frames.commits import MEMORY_FILES, RepoHistory
 from harbour_tui.frames.pricing import priced
 from tests.analysis.levers.test_findings import QUERY, Session
 from tests.loading import loaded
@@ -69,7 +69,7 @@ def test_a_longer_cache_with_no_pauses_is_a_loss_and_names_the_version_that_came
 def test_only_a_commit_that_moves_a_memory_file_by_a_tenth_and_that_a_session_saw_counts(tmp_path):
     sizes = {-50: 5_000, -40: 10_000, 1.5: 10_500, 3.5: 14_000, 5.2: 100, 5.4: 14_000, 500: 30_000}
     versions = [("app", "CLAUDE.md", START + timedelta(hours=at), str(at), size) for at, size in sizes.items()]
-    history = History(memory_files=pl.DataFrame(versions, MEMORY_FILES, orient="row"))
+    history = RepoHistory(memory_files=pl.DataFrame(versions, MEMORY_FILES, orient="row"))
     (row,) = changes(replace(team(tmp_path), history=history), QUERY).to_dicts()
     assert (row["target"], row["before"], row["after"], row["commit"]) == ("app:CLAUDE.md", "10500", "14000", "3.5")
     assert row["saving_per_1000_turns_cost"] < 0

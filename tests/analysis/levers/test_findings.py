@@ -13,7 +13,7 @@ from harbour_tui.analysis.levers.catalogue import LEVERS
 from harbour_tui.analysis.levers.findings import Survey
 from harbour_tui.analysis.levers.plan import Plan, together
 from harbour_tui.analysis.replay.engine import Replay
-from harbour_tui.frames.commits import MEMORY_FILES, History
+from harbour_tui.frames.commits import MEMORY_FILES, RepoHistory
 from harbour_tui.settings.query import Query
 from tests.loading import loaded
 from tests.transcript import HAIKU, START, Transcript
@@ -136,7 +136,7 @@ def test_a_memory_file_that_grew_is_cut_back_to_what_it_was(tmp_path):
     for number in range(1, 8):
         Session(tmp_path, number).work().save()
     sizes = [("app", "CLAUDE.md", START + timedelta(hours=at), "c", size) for at, size in ((0, 13_000), (2.5, 26_000))]
-    plan = plan_of(tmp_path, history=History(memory_files=pl.DataFrame(sizes, MEMORY_FILES, orient="row")))
+    plan = plan_of(tmp_path, history=RepoHistory(memory_files=pl.DataFrame(sizes, MEMORY_FILES, orient="row")))
     [finding] = [each for each in plan.findings if each.lever == "memory-file"]
     assert finding.title == "CLAUDE.md in app grew from 13.0 kB to 26.0 kB"
     assert finding.saving("tokens") == approx(5 * 3 * 5_000)

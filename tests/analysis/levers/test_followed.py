@@ -13,7 +13,7 @@ from harbour_tui.analysis.levers import plan
 from harbour_tui.analysis.levers.catalogue import LEVERS
 from harbour_tui.analysis.replay.engine import Replay
 from harbour_tui.fleets.vocabulary import POINTERS_HEADING
-from harbour_tui.frames.commits import MEMORY_FILES, History
+from harbour_tui.frames.commits import MEMORY_FILES, RepoHistory
 from tests.analysis.levers.test_findings import QUERY, Session
 from tests.loading import loaded
 from tests.transcript import HAIKU, OPUS, PROXY, SONNET, START, Harbour
@@ -228,7 +228,7 @@ def using_two_installs(shift):
 
 def memory_file(*sizes):
     rows = [("app", "CLAUDE.md", START + timedelta(hours=at), "c", size) for at, size in sizes]
-    return History(memory_files=pl.DataFrame(rows, MEMORY_FILES, orient="row"))
+    return RepoHistory(memory_files=pl.DataFrame(rows, MEMORY_FILES, orient="row"))
 
 
 def test_every_lever_has_a_case():

@@ -4,7 +4,7 @@ import pytest
 from pytest import approx
 
 from harbour_tui.analysis.replay.changes import Cache
-from harbour_tui.frames.commits import History
+from harbour_tui.frames.commits import RepoHistory
 from tests.analysis.levers.test_findings import Session, plan_of, replay_of
 
 NOTICE = "<task-notification><task-id>b1</task-id><status>completed</status></task-notification>"
@@ -86,5 +86,5 @@ def test_effort_is_a_group_and_its_bound_is_the_output_at_that_effort(tmp_path, 
 def test_edits_in_a_row_are_not_advised_on_where_the_memory_file_does(tmp_path, said, is_found):
     for number in range(5):
         Session(tmp_path, number).work(6).save()
-    plan = plan_of(tmp_path, history=History(instructions={"app": {"CLAUDE.md": said}}))
+    plan = plan_of(tmp_path, history=RepoHistory(instructions={"app": {"CLAUDE.md": said}}))
     assert any(each.target == "edits in a row" for each in plan.findings) == is_found

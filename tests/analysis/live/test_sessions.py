@@ -52,8 +52,8 @@ def test_today_is_on_course_for_its_spend_and_the_last_hours_until_midnight(tmp_
     Transcript(tmp_path).say("Go").reply(input=1000).wait(hours=10, minutes=30).reply(input=200).save()
     dataset, today = loaded(tmp_path).dataset, Query(START.replace(hour=20), ZONE, "units", since=START.replace(hour=0))
     for query, course in ((today, 1200 + 4 * 200), (replace(today, since=None), None)):
-        spend = totals.headline(totals.spent_in_range(dataset, query), query)["spend"]
-        assert totals.outlook(dataset, spend, query) == {"last_hour": 200, "on_course": course}
+        spend = totals.range_totals(totals.spent_in_range(dataset, query), query)["spend"]
+        assert totals.spend_projection(dataset, spend, query) == {"last_hour": 200, "on_course": course}
 
 
 @pytest.mark.parametrize("later", [timedelta(minutes=1), timedelta(hours=9), timedelta(days=300)])
@@ -75,7 +75,7 @@ def test_the_pane_agrees_with_the_usage_report(measure):
         in_order = report.sort(pl.col("key") == "all", measure, descending=[False, True])
         assert_frame_equal(totals.spend_by(dataset, spent, replace(query, by=by)), in_order)
     whole = pytest.approx(report[measure][-1])
-    assert totals.headline(spent, query)["spend"] == whole
+    assert totals.range_totals(spent, query)["spend"] == whole
     assert live.sessions_in_range(dataset, spent, query)["spend"].sum() == whole
     assert totals.spend_over_time(dataset, query, 40).spend["spend"].sum() == whole
 

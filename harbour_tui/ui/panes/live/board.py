@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from harbour_tui.agents.processes import Processes
 from harbour_tui.analysis.alerts.alert import Alert
-from harbour_tui.analysis.alerts.standing import Counts, Dismissed, Standing
+from harbour_tui.analysis.alerts.status import Dismissed, LiveStatus, StateCounts
 from harbour_tui.analysis.live.sessions import LiveSession, by_urgency
 from harbour_tui.analysis.live.summary import Activity
 from harbour_tui.ui.view import View
@@ -17,8 +17,8 @@ class Board:
     sessions: dict[int, LiveSession]  # by `sid`
     alerts: list[Alert]
     worst: dict[int, Alert]  # by `sid`
-    counts: Counts
-    standing: Standing  # with those that were dismissed
+    counts: StateCounts
+    standing: LiveStatus  # with those that were dismissed
 
     @property
     def dismissed(self) -> int:
@@ -27,7 +27,7 @@ class Board:
 
 def board_of(view: View, activity: Activity, processes: Processes, dismissed: Dismissed) -> Board:
     def work_out() -> Board:
-        standing = Standing.of(view.dataset, view.query, activity, processes)
+        standing = LiveStatus.of(view.dataset, view.query, activity, processes)
         shown = standing.without(dismissed)
         worst = {sid: alert for alert in reversed(shown.alerts) for sid in alert.sids}
         alerted = [sid for alert in shown.alerts for sid in alert.sids]

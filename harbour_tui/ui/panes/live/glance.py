@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from harbour_tui.analysis.live.glance import Glance
+from harbour_tui.analysis.live.preview import SessionPreview
 from harbour_tui.analysis.session.timeline import bucketed
 from harbour_tui.full_text.last_words import LastWords
 from harbour_tui.settings.query import Query
@@ -20,7 +20,9 @@ _LABEL_CELLS, _GAP = 7, 4
 _CHART_FROM, _CHART_ROWS = 12, 4
 
 
-def drawn_glance(said: Sequence[Paragraph], seen: Glance | None, query: Query, width: int, height: int) -> list[Line]:
+def drawn_glance(
+    said: Sequence[Paragraph], seen: SessionPreview | None, query: Query, width: int, height: int
+) -> list[Line]:
     if seen is None:
         return _words(said, width, height)
     left = width * 11 // 20
@@ -85,7 +87,7 @@ def _cut(lines: Sequence[Line], cells: int, rows: int) -> list[Line]:
     return [*wrapped[: rows - 1], fit(rest, cells)]
 
 
-def _window_chart(seen: Glance, width: int) -> list[Line]:
+def _window_chart(seen: SessionPreview, width: int) -> list[Line]:
     turns = bucketed(seen.turns, width - 6)
     top = turns.select(pl.col("window").max()).item() or 0
     stacks = stretched([{phase: size} for phase, size in turns.select("phase", "window").rows()], width - 6)
@@ -93,7 +95,7 @@ def _window_chart(seen: Glance, width: int) -> list[Line]:
     return [plain(f"window over {counted(seen.turns.height, 'turn')}", "muted"), *chart]
 
 
-def _calls(seen: Glance, query: Query, width: int, height: int) -> list[Line]:
+def _calls(seen: SessionPreview, query: Query, width: int, height: int) -> list[Line]:
     layout = lay_out(
         [
             Column("", lambda row, _: plain(f"{row['at'].astimezone(query.zone):%H:%M:%S}", "muted"), 8),

@@ -11,13 +11,13 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
 from harbour_tui.agents.processes import Process, Processes
-from harbour_tui.analysis.alerts.standing import Dismissed
+from harbour_tui.analysis.alerts.status import Dismissed
 from harbour_tui.analysis.core.subjects import EVERYTHING, Subject
 from harbour_tui.analysis.live import totals
 from harbour_tui.analysis.live.figures import minute_of
-from harbour_tui.analysis.live.glance import Glance, glance
+from harbour_tui.analysis.live.preview import SessionPreview, session_preview
 from harbour_tui.analysis.live.resume import resume_command
-from harbour_tui.analysis.live.sessions import LiveSession, labelled, sessions_in_range
+from harbour_tui.analysis.live.sessions import LiveSession, label_columns, sessions_in_range
 from harbour_tui.analysis.live.states import ENDED, WAITING, WORKING
 from harbour_tui.analysis.live.summary import Activity
 from harbour_tui.analysis.live.totals import SpendOverTime
@@ -76,7 +76,7 @@ class LiveAnswer(NamedTuple):
     board: Board
     ended: pl.DataFrame  # the range's sessions that are not on the board
     selected: Row | None
-    glanced: Glance | None
+    glanced: SessionPreview | None
 
 
 class LivePane(Pane[LiveQuestion, LiveAnswer]):
@@ -427,7 +427,11 @@ def _overview(view: View, width: int) -> Overview:
     figures, splits, sessions = view.once("live range", partial(_sums, view))
     breakdowns = spend_chart.that_fit(splits, query.measure, width)
     return Overview(
-        {**figures, **totals.outlook(dataset, figures["spend"], query), "is_partial": bool(dataset.left_out_note)},
+        {
+            **figures,
+            **totals.spend_projection(dataset, figures["spend"], query),
+            "is_partial": bool(dataset.left_out_note),
+        },
         totals.spend_over_time(dataset, query, max(8, spend_chart.bars_width(width, len(breakdowns)))),
         breakdowns,
         sessions,
@@ -440,13 +444,17 @@ def _sums(view: View) -> tuple[Row, dict[str, pl.DataFrame], pl.DataFrame]:
     dataset, query = view.dataset, view.query
     spent = view.once_in_any_measure("spent", partial(totals.spent_in_range, dataset, query))
     splits = {by: totals.spend_by(dataset, spent, replace(query, by=by)) for by in ("person", view.group, "model")}
-    return totals.headline(spent, query), splits, sessions_in_range(dataset, spent, query)
+    return totals.range_totals(spent, query), splits, sessions_in_range(dataset, spent, query)
 
 
-def _selected(view: View, sid: int | None, with_calls: bool) -> tuple[Row | None, Glance | None]:
+def _selected(view: View, sid: int | None, with_calls: bool) -> tuple[Row | None, SessionPreview | None]:
     if sid is None:
         return None, None
-    session = labelled(view.dataset, view.dataset.sessions.filter(sid=sid), "agent_name", "path", "source", "last_at")
+    session = label_columns(
+        view.dataset, view.dataset.sessions.filter(sid=sid), "agent_name", "path", "source", "last_at"
+    )
     if session.is_empty():
         return None, None
-    return session.row(0, named=True), glance(view.dataset, session, view.query, _LATEST_CALLS) if with_calls else None
+    return session.row(0, named=True), session_preview(
+        view.dataset, session, view.query, _LATEST_CALLS
+    ) if with_calls else None

@@ -17,7 +17,7 @@ from harbour_tui.settings.query import Query
 Dismissed = frozenset[Hashable]  # the situations that the user has put aside
 
 
-class Counts(NamedTuple):
+class StateCounts(NamedTuple):
     """Each session is in one of them."""
 
     need_you: int
@@ -27,14 +27,14 @@ class Counts(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Standing:
+class LiveStatus:
     sessions: Sequence[LiveSession]
     alerts: Sequence[Alert]
 
     @staticmethod
-    def of(dataset: Dataset, query: Query, activity: Activity, processes: Processes) -> "Standing":
+    def of(dataset: Dataset, query: Query, activity: Activity, processes: Processes) -> "LiveStatus":
         sessions = live_sessions(dataset, query, activity, processes)
-        return Standing(sessions, alerts(dataset, query, sessions))
+        return LiveStatus(sessions, alerts(dataset, query, sessions))
 
     def situation(self, session: LiveSession) -> Hashable:
         """Returns a value that lasts until the session's state or its alerts change. Work counts as one state."""
@@ -42,20 +42,20 @@ class Standing:
         stage = session.summary.prompted_at if state.name == WORKING else (state.reason, state.since)
         return session.labels["session"], state.name, stage, raised
 
-    def without(self, dismissed: Dismissed) -> "Standing":
+    def without(self, dismissed: Dismissed) -> "LiveStatus":
         """An alert goes with the last of its sessions."""
         if not dismissed:
             return self
         gone = {session.sid for session in self.sessions if self.situation(session) in dismissed}
         kept = [alert for alert in self.alerts if not (alert.sids and gone.issuperset(alert.sids))]
-        return Standing([session for session in self.sessions if session.sid not in gone], kept)
+        return LiveStatus([session for session in self.sessions if session.sid not in gone], kept)
 
     def needing(self) -> list[LiveSession]:
         """Returns the sessions that need a person, for their state or for an alert."""
         alerted = {sid for alert in self.alerts for sid in alert.sids}
         return [session for session in self.sessions if session.state.needs_you or session.sid in alerted]
 
-    def counts(self) -> Counts:
+    def counts(self) -> StateCounts:
         needing = {session.sid for session in self.needing()}
         others = Counter(session.state.name for session in self.sessions if session.sid not in needing)
-        return Counts(len(needing), others[WORKING], others[WAITING], others[IDLE])
+        return StateCounts(len(needing), others[WORKING], others[WAITING], others[IDLE])
