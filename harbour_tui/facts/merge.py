@@ -3,6 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
+from operator import attrgetter
 from typing import TypeVar
 
 from msgspec.structs import replace
@@ -17,6 +18,9 @@ from harbour_tui.facts.session_labels import label_session
 
 Row = TypeVar("Row", TurnRow, CallRow)
 Entered = TypeVar("Entered", BeatRow, BlockRow)
+
+COPY_RANK_FIELDS = ("from_log", "source", "gone", "last_at", "reader_version", "path")  # what `copy_rank` takes
+OWNER_ORDER = ("started", "main_last_at", "path")  # of the sessions that hold a row, the first by these owns it
 
 
 def merge(newer: SessionFacts, older: SessionFacts) -> SessionFacts:
@@ -213,12 +217,13 @@ def resolve(readings: list[SessionFacts]) -> list[SessionFacts]:
     name_old_logs([facts for facts in readings if facts.sessions])
     by_id: dict[str, SessionFacts] = {}
     resolved = [facts for facts in readings if not facts.sessions]
-    for facts in sorted((facts for facts in readings if facts.sessions), key=_best_last):
+    copies, ranked_by = (facts for facts in readings if facts.sessions), attrgetter(*COPY_RANK_FIELDS)
+    for facts in sorted(copies, key=lambda facts: copy_rank(*ranked_by(facts.sessions[0]))):
         name = facts.sessions[0].session
         if worse := by_id.get(name):
             resolved.append(SessionFacts(worse.sid, worse.files))
         by_id[name] = merge(facts, worse) if worse else facts
-    sessions = sorted(by_id.values(), key=_first_claim)
+    sessions = sorted(by_id.values(), key=lambda facts: attrgetter(*OWNER_ORDER)(facts.sessions[0]))
     final: dict[str, TurnRow] = {}
     for facts in sessions:
         for turn in facts.turns:
@@ -242,21 +247,8 @@ def _trust(turn: TurnRow) -> tuple[bool, int]:
     return turn.basis != "run total" and turn.finished, turn.output
 
 
-def _best_last(facts: SessionFacts) -> tuple[bool, bool, bool, int, int, str, str]:
-    """The reading whose transcript can still be opened is the one to keep."""
-    session = facts.sessions[0]
-    is_ours = session.source is None
-    return (
-        not session.from_log,
-        is_ours,
-        not session.gone,
-        session.last_at,
-        session.reader_version,
-        session.path,
-        session.source or "",
-    )
-
-
-def _first_claim(facts: SessionFacts) -> tuple[int, int, str]:
-    session = facts.sessions[0]
-    return session.started, session.main_last_at, session.path
+def copy_rank(
+    from_log: bool | None, source: str | None, gone: bool, last_at: int, reader_version: int, path: str
+) -> tuple[bool, bool, bool, int, int, str, str]:
+    """Returns a key that sorts the best copy of a session last. One whose transcript can still be opened is best."""
+    return not from_log, source is None, not gone, last_at, reader_version, path, source or ""

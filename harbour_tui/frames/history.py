@@ -3,10 +3,10 @@
 import polars as pl
 from msgspec.structs import replace
 
-from harbour_tui.facts.merge import merge
+from harbour_tui.facts.merge import COPY_RANK_FIELDS, copy_rank, merge
 from harbour_tui.facts.paths import sid_of
 from harbour_tui.facts.rows import SessionFacts
-from harbour_tui.frames.tables import Frames
+from harbour_tui.frames.tables import TIME, Frames
 
 # How much of a row has been seen. Appending to a transcript never lowers it.
 _PROGRESS = {
@@ -57,15 +57,7 @@ def mere_copies(frames: Frames) -> set[int]:
     sessions = frames.sessions.filter(pl.col("session").is_duplicated())
     if sessions.is_empty():
         return set()
-    best_last = sessions.sort(
-        ~pl.col("from_log").fill_null(False),
-        pl.col("source").is_null(),
-        ~pl.col("gone"),
-        "last_at",
-        "reader_version",
-        "path",
-        "source",
-    )
-    pairs = best_last.select("sid", best=pl.col("sid").last().over("session")).filter(pl.col("sid") != pl.col("best"))
-    twins: dict[int, int] = dict(pairs.rows())
+    rows = sessions.select("sid", "session", *COPY_RANK_FIELDS).cast({TIME: pl.Int64}).rows()
+    best = {name: sid for sid, name, *_ in sorted(rows, key=lambda row: copy_rank(*row[2:]))}
+    twins = {sid: best[name] for sid, name, *_ in rows if sid != best[name]}
     return twins.keys() - holding_more(frames.only(twins.keys()), frames, twins)

@@ -8,6 +8,7 @@ from pathlib import Path
 import polars as pl
 
 from harbour_tui.errors import UserError
+from harbour_tui.facts.merge import OWNER_ORDER
 from harbour_tui.frames.tables import Frames, among
 from harbour_tui.privacy.folders import sessions_in
 from harbour_tui.settings.model import Settings
@@ -88,8 +89,8 @@ def _digests(marks: Iterable[str], salt: str = "") -> set[str]:
 
 def _own_prompts(frames: Frames, sessions: Collection[str]) -> set[str]:
     """Returns a mark for each prompt that these sessions had first. A fork that has one stays behind too."""
-    holders = frames.beats.join(frames.sessions.select("sid", "session", "started", "main_last_at", "path"), on="sid")
-    firsts = holders.sort("started", "main_last_at", "path").unique(["key", "at"], keep="first")
+    holders = frames.beats.join(frames.sessions.select("sid", "session", *OWNER_ORDER), on="sid")
+    firsts = holders.sort(OWNER_ORDER).unique(["key", "at"], keep="first")
     return set(firsts.filter(among(sessions, "session")).select(_PROMPT).to_series())
 
 
