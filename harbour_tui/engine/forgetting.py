@@ -12,7 +12,7 @@ from harbour_tui.engine.export.writing import remove_from_exports
 from harbour_tui.engine.inputs import Inputs
 from harbour_tui.engine.loader import Loader
 from harbour_tui.errors import UserError
-from harbour_tui.frames.tables import Frames, among, no_frames
+from harbour_tui.frames.tables import Frames, no_frames
 from harbour_tui.host import readings
 from harbour_tui.host.last_run import LOCK, note_problem
 from harbour_tui.host.user_settings import user_settings
@@ -108,7 +108,7 @@ class Forgetter:
                 parts.append(read_export(team.folder) if is_export(team.folder) else no_frames())
         others = Frames.concat(parts)
         gone = {*stored.sessions["session"], *self._gate.forgotten(others.sessions["session"])}
-        return others.without(set(others.sessions.filter(among(gone, "session"))["sid"]))
+        return others.without(others.sids_named(gone))
 
 
 def _is_unused(shared: Path) -> bool:

@@ -8,12 +8,12 @@ from functools import cached_property
 import polars as pl
 
 from harbour_tui.analysis.core.dataset import Dataset
-from harbour_tui.analysis.links.matching import ROUNDING, match_commits
+from harbour_tui.analysis.links.matching import match_commits
 from harbour_tui.analysis.outcomes.branches import with_landings
 from harbour_tui.engine.edits import Edits, SessionEdits
 from harbour_tui.errors import UserError
 from harbour_tui.fleets.schema import RULES_VERSION
-from harbour_tui.frames.commits import RepoCommits, RepoHistory
+from harbour_tui.frames.commits import ROUNDING, RepoCommits, RepoHistory
 from harbour_tui.frames.tables import among
 from harbour_tui.git.clones import Clone
 from harbour_tui.git.run import GitError

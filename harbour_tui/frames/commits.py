@@ -1,9 +1,12 @@
 """What git knows of the sessions' repos, as plain values. The engine fills it in, and the analyses read it."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from datetime import datetime
+from dataclasses import dataclass, field, fields, replace
+from datetime import datetime, timedelta
+from functools import reduce
+from operator import or_
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 
@@ -11,6 +14,7 @@ from harbour_tui.agents.set_up import SetUp
 from harbour_tui.frames.outcomes import BRANCHES, EVIDENCE, LANDINGS, evidence_as_of
 from harbour_tui.frames.tables import TIME, among
 
+ROUNDING = timedelta(seconds=1)  # git drops the fraction of a second
 CHANGES = pl.Schema({"thing": pl.String(), "at": TIME, "commit": pl.String(), "subject": pl.String()})
 MEMORY_FILES = pl.Schema(
     {"repo": pl.String(), "file": pl.String(), "at": TIME, "commit": pl.String(), "size": pl.Int64()}
@@ -116,26 +120,12 @@ class RepoHistory:
 
     @staticmethod
     def of_all(parts: Sequence["RepoHistory"]) -> "RepoHistory":
-        parts = [RepoHistory(), *parts]
-        return RepoHistory(
-            checkouts={repo: path for part in parts for repo, path in part.checkouts.items()},
-            changes=pl.concat(part.changes for part in parts),
-            landed=pl.concat(part.landed for part in parts),
-            pulls=pl.concat(part.pulls for part in parts),
-            memory_files=pl.concat(part.memory_files for part in parts),
-            commits=pl.concat(part.commits for part in parts),
-            refs=pl.concat(part.refs for part in parts),
-            links=pl.concat(part.links for part in parts),
-            fates=pl.concat(part.fates for part in parts),
-            branches=pl.concat(part.branches for part in parts),
-            withheld=frozenset[str]().union(*(part.withheld for part in parts)),
-            outcomes=pl.concat(part.outcomes for part in parts),
-            subjects=pl.concat(part.subjects for part in parts),
-            instructions={repo: texts for part in parts for repo, texts in part.instructions.items()},
-            sizes={thing: size for part in parts for thing, size in part.sizes.items()},
-            set_ups={agent: set_up for part in parts for agent, set_up in part.set_ups.items()},
-            known_since={repo: at for part in parts for repo, at in part.known_since.items()},
-        )
+        """Returns one history with the rows and entries of them all."""
+        joined: dict[str, Any] = {}
+        for name in (each.name for each in fields(RepoHistory)):
+            values = [getattr(part, name) for part in parts or [RepoHistory()]]
+            joined[name] = pl.concat(values) if isinstance(values[0], pl.DataFrame) else reduce(or_, values)
+        return RepoHistory(**joined)
 
     def with_subjects(self, links: pl.DataFrame) -> pl.DataFrame:
         """Adds each one's `subject`, from a checkout or else from an export."""

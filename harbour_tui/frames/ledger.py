@@ -35,7 +35,7 @@ class Ledger:
         parts = [frames.only(untouched) for held, frames in self._shelves if held & untouched]
         columns = no_frames().turns.columns
         parts = [replace(part, turns=part.turns.select(columns)) for part in parts]
-        return Frames.concat([self._overlapping.only(changed), *parts] if changed else parts or [no_frames()])
+        return Frames.concat([self._overlapping.only(changed), *parts] if changed else parts)
 
     def put(self, fresh: Frames, dropped: Collection[int] = ()) -> None:
         """Add or replace the sessions in `fresh`, and remove the `dropped`."""

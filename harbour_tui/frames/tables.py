@@ -84,8 +84,8 @@ class Frames:
     @staticmethod
     def concat(parts: Sequence["Frames"]) -> "Frames":
         """Copies nothing."""
-        if len(parts) == 1:
-            return parts[0]
+        if len(parts) < 2:
+            return parts[0] if parts else no_frames()
         return Frames(**{table: pl.concat([getattr(p, table) for p in parts], rechunk=False) for table in SCHEMAS})
 
     @staticmethod
@@ -101,6 +101,10 @@ class Frames:
 
     def sids(self) -> set[int]:
         return {*self.files["sid"], *self.sessions["sid"]}
+
+    def sids_named(self, sessions: Collection[str]) -> set[int]:
+        """Returns the `sid` of every copy of the sessions that have these ids."""
+        return set(self.sessions.filter(among(sessions, "session"))["sid"])
 
     def times(self) -> pl.DataFrame:
         """Returns each session's `sid`, `session`, `first_at` and `last_at`. A fork can start after its first turn."""

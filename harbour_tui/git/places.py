@@ -80,10 +80,8 @@ def _common_folder(top: Path) -> Path | None:
 
 def _name_and_owner(common: Path, hops: int) -> tuple[str, str]:
     remotes = {name: url.strip() for name, url in reversed(_REMOTE.findall(_text(common / "config")))}
-    url = (
-        remotes.get("origin") or remotes.get("upstream") or (next(iter(remotes.values())) if len(remotes) == 1 else "")
-    )
-    url = url.removeprefix("file://")
+    only_url = next(iter(remotes.values())) if len(remotes) == 1 else ""
+    url = (remotes.get("origin") or remotes.get("upstream") or only_url).removeprefix("file://")
     name, owner = _last_two(url)
     if not name:
         return folder_name(common), ""
@@ -91,7 +89,8 @@ def _name_and_owner(common: Path, hops: int) -> tuple[str, str]:
         upstream = _last_two(remotes.get("upstream", ""))
         return upstream if upstream[0] == name else (name, owner)  # a fork is its upstream's
     cloned = Path(os.path.normpath(common.parent / url))
-    first = is_local_folder(str(cloned)) and _common_folder(cloned.parent if cloned.name == ".git" else cloned)
+    top = cloned.parent if cloned.name == ".git" else cloned
+    first = _common_folder(top) if is_local_folder(str(cloned)) else None
     return _name_and_owner(first, hops - 1) if first and hops else (folder_name(cloned), "")
 
 

@@ -87,10 +87,12 @@ def _text(listed: Sequence[Pointer]) -> str:
 
 
 def _line(pointer: Pointer, with_repo: bool) -> str:
-    place = f"{pointer.repo}/" * with_repo + pointer.path + (f":{pointer.lines}" if pointer.lines else "")
-    notes = ["edited"] * bool(pointer.editors) + ["named in the task"] * pointer.named
+    path = f"{pointer.repo}/{pointer.path}" if with_repo else pointer.path
+    place = f"{path}:{pointer.lines}" if pointer.lines else path
+    notes = [note for note, applies in (("edited", pointer.editors), ("named in the task", pointer.named)) if applies]
     if pointer.commit:
         notes.append(f"read at {pointer.commit[:_SHORT_HASH]}")
     if pointer.changed is not None:
-        notes.append("changed since" + " read" * (not pointer.commit) if pointer.changed else "unchanged")
+        changed = "changed since" if pointer.commit else "changed since read"
+        notes.append(changed if pointer.changed else "unchanged")
     return f"- {place} ({', '.join(notes)})" if notes else f"- {place}"

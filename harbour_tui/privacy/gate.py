@@ -33,7 +33,7 @@ class Gate:
     def passed(self, frames: Frames) -> Frames:
         """Returns what may be stored. Even the name of a file that holds no session can give an excluded one away."""
         withheld = self.excluded(frames, is_whole=False) | self._forgotten_in([frames])
-        sids = set(frames.sessions.filter(among(withheld, "session"))["sid"])
+        sids = frames.sids_named(withheld)
         strays = frames.without(set(frames.sessions["sid"])) if self._limits.exclude else frames
         return frames.without(sids.union(*(sessions_in(strays, rule) for rule in self._limits.exclude)))
 

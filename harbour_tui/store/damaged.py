@@ -37,15 +37,10 @@ def salvaged(tables: Tables) -> Frames:
         return replace(frames, files=Frames.from_facts(unread).files)
     # Only the names of its files are left to say whose rows these are.
     places = frames.files.unique("sid").select("sid", "main_path", pl.col("mtime_ns") // 1000)
-    named = (
-        SessionFacts(
-            sid,
-            sessions=[
-                SessionRow(Path(path).name.partition(".")[0], path, "", "", None, None, "", "", at, at, at, 0, "")
-            ],
-        )
-        for sid, path, at in places.rows()
-    )
+    named = []
+    for sid, path, at in places.rows():
+        session = SessionRow(Path(path).name.partition(".")[0], path, "", "", None, None, "", "", at, at, at, 0, "")
+        named.append(SessionFacts(sid, sessions=[session]))
     return replace(frames, sessions=Frames.from_facts(named).sessions)
 
 
@@ -58,9 +53,7 @@ def forget(store: Path, sids: Collection[int], sessions: Collection[str]) -> Non
     for part in parts(store):
         tables = sound_tables(part)
         held = salvaged(tables)
-        theirs = held.sids() & set(sids) | {
-            sid for sid, name in held.sessions.select("sid", "session").rows() if name in sessions
-        }
+        theirs = held.sids() & set(sids) | held.sids_named(sessions)
         if not held.sids() - theirs:
             remove_folder(store, part)
         elif theirs:

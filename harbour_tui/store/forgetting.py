@@ -17,9 +17,9 @@ def all_held(store: Store) -> Frames:
 
 def with_other_readings(held: Frames, sids: set[int]) -> set[int]:
     """A session that has moved has a reading for each place."""
-    ids = held.sessions.filter(among(sids))["session"]
+    ids = set(held.sessions.filter(among(sids))["session"])
     # The first release named a log's session after its file, so those are told by their turns.
     stems = {os.path.basename(path).partition(".")[0] for path in held.files.filter(among(sids))["main_path"]}
-    namesakes = held.turns.filter(among(held.sessions.filter(among(stems - set(ids), "session"))["sid"]))
+    namesakes = held.turns.filter(among(held.sids_named(stems - ids)))
     copies = namesakes.filter(among(held.turns.filter(among(sids))["key"], "key"))["sid"]
-    return sids.union(held.sessions.filter(among(ids, "session"))["sid"], copies)
+    return sids.union(held.sids_named(ids), copies)

@@ -105,7 +105,7 @@ class Store:
             return segment.read(wanted, tables) if (wanted := latest & asked) else None
 
         with self._guarded("read"):
-            found = Frames.concat([*filter(None, self._each(part))] or [no_frames()])
+            found = Frames.concat([*filter(None, self._each(part))])
             return replace(no_frames(), **{table: getattr(found, table) for table in tables})
         return no_frames()
 
@@ -250,7 +250,7 @@ class Store:
 
         parts = [found for found in reversed(self._each(part, among_segments)) if found[1]]
         homes = {sid: name for _, part_homes in parts for sid, name in part_homes.items()}
-        return Frames.concat([frames for frames, _ in parts] or [no_frames()]), homes
+        return Frames.concat([frames for frames, _ in parts]), homes
 
     def _each(
         self, look: Callable[[Segment, set[int]], T], among_segments: Callable[[Segment], bool] = lambda _: True

@@ -45,7 +45,7 @@ def collisions(watched: AlertInputs) -> Iterator[Alert]:
     for edit in watched.dataset.once("recent edits", lambda: list(_recent_edits(watched)), version):
         # Containers give separate checkouts one path. In a home there is no such doubt, and a branch can be stale.
         turn = None if HOME.match(edit.path) else sessions[edit.sid].figures.last_turn
-        files.setdefault((edit.path, turn and turn.branch), {})[edit.sid] = edit
+        files.setdefault((edit.path, turn.branch if turn else None), {})[edit.sid] = edit
     found: dict[frozenset[int], list[_Edit]] = {}  # the same sessions in several files are one cause
     for edits in files.values():
         if group := _side_by_side((sessions[sid] for sid in edits), watched.query.now):

@@ -6,7 +6,7 @@ from typing import Any
 from harbour_tui.agents.records import MAIN_THREAD
 from harbour_tui.analysis.alerts.alert import Alert, AlertInputs, alert_on
 from harbour_tui.analysis.alerts.baselines import Baselines
-from harbour_tui.analysis.live.figures import spent_after
+from harbour_tui.analysis.live.figures import LastTurn, spent_after
 from harbour_tui.analysis.live.problems import SessionProblem
 from harbour_tui.analysis.live.sessions import LiveSession, has_given_up
 from harbour_tui.analysis.live.states import QUIET_AFTER
@@ -28,9 +28,8 @@ def failing(watched: AlertInputs) -> Iterator[Alert]:
 
 def gave_up(watched: AlertInputs) -> Iterator[Alert]:
     for session in watched.listed:
-        if (trouble := session.summary.left_failing) and has_given_up(
-            session.summary, session.state, watched.query.now
-        ):
+        trouble = session.summary.left_failing
+        if trouble and has_given_up(session.summary, session.state, watched.query.now):
             yield _alert(watched, session, "gave-up", trouble, trouble.subject)
 
 
@@ -52,15 +51,18 @@ def large_results(watched: AlertInputs) -> Iterator[Alert]:
             usual = Baselines(watched, session).usual_result()
             if not usual or call.size <= usual.size:
                 continue
-            tokens, read = call.size / ratio, turn.read
+            tokens = call.size / ratio
             carried, _ = spent_after(dataset, query, session.sid, MAIN_THREAD, call.position)
-            spend, so_far = (
-                None if read is None else tokens * ((turn.write or read) + read * (turns - 1)) * (turns > 0)
-                for turns in (usual.resends, carried)
-            )
+            spend, so_far = (_carrying_cost(tokens, turns, turn) for turns in (usual.resends, carried))
             numbers = {"count": usual.resends, "tokens": tokens, "spend": spend, "so_far": so_far}
             subject = call.summary or call.tool
             yield alert_on(session, "large-result", call.item, call.key, subject, measure=query.measure, **numbers)
+
+
+def _carrying_cost(tokens: float, turns: int, rates: LastTurn) -> float | None:
+    if rates.read is None:
+        return None
+    return tokens * ((rates.write or rates.read) + rates.read * (turns - 1)) if turns else 0.0
 
 
 def cache_expiring(watched: AlertInputs) -> Iterator[Alert]:
@@ -71,7 +73,7 @@ def cache_expiring(watched: AlertInputs) -> Iterator[Alert]:
             continue
         left = (turn.cache_expires - now).total_seconds()
         if now - summary.last_at > QUIET_AFTER and 0 < left <= limits.cache_warning_minutes * 60:
-            cold, warm = (rate and rate * turn.cached for rate in (turn.write, turn.read))
+            cold, warm = (None if rate is None else rate * turn.cached for rate in (turn.write, turn.read))
             numbers = {"tokens": turn.cached, "spend": cold, "spend_now": warm, "measure": watched.query.measure}
             yield alert_on(session, "cache", turn.key, None, "cache", seconds_left=left, **numbers)
 

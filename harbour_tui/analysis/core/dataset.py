@@ -11,14 +11,14 @@ import polars as pl
 
 from harbour_tui.agents.processes import Processes
 from harbour_tui.analysis.core.branch_tickets import branch_tickets, with_branch_tickets
-from harbour_tui.analysis.core.measures import IS_MAIN, total
+from harbour_tui.analysis.core.measures import IS_MAIN, UNPRICED_TURNS, total
 from harbour_tui.analysis.core.repeats import classify_reads
 from harbour_tui.analysis.core.repo_names import in_one_case, renamed, renamings, spellings
 from harbour_tui.analysis.core.roles import with_dispatched_roles
-from harbour_tui.analysis.core.titles import with_stand_in_titles
 from harbour_tui.analysis.core.turn_labels import TurnLabels
 from harbour_tui.analysis.outcomes.evidence import EvidenceInputs
 from harbour_tui.analysis.outcomes.pieces import Outcomes
+from harbour_tui.facts.rows import NO_TEXT
 from harbour_tui.frames.applied import APPLIED
 from harbour_tui.frames.commits import RepoHistory
 from harbour_tui.frames.tables import SCHEMAS, Frames, among
@@ -53,7 +53,9 @@ class Dataset:
         sessions = with_dispatched_roles(sessions, self.touches, self.settings)
         person = pl.coalesce("person", "source")
         named = person.str.to_lowercase().replace_strict(self.settings.people, default=person, return_dtype=pl.String)
-        sessions = with_stand_in_titles(sessions)
+        if NO_TEXT in sessions["title"]:  # such an export's session goes by its ticket and the start of its id
+            stand_in = pl.concat_str("ticket", pl.col("session").str.head(8), separator=" ", ignore_nulls=True)
+            sessions = sessions.with_columns(title=pl.when(title=NO_TEXT).then(stand_in).otherwise("title"))
         return sessions.with_columns(machine=pl.col("source").fill_null(self.machine), person=named)
 
     @cached_property
@@ -100,8 +102,7 @@ class Dataset:
     @cached_property
     def totals(self) -> pl.DataFrame:
         """Each session in each measure."""
-        unpriced = pl.col("cost").null_count().cast(pl.Int64)
-        return self.turns.group_by("sid").agg(*map(total, MEASURES), unpriced_turns=unpriced)
+        return self.turns.group_by("sid").agg(*map(total, MEASURES), UNPRICED_TURNS)
 
     @cached_property
     def bytes_per_token(self) -> pl.Expr:

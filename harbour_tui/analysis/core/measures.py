@@ -14,6 +14,8 @@ from harbour_tui.settings.query import Measure
 IS_MAIN = pl.col("thread") == MAIN_THREAD
 IS_SUBAGENT = pl.col("phase") == "subagents"  # of a turn. A compaction is neither a subagent's nor a main turn.
 SESSION_COUNT = pl.col("sid").n_unique().cast(pl.Int64).alias("sessions")
+TURN_COUNT = pl.len().cast(pl.Int64).alias("turns")
+UNPRICED_TURNS = pl.col("cost").null_count().cast(pl.Int64).alias("unpriced_turns")
 OUTPUT_TOKENS = pl.col("output") + pl.col("unrecorded_output").fill_null(0)  # that a turn put in the window
 ESTIMATES = ("unrecorded_cost", "missing_cost")  # in dollars, which stand beside `cost` and are never in it
 NOT_RECORDED = pl.sum_horizontal(ESTIMATES).alias("not_recorded")  # over turns, or over their sums
@@ -25,6 +27,11 @@ def total(column: str) -> pl.Expr:
     if column not in _UNKNOWABLE:
         return pl.col(column).sum()
     return pl.when(pl.col(column).is_not_null().any() | (pl.len() == 0)).then(pl.col(column).sum()).alias(column)
+
+
+def known_sum(column: str) -> pl.Expr:
+    """Returns the column's sum, or null where it has no value at all."""
+    return pl.when(pl.col(column).count() > 0).then(pl.sum(column)).alias(column)
 
 
 def totals_by(turns: pl.LazyFrame, by: Sequence[str], *columns: str, **more: pl.Expr) -> pl.LazyFrame:

@@ -20,7 +20,14 @@ from harbour_tui.analysis.core.filters import (
     turn_mask,
 )
 from harbour_tui.analysis.core.groups import ALL, value_of
-from harbour_tui.analysis.core.measures import ESTIMATES, IS_MAIN, collect_streaming, total, totals_by
+from harbour_tui.analysis.core.measures import (
+    ESTIMATES,
+    TURN_COUNT,
+    UNPRICED_TURNS,
+    collect_streaming,
+    total,
+    totals_by,
+)
 from harbour_tui.analysis.core.subagents import missing_by_subagent
 from harbour_tui.analysis.core.turn_keys import KEY_AS_TEXT, key_in, turn_keys
 from harbour_tui.analysis.core.turn_labels import PROGRAM, commands_part
@@ -135,8 +142,9 @@ class Selection:
     @cached_property
     def totals(self) -> pl.DataFrame:
         """By `sid`: the count of its `turns`, and their sum in each measure."""
-        counts = {"turns": pl.len().cast(pl.Int64), "unpriced_turns": pl.col("cost").null_count().cast(pl.Int64)}
-        return self.turns.group_by("sid").agg(*map(total, (*MEASURES, *ESTIMATES)), **counts).collect()
+        return (
+            self.turns.group_by("sid").agg(*map(total, (*MEASURES, *ESTIMATES)), TURN_COUNT, UNPRICED_TURNS).collect()
+        )
 
     def made(self, rows: pl.DataFrame) -> pl.DataFrame:
         """Those of these sessions' rows whose `call` one of the turns made."""
@@ -160,7 +168,7 @@ class Selection:
             calling = self.dataset.labels.calling(key) & (self.command in (None, key))
             wanted = (*self.wanted, self.dataset.labels.among(calling))
             return replace(self, wanted=wanted, command=key, meeting=self._meeting & calling)
-        in_row = self._key(by) == key
+        in_row = key_in(self.dataset, self.query, by) == key
         if by in TURN_GROUPS:
             meeting = self._meeting & (turn_keys(self.dataset, self.query, by) == key)
             return replace(self, wanted=(*self.wanted, in_row), meeting=meeting)
@@ -216,7 +224,8 @@ class Selection:
         if by == ALL:
             return rows.with_columns(key=pl.lit(ALL))
         if by not in TURN_GROUPS:
-            return rows.join(self.candidates.lazy().select("sid", self._key(by)), on="sid", maintain_order="left")
+            keys = self.candidates.lazy().select("sid", key_in(self.dataset, self.query, by))
+            return rows.join(keys, on="sid", maintain_order="left")
         if by == "command":
             key = value_of(by, PROGRAM).alias("key")
             if "program" in rows.collect_schema():
@@ -231,26 +240,10 @@ class Selection:
         keys = self.keyed_turns(by).select(*_TURN, "key")
         return rows.with_columns(_TURN).join(keys, on=["sid", "thread", "turn"], maintain_order="left")
 
-    def runs(self, by: str = ALL) -> pl.LazyFrame:
-        """The main threads' turns, as unbroken runs within a group: `sid`, `key`, `first_turn` and `last_turn`."""
-        turn = pl.col("turn")
-        breaks = (turn.diff() != 1) | (pl.col("key") != pl.col("key").shift())
-        return (
-            self.keyed_turns(by)
-            .filter(IS_MAIN)
-            .select("sid", "key", "turn", run=breaks.fill_null(True).cum_sum())
-            .group_by("sid", "key", "run")
-            .agg(first_turn=turn.min(), last_turn=turn.max())
-            .drop("run")
-        )
-
     def leaves_out_part_of(self, session: pl.DataFrame) -> bool:
         """So that a figure of the whole session must say that it is one."""
         kept = self.only(session).turns.select(pl.len()).collect().item()
         return bool(kept < session["turns"].sum())
-
-    def _key(self, by: str) -> pl.Expr:
-        return key_in(self.dataset, self.query, by)
 
 
 def _masked(rows: pl.DataFrame, mask: pl.Series) -> pl.LazyFrame:

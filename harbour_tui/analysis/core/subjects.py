@@ -41,7 +41,7 @@ def sessions_by_spend(selection: Selection) -> pl.DataFrame:
 
 def orientation_trend(dataset: Dataset, query: Query, subject: Subject) -> pl.DataFrame:
     """A row a day: its turns' phase shares. A short range is stretched back to a week, to have a trend."""
-    since = query.since and min(query.since, min(query.until or query.now, query.now) - _SHORTEST_TREND)
+    since = min(query.since, min(query.until or query.now, query.now) - _SHORTEST_TREND) if query.since else None
     selection = selection_of(dataset, replace(query, since=since), EVERYTHING if subject.by in PERIODS else subject)
     days = selection.sums("day", ("phase",), query.measure).group_by("key").agg(phase_spend(query.measure))
     return days.with_columns(phase_shares()).sort("key")

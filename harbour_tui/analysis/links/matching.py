@@ -5,10 +5,9 @@ from datetime import timedelta
 
 import polars as pl
 
-from harbour_tui.frames.commits import LINKED_LINES, LINKS, RepoCommits
+from harbour_tui.frames.commits import LINKED_LINES, LINKS, ROUNDING, RepoCommits
 from harbour_tui.frames.tables import among
 
-ROUNDING = timedelta(seconds=1)  # git drops the fraction of a second
 _WINDOW = timedelta(days=14)  # from an edit to its commit
 _ID_WINDOW = timedelta(days=1)  # so that a short id does not find a namesake
 _WORKING_DAY = timedelta(hours=8)

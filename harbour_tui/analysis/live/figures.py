@@ -8,7 +8,7 @@ import polars as pl
 
 from harbour_tui.agents.agent import Agent
 from harbour_tui.analysis.core.dataset import Dataset
-from harbour_tui.analysis.core.measures import IS_MAIN, IS_SUBAGENT, count_where, token_rate, total
+from harbour_tui.analysis.core.measures import IS_MAIN, IS_SUBAGENT, UNPRICED_TURNS, count_where, token_rate, total
 from harbour_tui.frames.tables import among
 from harbour_tui.settings.query import Query
 
@@ -72,9 +72,7 @@ def live_figures(dataset: Dataset, sids: Collection[int], query: Query) -> dict[
     at, now, measure = pl.col("at"), query.now, query.measure
     turns = dataset.turns.lazy().filter(among(sids)).filter(at <= now)
     spend, is_paced = pl.col(measure).cast(pl.Float64), at > now - PACE_PERIOD
-    whole = turns.group_by("sid").agg(
-        total(measure).cast(pl.Float64), count_where(pl.col("cost").is_null()).alias("unpriced")
-    )
+    whole = turns.group_by("sid").agg(total(measure).cast(pl.Float64), UNPRICED_TURNS)
     step = ((at - (now - RECENT)) / (RECENT / RECENT_STEPS)).cast(pl.Int64).clip(0, RECENT_STEPS - 1)
     steps = turns.filter(at >= now - RECENT, spend.is_not_null()).group_by("sid", step=step, is_paced=is_paced)
     recent: dict[int, list[float]] = {sid: [0.0] * RECENT_STEPS for sid in sids}

@@ -22,4 +22,4 @@ def resume_command(dataset: Dataset, session: Mapping[str, Any]) -> str | None:
     folder = first.item() if first.height else session["checkout"]
     # Shells differ on a backslash within quotes, and a pasted control code acts before any shell sees it.
     can_quote = folder.startswith("/") and folder.isprintable() and "\\" not in folder
-    return f"cd {shlex.quote(folder)} && " * can_quote + shlex.join(words)
+    return f"cd {shlex.quote(folder)} && {shlex.join(words)}" if can_quote else shlex.join(words)

@@ -73,9 +73,8 @@ def spend_over_time(dataset: Dataset, query: Query, most_steps: int) -> SpendOve
     turns = Selection.of(dataset, query).turns.select("at", "phase", spend=query.measure).collect()
     first = turns.select(pl.col("at").min()).item()
     last = min(query.now, query.until - timedelta.resolution) if query.until else query.now
-    begins, ends = (
-        moment.astimezone(query.zone).replace(tzinfo=None) for moment in (min(first or last, last - _HOUR), last)
-    )
+    earliest = min(first or last, last - _HOUR)
+    begins, ends = (moment.astimezone(query.zone).replace(tzinfo=None) for moment in (earliest, last))
     span = max(ends - begins, _HOUR)  # when the clocks go back, an hour ago reads the same as now
     step = next(
         (step for step in _STEPS if span / step + 1 <= most_steps),

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from harbour_tui.analysis.core.measures import IS_MAIN, rewrite_spend, stably_rounded
+from harbour_tui.analysis.core.measures import IS_MAIN, known_sum, rewrite_spend, stably_rounded
 from harbour_tui.analysis.core.repeats import IS_FILE
 from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.analysis.core.turn_labels import CALL_ID
@@ -64,7 +64,7 @@ def targets(selection: Selection) -> pl.DataFrame:
         .group_by("kind", "name")
         .agg(
             pl.col("session", "call").first(),
-            spend=pl.when(pl.col("spend").is_not_null().any()).then(pl.col("spend").sum()),
+            known_sum("spend"),
             sessions=pl.col("sid").n_unique(),
             calls=CALL_ID.n_unique(),
         )

@@ -6,7 +6,8 @@ from datetime import UTC, datetime, timedelta
 
 import polars as pl
 
-from harbour_tui.frames.commits import RepoHistory
+from harbour_tui.analysis.core.measures import known_sum
+from harbour_tui.frames.commits import ROUNDING, RepoHistory
 from harbour_tui.frames.outcomes import EVIDENCE, LINE_FIGURES
 from harbour_tui.frames.tables import among
 
@@ -15,7 +16,6 @@ TRUNKS = ("main", "master", "trunk", "develop", "HEAD", "")
 BEAT = ("sid", "beat")
 _COUNTS = ("lines_committed", "lines_on_main", "lines_landed", "lines_surviving")
 _FIRST_RULES_WITH_EDITS = 3
-_ROUNDING = timedelta(seconds=1)  # git drops the fraction of a second
 _IS_EDITED = pl.col("edited_at").is_not_null()
 _IS_ON_BRANCH = ~pl.col("branch").fill_null("").is_in(TRUNKS)
 _ON_MAIN = pl.col("lines_on_main").fill_null(0)
@@ -134,7 +134,7 @@ def _lines(beats: pl.LazyFrame, edits: pl.LazyFrame, history: RepoHistory) -> pl
         _in_beats(_linked(history), beats, edits, history.outcomes)
         .group_by(BEAT)
         .agg(
-            *(pl.when(pl.col(name).count() > 0).then(pl.sum(name)).alias(name) for name in _COUNTS),
+            *map(known_sum, _COUNTS),
             MOST_REPLACED,
             pl.max("lines_replaced"),
             most_landed.name.prefix("lines_"),
@@ -173,7 +173,7 @@ def _in_beats(linked: pl.LazyFrame, beats: pl.LazyFrame, edits: pl.LazyFrame, ex
     """A commit goes to the beat that last edited its main file before it, else any file, else to the one under way."""
     edits = edits.select(*BEAT, "thing", "at").join(beats, on=BEAT, how="semi")
     firsts = beats.group_by("sid", "session").agg(first_beat=pl.min("beat"))
-    rows = linked.join(firsts, on="session").with_columns(made=pl.coalesce("authored", "at") + _ROUNDING).sort("made")
+    rows = linked.join(firsts, on="session").with_columns(made=pl.coalesce("authored", "at") + ROUNDING).sort("made")
     earlier = (
         ("by_file", edits, ["sid", "thing"]),
         ("by_edit", edits, ["sid"]),
@@ -231,7 +231,7 @@ def _branches(beats: pl.LazyFrame, history: RepoHistory) -> pl.LazyFrame:
     merged, first_at = pl.col("landed_at"), pl.col("first_at")
     return (
         named.join(history.branches.lazy(), on=["repo", "name"])
-        .filter(merged.is_null() | (merged + _ROUNDING >= pl.col("started")))
+        .filter(merged.is_null() | (merged + ROUNDING >= pl.col("started")))
         .sort(
             merged.is_null(), is_ticket, merged < first_at, (merged - first_at).abs(), "pull_request", nulls_last=True
         )

@@ -6,12 +6,12 @@ import polars as pl
 
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.core.groups import ALL, grouped
-from harbour_tui.analysis.core.measures import ESTIMATES, SESSION_COUNT, total, totals_by
+from harbour_tui.analysis.core.measures import ESTIMATES, SESSION_COUNT, known_sum, total, totals_by
 from harbour_tui.analysis.core.progress import NO_LISTENER, Listener
 from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.analysis.core.turn_keys import KEY_AS_TEXT
 from harbour_tui.analysis.outcomes.evidence import BEAT, MOST_REPLACED
-from harbour_tui.analysis.outcomes.pieces import BEAT_ID, SURVIVING_PCT, known_sum
+from harbour_tui.analysis.outcomes.pieces import BEAT_ID, SURVIVING_PCT
 from harbour_tui.frames.outcomes import OUTCOMES
 from harbour_tui.frames.tables import among
 from harbour_tui.settings.query import Query

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import polars as pl
 
-from harbour_tui.analysis.core.measures import percent
+from harbour_tui.analysis.core.measures import known_sum, percent
 from harbour_tui.analysis.outcomes.evidence import HAS_LANDED, MOST_REPLACED, EvidenceInputs, evidence
 
 QUIET = timedelta(days=14)  # after which work that has not landed is dropped
@@ -16,10 +16,6 @@ _REACHED_MAIN = pl.col("outcome").is_in(["landed", "reverted"])
 SURVIVING_PCT = percent(
     pl.sum("lines_surviving"), pl.col("lines_landed").filter(pl.col("lines_surviving").is_not_null()).sum()
 ).alias("surviving_pct")
-
-
-def known_sum(column: str) -> pl.Expr:
-    return pl.when(pl.col(column).count() > 0).then(pl.sum(column)).alias(column)
 
 
 @dataclass(frozen=True, eq=False)

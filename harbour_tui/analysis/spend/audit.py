@@ -5,7 +5,7 @@ from typing import NamedTuple
 import polars as pl
 
 from harbour_tui.analysis.core.dataset import Dataset
-from harbour_tui.analysis.core.measures import IS_SUBAGENT, count_where, total
+from harbour_tui.analysis.core.measures import IS_SUBAGENT, TURN_COUNT, count_where, total
 from harbour_tui.frames.tables import among
 
 # For a turn that has no line of its own, what it is.
@@ -15,7 +15,6 @@ _LINELESS = (
     .when(pl.col("basis") == "progress")
     .then("basis")
 )
-_TURNS = pl.len().cast(pl.Int64).alias("turns")
 
 
 class CountAndTokens(NamedTuple):
@@ -46,7 +45,7 @@ def line_counts(dataset: Dataset, files: pl.DataFrame) -> LineCounts:
     turns = dataset.turns.select("sid", "side_call", "basis", "tokens")
     from_export = among(dataset.sessions.filter(pl.col("source").is_not_null())["sid"])
     exported, local = _count(turns.filter(from_export)), turns.filter(~from_export)
-    kinds = local.group_by(_LINELESS).agg(_TURNS, total("tokens")).drop_nulls()
+    kinds = local.group_by(_LINELESS).agg(TURN_COUNT, total("tokens")).drop_nulls()
     lineless = {kind: CountAndTokens(*count) for kind, *count in kinds.rows()}
     lacking = _surplus(dataset, files).filter(pl.col("surplus") < 0, ~from_export)
     kept = CountAndTokens(-int(lacking["surplus"].sum()), -int(lacking["surplus_tokens"].sum()))
@@ -64,7 +63,7 @@ def copied_responses(dataset: Dataset, files: pl.DataFrame) -> pl.DataFrame:
 def _surplus(dataset: Dataset, files: pl.DataFrame) -> pl.DataFrame:
     """By session, how many more responses its files hold than it has turns."""
     held = files.group_by("sid").agg(pl.col("responses", "response_tokens").sum(), path=pl.col("main_path").first())
-    owned = dataset.turns.filter(_LINELESS.is_null()).group_by("sid").agg(_TURNS, total("tokens"))
+    owned = dataset.turns.filter(_LINELESS.is_null()).group_by("sid").agg(TURN_COUNT, total("tokens"))
     return (
         held.join(owned, on="sid", how="full", coalesce=True)
         .fill_null(0)
@@ -83,7 +82,7 @@ def _less(whole: CountAndTokens, part: CountAndTokens) -> CountAndTokens:
 
 
 def by_fleet(dataset: Dataset) -> pl.DataFrame:
-    turns = dataset.turns.group_by("sid").agg(_TURNS, in_subagents=count_where(IS_SUBAGENT))
+    turns = dataset.turns.group_by("sid").agg(TURN_COUNT, in_subagents=count_where(IS_SUBAGENT))
     return (
         dataset.sessions.select("sid", "fleet")
         .join(turns, on="sid", how="left")
@@ -96,7 +95,7 @@ def by_fleet(dataset: Dataset) -> pl.DataFrame:
 def by_version(dataset: Dataset) -> pl.DataFrame:
     """By agent and the version that began each session, oldest first. An export does not say."""
     versions = dataset.frames.files.group_by("sid").agg(pl.col("version").first())
-    turns = dataset.turns.group_by("sid").agg(_TURNS, unfinished=count_where(~pl.col("finished")))
+    turns = dataset.turns.group_by("sid").agg(TURN_COUNT, unfinished=count_where(~pl.col("finished")))
     return (
         dataset.sessions.select("sid", "agent_name")
         .join(versions, on="sid", how="left")
@@ -110,7 +109,7 @@ def by_version(dataset: Dataset) -> pl.DataFrame:
 def unpriced_models(dataset: Dataset) -> pl.DataFrame:
     """Each `model` with turns that have no price, and each `service_tier` that those used."""
     turns = dataset.turns.filter(pl.col("cost").is_null())
-    return turns.group_by("model").agg(_TURNS, total("tokens"), pl.col("service_tier").unique()).sort("model")
+    return turns.group_by("model").agg(TURN_COUNT, total("tokens"), pl.col("service_tier").unique()).sort("model")
 
 
 def ignored_lines(files: pl.DataFrame) -> pl.DataFrame:

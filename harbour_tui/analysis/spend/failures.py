@@ -6,7 +6,14 @@ from typing import NamedTuple
 import polars as pl
 
 from harbour_tui.analysis.core.dataset import Dataset
-from harbour_tui.analysis.core.measures import SESSION_COUNT, count_where, stably_rounded, total
+from harbour_tui.analysis.core.measures import (
+    SESSION_COUNT,
+    TURN_COUNT,
+    UNPRICED_TURNS,
+    count_where,
+    stably_rounded,
+    total,
+)
 from harbour_tui.analysis.core.progress import NO_LISTENER, Listener
 from harbour_tui.analysis.core.recent import recent_sessions
 from harbour_tui.analysis.core.selection import Selection
@@ -44,15 +51,8 @@ def failures(dataset: Dataset, query: Query, listener: Listener = NO_LISTENER) -
     calls = selection.calls.select(*_TRIED, "at", "check", "error", program=PROGRAM)
     failed = _recurring(calls.filter(_HAS_SIGNATURE)).with_columns(key=_KEY).collect()
     turns = selection.turns.filter(among(failed["sid"])).select("cost", "tokens", "units", id=TURN_ID)
-    spent = (
-        _turns_of(failed, calls, turns)
-        .group_by("key")
-        .agg(
-            *map(total, ("cost", "tokens", "units")),
-            turns=pl.len().cast(pl.Int64),
-            unpriced_turns=count_where(pl.col("cost").is_null()),
-        )
-    )
+    figures = (*map(total, ("cost", "tokens", "units")), TURN_COUNT, UNPRICED_TURNS)
+    spent = _turns_of(failed, calls, turns).group_by("key").agg(figures)
     return (
         failed.lazy()
         .join(dataset.sessions.lazy().select("sid", "session"), on="sid")

@@ -7,6 +7,7 @@ import polars as pl
 
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.core.filters import given_filters, matching_sessions
+from harbour_tui.analysis.core.measures import UNPRICED_TURNS, known_sum
 from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.frames.tables import TIME, among
 from harbour_tui.host.readings import ACCOUNT, SAME_RESET_SECONDS
@@ -35,8 +36,8 @@ def quota(dataset: Dataset, query: Query) -> pl.DataFrame:
         return rows.with_columns(key=pl.format("{}:{}", "session", "key")).select(*_ACCOUNT_LAST)
     share = pl.col("cost_pct").round().cast(pl.Int64)
     sums = spent.group_by("key").agg(
-        cost=pl.when(pl.col("cost").count() > 0).then(pl.sum("cost")),
-        unpriced_turns=pl.sum("unpriced_turns"),
+        known_sum("cost"),
+        pl.sum("unpriced_turns"),
         sessions=pl.len().cast(pl.Int64),
         used_by=pl.format("{} {}%", pl.col("session").str.head(8), share).head(_MOST_NAMED).str.join(", "),
     )
@@ -81,10 +82,9 @@ def windows(dataset: Dataset, query: Query) -> pl.DataFrame:
         .with_columns(account=_account_name())
     )
     rows = found.to_dicts()
+    key = pl.concat_str("agent", "window_minutes", stamp, "source", "account", separator=":", ignore_nulls=True)
     return found.select(
-        pl.concat_str("agent", "window_minutes", stamp, "source", "account", separator=":", ignore_nulls=True).alias(
-            "key"
-        ),
+        key.alias("key"),
         *("agent", "person", "source"),
         pl.Series("window", [window_name(row["window_minutes"]) for row in rows], pl.String),
         *("window_minutes", "used_pct", "started", "resets_at", "read_at", "current"),
@@ -126,7 +126,7 @@ def _readings(dataset: Dataset, query: Query) -> pl.DataFrame:
         return found
     # A limit is the whole account's, so a filter picks accounts and not readings.
     accounts = whose.filter(among(matching_sessions(dataset, query)["sid"]))
-    on = ["agent", "source", *["person"] * bool(query.person)]
+    on = ["agent", "source", "person"] if query.person else ["agent", "source"]
     return found.join(accounts, on=on, how="semi", nulls_equal=True)
 
 
@@ -157,10 +157,7 @@ def _spent(selection: Selection, found: pl.DataFrame) -> pl.DataFrame:
         .filter(pl.col("at").is_between("since", "ended", "left"), pl.col("at") <= selection.query.now)
         .filter(_is_drawn_on())
         .group_by("key", "session", "title")
-        .agg(
-            cost=pl.when(pl.col("cost").count() > 0).then(pl.sum("cost")),
-            unpriced_turns=pl.col("cost").null_count().cast(pl.Int64),
-        )
+        .agg(known_sum("cost"), UNPRICED_TURNS)
         .with_columns(cost_pct=(100 * pl.col("cost") / pl.sum("cost").over("key")).fill_nan(None))
         .sort("cost", "session", descending=[True, False], nulls_last=True)
         .collect()

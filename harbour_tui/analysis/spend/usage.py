@@ -4,7 +4,15 @@ import polars as pl
 
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.core.groups import ALL, grouped
-from harbour_tui.analysis.core.measures import ESTIMATES, SESSION_COUNT, count_where, stably_rounded, total
+from harbour_tui.analysis.core.measures import (
+    ESTIMATES,
+    SESSION_COUNT,
+    TURN_COUNT,
+    UNPRICED_TURNS,
+    count_where,
+    stably_rounded,
+    total,
+)
 from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.settings.query import PERIODS, Query
 
@@ -17,9 +25,9 @@ def usage(dataset: Dataset, query: Query) -> pl.DataFrame:
     selection = Selection.of(dataset, query)
     figures = [
         SESSION_COUNT,
-        pl.len().cast(pl.Int64).alias("turns"),
+        TURN_COUNT,
         *map(total, _SUMMED),
-        count_where(pl.col("cost").is_null()).alias("unpriced_turns"),
+        UNPRICED_TURNS,
         count_where(~pl.col("finished")).alias("unfinished_turns"),
         *map(total, _UNRECORDED),
     ]

@@ -13,7 +13,7 @@ from harbour_tui.engine.export.tables import git_tables, keyed_tables
 from harbour_tui.errors import UserError
 from harbour_tui.frames.commits import RepoHistory
 from harbour_tui.frames.ledger import Ledger
-from harbour_tui.frames.tables import Frames, among, no_frames
+from harbour_tui.frames.tables import Frames, no_frames
 from harbour_tui.privacy.gate import Gate
 from harbour_tui.privacy.without_text import without_subjects, without_text
 from harbour_tui.store import exports
@@ -125,7 +125,7 @@ def _read_earlier(folder: Path) -> tuple[Frames, RepoHistory, str | None]:
 
 
 def _without(frames: Frames, sessions: Collection[str]) -> Frames:
-    return frames.without(set(frames.sessions.filter(among(sessions, "session"))["sid"]))
+    return frames.without(frames.sids_named(sessions))
 
 
 def _all_quotas(joined: Frames, *parts: Frames) -> pl.DataFrame:
