@@ -83,7 +83,7 @@ def lookup(options: Options, kind: str, wanted: str, at: str | None, limit: int,
 
 def _chosen(options: Options, inputs: "Inputs") -> Mapping[str, Path]:
     """The checkouts that are known without reading a transcript."""
-    from harbour_tui.git.places import repo_at
+    from harbour_tui.git.locations import repo_at
 
     if inputs.checkouts or options.paths or options.repo or options.demo:
         return inputs.checkouts

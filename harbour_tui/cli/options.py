@@ -142,6 +142,6 @@ def _checkout(given: str) -> tuple[str, Path]:
     path = Path(os.path.abspath(os.path.expanduser(rest)))
     if not os.path.isdir(path):
         raise UserError(f"--checkout: {rest} is not a folder.")
-    from harbour_tui.git.places import folder_name
+    from harbour_tui.git.locations import folder_name
 
     return name or folder_name(path), path

@@ -76,7 +76,7 @@ class Edits:
         if not self._store or sessions.is_empty():
             return NO_EDITS
         # Another thread may be using the loader's store.
-        store, is_asked = self._store.twin(), among(sessions["session"], "session")
+        store, is_asked = self._store.for_another_thread(), among(sessions["session"], "session")
         index = store.index()
         first, last = index.filter(is_asked).select(pl.min("first_at"), pl.max("last_at")).row(0)
         first = min(filter(None, (first, sessions.select(pl.min("started")).item())))

@@ -18,7 +18,7 @@ from harbour_tui.engine.edits import Edits
 from harbour_tui.fleets.schema import all_fleets
 from harbour_tui.frames.commits import RepoHistory
 from harbour_tui.frames.tables import Frames
-from harbour_tui.git.places import repo_at, repo_location, repo_names
+from harbour_tui.git.locations import repo_at, repo_location, repo_names
 from harbour_tui.settings.model import Settings
 from harbour_tui.store.store import Store
 

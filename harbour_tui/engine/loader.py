@@ -37,8 +37,8 @@ from harbour_tui.facts.paths import printable, sid_of
 from harbour_tui.fleets.schema import RULES_VERSION, all_fleets
 from harbour_tui.frames.as_of import as_of
 from harbour_tui.frames.commits import RepoHistory
+from harbour_tui.frames.copies import with_earlier_rows
 from harbour_tui.frames.edits import edits_frame
-from harbour_tui.frames.history import with_history
 from harbour_tui.frames.ledger import Ledger
 from harbour_tui.frames.tables import SCHEMAS, Frames, among, no_frames
 from harbour_tui.settings.model import Settings
@@ -185,7 +185,7 @@ class Loader:
         if not self.store:
             return sessions
         on_disk = {sid_of(session.path): session for session in sessions if not self._is_fragment(session)}
-        self.store.mend_edit_key()
+        self.store.repair_edit_key()
         index = self.store.index()
         ours = sids_under(index, self.inputs.roots, self.scanner.folders) | on_disk.keys()
         unreadable = self.scanner.unreadable.keys() & self.scanner.files.keys()
@@ -345,11 +345,11 @@ class Loader:
 
             frames, gate, stored = self.unsaved_frames(), Gate(self.settings, self.store.folder), set[int]()
 
-            def passed(offered: Frames) -> Frames:
-                stored.update((allowed := gate.passed(offered)).sids())
+            def storable(offered: Frames) -> Frames:
+                stored.update((allowed := gate.storable(offered)).sids())
                 return allowed
 
-            if frames.files.is_empty() or self.store.write(frames, passed, self.edits.unsaved()):
+            if frames.files.is_empty() or self.store.write(frames, storable, self.edits.unsaved()):
                 self.unsaved = set()
                 self.edits.drop(stored)
         self.must_save_now = False
@@ -379,7 +379,7 @@ class Loader:
     def _put_fresh(self, sessions: list[SessionFiles], fresh: Frames) -> None:
         self._retries.note(sessions, fresh.files)
         older = self._ledger.as_read(fresh.sids())
-        fresh, _ = with_history(fresh, older)
+        fresh, _ = with_earlier_rows(fresh, older)
         fragments = {sid_of(session.path) for session in sessions if self._is_fragment(session)}
         if orphans := {sid_of(session.path) for session in sessions if not session.has_main} - fragments:
             fresh = replace(fresh, sessions=fresh.sessions.with_columns(gone=pl.col("gone") | among(orphans)))

@@ -53,7 +53,7 @@ class StoredSessions:
 
     def read(self, sids: Collection[int], tables: Collection[str]) -> Frames:
         if len(tables) < len(SCHEMAS):
-            stored = self._store.peek(sids, *tables)
+            stored = self._store.read_tables(sids, *tables)
         else:
             stored = self._relabelled(self._store.read(sids))
         if "files" in tables:

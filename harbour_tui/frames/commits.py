@@ -66,22 +66,20 @@ class RepoCommits:
     lines: pl.DataFrame = field(default_factory=COMMIT_LINES.to_frame)
     links: pl.DataFrame = field(default_factory=LINKS.to_frame)
     linked_lines: pl.DataFrame = field(default_factory=LINKED_LINES.to_frame)  # those that make up each link
-    fates: pl.DataFrame = field(default_factory=LANDINGS.to_frame)
+    landings: pl.DataFrame = field(default_factory=LANDINGS.to_frame)
     branches: pl.DataFrame = field(default_factory=BRANCHES.to_frame)
 
     def without(self, sessions: Collection[str]) -> "RepoCommits":
-        others = ~among(sessions, "session")
-        fates = self.fates.filter(others.fill_null(True))
-        return replace(
-            self, links=self.links.filter(others), linked_lines=self.linked_lines.filter(others), fates=fates
-        )
+        others = (~among(sessions, "session")).fill_null(True)  # a whole commit's landing has no session
+        kept = {name: getattr(self, name).filter(others) for name in ("links", "linked_lines", "landings")}
+        return replace(self, **kept)
 
     def without_hashes(self) -> "RepoCommits":
         return replace(self, lines=COMMIT_LINES.to_frame(), linked_lines=LINKED_LINES.to_frame())
 
     def as_history(self) -> "RepoHistory":
         return RepoHistory(
-            commits=self.commits, refs=self.refs, links=self.links, fates=self.fates, branches=self.branches
+            commits=self.commits, refs=self.refs, links=self.links, landings=self.landings, branches=self.branches
         )
 
 
@@ -103,7 +101,7 @@ class RepoHistory:
     refs: pl.DataFrame = field(default_factory=REFS.to_frame)
     links: pl.DataFrame = field(default_factory=LINKS.to_frame)
     # These are worked out from them, as of the loader's clock.
-    fates: pl.DataFrame = field(default_factory=LANDINGS.to_frame)
+    landings: pl.DataFrame = field(default_factory=LANDINGS.to_frame)
     branches: pl.DataFrame = field(default_factory=BRANCHES.to_frame)
     withheld: frozenset[str] = frozenset()  # the sessions that get no links, being excluded or forgotten
     outcomes: pl.DataFrame = field(default_factory=EVIDENCE.to_frame)  # from exports
@@ -133,7 +131,7 @@ class RepoHistory:
         return links.join(subjects, on="commit", how="left", maintain_order="left")
 
     def has_same_links(self, other: "RepoHistory") -> bool:
-        names = ("commits", "refs", "links", "fates")
+        names = ("commits", "refs", "links", "landings")
         return self.withheld == other.withheld and all(getattr(self, n).equals(getattr(other, n)) for n in names)
 
     def as_of(self, now: datetime) -> "RepoHistory":
@@ -167,7 +165,7 @@ class RepoHistory:
         """Whether it has all of the repo's commits after that moment."""
         return repo in self.checkouts and since >= self.known_since.get(repo, since)
 
-    def unchecked(self) -> pl.Expr:
+    def may_miss_commits(self) -> pl.Expr:
         """Over judged reads: a commit that we cannot see may have come since the earlier read."""
         too_early = ((pl.col("repo") == repo) & (pl.col("earlier_at") < at) for repo, at in self.known_since.items())
         return pl.any_horizontal(~among(list(self.checkouts), "repo"), *too_early)

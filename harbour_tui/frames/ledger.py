@@ -7,14 +7,14 @@ import polars as pl
 
 from harbour_tui.agents.records import REUSED_ID_SEPARATOR
 from harbour_tui.facts.merge import resolve
-from harbour_tui.frames.history import mere_copies
+from harbour_tui.frames.copies import redundant_copies
 from harbour_tui.frames.missing import priced_with_missing
 from harbour_tui.frames.tables import Frames, among, no_frames
 from harbour_tui.settings.model import Settings
 
 # What two sessions can have in common: table and column.
 _SHARED = (("sessions", "session"), ("turns", "key"), ("beats", "key"))
-_TURNS_A_SMALL_SHELF = 12_000
+_SMALL_PARTITION_TURNS = 12_000
 
 
 class Ledger:
@@ -22,7 +22,7 @@ class Ledger:
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._shelves: list[tuple[set[int], Frames]] = []
+        self._partitions: list[tuple[set[int], Frames]] = []
         self._overlapping = no_frames()  # as they were read, for the sessions that `resolve` has had to change
         self._reused: set[str] = set()  # ids that some file gives to several responses
         self._empty = self._priced(no_frames())
@@ -32,7 +32,7 @@ class Ledger:
         """These sessions' rows with nothing taken away."""
         changed = self._overlapping.sids() & set(sids)
         untouched = set(sids) - changed
-        parts = [frames.only(untouched) for held, frames in self._shelves if held & untouched]
+        parts = [frames.only(untouched) for held, frames in self._partitions if held & untouched]
         columns = no_frames().turns.columns
         parts = [replace(part, turns=part.turns.select(columns)) for part in parts]
         return Frames.concat([self._overlapping.only(changed), *parts] if changed else parts)
@@ -43,13 +43,13 @@ class Ledger:
         replaced = fresh.sids() | set(dropped)
         # Whatever overlapped with an old reading may own more now.
         was_overlapping = self._overlapping.only(replaced) if replaced & self._overlapping.sids() else None
-        self._take_off_shelves(replaced)
+        self._remove(replaced)
         related = self._related([fresh, was_overlapping] if was_overlapping else [fresh])
         if related:
             others = self.as_read(related)
-            self._take_off_shelves(related)
+            self._remove(related)
             fresh = Frames.concat([fresh, others])
-        if copies := mere_copies(fresh):
+        if copies := redundant_copies(fresh):
             self._overlapping = Frames.concat([self._overlapping, fresh.only(copies)])
             fresh = replace(fresh.without(copies), files=fresh.files)
         if overlapping := _overlapping_within([fresh]):
@@ -57,12 +57,12 @@ class Ledger:
             self._overlapping = Frames.concat([self._overlapping, originals])
             fresh = Frames.concat([fresh.without(overlapping), Frames.from_facts(resolve(originals.to_facts()))])
         if sids := fresh.sids():
-            self._shelve(sids, self._priced(fresh))
-        self._join_shelves()
+            self._add(sids, self._priced(fresh))
+        self._join_partitions()
 
     def sharing(self, frames: Frames) -> set[int]:
         """Those of these sessions that have something in common with another, here or there."""
-        held = (self._overlapping, *(shelf for _, shelf in self._shelves))
+        held = (self._overlapping, *(partition for _, partition in self._partitions))
         return _overlapping_within([frames, *held]) & frames.sids()
 
     def note_reused(self, ids: Collection[str]) -> None:
@@ -93,15 +93,15 @@ class Ledger:
     def _priced(self, frames: Frames) -> Frames:
         return replace(frames, turns=priced_with_missing(frames.turns, self._settings))
 
-    def _join_shelves(self) -> None:
-        self.frames = Frames.concat([frames for _, frames in self._shelves] or [self._empty])
+    def _join_partitions(self) -> None:
+        self.frames = Frames.concat([frames for _, frames in self._partitions] or [self._empty])
 
-    def _take_off_shelves(self, sids: set[int]) -> None:
+    def _remove(self, sids: set[int]) -> None:
         if sids & self._overlapping.sids():
             self._overlapping = self._overlapping.without(sids)
-        self._shelves = [
+        self._partitions = [
             (held - sids, frames.without(held & sids)) if held & sids else (held, frames)
-            for held, frames in self._shelves
+            for held, frames in self._partitions
             if not held <= sids
         ]
 
@@ -109,10 +109,10 @@ class Ledger:
         """The shelved sessions that share anything with the seeds, or with a session that does."""
         related: set[int] = set()
         probe = Frames.concat(seeds)
-        while self._shelves:
+        while self._partitions:
             found: set[int] = set()
             for table, column in _SHARED:
-                held = [getattr(frames, table) for frames in (self._overlapping, *(f for _, f in self._shelves))]
+                held = [getattr(frames, table) for frames in (self._overlapping, *(f for _, f in self._partitions))]
                 keys = pl.concat([frame[["sid", column]] for frame in held], rechunk=False)
                 found.update(keys.filter(among(getattr(probe, table)[column], column))["sid"])
             if not (found := found - related):
@@ -121,13 +121,13 @@ class Ledger:
             probe = self.as_read(found)
         return related
 
-    def _shelve(self, sids: set[int], frames: Frames) -> None:
-        if self._shelves and self._shelves[-1][1].turns.height + frames.turns.height < _TURNS_A_SMALL_SHELF:
-            held, last = self._shelves.pop()
+    def _add(self, sids: set[int], frames: Frames) -> None:
+        if self._partitions and self._partitions[-1][1].turns.height + frames.turns.height < _SMALL_PARTITION_TURNS:
+            held, last = self._partitions.pop()
             sids, frames = sids | held, Frames.gather([last, frames])
-        elif frames.turns.height >= _TURNS_A_SMALL_SHELF:
+        elif frames.turns.height >= _SMALL_PARTITION_TURNS:
             frames = frames.map(_without_stored_nulls)
-        self._shelves.append((sids, frames))
+        self._partitions.append((sids, frames))
 
 
 def _without_stored_nulls(frame: pl.DataFrame) -> pl.DataFrame:

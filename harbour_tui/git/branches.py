@@ -10,13 +10,13 @@ from harbour_tui.text.masking import mask, masked_start
 
 _BRANCHES = ("refs/heads", "refs/remotes", "refs/pull/*/head", "refs/merge-requests/*/head")
 # Tools keep their own snapshots of a work tree on these, which are nobody's commits.
-_OF_A_TOOL = re.compile(r"refs/(?:heads|remotes/[^/]+)/(?:entire/|gitbutler/|git-annex$)")
+_TOOL_BRANCH = re.compile(r"refs/(?:heads|remotes/[^/]+)/(?:entire/|gitbutler/|git-annex$)")
 _DETACHED = re.compile(r"^HEAD ([0-9a-f]*[1-9a-f][0-9a-f]*)\ndetached$", re.MULTILINE)
 _REVERTS = re.compile(r"This reverts commit ([0-9a-f]{40,64})")
 _LONGEST_SUBJECT = 200
 
 
-class Node(NamedTuple):
+class CommitNode(NamedTuple):
     seconds: int  # committer time
     parents: list[str]
 
@@ -31,16 +31,16 @@ def branch_tips(checkout: Path) -> set[tuple[str, str]]:
     """Returns each ref with its commit. A worktree that is on no branch counts as a ref named HEAD."""
     listed = git_text(checkout, "for-each-ref", "--format=%(objectname) %(refname) %(symref)", *_BRANCHES)
     rows = (line.split(" ") for line in listed.split("\n") if line)
-    tips = {(mask(ref), commit) for commit, ref, target in rows if not target and not _OF_A_TOOL.match(ref)}
+    tips = {(mask(ref), commit) for commit, ref, target in rows if not target and not _TOOL_BRANCH.match(ref)}
     worktrees = git_text(checkout, "worktree", "list", "--porcelain")
     return tips | {("HEAD", commit) for commit in _DETACHED.findall(worktrees)}
 
 
-def commit_graph(checkout: Path, tips: Collection[str]) -> dict[str, Node]:
+def commit_graph(checkout: Path, tips: Collection[str]) -> dict[str, CommitNode]:
     """Returns every commit that leads to the tips, since `--since` would stop at the first with a slow clock."""
     listed = git(checkout, "rev-list", "--timestamp", "--parents", "--ignore-missing", "--stdin", given=as_input(tips))
     rows = map(str.split, listed.decode().splitlines())
-    return {commit: Node(int(seconds), parents) for seconds, commit, *parents in rows}
+    return {commit: CommitNode(int(seconds), parents) for seconds, commit, *parents in rows}
 
 
 def messages(checkout: Path, commits: Collection[str]) -> dict[str, CommitMessage]:
@@ -59,7 +59,7 @@ def message_of(authored: int, subject: str, body: str) -> CommitMessage:
     return CommitMessage(authored, masked_start(subject, _LONGEST_SUBJECT), reverts[1] if reverts else None)
 
 
-def first_parent_line(graph: Mapping[str, Node], head: str) -> list[str]:
+def first_parent_line(graph: Mapping[str, CommitNode], head: str) -> list[str]:
     """Returns the main branch's own commits, newest first."""
     line = [head]
     while (parents := graph[line[-1]].parents) and parents[0] in graph:
@@ -67,7 +67,7 @@ def first_parent_line(graph: Mapping[str, Node], head: str) -> list[str]:
     return line
 
 
-def landing_commits(graph: Mapping[str, Node], head: str) -> dict[str, str]:
+def landing_commits(graph: Mapping[str, CommitNode], head: str) -> dict[str, str]:
     """Returns, for each commit on the main branch, the first-parent commit that brought it there."""
     found: dict[str, str] = {}
     for landing in reversed(first_parent_line(graph, head)):

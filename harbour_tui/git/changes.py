@@ -10,7 +10,7 @@ import polars as pl
 from harbour_tui.frames.commits import CHANGES, PULLS, RepoHistory
 from harbour_tui.git.branches import commit_graph, first_parent_line
 from harbour_tui.git.instructions import file_sizes, instructions, memory_files
-from harbour_tui.git.log import Logged, logged, shallow_boundary
+from harbour_tui.git.log import LoggedCommit, log_with_paths, shallow_boundary
 from harbour_tui.git.run import as_input
 from harbour_tui.text.masking import mask, masked_start
 
@@ -23,9 +23,9 @@ def read_history(repo: str, checkout: Path, head: str, since: datetime, now: dat
     times, main_line = {commit: node.seconds for commit, node in graph.items()}, first_parent_line(graph, head)
     boundary = shallow_boundary(checkout) & times.keys()
 
-    def recent(commits: Iterable[str], *options: str) -> list[Logged]:
+    def recent(commits: Iterable[str], *options: str) -> list[LoggedCommit]:
         asked = as_input(each for each in commits if times[each] >= since.timestamp())
-        return list(logged(checkout, "--no-walk=unsorted", "--stdin", *options, given=asked)) if asked else []
+        return list(log_with_paths(checkout, "--no-walk=unsorted", "--stdin", *options, given=asked)) if asked else []
 
     made, landed = recent(times), recent(main_line, "--first-parent", "-m")
     current = next((each for each in main_line if not now or times[each] <= now.timestamp()), None)
@@ -43,7 +43,7 @@ def read_history(repo: str, checkout: Path, head: str, since: datetime, now: dat
     )
 
 
-def _changes(repo: str, commits: Iterable[Logged]) -> pl.DataFrame:
+def _changes(repo: str, commits: Iterable[LoggedCommit]) -> pl.DataFrame:
     rows = []
     for each in commits:
         subject = masked_start(each.subject, 100)
@@ -51,7 +51,7 @@ def _changes(repo: str, commits: Iterable[Logged]) -> pl.DataFrame:
     return pl.DataFrame(rows, {**CHANGES, "at": pl.Int64()}, orient="row").cast(CHANGES)
 
 
-def _pulls(repo: str, commits: Iterable[Logged]) -> pl.DataFrame:
+def _pulls(repo: str, commits: Iterable[LoggedCommit]) -> pl.DataFrame:
     rows = [
         (repo, mask(named[2]), int(named[1]), each.seconds * 1_000_000)
         for each in commits

@@ -6,10 +6,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from harbour_tui.git.branches import CommitMessage, Node, branch_tips, commit_graph, messages
+from harbour_tui.git.branches import CommitMessage, CommitNode, branch_tips, commit_graph, messages
 from harbour_tui.git.diffs import Diff, diffs
+from harbour_tui.git.locations import repo_at
 from harbour_tui.git.log import shallow_boundary
-from harbour_tui.git.places import repo_at
 from harbour_tui.git.run import main_commit
 
 
@@ -22,7 +22,7 @@ class Clone:
     tips: list[tuple[str, str]]
     packed_at: int  # a fetch can bring missing objects or parents, and move no branch
 
-    def graph(self) -> dict[str, Node]:
+    def graph(self) -> dict[str, CommitNode]:
         return commit_graph(self.checkout, {self.head, *(commit for _, commit in self.tips)})
 
     def boundary(self) -> frozenset[str]:
@@ -39,8 +39,8 @@ def clone_at(checkout: Path) -> Clone | None:
     """Returns None if it has no commit."""
     if not (head := main_commit(checkout)):
         return None
-    packed_at, place = 0, repo_at(os.path.abspath(checkout))
-    for path in (place.git_folder / "objects" / "pack", place.git_folder / "shallow") if place else ():
+    packed_at, location = 0, repo_at(os.path.abspath(checkout))
+    for path in (location.git_folder / "objects" / "pack", location.git_folder / "shallow") if location else ():
         with suppress(OSError):
             packed_at += path.stat().st_mtime_ns
     return Clone(Path(os.path.abspath(checkout)), head, sorted(branch_tips(checkout)), packed_at)

@@ -8,7 +8,7 @@ import polars as pl
 
 from harbour_tui.frames.commits import COMMIT_LINES, COMMITS, REFS, RepoCommits
 from harbour_tui.frames.tables import among
-from harbour_tui.git.branches import Node, landing_commits
+from harbour_tui.git.branches import CommitNode, landing_commits
 from harbour_tui.git.clones import Clone
 from harbour_tui.git.diffs import Diff
 from harbour_tui.text.masking import masked_name
@@ -28,7 +28,7 @@ def with_new_commits(
     is_stopped: Callable[[], bool],
 ) -> RepoCommits:
     """Those that git no longer has stay as they were. Any whose diff was not read whole is tried again next time."""
-    graph: dict[str, Node] = {}
+    graph: dict[str, CommitNode] = {}
     listed, whole = set(known.commits["commit"]), set(known.commits.filter("is_whole")["commit"])
     rows, lines, is_shallow, first = [], [known.lines], False, since.timestamp()
     for clone in clones:
@@ -39,16 +39,16 @@ def with_new_commits(
         unread = [
             commit for commit, node in own.items() if first <= node.seconds < _LAST_SECOND and commit not in whole
         ]
-        for commit, said in clone.messages([commit for commit in unread if commit not in listed]).items():
+        for commit, message in clone.messages([commit for commit in unread if commit not in listed]).items():
             seconds, parents = own[commit]
-            authored = said.authored if 0 < said.authored < _LAST_SECOND else seconds
-            rows.append((repo, commit, parents, seconds, authored, said.subject, said.reverts))
+            authored = message.authored if 0 < message.authored < _LAST_SECOND else seconds
+            rows.append((repo, commit, parents, seconds, authored, message.subject, message.reverts))
         listed.update(unread)
         whole.update(commit for commit in unread if len(own[commit].parents) > 1)
         unread = [commit for commit in unread if commit not in whole and commit not in boundary]
-        for lot in _until(is_stopped, clone.diffs(unread)):
-            lines.append(_hashed(repo, lot, hash_lines))
-            whole.update(diff.commit for diff in lot if diff.is_whole)
+        for batch in _until(is_stopped, clone.diffs(unread)):
+            lines.append(_hashed(repo, batch, hash_lines))
+            whole.update(diff.commit for diff in batch if diff.is_whole)
 
     every_line = pl.concat(lines, rechunk=True)
     if not known.commits["is_whole"].all():
@@ -68,18 +68,18 @@ def with_new_commits(
     return replace(known, commits=commits, lines=every_line, refs=_refs(known.refs, repo, clones))
 
 
-def _until(is_stopped: Callable[[], bool], lots: Iterator[list[Diff]]) -> Iterator[list[Diff]]:
-    for lot in lots:
-        yield lot
+def _until(is_stopped: Callable[[], bool], batches: Iterator[list[Diff]]) -> Iterator[list[Diff]]:
+    for batch in batches:
+        yield batch
         if is_stopped():
             return
 
 
-def _hashed(repo: str, lot: Sequence[Diff], hash_lines: HashLines) -> pl.DataFrame:
+def _hashed(repo: str, batch: Sequence[Diff], hash_lines: HashLines) -> pl.DataFrame:
     """A line that a renamed file lost goes with its old name. Each different text is hashed once."""
     files = [
         (diff.commit, masked_name(f"{repo}:{file.old_path}"), masked_name(f"{repo}:{file.path}"), file.hunks)
-        for diff in lot
+        for diff in batch
         for file in diff.files
     ]
     lines = (
@@ -96,7 +96,7 @@ def _hashed(repo: str, lot: Sequence[Diff], hash_lines: HashLines) -> pl.DataFra
 
 
 def _with_graph(
-    commits: pl.DataFrame, known: pl.DataFrame, graph: dict[str, Node], head: str, is_shallow: bool
+    commits: pl.DataFrame, known: pl.DataFrame, graph: dict[str, CommitNode], head: str, is_shallow: bool
 ) -> pl.DataFrame:
     """Says when each reached the main branch. What a shallow clone cannot see is as it was."""
     landed_by = landing_commits(graph, head)

@@ -12,7 +12,7 @@ from harbour_tui.git.run import GitError, as_input, git
 
 T = TypeVar("T")
 
-_COMMITS_A_RUN = 200
+_COMMITS_PER_BATCH = 200
 _MOST_PATHS = 200  # on one command line
 # Git takes a larger file for binary, and so gives no lines of it. Such a file is nearly always generated.
 _CONFIG = {"core.bigFileThreshold": "1m"}
@@ -36,12 +36,12 @@ class Diff(NamedTuple):
 
 def diffs(checkout: Path, commits: Sequence[str]) -> Iterator[list[Diff]]:
     """Yields them a lot at a time, so that little text is held. One that cannot be read at all is left out."""
-    for start in range(0, len(commits), _COMMITS_A_RUN):
-        lot = commits[start : start + _COMMITS_A_RUN]
+    for start in range(0, len(commits), _COMMITS_PER_BATCH):
+        batch = commits[start : start + _COMMITS_PER_BATCH]
         try:
-            yield _patches(checkout, lot)
+            yield _patches(checkout, batch)
         except GitError:
-            yield _readable_parts(checkout, lot)
+            yield _readable_parts(checkout, batch)
 
 
 def _patches(checkout: Path, commits: Sequence[str], *paths: str) -> list[Diff]:

@@ -8,7 +8,7 @@ from harbour_tui.git.run import git_text, rev_parse_path
 
 
 @dataclass(frozen=True)
-class Logged:
+class LoggedCommit:
     commit: str
     short: str
     seconds: int  # committer time
@@ -17,7 +17,7 @@ class Logged:
     paths: list[str]
 
 
-def logged(checkout: Path, *args: str, given: bytes = b"") -> Iterator[Logged]:
+def log_with_paths(checkout: Path, *args: str, given: bytes = b"") -> Iterator[LoggedCommit]:
     """Paths count from `checkout`, which may be a folder inside the repo."""
     options = ("--format=%x01%H %h %ct %P%n%s", "--name-only", "--no-renames", "--relative", "-z")
     log = git_text(checkout, "log", *options, *args, "--", given=given)
@@ -26,7 +26,7 @@ def logged(checkout: Path, *args: str, given: bytes = b"") -> Iterator[Logged]:
         ids, _, subject = header.partition("\n")
         commit, short, seconds, *parents = ids.split(" ")
         paths = [path for path in names.removeprefix("\n").split("\0") if path]
-        yield Logged(commit, short, int(seconds or 0), list(filter(None, parents)), subject, paths)
+        yield LoggedCommit(commit, short, int(seconds or 0), list(filter(None, parents)), subject, paths)
 
 
 def first_parent_commits(checkout: Path, head: str, *paths: str) -> list[tuple[int, str]]:

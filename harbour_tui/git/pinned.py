@@ -7,7 +7,7 @@ from pathlib import Path
 
 from harbour_tui.errors import UserError
 from harbour_tui.git.blobs import blob_contents
-from harbour_tui.git.places import folder_name
+from harbour_tui.git.locations import folder_name
 from harbour_tui.git.run import first_commit, git, rev_parse_path
 from harbour_tui.git.trees import Repo
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import msgspec
 
-from harbour_tui.git.branches import CommitMessage, Node, message_of
+from harbour_tui.git.branches import CommitMessage, CommitNode, message_of
 from harbour_tui.git.clones import Clone
 from harbour_tui.git.diffs import Diff, FileDiff
 
@@ -30,8 +30,8 @@ class _Recording(msgspec.Struct):
 class RecordedClone(Clone):
     commits: dict[str, RecordedCommit]
 
-    def graph(self) -> dict[str, Node]:
-        return {id: Node(int(commit.at.timestamp()), commit.parents) for id, commit in self.commits.items()}
+    def graph(self) -> dict[str, CommitNode]:
+        return {id: CommitNode(int(commit.at.timestamp()), commit.parents) for id, commit in self.commits.items()}
 
     def boundary(self) -> frozenset[str]:
         return frozenset()

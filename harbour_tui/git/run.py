@@ -8,11 +8,11 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from harbour_tui.errors import UserError
-from harbour_tui.git.places import bare_folder
+from harbour_tui.git.locations import bare_folder
 from harbour_tui.text.masking import masked_start
 
 _TIMEOUT_SECONDS = 60
-_LONGEST_COMPLAINT = 500
+_LONGEST_ERROR = 500
 # No config may make a read run a program, or change what it prints.
 _CONFIG = {
     "color.ui": "false",
@@ -45,8 +45,8 @@ _FOUND = re.compile(r"([0-9a-f]+) commit \d+")
 class GitError(UserError):
     """Git gave no answer. The message has its own words."""
 
-    def __init__(self, checkout: Path, said: str) -> None:
-        super().__init__(f"git cannot read {checkout}: {masked_start(' '.join(said.split()), _LONGEST_COMPLAINT)}")
+    def __init__(self, checkout: Path, stderr: str) -> None:
+        super().__init__(f"git cannot read {checkout}: {masked_start(' '.join(stderr.split()), _LONGEST_ERROR)}")
 
 
 def git(checkout: Path, command: str, *args: str, given: bytes = b"", config: Mapping[str, str] | None = None) -> bytes:
@@ -68,11 +68,11 @@ def git(checkout: Path, command: str, *args: str, given: bytes = b"", config: Ma
         raise GitError(checkout, f"git {command} took over {_TIMEOUT_SECONDS} seconds") from None
     except (OSError, ValueError) as error:
         raise GitError(checkout, str(error)) from None
-    said = done.stderr.decode(errors="replace")
+    stderr = done.stderr.decode(errors="replace")
     # grep's status says whether it found anything, even when it could not read some of the files.
-    answered = done.returncode in (0, 1) and "error: " not in said if command == "grep" else done.returncode == 0
+    answered = done.returncode in (0, 1) and "error: " not in stderr if command == "grep" else done.returncode == 0
     if not answered:
-        raise GitError(checkout, said or f"git {command} ended with status {done.returncode}")
+        raise GitError(checkout, stderr or f"git {command} ended with status {done.returncode}")
     return done.stdout
 
 

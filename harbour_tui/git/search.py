@@ -13,7 +13,7 @@ _LONGEST_LINE = 400
 
 
 @dataclass(frozen=True)
-class Use:
+class SymbolUse:
     kind: str  # definition, caller or mention
     path: str
     line: int
@@ -21,13 +21,13 @@ class Use:
 
 
 @dataclass(frozen=True)
-class Commit:
+class FoundCommit:
     commit: str
     at: datetime
     message: str
 
 
-def uses_of(repo: Repo, symbol: str, commit: str) -> list[Use]:
+def uses_of(repo: Repo, symbol: str, commit: str) -> list[SymbolUse]:
     """Each line that has it as a word; code first, then tests. Kinds go by the look of the line, in any language."""
     name = rf"(?<![\w$]){re.escape(symbol)}(?![\w$])"
     defines = re.compile(
@@ -44,16 +44,16 @@ def uses_of(repo: Repo, symbol: str, commit: str) -> list[Use]:
         text, kind = whole[:_LONGEST_LINE], "mention"
         if file_kind(path) != "docs" and not _IMPORTS.search(text):
             kind = "definition" if defines.search(text) else "caller" if calls.search(text) else kind
-        uses.append(Use(kind, path, int(line), text.strip()))
+        uses.append(SymbolUse(kind, path, int(line), text.strip()))
     return sorted(uses, key=lambda use: file_kind(use.path) != "code")
 
 
-def commits_of_path(repo: Repo, path: str, commit: str) -> list[Commit]:
+def commits_of_path(repo: Repo, path: str, commit: str) -> list[FoundCommit]:
     found = _log(repo, "--follow", commit, "--", path)
     return [each for each in found if not any(edge.startswith(each.commit) for edge in repo.boundary)]
 
 
-def commits_of_ticket(repo: Repo, ticket: str, commit: str | None) -> list[Commit]:
+def commits_of_ticket(repo: Repo, ticket: str, commit: str | None) -> list[FoundCommit]:
     """Those whose message names it, on any branch unless a commit is given. `LIN-1` is not `LIN-12`."""
     named = ticket[ticket.rfind("#") :] if "#" in ticket else ticket
     word_start = r"(?<![^\W_])" if named[:1].isalnum() else ""
@@ -62,9 +62,9 @@ def commits_of_ticket(repo: Repo, ticket: str, commit: str | None) -> list[Commi
     return [each for each in _log(repo, "-i", "-F", f"--grep={named}", *tips, "--") if whole.search(each.message)]
 
 
-def _log(repo: Repo, *args: str) -> list[Commit]:
+def _log(repo: Repo, *args: str) -> list[FoundCommit]:
     entries = (entry.split(" ", 2) for entry in repo.text("log", "-z", "--format=%h %ct %B", *args).split("\0"))
     return [
-        Commit(commit, datetime.fromtimestamp(int(seconds), UTC), message)
+        FoundCommit(commit, datetime.fromtimestamp(int(seconds), UTC), message)
         for commit, seconds, message in (entry for entry in entries if len(entry) == 3)
     ]

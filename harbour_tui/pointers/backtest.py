@@ -30,7 +30,7 @@ def backtest(dataset: Dataset, query: Query, listener: Listener = NO_LISTENER) -
         listener.warn("No session followed another on the same ticket, so there is no list to try.")
     touches = dataset.touches.filter(among(later["ticket"].unique(), "ticket")).partition_by("ticket", as_dict=True)
     repos, scores = checked_out_repos(dataset), []
-    for sessions in listener.through(later.partition_by("ticket")):
+    for sessions in listener.track(later.partition_by("ticket")):
         ticket = sessions.item(0, "ticket")
         ours = touches.get((ticket,), dataset.touches.clear())
         ticket_files = TicketFiles(dataset, ours, pl.col("ticket") == ticket, repos)

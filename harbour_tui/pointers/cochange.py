@@ -2,8 +2,8 @@
 
 from collections import Counter, defaultdict
 
-from harbour_tui.git.branches import Node, landing_commits
-from harbour_tui.git.log import logged
+from harbour_tui.git.branches import CommitNode, landing_commits
+from harbour_tui.git.log import log_with_paths
 from harbour_tui.git.trees import Repo
 
 _RECENT_COMMITS, _TOGETHER = 20, 3
@@ -13,10 +13,10 @@ class CoChanges:
     """Reads the main branch's whole log once, and then answers for any commit on its first-parent line."""
 
     def __init__(self, repo: Repo) -> None:
-        graph: dict[str, Node] = {}
+        graph: dict[str, CommitNode] = {}
         self._commits_of: dict[str, list[tuple[str, list[str]]]] = defaultdict(list)  # newest first
-        for each in logged(repo.checkout, "--date-order", repo.head) if repo.head else ():
-            graph[each.commit] = Node(each.seconds, each.parents)
+        for each in log_with_paths(repo.checkout, "--date-order", repo.head) if repo.head else ():
+            graph[each.commit] = CommitNode(each.seconds, each.parents)
             for path in each.paths if each.commit not in repo.boundary else ():
                 self._commits_of[path].append((each.commit, each.paths))
         landed_by = landing_commits(graph, repo.head) if repo.head else {}

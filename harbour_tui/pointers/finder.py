@@ -17,7 +17,7 @@ from harbour_tui.analysis.core.selection import selected_sessions
 from harbour_tui.analysis.levers.estimates import listed
 from harbour_tui.frames.tables import among
 from harbour_tui.git.run import GitError
-from harbour_tui.pointers.guesses import METHODS, Finder
+from harbour_tui.pointers.guesses import METHODS, FileFinder
 from harbour_tui.pointers.task_text import task_text
 from harbour_tui.pointers.ticket_files import checked_out_repos
 from harbour_tui.settings.query import Query
@@ -38,7 +38,7 @@ _SCORES = pl.Schema(
 
 
 @dataclass(frozen=True)
-class _Trial:
+class _Task:
     repo: str
     base: str
     task: str
@@ -50,29 +50,29 @@ class _Trial:
 def finder(dataset: Dataset, query: Query, listener: Listener = NO_LISTENER) -> pl.DataFrame:
     """For implementation sessions, unless the query names another role."""
     repos = checked_out_repos(dataset)
-    trials = list(_trials(dataset, query, listener))
-    finders: dict[str, Finder] = {}
+    cases = list(_tasks(dataset, query, listener))
+    finders: dict[str, FileFinder] = {}
     scores, failures = [], dict[str, list[GitError]]()
-    for trial in listener.through(trials):
+    for case in listener.track(cases):
         try:
-            if trial.repo not in finders:
-                tasks = (each.task for each in trials if each.repo == trial.repo)
-                finders[trial.repo] = Finder(repos[trial.repo], tasks)
-            guesses = finders[trial.repo].guesses(trial.task, trial.base)
+            if case.repo not in finders:
+                tasks = (each.task for each in cases if each.repo == case.repo)
+                finders[case.repo] = FileFinder(repos[case.repo], tasks)
+            guesses = finders[case.repo].guesses(case.task, case.base)
         except GitError as error:
-            failures.setdefault(trial.repo, []).append(error)
+            failures.setdefault(case.repo, []).append(error)
             continue
-        old = trial.edited & repos[trial.repo].files(trial.base).keys()
+        old = case.edited & repos[case.repo].files(case.base).keys()
         for key, methods in _COMBINATIONS.items():
             named = {path for method in methods for path in guesses[method]}
-            sets = (named, named & old, named & trial.used, old, trial.edited - old)
-            scores.append((key, trial.first, *map(len, sets)))
+            sets = (named, named & old, named & case.used, old, case.edited - old)
+            scores.append((key, case.first, *map(len, sets)))
     for errors in failures.values():
         listener.warn(f"Left out {counted(len(errors), 'session')}, as {errors[0]}")
     return _pooled(pl.DataFrame(scores, _SCORES, orient="row"))
 
 
-def _trials(dataset: Dataset, query: Query, listener: Listener) -> Iterator[_Trial]:
+def _tasks(dataset: Dataset, query: Query, listener: Listener) -> Iterator[_Task]:
     files = dataset.touches.filter(pl.col("repo").is_not_null())
     editors = among(files.filter(action="edit")["sid"].unique())
     if not query.role:
@@ -99,7 +99,7 @@ def _trials(dataset: Dataset, query: Query, listener: Listener) -> Iterator[_Tri
         else:
             ours = touches[sid,].filter(repo=name).with_columns(pl.col("thing").str.strip_prefix(f"{name}:"))
             edited = set(ours.filter(action="edit")["thing"])
-            yield _Trial(name, base, task, sid not in later["sid"], edited, set(ours["thing"]))
+            yield _Task(name, base, task, sid not in later["sid"], edited, set(ours["thing"]))
     if no_checkout:
         names = [name for name, _ in no_checkout.most_common()]
         listener.warn(

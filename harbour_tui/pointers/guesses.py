@@ -11,7 +11,7 @@ METHODS = ("named-paths", "import-neighbours", "symbol-grep", "co-change")
 _COMMONEST_SYMBOL = 20  # files
 
 
-class Finder:
+class FileFinder:
     def __init__(self, repo: Repo, tasks: Iterable[str]) -> None:
         """`tasks` are all the texts that it will be given."""
         self._repo, self._changes = repo, CoChanges(repo)

@@ -12,14 +12,14 @@ from harbour_tui.analysis.levers.estimates import listed
 from harbour_tui.errors import UserError
 from harbour_tui.frames.tables import TIME, among
 from harbour_tui.git.run import GitError
-from harbour_tui.git.search import Commit, commits_of_path, commits_of_ticket, uses_of
+from harbour_tui.git.search import FoundCommit, commits_of_path, commits_of_ticket, uses_of
 from harbour_tui.git.trees import Repo
 from harbour_tui.settings.query import Query
 from harbour_tui.text.masking import masked_start
 
 T = TypeVar("T")
 Row = dict[str, Any]
-Failed = Callable[[GitError], None]  # is told of each question that git could not answer
+OnError = Callable[[GitError], None]  # is told of each question that git could not answer
 Commits = Mapping[Repo, str]  # where to look in each checkout
 
 KINDS = ("definition", "caller", "mention", "commit", "session", "file")
@@ -38,7 +38,7 @@ _SCHEMA = pl.Schema(
 _COUNTS = {f"{action}s": (pl.col("action") == action).sum() for action in ("read", "edit")}
 
 
-def lookup_symbol(symbol: str, commits: Commits, query: Query, failed: Failed) -> pl.DataFrame:
+def lookup_symbol(symbol: str, commits: Commits, query: Query, on_error: OnError) -> pl.DataFrame:
     rows = [
         {
             "key": f"{repo.name}:{use.path}:{use.line}",
@@ -50,18 +50,18 @@ def lookup_symbol(symbol: str, commits: Commits, query: Query, failed: Failed) -
             "text": masked_start(use.text, _LONGEST_TEXT),
         }
         for repo, commit in commits.items()
-        for use in _asked(failed, uses_of, repo, symbol, commit)
+        for use in _ask_git(on_error, uses_of, repo, symbol, commit)
     ]
-    return _answer(rows, query)
+    return _as_frame(rows, query)
 
 
-def lookup_path(given: str, commits: Commits, dataset: Dataset, query: Query, failed: Failed) -> pl.DataFrame:
+def lookup_path(given: str, commits: Commits, dataset: Dataset, query: Query, on_error: OnError) -> pl.DataFrame:
     """`given` is a file's whole path, or an ending that only one has. Its repo's name may lead it."""
     touches = dataset.touches.filter(IS_FILE, among(selected_sessions(dataset, query)["sid"]))
     if query.repo:
         touches = touches.filter(pl.col("repo").str.to_lowercase() == query.repo.lower())
     known = {(repo, thing[len(repo) + 1 :]) for repo, thing in touches.select("repo", "thing").unique().rows()}
-    known |= {(repo.name, path) for repo, commit in commits.items() for path in _asked(failed, repo.files, commit)}
+    known |= {(repo.name, path) for repo, commit in commits.items() for path in _ask_git(on_error, repo.files, commit)}
     wanted = given.replace("\\", "/").removeprefix("./")
     files = {(name, path) for name, path in known if wanted in (path, f"{name}:{path}", f"{name}/{path}")}
     files = files or {(name, path) for name, path in known if path.endswith(f"/{wanted}")}
@@ -74,15 +74,15 @@ def lookup_path(given: str, commits: Commits, dataset: Dataset, query: Query, fa
         for repo, commit in commits.items()
         for name, path in files
         if name == repo.name
-        for row in _commit_rows(repo, _asked(failed, commits_of_path, repo, path, commit))
+        for row in _commit_rows(repo, _ask_git(on_error, commits_of_path, repo, path, commit))
     ]
     ours = touches.filter(among([f"{name}:{path}" for name, path in files], "thing"))
     rows += [row | {"path": paths[0]} for row in _session_rows(dataset.sessions.filter(among(ours["sid"])), ours)]
-    return _answer(rows, query)
+    return _as_frame(rows, query)
 
 
 def lookup_ticket(
-    ticket: str, commits: Mapping[Repo, str | None], dataset: Dataset, query: Query, failed: Failed
+    ticket: str, commits: Mapping[Repo, str | None], dataset: Dataset, query: Query, on_error: OnError
 ) -> pl.DataFrame:
     """Its commits, its sessions, and the files that they edited."""
     on_it = pl.col("ticket").str.to_lowercase() == ticket.lower()
@@ -93,7 +93,7 @@ def lookup_ticket(
         row
         for repo, commit in commits.items()
         if owner in ("", repo.name.lower())
-        for row in _commit_rows(repo, _asked(failed, commits_of_ticket, repo, ticket, commit))
+        for row in _commit_rows(repo, _ask_git(on_error, commits_of_ticket, repo, ticket, commit))
     ]
     edited = (
         touches.group_by("repo", key="thing")
@@ -102,19 +102,19 @@ def lookup_ticket(
         .sort("edits", "key", descending=[True, False])
         .with_columns(kind=pl.lit("file"), path=pl.col("key").str.strip_prefix(pl.col("repo") + ":"))
     )
-    return _answer([*rows, *_session_rows(sessions, touches), *edited.to_dicts()], query)
+    return _as_frame([*rows, *_session_rows(sessions, touches), *edited.to_dicts()], query)
 
 
-def _asked(failed: Failed, question: Callable[..., Iterable[T]], *about: object) -> Iterable[T]:
+def _ask_git(on_error: OnError, question: Callable[..., Iterable[T]], *about: object) -> Iterable[T]:
     """What one checkout cannot answer costs neither the others' answers nor the transcripts'."""
     try:
         return question(*about)
     except GitError as error:
-        failed(error)
+        on_error(error)
         return ()
 
 
-def _commit_rows(repo: Repo, commits: Iterable[Commit]) -> Iterator[Row]:
+def _commit_rows(repo: Repo, commits: Iterable[FoundCommit]) -> Iterator[Row]:
     for each in commits:
         subject = masked_start(each.message.partition("\n")[0], _LONGEST_TEXT)
         named = {"key": f"{repo.name}@{each.commit}", "kind": "commit", "repo": repo.name, "commit": each.commit}
@@ -131,7 +131,7 @@ def _session_rows(sessions: pl.DataFrame, touches: pl.DataFrame) -> list[Row]:
     )
 
 
-def _answer(rows: Sequence[Row], query: Query) -> pl.DataFrame:
+def _as_frame(rows: Sequence[Row], query: Query) -> pl.DataFrame:
     """By kind, and then the newest first."""
     return (
         pl.DataFrame(rows, _SCHEMA)

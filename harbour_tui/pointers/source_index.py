@@ -9,13 +9,13 @@ from harbour_tui.git.blobs import blob_contents
 from harbour_tui.git.trees import Repo
 from harbour_tui.pointers.source_imports import Import, ImportResolver, imports_in
 
-_BLOBS_A_BATCH = 500
+_BLOBS_PER_BATCH = 500
 _LARGEST_SOURCE = 2_000_000
 _WORD = re.compile(r"\w+", re.ASCII)
 
 
 @dataclass(frozen=True)
-class _Source:
+class _SourceFile:
     symbols: frozenset[str] = frozenset()
     imports: tuple[Import, ...] = ()
 
@@ -25,8 +25,8 @@ class SourceIndex:
 
     def __init__(self, repo: Repo, symbols: Collection[str]) -> None:
         self._repo, self._symbols = repo, frozenset(symbols)
-        self._read: dict[tuple[str, str], _Source] = {}
-        self._latest: tuple[str, dict[str, _Source]] | None = None
+        self._read: dict[tuple[str, str], _SourceFile] = {}
+        self._latest: tuple[str, dict[str, _SourceFile]] | None = None
 
     def files_with(self, symbol: str, commit: str) -> list[str]:
         return [path for path, source in self._sources(commit).items() if symbol in source.symbols]
@@ -42,14 +42,14 @@ class SourceIndex:
                 found.add(path)
         return found - set(paths)
 
-    def _sources(self, commit: str) -> dict[str, _Source]:
+    def _sources(self, commit: str) -> dict[str, _SourceFile]:
         if self._latest is None or self._latest[0] != commit:
             files = [each for each in self._repo.files(commit).items() if file_kind(each[0]) in ("code", "tests")]
             unread = [each for each in files if each not in self._read]
-            for start in range(0, len(unread), _BLOBS_A_BATCH):
-                batch = unread[start : start + _BLOBS_A_BATCH]
+            for start in range(0, len(unread), _BLOBS_PER_BATCH):
+                batch = unread[start : start + _BLOBS_PER_BATCH]
                 for (path, blob), text in zip(batch, self._texts([blob for _, blob in batch]), strict=True):
-                    self._read[path, blob] = _Source(
+                    self._read[path, blob] = _SourceFile(
                         self._symbols.intersection(_WORD.findall(text)), imports_in(path, text)
                     )
             self._latest = commit, {path: self._read[path, blob] for path, blob in files}

@@ -63,7 +63,7 @@ class TicketFiles:
     ) -> None:
         self.dataset, self.repos, self.by = dataset, repos, by
         self._prompts = dataset.beats.filter(ours).select("at", "title").rows()
-        self._homes = dataset.sessions.filter(ours).select("started", "repo").drop_nulls().rows()
+        self._session_repos = dataset.sessions.filter(ours).select("started", "repo").drop_nulls().rows()
         self._tokens: dict[str, list[str]] = {}
         # What is read before a task arrives says nothing about the task.
         files = touches.filter(IS_FILE, pl.col("action").is_in(["read", "edit"]), pl.col("beat") > 0)
@@ -77,16 +77,16 @@ class TicketFiles:
     def pointers(self, before: datetime | None = None) -> list[Pointer]:
         """Most useful first, from only what happened `before`."""
         found = self._touched(before)
-        homes = (repo for started, repo in self._homes if not before or started < before)
-        trees = {name: self._tree(name, before) for name in sorted({*homes, *(p.repo for p in found.values())})}
-        tokens = self._paths_told(before)
+        session_repos = (repo for started, repo in self._session_repos if not before or started < before)
+        trees = {name: self._tree(name, before) for name in sorted({*session_repos, *(p.repo for p in found.values())})}
+        tokens = self._paths_mentioned(before)
         for name, tree in trees.items():
             # With no checkout, the files known to exist are those that a session opened.
             known = {*(tree or ()), *(p.path for p in found.values() if p.repo == name)}
             for path in named_files(tokens, name, known):
                 found.setdefault(f"{name}:{path}", Pointer(name, path)).named = True
         for thing, pointer in found.items():
-            self._date(pointer, [at for at in self._commits.get(thing, ()) if not before or at < before])
+            self._note_changes(pointer, [at for at in self._commits.get(thing, ()) if not before or at < before])
         usable = [
             pointer
             for pointer in found.values()
@@ -119,17 +119,17 @@ class TicketFiles:
         repo = self.repos.get(name)
         return repo.files(repo.commit_at(before) if before else repo.head) if repo else {}
 
-    def _paths_told(self, before: datetime | None) -> list[str]:
+    def _paths_mentioned(self, before: datetime | None) -> list[str]:
         """In the prompts' openings, and in the ticket as it was first and last read, which has its comments by then."""
         reads = [call for call in self._ticket_reads if not before or call["at"] < before]
-        told = path_tokens("\n".join(title for at, title in self._prompts if not before or at < before))
+        mentioned = path_tokens("\n".join(title for at, title in self._prompts if not before or at < before))
         for call in reads[:1] + reads[1:][-1:]:
             if call["key"] not in self._tokens:
                 self._tokens[call["key"]] = path_tokens(result_text(self.dataset, call) or "")
-            told += self._tokens[call["key"]]
-        return told
+            mentioned += self._tokens[call["key"]]
+        return mentioned
 
-    def _date(self, pointer: Pointer, commits: Sequence[datetime]) -> None:
+    def _note_changes(self, pointer: Pointer, commits: Sequence[datetime]) -> None:
         if not pointer.read_at:
             return
         if repo := self.repos.get(pointer.repo):

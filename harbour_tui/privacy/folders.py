@@ -12,7 +12,7 @@ import polars as pl
 
 from harbour_tui.fleets.layouts import worktree_of
 from harbour_tui.frames.tables import Frames, among
-from harbour_tui.git.places import repo_location
+from harbour_tui.git.locations import repo_location
 from harbour_tui.settings.folders import FolderRule
 from harbour_tui.shell.parser import parse_command
 from harbour_tui.shell.paths import UNKNOWN, folder, resolve
@@ -52,8 +52,8 @@ def working_folders(frames: Frames) -> pl.DataFrame:
 def _repo_names(rule: FolderRule, worked_in: set[str]) -> set[str]:
     """Returns what a repo in the folder may be called, for a worktree that has gone and left only its path."""
     below = [entry.path for top in rule.folders if os.access(top, os.R_OK | os.X_OK) for entry in _entries(top)]
-    places = filter(None, map(repo_location, (*worked_in, *rule.folders, *below)))
-    tops = (rule.path, *rule.folders, *(str(place.top) for place in places if rule.matches(str(place.top))))
+    locations = filter(None, map(repo_location, (*worked_in, *rule.folders, *below)))
+    tops = (rule.path, *rule.folders, *(str(location.top) for location in locations if rule.matches(str(location.top))))
     gone = (cwd for cwd in worked_in if not os.path.isdir(cwd))
     return {posixpath.basename(folder(top)).lower() for top in (*tops, *gone)}
 
@@ -73,8 +73,8 @@ def _entries(top: str) -> list[os.DirEntry[str]]:
 
 
 def _is_worktree_of(cwd: str, rule: FolderRule, repos: set[str]) -> bool:
-    if place := repo_location(cwd):
-        return rule.matches(str(place.git_folder))
+    if location := repo_location(cwd):
+        return rule.matches(str(location.git_folder))
     worktree = worktree_of(folder(cwd))
     return bool(worktree and not worktree.main and worktree.repo.lower() in repos)
 

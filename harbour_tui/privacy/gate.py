@@ -30,12 +30,12 @@ class Gate:
         `asked_for`. Raises UserError if the rules cannot be known."""
         return self.excluded(*parts) | (self._forgotten_in(parts) - set(asked_for))
 
-    def passed(self, frames: Frames) -> Frames:
+    def storable(self, frames: Frames) -> Frames:
         """Returns what may be stored. Even the name of a file that holds no session can give an excluded one away."""
         withheld = self.excluded(frames, is_whole=False) | self._forgotten_in([frames])
         sids = frames.sids_named(withheld)
-        strays = frames.without(set(frames.sessions["sid"])) if self._limits.exclude else frames
-        return frames.without(sids.union(*(sessions_in(strays, rule) for rule in self._limits.exclude)))
+        without_session = frames.without(set(frames.sessions["sid"])) if self._limits.exclude else frames
+        return frames.without(sids.union(*(sessions_in(without_session, rule) for rule in self._limits.exclude)))
 
     def excluded(self, *parts: Frames, is_whole: bool = True) -> set[str]:
         """A match is remembered while its rule stands, since the worktree or the line that showed it can go.

@@ -10,7 +10,7 @@ import polars as pl
 from harbour_tui.facts.rows import NO_TEXT
 from harbour_tui.fleets.schema import PLAIN
 from harbour_tui.frames.tables import Frames
-from harbour_tui.git.places import RepoLocation, is_local_folder, repo_location
+from harbour_tui.git.locations import RepoLocation, is_local_folder, repo_location
 from harbour_tui.privacy.folders import working_folders
 from harbour_tui.shell.paths import HOME, folder
 
@@ -18,27 +18,27 @@ ALL_REPOS = "*"
 _PAIRS = {"sid": pl.Int64, "repo": pl.String}
 
 
-class Repos:
+class SessionRepos:
     """Any folder that a session works in is labelled as a repo, so a label alone does not say that it is one."""
 
     def __init__(self, frames: Frames) -> None:
         self._frames = frames
         ours = frames.sessions.filter(pl.col("source").is_null()).select("sid")
         worked_in = working_folders(frames).join(ours, on="sid").rows()
-        places = {cwd: repo_location(cwd) for cwd in {cwd for _, cwd in worked_in} if not _is_home(cwd)}
-        self._not_in_git = {cwd for cwd, place in places.items() if not place and is_local_folder(cwd)}
-        self._git_names = {place.name.lower() for place in places.values() if place}
-        self._places: dict[int, dict[str, RepoLocation]] = {}
+        locations = {cwd: repo_location(cwd) for cwd in {cwd for _, cwd in worked_in} if not _is_home(cwd)}
+        self._not_in_git = {cwd for cwd, location in locations.items() if not location and is_local_folder(cwd)}
+        self._git_names = {location.name.lower() for location in locations.values() if location}
+        self._locations: dict[int, dict[str, RepoLocation]] = {}
         for sid, cwd in worked_in:
-            if place := places.get(cwd):
-                self._places.setdefault(sid, {})[cwd] = place
+            if location := locations.get(cwd):
+                self._locations.setdefault(sid, {})[cwd] = location
 
     def unnamed(self, named: Collection[str]) -> pl.DataFrame:
         """Returns a row for each `sid` and each `repo` of its own that is not among the names. A session that is in
         no repo has a row with null."""
         rows: list[tuple[int, str | None]] = []
         for sid, start, checkout, labels in self._labels():
-            spellings = _spellings(start, checkout, labels, self._places.get(sid, {}))
+            spellings = _spellings(start, checkout, labels, self._locations.get(sid, {}))
             if start and checkout in self._not_in_git and start.lower() in self._git_names:
                 spellings[start] = set()  # a plain folder that only has a repo's name
             rows += [(sid, label) for label, names in spellings.items() if not _any_named(names, named)]
@@ -56,19 +56,19 @@ class Repos:
         trusted = set(sessions.filter((pl.col("fleet") != PLAIN) | (pl.col("title") == NO_TEXT))["sid"])
         rows = []
         for sid, start, checkout, labels in self._labels():
-            places = self._places.get(sid, {})
-            known = {posixpath.basename(folder(cwd)) for cwd in places if cwd != checkout}
+            locations = self._locations.get(sid, {})
+            known = {posixpath.basename(folder(cwd)) for cwd in locations if cwd != checkout}
             known = labels if sid in trusted else known - {start}
             if start and _is_home(checkout):
                 known = known - {start}
-            elif start and (checkout in places or (sid in on_branch and checkout not in self._not_in_git)):
+            elif start and (checkout in locations or (sid in on_branch and checkout not in self._not_in_git)):
                 known = known | {start}
             rows += [(sid, label) for label in labels & known]
         return pl.DataFrame(rows, _PAIRS, orient="row")
 
     def checkouts(self) -> pl.DataFrame:
         """Returns a row for each `sid` and each `cwd` of its own that is in a checkout on this machine."""
-        rows = [(sid, cwd) for sid, places in self._places.items() for cwd in places]
+        rows = [(sid, cwd) for sid, locations in self._locations.items() for cwd in locations]
         return pl.DataFrame(rows, {"sid": pl.Int64, "cwd": pl.String}, orient="row")
 
     def _labels(self) -> list[tuple[int, str | None, str, set[str]]]:
@@ -85,27 +85,29 @@ def shared_with_team(frames: Frames, named: Collection[str]) -> tuple[set[int], 
     """Returns the sessions that worked in none but the named repos, and how many each other repo holds back."""
     if ALL_REPOS in named:
         return frames.sids(), {}
-    unnamed = Repos(frames).unnamed(named)
+    unnamed = SessionRepos(frames).unnamed(named)
     counts = unnamed.drop_nulls().group_by("repo").len().sort("len", "repo", descending=[True, False])
     return frames.sids() - set(unnamed["sid"]), dict(counts.rows())
 
 
 def _spellings(
-    start: str | None, checkout: str, labels: set[str], places: dict[str, RepoLocation]
+    start: str | None, checkout: str, labels: set[str], locations: dict[str, RepoLocation]
 ) -> dict[str, set[str]]:
     """Returns each of a session's repos, with the names in lower case that it answers to."""
     spellings = {label: {label.lower()} for label in labels}
-    first = places.get(checkout)
-    for cwd, place in places.items():
-        by_git = {place.name.lower(), f"{place.owner}/{place.name}".lower()}
-        is_first = first and (first.owner, first.name) == (place.owner, place.name)
+    first = locations.get(checkout)
+    for cwd, location in locations.items():
+        by_git = {location.name.lower(), f"{location.owner}/{location.name}".lower()}
+        is_first = first and (first.owner, first.name) == (location.owner, location.name)
         # Its label says `owner/name` where two owners have a repo of that name, and then the name alone will not do.
         if start and is_first:
-            spellings[start] |= by_git - {place.name.lower()} if "/" in start else by_git
+            spellings[start] |= by_git - {location.name.lower()} if "/" in start else by_git
         if (label := posixpath.basename(folder(cwd))) != start and cwd != checkout and label in labels:
             spellings.pop(label, None)  # git knows better what that folder is
         if not (start and is_first):
-            spellings.setdefault(f"{place.owner}/{place.name}" if place.name in labels else place.name, by_git)
+            spellings.setdefault(
+                f"{location.owner}/{location.name}" if location.name in labels else location.name, by_git
+            )
     return spellings
 
 

@@ -8,7 +8,7 @@ import polars as pl
 from harbour_tui.facts.rows import NO_TEXT
 from harbour_tui.fleets.schema import PLAIN
 from harbour_tui.frames.tables import Frames, among
-from harbour_tui.privacy.repos import Repos
+from harbour_tui.privacy.repos import SessionRepos
 
 _OUR_ITEMS = ("edit results", "failed reads", "fetched prompts", "shell housekeeping", "subagents' reports")
 _PROGRAM = r"^([a-z_][\w.+-]{0,40})(?: |$)"  # not a path, nor a request like `GET /issues`
@@ -19,7 +19,7 @@ _NAMED_BY_PATH = ("memory", "other", "code", "tests", "docs", "data")  # blocks
 
 def without_text(frames: Frames, own_keys: Collection[str]) -> Frames:
     """Paths in git repos, tickets with a known key and the names of programs stay."""
-    repos = Repos(frames)
+    repos = SessionRepos(frames)
     public = _Public(repos.in_git(), _known_keys(frames, own_keys), frames.sessions)
     item, is_shell = pl.col("item"), pl.col("tool_kind") == "shell"
     name = pl.col("program").str.extract(_PROGRAM).str.replace(_SCRIPT, "script")

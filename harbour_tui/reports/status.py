@@ -27,7 +27,7 @@ def status_row(dataset: Dataset, query: Query, standing: LiveStatus) -> dict[str
     """Its `sessions` are those that need a person. The range bears only on the cost."""
     figures = *map(total, ("cost", *ESTIMATES)), count_where(pl.col("cost").is_null()).alias("unpriced_turns")
     spent = Selection.of(dataset, query).turns.select(figures).collect().row(0, named=True)
-    needing = sorted(session.labels["session"] for session in standing.needing())
+    needing = sorted(session.labels["session"] for session in standing.needing_attention())
     return {"key": ALL, **standing.counts()._asdict(), "alerts": len(standing.alerts), "sessions": needing, **spent}
 
 

@@ -24,7 +24,7 @@ class Marks:
         try:
             self.frame = _read(self.path) if self.path else self.frame
         except _FAILURES as error:
-            self._give_up(error)
+            self._note_failure(error)
 
     @property
     def are_kept(self) -> bool:
@@ -44,10 +44,10 @@ class Marks:
                     marks = change(_read(self.path))  # another dashboard may have marked something
                     replace_file(self.path, indented_json({"format": FORMAT, "marks": marks.to_dicts()}))
             except _FAILURES as error:
-                self._give_up(error)
+                self._note_failure(error)
         self.frame = marks
 
-    def _give_up(self, error: Exception) -> None:
+    def _note_failure(self, error: Exception) -> None:
         cause = f"it {error}" if isinstance(error, NewerFormatError) else getattr(error, "strerror", None) or error
         self.problem = f"Could not use {self.path} ({cause}), so what you mark as applied lasts only for this run."
 

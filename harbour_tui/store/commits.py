@@ -24,10 +24,10 @@ from harbour_tui.store.parquet import DamagedError, NewerFormatError, read_manif
 FORMAT = 1
 _MANIFEST = "manifest.json"
 _LOCK_SECONDS = 20
-_TABLES = tuple(field.name for field in fields(RepoCommits))
-_OF_HASHES = ("lines", "linked_lines")
-_OF_COMMITS = ("commits", "refs", "lines", "fates")
-_FLAWS = (BadZipFile, EOFError, KeyError, TypeError, ValueError, RuntimeError, pl.exceptions.PolarsError)
+_FILES = {each.name: f"{each.name}.parquet" for each in fields(RepoCommits)} | {"landings": "fates.parquet"}
+_HASH_TABLES = ("lines", "linked_lines")
+_COMMIT_TABLES = ("commits", "refs", "lines", "landings")
+_READ_ERRORS = (BadZipFile, EOFError, KeyError, TypeError, ValueError, RuntimeError, pl.exceptions.PolarsError)
 
 
 class StoredCommits(NamedTuple):
@@ -65,18 +65,18 @@ class CommitFiles:
         with self._locked():
             for path in self.folder.glob("*.zip"):
                 try:
-                    kept = _read_or_empty(path)
+                    stored = _read_or_empty(path)
                 except NewerFormatError as error:
                     raise UserError(f"Not all was forgotten. {path} {error}, so it is left alone.") from None
-                left = kept.repo.without(sessions)
+                left = stored.repo.without(sessions)
                 if left.links.is_empty():
                     path.unlink()
-                elif left.links.height < kept.repo.links.height:
-                    theirs = among(list(set(kept.repo.links["commit"]) - set(left.links["commit"])), "commit")
-                    dropped = {name: getattr(left, name).filter(~theirs) for name in _OF_COMMITS}
+                elif left.links.height < stored.repo.links.height:
+                    theirs = among(list(set(stored.repo.links["commit"]) - set(left.links["commit"])), "commit")
+                    dropped = {name: getattr(left, name).filter(~theirs) for name in _COMMIT_TABLES}
                     _write(
                         path,
-                        StoredCommits(replace(left, **dropped, branches=left.branches.clear()), key_id=kept.key_id),
+                        StoredCommits(replace(left, **dropped, branches=left.branches.clear()), key_id=stored.key_id),
                     )
 
     def _path(self, repo: str) -> Path:
@@ -109,10 +109,10 @@ def _read(path: Path, hashes: bool = True) -> StoredCommits:
         try:
             archive = ZipFile(file)
             about = read_manifest(path, FORMAT, archive.read(_MANIFEST))
-            wanted = (name for name in _TABLES if hashes or name not in _OF_HASHES)
-            tables = {name: pl.read_parquet(archive.read(f"{name}.parquet")) for name in wanted}
+            wanted = (name for name in _FILES if hashes or name not in _HASH_TABLES)
+            tables = {name: pl.read_parquet(archive.read(_FILES[name])) for name in wanted}
             return StoredCommits(RepoCommits(**tables), about["stamp"], about["key_id"])
-        except (*_FLAWS, OSError):  # a damaged offset is a failure to seek
+        except (*_READ_ERRORS, OSError):  # a damaged offset is a failure to seek
             raise DamagedError(path.name) from None
 
 
@@ -122,10 +122,10 @@ def _read_or_empty(path: Path) -> StoredCommits:
     return StoredCommits()
 
 
-def _write(path: Path, kept: StoredCommits) -> None:
+def _write(path: Path, stored: StoredCommits) -> None:
     with ZipFile(content := io.BytesIO(), "w") as archive:
-        archive.writestr(_MANIFEST, orjson.dumps({"format": FORMAT, "stamp": kept.stamp, "key_id": kept.key_id}))
-        for name in _TABLES:
-            getattr(kept.repo, name).write_parquet(table := io.BytesIO(), compression_level=1, statistics=False)
-            archive.writestr(f"{name}.parquet", table.getvalue())
+        archive.writestr(_MANIFEST, orjson.dumps({"format": FORMAT, "stamp": stored.stamp, "key_id": stored.key_id}))
+        for name, file in _FILES.items():
+            getattr(stored.repo, name).write_parquet(table := io.BytesIO(), compression_level=1, statistics=False)
+            archive.writestr(file, table.getvalue())
     replace_file(path, content.getvalue())

@@ -10,7 +10,7 @@ from harbour_tui.facts.rows import FileRow, SessionFacts, SessionRow
 from harbour_tui.frames.tables import SCHEMAS, Frames
 from harbour_tui.store.files import OWNER_FOLDER
 from harbour_tui.store.parquet import Tables, conformed
-from harbour_tui.store.segments import Segment, publish, remove_folder, sound_tables, write_draft
+from harbour_tui.store.segments import Segment, publish, readable_tables, remove_folder, write_draft
 
 _FOLDER = "damaged"
 
@@ -44,14 +44,14 @@ def salvaged(tables: Tables) -> Frames:
     return replace(frames, sessions=Frames.from_facts(named).sessions)
 
 
-def remains(store: Path) -> list[Frames]:
-    return [salvaged(sound_tables(part)) for part in parts(store)]
+def salvaged_parts(store: Path) -> list[Frames]:
+    return [salvaged(readable_tables(part)) for part in parts(store)]
 
 
 def forget(store: Path, sids: Collection[int], sessions: Collection[str]) -> None:
     """No row can be taken out of a table that cannot be read, so such a table goes whole."""
     for part in parts(store):
-        tables = sound_tables(part)
+        tables = readable_tables(part)
         held = salvaged(tables)
         theirs = held.sids() & set(sids) | held.sids_named(sessions)
         if not held.sids() - theirs:
@@ -63,7 +63,7 @@ def forget(store: Path, sids: Collection[int], sessions: Collection[str]) -> Non
 def mask_again(store: Path) -> None:
     """Reading a format 1 table masks it. One that cannot be read cannot be masked, and goes."""
     for part in parts(store):
-        _replace(store, part, sound_tables(part))
+        _replace(store, part, readable_tables(part))
 
 
 def _replace(store: Path, part: Path, tables: Tables) -> None:

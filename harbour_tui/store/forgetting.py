@@ -10,7 +10,7 @@ from harbour_tui.store.store import Store
 def all_held(store: Store) -> Frames:
     """Returns every reading in the store, with those in the parts that were set aside."""
     held = store.read(set(store.index()["sid"]))
-    for part in damaged.remains(store.folder) if not store.problem else ():
+    for part in damaged.salvaged_parts(store.folder) if not store.problem else ():
         held = Frames.concat([held, part.without(held.sids())])
     return held
 

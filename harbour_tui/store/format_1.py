@@ -16,7 +16,7 @@ from harbour_tui.store.lists import as_lists
 from harbour_tui.store.parquet import Tables
 from harbour_tui.text.masking import MASK, mask, masked_command
 
-_TYPED = {  # the columns that hold what a person or a model typed
+_FREE_TEXT = {  # the columns that hold what a person or a model typed
     "sessions": ("title", "role", "ticket"),
     "beats": ("title", "ticket"),
     "turns": ("ticket",),
@@ -31,7 +31,7 @@ _OUR_WORDS = "edit results failed reads fetched prompts shell housekeeping inlin
 def upgraded(tables: Tables) -> Tables:
     if "sessions" in tables and "reader_version" in tables["sessions"].columns:
         return tables
-    tables = {table: _masked(frame, _TYPED.get(table, ())) for table, frame in tables.items()}
+    tables = {table: _masked(frame, _FREE_TEXT.get(table, ())) for table, frame in tables.items()}
     if "calls" in tables:
         tables |= _without_expanded_secrets(tables)
     tables = {table: as_lists(frame).with_columns(**_derived(table, frame)) for table, frame in tables.items()}

@@ -33,7 +33,7 @@ MANIFEST = "segment.json"
 EDITS_TABLE = "edits"  # which is none of the frames, and which a segment with no edits lacks
 _NAME = re.compile(r"\d{10}-[0-9a-f]{8}")
 _MONTH = re.compile(r"\d{4}-\d\d")
-_SCRAP = "scrap-"
+_TEMPORARY = "scrap-"
 
 
 class Segment:
@@ -103,14 +103,14 @@ def upgraded(tables: Tables) -> Tables:
     return format_1.upgraded(tables)
 
 
-def sound_tables(folder: Path) -> Tables:
+def readable_tables(folder: Path) -> Tables:
     """Returns those of a damaged segment's tables that can still be read, brought up to date."""
     manifest = _manifest_if_readable(folder)
     tables = {table: _table_if_readable(folder, table, manifest) for table in SCHEMAS}
     return upgraded({table: rows for table, rows in tables.items() if rows is not None})
 
 
-def sound_edits(folder: Path) -> pl.DataFrame | None:
+def readable_edits(folder: Path) -> pl.DataFrame | None:
     """Returns a damaged segment's edits, or None if it had some that are lost."""
     manifest = _manifest_if_readable(folder)
     had_edits = EDITS_TABLE in checksums(manifest) or (folder / f"{EDITS_TABLE}.parquet").exists()
@@ -163,11 +163,11 @@ def drafts(store: Path, frames: Frames, edits: pl.DataFrame) -> Iterator[list[tu
             written.append((write_draft(store, tables), Segment(store, name, own.select(entries.columns))))
         yield written
     finally:
-        clear_scraps(store)
+        remove_temporary_folders(store)
 
 
 def write_draft(store: Path, tables: Tables) -> Path:
-    draft = store / f"{_SCRAP}{os.urandom(8).hex()}"
+    draft = store / f"{_TEMPORARY}{os.urandom(8).hex()}"
     draft.mkdir(OWNER_FOLDER)
     write_tables(draft / MANIFEST, tables.items(), format=FORMAT)
     return draft
@@ -181,14 +181,14 @@ def publish(draft: Path, folder: Path) -> None:
 
 
 def remove_folder(store: Path, folder: Path) -> None:
-    shutil.rmtree(folder.rename(store / f"{_SCRAP}{os.urandom(8).hex()}"), ignore_errors=True)
+    shutil.rmtree(folder.rename(store / f"{_TEMPORARY}{os.urandom(8).hex()}"), ignore_errors=True)
 
 
-def has_scraps(store: Path) -> bool:
-    return any(store.glob(f"{_SCRAP}*"))
+def has_temporary_folders(store: Path) -> bool:
+    return any(store.glob(f"{_TEMPORARY}*"))
 
 
-def clear_scraps(store: Path) -> None:
+def remove_temporary_folders(store: Path) -> None:
     """The caller holds the store's lock, so any scrap is its own or what a killed process left."""
-    for scrap in store.glob(f"{_SCRAP}*"):
-        shutil.rmtree(scrap, ignore_errors=True)
+    for folder in store.glob(f"{_TEMPORARY}*"):
+        shutil.rmtree(folder, ignore_errors=True)

@@ -13,8 +13,8 @@ import polars as pl
 
 from harbour_tui.errors import UserError
 from harbour_tui.fleets.schema import RULES_VERSION
+from harbour_tui.frames.copies import with_earlier_rows
 from harbour_tui.frames.edits import NO_EDITS, edits_of, joined_edits
-from harbour_tui.frames.history import with_history
 from harbour_tui.frames.tables import Frames, among, no_frames
 from harbour_tui.store import damaged
 from harbour_tui.store.edit_key import new_key, read_key, write_key
@@ -25,19 +25,19 @@ from harbour_tui.store.parquet import DamagedError, NewerFormatError, read_manif
 from harbour_tui.store.segments import (
     FORMAT,
     Segment,
-    clear_scraps,
     drafts,
-    has_scraps,
+    has_temporary_folders,
     publish,
+    readable_edits,
+    readable_tables,
+    remove_temporary_folders,
     segment_names,
-    sound_edits,
-    sound_tables,
 )
 
 T = TypeVar("T")
 log = logging.getLogger(__name__)
 
-_MARKER, _OUR_MARK = "store.json", {"format": FORMAT, "rules": RULES_VERSION}
+_MARKER, _VERSIONS = "store.json", {"format": FORMAT, "rules": RULES_VERSION}
 _LOCK_SECONDS = 20
 _MOST_SEGMENTS = 8  # in one month
 
@@ -63,7 +63,7 @@ class Store:
         self.is_unreadable = False
         self._damage: dict[str, str] = {}
         self._segments: dict[str, Segment] = {}
-        self._based_on: dict[int, str] = {}  # the segment in which our caller has seen each session
+        self._seen_in: dict[int, str] = {}  # the segment in which our caller has seen each session
         self._lock_held = self._is_open = False
 
     @property
@@ -73,7 +73,7 @@ class Store:
     def status(self) -> StoreStatus:
         held, sizes = self.index().height, list[int]()
         with self._guarded("read"):
-            sizes = self._each(lambda segment, _: segment.size)
+            sizes = self._map_segments(lambda segment, _: segment.size)
         set_aside = tuple(damaged.parts(self.folder))
         return StoreStatus(self.folder, FORMAT, held, len(sizes), sum(sizes), set_aside, self.problem)
 
@@ -82,7 +82,7 @@ class Store:
         self._open()
         parts = []
         with self._guarded("read"):
-            parts = self._each(lambda segment, latest: segment.entries_of(latest))
+            parts = self._map_segments(lambda segment, latest: segment.entries_of(latest))
         return pl.concat(parts) if parts else index_entries(no_frames())
 
     def under(self, roots: Sequence[Path]) -> set[int]:
@@ -91,12 +91,12 @@ class Store:
     def read(self, sids: Collection[int]) -> Frames:
         self._open()
         with self._guarded("read"):
-            frames, homes = self._read(set(sids))
-            self._based_on |= homes
+            frames, locations = self._read(set(sids))
+            self._seen_in |= locations
             return frames
         return no_frames()
 
-    def peek(self, sids: Collection[int], *tables: str) -> Frames:
+    def read_tables(self, sids: Collection[int], *tables: str) -> Frames:
         """Only some of their tables, so never to be written back."""
 
         asked = set(sids)
@@ -105,7 +105,7 @@ class Store:
             return segment.read(wanted, tables) if (wanted := latest & asked) else None
 
         with self._guarded("read"):
-            found = Frames.concat([*filter(None, self._each(part))])
+            found = Frames.concat([*filter(None, self._map_segments(part))])
             return replace(no_frames(), **{table: getattr(found, table) for table in tables})
         return no_frames()
 
@@ -125,17 +125,17 @@ class Store:
             return self.edit_key == read_key(self.folder)
         return False
 
-    def mend_edit_key(self) -> None:
+    def repair_edit_key(self) -> None:
         """If the key is lost, has the transcripts read again under a new one. It is quick otherwise."""
         with suppress(OSError, NewerFormatError):
-            if not read_key(self.folder) and any(self._each(lambda segment, _: segment.has_edits)):
+            if not read_key(self.folder) and any(self._map_segments(lambda segment, _: segment.has_edits)):
                 self.has_edit_key()
 
-    def twin(self) -> "Store":
+    def for_another_thread(self) -> "Store":
         """Returns the same store under the same key, for another thread to read."""
-        twin = Store(self.folder)
-        twin.edit_key, twin._is_open = self.edit_key, True
-        return twin
+        other = Store(self.folder)
+        other.edit_key, other._is_open = self.edit_key, True
+        return other
 
     def edits(self, sids: set[int]) -> pl.DataFrame:
         with self._guarded("read"):
@@ -154,14 +154,14 @@ class Store:
             frames = gate(frames)
             if not (sids := frames.sids()):
                 return True
-            homes = self._each(lambda segment, latest: dict.fromkeys(latest & sids, segment.name))
-            unseen = {sid for part in homes for sid, name in part.items() if self._based_on.get(sid) != name}
-            earlier = self._edits(sids) if any(homes) else NO_EDITS
-            frames, merged = with_history(frames, self._read(unseen)[0])
+            locations = self._map_segments(lambda segment, latest: dict.fromkeys(latest & sids, segment.name))
+            unseen = {sid for part in locations for sid, name in part.items() if self._seen_in.get(sid) != name}
+            earlier = self._edits(sids) if any(locations) else NO_EDITS
+            frames, merged = with_earlier_rows(frames, self._read(unseen)[0])
             if edits.height and not self._keep_key():
                 frames, edits = _to_read_again(frames, set(edits["sid"])), NO_EDITS
             edits = edits_of(frames.sessions, joined_edits(earlier, edits))
-            self._based_on |= {sid: name for sid, name in self._add(frames, edits).items() if sid not in merged}
+            self._seen_in |= {sid: name for sid, name in self._add(frames, edits).items() if sid not in merged}
             self.problem = None
             log.info("Stored %d sessions in %s", frames.sessions.height, self.folder)
             with suppress(OSError):  # it can wait, and what was asked for is done
@@ -175,11 +175,13 @@ class Store:
         with self._guarded("write"), self._locked():
             self._migrate()
             remove_index(self.folder)
-            named = self._each(lambda segment, _: set(segment.entries.filter(among(sessions, "session"))["sid"]))
-            doomed = set(sids).union(*named)
-            holding = self._each(lambda segment, _: segment.name if segment.sids & doomed else "")
-            self._rewrite(set(filter(None, holding)), without=doomed)
-            damaged.forget(self.folder, doomed, sessions)
+            named = self._map_segments(
+                lambda segment, _: set(segment.entries.filter(among(sessions, "session"))["sid"])
+            )
+            forgotten = set(sids).union(*named)
+            holding = self._map_segments(lambda segment, _: segment.name if segment.sids & forgotten else "")
+            self._rewrite(set(filter(None, holding)), without=forgotten)
+            damaged.forget(self.folder, forgotten, sessions)
             with suppress(OSError):
                 self._save_index()
             return
@@ -193,8 +195,8 @@ class Store:
                 if self._old_segments():
                     with self._locked():
                         self._migrate()
-                elif has_scraps(self.folder):  # a killed migration's can hold what was never masked
-                    with suppress(OSError), self._locked(patience=0):
+                elif has_temporary_folders(self.folder):  # a killed migration's can hold what was never masked
+                    with suppress(OSError), self._locked(seconds=0):
                         log.info("Cleared what a killed process had left in the store")
 
     def _old_segments(self) -> list[str]:
@@ -207,9 +209,9 @@ class Store:
         if not self._old_segments():
             return
         log.info("Migrating the store in %s to format %d", self.folder, FORMAT)
-        old, _ = self._read(None, among_segments=lambda segment: not segment.month)
-        ours, _ = self._read(old.sids(), among_segments=lambda segment: bool(segment.month))
-        joined = Frames.concat([with_history(ours, old.only(ours.sids()))[0], old.without(ours.sids())])
+        old, _ = self._read(None, only=lambda segment: not segment.month)
+        ours, _ = self._read(old.sids(), only=lambda segment: bool(segment.month))
+        joined = Frames.concat([with_earlier_rows(ours, old.only(ours.sids()))[0], old.without(ours.sids())])
         self._add(joined, self._edits(ours.sids()))
         damaged.mask_again(self.folder)
         for name in self._old_segments():
@@ -217,7 +219,7 @@ class Store:
         self._save_index()
 
     def _edits(self, sids: set[int]) -> pl.DataFrame:
-        return pl.concat([NO_EDITS, *self._each(lambda segment, latest: segment.edits(latest & sids))])
+        return pl.concat([NO_EDITS, *self._map_segments(lambda segment, latest: segment.edits(latest & sids))])
 
     def _keep_key(self) -> bool:
         """Puts back the key if it was lost while we ran. False if another process has made a new one meanwhile."""
@@ -227,7 +229,7 @@ class Store:
 
     def _replace_key(self) -> bytes:
         """Hashes under a lost key match nothing. They go first, so that a kill leaves none under the new one."""
-        if stale := set(filter(None, self._each(lambda segment, _: segment.name if segment.has_edits else ""))):
+        if stale := set(filter(None, self._map_segments(lambda segment, _: segment.name if segment.has_edits else ""))):
             self._rewrite(stale, without=set(), keeps_hashes=False)
         write_key(self.folder, key := new_key())
         return key
@@ -242,18 +244,18 @@ class Store:
         return {sid: segment.name for _, segment in written for sid in segment.sids}
 
     def _read(
-        self, sids: set[int] | None, among_segments: Callable[[Segment], bool] = lambda _: True
+        self, sids: set[int] | None, only: Callable[[Segment], bool] = lambda _: True
     ) -> tuple[Frames, dict[int, str]]:
         def part(segment: Segment, latest: set[int]) -> tuple[Frames, dict[int, str]]:
             wanted = latest if sids is None else latest & sids
             return segment.read(wanted) if wanted else no_frames(), dict.fromkeys(wanted, segment.name)
 
-        parts = [found for found in reversed(self._each(part, among_segments)) if found[1]]
-        homes = {sid: name for _, part_homes in parts for sid, name in part_homes.items()}
-        return Frames.concat([frames for frames, _ in parts]), homes
+        parts = [found for found in reversed(self._map_segments(part, only)) if found[1]]
+        locations = {sid: name for _, part_locations in parts for sid, name in part_locations.items()}
+        return Frames.concat([frames for frames, _ in parts]), locations
 
-    def _each(
-        self, look: Callable[[Segment, set[int]], T], among_segments: Callable[[Segment], bool] = lambda _: True
+    def _map_segments(
+        self, visit: Callable[[Segment, set[int]], T], only: Callable[[Segment], bool] = lambda _: True
     ) -> list[T]:
         """Looks at each segment, newest first, with the sessions that no later one holds."""
         self._is_marked()
@@ -264,9 +266,9 @@ class Store:
             self._segments = {name: known.get(name) or Segment(self.folder, name, index.get(name)) for name in usable}
             found: list[T] = []
             later: set[int] = set()
-            for segment in filter(among_segments, reversed(self._segments.values())):
+            for segment in filter(only, reversed(self._segments.values())):
                 try:
-                    found.append(look(segment, segment.sids - later))
+                    found.append(visit(segment, segment.sids - later))
                 except (DamagedError, FileNotFoundError) as error:
                     if segment.folder.exists():  # else another process has just compacted it
                         self._set_aside(segment, str(error))
@@ -278,29 +280,29 @@ class Store:
                     return found
 
     def _set_aside(self, segment: Segment, cause: str) -> None:
-        said = f"Part of the store is damaged ({cause}). Its sessions are read again where their transcripts remain."
-        self._damage[segment.name] = f"{said} The part is {segment.folder}."
+        message = f"Part of the store is damaged ({cause}). Its sessions are read again where their transcripts remain."
+        self._damage[segment.name] = f"{message} The part is {segment.folder}."
         with suppress(OSError), self._locked():
             if segment.folder.exists():
                 self._salvage(segment)
-                self._damage[segment.name] = f"{said} The part is now {damaged.set_aside(segment)}."
+                self._damage[segment.name] = f"{message} The part is now {damaged.set_aside(segment)}."
 
     def _salvage(self, segment: Segment) -> None:
         """Keeps the tables that are sound, if they still say who spent what."""
-        if {"sessions", "turns"} <= (tables := sound_tables(segment.folder)).keys():
+        if {"sessions", "turns"} <= (tables := readable_tables(segment.folder)).keys():
             names = segment_names(self.folder)
             later = names[names.index(segment.name) + 1 :]
-            superseded = self._each(lambda other, _: other.sids, lambda other: other.name in later)
-            frames, edits = damaged.salvaged(tables).without(set().union(*superseded)), sound_edits(segment.folder)
+            superseded = self._map_segments(lambda other, _: other.sids, lambda other: other.name in later)
+            frames, edits = damaged.salvaged(tables).without(set().union(*superseded)), readable_edits(segment.folder)
             if edits is None:
                 frames, edits = _to_read_again(frames, frames.sids()), NO_EDITS
             self._add(frames, edits)
 
     def _compact(self) -> None:
         """In each month, joins the newest segments, and an older one once they have grown to a share of its size."""
-        for superseded in filter(None, self._each(lambda segment, latest: None if latest else segment)):
+        for superseded in filter(None, self._map_segments(lambda segment, latest: None if latest else segment)):
             superseded.remove()
-        segments = self._each(lambda segment, _: segment)
+        segments = self._map_segments(lambda segment, _: segment)
         for month in {segment.month for segment in segments}:
             if len(own := [segment for segment in segments if segment.month == month]) > _MOST_SEGMENTS:
                 joined, total = set[str](), 0
@@ -312,32 +314,32 @@ class Store:
                 self._rewrite(joined, without=set())
 
     def _rewrite(self, names: set[str], without: set[int], keeps_hashes: bool = True) -> None:
-        held = self._each(lambda segment, latest: latest if segment.name in names else set())
+        held = self._map_segments(lambda segment, latest: latest if segment.name in names else set())
         edits = self._edits(sids := set[int]().union(*held) - without)
-        frames, homes = self._read(sids)
+        frames, locations = self._read(sids)
         if not keeps_hashes:
             frames, edits = _to_read_again(frames, set(edits["sid"])), edits.drop_nulls("commit")
-        self._based_on |= {
-            sid: name for sid, name in self._add(frames, edits).items() if self._based_on.get(sid) == homes[sid]
+        self._seen_in |= {
+            sid: name for sid, name in self._add(frames, edits).items() if self._seen_in.get(sid) == locations[sid]
         }
         for old in segment_names(self.folder):  # oldest first, so that a kill brings no earlier version back
             if old in names:
                 Segment(self.folder, old).remove()
 
     def _save_index(self) -> None:
-        write_index(self.folder, self._each(lambda segment, _: segment))
+        write_index(self.folder, self._map_segments(lambda segment, _: segment))
 
     @contextmanager
-    def _locked(self, patience: float = _LOCK_SECONDS) -> Iterator[None]:
+    def _locked(self, seconds: float = _LOCK_SECONDS) -> Iterator[None]:
         if self._lock_held:
             yield
             return
         self._is_marked()
-        with file_lock(self.folder / "lock", patience):
+        with file_lock(self.folder / "lock", seconds):
             self._lock_held = True
             try:
                 self._is_marked()
-                clear_scraps(self.folder)
+                remove_temporary_folders(self.folder)
                 yield
             finally:
                 self._lock_held = False
@@ -350,13 +352,13 @@ class Store:
             return False
         if isinstance(rules := mark.get("rules"), int) and rules > RULES_VERSION:
             raise NewerFormatError("rules version", rules, RULES_VERSION)
-        return mark == _OUR_MARK
+        return mark == _VERSIONS
 
     def _mark(self) -> None:
         """From here on, an older release leaves the store alone."""
         if not self._is_marked():
             self.folder.chmod(OWNER_FOLDER)
-            replace_file(self.folder / _MARKER, orjson.dumps(_OUR_MARK))
+            replace_file(self.folder / _MARKER, orjson.dumps(_VERSIONS))
 
     @contextmanager
     def _guarded(self, doing: str) -> Iterator[None]:

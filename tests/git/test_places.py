@@ -6,7 +6,7 @@ import pytest
 
 from harbour_tui.engine.inputs import Inputs
 from harbour_tui.engine.loader import load
-from harbour_tui.git.places import repo_location
+from harbour_tui.git.locations import repo_location
 from harbour_tui.settings.file import load_settings
 from tests.checkout import Checkout
 from tests.loading import loaded

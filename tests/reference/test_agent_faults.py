@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from harbour_tui.analysis.live.figures import cache_expires, main_turns_renewed
+from harbour_tui.analysis.live.figures import cache_expires, main_turns_with_renewal
 from tests.loading import loaded
 from tests.reading import assert_live_equals_fresh, read_folder
 from tests.reference.figures import differences
@@ -54,7 +54,7 @@ def test_pis_base_is_itemised_and_is_no_prompt():
 
 
 def test_warming_puts_off_the_caches_end():
-    turns = main_turns_renewed(loaded(FOLDER / "pi-cache-warm-idle").dataset.turns.lazy())
+    turns = main_turns_with_renewal(loaded(FOLDER / "pi-cache-warm-idle").dataset.turns.lazy())
     assert turns.select(cache_expires()).collect().item() == datetime(2027, 1, 2, 7, 34, tzinfo=UTC)
 
 

@@ -49,6 +49,6 @@ class AlertInputs:
 
     def __init__(self, dataset: Dataset, query: Query, sessions: Sequence[LiveSession]) -> None:
         self.dataset, self.query, self.limits = dataset, query, dataset.settings.alerts
-        self.listed = sessions  # with those whose end still needs a look
+        self.with_ended = sessions  # with those whose end still needs a look
         self.sessions = [session for session in sessions if session.state.name != ENDED]
         self.working = [session for session in sessions if session.state.name == WORKING]

@@ -24,12 +24,12 @@ class UsualResult(NamedTuple):
 
 def needs_history(dataset: Dataset, query: Query, sessions: Sequence[LiveSession]) -> bool:
     """Whether these sessions' alerts depend on the calls or turns of older ones, as a ticket's budget does."""
-    watched, settings = AlertInputs(dataset, query, sessions), dataset.settings
-    if sessions and settings.budgets.ticket is not None and "budget" not in watched.limits.off:
+    inputs, settings = AlertInputs(dataset, query, sessions), dataset.settings
+    if sessions and settings.budgets.ticket is not None and "budget" not in inputs.limits.off:
         return True
-    return "large-result" not in watched.limits.off and any(
-        call.size / settings.bytes_per_token_of(turn.first_model) >= watched.limits.result_tokens
-        for session in watched.working
+    return "large-result" not in inputs.limits.off and any(
+        call.size / settings.bytes_per_token_of(turn.first_model) >= inputs.limits.result_tokens
+        for session in inputs.working
         if (turn := session.figures.last_turn)
         for call in session.summary.results
     )
@@ -38,8 +38,8 @@ def needs_history(dataset: Dataset, query: Query, sessions: Sequence[LiveSession
 class Baselines:
     """Those of a session's role, or of its repo where there is only one role. A dataset is asked only once for each."""
 
-    def __init__(self, watched: AlertInputs, session: LiveSession) -> None:
-        self._watched, self._limits, dataset = watched, watched.limits, watched.dataset
+    def __init__(self, inputs: AlertInputs, session: LiveSession) -> None:
+        self._inputs, self._limits, dataset = inputs, inputs.limits, inputs.dataset
         self._group = dataset.once("peers", lambda: "role" if dataset.sessions["role"].n_unique() > 1 else "repo")
         self.name: str | None = session.labels[self._group]
 
@@ -50,17 +50,17 @@ class Baselines:
     def usual_result(self) -> UsualResult | None:
         return self._once(self._usual_result)
 
-    def _once(self, work: Callable[[pl.DataFrame], T]) -> T:
+    def _once(self, compute: Callable[[pl.DataFrame], T]) -> T:
         """A session that is working is not history yet."""
-        dataset, now = self._watched.dataset, self._watched.query.now
-        working = frozenset(session.sid for session in self._watched.working)
+        dataset, now = self._inputs.dataset, self._inputs.query.now
+        working = frozenset(session.sid for session in self._inputs.working)
 
         def from_peers() -> T:
-            return work(
+            return compute(
                 recent_sessions(dataset, now).filter(pl.col(self._group).eq_missing(self.name), ~among(working))
             )
 
-        return dataset.once((work.__name__, self.name), from_peers, (minute_of(now), working))
+        return dataset.once((compute.__name__, self.name), from_peers, (minute_of(now), working))
 
     def _usual_calls(self, peers: pl.DataFrame) -> int | None:
         history = peers["calls_to_productive"].drop_nulls()
@@ -72,7 +72,7 @@ class Baselines:
         if peers.height < self._limits.least_history:
             return None
         size, resends = (
-            self._watched.dataset.frames.calls.lazy()
+            self._inputs.dataset.frames.calls.lazy()
             .filter(among(peers["sid"]), pl.col("resends") > 0)
             .select(pl.col("size").quantile(self._limits.result_percentile / 100, "linear"), pl.col("resends").median())
             .collect()

@@ -16,11 +16,11 @@ from harbour_tui.frames.tables import among
 from harbour_tui.settings.times import midnight
 
 
-def over_budget(watched: AlertInputs) -> Iterator[Alert]:
+def over_budget(inputs: AlertInputs) -> Iterator[Alert]:
     """Spend changes only with the dataset, so that is asked again only on a new day or for other sessions."""
-    sessions = {session.sid: session for session in watched.sessions}
-    dataset, zone = watched.dataset, watched.query.zone
-    today = watched.query.now.astimezone(zone).date()
+    sessions = {session.sid: session for session in inputs.sessions}
+    dataset, zone = inputs.dataset, inputs.query.zone
+    today = inputs.query.now.astimezone(zone).date()
     version = today, zone, frozenset(sessions)
     yield from dataset.once("budgets", lambda: list(_over_budget(dataset, sessions, today, zone)), version)
 
@@ -29,7 +29,7 @@ def _over_budget(dataset: Dataset, sessions: Mapping[int, LiveSession], today: d
     budgets, turns = dataset.settings.budgets, dataset.turns.lazy()
     spend = pl.col(budgets.measure).sum()
 
-    def passed(rows: pl.LazyFrame, by: pl.Expr, budget: float) -> Iterator[tuple[Any, dict[str, Any]]]:
+    def exceeded(rows: pl.LazyFrame, by: pl.Expr, budget: float) -> Iterator[tuple[Any, dict[str, Any]]]:
         for name, spent in rows.group_by(by).agg(spend).collect().rows():
             if spent > budget:
                 yield name, {"spend": spent, "limit": budget, "measure": budgets.measure}
@@ -38,16 +38,16 @@ def _over_budget(dataset: Dataset, sessions: Mapping[int, LiveSession], today: d
     if budgets.day is not None:
         hours = pl.col("at").is_between(midnight(today, zone), midnight(today + timedelta(days=1), zone), "left")
         counted.append(hours)
-        for _, numbers in passed(turns.filter(hours), pl.lit(0), budgets.day):
+        for _, numbers in exceeded(turns.filter(hours), pl.lit(0), budgets.day):
             yield Alert(f"budget:day:{today}", "budget", None, None, None, "today", **numbers)
     if budgets.ticket is not None and (working := _latest_on_each_ticket(sessions.values())):
         counted.append(among(working, "ticket"))
-        for ticket, numbers in passed(turns.filter(among(working, "ticket")), pl.col("ticket"), budgets.ticket):
+        for ticket, numbers in exceeded(turns.filter(among(working, "ticket")), pl.col("ticket"), budgets.ticket):
             alert = alert_on(working[ticket], "budget", ticket, None, ticket, **numbers)
             yield replace(alert, key=f"budget:ticket:{ticket}")
     if budgets.session is not None:
         counted.append(among(sessions))
-        for sid, numbers in passed(turns.filter(among(sessions)), pl.col("sid"), budgets.session):
+        for sid, numbers in exceeded(turns.filter(among(sessions)), pl.col("sid"), budgets.session):
             yield alert_on(sessions[sid], "budget", "session", None, "session", **numbers)
     if budgets.measure == "cost" and counted and not all(mostly_priced(dataset, one) for one in (True, *counted)):
         yield Alert("budget:blind", "budget", None, None, None, "dollar budgets", measure="cost")

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from harbour_tui.analysis.alerts import across
+from harbour_tui.analysis.alerts import cross_session
 from harbour_tui.analysis.alerts import rules as alert_rules
 from harbour_tui.analysis.alerts.alert import Alert, AlertInputs
 from harbour_tui.analysis.alerts.budgets import over_budget
@@ -15,9 +15,9 @@ _RULES: dict[str, Callable[[AlertInputs], Iterable[Alert]]] = {
     "gave-up": alert_rules.gave_up,
     "budget": over_budget,
     "failing": alert_rules.failing,
-    "collision": across.collisions,
-    "duplicate": across.duplicates,
-    "shared-error": across.shared_errors,
+    "collision": cross_session.collisions,
+    "duplicate": cross_session.duplicates,
+    "shared-error": cross_session.shared_errors,
     "cache": alert_rules.cache_expiring,
     "rereading": alert_rules.rereading,
     "orienting": alert_rules.orienting,
@@ -27,24 +27,24 @@ _RULES: dict[str, Callable[[AlertInputs], Iterable[Alert]]] = {
 
 def alerts(dataset: Dataset, query: Query, sessions: Sequence[LiveSession]) -> list[Alert]:
     """The most urgent come first. The time range plays no part."""
-    watched = AlertInputs(dataset, query, sessions)
+    inputs = AlertInputs(dataset, query, sessions)
     found = (
         alert
         for kind in ALERT_KINDS
-        if kind not in watched.limits.off
-        for alert in sorted(_RULES[kind](watched), key=lambda alert: (-(alert.spend or alert.count or 0), alert.key))
+        if kind not in inputs.limits.off
+        for alert in sorted(_RULES[kind](inputs), key=lambda alert: (-(alert.spend or alert.count or 0), alert.key))
     )
-    return list(_one_a_cause(found))
+    return list(_one_per_cause(found))
 
 
-def _one_a_cause(found: Iterable[Alert]) -> Iterator[Alert]:
+def _one_per_cause(found: Iterable[Alert]) -> Iterator[Alert]:
     """A session that is going round in circles is also slow to orient, and what it reads again may also be large."""
-    circling: set[tuple[int | None, str | None]] = set()
+    looping: set[tuple[int | None, str | None]] = set()
     for alert in found:
         if alert.kind in ("failing", "rereading"):
-            circling |= {(alert.sid, None), (alert.sid, alert.call)}
-        if (alert.kind == "orienting" and (alert.sid, None) in circling) or (
-            alert.kind == "large-result" and (alert.sid, alert.call) in circling
+            looping |= {(alert.sid, None), (alert.sid, alert.call)}
+        if (alert.kind == "orienting" and (alert.sid, None) in looping) or (
+            alert.kind == "large-result" and (alert.sid, alert.call) in looping
         ):
             continue
         yield alert

@@ -12,43 +12,43 @@ from harbour_tui.analysis.live.sessions import LiveSession, has_given_up
 from harbour_tui.analysis.live.states import QUIET_AFTER
 
 
-def orienting(watched: AlertInputs) -> Iterator[Alert]:
-    for session in watched.working:
-        if trouble := session.summary.orienting:
-            baselines = Baselines(watched, session)
-            if (usual := baselines.usual_calls()) is not None and trouble.count > usual:
-                numbers = {"limit": usual, "percentile": watched.limits.orienting_percentile}
-                yield _alert(watched, session, "orienting", trouble, baselines.name or "", **numbers)
+def orienting(inputs: AlertInputs) -> Iterator[Alert]:
+    for session in inputs.working:
+        if problem := session.summary.orienting:
+            baselines = Baselines(inputs, session)
+            if (usual := baselines.usual_calls()) is not None and problem.count > usual:
+                numbers = {"limit": usual, "percentile": inputs.limits.orienting_percentile}
+                yield _alert(inputs, session, "orienting", problem, baselines.name or "", **numbers)
 
 
-def failing(watched: AlertInputs) -> Iterator[Alert]:
-    for session in watched.working:
-        yield from (_alert(watched, session, "failing", each, each.subject) for each in session.summary.failing)
+def failing(inputs: AlertInputs) -> Iterator[Alert]:
+    for session in inputs.working:
+        yield from (_alert(inputs, session, "failing", each, each.subject) for each in session.summary.failing)
 
 
-def gave_up(watched: AlertInputs) -> Iterator[Alert]:
-    for session in watched.listed:
-        trouble = session.summary.left_failing
-        if trouble and has_given_up(session.summary, session.state, watched.query.now):
-            yield _alert(watched, session, "gave-up", trouble, trouble.subject)
+def gave_up(inputs: AlertInputs) -> Iterator[Alert]:
+    for session in inputs.with_ended:
+        problem = session.summary.left_failing
+        if problem and has_given_up(session.summary, session.state, inputs.query.now):
+            yield _alert(inputs, session, "gave-up", problem, problem.subject)
 
 
-def rereading(watched: AlertInputs) -> Iterator[Alert]:
-    for session in watched.working:
-        yield from (_alert(watched, session, "rereading", each, each.subject) for each in session.summary.rereading)
+def rereading(inputs: AlertInputs) -> Iterator[Alert]:
+    for session in inputs.working:
+        yield from (_alert(inputs, session, "rereading", each, each.subject) for each in session.summary.rereading)
 
 
-def large_results(watched: AlertInputs) -> Iterator[Alert]:
-    dataset, query = watched.dataset, watched.query
-    for session in watched.working:
+def large_results(inputs: AlertInputs) -> Iterator[Alert]:
+    dataset, query = inputs.dataset, inputs.query
+    for session in inputs.working:
         if not (turn := session.figures.last_turn):
             continue
         ratio = dataset.settings.bytes_per_token_of(turn.first_model)
         large = {
-            call.item: call for call in session.summary.results if call.size / ratio >= watched.limits.result_tokens
+            call.item: call for call in session.summary.results if call.size / ratio >= inputs.limits.result_tokens
         }
         for call in large.values():
-            usual = Baselines(watched, session).usual_result()
+            usual = Baselines(inputs, session).usual_result()
             if not usual or call.size <= usual.size:
                 continue
             tokens = call.size / ratio
@@ -65,24 +65,24 @@ def _carrying_cost(tokens: float, turns: int, rates: LastTurn) -> float | None:
     return tokens * ((rates.write or rates.read) + rates.read * (turns - 1)) if turns else 0.0
 
 
-def cache_expiring(watched: AlertInputs) -> Iterator[Alert]:
-    now, limits = watched.query.now, watched.limits
-    for session in watched.sessions:
+def cache_expiring(inputs: AlertInputs) -> Iterator[Alert]:
+    now, limits = inputs.query.now, inputs.limits
+    for session in inputs.sessions:
         turn, summary = session.figures.last_turn, session.summary
         if summary.closed or not turn or not turn.cache_expires or turn.cached < max(1, limits.idle_window):
             continue
         left = (turn.cache_expires - now).total_seconds()
         if now - summary.last_at > QUIET_AFTER and 0 < left <= limits.cache_warning_minutes * 60:
             cold, warm = (None if rate is None else rate * turn.cached for rate in (turn.write, turn.read))
-            numbers = {"tokens": turn.cached, "spend": cold, "spend_now": warm, "measure": watched.query.measure}
+            numbers = {"tokens": turn.cached, "spend": cold, "spend_now": warm, "measure": inputs.query.measure}
             yield alert_on(session, "cache", turn.key, None, "cache", seconds_left=left, **numbers)
 
 
 def _alert(
-    watched: AlertInputs, session: LiveSession, kind: str, trouble: SessionProblem, subject: str, **numbers: Any
+    inputs: AlertInputs, session: LiveSession, kind: str, problem: SessionProblem, subject: str, **numbers: Any
 ) -> Alert:
     """The turn that first fails or reads is not wasted, but the one that starts a long search is part of it."""
-    start = session.sid, trouble.thread, trouble.position
-    _, so_far = spent_after(watched.dataset, watched.query, *start, with_its_turn=kind == "orienting")
-    numbers |= {"count": trouble.count, "since": trouble.since, "so_far": so_far, "is_silent": trouble.is_silent}
-    return alert_on(session, kind, trouble.cause, trouble.last_call, subject, **numbers)
+    start = session.sid, problem.thread, problem.position
+    _, so_far = spent_after(inputs.dataset, inputs.query, *start, with_its_turn=kind == "orienting")
+    numbers |= {"count": problem.count, "since": problem.since, "so_far": so_far, "is_silent": problem.is_silent}
+    return alert_on(session, kind, problem.cause, problem.last_call, subject, **numbers)

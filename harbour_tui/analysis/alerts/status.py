@@ -50,12 +50,12 @@ class LiveStatus:
         kept = [alert for alert in self.alerts if not (alert.sids and gone.issuperset(alert.sids))]
         return LiveStatus([session for session in self.sessions if session.sid not in gone], kept)
 
-    def needing(self) -> list[LiveSession]:
+    def needing_attention(self) -> list[LiveSession]:
         """Returns the sessions that need a person, for their state or for an alert."""
         alerted = {sid for alert in self.alerts for sid in alert.sids}
         return [session for session in self.sessions if session.state.needs_you or session.sid in alerted]
 
     def counts(self) -> StateCounts:
-        needing = {session.sid for session in self.needing()}
+        needing = {session.sid for session in self.needing_attention()}
         others = Counter(session.state.name for session in self.sessions if session.sid not in needing)
         return StateCounts(len(needing), others[WORKING], others[WAITING], others[IDLE])

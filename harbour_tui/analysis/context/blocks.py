@@ -12,7 +12,7 @@ from harbour_tui.analysis.levers.estimates import listed
 from harbour_tui.settings.query import Query
 
 LARGE_MISMATCH_PCT = 20
-_TELLING_STEP_BYTES = 4000
+_LEAST_STEP_BYTES = 4000
 _COSTS = [f"{block}_cost" for block in ATTRIBUTED]
 
 
@@ -75,7 +75,7 @@ def _step_ratios(selection: Selection, entered: pl.LazyFrame) -> pl.DataFrame:
         selection.whole.turns.filter(IS_MAIN)
         .select("sid", "thread", "turn", "compacted", growth=growth, selected=selection.is_selected)
         .filter("selected", pl.col("turn") > 1, pl.col("growth") > 0, ~pl.col("compacted"))
-        .join(sizes.filter(pl.col("size") > _TELLING_STEP_BYTES), left_on=main_turn_id("turn"), right_on="id")
+        .join(sizes.filter(pl.col("size") > _LEAST_STEP_BYTES), left_on=main_turn_id("turn"), right_on="id")
     )
     ratios = pl.col("size") / pl.col("growth")
     return selection.keyed(steps, selection.query.by).group_by("sid", "key").agg(ratios=ratios).collect()

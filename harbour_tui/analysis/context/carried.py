@@ -35,12 +35,12 @@ def window_entries(
     `weight` is its part of a window against the other items' parts. By ratio that is its tokens; see `by_growth`.
     If only one `block` is wanted, it may leave out the others.
     """
-    turns, said = main_turns(dataset, sessions), _said(dataset, sessions)
+    turns, content = main_turns(dataset, sessions), _blocks_and_results(dataset, sessions)
     if block is None or attribution == "growth":  # each is then read several times
         turns = turns.select("sid", "turn", "window", "output", "unrecorded_output", "resends", "compacted")
-        turns, said = turns.collect().lazy(), said.collect().lazy()
+        turns, content = turns.collect().lazy(), content.collect().lazy()
     unsized = {"call": _NO_CALL, "size": pl.lit(0)}
-    output = _shaped(
+    output = _as_entries(
         turns.filter(pl.col("resends") > 0),
         block=pl.lit("output"),
         item=pl.lit(OUTPUT_ITEM),
@@ -48,8 +48,8 @@ def window_entries(
         enters=pl.col("turn") + 1,
         **unsized,
     )
-    base = _shaped(
-        _bases(turns, said, listed_size(dataset, sessions)),
+    base = _as_entries(
+        _bases(turns, content, listed_size(dataset, sessions)),
         block=pl.lit("base"),
         item=pl.lit(BASE_ITEM),
         tokens=pl.col("base"),
@@ -57,12 +57,12 @@ def window_entries(
         **unsized,
     )
     if attribution == "growth":
-        entered = by_growth(turns, base, said, output).collect().lazy()
+        entered = by_growth(turns, base, content, output).collect().lazy()
         base, others = entered.filter(block="base"), [entered.filter(pl.col("block") != "base")]
     else:
         base, *others = (
             rows.with_columns(carried=pl.col("tokens") * pl.col("resends"), weight="tokens")
-            for rows in (base, said.filter(pl.col("tokens") > 0), output)
+            for rows in (base, content.filter(pl.col("tokens") > 0), output)
         )
     if block not in (None, "base"):
         return pl.concat(others) if block == "output" else others[0]
@@ -72,7 +72,7 @@ def window_entries(
 
 def base_windows(dataset: Dataset, sessions: pl.DataFrame) -> pl.LazyFrame:
     """By `sid`: the `base`, which is the first window less what had been said by then, and its `resends`."""
-    return _bases(main_turns(dataset, sessions), _said(dataset, sessions), listed_size(dataset, sessions))
+    return _bases(main_turns(dataset, sessions), _blocks_and_results(dataset, sessions), listed_size(dataset, sessions))
 
 
 def with_carrying(items: pl.LazyFrame, turns: pl.LazyFrame, first: pl.Expr, later: pl.Expr) -> pl.LazyFrame:
@@ -106,16 +106,16 @@ def window_by_block(turns: pl.DataFrame, entered: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _said(dataset: Dataset, sessions: pl.DataFrame) -> pl.LazyFrame:
+def _blocks_and_results(dataset: Dataset, sessions: pl.DataFrame) -> pl.LazyFrame:
     """The blocks and results that some turn carried."""
     estimate = pl.col("size") / dataset.bytes_per_token
-    blocks = _shaped(
+    blocks = _as_entries(
         dataset.rows_of(dataset.blocks, sessions).filter(pl.col("block") != "base"),
         call=_NO_CALL,
         tokens=estimate + pl.col("tokens"),
         instance=pl.col("remnant").is_null(),
     )
-    results = _shaped(
+    results = _as_entries(
         dataset.rows_of(dataset.calls, sessions).filter(IS_MAIN),
         call=pl.col("key"),
         tokens=dataset.result_tokens,
@@ -123,11 +123,11 @@ def _said(dataset: Dataset, sessions: pl.DataFrame) -> pl.LazyFrame:
     return pl.concat([blocks, results]).filter(pl.col("resends") > 0)
 
 
-def _bases(turns: pl.LazyFrame, said: pl.LazyFrame, listed: pl.LazyFrame) -> pl.LazyFrame:
+def _bases(turns: pl.LazyFrame, content: pl.LazyFrame, listed: pl.LazyFrame) -> pl.LazyFrame:
     """Where the estimates of what was said leave no room for a base that the transcript lists, it has its share."""
     left = pl.col("window") - pl.col("opening").fill_null(0)
     share = pl.col("window") * pl.col("listed") / (pl.col("listed") + pl.col("opening"))
-    opening = said.filter(enters=1).group_by("sid").agg(opening=pl.col("tokens").sum())
+    opening = content.filter(enters=1).group_by("sid").agg(opening=pl.col("tokens").sum())
     return (
         turns.group_by("sid", maintain_order=True)
         .agg(pl.col("window").first(), resends=pl.len())
@@ -137,7 +137,7 @@ def _bases(turns: pl.LazyFrame, said: pl.LazyFrame, listed: pl.LazyFrame) -> pl.
     )
 
 
-def _shaped(rows: pl.LazyFrame, **columns: pl.Expr) -> pl.LazyFrame:
+def _as_entries(rows: pl.LazyFrame, **columns: pl.Expr) -> pl.LazyFrame:
     sizes = pl.col("tokens").cast(pl.Float64), pl.col("size", "enters", "resends").cast(pl.Int64)
     columns.setdefault("instance", pl.lit(True))
     return rows.with_columns(**columns).select("sid", "block", "item", "call", "instance", *sizes)

@@ -4,11 +4,11 @@ import polars as pl
 
 from harbour_tui.analysis.core.measures import OUTPUT_TOKENS
 
-_STRETCH = ("sid", "stretch")
+_SEGMENT = ("sid", "segment")
 _AT = ["sid", "enters"]
 
 
-def by_growth(turns: pl.LazyFrame, base: pl.LazyFrame, said: pl.LazyFrame, output: pl.LazyFrame) -> pl.LazyFrame:
+def by_growth(turns: pl.LazyFrame, base: pl.LazyFrame, content: pl.LazyFrame, output: pl.LazyFrame) -> pl.LazyFrame:
     """Takes the entries as sized by ratio, and sizes them again so that they add up to every window.
 
     A step's growth goes to the earlier turn's output, and the rest by size to what else entered; if nothing did, the
@@ -16,13 +16,13 @@ def by_growth(turns: pl.LazyFrame, base: pl.LazyFrame, said: pl.LazyFrame, outpu
     the scale at which it entered. A first window has no step to measure: there the base is what the ratio leaves.
     """
     # An image or a loaded tool has no text, but can still be all that entered.
-    said = said.with_columns(pl.col("tokens").clip(1))
-    growth, opens, anything = pl.col("growth"), pl.col("opens"), pl.col("said").is_not_null()
-    first_claim = pl.when(opens).then("base").otherwise("put_out")
+    content = content.with_columns(pl.col("tokens").clip(1))
+    growth, opens, anything = pl.col("growth"), pl.col("opens"), pl.col("content").is_not_null()
+    first_claim = pl.when(opens).then("base").otherwise("last_output")
     steps = (
         _steps(turns)
         .join(base.select("sid", base="tokens"), on="sid", maintain_order="left")
-        .join(said.group_by(_AT).agg(said=pl.col("tokens").sum()), on=_AT, how="left", maintain_order="left")
+        .join(content.group_by(_AT).agg(content=pl.col("tokens").sum()), on=_AT, how="left", maintain_order="left")
         .with_columns(claimed=pl.when(anything).then(pl.min_horizontal(growth, first_claim)).otherwise(growth))
         .collect()
         .lazy()
@@ -32,8 +32,8 @@ def by_growth(turns: pl.LazyFrame, base: pl.LazyFrame, said: pl.LazyFrame, outpu
         steps.filter(opens)
         .join(base.drop("enters", "resends"), on="sid", maintain_order="left")
         .with_columns(tokens="claimed"),
-        steps.join(said.drop("resends"), on=_AT, maintain_order="right").with_columns(
-            tokens=(growth - pl.col("claimed")) * pl.col("tokens") / pl.col("said")
+        steps.join(content.drop("resends"), on=_AT, maintain_order="right").with_columns(
+            tokens=(growth - pl.col("claimed")) * pl.col("tokens") / pl.col("content")
         ),
         steps.filter(~opens).join(output.drop("resends"), on=_AT, maintain_order="left").with_columns(tokens="claimed"),
     ]
@@ -67,15 +67,15 @@ def _steps(turns: pl.LazyFrame) -> pl.LazyFrame:
             "sid",
             enters="turn",
             opens=opens,
-            stretch=opens.cum_sum(),
-            put_out=OUTPUT_TOKENS.shift(),
+            segment=opens.cum_sum(),
+            last_output=OUTPUT_TOKENS.shift(),
             growth=pl.when(opens).then(window).otherwise((window - before).clip(0)),
             kept=pl.when(opens).then(1.0).otherwise((window / before).clip(0, 1)),
         )
-        .with_columns(scale=pl.col("kept").cum_prod().over(_STRETCH))
+        .with_columns(scale=pl.col("kept").cum_prod().over(_SEGMENT))
         .with_columns(
-            scale_ahead=pl.col("scale").cum_sum(reverse=True).over(_STRETCH),
-            resends=pl.col("enters").max().over(_STRETCH) - pl.col("enters") + 1,
+            scale_ahead=pl.col("scale").cum_sum(reverse=True).over(_SEGMENT),
+            resends=pl.col("enters").max().over(_SEGMENT) - pl.col("enters") + 1,
         )
         .filter(pl.col("scale") > 0)
     )

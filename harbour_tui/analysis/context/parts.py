@@ -39,8 +39,8 @@ def item_parts(selection: Selection, fits: pl.DataFrame, block: str, item: str) 
     entered = window_entries(selection.dataset, selection.sessions, attribution, block)
     copies = held_entries(selection, entered.filter(block=block, item=item), attribution, fits=fits)
     copies = _with_calls(selection, copies.select("sid", "entry", "call", "enters", *_SIZES), item)
-    sessions = _described(selection.sessions.filter(among(copies["sid"].unique())))
-    by = _natural_parts(copies, sessions, block)
+    sessions = _with_names(selection.sessions.filter(among(copies["sid"].unique())))
+    by = _kind_of_part(copies, sessions, block)
     name = pl.coalesce(_LINES_READ, pl.col("summary").replace("", None), pl.format("before turn {}", "enters"))
     if by in ("person", "role", "session"):
         keys = sessions.select(value_of(by)).to_series()
@@ -75,7 +75,7 @@ def _largest_first(rows: pl.DataFrame) -> pl.DataFrame:
     return rows.sort(*sizes, "key", "session", descending=[True, True, False, False], nulls_last=True)
 
 
-def _described(sessions: pl.DataFrame) -> pl.DataFrame:
+def _with_names(sessions: pl.DataFrame) -> pl.DataFrame:
     who = pl.when(pl.col("fleet") == PLAIN).then(value_of("person")).otherwise("role")
     title = pl.coalesce(pl.col("title").replace("", None), pl.col("session").str.head(8))
     return sessions.select("sid", "session", "person", "role", who=who, title=title)
@@ -87,7 +87,7 @@ def _with_calls(selection: Selection, copies: pl.DataFrame, item: str) -> pl.Dat
     return copies.lazy().with_columns(call_id=CALL_ID).join(calls, on="call_id", how="left").collect()
 
 
-def _natural_parts(copies: pl.DataFrame, sessions: pl.DataFrame, block: str) -> str:
+def _kind_of_part(copies: pl.DataFrame, sessions: pl.DataFrame, block: str) -> str:
     if copies["call"].count():
         usual = copies.filter(pl.col("call").is_not_null()).select(pl.col("call_class", "tool_kind").mode().min())
         call_class, tool_kind = usual.row(0)

@@ -57,7 +57,7 @@ def _summed(selection: Selection, sessions: pl.DataFrame) -> CarriedSums:
     )
     fits = fit_factors(blocks, priced)
     by_session = _windows(turns.with_columns(owner=owner), keys).join(
-        _across(scaled_to_fit(blocks, fits)), on="owner", how="left"
+        _blocks_as_columns(scaled_to_fit(blocks, fits)), on="owner", how="left"
     )
     return CarriedSums(_by_item(scaled_to_fit(parts, fits)), by_session.collect(), fits)
 
@@ -88,7 +88,7 @@ def _windows(turns: pl.LazyFrame, keys: list[str]) -> pl.LazyFrame:
     )
 
 
-def _across(blocks: pl.DataFrame) -> pl.LazyFrame:
+def _blocks_as_columns(blocks: pl.DataFrame) -> pl.LazyFrame:
     """Returns a row for each `owner`, with two columns for each block."""
     is_block = {name: pl.col("block") == name for name in ATTRIBUTED}
     tokens = ((pl.col("carried") * is_it).alias(name) for name, is_it in is_block.items())

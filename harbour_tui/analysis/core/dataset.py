@@ -13,7 +13,7 @@ from harbour_tui.agents.processes import Processes
 from harbour_tui.analysis.core.branch_tickets import branch_tickets, with_branch_tickets
 from harbour_tui.analysis.core.measures import IS_MAIN, UNPRICED_TURNS, total
 from harbour_tui.analysis.core.repeats import classify_reads
-from harbour_tui.analysis.core.repo_names import in_one_case, renamed, renamings, spellings
+from harbour_tui.analysis.core.repo_names import repo_renames, windows_spellings, with_repos_renamed, with_spellings
 from harbour_tui.analysis.core.roles import with_dispatched_roles
 from harbour_tui.analysis.core.turn_labels import TurnLabels
 from harbour_tui.analysis.outcomes.evidence import EvidenceInputs
@@ -132,14 +132,14 @@ class Dataset:
         return f"This leaves out what could not be read: {safe(', '.join(unread))}." if unread else None
 
     @cached_property
-    def began(self) -> datetime | None:
+    def first_turn_at(self) -> datetime | None:
         """The first turn of all. For a session whose turns were left in the store, its start stands in."""
         first: datetime | None = self.turns.select(pl.min("at")).item()
         earlier = self.sessions.filter(pl.col("turns") > 0, pl.col("last_at") < first if first else True)
         return earlier.select(pl.min("started")).item() or first
 
     @cached_property
-    def ended(self) -> datetime | None:
+    def last_turn_at(self) -> datetime | None:
         """The last turn of all."""
         last: datetime | None = self.turns.select(pl.max("at")).item()
         return last
@@ -167,25 +167,25 @@ class Dataset:
         everything = sessions.height == self.sessions.height
         return frame.lazy() if everything else frame.lazy().filter(among(sessions["sid"]))
 
-    def once(self, name: Hashable, work: Callable[[], T], version: Hashable = None) -> T:
+    def once(self, name: Hashable, compute: Callable[[], T], version: Hashable = None) -> T:
         """Keeps one result under each name. What changes with the clock goes in the `version`, so as not to pile up."""
-        kept = self._kept.get(name)
+        kept = self._results.get(name)
         if kept is None or kept[0] != version:
-            kept = self._kept[name] = version, work()
+            kept = self._results[name] = version, compute()
         result: T = kept[1]
         return result
 
     @cached_property
-    def _kept(self) -> dict[Hashable, tuple[Hashable, Any]]:
+    def _results(self) -> dict[Hashable, tuple[Hashable, Any]]:
         return {}
 
     @cached_property
-    def _renamings(self) -> pl.DataFrame:
-        return renamings(self.frames.sessions, self.history)
+    def _repo_renames(self) -> pl.DataFrame:
+        return repo_renames(self.frames.sessions, self.history)
 
     @cached_property
     def _spellings(self) -> dict[str, str]:
-        return spellings(self.frames, self._renamings)
+        return windows_spellings(self.frames, self._repo_renames)
 
     @cached_property
     def _branch_tickets(self) -> pl.DataFrame:
@@ -195,7 +195,7 @@ class Dataset:
         """With the tickets that branches name, and repos named as their remotes are and then as the settings say."""
         if "ticket" in columns:
             frame = with_branch_tickets(frame, self._branch_tickets)
-        frame = in_one_case(renamed(frame, self._renamings, columns), self._spellings, columns)
+        frame = with_spellings(with_repos_renamed(frame, self._repo_renames, columns), self._spellings, columns)
         for old, new in self.settings.aliases.items():
             literal = re.sub(r"([\\.+*?()|\[\]{}^$])", r"\\\1", old)
             aliased = pl.col(columns).str.replace(

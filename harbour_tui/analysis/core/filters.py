@@ -11,15 +11,15 @@ from harbour_tui.frames.tables import among
 from harbour_tui.settings.query import Query
 
 Filter = Callable[[Dataset, str], pl.Expr]
-_LABELLED = ("activity", "skill", "pr", "outcome", "subagent")
+_DERIVED_GROUPS = ("activity", "skill", "pr", "outcome", "subagent")
 
 
 def key_of(dataset: Dataset, group: str) -> pl.Expr:
     """Over turns or sessions, whichever the group belongs to. A period or a command has no such key."""
-    return getattr(dataset.labels, group) if group in _LABELLED else value_of(group)
+    return getattr(dataset.labels, group) if group in _DERIVED_GROUPS else value_of(group)
 
 
-def known_keys(dataset: Dataset, group: str) -> pl.Series:
+def group_keys(dataset: Dataset, group: str) -> pl.Series:
     if group == "activity":
         return pl.Series(ACTIVITIES)
     if group in SESSION_FILTERS:
@@ -30,23 +30,23 @@ def known_keys(dataset: Dataset, group: str) -> pl.Series:
     return dataset.once(("known", group), lambda: dataset.turns.select(key_of(dataset, group).unique()).to_series())
 
 
-def _meant(dataset: Dataset, group: str, wanted: str) -> pl.Series:
+def _matching_keys(dataset: Dataset, group: str, wanted: str) -> pl.Series:
     """The key that is spelled so, or else those that are in another letter case: `Grep` is not `grep`."""
-    keys = known_keys(dataset, group)
+    keys = group_keys(dataset, group)
     wanted = f"{ALL} ({group})" if wanted == ALL else wanted
     return keys.filter(keys == wanted if wanted in keys else keys.str.to_lowercase() == wanted.lower())
 
 
-def _named(group: str) -> Filter:
-    return lambda dataset, wanted: key_of(dataset, group).is_in(_meant(dataset, group, wanted).implode())
+def _key_filter(group: str) -> Filter:
+    return lambda dataset, wanted: key_of(dataset, group).is_in(_matching_keys(dataset, group, wanted).implode())
 
 
 def _activity(dataset: Dataset, wanted: str) -> pl.Expr:
-    return dataset.labels.doing(wanted.lower())
+    return dataset.labels.has_activity(wanted.lower())
 
 
 def command_key(dataset: Dataset, wanted: str) -> str:
-    return min(_meant(dataset, "command", wanted), default=wanted)
+    return min(_matching_keys(dataset, "command", wanted), default=wanted)
 
 
 def _match(dataset: Dataset, wanted: str) -> pl.Expr:
@@ -73,15 +73,17 @@ def _ticket(dataset: Dataset, wanted: str) -> pl.Expr:
 
 
 SESSION_FILTERS: dict[str, Filter] = {
-    **{group: _named(group) for group in ("person", "role", "repo", "agent", "source")},
+    **{group: _key_filter(group) for group in ("person", "role", "repo", "agent", "source")},
     "session": _session,
     "match": _match,
 }
 TURN_FILTERS: dict[str, Filter] = {
     "ticket": _ticket,
-    **{group: _named(group) for group in ("branch", "pr", "outcome", "model", "effort", "skill", "subagent")},
+    **{group: _key_filter(group) for group in ("branch", "pr", "outcome", "model", "effort", "skill", "subagent")},
     "activity": _activity,
-    "command": lambda dataset, wanted: dataset.labels.among(dataset.labels.calling(command_key(dataset, wanted))),
+    "command": lambda dataset, wanted: dataset.labels.mask_filter(
+        dataset.labels.calls_command(command_key(dataset, wanted))
+    ),
 }
 
 
@@ -89,7 +91,7 @@ def given_filters(query: Query) -> dict[str, str]:
     return {name: wanted for name in (*SESSION_FILTERS, *TURN_FILTERS) if (wanted := getattr(query, name))}
 
 
-def conditions(filters: Mapping[str, Filter], dataset: Dataset, query: Query) -> list[pl.Expr]:
+def filter_conditions(filters: Mapping[str, Filter], dataset: Dataset, query: Query) -> list[pl.Expr]:
     return [filters[name](dataset, wanted) for name, wanted in given_filters(query).items() if name in filters]
 
 
@@ -102,7 +104,9 @@ def turn_mask(dataset: Dataset, *wanted: pl.Expr) -> pl.Series:
 def passing_turns(dataset: Dataset, query: Query) -> pl.Series:
     """The `turn_mask` of the filters on turns, without the range."""
     given = tuple(item for item in given_filters(query).items() if item[0] in TURN_FILTERS)
-    return dataset.once(("passing", given), lambda: turn_mask(dataset, *conditions(TURN_FILTERS, dataset, query)))
+    return dataset.once(
+        ("passing", given), lambda: turn_mask(dataset, *filter_conditions(TURN_FILTERS, dataset, query))
+    )
 
 
 def in_range(column: str, query: Query) -> pl.Expr:
@@ -114,8 +118,8 @@ def in_range(column: str, query: Query) -> pl.Expr:
 
 def matching_sessions(dataset: Dataset, query: Query) -> pl.DataFrame:
     """By every filter but the range. A session passes the filters on turns if one of its turns does."""
-    passes = conditions(SESSION_FILTERS, dataset, query)
-    if on_turns := conditions(TURN_FILTERS, dataset, query):
+    passes = filter_conditions(SESSION_FILTERS, dataset, query)
+    if on_turns := filter_conditions(TURN_FILTERS, dataset, query):
         passing = among(dataset.turns["sid"].filter(passing_turns(dataset, query)).unique())
         # One that has made no turn yet goes by its own labels, where it has them.
         if {name for condition in on_turns for name in condition.meta.root_names()} <= {*dataset.sessions.columns}:

@@ -10,14 +10,20 @@ from harbour_tui.settings.query import Query
 
 ALL, NO_TICKET = "all", "no ticket"
 _COLUMNS = {"source": "machine", "agent": "agent_name"}
-NONE = {"ticket": NO_TICKET, "repo": "no repo", "branch": "no branch", "pr": "no pull request", "skill": "no skill"}
+NO_VALUE_NAMES = {
+    "ticket": NO_TICKET,
+    "repo": "no repo",
+    "branch": "no branch",
+    "pr": "no pull request",
+    "skill": "no skill",
+}
 
 
 def value_of(group: str, value: pl.Expr | None = None) -> pl.Expr:
     """A group's key, from its column unless the `value` is given. It is never null, and never the total's key."""
     value = pl.col(_COLUMNS.get(group, group)) if value is None else value
     named = pl.when(value == ALL).then(pl.lit(f"{ALL} ({group})")).when(value != "").then(value)
-    return named.otherwise(pl.lit(NONE.get(group, "unknown"))).alias(group)
+    return named.otherwise(pl.lit(NO_VALUE_NAMES.get(group, "unknown"))).alias(group)
 
 
 def group_key(query: Query) -> pl.Expr:

@@ -19,12 +19,12 @@ UNPRICED_TURNS = pl.col("cost").null_count().cast(pl.Int64).alias("unpriced_turn
 OUTPUT_TOKENS = pl.col("output") + pl.col("unrecorded_output").fill_null(0)  # that a turn put in the window
 ESTIMATES = ("unrecorded_cost", "missing_cost")  # in dollars, which stand beside `cost` and are never in it
 NOT_RECORDED = pl.sum_horizontal(ESTIMATES).alias("not_recorded")  # over turns, or over their sums
-_UNKNOWABLE = ("cost", "unrecorded_output", *ESTIMATES)
+_NULLABLE = ("cost", "unrecorded_output", *ESTIMATES)
 
 
 def total(column: str) -> pl.Expr:
     """The sum, which for cost is of the priced part; null where nothing is priced, or nothing is known."""
-    if column not in _UNKNOWABLE:
+    if column not in _NULLABLE:
         return pl.col(column).sum()
     return pl.when(pl.col(column).is_not_null().any() | (pl.len() == 0)).then(pl.col(column).sum()).alias(column)
 
@@ -36,13 +36,13 @@ def known_sum(column: str) -> pl.Expr:
 
 def totals_by(turns: pl.LazyFrame, by: Sequence[str], *columns: str, **more: pl.Expr) -> pl.LazyFrame:
     """Each column's `total` in each group, with its `turns` and `unpriced_turns`. It is quicker than `total` itself."""
-    unknowable = [column for column in columns if column in _UNKNOWABLE]
-    known = pl.col(*{"cost", *unknowable}).count().name.prefix("known_")
+    nullable = [column for column in columns if column in _NULLABLE]
+    known = pl.col(*{"cost", *nullable}).count().name.prefix("known_")
     return (
         turns.group_by(by)
         .agg(pl.col(columns).sum(), known, turns=pl.len(), **more)
         .with_columns(
-            *(pl.when(pl.col(f"known_{column}") > 0).then(column) for column in unknowable),
+            *(pl.when(pl.col(f"known_{column}") > 0).then(column) for column in nullable),
             pl.col("turns").cast(pl.Int64),
             unpriced_turns=(pl.col("turns") - pl.col("known_cost")).cast(pl.Int64),
         )

@@ -10,8 +10,8 @@ _MOST_UNPRICED = 0.1
 def mostly_priced(dataset: Dataset, turns: pl.Expr | bool = True) -> bool:
     """False where over a tenth of the tokens have no price. `turns` narrows it to some of them."""
     tokens = pl.col("tokens")
-    blind = tokens.filter(pl.col("cost").is_null()).sum() > _MOST_UNPRICED * tokens.sum()
-    return not dataset.turns.lazy().filter(turns).select(blind).collect().item()
+    is_too_many = tokens.filter(pl.col("cost").is_null()).sum() > _MOST_UNPRICED * tokens.sum()
+    return not dataset.turns.lazy().filter(turns).select(is_too_many).collect().item()
 
 
 def priced_by_agent(dataset: Dataset) -> pl.DataFrame:

@@ -14,7 +14,7 @@ class Listener:
     progress: Callable[[int, int], None] = lambda done, total: None
     warn: Callable[[str], None] = lambda message: None
 
-    def through(self, steps: Sequence[_Step]) -> Iterator[_Step]:
+    def track(self, steps: Sequence[_Step]) -> Iterator[_Step]:
         for done, step in enumerate(steps):
             self.progress(done, len(steps))
             yield step

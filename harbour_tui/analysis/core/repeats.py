@@ -33,7 +33,7 @@ def classify_reads(touches: pl.DataFrame, changes: pl.DataFrame, no_tickets: Col
         )
         .collect()
     )
-    reads = _unless_other_lines(in_order, among(no_tickets, "ticket")).lazy()
+    reads = _without_repeats_of_other_lines(in_order, among(no_tickets, "ticket")).lazy()
     firsts = reads.filter("opens_pair").select("subject", "sid", "at")
     # Sorting and then shifting is ten times cheaper than shifting `over` so many small groups.
     before = pl.when(pl.col("subject") == pl.col("subject").shift()).then(at.shift())
@@ -54,7 +54,7 @@ def classify_reads(touches: pl.DataFrame, changes: pl.DataFrame, no_tickets: Col
     )
 
 
-def _unless_other_lines(reads: pl.DataFrame, unrelated: pl.Expr) -> pl.DataFrame:
+def _without_repeats_of_other_lines(reads: pl.DataFrame, unrelated: pl.Expr) -> pl.DataFrame:
     numbered = reads.with_row_index("row")
     theirs = numbered.filter(unrelated)
     if not theirs["repeat"].any():
@@ -63,12 +63,12 @@ def _unless_other_lines(reads: pl.DataFrame, unrelated: pl.Expr) -> pl.DataFrame
     return numbered.with_columns(pl.col("repeat") & ~among(apart, "row")).drop("row")
 
 
-def with_overlap(reads: pl.DataFrame, everyone: pl.DataFrame) -> pl.DataFrame:
+def with_overlap(reads: pl.DataFrame, all_reads: pl.DataFrame) -> pl.DataFrame:
     """Adds `overlaps`: a repeat whose lines another session had read. An unknown range overlaps any."""
     lines = {"low": pl.col("first_line").fill_null(0), "high": pl.col("last_line").fill_null(1 << 62)}
     # Of all who read one range, the first two are enough: at least one of them is another session.
     earlier = (
-        everyone.lazy()
+        all_reads.lazy()
         .select("subject", reader="sid", read_at="at", **lines)
         .unique(["subject", "reader", "low", "high"], keep="first", maintain_order=True)
         .filter(pl.int_range(pl.len()).over("subject", "low", "high") < 2)

@@ -7,10 +7,10 @@ import polars as pl
 from harbour_tui.frames.commits import RepoHistory
 from harbour_tui.frames.tables import Frames, among
 
-_MORE_THAN_A_NAME = ("thing", "item")  # where a bare word is a tool or the like, even if a repo has that name too
+_ITEM_COLUMNS = ("thing", "item")  # where a bare word is a tool or the like, even if a repo has that name too
 
 
-def renamings(sessions: pl.DataFrame, history: RepoHistory) -> pl.DataFrame:
+def repo_renames(sessions: pl.DataFrame, history: RepoHistory) -> pl.DataFrame:
     """A row for each session that changes. Git comes first, but an export's folder only looks like one of ours."""
     folders = pl.DataFrame(
         [(folder, name, history.subfolders.get(folder, "")) for folder, name in history.repos.items()],
@@ -28,14 +28,14 @@ def renamings(sessions: pl.DataFrame, history: RepoHistory) -> pl.DataFrame:
     )
 
 
-def renamed(frame: pl.DataFrame, changes: pl.DataFrame, columns: Sequence[str]) -> pl.DataFrame:
+def with_repos_renamed(frame: pl.DataFrame, changes: pl.DataFrame, columns: Sequence[str]) -> pl.DataFrame:
     if changes.is_empty():
         return frame
     joined = frame.lazy().join(changes.lazy(), on="sid", how="left", maintain_order="left")
     return joined.with_columns(map(_renamed, columns)).select(frame.columns).collect()
 
 
-def spellings(frames: Frames, changes: pl.DataFrame) -> dict[str, str]:
+def windows_spellings(frames: Frames, changes: pl.DataFrame) -> dict[str, str]:
     """Windows ignores case, so its sessions can spell one repo or file in several ways. Gives the one to use for each.
 
     That is the spelling on a system where case matters, or else the most common.
@@ -45,23 +45,27 @@ def spellings(frames: Frames, changes: pl.DataFrame) -> dict[str, str]:
     if on_windows.is_empty():
         return {}
     files = frames.touches.filter(pl.col("repo").is_not_null()).select("sid", "thing")
-    starts = renamed(frames.sessions.select("sid", "start_repo", "ticket"), changes, ["start_repo", "ticket"])
+    starts = with_repos_renamed(
+        frames.sessions.select("sid", "start_repo", "ticket"), changes, ["start_repo", "ticket"]
+    )
     tickets = starts.filter(pl.col("ticket").str.contains("[@#]")).select("sid", thing="ticket")
-    names = pl.concat([renamed(files, changes, ["thing"]), starts.select("sid", thing="start_repo"), tickets])
+    names = pl.concat(
+        [with_repos_renamed(files, changes, ["thing"]), starts.select("sid", thing="start_repo"), tickets]
+    )
     counted = names.drop_nulls().group_by("thing").agg(pl.len(), only_windows=among(on_windows).all())
     best = pl.col("thing").first().over(pl.col("thing").str.to_lowercase())
     ranked = counted.sort("only_windows", "len", "thing", descending=[False, True, False]).with_columns(best=best)
     return dict(ranked.filter("only_windows", pl.col("thing") != pl.col("best")).select("thing", "best").rows())
 
 
-def in_one_case(frame: pl.DataFrame, spelled: Mapping[str, str], columns: Sequence[str]) -> pl.DataFrame:
+def with_spellings(frame: pl.DataFrame, spelled: Mapping[str, str], columns: Sequence[str]) -> pl.DataFrame:
     return frame.with_columns(pl.col(columns).replace(spelled)) if spelled else frame
 
 
 def _renamed(column: str) -> pl.Expr:
     """A repo's name stands alone, or leads `repo:path`, `repo#113`, `repo@branch` or `ticket repo#113`."""
     value, old, new = pl.col(column), pl.col("old_name"), pl.col("new_name")
-    result = value if column in _MORE_THAN_A_NAME else pl.when(value == old).then(new).otherwise(value)
+    result = value if column in _ITEM_COLUMNS else pl.when(value == old).then(new).otherwise(value)
     for before, after in (
         (old + ":", new + ":" + pl.col("subfolder")),
         (old + "#", new + "#"),

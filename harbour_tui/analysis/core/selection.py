@@ -11,10 +11,10 @@ from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.core.filters import (
     TURN_FILTERS,
     command_key,
-    conditions,
+    filter_conditions,
     given_filters,
+    group_keys,
     in_range,
-    known_keys,
     matching_sessions,
     passing_turns,
     turn_mask,
@@ -30,7 +30,7 @@ from harbour_tui.analysis.core.measures import (
 )
 from harbour_tui.analysis.core.subagents import missing_by_subagent
 from harbour_tui.analysis.core.turn_keys import KEY_AS_TEXT, key_in, turn_keys
-from harbour_tui.analysis.core.turn_labels import PROGRAM, commands_part
+from harbour_tui.analysis.core.turn_labels import PROGRAM, split_by_command
 from harbour_tui.errors import UserError, suggest
 from harbour_tui.frames.tables import among
 from harbour_tui.settings.model import Settings
@@ -53,15 +53,15 @@ class Selection:
     candidates: pl.DataFrame  # the sessions that the turns are taken from
     wanted: tuple[pl.Expr, ...] = ()  # conditions on their turns
     command: str | None = None  # only its calls count, and only its part of each turn's spend
-    meeting: pl.Series | None = None  # the `turn_mask` of `wanted`, where there was a quicker way to it
+    condition_mask: pl.Series | None = None  # the `turn_mask` of `wanted`, where there was a quicker way to it
 
     @staticmethod
     def of(dataset: Dataset, query: Query) -> "Selection":
         ranged = [in_range("at", query)] if query.since or query.until else []
-        wanted = (*ranged, *conditions(TURN_FILTERS, dataset, query))
+        wanted = (*ranged, *filter_conditions(TURN_FILTERS, dataset, query))
         command = command_key(dataset, query.command) if query.command else None
-        meeting = passing_turns(dataset, query) & turn_mask(dataset, *ranged)
-        return Selection(dataset, query, matching_sessions(dataset, query), wanted, command, meeting)
+        condition_mask = passing_turns(dataset, query) & turn_mask(dataset, *ranged)
+        return Selection(dataset, query, matching_sessions(dataset, query), wanted, command, condition_mask)
 
     @property
     def settings(self) -> Settings:
@@ -94,21 +94,21 @@ class Selection:
     def turn_mask(self) -> pl.Series:
         """For each of the dataset's turns, whether it is one of these."""
         if self.candidates.height == self.dataset.sessions.height:
-            return self._meeting
-        return self._meeting & turn_mask(self.dataset, among(self.candidates["sid"]))
+            return self._meets_conditions
+        return self._meets_conditions & turn_mask(self.dataset, among(self.candidates["sid"]))
 
     @cached_property
     def turns(self) -> pl.LazyFrame:
         return self._selected(self.dataset.turns)
 
     @property
-    def _meeting(self) -> pl.Series:
-        return turn_mask(self.dataset, *self.wanted) if self.meeting is None else self.meeting
+    def _meets_conditions(self) -> pl.Series:
+        return turn_mask(self.dataset, *self.wanted) if self.condition_mask is None else self.condition_mask
 
-    def _selected(self, every_turn: pl.DataFrame, by: str = ALL) -> pl.LazyFrame:
+    def _selected(self, all_turns: pl.DataFrame, by: str = ALL) -> pl.LazyFrame:
         if self.command is None and by != "command":
-            return _masked(every_turn, self.turn_mask)
-        return commands_part(every_turn, self._commands)
+            return _masked(all_turns, self.turn_mask)
+        return split_by_command(all_turns, self._commands)
 
     @cached_property
     def _commands(self) -> pl.DataFrame:
@@ -137,7 +137,7 @@ class Selection:
     @cached_property
     def reads(self) -> pl.DataFrame:
         """Each is judged against all that is loaded."""
-        return self.made(self.whole.reads) if self.wanted else self.dataset.reads_of(self.sessions)
+        return self.of_selected_calls(self.whole.reads) if self.wanted else self.dataset.reads_of(self.sessions)
 
     @cached_property
     def totals(self) -> pl.DataFrame:
@@ -146,7 +146,7 @@ class Selection:
             self.turns.group_by("sid").agg(*map(total, (*MEASURES, *ESTIMATES)), TURN_COUNT, UNPRICED_TURNS).collect()
         )
 
-    def made(self, rows: pl.DataFrame) -> pl.DataFrame:
+    def of_selected_calls(self, rows: pl.DataFrame) -> pl.DataFrame:
         """Those of these sessions' rows whose `call` one of the turns made."""
         if not self.wanted:
             return rows
@@ -157,21 +157,21 @@ class Selection:
 
     def where(self, condition: pl.Expr) -> "Selection":
         """Returns those of these turns that meet the condition."""
-        meeting = self._meeting & turn_mask(self.dataset, condition)
-        return replace(self, wanted=(*self.wanted, condition), meeting=meeting)
+        condition_mask = self._meets_conditions & turn_mask(self.dataset, condition)
+        return replace(self, wanted=(*self.wanted, condition), condition_mask=condition_mask)
 
     def within(self, by: str, key: str) -> "Selection":
         """One row of a report that is grouped `by`."""
         if key == ALL:
             return self
         if by == "command":
-            calling = self.dataset.labels.calling(key) & (self.command in (None, key))
-            wanted = (*self.wanted, self.dataset.labels.among(calling))
-            return replace(self, wanted=wanted, command=key, meeting=self._meeting & calling)
+            calling = self.dataset.labels.calls_command(key) & (self.command in (None, key))
+            wanted = (*self.wanted, self.dataset.labels.mask_filter(calling))
+            return replace(self, wanted=conditions, command=key, condition_mask=self._meets_conditions & calling)
         in_row = key_in(self.dataset, self.query, by) == key
         if by in TURN_GROUPS:
-            meeting = self._meeting & (turn_keys(self.dataset, self.query, by) == key)
-            return replace(self, wanted=(*self.wanted, in_row), meeting=meeting)
+            condition_mask = self._meets_conditions & (turn_keys(self.dataset, self.query, by) == key)
+            return replace(self, wanted=(*self.wanted, in_row), condition_mask=condition_mask)
         return replace(self, candidates=self.candidates.filter(in_row))
 
     def keyed_turns(self, by: str) -> pl.LazyFrame:
@@ -276,17 +276,17 @@ def unmatched_filters(dataset: Dataset, query: Query) -> list[str]:
         alone: dict[str, Any] = {name: wanted}
         if matching_sessions(dataset, Query(query.now, query.zone, **alone)).is_empty():
             messages.append(f"No session matches --{name} {wanted}. {_advice(dataset, name, wanted)}")
-    return messages or _emptied(Selection.of(dataset, query))
+    return messages or _why_empty(Selection.of(dataset, query))
 
 
 def _advice(dataset: Dataset, name: str, wanted: str) -> str:
     if name == "match":
         return "It looks in titles, and in the start of each prompt and command."
-    known = known_keys(dataset, name)
+    known = group_keys(dataset, name)
     return suggest(wanted, known.str.head(8) if name == "session" else known)
 
 
-def _emptied(selection: Selection) -> list[str]:
+def _why_empty(selection: Selection) -> list[str]:
     """Filters that each match something can still leave nothing, together or with the range."""
     query, matching = selection.query, selection.candidates
     given = [f"--{name} {wanted}" for name, wanted in given_filters(query).items()]

@@ -7,7 +7,7 @@ import polars as pl
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.core.filters import key_of
 from harbour_tui.analysis.core.groups import ALL, group_key
-from harbour_tui.analysis.core.turn_labels import by_runs
+from harbour_tui.analysis.core.turn_labels import map_runs
 from harbour_tui.settings.query import PERIODS, TURN_GROUPS, Query
 
 # Every zone's offset is a whole number of quarter hours, and there are far fewer of those than of turns.
@@ -35,7 +35,7 @@ def turn_keys(dataset: Dataset, query: Query, by: str) -> pl.Series:
         keys = runs.unique().with_columns(key) if by in PERIODS else dataset.sessions.select("sid", key)
         return runs.join(keys, on=runs.columns, how="left", maintain_order="left").select("key")
 
-    def work_out() -> pl.Series:
+    def compute() -> pl.Series:
         if by == "subagent":
             threads = dataset.turns.select("sid", "thread", "side_call")
             run = threads.select(pl.any_horizontal(pl.all().ne_missing(pl.all().shift())).alias("new")).to_series()
@@ -43,6 +43,6 @@ def turn_keys(dataset: Dataset, query: Query, by: str) -> pl.Series:
         if by in ("skill", "pr", "outcome"):  # these take several columns
             return keys_of(dataset.turns).to_series()
         owner = dataset.turns.select(QUARTER_HOUR if by in PERIODS else by if by in TURN_GROUPS else "sid")
-        return by_runs(owner.to_series(), keys_of).to_series()
+        return map_runs(owner.to_series(), keys_of).to_series()
 
-    return dataset.once(("keys", by, query.zone), work_out)
+    return dataset.once(("keys", by, query.zone), compute)

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import polars as pl
 
-from harbour_tui.analysis.core.groups import NONE, value_of
+from harbour_tui.analysis.core.groups import NO_VALUE_NAMES, value_of
 from harbour_tui.analysis.core.measures import ESTIMATES, IS_MAIN
 from harbour_tui.analysis.core.subagents import subagent_of_turn
 from harbour_tui.analysis.outcomes.evidence import HAS_LANDED, TRUNKS
@@ -43,7 +43,7 @@ THREAD_ID = pl.col("sid").hash(1) ^ pl.col("thread").hash(2)
 TURN_ID = THREAD_ID ^ pl.col("turn").clip(1).hash(3)
 CALL_ID = pl.col("sid").hash(1) ^ pl.col("call").hash(2)  # over what a call did, such as its reads
 _BRANCH_ID = pl.col("sid").hash(1) ^ pl.col("branch").hash(2)
-_STINT_ID = BEAT_ID ^ pl.col("branch").hash(3)
+_BEAT_BRANCH_ID = BEAT_ID ^ pl.col("branch").hash(3)
 PROGRAM = pl.coalesce("program", "connector", "tool")  # over calls
 
 
@@ -70,15 +70,15 @@ class TurnLabels:
         ends = turns.filter(pl.col("id").ne_missing(pl.col("id").shift(-1)))
         threads = ends.group_by("id").agg(last=pl.max("turn")).with_columns(end=pl.col("last").cum_sum())
 
-        def places(rows: pl.DataFrame) -> pl.Series:
-            thread = by_runs(
+        def slots(rows: pl.DataFrame) -> pl.Series:
+            thread = map_runs(
                 rows["id"], lambda ids: ids.join(threads, on="id", how="left", maintain_order="left")[:, 1:]
             )
             to_go = thread["last"] - rows["turn"]
             return (thread["end"] - to_go - 1).set(to_go < 0, None)
 
         numbers = pl.Series("row", dtype=pl.UInt32).clear(int(threads["last"].sum()))
-        return numbers.scatter(places(turns), pl.int_range(turns.height, eager=True)).gather(places(calls))
+        return numbers.scatter(slots(turns), pl.int_range(turns.height, eager=True)).gather(slots(calls))
 
     @cached_property
     def call_ids(self) -> pl.Series:
@@ -110,11 +110,11 @@ class TurnLabels:
     def activity(self) -> pl.Expr:
         return TURN_ID.replace_strict(self.turn_ids, self.activities, default="reply", return_dtype=pl.String)
 
-    def doing(self, activity: str) -> pl.Expr:
+    def has_activity(self, activity: str) -> pl.Expr:
         """Whether that is a turn's activity. This is several times quicker than looking its activity up."""
-        return self.among(self.activities == activity)
+        return self.mask_filter(self.activities == activity)
 
-    def among(self, mask: pl.Series) -> pl.Expr:
+    def mask_filter(self, mask: pl.Series) -> pl.Expr:
         """Returns a filter, over any of the turns, for those that the mask keeps."""
         return TURN_ID.is_in(self.turn_ids.filter(mask).implode())
 
@@ -131,7 +131,7 @@ class TurnLabels:
         )
         opened = pl.concat([typed.drop_nulls(), called.collect()]).unique("id", keep="first")
         opened = opened.with_columns(value=value_of("skill", pl.col("value")))
-        return pl.when(pl.col("skill").is_null()).then(_looked_up(BEAT_ID, opened)).fill_null(value_of("skill"))
+        return pl.when(pl.col("skill").is_null()).then(_lookup(BEAT_ID, opened)).fill_null(value_of("skill"))
 
     @cached_property
     def subagent(self) -> pl.Expr:
@@ -140,9 +140,11 @@ class TurnLabels:
     @cached_property
     def pr(self) -> pl.Expr:
         """The one that its beat's work went into, or else its branch's."""
-        of_beats = self._beats_pulls.select(id=_STINT_ID, value="key")
+        of_beats = self._beats_pulls.select(id=_BEAT_BRANCH_ID, value="key")
         of_branches = self.pull_requests.select(id=_BRANCH_ID, value="key")
-        return pl.coalesce(_looked_up(_STINT_ID, of_beats), _looked_up(_BRANCH_ID, of_branches), pl.lit(NONE["pr"]))
+        return pl.coalesce(
+            _lookup(_BEAT_BRANCH_ID, of_beats), _lookup(_BRANCH_ID, of_branches), pl.lit(NO_VALUE_NAMES["pr"])
+        )
 
     @property
     def outcome(self) -> pl.Expr:
@@ -186,11 +188,11 @@ class TurnLabels:
             .select("sid", "branch", "merged", key=pl.format("{}#{}", "repo", "number"))
         )
 
-    def calling(self, command: str) -> pl.Series:
+    def calls_command(self, command: str) -> pl.Series:
         """For each turn, whether this is one of its commands."""
         calls = self.calls.select(value_of("command", PROGRAM) == command).to_series()
-        silent = self.activities == ("reply" if command == NO_COMMAND else "")
-        return silent.scatter(self.turn_of_call.filter(calls).drop_nulls().sort(), True)
+        without_calls = self.activities == ("reply" if command == NO_COMMAND else "")
+        return without_calls.scatter(self.turn_of_call.filter(calls).drop_nulls().sort(), True)
 
     def commands_of(self, mask: pl.Series) -> pl.DataFrame:
         """Returns the `commands` of the turns that the mask keeps. For a few, only their own calls are looked at."""
@@ -229,12 +231,12 @@ class TurnLabels:
             )
             .collect()
         )
-        silent = (mask & (self.activities == "reply")).arg_true().to_frame("row")
-        none = silent.with_columns(command=pl.lit(NO_COMMAND, pl.Categorical), low=0, high=1, calls=1)
+        without_calls = (mask & (self.activities == "reply")).arg_true().to_frame("row")
+        none = without_calls.with_columns(command=pl.lit(NO_COMMAND, pl.Categorical), low=0, high=1, calls=1)
         return pl.concat([called, none], rechunk=True)
 
 
-def commands_part(every_turn: pl.DataFrame, commands: pl.DataFrame) -> pl.LazyFrame:
+def split_by_command(all_turns: pl.DataFrame, commands: pl.DataFrame) -> pl.LazyFrame:
     """A row for each of these `commands`: its turn's, with that command's part of the turn's spend.
 
     Counts stay whole numbers, and the parts of each add up to it exactly.
@@ -246,7 +248,7 @@ def commands_part(every_turn: pl.DataFrame, commands: pl.DataFrame) -> pl.LazyFr
 
     long_writes = pl.col("cache_write_1h")
     return (
-        every_turn.lazy()
+        all_turns.lazy()
         .select(pl.all().gather(commands["row"]))
         .with_columns(commands.drop("row").get_columns())
         .with_columns(
@@ -259,11 +261,11 @@ def commands_part(every_turn: pl.DataFrame, commands: pl.DataFrame) -> pl.LazyFr
     )
 
 
-def by_runs(column: pl.Series, work: Callable[[pl.DataFrame], pl.DataFrame]) -> pl.DataFrame:
+def map_runs(column: pl.Series, compute: Callable[[pl.DataFrame], pl.DataFrame]) -> pl.DataFrame:
     """Returns what `work` makes of the column, row for row. It is given only one row of each run of equal values."""
     run = column.rle_id()
-    return work(column.filter(run.ne_missing(run.shift())).to_frame())[run]
+    return compute(column.filter(run.ne_missing(run.shift())).to_frame())[run]
 
 
-def _looked_up(key: pl.Expr, table: pl.DataFrame) -> pl.Expr:
+def _lookup(key: pl.Expr, table: pl.DataFrame) -> pl.Expr:
     return key.replace_strict(table["id"], table["value"], default=None, return_dtype=pl.String)

@@ -56,7 +56,7 @@ def drop_bootstrap(selection: Selection) -> Estimate:
 def file_list(selection: Selection) -> Estimate:
     def evidence() -> str:
         repeat, unchanged = pl.col("repeat"), pl.col("unchanged")
-        unchecked = (unchanged & selection.dataset.history.unchecked()).any()
+        unchecked = (unchanged & selection.dataset.history.may_miss_commits()).any()
         count, repeats, same, bound = figures(
             selection.reads.filter("orienting"), pl.len(), _share(repeat), _share(unchanged), unchecked
         )
@@ -103,7 +103,7 @@ def beat_file_list(selection: Selection) -> Estimate:
     turns = selection.turns.filter(phase="reorientation")
 
     def evidence() -> str:
-        count, share = figures(selection.made(later), pl.len(), _share(pl.col("beat_repeat")))
+        count, share = figures(selection.of_selected_calls(later), pl.len(), _share(pl.col("beat_repeat")))
         return (
             f"{share:.0%} of the {counted(count, 'read')} in sessions' later tasks were of files that the same session "
             "had read for an earlier one. `harbour-tui pointers TICKET --session ID` prints the list."

@@ -27,17 +27,19 @@ def match_commits(repo: RepoCommits, edits: pl.DataFrame, ids: pl.DataFrame) -> 
     """
     commits = repo.commits.with_columns(size=pl.col("added") + pl.col("removed"))
     lines = repo.lines.join(commits.select("commit", "at", "authored"), on="commit")
-    made, written = _made(ids, commits), _followed(edits, lines)
+    made, written = _linked_by_id(ids, commits), _with_writers(edits, lines)
     # Where a script made the changes, only the commit's own lines can lead to its copies.
     scripted = made.join(written, on=_LINK, how="anti")
-    copies = pl.concat([_copies(written, commits), _copies_of(scripted, lines, commits), _rewritten(made, commits)])
+    copies = pl.concat(
+        [_copies(written, commits), _copies_of(scripted, lines, commits), _copies_by_subject(made, commits)]
+    )
     copies = copies.unique()
     credited = pl.concat([written.filter(~_IS_COPY), written.join(copies, on=_PAIR, how="semi")])
     links = _links(credited, _with_copies(made, copies), commits)
 
     is_unlinked = ~among(links["commit"], "commit")
     follow_ups = _follow_ups(edits, lines.filter(is_unlinked), commits)
-    their_copies = pl.concat([_copies_of(follow_ups, lines, commits), _rewritten(follow_ups, commits)])
+    their_copies = pl.concat([_copies_of(follow_ups, lines, commits), _copies_by_subject(follow_ups, commits)])
     follow_ups = _with_copies(follow_ups, their_copies).filter(is_unlinked).sort("copy_of", nulls_last=True)
     follow_ups = follow_ups.unique(_LINK, keep="first").with_columns(basis=pl.lit("follow-up"), lines=0)
     links = pl.concat([links, follow_ups], how="diagonal_relaxed")
@@ -48,7 +50,7 @@ def match_commits(repo: RepoCommits, edits: pl.DataFrame, ids: pl.DataFrame) -> 
     )
 
 
-def _made(ids: pl.DataFrame, commits: pl.DataFrame) -> pl.DataFrame:
+def _linked_by_id(ids: pl.DataFrame, commits: pl.DataFrame) -> pl.DataFrame:
     start = pl.col("commit").str.head(_SHORTEST_ID)
     shown = ids.select("session", start=start, shown="commit", shown_at="at")
     found = commits.select("commit", "at", start=start).join(shown, on="start")
@@ -56,7 +58,7 @@ def _made(ids: pl.DataFrame, commits: pl.DataFrame) -> pl.DataFrame:
     return found.filter(pl.col("commit").str.starts_with(pl.col("shown")), is_close).select(_LINK).unique()
 
 
-def _followed(edits: pl.DataFrame, lines: pl.DataFrame) -> pl.DataFrame:
+def _with_writers(edits: pl.DataFrame, lines: pl.DataFrame) -> pl.DataFrame:
     """Gives each commit's line the `session` that last wrote it. `copy_of` is the first commit to have that edit.
 
     A rebase changes when a commit was committed, and an amendment adds edits that came after it was authored. So an
@@ -73,8 +75,8 @@ def _followed(edits: pl.DataFrame, lines: pl.DataFrame) -> pl.DataFrame:
     is_recent = (pl.col("seen") - pl.col("wrote_at") <= _WINDOW).fill_null(False)
     # What an earlier commit has taken cannot be what an amendment added.
     is_taken = pl.col("seen") > pl.col("seen").min().over(*_LINE, "wrote_at")
-    doubtful = (~is_recent | is_taken) & (pl.col("at") > pl.col("authored"))
-    found = pl.concat([authored.filter(~doubtful), before(authored.filter(doubtful), pl.col("at"))])
+    may_be_amended = (~is_recent | is_taken) & (pl.col("at") > pl.col("authored"))
+    found = pl.concat([authored.filter(~may_be_amended), before(authored.filter(may_be_amended), pl.col("at"))])
     return (
         found.drop_nulls("session")
         .sort("seen", "at", "commit")
@@ -119,7 +121,7 @@ def _copies(written: pl.DataFrame, commits: pl.DataFrame) -> pl.DataFrame:
 def _copies_of(links: pl.DataFrame, lines: pl.DataFrame, commits: pl.DataFrame) -> pl.DataFrame:
     """Returns the copies of these links' commits, as if each session had written all that its commit has."""
     as_edits = links.join(lines, on="commit").select("session", *_LINE, at=pl.min_horizontal("authored", "at"))
-    return _copies(_followed(as_edits, lines), commits)
+    return _copies(_with_writers(as_edits, lines), commits)
 
 
 def _with_copies(links: pl.DataFrame, copies: pl.DataFrame) -> pl.DataFrame:
@@ -150,7 +152,7 @@ def _follow_ups(edits: pl.DataFrame, lines: pl.DataFrame, commits: pl.DataFrame)
     )
 
 
-def _rewritten(made: pl.DataFrame, commits: pl.DataFrame) -> pl.DataFrame:
+def _copies_by_subject(made: pl.DataFrame, commits: pl.DataFrame) -> pl.DataFrame:
     """Returns the copies that are told by their subject and author time, which is all that a merge or an image has."""
     stamped = commits.select("commit", "at", "authored", "subject")
     own = stamped.filter(among(made["commit"], "commit")).rename({"commit": "copy_of", "at": "made_at"})

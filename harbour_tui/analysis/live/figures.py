@@ -49,14 +49,14 @@ def minute_of(now: datetime) -> datetime:
     return now.replace(second=0, microsecond=0)
 
 
-def main_turns_renewed(turns: pl.LazyFrame) -> pl.LazyFrame:
+def main_turns_with_renewal(turns: pl.LazyFrame) -> pl.LazyFrame:
     """Keeps the main turns, each with the time at which its session's cache was last `renewed_at` between turns."""
     renews = (pl.col("side_call") == "cache-warm") & ~IS_SUBAGENT
     return turns.with_columns(renewed_at=pl.when(renews).then("at").max().over("sid")).filter(IS_MAIN)
 
 
 def cache_expires() -> pl.Expr:
-    """Over one session's `main_turns_renewed`. The cache lives as long as it was last written for.
+    """Over one session's `main_turns_with_renewal`. The cache lives as long as it was last written for.
 
     Null for a cache that is never written: its provider keeps it as long as it can, and does not say how long.
     """
@@ -91,7 +91,7 @@ def live_figures(dataset: Dataset, sids: Collection[int], query: Query) -> dict[
 def _last_turns(turns: pl.LazyFrame, dataset: Dataset, query: Query) -> dict[int, LastTurn]:
     read, write = (token_rate(kind, query.measure, dataset.settings) for kind in ("read", "write"))
     last = (
-        main_turns_renewed(turns)
+        main_turns_with_renewal(turns)
         .with_columns(pl.col("branch").replace("HEAD", None), read=read, write=write)
         .group_by("sid")
         .agg(
@@ -111,11 +111,11 @@ def spent_after(
 ) -> tuple[int, float | None]:
     """Returns how many turns a thread has made after a call, and their spend. A dataset is asked only once."""
 
-    def work_out() -> tuple[int, float | None]:
+    def compute() -> tuple[int, float | None]:
         its_turn = count_where(pl.col("position") <= position)
         turns = dataset.turns.lazy().filter(sid=sid).filter(thread=thread)
         after = turns.filter(pl.col("turn") > its_turn - int(with_its_turn))
         count, spend = after.select(pl.len(), total(query.measure)).collect().row(0)
         return count, spend
 
-    return dataset.once(("spent after", query.measure, sid, thread, position, with_its_turn), work_out)
+    return dataset.once(("spent after", query.measure, sid, thread, position, with_its_turn), compute)

@@ -119,8 +119,8 @@ def _streak(
 ) -> SessionProblem:
     count = count or streak(runs)
     began = calls[-count - 1].position if count < len(calls) else opened
-    trouble = _trouble(f"{began}:{same}", subject, count, calls[-count], calls[-1].key)
-    return replace(trouble, is_silent=not runs[-1].failed)
+    problem = _problem(f"{began}:{same}", subject, count, calls[-count], calls[-1].key)
+    return replace(problem, is_silent=not runs[-1].failed)
 
 
 def rereading(
@@ -142,7 +142,7 @@ def rereading(
         first = run[0]
         is_whole = (first.first_line, first.last_line) == (1, None)
         subject = first.thing.partition(":")[2] + ("" if is_whole else f":{first.first_line}-{first.last_line or ''}")
-        yield _trouble(f"{edited.get(first.thing, began)}:{_SAME_READ(first)}", subject, len(run), first, run[-1].call)
+        yield _problem(f"{edited.get(first.thing, began)}:{_SAME_READ(first)}", subject, len(run), first, run[-1].call)
 
 
 def orienting(
@@ -159,8 +159,8 @@ def orienting(
         delegated = [] if launched is None else [call for call in beat if call.position >= launched]
         if any(call.own_output for call in (*own, *delegated)):
             return None
-    return _trouble(str(opened), "", len(main), main[0], main[-1].key)
+    return _problem(str(opened), "", len(main), main[0], main[-1].key)
 
 
-def _trouble(cause: str, subject: str, count: int, first: CallRow | TouchRow, last_call: str) -> SessionProblem:
+def _problem(cause: str, subject: str, count: int, first: CallRow | TouchRow, last_call: str) -> SessionProblem:
     return SessionProblem(cause, subject, count, last_call, first.thread, first.position, from_microseconds(first.at))

@@ -21,9 +21,9 @@ from harbour_tui.analysis.live.states import (
     WAITING,
     WORKING,
     State,
-    as_run_by,
     may_be_live,
     state_of,
+    without_abandoned_work,
 )
 from harbour_tui.analysis.live.summary import Activity, Summary
 from harbour_tui.analysis.live.tails import summaries
@@ -52,9 +52,9 @@ def live_sessions(
     """Only the first call in a minute asks the dataset anything, so a new line in the `activity` costs no query."""
     now, filters = query.now, tuple(given_filters(query).items())
     processes = dataset.processes if processes is None else processes
-    followed, witnessed = frozenset(activity), frozenset(processes)
-    version = minute_of(now), followed, witnessed
-    rows = dataset.once(("live labels", filters), lambda: _labels(dataset, query, followed, witnessed), version)
+    followed, with_process = frozenset(activity), frozenset(processes)
+    version = minute_of(now), followed, with_process
+    rows = dataset.once(("live labels", filters), lambda: _labels(dataset, query, followed, with_process), version)
     figures = dataset.once(
         ("live figures", filters, query.measure), lambda: live_figures(dataset, rows, query), version
     )
@@ -65,7 +65,7 @@ def live_sessions(
     found = []
     for sid, row in rows.items():
         process = processes.get(row["session"])
-        summary, state = as_run_by(known[sid], process), state_of(known[sid], now, process)
+        summary, state = without_abandoned_work(known[sid], process), state_of(known[sid], now, process)
         if summary.has_prompt and (state.name != ENDED or state.needs_you or has_given_up(summary, state, now)):
             found.append(LiveSession(sid, row, summary, state, figures.get(sid) or LiveFigures(), process))
     return found
@@ -117,8 +117,8 @@ def label_columns(dataset: Dataset, sessions: pl.DataFrame, *columns: str) -> pl
     return sessions.select(*_LABELS, pl.when(~among(dataset.no_tickets, "ticket")).then("ticket"), *columns)
 
 
-def _labels(dataset: Dataset, query: Query, followed: Collection[int], witnessed: Collection[str]) -> dict[int, Row]:
-    recent = matching_sessions(dataset, query).filter(may_be_live(query.now, followed, witnessed))
+def _labels(dataset: Dataset, query: Query, followed: Collection[int], with_process: Collection[str]) -> dict[int, Row]:
+    recent = matching_sessions(dataset, query).filter(may_be_live(query.now, followed, with_process))
     rows = label_columns(dataset, recent, "start_repo", "checkout", "started", "last_at", "turns", "agent_name", "path")
     return {row["sid"]: row for row in rows.iter_rows(named=True)}
 

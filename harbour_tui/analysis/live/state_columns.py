@@ -14,7 +14,7 @@ _STATES = pl.Schema({"sid": pl.Int64(), "state": pl.String(), "reason": pl.Strin
 def with_states(dataset: Dataset, sessions: pl.DataFrame, query: Query) -> pl.DataFrame:
     """Returns these sessions, each with its `state`, `reason` and `needs_you`."""
     now, processes = query.now, dataset.processes
-    ids = dict(sessions.filter(may_be_live(now, witnessed=processes)).select("sid", "session").rows())
+    ids = dict(sessions.filter(may_be_live(now, with_process=processes)).select("sid", "session").rows())
     found = summaries(dataset, ids, now, QUIET_AFTER)
     states = {sid: state_of(summary, now, processes.get(ids[sid])) for sid, summary in found.items()}
     needing = _needing(dataset, query) if states else ()
@@ -30,7 +30,7 @@ def _needing(dataset: Dataset, query: Query) -> set[int]:
     # The alerts are slow to import, and most reports have no live session.
     from harbour_tui.analysis.alerts.status import LiveStatus
 
-    return {session.sid for session in LiveStatus.of(dataset, query, {}, dataset.processes).needing()}
+    return {session.sid for session in LiveStatus.of(dataset, query, {}, dataset.processes).needing_attention()}
 
 
 def _why_it_ended() -> pl.Expr:

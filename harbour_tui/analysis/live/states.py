@@ -16,7 +16,7 @@ QUIET_AFTER, ENDED_AFTER = timedelta(minutes=2), timedelta(hours=1)
 BLOCKED = ("permission", "question", "plan", "error", "quota")  # the reasons for waiting that need a person
 _FAILURES = ("error", "quota")
 _ASKED = {"question": "question", "approval": "plan"}
-_LAST_LINES = timedelta(seconds=5)  # a process can write this long after its last change of status
+_WRITE_DELAY = timedelta(seconds=5)  # a process can write this long after its last change of status
 
 
 class State(NamedTuple):
@@ -36,23 +36,23 @@ class State(NamedTuple):
 
 def state_of(summary: Summary, now: datetime, process: Process | None = None) -> State:
     if process and process.is_alive:
-        summary = as_run_by(summary, process)
+        summary = without_abandoned_work(summary, process)
         return _by_process(summary, now, process) or _by_lines(summary, now)
     if ended := _ended(summary, now, process):
         return ended
     return _by_lines(summary, now)
 
 
-def as_run_by(summary: Summary, process: Process | None) -> Summary:
+def without_abandoned_work(summary: Summary, process: Process | None) -> Summary:
     """A resumed session has dropped what it was doing before, unless its process says that it is blocked on that."""
     if process and process.is_alive and process.started and process.status != "waiting":
-        return summary.taken_up_at(process.started)
+        return summary.resumed_at(process.started)
     return summary
 
 
 def _ended(summary: Summary, now: datetime, dead: Process | None) -> State | None:
     last_at = summary.last_at
-    if dead and _went_on_without(summary, dead):
+    if dead and _was_resumed_since(summary, dead):
         dead = None
     # A person who closes a session has seen its error.
     if summary.sign in _FAILURES and (summary.is_headless or (summary.closed and not summary.is_interactive)):
@@ -67,11 +67,11 @@ def _ended(summary: Summary, now: datetime, dead: Process | None) -> State | Non
     return State(ENDED, "silent", last_at) if summary.is_gone or now - last_at >= ENDED_AFTER else None
 
 
-def _went_on_without(summary: Summary, dead: Process) -> bool:
+def _was_resumed_since(summary: Summary, dead: Process) -> bool:
     """Whether a process that left no file here has taken the session up since."""
     last_heard = dead.since or dead.started
     written = summary.prompted_at if dead.status in ("busy", None) else summary.last_turn_at
-    return bool(last_heard and written and max(written, summary.prompted_at or written) > last_heard + _LAST_LINES)
+    return bool(last_heard and written and max(written, summary.prompted_at or written) > last_heard + _WRITE_DELAY)
 
 
 def _by_process(summary: Summary, now: datetime, process: Process) -> State | None:
@@ -130,7 +130,7 @@ def _working(summary: Summary, now: datetime) -> State:
     return State(WORKING, "responding", summary.last_at)
 
 
-def may_be_live(now: datetime, followed: Collection[int] = (), witnessed: Collection[str] = ()) -> pl.Expr:
+def may_be_live(now: datetime, followed: Collection[int] = (), with_process: Collection[str] = ()) -> pl.Expr:
     """Returns a filter over sessions. An export cannot tell what a session has done since."""
-    is_recent = (pl.col("last_at") > now - ENDED_AFTER) | among(followed) | among(witnessed, "session")
+    is_recent = (pl.col("last_at") > now - ENDED_AFTER) | among(followed) | among(with_process, "session")
     return pl.col("source").is_null() & is_recent & (pl.col("started") <= now + QUIET_AFTER)

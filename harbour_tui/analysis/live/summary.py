@@ -20,7 +20,7 @@ from harbour_tui.fleets.schema import PLAIN
 from harbour_tui.settings.model import AlertLimits
 
 ASKING = ("question", "approval")  # the kinds of call that only a person can answer
-_BREATH = 2_000_000  # microseconds
+_LONGEST_PAUSE = 2_000_000  # microseconds
 _NEVER = datetime.max.replace(tzinfo=UTC)
 
 
@@ -57,7 +57,7 @@ class Summary:
         """Returns how many are running."""
         return sum(stop > now for stop in self.subagent_stops)
 
-    def taken_up_at(self, start: datetime) -> "Summary":
+    def resumed_at(self, start: datetime) -> "Summary":
         """Returns it without the work that was left unfinished before a new process started."""
 
         def kept(call: LiveCall | None) -> LiveCall | None:
@@ -86,7 +86,7 @@ def _latest_start(signs: Signs, subagents_stop: int) -> datetime | None:
         if sign not in UNDER_WAY:
             stop = stop or at
         else:
-            if start is None or (stop and at - stop > _BREATH and at - subagents_stop > _BREATH):
+            if start is None or (stop and at - stop > _LONGEST_PAUSE and at - subagents_stop > _LONGEST_PAUSE):
                 start = at
             stop = None
     return from_microseconds(start) if start else None

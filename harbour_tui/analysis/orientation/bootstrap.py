@@ -65,7 +65,7 @@ def _files_read_most(
         .sort("sid", stably_rounded(pl.col("carrying")), "path", descending=[True, True, False])
     )
     share = percent(pl.col("carrying"), pl.col("spend")).round(1)
-    told = pl.format(
+    described = pl.format(
         "{} ({})", "path", pl.concat_str("sid", pl.format("{}%", share), separator=", ", ignore_nulls=True)
     )
-    return ranked.group_by("key").agg(files_read_most=told.head(_MOST_FILES).str.join(", "))
+    return ranked.group_by("key").agg(files_read_most=described.head(_MOST_FILES).str.join(", "))

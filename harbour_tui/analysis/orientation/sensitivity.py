@@ -18,7 +18,7 @@ from harbour_tui.settings.query import Measure, Query
 
 _UNIFORM_ACTS = frozenset({"edit", "run", "compute", "ticket-write", "dispatch", "gh-write", "git-write"})
 _FIGURES = {"lower": "lower", "upper": "upper", "strict": "refind_strict", "broad": "refind_broad"}
-_SETTLED_AT_ONCE = 50  # sessions. As Python objects, rows take several times the memory that frames do.
+_SESSIONS_PER_BATCH = 50  # sessions. As Python objects, rows take several times the memory that frames do.
 _SIZE, _REPEAT = pl.col("size"), pl.col("repeat")
 
 
@@ -29,7 +29,7 @@ def sensitivity(dataset: Dataset, query: Query) -> pl.DataFrame:
     sessions = selection.sessions.select("sid", cluster).join(
         selection.totals.select("sid", spend=query.measure), on="sid"
     )
-    unchecked = selection.whole.reads.filter("unchanged", "orienting", dataset.history.unchecked())
+    unchecked = selection.whole.reads.filter("unchanged", "orienting", dataset.history.may_miss_commits())
     rows, drawn = [], draw_rows(sessions["cluster"].n_unique())
     for key, change, oriented, found in _variants(selection):
         clusters = (
@@ -77,7 +77,7 @@ def _variants(selection: Selection) -> Iterator[tuple[str, str, pl.DataFrame, pl
         ),
     ):
         yield key, change, oriented, weighted_refinding(its_spans, its_reads, _SIZE, _REPEAT)
-    parts = [_under_one_rule(selection, batch) for batch in selection.sessions.iter_slices(_SETTLED_AT_ONCE)]
+    parts = [_under_one_rule(selection, batch) for batch in selection.sessions.iter_slices(_SESSIONS_PER_BATCH)]
     oriented, found = (
         map(pl.concat, zip(*parts, strict=True)) if parts else (oriented, refinding_spend(selection, measure))
     )
@@ -100,11 +100,14 @@ def _under_one_rule(selection: Selection, batch: pl.DataFrame) -> tuple[pl.DataF
         mark_own_output(facts.calls, _UNIFORM_ACTS)
         label_session(facts)
         facts.calls.clear()
-    settled = Frames.from_facts(sessions)
-    turns = frames.turns.update(settled.turns.select("sid", "key", "phase"), on=["sid", "key"])
-    dataset = replace(selection.dataset, frames=replace(frames, turns=turns, beats=settled.beats))
-    orienting = settled.touches.select("sid", "position", "orienting").unique()
+    uniform = Frames.from_facts(sessions)
+    turns = frames.turns.update(uniform.turns.select("sid", "key", "phase"), on=["sid", "key"])
+    dataset = replace(selection.dataset, frames=replace(frames, turns=turns, beats=uniform.beats))
+    orienting = uniform.touches.select("sid", "position", "orienting").unique()
     reads = selection.whole.reads.filter(among(batch["sid"])).update(orienting, on=["sid", "position"])
-    relabelled, measure = replace(selection, dataset=dataset, candidates=batch, meeting=None), selection.query.measure
+    relabelled, measure = (
+        replace(selection, dataset=dataset, candidates=batch, condition_mask=None),
+        selection.query.measure,
+    )
     found = weighted_refinding(orienting_spans(relabelled, measure), reads, _SIZE, _REPEAT)
     return _orientation(relabelled.turns, measure), found

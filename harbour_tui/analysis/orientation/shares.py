@@ -85,7 +85,7 @@ def weighted_refinding(
 def _by_group(selection: Selection, sums: pl.DataFrame) -> pl.DataFrame:
     """A session's calls and minutes to its first productive call are its whole self's, in each row that it is in."""
     query, by = selection.query, selection.query.by
-    reads = selection.whole.reads.lazy().filter("unchanged", "orienting", selection.dataset.history.unchecked())
+    reads = selection.whole.reads.lazy().filter("unchanged", "orienting", selection.dataset.history.may_miss_commits())
     unchecked = reads.select(pl.col("sid").unique()).collect().to_series()
     parts = (
         sums.group_by("sid", "key")

@@ -35,14 +35,14 @@ _LANDING = ("pull_request", "landed_at", "reverted_pct", "reverted_at")
 
 
 def with_landings(repo: RepoCommits, now: datetime | None = None) -> RepoCommits:
-    """Works out the repo's `fates` and `branches`, from its hashes. They can be as they stood at some moment."""
+    """Works out the repo's `landings` and `branches`, from its hashes. They can be as they stood at some moment."""
     then = repo
     if now:
         history = repo.as_history().as_of(now)
         then = replace(repo, commits=history.commits, refs=history.refs)
     main = main_line(then.commits).with_columns(_PULL_REQUEST)
     found = line_landings(then, main)
-    return replace(repo, fates=found, branches=_branches(then, main, found.filter(pl.col("session").is_null())))
+    return replace(repo, landings=found, branches=_branches(then, main, found.filter(pl.col("session").is_null())))
 
 
 def _branches(repo: RepoCommits, main: pl.DataFrame, whole: pl.DataFrame) -> pl.DataFrame:

@@ -34,11 +34,11 @@ class EvidenceInputs:
     history: RepoHistory
 
 
-def evidence(work: EvidenceInputs) -> pl.DataFrame:
+def evidence(inputs: EvidenceInputs) -> pl.DataFrame:
     """Returns a row for each beat with a turn: its `piece` of work, and the columns of `EVIDENCE`."""
-    history = work.history
-    edits = work.touches.lazy().filter(pl.col("repo").is_not_null(), action="edit")
-    beats = _with_named_pulls(_beats(work, edits), work.sessions)
+    history = inputs.history
+    edits = inputs.touches.lazy().filter(pl.col("repo").is_not_null(), action="edit")
+    beats = _with_named_pulls(_beats(inputs, edits), inputs.sessions)
     if history.commits.height or history.links.height:
         beats = beats.collect().lazy()
         beats = _with_git(beats.join(_lines(beats, edits, history), on=BEAT, how="left"), history)
@@ -74,26 +74,26 @@ def merge_evidence(rows: pl.DataFrame) -> pl.DataFrame:
     return facts.join(figures, on=["session", "beat"]).select(EVIDENCE.names())
 
 
-def _beats(work: EvidenceInputs, edits: pl.LazyFrame) -> pl.LazyFrame:
+def _beats(inputs: EvidenceInputs, edits: pl.LazyFrame) -> pl.LazyFrame:
     """A beat's `branch` is the last that it was on, though not a main branch that it went back to."""
     edited = edits.group_by(BEAT).agg(
         first_edit=pl.min("at"), edited_at=pl.max("at"), edited_repo=pl.col("repo").sort_by("at").last()
     )
     is_worked_on = _IS_ON_BRANCH & (pl.col("last_at") >= pl.col("first_edit")).fill_null(True)
-    ticket = pl.when(~among(work.no_tickets, "ticket")).then("ticket")
+    ticket = pl.when(~among(inputs.no_tickets, "ticket")).then("ticket")
     keyed_branch = pl.col("ticket").str.extract("@(.+)")
     names_ticket = pl.col("branch").str.to_uppercase().str.contains(pl.col("ticket"), literal=True)
     is_old = pl.col("reader_version").fill_null(0) < _FIRST_RULES_WITH_EDITS
     is_own = _IS_ON_BRANCH & (_IS_EDITED | (keyed_branch.is_null() & (pl.col("ticket").is_null() | names_ticket)))
     return (
-        work.turns.lazy()
+        inputs.turns.lazy()
         .group_by(*BEAT, "branch")
         .agg(pl.first("ticket"), first_at=pl.min("at"), last_at=pl.max("at"))
         .join(edited, on=BEAT, how="left")
         .sort(is_worked_on, "last_at", "branch")
         .group_by(BEAT)
         .agg(pl.last("branch", "ticket", "edited_at", "edited_repo"), pl.min("first_at"), pl.max("last_at"))
-        .join(work.sessions.lazy().select("sid", "session", "repo", "source", is_old=is_old), on="sid")
+        .join(inputs.sessions.lazy().select("sid", "session", "repo", "source", is_old=is_old), on="sid")
         .with_columns(ticket=ticket)
         .with_columns(
             piece=pl.coalesce("ticket", "session"),
@@ -154,12 +154,12 @@ def _when_original(column: str) -> pl.Expr:
 def _linked(history: RepoHistory) -> pl.LazyFrame:
     """Returns the links with their fates. One whose own lines are not known takes its part of its commit's."""
     links = history.links.lazy().select("session", "commit", "at", "basis", "lines", "copy_of")
-    fates = history.fates.lazy().drop("repo")
-    own = fates.drop_nulls("session")
-    is_exact = among(history.fates["session"].drop_nulls().unique(), "session") & (pl.col("lines") > 0)
+    landings = history.landings.lazy().drop("repo")
+    own = landings.drop_nulls("session")
+    is_exact = among(history.landings["session"].drop_nulls().unique(), "session") & (pl.col("lines") > 0)
     part = pl.when(pl.col("lines") > 0).then(pl.col("lines") / pl.col("lines_committed").clip(1)).otherwise(1)
     has_lines = (pl.col("lines") > 0) | (pl.col("basis") == "id")  # a script's work is in the commit that it made
-    whole = fates.filter(pl.col("session").is_null()).drop("session").unique("commit")
+    whole = landings.filter(pl.col("session").is_null()).drop("session").unique("commit")
     scaled = (
         links.filter(~is_exact, pl.col("copy_of").is_null())
         .join(whole, left_on=pl.when(has_lines).then("commit"), right_on="commit", how="left", coalesce=False)

@@ -12,7 +12,7 @@ def with_exported(own: RepoHistory, exported: RepoHistory) -> RepoHistory:
     """A checkout can show that an exported link has since landed, and never that it has not."""
     if exported.links.is_empty() and exported.outcomes.is_empty():
         return own
-    copied = own.fates.filter(pl.col("session").is_null(), HAS_LANDED)
+    copied = own.landings.filter(pl.col("session").is_null(), HAS_LANDED)
     landings = pl.concat(rows.select("commit", "landed_at") for rows in (own.commits, copied)).drop_nulls()
     theirs = exported.links.join(landings.group_by("commit").min(), on="commit", how="left", suffix="_here")
     theirs = theirs.with_columns(pl.coalesce("landed_at", "landed_at_here")).drop("landed_at_here")

@@ -16,7 +16,7 @@ from harbour_tui.frames.outcomes import OUTCOMES
 from harbour_tui.frames.tables import among
 from harbour_tui.settings.query import Query
 
-_OF_A_BEAT = ("lines_landed", "lines_surviving", "lines_replaced")
+_BEAT_FIGURES = ("lines_landed", "lines_surviving", "lines_replaced")
 
 
 def outcomes(dataset: Dataset, query: Query, listener: Listener = NO_LISTENER) -> pl.DataFrame:
@@ -32,7 +32,7 @@ def outcome_figures(selection: Selection, by: str = ALL) -> pl.DataFrame:
     is_after = pl.col("at") > BEAT_ID.replace_strict(beats["id"], beats["opened"], default=None)
     turns = selection.categorised(by).with_columns(after_pr_cost=pl.col("cost") * is_after.cast(pl.Float64))
     sums = totals_by(turns, ("key", *BEAT), "cost", *ESTIMATES, after_pr_cost=known_sum("after_pr_cost"))
-    wanted = (*BEAT, "piece", "is_beginning", "outcome", *_OF_A_BEAT, "replaced_by", "replaced_subject")
+    wanted = (*BEAT, "piece", "is_beginning", "outcome", *_BEAT_FIGURES, "replaced_by", "replaced_subject")
     rows = sums.with_columns(KEY_AS_TEXT).join(beats.lazy().select(wanted), on=BEAT).collect()
     outcome, cost = pl.col("outcome"), total("cost")
     # A ticket's beginnings are in the row for no ticket, and its change is counted in its own.
@@ -56,7 +56,7 @@ def outcome_figures(selection: Selection, by: str = ALL) -> pl.DataFrame:
         figures.insert(0, pl.when(outcome.n_unique() == 1).then(outcome.first()).alias("outcome"))
     query = replace(selection.query, by=by)
     # A beat that runs into another day is in both rows, and its lines count only in the first.
-    once = rows.sort("key").with_columns(pl.when(pl.struct(BEAT).is_first_distinct()).then(pl.col(_OF_A_BEAT)))
+    once = rows.sort("key").with_columns(pl.when(pl.struct(BEAT).is_first_distinct()).then(pl.col(_BEAT_FIGURES)))
     found = grouped(once, figures, query, "cost")
     if by == "ticket":
         found = found.with_columns(pl.when(pl.col("key") != ALL).then("outcome"))
@@ -77,13 +77,13 @@ def unknown_note(selection: Selection) -> str | None:
     history, is_unseen = selection.dataset.history, pl.col("seen_at").is_null()
     # Only the commits since the first session are read, so a stale checkout can have branches and no commit.
     has_checkout, has_commits = (among(rows["repo"].unique(), "repo") for rows in (history.refs, history.commits))
-    if repos := _named(unknown.filter(is_unseen, ~has_checkout)):
+    if repos := _repo_list(unknown.filter(is_unseen, ~has_checkout)):
         return f"Outcomes in {repos} are unknown, as there is no checkout. Give one with --checkout NAME=PATH."
-    if repos := _named(unknown.filter(~is_unseen | ~has_commits)):
+    if repos := _repo_list(unknown.filter(~is_unseen | ~has_commits)):
         return f"Some outcomes in {repos} are unknown, as the checkout has no commit since the work. Try `git fetch`."
-    return f"Some outcomes in {_named(unknown)} are unknown, as those sessions came without their edits or links."
+    return f"Some outcomes in {_repo_list(unknown)} are unknown, as those sessions came without their edits or links."
 
 
-def _named(beats: pl.DataFrame) -> str:
+def _repo_list(beats: pl.DataFrame) -> str:
     repos = beats["repo"].drop_nulls().value_counts().sort("count", "repo", descending=[True, False])["repo"]
     return ", ".join(repos[:3]) + (f" and {len(repos) - 3} more" if len(repos) > 3 else "")

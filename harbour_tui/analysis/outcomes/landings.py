@@ -46,7 +46,7 @@ def line_landings(repo: RepoCommits, main: pl.DataFrame) -> pl.DataFrame:
     numbers = commits.select("commit", "number")
     lines = repo.lines.join(numbers, on="commit").select("number", "line", "added", _KEY)
     lines = lines.join(commits.select("number", "own_step", "first_step", "is_revert"), on="number")
-    followed = _followed(lines, _steps(lines, main))
+    followed = _with_landing_steps(lines, _steps(lines, main))
     # A line that several copies have goes with the first, unless only a later one took it to the main branch.
     own = (
         repo.linked_lines.join(commits.select("commit", "number", "at"), on="commit")
@@ -111,7 +111,7 @@ def _steps(lines: pl.DataFrame, main: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _followed(lines: pl.DataFrame, steps: pl.DataFrame) -> pl.DataFrame:
+def _with_landing_steps(lines: pl.DataFrame, steps: pl.DataFrame) -> pl.DataFrame:
     """Gives each commit's line the `step` at which it landed: its commit's own, or else the first since to have it."""
     merged = lines.drop_nulls("own_step").with_columns(step="own_step")
     merged = merged.join(steps, on=["key", "added", "step"]).with_columns(is_on_main=True, is_taken_back=False)

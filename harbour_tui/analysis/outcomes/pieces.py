@@ -9,7 +9,7 @@ import polars as pl
 from harbour_tui.analysis.core.measures import known_sum, percent
 from harbour_tui.analysis.outcomes.evidence import HAS_LANDED, MOST_REPLACED, EvidenceInputs, evidence
 
-QUIET = timedelta(days=14)  # after which work that has not landed is dropped
+DROPPED_AFTER = timedelta(days=14)  # after which work that has not landed is dropped
 BEAT_ID = pl.col("sid").hash(1) ^ pl.col("beat").hash(2)  # over turns or beats
 _REACHED_MAIN = pl.col("outcome").is_in(["landed", "reverted"])
 # Over beats. It leaves out the lines whose fate is not known.
@@ -20,16 +20,16 @@ SURVIVING_PCT = percent(
 
 @dataclass(frozen=True, eq=False)
 class Outcomes:
-    work: EvidenceInputs
+    inputs: EvidenceInputs
 
     @cached_property
     def evidence(self) -> pl.DataFrame:
         """A row for each beat, with its piece's `outcome`."""
-        rows = evidence(self.work).lazy().drop("outcome").sort("first_at", "session", "beat")
+        rows = evidence(self.inputs).lazy().drop("outcome").sort("first_at", "session", "beat")
         rows = _with_beginnings(rows)
         # A review or a question has the pull request that the rest of the work on its branch went into.
         number = pl.col("pull_request").backward_fill().forward_fill().over("piece", "repo", "branch")
-        outcomes = rows.group_by("piece").agg(_SIGNS).select("piece", outcome=_OUTCOME)
+        outcomes = rows.group_by("piece").agg(_PIECE_FACTS).select("piece", outcome=_OUTCOME)
         return rows.with_columns(number).join(outcomes, on="piece", maintain_order="left").collect()
 
     @cached_property
@@ -96,7 +96,7 @@ def _with_beginnings(beats: pl.LazyFrame) -> pl.LazyFrame:
 # A beat that was merged with no lines of its own, such as a review, counts only where no beat has any.
 _WEIGHT = pl.when(pl.col("reverted_pct").is_not_null()).then(pl.col("lines_on_main").fill_null(0) + 1e-6)
 _HAS_WORKED = pl.col("edited_at").is_not_null() | (pl.col("commits").list.len() > 0)
-_SIGNS = (
+_PIECE_FACTS = (
     pl.sum("lines_committed", "lines_on_main"),
     pl.col("merged_at").is_not_null().any().alias("is_merged"),
     ((pl.col("reverted_pct") * _WEIGHT).sum() > 50.001 * _WEIGHT.sum()).alias("is_reverted"),
@@ -114,7 +114,7 @@ _OUTCOME = (
     .then(pl.lit("no_change"))
     .when((pl.col("seen_at") < pl.col("worked_at").dt.truncate("1s")).fill_null(True))
     .then(pl.lit("unknown"))
-    .when(pl.col("seen_at") - pl.col("touched_at") >= QUIET)
+    .when(pl.col("seen_at") - pl.col("touched_at") >= DROPPED_AFTER)
     .then(pl.lit("dropped"))
     .otherwise(pl.lit("open"))
 )

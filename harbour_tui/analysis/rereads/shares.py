@@ -17,11 +17,11 @@ _REPEAT, _UNCHANGED, _SIZE = pl.col("repeat"), pl.col("unchanged"), pl.col("size
 
 def rereads(dataset: Dataset, query: Query) -> pl.DataFrame:
     selection = Selection.of(dataset, query)
-    reads = selection.made(with_beat_repeats(dataset, selection.whole.reads))
+    reads = selection.of_selected_calls(with_beat_repeats(dataset, selection.whole.reads))
     reads = reads.with_columns(key="kind") if query.by == "kind" else selection.keyed(reads.lazy(), query.by).collect()
     orienting, pair, later = pl.col("orienting"), pl.col("opens_pair"), pl.col("later_beat")
     file_pair = pair & IS_FILE
-    unchecked = dataset.history.unchecked()
+    unchecked = dataset.history.may_miss_commits()
     figures = [
         pl.len().cast(pl.Int64).alias("reads"),
         count_where(orienting).alias("orientation_reads"),

@@ -49,8 +49,8 @@ def line_counts(dataset: Dataset, files: pl.DataFrame) -> LineCounts:
     lineless = {kind: CountAndTokens(*count) for kind, *count in kinds.rows()}
     lacking = _surplus(dataset, files).filter(pl.col("surplus") < 0, ~from_export)
     kept = CountAndTokens(-int(lacking["surplus"].sum()), -int(lacking["surplus_tokens"].sum()))
-    copies = _less(responses, _less(_count(local.filter(_LINELESS.is_null())), kept))
-    repeats = _less(with_usage, responses)
+    copies = _minus(responses, _minus(_count(local.filter(_LINELESS.is_null())), kept))
+    repeats = _minus(with_usage, responses)
     return LineCounts(lines, with_usage, repeats, responses, copies, lineless, kept, exported, _count(turns))
 
 
@@ -77,7 +77,7 @@ def _count(turns: pl.DataFrame) -> CountAndTokens:
     return CountAndTokens(turns.height, int(turns["tokens"].sum()))
 
 
-def _less(whole: CountAndTokens, part: CountAndTokens) -> CountAndTokens:
+def _minus(whole: CountAndTokens, part: CountAndTokens) -> CountAndTokens:
     return CountAndTokens(whole.number - part.number, whole.tokens - part.tokens)
 
 

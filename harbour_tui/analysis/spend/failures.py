@@ -26,10 +26,10 @@ from harbour_tui.text.numbers import counted
 _LEAST_SESSIONS = 3
 _SIGNATURES_SINCE = 3  # the first `RULES_VERSION` that kept them
 # An agent looks things up all the time, so only a look that follows soon is a retry.
-_LOOKS, _TURNS_TO_LOOK_AGAIN = ("read", "search", "history", "web"), 3
+_LOOKUP_CLASSES, _LOOKUP_RETRY_TURNS = ("read", "search", "history", "web"), 3
 _HAS_SIGNATURE = pl.col("error") != ""
 _IS_CHAIN = pl.col("check").str.contains(" && ", literal=True).fill_null(False)
-_TRIED = ("sid", "thread", "turn", "beat", "call_class", "summary")  # what tells a retry
+_RETRY_COLUMNS = ("sid", "thread", "turn", "beat", "call_class", "summary")  # what tells a retry
 _KEY = pl.format("{}: {}", "name", "error")
 
 
@@ -46,9 +46,9 @@ class RecurringFailure(NamedTuple):
 def failures(dataset: Dataset, query: Query, listener: Listener = NO_LISTENER) -> pl.DataFrame:
     """Returns a row for each failure that recurs, the most expensive first. One turn can count in several rows."""
     selection = Selection.of(dataset, query)
-    if note := _unjudged_note(selection):
+    if note := _left_out_note(selection):
         listener.warn(note)
-    calls = selection.calls.select(*_TRIED, "at", "check", "error", program=PROGRAM)
+    calls = selection.calls.select(*_RETRY_COLUMNS, "at", "check", "error", program=PROGRAM)
     failed = _recurring(calls.filter(_HAS_SIGNATURE)).with_columns(key=_KEY).collect()
     turns = selection.turns.filter(among(failed["sid"])).select("cost", "tokens", "units", id=TURN_ID)
     figures = (*map(total, ("cost", "tokens", "units")), TURN_COUNT, UNPRICED_TURNS)
@@ -93,7 +93,7 @@ def recurring_in(dataset: Dataset, sid: int, now: datetime, measure: Measure = "
     )
     if found.is_empty():
         return []
-    own = dataset.calls.lazy().filter(is_own).select(*_TRIED, call="key", program=PROGRAM).collect()
+    own = dataset.calls.lazy().filter(is_own).select(*_RETRY_COLUMNS, call="key", program=PROGRAM).collect()
     failed = found.select("key", "name", call="calls").explode("call").join(own, on="call")
     turns = dataset.turns.lazy().filter(is_own).select(measure, id=TURN_ID)
     spent = _turns_of(failed, own.lazy(), turns).group_by("key").agg(total(measure).cast(pl.Float64))
@@ -150,7 +150,7 @@ def _retries(failed: pl.DataFrame, calls: pl.LazyFrame) -> pl.LazyFrame:
 
     later = calls.filter(among(failed["sid"])).select(attempt=attempt("program"), again="turn").sort("again")
     tried = failed.lazy().with_row_index("row")
-    is_soon = pl.col("again") - pl.col("turn") <= _TURNS_TO_LOOK_AGAIN
+    is_soon = pl.col("again") - pl.col("turn") <= _LOOKUP_RETRY_TURNS
     return (
         pl.concat(tried.with_columns(attempt=attempt(program)) for program in ("program", "name"))
         .sort("turn")
@@ -163,7 +163,7 @@ def _retries(failed: pl.DataFrame, calls: pl.LazyFrame) -> pl.LazyFrame:
             allow_exact_matches=False,
             check_sortedness=False,
         )
-        .filter(pl.col("again").is_not_null(), is_soon | ~among(_LOOKS, "call_class"))
+        .filter(pl.col("again").is_not_null(), is_soon | ~among(_LOOKUP_CLASSES, "call_class"))
         .group_by("row")
         .agg(pl.first("key", "sid", "thread"), turn=pl.min("again"))
     )
@@ -191,7 +191,7 @@ def _most_often(failed: pl.DataFrame) -> pl.LazyFrame:
     )
 
 
-def _unjudged_note(selection: Selection) -> str | None:
+def _left_out_note(selection: Selection) -> str | None:
     has_no_text = pl.col("title") == NO_TEXT
     is_older = ~has_no_text & (pl.col("reader_version") < _SIGNATURES_SINCE)
     # The dataset's own sessions have a stand-in for a title that was left out.

@@ -102,7 +102,9 @@ def spend_change(dataset: Dataset, query: Query) -> SpendChange | None:
         for name, change in parts.items()
         if abs(change) > _NOISE
     )
-    partial = bool(dataset.began and earlier.since and dataset.began - timedelta(days=1) > earlier.since)
+    partial = bool(
+        dataset.first_turn_at and earlier.since and dataset.first_turn_at - timedelta(days=1) > earlier.since
+    )
     ranked = tuple(sorted(reasons, key=lambda reason: -abs(reason.change)))
     return SpendChange(after[-1], before[-1], ranked, partial, earlier)
 
@@ -139,7 +141,7 @@ def spend_rows(dataset: Dataset, query: Query) -> pl.DataFrame:
         SESSION_COUNT,
     ]
     rows, spend = grouped(sessions, figures, query, "spend", "tokens"), pl.col("spend")
-    by_activity = _spread(turns, measure, rows["key"], "activity", ACTIVITIES)
+    by_activity = _spend_across(turns, measure, rows["key"], "activity", ACTIVITIES)
     rows = rows.with_columns(by_activity.list.get(at).alias(f"{name}_spend") for at, name in enumerate(ACTIVITIES))
     comparable = query.by not in PERIODS and _known_period_before(dataset, query) is not None
     return (
@@ -147,7 +149,7 @@ def spend_rows(dataset: Dataset, query: Query) -> pl.DataFrame:
         .with_columns(
             share_pct=percent(spend, spend.last()),
             before=pl.when(comparable).then(pl.col("before").fill_null(0)).otherwise("before"),
-            by_day=_spread(turns, measure, rows["key"], "day", [day.isoformat() for day in days]),
+            by_day=_spend_across(turns, measure, rows["key"], "day", [day.isoformat() for day in days]),
         )
         .with_columns(change=spend - pl.col("before"))
     )
@@ -155,7 +157,7 @@ def spend_rows(dataset: Dataset, query: Query) -> pl.DataFrame:
 
 def days_of(dataset: Dataset, query: Query) -> list[date]:
     """Each day of the range, less those before the first turn of all or after both the last and today."""
-    first, last = dataset.began, dataset.ended
+    first, last = dataset.first_turn_at, dataset.last_turn_at
     if first is None or last is None:
         return []
     last = max(last, query.now - _INSTANT) if query.since else last
@@ -169,7 +171,7 @@ def month_forecast(dataset: Dataset, query: Query) -> MonthForecast | None:
 
     A week holds each weekday once. None where there are too few days to go by, or the month has no spend yet.
     """
-    first = dataset.began
+    first = dataset.first_turn_at
     if first is None or query.now - first < timedelta(days=_LEAST_DAYS_TO_FORECAST):
         return None
     month = query.now.astimezone(query.zone).date().replace(day=1)
@@ -177,15 +179,17 @@ def month_forecast(dataset: Dataset, query: Query) -> MonthForecast | None:
     recent = max(first, query.now - timedelta(days=7))
     turns = Selection.of(dataset, replace(query, since=None, until=None)).turns.filter(pl.col("at") < query.now)
     sums = {name: pl.col(query.measure).filter(pl.col("at") >= at).sum() for name, at in (("a", start), ("b", recent))}
-    so_far, lately = turns.select(**sums).collect().row(0)
+    so_far, last_week = turns.select(**sums).collect().row(0)
     return (
-        MonthForecast(month, so_far, so_far + lately * ((end - query.now) / (query.now - recent))) if so_far else None
+        MonthForecast(month, so_far, so_far + last_week * ((end - query.now) / (query.now - recent)))
+        if so_far
+        else None
     )
 
 
 def _known_period_before(dataset: Dataset, query: Query) -> Query | None:
     """Before the first turn of all, the spend is not 0 but unknown. A range can hold turns after a frozen clock."""
-    first, last = dataset.began, dataset.ended
+    first, last = dataset.first_turn_at, dataset.last_turn_at
     earlier = period_before(replace(query, now=max(query.now, last))) if last else None
     return earlier if earlier and first and earlier.until and first < earlier.until else None
 
@@ -217,7 +221,7 @@ def _levels(sums: tuple[float, ...]) -> dict[str, float | None]:
     return {name: above / below if below else None for name, (below, above) in steps}
 
 
-def _spread(turns: pl.LazyFrame, measure: str, keys: pl.Series, over: str, values: Sequence[str]) -> pl.Series:
+def _spend_across(turns: pl.LazyFrame, measure: str, keys: pl.Series, over: str, values: Sequence[str]) -> pl.Series:
     """For each of the keys, a list: its spend under each of these values of the column `over`."""
     if not values:
         return pl.Series([[]] * len(keys), dtype=pl.List(pl.Float64))

@@ -16,7 +16,7 @@ from harbour_tui.settings.query import Query
 
 _LIMIT = ("agent", "source", "account", "window_minutes")
 _SAME_RESET = timedelta(seconds=SAME_RESET_SECONDS)
-_WORKING = ("people", "ended", "folders", "readers")  # columns that no report shows
+_INTERNAL = ("people", "ended", "folders", "readers")  # columns that no report shows
 _ACCOUNT_LAST = (pl.exclude("account"), "account")  # so that the older columns keep their places in CSV
 _MOST_NAMED = 3
 _SPENT = {"cost": pl.Float64(), "unpriced_turns": pl.Int64(), "sessions": pl.Int64(), "used_by": pl.String()}
@@ -30,7 +30,7 @@ def quota(dataset: Dataset, query: Query) -> pl.DataFrame:
     if query.until:
         found = found.filter(pl.coalesce("started", "read_at") < query.until)
     spent = _spent(Selection.of(dataset, query), found)
-    found = found.drop(_WORKING).with_columns(pl.col(TIME).dt.convert_time_zone(query.zone.key))
+    found = found.drop(_INTERNAL).with_columns(pl.col(TIME).dt.convert_time_zone(query.zone.key))
     if query.by == "session":
         rows = found.join(spent, on="key", maintain_order="left_right")
         return rows.with_columns(key=pl.format("{}:{}", "session", "key")).select(*_ACCOUNT_LAST)
@@ -89,7 +89,7 @@ def windows(dataset: Dataset, query: Query) -> pl.DataFrame:
         pl.Series("window", [window_name(row["window_minutes"]) for row in rows], pl.String),
         *("window_minutes", "used_pct", "started", "resets_at", "read_at", "current"),
         pl.Series("runs_out_at", [_runs_out(row, query.now) for row in rows], TIME),
-        *("account", *_WORKING),
+        *("account", *_INTERNAL),
     )
 
 
@@ -119,9 +119,11 @@ def _readings(dataset: Dataset, query: Query) -> pl.DataFrame:
     folder = pl.col("path").str.extract(ACCOUNT)
     whose = dataset.sessions.select("sid", "session", "person", "source", agent="agent_name", folder=folder)
     recorded = dataset.frames.quotas.join(whose, on="sid").with_columns(account="folder")
-    told = dataset.readings.with_columns(account=pl.col("transcript").str.extract(ACCOUNT))
-    told = told.join(whose.drop("agent").unique("session", keep="first"), on="session", how="left")
-    found = pl.concat([recorded, told], how="diagonal").filter(pl.col("at") <= query.now)
+    from_status_line = dataset.readings.with_columns(account=pl.col("transcript").str.extract(ACCOUNT))
+    from_status_line = from_status_line.join(
+        whose.drop("agent").unique("session", keep="first"), on="session", how="left"
+    )
+    found = pl.concat([recorded, from_status_line], how="diagonal").filter(pl.col("at") <= query.now)
     if not given_filters(query):
         return found
     # A limit is the whole account's, so a filter picks accounts and not readings.
@@ -155,7 +157,7 @@ def _spent(selection: Selection, found: pl.DataFrame) -> pl.DataFrame:
         .filter(is_in_account | pl.col("folder").is_null() | pl.col("first_read").is_not_null())
         .join(selection.turns.select("sid", "at", "cost").with_row_index("row"), on="sid")
         .filter(pl.col("at").is_between("since", "ended", "left"), pl.col("at") <= selection.query.now)
-        .filter(_is_drawn_on())
+        .filter(_is_charged_to_window())
         .group_by("key", "session", "title")
         .agg(known_sum("cost"), UNPRICED_TURNS)
         .with_columns(cost_pct=(100 * pl.col("cost") / pl.sum("cost").over("key")).fill_nan(None))
@@ -164,11 +166,11 @@ def _spent(selection: Selection, found: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _is_drawn_on() -> pl.Expr:
+def _is_charged_to_window() -> pl.Expr:
     """Of the windows that are open at a turn, whether this is the one that its session was last told of, or else next.
 
     The turn of a session that was told of none of several is in none.
     """
     turn, first_read = ("row", "window_minutes"), pl.col("first_read")
-    last_told = first_read.filter(first_read <= pl.col("at")).max().over(turn)
-    return (pl.len().over(turn) == 1) | (first_read == pl.coalesce(last_told, first_read.min().over(turn)))
+    last_read = first_read.filter(first_read <= pl.col("at")).max().over(turn)
+    return (pl.len().over(turn) == 1) | (first_read == pl.coalesce(last_read, first_read.min().over(turn)))

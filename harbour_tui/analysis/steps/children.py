@@ -83,6 +83,6 @@ def _parents(dataset: Dataset) -> pl.DataFrame:
 
 def _without_parent_key(selection: Selection) -> int:
     touches = selection.dataset.touches.filter(kind="ticket")
-    read = selection.made(touches.filter(among(selection.sessions["sid"]), action="read"))
+    read = selection.of_selected_calls(touches.filter(among(selection.sessions["sid"]), action="read"))
     shown = touches.filter(action="parent")["thing"]
     return len(set(read["thing"].str.strip_prefix("ticket ").unique()) - set(shown.unique()))

@@ -76,7 +76,7 @@ class Overlap:
         follows = self._followed.group_by("sid", "thing").agg(crosses=(pl.col("earlier") != pl.col("step")).any())
         judged = self._reads.join(follows, on=["sid", "thing"], how="left")
         is_reread, opens = pl.col("crosses").is_not_null(), pl.col("opens")
-        ours = self.selection.made(judged.filter(among(self.selection.sessions["sid"])))
+        ours = self.selection.of_selected_calls(judged.filter(among(self.selection.sessions["sid"])))
         rows = ours.group_by("order", key="step").agg(
             SESSION_COUNT,
             reread_pct=percent(_SIZE.filter(is_reread).sum(), _SIZE.sum()),
@@ -87,7 +87,7 @@ class Overlap:
         return rows.join(spend, on="key", how="left").sort("order").drop("order")
 
     def by_pair(self) -> pl.DataFrame:
-        ours = self.selection.made(self._reads.filter(among(self.selection.sessions["sid"])))
+        ours = self.selection.of_selected_calls(self._reads.filter(among(self.selection.sessions["sid"])))
         began = self._reads.group_by("ticket", earlier="step", earlier_order="order").agg(began=pl.col("at").min())
         again = ours.join(self._followed, on=["sid", "thing"]).group_by("sid", "earlier").agg(again=_SIZE.sum())
         return (

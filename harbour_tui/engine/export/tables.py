@@ -33,7 +33,7 @@ def selected_tables(selection: Selection, names: Collection[str] = (*TABLES, *GI
         "sessions": lambda: selection.sessions,
         "turns": lambda: selection.turns.select(dataset.turns.columns).collect(),
         "calls": lambda: selection.calls.collect(),
-        "touches": lambda: selection.made(dataset.touches),
+        "touches": lambda: selection.of_selected_calls(dataset.touches),
     }
     wanted = ("sessions", *(name for name in names if name in TABLES))
     tables = keyed_tables(

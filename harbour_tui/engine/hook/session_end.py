@@ -17,7 +17,7 @@ from harbour_tui.frames.tables import among
 from harbour_tui.host import readings
 from harbour_tui.host.user_settings import is_under
 from harbour_tui.privacy.gate import Gate
-from harbour_tui.privacy.repos import Repos, shared_with_team
+from harbour_tui.privacy.repos import SessionRepos, shared_with_team
 from harbour_tui.settings.model import Settings
 from harbour_tui.store.exports import forgotten_in, is_export
 from harbour_tui.store.parquet import NewerFormatError
@@ -67,7 +67,7 @@ def _publish(dataset: Dataset, gate: Gate, team: TeamExport, store: Path) -> Non
             raise UserError(f"{name} could be {' or '.join(candidates)}. Name one in `repos` under [team].")
     if not shared:
         allowed = ours.only(set(ours.sessions.filter(~among(gate.withheld(dataset.frames), "session"))["sid"]))
-        in_git = set(Repos(allowed).in_git()["repo"])
+        in_git = set(SessionRepos(allowed).in_git()["repo"])
         if others := [repo for repo in unnamed if repo in in_git][:_MOST_SUGGESTED]:
             cause = "No session is in a repo that you named" if wanted.repos else "You have named no repo to share"
             names = ", ".join(f'"{name}"' for name in others)

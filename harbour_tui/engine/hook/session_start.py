@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from harbour_tui.fleets.tickets import keys_in, piece_of_branch, ticket_in_branch
-from harbour_tui.git.places import repo_location
+from harbour_tui.git.locations import repo_location
 from harbour_tui.git.run import GitError, git
 from harbour_tui.host.trial import POINTERS, Handout, Trial, arm_of, digest
 from harbour_tui.host.trial_files import note_handouts, read_handouts

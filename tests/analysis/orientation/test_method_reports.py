@@ -116,7 +116,7 @@ class TestSensitivity:
             session = in_shop(tmp_path, number, start=at(number)).launch("review").read_file("a.js")
             session.bash("jq -n 1", "1").read_file("b.js").bash("npm test", input=100 * number).save()
         at_once = report("sensitivity")
-        monkeypatch.setattr("harbour_tui.analysis.orientation.sensitivity._SETTLED_AT_ONCE", 2)
+        monkeypatch.setattr("harbour_tui.analysis.orientation.sensitivity._SESSIONS_PER_BATCH", 2)
         assert report("sensitivity") == at_once and at_once["uniform"]["refind_broad_pct"] > 0
 
     def test_a_beat_on_another_ticket(self, tmp_path, report):

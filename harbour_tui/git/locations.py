@@ -55,16 +55,16 @@ def is_local_folder(path: str) -> bool:
     return os.path.isabs(path) and not path.startswith(("//", "\\\\")) and os.path.isdir(path)
 
 
-def repo_names(places: Mapping[str, RepoLocation]) -> dict[str, str]:
+def repo_names(locations: Mapping[str, RepoLocation]) -> dict[str, str]:
     """Each folder's repo. Where several owners have a repo of one name, each is `owner/name`."""
     owners, spelled = defaultdict[str, set[str]](set), dict[str, str]()
-    for place in sorted(places.values(), key=lambda place: place.name):
-        owners[place.name.lower()].update(filter(None, [place.owner]))
-        spelled.setdefault(place.name.lower(), place.name)
+    for location in sorted(locations.values(), key=lambda location: location.name):
+        owners[location.name.lower()].update(filter(None, [location.owner]))
+        spelled.setdefault(location.name.lower(), location.name)
     names = {}
-    for folder, place in places.items():
-        key = place.name.lower()
-        names[folder] = f"{place.owner}/{spelled[key]}" if place.owner and len(owners[key]) > 1 else spelled[key]
+    for folder, location in locations.items():
+        key = location.name.lower()
+        names[folder] = f"{location.owner}/{spelled[key]}" if location.owner and len(owners[key]) > 1 else spelled[key]
     return names
 
 

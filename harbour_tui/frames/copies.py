@@ -17,24 +17,26 @@ _PROGRESS = {
 }
 
 
-def holding_more(older: Frames, newer: Frames, twins: dict[int, int] | None = None) -> set[int]:
+def sids_with_extra_rows(older: Frames, newer: Frames, counterparts: dict[int, int] | None = None) -> set[int]:
     """The sessions of `older` that hold something which their twin in `newer` lacks. A twin has the same `sid`,
     unless `twins` gives another."""
-    twin = pl.col("sid").replace_strict(twins, return_dtype=pl.Int64) if twins else pl.col("sid")
+    counterpart = pl.col("sid").replace_strict(counterparts, return_dtype=pl.Int64) if counterparts else pl.col("sid")
     sides: tuple[list[pl.LazyFrame], list[pl.LazyFrame]] = ([], [])
     for seed, (table, progress) in enumerate(_PROGRESS.items()):
         key = pl.lit(0, pl.UInt64) if table == "sessions" else pl.col("key").hash(seed)
         for side, frames in zip(sides, (older, newer), strict=True):
             side.append(getattr(frames, table).lazy().select("sid", key=key, progress=progress.cast(pl.Int64)))
     before, now = map(pl.concat, sides)
-    paired = before.with_columns(twin=twin).join(now, left_on=["twin", "key"], right_on=["sid", "key"], how="left")
+    paired = before.with_columns(counterpart=counterpart).join(
+        now, left_on=["counterpart", "key"], right_on=["sid", "key"], how="left"
+    )
     lost = paired.filter(pl.col("progress") > pl.col("progress_right").fill_null(-1))
     return set(lost.select("sid").unique().collect()["sid"])
 
 
-def with_history(newer: Frames, older: Frames) -> tuple[Frames, set[int]]:
+def with_earlier_rows(newer: Frames, older: Frames) -> tuple[Frames, set[int]]:
     """The new readings with whatever only the old ones held, and the sessions that this has changed."""
-    if older.sessions.is_empty() or not (shrunk := holding_more(older, newer)):
+    if older.sessions.is_empty() or not (shrunk := sids_with_extra_rows(older, newer)):
         return newer, set()
     before = {facts.sid: facts for facts in older.only(shrunk).to_facts()}
     kept = [facts for reading in newer.only(shrunk).to_facts() for facts in _joined(reading, before[reading.sid])]
@@ -52,12 +54,12 @@ def _joined(newer: SessionFacts, older: SessionFacts) -> list[SessionFacts]:
     return [merge(newer, older)]
 
 
-def mere_copies(frames: Frames) -> set[int]:
+def redundant_copies(frames: Frames) -> set[int]:
     """The readings that add nothing to a better one of the same session: a moved file's past, or an export's."""
     sessions = frames.sessions.filter(pl.col("session").is_duplicated())
     if sessions.is_empty():
         return set()
     rows = sessions.select("sid", "session", *COPY_RANK_FIELDS).cast({TIME: pl.Int64}).rows()
     best = {name: sid for sid, name, *_ in sorted(rows, key=lambda row: copy_rank(*row[2:]))}
-    twins = {sid: best[name] for sid, name, *_ in rows if sid != best[name]}
-    return twins.keys() - holding_more(frames.only(twins.keys()), frames, twins)
+    counterparts = {sid: best[name] for sid, name, *_ in rows if sid != best[name]}
+    return counterparts.keys() - sids_with_extra_rows(frames.only(counterparts.keys()), frames, counterparts)

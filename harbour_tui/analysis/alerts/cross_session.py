@@ -24,8 +24,8 @@ from harbour_tui.shell.paths import HOME, folder
 
 _EDITED_WITHIN, _FAILED_WITHIN = timedelta(minutes=30), timedelta(hours=1)
 _SHARED_BY = 3  # sessions
-_ABOUT_THEIR_OPERAND = ("read", "search", "history")  # classes of call, whose errors mean nothing without it
-_ABOUT_A_PATH = r"(?i)no such file|does not exist|no matches found|merge conflict"
+_CLASSES_WITH_OPERAND = ("read", "search", "history")  # classes of call, whose errors mean nothing without it
+_PATH_ERROR = r"(?i)no such file|does not exist|no matches found|merge conflict"
 
 
 class _Edit(NamedTuple):
@@ -36,19 +36,19 @@ class _Edit(NamedTuple):
     name: str  # within its repo
 
 
-def collisions(watched: AlertInputs) -> Iterator[Alert]:
-    sessions = {session.sid: session for session in watched.sessions}
+def collisions(inputs: AlertInputs) -> Iterator[Alert]:
+    sessions = {session.sid: session for session in inputs.sessions}
     if len(sessions) < 2:
         return
-    version = minute_of(watched.query.now), frozenset(sessions)
+    version = minute_of(inputs.query.now), frozenset(sessions)
     files: dict[Hashable, dict[int, _Edit]] = {}
-    for edit in watched.dataset.once("recent edits", lambda: list(_recent_edits(watched)), version):
+    for edit in inputs.dataset.once("recent edits", lambda: list(_recent_edits(inputs)), version):
         # Containers give separate checkouts one path. In a home there is no such doubt, and a branch can be stale.
         turn = None if HOME.match(edit.path) else sessions[edit.sid].figures.last_turn
         files.setdefault((edit.path, turn.branch if turn else None), {})[edit.sid] = edit
     found: dict[frozenset[int], list[_Edit]] = {}  # the same sessions in several files are one cause
     for edits in files.values():
-        if group := _side_by_side((sessions[sid] for sid in edits), watched.query.now):
+        if group := _concurrent((sessions[sid] for sid in edits), inputs.query.now):
             found.setdefault(frozenset(each.sid for each in group), []).append(edits[group[-1].sid])
     for sids, last_edits in found.items():
         last, more = max(last_edits, key=lambda edit: edit.at), len(last_edits) - 1
@@ -56,37 +56,37 @@ def collisions(watched: AlertInputs) -> Iterator[Alert]:
         yield _alert_on_all(sorted((sessions[sid] for sid in sids), key=_start), "collision", last.call, subject)
 
 
-def duplicates(watched: AlertInputs) -> Iterator[Alert]:
+def duplicates(inputs: AlertInputs) -> Iterator[Alert]:
     jobs: dict[tuple[str, str, str], list[LiveSession]] = {}
-    for session in watched.sessions:
+    for session in inputs.sessions:
         labels, turn = session.labels, session.figures.last_turn
         ticket = turn.ticket if turn else labels["ticket"]
         is_at_work = session.state.name == WORKING or session.state.needs_you
-        if labels["fleet"] != PLAIN and is_at_work and ticket and ticket not in watched.dataset.no_tickets:
+        if labels["fleet"] != PLAIN and is_at_work and ticket and ticket not in inputs.dataset.no_tickets:
             jobs.setdefault((labels["fleet"], labels["role"], ticket), []).append(session)
     for (_, role, ticket), same in jobs.items():
-        if len(same) > 1 and (group := _side_by_side(_not_handed_off(watched, same), watched.query.now)):
+        if len(same) > 1 and (group := _concurrent(_not_handed_off(inputs, same), inputs.query.now)):
             extra = [session.figures.so_far for session in group[1:]]
             so_far = None if None in extra else sum(filter(None, extra))
             yield _alert_on_all(group, "duplicate", None, f"{role} on {ticket}", so_far=so_far)
 
 
-def shared_errors(watched: AlertInputs) -> list[Alert]:
+def shared_errors(inputs: AlertInputs) -> list[Alert]:
     """The sessions may have ended since."""
-    query = watched.query
+    query = inputs.query
     name = "shared errors", tuple(given_filters(query).items()), query.measure
-    return watched.dataset.once(name, lambda: list(_shared_errors(watched)), minute_of(query.now))
+    return inputs.dataset.once(name, lambda: list(_shared_errors(inputs)), minute_of(query.now))
 
 
-def _shared_errors(watched: AlertInputs) -> Iterator[Alert]:
-    dataset, query = watched.dataset, watched.query
-    lately = pl.col("at").is_between(query.now - _FAILED_WITHIN, query.now)
-    needs_operand = among(_ABOUT_THEIR_OPERAND, "call_class") | pl.col("error").str.contains(_ABOUT_A_PATH)
+def _shared_errors(inputs: AlertInputs) -> Iterator[Alert]:
+    dataset, query = inputs.dataset, inputs.query
+    is_recent = pl.col("at").is_between(query.now - _FAILED_WITHIN, query.now)
+    needs_operand = among(_CLASSES_WITH_OPERAND, "call_class") | pl.col("error").str.contains(_PATH_ERROR)
     operand = pl.when(needs_operand).then("summary").alias("operand")
     shared = (
         dataset.frames.calls.lazy()
         .select("sid", "key", "thread", "turn", "at", "error", "tool_kind", "call_class", "summary")
-        .filter(lately, pl.col("error") != "", pl.col("tool_kind") != "edit")
+        .filter(is_recent, pl.col("error") != "", pl.col("tool_kind") != "edit")
         .join(matching_sessions(dataset, query).lazy().select("sid", "session"), on="sid")
         .with_columns(operand)
         .filter(pl.col("sid").n_unique().over("error", "operand") >= _SHARED_BY)
@@ -104,13 +104,13 @@ def _shared_errors(watched: AlertInputs) -> Iterator[Alert]:
         yield replace(alert, count=len(sids), since=calls["at"][0], so_far=so_far, sessions=names, sids=sids)
 
 
-def _recent_edits(watched: AlertInputs) -> Iterator[_Edit]:
-    frames, now = watched.dataset.frames, watched.query.now
-    lately = among([each.sid for each in watched.sessions]) & pl.col("at").is_between(now - _EDITED_WITHIN, now)
-    calls = frames.calls.lazy().filter(lately, status="ok").select("sid", "tool_kind", "command", "cwd", call="key")
-    edits = frames.touches.lazy().filter(lately, action="edit").join(calls, on=["sid", "call"]).sort("at")
+def _recent_edits(inputs: AlertInputs) -> Iterator[_Edit]:
+    frames, now = inputs.dataset.frames, inputs.query.now
+    is_recent = among([each.sid for each in inputs.sessions]) & pl.col("at").is_between(now - _EDITED_WITHIN, now)
+    calls = frames.calls.lazy().filter(is_recent, status="ok").select("sid", "tool_kind", "command", "cwd", call="key")
+    edits = frames.touches.lazy().filter(is_recent, action="edit").join(calls, on=["sid", "call"]).sort("at")
     rows = edits.select("sid", "call", "at", "thing", "tool_kind", "command", "cwd").collect().rows()
-    tops = {session.sid: session.labels["checkout"] for session in watched.sessions}
+    tops = {session.sid: session.labels["checkout"] for session in inputs.sessions}
     for sid, call, at, thing, kind, command, cwd in rows:
         name = thing.partition(":")[2]
         if path := _whole_path(name, kind, command, folder(cwd), tops[sid]):
@@ -127,7 +127,7 @@ def _whole_path(name: str, kind: str, command: str, cwd: str, checkout: str) -> 
     return None if "cd " in rest or f"/{name}" in rest else f"{top}/{name}"
 
 
-def _side_by_side(sessions: Iterable[LiveSession], now: datetime) -> list[LiveSession]:
+def _concurrent(sessions: Iterable[LiveSession], now: datetime) -> list[LiveSession]:
     """Returns those that run beside another, oldest first. One that stopped before the next began was followed."""
     found: dict[int, LiveSession] = {}
     for earlier, later in combinations(sorted(sessions, key=_start), 2):
@@ -138,9 +138,9 @@ def _side_by_side(sessions: Iterable[LiveSession], now: datetime) -> list[LiveSe
     return sorted(found.values(), key=_start)
 
 
-def _not_handed_off(watched: AlertInputs, sessions: Sequence[LiveSession]) -> list[LiveSession]:
+def _not_handed_off(inputs: AlertInputs, sessions: Sequence[LiveSession]) -> list[LiveSession]:
     """A session that has handed off waits to be killed while its successor starts."""
-    dataset = watched.dataset
+    dataset = inputs.dataset
     gone = dataset.once("handed off", lambda: set(dataset.frames.touches.filter(action="handoff")["call"]))
     return [each for each in sessions if not ((last := each.summary.last_main_call) and last.key in gone)]
 
