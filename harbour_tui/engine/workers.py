@@ -106,6 +106,7 @@ def _pool(workers: int) -> Iterator[ProcessPoolExecutor]:
         pool = ProcessPoolExecutor(workers, get_context("spawn"), _start_worker)
     try:
         yield pool
+        pool.shutdown()  # so that the workers' memory is free before the results are joined
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
 
