@@ -22,7 +22,7 @@ _NEVER_ESCAPED = re.compile(r"[\w \[\](){}.,:;!?#@*-]+", re.ASCII)
 
 
 def marker_sides(dataset: Dataset, query: Query, marker: str) -> tuple[Side, Side]:
-    """Without the marker, and with it. Only roles that ever get it take part. It reads files: call it off the UI."""
+    """Returns the sessions without the marker and those with it, of the roles that ever get it. It reads files."""
     picked = started_in_range(dataset, query)
     found = _marked(dataset, picked, marker)
     marked = picked.filter(among([sid for sid, has in found.items() if has]))
@@ -76,7 +76,7 @@ def _in_transcript(dataset: Dataset, sid: int, marker: str, fetches: Collection[
 
 
 def _prompt(record: Record, fetches: Collection[str]) -> str:
-    """Its text if it is a prompt. What the agent itself read or wrote is not."""
+    """Returns the record's text if it is a prompt. What the agent itself read or wrote is not."""
     if record.origin.thread != MAIN_THREAD:
         return ""
     if isinstance(record, Attachment):

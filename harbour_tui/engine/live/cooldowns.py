@@ -11,7 +11,7 @@ from statistics import median_low
 # a tenth of a core, however busy the fleet or slow the machine.
 LINES, FIGURES = 24, 11
 AWAITED = 1  # for what the operator is waiting to see
-_LONGEST_SECONDS = 15
+_LONGEST_SECONDS = 30
 
 
 @dataclass

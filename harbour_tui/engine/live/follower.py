@@ -173,7 +173,7 @@ class Follower:
         if not loader.span.covers(wanted):
             self._with_progress(self._while_wanted(loader.loading(loader.span.joined(wanted))))
             self._publish(loader.snapshot(None, self._watcher.notices))
-        due = loader.readers.due(FIGURES)
+        due = loader.readers.due(FIGURES if self._watched else LINES)  # only a huge session's own cooldown is long
         is_watched = self._watched and self._watched in due.values()
         multiple = AWAITED if is_watched or (due and self._has_new_session()) else FIGURES
         if left := self._cooldowns.seconds_left("figures", multiple):
