@@ -29,6 +29,15 @@ def test_the_readme_lists_every_page():
     assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in text(PAGES[0])] == []
 
 
+def test_every_module_that_the_architecture_page_names_exists():
+    paths = re.findall(r"`([\w/]+(?:/|\.py))`", text(ROOT / "docs" / "architecture.md"))
+    assert [path for path in paths if not (ROOT / "harbour_tui" / path).exists() and not (ROOT / path).exists()] == []
+
+
+def test_the_manual_stays_short():
+    assert sum(len(text(page).split()) for page in PAGES) <= 34_500
+
+
 def test_ci_runs_the_readmes_test_command():
     [command] = [line for line in text(PAGES[0]).splitlines() if "bin/pytest" in line]
     assert command in text(ROOT / ".ci" / "run").splitlines()

@@ -193,26 +193,34 @@ def test_a_command_has_an_answer(words, cli, files, home, no_terminal_needed, mo
 
 
 def test_the_python_examples_are_the_two_below():
-    assert EXAMPLES.keys() == {"snapshot-tests.md", "store.md"}
+    assert EXAMPLES.keys() == {"README.md", "store.md"}
     assert sum(text(page).count("```python") for page in PAGES) == 2
 
 
-def test_the_snapshot_test_draws_the_same_screen_as_another_process(cli, home, monkeypatch):
+def test_the_snapshot_test_passes_from_another_folder_and_home(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
     monkeypatch.setenv("PYTHONPATH", str(ROOT))
-    example = {}
-    exec(EXAMPLES["snapshot-tests.md"], example)
-    [test] = [function for name, function in example.items() if name.startswith("test_")]
 
-    class Snapshot:
+    def run_the_example(name, snapshot, settings):
+        folder = tmp_path / name
+        shutil.copytree(samples_folder() / "projects", folder / "transcripts")
+        (folder / "harbour-tui").mkdir()
+        (folder / "harbour-tui" / "settings.toml").write_text(settings)
+        for variable in ("HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME"):
+            monkeypatch.setenv(variable, str(folder))
+        monkeypatch.chdir(folder)
+        example = {"__file__": str(folder / "test_screens.py")}
+        exec(EXAMPLES["README.md"], example)
+        example["test_spend"](snapshot)
+
+    class Recorder:
         def __eq__(self, screen):
             self.screen = screen
             return True
 
-    test(recorded := Snapshot())
-    assert "TIDE-41" in recorded.screen
-    monkeypatch.setattr(subprocess, "run", lambda words, **_: SimpleNamespace(stdout=cli(*words[1:]).out))
-    test(recorded.screen)
+    run_the_example("mine", recorded := Recorder(), "")
+    assert "autopilot" in recorded.screen
+    run_the_example("theirs", recorded.screen, '[people]\nautopilot = "Robot"')
 
 
 def test_the_exports_example_sums_the_cost_by_role(cli, home, capsys):

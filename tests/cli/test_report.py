@@ -104,7 +104,7 @@ def test_each_report_takes_an_empty_folder_calmly(cli, tmp_path, name, form):
 
 
 def test_the_manual_names_every_report_key_and_column(samples):
-    page = (ROOT / "docs" / "reports.md").read_text(encoding="utf-8")
+    page = "".join((ROOT / "docs" / name).read_text(encoding="utf-8") for name in ("reports.md", "studies.md"))
     sections = dict(re.findall(r"^## `(\w+)`\n(.*?)(?=^## |\Z)", page, re.MULTILINE | re.DOTALL))
     groups = set(re.findall(r"`(\w+)`", page.partition("## Groups")[2].partition("\n## ")[0]))
     lists = {"phase": PHASES, "block": BLOCKS, "class": CLASSES, "question": QUESTIONS}

@@ -1,4 +1,4 @@
-"""Alerts about several sessions at once. docs/levers.md gives the rules in words.
+"""Alerts about several sessions at once. docs/alerts.md gives the rules in words.
 
 They read the dataset, which holds a forked session's calls once. It is asked at most once a minute.
 """

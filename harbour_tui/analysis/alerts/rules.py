@@ -1,4 +1,4 @@
-"""One function for each kind of alert on a live session. docs/levers.md gives the rules in words."""
+"""One function for each kind of alert on a live session. docs/alerts.md gives the rules in words."""
 
 from collections.abc import Iterator
 from typing import Any

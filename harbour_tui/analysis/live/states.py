@@ -1,4 +1,4 @@
-"""A session's state, from its process if that is known and from its last lines. docs/watch-today.md gives the rules."""
+"""A session's state, from its process if that is known and from its last lines. docs/alerts.md gives the rules."""
 
 from collections.abc import Collection
 from datetime import datetime, timedelta
