@@ -1,24 +1,19 @@
-"""`harbour-tui` on its own, and `harbour-tui screenshot`."""
+"""`harbour-tui` on its own, which opens the dashboard."""
 
 import gc
 import os
-import re
 import sys
-from functools import partial
-from pathlib import Path
 
 import click
 
 from harbour_tui.cli.options import Options, paths_argument, shared_options
-from harbour_tui.cli.output import load_and_warn, load_with_progress, opening_span
+from harbour_tui.cli.output import opening_span, warn_if_all_hidden
 from harbour_tui.cli.process.log import log_kept_off_the_screen
 from harbour_tui.cli.process.signals import endings_deferred
 from harbour_tui.cli.process.terminal import drawing_on_stdout, has_terminal, write_to_terminal
-from harbour_tui.errors import BadUsageError, UserError
+from harbour_tui.errors import UserError
 
-PANES = ("live", "spend", "orientation", "session", "context", "tickets", "levers", "changes", "compare", "handoffs")
-_SMALLEST, _LARGEST = (40, 12), (1000, 500)
-_theme_option = click.option(
+theme_option = click.option(
     "--theme",
     type=click.Choice(["dark", "light"], case_sensitive=False),
     envvar="HARBOUR_TUI_THEME",
@@ -29,7 +24,7 @@ _theme_option = click.option(
 
 @click.command(hidden=True)
 @paths_argument
-@_theme_option
+@theme_option
 @shared_options
 def dashboard(options: Options, theme: str | None) -> None:
     """Open the dashboard."""
@@ -70,6 +65,8 @@ def dashboard(options: Options, theme: str | None) -> None:
                     app.run()
             finally:
                 follower.stop()
+    if app.view:
+        warn_if_all_hidden(app.view.snapshot, query)
     sys.exit(app.return_code or 0)
 
 
@@ -83,49 +80,3 @@ def _prepare_process() -> None:
     os.environ.setdefault("ESCDELAY", "30")
     # A thread gives up the interpreter at every call into polars, and by default waits 5 ms to have it back.
     sys.setswitchinterval(0.0005)
-
-
-@click.command(
-    epilog="""\b
-Examples:
-  harbour-tui screenshot live --demo
-  harbour-tui screenshot spend --demo --keys g,enter,down
-  harbour-tui screenshot session --session 2f3afc56 --size 160x48 -o session.svg"""
-)
-@click.argument("pane", metavar="PANE", type=click.Choice(PANES, case_sensitive=False))
-@paths_argument
-@click.option("-o", "--output", type=click.Path(path_type=Path), help="A .svg file, or any other for text.")
-@click.option("--size", default="120x40", metavar="COLUMNSxROWS", show_default=True, help="The screen's size.")
-@click.option("--keys", metavar="KEY,KEY", help="Keys to press first, like g,enter,down.")
-@_theme_option
-@shared_options
-def screenshot(
-    options: Options, pane: str, output: Path | None, size: str, keys: str | None, theme: str | None
-) -> None:
-    """Draw one pane as text or SVG, with no terminal.
-
-    PANE is live, spend, orientation, session, context, tickets, levers, changes, compare or handoffs. It is drawn as
-    the dashboard would open it, with the same range and measure.
-    """
-    asked = re.fullmatch(r"(\d{1,4})[xX×](\d{1,4})", size.strip())
-    columns, rows = (int(asked[1]), int(asked[2])) if asked else (0, 0)
-    if not (_SMALLEST[0] <= columns <= _LARGEST[0] and _SMALLEST[1] <= rows <= _LARGEST[1]):
-        raise BadUsageError(f"--size: cannot use {size!r}. Give columns and rows, like 120x40, from 40x12 to 1000x500.")
-    if output and output.suffix.lower() in (".png", ".jpg", ".jpeg", ".gif", ".pdf"):
-        raise BadUsageError(f"-o: cannot write {output.suffix}. Name a .svg file for a picture, or a .txt file.")
-    from harbour_tui.ui.screenshot import keys_in, take_screenshot
-    from harbour_tui.ui.view import Launch
-
-    pressed, svg = keys_in(keys or ""), bool(output and output.suffix.lower() == ".svg")
-    with options.inputs() as inputs:
-        snapshot = load_and_warn(options, inputs, git=True, span=opening_span(options), links=True)
-        reach = partial(load_with_progress, options, inputs, True, links=True)
-        launch = Launch(options.query, inputs, options.measure, frozen_clock=bool(options.now), pane=pane, theme=theme)
-        picture = take_screenshot(launch, snapshot, (columns, rows), svg, pressed, reach)
-    if output is None:
-        sys.stdout.write(picture)
-        return
-    try:
-        output.write_text(picture, encoding="utf-8")
-    except OSError as error:
-        raise UserError(f"{output}: cannot be written: {error.strerror}") from None

@@ -3,7 +3,7 @@
 import click
 
 from harbour_tui.cli.options import Options, paths_argument, shared_options
-from harbour_tui.cli.output import load_with_progress, terminal_width
+from harbour_tui.cli.output import load_with_progress, terminal_width, warn_if_all_hidden
 
 
 @click.command(
@@ -33,6 +33,7 @@ def doctor(options: Options, everything: bool) -> None:
     query, settings_file = options.query, options.config or default_settings_path()
     with options.inputs() as inputs:
         snapshot = load_with_progress(options, inputs, git=True)
+        warn_if_all_hidden(snapshot, query)
         as_written, watcher_fault = usage_lines(snapshot), why_no_file_events(inputs.roots)
         width, process_files = terminal_width(), check_process_files(inputs, snapshot.files["path"])
         found = Doctor(snapshot, as_written, query, settings_file, watcher_fault, everything, width, process_files)

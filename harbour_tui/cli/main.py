@@ -34,7 +34,6 @@ _COMMANDS_BY_JOB = {
 _NAMES = sorted(("dashboard", *(name for names in _COMMANDS_BY_JOB.values() for name in names)))
 # Any other command is in the module of its own name.
 _MODULES = {
-    "screenshot": "dashboard",
     **dict.fromkeys(("setup", "statusline", "hook"), "host"),
     **dict.fromkeys(("export", "forget"), "store"),
 }

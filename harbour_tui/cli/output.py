@@ -65,13 +65,21 @@ def load_and_warn(
     warnings = snapshot.warnings()
     if len(warnings) > _MOST_WARNINGS:
         warnings[_MOST_WARNINGS:] = [f"And {len(warnings) - _MOST_WARNINGS:,} more warnings."]
-    if snapshot.dataset.sessions.is_empty():
+    if snapshot.hidden_from:
+        warn_if_all_hidden(snapshot, query)
+    elif snapshot.dataset.sessions.is_empty():
         warnings.append(f"No transcripts in {', '.join(map(str, inputs.roots))}. Give a PATH, or try --demo.")
     else:
         warnings += unmatched_filters(snapshot.dataset, query)
     for warning in warnings:
         warn(warning)
     return snapshot
+
+
+def warn_if_all_hidden(snapshot: "Snapshot", query: Query) -> None:
+    if snapshot.hidden_from:
+        now, first = (f"{at.astimezone(query.zone):%Y-%m-%d %H:%M:%S}" for at in (query.now, snapshot.hidden_from))
+        warn(f"--now ({now}) hides every session. The first starts at {first} ({query.zone.key}).")
 
 
 def span_of(query: Query, reads: bool, calls: bool = True, outcomes: bool = False) -> "HistorySpan":

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import click
 
 from harbour_tui.cli.options import Options, format_option, paths_argument, shared_options
-from harbour_tui.cli.output import opening_span, print_rows, show_reading, span_of, warn
+from harbour_tui.cli.output import opening_span, print_rows, show_reading, span_of, warn, warn_if_all_hidden
 from harbour_tui.cli.process.signals import endings_deferred
 from harbour_tui.cli.process.terminal import has_lost_stdout, write_to_terminal
 from harbour_tui.errors import BadUsageError
@@ -61,7 +61,8 @@ def _print_once(options: Options, inputs: "Inputs", today: datetime, form: str) 
     span = span_of(query, reads=False)
     since = span.since and min(span.since, today, query.now - ENDED_AFTER)
     loader = prepared_loader(replace(span, since=since, until=None, live=True), inputs, options.settings, show_reading)
-    dataset = loader.snapshot().dataset
+    warn_if_all_hidden(snapshot := loader.snapshot(), query)
+    dataset = snapshot.dataset
     if since and needs_history(dataset, query, live_sessions(dataset, query, {}, loader.processes)):
         loader.load(HistorySpan(since, None, reads=options.settings.budgets.ticket is not None, now=query.now))
         dataset = loader.snapshot().dataset
@@ -95,7 +96,9 @@ def _follow(options: Options, inputs: "Inputs", today: datetime) -> None:
             snapshots(follower, lambda: signalled() or has_lost_stdout(), lambda: events.due_in() == 0)
         ) as published,
     ):
-        for snapshot in published:
+        for number, snapshot in enumerate(published):
+            if number == 0:
+                warn_if_all_hidden(snapshot, query)
             for notice in sorted({*snapshot.notices} - warned):
                 warn(notice)
             warned |= {*snapshot.notices}

@@ -14,7 +14,7 @@ from harbour_tui.engine.inputs import Inputs
 from harbour_tui.errors import UserError
 
 DEMO_MARKER = "[file-pointer v1]"  # the samples hold a pilot of it
-_STORY_ENDS = datetime(2026, 11, 24, 16, tzinfo=UTC)
+STORY_ENDS = datetime(2026, 11, 24, 16, tzinfo=UTC)
 # The sample that waits for permission. Its process is made up and has no file, so nothing can be signalled for it.
 _ASKING, _ASKED_AT = "fdeb3389-2d18-4762-ad6d-2b06b5596653", datetime(2026, 11, 24, 15, 46, 30, tzinfo=UTC)
 _REPLAYED = timedelta(minutes=12)
@@ -42,7 +42,7 @@ def demo_inputs(now: datetime, replay: bool = False) -> Iterator[Inputs]:
     """Yields the demo's inputs. With `replay`, the last minutes are appended as their time comes."""
     with TemporaryDirectory(prefix="harbour-tui-demo-", ignore_cleanup_errors=True) as scratch:
         root, stopped = Path(scratch), Event()
-        shift = now - _STORY_ENDS + (_REPLAYED if replay else timedelta())
+        shift = now - STORY_ENDS + (_REPLAYED if replay else timedelta())
         lines = deque(sorted(_lines(root, shift), key=lambda line: line[0]))
         asking = Process(_ASKING, pid=0, status="waiting", waits_for="permission", since=_ASKED_AT + shift)
         histories = {file.stem: (file, shift) for file in (samples_folder() / "history").glob("*.json")}

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from harbour_tui.agents.processes import Processes
@@ -34,6 +34,7 @@ class HistorySpan:
 
 
 ALL_HISTORY = HistorySpan(None, None)
+UNDATED = datetime(2000, 1, 1, tzinfo=UTC)  # stands for a file's date in an isolated load with no clock
 
 
 @dataclass(frozen=True)
@@ -47,3 +48,4 @@ class Inputs:
     store: Path | None = None  # its folder; None to do without
     now: datetime | None = None  # a frozen clock, which hides all that came later
     processes: Processes | None = None  # if given, no process file is read
+    isolated: bool = False  # no checkout is looked for, and neither the machine's name nor a file's date is used

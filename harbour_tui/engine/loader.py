@@ -22,7 +22,7 @@ from harbour_tui.analysis.outcomes.exported import with_exported
 from harbour_tui.engine.edits import Edits
 from harbour_tui.engine.export.folders import ExportFolders
 from harbour_tui.engine.git_history import GitHistory
-from harbour_tui.engine.inputs import ALL_HISTORY, HistorySpan, Inputs
+from harbour_tui.engine.inputs import ALL_HISTORY, UNDATED, HistorySpan, Inputs
 from harbour_tui.engine.live.cooldowns import Cooldowns
 from harbour_tui.engine.live.readers import MOST_READERS, LiveReaders
 from harbour_tui.engine.live.retries import Retries
@@ -70,7 +70,7 @@ class Loader:
         self.git_history = GitHistory(
             {**settings.checkouts, **inputs.checkouts},
             settings,
-            not inputs.demo,
+            not (inputs.demo or inputs.isolated),
             self.edits,
             self.store,
             inputs.recorded,
@@ -81,7 +81,9 @@ class Loader:
         self._fleets = all_fleets(settings.fleets)
         self.scanner = Scanner(inputs.roots, FILE_NAMES)
         self._ledger = Ledger(settings)
-        self._dataset = Dataset(self._ledger.frames, settings, self.git_history.history, socket.gethostname())
+        machine = Dataset.machine if inputs.isolated else socket.gethostname()
+        self._dataset = Dataset(self._ledger.frames, settings, self.git_history.history, machine)
+        self._hidden_from: datetime | None = None
         self._exports, self._retries = ExportFolders(with_outcomes), Retries()
         self._joined = self.git_history.history, self._exports.history, self.git_history.history
         self._shown = self._ledger.frames, no_frames(), self._history()
@@ -137,6 +139,7 @@ class Loader:
             self.span,
             self.processes,
             trials=self._trials,
+            hidden_from=self._hidden_from,
         ).with_latest_marks()
         self._dataset = snapshot.dataset
         return snapshot
@@ -149,7 +152,9 @@ class Loader:
             if outline.sessions.height:
                 frames = Frames.concat([frames, replace(outline, turns=frames.turns.clear())])
             if now := self.inputs.now:
-                frames, history = as_of(frames, now, self.settings), history.as_of(now)
+                whole, frames, history = frames, as_of(frames, now, self.settings), history.as_of(now)
+                is_hidden = frames.sessions.is_empty()
+                self._hidden_from = whole.times().select(pl.min("first_at")).item() if is_hidden else None
             self._dataset = replace(self._dataset, frames=frames, history=self.git_history.with_names(history, frames))
         if (left_out := self._left_out()) != self._dataset.left_out:
             self._dataset = replace(self._dataset, left_out=left_out)
@@ -182,6 +187,10 @@ class Loader:
     def find(self) -> list[SessionFiles]:
         """Returns the scanned sessions left to read, having taken in what is stored of those."""
         sessions = self.scanner.take_changed()
+        if self.inputs.isolated:  # a log with no times of its own is dated by its file
+            mtime_ns = int((self.inputs.now or UNDATED).timestamp()) * 10**9
+            for at, session in enumerate(sessions):
+                sessions[at] = session._replace(files=tuple(file._replace(mtime_ns=mtime_ns) for file in session.files))
         if not self.store:
             return sessions
         on_disk = {sid_of(session.path): session for session in sessions if not self._is_fragment(session)}

@@ -1,8 +1,9 @@
 """What the engine publishes."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from functools import cached_property
 from typing import Any
 
@@ -39,6 +40,8 @@ class Snapshot:
     span: HistorySpan = ALL_HISTORY  # of a session outside it, the dataset may have no more than a row
     processes: Processes = field(default_factory=dict)  # as fresh as the activity
     trials: Trials = field(default_factory=Trials)  # as fresh as the marks
+    hidden_from: datetime | None = None  # the first session's start, if a frozen clock hides them all
+    reword: Callable[[str], str] = str  # is applied to each warning
 
     def with_latest_marks(self) -> "Snapshot":
         """Returns it with a dataset that has the latest marks and trials."""
@@ -92,7 +95,7 @@ class Snapshot:
                 else ""
             )
             found.append(f"Skipped {count}{worth}; the first is {path}:{lines[0]}")
-        return [*found, *self._price_warnings()]
+        return [self.reword(warning) for warning in (*found, *self._price_warnings())]
 
     def _price_warnings(self) -> Iterator[str]:
         unpriced = pl.col("cost").is_null()

@@ -110,6 +110,7 @@ class RepoHistory:
     repos: Mapping[str, str] = field(default_factory=dict)
     subfolders: Mapping[str, str] = field(default_factory=dict)  # from the repo's top, like `web/`
     is_pending: bool = False  # a dashboard has yet to read the links for the first time
+    known_at: datetime | None = None  # the frozen clock that it was cut at
 
     @property
     def has_outcomes(self) -> bool:
@@ -146,6 +147,7 @@ class RepoHistory:
             pulls=self.pulls.filter(pl.col("merged") <= now),
             commits=commits.with_columns(pl.when(has_landed).then(pl.col("landed_at", "landed_by"))),
             refs=self._refs_as_of(now),
+            known_at=now,
             outcomes=evidence_as_of(self.outcomes, now),
             links=links.with_columns(pl.when(has_landed).then("landed_at"), landed=has_landed),
             **dated,

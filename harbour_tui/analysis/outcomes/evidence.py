@@ -190,7 +190,8 @@ def _in_beats(linked: pl.LazyFrame, beats: pl.LazyFrame, edits: pl.LazyFrame, ex
 
 def _with_git(beats: pl.LazyFrame, history: RepoHistory) -> pl.LazyFrame:
     beats = beats.collect().lazy()
-    is_plausible = pl.col("at") < datetime.now(UTC) + timedelta(days=1)  # one wrong clock must not drop all open work
+    now = history.known_at or datetime.now(UTC)
+    is_plausible = pl.col("at") < now + timedelta(days=1)  # one wrong clock must not drop all open work
     seen = history.commits.lazy().filter(is_plausible).group_by("repo").agg(seen_at=pl.max("at"))
     # Without its lines' hashes, work that was committed to another branch than its own would look dropped.
     has_hashes = pl.col("source").is_null() & ~pl.col("is_old") & ~among(history.withheld, "session")
