@@ -1,52 +1,67 @@
-"""What a pane needs beyond its snapshot. These ask git, or read transcripts or other folders: call them off the UI."""
+"""Loads what a pane asks for beyond its snapshot. Each import waits for its first use, so that the start is quick."""
 
-from dataclasses import replace
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from harbour_tui.analysis.compare.side_figures import Side, before_and_after
-from harbour_tui.analysis.trials.planning import Forecast
-from harbour_tui.engine.demo import DEMO_MARKER
 from harbour_tui.engine.loader import load
-from harbour_tui.engine.markers import marker_sides
 from harbour_tui.engine.snapshot import Snapshot
-from harbour_tui.host.setup import what_is_missing
-from harbour_tui.host.trial import Trial
-from harbour_tui.pointers.listing import PointerList, pointers
-from harbour_tui.settings.comparison_sides import parse_side
 from harbour_tui.settings.query import Query
+
+if TYPE_CHECKING:
+    from harbour_tui.analysis.compare.side_figures import Side
+    from harbour_tui.host.trial import Trial
+    from harbour_tui.pointers.listing import PointerList
 
 
 def ticket_pointers(snapshot: Snapshot, ticket: str) -> PointerList:
-    return pointers(snapshot.dataset, ticket)
+    return OnRequestLoader(snapshot).pointers(ticket)
 
 
-def planned_trial(snapshot: Snapshot, trial: Trial) -> tuple[Trial, list[str]]:
-    """Returns the trial with its size, and what to say of it. It goes by all history, whatever range is on screen."""
-    dataset = snapshot.dataset
-    if snapshot.progress or snapshot.span.since:
-        dataset = load(snapshot.inputs, dataset.settings, git=False).dataset
-    forecast = Forecast.of(dataset, trial, dataset.sessions)
-    trial = trial._replace(planned=forecast.size_for())
-    note = what_is_missing() if trial.gives and snapshot.inputs.store else None
-    return trial, [*forecast.sentences(trial.planned), *filter(None, [note])]
+@dataclass(frozen=True)
+class OnRequestLoader:
+    """A pane's only way to git, transcripts and other folders. Call its methods off the screen's thread."""
 
+    snapshot: Snapshot
 
-def default_sides(snapshot: Snapshot, query: Query) -> tuple[Side, Side]:
-    return chosen_sides(snapshot, query, marker=DEMO_MARKER * snapshot.inputs.demo)
+    def pointers(self, ticket: str) -> PointerList:
+        from harbour_tui.pointers.listing import pointers
 
+        return pointers(self.snapshot.dataset, ticket)
 
-def chosen_sides(snapshot: Snapshot, query: Query, a: str = "", b: str = "", marker: str = "") -> tuple[Side, Side]:
-    """By a marker, else two periods, groups or folders, else the query's range and the time before it."""
-    any_time = replace(query, since=None, until=None)
-    if marker:
-        return marker_sides(snapshot.dataset, any_time, marker)
-    if a:
-        return _side(snapshot, any_time, "side a", a), _side(snapshot, any_time, "side b", b)
-    return before_and_after(snapshot.dataset, query)
+    def plan_trial(self, trial: Trial) -> tuple[Trial, list[str]]:
+        """Returns the trial with its size, and what to say of it. It goes by all history, whatever the range."""
+        from harbour_tui.analysis.trials.planning import Forecast
+        from harbour_tui.host.setup import what_is_missing
 
+        dataset, inputs = self.snapshot.dataset, self.snapshot.inputs
+        if self.snapshot.progress or self.snapshot.span.since:
+            dataset = load(inputs, dataset.settings, git=False).dataset
+        forecast = Forecast.of(dataset, trial, dataset.sessions)
+        trial = trial._replace(planned=forecast.size_for())
+        note = what_is_missing() if trial.gives and inputs.store else None
+        return trial, [*forecast.sentences(trial.planned), *filter(None, [note])]
 
-def _side(snapshot: Snapshot, query: Query, name: str, side: str) -> Side:
-    if chosen := parse_side(name, side, query):
-        return Side.of(side, snapshot.dataset, *chosen)
-    inputs = replace(snapshot.inputs, roots=(Path(side).expanduser(),), named=True)
-    return Side.of(side, load(inputs, snapshot.dataset.settings, links=True).dataset, query)
+    def sides(self, query: Query, a: str = "", b: str = "", marker: str = "") -> tuple[Side, Side]:
+        """Returns two periods, groups or folders; else a marker's sides; else the range and the time before it."""
+        from harbour_tui.analysis.compare.side_figures import before_and_after
+        from harbour_tui.engine.demo import DEMO_MARKER
+        from harbour_tui.engine.markers import marker_sides
+
+        any_time = replace(query, since=None, until=None)
+        if a:
+            return self._side(any_time, "side a", a), self._side(any_time, "side b", b)
+        if marker or self.snapshot.inputs.demo:
+            return marker_sides(self.snapshot.dataset, any_time, marker or DEMO_MARKER)
+        return before_and_after(self.snapshot.dataset, query)
+
+    def _side(self, query: Query, name: str, side: str) -> Side:
+        from harbour_tui.analysis.compare.side_figures import Side
+        from harbour_tui.settings.comparison_sides import parse_side
+
+        if chosen := parse_side(name, side, query):
+            return Side.of(side, self.snapshot.dataset, *chosen)
+        inputs = replace(self.snapshot.inputs, roots=(Path(side).expanduser(),), named=True)
+        return Side.of(side, load(inputs, self.snapshot.dataset.settings, links=True).dataset, query)

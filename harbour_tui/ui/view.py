@@ -10,6 +10,7 @@ from harbour_tui.analysis.core.groups import ticket_names
 from harbour_tui.analysis.core.selection import Selection, unmatched_filters
 from harbour_tui.analysis.core.subjects import Subject
 from harbour_tui.engine.inputs import Inputs
+from harbour_tui.engine.on_request import OnRequestLoader
 from harbour_tui.engine.snapshot import Snapshot
 from harbour_tui.settings.query import Measure, Query
 from harbour_tui.ui.ranges import ALL_TIME
@@ -49,6 +50,10 @@ class View:
     @property
     def dataset(self) -> Dataset:
         return self.snapshot.dataset
+
+    @property
+    def loader(self) -> OnRequestLoader:
+        return OnRequestLoader(self.snapshot)
 
     @cached_property
     def selection(self) -> Selection:

@@ -17,7 +17,7 @@ from harbour_tui.text.numbers import file_size, short
 
 KINDS = {STARTUP: "start-up", MODEL: "model", CACHE: "cache", MEMORY_FILE: "memory file"}
 APPLIED_KIND, TWO_SETUPS_KIND, TWO_SETUPS = "applied", "two-setups", "two set-ups"
-_LIFETIME_NAMES: dict[int | str, str] = {seconds: name for name, seconds in LIFETIMES.items()}
+_LIFETIME_NAMES: dict[float | str, str] = {seconds: name for name, seconds in LIFETIMES.items()}
 _ROWS = pl.Schema(
     {
         **dict.fromkeys(("key", "kind", "target"), pl.String()),
@@ -51,7 +51,7 @@ def is_in_range(moment: Moment, query: Query) -> bool:
     return (not query.since or query.since <= moment.at) and (not query.until or moment.at < query.until)
 
 
-def level_text(kind: str, level: int | str) -> str:
+def level_text(kind: str, level: float | str) -> str:
     if kind == STARTUP:
         return short(float(level))
     if kind == MEMORY_FILE:

@@ -9,7 +9,7 @@ import polars as pl
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.trials.effect import cautious_variance, detectable_pct, logs, units_needed
 from harbour_tui.analysis.trials.units import FOLLOWED_FOR, unit_turns
-from harbour_tui.host.trial import FEWEST_UNITS, MOST_UNITS, Trial
+from harbour_tui.host.trial import FEWEST_UNITS, MOST_UNITS, POINTERS, Trial
 from harbour_tui.text.numbers import counted
 
 USUAL_SAVING_PCT = 20
@@ -42,8 +42,8 @@ class Forecast(NamedTuple):
 
     def sentences(self, planned: int) -> list[str]:
         """Says what a trial of this size can show, and when."""
-        size = f"It takes {planned:,} pieces of work, about half in each arm."
-        shows = f"That finds {self._saving(planned)} four times in five"
+        size = f"It takes {planned:,} pieces of work (tickets or branches), and half of them get the change."
+        shows = f"That is enough to show {self._saving(planned)}, four times in five"
         if not self.units_a_day:
             return [
                 size,
@@ -73,6 +73,7 @@ def _duration(days: float) -> str:
 def how_it_runs(trial: Trial) -> str:
     """Says who makes the change in arm b."""
     if trial.gives:
-        return f"The hook hands arm b the {trial.gives} as each session starts, and arm a nothing."
+        given = "the list of files that earlier sessions used" if trial.gives == POINTERS else "your text"
+        return f"In the half with the change, harbour-tui's hook hands each new session {given}."
     command = f"harbour-tui trial arm {'-- ' if trial.name.startswith('-') else ''}{quote(trial.name)} KEY"
-    return f"Before each new piece of work, run `{command}` with its ticket or REPO@BRANCH. Make the change only for b."
+    return f"Before new work, run `{command}`, where KEY is its ticket or REPO@BRANCH. Make the change if it prints b."

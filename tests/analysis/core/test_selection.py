@@ -20,7 +20,7 @@ from harbour_tui.reports.formats import as_json
 from harbour_tui.settings.model import Settings
 from harbour_tui.settings.query import ATTRIBUTIONS, MEASURES, PERIODS, Query
 from harbour_tui.ui.panes.context.pane import ContextPane, ContextQuestion
-from harbour_tui.ui.panes.levers.figures import Question
+from harbour_tui.ui.panes.levers.figures import LeversQuestion
 from harbour_tui.ui.panes.levers.pane import LeversPane
 from harbour_tui.ui.panes.live.pane import LivePane, LiveQuestion
 from harbour_tui.ui.panes.orientation.pane import OrientationPane, OrientationQuestion
@@ -118,8 +118,8 @@ def test_every_report_and_pane_has_the_total_of_usage(demo, seed):
     adds_up(carried.shares, "carried_tokens", windows)
     assert TicketsPane.answer(view, (False, None)).tickets[measure].sum() == approx(spend)
     assert sessions_behind(view, EVERYTHING)["spend"].sum() == approx(spend)
-    levers = LeversPane.answer(view, Question(frozenset(), frozenset(), None))
-    assert (levers.together.spend or 0) == approx(spend)
+    levers = LeversPane.answer(view, LeversQuestion(frozenset(), frozenset(), None))
+    assert (levers.chosen.spend or 0) == approx(spend)
     for found in levers.findings.filter(pl.col("sessions") > 0).head(2).to_dicts():
         behind = sessions_behind(view, Subject("lever", found["key"]))
         assert behind.height == found["sessions"]

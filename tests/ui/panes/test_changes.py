@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 from datetime import timedelta
 
@@ -29,11 +30,18 @@ async def test_enter_compares_the_change_whatever_the_range(trimmed, snapshot):
         assert as_svg(operator.app) == snapshot(extension_class=Svg)
         await operator.press("enter")
         assert "user-a before" in operator.sees and "6 sessions against 6" in operator.sees
-        assert "lower in b" in operator.sees and "-15k" in operator.line_with("start-up size")
+        assert "clearly lower" in operator.sees and "-38%" in operator.line_with("start-up size")
         await operator.press("e", *"person=user-a", "tab", *"person=user-b", "enter")
         assert "12 sessions against 12" in operator.sees
         await operator.press("escape")
-        assert "It saves $" in operator.sees
+        assert operator.line_with("per 1,000 turns: user-a, start-up 40k → 25k").strip().startswith("Saves $")
+
+
+async def test_a_change_that_costs_more_says_so_and_an_old_date_has_its_day_and_year(tmp_path):
+    team(tmp_path, bases=(25_000, 40_000))
+    async with opened(snapshot_of(tmp_path), START + timedelta(days=400), (80, 24), pane="changes") as operator:
+        row = next(line for line in operator.sees.splitlines() if "│" in line and "25k → 40k" in line)
+        assert re.search(rf"\d+ {START:%b %Y} +user-a .* costs \$[\d.]+ more", row) and "-$" not in operator.sees
 
 
 async def test_an_applied_lever_has_its_prediction_beside_what_happened(trimmed):
@@ -47,7 +55,8 @@ async def test_an_applied_lever_has_its_prediction_beside_what_happened(trimmed)
         marked.marks.add(pl.DataFrame([mark], APPLIED))
     async with opened(marked, LATER) as operator:
         await operator.press("8")
-        assert "$33.00" in operator.line_with("trim user-b") and "too early" in operator.line_with("trim user-b")
-        assert operator.line_with("trim user-a").count("$") == 2 and "2 sessions since" in operator.sees
+        assert "Too early to tell: user-b" in operator.sees and "2 sessions since" in operator.sees
+        assert "prediction was that it saves $33.00" in operator.sees
+        assert "saves $" in operator.line_with("applied: trim user-a")
         await operator.press("down", "enter")
         assert "6 sessions against 6" in operator.sees

@@ -6,6 +6,7 @@ from pytest import approx
 from harbour_tui.analysis.levers.plan import together as saved_together
 from harbour_tui.store.applied import Marks
 from harbour_tui.text.numbers import dollars
+from harbour_tui.ui.panes.levers.listing import has_saving
 from tests.analysis.levers.test_findings import pausing, plan_of, replay_of
 from tests.loading import loaded
 from tests.transcript import START
@@ -36,34 +37,57 @@ async def test_ticked_findings_have_their_true_total_and_the_steps_are_whole(tea
         first.saving("cost") + second.saving("cost")
     )
     async with levers(team) as operator:
-        assert f"The top 3 together: {dollars(top.cost)} of" in operator.sees
-        assert all(hint in operator.sees for hint in ("x tick", "a applied", "y copy"))
+        assert f"{dollars(top.cost)} of" in operator.line_with("would be saved by the top 3 changes")
+        assert all(hint in operator.sees for hint in ("b begin trial", "x tick", "a applied", "v why"))
         await operator.press("x", "j", "x", "y")
-        assert f"2 ticked: {dollars(together)} of" in operator.sees and operator.sees.count("[✓]") == 2
-        assert f"{dollars(first.saving('cost') + second.saving('cost') - together)} overlaps" in operator.sees
+        assert f"{dollars(together)} of" in operator.line_with("by the 2 changes ticked")
+        assert operator.sees.count("[✓]") == 2
+        assert operator.app.pane.latest.chosen.overlap == approx(
+            first.saving("cost") + second.saving("cost") - together
+        )
         assert operator.app.clipboard == f"{second.title}. {second.advice.action} To undo: {second.advice.undo}"
         operator.app.clear_notifications()
         await operator.press("x")
-        assert f"1 ticked: {dollars(first.saving('cost'))} of" in operator.sees
+        assert f"{dollars(first.saving('cost'))} of" in operator.line_with("by the change ticked")
         words = " ".join(operator.sees.replace("│", " ").split())
         assert f"do {second.advice.action} undo {second.advice.undo}" in words
+        await operator.press("v")
+        assert f"why {second.evidence}" in " ".join(operator.sees.replace("│", " ").split())
+
+
+async def test_with_no_likely_saving_the_top_line_gives_a_bound_and_the_demo_shows_a_trial(demo):
+    async with opened(demo, size=(80, 24), pane="levers") as operator:
+        best, second = operator.app.focused.shown["saving"][:2]
+        assert f"Up to {dollars(best)} of" in operator.line_with("could be saved by the top change")
+        assert "…" not in operator.sees and "worth a trial" not in operator.sees
+        await operator.press("x", "j", "x")
+        assert f"Up to {dollars(best + second)} of" in operator.sees
+        await operator.press("b")
+        assert "This run keeps nothing" in operator.sees
+        await operator.press("y", "8")
+        assert "No verdict yet: 0 of" in operator.sees
+
+
+@pytest.mark.parametrize(("saving", "is_claimed"), [(1.0, True), (None, True), (0.0, False), (-1.0, False)])
+def test_a_finding_that_would_gain_nothing_claims_no_saving(saving, is_claimed):
+    assert has_saving({"kind": "trial", "sessions": 5, "saving": saving}) == is_claimed
 
 
 async def test_a_mark_keeps_the_prediction_and_outlasts_its_finding(team, root, store):
     first = plan_of(root).findings[0]
     async with levers(team) as operator:
         await operator.press("a")
-        assert "applied 12 Sep user-a" in operator.sees and "The top 2 not yet applied" in operator.sees
+        assert "applied user-a" in operator.sees and "the top 2 changes not yet applied" in operator.sees
         assert operator.app.view.dataset.applied["key"].to_list() == [first.key]
     mark = Marks(store).frame.row(0, named=True)
     assert (mark["at"], mark["person"], mark["action"]) == (NOW, "user-a", first.advice.action)
     assert mark["likely_cost"] == approx(first.saving("cost"))
     assert mark["likely_cost_per_1000_turns"] == approx(1000 * first.saving("cost") / 45)
     async with levers(loaded(root, store=store), NOW - timedelta(hours=1)) as operator:
-        assert "The top 3 together" in operator.sees and "applied 1" not in operator.sees
+        assert "the top 3 changes" in operator.sees and "applied user-a" not in operator.sees
     async with levers(loaded(root, store=store), query=ALL | {"person": "user-b"}) as operator:
         await operator.press("end")
-        assert "It has no row of its own" in operator.sees and first.advice.undo[:40] in operator.sees
+        assert "It is not among the findings here" in operator.sees and first.advice.undo[:40] in operator.sees
         await operator.press("a")
     assert Marks(store).frame.is_empty()
 

@@ -16,7 +16,7 @@ async def test_a_lever_starts_its_trial_once_it_is_agreed_and_changes_lists_it(r
     Trials(store).start(Trial("t", START, 20))
     async with opened(loaded(root, store=store), NOW, (100, 30), {"since": START}, pane="levers") as operator:
         await operator.press("slash", *"file-list:", "enter", "b")
-        assert "it will take about" in operator.sees and "Start the trial file-list?" in operator.sees
+        assert "At your pace" in operator.sees and "Begin the trial file-list?" in operator.sees
         await operator.press("escape")
         assert len(Trials(store).all) == 1
         await operator.press("b", "y", "8")
@@ -24,4 +24,4 @@ async def test_a_lever_starts_its_trial_once_it_is_agreed_and_changes_lists_it(r
         assert (started.name, started.gives, started.started) == ("file-list", "pointers", NOW)
         assert "running" in operator.line_with(f"file-list: 0 of {started.planned}")
         await operator.press("down")
-        assert "Lower: a typical piece's spend is -50% in b" in operator.sees
+        assert "Cheaper with the change: -50% in spend for a typical piece of work" in operator.sees

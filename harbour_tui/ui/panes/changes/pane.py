@@ -13,23 +13,23 @@ from harbour_tui.analysis.core.subjects import Subject
 from harbour_tui.host.trial import Trial
 from harbour_tui.ui.drawing.lines import plain
 from harbour_tui.ui.drawing.names import Row
-from harbour_tui.ui.panes.changes import drawing as drawn
-from harbour_tui.ui.panes.changes.found import found, rows
-from harbour_tui.ui.panes.changes.pages import ChangesPage, turn_to
-from harbour_tui.ui.panes.changes.trials import PREFIX, standings, trial_detail, with_trials
-from harbour_tui.ui.panes.changes.words import sentences
+from harbour_tui.ui.panes.changes.drawing import detail, list_columns
+from harbour_tui.ui.panes.changes.figures import change_rows, changes_by_key
+from harbour_tui.ui.panes.changes.pages import ChangesPage, next_page_key, top_line
+from harbour_tui.ui.panes.changes.trials import TRIAL_PREFIX, trial_detail, trial_headline, trial_results, with_trials
+from harbour_tui.ui.panes.changes.words import facts, headline
 from harbour_tui.ui.places import Place
 from harbour_tui.ui.view import View
 from harbour_tui.ui.widgets.canvas import Canvas
 from harbour_tui.ui.widgets.table import Rows, Table
 
 _NOTHING = (
-    "No lasting change was found in anyone's start-up, model, cache or memory file. One takes five sessions before it "
-    "and five after. A lever that you mark as applied also shows here. v compares any two sides."
+    "Nobody's start-up size, model, cache or memory file has changed for five sessions or more. Your trials, and what "
+    "you mark as applied on Levers, show here too. v compares any two periods or groups."
 )
 
 
-class Selected(NamedTuple):
+class SelectedChange(NamedTuple):
     change: Moment | Outcome
     sessions: pl.DataFrame  # with their costs
 
@@ -39,21 +39,23 @@ class SelectedTrial(NamedTuple):
     row: Row
 
 
-Answer = tuple[pl.DataFrame, Selected | SelectedTrial | None]
+ChangesAnswer = tuple[pl.DataFrame, SelectedChange | SelectedTrial | None]
 
 
-class ChangesPane(ChangesPage[str | None, Answer]):
+class ChangesPane(ChangesPage[str | None, ChangesAnswer]):
     FIRST_FOCUS = "moments"
     TERMS = (
         ("start-up", "The tokens that a session carries before anything is said: instructions, tools, memory files."),
-        ("saves", "What a change saves in 1,000 turns of the same work, at list price. A loss is negative."),
-        ("✓", "A lever that you marked as applied, with what was predicted beside what happened."),
-        ("trial", "Half of new work gets a change. It shows how many of its planned pieces of work have begun."),
+        ("per 1,000 turns", "What a change saves or adds per 1,000 turns of the same work, at list price."),
+        ("cache", "How long the model's provider keeps a session's text, so that sending it again is cheap."),
+        ("trial", "Half of your new work gets a change and half does not. Begin one with b on Levers."),
+        ("piece of work", "A ticket, a branch, or a session that has neither."),
         "interval",
     )
-    BINDINGS: ClassVar[list[BindingType]] = [turn_to("compare")]
+    BINDINGS: ClassVar[list[BindingType]] = [next_page_key("compare")]
 
     def compose(self) -> ComposeResult:
+        yield top_line()
         yield Table("moments")
         yield Canvas("moment")
 
@@ -61,46 +63,37 @@ class ChangesPane(ChangesPage[str | None, Answer]):
         return self.table("moments").mark.key
 
     @staticmethod
-    def answer(view: View, question: str | None) -> Answer:
-        change, listed = found(view).get(question or ""), rows(view)
-        if (trials := standings(view)) is not None:
+    def answer(view: View, question: str | None) -> ChangesAnswer:
+        change, listed = changes_by_key(view).get(question or ""), change_rows(view)
+        if (trials := trial_results(view)) is not None:
             listed = with_trials(listed, trials)
-            for row in trials.filter(PREFIX + pl.col("key") == (question or "")).to_dicts():
+            for row in trials.filter(TRIAL_PREFIX + pl.col("key") == (question or "")).to_dicts():
                 return listed, SelectedTrial(next(each for each in view.dataset.trials if each.name == row["key"]), row)
         if isinstance(change, Moment):
-            return listed, Selected(change, with_costs(view.dataset, change.sessions))
-        return listed, Selected(change, change.sessions) if change else None
+            return listed, SelectedChange(change, with_costs(view.dataset, change.sessions))
+        return listed, SelectedChange(change, change.sessions) if change else None
 
-    def show(self, view: View, answer: Answer) -> None:
+    def show(self, view: View, answer: ChangesAnswer) -> None:
         listed, selected = answer
         empty = "Changes are looked for once every session has been read." if view.snapshot.progress else _NOTHING
-        outside = f" · dimmed: outside {view.range_name}" * (not listed["in_range"].all())
-        self.table("moments").fill(
-            Rows(listed, drawn.list_columns(listed, view.query), ("target", "change"), empty, summed=()),
-            self.pages(),
-            plain(f"list price{outside}", "muted") * bool(listed.height),
-        )
+        rows = Rows(listed, list_columns(listed, view.query), ("target", "change"), empty, summed=())
+        outside = None if listed["in_range"].all() else plain(f"dimmed: outside {view.range_name}", "muted")
+        self.table("moments").fill(rows, self.page_names(), outside)
+        box = self.get_widget_by_id("moment", Canvas)
         if isinstance(selected, SelectedTrial):
-            detail = partial(trial_detail, *selected)
-            self.get_widget_by_id("moment", Canvas).show(detail, f"trial · {selected.trial.name}")
+            self.show_top_line(*trial_headline(selected.row))
+            box.show(partial(trial_detail, *selected), f"The trial {selected.trial.name}")
         elif selected:
-            row = listed.filter(key=selected.change.key).row(0, named=True)
-            words = sentences(selected.change, row["saving"], view.query)
-            self.get_widget_by_id("moment", Canvas).show(
-                partial(drawn.detail, words, *selected, view.query),
-                f"{row['target']} · {row['change']}",
-                [
-                    ("enter", "accent"),
-                    *plain(" compares whole sessions before and after, whose work differs too", "muted"),
-                ],
-            )
+            self.show_top_line(headline(selected.change, listed.filter(key=selected.change.key).row(0, named=True)))
+            drawing = partial(detail, facts(selected.change, view.query), *selected, view.query)
+            box.show(drawing, "Before and after", plain("enter compares the sessions on each side", "muted"))
 
     def to_copy(self) -> str | None:
         row = self.table("moments").selected
         return f"{row['target']}: {row['change']}" if row else None
 
     def on_table_chosen(self, event: Table.Chosen) -> None:
-        if event.row["key"].startswith(PREFIX):
-            self.notify("A trial has one verdict, which is below.")
+        if event.row["key"].startswith(TRIAL_PREFIX):
+            self.notify("A trial has one verdict, which is on the top line.")
         else:
             self.go(Place("compare", Subject("change", event.row["key"])))

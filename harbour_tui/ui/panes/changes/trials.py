@@ -6,17 +6,17 @@ from harbour_tui.analysis.trials.listing import RUNNING, trials
 from harbour_tui.analysis.trials.planning import how_it_runs
 from harbour_tui.host.trial import SPEND, Trial
 from harbour_tui.text.numbers import UNKNOWN, pct
-from harbour_tui.ui.drawing.charts import bar
+from harbour_tui.ui.drawing.charts import gauge
 from harbour_tui.ui.drawing.lines import Line, plain, wrap
 from harbour_tui.ui.drawing.names import Row
 from harbour_tui.ui.view import View
 
-PREFIX = "trial:"  # of a trial's key in the list
+TRIAL_PREFIX = "trial:"  # of a trial's key in the list
 _WIDEST_BAR, _WIDEST_PROSE = 60, 120
-_INKS = {"lower": "down bold", "higher": "up bold"}
+_VERDICTS = {"lower": "cheaper", "higher": "more expensive"}
 
 
-def standings(view: View) -> pl.DataFrame | None:
+def trial_results(view: View) -> pl.DataFrame | None:
     """Returns None if there is no trial, or while gaps in the history would give a wrong verdict."""
     if view.snapshot.progress or not view.dataset.trials:
         return None
@@ -24,11 +24,11 @@ def standings(view: View) -> pl.DataFrame | None:
     return view.dataset.once("trials", lambda: trials(view.dataset, view.query), hour)
 
 
-def with_trials(changes: pl.DataFrame, found: pl.DataFrame) -> pl.DataFrame:
+def with_trials(changes: pl.DataFrame, results: pl.DataFrame) -> pl.DataFrame:
     sessions = (pl.col(f"units_{arm}") * pl.col(f"sessions_per_unit_{arm}") for arm in "ab")
-    listed = found.select(
-        "verdict",
-        key=PREFIX + pl.col("key"),
+    listed = results.select(
+        pl.col("verdict").replace(_VERDICTS),
+        key=TRIAL_PREFIX + pl.col("key"),
         target=pl.lit("trial"),
         change=pl.format("{}: {} of {}", "key", pl.col("units_a") + pl.col("units_b"), "planned"),
         at="started",
@@ -38,33 +38,35 @@ def with_trials(changes: pl.DataFrame, found: pl.DataFrame) -> pl.DataFrame:
     return pl.concat([listed.reverse(), changes], how="diagonal")
 
 
-def trial_detail(trial: Trial, row: Row, width: int, _: int) -> list[Line]:
-    """The verdict comes first, then how far the trial has come, and each arm's figures."""
-    prose = min(width, _WIDEST_PROSE)
-    lines = wrap(_headline(row), prose)
-    if row["verdict"] == RUNNING:
-        cells = min(width, _WIDEST_BAR)
-        done = cells * (row["units_a"] + row["units_b"]) // row["planned"]
-        lines.append([*(bar(1, 1, done, "accent") if done else []), ("·" * (cells - done), "faint")])
-    lines += [[], plain(f"{'':<10}{'pieces':>8}{'landed':>8}{'sessions each':>15}{'got it':>8}", "muted")]
-    for arm, name, treated in (("a", "control", None), ("b", "changed", row["treated_b"])):
-        each, landed = row[f"sessions_per_unit_{arm}"], pct(row[f"landed_{arm}_pct"])
-        figures = f"{row[f'units_{arm}']:>8,}{landed:>8}{UNKNOWN if each is None else f'{each:.1f}':>15}"
-        lines.append(plain(f"{arm} {name:<8}{figures}{UNKNOWN if treated is None else treated:>8}"))
-    if not row["stopped"]:
-        lines += [[], *wrap(plain(how_it_runs(trial), "muted"), prose)]
-    return lines
-
-
-def _headline(row: Row) -> Line:
+def trial_headline(row: Row) -> list[Line]:
+    """Returns the parts of the top line: the verdict or the progress, and then what bears on it."""
     units, verdict = row["units_a"] + row["units_b"], row["verdict"]
     count = f"{units:,} of {row['planned']:,} pieces of work"
     if verdict == RUNNING:
-        wait = "once they have had a quiet day" if units == row["planned"] else "once they are all in"
-        return [(f"{count} have begun.", "bold"), (f" The verdict comes {wait}.", "")]
+        wait = "after a day with no work on them" if units == row["planned"] else "when all are done"
+        return [plain(f"No verdict yet: {count} have begun", "bold"), plain(f"it comes {wait}", "muted")]
     if row["low_pct"] is None:
-        why = f"it was stopped at {count}" if units < row["planned"] else "an arm has under five pieces of work"
-        return plain(f"Unclear: {why}.", "bold")
-    figure = "spend" if row["figure"] == SPEND else "spend before a productive call"
-    change = f"{row['change_pct']:+.0f}% in b (95% interval {row['low_pct']:+.0f}% to {row['high_pct']:+.0f}%)"
-    return [(f"{verdict.capitalize()}:", _INKS.get(verdict, "bold")), (f" a typical piece's {figure} is {change}.", "")]
+        why = f"it was stopped at {count}" if units < row["planned"] else "one half has under five pieces of work"
+        return [plain(f"Unclear: {why}", "bold")]
+    figure = "for a typical piece of work" if row["figure"] == SPEND else "before a productive call"
+    ink = {"lower": "down bold", "higher": "up bold"}.get(verdict, "bold")
+    change = plain(f": {row['change_pct']:+.0f}% in spend {figure}", "bold")
+    return [plain(f"{_VERDICTS.get(verdict, verdict).capitalize()} with the change", ink) + change]
+
+
+def trial_detail(trial: Trial, row: Row, width: int, _: int) -> list[Line]:
+    """Returns how far the trial has come or how sure its verdict is, and the figures of each half."""
+    prose, lines = min(width, _WIDEST_PROSE), []
+    if row["verdict"] == RUNNING:
+        lines += [gauge(row["units_a"] + row["units_b"], row["planned"], min(width, _WIDEST_BAR), "accent"), []]
+    elif row["low_pct"] is not None:
+        lines += [plain(f"The difference is {row['low_pct']:+.0f}% to {row['high_pct']:+.0f}% (95% interval)."), []]
+    lines.append(plain(f"{'':<22}{'pieces of work':>16}{'landed':>8}{'sessions each':>15}", "muted"))
+    for arm, name in (("a", "without the change"), ("b", "with the change")):
+        each, landed = row[f"sessions_per_unit_{arm}"], pct(row[f"landed_{arm}_pct"])
+        sessions = UNKNOWN if each is None else f"{each:.1f}"
+        lines.append(plain(f"{arm} {name:<20}{row[f'units_{arm}']:>16,}{landed:>8}{sessions:>15}"))
+    notes = [] if row["stopped"] else [how_it_runs(trial)]
+    if row["treated_b"] is not None and row["units_b"]:
+        notes.append(f"The hook has reached {row['treated_b']:,} of b's {row['units_b']:,}.")
+    return [*lines, [], *wrap(plain(" ".join(notes), "muted"), prose)]

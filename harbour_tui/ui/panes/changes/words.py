@@ -1,72 +1,70 @@
-"""A change in a few sentences, the answer first."""
+"""A change in words: what it saves, and the facts behind that."""
 
-from harbour_tui.analysis.changes.moments import MODEL, STARTUP, Moment
+from harbour_tui.analysis.changes.moments import MODEL, Moment
 from harbour_tui.analysis.changes.outcomes import MEASURED, NOT_SEEN, SEEN, UNCLEAR, Outcome
 from harbour_tui.analysis.stats.intervals import FEWEST
 from harbour_tui.settings.query import Query
 from harbour_tui.text.numbers import counted, dollar_change, dollars
 from harbour_tui.ui.drawing.lines import Line, plain
-from harbour_tui.ui.drawing.names import moment
-
-
-def saving_text(saving: float | None) -> str:
-    return dollar_change(saving).removeprefix("+")
+from harbour_tui.ui.drawing.names import Row, moment
 
 
 def saving_ink(saving: float | None) -> str:
-    return "" if not saving or abs(saving) < 0.005 else "down" if saving > 0 else "up"
+    if not saving or abs(saving) < 0.005:
+        return ""
+    return "down" if saving > 0 else "up"
 
 
-def sentences(change: Moment | Outcome, saving: float | None, query: Query) -> list[Line]:
-    return _of_moment(change, saving, query) if isinstance(change, Moment) else _of_outcome(change, query)
+def saving_text(saving: float) -> str:
+    if not saving_ink(saving):
+        return "costs the same"
+    return f"saves {dollars(saving)}" if saving > 0 else f"costs {dollars(-saving)} more"
 
 
-def _effect(saving: float | None) -> Line:
-    if saving is None:
-        return plain("Its worth is unknown, since a model has no price.", "bold")
-    if not (ink := saving_ink(saving)):
-        return plain("It costs the same for the same work.", "bold")
-    words = f"saves {dollars(saving)}" if saving > 0 else f"costs {dollars(-saving)} more"
-    return [("It ", "bold"), (words, f"{ink} bold"), (" in every 1,000 turns of the same work.", "bold")]
+def headline(change: Moment | Outcome, row: Row) -> Line:
+    """Returns what the change in this row of the list saves, or why that is not known."""
+    what, saving = plain(f": {row['target']}, {row['change']}"), row["saving"]
+    if saving is not None:
+        return [(saving_text(saving).capitalize(), f"{saving_ink(saving)} bold"), (" per 1,000 turns", "bold"), *what]
+    if isinstance(change, Moment):
+        return plain("Nothing changed for good" if change.alternates else "No price is known", "bold") + what
+    unseen = "No such change is seen yet" if change.would_show else "The predicted saving has not come"
+    return plain({NOT_SEEN: unseen, UNCLEAR: "No clear effect"}.get(change.verdict, "Too early to tell"), "bold") + what
 
 
-def _of_moment(change: Moment, saving: float | None, query: Query) -> list[Line]:
+def facts(change: Moment | Outcome, query: Query) -> str:
+    return " ".join(_moment_facts(change, query) if isinstance(change, Moment) else _outcome_facts(change, query))
+
+
+def _moment_facts(change: Moment, query: Query) -> list[str]:
+    if stale := change.stale:
+        return [f"Version {stale.version} of the agent is still in use beside {stale.newest}. Update or remove it."]
     if change.alternates:
-        stale = change.stale
-        facts = [f"{stale.version} is still in use after {stale.newest}: update or remove it."] if stale else []
-        answer = plain("These are two set-ups that are used by turns. Nothing changed, so nothing is saved.", "bold")
-        return [answer, *map(plain, facts)]
+        return ["Sessions go back and forth between the two, as from two machines or two sets of settings."]
     since = sum(started >= change.at for started in change.sessions["started"])
     held = f"{change.new.height:,} of {since:,} sessions" if change.new.height < since else counted(since, "session")
-    facts = [f"It held in {held} from {moment(change.at, query)}."]
+    found = [f"It held in {held} from {moment(change.at, query)}. The figure is for the same work."]
     if change.commit:
-        facts.append(f"It came with commit {change.commit[:8]}.")
+        found.append(f"It came with commit {change.commit[:8]}.")
     if all(change.versions):
-        facts.append("The agent's version went from {} to {} with it.".format(*change.versions))
-    if change.kind == STARTUP:
-        facts.append("The sizes are medians near the change; Compare has means.")
+        found.append("The agent's version went from {} to {} with it.".format(*change.versions))
     if change.kind == MODEL:
-        facts.append("Another model may need more turns, or fewer.")
-    return [_effect(saving), plain(" ".join(facts))]
+        found.append("Another model may need more turns, or fewer.")
+    return found
 
 
-def _of_outcome(outcome: Outcome, query: Query) -> list[Line]:
-    predicted = f"Predicted: {saving_text(outcome.predicted)} saved in every 1,000 turns."
-    facts = [
-        f"Marked {moment(outcome.mark['at'], query)}.",
-        predicted if outcome.predicted else "It had no prediction.",
-    ]
+def _outcome_facts(outcome: Outcome, query: Query) -> list[str]:
+    found = [f"You marked it as applied at {moment(outcome.mark['at'], query)}."]
+    if outcome.predicted:
+        found.append(f"The prediction was that it {saving_text(outcome.predicted)} per 1,000 turns.")
     since = counted(outcome.sessions_since, "session")
     if outcome.verdict == SEEN:
-        return [_effect(outcome.saving), plain(" ".join([*facts, f"The change shows in the {since} since."]))]
-    if outcome.bounds:
-        low, high = map(saving_text, outcome.bounds)
-        facts.append(f"Over the {since} since, the saving lies between {low} and {high} (95% interval).")
+        found.append(f"The change shows in the {since} since.")
+    elif outcome.bounds:
+        low, high = (dollar_change(-saving) for saving in reversed(outcome.bounds))
+        found.append(f"Over the {since} since, the cost of 1,000 turns has moved by {low} to {high} (95% interval).")
     else:
-        facts.append(f"It takes {FEWEST} priced sessions before and {FEWEST} after, and there are {since} since.")
-    missing = "No such change is seen" if outcome.would_show else "The predicted saving has not come"
-    answers = {NOT_SEEN: f"{missing} in the {since} since.", UNCLEAR: f"No clear effect in the {since} since."}
-    answer = answers.get(outcome.verdict, "Too early to tell.")
-    if outcome.verdict == MEASURED and (saving := outcome.saving):
-        answer = f"1,000 turns now cost {dollars(abs(saving))} {'less' if saving > 0 else 'more'}, from whatever cause."
-    return [plain(answer, "bold"), plain(" ".join(facts))]
+        found.append(f"It takes {FEWEST} priced sessions before and {FEWEST} after, and there are {since} since.")
+    if outcome.verdict == MEASURED:
+        found.append("Other causes may have had a part in that.")
+    return found

@@ -11,14 +11,14 @@ from harbour_tui.analysis.changes.sides import sides_around
 from harbour_tui.analysis.compare.differences import Comparison, compare
 from harbour_tui.analysis.compare.side_figures import Side
 from harbour_tui.analysis.core.subjects import EVERYTHING, Subject
-from harbour_tui.engine.on_request import chosen_sides, default_sides
 from harbour_tui.errors import UserError
 from harbour_tui.ui.dialogs.choose_comparison import Sides, SidesDialog
 from harbour_tui.ui.drawing.lines import plain, wrap
-from harbour_tui.ui.panes.changes.found import found
-from harbour_tui.ui.panes.changes.pages import ChangesPage, turn_to
+from harbour_tui.ui.panes.changes.figures import changes_by_key
+from harbour_tui.ui.panes.changes.pages import ChangesPage, next_page_key, top_line
 from harbour_tui.ui.panes.compare import drawing as drawn
 from harbour_tui.ui.view import View
+from harbour_tui.ui.widgets.canvas import Canvas
 from harbour_tui.ui.widgets.pager import Pager
 from harbour_tui.ui.widgets.table import Rows, Table
 
@@ -33,20 +33,22 @@ class Compared(NamedTuple):
 
 class ComparePane(ChangesPage[Sides | Subject, Compared | UserError]):
     FIRST_FOCUS = "compared"
-    TERMS = ("interval", "inputs", "outcomes", "orientation", "re-finding", "measures")
+    TERMS = ("interval", "orientation", "productive call", "re-finding", "window", "outcomes", "measures")
     BINDINGS: ClassVar[list[BindingType]] = [
-        turn_to("handoffs"),
+        next_page_key("handoffs"),
         Binding("e", "choose_sides", "choose sides", tooltip="Compare two periods, groups or folders, or by a marker"),
     ]
 
     _sides: Sides | None = None
 
     def compose(self) -> ComposeResult:
+        yield top_line()
+        yield Canvas("compared-sides", classes="summary")
         yield Table("compared")
         yield Pager("figures")
 
     def question(self) -> Sides | Subject:
-        """The change that it was opened on, until other sides are chosen."""
+        """Returns the change that it was opened on, until other sides are chosen."""
         return self._sides if self._sides and self.subject == EVERYTHING else self.subject
 
     def in_hand(self) -> Subject:
@@ -60,40 +62,42 @@ class ComparePane(ChangesPage[Sides | Subject, Compared | UserError]):
             return mistake
 
     def show(self, view: View, answer: Compared | UserError) -> None:
+        sides = self.get_widget_by_id("compared-sides", Canvas)
         if isinstance(answer, UserError):
-            self.table("compared").fill(Rows.none("e chooses other sides."), self.pages())
+            sides.clear()
+            self.table("compared").fill(Rows.none("e chooses other sides."), self.page_names())
         else:
+            sides.show(partial(drawn.side_names, answer.a, answer.b))
             headlines = answer.comparison.rows.filter("headline")
             headlines = headlines.sort(pl.col("verdict") == "too few", maintain_order=True)
             empty = "No repo and role has sessions on both sides. e chooses other sides."
-            self.table("compared").fill(Rows(headlines, drawn.headline_columns(headlines), empty=empty), self.pages())
+            self.table("compared").fill(
+                Rows(headlines, drawn.headline_columns(headlines), empty=empty), self.page_names()
+            )
         self.on_table_moved()
 
     def has_nothing(self) -> bool:
-        """The sides and their warnings are worth showing whatever they hold."""
+        """Returns False, since the sides and their warnings are worth showing whatever they hold."""
         return False
 
     def on_table_moved(self) -> None:
         pager, answer, group = self.query_one(Pager), self.latest, self.table("compared").selected
+        if not (answer and self.view):
+            return
+        measure, shown = self.view.query.measure, self.table("compared").shown
+        self.show_top_line(drawn.headline(group, measure) if group else plain("Nothing to compare", "bold"))
         if isinstance(answer, UserError):
             pager.show(lambda width, height: wrap(plain(str(answer), "alert"), width))
-        elif answer and self.view:
-            shown = self.table("compared").shown
-            groups = (
-                shown.slice(shown["key"].index_of(group["key"]) or 0, self._groups_in_sight()).to_dicts()
-                if group
-                else []
-            )
-            pager.show(partial(drawn.page, *answer, groups, self.view.query.measure), drawn.title(group))
+        else:
+            first = shown["key"].index_of(group["key"]) if group else None
+            groups = shown.slice(first or 0, max(1, self.app.size.height // _ROWS_A_GROUP)).to_dicts()
+            pager.show(partial(drawn.page, answer.comparison, groups, measure), drawn.title(group))
 
     def on_table_chosen(self) -> None:
         self.query_one(Pager).focus()
 
     def action_choose_sides(self) -> None:
         self.app.push_screen(SidesDialog(self._sides or Sides()), self._use)
-
-    def _groups_in_sight(self) -> int:
-        return max(1, self.app.size.height // _ROWS_A_GROUP)
 
     def _use(self, sides: Sides | None) -> None:
         if sides is not None:
@@ -104,10 +108,10 @@ class ComparePane(ChangesPage[Sides | Subject, Compared | UserError]):
 
 def _compared(view: View, asked: Sides | Subject) -> Compared:
     if isinstance(asked, Sides):
-        a, b = chosen_sides(view.snapshot, view.query, *asked)
+        a, b = view.loader.sides(view.query, *asked)
     elif asked == EVERYTHING:
-        a, b = default_sides(view.snapshot, view.query)
-    elif change := found(view).get(asked.key):
+        a, b = view.loader.sides(view.query)
+    elif change := changes_by_key(view).get(asked.key):
         a, b = sides_around(change, view.dataset, view.query)
     else:
         raise UserError("Newer sessions have moved or undone that change. esc goes back to the list.")

@@ -1,23 +1,22 @@
-"""A long-lived agent's sawtooth, and the model of when it should hand off."""
+"""A long-lived agent's window over time, and what a turn would cost if it restarted sooner."""
 
 import polars as pl
 
 from harbour_tui.analysis.handoffs.handoff_point import HandoffPoint
 from harbour_tui.analysis.handoffs.long_lived import Life
 from harbour_tui.settings.query import Measure, Query
-from harbour_tui.text.numbers import amount, pct, short
+from harbour_tui.text.numbers import amount, amount_in_words, pct, short, tokens
 from harbour_tui.ui.drawing.calls import COMPACTION
-from harbour_tui.ui.drawing.charts import Stack, axis, columns, stretched, with_scale
-from harbour_tui.ui.drawing.lines import Line, beside, fit, flow, joined, plain, wrap
+from harbour_tui.ui.drawing.charts import SCALE_CELLS, Stack, axis, column_chart, columns, stretched, with_scale
+from harbour_tui.ui.drawing.lines import Line, flow, joined, plain
 from harbour_tui.ui.drawing.names import Row, moment
 from harbour_tui.ui.drawing.palette import fill
 
 _HANDOFF = "▼"
-_GUTTER = 7
 LEGEND = joined(
     [
-        [fill("reorientation"), (" after a restart", "muted")],
-        [fill("amount"), (" the rest", "muted")],
+        [fill("reorientation"), (" orienting again", "muted")],
+        [fill("amount"), (" working", "muted")],
         [(_HANDOFF, "accent"), (" hand-off", "muted")],
         [(COMPACTION, "summaries"), (" compaction", "muted")],
     ],
@@ -25,8 +24,19 @@ LEGEND = joined(
 )
 
 
-def sawtooth(life: Life, query: Query, width: int, height: int) -> list[Line]:
-    head, cells, count = flow(_figures(life.figures), width), max(1, width - _GUTTER), life.turns.height
+def headline(point: HandoffPoint | None, measure: Measure) -> Line:
+    if point is None:
+        return plain("There is too little to tell whether restarting sooner would pay", "bold")
+    today, cheapest = (amount_in_words(point.cost_at(window), measure) for window in (point.today, point.cheapest))
+    if point.saving_pct < 1:
+        return plain(f"{today} a turn, and restarting sooner than at {tokens(point.today)} would not pay", "bold")
+    saving = f"{cheapest} a turn, not {today} (about {pct(point.saving_pct)} less),"
+    return plain(saving, "down bold") + plain(f" if it restarted at {tokens(point.cheapest)}", "bold")
+
+
+def window_chart(life: Life, query: Query, width: int, height: int) -> list[Line]:
+    head = flow(_figures(life.figures), width)[: max(1, height // 4)]
+    cells, count = max(1, width - SCALE_CELLS), life.turns.height
     if not count:
         return head
     runs = (
@@ -46,71 +56,38 @@ def sawtooth(life: Life, query: Query, width: int, height: int) -> list[Line]:
     firsts = {at_cell.index(at): run for at, run in enumerate(runs)}
     marks = [_mark(firsts[cell]) if cell in firsts else (" ", "") for cell in range(cells)]
     starts = axis(((cell, moment(run["at"], query)) for cell, run in firsts.items() if run["opens"]), cells)
-    indent = (" " * _GUTTER, "")
-    return [*head, [indent, *marks], *with_scale(chart, short(top), short(top / 2), _GUTTER), [indent, *starts]]
+    indent = (" " * SCALE_CELLS, "")
+    return [*head, [indent, *marks], *with_scale(chart, short(top), short(top / 2), SCALE_CELLS), [indent, *starts]]
 
 
 def _mark(run: Row) -> tuple[str, str]:
-    return (_HANDOFF, "accent") if run["handoff"] else (COMPACTION, "summaries") if run["compacted"] else (" ", "")
+    if run["handoff"]:
+        return _HANDOFF, "accent"
+    return (COMPACTION, "summaries") if run["compacted"] else (" ", "")
 
 
 def _figures(row: Row) -> list[Line]:
-    def said(value: str, words: str) -> Line:
-        return [(value, "bold"), (f" {words}", "")]
-
-    def per(kind: str) -> Line:
-        tokens = row[f"tokens_per_{kind}"]
-        return said("unknown" if tokens is None else short(tokens), f"tokens per item {kind} ({row[kind]:,})")
-
-    return [
-        *(per(kind) for kind in ("delivered", "handled") if row[kind] is not None),
-        said(pct(row["reorientation_pct"]), "re-orienting after restarts"),
-        said(pct(row["base_pct"]), "start-up content"),
-        plain("what it adds is sent again ") + said(short(row["mean_resends"]), "times"),
-        said(short(row["subagent_tokens"]), "more tokens in subagents") * bool(row["subagent_tokens"]),
+    figures = [
+        (pct(row["reorientation_pct"]), "of its tokens go on orienting again"),
+        (pct(row["base_pct"]), "on the start-up"),
+        (short(row["mean_resends"]), "later turns pay again for each token that it adds"),
     ]
+    for kind, items in (("delivered", "that its other agents closed"), ("handled", "that anyone closed")):
+        if row[kind]:
+            figures.append((short(row[f"tokens_per_{kind}"]), f"tokens for each of {row[kind]:,} items {items}"))
+    if row["subagent_tokens"]:
+        figures.append((short(row["subagent_tokens"]), "more tokens in subagents"))
+    return [[(value, "bold"), (f" {words}", "")] for value, words in figures]
 
 
-def handoff_point(point: HandoffPoint | None, measure: Measure, width: int, height: int) -> list[Line]:
-    if point is None:
-        return wrap(
-            plain("The model needs one hand-off or compaction, and a window that outgrows a restart's.", "muted"), width
-        )
-    left = max(width // 2, width - 56)
-    cells = max(2, left - _GUTTER - 2)
-    low, high = float(point.curve["threshold"][0]), float(point.curve["threshold"][-1])
+def cost_chart(point: HandoffPoint, measure: Measure, width: int, height: int) -> list[Line]:
+    """Returns a column for each window size that was tried, with the cheapest in green."""
+    costs = dict(point.curve.select("threshold", measure).rows())
+    stacks: list[Stack] = [{"down" if size == point.cheapest else "amount": cost} for size, cost in costs.items()]
+    labels = {at: "now" if size == point.today else short(size) for at, size in enumerate(costs)}
+    return column_chart(stacks, labels, lambda cost: amount(cost, measure), width, height)
 
-    def cell_of(threshold: float) -> int:
-        return round((threshold - low) / (high - low) * (cells - 1))
 
-    marked = {cell_of(point.today): ("▲", "alert"), cell_of(point.cheapest): ("●", "accent")}
-    costs = [point.cost_at(low + (high - low) * cell / (cells - 1)) for cell in range(cells)]
-    rows, least, most = max(2, height - 1), min(costs), max(costs)
-    levels = [round((cost - least) / (most - least or 1) * (3 * rows - 1)) for cost in costs]
-    curve: list[Line] = [
-        [
-            marked.get(cell, ("_-‾"[level % 3], "amount")) if level // 3 == row else (" ", "")
-            for cell, level in enumerate(levels)
-        ]
-        for row in reversed(range(rows))
-    ]
-    scale = [amount(most, measure), *[""] * (rows - 2), amount(least, measure)]
-    chart = beside([fit(plain(label, "muted"), _GUTTER - 1, right=True) for label in scale], _GUTTER, curve)
-    ticks = sorted((max(0, min(cell_of(at) - 1, cells - 4)), short(at)) for at in {low, point.today, point.cheapest})
-
-    def at(name: str, ink: str, threshold: float) -> list[Line]:
-        return wrap(
-            [(name, ink), *plain(f" {short(threshold)}: {amount(point.cost_at(threshold), measure)} a turn")],
-            width - left,
-        )
-
-    advice = f"{pct(point.saving_pct)} less than today" if point.saving_pct >= 1 else "Today's is within 1% of that"
-    reading = f"{short(point.restart.reading)} more" if point.restart.reading else "nothing more"
-    measured = f"Each added restart writes a summary of {short(point.restart.summary)} tokens, and reads {reading}."
-    words = [
-        *at("▲ today", "alert", point.today),
-        *at("● cheapest", "accent", point.cheapest),
-        plain(advice, "bold"),
-        *wrap(plain(measured, "muted"), width - left),
-    ]
-    return beside([*chart, [(" " * _GUTTER, ""), *axis(ticks, cells)]], left, words)
+def restart_cost(point: HandoffPoint) -> Line:
+    summary, reading = tokens(point.restart.summary), short(point.restart.reading)
+    return plain(f"a restart writes a summary of {summary}, and reads {reading} again", "muted")

@@ -1,4 +1,4 @@
-"""Pane 6, third page: a long-lived agent across its sessions."""
+"""The Changes tab's third page: whether a long-lived agent should restart sooner."""
 
 from dataclasses import replace
 from functools import partial
@@ -12,22 +12,26 @@ from harbour_tui.analysis.core.subjects import EVERYTHING, Subject
 from harbour_tui.analysis.handoffs.long_lived import Life, agents, life
 from harbour_tui.text.display import topic
 from harbour_tui.text.numbers import amount
-from harbour_tui.ui.drawing.columns import Column, figure, longest
+from harbour_tui.ui.drawing.columns import Column, figure
 from harbour_tui.ui.drawing.lines import plain
-from harbour_tui.ui.panes.changes.pages import ChangesPage, turn_to
+from harbour_tui.ui.panes.changes.pages import ChangesPage, next_page_key, top_line
 from harbour_tui.ui.panes.handoffs import drawing as drawn
 from harbour_tui.ui.places import Place
 from harbour_tui.ui.view import View
 from harbour_tui.ui.widgets.canvas import Canvas
 from harbour_tui.ui.widgets.table import Rows, Table
 
+# Each count's heading, and the value that says nothing if every row has it.
+_COUNTS = {"sessions": ("sessions", 1), "handoffs": ("hand-offs", 0), "compactions": ("compactions", 0)}
+
 
 class HandoffsPane(ChangesPage[str | None, tuple[pl.DataFrame, Life | None]]):
     FIRST_FOCUS = "agents"
     TERMS = ("hand-off", "hand-off point", "window", "range totals")
-    BINDINGS: ClassVar[list[BindingType]] = [turn_to("changes")]
+    BINDINGS: ClassVar[list[BindingType]] = [next_page_key("changes")]
 
     def compose(self) -> ComposeResult:
+        yield top_line()
         yield Table("agents")
         yield Canvas("sawtooth")
         yield Canvas("point")
@@ -44,29 +48,24 @@ class HandoffsPane(ChangesPage[str | None, tuple[pl.DataFrame, Life | None]]):
 
     def show(self, view: View, answer: tuple[pl.DataFrame, Life | None]) -> None:
         (listed, lived), measure = answer, view.query.measure
-        columns = [
-            Column(
-                "role or session",
-                lambda row, _: topic(row["name"] or ""),
-                20,
-                longest(listed["name"], most=80),
-                sort="name",
-            ),
-            *(
-                figure(title, name, partial(lambda name, row: f"{row[name]:,}", name))
-                for title, name in (("sessions", "sessions"), ("hand-offs", "handoffs"), ("compactions", "compactions"))
-            ),
-            figure(f"own {measure}", "spend", lambda row: amount(row["spend"], measure), least=8),
+        name = Column("role or session", lambda row, _: topic(row["name"] or ""), 20, 200, sort="name")
+        counts = [
+            figure(title, count, partial(lambda count, row: f"{row[count]:,}", count))
+            for count, (title, usual) in _COUNTS.items()
+            if (listed[count] != usual).any()
         ]
+        spend = figure(measure, "spend", lambda row: amount(row["spend"], measure), least=8)
         empty = view.nothing("No session handed off or compacted")
-        self.table("agents").fill(Rows(listed, columns, ("name", "role"), empty), self.pages())
-        sawtooth, point = (self.get_widget_by_id(name, Canvas) for name in ("sawtooth", "point"))
-        for canvas in (sawtooth, point):
-            canvas.set_class(listed.is_empty(), "-absent")
+        rows = Rows(listed, [name, *counts, spend], ("name", "role"), empty)
+        self.table("agents").fill(rows, self.page_names(), plain("without subagents", "muted"))
+        windows, costs = (self.get_widget_by_id(name, Canvas) for name in ("sawtooth", "point"))
+        costs.set_class(not (lived and lived.point), "-absent")
         if lived:
-            sawtooth.show(partial(drawn.sawtooth, lived, view.query), "Its window, turn by turn", drawn.LEGEND)
-            title = [("Hand-off point", "bold"), *plain(" · a model of cost per turn against the window at hand-off")]
-            point.show(partial(drawn.handoff_point, lived.point, measure), title)
+            self.show_top_line(drawn.headline(lived.point, measure))
+            windows.show(partial(drawn.window_chart, lived, view.query), "Tokens sent with each turn", drawn.LEGEND)
+        if lived and lived.point:
+            title = "What a turn would cost if it restarted at each size (an estimate)"
+            costs.show(partial(drawn.cost_chart, lived.point, measure), title, drawn.restart_cost(lived.point))
 
     def in_hand(self) -> Subject:
         row = self.table("agents").selected

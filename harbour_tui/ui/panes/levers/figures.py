@@ -5,37 +5,39 @@ from typing import NamedTuple
 
 import polars as pl
 
-from harbour_tui.analysis.levers.plan import Plan, Total, together
+from harbour_tui.analysis.levers.plan import Plan, together
 from harbour_tui.analysis.levers.ranking import finding_rows, finding_sessions
+from harbour_tui.analysis.replay.changes import weakest
 from harbour_tui.analysis.replay.engine import Replay
 from harbour_tui.ui.view import View
 
 _SUGGESTED = 3
 
 
-class Question(NamedTuple):
+class LeversQuestion(NamedTuple):
     ticked: frozenset[str]
     applied: frozenset[str]
     selected: str | None  # if there is room for its sessions
 
 
-class Together(NamedTuple):
-    """The ticked findings or, until one is ticked, the top few that are still to do."""
+class ChosenSaving(NamedTuple):
+    """What the ticked findings save together or, until one is ticked, the best that are still to do."""
 
     ticked: frozenset[str]
-    findings: int
-    leaves_out_applied: bool
-    saving: Total
-    apart: float  # the sum of their own figures, which is more where they overlap
+    count: int
+    skips_applied: bool
+    saving: float | None
+    basis: str
+    overlap: float  # how much more their own figures add up to
     spend: float | None
     unpriced_turns: int
 
 
-class Figures(NamedTuple):
+class LeversAnswer(NamedTuple):
     plan: Plan
     findings: pl.DataFrame
-    together: Together
-    behind: pl.DataFrame | None
+    chosen: ChosenSaving
+    sessions: pl.DataFrame | None  # behind the selected finding
 
 
 def plan_of(view: View, replay: Replay | None = None) -> Plan:
@@ -46,23 +48,36 @@ def sessions_of(view: View, key: str) -> pl.DataFrame:
     return view.once("behind finding", lambda: finding_sessions(plan_of(view), view.selection, key), version=key)
 
 
-def figures(view: View, question: Question) -> Figures:
+def levers_answer(view: View, question: LeversQuestion) -> LeversAnswer:
     replay = Replay(view.selection)  # it builds its inputs only if something is replayed
     plan = plan_of(view, replay)
     rows = view.once("findings", partial(finding_rows, plan, view.query.measure))
     has_sessions = question.selected and rows.filter(pl.col("sessions") > 0, key=question.selected).height
-    behind = sessions_of(view, question.selected) if question.selected and has_sessions else None
-    return Figures(plan, rows, _together(view, replay, plan, question), behind)
+    sessions = sessions_of(view, question.selected) if question.selected and has_sessions else None
+    return LeversAnswer(plan, rows, _chosen_saving(view, replay, plan, question), sessions)
 
 
-def _together(view: View, replay: Replay, plan: Plan, question: Question) -> Together:
-    ticked = [found for found in plan.findings if found.key in question.ticked and not found.leave]
-    likely = [found for found in plan.findings if found.is_likely]
-    to_do = [found for found in likely if not found.is_among(question.applied)]
-    chosen = ticked or to_do[:_SUGGESTED]
-    name = ("together", *(found.key for found in chosen))
-    saving = view.once_in_any_measure(name, lambda: together(replay, chosen)[0])
-    spend, unpriced = getattr(plan.spend, view.query.measure), plan.spend.unpriced_turns
-    apart = sum(found.saving(view.query.measure) or 0 for found in chosen if found.changes)
-    keys = frozenset(found.key for found in ticked)
-    return Together(keys, len(chosen), to_do != likely, saving, apart, spend, unpriced)
+def _chosen_saving(view: View, replay: Replay, plan: Plan, question: LeversQuestion) -> ChosenSaving:
+    measure = view.query.measure
+    advised = [found for found in plan.findings if not found.leave]
+    to_do = [found for found in advised if not found.is_among(question.applied)]
+    ticked = [found for found in advised if found.key in question.ticked]
+    chosen = ticked or [found for found in to_do if found.is_likely][:_SUGGESTED] or to_do[:1]
+    apart = sum(found.saving(measure) or 0 for found in chosen)
+    saving = apart
+    # What cannot be replayed adds its whole bound, so the total is then a bound too.
+    if len(replayable := [found for found in chosen if found.changes]) > 1:
+        name = ("together", *(found.key for found in replayable))
+        total = view.once_in_any_measure(name, lambda: together(replay, replayable)[0])
+        saving += (getattr(total, measure) or 0) - sum(found.saving(measure) or 0 for found in replayable)
+    spend = getattr(plan.spend, measure)
+    return ChosenSaving(
+        ticked=frozenset(found.key for found in ticked),
+        count=len(chosen),
+        skips_applied=to_do != advised,
+        saving=None if spend is None else min(saving, spend),
+        basis=weakest(found.basis for found in chosen),
+        overlap=apart - saving,
+        spend=spend,
+        unpriced_turns=plan.spend.unpriced_turns,
+    )

@@ -12,14 +12,13 @@ from textual.message import Message
 
 from harbour_tui.analysis.core.subjects import EVERYTHING, Subject
 from harbour_tui.analysis.levers.plan import applied_row
-from harbour_tui.analysis.replay.changes import EQUAL_WORK
 from harbour_tui.frames.applied import marks_made_by
 from harbour_tui.text.numbers import counted
-from harbour_tui.ui.drawing.lines import joined, plain
+from harbour_tui.ui.drawing.lines import plain
 from harbour_tui.ui.drawing.session_columns import SEARCHED, past_columns
-from harbour_tui.ui.panes.levers.figures import Figures, Question, figures
-from harbour_tui.ui.panes.levers.listing import TICKABLE, columns, head, with_marks
-from harbour_tui.ui.panes.levers.steps import as_text, steps
+from harbour_tui.ui.panes.levers.detail import as_text, draw_paragraphs, reasons, steps
+from harbour_tui.ui.panes.levers.figures import LeversAnswer, LeversQuestion, levers_answer
+from harbour_tui.ui.panes.levers.listing import TICKABLE, columns, top_line, with_marks
 from harbour_tui.ui.panes.levers.trial import offer_trial
 from harbour_tui.ui.panes.pane import Pane
 from harbour_tui.ui.places import Place, session_place
@@ -28,11 +27,10 @@ from harbour_tui.ui.widgets.canvas import Canvas
 from harbour_tui.ui.widgets.pager import Pager
 from harbour_tui.ui.widgets.table import Rows, Table
 
-_COUNTED = {"change": "with a figure", "trial": "worth a trial", "leave": "to leave"}
-_BASES = (
-    ("replayed", "The recorded turns, priced again with the change."),
-    (EQUAL_WORK, "Replayed as if the same work got done in the same turns."),
-    ("worth a trial", "It changes what the agent sees or does, so only a bound (≤) is known."),
+_TERMS = (
+    ("saves", "What the change would have saved in this range, priced from your own turns."),
+    ("up to", "The change alters what the agent sees or does, so only a trial can tell how much it saves."),
+    ("trial", "Half of your new work gets the change and half does not. Changes then compares what they cost."),
 )
 
 
@@ -41,19 +39,20 @@ class MarksChanged(Message):
     """A finding was marked as applied, its mark was taken off, or its trial was started."""
 
 
-class LeversPane(Pane[Question, Figures]):
+class LeversPane(Pane[LeversQuestion, LeversAnswer]):
     TAB = "Levers"
     FIRST_FOCUS = "lever-list"
-    TERMS = ("lever", *_BASES, "window", "cache rewrite", "pointers", "range totals", "measures")
+    TERMS = (*_TERMS, "window", "cache rewrite", "pointers", "measures")
     BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("b", "trial", "begin trial", tooltip="Begin a trial of this change, once you have seen what it takes"),
         Binding("x", "tick", "tick", tooltip="Tick or untick it, to see what the ticked ones save together"),
         Binding("a", "mark", "applied", tooltip="Mark it as applied today, or take the mark off"),
-        Binding("b", "trial", show=False, tooltip="Start its trial: half of new work, arm b, gets the change"),
-        Binding("y", "app.copy", "copy", tooltip="Copy what to do, and how to undo it"),
+        Binding("v", "flip", "why", tooltip="Why it is advised, or back to what to do"),
     ]
 
     _ticked: frozenset[str] = frozenset()
-    _drawn: View | None = None  # that `latest` is of, which `view` can be ahead of
+    _shows_reasons = False  # in place of the steps, on a screen with no room for both
+    _drawn: View | None = None  # the view that `latest` is of, which `view` can be ahead of
 
     def compose(self) -> ComposeResult:
         yield Canvas("lever-total", classes="summary")
@@ -61,23 +60,23 @@ class LeversPane(Pane[Question, Figures]):
         yield Pager("steps-to-take")
         yield Table("behind", leads=False)
 
-    def question(self) -> Question:
+    def question(self) -> LeversQuestion:
         applied = frozenset(_marks(self.view)["key"] if self.view else ())
         selected = self.table("lever-list").mark.key if self.screen.has_class("-tall") else None
-        return Question(self._ticked, applied, selected)
+        return LeversQuestion(self._ticked, applied, selected)
 
     @staticmethod
-    def answer(view: View, question: Question) -> Figures:
-        return figures(view, question)
+    def answer(view: View, question: LeversQuestion) -> LeversAnswer:
+        return levers_answer(view, question)
 
     def forget(self) -> None:
         super().forget()
         self._drawn = None
 
-    def show(self, view: View, answer: Figures) -> None:
-        self._drawn, behind = view, answer.behind
+    def show(self, view: View, answer: LeversAnswer) -> None:
+        self._drawn, behind = view, answer.sessions
         rows = Rows.none("None.") if behind is None else Rows(behind, past_columns(view, behind), SEARCHED)
-        self.table("behind").fill(rows, "The sessions behind it")
+        self.table("behind").fill(rows, "The sessions that would gain")
         self._show_list()
 
     def to_copy(self) -> str | None:
@@ -88,11 +87,14 @@ class LeversPane(Pane[Question, Figures]):
         row = self.table("behind").selected
         return Subject("session", row["session"]) if row and self.table("behind").has_focus else EVERYTHING
 
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "flip" or self.screen.has_class("-short")
+
     def on_table_moved(self) -> None:
         if not self.table("behind").has_focus:
             self.table("behind").restore()
             self.query_one(Pager).top = 0
-            self._show_steps()
+            self._show_detail()
 
     def on_table_chosen(self, event: Table.Chosen) -> None:
         if event.table.id == "behind":
@@ -110,6 +112,11 @@ class LeversPane(Pane[Question, Figures]):
         elif row:
             self.notify("It has no saving to add up.")
 
+    def action_flip(self) -> None:
+        self._shows_reasons = not self._shows_reasons
+        self.query_one(Pager).top = 0
+        self._show_detail()
+
     async def action_mark(self) -> None:
         row, view = self.table("lever-list").selected, self._drawn
         if not (row and view and self.latest):
@@ -119,17 +126,17 @@ class LeversPane(Pane[Question, Figures]):
         if row["applied"]:
             for key in [part.key for part in parts] or [row["key"]]:
                 await asyncio.to_thread(marks.remove, key)
-            said = "It is no longer marked as applied."
+            outcome = "It is no longer marked as applied."
         elif row["kind"] in TICKABLE:
             now = (self.view or view).query.now
             for part in parts:
                 await asyncio.to_thread(marks.add, await asyncio.to_thread(applied_row, view.selection, part, now))
             lasts = "Changes will show what came of it." if marks.are_kept else "It lasts only for this run."
-            said = f"Marked as applied today. {lasts}"
+            outcome = f"Marked as applied today. {lasts}"
         else:
             self.notify("There is nothing to apply.")
             return
-        self.notify(marks.problem or said, severity="warning" if marks.problem else "information", markup=False)
+        self.notify(marks.problem or outcome, severity="warning" if marks.problem else "information", markup=False)
         self._show_list()
         self.ask()
         self.post_message(MarksChanged())
@@ -139,33 +146,32 @@ class LeversPane(Pane[Question, Figures]):
         if row and self.view and row["kind"] == "trial":
             await offer_trial(self, self.view, row, lambda: self.post_message(MarksChanged()))
         elif row:
-            self.notify("Only what is worth a trial starts one.")
+            self.notify("This one needs no trial. A change that saves “up to” some amount does.")
 
     def _show_list(self) -> None:
         if not (view := self._drawn) or not self.latest:
             return
         rows = with_marks(self.latest.findings, self.latest.plan.as_listed(_marks(self.view or view)))
         ticked = frozenset(key for key, kind in rows.select("key", "kind").rows() if kind in TICKABLE) & self._ticked
-        self.get_widget_by_id("lever-total", Canvas).show(partial(head, view, self.latest.together, ticked))
-        counts = (f"{count} {words}" for kind, words in _COUNTED.items() if (count := (rows["kind"] == kind).sum()))
-        empty, header = view.nothing("No lever applies"), self.screen.has_class("-tall")
-        self.table("lever-list").fill(
-            Rows(rows, columns(view, rows, ticked), ("key", "change"), empty, header=header),
-            "What to change, and what it would have saved",
-            plain(" · ".join(counts), "muted"),
-        )
-        self._show_steps()
+        self.get_widget_by_id("lever-total", Canvas).show(partial(top_line, view, self.latest.chosen, ticked))
+        empty, header = view.nothing("Nothing to change was found"), self.screen.has_class("-tall")
+        note = plain("up to: only a trial can tell", "muted") if "trial" in rows["kind"] else None
+        listed = Rows(rows, columns(view, rows, ticked), ("key", "change"), empty, header=header)
+        self.table("lever-list").fill(listed, "What to change, and what it would have saved", note)
+        self._show_detail()
 
-    def _show_steps(self) -> None:
+    def _show_detail(self) -> None:
         pager, row = self.query_one(Pager), self.table("lever-list").selected
-        if row and self._drawn:
-            footer = plain(f"enter lists its {counted(row['sessions'], 'session')}", "muted") * bool(row["sessions"])
-            starts = " trial" if self.screen.has_class("-short") else " starts its trial"
-            trial = [("b", "accent"), *plain(starts, "muted")] if row["kind"] == "trial" else []
-            scrolls = plain("tab to scroll here", "muted") * self.screen.has_class("-short")
-            pager.show(partial(steps, self._drawn, row), row["change"], joined([trial, footer, scrolls]))
-        else:
-            pager.show(lambda width, height: [])
+        if not (row and self._drawn):
+            pager.clear()
+            return
+        paragraphs, why = steps(row), reasons(row, self._drawn.query)
+        if self.screen.has_class("-tall") or row["kind"] not in TICKABLE:
+            paragraphs |= why
+        elif self._shows_reasons:
+            paragraphs = why
+        footer = plain(f"enter lists its {counted(row['sessions'], 'session')}", "muted") if row["sessions"] else None
+        pager.show(partial(draw_paragraphs, paragraphs), row["change"], footer)
 
 
 def _marks(view: View) -> pl.DataFrame:

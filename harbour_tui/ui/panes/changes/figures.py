@@ -1,15 +1,10 @@
-"""The changes in one view. Changes lists them, and Compare opens on one."""
+"""The changes in one view, which Changes lists and Compare opens on."""
+
+from math import inf
 
 import polars as pl
 
-from harbour_tui.analysis.changes.listing import (
-    KINDS,
-    TWO_SETUPS,
-    is_in_range,
-    level_text,
-    matching_moments,
-    setups_text,
-)
+from harbour_tui.analysis.changes.listing import KINDS, is_in_range, level_text, matching_moments
 from harbour_tui.analysis.changes.moments import Moment, moments
 from harbour_tui.analysis.changes.outcomes import Outcome, outcomes
 from harbour_tui.analysis.changes.worth import worths
@@ -18,8 +13,8 @@ from harbour_tui.ui.view import View
 
 _ROWS = pl.Schema(
     {
-        **dict.fromkeys(("key", "target", "change", "verdict", "version"), pl.String()),
-        **dict.fromkeys(("saving", "predicted"), pl.Float64()),
+        **dict.fromkeys(("key", "target", "change", "verdict"), pl.String()),
+        "saving": pl.Float64(),
         "at": TIME,
         "since": pl.Int64(),
         "in_range": pl.Boolean(),
@@ -27,8 +22,8 @@ _ROWS = pl.Schema(
 )
 
 
-def found(view: View) -> dict[str, Moment | Outcome]:
-    """By key: the applied findings, and then the moments of all history."""
+def changes_by_key(view: View) -> dict[str, Moment | Outcome]:
+    """Returns the applied findings, and then the changes found in all of history."""
 
     def work() -> dict[str, Moment | Outcome]:
         if view.snapshot.progress:  # gaps in the history would look like changes
@@ -40,10 +35,15 @@ def found(view: View) -> dict[str, Moment | Outcome]:
     return view.once_in_any_measure("changes", work)
 
 
-def rows(view: View) -> pl.DataFrame:
-    return view.once_in_any_measure(
-        "change rows", lambda: pl.DataFrame([_row(view, each) for each in found(view).values()], _ROWS)
-    )
+def change_rows(view: View) -> pl.DataFrame:
+    """Returns the applied findings, then the changes in the range, then the others. The largest effect comes first."""
+
+    def work() -> pl.DataFrame:
+        rows = pl.DataFrame([_row(view, each) for each in changes_by_key(view).values()], _ROWS)
+        size = pl.when(pl.col("key").str.starts_with("applied:")).then(inf).otherwise(pl.col("saving").abs())
+        return rows.sort("in_range", size, descending=True, nulls_last=True, maintain_order=True)
+
+    return view.once_in_any_measure("change rows", work)
 
 
 def _savings(view: View) -> dict[str, float | None]:
@@ -61,16 +61,10 @@ def _savings(view: View) -> dict[str, float | None]:
 def _row(view: View, change: Moment | Outcome) -> dict[str, object]:
     row: dict[str, object] = {"key": change.key, "target": change.target, "at": change.at}
     if isinstance(change, Outcome):
-        figures = {"saving": change.saving, "predicted": change.predicted, "since": change.sessions_since}
-        return row | figures | {"change": f"✓ {change.mark['title']}", "verdict": change.verdict, "in_range": True}
+        figures = {"saving": change.saving, "since": change.sessions_since, "verdict": change.verdict}
+        return row | figures | {"change": f"applied: {change.mark['title']}", "in_range": True}
     before, after = (level_text(change.kind, level) for level in (change.before, change.after))
-    row |= {
-        "change": f"{KINDS[change.kind]} {before} → {after}",
-        "saving": _savings(view)[change.key],
-        "since": change.new.height,
-        "version": " → ".join(filter(None, change.versions)),
-        "in_range": is_in_range(change, view.query),
-    }
+    row |= {"since": change.new.height, "in_range": is_in_range(change, view.query)}
     if change.alternates:
-        row |= {"change": setups_text(change), "saving": None, "verdict": TWO_SETUPS}
-    return row
+        return row | {"change": f"{KINDS[change.kind]} {before} or {after}", "verdict": "comes and goes"}
+    return row | {"change": f"{KINDS[change.kind]} {before} → {after}", "saving": _savings(view)[change.key]}
