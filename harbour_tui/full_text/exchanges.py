@@ -57,12 +57,12 @@ def exchanges_in(records: Iterable[Record]) -> list[Exchange]:
             compactions[origin.thread] = found.setdefault(("compaction", origin.key), Exchange(origin, "compaction"))
         elif type(record) is Prompt and record.kind == "summary":
             if compaction := compactions.pop(origin.thread, None):
-                compaction.text = record.said
+                compaction.text = record.typed
         elif type(record) is Prompt and record.kind == "notice":
-            if said := _TAG.sub("", record.said).strip():
+            if said := _TAG.sub("", record.typed).strip():
                 found.setdefault(("notice", origin.key), Exchange(origin, "notice", said))
         elif type(record) is Prompt and record.kind != "meta":
-            found.setdefault(("prompt", origin.key), Exchange(origin, "prompt", record.said))
+            found.setdefault(("prompt", origin.key), Exchange(origin, "prompt", record.typed))
     exchanges = list(found.values())
     exchanges += _tie_to_turns(exchanges, responses.values())
     return sorted(exchanges, key=lambda each: (each.origin.position, each.kind != "reply"))

@@ -1,59 +1,46 @@
 """The dashboard: it hands each snapshot to the pane in sight, and goes between panes."""
 
 import asyncio
-import logging
-import time
 from collections import deque
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
-from functools import partial
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any
 
-from rich.text import Text
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
 from textual.containers import Vertical
 from textual.message import Message
 
 from harbour_tui.analysis.core.subjects import EVERYTHING, Subject
-from harbour_tui.analysis.spend.doubts import doubts
 from harbour_tui.engine.inputs import HistorySpan
 from harbour_tui.engine.live.follower import Follower
 from harbour_tui.engine.snapshot import Snapshot
 from harbour_tui.text.display import safe
 from harbour_tui.ui import theme
-from harbour_tui.ui.ahead import work_ahead
+from harbour_tui.ui.ahead import WorkAhead
 from harbour_tui.ui.controls import Controls
-from harbour_tui.ui.dialogs.help import help_dialog, keys_in_force
-from harbour_tui.ui.drawing import chrome
-from harbour_tui.ui.drawing.lines import Line, centred, plain
+from harbour_tui.ui.dialogs.help import help_dialog
 from harbour_tui.ui.history import Departure, History
+from harbour_tui.ui.keys import IMMEDIATE_KEYS, SHARED_KEYS
 from harbour_tui.ui.lookout import Lookout
-from harbour_tui.ui.panes.catalogue import TABS, pane_class, pane_named
+from harbour_tui.ui.panes.catalogue import TABS, Panes, pane_named
 from harbour_tui.ui.panes.pane import Pane
 from harbour_tui.ui.places import Narrowed, Place, PlaceChosen
 from harbour_tui.ui.session_actions import DismissalsChanged
 from harbour_tui.ui.type_ahead import TypeAheadApp
 from harbour_tui.ui.view import Launch, View
-from harbour_tui.ui.widgets.bars import FilterField, KeyHints, TabBar, TabClicked
 from harbour_tui.ui.widgets.canvas import Canvas
+from harbour_tui.ui.widgets.footer import FilterField, KeyHints
+from harbour_tui.ui.widgets.header import TabBar, TabClicked, freshness, status_line
+from harbour_tui.ui.widgets.notice import Notice
 from harbour_tui.ui.widgets.table import Table
 
-_log = logging.getLogger(__name__)
 _TICK_SECONDS = 15
 _ENDING_SECONDS = 0.25
 _NOTE_SECONDS = 12
 _PATIENCE_SECONDS = 0.05  # for a pane's first figures, before saying that they are on their way
-_BLINK_SECONDS = 0.3
-_BUSY_SECONDS = 10  # after new figures, in which more are likely and working ahead would be wasted
-# These keys do not act on a row, so a slow pane need not hold them up.
-_WHATEVER_IS_SHOWN = {
-    *("q", "escape", "question_mark", "t", "T", "left_square_bracket", "right_square_bracket", "m"),
-    *(str(number) for number, tab in enumerate(TABS, 1) if tab != "Session"),
-}
 
 
 @dataclass
@@ -75,29 +62,7 @@ class Dashboard(TypeAheadApp):
     ENABLE_COMMAND_PALETTE = False
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (120, "-wide")]  # noqa: RUF012
     VERTICAL_BREAKPOINTS = [(0, "-short"), (36, "-tall")]  # noqa: RUF012
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("escape", "back", "back", tooltip="Clear the filter, go back, or take a step off the scope"),
-        Binding("slash", "filter", "filter", tooltip="Keep only the rows that hold some words"),
-        Binding(
-            "t", "range(1)", "range", key_display="t/T", tooltip="A longer or shorter range, with this week and month"
-        ),
-        Binding("T", "range(-1)", show=False),
-        Binding("[", "period(-1)", "earlier/later", key_display="[ ]", tooltip="The period before, or the one after"),
-        Binding("]", "period(1)", show=False),
-        Binding("m", "measure", "measure", tooltip="Dollars at list price, units or tokens"),
-        Binding("c", "context", "context", tooltip="The context of the selected session, role or ticket"),
-        Binding("y", "copy", "copy", tooltip="Copy the selected row's id, call or item"),
-        Binding("space", "pause", "pause", tooltip="Freeze the screen, or let it go on"),
-        Binding("ctrl+p", "jump", "jump", tooltip="Jump to any session, ticket or pane"),
-        Binding("d", "toggle_dark", "theme", tooltip="Dark or light"),
-        Binding(
-            "1", "tab('Live')", key_display=f"1-{len(TABS)}", show=False, tooltip="Panes. 4 opens the selected session"
-        ),
-        *(Binding(str(number), f"tab('{tab}')", show=False) for number, tab in enumerate(TABS, 1) if number > 1),
-        Binding("question_mark", "help", "help", tooltip="This help"),
-        Binding("q", "quit", "quit", tooltip="Quit"),
-        Binding("ctrl+c", "quit", show=False, priority=True),
-    ]
+    BINDINGS = SHARED_KEYS
 
     def __init__(
         self, launch: Launch, follower: Follower | None = None, must_end: Callable[[], bool] | None = None
@@ -108,27 +73,23 @@ class Dashboard(TypeAheadApp):
             self.register_theme(theme.theme(dark))
         self.theme = theme.first_theme(launch.theme)
         self._launch, self._follower, self._controls = launch, follower, Controls(launch)
-        first = pane_named(launch.pane)
-        self.pane: Pane[Any, Any] = pane_class(first)(first)
-        self._panes = {first: self.pane}
         self.view: View | None = None
         self._history = History()
         self._left_at: dict[str, Place] = {}
         self._received: deque[Snapshot] = deque(maxlen=1)
         self._newest: Snapshot | None = None
         self._changed: datetime | None = None
-        self._failure: Exception | None = None
         self._must_end = must_end
         self._lookout: Lookout | None = None
-        self._paused, self._patient_until = False, 0.0
+        self._paused = False
         self.wants: Callable[[HistorySpan, str | None], object] = follower.request if follower else lambda *_: None
-        self._worked_ahead: Hashable = None  # of what was on screen
-        self._busy_until = 0.0
-        self._mounting: dict[Pane[Any, Any], asyncio.Future[None]] = {}
         self.reached = asyncio.Event()  # the snapshot goes as far back as the pane looks
         self.reached.set()
         self._tabs, self._filter = TabBar(list(TABS)), FilterField()
-        self._notice, self._status = Canvas("notice", classes="box"), Canvas("status", classes="")
+        self._notice, self._status = Notice(), Canvas("status", classes="")
+        self._panes = Panes(self._notice, self._pass_on_activity)
+        self._ahead = WorkAhead(self._controls, self._panes)
+        self.pane: Pane[Any, Any] = self._panes[pane_named(launch.pane)]
 
     def compose(self) -> ComposeResult:
         yield from (Vertical(self._tabs, self._status, id="head"), self.pane, self._notice)
@@ -139,10 +100,7 @@ class Dashboard(TypeAheadApp):
         if self._launch.note:
             self.notify(safe(self._launch.note), timeout=_NOTE_SECONDS, markup=False)
         if self._follower:
-            self._follower.start(
-                self._receive,
-                lambda error: self.post_message(ReadingFailed(error)),
-            )
+            self._follower.start(self._receive, lambda error: self.post_message(ReadingFailed(error)))
             self.set_interval(_TICK_SECONDS, self._look_again)
         if must_end := self._must_end:
             self.set_interval(_ENDING_SECONDS, lambda: self.exit() if must_end() else None)
@@ -154,14 +112,12 @@ class Dashboard(TypeAheadApp):
     def on_snapshot_published(self, message: SnapshotPublished) -> None:
         before, self._newest = self._newest, message.snapshot.with_latest_marks()
         self.run_worker(self._say_when_drawn(), group="drawn")
+        if before:
+            self._ahead.note_snapshot(before, self._newest)
         if before and self._newest.has_figures_of(before):
-            if self._busy_until:  # new figures are about to follow, so this line must not set off any work ahead
-                self._busy_until = time.monotonic() + _BUSY_SECONDS
             self._pass_on_activity()
             self._look_out()
             return
-        if before and self._newest.activity and before.progress is None and self._newest.span == before.span:
-            self._busy_until = time.monotonic() + _BUSY_SECONDS
         self._changed = self._controls.now()
         if self._paused and self.reached.is_set():
             self._look_out()
@@ -179,7 +135,7 @@ class Dashboard(TypeAheadApp):
             self._look_out()
 
     def on_reading_failed(self, message: ReadingFailed) -> None:
-        self._failure = message.error
+        self._notice.reading_failure = message.error
         self.reached.set()
         self.on_pane_answered()
 
@@ -197,13 +153,9 @@ class Dashboard(TypeAheadApp):
     def on_pane_answered(self) -> None:
         if self.view and self.pane.subject.by == "session":  # Session may only now have found which one it shows
             self.wants(self.pane.looks_at(self.view), self.pane.subject.key)
-        notice = self._what_stands_in()
-        self._notice.display = notice is not None
-        if notice:
-            self._notice.show(partial(centred, notice))
-        elif self._follower and (view := self.view) and self._is_worth_working_ahead(view):
-            self._worked_ahead = self.pane, view.asked, view.results
-            self.run_worker(self._work_ahead(view), group="ahead", exclusive=True)
+        self._notice.cover(self.pane, self.view, self.reached.is_set())
+        if self._follower and self.view and not self._notice.display and self._ahead.is_due(self.pane, self.view):
+            self._ahead.start(self.pane, self.view)
 
     async def go(self, place: Place, by_tab: bool = False) -> None:
         self._history.add(Departure(self._here(), self._tabs.active, self._controls.scope, by_tab))
@@ -223,6 +175,10 @@ class Dashboard(TypeAheadApp):
     async def action_context(self) -> None:
         if self.pane.id != "context":
             await self.go(Place("context", self._selected_subject()))
+
+    async def action_group_spend(self) -> None:
+        await self.action_tab("Spend")
+        self.press_next("g")
 
     async def action_back(self) -> None:
         if isinstance(self.focused, Table) and self.focused.mark.filter:
@@ -262,8 +218,7 @@ class Dashboard(TypeAheadApp):
             self.notify(f"Copied {safe(text)[:80]}", markup=False)
 
     def action_help(self) -> None:
-        warnings = self.view.snapshot.warnings() if self.view else ()
-        self.push_screen(help_dialog(keys_in_force(self.screen, self.pane), (*self.pane.TERMS, "doubts"), warnings))
+        self.push_screen(help_dialog(self.screen, self.pane, self.view))
 
     def action_jump(self) -> None:
         from harbour_tui.ui.dialogs.jump import JumpDialog  # which the first screen does without
@@ -280,18 +235,14 @@ class Dashboard(TypeAheadApp):
             return bool(
                 self._history or self._controls.scope or (isinstance(self.focused, Table) and self.focused.mark.filter)
             )
+        if action == "group_spend":
+            return self.pane.id != "spend"
         return action != "context" or self.pane.TAB not in ("Context", "Levers", "Changes")
 
     async def ready_for(self, key: str) -> None:
-        if key not in _WHATEVER_IS_SHOWN:
+        if key not in IMMEDIATE_KEYS:
             await self.reached.wait()
             await self.pane.until_ready_for_keys()
-
-    def _fatal_error(self) -> None:
-        """Textual's own report is a traceback with every local variable, and so with transcript text in it."""
-        _log.error("The dashboard stopped", exc_info=self._exception)
-        self._exit_renderables.append(Text(chrome.crashed(self._exception)))
-        self._close_messages_no_wait()
 
     def _receive(self, snapshot: Snapshot) -> None:
         """Keeps only the newest, since none is taken for as long as tmux has the terminal. Any thread may call it."""
@@ -342,48 +293,22 @@ class Dashboard(TypeAheadApp):
         if self._follower:
             self.call_after_refresh(self._follower.mark_drawn)
 
-    def _is_worth_working_ahead(self, view: View) -> bool:
-        is_at_rest = view.snapshot.progress is None and time.monotonic() > self._busy_until
-        return is_at_rest and self._worked_ahead != (self.pane, view.asked, view.results)
-
-    async def _work_ahead(self, view: View) -> None:
-        await self.pane.idle.wait()
-        await self.screen.wait_for_refresh()
-        await work_ahead((self.pane, other) for other in self._controls.next_views(view))
-        for pane in (self._pane(name) for name in TABS.values() if name != self.pane.id):
-            await self._mount(pane)
-            await work_ahead([(pane, view)])
-
-    def _pane(self, name: str) -> Pane[Any, Any]:
-        if name not in self._panes:
-            self._panes[name] = pane_class(name)(name)
-            self._pass_on_activity()
-        return self._panes[name]
-
-    async def _mount(self, pane: Pane[Any, Any]) -> None:
-        """A pane is mounted when it is first wanted, so that the first screen comes sooner."""
-        if not pane.is_attached:
-            self._mounting[pane] = asyncio.ensure_future(self._notice.screen.mount(pane, before=self._notice)())
-        if pane in self._mounting:
-            await asyncio.shield(self._mounting[pane])
-
     def _forget_hidden_panes(self) -> None:
-        for pane in self._panes.values():
+        for pane in self._panes:
             if pane.view and pane is not self.pane:
                 with pane.contained():
                     pane.forget()
 
     def _pass_on_activity(self) -> None:
         if self._newest and not self._paused:
-            for pane in self._panes.values():
+            for pane in self._panes:
                 with pane.contained():
                     pane.note_activity(self._newest.activity, self._newest.processes)
 
     def _head(self, view: View) -> None:
-        self.view = self._tabs.view = view
-        doubted = partial(view.once_in_any_measure, "doubts", partial(doubts, view.selection))
-        clock = chrome.clock_note(view, self._changed, self._paused, self._launch.frozen_clock)
-        self._status.show(lambda width, _: [chrome.status_line(view, doubted(), clock, width, self._shows_range())])
+        self.view, self._tabs.inputs = view, view.snapshot.inputs
+        fresh = freshness(view, self._changed, self._paused, self._launch.frozen_clock)
+        self._status.show(lambda width, _: [status_line(view, fresh, self._shows_range(), width)])
         self._tabs.redraw()
         self._look_out()
 
@@ -401,7 +326,7 @@ class Dashboard(TypeAheadApp):
 
     def _show(self, view: View) -> None:
         if self.view and self.view.asked != view.asked:
-            self._be_patient()
+            self._notice.delay(self.on_pane_answered)
             self._forget_hidden_panes()
         self._head(view)
         self._offer(view)
@@ -426,15 +351,15 @@ class Dashboard(TypeAheadApp):
                 self.pane.offer(view)
 
     async def _open(self, place: Place, tab: str | None = None) -> None:
-        left, pane = self.pane, self._pane(place.pane)
+        left, pane = self.pane, self._panes[place.pane]
         if left.subject == EVERYTHING or left.id == "session":
             self._left_at[left.id or ""] = self._here()
-        await self._mount(pane)
+        await self._panes.mounted(place.pane)
         if self.view and self.view.scope != self._controls.scope:
             self._left_at.clear()  # they may lie outside the new scope
             self._head(self._controls.view(self.view.snapshot))
         if pane is left:
-            self._be_patient()
+            self._notice.delay(self.on_pane_answered)
         with pane.contained():
             pane.enter(place)
         self.pane, self._tabs.active = pane, tab or pane.TAB or self._tabs.active
@@ -450,24 +375,3 @@ class Dashboard(TypeAheadApp):
                 self.screen.set_focus(pane.get_widget_by_id(place.focus or pane.first_focus()), scroll_visible=False)
             self.on_pane_answered()
         self.refresh_bindings()
-
-    def _what_stands_in(self) -> list[Line] | None:
-        view = self.view
-        if self._failure:
-            return chrome.failed("Reading has stopped", self._failure)
-        if view and not self.reached.is_set():
-            return [plain("Loading older sessions…", "muted")]
-        if view is None or (view.snapshot.progress and view.dataset.sessions.is_empty()):
-            return chrome.loading(view.snapshot.progress if view else None)
-        if view.dataset.sessions.is_empty():
-            return chrome.nothing_found(view)
-        if self.pane.failure:
-            return chrome.failed("This pane has failed", self.pane.failure)
-        is_current = self.pane.shows(view) or time.monotonic() < self._patient_until
-        return None if self.pane.answered and is_current else [plain("Working it out…", "muted")]
-
-    def _be_patient(self) -> None:
-        """The figures for the last range may stay for a blink. Any longer, and they would be read as this one's."""
-        if not self._notice.display:
-            self._patient_until = time.monotonic() + _BLINK_SECONDS
-            self.set_timer(_BLINK_SECONDS, self.on_pane_answered)

@@ -3,9 +3,11 @@
 import logging
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from pathlib import Path
 from traceback import extract_tb
 from typing import Any
 
+from rich.text import Text
 from textual._context import active_message_pump
 from textual.actions import ActionParseResult
 from textual.app import App
@@ -15,10 +17,18 @@ from textual.message_pump import MessagePump
 from textual.screen import Screen
 from textual.worker import WorkerFailed
 
-from harbour_tui.ui.drawing.chrome import fault_words
+from harbour_tui.text.display import safe
+from harbour_tui.text.masking import masked_start
 
 _log = logging.getLogger(__name__)
 _NOTE_SECONDS = 12
+ADVICE = "Run `harbour-tui doctor` on the same paths, and put its output and this message in a bug report."
+
+
+def fault_words(error: Exception) -> str:
+    """Returns an error and the place that raised it, as one line with its secrets masked."""
+    places = [f" ({Path(frame.filename).name}:{frame.lineno})" for frame in extract_tb(error.__traceback__)[-1:]]
+    return safe(f"{type(error).__name__}: {masked_start(str(error), 300)}{''.join(places)}")
 
 
 class Contained(MessagePump):
@@ -77,10 +87,16 @@ class ContainedApp(Contained, App[None]):
         self._has_opened = True
 
     def show_failure(self, error: Exception) -> None:
-        if not self._has_opened:
-            super()._handle_exception(error)
-        elif (words := fault_words(error)) not in [note.message for note in self._notifications]:
-            self.notify(words, title="That failed", severity="error", timeout=_NOTE_SECONDS, markup=False)
+        if self._has_opened:
+            self.clear_notifications()  # or a fault that repeats would fill the screen
+            self.notify(fault_words(error), title="That failed", severity="error", timeout=_NOTE_SECONDS, markup=False)
+        else:
+            self._stop_on(error)
+
+    def _stop_on(self, error: Exception) -> None:
+        """Ends the app with a short message. Textual's own has every local variable, and so transcript text."""
+        self.exit(return_code=1)
+        self.panic(Text(f"harbour-tui: The dashboard stopped on a fault of its own. {fault_words(error)}\n{ADVICE}"))
 
     async def run_action(
         self,
@@ -99,4 +115,5 @@ class ContainedApp(Contained, App[None]):
         if isinstance(part := active_message_pump.get(None), Contained):
             part.fail(error)
         else:
-            super()._handle_exception(error)
+            self.record_fault(error)
+            self._stop_on(error)

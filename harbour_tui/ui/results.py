@@ -20,10 +20,10 @@ class Results:
     """Those of one range and scope. They must not hold a view or a selection, which are far larger."""
 
     since: datetime | None = None
-    _kept: dict[Hashable, tuple[Hashable, Any]] = field(default_factory=dict)
+    _kept: dict[Hashable, tuple[object, Any]] = field(default_factory=dict)
     _locks: dict[Hashable, Lock] = field(default_factory=dict)
 
-    def once(self, name: Hashable, work: Callable[[], T], version: Hashable = None) -> T:
+    def once(self, name: Hashable, work: Callable[[], T], version: object = None) -> T:
         """Keeps one version under each name. A thread that asks for what another is working out waits for that."""
         with self._locks.setdefault(name, Lock()):
             if name not in self._kept or self._kept[name][0] != version:

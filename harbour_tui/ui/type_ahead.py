@@ -29,6 +29,10 @@ class TypeAheadApp(ContainedApp):
     async def ready_for(self, key: str) -> None:
         """Returns once the screen shows what the key was meant for."""
 
+    def press_next(self, key: str) -> None:
+        """Presses a key before any that were typed ahead. Only an action that a key set off may call it."""
+        self._typed.appendleft(events.Key(key, None))
+
     async def on_event(self, event: events.Event) -> None:
         if not isinstance(event, events.Key) or event.is_forwarded or event.key == _INTERRUPT:
             await super().on_event(event)

@@ -95,7 +95,7 @@ class View:
         widening = " t widens it." * (self.range_name != ALL_TIME) + " esc widens the scope." * bool(self.scope)
         return f"{what} in this range ({self.range_name}).{widening}"
 
-    def once(self, name: Hashable, work: Callable[[], T], version: Hashable = None) -> T:
+    def once(self, name: Hashable, work: Callable[[], T], version: object = None) -> T:
         """Keeps a result for this range, scope and measure. What changes with the clock goes in the `version`."""
         return self.results.once((name, self.query.measure), work, version)
 

@@ -84,7 +84,7 @@ async def test_a_dialog_that_fails_leaves_a_note_in_its_place(demo, monkeypatch,
 async def test_a_worker_that_fails_leaves_a_note_and_its_frames(demo, monkeypatch, caplog):
     monkeypatch.setattr("harbour_tui.ui.panes.tickets.pane.ticket_pointers", broken)
     async with opened(demo, pane="tickets") as operator:
-        await press(operator, "p")
+        await press(operator, "f")
         await operator.until(SAID)
         assert "reads by session" in operator.sees
     assert "in broken" in as_logged(caplog.records[-1])

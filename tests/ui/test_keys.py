@@ -7,6 +7,7 @@ import pytest
 from textual.events import Key
 
 from harbour_tui.ui.panes.catalogue import PANES, pane_class
+from harbour_tui.ui.panes.spend.picker import GroupPicker
 from tests.transcript import START, Transcript
 from tests.ui.driving import opened, snapshot_of
 
@@ -90,6 +91,24 @@ async def test_the_mouse_selects_opens_and_changes_pane(tmp_path):
         assert "Orientation by week" in operator.sees
 
 
+@pytest.mark.parametrize("pane", ["live", "tickets"])
+async def test_g_opens_the_choice_of_group_from_a_pane_that_has_none(demo, pane):
+    async with opened(demo, size=(80, 24), pane=pane) as operator:
+        await operator.press("g")
+        assert operator.app.pane.id == "spend" and isinstance(operator.app.screen, GroupPicker)
+        await operator.press("escape", "escape")
+        assert operator.app.pane.id == pane
+
+
+async def test_a_click_on_a_hint_does_what_its_key_does(demo):
+    async with opened(demo, size=(80, 24)) as operator:
+        await operator.click("m measure")
+        await operator.click("range")
+        assert "Showing last 24 h in units" in operator.sees
+        await operator.click("? help")
+        assert "On this pane" in operator.sees
+
+
 async def test_the_palette_jumps_to_a_session(demo):
     async with opened(demo) as operator:
         await operator.press("ctrl+p", *"runbook e95a")
@@ -166,5 +185,5 @@ async def test_help_has_the_keys_and_the_panes_terms(demo, pane):
     async with opened(demo, size=(160, 80), pane=pane) as operator:
         await operator.press("question_mark")
         assert "Dollars at list price, units or tokens" in operator.sees
-        assert "On this pane" in operator.sees
+        assert "Words ─" in operator.sees
         assert pane_class(pane).TERMS

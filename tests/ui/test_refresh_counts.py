@@ -108,11 +108,11 @@ async def test_a_line_that_ends_a_rest_sets_off_no_work_ahead(tmp_path):
         await operator.until("a.py")
         await operator.settle()
         app = operator.app
-        app._busy_until, app._worked_ahead = 1e-9, None  # as after figures that came long ago
+        app._ahead._busy_until, app._ahead._started_for = 1e-9, None  # as after figures that came long ago
         view = replace(app.view, snapshot=replace(app.view.snapshot, progress=None))
-        assert app._is_worth_working_ahead(view)
+        assert app._ahead.is_due(app.pane, view)
         app.on_snapshot_published(SnapshotPublished(app._newest))
-        assert not app._is_worth_working_ahead(view)
+        assert not app._ahead.is_due(app.pane, view)
 
 
 async def test_a_line_appended_to_the_open_session_runs_no_replay(tmp_path):

@@ -152,7 +152,7 @@ async def test_every_pane_is_whole_at_80x24_twice_round(demo):
             tabs, scope, *pane, hints = operator.sees.splitlines()
             assert all(tab in tabs for tab in TABS)
             assert "today" in scope
-            assert "$ list price" in scope
+            assert "in dollars" in scope
             assert "? help" in hints
             assert operator.app.pane.answered
             for box in operator.app.pane.query("Canvas"):

@@ -89,12 +89,13 @@ async def test_it_says_why_it_cannot_go(client, tmux, monkeypatch):
         return notes(operator)
 
     async with opened(snapshot_of(client.projects), SOON) as operator:
-        assert "does not run in tmux" in await reason(tmux=None)
-        assert "which tmux pane" in await reason(tmux="work:@1.%1;")
-        assert "No process" in await reason(tmux="work:@1.%1", sessionId="another")
+        for fields in ({"tmux": None}, {"tmux": "work:@1.%1", "sessionId": "another"}):
+            assert "no tmux pane" in await reason(**fields) and operator.app.pane.id == "session"
+            await operator.press("escape")
+        assert "which tmux pane" in await reason(tmux="work:@1.%1;", sessionId=operator.selected["session"])
         assert not tmux()
         monkeypatch.setenv("FAILS", "can't find pane: %1")
-        assert "can't find pane: %1" in await reason(sessionId=operator.selected["session"])
+        assert "can't find pane: %1" in await reason(tmux="work:@1.%1")
         monkeypatch.setenv("PATH", "")
         assert "tmux could not be run" in await reason()
 

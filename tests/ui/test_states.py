@@ -41,29 +41,29 @@ async def test_a_failure_says_what_to_do(demo):
 
 
 async def test_slow_figures_hide_those_of_the_last_range(demo, monkeypatch):
-    monkeypatch.setattr("harbour_tui.ui.app._BLINK_SECONDS", 0.001)
+    monkeypatch.setattr("harbour_tui.ui.widgets.notice._STALE_SECONDS", 0.001)
     async with opened(demo, pane="spend") as operator:
         pane, done = operator.app.pane, Event()
         answer = pane.answer
         monkeypatch.setattr(pane, "answer", lambda *asked: done.wait(30) and answer(*asked))
         await operator.pilot.press("T")
         await operator.until("Working it out")
-        assert "at list price" not in operator.sees
+        assert "autopilot" not in operator.sees
         done.set()
         await operator.settle()
-        assert "at list price" in operator.sees
+        assert "autopilot" in operator.sees
 
 
 @pytest.mark.parametrize("as_it_opens", [True, False])
 async def test_figures_from_before_older_sessions_came_are_not_shown_again(tmp_path, monkeypatch, as_it_opens):
-    monkeypatch.setattr("harbour_tui.ui.app._BLINK_SECONDS", 60)
+    monkeypatch.setattr("harbour_tui.ui.widgets.notice._STALE_SECONDS", 60)
     Transcript(tmp_path).say("Work").reply(input=100_000).save()
     whole = snapshot_of(tmp_path)
     recent = replace(whole, span=HistorySpan(START - timedelta(days=90), None))
     first = replace(whole, progress=Progress(1, 2)) if as_it_opens else recent
     async with opened(first, START + timedelta(days=60 * as_it_opens, hours=1), pane="spend") as operator:
         app, done, answer = operator.app, Event(), operator.app.pane.answer
-        assert "at list price" in operator.sees
+        assert "$0.50" in operator.sees
         monkeypatch.setattr(app.pane, "answer", lambda *asked: done.wait(30) and answer(*asked))
         if as_it_opens:  # on all time, since nothing is recent
             app.post_message(SnapshotPublished(recent))
@@ -76,8 +76,8 @@ async def test_figures_from_before_older_sessions_came_are_not_shown_again(tmp_p
         meanwhile = operator.sees
         done.set()
         await operator.settle()
-        assert ("Working it out" in meanwhile, "at list price" in meanwhile) == (True, False)
-        assert "at list price" in operator.sees
+        assert ("Working it out" in meanwhile, "$0.50" in meanwhile) == (True, False)
+        assert "$0.50" in operator.sees
 
 
 async def test_the_unrecorded_estimate_waits_for_older_sessions_too(tmp_path):
@@ -86,10 +86,10 @@ async def test_the_unrecorded_estimate_waits_for_older_sessions_too(tmp_path):
     async with opened(whole, START + timedelta(hours=1), pane="spend") as operator:
         await operator.press("T")
         status = operator.sees.splitlines()[1]
-        assert "not recorded" in status
+        assert "the logs miss" in status
         operator.app.post_message(SnapshotPublished(replace(whole, span=HistorySpan(START, None))))
         await operator.until("Loading older sessions")
-        assert "not recorded" not in operator.sees
+        assert "the logs miss" not in operator.sees
         await operator.publish(whole)
         assert operator.sees.splitlines()[1] == status
 
@@ -103,7 +103,7 @@ async def test_the_count_never_looks_complete_while_more_is_coming(demo, progres
 async def test_with_nothing_today_it_opens_on_the_latest_range_that_has_something(tmp_path):
     Transcript(tmp_path).say("Old work").reply().save()
     async with opened(snapshot_of(tmp_path), START + timedelta(days=3)) as operator:
-        assert "nothing today, so last 7 days" in operator.sees
+        assert "Nothing today, so last 7 days" in operator.sees
         assert "Old work" in operator.sees
 
 

@@ -27,10 +27,11 @@ class CallDialog(TextDialog):
         """Opens at what is sought: in this line, if the call has it, or else where it first stands."""
         self._sought, self._line, self._status, self._is_diff = sought, line.strip(), call["status"], False
         view, self._call, self._source = timeline.view, call, timeline.session["source"]
-        self._measure, self._is_plain = view.query.measure, view.is_plain
+        self._measure = view.query.measure
         self._look_up = partial(call_text, view.dataset, timeline.session["sid"], call)
+        at = call["time"]
         title = joined(
-            [plain(call["tool"], "bold"), plain(f"turn {call['turn']}"), plain(f"{call['time']:%d %b %H:%M:%S}")]
+            [plain(call["tool"], "bold"), plain(f"turn {call['turn']}"), plain(f"{at.day} {at:%b %H:%M:%S}")]
         )
         super().__init__(title, lambda width, height: [plain("Reading…", "muted")])
 
@@ -62,7 +63,7 @@ class CallDialog(TextDialog):
         call, measure = self._call, self._measure
         facts = [
             plain(call["call_class"]),
-            plain(phase_name(call["phase"], self._is_plain), call["phase"]) if call["phase"] else None,
+            plain(phase_name(call["phase"]), call["phase"]) if call["phase"] else None,
             plain("productive", "work") * call["productive"],
             plain("repeats an earlier session's read", "repeat") * call["repeat"],
             plain(f"its turn: {amount_in_words(call['spend'], measure)}") if call["spend"] is not None else None,

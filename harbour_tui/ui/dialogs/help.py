@@ -1,4 +1,4 @@
-"""The keys, from the bindings that declare them, and the terms on the pane."""
+"""The help: the pane's own keys and words first, and then the keys that work everywhere."""
 
 from collections.abc import Iterable, Sequence
 from functools import partial
@@ -6,52 +6,58 @@ from typing import Any
 
 from textual.binding import Binding
 from textual.screen import Screen
-from textual.widget import Widget
 
 from harbour_tui.ui.dialogs.text import TextDialog
 from harbour_tui.ui.drawing.lines import Line, beside, labelled, plain, ruled, width_of, wrap
 from harbour_tui.ui.glossary import GLOSSARY, Term
-from harbour_tui.ui.widgets.bars import key_name
+from harbour_tui.ui.panes.pane import Pane
+from harbour_tui.ui.view import View
+from harbour_tui.ui.widgets.footer import key_name
+from harbour_tui.ui.widgets.table import Table
 
-_GAP, _TERM_CELLS = 2, 18
 _TWO_COLUMNS_FROM = 130
 
 
-def keys_in_force(screen: Screen[Any], pane: Widget) -> list[tuple[str, str]]:
-    """The pane's own keys are listed even while they have nothing to act on."""
+def help_dialog(screen: Screen[Any], pane: Pane[Any, Any], view: View | None) -> TextDialog:
+    """Builds the help from the bindings. The pane's own keys are listed even while they have nothing to act on."""
     active = screen.active_bindings
-    bindings = [each.binding for each in active.values()]
-    after_pane = max((at for at, each in enumerate(active.values(), 1) if each.node is pane), default=0)
-    bindings[after_pane:after_pane] = (each for each in Binding.make_bindings(pane.BINDINGS) if each.key not in active)
+    shared = {each.tooltip for each in Binding.make_bindings([*screen.app.BINDINGS, *Table.BINDINGS])}
+    idle = (each for each in Binding.make_bindings(pane.BINDINGS) if each.key not in active)
+    bindings = [each for each in (*(used.binding for used in active.values()), *idle) if each.key != "ctrl+q"]
+    own_keys = _keys(each for each in bindings if each.tooltip not in shared)
+    shared_keys = [*_keys(each for each in bindings if each.tooltip in shared), ("tab", "To the next box")]
+    names = (*pane.TERMS, "doubts")
+    words = [entry for term in names for entry in (GLOSSARY[term] if isinstance(term, str) else [term])]
+    words += [("times", f"They are in the zone {view.query.zone.key}.")] if view else []
+    warnings = view.snapshot.warnings() if view else ()
+    return TextDialog(plain("Help", "bold"), partial(_page, own_keys, words, shared_keys, warnings))
+
+
+def _keys(bindings: Iterable[Binding]) -> list[Term]:
+    """Returns an entry for each tooltip, with all the keys that have it."""
     keys: dict[str, list[str]] = {}
     for binding in bindings:
-        if binding.tooltip and binding.key != "ctrl+q":
-            keys.setdefault(binding.tooltip, []).append(binding.key_display or key_name(binding.key))
-    return [(" ".join(dict.fromkeys(names)), does) for does, names in keys.items()] + [("tab", "The pane's next box")]
-
-
-def help_dialog(keys: Iterable[tuple[str, str]], terms: Sequence[str | Term], warnings: Sequence[str]) -> TextDialog:
-    return TextDialog(plain("Help", "bold"), partial(_page, list(keys), terms, warnings))
+        if binding.tooltip:
+            keys.setdefault(binding.tooltip, []).append(key_name(binding))
+    return [(" ".join(dict.fromkeys(names)), does) for does, names in keys.items()]
 
 
 def _page(
-    keys: list[tuple[str, str]], terms: Sequence[str | Term], warnings: Sequence[str], width: int, _: int
+    own_keys: list[Term], words: list[Term], shared_keys: list[Term], warnings: Sequence[str], width: int, _: int
 ) -> list[Line]:
-    notes = [line for warning in warnings for line in wrap(plain(warning), width)]
-    if notes:
-        notes = [ruled(plain("About these figures", "alert bold"), width), *notes]
-        notes += [plain("`harbour-tui doctor` says more.", "muted"), []]
-    side_by_side = width >= _TWO_COLUMNS_FROM
-    left = width * 2 // 5 if side_by_side else width
-    right = width - left - 3 if side_by_side else width
-    pressed = _section("Keys", keys, max(width_of(plain(names)) for names, _ in keys) + _GAP, left)
-    entries = [entry for term in terms for entry in (GLOSSARY[term] if isinstance(term, str) else [term])]
-    explained = _section("On this pane", entries, _TERM_CELLS, right)
-    return notes + (beside(pressed, left + 3, explained) if side_by_side else [*pressed, [], *explained])
+    is_split = width >= _TWO_COLUMNS_FROM
+    left = width * 2 // 5 if is_split else width
+    right = width - left - 3 if is_split else width
+    own, shared = _section("On this pane", own_keys, left), _section("On every pane", shared_keys, left)
+    explained = _section("Words", words, right)
+    if warnings:
+        notes = [line for note in (*warnings, "`harbour-tui doctor` says more.") for line in wrap(plain(note), right)]
+        explained = [ruled(plain("About these figures", "warning bold"), right), *notes, [], *explained]
+    return (beside(own + shared, left + 3, explained) if is_split else own + explained + shared)[:-1]
 
 
-def _section(title: str, entries: Sequence[tuple[Line | str, str]], indent: int, width: int) -> list[Line]:
-    lines = [ruled(plain(title, "accent bold"), width)]
-    for name, meaning in entries:
-        lines += labelled(plain(name, "bold") if isinstance(name, str) else name, plain(meaning), indent, width)
-    return lines
+def _section(title: str, entries: Sequence[Term], width: int) -> list[Line]:
+    named = [(plain(name, "bold") if isinstance(name, str) else name, plain(meaning)) for name, meaning in entries]
+    indent = max((width_of(name) + 2 for name, _ in named), default=0)
+    lines = [line for name, meaning in named for line in labelled(name, meaning, indent, width)]
+    return [ruled(plain(title, "accent bold"), width), *lines, []] if lines else []

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from datetime import date, datetime, timedelta
+from pathlib import Path
 from typing import Any
 
 from harbour_tui.analysis.core.subjects import EVERYTHING, Subject
@@ -86,6 +87,13 @@ def item_name(item: str, block: str, cells: int, with_repo: bool = True) -> Line
     if with_repo and path and len(item) <= cells:
         return [(f"{repo}:", "muted"), (path, "")]
     return plain(keep_end(path or repo, cells))
+
+
+def from_home(path: Path) -> str:
+    try:
+        return str("~" / path.relative_to(Path.home()))
+    except (ValueError, RuntimeError):
+        return str(path)
 
 
 def moment(at: datetime, query: Query) -> str:

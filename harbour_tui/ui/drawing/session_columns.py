@@ -1,15 +1,18 @@
 """The columns that every list of sessions shares."""
 
+from collections.abc import Callable
 from functools import cache
 
 import polars as pl
 
 from harbour_tui.fleets.schema import PLAIN
+from harbour_tui.fleets.vocabulary import PHASES
 from harbour_tui.settings.query import Measure
 from harbour_tui.text.display import topic
 from harbour_tui.text.numbers import amount, amount_change, pct
 from harbour_tui.ui.drawing.charts import stacked_bar
 from harbour_tui.ui.drawing.columns import Column, chart, figure, longest
+from harbour_tui.ui.drawing.legend import Legend
 from harbour_tui.ui.drawing.lines import Line, plain, text_of, width_of
 from harbour_tui.ui.drawing.names import Row, gone_mark, moment, phase_stack, session_name
 from harbour_tui.ui.drawing.shared_start import drop_shared_start
@@ -19,30 +22,32 @@ SEARCHED = ("title", "role", "ticket", "repo")
 _TO_SCALE_FROM = 30
 
 
-def name_column(sessions: pl.DataFrame) -> Column:
+def short_names(sessions: pl.DataFrame) -> Callable[[Row, int], Line]:
+    """Returns a function that names one of the sessions for a width, without a long start that its title shares."""
     shortener = cache(lambda: drop_shared_start(topic(title) for title in sessions["title"].to_list() if title))
 
     def name(row: Row, cells: int) -> Line:
         line = session_name(row)
-        if row["fleet"] == PLAIN and width_of(line) > cells:
-            line = plain(shortener()(text_of(line), cells))
-        return gone_mark(row) + line
+        return plain(shortener()(text_of(line), cells)) if row["fleet"] == PLAIN and width_of(line) > cells else line
 
-    return Column("session", name, 22, longest(sessions["title"], most=56) + 2, sort="title")
+    return name
 
 
-def repo_columns(sessions: pl.DataFrame, spare: int) -> list[Column]:
-    """None where it would be the same in every row."""
-    repos = sessions["repo"]
-    column = Column(
-        "repo",
-        lambda row, _: plain(row["repo"] or "", "muted"),
-        longest(repos, 4, 12),
-        longest(repos, most=22),
-        sort="repo",
-        spare=spare,
-    )
-    return [column] * (repos.n_unique() > 1)
+def name_column(sessions: pl.DataFrame, most: int = 56) -> Column:
+    name, widest = short_names(sessions), longest(sessions["title"], most=most) + 2
+    return Column("session", lambda row, cells: gone_mark(row) + name(row, cells), 22, widest, sort="title")
+
+
+def varying_columns(sessions: pl.DataFrame, label: str, spare: int) -> list[Column]:
+    """Returns a column for a label such as the repo, or none if every row has the same."""
+    if len(values := set(sessions[label].to_list())) < 2:
+        return []
+    shorten = drop_shared_start(values)
+
+    def cell(row: Row, cells: int) -> Line:
+        return plain(shorten(row[label] or "", cells), "muted")
+
+    return [Column(label, cell, longest(values, len(label), 12), longest(values, most=28), sort=label, spare=spare)]
 
 
 def spend_column(view: View) -> Column:
@@ -62,13 +67,17 @@ def refinding_column(spare: int) -> Column:
     return figure("re-finding", "refind_broad_pct", share, spare=spare)
 
 
+def phase_colours(sessions: pl.DataFrame) -> Legend:
+    return Legend({phase: float(sessions[phase].sum()) for phase in PHASES}, own_colours=True)
+
+
 def phases_column(sessions: pl.DataFrame, most: int, spare: int) -> Column:
     """Where there is room, a bar's length is its session's spend."""
-    largest = sessions.select(pl.col("spend").max()).item() or 1
+    largest, legend = sessions.select(pl.col("spend").max()).item() or 1, phase_colours(sessions)
 
     def phases(row: Row, cells: int) -> Line:
         length = max(1, round(cells * (row["spend"] or 0) / largest)) if cells >= _TO_SCALE_FROM else cells
-        return stacked_bar(phase_stack(row), length)
+        return stacked_bar(legend.fold(phase_stack(row)), length)
 
     return chart("phases", phases, 10, most, spare=spare)
 
@@ -84,10 +93,11 @@ def saving(row: Row, measure: Measure) -> str:
 
 def past_columns(view: View, sessions: pl.DataFrame) -> list[Column]:
     """For sessions that are over."""
+    could_save = figure("could save", "saving", lambda row: saving(row, view.query.measure))
     return [
         name_column(sessions),
-        *[figure("could save", "saving", lambda row: saving(row, view.query.measure))] * ("saving" in sessions.columns),
-        *repo_columns(sessions, spare=3),
+        *([could_save] if "saving" in sessions.columns else []),
+        *varying_columns(sessions, "repo", spare=3),
         started_column(view, spare=2),
         figure("turns", "turns", lambda row: f"{row['turns']:,}", spare=4),
         spend_column(view),

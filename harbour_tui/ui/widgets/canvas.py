@@ -17,9 +17,8 @@ from textual.widget import Widget
 from harbour_tui.text.display import safe
 from harbour_tui.ui.drawing import palette as inks
 from harbour_tui.ui.drawing.borders import edge, side
-from harbour_tui.ui.drawing.chrome import fault_words
 from harbour_tui.ui.drawing.lines import Line, plain, wrap
-from harbour_tui.ui.faults import Contained
+from harbour_tui.ui.faults import Contained, fault_words
 
 Drawing = Callable[[int, int], list[Line]]  # from a width and a height
 _TEXT, _INK = itemgetter(0), itemgetter(1)

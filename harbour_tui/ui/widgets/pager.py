@@ -8,17 +8,18 @@ from harbour_tui.ui.drawing.lines import Line, joined, plain
 from harbour_tui.ui.widgets.canvas import Canvas, Drawing
 
 WHEEL_ROWS = 3
-TO_THE_TOP = "To the top"
+TO_AN_END = "To the top, or the end"
+_ROW = "Down or up a row; the mouse works too"
 
 
 def scroll_bindings(action: str, page_action: str) -> list[BindingType]:
     return [
-        Binding("down,j", f"{action}(1)", show=False, tooltip="Down a row; the mouse works too"),
-        Binding("up,k", f"{action}(-1)", show=False, tooltip="Up a row"),
+        Binding("down,j", f"{action}(1)", show=False, tooltip=_ROW),
+        Binding("up,k", f"{action}(-1)", show=False, tooltip=_ROW),
         Binding("pagedown,ctrl+d", f"{page_action}(1)", show=False, tooltip="Down a page"),
         Binding("pageup,ctrl+u", f"{page_action}(-1)", show=False, tooltip="Up a page"),
-        Binding("home", f"{action}(-1_000_000_000)", show=False, tooltip=TO_THE_TOP),
-        Binding("end,G", f"{action}(1_000_000_000)", show=False, tooltip="To the end"),
+        Binding("home", f"{action}(-1_000_000_000)", show=False, tooltip=TO_AN_END),
+        Binding("end,G", f"{action}(1_000_000_000)", show=False, tooltip=TO_AN_END),
     ]
 
 

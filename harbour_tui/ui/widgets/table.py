@@ -16,6 +16,8 @@ from harbour_tui.ui.drawing.names import Row
 from harbour_tui.ui.widgets.canvas import Canvas
 from harbour_tui.ui.widgets.pager import WHEEL_ROWS, scroll_bindings
 
+_SORT = "Sort by the next column, or in reverse"
+
 
 @dataclass(frozen=True)
 class Mark:
@@ -60,10 +62,10 @@ class Table(Canvas, can_focus=True):
     """The widget for a list of rows, with a cursor, sorting and searching."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter", "choose", "open", tooltip="Drill into the selected row"),
+        Binding("enter", "choose", "open", tooltip="Open the selected row"),
         *scroll_bindings("move", "page"),
-        Binding("s", "sort", "sort", tooltip="Sort by the next column, and after the last in the usual order"),
-        Binding("S", "reverse", show=False, tooltip="Reverse the order"),
+        Binding("s", "sort", "sort", tooltip=_SORT),
+        Binding("S", "reverse", show=False, tooltip=_SORT),
     ]
 
     @dataclass

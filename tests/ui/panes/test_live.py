@@ -56,7 +56,7 @@ async def test_a_row_says_what_is_asked_and_the_box_has_the_last_words(tmp_path)
         assert all(words in operator.sees for words in ("you    Migrate", "agent  I skipped"))
 
 
-@pytest.mark.parametrize("keys", [(), ("G", "g"), ("ctrl+d", "G")])
+@pytest.mark.parametrize("keys", [(), ("G", "home"), ("ctrl+d", "G")])
 async def test_no_blocked_session_leaves_the_screen(tmp_path, keys):
     sessions = [Transcript(tmp_path, n).wait(seconds=n).say(f"Job {n}").bash("make", None).save() for n in range(1, 21)]
     async with opened(snapshot_of(tmp_path), SOON, size=(80, 24)) as operator:
@@ -126,7 +126,8 @@ async def test_the_total_says_what_was_not_recorded(tmp_path):
     text = [{"type": "text", "text": "word " * 4000}]
     Transcript(tmp_path).say("Go").reply(text, output=1, stop=None).say("On").reply(input=9000).save()
     async with opened(snapshot_of(tmp_path), SOON) as operator:
-        assert "list price + about $0." in operator.line_with("Today")
+        assert "the logs miss about $0." in operator.sees.splitlines()[1]
+        assert "about" not in operator.line_with("Today")
 
 
 @pytest.mark.parametrize(
@@ -224,11 +225,37 @@ async def test_help_lists_the_keys_that_have_nothing_to_act_on(tmp_path):
         for keys, does in (
             ("z", "Unfold"),
             ("I", "Show the dis"),
-            ("home g", "To the top"),
+            ("home end G", "To the top"),
             ("pgdn ctrl+d", "Down a page"),
         ):
             assert f" {keys}  " in operator.line_with(does)
-        assert "usual order" in operator.line_with("Sort by")
+        assert operator.sees.index("On this pane") < operator.sees.index("Words") < operator.sees.index("On every pane")
+
+
+async def test_a_reply_is_shown_without_its_markdown_and_its_lines_stay_apart(tmp_path):
+    reply = "## Result\n**Two** `tests` in src/**/a/**\n\n| Test | Time |\n|---|--:|\n| login | 3s |\n" + "More\n" * 40
+    Transcript(tmp_path).say("Test").reply([{"type": "text", "text": reply}]).save()
+    async with opened(snapshot_of(tmp_path), SOON + timedelta(minutes=3), size=(80, 24)) as operator:
+        lines = [line.strip("│ ") for line in operator.sees.splitlines()]
+        at = lines.index("agent  Result")
+        assert lines[at + 1 : at + 4] == ["Two tests in src/**/a/**", "Test · Time", "login · 3s"]
+        assert "More …" in lines and "Result Two tests" in operator.line_with("○ your turn")
+
+
+async def test_the_hints_lead_to_the_session_that_needs_you(demo):
+    async with opened(demo, size=(80, 24)) as operator:
+        blocked = operator.selected["session"]
+        assert all(hint in operator.sees.splitlines()[-1] for hint in ("o go to it", "t range", "m measure"))
+        await operator.click("o go to it")
+        assert (operator.app.pane.id, operator.app.pane.subject.key) == ("session", blocked)
+
+
+async def test_the_paging_keys_move_the_cursor(demo):
+    async with opened(demo, size=(80, 24)) as operator:
+        first, *_, last = operator.app.focused.shown["key"]
+        for key, lands_on in (("ctrl+d", last), ("ctrl+u", first), ("G", last), ("home", first)):
+            await operator.press(key)
+            assert operator.selected["key"] == lands_on
 
 
 async def test_a_filter_finds_a_session_that_has_ended(tmp_path):

@@ -123,4 +123,4 @@ async def test_the_footer_offers_only_what_can_be_done(tmp_path, minutes):
     now = START + timedelta(minutes=minutes)
     async with opened(snapshot_of(tmp_path), now, size=(250, 30), pane="session") as operator:
         assert ("o go to it" in operator.sees) == (minutes == 1)
-        assert "t/T range" in operator.sees and "[ ]" not in operator.sees
+        assert "t range" in operator.sees and "[ earlier" not in operator.sees

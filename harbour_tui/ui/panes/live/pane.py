@@ -1,8 +1,7 @@
 """The Live pane: which sessions need a person, what each is spending, and what the range has cost."""
 
 import asyncio
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from typing import ClassVar, NamedTuple
 
@@ -13,15 +12,12 @@ from textual.binding import Binding, BindingType
 from harbour_tui.agents.processes import Process, Processes
 from harbour_tui.analysis.alerts.status import Dismissed
 from harbour_tui.analysis.core.subjects import EVERYTHING, Subject
-from harbour_tui.analysis.live import totals
 from harbour_tui.analysis.live.figures import minute_of
 from harbour_tui.analysis.live.preview import SessionPreview, session_preview
 from harbour_tui.analysis.live.resume import resume_command
-from harbour_tui.analysis.live.sessions import LiveSession, label_columns, sessions_in_range
+from harbour_tui.analysis.live.sessions import LiveSession, label_columns
 from harbour_tui.analysis.live.states import ENDED, WAITING, WORKING
 from harbour_tui.analysis.live.summary import Activity
-from harbour_tui.analysis.live.totals import SpendOverTime
-from harbour_tui.analysis.spend.quota import current_windows
 from harbour_tui.frames.tables import among
 from harbour_tui.full_text.last_words import LastWords
 from harbour_tui.reports.alerts import describe
@@ -32,6 +28,7 @@ from harbour_tui.ui.panes.live import rows, spend_chart, states
 from harbour_tui.ui.panes.live.board import Board, board_of
 from harbour_tui.ui.panes.live.glance import drawn_glance, paragraphs
 from harbour_tui.ui.panes.live.heights import Wanted, share
+from harbour_tui.ui.panes.live.overview import RangeOverview, range_overview
 from harbour_tui.ui.panes.live.quota_line import quota_line
 from harbour_tui.ui.panes.live.said import Said, Source
 from harbour_tui.ui.panes.live.top_line import top_line
@@ -40,7 +37,7 @@ from harbour_tui.ui.places import session_place
 from harbour_tui.ui.session_actions import GO_TO_TERMINAL, DismissalsChanged, ask_to_stop, go_to_terminal
 from harbour_tui.ui.view import ELSEWHERE, View
 from harbour_tui.ui.widgets.canvas import Canvas
-from harbour_tui.ui.widgets.pager import TO_THE_TOP
+from harbour_tui.ui.widgets.pager import TO_AN_END
 from harbour_tui.ui.widgets.table import Rows, Table
 
 _LATEST_CALLS = 40
@@ -60,19 +57,8 @@ class LiveQuestion(NamedTuple):
     dismissed: Dismissed
 
 
-@dataclass(frozen=True, eq=False)
-class Overview:
-    """What the range has cost."""
-
-    totals: Row
-    spent: SpendOverTime
-    breakdowns: dict[str, pl.DataFrame]
-    sessions: pl.DataFrame
-    quotas: Sequence[Row]
-
-
 class LiveAnswer(NamedTuple):
-    overview: Overview
+    overview: RangeOverview
     board: Board
     ended: pl.DataFrame  # the range's sessions that are not on the board
     selected: Row | None
@@ -84,30 +70,27 @@ class LivePane(Pane[LiveQuestion, LiveAnswer]):
     FIRST_FOCUS = "running"
     FOLLOWS_CLOCK = True
     TERMS = (
-        (f"{states.NEEDS} in red", "It is blocked until you answer, or it has failed."),
-        (f"{states.NEEDS} in amber", "It has an alert that is worth a look."),
-        (f"{states.WORKS} working", "It is responding, or waits for a tool or a subagent."),
-        (f"{states.AWAITS} your turn", "It has replied, was interrupted or has a dialog open, and can wait."),
-        (f"{states.RESTS} idle", "It is a fleet's worker with nothing to do, or there is no sign either way."),
-        ("so far", "All that a session has spent. Sessions that have not ended are listed whatever the range."),
-        ("window %", "How much it uses of the most that its model allows. ⇣ is one that was just compacted."),
-        ("cache", "When a large window's cache expires. After that, resuming pays to write it all again."),
-        ("an hour", "What was spent in the last hour."),
-        ("on course", "Today's total if the last hour's pace holds until midnight."),
-        *("range totals", "window", "orientation", "phases", "measures", "gone"),
+        (f"{states.NEEDS} needs you", "Red is blocked until you answer, or has failed. Amber is worth a look."),
+        (f"{states.AWAITS} your turn", "It has replied or was interrupted, and can wait."),
+        (f"{states.RESTS} idle", "It has nothing to do, or there is no sign either way."),
+        ("so far", "All that the session has spent, whatever the range."),
+        ("window", "How full its context is. ⇣ means that it was just compacted."),
+        ("cache", "Once it ends, the next turn pays to write the whole context again."),
+        ("on course for", "Today's total if the last hour's pace holds until midnight."),
+        *("orientation", "phases", "measures", "gone"),
     )
     BINDINGS: ClassVar[list[BindingType]] = [
         # A key that cannot act leaves the hints, and its second binding says why.
-        replace(GO_TO_TERMINAL, action="go_to_terminal"),
-        replace(GO_TO_TERMINAL, action="decline('go_to_terminal')", show=False),
+        GO_TO_TERMINAL,
+        replace(GO_TO_TERMINAL, action="say_ended", show=False),
         Binding("i", "dismiss_row", "dismiss", tooltip="Hide the session until its state next changes"),
         Binding("I", "recall_rows", "bring back", tooltip="Show the dismissed sessions again"),
+        Binding("z", "fold", "ended", tooltip="Unfold the sessions that have ended, or fold them away"),
         Binding("K", "stop", "stop", tooltip=_STOPS),
-        Binding("K", "decline('stop')", show=False, tooltip=_STOPS),
+        Binding("K", "decline_to_stop", show=False, tooltip=_STOPS),
         Binding("r", "resume", "resume", tooltip=_RESUMES),
         Binding("r", "decline_to_resume", show=False, tooltip=_RESUMES),
-        Binding("z", "fold", "ended", tooltip="Unfold the sessions that have ended, or fold them away"),
-        Binding("g", "top", show=False, tooltip=TO_THE_TOP),
+        Binding("home", "top", show=False, priority=True, tooltip=TO_AN_END),
     ]
 
     def __init__(self, id: str) -> None:
@@ -115,7 +98,6 @@ class LivePane(Pane[LiveQuestion, LiveAnswer]):
         self._activity: Activity = {}
         self._processes: Processes = {}
         self._dismissed: Dismissed = frozenset()
-        self._in_glance: object = None
         self._said, self._is_reading = Said(), False
         self._sources: dict[int, Source] = {}  # of the words that are wanted, by `sid`
         self._is_unfolded, self._filter = False, ""
@@ -137,7 +119,7 @@ class LivePane(Pane[LiveQuestion, LiveAnswer]):
     def answer(view: View, question: LiveQuestion) -> LiveAnswer:
         """Each part is kept for as long as it holds, so that a new line runs no query."""
         width, sid, minute = question.width, question.selected, minute_of(view.query.now)
-        overview = view.once("live", partial(_overview, view, width), (width, minute))
+        overview = view.once("live", partial(range_overview, view, width), (width, minute))
         board = board_of(view, question.activity, question.processes, question.dismissed)
         listed = frozenset(s.sid for s in board.standing.sessions if s.sid in board.sessions or s.state.name != ENDED)
         ended = view.once("live ended", lambda: overview.sessions.filter(~among(listed)), listed)
@@ -178,12 +160,10 @@ class LivePane(Pane[LiveQuestion, LiveAnswer]):
         return Subject("session", row["session"]) if row and row["session"] else EVERYTHING
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        if action == "resume":
-            session = self._live_session()
-            return session is None or session.state.name == ENDED
-        if action in ("go_to_terminal", "stop"):
-            process = self._process()
-            return bool(process and process.is_alive and (process.tmux or action == "stop"))
+        if action in ("resume", "go_to_terminal"):
+            return self._has_ended() == (action == "resume")
+        if action == "stop":
+            return bool((process := self._process()) and process.is_alive)
         if action == "dismiss_row":
             return self._live_session() is not None
         if action == "recall_rows":
@@ -211,21 +191,28 @@ class LivePane(Pane[LiveQuestion, LiveAnswer]):
         self.ask()
 
     async def action_go_to_terminal(self) -> None:
-        await go_to_terminal(self.app, self._process())
+        """Goes to the session's tmux pane, or for want of one opens the session here."""
+        process, row = self._process(), self._focused_list().selected
+        if process and process.tmux:
+            await go_to_terminal(self.app, process)
+        elif row:
+            self.notify("It has no tmux pane to switch to, so it opens here. Answer it in its own terminal.")
+            self.go(session_place(row["session"], row.get("call")))
 
-    async def action_decline(self, action: str) -> None:
-        """The action itself says why it cannot be done to a session that has not ended."""
-        session = self._live_session()
-        if session and session.state.name != ENDED:
-            await getattr(self, f"action_{action}")()
-        elif self._focused_list().selected:
+    def action_say_ended(self) -> None:
+        if self._focused_list().selected:
             self.notify("It has ended. r copies the command that resumes it.")
 
-    async def action_stop(self) -> None:
+    def action_stop(self) -> None:
         if (row := self._focused_list().selected) and row["session"]:
             session = self._live_session()
-            name = rows.heading(session.labels if session else row)
-            ask_to_stop(self.app, self._process(), name)
+            ask_to_stop(self.app, self._process(), rows.heading(session.labels if session else row))
+
+    def action_decline_to_stop(self) -> None:
+        if self._has_ended():
+            self.action_say_ended()
+        else:
+            self.action_stop()  # which says what is wrong with the process
 
     def action_resume(self) -> None:
         row = self._focused_list().selected
@@ -265,6 +252,10 @@ class LivePane(Pane[LiveQuestion, LiveAnswer]):
     def _live_session(self) -> LiveSession | None:
         row = self._focused_list().selected
         return self.latest.board.sessions.get(row["sid"]) if self.latest and row else None
+
+    def _has_ended(self) -> bool:
+        session = self._live_session()
+        return session is None or session.state.name == ENDED
 
     def _process(self) -> Process | None:
         row = self._focused_list().selected
@@ -335,22 +326,20 @@ class LivePane(Pane[LiveQuestion, LiveAnswer]):
         current = said.current(self._sources).items()
         return {sid: words for sid, words in current if sid in sessions and sessions[sid].state.name != WORKING}
 
-    def _show_top(self, view: View, overview: Overview, board: Board) -> None:
-        counts, name, query = states.counts(board), view.range_name, view.query
+    def _show_top(self, view: View, overview: RangeOverview, board: Board) -> None:
+        counts, query = states.counts(board), view.query
 
         def drawn(width: int, height: int) -> list[Line]:
             quota = [quota_line(overview.quotas, query, width)] if overview.quotas else []
-            return [top_line(counts, name, overview.totals, overview.spent, query.measure, width), *quota]
+            return [top_line(counts, view.range_name, overview, query.measure, width), *quota]
 
         self.get_widget_by_id("answer", Canvas).show(drawn)
 
-    def _show_spend(self, view: View, overview: Overview) -> None:
+    def _show_spend(self, view: View, overview: RangeOverview) -> None:
         self.get_widget_by_id("spend", Canvas).show(
             partial(spend_chart.drawn, overview.totals, overview.spent, overview.breakdowns, view.query.measure),
             plain("Spend", "bold") + plain(f" · {view.range_name}", "muted"),
-            spend_chart.phase_colours(overview.spent).line(
-                self.app.size.width - 6, lambda phase: phase_name(phase, view.is_plain), for_areas=True
-            ),
+            spend_chart.phase_colours(overview.spent).line(self.app.size.width - 6, phase_name, for_areas=True),
         )
 
     def _show_ended(self, view: View, board: Board, ended: pl.DataFrame) -> None:
@@ -383,31 +372,31 @@ class LivePane(Pane[LiveQuestion, LiveAnswer]):
         listed = Rows(
             frame, columns, searched, summed=("so_far",), noun="live session", elsewhere=elsewhere, held=blocked
         )
-        title = [
-            plain("Sessions", "bold"),
-            _how_many(board.dismissed, "dismissed"),
-            _how_many(answer.ended.height, "ended"),
-        ]
+        title = [plain("Sessions", "bold"), _how_many(board.dismissed, "dismissed")]
+        title.append(_how_many(answer.ended.height, "ended"))
         table.rewind_if_untouched()
         table.fill(listed, joined(title), rows.fastest(board, view, width))
 
     def _show_selected(self, view: View, answer: LiveAnswer) -> None:
         box, board, selected = self.get_widget_by_id("glance", Canvas), answer.board, answer.selected
-        is_other = self.is_new("selected", selected)
         if selected is None:
+            self.is_new("words", None)
             box.clear()
             return
-        sid, measure = selected["sid"], view.query.measure
+        sid = selected["sid"]
         session = board.sessions.get(sid)
         is_blocked = bool(session and session.state.name == WAITING and session.state.needs_you)
         is_working = bool(session and session.state.name == WORKING)
-        raised = [describe(vars(alert), measure, _WHOLE_ALERT) for alert in board.alerts if sid in alert.sids]
-        is_read = sid in self._said.words or selected["source"]
-        said = paragraphs(self._said.words.get(sid), is_blocked, is_working, raised) if is_read else []
+        alerts = [
+            describe(vars(alert), view.query.measure, _WHOLE_ALERT) for alert in board.alerts if sid in alert.sids
+        ]
+        is_read = bool(sid in self._said.words or selected["source"])
+        state = self._said.words.get(sid), is_blocked, is_working, alerts
         place = session.process.tmux if session and session.process and session.process.is_alive else None
-        footer = clip(plain(f"tmux {place}", "muted"), 40) if place else None
-        before, self._in_glance = self._in_glance, (said, view.query, footer)
-        if is_other or before != self._in_glance:  # most new lines are of other sessions
+        version = selected, answer.glanced is None, state, is_read, place
+        said = view.once("live words", lambda: paragraphs(*state) if is_read else [], version)
+        if self.is_new("words", said):  # most new lines are of other sessions
+            footer = clip(plain(f"o goes to tmux {place}", "muted"), 50) if place else None
             box.show(partial(drawn_glance, said, answer.glanced, view.query), rows.heading(selected), footer)
 
 
@@ -422,39 +411,12 @@ def _source(view: View, labels: Row, session: LiveSession | None) -> Source:
     return Source(labels["agent_name"], labels["path"], view.snapshot.inputs.now, version)
 
 
-def _overview(view: View, width: int) -> Overview:
-    dataset, query = view.dataset, view.query
-    figures, splits, sessions = view.once("live range", partial(_sums, view))
-    breakdowns = spend_chart.that_fit(splits, query.measure, width)
-    return Overview(
-        {
-            **figures,
-            **totals.spend_projection(dataset, figures["spend"], query),
-            "is_partial": bool(dataset.left_out_note),
-        },
-        totals.spend_over_time(dataset, query, max(8, spend_chart.bars_width(width, len(breakdowns)))),
-        breakdowns,
-        sessions,
-        current_windows(dataset, query),
-    )
-
-
-def _sums(view: View) -> tuple[Row, dict[str, pl.DataFrame], pl.DataFrame]:
-    """Returns what does not move with the clock: the range's totals, its splits and its sessions."""
-    dataset, query = view.dataset, view.query
-    spent = view.once_in_any_measure("spent", partial(totals.spent_in_range, dataset, query))
-    splits = {by: totals.spend_by(dataset, spent, replace(query, by=by)) for by in ("person", view.group, "model")}
-    return totals.range_totals(spent, query), splits, sessions_in_range(dataset, spent, query)
-
-
 def _selected(view: View, sid: int | None, with_calls: bool) -> tuple[Row | None, SessionPreview | None]:
     if sid is None:
         return None, None
-    session = label_columns(
-        view.dataset, view.dataset.sessions.filter(sid=sid), "agent_name", "path", "source", "last_at"
-    )
+    found = view.dataset.sessions.filter(sid=sid)
+    session = label_columns(view.dataset, found, "agent_name", "path", "source", "last_at")
     if session.is_empty():
         return None, None
-    return session.row(0, named=True), session_preview(
-        view.dataset, session, view.query, _LATEST_CALLS
-    ) if with_calls else None
+    preview = session_preview(view.dataset, session, view.query, _LATEST_CALLS) if with_calls else None
+    return session.row(0, named=True), preview

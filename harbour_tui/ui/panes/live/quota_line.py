@@ -30,10 +30,10 @@ def _window(row: Row, windows: Sequence[Row], query: Query, with_reset: bool) ->
     agent = [row["agent"]] * any(one["agent"] != hosts.NAME for one in windows)
     name = " ".join(filter(None, [*whose, *agent, row["account"], row["window"]]))
     line = plain(f"{name} ") + plain(
-        f"{pct(row['used_pct'])} used", "alert bold" if row["used_pct"] >= _NEARLY_FULL else "bold"
+        f"{pct(row['used_pct'])} used", "warning bold" if row["used_pct"] >= _NEARLY_FULL else "bold"
     )
     if row["runs_out_at"]:
-        line += plain(f", runs out {clock(row['runs_out_at'].timestamp(), now, query.zone)} at this pace", "alert")
+        line += plain(f", runs out {clock(row['runs_out_at'].timestamp(), now, query.zone)} at this pace", "warning")
     if with_reset and row["resets_at"]:
         line += plain(f", resets {clock(row['resets_at'].timestamp(), now, query.zone)}", "muted")
     return line

@@ -1,7 +1,6 @@
 """The Live pane's rows: a session as it stands now, and an alert."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 
 import polars as pl
 
@@ -25,7 +24,6 @@ from harbour_tui.ui.panes.live.states import NEEDS, alert_ink, doing, state_cell
 from harbour_tui.ui.view import View
 
 ROOMY = 110
-_MOSTLY = 0.9
 _HEADING_CELLS = 48
 _NEARLY_FULL = 0.8
 _PACE_MINUTES = PACE_PERIOD.seconds // 60
@@ -71,7 +69,6 @@ def live_columns(
     busiest = max(max(session.figures.recent) for session in sessions.values())
     fastest = max(session.figures.pace or 0 for session in sessions.values())
     states = {sid: state_cell(session, board.worst.get(sid), now) for sid, session in sessions.items()}
-    names = {sid: named(session.labels) for sid, session in sessions.items()}
 
     def spending(row: Row, cells: int) -> Line:
         """A large window that nobody is using has its cache at stake."""
@@ -79,7 +76,7 @@ def live_columns(
         is_large = (row["window"] or 0) >= view.dataset.settings.alerts.idle_window
         if is_large and state.name != WORKING and turn and turn.cache_expires:
             if turn.cache_expires <= now:
-                return plain("cache gone", "muted")
+                return plain("cache ended", "muted")
             return plain(f"cache {span(turn.cache_expires - now)} left", "warning")
         if not row["pace"]:
             return []
@@ -102,31 +99,37 @@ def live_columns(
     def at_present(row: Row, cells: int) -> Line:
         return doing(sessions[row["sid"]], board.worst.get(row["sid"]), words.get(row["sid"]), now, cells)
 
-    models, widest_name = set(frame["model"]) - {None}, max(7, *map(width_of, names.values()))
-    model = Column("model", lambda row, _: plain(row["model"] or "", "muted"), longest(models, 5, 16), spare=5)
-    least_name = min(widest_name, 24 if roomy else 13)
+    def name(row: Row, cells: int) -> Line:
+        ticket = _ticket(labels := sessions[row["sid"]].labels)
+        return ticket + short_name(labels, cells - width_of(ticket))
+
+    short_name, widest = shared.short_names(frame), max(7, *(width_of(named(s.labels)) for s in sessions.values()))
+    labels, pace = [], []
+    if roomy:
+        spares = {"branch": 6, "repo": 7, "model": 5}
+        labels = [column for label, spare in spares.items() for column in shared.varying_columns(frame, label, spare)]
+        pace = [
+            Column("spending", spending, 14, right=True, sort="pace", spare=2),
+            Column("last 30 min", recent, RECENT_STEPS, spare=3),
+        ]
     return [
         Column("state", lambda row, _: states[row["sid"]], max(13, *map(width_of, states.values())), sort="urgency"),
-        *_who(view, frame) * (frame["person"].n_unique() > 1),
-        Column("session", lambda row, _: names[row["sid"]], least_name, min(widest_name, 44), sort="title"),
-        *_if_it_differs(frame, "branch", spare=6) * roomy,
-        *_if_it_differs(frame, "repo", spare=7) * roomy,
-        *[model] * (roomy and len(models) > 1),
+        *(_who(view, frame) if frame["person"].n_unique() > 1 else []),
+        Column("session", name, min(widest, 24 if roomy else 20), min(widest, 44), sort="title"),
+        *labels,
         Column("now", at_present, width * 3 // 10 if roomy else 21, 400, sort="last_at"),
         figure("so far", "so_far", lambda row: amount(row["so_far"], measure, row["unpriced_turns"]), 6),
-        *[Column("spending", spending, 14, right=True, sort="pace", spare=2)] * roomy,
-        *[Column("last 30 min", recent, RECENT_STEPS, spare=3)] * roomy,
+        *pace,
         Column("window", window, 12 if width >= 150 else 6, right=True, sort="fullness", spare=1),
     ]
 
 
 def ended_columns(view: View, sessions: pl.DataFrame) -> list[Column]:
     """Quieter than the list above it."""
-    in_one_repo = (sessions["repo"].unique_counts() >= _MOSTLY * sessions.height).any()
     return [
-        replace(shared.name_column(sessions), most=longest(sessions["title"], 24, 100) + 2),
+        shared.name_column(sessions, most=100),
         *_who(view, sessions, spare=2),
-        *shared.repo_columns(sessions, spare=5) * (not in_one_repo),
+        *shared.varying_columns(sessions, "repo", spare=5),
         shared.started_column(view, spare=3),
         figure("turns", "turns", lambda row: f"{row['turns']:,}", spare=6),
         shared.spend_column(view),
@@ -152,7 +155,7 @@ def fastest(board: Board, view: View, width: int) -> Line:
     if len(spending) < 2:
         return []
     first = max(spending, key=lambda session: session.figures.pace or 0)
-    pace = plain(f" {amount_in_words(first.figures.pace, view.query.measure)} in {_PACE_MINUTES}m", "accent bold")
+    pace = plain(f" {amount_in_words(first.figures.pace, view.query.measure)} in {_PACE_MINUTES}m")
     return [("spending fastest: ", "muted"), *clip(_whose(first.labels, view), min(48, max(12, width - 52))), *pace]
 
 
@@ -168,12 +171,14 @@ def heading(row: Row) -> Line:
 
 
 def named(row: Row) -> Line:
-    """A plain session's ticket goes before its title."""
+    return _ticket(row) + session_name(row)
+
+
+def _ticket(row: Row) -> Line:
+    """Returns the ticket to put before a plain session's title. One with an @ only stands for a branch."""
     ticket = (row["ticket"] or "") if row["fleet"] == PLAIN else ""
     ticket = "#" + ticket.rpartition("#")[2] if "#" in ticket else ticket
-    # One with an @ only stands for a branch.
-    is_news = ticket and "@" not in ticket and ticket not in (row["title"] or "")
-    return (plain(f"{ticket} ") if is_news else []) + session_name(row)
+    return plain(f"{ticket} ") if ticket and "@" not in ticket and ticket not in (row["title"] or "") else []
 
 
 def _whose(row: Row, view: View) -> Line:
@@ -187,18 +192,11 @@ def _is_team(view: View) -> bool:
 
 
 def _who(view: View, sessions: pl.DataFrame, spare: int = 0) -> list[Column]:
+    if not _is_team(view):
+        return []
     people = set(sessions["person"].to_list())
     least, most = longest(people, 3, 9), longest(people, 3, 20)
-    return [Column("who", lambda row, _: row["person"] or "", least, most, sort="person", spare=spare)] * _is_team(view)
-
-
-def _if_it_differs(sessions: pl.DataFrame, name: str, spare: int) -> list[Column]:
-    def cell(row: Row, cells: int) -> Line:
-        return plain(row[name] or "", "muted")
-
-    values = set(sessions[name])
-    column = Column(name, cell, longest(values, len(name), 12), longest(values, most=28), sort=name, spare=spare)
-    return [column] * (len(values) > 1)
+    return [Column("who", lambda row, _: row["person"] or "", least, most, sort="person", spare=spare)]
 
 
 def _fullness(session: LiveSession) -> float | None:

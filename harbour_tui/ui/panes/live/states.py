@@ -1,6 +1,7 @@
 """How Live words and colours a session's state. Only what is blocked or has failed is red."""
 
 from datetime import datetime, timedelta
+from functools import lru_cache
 
 from harbour_tui.analysis.alerts.alert import Alert
 from harbour_tui.analysis.live.problems import LiveCall
@@ -11,6 +12,7 @@ from harbour_tui.reports.alerts import ALERT_WORDS
 from harbour_tui.text.numbers import counted, span
 from harbour_tui.ui.drawing.calls import call_text
 from harbour_tui.ui.drawing.lines import Line, plain, width_of
+from harbour_tui.ui.drawing.markdown import plain_lines
 from harbour_tui.ui.panes.live.board import Board
 
 NEEDS, WORKS, AWAITS, RESTS = "▲", "●", "○", "·"
@@ -122,5 +124,6 @@ def _minutes(length: timedelta) -> str:
     return span(length) if length >= timedelta(minutes=1) else "<1m"
 
 
+@lru_cache(maxsize=256)  # the rows are drawn again at every new line
 def _start(text: str) -> str:
-    return " ".join(text[:_ENOUGH_CHARACTERS].lstrip("# \n").split())
+    return " ".join(" ".join(plain_lines(text[:_ENOUGH_CHARACTERS])).split())
