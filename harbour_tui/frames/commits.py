@@ -123,7 +123,10 @@ class RepoHistory:
         joined: dict[str, Any] = {}
         for name in (each.name for each in fields(RepoHistory)):
             values = [getattr(part, name) for part in parts or [RepoHistory()]]
-            joined[name] = pl.concat(values) if isinstance(values[0], pl.DataFrame) else reduce(or_, values)
+            if name == "known_at":
+                joined[name] = max(filter(None, values), default=None)
+            else:
+                joined[name] = pl.concat(values) if isinstance(values[0], pl.DataFrame) else reduce(or_, values)
         return RepoHistory(**joined)
 
     def with_subjects(self, links: pl.DataFrame) -> pl.DataFrame:
