@@ -19,7 +19,7 @@ _PHASES = {
     "subagents": "Every turn of a subagent.",
 }
 BLOCK_MEANINGS = {
-    "base": "The system prompt and tools: what the first turn held beyond the transcript.",
+    "base": "What every session starts with: the system prompt and the tools' descriptions.",
     "prompts": "What the user, a hook or the dispatcher said.",
     "tickets": "Tickets read.",
     "feedback": "Anything else read from the dispatcher.",
@@ -35,7 +35,7 @@ BLOCK_MEANINGS = {
     "web": "Pages and web searches.",
     "subagents": "What subagents reported.",
     "summaries": "Compaction summaries.",
-    "reminders": "The harness's other attachments.",
+    "reminders": "Notes and lists that the agent adds by itself.",
     "output": "The model's own earlier output.",
     "other": "Any other result.",
     "unattributed": "The part of the window that nothing above accounts for.",
@@ -60,8 +60,8 @@ _TERMS = {
     "carried": "Size times re-sends: what enters a window is sent again with every later turn, up to a compaction. "
     "Main thread only. Size is estimated from bytes, and adds up an item's instances.",
     "cache rewrite": "Tokens written to the cache that it had already held. Its cost is the write's over a read's.",
-    "attribution": "By size, an item's tokens are its bytes over a fixed ratio. By growth, each turn's measured growth "
-    "is split over what entered, so nothing is left over.",
+    "attribution": "An item's tokens are estimated from its bytes. With %, each turn's measured growth is split over "
+    "what was added instead, so nothing is left over.",
     "ticket": "A plain session's ticket comes from its branch. With none, it is repo@branch, or else no ticket.",
     "pointers": "The files that a ticket's sessions edited and read, to put at the top of its next prompt.",
     "lever": "A kind of change that could cut spend. Each row applies one to a person, role, file or command.",
@@ -76,7 +76,7 @@ _TERMS = {
 GLOSSARY: dict[str, list[Term]] = {
     **{term: [(term, meaning)] for term, meaning in _TERMS.items()},
     "phases": [([fill(name), (f" {phase_name(name)}", "bold")], words) for name, words in _PHASES.items()],
-    "blocks": [([fill(name), (f" {block_name(name)}", "bold")], words) for name, words in BLOCK_MEANINGS.items()],
+    "blocks": [(block_name(name), words) for name, words in BLOCK_MEANINGS.items()],
     "outcomes": [
         *((outcome_word(name), f"{words.capitalize()}.") for name, words in OUTCOME_WORDS.items()),
         ("change", "A ticket, a branch or a lone session that landed. That does not say that the work was right."),

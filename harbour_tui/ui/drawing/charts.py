@@ -113,13 +113,6 @@ def stretched(stacks: Sequence[T], cells: int) -> list[T]:
     return [stacks[cell * len(stacks) // cells] for cell in range(cells)] if stacks else []
 
 
-def widened(stacks: Sequence[Stack], cells: int, widest: int = 12) -> tuple[list[Stack], int]:
-    """Each stack repeated to use the width, with a gap after it where there is room; and the cells that each takes."""
-    pitch = max(1, min(widest, cells // max(1, len(stacks))))
-    gap: list[Stack] = [{}] * (pitch > 2)
-    return [cell for stack in stacks for cell in [stack] * (pitch - len(gap)) + gap], pitch
-
-
 def axis(labels: Iterable[tuple[int, str]], cells: int) -> Line:
     """Returns a line with each label at its cell, but for those that would crowd the one before."""
     text = ""

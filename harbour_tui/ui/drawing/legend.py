@@ -7,7 +7,7 @@ from harbour_tui.ui.drawing.lines import Line, clip, joined, plain, width_of
 from harbour_tui.ui.drawing.palette import SERIES, fill, squares
 
 _MOST_COLOURS = 5
-_REST = "rest"
+REST = "rest"
 _GAP = ("  ", "")
 
 
@@ -27,11 +27,11 @@ class Legend:
             self.paints = dict(zip(largest, SERIES, strict=False))
 
     def paint(self, part: str) -> str:
-        return self.paints.get(part, _REST)
+        return self.paints.get(part, REST)
 
     def fold(self, sizes: Mapping[str, float | None]) -> Stack:
         """Returns the sizes by paint, with all the parts that have no colour added up last."""
-        stack = dict.fromkeys([*self.paints.values(), _REST], 0.0)
+        stack = dict.fromkeys([*self.paints.values(), REST], 0.0)
         for part, size in sizes.items():
             stack[self.paint(part)] += size or 0
         return stack
@@ -40,7 +40,7 @@ class Legend:
         """Returns a key and a name for each colour. The longest names are cut until all fit."""
         names = {paint: plain(name(part), "muted") for part, paint in self.paints.items()}
         if self._has_rest:
-            names[_REST] = plain("the rest", "muted")
+            names[REST] = plain("the rest", "muted")
         key = fill if for_areas else squares
         for longest in range(min(cells, max(map(width_of, names.values()), default=0)), 0, -1):
             line = joined(([key(paint), (" ", ""), *clip(text, longest)] for paint, text in names.items()), _GAP)

@@ -3,7 +3,7 @@
 from harbour_tui.reports.bought import Bought, each_change, outcome_name
 from harbour_tui.settings.query import Query
 from harbour_tui.text.numbers import counted, dollars
-from harbour_tui.ui.drawing.lines import Line, as_many_as_fit, flow, joined, plain, width_of
+from harbour_tui.ui.drawing.lines import Line, as_many_as_fit, flow, plain
 from harbour_tui.ui.drawing.names import Row, day_or_time
 from harbour_tui.ui.drawing.palette import OUTCOMES
 
@@ -31,28 +31,19 @@ def pull_request(piece: Row) -> Line:
 
 def bought_lines(figures: Row, width: int, is_whole: bool = True) -> list[Line]:
     """Returns the spend under each outcome, and what a change cost. Unless it `is_whole`, it is kept brief."""
-    parts, _ = _bought_parts(figures, is_brief=False)
-    if is_whole or width_of(joined(parts)) <= width:
-        return flow(parts, width)
-    parts, needed = _bought_parts(figures, is_brief=True)
-    *lines, last = flow(parts[: max(1, needed)], width) or [[]]
-    return [*lines, as_many_as_fit([last, *parts[max(1, needed) :]], width)]
-
-
-def _bought_parts(figures: Row, is_brief: bool) -> tuple[list[Line], int]:
-    """Returns a part for each outcome that has any spend, and how many of them, from the first, are needed most."""
     costs = {name: plain(f"{dollars(cost)} ") for name in OUTCOMES if (cost := figures[f"{name}_cost"])}
     parts = {name: cost + outcome_word(name) for name, cost in costs.items()}
+    each: Line = []
     if changes := figures["changes"]:
-        landed = parts.get("landed", outcome_word("landed")) + plain(f" in {counted(changes, 'change')}")
-        has_others = bool(parts.keys() - {"landed"})
-        if is_brief and figures["cost_per_change"] is not None:
-            each = plain(f"{dollars(figures['cost_per_change'], bool(figures['unpriced_turns']))} each", "bold")
-            landed += plain(", ") + each + plain(" all in" * has_others, "muted")
-        elif words := each_change(figures):
-            landed += plain(", at ") + plain(words, "bold") + plain(" (counting all spend)" * has_others, "muted")
-        parts["landed"] = landed
-    return [parts[name] for name in OUTCOMES if name in parts], len(parts.keys() & {"landed", "open", "dropped"})
+        parts["landed"] = parts.get("landed", outcome_word("landed")) + plain(f" in {counted(changes, 'change')}")
+        if figures["cost_per_change"] is not None:
+            each = plain(f"all spend comes to {each_change(figures)}", "muted")
+    ordered = [*(parts[name] for name in OUTCOMES if name in parts), *filter(None, [each])]
+    if is_whole:
+        return flow(ordered, width)
+    needed = max(1, len(parts.keys() & {"landed", "open", "dropped"}))
+    *lines, last = flow(ordered[:needed], width) or [[]]
+    return [*lines, as_many_as_fit([last, *ordered[needed:]], width)]
 
 
 def telling_note(bought: Bought) -> str | None:

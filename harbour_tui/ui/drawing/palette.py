@@ -49,9 +49,7 @@ SERIES = {  # for the largest parts of a chart whose parts have no colours of th
 _RED = ("#ff6b7f", "#cf2240")  # only for what is blocked or failed
 _AMBER = ("#e2b050", "#9a6400")
 PAINTS = {
-    **dict.fromkeys(
-        (*BLOCKS, "edit", "check", "ship", "delegate", "explore", "plan", "reply"), Paint("#8795bd", "#7584b0")
-    ),
+    **dict.fromkeys(BLOCKS, Paint("#8795bd", "#7584b0")),
     **PHASES,
     **OUTCOMES,
     **SERIES,

@@ -33,13 +33,18 @@ def test_the_demo_has_each_outcome_with_no_git(cli, monkeypatch):
 
 async def test_spend_says_what_landed_and_leads_to_what_was_dropped(demo):
     async with opened(demo, size=(80, 24), query=MONTH, pane="spend") as operator:
-        assert "$18.05 landed in 17 changes, $1.62 each all in" in operator.sees
+        assert "$18.05 landed in 17 changes" in operator.sees
         assert "$0.28 dropped" in operator.sees
-        await operator.press("left")
+        await operator.press("left", "v")
         await operator.click("not landed, and quiet")
         assert "by person" not in operator.sees
         await operator.press("enter")
         assert operator.selected["title"] == "Sketch an Atom feed of alerts"
+
+
+async def test_a_large_screen_says_what_a_change_cost(demo):
+    async with opened(demo, size=(160, 48), query=MONTH, pane="spend") as operator:
+        assert "all spend comes to $1.62 a change" in operator.sees
 
 
 async def test_tickets_sorts_by_spend_after_the_pull_request_and_tells_a_life(demo):

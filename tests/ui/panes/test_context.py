@@ -35,7 +35,7 @@ async def test_it_gives_the_bytes_a_token_that_its_sizes_use(tmp_path, models, s
         session.reply(input=58_000, model=model).save()
     snapshot = snapshot_of(tmp_path, Settings(bytes_per_token=setting))
     async with opened(snapshot, LATER, (200, 40), pane="context") as operator:
-        assert f"sized at {told} bytes a token" in operator.sees
+        assert f"estimated at {told} bytes a token" in operator.sees
 
 
 def words(operator, text):
@@ -45,19 +45,21 @@ def words(operator, text):
 async def test_it_opens_on_the_most_expensive_items_and_what_is_known_of_the_largest(team):
     async with opened(team, LATER, SMALL, pane="context") as operator:
         assert operator.app.focused.shown["key"].to_list() == ["system prompt and tools", "Grep", "app:a.py"]
-        assert "$0.70 to carry" in operator.sees
-        assert words(operator, "? Grep")[-4:] == ["Grep", "$0.20", "15k", "2"]
+        assert "$0.70 of $0.70 went on carried context · most on start-up" in operator.sees.splitlines()[2]
+        assert words(operator, "Grep") == ["Grep", "$0.20", "search", "15k", "2"]
+        assert operator.sees.count("╭") == 1
         assert "The transcripts give its size, 30k tokens, but not what it is made of." in operator.sees
+        await operator.press("enter")
         assert words(operator, "user-a")[:3] == ["user-a", "$0.29", "40k"]
         await operator.press("m", "m")
-        assert "250k tokens carried" in operator.sees
+        assert "250k tokens of carried context" in operator.sees
 
 
 async def test_an_item_opens_into_its_parts_and_a_part_into_its_call(team):
     async with opened(team, LATER, SMALL, pane="context") as operator:
         await operator.press("down", "enter", "down")
         assert "Grep · $0.20 · by pattern" in operator.sees
-        assert "Blocks" not in operator.sees
+        assert "Most expensive" not in operator.sees
         await operator.press("enter")
         assert (operator.app.pane.id, operator.selected["summary"]) == ("session", "TODO")
         await operator.press("escape")
@@ -68,13 +70,25 @@ async def test_an_item_opens_into_its_parts_and_a_part_into_its_call(team):
 
 async def test_a_block_lists_its_items_and_a_group_narrows_the_scope(team):
     async with opened(team, LATER, SMALL, pane="context") as operator:
-        await operator.press("left", "down", "down", "enter")
+        await operator.press("v", "down", "down", "enter")
         assert operator.app.focused.shown["key"].to_list() == ["Grep"]
         await operator.press("g", "down", "enter")
         assert operator.app.view.query.person == "user-b"
-        assert "$0.21 to carry" in operator.sees
-        await operator.press("a")
+        assert "$0.21 of $0.21 went on carried" in operator.sees
+        await operator.press("%")
         assert "sized by growth" in operator.sees
+
+
+@pytest.mark.parametrize(
+    ("kind", "name"),
+    [("agent_listing_delta", "list of subagent types"), ("moon_listing_delta", "agent's note: moon list")],
+)
+async def test_what_the_agent_adds_has_a_plain_name_that_the_filter_finds(tmp_path, kind, name):
+    session = Transcript(tmp_path).say("Go").reply(input=20_000)
+    session.attach(kind, content=RESULT).reply(input=30_000).save()
+    async with opened(snapshot_of(tmp_path), LATER, SMALL, pane="context") as operator:
+        await operator.press("slash", *"list", "enter")
+        assert f"│ {name} " in operator.sees and "delta" not in operator.sees
 
 
 @pytest.mark.parametrize("look", ["dark", "light", "no-colour"])

@@ -1,5 +1,7 @@
 """The Orientation pane: who is slow to get going, what does it cost, and on what?"""
 
+import re
+
 import pytest
 
 from harbour_tui.ui.screenshot import as_svg
@@ -20,7 +22,7 @@ async def test_it_says_who_spends_most_before_a_productive_call_and_on_which_fil
     work(tmp_path, 2, "user-b", 40_000, 0)
     slowest = work(tmp_path, 3, "user-b", 60_000, 0)
     async with opened(snapshot_of(tmp_path), LATER, size=(80, 24), pane="orientation") as operator:
-        assert "user-b spends most: $0.50 · in all $0.60 · 40% of all spend" in operator.sees
+        assert "$0.60 (40% of spend) went on orientation · user-b spent most, $0.50" in operator.sees.splitlines()[2]
         cells = operator.line_with("user-b.py").split()
         assert (cells[1], cells[-4:-1]) == ("$0.50", ["2", "of", "2"])
         await operator.press("j")
@@ -28,16 +30,16 @@ async def test_it_says_who_spends_most_before_a_productive_call_and_on_which_fil
         await operator.press("k", "tab", "enter")
         assert (operator.app.pane.subject.key, operator.selected["summary"]) == (slowest.id, "user-b.py")
         await operator.press("escape", "g")
-        assert "Orientation by week" in operator.sees
+        assert "By week" in operator.sees
         assert "│ all " not in operator.sees
 
 
 async def test_the_first_prompts_part_is_apart_from_the_later_ones(tmp_path):
     session = work(tmp_path, 1, "user-a", 20_000, 0).say("And this")
     session.read_file("b.py", input=60_000).edit("b.py", input=0).save()
-    async with opened(snapshot_of(tmp_path), LATER, size=(80, 24), pane="orientation") as operator:
-        assert "before each prompt's first productive call" in operator.sees
-        assert operator.line_with("│ 2026-").split()[2:5] == ["$0.40", "$0.10", "$0.30"]
+    async with opened(snapshot_of(tmp_path), LATER, size=(120, 24), pane="orientation") as operator:
+        assert "before a prompt's first productive call" in operator.sees
+        assert re.findall(r"\$[\d.]+", operator.line_with("│ 2026-")) == ["$0.40", "$0.10", "$0.30"]
 
 
 async def test_a_model_with_no_price_is_never_free(tmp_path):

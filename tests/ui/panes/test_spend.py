@@ -17,7 +17,9 @@ async def test_from_a_person_to_a_ticket_to_a_session_and_back(tmp_path):
     spend(tmp_path, 2, 2, cwd="/home/one/app", branch="APP-2")
     spend(tmp_path, 3, 2, cwd="/home/two/app", branch="APP-3")
     async with opened(snapshot_of(tmp_path), LATER, size=(80, 24), pane="spend") as operator:
-        assert operator.line_with("│ one").split()[2:4] == ["$6.00", "75%"]
+        assert operator.line_with("│ one").replace("■", "").split()[2:4] == ["$6.00", "75%"]
+        assert operator.sees.splitlines()[2].startswith("  $8.00 spent") and "Each hour" in operator.sees
+        await operator.press("v")
         assert "$4.00" in operator.line_with("APP-1")
         await operator.press("enter", "down", "enter", "enter")
         assert operator.app.pane.subject.key.startswith("00000002")
@@ -30,7 +32,7 @@ async def test_it_says_why_the_total_moved(tmp_path):
         spend(tmp_path, number, 2, days_ago)
     async with opened(snapshot_of(tmp_path), LATER, size=(80, 24), pane="spend") as operator:
         await operator.press("t", "t", "t")
-        assert "Up $4.00 (200%) from $2.00 for Thu 27 Aug to Thu 3 Sep" in operator.sees
+        assert "$6.00 spent, up $4.00 (200%) vs Thu 27 Aug to Thu 3 Sep" in operator.sees
         assert "more sessions +$4.00" in operator.sees
 
 
@@ -68,12 +70,21 @@ async def test_a_long_list_keeps_its_total_in_view_and_subtotals_a_filter(tmp_pa
         assert "/app-3 keeps 2 of 30: $33.00" in operator.sees
 
 
-async def test_a_title_that_was_cut_comes_back_when_the_terminal_widens(demo):
-    async with opened(demo, size=(80, 24), pane="spend") as operator:
-        assert "week · month" not in operator.sees
+async def test_a_legend_that_was_cut_comes_back_when_the_terminal_widens(tmp_path):
+    for number in range(1, 8):
+        spend(tmp_path, number, number, branch=f"{number}-a-branch-with-a-long-name")
+    async with opened(snapshot_of(tmp_path), LATER, size=(80, 24), pane="spend") as operator:
+        assert "long-name" not in operator.line_with("the rest")
         await operator.pilot.resize_terminal(200, 24)
         await operator.settle()
-        assert "week · month" in operator.sees
+        assert operator.line_with("the rest").count("long-name") == 4
+
+
+async def test_a_small_screen_has_a_short_head_and_room_for_its_last_box(demo):
+    async with opened(demo, size=(80, 24), pane="spend") as operator:
+        tops = [row for row, line in enumerate(operator.sees.splitlines()) if line.startswith("╭")]
+        assert (len(tops), tops[0]) == (2, 5) and tops[1] <= 16
+        assert operator.line_with("╭").strip("╭─╮ ") == "By person"
 
 
 @pytest.mark.parametrize("look", ["light", "NO_COLOR", "dark"])

@@ -1,7 +1,7 @@
 """What the Context pane shows of one subject, worked out off the screen's thread."""
 
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 
 import polars as pl
 
@@ -11,13 +11,15 @@ from harbour_tui.analysis.context.items import pooled_items
 from harbour_tui.analysis.context.parts import ItemParts, item_parts
 from harbour_tui.analysis.context.sums import carried_sums
 from harbour_tui.analysis.core.groups import ALL, value_of
-from harbour_tui.analysis.core.measures import NOT_RECORDED, total
+from harbour_tui.analysis.core.measures import total
 from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.analysis.core.subjects import EVERYTHING, Subject, selection_of
 from harbour_tui.fleets.vocabulary import BLOCKS
 from harbour_tui.settings.query import TURN_GROUPS, Attribution
 from harbour_tui.text.display import topic
 from harbour_tui.text.numbers import dollars, short
+from harbour_tui.ui.drawing.item_names import plain_item_name
+from harbour_tui.ui.drawing.legend import Legend
 from harbour_tui.ui.drawing.lines import Line, clip, joined
 from harbour_tui.ui.drawing.names import WHOLE_SESSION, Row, session_name, subject_name
 from harbour_tui.ui.view import View
@@ -33,7 +35,7 @@ class Carried:
     name: Line
     attribution: Attribution
     in_dollars: bool
-    spent: tuple[float | None, float | None]  # by its turns, and what they did not record
+    spent: float | None  # by all of its turns
     groups: list[str]
     by: str
     usual_repo: str | None
@@ -44,13 +46,17 @@ class Carried:
     windows: pl.DataFrame | None  # for one session
     bytes_per_token: list[float]  # each figure that its sessions are sized by
 
+    @cached_property
+    def legend(self) -> Legend:
+        return Legend(dict(self.blocks[1:].select("key", "size").rows()))
+
     @property
     def whole(self) -> Row:
         return self.shares.row(-1, named=True)
 
     @property
     def measure(self) -> str:
-        """The heading of `size`."""
+        """Returns the heading for `size`."""
         return "cost" if self.in_dollars else "carried"
 
     def amount(self, size: float | None) -> str:
@@ -80,7 +86,7 @@ def work_out(view: View, subject: Subject, attribution: Attribution, by: str | N
         each=pl.col("tokens") / pl.col("instances"),
         size=size,
     ).sort("size", descending=True, nulls_last=True, maintain_order=True)
-    name, windows = subject_name(subject, view) * (subject != EVERYTHING), None
+    name, windows = [] if subject == EVERYTHING else subject_name(subject, view), None
     if sessions.height == 1 and (subject.by == "session" or query.session):
         name = [(text, ink or "bold") for text, ink in clip(session_name(sessions.row(0, named=True)), _TITLE_CELLS)]
         if subject.by == "session" and view.selection.leaves_out_part_of(sessions):
@@ -94,7 +100,19 @@ def work_out(view: View, subject: Subject, attribution: Attribution, by: str | N
     ratios = sessions.select("sid").with_columns(ratio=dataset.bytes_per_token)["ratio"].unique().sort().to_list()
     repo = sessions.select(pl.col("repo").drop_nulls().mode().min()).item()
     return Carried(
-        name, attribution, in_dollars, spent, groups, query.by, repo, fits, shares, blocks, items, windows, ratios
+        name,
+        attribution,
+        in_dollars,
+        spent,
+        groups,
+        query.by,
+        repo,
+        fits,
+        shares,
+        blocks,
+        items,
+        windows,
+        ratios,
     )
 
 
@@ -113,10 +131,12 @@ def _selection(view: View, subject: Subject, attribution: Attribution) -> Select
     return replace(selection, query=replace(view.query, attribution=attribution))
 
 
-def _sums(selection: Selection) -> tuple[pl.DataFrame, pl.DataFrame, pl.DataFrame, tuple[float | None, float | None]]:
+def _sums(selection: Selection) -> tuple[pl.DataFrame, pl.DataFrame, pl.DataFrame, float | None]:
     items, sessions, fits = carried_sums(selection)
-    spent = selection.turns.select(total("cost"), NOT_RECORDED.sum()).collect().row(0)
-    return pooled_items(items), sessions, fits, spent
+    spent = selection.turns.select(total("cost")).collect().item()
+    items = pooled_items(items)
+    names = [plain_item_name(item, block) for item, block in items.select("item", "block").iter_rows()]
+    return items.with_columns(name=pl.Series(names, dtype=pl.String)), sessions, fits, spent
 
 
 def _groups(selection: Selection) -> list[str]:
@@ -136,7 +156,7 @@ def _blocks(whole: Row, in_dollars: bool) -> pl.DataFrame:
 
     rows = [(block, size(block)) for block in BLOCKS if whole[f"{block}_pct"]]
     frame = pl.DataFrame(
-        [(ALL, whole["size"]), *rows] * bool(rows), {"key": pl.String, "size": pl.Float64}, orient="row"
+        [(ALL, whole["size"]), *rows] if rows else [], {"key": pl.String, "size": pl.Float64}, orient="row"
     )
     return frame.sort(pl.col("key") == ALL, "size", descending=True, nulls_last=True, maintain_order=True).with_columns(
         share=pl.when(pl.col("size").first() > 0).then(100 * pl.col("size") / pl.col("size").first())

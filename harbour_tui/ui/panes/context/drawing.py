@@ -1,5 +1,7 @@
 """The Context pane's rows and chart."""
 
+from bisect import bisect_left
+
 import polars as pl
 
 from harbour_tui.analysis.context.parts import ItemParts
@@ -8,102 +10,117 @@ from harbour_tui.fleets.vocabulary import BLOCKS
 from harbour_tui.settings.query import Query
 from harbour_tui.text.display import topic
 from harbour_tui.text.numbers import pct, short
-from harbour_tui.ui.drawing.charts import Stack, axis, bar, columns, stacked_bar, stretched, with_scale
+from harbour_tui.ui.drawing.charts import SCALE_CELLS, bar, column_chart, stacked_bar, stretched
 from harbour_tui.ui.drawing.columns import Column, chart, figure, longest
+from harbour_tui.ui.drawing.legend import Legend
 from harbour_tui.ui.drawing.lines import Line, keep_end, plain
-from harbour_tui.ui.drawing.names import Row, item_name, moment
-from harbour_tui.ui.drawing.palette import fill
+from harbour_tui.ui.drawing.names import Row, block_name, item_name, moment
+from harbour_tui.ui.drawing.shared_start import drop_shared_start
 from harbour_tui.ui.panes.context.carried import Carried
 
-_GUTTER, _LINES_CELLS, _READ_CELLS = 6, 15, 56
-
-
-def block_name(block: str) -> str:
-    """Carrying test files is easily taken for running the tests."""
-    return "test files" if block == "tests" else block
+_LINES_CELLS, _READ_CELLS = 15, 56
+_COMPARED_NAMES = 200  # for the start that they share
+_TURN_STEPS = (1, 2, 5, 10, 20, 50, 100, 500, 5000)
 
 
 def block_columns(carried: Carried) -> list[Column]:
     largest = carried.blocks[1:].select(pl.col("size").max()).item()
 
     def name(row: Row, cells: int) -> Line:
-        return plain("  all", "bold") if row["key"] == ALL else [fill(row["key"]), (f" {block_name(row['key'])}", "")]
+        return plain(ALL, "bold") if row["key"] == ALL else plain(block_name(row["key"]))
 
     def size(row: Row, cells: int) -> Line:
-        return [] if row["key"] == ALL else bar(row["size"], largest, cells, row["key"])
+        return [] if row["key"] == ALL else bar(row["size"], largest, cells, carried.legend.paint(row["key"]))
 
     def share(row: Row, cells: int) -> Line:
         return plain("<1%" if 0 < (row["share"] or 0) < 0.5 else pct(row["share"]), "muted")
 
-    names = max((len(block_name(key)) for key in carried.blocks["key"]), default=0) + 2
     return [
-        Column("block", name, min(names, 12), names, sort="key"),
+        Column("kind", name, _widest_block(carried), sort="key"),
         _size_column(carried),
-        Column("", share, 4, right=True, spare=1),
         chart("", size, 4, spare=2),
+        Column("", share, 4, right=True, spare=1),
     ]
 
 
-def item_columns(carried: Carried, items: pl.DataFrame) -> list[Column]:
-    largest = items.select(pl.col("size").max()).item()
-
-    usual_repo = f"{carried.usual_repo}:"
+def item_columns(carried: Carried, items: pl.DataFrame, is_wide: bool) -> list[Column]:
+    largest, usual_repo = items.select(pl.col("size").max()).item(), f"{carried.usual_repo}:"
 
     def name(row: Row, cells: int) -> Line:
-        item = row["item"].replace(f" {usual_repo}", " ") if row["block"] == "base" else row["item"]
-        shown = item_name(item, row["block"], cells - 2, with_repo=not item.startswith(usual_repo))
-        return [fill(row["block"]), (" ", ""), *shown]
+        item = row["name"].replace(f" {usual_repo}", " ") if row["block"] == "base" else row["name"]
+        if item.startswith("/"):  # a file outside any repo
+            return plain(keep_end(item, cells))
+        return item_name(item, row["block"], cells, with_repo=not item.startswith(usual_repo))
 
-    return [
-        Column("item", name, 24, longest(items["item"], most=60) + 2, sort="key"),
+    def kind(row: Row, cells: int) -> Line:
+        return plain(block_name(row["block"]), "muted")
+
+    names = longest(items["name"], 4, 60)
+    columns = [
+        Column("item", name, min(names, 46 if is_wide else 32), names, sort="name"),
         _size_column(carried),
-        chart("", lambda row, cells: bar(row["size"], largest, cells, row["block"]), 6, spare=2),
-        figure("one copy", "each", lambda row: short(row["each"])),
-        figure("copies", "instances", lambda row: f"{row['instances']:,}"),
-        figure("turns", "resends", lambda row: short(row["resends"]), spare=3),
-        *[figure("sessions", "sessions", lambda row: f"{row['sessions']:,}", spare=4)] * (items["sessions"] > 1).any(),
+        chart("", lambda row, cells: bar(row["size"], largest, cells, carried.legend.paint(row["block"])), 8, spare=2),
     ]
+    if items["block"].n_unique() > 1:
+        columns.append(Column("kind", kind, _widest_block(carried), spare=1))
+    columns += [
+        figure("tokens each", "each", lambda row: short(row["each"]), spare=3),
+        figure("times", "instances", lambda row: f"{row['instances']:,}", least=6, spare=4),
+        figure("turns kept", "resends", lambda row: short(row["resends"]), spare=5),
+    ]
+    if (items["sessions"] > 1).any():
+        columns.append(figure("sessions", "sessions", lambda row: f"{row['sessions']:,}", spare=6))
+    return columns
 
 
-def part_columns(carried: Carried, parts: ItemParts, block: str, query: Query) -> list[Column]:
-    rows, largest = parts.rows, parts.rows.select(pl.col("size").max()).item()
+def part_columns(carried: Carried, parts: ItemParts, query: Query) -> list[Column]:
+    rows, paint = parts.rows, carried.legend.paint(parts.block)
+    largest, is_one_each = rows.select(pl.col("size").max()).item(), (rows["instances"] == 1).all()
+    shorten = drop_shared_start(map(topic, rows["name"].head(_COMPARED_NAMES).drop_nulls()))
 
     def name(row: Row, cells: int) -> Line:
         if parts.by == "read":
             return plain(row["name"].ljust(_LINES_CELLS)) + plain(f" {topic(row['title'])}", "muted")
-        return plain(keep_end(row["name"], cells) if parts.by == "file" else topic(row["name"]))
+        return plain(keep_end(row["name"], cells) if parts.by == "file" else shorten(topic(row["name"]), cells))
 
-    one_each = (rows["instances"] == 1).all()
-    whose = [
-        *[Column("who", lambda row, _: plain(row["who"], "muted"), longest(rows["who"], 3, 14), sort="who", spare=1)]
-        * (rows["who"].n_unique() > 1),
-        figure("when", "at", lambda row: moment(row["at"], query), least=12, spare=2),
-    ]
     names = longest(rows["name"], _READ_CELLS if parts.by == "read" else len(parts.by), 70)
-    return [
+    columns = [
         Column(parts.by, name, min(names, 24), names, sort="name"),
         _size_column(carried, 7),
-        chart("", lambda row, cells: bar(row["size"], largest, cells, block), 6, spare=4),
-        figure("tokens" if one_each else "one copy", "each", lambda row: short(row["each"])),
-        *[figure("copies", "instances", lambda row: f"{row['instances']:,}", least=7)] * (not one_each),
-        figure("turns", "resends", lambda row: short(row["resends"]), least=6, spare=3),
-        *whose * ((one_each and parts.by not in ("person", "role")) or parts.by == "session"),
+        chart("", lambda row, cells: bar(row["size"], largest, cells, paint), 6, spare=4),
+        figure("tokens" if is_one_each else "tokens each", "each", lambda row: short(row["each"])),
     ]
+    if not is_one_each:
+        columns.append(figure("times", "instances", lambda row: f"{row['instances']:,}", least=7))
+    columns.append(figure("turns kept", "resends", lambda row: short(row["resends"]), spare=3))
+    if parts.by == "session" or (is_one_each and parts.by not in ("person", "role")):
+        if rows["who"].n_unique() > 1:
+            cells = longest(rows["who"], 3, 14)
+            columns.append(Column("who", lambda row, _: plain(row["who"], "muted"), cells, sort="who", spare=1))
+        columns.append(figure("when", "at", lambda row: moment(row["at"], query), least=12, spare=2))
+    return columns
 
 
 def share_columns(carried: Carried, shares: pl.DataFrame) -> list[Column]:
-    order, suffix = carried.blocks["key"][1:], "cost" if carried.in_dollars else "pct"
+    order, suffix = carried.blocks["key"][1:].to_list(), "cost" if carried.in_dollars else "pct"
+    by, names = carried.by, longest(shares["name"], len(carried.by), 44)
+    shorten = drop_shared_start(shares["name"])
 
     def blocks(row: Row, cells: int) -> Line:
-        return stacked_bar({block: row[f"{block}_{suffix}"] or 0 for block in order}, cells)
+        return stacked_bar(carried.legend.fold({block: row[f"{block}_{suffix}"] for block in order}), cells)
 
-    by, names = carried.by, longest(shares["name"], len(carried.by), 44)
-    return [
-        Column(by, lambda row, _: row["name"], min(names, 20), names, sort="name"),
-        *[figure("sessions", "sessions", lambda row: f"{row['sessions']:,}", spare=1)] * (by != "session"),
+    columns = [
+        Column(by, lambda row, cells: shorten(row["name"], cells), min(names, 20), names, sort="name"),
         _size_column(carried, 7),
-        chart("blocks", blocks, 20),
+        chart("share of each kind", blocks, 20),
     ]
+    if by != "session":
+        columns.append(figure("sessions", "sessions", lambda row: f"{row['sessions']:,}", spare=1))
+    return columns
+
+
+def _widest_block(carried: Carried) -> int:
+    return longest([block_name(block) for block in carried.blocks["key"]], 4)
 
 
 def _size_column(carried: Carried, least: int = 6) -> Column:
@@ -111,18 +128,16 @@ def _size_column(carried: Carried, least: int = 6) -> Column:
     return figure(carried.measure, "size", lambda row: carried.amount(row["size"]), least=least)
 
 
-def window_chart(windows: pl.DataFrame, width: int, height: int) -> list[Line]:
+def window_chart(windows: pl.DataFrame, legend: Legend, width: int, height: int) -> list[Line]:
+    """Returns the chart of one session's window, turn by turn."""
     if windows.is_empty():
-        return [plain("Its main thread has made no turn.", "muted")]
-    cells, count = max(1, width - _GUTTER), windows.height
-    at_cell = stretched(range(count), cells)
-    turns = sorted(set(at_cell))
+        return [plain("Its main conversation has made no turn.", "muted")]
+    cells = max(1, width - SCALE_CELLS)
+    turns = sorted(set(stretched(range(windows.height), cells)))
     rows = windows.select(block for block in BLOCKS if block in windows.columns)[turns].to_dicts()
-    stack_of: dict[int, Stack] = dict(zip(turns, rows, strict=True))
+    every = next((step for step in _TURN_STEPS if step * cells >= 10 * windows.height), windows.height)
+    labels = {0: "turn 1"}
+    for turn in range(max(2, every), windows.height + 1, every):
+        labels[bisect_left(turns, turn - 1)] = str(turn)
     top = windows.select(pl.col("window").max()).item()
-    drawn = columns([stack_of[turn] for turn in at_cell], max(1, height - 1), top)
-    every = next(
-        step for step in (1, 2, 5, 10, 20, 50, 100, 500, 5000, count) if step * cells >= 10 * count or step == count
-    )
-    ticks = [(0, "turn 1"), *((-(-(turn - 1) * cells // count), str(turn)) for turn in range(every, count + 1, every))]
-    return [*with_scale(drawn, short(top), short(top / 2), _GUTTER), [(" " * _GUTTER, ""), *axis(ticks, cells)]]
+    return column_chart([legend.fold(row) for row in rows], labels, short, width, height, least_top=top)

@@ -1,4 +1,4 @@
-"""What it costs to carry context: by block, by item, and what each item is made of."""
+"""What it costs to carry context: by kind of text, by item, and what each item is made of."""
 
 from dataclasses import replace
 from functools import partial
@@ -13,10 +13,10 @@ from harbour_tui.analysis.core.groups import ALL
 from harbour_tui.analysis.core.subjects import Subject
 from harbour_tui.settings.query import Attribution
 from harbour_tui.ui.drawing.lines import joined, plain
-from harbour_tui.ui.drawing.names import Row, item_name
+from harbour_tui.ui.drawing.names import Row, block_name, item_name
 from harbour_tui.ui.panes.context import drawing as drawn
 from harbour_tui.ui.panes.context.carried import Carried, parts_of, work_out
-from harbour_tui.ui.panes.context.summary import block_note, note, summary
+from harbour_tui.ui.panes.context.summary import block_note, note, sizing_note, summary
 from harbour_tui.ui.panes.pane import Pane
 from harbour_tui.ui.places import Place, session_place
 from harbour_tui.ui.view import View
@@ -26,11 +26,11 @@ from harbour_tui.ui.widgets.table import Rows, Table
 _TERMS = (
     (
         "carried context",
-        "What enters a window is sent again with every later turn, up to a compaction. Its cost is that of writing it "
-        "to the cache once and reading it on each later turn. Main thread only.",
+        "Text that stays in a conversation is sent again with every later turn, up to a compaction. It costs one "
+        "write to the cache, and a read on each later turn. Subagents are not counted.",
     ),
-    ("one copy", "The mean size of one copy, in tokens. It is estimated from bytes."),
-    ("turns", "How many turns carried a copy."),
+    ("tokens each", "An item's average size each time that it was added. It is an estimate."),
+    ("turns kept", "How many turns sent it again, on average."),
 )
 _SUMMED = ("size",)
 
@@ -45,12 +45,13 @@ class ContextQuestion(NamedTuple):
 class ContextPane(Pane[ContextQuestion, tuple[Carried, ItemParts | None]]):
     TAB = "Context"
     FIRST_FOCUS = "items"
-    TERMS = (*_TERMS, "attribution", "blocks", "window", "range totals")
+    TERMS = (*_TERMS, "attribution", "blocks")
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("left,h", "focus('blocks')", "blocks/items", key_display="←/→", tooltip="To the blocks, or the items"),
-        Binding("right,l", "focus('items')", show=False),
-        Binding("g", "group", "group", tooltip="Split it by person, ticket or session, or chart one session's window"),
-        Binding("a", "attribution", "attribution", tooltip="Share windows out by size in bytes, or by measured growth"),
+        Binding("v", "other_view", "kinds", tooltip="Go to the kinds of text, or back to the items"),
+        Binding("left,h", "focus('blocks')", show=False, tooltip="To the kinds of text, or the items"),
+        Binding("right,l", "focus('items')", show=False, tooltip="To the kinds of text, or the items"),
+        Binding("g", "group", "group", tooltip="Split it by person, ticket or session, or chart one session's turns"),
+        Binding("percent_sign", "attribution", show=False, tooltip="Size items by their bytes, or by measured growth"),
     ]
 
     _attribution: Attribution = "ratio"
@@ -61,19 +62,19 @@ class ContextPane(Pane[ContextQuestion, tuple[Carried, ItemParts | None]]):
         with Horizontal(id="split"):
             yield Table("blocks")
             yield Table("items")
-        with Horizontal(id="under"):
-            yield Table("parts", leads=False)
-            yield Table("shares", leads=False)
-            yield Canvas("windows")
+        yield Table("parts", leads=False)
+        yield Table("shares", leads=False)
+        yield Canvas("windows")
         yield Canvas("note", classes="summary")
 
     def enter(self, place: Place) -> None:
         super().enter(place)
         self.set_class(place.focus == "parts", "-opened")
         self.set_class(place.focus == "shares", "-grouped")
+        self.set_class(place.focus == "blocks", "-kinds")
 
     def question(self) -> ContextQuestion:
-        item = self.table("items").selected if self.latest else None
+        item = self.table("items").selected if self.latest and self.has_class("-opened") else None
         return ContextQuestion(
             self.subject, self._attribution, self._by, (item["block"], item["item"]) if item else None
         )
@@ -90,13 +91,15 @@ class ContextPane(Pane[ContextQuestion, tuple[Carried, ItemParts | None]]):
             self._show_items(view, carried)
         self._show_note()
         item, table = self.table("items").selected, self.table("parts")
-        if not item:
-            table.fill(Rows.none(""))
-        elif parts and (parts.block, parts.item) == (item["block"], item["item"]):
-            name = [(text, f"{ink} bold") for text, ink in item_name(item["item"], item["block"], 44)]
+        if item and parts and (parts.block, parts.item) == (item["block"], item["item"]):
+            name = [(text, f"{ink} bold") for text, ink in item_name(item["name"], item["block"], 44)]
             title = joined([name, plain(carried.amount(item["size"])), plain(f"by {parts.by}", "muted")])
-            columns = drawn.part_columns(carried, parts, item["block"], view.query)
+            columns = drawn.part_columns(carried, parts, view.query)
             table.fill(Rows(parts.rows, columns, ("name", "who"), summed=_SUMMED), title)
+
+    def is_ready_for_keys(self) -> bool:
+        parts = self.latest[1] if self.latest else None
+        return self.answered and self.question().item == ((parts.block, parts.item) if parts else None)
 
     def has_nothing(self) -> bool:
         return self.table("blocks").rows.frame.is_empty()
@@ -113,17 +116,22 @@ class ContextPane(Pane[ContextQuestion, tuple[Carried, ItemParts | None]]):
         return part["name"] if part else item["key"] if item else None
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return action not in ("focus", "group") or not (self.has_class("-opened") or self.has_class("-empty"))
+        needs_the_lists = action in ("focus", "other_view", "group")
+        return not (needs_the_lists and (self.has_class("-opened") or self.has_class("-empty")))
 
     def action_focus(self, table: str) -> None:
+        self.set_class(table == "blocks", "-kinds")
         self.table(table).focus()
+
+    def action_other_view(self) -> None:
+        self.action_focus("items" if self.table("blocks").has_focus else "blocks")
 
     def action_attribution(self) -> None:
         self._attribution = "growth" if self._attribution == "ratio" else "ratio"
         self.ask()
 
     def action_group(self) -> None:
-        """Where the groups share their room with the item's parts, those follow the last group."""
+        """Shows the next group. After the last one, the items have the room again."""
         if not self.latest:
             return
         carried, shares = self.latest[0], self.table("shares")
@@ -155,6 +163,7 @@ class ContextPane(Pane[ContextQuestion, tuple[Carried, ItemParts | None]]):
         if event.table.id == "blocks":
             self.action_focus("items")
         elif event.table.id == "items":
+            self.table("parts").clear()
             self.go(replace(self.place(), focus="parts"))
         elif event.table.id == "shares":
             self.narrow(*self.in_hand(), Place("context", self.subject))
@@ -180,21 +189,25 @@ class ContextPane(Pane[ContextQuestion, tuple[Carried, ItemParts | None]]):
         block = None if block == ALL else block
         items = carried.items.filter(block=block) if block else carried.items
         empty = "The transcripts do not say what this is." if block else view.nothing("No session ran")
-        title = plain("Most expensive to carry" if carried.in_dollars else "Most carried", "bold")
+        title = "Most expensive to carry" if carried.in_dollars else "Most carried"
+        columns = drawn.item_columns(carried, items, self.screen.has_class("-wide"))
         self.table("items").fill(
-            Rows(items, drawn.item_columns(carried, items), ("key", "block"), empty, summed=_SUMMED),
-            joined([title, plain(drawn.block_name(block), f"{block} bold") if block else None]),
+            Rows(items, columns, ("key", "name", "block"), empty, summed=_SUMMED),
+            f"{title}: {block_name(block)}" if block else title,
+            sizing_note(carried),
         )
 
     def _show_shares(self, view: View, carried: Carried) -> None:
         blocks, shares, windows = carried.blocks, self.table("shares"), self.get_widget_by_id("windows", Canvas)
         self.get_widget_by_id("carried", Canvas).show(partial(summary, carried) if blocks.height else lambda *_: [])
-        self.table("blocks").fill(Rows(blocks, drawn.block_columns(carried), summed=_SUMMED), "Blocks")
+        self.table("blocks").fill(Rows(blocks, drawn.block_columns(carried), summed=_SUMMED), "Kinds of text")
         shares.set_class(carried.windows is not None, "-absent")
         windows.set_class(carried.windows is None, "-absent")
+        keys = partial(carried.legend.line, self.app.size.width - 6, block_name)
         if carried.windows is None:
             rows = carried.shares[:-1].sort("size", descending=True, nulls_last=True, maintain_order=True)
             columns = drawn.share_columns(carried, rows)
-            shares.fill(Rows(rows, columns, ("key", "name"), summed=_SUMMED), f"By {carried.by}")
+            shares.fill(Rows(rows, columns, ("key", "name"), summed=_SUMMED), f"By {carried.by}", keys())
         else:
-            windows.show(partial(drawn.window_chart, carried.windows), "The window over all its turns, by block")
+            chart = partial(drawn.window_chart, carried.windows, carried.legend)
+            windows.show(chart, "Tokens sent with each turn", keys(for_areas=True))

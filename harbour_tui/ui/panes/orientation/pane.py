@@ -14,10 +14,11 @@ from harbour_tui.analysis.core.measures import stably_rounded
 from harbour_tui.analysis.core.subjects import EVERYTHING, Subject, orientation_trend
 from harbour_tui.analysis.orientation.shares import calls_spread, distinguishing_groups, orientation
 from harbour_tui.analysis.orientation.targets import targets
-from harbour_tui.fleets.vocabulary import PHASES, UPPER_PHASES
+from harbour_tui.fleets.vocabulary import UPPER_PHASES
 from harbour_tui.settings.query import PERIODS
-from harbour_tui.ui.drawing.lines import joined, plain
-from harbour_tui.ui.drawing.names import Row, phase_legend, subject_name
+from harbour_tui.ui.drawing.legend import Legend
+from harbour_tui.ui.drawing.lines import plain
+from harbour_tui.ui.drawing.names import Row, phase_name, subject_name
 from harbour_tui.ui.drawing.session_columns import SEARCHED
 from harbour_tui.ui.panes.orientation import words
 from harbour_tui.ui.panes.orientation.charts import details
@@ -30,7 +31,7 @@ from harbour_tui.ui.widgets.canvas import Canvas
 from harbour_tui.ui.widgets.table import Rows, Table
 
 _UPPER = (pl.col("spend") * pl.col("upper_pct").fill_null(0) / 100).alias("upper")
-_WIDE, _ALL_PHASES_FROM = 120, 140
+_WIDE = 120
 _EDGE = 20  # the cells of a box's lower edge that its corners and "9 of 12" take
 
 
@@ -54,7 +55,7 @@ class OrientationPane(Pane[OrientationQuestion, OrientationAnswer]):
     TERMS = ("orientation", "phases", "productive call", "re-finding", "productive after", "range totals", "measures")
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("g", "group", "group", tooltip="By role, person, repo, week or day"),
-        Binding("tab", "app.focus_next", "next box", tooltip="To the files, where enter opens the most expensive call"),
+        Binding("tab", "app.focus_next", "files", tooltip="To the files, where enter opens the most expensive call"),
     ]
 
     _by: str | None = None
@@ -88,13 +89,13 @@ class OrientationPane(Pane[OrientationQuestion, OrientationAnswer]):
             self._show_selected(view, answer, width * 3 // 5 if width >= _WIDE else width)
 
     def _show_groups(self, view: View, by: str, groups: pl.DataFrame, width: int) -> None:
-        phases = PHASES if width >= _ALL_PHASES_FROM else UPPER_PHASES
+        legend = Legend({phase: groups[f"{phase}_pct"].sum() for phase in UPPER_PHASES}, own_colours=True)
         listed = groups.head(1) if groups.height == 2 else groups  # a total would only repeat its one row
-        columns = group_columns(by, listed, view.query.measure, with_all_phases=phases is PHASES)
+        columns = group_columns(by, listed, view.query.measure)
         self.table("groups").fill(
             Rows(listed, columns, empty=view.nothing("No session ran"), summed=("upper",)),
-            f"Orientation by {by}",
-            phase_legend((phase for phase in phases if groups[f"{phase}_pct"].sum()), view.is_plain),
+            f"By {by}",
+            legend.line(width - _EDGE, phase_name),
         )
         if groups.height:
             self.get_widget_by_id("gist", Canvas).show(partial(words.summary, view, by, groups))
@@ -105,18 +106,18 @@ class OrientationPane(Pane[OrientationQuestion, OrientationAnswer]):
         columns = target_columns(calls, measure, members.height, with_repo=members["repo"].n_unique() > 1)
         self.table("targets").fill(
             Rows(calls, columns, ("kind", "name"), "It made no call before a productive one."),
-            joined([name, plain("on what?")]),
+            name + plain(": what it went on"),
             words.split_by_kind(answer.targets, measure, list_width - _EDGE),
         )
         row = answer.groups.row(by_predicate=pl.col("key") == answer.subject.key, named=True)
-        ranges = words.ranges(row, answer.subject, members, view)
+        ranges = words.estimates(row, answer.subject, members, view)
         since = view.query.since.astimezone(view.query.zone).date() if view.query.since else None
         drawn = partial(details, ranges, answer.trend, answer.spread, since)
         self.get_widget_by_id("bearings", Canvas).show(drawn, name)
         sessions = Rows(
             members, member_columns(view, members), SEARCHED, "", order="most orientation first", elsewhere=ELSEWHERE
         )
-        self.table("members").fill(sessions, joined([name, plain("sessions")]))
+        self.table("members").fill(sessions, name + plain(": sessions"))
 
     def in_hand(self) -> Subject:
         for table in (self.table("members"), self.table("targets")):

@@ -9,7 +9,7 @@ from harbour_tui.fleets.rules import RoleGroup
 from harbour_tui.settings.model import Settings
 from harbour_tui.settings.query import PERIODS, Measure
 from harbour_tui.text.numbers import amount, amount_in_words, pct, total_dollars
-from harbour_tui.ui.drawing.lines import Line, as_many_as_fit, plain, wrap
+from harbour_tui.ui.drawing.lines import Line, Span, as_many_as_fit, plain, wrap
 from harbour_tui.ui.drawing.names import Row
 from harbour_tui.ui.view import View
 
@@ -24,21 +24,20 @@ _KINDS = {
 
 
 def summary(view: View, by: str, groups: pl.DataFrame, width: int, height: int) -> list[Line]:
+    """Returns the pane's answer, and under it what orientation means."""
     measure, whole = view.query.measure, groups.row(-1, named=True)
-    output = "edit or run" if view.is_plain else "real output"
-    task = "prompt" if view.is_plain else "task"
-    gloss = [("Orientation", "bold"), (f": spend before each {task}'s first productive call ({output})", "muted")]
-    total = amount_in_words(whole["upper"], measure, whole["unpriced_turns"])
+    share = f" ({pct(whole['upper_pct'])} of spend)" if whole["upper_pct"] is not None else ""
+    parts = [[(_orientation_amount(whole, measure), "accent bold"), (f"{share} went on orientation", "")]]
+    spenders = groups.filter(pl.col("key") != ALL, pl.col("upper") > 0)
+    if spenders.height > 1 and by not in PERIODS:
+        top = spenders.row(0, named=True)
+        parts.append(plain(top["key"], "bold") + plain(f" spent most, {_orientation_amount(top, measure)}"))
     if measure == "cost":
-        total = total_dollars(whole["upper"], whole["upper_unrecorded_cost"], bool(whole["unpriced_turns"]))
-    figure, plus, unrecorded = total.partition(" + ")
-    parts = [[(figure, "bold"), (plus + unrecorded, "muted")], plain(f"{pct(whole['upper_pct'])} of all spend")]
-    rivals = groups.filter(pl.col("key") != ALL, pl.col("upper") > 0)
-    if rivals.height > 1 and by not in PERIODS:
-        top = rivals.row(0, named=True)
-        parts.insert(0, [*plain(top["key"], "accent bold"), (" spends most: ", ""), (_upper(top, measure), "bold")])
-        parts[1].insert(0, ("in all ", ""))
-    return [*wrap(gloss, width), as_many_as_fit(parts, width)]
+        _, _, unrecorded = total_dollars(whole["upper"], whole["upper_unrecorded_cost"]).partition(" + ")
+        parts += [plain(f"plus {unrecorded}", "muted")] if unrecorded else []
+    task, output = ("prompt", "an edit or run") if view.is_plain else ("task", "its real output")
+    meaning = f"Orientation: spend before a {task}'s first productive call ({output})."
+    return [as_many_as_fit(parts, width), *wrap(plain(meaning, "muted"), width)]
 
 
 def split_by_kind(targets: pl.DataFrame, measure: Measure, width: int) -> Line:
@@ -48,32 +47,29 @@ def split_by_kind(targets: pl.DataFrame, measure: Measure, width: int) -> Line:
     return as_many_as_fit(parts, width)
 
 
-def ranges(row: Row, subject: Subject, members: pl.DataFrame, view: View) -> list[Line]:
-    """The two ends of each of the row's estimates."""
+def estimates(row: Row, subject: Subject, members: pl.DataFrame, view: View) -> list[Line]:
+    """Returns sentences that give both ends of each of the row's estimates."""
     measure = view.query.measure
     if not row["upper"]:
         return [plain("It spent nothing that can be counted before a productive call.", "muted")]
 
-    def part(name: str) -> tuple[str, str]:
+    def part(name: str) -> Span:
         return amount_in_words(row["spend"] * row[name] / 100, measure), "bold"
 
-    whole = [(_upper(row, measure), "bold"), (" came before a productive call", "")]
-    if row["reorientation_pct"]:
-        whole += [(", ", ""), part("reorientation_pct"), (" of it re-orienting after later prompts", "")]
-    least = [(". ", ""), part("lower_pct"), (" came before a session's first read", "")]
-    advice = _nearer_end(subject, members, view.dataset.settings)
-    sentences = [whole + least * bool(row["lower_pct"]) + [(".", ""), (advice, "muted")]]
+    before = [(_orientation_amount(row, measure), "bold"), (" came before a productive call", "")]
+    if row["lower_pct"]:
+        before += [(", and ", ""), part("lower_pct"), (" before any file was read", "")]
+    sentences = [[*before, (".", ""), (_nearer_end(subject, members, view.dataset.settings), "muted")]]
     if row["refind_broad_pct"]:
-        again = " of orientation went on re-finding what an earlier session on the ticket or branch had read"
-        unchanged = "files that may not have changed" if row["strict_is_upper_bound"] else "unchanged files"
-        strict = [(", ", ""), part("refind_strict_pct"), (f" of it on {unchanged}", "")] * bool(
-            row["refind_strict_pct"]
-        )
-        sentences.append([("Up to ", ""), part("refind_broad_pct"), (again, ""), *strict, (".", "")])
+        again = [("Up to ", ""), part("refind_broad_pct"), (" went on files that an earlier session had read", "")]
+        if row["refind_strict_pct"]:
+            unchanged = "files that may not have changed" if row["strict_is_upper_bound"] else "unchanged files"
+            again += [(", ", ""), part("refind_strict_pct"), (f" of it on {unchanged}", "")]
+        sentences.append([*again, (".", "")])
     return sentences
 
 
-def _upper(row: Row, measure: Measure) -> str:
+def _orientation_amount(row: Row, measure: Measure) -> str:
     return amount_in_words(row["upper"], measure, row["unpriced_turns"])
 
 
@@ -83,4 +79,4 @@ def _nearer_end(subject: Subject, members: pl.DataFrame, settings: Settings) -> 
 
     if all_in("reading"):
         return " Reading is this role's work, so go by the smaller figure."
-    return " This role's work is to change things, so go by the larger figure." * all_in("writing")
+    return " This role's work is to change things, so go by the larger figure." if all_in("writing") else ""

@@ -12,6 +12,8 @@ from harbour_tui.analysis.core.subjects import Subject
 from harbour_tui.analysis.spend import breakdown, periods
 from harbour_tui.analysis.spend.breakdown import GroupsOverTime
 from harbour_tui.reports.bought import Bought, bought
+from harbour_tui.settings.query import PERIODS
+from harbour_tui.ui.drawing.legend import Legend
 from harbour_tui.ui.panes.spend.groups import next_group, side_groups
 from harbour_tui.ui.view import View
 
@@ -38,6 +40,7 @@ class Overview(NamedTuple):
 class SpendAnswer(NamedTuple):
     subject: Subject  # the selected row
     rows: pl.DataFrame
+    legend: Legend | None  # None if the rows are periods
     overview: Overview
     parts: dict[str, pl.DataFrame]  # of the selected row, by group
     over_time: GroupsOverTime | None
@@ -46,18 +49,19 @@ class SpendAnswer(NamedTuple):
 def spend_answer(view: View, question: SpendQuestion) -> SpendAnswer:
     selection = view.selection
     by = question.by or view.once_in_any_measure("next group", partial(next_group, selection, view.scope))
-    rows = view.once(("spend", by), partial(_rows, view, by))
+    rows, legend = view.once(("spend", by), partial(_rows, view, by))
     keys: list[str] = rows["key"].to_list() or [ALL]
     subject = Subject(by, question.selected if question.selected in keys else keys[0])
     overview = view.once("overview of spend", partial(_overview, view))
     parts = view.once(("parts", subject, question.lists), partial(_parts, view, subject, question.lists))
     chart = view.once(("over time", by), partial(breakdown.over_time, selection, by)) if question.charted else None
-    return SpendAnswer(subject, rows, overview, parts, chart)
+    return SpendAnswer(subject, rows, legend, overview, parts, chart)
 
 
-def _rows(view: View, by: str) -> pl.DataFrame:
+def _rows(view: View, by: str) -> tuple[pl.DataFrame, Legend | None]:
     rows = periods.spend_rows(view.dataset, replace(view.query, by=by)).filter(pl.col("sessions") > 0)
-    return _named(rows, view.selection, by)
+    legend = None if by in PERIODS else Legend(dict(rows[:-1].select("key", "spend").rows()), by == "outcome")
+    return _named(rows, view.selection, by), legend
 
 
 def _named(rows: pl.DataFrame, selection: Selection, by: str) -> pl.DataFrame:
@@ -79,6 +83,8 @@ def _overview(view: View) -> Overview:
 
 
 def _parts(view: View, subject: Subject, lists: int) -> dict[str, pl.DataFrame]:
+    if not lists:
+        return {}
     within = view.selection.within(*subject)
     groups = view.once_in_any_measure(("side groups", subject), partial(side_groups, within, (*view.scope, subject)))
     found = {by: breakdown.parts(within, by) for by in groups[:lists]}

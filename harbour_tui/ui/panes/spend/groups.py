@@ -22,7 +22,7 @@ GROUPS = {
     "pr": "the branch's pull request",
     "role": "a session's job in a fleet",
     "skill": "the skill or slash command in use",
-    "subagent": "the main thread, each type of subagent, side calls",
+    "subagent": "the main conversation, and each type of subagent",
     "agent": "the program that wrote the session",
     "source": "the machine that it came from",
     "day": "each day",
@@ -54,7 +54,7 @@ def side_groups(selection: Selection, scope: tuple[Subject, ...]) -> list[str]:
     is_team = selection.dataset.sessions["person"].n_unique() > 1
     # What landed or was dropped is not set out by person unasked, since that would read as a ranking.
     whose = ["person"] * (is_team and all(step.by not in ("person", "outcome") for step in scope))
-    others = _telling(selection, scope, ("command", "model", "session", "activity"))
+    others = _telling(selection, scope, ("activity", "command", "model", "session"))
     return list(dict.fromkeys([first, *whose, *others]))
 
 

@@ -1,110 +1,79 @@
-"""The top of the Spend pane: the total, what it bought, why it moved, and where the month is heading."""
+"""The top of the Spend pane: the total, why it changed, and what came of it."""
 
 from datetime import time
 
 from harbour_tui.analysis.spend.periods import SpendChange, period_before
-from harbour_tui.text.numbers import amount, amount_in_words, counted, pct
-from harbour_tui.ui.drawing.charts import bar
-from harbour_tui.ui.drawing.lines import Line, as_many_as_fit, beside, clip, fit, flow, joined, plain, wrap
+from harbour_tui.settings.query import Query
+from harbour_tui.text.display import model_name
+from harbour_tui.text.numbers import amount, amount_change, amount_in_words, counted, pct
+from harbour_tui.ui.drawing.lines import Line, as_many_as_fit, clip, plain, width_of, wrap
 from harbour_tui.ui.drawing.names import Row, ticket_name
 from harbour_tui.ui.drawing.outcomes import bought_lines, telling_note
 from harbour_tui.ui.panes.spend.figures import Overview
-from harbour_tui.ui.panes.spend.rows import change_ink, signed
-from harbour_tui.ui.ranges import TODAY, days_in_words
+from harbour_tui.ui.ranges import days_in_words
 from harbour_tui.ui.view import View
 
-_SLIGHT = 0.03  # of the largest reason
-_WORDS, _FIGURE = 35, 8
-_SIDE_BY_SIDE_FROM = 110
+_LEAST_REASON = 0.03  # of the largest
 
 
-def title(view: View, whole: Row) -> Line:
-    measure = view.query.measure
-    spent = plain(amount_in_words(whole["spend"], measure, whole["unpriced_turns"]), "accent bold")
-    days, sessions = days_in_words(view.query), plain(counted(whole["sessions"], "session"))
-    return joined([spent + plain(" at list price" * (measure == "cost")), plain(days) if days else None, sessions])
+def headline(view: View, total: Row, overview: Overview, is_tall: bool, width: int, height: int) -> list[Line]:
+    """Returns the answer, and a line each on its reasons and outcomes. A tall screen has more detail."""
+    query, change = view.query, overview.moved
+    spent = [(amount_in_words(total["spend"], query.measure, total["unpriced_turns"]), "accent bold"), (" spent", "")]
+    comparison, days = _comparison(change, query) if change else [], days_in_words(query)
+    if days and width_of(spent + comparison) + len(days) < width:
+        spent.append((f" {days}", ""))
+    *lines, last = wrap(spent + comparison, width)
+    lines.append(as_many_as_fit([last, plain(counted(total["sessions"], "session"), "muted")], width))
+    if left_out := view.dataset.left_out_note:
+        lines += wrap(plain(left_out, "warning"), width)
+    if change and change.before:
+        largest = max((abs(reason.change) for reason in change.reasons), default=0)
+        reasons = [(each.words, each.change) for each in change.reasons if abs(each.change) >= _LEAST_REASON * largest]
+        lines += _changes("Why: ", reasons, query, width)
+        if is_tall:
+            lines += _changes("Changed most: ", _largest_changes(view, overview), query, width)
+    if figures := overview.bought.figures:
+        lines += bought_lines(figures, width, is_tall)
+    if note := telling_note(overview.bought):
+        lines += wrap(plain(note, "muted"), width) if is_tall else [clip(plain(note, "muted"), width)]
+    return lines
 
 
-def month_ahead(view: View, overview: Overview) -> Line:
+def month_forecast(view: View, overview: Overview) -> Line:
     if not (month := overview.forecast):
         return []
     so_far, heading = (amount(figure, view.query.measure) for figure in (month.so_far, month.heading_for))
-    return [(f"{month.month:%B}: {so_far} so far, heading for about ", "muted"), (heading, "bold")]
+    return plain(f"{month.month:%B}: {so_far} so far, heading for about {heading}", "muted")
 
 
-def why(view: View, overview: Overview, roomy: bool, width: int, _: int) -> list[Line]:
-    left_out, figures, note = view.dataset.left_out_note, overview.bought.figures, telling_note(overview.bought)
-    return [
-        *(wrap(plain(left_out, "alert"), width) if left_out else []),
-        *(bought_lines(figures, width, roomy) if figures else []),
-        *(wrap(plain(note, "muted"), width) if note and figures else []),
-        *_why(view, overview, roomy, width),
-        *([clip(plain(note, "muted"), width)] if note and not figures else []),
-    ]
-
-
-def _why(view: View, overview: Overview, roomy: bool, width: int) -> list[Line]:
-    moved, measure = overview.moved, view.query.measure
-    if not moved:
-        advice = " T picks a shorter range." * (view.range_name != TODAY)
-        return wrap(plain(f"Nothing earlier is known to compare with.{advice}", "muted"), width)
-    verdict = wrap(_verdict(view, moved), width)
-    if not moved.before:
-        return verdict
-    movers = [
-        (ticket_name(row["key"], view) if by == "ticket" else row["key"], row["change"], place)
-        for by, rows in overview.movers.items()
-        if rows.height > 1
-        for place, row in enumerate(rows.to_dicts())
-    ]
-    largest = max((abs(reason.change) for reason in moved.reasons), default=0)
-    reasons = [(reason.words, reason.change) for reason in moved.reasons if abs(reason.change) >= _SLIGHT * largest]
-    if roomy and width >= _SIDE_BY_SIDE_FROM:
-        half = width // 2
-        most = sorted(((name, change) for name, change, place in movers if place < 2), key=lambda m: -abs(m[1]))
-        left = _bars("Why", [(reason.words, reason.change) for reason in moved.reasons], view, half - 4)
-        return [*verdict, [], *beside(left, half, _bars("What moved most", most[:5], view, width - half))]
-
-    def told(words: str, change: float) -> Line:
-        return [*plain(f"{words} "), (signed(change, measure), change_ink(change))]
-
-    lines = (
-        beside([plain("why", "muted")], 6, flow((told(*reason) for reason in reasons), width - 6)) if reasons else []
-    )
-    if leading := [told(name, change) for name, change, place in movers if place == 0]:
-        lines.append([("what  ", "muted"), *as_many_as_fit(leading, width - 6)])
-    return verdict + lines
-
-
-def _verdict(view: View, moved: SpendChange) -> Line:
-    query, measure = view.query, view.query.measure
+def _comparison(change: SpendChange, query: Query) -> Line:
     earlier = period_before(query)
     assert earlier and earlier.until
     period, end = days_in_words(earlier), earlier.until.astimezone(query.zone)
     if end.time() != time():
-        period += f", up to {end:%H:%M}"
-    before = f"{amount(moved.before, measure) if moved.before else 'nothing'} for {period}"
-    before += ", of which only a part is on record" * moved.partial
-    if not moved.change:
-        return plain(f"The same as {before}")
-    share = f" ({pct(100 * abs(moved.change) / moved.before)})" if moved.before else ""
-    way = "▲ Up" if moved.change > 0 else "▼ Down"
+        period += f", until {end:%H:%M}"
+    if change.partial:
+        period += ", of which only a part is on record"
+    if not change.change:
+        return [(", the same", ""), (f" as {period}", "muted")]
+    size = abs(change.change)
+    words = f"{'up' if change.change > 0 else 'down'} {amount(size, query.measure)}"
+    if change.before:
+        words += f" ({pct(100 * size / change.before)})"
+    return [(", ", ""), (words, "bold"), (f" vs {period}", "muted")]
+
+
+def _largest_changes(view: View, overview: Overview) -> list[tuple[str, float]]:
+    """Returns the name and change of the row that changed most in each group."""
+    names = {"ticket": lambda key: ticket_name(key, view), "model": model_name}
     return [
-        (f"{way} {amount(abs(moved.change), measure)}{share}", f"{change_ink(moved.change)} bold"),
-        (f" from {before}", ""),
+        (names.get(by, str)(rows["key"][0]), rows["change"][0])
+        for by, rows in overview.movers.items()
+        if rows.height > 1
     ]
 
 
-def _bars(heading: str, changes: list[tuple[str, float]], view: View, cells: int) -> list[Line]:
-    """Falls go left of the middle, and rises right."""
-    largest, side = max((abs(change) for _, change in changes), default=0), (cells - _WORDS - _FIGURE - 2) // 2
-    return [plain(heading, "muted")] * bool(changes) + [
-        [
-            *fit(plain(words), _WORDS),
-            *fit(plain(signed(change, view.query.measure), change_ink(change)), _FIGURE, right=True),
-            *fit([(text[::-1], ink) for text, ink in bar(-change, largest, side, "down")], side + 1, right=True),
-            ("│", "faint"),
-            *bar(change, largest, side, "up"),
-        ]
-        for words, change in changes
-    ]
+def _changes(label: str, changes: list[tuple[str, float]], query: Query, width: int) -> list[Line]:
+    parts = [plain(f"{words} {amount_change(change, query.measure)}") for words, change in changes]
+    return [plain(label, "muted") + as_many_as_fit(parts, width - len(label))] if parts else []

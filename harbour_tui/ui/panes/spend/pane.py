@@ -9,11 +9,8 @@ from textual.binding import Binding, BindingType
 
 from harbour_tui.analysis.core.groups import ALL
 from harbour_tui.analysis.core.subjects import EVERYTHING, Subject
-from harbour_tui.analysis.core.turn_labels import ACTIVITY_WORDS
 from harbour_tui.analysis.spend.periods import period_before
-from harbour_tui.settings.query import PERIODS
-from harbour_tui.ui.drawing.lines import plain, text_of
-from harbour_tui.ui.drawing.palette import fill
+from harbour_tui.ui.drawing.lines import text_of
 from harbour_tui.ui.panes.pane import Pane
 from harbour_tui.ui.panes.spend import details, headline, rows
 from harbour_tui.ui.panes.spend.figures import SpendAnswer, SpendQuestion, spend_answer
@@ -26,7 +23,7 @@ from harbour_tui.ui.widgets.table import Rows, Table
 
 _CELLS_A_LIST = 38
 _MOST_LISTS = 4
-_ROWS_OF_A_SHORT_LIST = 7  # on a short screen, a longer one takes the room of the box below
+_ROWS_THAT_FILL_A_SHORT_SCREEN = 15
 _SEARCHED = ("key", "title", "person")
 
 
@@ -36,18 +33,14 @@ class SpendPane(Pane[SpendQuestion, SpendAnswer]):
     TERMS = (
         "outcomes",
         ("vs before", "The change from the same part of the day, week or month before, or else as long a time."),
-        (
-            "why",
-            "The change, split over sessions, their length, text per request, new text and price. The parts add up.",
-        ),
+        ("why", "The change, split over sessions, their length, text per request, new text and price. It adds up."),
         ("heading for", "This month so far, and the rest of it at the pace of the last seven days. An estimate."),
-        *(([fill(name), (f" {name}", "bold")], f"Turns spent {words}.") for name, words in ACTIVITY_WORDS.items()),
-        ("command", "A turn's whole cost, split evenly over its calls."),
-        "window",
+        ("command", "A turn's whole cost is split evenly over the commands that it ran."),
         "measures",
     )
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("g", "pick_group", "group", tooltip="Split the spend by outcome, person, ticket, activity and more"),
+        Binding("v", "other_view", "breakdown", tooltip="Swap between the chart and the selected row's breakdown"),
         Binding("right,l", "turn_group(1)", show=False, tooltip="The next group, or the one before"),
         Binding("left,h", "turn_group(-1)", show=False, tooltip="The next group, or the one before"),
     ]
@@ -58,7 +51,7 @@ class SpendPane(Pane[SpendQuestion, SpendAnswer]):
         self._shown_scope: tuple[Subject, ...] = ()
 
     def compose(self) -> ComposeResult:
-        yield Canvas("spend-why")
+        yield Canvas("spend-headline", classes="summary")
         yield Table("spenders")
         yield Canvas("spend-parts")
         yield Canvas("spend-over-time")
@@ -69,44 +62,43 @@ class SpendPane(Pane[SpendQuestion, SpendAnswer]):
 
     def question(self) -> SpendQuestion:
         by = self._picked.get(self.view.scope) if self.view else None
-        lists = min(_MOST_LISTS, max(1, (self.app.size.width - 4) // _CELLS_A_LIST))
-        return SpendQuestion(by, self.table("spenders").mark.key, lists, self._is_tall)
+        wants_breakdown = self.has_class("-breakdown")
+        room = min(_MOST_LISTS, max(1, (self.app.size.width - 4) // _CELLS_A_LIST))
+        lists, is_charted = room if self._is_tall or wants_breakdown else 0, self._is_tall or not wants_breakdown
+        return SpendQuestion(by, self.table("spenders").mark.key, lists, is_charted)
 
     answer = staticmethod(spend_answer)
 
     def show(self, view: View, answer: SpendAnswer) -> None:
-        by, found, room = answer.subject.by, answer.rows, self.app.size.width - 6
+        by, found, legend = answer.subject.by, answer.rows, answer.legend
         table, self._shown_scope = self.table("spenders"), view.scope
         if self.is_new("rows", found):
             searched = [name for name in _SEARCHED if name in found.columns]
-            listed = Rows(
-                found, rows.columns(view, by, found), searched, view.nothing("Nothing was spent"), elsewhere=ELSEWHERE
-            )
-            table.fill(listed, rows.group_strip(by, room), rows.legend(found, room - 16))
-            self.set_class(found.height > _ROWS_OF_A_SHORT_LIST and not self._is_tall, "-long")
+            columns, empty = rows.table_columns(view, by, found, legend), view.nothing("Nothing was spent")
+            listed = Rows(found, columns, searched, empty, elsewhere=ELSEWHERE)
+            table.fill(listed, f"By {group_name(by)}", headline.month_forecast(view, answer.overview))
+            self.set_class(found.height >= _ROWS_THAT_FILL_A_SHORT_SCREEN, "-long")
         if not found.height:
             return
         if self.is_new("overview", answer.overview):
-            self._box("why").show(
-                partial(headline.why, view, answer.overview, self._is_tall),
-                headline.title(view, found.row(-1, named=True)),
-                headline.month_ahead(view, answer.overview),
-            )
+            total = found.row(-1, named=True)
+            self._box("headline").show(partial(headline.headline, view, total, answer.overview, self._is_tall))
         if answer.over_time and self.is_new("chart", answer.over_time):
-            split = by not in PERIODS
             self._box("over-time").show(
-                partial(details.chart, view, answer.over_time, details.paints(by, found) if split else {}),
-                f"Each {details.STEP_NAMES[answer.over_time.every]}" + f", by {group_name(by)}" * split,
-                details.chart_legend(view, by, found, room) if split else None,
+                partial(details.spend_chart, view, answer.over_time, legend),
+                f"Each {details.STEP_NAMES[answer.over_time.every]}",
+                rows.legend_line(view, by, found, legend, self.app.size.width - 6) if legend else None,
             )
-        if self.is_new("parts", answer.parts):
-            name = rows.key_name(by, found.filter(key=answer.subject.key).row(0, named=True), view)
-            then = "opens the session" if by == "session" else "narrows every pane to it"
-            self._box("parts").show(
-                partial(details.side_by_side, view, answer.parts),
-                plain(" ".join(text_of(name[:1] if by == "outcome" else name).split()), "bold"),
-                plain(f"enter {then}", "muted") if answer.subject.key != ALL else None,
-            )
+        if answer.parts and self.is_new("parts", answer.parts):
+            name = rows.row_name(view, by, found.filter(key=answer.subject.key).row(0, named=True))
+            self._box("parts").show(partial(details.breakdown_lists, view, answer.parts), text_of(name))
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "other_view" or not self._is_tall
+
+    def action_other_view(self) -> None:
+        self.toggle_class("-breakdown")
+        self.ask()
 
     def is_ready_for_keys(self) -> bool:
         if not (self.view and self.latest):

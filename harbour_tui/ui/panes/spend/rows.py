@@ -1,119 +1,120 @@
-"""The Spend pane's table: a row for each key of a group."""
+"""The Spend pane's table, which has a row for each key of a group."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
 from datetime import date
 
 import polars as pl
 
 from harbour_tui.analysis.core.groups import ALL
-from harbour_tui.analysis.core.turn_labels import ACTIVITIES, ACTIVITY_WORDS
+from harbour_tui.analysis.core.turn_labels import ACTIVITY_WORDS
 from harbour_tui.reports.bought import OUTCOME_WORDS
-from harbour_tui.settings.query import PERIODS, Measure
-from harbour_tui.text.display import topic
-from harbour_tui.text.numbers import amount, pct
-from harbour_tui.ui.drawing.charts import sparkline, stacked_bar
+from harbour_tui.settings.query import PERIODS
+from harbour_tui.text.display import model_name, topic
+from harbour_tui.text.numbers import amount, amount_change, pct
+from harbour_tui.ui.drawing.charts import bar, sparkline
 from harbour_tui.ui.drawing.columns import Column, chart, figure
-from harbour_tui.ui.drawing.lines import Line, as_many_as_fit, fit, joined, plain, width_of
+from harbour_tui.ui.drawing.legend import Legend
+from harbour_tui.ui.drawing.lines import Line, fit, plain, text_of, width_of
 from harbour_tui.ui.drawing.names import Row, session_name, ticket_name
 from harbour_tui.ui.drawing.outcomes import outcome_word
-from harbour_tui.ui.drawing.palette import fill
-from harbour_tui.ui.panes.spend.groups import GROUPS, group_name
+from harbour_tui.ui.drawing.shared_start import drop_shared_start
+from harbour_tui.ui.panes.spend.groups import group_name
 from harbour_tui.ui.view import View
 
-_MEASURED = 60  # rows, for the width of the names
+_MEASURED_ROWS = 60  # for the width of the names, and for the start that they share
+_WIDEST_NAME = 60
 _LEAST_DAYS, _MOST_DAYS = 3, 31
+_MEANINGS = {"activity": ACTIVITY_WORDS, "outcome": OUTCOME_WORDS}
+_HEADROOM = 4 / 3  # keeps a sparkline clear of the row above
 
 
-def signed(change: float, measure: Measure) -> str:
-    return ("-" if change < 0 else "+") + amount(abs(change), measure)
-
-
-def change_ink(change: float) -> str:
-    return "up" if change > 0 else "down"
-
-
-def key_name(by: str, row: Row, view: View) -> Line:
+def row_name(view: View, by: str, row: Row) -> Line:
     key = row["key"]
     if key == ALL:
         return plain(ALL, "bold")
     if by == "session":
         return session_name(row)
-    if by == "activity":
-        return [(f"{key:<9}", ""), (ACTIVITY_WORDS[key], "muted")]
     if by == "outcome":
-        return [*fit(outcome_word(key), 11), (OUTCOME_WORDS[key], "muted")]
+        return outcome_word(key)
     if by == "day":
         return [(key, ""), (f" {date.fromisoformat(key):%a}", "muted")]
+    if by == "model":
+        return plain(model_name(key))
     return plain(ticket_name(key, view) if by == "ticket" else key)
 
 
-def columns(view: View, by: str, rows: pl.DataFrame) -> list[Column]:
+def row_namer(view: View, by: str, rows: pl.DataFrame) -> Callable[[Row, int], Line]:
+    """Returns a function that names a row in a width, without the start that it shares with the given rows."""
+    shorten = drop_shared_start(text_of(row_name(view, by, row)) for row in rows.to_dicts())
+
+    def name(row: Row, cells: int) -> Line:
+        line = row_name(view, by, row)
+        shorter = shorten(text_of(line), cells)
+        return line if shorter == text_of(line) else plain(shorter)
+
+    return name
+
+
+def legend_line(view: View, by: str, rows: pl.DataFrame, legend: Legend, cells: int) -> Line:
+    coloured = rows.filter(pl.col("key").is_in(list(legend.paints)))
+    name, room = row_namer(view, by, coloured), cells // (coloured.height + 1)
+    names = {row["key"]: text_of(name(row, room)) for row in coloured.to_dicts()}
+    return legend.line(cells, names.__getitem__, for_areas=True)
+
+
+def table_columns(view: View, by: str, rows: pl.DataFrame, legend: Legend | None) -> list[Column]:
     measure, groups = view.query.measure, rows.filter(pl.col("key") != ALL)
     largest = groups.select(pl.max("spend")).item()
-    heading = "command: the turns that ran it" if by == "command" else group_name(by)
-    widest = max([len(heading), *(width_of(key_name(by, row, view)) for row in rows.head(_MEASURED).to_dicts())])
-    days = len(rows["by_day"][0]) if rows.height else 0
 
-    def activities(row: Row, cells: int) -> Line:
-        length = cells if row["key"] == ALL or not largest else round(cells * (row["spend"] or 0) / largest)
-        return stacked_bar({name: row[f"{name}_spend"] or 0 for name in ACTIVITIES}, max(1, length))
+    def spend_bar(row: Row, cells: int) -> Line:
+        paint = legend.paint(row["key"]) if legend else "amount"
+        return [] if row["key"] == ALL else bar(row["spend"], largest, cells, paint)
 
-    def change(row: Row, _: int) -> Line:
+    def change(row: Row) -> str:
         if row["change"] is None or row["spend"] == row["before"]:
-            return []
-        return plain(signed(row["change"], measure), change_ink(row["change"])) if row["before"] else plain("new", "up")
+            return ""
+        return amount_change(row["change"], measure) if row["before"] else "new"
 
-    def about(name: str) -> Column:
-        title, least, most, spare = ("person", 7, 14, 1) if name == "person" else ("its main session", 24, 56, 6)
+    def muted(title: str, name: str, least: int, most: int, spare: int) -> Column:
         return Column(title, lambda row, _: plain(topic(row[name] or ""), "muted"), least, most, sort=name, spare=spare)
 
-    compared = by not in (*PERIODS, "session") and rows["change"].count()
-    return [
-        Column(
-            heading,
-            lambda r, _: key_name(by, r, view),
-            min(widest, 45 if by in ("activity", "outcome") else 31),
-            min(widest, 60),
-            sort="key",
-        ),
-        *[about("person")] * (by == "session" and groups["person"].n_unique() > 1),
-        *[about("title")] * (by != "session" and "title" in rows.columns),
+    columns = [_name_column(view, by, rows)]
+    if by == "session" and groups["person"].n_unique() > 1:
+        columns.append(muted("person", "person", 7, 14, spare=1))
+    elif by != "session" and "title" in rows.columns:
+        columns.append(muted("main session", "title", 24, 56, spare=5))
+    columns += [
         figure(measure, "spend", lambda row: amount(row["spend"], measure, row["unpriced_turns"]), least=7),
+        chart("", spend_bar, 8),
         figure("share", "share_pct", lambda row: pct(row["share_pct"])),
-        *[Column("vs before", change, 9, right=True, sort="change", spare=1)] * bool(compared),
-        *[figure("sessions", "sessions", lambda row: f"{row['sessions']:,}", spare=4)] * (by != "session"),
-        *[Column("by day", _by_day, min(max(days, 6), 10), min(days, _MOST_DAYS), spare=5, is_chart=True)]
-        * (days >= _LEAST_DAYS and by not in PERIODS),
-        chart("by activity", activities, 11),
     ]
+    if by not in (*PERIODS, "session") and rows["change"].count():
+        columns.append(figure("vs before", "change", change, spare=1))
+    if by != "session":
+        columns.append(figure("sessions", "sessions", lambda row: f"{row['sessions']:,}", spare=4))
+    if by not in PERIODS and rows.height and (days := len(rows["by_day"][0])) >= _LEAST_DAYS:
+        columns.append(Column("by day", _by_day, max(6, min(days, _MOST_DAYS)), spare=6))
+    return columns
 
 
-def legend(rows: pl.DataFrame, cells: int) -> Line:
-    """The largest activities first, so that those which do not fit are the least seen."""
-    spent = {name: rows[f"{name}_spend"][-1] or 0 for name in ACTIVITIES} if rows.height else {}
-    largest = sorted(filter(spent.__getitem__, spent), key=spent.__getitem__, reverse=True)
-    return as_many_as_fit([[fill(name), (f" {name}", "muted")] for name in largest], cells, (" ", ""))
+def _name_column(view: View, by: str, rows: pl.DataFrame) -> Column:
+    measured = rows.head(_MEASURED_ROWS)
+    name, meanings = row_namer(view, by, measured), _MEANINGS.get(by, {})
 
+    def cell(row: Row, cells: int) -> Line:
+        if meaning := meanings.get(row["key"]):
+            return [*fit(name(row, cells), 10), (meaning, "muted")]
+        return name(row, cells)
 
-def group_strip(by: str, cells: int) -> Line:
-    """The groups round the present one, as tabs."""
-
-    def strip(names: Sequence[str]) -> Line:
-        tabs = (
-            plain(f"by {group_name(n)}", "accent bold") if n == by else plain(group_name(n), "muted") for n in names
-        )
-        return joined([*tabs, *[plain("g more", "accent")] * (len(names) < len(GROUPS))])
-
-    names = list(GROUPS)
-    while len(names) > 1 and width_of(strip(names)) > cells:
-        names.pop(-2 if names[-1] == by else -1)
-    return strip(names)
+    heading = "turns that ran the command" if by == "command" else group_name(by)
+    widest = max([len(heading), *(width_of(cell(row, _WIDEST_NAME)) for row in measured.to_dicts())])
+    return Column(heading, cell, widest if meanings else min(widest, 36), min(widest, _WIDEST_NAME), sort="key")
 
 
 def _by_day(row: Row, cells: int) -> Line:
-    """Where the days are more than the cells, each cell is the mean of a few."""
+    """Returns a sparkline. Where there are more days than cells, each cell is the mean of a few."""
     days = row["by_day"]
     runs = min(cells, len(days))
     chunks = [days[run * len(days) // runs : (run + 1) * len(days) // runs] for run in range(runs)]
     means = [sum(chunk) / len(chunk) for chunk in chunks]
-    return sparkline(means, max(means))
+    return sparkline(means, _HEADROOM * max(means))
