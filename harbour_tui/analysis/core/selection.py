@@ -167,7 +167,7 @@ class Selection:
         if by == "command":
             calling = self.dataset.labels.calls_command(key) & (self.command in (None, key))
             wanted = (*self.wanted, self.dataset.labels.mask_filter(calling))
-            return replace(self, wanted=conditions, command=key, condition_mask=self._meets_conditions & calling)
+            return replace(self, wanted=wanted, command=key, condition_mask=self._meets_conditions & calling)
         in_row = key_in(self.dataset, self.query, by) == key
         if by in TURN_GROUPS:
             condition_mask = self._meets_conditions & (turn_keys(self.dataset, self.query, by) == key)
