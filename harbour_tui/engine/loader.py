@@ -42,7 +42,7 @@ from harbour_tui.frames.edits import edits_frame
 from harbour_tui.frames.ledger import Ledger
 from harbour_tui.frames.tables import SCHEMAS, Frames, among, no_frames
 from harbour_tui.settings.model import Settings
-from harbour_tui.store.applied import Marks
+from harbour_tui.store.applied import AppliedMarks
 from harbour_tui.store.exports import FILE_NAMES
 from harbour_tui.store.index import sids_under
 from harbour_tui.store.store import Store
@@ -63,7 +63,7 @@ class Loader:
         self.inputs, self.settings = inputs, settings
         self.store = Store(inputs.store) if inputs.store else None
         self.edits = Edits(self.store)
-        self._marks, self._trials = Marks(inputs.store), Trials(inputs.store)
+        self._marks, self._trials = AppliedMarks(inputs.store), Trials(inputs.store)
         for root in inputs.roots if inputs.named else ():
             if not os.path.exists(root) and not (self.store and self.store.under([root])):
                 raise UserError(f"{root}: no such file or folder. Give a transcript, or a folder with some below it.")

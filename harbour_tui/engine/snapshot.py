@@ -16,7 +16,7 @@ from harbour_tui.analysis.live.summary import Activity
 from harbour_tui.engine.inputs import ALL_HISTORY, HistorySpan, Inputs
 from harbour_tui.frames.tables import among
 from harbour_tui.settings.price_advice import price_lines, tier_line
-from harbour_tui.store.applied import Marks
+from harbour_tui.store.applied import AppliedMarks
 from harbour_tui.store.store import Store
 from harbour_tui.store.trials import Trials
 from harbour_tui.text.numbers import counted, dollars
@@ -36,7 +36,7 @@ class Snapshot:
     notices: tuple[str, ...] = ()  # about folders, the watcher and the like
     store: Store | None = None
     activity: Activity = field(default_factory=dict)  # of the sessions written lately; it can be newer than the dataset
-    marks: Marks = field(default_factory=Marks)  # they can be newer than the dataset too
+    marks: AppliedMarks = field(default_factory=AppliedMarks)  # they can be newer than the dataset too
     span: HistorySpan = ALL_HISTORY  # of a session outside it, the dataset may have no more than a row
     processes: Processes = field(default_factory=dict)  # as fresh as the activity
     trials: Trials = field(default_factory=Trials)  # as fresh as the marks

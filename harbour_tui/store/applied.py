@@ -14,7 +14,7 @@ _LOCK_SECONDS = 2
 _FAILURES = (OSError, DamagedError, NewerFormatError)
 
 
-class Marks:
+class AppliedMarks:
     """With no store, or a file that cannot be used, marks last only for the run. Such a file is never written over."""
 
     def __init__(self, store: Path | None = None) -> None:

@@ -4,7 +4,7 @@ import polars as pl
 import pytest
 
 from harbour_tui.frames.applied import APPLIED
-from harbour_tui.store.applied import Marks
+from harbour_tui.store.applied import AppliedMarks
 from tests.loading import loaded
 from tests.transcript import Transcript
 
@@ -26,19 +26,19 @@ def test_a_mark_reaches_this_run_and_the_next_and_only_its_owner_can_read_it(roo
 
 
 def test_two_dashboards_keep_each_others_marks(store):
-    one, other = Marks(store), Marks(store)
+    one, other = AppliedMarks(store), AppliedMarks(store)
     one.add(mark("a"))
     other.add(mark("b"))
     one.add(mark("a", 3))
-    assert Marks(store).frame.select("target", "likely_cost").rows() == [("b", 1.5), ("a", 3)]
+    assert AppliedMarks(store).frame.select("target", "likely_cost").rows() == [("b", 1.5), ("a", 3)]
     other.remove("memory-file:a")
     other.remove("memory-file:b")
-    again = Marks(store)
+    again = AppliedMarks(store)
     assert (again.frame.schema, again.frame.height, again.problem) == (APPLIED, 0, None)
 
 
 def test_with_no_store_they_last_for_the_run():
-    marks = Marks()
+    marks = AppliedMarks()
     marks.add(mark("a"))
     assert (marks.frame.height, marks.are_kept, marks.path) == (1, False, None)
 
@@ -56,7 +56,7 @@ def test_with_no_store_they_last_for_the_run():
 def test_a_file_that_cannot_be_read_is_named_and_left_alone(store, content, cause):
     store.parent.mkdir(parents=True, exist_ok=True)
     (path := store.with_name("applied.json")).write_text(content)
-    marks = Marks(store)
+    marks = AppliedMarks(store)
     marks.add(mark("a"))
     assert cause in marks.problem
     assert (marks.frame.height, path.read_text()) == (1, content)

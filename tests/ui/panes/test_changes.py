@@ -6,7 +6,7 @@ import polars as pl
 import pytest
 
 from harbour_tui.frames.applied import APPLIED
-from harbour_tui.store.applied import Marks
+from harbour_tui.store.applied import AppliedMarks
 from harbour_tui.ui.screenshot import as_svg
 from tests.analysis.changes.test_changes import team
 from tests.transcript import START
@@ -50,7 +50,7 @@ async def test_an_applied_lever_has_its_prediction_beside_what_happened(trimmed)
         | {"at": START + timedelta(hours=hour), "likely_cost_per_1000_turns": 33.0}
         for who, hour in (("user-a", 5.5), ("user-b", 109.5))
     ]
-    marked = replace(trimmed, marks=Marks())
+    marked = replace(trimmed, marks=AppliedMarks())
     for mark in marks:
         marked.marks.add(pl.DataFrame([mark], APPLIED))
     async with opened(marked, LATER) as operator:

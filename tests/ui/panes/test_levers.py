@@ -4,7 +4,7 @@ import pytest
 from pytest import approx
 
 from harbour_tui.analysis.levers.plan import together as saved_together
-from harbour_tui.store.applied import Marks
+from harbour_tui.store.applied import AppliedMarks
 from harbour_tui.text.numbers import dollars
 from harbour_tui.ui.panes.levers.listing import has_saving
 from tests.analysis.levers.test_findings import pausing, plan_of, replay_of
@@ -79,7 +79,7 @@ async def test_a_mark_keeps_the_prediction_and_outlasts_its_finding(team, root, 
         await operator.press("a")
         assert "applied user-a" in operator.sees and "the top 2 changes not yet applied" in operator.sees
         assert operator.app.view.dataset.applied["key"].to_list() == [first.key]
-    mark = Marks(store).frame.row(0, named=True)
+    mark = AppliedMarks(store).frame.row(0, named=True)
     assert (mark["at"], mark["person"], mark["action"]) == (NOW, "user-a", first.advice.action)
     assert mark["likely_cost"] == approx(first.saving("cost"))
     assert mark["likely_cost_per_1000_turns"] == approx(1000 * first.saving("cost") / 45)
@@ -89,7 +89,7 @@ async def test_a_mark_keeps_the_prediction_and_outlasts_its_finding(team, root, 
         await operator.press("end")
         assert "It is not among the findings here" in operator.sees and first.advice.undo[:40] in operator.sees
         await operator.press("a")
-    assert Marks(store).frame.is_empty()
+    assert AppliedMarks(store).frame.is_empty()
 
 
 async def test_a_finding_leads_to_a_session_whose_why_ends_with_it(team, root):
