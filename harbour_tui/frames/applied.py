@@ -29,5 +29,5 @@ APPLIED = pl.Schema(
 
 
 def marks_made_by(marks: pl.DataFrame, now: datetime) -> pl.DataFrame:
-    """A frozen clock hides the marks that were made later."""
+    """Returns the marks that had been made by then, for a frozen clock."""
     return marks.filter(pl.col("at") <= now)

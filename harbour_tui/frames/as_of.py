@@ -17,7 +17,7 @@ _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 def as_of(frames: Frames, now: datetime, settings: Settings) -> Frames:
-    """The same frames if nothing came later. A session that went on is cut short, and labelled again."""
+    """Returns the frames without what came later. A session that went on is cut short, and labelled again."""
     later = frames.times().filter(pl.col("last_at") > now)
     if later.is_empty():
         return frames

@@ -59,7 +59,7 @@ LINKED_LINES = pl.Schema({"session": pl.String(), **COMMIT_LINES})
 
 @dataclass(frozen=True, eq=False)
 class RepoCommits:
-    """All that was read of one repo, and linked. It holds hashes, so it is let go once `RepoHistory` has its share."""
+    """Holds all that was read of one repo, and linked. Its hashes are large, so it is not kept for long."""
 
     commits: pl.DataFrame = field(default_factory=COMMITS.to_frame)
     refs: pl.DataFrame = field(default_factory=REFS.to_frame)
@@ -85,7 +85,7 @@ class RepoCommits:
 
 @dataclass(frozen=True, eq=False)
 class RepoHistory:
-    """The checkouts at hand, by repo, and a row for each file in each of their commits."""
+    """Holds what git knows of the checked-out repos: their commits, changed files, links and instructions."""
 
     checkouts: Mapping[str, Path] = field(default_factory=dict)
     changes: pl.DataFrame = field(default_factory=CHANGES.to_frame)
@@ -114,7 +114,7 @@ class RepoHistory:
 
     @property
     def has_outcomes(self) -> bool:
-        """Whether a checkout or an export has told of any work, and git has been read."""
+        """Returns whether a checkout or an export has told of any work, and git has been read."""
         return not self.is_pending and bool(self.commits.height or self.outcomes.height)
 
     @staticmethod
@@ -167,10 +167,10 @@ class RepoHistory:
         return self.refs.with_columns(commit=pl.Series(tips, dtype=pl.String)).drop_nulls("commit")
 
     def knows(self, repo: str, since: datetime) -> bool:
-        """Whether it has all of the repo's commits after that moment."""
+        """Returns whether it has all of the repo's commits after that moment."""
         return repo in self.checkouts and since >= self.known_since.get(repo, since)
 
     def may_miss_commits(self) -> pl.Expr:
-        """Over judged reads: a commit that we cannot see may have come since the earlier read."""
+        """Returns a filter for the classified reads where an unseen commit may have come since the earlier read."""
         too_early = ((pl.col("repo") == repo) & (pl.col("earlier_at") < at) for repo, at in self.known_since.items())
         return pl.any_horizontal(~among(list(self.checkouts), "repo"), *too_early)

@@ -1,4 +1,4 @@
-"""A turn once seen stays. Most readings hold all that the one before did, and polars can tell that without merging."""
+"""Compares two readings of a session in polars, so that only those that differ have to be merged as rows."""
 
 import polars as pl
 from msgspec.structs import replace
@@ -18,8 +18,10 @@ _PROGRESS = {
 
 
 def sids_with_extra_rows(older: Frames, newer: Frames, counterparts: dict[int, int] | None = None) -> set[int]:
-    """The sessions of `older` that hold something which their twin in `newer` lacks. A twin has the same `sid`,
-    unless `twins` gives another."""
+    """Returns the sessions of `older` that hold something which their counterpart in `newer` lacks.
+
+    A counterpart has the same `sid`, unless `counterparts` gives another.
+    """
     counterpart = pl.col("sid").replace_strict(counterparts, return_dtype=pl.Int64) if counterparts else pl.col("sid")
     sides: tuple[list[pl.LazyFrame], list[pl.LazyFrame]] = ([], [])
     for seed, (table, progress) in enumerate(_PROGRESS.items()):
@@ -35,7 +37,7 @@ def sids_with_extra_rows(older: Frames, newer: Frames, counterparts: dict[int, i
 
 
 def with_earlier_rows(newer: Frames, older: Frames) -> tuple[Frames, set[int]]:
-    """The new readings with whatever only the old ones held, and the sessions that this has changed."""
+    """Returns the new readings with whatever only the old ones held, and the sessions that this has changed."""
     if older.sessions.is_empty() or not (shrunk := sids_with_extra_rows(older, newer)):
         return newer, set()
     before = {facts.sid: facts for facts in older.only(shrunk).to_facts()}
@@ -44,7 +46,7 @@ def with_earlier_rows(newer: Frames, older: Frames) -> tuple[Frames, set[int]]:
 
 
 def _joined(newer: SessionFacts, older: SessionFacts) -> list[SessionFacts]:
-    """Where another session has taken the file's place, the old one lives on under a `sid` of its own."""
+    """Merges two readings. If another session has taken the file's place, the old one gets a `sid` of its own."""
     old = older.sessions[0]
     if newer.sessions and newer.sessions[0].session != old.session:
         keys = {row.key for rows in (older.turns, older.blocks) for row in rows}
@@ -55,7 +57,7 @@ def _joined(newer: SessionFacts, older: SessionFacts) -> list[SessionFacts]:
 
 
 def redundant_copies(frames: Frames) -> set[int]:
-    """The readings that add nothing to a better one of the same session: a moved file's past, or an export's."""
+    """Returns the copies that add nothing to the best of their session, such as a moved file's or an export's."""
     sessions = frames.sessions.filter(pl.col("session").is_duplicated())
     if sessions.is_empty():
         return set()

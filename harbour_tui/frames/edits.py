@@ -43,7 +43,7 @@ def _series(values: Sequence[Any], dtype: pl.DataType) -> pl.Series:
 
 
 def joined_edits(*readings: pl.DataFrame) -> pl.DataFrame:
-    """An edit once seen stays. Of the readings that have a call, the last counts."""
+    """Returns every edit of the readings. Of the readings that have a call, the last counts."""
     if len(parts := [edits for edits in readings if edits.height]) < 2:
         return parts[0] if parts else NO_EDITS
     numbered = pl.concat(edits.with_columns(reading=pl.lit(number)) for number, edits in enumerate(parts))

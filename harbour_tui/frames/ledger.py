@@ -18,7 +18,7 @@ _SMALL_PARTITION_TURNS = 12_000
 
 
 class Ledger:
-    """Frames lie on shelves, so that the sessions which keep changing gather on a small one that is cheap to copy."""
+    """Keeps the frames in partitions, so that changing sessions gather in a small one that is cheap to copy."""
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
@@ -29,7 +29,7 @@ class Ledger:
         self.frames = self._empty
 
     def as_read(self, sids: Collection[int]) -> Frames:
-        """These sessions' rows with nothing taken away."""
+        """Returns these sessions' rows with nothing taken away."""
         changed = self._overlapping.sids() & set(sids)
         untouched = set(sids) - changed
         parts = [frames.only(untouched) for held, frames in self._partitions if held & untouched]
@@ -38,7 +38,7 @@ class Ledger:
         return Frames.concat([self._overlapping.only(changed), *parts] if changed else parts)
 
     def put(self, fresh: Frames, dropped: Collection[int] = ()) -> None:
-        """Add or replace the sessions in `fresh`, and remove the `dropped`."""
+        """Adds or replaces the sessions in `fresh`, and removes the `dropped`."""
         fresh = self._keyed_by_line(fresh, dropped)
         replaced = fresh.sids() | set(dropped)
         # Whatever overlapped with an old reading may own more now.
@@ -61,17 +61,17 @@ class Ledger:
         self._join_partitions()
 
     def sharing(self, frames: Frames) -> set[int]:
-        """Those of these sessions that have something in common with another, here or there."""
+        """Returns those of these sessions that have something in common with another, here or there."""
         held = (self._overlapping, *(partition for _, partition in self._partitions))
         return _overlapping_within([frames, *held]) & frames.sids()
 
     def note_reused(self, ids: Collection[str]) -> None:
-        """Those that sessions which are not loaded have reused."""
+        """Takes note of the response ids that sessions which are not loaded have reused."""
         if not self._reused.issuperset(ids):
             self.put(self._keyed_by_line(no_frames(), (), ids))
 
     def _keyed_by_line(self, fresh: Frames, dropped: Collection[int], ids: Collection[str] = ()) -> Frames:
-        """Once any file has reused an id, every response with that id is known by its line, in whichever session."""
+        """Keys a response by its line, in every session, once any file has reused its id."""
         keys = fresh.turns["key"]
         reused = (
             keys.filter(keys.str.contains(REUSED_ID_SEPARATOR, literal=True))
@@ -106,7 +106,7 @@ class Ledger:
         ]
 
     def _related(self, seeds: list[Frames]) -> set[int]:
-        """The shelved sessions that share anything with the seeds, or with a session that does."""
+        """Returns the held sessions that share anything with the seeds, or with a session that does."""
         related: set[int] = set()
         probe = Frames.concat(seeds)
         while self._partitions:
@@ -131,7 +131,7 @@ class Ledger:
 
 
 def _without_stored_nulls(frame: pl.DataFrame) -> pl.DataFrame:
-    """A column that was read as all nulls is as large as any other, but one that polars makes so takes no memory."""
+    """Remakes each column that is all nulls, since one that polars makes so takes no memory."""
     return frame.with_columns(column.clear(frame.height) for column in frame if column.null_count() == frame.height)
 
 

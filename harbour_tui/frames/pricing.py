@@ -77,7 +77,7 @@ def at_rates(turns: pl.DataFrame, rates: pl.DataFrame, settings: Settings) -> pl
 
 
 def write_rate(short: pl.Expr, long: pl.Expr) -> pl.Expr:
-    """The two cache lifetimes' rates, blended as this turn used them."""
+    """Blends the rates of the two cache lifetimes as this turn used them."""
     return short + (long - short) * pl.col("cache_write_1h") / pl.col("cache_write").clip(1)
 
 

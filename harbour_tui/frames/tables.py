@@ -57,7 +57,7 @@ SCHEMAS = {
 
 @dataclass(frozen=True, eq=False)
 class Frames:
-    """Columns are as in `rows.py`. A session's rows stand together and in order, and share a `sid`."""
+    """Holds a frame for each table of `rows.py`. A session's rows stand together and in order, and share a `sid`."""
 
     files: pl.DataFrame
     sessions: pl.DataFrame
@@ -83,7 +83,7 @@ class Frames:
 
     @staticmethod
     def concat(parts: Sequence["Frames"]) -> "Frames":
-        """Copies nothing."""
+        """Joins the parts without copying them."""
         if len(parts) < 2:
             return parts[0] if parts else no_frames()
         return Frames(**{table: pl.concat([getattr(p, table) for p in parts], rechunk=False) for table in SCHEMAS})
@@ -138,7 +138,7 @@ def no_frames() -> Frames:
 
 
 def among(values: Collection[Any] | pl.Series, column: str = "sid") -> pl.Expr:
-    """Whether the column's value is one of these."""
+    """Returns a filter for the rows whose column has one of these values."""
     if not len(values):
         return pl.lit(False)
     series = values if isinstance(values, pl.Series) else pl.Series(list(values))

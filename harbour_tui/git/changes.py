@@ -18,7 +18,7 @@ _PULL = re.compile(r"Merge pull request #(\d{1,9}) from [^/\s]+/(\S+)")
 
 
 def read_history(repo: str, checkout: Path, head: str, since: datetime, now: datetime | None = None) -> RepoHistory:
-    """By committer time. `git log --since` would stop at the first commit with a slow clock, so all are looked at."""
+    """Reads the main branch since that committer time. `git log --since` would stop at a slow clock's commit."""
     graph = commit_graph(checkout, [head])
     times, main_line = {commit: node.seconds for commit, node in graph.items()}, first_parent_line(graph, head)
     boundary = shallow_boundary(checkout) & times.keys()

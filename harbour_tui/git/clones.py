@@ -15,7 +15,7 @@ from harbour_tui.git.run import main_commit
 
 @dataclass(frozen=True)
 class Clone:
-    """How a checkout stands. While this is the same, git has nothing new to say of it."""
+    """Describes how a checkout stands. While this is the same, git has nothing new to say of it."""
 
     checkout: Path
     head: str  # of the main branch
@@ -36,7 +36,7 @@ class Clone:
 
 
 def clone_at(checkout: Path) -> Clone | None:
-    """Returns None if it has no commit."""
+    """Returns how the checkout stands, or None if it has no commit."""
     if not (head := main_commit(checkout)):
         return None
     packed_at, location = 0, repo_at(os.path.abspath(checkout))

@@ -27,7 +27,7 @@ def with_new_commits(
     hash_lines: HashLines,
     is_stopped: Callable[[], bool],
 ) -> RepoCommits:
-    """Those that git no longer has stay as they were. Any whose diff was not read whole is tried again next time."""
+    """Adds the clones' new commits. Those that git has lost stay, and a diff not read whole is tried again."""
     graph: dict[str, CommitNode] = {}
     listed, whole = set(known.commits["commit"]), set(known.commits.filter("is_whole")["commit"])
     rows, lines, is_shallow, first = [], [known.lines], False, since.timestamp()
@@ -76,7 +76,7 @@ def _until(is_stopped: Callable[[], bool], batches: Iterator[list[Diff]]) -> Ite
 
 
 def _hashed(repo: str, batch: Sequence[Diff], hash_lines: HashLines) -> pl.DataFrame:
-    """A line that a renamed file lost goes with its old name. Each different text is hashed once."""
+    """Hashes the changed lines, each text once. A line that a renamed file lost goes with its old name."""
     files = [
         (diff.commit, masked_name(f"{repo}:{file.old_path}"), masked_name(f"{repo}:{file.path}"), file.hunks)
         for diff in batch

@@ -35,7 +35,7 @@ class Diff(NamedTuple):
 
 
 def diffs(checkout: Path, commits: Sequence[str]) -> Iterator[list[Diff]]:
-    """Yields them a lot at a time, so that little text is held. One that cannot be read at all is left out."""
+    """Yields the diffs in batches, so that little text is held. One that cannot be read at all is left out."""
     for start in range(0, len(commits), _COMMITS_PER_BATCH):
         batch = commits[start : start + _COMMITS_PER_BATCH]
         try:
@@ -59,7 +59,7 @@ def _patches(checkout: Path, commits: Sequence[str], *paths: str) -> list[Diff]:
 
 
 def _path(spelled: bytes) -> str:
-    """Git follows a name that has a space with a tab, and quotes an odd one as C does."""
+    """Decodes a name. Git follows one that has a space with a tab, and quotes an odd one as C does."""
     spelled = spelled.removesuffix(b"\t")
     if spelled.startswith(b'"'):
         spelled = codecs.escape_decode(spelled[1:-1])[0]
@@ -67,7 +67,7 @@ def _path(spelled: bytes) -> str:
 
 
 def _readable_parts(checkout: Path, commits: Sequence[str]) -> list[Diff]:
-    """Asks first what is missing, since a partial clone would otherwise fail once for every commit."""
+    """Reads what a partial clone has. It asks first what is missing, or git would fail once for every commit."""
     try:
         missing, treeless = _missing_objects(checkout, commits)
     except GitError:

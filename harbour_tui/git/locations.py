@@ -14,7 +14,7 @@ _MOST_HOPS = 5  # from a clone of a clone back to the first
 
 @dataclass(frozen=True)
 class RepoLocation:
-    """A folder's place in a checkout."""
+    """Describes where a folder is in a checkout."""
 
     top: Path
     within: str  # from the top, ending in `/`; empty at the top
@@ -24,7 +24,7 @@ class RepoLocation:
 
 
 def repo_location(folder: str | Path) -> RepoLocation | None:
-    """None unless it exists, in a checkout. A home that is a repo of dotfiles does not claim all the folders below."""
+    """Returns the folder's location, or None outside a checkout. A home of dotfiles claims no folder below it."""
     if not is_local_folder(str(folder)):
         return None
     start, home = Path(os.path.realpath(folder)), Path(os.path.realpath(os.path.expanduser("~")))
@@ -38,25 +38,25 @@ def repo_location(folder: str | Path) -> RepoLocation | None:
 
 
 def bare_folder(folder: str | Path) -> Path | None:
-    """The folder's real path, if it is itself a git folder, as a bare repo is."""
+    """Returns the folder's real path, if it is itself a git folder, as a bare repo is."""
     is_bare = os.path.isfile(os.path.join(folder, "HEAD")) and os.path.isdir(os.path.join(folder, "objects"))
     return Path(os.path.realpath(folder)) if is_bare else None
 
 
 def repo_at(folder: str | Path) -> RepoLocation | None:
-    """Like `repo_location`, for a folder whose history is wanted, which may be a bare repo."""
+    """Returns the `repo_location` of a folder whose history is wanted, which may be a bare repo."""
     if is_local_folder(str(folder)) and (bare := bare_folder(folder)):
         return RepoLocation(bare, "", *_name_and_owner(bare, _MOST_HOPS), bare)
     return repo_location(folder)
 
 
 def is_local_folder(path: str) -> bool:
-    """Looking at a network path would be using the network."""
+    """Returns whether it is a folder on this machine. A network path is not looked at, as that uses the network."""
     return os.path.isabs(path) and not path.startswith(("//", "\\\\")) and os.path.isdir(path)
 
 
 def repo_names(locations: Mapping[str, RepoLocation]) -> dict[str, str]:
-    """Each folder's repo. Where several owners have a repo of one name, each is `owner/name`."""
+    """Returns each folder's repo. Where several owners have a repo of one name, each is `owner/name`."""
     owners, spelled = defaultdict[str, set[str]](set), dict[str, str]()
     for location in sorted(locations.values(), key=lambda location: location.name):
         owners[location.name.lower()].update(filter(None, [location.owner]))
@@ -69,7 +69,7 @@ def repo_names(locations: Mapping[str, RepoLocation]) -> dict[str, str]:
 
 
 def _common_folder(top: Path) -> Path | None:
-    """The git folder that a checkout shares with its worktrees."""
+    """Returns the git folder that a checkout shares with its worktrees."""
     own = top / ".git"
     if (link := _text(own)).startswith("gitdir:"):
         own = top / link.removeprefix("gitdir:").strip()
@@ -95,7 +95,7 @@ def _name_and_owner(common: Path, hops: int) -> tuple[str, str]:
 
 
 def _last_two(url: str) -> tuple[str, str]:
-    """A remote's repo and its owner. Any login stands before an `@`, and is left behind."""
+    """Returns a remote's repo and its owner. Any login stands before an `@`, and is left behind."""
     *_, owner, name = ["", *re.split("[/:]", url.rpartition("@")[2].partition("?")[0].rstrip("/"))]
     return name.removesuffix(".git"), owner.lower()
 

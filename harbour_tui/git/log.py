@@ -18,7 +18,7 @@ class LoggedCommit:
 
 
 def log_with_paths(checkout: Path, *args: str, given: bytes = b"") -> Iterator[LoggedCommit]:
-    """Paths count from `checkout`, which may be a folder inside the repo."""
+    """Yields each commit with its paths. They count from `checkout`, which may be a folder inside the repo."""
     options = ("--format=%x01%H %h %ct %P%n%s", "--name-only", "--no-renames", "--relative", "-z")
     log = git_text(checkout, "log", *options, *args, "--", given=given)
     for entry in f"\0{log}".split("\0\x01")[1:]:
@@ -36,6 +36,6 @@ def first_parent_commits(checkout: Path, head: str, *paths: str) -> list[tuple[i
 
 
 def shallow_boundary(checkout: Path) -> frozenset[str]:
-    """The commits whose parents a shallow clone lacks. Git shows each as adding every file, which it did not."""
+    """Returns the commits whose parents a shallow clone lacks. Git wrongly shows each as adding every file."""
     file = checkout / rev_parse_path(checkout, "--git-path", "shallow")
     return frozenset(file.read_text(encoding="ascii").split()) if file.is_file() else frozenset()

@@ -13,7 +13,7 @@ from harbour_tui.git.trees import Repo
 
 
 class PinnedRepo:
-    """Paths count from the top of the checkout, whichever of its folders was given."""
+    """Reads a repo at one commit. Paths count from the top of the checkout, whichever folder was given."""
 
     def __init__(self, folder: Path, name: str) -> None:
         if not folder.is_dir():
@@ -31,11 +31,11 @@ class PinnedRepo:
 
     @cached_property
     def history(self) -> frozenset[str]:
-        """The commit and all its ancestors."""
+        """Returns the commit and all its ancestors."""
         return frozenset(self._repo.text("rev-list", self.commit, "--").split())
 
     def existing(self, paths: Iterable[str], commit: str) -> list[str]:
-        """Those that are files in a commit of the `history`."""
+        """Returns those of the paths that are files in a commit of the `history`."""
         files = self._repo.files(commit)
         return [path for path in paths if path in files]
 

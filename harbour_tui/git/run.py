@@ -43,14 +43,14 @@ _FOUND = re.compile(r"([0-9a-f]+) commit \d+")
 
 
 class GitError(UserError):
-    """Git gave no answer. The message has its own words."""
+    """Says that git gave no answer, in git's own words."""
 
     def __init__(self, checkout: Path, stderr: str) -> None:
         super().__init__(f"git cannot read {checkout}: {masked_start(' '.join(stderr.split()), _LONGEST_ERROR)}")
 
 
 def git(checkout: Path, command: str, *args: str, given: bytes = b"", config: Mapping[str, str] | None = None) -> bytes:
-    """Its output, or else a `GitError`."""
+    """Runs the git command and returns its output. Raises GitError."""
     inherited = {key: value for key, value in os.environ.items() if key[:4] != "GIT_" or key.startswith(_INHERITED)}
     options = (word for key, value in {**_CONFIG, **(config or {})}.items() for word in ("-c", f"{key}={value}"))
     if not (program := _program()):
@@ -89,14 +89,14 @@ def rev_parse_path(checkout: Path, *args: str) -> str:
 
 
 def _program() -> str | None:
-    """By its whole path. Given a bare name, Windows looks in the current folder first, and so does `which` there."""
+    """Returns git's whole path. Given a bare name, Windows and its `which` look in the current folder first."""
     name = "git.exe" if os.name == "nt" else "git"
     found = (shutil.which(os.path.join(folder, name)) for folder in os.get_exec_path() if os.path.isabs(folder))
     return next(filter(None, found), None)
 
 
 def main_commit(checkout: Path) -> str | None:
-    """Where `origin/HEAD` stands, else `origin/main`, else the default branch. None if there is no commit."""
+    """Returns where `origin/HEAD` stands, else `origin/main`, else the default branch, or None with no commit."""
     # A bare repo's HEAD is what its clones call origin/HEAD.
     is_bare = checkout.name != ".git" and bare_folder(checkout)
     local = ("HEAD", "main", "master") if is_bare else ("main", "master", "HEAD")
@@ -104,7 +104,7 @@ def main_commit(checkout: Path) -> str | None:
 
 
 def first_commit(checkout: Path, *names: str) -> str | None:
-    """The full hash of the first name that is a commit. Names go to git as input, so none can be an option."""
+    """Returns the full hash of the first name that is a commit. Names go in as input, so none can be an option."""
     asked = as_input(f"{name}^{{commit}}" for name in names)
     answers = git_text(checkout, "cat-file", "--batch-check", given=asked).splitlines()
     return next((found[1] for found in map(_FOUND.fullmatch, answers) if found), None)

@@ -28,7 +28,7 @@ class FoundCommit:
 
 
 def uses_of(repo: Repo, symbol: str, commit: str) -> list[SymbolUse]:
-    """Each line that has it as a word; code first, then tests. Kinds go by the look of the line, in any language."""
+    """Returns each line that has the word, code first. A line's kind goes by its look, in any language."""
     name = rf"(?<![\w$]){re.escape(symbol)}(?![\w$])"
     defines = re.compile(
         rf"\b(?:{_DECLARES})[\s*]+(?:\([^()]*\)\s*|self\.)?{name}"  # with Go's receiver, or Ruby's
@@ -54,7 +54,7 @@ def commits_of_path(repo: Repo, path: str, commit: str) -> list[FoundCommit]:
 
 
 def commits_of_ticket(repo: Repo, ticket: str, commit: str | None) -> list[FoundCommit]:
-    """Those whose message names it, on any branch unless a commit is given. `LIN-1` is not `LIN-12`."""
+    """Returns the commits that name the ticket, on any branch unless one is given. `LIN-1` is not `LIN-12`."""
     named = ticket[ticket.rfind("#") :] if "#" in ticket else ticket
     word_start = r"(?<![^\W_])" if named[:1].isalnum() else ""
     whole = re.compile(rf"{word_start}{re.escape(named)}(?![^\W_])", re.IGNORECASE)

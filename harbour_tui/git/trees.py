@@ -13,7 +13,7 @@ _TREES_KEPT = 8
 
 
 class Repo:
-    """Commits are always full hashes that git itself gave, so none can pass for an option."""
+    """Reads a repo's trees. Commits are always full hashes that git itself gave, so none can pass for an option."""
 
     def __init__(self, name: str, checkout: Path) -> None:
         self.name, self.checkout = name, checkout
@@ -32,7 +32,7 @@ class Repo:
 
     @cached_property
     def _line(self) -> tuple[list[int], list[str]]:
-        """The first-parent commits, oldest first. None counts as later than its child, whatever its clock said."""
+        """Returns the first-parent times and commits, oldest first. No commit counts as later than its child."""
         log = first_parent_commits(self.checkout, self.head) if self.head else []
         return list(accumulate((seconds for seconds, _ in log), min))[::-1], [commit for _, commit in reversed(log)]
 
@@ -42,7 +42,7 @@ class Repo:
         return commits[count - 1] if count else None
 
     def files(self, commit: str | None) -> dict[str, str]:
-        """Each file's blob, by its path from the checkout."""
+        """Returns each file's blob, by its path from the checkout."""
         if commit is None:
             return {}
         if commit not in self._trees:

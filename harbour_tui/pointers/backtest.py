@@ -16,7 +16,7 @@ _SCORES = pl.Schema({"key": pl.String(), **dict.fromkeys(("named", "opened", "fo
 
 
 def backtest(dataset: Dataset, query: Query, listener: Listener = NO_LISTENER) -> pl.DataFrame:
-    """A session is later if any other was on its ticket before it started. It counts even if its list was empty."""
+    """Scores the list of each session that followed another on its ticket, even if that list was empty."""
     begun = dataset.turns.drop_nulls("ticket").group_by("ticket").agg(begun=pl.col("at").min())
     later = (
         selected_sessions(dataset, query)

@@ -24,6 +24,7 @@ class CoChanges:
         self._landed = {commit: steps[landing] for commit, landing in landed_by.items()}
 
     def of(self, path: str, base: str) -> set[str]:
+        """Returns the files that changed with this one in several of its latest commits up to `base`."""
         limit = self._landed.get(base, -1)
         recent = [paths for commit, paths in self._commits_of.get(path, ()) if self._landed.get(commit, 0) <= limit]
         times = Counter(other for paths in recent[:_RECENT_COMMITS] for other in paths)

@@ -13,12 +13,12 @@ _COMMONEST_SYMBOL = 20  # files
 
 class FileFinder:
     def __init__(self, repo: Repo, tasks: Iterable[str]) -> None:
-        """`tasks` are all the texts that it will be given."""
+        """Indexes the repo for the `tasks`, which are all the texts that it will be given."""
         self._repo, self._changes = repo, CoChanges(repo)
         self._sources = SourceIndex(repo, {symbol for task in tasks for symbol in named_symbols(task)})
 
     def guesses(self, task: str, base: str) -> dict[str, set[str]]:
-        """By method: files that exist at `base`."""
+        """Returns each method's guesses, among the files that exist at `base`."""
         files = self._repo.files(base)
         named = set(named_files(path_tokens(task), self._repo.name, files))
         matches = (self._sources.files_with(symbol, base) for symbol in named_symbols(task))

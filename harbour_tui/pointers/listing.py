@@ -41,7 +41,7 @@ def pointers(
     session: str | None = None,
     only: pl.DataFrame | None = None,
 ) -> PointerList:
-    """From every session on the ticket, or `only` these; or, given a `session`'s whole id, from that one's beats.
+    """Lists the files of the ticket's sessions, or of `only` these, or of the beats of one `session` by its whole id.
 
     With a checkout at hand this asks git two questions a repo, and it reads the ticket again from a transcript.
     """
@@ -65,7 +65,7 @@ def pointers(
 def within_budget(
     ranked: Sequence[Pointer], settings: Settings, budget: int | None = None
 ) -> tuple[Sequence[Pointer], str]:
-    """As many of the first as fit, and their text."""
+    """Returns as many of the first pointers as fit, and their text."""
     most_bytes = (budget or settings.levers.pointer_budget) * settings.bytes_per_token_of()
     count = sum(1 for _ in takewhile(lambda size: size <= most_bytes, _sizes(ranked)))
     return ranked[:count], _text(ranked[:count]) if count else ""

@@ -14,7 +14,7 @@ _CODE_LIKE = re.compile(r"[a-z0-9][A-Z]|[A-Za-z0-9]_[A-Za-z0-9]|^[A-Z][A-Z0-9]+$
 
 
 def path_tokens(text: str) -> list[str]:
-    """Words with a folder or an extension, in order, once each."""
+    """Returns the words with a folder or an extension, in order, once each."""
     likely = " ".join([chunk for chunk in text.replace("\\", "/").split() if "/" in chunk or "." in chunk[:-1]])
     words = (word.rstrip(".") for word in _WORD.findall(likely) if len(word) <= _LONGEST_PATH)
     # Brackets belong to a path (`app/[slug]/page.tsx`) unless they wrap it, as a Markdown link's do.
@@ -23,7 +23,7 @@ def path_tokens(text: str) -> list[str]:
 
 
 def named_files(tokens: Iterable[str], repo: str, files: Iterable[str]) -> list[str]:
-    """The files that tokens match by whole path, or as the only one with that ending or name."""
+    """Returns the files that tokens match by whole path, or as the only one with that ending or name."""
     by_name: dict[str, list[str]] = {}
     for path in files:
         by_name.setdefault(posixpath.basename(path), []).append(path)
@@ -40,6 +40,6 @@ def named_files(tokens: Iterable[str], repo: str, files: Iterable[str]) -> list[
 
 
 def named_symbols(text: str) -> set[str]:
-    """Identifiers of four or more characters that are in backticks or called, and are written as only code is."""
+    """Returns the identifiers of four or more characters that are in backticks or called, and look like code."""
     quoted = (word for span in _BACKTICKED.findall(text) for word in _IDENTIFIER.findall(span))
     return {word for word in (*quoted, *_CALLED.findall(text)) if len(word) >= 4 and _CODE_LIKE.search(word)}

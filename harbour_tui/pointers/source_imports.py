@@ -46,13 +46,13 @@ class ImportResolver:
 
     @cached_property
     def _package_roots(self) -> list[str]:
-        """The folders that hold a top-level package, like `src`."""
+        """Returns the folders that hold a top-level package, like `src`."""
         packages = {posixpath.dirname(path) for path in self._files if path.endswith("/__init__.py")}
         return sorted({posixpath.dirname(package) for package in packages} - packages)
 
 
 def _script_places(folder: str, name: str) -> Iterator[str]:
-    """`@/` and `~/` are taken for the top or `src`, as most projects set them. TypeScript spells `x.ts` as `x.js`."""
+    """Yields the files that an import may mean. `@/` and `~/` are the top or `src`, and `x.js` may be `x.ts`."""
     aliased = name[0] != "."
     for stem in [name[2:], f"src/{name[2:]}"] if aliased else [posixpath.normpath(posixpath.join(folder, name))]:
         yield stem

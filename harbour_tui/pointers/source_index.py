@@ -21,7 +21,7 @@ class _SourceFile:
 
 
 class SourceIndex:
-    """`symbols` are all that will ever be asked about. They are matched here, so git never sees them."""
+    """Indexes a repo for the `symbols` that will be asked about. They are matched here, so git never sees them."""
 
     def __init__(self, repo: Repo, symbols: Collection[str]) -> None:
         self._repo, self._symbols = repo, frozenset(symbols)
@@ -32,7 +32,7 @@ class SourceIndex:
         return [path for path, source in self._sources(commit).items() if symbol in source.symbols]
 
     def neighbours(self, paths: Collection[str], commit: str) -> set[str]:
-        """The files that these import, and those that import them."""
+        """Returns the files that these import, and those that import them."""
         resolver, found = ImportResolver(self._repo.files(commit)), set[str]()
         for path, source in self._sources(commit).items() if paths else ():
             imported = {resolver.resolve(path, each) for each in source.imports}
@@ -56,6 +56,6 @@ class SourceIndex:
         return self._latest[1]
 
     def _texts(self, blobs: Sequence[str]) -> Iterator[str]:
-        """Empty for one that is missing, binary or too large to be written by hand."""
+        """Yields each blob's text, which is empty if it is missing, binary or too large to be written by hand."""
         for content in blob_contents(self._repo.checkout, blobs):
             yield "" if len(content) > _LARGEST_SOURCE or b"\0" in content else content.decode(errors="replace")

@@ -13,7 +13,7 @@ from harbour_tui.full_text.sessions import call_text, records_of
 
 
 def ticket_reads(dataset: Dataset, touches: pl.DataFrame) -> pl.DataFrame:
-    """Of these touches, the calls that read the ticket they were on, in time order, with that `ticket`."""
+    """Returns the calls among these touches that read the ticket they were on, in time order, with that `ticket`."""
     own = touches.filter(pl.col("thing") == "ticket " + pl.col("ticket"), action="read", kind="ticket")
     places = dataset.calls.select("sid", "key", "at", "status", "thread", "offset", "result_offset")
     calls = places.filter(among(own["sid"]), status="ok")
@@ -21,9 +21,9 @@ def ticket_reads(dataset: Dataset, touches: pl.DataFrame) -> pl.DataFrame:
 
 
 def task_text(dataset: Dataset, sid: int) -> str | None:
-    """A session's earliest fetched prompt, or else the one that began its first beat; and its own ticket as first read.
+    """Returns a session's task and its own ticket as first read, or None once its transcript is gone.
 
-    None once its transcript is gone.
+    The task is its earliest fetched prompt, or else the one that began its first beat.
     """
     ticket = dataset.sessions.filter(sid=sid)["ticket"][0]
     fetches = dataset.calls.filter(sid=sid, status="ok").filter(pl.col("acts").list.contains("prompt-fetch"))
@@ -40,7 +40,7 @@ def _prompt_text(dataset: Dataset, sid: int, key: str) -> str | None:
 
 
 def result_text(dataset: Dataset, call: Mapping[str, Any]) -> str | None:
-    """A call's result, with JSON's escapes undone. None once its transcript is gone."""
+    """Returns a call's result with JSON's escapes undone, or None once its transcript is gone."""
     result = call_text(dataset, call["sid"], call).result
     if result is None:
         return None

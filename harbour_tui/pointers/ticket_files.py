@@ -1,4 +1,4 @@
-"""The trail that a ticket's sessions left: which files they read and edited, and which the ticket names."""
+"""Which files a ticket's sessions read and edited, and which the ticket names."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -41,7 +41,7 @@ class Pointer:
 
     @property
     def lines(self) -> str | None:
-        """Like `1-40,90-120`. None where the whole file was read, or too many parts of it to be of help."""
+        """Returns the lines read, like `1-40,90-120`, or None for the whole file or too many parts to be of help."""
         merged: list[list[float]] = []
         for first, last in sorted((first, last or float("inf")) for first, last in self.ranges if first):
             if merged and first <= merged[-1][1] + 1:
@@ -53,7 +53,7 @@ class Pointer:
 
 
 class TicketFiles:
-    """`ours` picks the sessions and beats that made the `touches`.
+    """Ranks a ticket's files. `ours` picks the sessions and beats that made the `touches`.
 
     `by` is what counts as one reader: a session (`sid`), or within one session a `beat`.
     """
@@ -75,7 +75,7 @@ class TicketFiles:
             self._commits.setdefault(thing, []).append(at)
 
     def pointers(self, before: datetime | None = None) -> list[Pointer]:
-        """Most useful first, from only what happened `before`."""
+        """Returns the pointers, the most useful first, from only what happened `before`."""
         found = self._touched(before)
         session_repos = (repo for started, repo in self._session_repos if not before or started < before)
         trees = {name: self._tree(name, before) for name in sorted({*session_repos, *(p.repo for p in found.values())})}
@@ -120,7 +120,7 @@ class TicketFiles:
         return repo.files(repo.commit_at(before) if before else repo.head) if repo else {}
 
     def _paths_mentioned(self, before: datetime | None) -> list[str]:
-        """In the prompts' openings, and in the ticket as it was first and last read, which has its comments by then."""
+        """Returns the paths in the prompts' openings, and in the ticket as first and last read, with its comments."""
         reads = [call for call in self._ticket_reads if not before or call["at"] < before]
         mentioned = path_tokens("\n".join(title for at, title in self._prompts if not before or at < before))
         for call in reads[:1] + reads[1:][-1:]:

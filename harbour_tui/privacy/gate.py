@@ -18,7 +18,7 @@ _PROMPT = pl.concat_str("key", pl.col("at").dt.epoch(), separator=" ").alias("ma
 
 
 class Gate:
-    """It holds back the sessions that are excluded or forgotten. Its lists lie beside the store, and outlive it."""
+    """Holds back the sessions that are excluded or forgotten. Its lists lie beside the store, and outlive it."""
 
     def __init__(self, settings: Settings, store: Path, may_write: bool = True) -> None:
         self._limits, self._may_write = settings.store, may_write
@@ -38,9 +38,10 @@ class Gate:
         return frames.without(sids.union(*(sessions_in(without_session, rule) for rule in self._limits.exclude)))
 
     def excluded(self, *parts: Frames, is_whole: bool = True) -> set[str]:
-        """A match is remembered while its rule stands, since the worktree or the line that showed it can go.
+        """Returns the ids of the sessions that an `exclude` rule matches, or has matched while it stood.
 
-        Only frames that are whole can tell a session's own prompts from those that it copied.
+        A match is remembered, since the worktree or the line that showed it can go. Only frames that are whole can tell
+        a session's own prompts from those that it copied.
         """
         if cause := self._limits.unreadable:
             raise UserError(f"Nothing is stored or exported while your settings have a mistake. {cause}")
@@ -62,11 +63,11 @@ class Gate:
         return bool(self._forgotten_digests())
 
     def forget(self, sessions: Collection[str], known: Frames) -> None:
-        """Raises OSError."""
+        """Adds the sessions and their own prompts to the forgotten list. Raises OSError."""
         self.add_forgotten(_digests({*sessions, *_own_prompts(known, sessions)}))
 
     def add_forgotten(self, digests: Iterable[str]) -> None:
-        """Raises OSError."""
+        """Adds the digests to the forgotten list. Raises OSError."""
         add_digests(self._forgotten[0], digests)
 
     def _forgotten_in(self, parts: Iterable[Frames]) -> set[str]:

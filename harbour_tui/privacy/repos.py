@@ -19,7 +19,7 @@ _PAIRS = {"sid": pl.Int64, "repo": pl.String}
 
 
 class SessionRepos:
-    """Any folder that a session works in is labelled as a repo, so a label alone does not say that it is one."""
+    """Tells which of a session's repos are git's, since any folder that it works in is labelled as a repo."""
 
     def __init__(self, frames: Frames) -> None:
         self._frames = frames
@@ -116,5 +116,5 @@ def _any_named(spellings: set[str], named: Collection[str]) -> bool:
 
 
 def _is_home(cwd: str) -> bool:
-    """A home can be a repo of dotfiles, which does not make its documents part of one."""
+    """Returns whether it is a home folder, whose documents are in no repo even if its dotfiles are."""
     return bool(HOME.fullmatch(folder(cwd))) or folder(cwd) == folder(os.path.expanduser("~"))

@@ -18,7 +18,7 @@ _NAMED_BY_PATH = ("memory", "other", "code", "tests", "docs", "data")  # blocks
 
 
 def without_text(frames: Frames, own_keys: Collection[str]) -> Frames:
-    """Paths in git repos, tickets with a known key and the names of programs stay."""
+    """Returns the frames with no text but paths in git repos, tickets with a known key and programs' names."""
     repos = SessionRepos(frames)
     public = _Public(repos.in_git(), _known_keys(frames, own_keys), frames.sessions)
     item, is_shell = pl.col("item"), pl.col("tool_kind") == "shell"
@@ -76,7 +76,7 @@ def without_subjects(tables: Mapping[str, pl.DataFrame]) -> dict[str, pl.DataFra
 
 
 class _Public:
-    """Expressions, over any rows with a `sid`, for the names that may be shown."""
+    """Gives filters, over any rows with a `sid`, for the names that may be shown."""
 
     def __init__(self, in_git: pl.DataFrame, keys: pl.Series, sessions: pl.DataFrame) -> None:
         self._repos, self.keys = in_git.select(_pair("repo")).to_series(), keys
@@ -93,14 +93,14 @@ class _Public:
         return self.repo(pl.col(column).str.extract("^([^:]+):"))
 
     def ticket(self, column: str) -> pl.Expr:
-        """A ticket is an id with a key, or else starts with its repo: `shop`, `shop#12` or `shop@branch`."""
+        """Matches a ticket that has a known key or starts with a public repo: `shop`, `shop#12` or `shop@branch`."""
         has_known_key = pl.col(column).str.extract(_KEY).is_in(self.keys.implode()).fill_null(False)
         repo = pl.col(column).str.extract("^(?:ticket )?([^#@]+)")
         return self._has_own_tickets | has_known_key | self.repo(repo)
 
     @property
     def own_ticket(self) -> pl.Expr:
-        """The `ticket` column. Work whose ticket is hidden counts as its repo's work with no ticket."""
+        """Returns the `ticket` column. Work whose ticket is hidden counts as its repo's work with no ticket."""
         is_shown = pl.col("ticket").is_null() | self.ticket("ticket")
         return pl.when(is_shown).then("ticket").when(self.repo(self.start)).then(self.start).alias("ticket")
 

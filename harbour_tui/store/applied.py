@@ -15,7 +15,7 @@ _FAILURES = (OSError, DamagedError, NewerFormatError)
 
 
 class AppliedMarks:
-    """With no store, or a file that cannot be used, marks last only for the run. Such a file is never written over."""
+    """Keeps the marks. With no store or an unusable file, which is never written over, they last only for the run."""
 
     def __init__(self, store: Path | None = None) -> None:
         self.path = store.with_name("applied.json") if store else None

@@ -37,7 +37,7 @@ class StoredCommits(NamedTuple):
 
 
 class CommitFiles:
-    """Only `forget` raises: any other failure becomes a notice, and costs only what the file would have given."""
+    """Reads and writes the repos' files. Only `forget` raises: any other failure becomes a notice."""
 
     def __init__(self, store: Path) -> None:
         self.folder = store.with_name("commits")
@@ -54,12 +54,12 @@ class CommitFiles:
         return False
 
     def update(self, repo: str, change: Callable[[StoredCommits], StoredCommits]) -> None:
-        """Under the lock, `change` is given what the file holds by now, which another process may have written."""
+        """Writes what `change` makes of the file. It is read under the lock, as another process may have written."""
         with self._guarded(repo), self._locked():
             _write(self._path(repo), change(_read_or_empty(self._path(repo))))
 
     def forget(self, sessions: Collection[str]) -> None:
-        """Also drops each commit that no other link needs, as git can give it again. Raises OSError or UserError."""
+        """Drops these sessions' links, and each commit that no other link needs. Raises OSError or UserError."""
         if not self.folder.is_dir():
             return
         with self._locked():

@@ -25,7 +25,7 @@ def set_aside(segment: Segment) -> Path:
 
 
 def salvaged(tables: Tables) -> Frames:
-    """Sessions that have lost a table lose their files' stamps too, so that their transcripts are read again."""
+    """Makes frames of what is left. Sessions that lost a table lose their stamps too, and so are read again."""
     frames = conformed(tables)
     if tables.keys() >= SCHEMAS.keys():
         return frames
@@ -49,7 +49,7 @@ def salvaged_parts(store: Path) -> list[Frames]:
 
 
 def forget(store: Path, sids: Collection[int], sessions: Collection[str]) -> None:
-    """No row can be taken out of a table that cannot be read, so such a table goes whole."""
+    """Takes the sessions out of each part. A table that cannot be read goes whole, as no row can be taken out."""
     for part in parts(store):
         tables = readable_tables(part)
         held = salvaged(tables)
@@ -61,13 +61,13 @@ def forget(store: Path, sids: Collection[int], sessions: Collection[str]) -> Non
 
 
 def mask_again(store: Path) -> None:
-    """Reading a format 1 table masks it. One that cannot be read cannot be masked, and goes."""
+    """Rewrites each part, which masks its format 1 tables. One that cannot be read cannot be masked, and goes."""
     for part in parts(store):
         _replace(store, part, readable_tables(part))
 
 
 def _replace(store: Path, part: Path, tables: Tables) -> None:
-    """The new part is in place before the old one goes."""
+    """Puts a new part in place, and only then removes the old one."""
     number = part.name.partition("-")[0]
     draft = write_draft(store, tables)
     publish(draft, part.with_name(f"{number}-{draft.name[-8:]}"))

@@ -12,7 +12,7 @@ def digest(name: str) -> str:
 
 
 def read_digests(path: Path) -> set[str]:
-    """Raises OSError if the file is there and cannot be read."""
+    """Returns the digests in the file. Raises OSError if it is there and cannot be read."""
     try:
         return set(path.read_text(encoding="ascii", errors="replace").split())
     except (FileNotFoundError, NotADirectoryError):
@@ -20,7 +20,7 @@ def read_digests(path: Path) -> set[str]:
 
 
 def add_digests(path: Path, digests: Iterable[str]) -> None:
-    """Raises OSError."""
+    """Appends the digests that the file lacks. Raises OSError."""
     if new := set(digests) - read_digests(path):
         path.parent.mkdir(OWNER_FOLDER, parents=True, exist_ok=True)
         write_file(path, "".join(f"\n{each}\n" for each in sorted(new)).encode(), "ab")  # the last line may be cut

@@ -12,12 +12,12 @@ TABLES = ("files", "sessions", "turns", "touches")  # that it is made from
 
 
 def stamp_of(files: Iterable[tuple[str, int, int]]) -> str:
-    """Of a session's files, each by its path, size and time."""
+    """Returns a text that changes when any of a session's files changes its path, size or time."""
     return "\n".join(sorted(f"{path} {size} {mtime_ns}" for path, size, mtime_ns in files))
 
 
 def index_entries(frames: Frames) -> pl.DataFrame:
-    """A row a session, and one for each file that held none. `stamp` is null where the files must be read again."""
+    """Returns a row for each session and each file with none. `stamp` is null where files must be read again."""
     stamp = pl.concat_str("path", "size", "mtime_ns", separator=" ").sort().str.join("\n")
     places = frames.files.group_by("sid").agg(
         pl.col("main_path", "named_path", "rules", "mtime_ns").first(),

@@ -45,7 +45,7 @@ _TRIES, _LOCK_SECONDS = 5, 60
 
 
 def is_export(folder: Path) -> bool:
-    """Whether the folder is an export or part of one, as while it is being copied."""
+    """Returns whether the folder is an export or part of one, as while it is being copied."""
     try:
         names = set(os.listdir(folder))
     except OSError:
@@ -73,7 +73,7 @@ def write_error(folder: Path, error: OSError) -> UserError:
 
 
 def replace_export(folder: Path, tables: Mapping[str, pl.DataFrame], source: str, forgotten: Set[str]) -> None:
-    """The caller holds the lock. `forgotten` are digests of the sessions that were taken out and must not come back."""
+    """Replaces the export, under the caller's lock. `forgotten` are digests of sessions that must not come back."""
     draft = folder / DRAFT
     shutil.rmtree(draft, ignore_errors=True)
     draft.mkdir(OWNER_FOLDER)
@@ -87,7 +87,7 @@ def replace_export(folder: Path, tables: Mapping[str, pl.DataFrame], source: str
 
 
 def remove_sessions(folder: Path, sessions: Collection[str], forgotten: Set[str]) -> None:
-    """Leaves all else as it was written, by whichever release. Raises UserError, or as `read_export` does."""
+    """Removes the sessions, and leaves all else as it was written. Raises UserError, or as `read_export` does."""
     source = _manifest(folder).get("source", "")
     with locked(folder, source):
         tables = {table: scan.collect() for table, scan in _scans(folder).items()}
@@ -97,7 +97,7 @@ def remove_sessions(folder: Path, sessions: Collection[str], forgotten: Set[str]
 
 
 def check_destination(folder: Path, source: str) -> None:
-    """A forgotten DIR would make the first PATH the place to write."""
+    """Raises UserError unless the folder is new, empty or this source's export, as a PATH can be taken for it."""
     try:
         names = set(os.listdir(folder))
     except FileNotFoundError:
@@ -127,7 +127,7 @@ def _mode_of(path: Path) -> int:
 
 
 def _take_permissions(draft: Path, folder: Path) -> None:
-    """An export that is replaced keeps its own: each file's, and its manifest's for a table that is new."""
+    """Gives the draft's files the permissions of those they replace, or the manifest's for a new table."""
     if not (folder / MANIFEST).exists():
         return
     for new in (*draft.iterdir(), draft):
@@ -138,7 +138,7 @@ def _take_permissions(draft: Path, folder: Path) -> None:
 
 
 def _move_in(folder: Path) -> None:
-    """Also finishes what a killed export began."""
+    """Moves the incoming files up, the manifest last. This also finishes what a killed export began."""
     incoming = folder / INCOMING
     if incoming.is_dir():
         for file in sorted(incoming.iterdir(), key=lambda file: file.name == MANIFEST):
@@ -147,10 +147,10 @@ def _move_in(folder: Path) -> None:
 
 
 class Export:
-    """An export as it stood when it was opened. It holds its files' bytes, and unpacks only what is asked for."""
+    """Holds the bytes of an export as it stood when it was opened, and unpacks only what is asked for."""
 
     def __init__(self, folder: Path) -> None:
-        """Raises DamagedError, NewerFormatError or OSError."""
+        """Opens the export. Raises DamagedError, NewerFormatError or OSError."""
         for attempt in range(1, _TRIES + 1):
             try:
                 self._open(folder)
@@ -216,13 +216,13 @@ class Export:
 
 
 def read_export(folder: Path) -> Frames:
-    """Raises DamagedError, NewerFormatError or OSError."""
+    """Returns all of an export's sessions. Raises DamagedError, NewerFormatError or OSError."""
     export = Export(folder)
     return export.read(export.entries["sid"].to_list())
 
 
 def exported_sessions(folder: Path) -> list[str]:
-    """Raises as `read_export` does."""
+    """Returns the ids of an export's sessions. Raises as `read_export` does."""
     try:
         return _scan(folder, "sessions", _manifest(folder)).select("session").collect()["session"].to_list()
     except pl.exceptions.PolarsError:
@@ -230,7 +230,7 @@ def exported_sessions(folder: Path) -> list[str]:
 
 
 def exported_columns(folder: Path) -> dict[str, list[str]]:
-    """By table, as they were written. Raises as `read_export` does."""
+    """Returns each table's columns as they were written. Raises as `read_export` does."""
     return {table: scan.collect_schema().names() for table, scan in _scans(folder).items()}
 
 

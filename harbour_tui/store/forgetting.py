@@ -16,7 +16,7 @@ def all_held(store: Store) -> Frames:
 
 
 def with_other_readings(held: Frames, sids: set[int]) -> set[int]:
-    """A session that has moved has a reading for each place."""
+    """Adds the other readings of these sessions, since one that has moved has a reading for each place."""
     ids = set(held.sessions.filter(among(sids))["session"])
     # The first release named a log's session after its file, so those are told by their turns.
     stems = {os.path.basename(path).partition(".")[0] for path in held.files.filter(among(sids))["main_path"]}

@@ -41,7 +41,7 @@ def upgraded(tables: Tables) -> Tables:
 
 
 def _derived(table: str, frame: pl.DataFrame) -> dict[str, pl.Expr]:
-    """The columns that it did not write, and that follow from those it did."""
+    """Returns the columns that the first release did not write, and that follow from those it did."""
     columns = {}
     if table == "sessions":
         columns = {"reader_version": pl.lit(1), "agent_name": pl.lit(ClaudeCode.name)}
@@ -78,8 +78,10 @@ def _masked(frame: pl.DataFrame, columns: tuple[str, ...]) -> pl.DataFrame:
 
 
 def _without_expanded_secrets(tables: Mapping[str, pl.DataFrame]) -> Tables:
-    """That release let a command's secret into the names of its files and requests. The value is gone from the
-    command, so whatever such a name holds that the command does not is taken for it."""
+    """Masks the secrets that the first release let from a command into the names of its files and requests.
+
+    The value is gone from the command, so whatever such a name holds that the command does not is taken for it.
+    """
     calls = tables["calls"]
     with_secret = calls.filter(pl.col("command").str.contains(MASK))
     known = dict(with_secret.select("key", pl.concat_str("command", "cwd", pl.lit(_OUR_WORDS), separator=" ")).rows())
@@ -101,7 +103,7 @@ def _without_expanded_secrets(tables: Mapping[str, pl.DataFrame]) -> Tables:
 
 
 def _with_shrank(files: pl.DataFrame, turns: pl.DataFrame) -> pl.DataFrame:
-    """A session whose turns are not the responses in its files may hold some that the files had lost."""
+    """Marks the sessions whose turns are not the responses in their files, which may have lost some."""
     held = turns.filter(~pl.col("key").str.contains(responses.ADVISOR)).group_by("sid").len("held")
     shrank = pl.col("held").fill_null(0) != pl.col("responses").sum().over("sid")
     return files.join(held, on="sid", how="left", maintain_order="left").with_columns(shrank=shrank).drop("held")

@@ -20,7 +20,7 @@ _FOLDER, _MANIFEST, _TABLE = "index", "index.json", "sessions"
 
 
 def read_index(store: Path) -> dict[str, pl.DataFrame]:
-    """By segment. It may be behind, or be missing. One with other columns is as good as missing."""
+    """Returns the index by segment. It may be behind, and is empty if it is missing or has other columns."""
     with suppress(DamagedError, OSError):
         entries = scan_table(store / _FOLDER, _TABLE, read_manifest(store / _FOLDER / _MANIFEST, FORMAT)).collect()
         if entries.schema != {**index_entries(no_frames()).schema, "segment": pl.String}:
@@ -43,7 +43,7 @@ def remove_index(store: Path) -> None:
 
 
 def sids_under(entries: pl.DataFrame, roots: Iterable[Path | str], folders: Collection[str] = ()) -> set[int]:
-    """The sessions whose main transcript is or was under the roots, or directly in one of the folders.
+    """Returns the sessions whose main transcript is or was under the roots, or directly in one of the folders.
 
     A folder can move and leave a link, and a link can be pointed elsewhere, so each side is taken in both spellings.
     """

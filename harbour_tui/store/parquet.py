@@ -58,13 +58,13 @@ def read_manifest(path: Path, newest: int, content: bytes | None = None) -> Mani
 
 
 def checksums(manifest: Manifest) -> Mapping[str, int]:
-    """Of each table that was written."""
+    """Returns the checksum of each table that was written."""
     listed = manifest.get("crc32")
     return listed if isinstance(listed, dict) else {}
 
 
 def scan_table(folder: Path, table: str, manifest: Manifest) -> pl.LazyFrame:
-    """Checked first, because a damaged Parquet file can read without complaint, or abort the process."""
+    """Scans a table once its checksum is right, since a damaged one can read wrongly or abort the process."""
     content = _content(folder / f"{table}.parquet")
     if zlib.crc32(content) != checksums(manifest).get(table):
         raise DamagedError(f"{table}.parquet")
@@ -72,7 +72,7 @@ def scan_table(folder: Path, table: str, manifest: Manifest) -> pl.LazyFrame:
 
 
 def read_unchecked(path: Path) -> pl.DataFrame:
-    """For a table whose checksum is lost. Another process tries it first, since a damaged one can abort its reader."""
+    """Reads a table whose checksum is lost. Another process tries it first, since damage can abort a reader."""
     content = _content(path)
     trial = [sys.executable, "-P", "-c", "import sys, polars; polars.read_parquet(sys.stdin.buffer.read())"]
     if subprocess.run(trial, input=content, capture_output=True).returncode:
@@ -81,7 +81,7 @@ def read_unchecked(path: Path) -> pl.DataFrame:
 
 
 def conformed(tables: Mapping[str, pl.DataFrame]) -> Frames:
-    """With today's tables and columns, whichever release wrote them. What it did not write is null."""
+    """Returns frames with today's tables and columns, whichever release wrote them. What it lacked is null."""
     # Polars reads a column of nulls in one piece and the others in several, and then every query copies the frame.
     known = {table: with_schema(frame.rechunk(), SCHEMAS[table]) for table, frame in tables.items() if table in SCHEMAS}
     return replace(no_frames(), **known)

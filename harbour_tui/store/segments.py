@@ -37,7 +37,7 @@ _TEMPORARY = "scrap-"
 
 
 class Segment:
-    """`name` is its path within the store: in a month's folder or, in format 1, at the top."""
+    """Reads one segment. `name` is its path within the store: in a month's folder or, in format 1, at the top."""
 
     def __init__(self, store: Path, name: str, entries: pl.DataFrame | None = None) -> None:
         self.store, self.name, self.folder = store, name, store / name
@@ -54,7 +54,7 @@ class Segment:
 
     @property
     def entries(self) -> pl.DataFrame:
-        """Its rows of the store's index."""
+        """Returns its rows of the store's index."""
         if self._entries is None:
             self._entries = index_entries(self._read(INDEXED))
         return self._entries
@@ -132,7 +132,7 @@ def _table_if_readable(folder: Path, table: str, manifest: Manifest) -> pl.DataF
 
 
 def segment_names(store: Path) -> list[str]:
-    """Oldest first. Of two that hold a session, the later one counts."""
+    """Returns the segments' names, oldest first. Of two that hold a session, the later one counts."""
     top = _listing(store)
     in_months = [f"{month}/{name}" for month in filter(_MONTH.fullmatch, top) for name in _listing(store / month)]
     names = [name for name in (*top, *in_months) if _NAME.fullmatch(name.rpartition("/")[2])]
@@ -148,7 +148,7 @@ def _listing(folder: Path) -> list[str]:
 
 @contextmanager
 def drafts(store: Path, frames: Frames, edits: pl.DataFrame) -> Iterator[list[tuple[Path, Segment]]]:
-    """The sessions written out of readers' sight, a segment for each month that they started in. `publish` each."""
+    """Writes a hidden segment for each month that the sessions started in, and gives them to `publish`."""
     entries = index_entries(frames)
     by_month = entries.group_by(pl.col("started").dt.strftime("%Y-%m").alias("month"))
     number = max((int(name.rpartition("/")[2][:10]) for name in segment_names(store)), default=0) + 1
@@ -189,6 +189,6 @@ def has_temporary_folders(store: Path) -> bool:
 
 
 def remove_temporary_folders(store: Path) -> None:
-    """The caller holds the store's lock, so any scrap is its own or what a killed process left."""
+    """Removes them all. The caller holds the store's lock, so each is its own or a killed process's."""
     for folder in store.glob(f"{_TEMPORARY}*"):
         shutil.rmtree(folder, ignore_errors=True)

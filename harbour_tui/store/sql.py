@@ -30,7 +30,7 @@ QueryRunner = Callable[[str, Tables], "pl.DataFrame"]
 
 
 class QueryError(UserError):
-    """Polars cannot run the query."""
+    """Says that polars cannot run the query."""
 
 
 @contextmanager

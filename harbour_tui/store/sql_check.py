@@ -30,7 +30,7 @@ logging.getLogger("sqlglot").setLevel(logging.ERROR)  # it warns of each stateme
 
 
 class _Polars(DuckDB):
-    """DuckDB's grammar is the nearest to that of polars, which alone judges a function and its arguments."""
+    """Parses by DuckDB's grammar, the nearest to that of polars, and leaves functions for polars to judge."""
 
     class Tokenizer(DuckDB.Tokenizer):
         IDENTIFIERS: ClassVar = ['"', "`"]

@@ -54,8 +54,7 @@ class StoreStatus:
 
 
 class Store:
-    """Sessions on disk, by `sid`. Only `forget` raises: any other failure becomes a notice, and costs only what the
-    store would have given."""
+    """Keeps sessions on disk, by `sid`. Only `forget` raises: any other failure becomes a notice."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -78,7 +77,7 @@ class Store:
         return StoreStatus(self.folder, FORMAT, held, len(sizes), sum(sizes), set_aside, self.problem)
 
     def index(self) -> pl.DataFrame:
-        """A row for each `sid`: see `index_entries`."""
+        """Returns a row of `index_entries` for each `sid`."""
         self._open()
         parts = []
         with self._guarded("read"):
@@ -97,7 +96,7 @@ class Store:
         return no_frames()
 
     def read_tables(self, sids: Collection[int], *tables: str) -> Frames:
-        """Only some of their tables, so never to be written back."""
+        """Returns only some of these sessions' tables, so the result must never be written back."""
 
         asked = set(sids)
 
@@ -111,7 +110,7 @@ class Store:
 
     @cached_property
     def edit_key(self) -> bytes:
-        """The key to hash edits under, which is made on first use. If it cannot be kept, it is a throw-away one."""
+        """Returns the key to hash edits under, made on first use. If it cannot be kept, it is a throw-away one."""
         with suppress(OSError, NewerFormatError):  # the write that follows will say what is wrong
             if key := read_key(self.folder):
                 return key
@@ -120,13 +119,13 @@ class Store:
         return new_key()
 
     def has_edit_key(self) -> bool:
-        """Whether the edits on disk are under the key that this process uses."""
+        """Returns whether the edits on disk are under the key that this process uses."""
         with suppress(OSError):
             return self.edit_key == read_key(self.folder)
         return False
 
     def repair_edit_key(self) -> None:
-        """If the key is lost, has the transcripts read again under a new one. It is quick otherwise."""
+        """Has the transcripts read again under a new key if the old one is lost. It is quick otherwise."""
         with suppress(OSError, NewerFormatError):
             if not read_key(self.folder) and any(self._map_segments(lambda segment, _: segment.has_edits)):
                 self.has_edit_key()
@@ -143,11 +142,10 @@ class Store:
         return NO_EDITS
 
     def write(self, frames: Frames, gate: Callable[[Frames], Frames], edits: pl.DataFrame = NO_EDITS) -> bool:
-        """Adds or replaces the sessions that the `gate` passes, and loses nothing that another process has stored.
+        """Adds or replaces the sessions that the `gate` passes, with their `edits`, and returns whether it could.
 
-        Of the `edits`, it takes those of the sessions that pass.
-
-        True if that was done. The gate is asked under the lock, so that what has just been forgotten stays so.
+        Nothing that another process has stored is lost. The gate is asked under the lock, so that what has just been
+        forgotten stays so.
         """
         with self._guarded("write"), self._locked():
             self._migrate()
@@ -188,7 +186,7 @@ class Store:
         raise UserError(f"Not all was forgotten. {self.problem}")
 
     def _open(self) -> None:
-        """A store that cannot be written is read where it lies, whatever its format."""
+        """Migrates or tidies the store on first use. One that cannot be written is read as it is, in any format."""
         if not self._is_open:
             self._is_open = True
             with self._guarded("write"):
@@ -222,20 +220,20 @@ class Store:
         return pl.concat([NO_EDITS, *self._map_segments(lambda segment, latest: segment.edits(latest & sids))])
 
     def _keep_key(self) -> bool:
-        """Puts back the key if it was lost while we ran. False if another process has made a new one meanwhile."""
+        """Puts back the key if it was lost while we ran. Returns False if another process has made a new one."""
         if not read_key(self.folder):
             write_key(self.folder, self.edit_key)
         return self.has_edit_key()
 
     def _replace_key(self) -> bytes:
-        """Hashes under a lost key match nothing. They go first, so that a kill leaves none under the new one."""
+        """Makes a new key. The old hashes go first, so that a kill leaves none of them under the new key."""
         if stale := set(filter(None, self._map_segments(lambda segment, _: segment.name if segment.has_edits else ""))):
             self._rewrite(stale, without=set(), keeps_hashes=False)
         write_key(self.folder, key := new_key())
         return key
 
     def _add(self, frames: Frames, edits: pl.DataFrame) -> dict[int, str]:
-        """Returns each session's segment."""
+        """Writes the sessions to new segments, and returns each one's segment."""
         with drafts(self.folder, frames, edits) as written:
             self._mark()
             for draft, segment in written:
@@ -257,7 +255,7 @@ class Store:
     def _map_segments(
         self, visit: Callable[[Segment, set[int]], T], only: Callable[[Segment], bool] = lambda _: True
     ) -> list[T]:
-        """Looks at each segment, newest first, with the sessions that no later one holds."""
+        """Calls `visit` on each segment, newest first, with those of its sessions that no later one holds."""
         self._is_marked()
         while True:
             names = segment_names(self.folder)
@@ -299,7 +297,7 @@ class Store:
             self._add(frames, edits)
 
     def _compact(self) -> None:
-        """In each month, joins the newest segments, and an older one once they have grown to a share of its size."""
+        """Joins each month's newest segments, and an older one once they have grown to a share of its size."""
         for superseded in filter(None, self._map_segments(lambda segment, latest: None if latest else segment)):
             superseded.remove()
         segments = self._map_segments(lambda segment, _: segment)
@@ -345,7 +343,7 @@ class Store:
                 self._lock_held = False
 
     def _is_marked(self) -> bool:
-        """Whether it is marked as this release's. Raises if it is a newer one's, before anything is written."""
+        """Returns whether the store is marked as this release's. Raises NewerFormatError if it is a newer one's."""
         try:
             mark = read_manifest(self.folder / _MARKER, FORMAT)
         except DamagedError:  # each segment says its format too, and the next write mends the marker
@@ -355,7 +353,7 @@ class Store:
         return mark == _VERSIONS
 
     def _mark(self) -> None:
-        """From here on, an older release leaves the store alone."""
+        """Marks the store as this release's, so that an older release leaves it alone."""
         if not self._is_marked():
             self.folder.chmod(OWNER_FOLDER)
             replace_file(self.folder / _MARKER, orjson.dumps(_VERSIONS))

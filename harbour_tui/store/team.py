@@ -83,7 +83,7 @@ def listed_exports(store: Path) -> list[TeamExport]:
 
 
 def add_to_list(store: Path, export: TeamExport) -> None:
-    """Raises OSError."""
+    """Adds the export to the list of those that the hook has written. Raises OSError."""
     if export not in (listed := listed_exports(store)):
         lines = "".join(f"{os.path.abspath(each.folder)}\n" for each in (*listed, export))
         replace_file(list_path(store), os.fsencode(lines))

@@ -14,7 +14,7 @@ _All = tuple[Trial, ...]
 
 
 class Trials:
-    """With no store, trials last only for the run. A file that cannot be used is never written over."""
+    """Keeps the trials, which last only for the run if there is no store. An unusable file is never written over."""
 
     def __init__(self, store: Path | None = None) -> None:
         self.store = store

@@ -13,7 +13,7 @@ from harbour_tui.settings.query import Query
 
 @dataclass(frozen=True)
 class Alert:
-    """One thing that needs a look."""
+    """Describes one thing that needs a look."""
 
     key: str  # the same for as long as its cause is
     kind: str
@@ -37,7 +37,7 @@ class Alert:
 
 
 def alert_on(session: LiveSession, kind: str, cause: str, call: str | None, subject: str, **numbers: Any) -> Alert:
-    """Without a `call`, it leads to the main thread's last."""
+    """Returns an alert about the session. Without a `call`, it leads to the main thread's last."""
     name, last = session.labels["session"], session.summary.last_main_call
     call = call or (last.key if last else None)
     numbers |= {"sessions": (name,), "sids": (session.sid,)}
@@ -45,7 +45,7 @@ def alert_on(session: LiveSession, kind: str, cause: str, call: str | None, subj
 
 
 class AlertInputs:
-    """The sessions that have not ended, with the dataset that prices their troubles."""
+    """Holds the live sessions that the rules look at, and the dataset that prices their problems."""
 
     def __init__(self, dataset: Dataset, query: Query, sessions: Sequence[LiveSession]) -> None:
         self.dataset, self.query, self.limits = dataset, query, dataset.settings.alerts

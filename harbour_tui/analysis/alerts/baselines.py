@@ -23,7 +23,7 @@ class UsualResult(NamedTuple):
 
 
 def needs_history(dataset: Dataset, query: Query, sessions: Sequence[LiveSession]) -> bool:
-    """Whether these sessions' alerts depend on the calls or turns of older ones, as a ticket's budget does."""
+    """Returns whether these sessions' alerts depend on the calls or turns of older ones, as a ticket's budget does."""
     inputs, settings = AlertInputs(dataset, query, sessions), dataset.settings
     if sessions and settings.budgets.ticket is not None and "budget" not in inputs.limits.off:
         return True
@@ -36,7 +36,7 @@ def needs_history(dataset: Dataset, query: Query, sessions: Sequence[LiveSession
 
 
 class Baselines:
-    """Those of a session's role, or of its repo where there is only one role. A dataset is asked only once for each."""
+    """Knows what is usual for a session's role, or its repo if there is one role. Each figure is asked once."""
 
     def __init__(self, inputs: AlertInputs, session: LiveSession) -> None:
         self._inputs, self._limits, dataset = inputs, inputs.limits, inputs.dataset
@@ -51,7 +51,7 @@ class Baselines:
         return self._once(self._usual_result)
 
     def _once(self, compute: Callable[[pl.DataFrame], T]) -> T:
-        """A session that is working is not history yet."""
+        """Computes a figure from the recent peers that are not working now, and keeps it for the minute."""
         dataset, now = self._inputs.dataset, self._inputs.query.now
         working = frozenset(session.sid for session in self._inputs.working)
 

@@ -17,7 +17,7 @@ from harbour_tui.settings.times import midnight
 
 
 def over_budget(inputs: AlertInputs) -> Iterator[Alert]:
-    """Spend changes only with the dataset, so that is asked again only on a new day or for other sessions."""
+    """Yields the budget alerts. They are worked out again only for a new dataset, day or set of sessions."""
     sessions = {session.sid: session for session in inputs.sessions}
     dataset, zone = inputs.dataset, inputs.query.zone
     today = inputs.query.now.astimezone(zone).date()
@@ -54,6 +54,6 @@ def _over_budget(dataset: Dataset, sessions: Mapping[int, LiveSession], today: d
 
 
 def _latest_on_each_ticket(sessions: Iterable[LiveSession]) -> dict[str, LiveSession]:
-    """A plain session with no ticket is filed under its repo's name, which is no ticket to budget for."""
+    """Returns each ticket's latest session. A repo's name, which stands for no ticket, has no budget."""
     turns = [(turn.at, each.sid, turn.ticket, each) for each in sessions if (turn := each.figures.last_turn)]
     return {ticket: each for _, _, ticket, each in sorted(turns) if ticket and ticket != each.labels["start_repo"]}

@@ -37,6 +37,7 @@ class _Edit(NamedTuple):
 
 
 def collisions(inputs: AlertInputs) -> Iterator[Alert]:
+    """Yields an alert for each group of sessions that edit the same file at the same time."""
     sessions = {session.sid: session for session in inputs.sessions}
     if len(sessions) < 2:
         return
@@ -57,6 +58,7 @@ def collisions(inputs: AlertInputs) -> Iterator[Alert]:
 
 
 def duplicates(inputs: AlertInputs) -> Iterator[Alert]:
+    """Yields an alert for each group of a fleet's sessions that have the same role on the same ticket."""
     jobs: dict[tuple[str, str, str], list[LiveSession]] = {}
     for session in inputs.sessions:
         labels, turn = session.labels, session.figures.last_turn
@@ -72,7 +74,7 @@ def duplicates(inputs: AlertInputs) -> Iterator[Alert]:
 
 
 def shared_errors(inputs: AlertInputs) -> list[Alert]:
-    """The sessions may have ended since."""
+    """Returns an alert for each error that several sessions met in the last hour, even if they have ended."""
     query = inputs.query
     name = "shared errors", tuple(given_filters(query).items()), query.measure
     return inputs.dataset.once(name, lambda: list(_shared_errors(inputs)), minute_of(query.now))
@@ -118,7 +120,7 @@ def _recent_edits(inputs: AlertInputs) -> Iterator[_Edit]:
 
 
 def _whole_path(name: str, kind: str, command: str, cwd: str, checkout: str) -> str | None:
-    """A repo's worktrees give a file one name. Returns None if the call does not show which of them it was in."""
+    """Returns the file's path in its own worktree, or None if the call does not show which worktree that is."""
     if kind == "edit" and command.endswith(f"/{name}"):
         return command
     worktree = worktree_of(cwd)
@@ -139,7 +141,7 @@ def _concurrent(sessions: Iterable[LiveSession], now: datetime) -> list[LiveSess
 
 
 def _not_handed_off(inputs: AlertInputs, sessions: Sequence[LiveSession]) -> list[LiveSession]:
-    """A session that has handed off waits to be killed while its successor starts."""
+    """Drops the sessions that have handed off, which only wait to be killed while their successors start."""
     dataset = inputs.dataset
     gone = dataset.once("handed off", lambda: set(dataset.frames.touches.filter(action="handoff")["call"]))
     return [each for each in sessions if not ((last := each.summary.last_main_call) and last.key in gone)]
@@ -150,7 +152,7 @@ def _start(session: LiveSession) -> tuple[datetime, str]:
 
 
 def _alert_on_all(group: Sequence[LiveSession], kind: str, call: str | None, subject: str, **numbers: Any) -> Alert:
-    """It leads to the newest of them."""
+    """Returns one alert about the whole group, which leads to its newest session."""
     names = tuple(session.labels["session"] for session in group)
     alert = alert_on(group[-1], kind, ":".join(names[:-1]), call, subject, count=len(group), **numbers)
     return replace(alert, sessions=names, sids=tuple(session.sid for session in group))

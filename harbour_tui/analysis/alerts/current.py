@@ -26,7 +26,7 @@ _RULES: dict[str, Callable[[AlertInputs], Iterable[Alert]]] = {
 
 
 def alerts(dataset: Dataset, query: Query, sessions: Sequence[LiveSession]) -> list[Alert]:
-    """The most urgent come first. The time range plays no part."""
+    """Returns the alerts that hold now, the most urgent first. The time range plays no part."""
     inputs = AlertInputs(dataset, query, sessions)
     found = (
         alert
@@ -38,7 +38,7 @@ def alerts(dataset: Dataset, query: Query, sessions: Sequence[LiveSession]) -> l
 
 
 def _one_per_cause(found: Iterable[Alert]) -> Iterator[Alert]:
-    """A session that is going round in circles is also slow to orient, and what it reads again may also be large."""
+    """Drops the alerts that follow from a loop: its session is slow to orient, and its reads may be large."""
     looping: set[tuple[int | None, str | None]] = set()
     for alert in found:
         if alert.kind in ("failing", "rereading"):

@@ -81,7 +81,7 @@ def cache_expiring(inputs: AlertInputs) -> Iterator[Alert]:
 def _alert(
     inputs: AlertInputs, session: LiveSession, kind: str, problem: SessionProblem, subject: str, **numbers: Any
 ) -> Alert:
-    """The turn that first fails or reads is not wasted, but the one that starts a long search is part of it."""
+    """Returns the problem's alert with its cost. That leaves out the first turn, unless it began a long search."""
     start = session.sid, problem.thread, problem.position
     _, so_far = spent_after(inputs.dataset, inputs.query, *start, with_its_turn=kind == "orienting")
     numbers |= {"count": problem.count, "since": problem.since, "so_far": so_far, "is_silent": problem.is_silent}

@@ -18,7 +18,7 @@ Dismissed = frozenset[Hashable]  # the situations that the user has put aside
 
 
 class StateCounts(NamedTuple):
-    """Each session is in one of them."""
+    """Counts the live sessions, each under one heading."""
 
     need_you: int
     working: int
@@ -28,6 +28,8 @@ class StateCounts(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class LiveStatus:
+    """Holds the live sessions and the alerts at one moment."""
+
     sessions: Sequence[LiveSession]
     alerts: Sequence[Alert]
 
@@ -43,7 +45,7 @@ class LiveStatus:
         return session.labels["session"], state.name, stage, raised
 
     def without(self, dismissed: Dismissed) -> "LiveStatus":
-        """An alert goes with the last of its sessions."""
+        """Drops the dismissed sessions, and each alert whose sessions are all dismissed."""
         if not dismissed:
             return self
         gone = {session.sid for session in self.sessions if self.situation(session) in dismissed}

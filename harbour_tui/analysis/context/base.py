@@ -17,13 +17,13 @@ def itemised(base: pl.DataFrame, loaded: pl.LazyFrame, dataset: Dataset, session
 
 
 def listed_size(dataset: Dataset, sessions: pl.DataFrame) -> pl.LazyFrame:
-    """By `sid`: the tokens of the parts that its transcript has `listed`, by their bytes."""
+    """Returns, by `sid`, the tokens of the base's parts that its transcript has `listed`, by their bytes."""
     parts = dataset.rows_of(dataset.blocks, sessions).filter(block="base")
     return parts.group_by("sid").agg(listed=(pl.col("size") / dataset.bytes_per_token).sum())
 
 
 def memory_file_at_start(dataset: Dataset, sessions: pl.DataFrame) -> pl.DataFrame:
-    """By `sid`: the `repo`, `file` and `size` of its memory file, as the checkout's main branch stood when it started.
+    """Returns, by `sid`, the `repo`, `file` and `size` of its memory file on the main branch when it started.
 
     Of several the largest counts, since the others usually only point to it.
     """
@@ -41,7 +41,7 @@ def memory_file_at_start(dataset: Dataset, sessions: pl.DataFrame) -> pl.DataFra
 
 
 def _shares(dataset: Dataset, sessions: pl.DataFrame, base: pl.DataFrame, loaded: pl.LazyFrame) -> pl.DataFrame:
-    """Each `part`'s `share` of its session's base. Parts that a transcript lists are scaled to fit it.
+    """Returns each `part`'s `share` of its session's base. Parts that a transcript lists are scaled to fit it.
 
     A memory file that the transcript shows as `loaded` is an item of its own, and so no part of the base.
     """

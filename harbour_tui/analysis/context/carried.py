@@ -21,19 +21,19 @@ def main_turns(dataset: Dataset, sessions: pl.DataFrame) -> pl.LazyFrame:
 
 
 def main_turn_id(turn: str) -> pl.Expr:
-    """From `sid` and this column. Joining on one number is several times quicker than on two."""
+    """Makes one number of `sid` and this column, which is several times quicker to join on than two."""
     return pl.col("sid").hash() ^ pl.col(turn).cast(pl.UInt64)
 
 
 def window_entries(
     dataset: Dataset, sessions: pl.DataFrame, attribution: Attribution = "ratio", block: str | None = None
 ) -> pl.LazyFrame:
-    """A row an item: `sid`, `block`, `item`, the `call` it is the result of, its `size` in bytes where it has one,
-    its `tokens`, the turn it `enters` before, its `resends`, and `carried`, the tokens that those turns held.
+    """Returns a row for each item that entered a window. If one `block` is wanted, it may leave out the others.
 
-    `instance` is false for the remnant of an item that was cut short, which is no new copy of it.
-    `weight` is its part of a window against the other items' parts. By ratio that is its tokens; see `by_growth`.
-    If only one `block` is wanted, it may leave out the others.
+    A row has `sid`, `block`, `item`, the `call` it is the result of, its `size` in bytes where it has one, its
+    `tokens`, the turn it `enters` before, its `resends`, and `carried`, the tokens that those turns held. `instance` is
+    false for the remnant of an item that was cut short, which is no new copy of it. `weight` is its part of a window
+    against the other items' parts. By ratio that is its tokens; see `by_growth`.
     """
     turns, content = main_turns(dataset, sessions), _blocks_and_results(dataset, sessions)
     if block is None or attribution == "growth":  # each is then read several times
@@ -71,7 +71,7 @@ def window_entries(
 
 
 def base_windows(dataset: Dataset, sessions: pl.DataFrame) -> pl.LazyFrame:
-    """By `sid`: the `base`, which is the first window less what had been said by then, and its `resends`."""
+    """Returns, by `sid`, the `base` and its `resends`. The base is the first window less the conversation in it."""
     return _bases(main_turns(dataset, sessions), _blocks_and_results(dataset, sessions), listed_size(dataset, sessions))
 
 
@@ -86,7 +86,7 @@ def with_carrying(items: pl.LazyFrame, turns: pl.LazyFrame, first: pl.Expr, late
 
 
 def window_by_block(turns: pl.DataFrame, entered: pl.DataFrame) -> pl.DataFrame:
-    """For one session's main turns and entries: each `turn`'s `window`, split over a column for each block.
+    """Splits the `window` of each of one session's main turns over a column for each block.
 
     It follows whichever attribution made the entries.
     """
@@ -107,7 +107,7 @@ def window_by_block(turns: pl.DataFrame, entered: pl.DataFrame) -> pl.DataFrame:
 
 
 def _blocks_and_results(dataset: Dataset, sessions: pl.DataFrame) -> pl.LazyFrame:
-    """The blocks and results that some turn carried."""
+    """Returns the blocks and results that some turn carried."""
     estimate = pl.col("size") / dataset.bytes_per_token
     blocks = _as_entries(
         dataset.rows_of(dataset.blocks, sessions).filter(pl.col("block") != "base"),
@@ -124,7 +124,7 @@ def _blocks_and_results(dataset: Dataset, sessions: pl.DataFrame) -> pl.LazyFram
 
 
 def _bases(turns: pl.LazyFrame, content: pl.LazyFrame, listed: pl.LazyFrame) -> pl.LazyFrame:
-    """Where the estimates of what was said leave no room for a base that the transcript lists, it has its share."""
+    """Returns each session's base. If the other estimates leave no room for a listed base, it gets its share."""
     left = pl.col("window") - pl.col("opening").fill_null(0)
     share = pl.col("window") * pl.col("listed") / (pl.col("listed") + pl.col("opening"))
     opening = content.filter(enters=1).group_by("sid").agg(opening=pl.col("tokens").sum())

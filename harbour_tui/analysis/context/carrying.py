@@ -37,7 +37,7 @@ def in_runs(items: pl.LazyFrame, runs: pl.LazyFrame) -> pl.LazyFrame:
 
 
 class PricedTurns:
-    """The turns that pay for carrying. The expressions are over items that are `in_runs` of these turns."""
+    """Holds the turns that pay for carrying. Its expressions are over items that are `in_runs` of these turns."""
 
     def __init__(self, turns: pl.LazyFrame) -> None:
         """Takes each thread's turns in order: a `sid` for the thread, `turn`, and a token's `write` and `read` rate."""
@@ -62,7 +62,7 @@ class PricedTurns:
         return pl.lit(self.turns[column]).gather(pl.col("turn_zero") + pl.col("held_from"))
 
     def cost(self, written: pl.Expr, held: pl.Expr) -> pl.Expr:
-        """Takes the tokens that are written as it enters, and those that a turn holds. An unpriced turn adds none."""
+        """Prices the tokens `written` as an item enters and those `held` by each turn. An unpriced turn adds none."""
         writing = written * self.at_first("premium") * (pl.col("held_from") == pl.col("enters"))
         return writing + held * self._sum("read")
 

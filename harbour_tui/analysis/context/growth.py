@@ -42,7 +42,7 @@ def by_growth(turns: pl.LazyFrame, base: pl.LazyFrame, content: pl.LazyFrame, ou
 
 
 def carried_between(turns: pl.LazyFrame, entered: pl.LazyFrame) -> pl.LazyFrame:
-    """These entries, with `carried` counting only their `resends` turns from `held_from` on."""
+    """Returns these entries, with `carried` counting only their `resends` turns from `held_from` on."""
     steps = _steps(turns)
     on_entry = steps.select("sid", held_from="enters", from_first="scale_ahead")
     on_leaving = steps.select("sid", held_to="enters", after_last=pl.col("scale_ahead") - pl.col("scale"))
@@ -58,7 +58,7 @@ def carried_between(turns: pl.LazyFrame, entered: pl.LazyFrame) -> pl.LazyFrame:
 
 
 def _steps(turns: pl.LazyFrame) -> pl.LazyFrame:
-    """A row a turn. A stretch opens at a first turn or a compaction, and all of that window counts as growth."""
+    """Returns a row for each turn. A segment opens at a first turn or a compaction, whose whole window is growth."""
     window = pl.col("window").cast(pl.Float64)
     before = window.shift()
     opens = (pl.col("turn") == 1) | pl.col("compacted") | (before == 0)

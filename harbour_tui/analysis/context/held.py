@@ -14,7 +14,7 @@ from harbour_tui.settings.query import TURN_GROUPS, Attribution, Measure
 
 
 def held_by_selection(selection: Selection, items: pl.LazyFrame, by: str = ALL) -> pl.LazyFrame:
-    """Each item, by its `enters` and `resends`, once for each run of selected turns that held it.
+    """Returns each item, by its `enters` and `resends`, once for each run of selected turns that held it.
 
     It gets that run's `key`, and its `resends` are those in the run, from the turn `held_from` on.
     """
@@ -33,7 +33,7 @@ def priced_main_turns(turns: pl.LazyFrame, measure: Measure, settings: Settings,
 
 
 def with_costs(entered: pl.LazyFrame, priced: PricedTurns, growing: pl.LazyFrame | None = None) -> pl.LazyFrame:
-    """Returns the `entries` once for each run that held them, with what that run `carried`, and the `cost` of that.
+    """Returns the entries once for each run that held them, with what that run `carried`, and the `cost` of that.
 
     The cost leaves out its `unpriced_turns`, and has yet to be multiplied by its session's `fit`. A session can find
     its base in the cache already, and then only reads that part. Entries sized by growth need all the `growing` turns.
@@ -51,7 +51,7 @@ def growing_turns(dataset: Dataset, sessions: pl.DataFrame, attribution: Attribu
 
 
 def fit_factors(parts: pl.DataFrame, priced: PricedTurns) -> pl.DataFrame:
-    """Returns each session's `fit`, since where its estimates exceed its windows, so would their cost."""
+    """Returns each session's `fit`, which scales its costs down where its estimates exceed its windows."""
     windows, carried = priced.turns.lazy().group_by("sid"), parts.lazy().group_by("sid")
     fit = (pl.col("window") / pl.col("carried")).fill_nan(1).clip(0, 1)
     return carried.agg(pl.sum("carried")).join(windows.agg(pl.sum("window")), on="sid").select("sid", fit=fit).collect()
@@ -68,7 +68,7 @@ def held_entries(
     by: str = ALL,
     fits: pl.DataFrame | None = None,
 ) -> pl.DataFrame:
-    """The `entries` of its sessions, once for each `key` whose turns held them. `entry` numbers them.
+    """Returns the sessions' `window_entries`, once for each `key` whose turns held them.  `entry` numbers them.
 
     Each has the `cost` of carrying it, which leaves out its `unpriced_turns`. For only some entries, give the `fits`.
     """
@@ -87,7 +87,7 @@ def held_entries(
 
 
 def results_carrying(selection: Selection, calls: pl.LazyFrame, measure: Measure) -> pl.LazyFrame:
-    """These main-thread calls with `carrying`: what the selected turns paid to read each result from the cache."""
+    """Adds `carrying` to these main-thread calls: what the selected turns paid to read each result from the cache."""
     read = token_rate("read", measure, selection.settings) * selection.is_selected
     results = calls.with_columns(tokens=selection.dataset.result_tokens)
     return with_carrying(results, selection.whole.turns.filter(IS_MAIN), first=read, later=read)

@@ -14,7 +14,7 @@ _NEARLY = 1 - 1e-10  # a sum's last digits depend on the order of adding
 
 
 def items(dataset: Dataset, query: Query) -> pl.DataFrame:
-    """`dearest_session` and `dearest_call` say where an item's most expensive instance is."""
+    """Returns each item's cost. `dearest_session` and `dearest_call` say where its most expensive instance is."""
     selection = Selection.of(dataset, query)
     sums, _, fits = carried_sums(selection)
     entered = window_entries(dataset, selection.sessions, query.attribution)
@@ -30,14 +30,16 @@ def items(dataset: Dataset, query: Query) -> pl.DataFrame:
 
 
 def largest_copies(held: pl.DataFrame, by: str) -> pl.DataFrame:
-    """For each value of `by`, the copies that cost most or, with no price, carried most. There may be a tie."""
+    """Returns the copies that cost most for each value of `by`, or with no price carried most. They may tie."""
     size = pl.when(pl.col("cost").count().over(by) > 0).then("cost").otherwise("carried")
     return held.with_columns(largest=size).filter(pl.col("largest") >= pl.col("largest").max().over(by) * _NEARLY)
 
 
 def pooled_items(sums: pl.DataFrame) -> pl.DataFrame:
-    """From the `carried_sums`. `tokens` adds up an item's instances, and `resends` is their mean, so that the
-    two multiply to what was carried. Remnants count as instances only where nothing else of the item is held.
+    """Returns a row for each item in the `carried_sums`.
+
+    `tokens` adds up an item's instances, and `resends` is their mean, so that the two multiply to what was carried.
+    Remnants count as instances only where nothing else of the item is held.
     """
     has_instances = pl.col("instances") > 0
     sizes = stably_rounded(pl.col("cost")), stably_rounded(pl.col("carried_tokens"))

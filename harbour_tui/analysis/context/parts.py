@@ -22,7 +22,7 @@ _LINES_READ = pl.when(pl.col("tool_kind") == "read", pl.col("call_class") == "re
 
 
 class ItemParts(NamedTuple):
-    """One item's copies, as rows that add up to it."""
+    """Holds one item's copies, as rows that add up to it."""
 
     block: str
     item: str

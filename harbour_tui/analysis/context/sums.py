@@ -63,7 +63,7 @@ def _summed(selection: Selection, sessions: pl.DataFrame) -> CarriedSums:
 
 
 def _by_item(parts: pl.DataFrame) -> pl.DataFrame:
-    """Here and below, figures are worked out before the grouping, since plain sums are several times quicker there."""
+    """Sums the parts by item. Figures are worked out before grouping, since plain sums are several times quicker."""
     return (
         parts.lazy()
         .with_columns(

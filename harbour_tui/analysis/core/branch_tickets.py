@@ -10,7 +10,7 @@ from harbour_tui.frames.tables import Frames, among
 
 
 def known_ticket_keys(frames: Frames) -> set[str]:
-    """For a session that was stored without its keys, they come from its tickets and the start of its prompts."""
+    """Returns every ticket key in use. A session stored without its keys gives those in its tickets and prompts."""
     keys = set(frames.sessions["ticket_keys"].explode().drop_nulls().unique())
     if len(without := frames.sessions.filter(pl.col("ticket_keys").is_null())["sid"]):
         texts = pl.concat([frames.beats.filter(among(without))["ticket"], frames.blocks.filter(among(without))["text"]])
@@ -19,7 +19,7 @@ def known_ticket_keys(frames: Frames) -> set[str]:
 
 
 def branch_tickets(frames: Frames, own_keys: Collection[str]) -> pl.DataFrame:
-    """A row for each beat whose ticket changes. Beat 0 stands for the session too, and follows its first beat."""
+    """Returns a row for each beat whose ticket changes. Beat 0 stands for the session, and follows beat 1."""
     branch = pl.coalesce("branch", pl.col("ticket").str.extract("@(.+)"))
     beats = frames.beats.select("sid", "beat", "ticket", "mentioned", branch=branch)
     beats = beats.filter(pl.col("branch").str.contains(r"-\d") | pl.col("mentioned").is_not_null())

@@ -36,6 +36,8 @@ T = TypeVar("T")
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
+    """Holds all that is loaded, and works out each derived frame when it is first asked for."""
+
     frames: Frames
     settings: Settings
     history: RepoHistory = field(default_factory=RepoHistory)
@@ -81,7 +83,7 @@ class Dataset:
 
     @cached_property
     def quotas(self) -> pl.DataFrame:
-        """The readings in transcripts, and the status line's of these sessions."""
+        """Returns the readings in transcripts, and the status line's of these sessions."""
         ids = self.frames.sessions.select("sid", "session").unique("session", keep="first")
         kept = self.readings.join(ids, on="session", maintain_order="left")
         return pl.concat([self.frames.quotas, kept.select(self.frames.quotas.columns)])
@@ -96,17 +98,20 @@ class Dataset:
 
     @property
     def pieces(self) -> pl.DataFrame:
-        """Each piece of work with its outcome. Only a piece with a turn in the loaded range is sure to be whole."""
+        """Returns each piece of work with its outcome.
+
+        Only a piece with a turn in the loaded range is sure to be whole.
+        """
         return self.outcomes.pieces
 
     @cached_property
     def totals(self) -> pl.DataFrame:
-        """Each session in each measure."""
+        """Returns each session's total in each measure."""
         return self.turns.group_by("sid").agg(*map(total, MEASURES), UNPRICED_TURNS)
 
     @cached_property
     def bytes_per_token(self) -> pl.Expr:
-        """Over any rows with a `sid`. A session goes by the model that it started on."""
+        """Returns the ratio for any row with a `sid`. A session goes by the model that it started on."""
         usual = self.settings.bytes_per_token_of()
         first = self.turns.select("sid", "thread", "turn", "model").filter(IS_MAIN, turn=1)
         ratio: pl.Expr = pl.lit(usual)
@@ -117,7 +122,7 @@ class Dataset:
 
     @cached_property
     def result_tokens(self) -> pl.Expr:
-        """Over calls: an estimate, from the bytes of the result's text and the size of its images."""
+        """Estimates a call's result in tokens, from the bytes of its text and the size of its images."""
         return pl.col("size") / self.bytes_per_token + pl.col("image_tokens").fill_null(0)
 
     def usual_bytes_per_token(self, sessions: pl.DataFrame) -> float:
@@ -126,36 +131,36 @@ class Dataset:
 
     @cached_property
     def left_out_note(self) -> str | None:
-        """The sentence that goes beside a total, if something could not be read."""
+        """Returns the sentence that goes beside a total, if something could not be read."""
         files = self.frames.files.filter(pl.col("problem").is_not_null()).height
         unread = [*self.left_out, *([f"all or part of {counted(files, 'transcript')}"] if files else [])]
         return f"This leaves out what could not be read: {safe(', '.join(unread))}." if unread else None
 
     @cached_property
     def first_turn_at(self) -> datetime | None:
-        """The first turn of all. For a session whose turns were left in the store, its start stands in."""
+        """Returns the first turn of all. For a session whose turns were left in the store, its start stands in."""
         first: datetime | None = self.turns.select(pl.min("at")).item()
         earlier = self.sessions.filter(pl.col("turns") > 0, pl.col("last_at") < first if first else True)
         return earlier.select(pl.min("started")).item() or first
 
     @cached_property
     def last_turn_at(self) -> datetime | None:
-        """The last turn of all."""
+        """Returns the last turn of all."""
         last: datetime | None = self.turns.select(pl.max("at")).item()
         return last
 
     @cached_property
     def no_tickets(self) -> frozenset[str]:
-        """The keys that stand for no ticket: a session that has none carries its repo's name in that place."""
+        """Returns the keys that stand for no ticket: a session that has none carries its repo's name in that place."""
         return frozenset(self.sessions["start_repo"].drop_nulls().unique())
 
     @cached_property
     def reads(self) -> pl.DataFrame:
-        """Every read, judged against all the others."""
+        """Returns every read, classified against all the others."""
         return classify_reads(self.touches, self.history.changes, self.no_tickets)
 
     def reads_of(self, sessions: pl.DataFrame) -> pl.DataFrame:
-        """These sessions' reads, judged against all that is loaded. For a few, only their tickets need judging."""
+        """Returns these sessions' reads, classified against all that is loaded. A few need only their own tickets."""
         theirs = among(sessions["sid"])
         if "reads" in self.__dict__ or sessions.height * 4 > self.sessions.height:
             return self.reads.filter(theirs)
@@ -192,7 +197,7 @@ class Dataset:
         return branch_tickets(self.frames, self.settings.ticket_keys)
 
     def aliased(self, frame: pl.DataFrame, *columns: str) -> pl.DataFrame:
-        """With the tickets that branches name, and repos named as their remotes are and then as the settings say."""
+        """Applies the tickets that branches name, and renames repos as their remotes and then the settings say."""
         if "ticket" in columns:
             frame = with_branch_tickets(frame, self._branch_tickets)
         frame = with_spellings(with_repos_renamed(frame, self._repo_renames, columns), self._spellings, columns)

@@ -15,7 +15,7 @@ _DERIVED_GROUPS = ("activity", "skill", "pr", "outcome", "subagent")
 
 
 def key_of(dataset: Dataset, group: str) -> pl.Expr:
-    """Over turns or sessions, whichever the group belongs to. A period or a command has no such key."""
+    """Returns the group's key, over turns or sessions as it requires. A period or a command has no such key."""
     return getattr(dataset.labels, group) if group in _DERIVED_GROUPS else value_of(group)
 
 
@@ -31,7 +31,7 @@ def group_keys(dataset: Dataset, group: str) -> pl.Series:
 
 
 def _matching_keys(dataset: Dataset, group: str, wanted: str) -> pl.Series:
-    """The key that is spelled so, or else those that are in another letter case: `Grep` is not `grep`."""
+    """Returns the key that is spelled so, or else those in another letter case: `Grep` is not `grep`."""
     keys = group_keys(dataset, group)
     wanted = f"{ALL} ({group})" if wanted == ALL else wanted
     return keys.filter(keys == wanted if wanted in keys else keys.str.to_lowercase() == wanted.lower())
@@ -96,13 +96,13 @@ def filter_conditions(filters: Mapping[str, Filter], dataset: Dataset, query: Qu
 
 
 def turn_mask(dataset: Dataset, *wanted: pl.Expr) -> pl.Series:
-    """For each of the dataset's turns, whether it meets them all."""
+    """Returns, for each of the dataset's turns, whether it meets all the conditions."""
     meets = pl.all_horizontal(True, *wanted).fill_null(False)
     return dataset.turns.lazy().with_columns(meets=meets).select("meets").collect().to_series()
 
 
 def passing_turns(dataset: Dataset, query: Query) -> pl.Series:
-    """The `turn_mask` of the filters on turns, without the range."""
+    """Returns the `turn_mask` of the filters on turns, without the range."""
     given = tuple(item for item in given_filters(query).items() if item[0] in TURN_FILTERS)
     return dataset.once(
         ("passing", given), lambda: turn_mask(dataset, *filter_conditions(TURN_FILTERS, dataset, query))
@@ -117,7 +117,7 @@ def in_range(column: str, query: Query) -> pl.Expr:
 
 
 def matching_sessions(dataset: Dataset, query: Query) -> pl.DataFrame:
-    """By every filter but the range. A session passes the filters on turns if one of its turns does."""
+    """Returns the sessions that pass every filter but the range. A filter on turns needs only one turn to pass."""
     passes = filter_conditions(SESSION_FILTERS, dataset, query)
     if on_turns := filter_conditions(TURN_FILTERS, dataset, query):
         passing = among(dataset.turns["sid"].filter(passing_turns(dataset, query)).unique())

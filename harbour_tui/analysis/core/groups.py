@@ -20,14 +20,14 @@ NO_VALUE_NAMES = {
 
 
 def value_of(group: str, value: pl.Expr | None = None) -> pl.Expr:
-    """A group's key, from its column unless the `value` is given. It is never null, and never the total's key."""
+    """Returns a group's key, from its column or the given `value`. It is never null, and never the total's key."""
     value = pl.col(_COLUMNS.get(group, group)) if value is None else value
     named = pl.when(value == ALL).then(pl.lit(f"{ALL} ({group})")).when(value != "").then(value)
     return named.otherwise(pl.lit(NO_VALUE_NAMES.get(group, "unknown"))).alias(group)
 
 
 def group_key(query: Query) -> pl.Expr:
-    """The `key` of each row under `query.by`. A period goes by `at`, and a week is named by its Monday."""
+    """Returns each row's `key` under `query.by`. A period goes by `at`, and a week is named by its Monday."""
     if query.by not in PERIODS:
         return value_of(query.by).alias("key")
     day = pl.col("at").dt.convert_time_zone(query.zone.key).dt.date()
@@ -36,7 +36,7 @@ def group_key(query: Query) -> pl.Expr:
 
 
 def grouped(rows: pl.DataFrame, figures: Sequence[pl.Expr], query: Query, *sizes: str) -> pl.DataFrame:
-    """A row for each `key`, in time order or else largest first, and then the row `all`."""
+    """Returns a row for each `key`, in time order or else largest first, and then the row `all`."""
     groups = rows.group_by("key").agg(figures)
     if query.by in PERIODS:
         groups = groups.sort("key")
@@ -47,5 +47,5 @@ def grouped(rows: pl.DataFrame, figures: Sequence[pl.Expr], query: Query, *sizes
 
 
 def ticket_names(no_tickets: Collection[str]) -> dict[str, str]:
-    """What to show for the keys that are no ticket. Each is a repo's name, which tells them apart."""
+    """Returns the words to show for each key that is no ticket. The repo's name tells them apart."""
     return {repo: f"{NO_TICKET} ({repo})" for repo in no_tickets}

@@ -11,7 +11,7 @@ _LEAST_SESSIONS, _LEAST_RETURNS = 3, 2
 
 
 class StaleInstall(NamedTuple):
-    """A version that keeps coming back after a newer one has been used."""
+    """Describes a version that keeps coming back after a newer one has been used."""
 
     version: str
     newest: str
@@ -19,7 +19,7 @@ class StaleInstall(NamedTuple):
 
 
 def stale_installs(versions: Sequence[str | None]) -> list[StaleInstall]:
-    """Returns those among the versions of sessions, which are oldest first."""
+    """Returns the stale installs that the sessions' versions show. The versions are given oldest first."""
     behind: dict[str, list[int]] = defaultdict(list)
     returns: Counter[str] = Counter()
     newest = last = ""

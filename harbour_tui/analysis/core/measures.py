@@ -23,7 +23,7 @@ _NULLABLE = ("cost", "unrecorded_output", *ESTIMATES)
 
 
 def total(column: str) -> pl.Expr:
-    """The sum, which for cost is of the priced part; null where nothing is priced, or nothing is known."""
+    """Returns the column's sum. For cost it is of the priced part, and null where nothing is priced or known."""
     if column not in _NULLABLE:
         return pl.col(column).sum()
     return pl.when(pl.col(column).is_not_null().any() | (pl.len() == 0)).then(pl.col(column).sum()).alias(column)
@@ -35,7 +35,7 @@ def known_sum(column: str) -> pl.Expr:
 
 
 def totals_by(turns: pl.LazyFrame, by: Sequence[str], *columns: str, **more: pl.Expr) -> pl.LazyFrame:
-    """Each column's `total` in each group, with its `turns` and `unpriced_turns`. It is quicker than `total` itself."""
+    """Returns each column's `total` by group, with `turns` and `unpriced_turns`. It is quicker than `total`."""
     nullable = [column for column in columns if column in _NULLABLE]
     known = pl.col(*{"cost", *nullable}).count().name.prefix("known_")
     return (
@@ -69,7 +69,7 @@ def percent(part: pl.Expr, whole: pl.Expr) -> pl.Expr:
 
 
 def stably_rounded(figure: pl.Expr) -> pl.Expr:
-    """To ten digits, or to a whole number if that is finer, for printing and sorting.
+    """Rounds to ten digits, or to a whole number if that is finer, for printing and sorting.
 
     A sum's last digits depend on the order of adding, which changes from run to run. Rounding to 13 digits first keeps
     a figure that lies exactly halfway, as prices often do, from going now up and now down.
@@ -80,14 +80,14 @@ def stably_rounded(figure: pl.Expr) -> pl.Expr:
 
 
 def phase_spend(measure: Measure) -> list[pl.Expr]:
-    """Over turns: a column for each phase, and `spend` for them all."""
+    """Sums turns into a column for each phase, and `spend` for them all."""
     spend = pl.col(measure).cast(pl.Float64)
     by_phase = ((spend * (pl.col("phase") == phase)).sum().alias(phase) for phase in PHASES)
     return [total(measure).cast(pl.Float64).alias("spend"), *by_phase]
 
 
 def phase_shares() -> list[pl.Expr]:
-    """From the columns of `phase_spend`: each phase's share, and orientation's two bounds."""
+    """Returns each phase's share and orientation's two bounds, from the columns of `phase_spend`."""
     spend = pl.col("spend")
     return [
         *(percent(pl.col(phase), spend).alias(f"{phase}_pct") for phase in PHASES),
@@ -97,7 +97,7 @@ def phase_shares() -> list[pl.Expr]:
 
 
 def token_rate(kind: Literal["read", "write", "output"], measure: Measure, settings: Settings) -> pl.Expr:
-    """Over turns: what one token cost to read from the cache, to write to it, or to put out."""
+    """Returns what one token cost a turn to read from the cache, to write to it, or to put out."""
     if measure == "tokens":
         return pl.lit(1.0)
     if measure == "cost":
@@ -109,5 +109,5 @@ def token_rate(kind: Literal["read", "write", "output"], measure: Measure, setti
 
 
 def rewrite_spend(measure: Measure, settings: Settings) -> pl.Expr:
-    """Over turns: what writing already cached tokens again cost over reading them."""
+    """Returns what a turn paid to write cached tokens again, over what reading them would have cost."""
     return pl.col("rewritten") * (token_rate("write", measure, settings) - token_rate("read", measure, settings))

@@ -1,4 +1,4 @@
-"""Whether dollars can stand for the spend."""
+"""Tells whether enough turns have a price for dollars to stand for the spend."""
 
 import polars as pl
 
@@ -8,7 +8,7 @@ _MOST_UNPRICED = 0.1
 
 
 def mostly_priced(dataset: Dataset, turns: pl.Expr | bool = True) -> bool:
-    """False where over a tenth of the tokens have no price. `turns` narrows it to some of them."""
+    """Returns False if over a tenth of the tokens have no price. `turns` narrows it to some of them."""
     tokens = pl.col("tokens")
     is_too_many = tokens.filter(pl.col("cost").is_null()).sum() > _MOST_UNPRICED * tokens.sum()
     return not dataset.turns.lazy().filter(turns).select(is_too_many).collect().item()

@@ -9,12 +9,13 @@ _Step = TypeVar("_Step")
 
 @dataclass(frozen=True)
 class Listener:
-    """Where a slow analysis sends its progress and its warnings."""
+    """Receives a slow analysis's progress and warnings."""
 
     progress: Callable[[int, int], None] = lambda done, total: None
     warn: Callable[[str], None] = lambda message: None
 
     def track(self, steps: Sequence[_Step]) -> Iterator[_Step]:
+        """Yields the steps, and reports the progress before each and after the last."""
         for done, step in enumerate(steps):
             self.progress(done, len(steps))
             yield step

@@ -14,7 +14,7 @@ COMPARABLE_PERIOD = timedelta(days=14)  # before that, the repo and the agent we
 
 
 def recent_since(started: pl.Series, now: datetime) -> datetime:
-    """Counted back from the latest of these starts, so that a long break leaves some."""
+    """Returns when the recent period begins. It counts back from the latest start, so a long break leaves some."""
     latest = started.filter(started <= now).max()
     return (latest if isinstance(latest, datetime) else now) - RECENT_PERIOD
 
@@ -26,8 +26,7 @@ def recent_sessions(dataset: Dataset, now: datetime) -> pl.DataFrame:
 def sessions_on_same_tickets(
     dataset: Dataset, ranges: Sequence[tuple[datetime | None, datetime | None]]
 ) -> tuple[set[int], set[int]]:
-    """Returns every session of the tickets that were worked on in these times, and then every session that has no
-    ticket in a repo where such work was done."""
+    """Returns all sessions of the tickets worked on in these ranges, then those of their repos' ticketless work."""
     times = dataset.frames.times()
     ran = times.filter(pl.any_horizontal(overlaps(*each) for each in ranges))["sid"]
     work = pl.concat(rows.select("sid", "ticket") for rows in (dataset.sessions, dataset.beats))
@@ -37,7 +36,7 @@ def sessions_on_same_tickets(
 
 
 def recent_or_in_range(dataset: Dataset, query: Query) -> pl.DataFrame:
-    """The sessions from the start of the range on, and the recent ones, whatever the filters."""
+    """Returns the sessions from the start of the range on, and the recent ones, whatever the filters."""
     if query.since is None:
         return dataset.sessions
     since = min(query.since, recent_since(dataset.sessions["started"], query.now))

@@ -1,4 +1,4 @@
-"""Judges each read: does it repeat another session's on the same ticket, and had the thing changed since?"""
+"""Classifies each read: does it repeat another session's on the same ticket, and had the thing changed since?"""
 
 from collections.abc import Collection
 
@@ -10,7 +10,7 @@ IS_FILE = pl.col("repo").is_not_null()
 
 
 def classify_reads(touches: pl.DataFrame, changes: pl.DataFrame, no_tickets: Collection[str]) -> pl.DataFrame:
-    """The reads, in time order, with:
+    """Returns the reads in time order, with these columns:
 
     - `opens_pair`: it is its session's first read of that thing on that ticket;
     - `repeat`: another session had read the thing before this session first did. Sessions under one of the
@@ -87,7 +87,7 @@ def with_overlap(reads: pl.DataFrame, all_reads: pl.DataFrame) -> pl.DataFrame:
 
 
 def read_verdict() -> pl.Expr:
-    """Over `with_overlap`: first, unchanged, changed, other-lines, or again for what is no file."""
+    """Labels a row of `with_overlap` first, unchanged, changed, other-lines, or again if it is no file."""
     return (
         pl.when(~pl.col("repeat"))
         .then(pl.lit("first"))

@@ -11,7 +11,7 @@ _ITEM_COLUMNS = ("thing", "item")  # where a bare word is a tool or the like, ev
 
 
 def repo_renames(sessions: pl.DataFrame, history: RepoHistory) -> pl.DataFrame:
-    """A row for each session that changes. Git comes first, but an export's folder only looks like one of ours."""
+    """Returns a row for each session whose repo changes name. Git comes first, but not for an export's folder."""
     folders = pl.DataFrame(
         [(folder, name, history.subfolders.get(folder, "")) for folder, name in history.repos.items()],
         dict.fromkeys(("checkout", "new_name", "subfolder"), pl.String()),
@@ -36,9 +36,9 @@ def with_repos_renamed(frame: pl.DataFrame, changes: pl.DataFrame, columns: Sequ
 
 
 def windows_spellings(frames: Frames, changes: pl.DataFrame) -> dict[str, str]:
-    """Windows ignores case, so its sessions can spell one repo or file in several ways. Gives the one to use for each.
+    """Returns the spelling to use for each repo or file that Windows sessions spell in several letter cases.
 
-    That is the spelling on a system where case matters, or else the most common.
+    Gives the one to use for each. That is the spelling on a system where case matters, or else the most common.
     """
     start = pl.col("checkout").str
     on_windows = frames.sessions.filter(start.contains("^(?:[A-Z]:/|//)"), ~start.starts_with("//wsl"))["sid"]
@@ -63,7 +63,7 @@ def with_spellings(frame: pl.DataFrame, spelled: Mapping[str, str], columns: Seq
 
 
 def _renamed(column: str) -> pl.Expr:
-    """A repo's name stands alone, or leads `repo:path`, `repo#113`, `repo@branch` or `ticket repo#113`."""
+    """Renames the repo where it stands alone, or leads `repo:path`, `repo#113`, `repo@branch` or `ticket repo#113`."""
     value, old, new = pl.col(column), pl.col("old_name"), pl.col("new_name")
     result = value if column in _ITEM_COLUMNS else pl.when(value == old).then(new).otherwise(value)
     for before, after in (

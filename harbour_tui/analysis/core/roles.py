@@ -9,7 +9,7 @@ from harbour_tui.settings.model import Settings
 
 
 def has_role_in(group: RoleGroup, settings: Settings) -> pl.Expr:
-    """Over sessions: whether its own fleet puts its role in the group."""
+    """Returns a filter for the sessions whose own fleet puts their role in the group."""
     return pl.any_horizontal(
         (pl.col("fleet") == fleet.name) & among(fleet.roles_in(group), "role") for fleet in all_fleets(settings.fleets)
     )

@@ -42,7 +42,7 @@ _TURN = ("sid", "thread", pl.col("turn").clip(1))
 
 @dataclass(frozen=True, eq=False)
 class Selection:
-    """Some turns, with their sessions and the calls and reads that they made.
+    """Holds some turns, with their sessions and the calls and reads that they made.
 
     Every sum is of these turns. What needs a session's past, such as what a window holds or whether a read repeats, is
     worked out on `whole` and then summed over these turns.
@@ -69,13 +69,13 @@ class Selection:
 
     @property
     def is_selected(self) -> pl.Expr:
-        """Over the turns of `whole`."""
+        """Returns a filter that picks these turns out of those of `whole`."""
         # On several threads, polars fails to filter a large frame by a constant that has been through `fill_null`.
         return pl.all_horizontal(*self.wanted).fill_null(False) if self.wanted else pl.lit(True)
 
     @property
     def whole(self) -> "Selection":
-        """All the turns of the same sessions."""
+        """Returns all the turns of the same sessions."""
         return self._unfiltered if self.wanted else self  # were that cached, the cycle would keep the dataset alive
 
     @cached_property
@@ -84,7 +84,7 @@ class Selection:
 
     @cached_property
     def sessions(self) -> pl.DataFrame:
-        """Those that have one of the turns. Their own columns describe the whole session."""
+        """Returns the sessions that have one of the turns. Their own columns describe the whole session."""
         if not self.wanted:
             return self.candidates.filter(pl.col("turns") > 0)
         sids = self.dataset.turns["sid"].filter(self.turn_mask)
@@ -92,7 +92,7 @@ class Selection:
 
     @cached_property
     def turn_mask(self) -> pl.Series:
-        """For each of the dataset's turns, whether it is one of these."""
+        """Returns, for each of the dataset's turns, whether it is one of these."""
         if self.candidates.height == self.dataset.sessions.height:
             return self._meets_conditions
         return self._meets_conditions & turn_mask(self.dataset, among(self.candidates["sid"]))
@@ -112,7 +112,7 @@ class Selection:
 
     @cached_property
     def _commands(self) -> pl.DataFrame:
-        """As in `TurnLabels.commands`, with each `command` spelled as its group's key."""
+        """Returns these turns' rows of `TurnLabels.commands`, with each `command` spelled as its group's key."""
         commands = self.dataset.labels.commands_of(self.turn_mask)
         if (commands["command"] == ALL).any() or (commands["command"] == "").any():
             commands = commands.with_columns(
@@ -136,18 +136,18 @@ class Selection:
 
     @cached_property
     def reads(self) -> pl.DataFrame:
-        """Each is judged against all that is loaded."""
+        """Returns the reads that these turns made, each classified against all that is loaded."""
         return self.of_selected_calls(self.whole.reads) if self.wanted else self.dataset.reads_of(self.sessions)
 
     @cached_property
     def totals(self) -> pl.DataFrame:
-        """By `sid`: the count of its `turns`, and their sum in each measure."""
+        """Returns, by `sid`, the count of the `turns` and their sum in each measure."""
         return (
             self.turns.group_by("sid").agg(*map(total, (*MEASURES, *ESTIMATES)), TURN_COUNT, UNPRICED_TURNS).collect()
         )
 
     def of_selected_calls(self, rows: pl.DataFrame) -> pl.DataFrame:
-        """Those of these sessions' rows whose `call` one of the turns made."""
+        """Keeps those of these sessions' rows whose `call` one of the turns made."""
         if not self.wanted:
             return rows
         return rows.filter(self._call_mask.gather(self.dataset.labels.with_call_rows(rows)["call_row"]))
@@ -161,7 +161,7 @@ class Selection:
         return replace(self, wanted=(*self.wanted, condition), condition_mask=condition_mask)
 
     def within(self, by: str, key: str) -> "Selection":
-        """One row of a report that is grouped `by`."""
+        """Narrows the selection to one row of a report that is grouped `by`."""
         if key == ALL:
             return self
         if by == "command":
@@ -175,7 +175,7 @@ class Selection:
         return replace(self, candidates=self.candidates.filter(in_row))
 
     def keyed_turns(self, by: str) -> pl.LazyFrame:
-        """The turns, each with its group's `key` in place of its own. By command, a turn is split into several."""
+        """Returns the turns, each with its group's `key` in place of its own. By command, a turn is split up."""
         if by not in TURN_GROUPS:
             return self.keyed(self.turns, by)
         return self.categorised(by).with_columns(KEY_AS_TEXT)
@@ -193,7 +193,7 @@ class Selection:
         return turns.with_columns(key=pl.lit(ALL, pl.Categorical) if by == ALL else "command")
 
     def sums(self, by: str, also: Sequence[str], *columns: str, **more: pl.Expr) -> pl.DataFrame:
-        """Returns the turns' columns `summed` by their group's `key`, and `also` by these columns."""
+        """Returns the totals of the turns' columns by their group's `key`, and `also` by these columns."""
         sums = collect_streaming(
             totals_by(self.categorised(by), ("key", *also), *columns, **more).with_columns(KEY_AS_TEXT)
         )
@@ -241,23 +241,23 @@ class Selection:
         return rows.with_columns(_TURN).join(keys, on=["sid", "thread", "turn"], maintain_order="left")
 
     def leaves_out_part_of(self, session: pl.DataFrame) -> bool:
-        """So that a figure of the whole session must say that it is one."""
+        """Returns whether some of the session's turns are not selected."""
         kept = self.only(session).turns.select(pl.len()).collect().item()
         return bool(kept < session["turns"].sum())
 
 
 def _masked(rows: pl.DataFrame, mask: pl.Series) -> pl.LazyFrame:
-    """It stays lazy, so that each query copies only the few columns that it reads."""
+    """Filters lazily, so that each query copies only the few columns that it reads."""
     return rows.lazy() if mask.all() else rows.hstack([mask.alias("masked")]).lazy().filter("masked").drop("masked")
 
 
 def selected_sessions(dataset: Dataset, query: Query) -> pl.DataFrame:
-    """For what looks only at whole sessions: those that have a turn in the selection."""
+    """Returns the sessions that have a turn in the selection."""
     return Selection.of(dataset, query).sessions
 
 
 def started_in_range(dataset: Dataset, query: Query) -> pl.DataFrame:
-    """For the sides of a comparison, which must not share a session."""
+    """Returns the matching sessions that started in the range, so that two ranges never share one."""
     return matching_sessions(dataset, query).filter(in_range("started", query), pl.col("turns") > 0)
 
 
@@ -270,7 +270,7 @@ def one_session(dataset: Dataset, query: Query) -> pl.DataFrame:
 
 
 def unmatched_filters(dataset: Dataset, query: Query) -> list[str]:
-    """For each filter that matches nothing at all, a message that says what is there."""
+    """Returns a message for each filter that matches nothing at all, which says what is there."""
     messages = []
     for name, wanted in given_filters(query).items():
         alone: dict[str, Any] = {name: wanted}
@@ -287,7 +287,7 @@ def _advice(dataset: Dataset, name: str, wanted: str) -> str:
 
 
 def _why_empty(selection: Selection) -> list[str]:
-    """Filters that each match something can still leave nothing, together or with the range."""
+    """Explains why filters that each match something leave nothing, together or with the range."""
     query, matching = selection.query, selection.candidates
     given = [f"--{name} {wanted}" for name, wanted in given_filters(query).items()]
     if matching.is_empty():

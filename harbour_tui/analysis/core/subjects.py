@@ -15,7 +15,7 @@ from harbour_tui.settings.query import Query
 
 
 class Subject(NamedTuple):
-    """One row of a grouped report: what it is grouped by, and its key."""
+    """Names one row of a grouped report, by its grouping and its key."""
 
     by: str  # role, repo, ticket, session, day, week or lever
     key: str
@@ -26,7 +26,7 @@ _SHORTEST_TREND = timedelta(days=7)
 
 
 def selection_of(dataset: Dataset, query: Query, subject: Subject) -> Selection:
-    """A session is its whole self whatever the query; any other subject is a part of what the query selects."""
+    """Returns the subject's turns: a whole session whatever the query, or else a part of what the query selects."""
     if subject.by == "session":
         named = dataset.sessions.filter(session=subject.key).sort("turns", "sid", descending=True)
         return Selection(dataset, query, named.head(1))
@@ -34,13 +34,13 @@ def selection_of(dataset: Dataset, query: Query, subject: Subject) -> Selection:
 
 
 def sessions_by_spend(selection: Selection) -> pl.DataFrame:
-    """Its sessions with their spend, keyed by id."""
+    """Returns the selection's sessions with their spend, keyed by id, the most expensive first."""
     keyed = with_spend(selection).with_columns(*phase_shares(), key="session")
     return keyed.sort("spend", "session", descending=[True, False], nulls_last=True)
 
 
 def orientation_trend(dataset: Dataset, query: Query, subject: Subject) -> pl.DataFrame:
-    """A row a day: its turns' phase shares. A short range is stretched back to a week, to have a trend."""
+    """Returns each day's phase shares. A short range is extended back to a week, to have a trend."""
     since = min(query.since, min(query.until or query.now, query.now) - _SHORTEST_TREND) if query.since else None
     selection = selection_of(dataset, replace(query, since=since), EVERYTHING if subject.by in PERIODS else subject)
     days = selection.sums("day", ("phase",), query.measure).group_by("key").agg(phase_spend(query.measure))

@@ -16,14 +16,14 @@ KEY_AS_TEXT = pl.col("key").cast(pl.String)
 
 
 def key_in(dataset: Dataset, query: Query, by: str) -> pl.Expr:
-    """The `key`, over turns or sessions, whichever the group belongs to."""
+    """Returns the `key` in the group, over turns or sessions as the group requires."""
     if by == ALL:
         return pl.lit(ALL).alias("key")
     return group_key(replace(query, by=by)) if by in PERIODS else key_of(dataset, by).alias("key")
 
 
 def turn_keys(dataset: Dataset, query: Query, by: str) -> pl.Series:
-    """A category for each of the dataset's turns, in their order. A command is no key of a whole turn."""
+    """Returns a category for each of the dataset's turns, in their order. A command is no key of a whole turn."""
 
     if by == "activity":
         return dataset.labels.activities

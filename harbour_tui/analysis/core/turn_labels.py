@@ -49,7 +49,7 @@ PROGRAM = pl.coalesce("program", "connector", "tool")  # over calls
 
 @dataclass(frozen=True, eq=False)
 class TurnLabels:
-    """Each label is an expression over turns. It is worked out when it is first asked for, since few views need it."""
+    """Gives each label as an expression over turns. One is worked out on first use, since few views need it."""
 
     sessions: pl.DataFrame
     beats: pl.DataFrame
@@ -64,7 +64,7 @@ class TurnLabels:
 
     @cached_property
     def turn_of_call(self) -> pl.Series:
-        """For each call, the number of its turn's row."""
+        """Returns, for each call, the number of its turn's row."""
         # Each thread gets a range of places, one for each of its turns. That is cheaper than a join of calls to turns.
         turns, calls = (rows.select(id=THREAD_ID, turn=pl.col("turn").clip(1)) for rows in (self.turns, self.calls))
         ends = turns.filter(pl.col("id").ne_missing(pl.col("id").shift(-1)))
@@ -96,7 +96,7 @@ class TurnLabels:
 
     @cached_property
     def activities(self) -> pl.Series:
-        """For each turn, its activity as a category."""
+        """Returns each turn's activity as a category."""
         ranks = {name: ACTIVITIES.index(activity) for name, activity in _ACTIVITY_OF_CLASS.items()}
         of_class = pl.col("call_class").replace_strict(ranks, default=ranks["other"], return_dtype=pl.UInt8)
         rank = pl.when(pl.col("tool_kind").is_in(_PLANNING_TOOLS)).then(ACTIVITIES.index("plan")).otherwise(of_class)
@@ -111,7 +111,7 @@ class TurnLabels:
         return TURN_ID.replace_strict(self.turn_ids, self.activities, default="reply", return_dtype=pl.String)
 
     def has_activity(self, activity: str) -> pl.Expr:
-        """Whether that is a turn's activity. This is several times quicker than looking its activity up."""
+        """Returns a filter for the turns with that activity. It is several times quicker than a look-up."""
         return self.mask_filter(self.activities == activity)
 
     def mask_filter(self, mask: pl.Series) -> pl.Expr:
@@ -120,7 +120,7 @@ class TurnLabels:
 
     @cached_property
     def skill(self) -> pl.Expr:
-        """Its own, else its beat's slash command, else the skill that was its beat's first call."""
+        """Returns a turn's own skill, else its beat's slash command, else the skill that its beat called first."""
         typed = self.beats.select(id=BEAT_ID, value=pl.col("title").str.extract(_SLASH_COMMAND))
         called = (
             self.calls.lazy()
@@ -139,7 +139,7 @@ class TurnLabels:
 
     @cached_property
     def pr(self) -> pl.Expr:
-        """The one that its beat's work went into, or else its branch's."""
+        """Returns the pull request that a turn's beat went into, or else its branch's."""
         of_beats = self._beats_pulls.select(id=_BEAT_BRANCH_ID, value="key")
         of_branches = self.pull_requests.select(id=_BRANCH_ID, value="key")
         return pl.coalesce(
@@ -152,7 +152,7 @@ class TurnLabels:
 
     @cached_property
     def merged_pulls(self) -> pl.DataFrame:
-        """The `key` of each pull request that is known to have `merged`."""
+        """Returns the `key` of each pull request that is known to have `merged`."""
         has_merged = pl.col("merged_at").is_not_null() | HAS_LANDED
         keys = (self._beats_pulls.filter(has_merged), self.pull_requests.filter("merged"))
         return pl.concat(rows.select("key") for rows in keys).unique().with_columns(merged=True)
@@ -164,7 +164,7 @@ class TurnLabels:
 
     @cached_property
     def pull_requests(self) -> pl.DataFrame:
-        """For each `sid` and `branch` that has one: its `key`, like `app#12`, and whether git knows that it `merged`.
+        """Returns each `sid` and `branch` with a pull request: its `key`, like `app#12`, and whether it `merged`.
 
         A branch can have had several. A session's is the one that it named itself, or else the latest.
         """
@@ -189,7 +189,7 @@ class TurnLabels:
         )
 
     def calls_command(self, command: str) -> pl.Series:
-        """For each turn, whether this is one of its commands."""
+        """Returns, for each turn, whether this is one of its commands."""
         calls = self.calls.select(value_of("command", PROGRAM) == command).to_series()
         without_calls = self.activities == ("reply" if command == NO_COMMAND else "")
         return without_calls.scatter(self.turn_of_call.filter(calls).drop_nulls().sort(), True)
@@ -202,7 +202,7 @@ class TurnLabels:
 
     @cached_property
     def commands(self) -> pl.DataFrame:
-        """A row for each turn's `row` and each `command` that it called, or one for no command.
+        """Returns a row for each turn's `row` and each `command` that it called, or one for no command.
 
         Of the turn's `calls`, the command has those from number `low` up to `high`.
         """
@@ -237,7 +237,7 @@ class TurnLabels:
 
 
 def split_by_command(all_turns: pl.DataFrame, commands: pl.DataFrame) -> pl.LazyFrame:
-    """A row for each of these `commands`: its turn's, with that command's part of the turn's spend.
+    """Returns a row for each of these `commands`: its turn's, with that command's part of the spend.
 
     Counts stay whole numbers, and the parts of each add up to it exactly.
     """
@@ -262,7 +262,7 @@ def split_by_command(all_turns: pl.DataFrame, commands: pl.DataFrame) -> pl.Lazy
 
 
 def map_runs(column: pl.Series, compute: Callable[[pl.DataFrame], pl.DataFrame]) -> pl.DataFrame:
-    """Returns what `work` makes of the column, row for row. It is given only one row of each run of equal values."""
+    """Returns what `compute` makes of the column, row for row. It is given one row of each run of equal values."""
     run = column.rle_id()
     return compute(column.filter(run.ne_missing(run.shift())).to_frame())[run]
 

@@ -160,7 +160,7 @@ def _copies_by_subject(made: pl.DataFrame, commits: pl.DataFrame) -> pl.DataFram
 
 
 def _links(credited: pl.DataFrame, by_id: pl.DataFrame, commits: pl.DataFrame) -> pl.DataFrame:
-    """A link is a copy of the commit that most of its lines came by."""
+    """Returns the links that are strong enough. A link is a copy of the commit that most of its lines came by."""
     sources = credited.group_by(*_LINK, "copy_of").agg(pl.min("age"), lines=pl.len().cast(pl.Int64))
     named = by_id.with_columns(pl.col("copy_of").fill_null(pl.col("commit")), lines=pl.lit(0, pl.Int64), is_named=True)
     count = pl.col("lines")
@@ -189,7 +189,7 @@ def _links(credited: pl.DataFrame, by_id: pl.DataFrame, commits: pl.DataFrame) -
 
 
 def _with_landings(links: pl.DataFrame, copies: pl.DataFrame, commits: pl.DataFrame) -> pl.DataFrame:
-    """A link has landed once its commit, or any other copy of the same work, is on the main branch."""
+    """Adds when each link landed: when its commit, or any copy of the same work, reached the main branch."""
     own = commits.select("commit", "landed_at").drop_nulls()
     of_copies = copies.join(own, on="commit").select(commit="copy_of", landed_at="landed_at")
     first = pl.concat([own, of_copies]).group_by("commit").agg(pl.min("landed_at"))

@@ -18,7 +18,7 @@ RECENT, RECENT_STEPS = timedelta(minutes=30), 15
 
 @dataclass(frozen=True, slots=True)
 class LastTurn:
-    """A session's last turn on its main thread."""
+    """Describes a session's last turn on its main thread."""
 
     key: str
     at: datetime
@@ -35,7 +35,7 @@ class LastTurn:
 
 @dataclass(frozen=True, slots=True)
 class LiveFigures:
-    """One session's spend, in the query's measure and whatever the range. The defaults are for one with no turn."""
+    """Holds a session's spend in the query's measure, whatever the range. The defaults are for one with no turn."""
 
     so_far: float | None = 0.0
     unpriced_turns: int = 0
@@ -45,7 +45,7 @@ class LiveFigures:
 
 
 def minute_of(now: datetime) -> datetime:
-    """Figures that move with the clock are worked out again when this changes."""
+    """Returns the start of the minute. Figures that move with the clock are worked out again when it changes."""
     return now.replace(second=0, microsecond=0)
 
 
@@ -56,9 +56,10 @@ def main_turns_with_renewal(turns: pl.LazyFrame) -> pl.LazyFrame:
 
 
 def cache_expires() -> pl.Expr:
-    """Over one session's `main_turns_with_renewal`. The cache lives as long as it was last written for.
+    """Returns when the cache expires, over one session's `main_turns_with_renewal`.
 
-    Null for a cache that is never written: its provider keeps it as long as it can, and does not say how long.
+    It lives as long as it was last written for. It is null for a cache that is never written, since its provider keeps
+    it as long as it can and does not say how long.
     """
     lifetime = pl.duration(seconds=pl.col("cache_seconds").drop_nulls().last().fill_null(Agent.cache_seconds))
     last_use = pl.max_horizontal("at", "renewed_at").last()
@@ -66,7 +67,7 @@ def cache_expires() -> pl.Expr:
 
 
 def live_figures(dataset: Dataset, sids: Collection[int], query: Query) -> dict[int, LiveFigures]:
-    """Returns them by `sid`, for those of these sessions that have made a turn."""
+    """Returns the figures by `sid`, for those of these sessions that have made a turn."""
     if not sids:
         return {}
     at, now, measure = pl.col("at"), query.now, query.measure

@@ -1,4 +1,4 @@
-"""A glance at one session."""
+"""A preview of one session: its window and its latest calls."""
 
 from dataclasses import dataclass
 
@@ -11,7 +11,7 @@ from harbour_tui.settings.query import Query
 
 @dataclass(frozen=True, eq=False)
 class SessionPreview:
-    """Enough of one session to see what it is doing, at a cost that hardly grows with its length."""
+    """Holds enough of one session to see what it is doing, at a cost that hardly grows with its length."""
 
     turns: pl.DataFrame  # the main thread's window and phase
     calls: pl.DataFrame  # the latest few

@@ -1,4 +1,4 @@
-"""Finds where a session goes round in circles, or gets nowhere, in its open beat. docs/alerts.md gives the rules."""
+"""Finds where a session is in a loop, or gets nowhere, in its open beat. docs/levers.md gives the rules."""
 
 from collections.abc import Callable, Iterator, Sequence, Set
 from dataclasses import dataclass, replace
@@ -25,7 +25,7 @@ def from_microseconds(microseconds: int) -> datetime:
 
 @dataclass(frozen=True, slots=True)
 class LiveCall:
-    """A call as it stood. Its row belongs to a reader, which goes on changing it."""
+    """Holds a copy of a call as it stood, since its reader goes on changing the row."""
 
     key: str
     position: int
@@ -45,7 +45,7 @@ class LiveCall:
 
 @dataclass(frozen=True, slots=True)
 class SessionProblem:
-    """A run of calls in one thread."""
+    """Describes a run of calls in one thread that fail, repeat or get nowhere."""
 
     cause: str  # the same for as long as the run lasts, even once its first call has left the tail
     subject: str
@@ -60,6 +60,7 @@ class SessionProblem:
 def failing(
     beat: Sequence[CallRow], recent: Sequence[CallRow], opened: int, limits: AlertLimits
 ) -> Iterator[SessionProblem]:
+    """Yields each call that keeps failing, or keeps giving the same output."""
     suspects = {_SAME_CALL(call) for call in recent if _has_failed(call) or call.same_output}
     for same, (calls, runs) in _runs_of(suspects, _SAME_CALL, beat).items():
         if is_looping(runs, limits.failures):

@@ -12,7 +12,7 @@ from harbour_tui.analysis.core.measures import IS_MAIN
 
 
 def resume_command(dataset: Dataset, session: Mapping[str, Any]) -> str | None:
-    """For a POSIX shell, with every word quoted. None if the transcript is gone or its agent has no such command."""
+    """Returns it quoted for a POSIX shell, or None if the transcript is gone or the agent has no such command."""
     agent = AGENTS.get(session["agent_name"])
     words = agent.resume_command(session["session"]) if agent and not session["gone"] else None
     if not words:

@@ -36,7 +36,7 @@ _LABELS = ("sid", "session", "title", "fleet", "role", "repo", "person")
 
 @dataclass(frozen=True, slots=True)
 class LiveSession:
-    """A session that has not ended, or whose end still needs a person."""
+    """Describes a session that has not ended, or whose end still needs a person."""
 
     sid: int
     labels: Row  # from the dataset, such as its `session` id, `title` and `ticket`
@@ -49,7 +49,7 @@ class LiveSession:
 def live_sessions(
     dataset: Dataset, query: Query, activity: Activity, processes: Processes | None = None
 ) -> list[LiveSession]:
-    """Only the first call in a minute asks the dataset anything, so a new line in the `activity` costs no query."""
+    """Returns the live sessions. Only the first call in a minute runs a query, so new `activity` costs none."""
     now, filters = query.now, tuple(given_filters(query).items())
     processes = dataset.processes if processes is None else processes
     followed, with_process = frozenset(activity), frozenset(processes)
@@ -72,7 +72,7 @@ def live_sessions(
 
 
 def has_given_up(summary: Summary, state: State, now: datetime) -> bool:
-    """Whether it stopped by itself in the last hour with a check failing. A person who closed it has seen that."""
+    """Returns whether it stopped by itself in the last hour with a check failing, and nobody closed it."""
     if not summary.left_failing or summary.sign == "interrupted" or now - summary.last_at >= ENDED_AFTER:
         return False
     if summary.is_interactive:
@@ -81,8 +81,10 @@ def has_given_up(summary: Summary, state: State, now: datetime) -> bool:
 
 
 def by_urgency(sessions: Sequence[LiveSession], alerted: Sequence[int]) -> list[LiveSession]:
-    """The blocked come first, the longest wait at the top. Then come failures, the `alerted` in their own order, the
-    fastest spenders at work, and the rest with the latest first."""
+    """Sorts the blocked sessions first, with the longest wait at the top.
+
+    Then come failures, the `alerted` in their own order, the fastest spenders at work, and the rest, latest first.
+    """
 
     def urgency(session: LiveSession) -> tuple[object, ...]:
         state, has_alert = session.state, session.sid in alerted
@@ -100,7 +102,7 @@ def by_urgency(sessions: Sequence[LiveSession], alerted: Sequence[int]) -> list[
 
 
 def sessions_in_range(dataset: Dataset, spent: pl.DataFrame, query: Query) -> pl.DataFrame:
-    """The most expensive come first. `spend` and `turns` are those of the range."""
+    """Returns the range's sessions, the most expensive first, with their `spend` and `turns` in the range."""
     sums = spent.lazy().group_by("sid").agg(*phase_spend(query.measure), pl.col("unpriced_turns", "turns").sum())
     return (
         label_columns(dataset, dataset.sessions, "started", "gone", "source")
@@ -124,6 +126,6 @@ def _labels(dataset: Dataset, query: Query, followed: Collection[int], with_proc
 
 
 def _is_current(summary: Summary, row: Row, now: datetime) -> bool:
-    """The dataset knows better if it has later lines, or knows all of a fork's turns to be its parent's."""
+    """Returns False if the dataset has later lines, or knows all of a fork's turns to be its parent's."""
     is_ahead: bool = summary.last_at > row["last_at"] or (summary.last_at == row["last_at"] and row["turns"] > 0)
     return is_ahead and summary.last_at <= now + QUIET_AFTER

@@ -20,7 +20,7 @@ _WRITE_DELAY = timedelta(seconds=5)  # a process can write this long after its l
 
 
 class State(NamedTuple):
-    """The reasons of each state are:
+    """Holds a session's state and its reason. The reasons of each state are:
 
     - waiting: those in `BLOCKED`, replied, interrupted or dialog
     - working: responding, tool, subagent or retrying
@@ -44,7 +44,7 @@ def state_of(summary: Summary, now: datetime, process: Process | None = None) ->
 
 
 def without_abandoned_work(summary: Summary, process: Process | None) -> Summary:
-    """A resumed session has dropped what it was doing before, unless its process says that it is blocked on that."""
+    """Drops what a resumed session was doing before, unless its process says that it is blocked on that."""
     if process and process.is_alive and process.started and process.status != "waiting":
         return summary.resumed_at(process.started)
     return summary
@@ -68,14 +68,14 @@ def _ended(summary: Summary, now: datetime, dead: Process | None) -> State | Non
 
 
 def _was_resumed_since(summary: Summary, dead: Process) -> bool:
-    """Whether a process that left no file here has taken the session up since."""
+    """Returns whether a process that left no file here has taken the session up since."""
     last_heard = dead.since or dead.started
     written = summary.prompted_at if dead.status in ("busy", None) else summary.last_turn_at
     return bool(last_heard and written and max(written, summary.prompted_at or written) > last_heard + _WRITE_DELAY)
 
 
 def _by_process(summary: Summary, now: datetime, process: Process) -> State | None:
-    """Returns None if it has not said. Its file and its transcript are written apart, so either can be ahead."""
+    """Returns the state that the process gives, if any. Its file or its transcript can be ahead of the other."""
     since, sign = process.since or summary.main_last_at, summary.sign
     if process.status == "waiting":
         asked = _ASKED[summary.asked.tool_kind] if summary.asked else None
@@ -131,6 +131,6 @@ def _working(summary: Summary, now: datetime) -> State:
 
 
 def may_be_live(now: datetime, followed: Collection[int] = (), with_process: Collection[str] = ()) -> pl.Expr:
-    """Returns a filter over sessions. An export cannot tell what a session has done since."""
+    """Returns a filter for the sessions that may be live. An export cannot tell what a session has done since."""
     is_recent = (pl.col("last_at") > now - ENDED_AFTER) | among(followed) | among(with_process, "session")
     return pl.col("source").is_null() & is_recent & (pl.col("started") <= now + QUIET_AFTER)

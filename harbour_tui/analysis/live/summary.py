@@ -26,7 +26,7 @@ _NEVER = datetime.max.replace(tzinfo=UTC)
 
 @dataclass(frozen=True, slots=True)
 class Summary:
-    """All that states, alerts and Live's rows know of what a session has done."""
+    """Holds all that states, alerts and Live's rows know of what a session has done."""
 
     is_interactive: bool  # a person reads its replies, rather than a fleet or a script
     is_headless: bool
@@ -54,7 +54,7 @@ class Summary:
     orienting: SessionProblem | None
 
     def subagents(self, now: datetime) -> int:
-        """Returns how many are running."""
+        """Returns how many subagents are running."""
         return sum(stop > now for stop in self.subagent_stops)
 
     def resumed_at(self, start: datetime) -> "Summary":
@@ -80,7 +80,7 @@ Activity = Mapping[int, Summary]  # by `sid`
 
 
 def _latest_start(signs: Signs, subagents_stop: int) -> datetime | None:
-    """Work goes on through a stop that a queued prompt follows at once, or that a subagent outlasts."""
+    """Returns when the latest work began. A queued prompt or a running subagent carries work past a stop."""
     start = stop = None
     for at, sign in signs:
         if sign not in UNDER_WAY:
@@ -93,7 +93,7 @@ def _latest_start(signs: Signs, subagents_stop: int) -> datetime | None:
 
 
 def summarise(tail: SessionFacts, limits: AlertLimits) -> Summary:
-    """Takes a session's last rows, in order, as `facts/tail.py` describes them."""
+    """Summarises a session's last rows, which are in order, as `facts/tail.py` describes them."""
     session, calls = tail.sessions[0], tail.calls
     last_turns = {turn.thread: turn for turn in tail.turns}
     turn = last_turns.get(MAIN_THREAD)

@@ -37,7 +37,7 @@ def summaries(dataset: Dataset, sids: Collection[int], now: datetime, quiet_afte
 
 
 def _tails(frames: Frames, sids: Collection[int], now: datetime, quiet_after: timedelta | None) -> Frames:
-    """It leaves out the calls and blocks that a summary would pass over, since making rows is the slow part."""
+    """Returns only the rows that a summary looks at, since making rows is the slow part."""
     ours, to_end = among(sids), pl.int_range(pl.len(), 0, -1)
     sessions = frames.sessions.filter(ours)
     open_beat = pl.col("sid").replace_strict(sessions["sid"], sessions["beats"], default=None)
@@ -61,7 +61,7 @@ def _tails(frames: Frames, sids: Collection[int], now: datetime, quiet_after: ti
 
 
 def _forget_later_results(tail: SessionFacts, now: datetime) -> None:
-    """A frozen clock cuts rows off, but leaves each call its result. A position is its line's time, or just after."""
+    """Makes a call pending again if its result came after `now`. A position is its line's time, or just after."""
     last_turn = {turn.thread: turn.turn for turn in tail.turns}.get(MAIN_THREAD)
     for call in tail.calls:
         if call.result_position and from_microseconds(call.result_position) > now:

@@ -23,13 +23,13 @@ _STEPS = [
 
 
 def spent_in_range(dataset: Dataset, query: Query) -> pl.DataFrame:
-    """The range's turns, summed by session, model and phase: few enough rows to regroup in no time."""
+    """Sums the range's turns by session, model and phase, which leaves few enough rows to regroup at once."""
     turns = Selection.of(dataset, query).turns
     return totals_by(turns, ("sid", "model", "phase"), *MEASURES, *ESTIMATES).collect()
 
 
 def spend_by(dataset: Dataset, spent: pl.DataFrame, query: Query) -> pl.DataFrame:
-    """By model, person, role or repo, as in the usage report."""
+    """Returns the spend by model, person, role or repo, as in the usage report."""
     labels = dataset.sessions.select("sid", "person", "role", "repo")
     rows = spent.join(labels, on="sid").with_columns(group_key(query))
     return grouped(rows, [total(query.measure), _UNPRICED], query, query.measure)
@@ -60,7 +60,7 @@ def spend_projection(dataset: Dataset, spend: float | None, query: Query) -> dic
 
 @dataclass(frozen=True, eq=False)
 class SpendOverTime:
-    """The range's spend by phase, in even steps of time."""
+    """Holds the range's spend by phase, in even steps of time."""
 
     start: datetime  # on the wall clock, without a zone, so that days begin at midnight across a change of time
     step: timedelta
@@ -69,7 +69,7 @@ class SpendOverTime:
 
 
 def spend_over_time(dataset: Dataset, query: Query, most_steps: int) -> SpendOverTime:
-    """From the first turn, or an hour ago if that is earlier, to now or to the end of a range that is over."""
+    """Sums the spend in steps from the first turn, or an hour ago if earlier, to now or the range's end."""
     turns = Selection.of(dataset, query).turns.select("at", "phase", spend=query.measure).collect()
     first = turns.select(pl.col("at").min()).item()
     last = min(query.now, query.until - timedelta.resolution) if query.until else query.now

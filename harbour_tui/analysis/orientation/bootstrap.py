@@ -14,7 +14,7 @@ _MOST_FILES = 3
 
 
 def bootstrap(dataset: Dataset, query: Query) -> pl.DataFrame:
-    """Medians are of the sessions that had a bootstrap. Shares are of all that the group's sessions spent."""
+    """Returns each group's bootstrap. Medians are of the sessions that had one, and shares are of all its spend."""
     selection, measure = Selection.of(dataset, query), query.measure
     calls = selection.calls.filter(IS_MAIN, beat=0)
     results = results_carrying(selection, selection.whole.calls.filter(IS_MAIN, beat=0), measure)
@@ -46,7 +46,7 @@ def bootstrap(dataset: Dataset, query: Query) -> pl.DataFrame:
 def _files_read_most(
     selection: Selection, carried: pl.DataFrame, sessions: pl.DataFrame, rows: pl.DataFrame
 ) -> pl.DataFrame:
-    """By key, in words: in how many sessions each was read, and the share of the spend that went on carrying it."""
+    """Names each key's most read files, with their sessions and the share of the spend that carrying them took."""
     made = selection.calls.filter(IS_MAIN, beat=0).select("sid", call="key", made=True).collect()
     reads = (
         selection.dataset.touches.filter(IS_MAIN, action="read", beat=0)

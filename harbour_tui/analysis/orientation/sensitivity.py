@@ -23,7 +23,7 @@ _SIZE, _REPEAT = pl.col("size"), pl.col("repeat")
 
 
 def sensitivity(dataset: Dataset, query: Query) -> pl.DataFrame:
-    """A ticket's sessions are resampled together, since they repeat each other; one with no ticket stands alone."""
+    """Returns a row for each variant. A ticket's sessions are resampled together, since they repeat each other."""
     selection = Selection.of(dataset, query)
     cluster = pl.coalesce("ticket", "session").alias("cluster")
     sessions = selection.sessions.select("sid", cluster).join(
@@ -52,7 +52,7 @@ def sensitivity(dataset: Dataset, query: Query) -> pl.DataFrame:
 
 
 def _variants(selection: Selection) -> Iterator[tuple[str, str, pl.DataFrame, pl.DataFrame]]:
-    """Each one's name, its rule in words, and by session its orientation and its re-finding."""
+    """Yields each variant's name, its rule in words, and by session its orientation and its re-finding."""
     dataset, measure, reads = selection.dataset, selection.query.measure, selection.whole.reads
     spans, oriented = orienting_spans(selection, measure).collect().lazy(), _orientation(selection.turns, measure)
     on_own_ticket = dataset.touches.drop("ticket").join(
@@ -91,8 +91,9 @@ def _orientation(turns: pl.LazyFrame, measure: Measure) -> pl.DataFrame:
 
 
 def _under_one_rule(selection: Selection, batch: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """These sessions' orientation and re-finding. They are settled afresh, so that phases follow from the productive
-    calls exactly as they always do. Whether a read repeats does not depend on that.
+    """Returns these sessions' orientation and re-finding under one rule for what is productive.
+
+    They are labelled afresh, so that phases follow from the productive calls exactly as they always do.
     """
     frames = selection.dataset.frames.only(batch["sid"].to_list())
     sessions = replace(frames, blocks=frames.blocks.clear(), files=frames.files.clear()).to_facts()

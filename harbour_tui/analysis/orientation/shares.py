@@ -38,13 +38,13 @@ def orientation(dataset: Dataset, query: Query) -> pl.DataFrame:
 
 
 def distinguishing_groups(selection: Selection) -> list[str]:
-    """The groups that tell its sessions apart, the most telling first. Periods always do."""
+    """Returns the groups that tell its sessions apart, the most useful first. Periods always do."""
     varies = selection.sessions.select((value_of(by).n_unique() > 1).alias(by) for by in ("role", "person", "repo"))
     return [*(by for by in varies.columns if varies[by].item()), "week", "day"]
 
 
 def orienting_spans(selection: Selection, measure: Measure, by: str = ALL) -> pl.LazyFrame:
-    """By `key`, for each beat that has a productive call: its orientation's spend, and the `bootstrap` part of that."""
+    """Returns each productive beat's orientation spend by `key`, and the `bootstrap` part of that."""
     beats = selection.dataset.rows_of(selection.dataset.beats, selection.sessions)
     first = beats.filter("first", "productive").select("sid", first_beat="beat")
     in_bootstrap, spend = pl.col("beat") == 0, pl.col(measure)
@@ -60,7 +60,7 @@ def orienting_spans(selection: Selection, measure: Measure, by: str = ALL) -> pl
 
 
 def refinding_spend(selection: Selection, measure: Measure, by: str = ALL) -> pl.DataFrame:
-    """By `sid` and `key`: `strict` and `broad` re-finding. A beat's share is its whole self's, so that parts add up."""
+    """Returns `strict` and `broad` re-finding by `sid` and `key`. Shares are of whole beats, so parts add up."""
     spans = orienting_spans(selection, measure, by)
     return weighted_refinding(spans, selection.whole.reads, pl.col("size"), pl.col("repeat"), by=("sid", "key"))
 
@@ -68,7 +68,7 @@ def refinding_spend(selection: Selection, measure: Measure, by: str = ALL) -> pl
 def weighted_refinding(
     spans: pl.LazyFrame, reads: pl.DataFrame, weight: pl.Expr, repeats: pl.Expr, by: tuple[str, ...] = ("sid",)
 ) -> pl.DataFrame:
-    """Each span times the weighted share of its beat's orientation reads that repeat."""
+    """Multiplies each span by the weighted share of its beat's orientation reads that repeat."""
     shares = (
         reads.lazy()
         .filter("orienting")
@@ -83,7 +83,7 @@ def weighted_refinding(
 
 
 def _by_group(selection: Selection, sums: pl.DataFrame) -> pl.DataFrame:
-    """A session's calls and minutes to its first productive call are its whole self's, in each row that it is in."""
+    """Returns the groups' rows. Calls and minutes to the first productive call are those of whole sessions."""
     query, by = selection.query, selection.query.by
     reads = selection.whole.reads.lazy().filter("unchanged", "orienting", selection.dataset.history.may_miss_commits())
     unchecked = reads.select(pl.col("sid").unique()).collect().to_series()
@@ -118,7 +118,7 @@ def _by_group(selection: Selection, sums: pl.DataFrame) -> pl.DataFrame:
 
 
 def calls_spread(sessions: pl.DataFrame) -> pl.DataFrame:
-    """One row: the quartiles and ninth decile of the calls before the first productive one, and the counts."""
+    """Returns one row, with the counts of calls before the first productive one, their quartiles and ninth decile."""
     calls = pl.col("calls_to_productive").drop_nulls()
     cuts = {"low": 0.25, "median": 0.5, "high": 0.75, "p90": 0.9}
     return sessions.select(calls.implode().alias("calls"), **{n: calls.quantile(q, "linear") for n, q in cuts.items()})

@@ -13,7 +13,7 @@ _TURN_ID = pl.col("sid").hash(1) ^ pl.col("turn").hash(3)
 
 
 def targets(selection: Selection) -> pl.DataFrame:
-    """A row for each `kind` and `name`, most expensive first. Their `spend` adds up to orientation's upper end.
+    """Returns a row for each `kind` and `name`, most expensive first. Their `spend` adds up to orientation's upper end.
 
     A turn's spend is split evenly over its calls, and a call's over the files that it read. What would have been paid
     whatever the call was stands apart: a session's first turn as `start-up`, and `rewrite`. A turn with no call is a

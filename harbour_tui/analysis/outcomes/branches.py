@@ -35,7 +35,7 @@ _LANDING = ("pull_request", "landed_at", "reverted_pct", "reverted_at")
 
 
 def with_landings(repo: RepoCommits, now: datetime | None = None) -> RepoCommits:
-    """Works out the repo's `landings` and `branches`, from its hashes. They can be as they stood at some moment."""
+    """Works out the repo's `landings` and `branches` from its hashes, as they stood at `now` if that is given."""
     then = repo
     if now:
         history = repo.as_history().as_of(now)

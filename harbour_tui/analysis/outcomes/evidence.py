@@ -25,7 +25,7 @@ MOST_REPLACED = pl.col("replaced_by", "replaced_subject").sort_by("lines_replace
 
 @dataclass(frozen=True, eq=False)
 class EvidenceInputs:
-    """The rows that evidence is gathered from."""
+    """Holds the rows that evidence is gathered from."""
 
     sessions: pl.DataFrame
     turns: pl.DataFrame
@@ -75,7 +75,7 @@ def merge_evidence(rows: pl.DataFrame) -> pl.DataFrame:
 
 
 def _beats(inputs: EvidenceInputs, edits: pl.LazyFrame) -> pl.LazyFrame:
-    """A beat's `branch` is the last that it was on, though not a main branch that it went back to."""
+    """Returns a row for each beat. Its `branch` is the last that it was on, but not a main branch it went back to."""
     edited = edits.group_by(BEAT).agg(
         first_edit=pl.min("at"), edited_at=pl.max("at"), edited_repo=pl.col("repo").sort_by("at").last()
     )
@@ -152,7 +152,7 @@ def _when_original(column: str) -> pl.Expr:
 
 
 def _linked(history: RepoHistory) -> pl.LazyFrame:
-    """Returns the links with their fates. One whose own lines are not known takes its part of its commit's."""
+    """Returns the links with their landings. One whose own lines are not known takes its part of its commit's."""
     links = history.links.lazy().select("session", "commit", "at", "basis", "lines", "copy_of")
     landings = history.landings.lazy().drop("repo")
     own = landings.drop_nulls("session")
@@ -170,7 +170,7 @@ def _linked(history: RepoHistory) -> pl.LazyFrame:
 
 
 def _in_beats(linked: pl.LazyFrame, beats: pl.LazyFrame, edits: pl.LazyFrame, exported: pl.DataFrame) -> pl.LazyFrame:
-    """A commit goes to the beat that last edited its main file before it, else any file, else to the one under way."""
+    """Gives each commit to the beat that last edited its main file, else any file, else to the one under way."""
     edits = edits.select(*BEAT, "thing", "at").join(beats, on=BEAT, how="semi")
     firsts = beats.group_by("sid", "session").agg(first_beat=pl.min("beat"))
     rows = linked.join(firsts, on="session").with_columns(made=pl.coalesce("authored", "at") + ROUNDING).sort("made")

@@ -9,7 +9,7 @@ from harbour_tui.frames.commits import RepoHistory
 
 
 def with_exported(own: RepoHistory, exported: RepoHistory) -> RepoHistory:
-    """A checkout can show that an exported link has since landed, and never that it has not."""
+    """Adds the exports' links and outcomes. A checkout can show that a link has landed, never that it has not."""
     if exported.links.is_empty() and exported.outcomes.is_empty():
         return own
     copied = own.landings.filter(pl.col("session").is_null(), HAS_LANDED)

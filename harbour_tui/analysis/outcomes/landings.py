@@ -139,7 +139,7 @@ def _with_landing_steps(lines: pl.DataFrame, steps: pl.DataFrame) -> pl.DataFram
 
 
 def _summed(lines: pl.DataFrame, *by: str) -> pl.DataFrame:
-    """Work is measured by the lines that it added, and by those that it removed only if it added none."""
+    """Sums the lines by group. Work counts the lines that it added, and those it removed only if it added none."""
     lines = lines.filter(~pl.col("is_taken_back"))
     lines = lines.filter(pl.col("added") | ~pl.col("added").any().over(by))
     landed = pl.col("step").is_not_null()

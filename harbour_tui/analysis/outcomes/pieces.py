@@ -12,7 +12,7 @@ from harbour_tui.analysis.outcomes.evidence import HAS_LANDED, MOST_REPLACED, Ev
 DROPPED_AFTER = timedelta(days=14)  # after which work that has not landed is dropped
 BEAT_ID = pl.col("sid").hash(1) ^ pl.col("beat").hash(2)  # over turns or beats
 _REACHED_MAIN = pl.col("outcome").is_in(["landed", "reverted"])
-# Over beats. It leaves out the lines whose fate is not known.
+# It sums beats, and leaves out the lines that are not known to have survived or gone.
 SURVIVING_PCT = percent(
     pl.sum("lines_surviving"), pl.col("lines_landed").filter(pl.col("lines_surviving").is_not_null()).sum()
 ).alias("surviving_pct")
@@ -20,11 +20,13 @@ SURVIVING_PCT = percent(
 
 @dataclass(frozen=True, eq=False)
 class Outcomes:
+    """Works out the outcome of each beat and each piece of work, when it is first asked for."""
+
     inputs: EvidenceInputs
 
     @cached_property
     def evidence(self) -> pl.DataFrame:
-        """A row for each beat, with its piece's `outcome`."""
+        """Returns a row for each beat, with its piece's `outcome`."""
         rows = evidence(self.inputs).lazy().drop("outcome").sort("first_at", "session", "beat")
         rows = _with_beginnings(rows)
         # A review or a question has the pull request that the rest of the work on its branch went into.
@@ -34,7 +36,7 @@ class Outcomes:
 
     @cached_property
     def beats(self) -> pl.DataFrame:
-        """The `evidence`, with when the piece's pull request was `opened`, and lines only if the piece landed."""
+        """Returns the `evidence`, with when the piece's pull request was `opened`, and lines only if it landed."""
         is_unknown = pl.col("outcome") == "unknown"
         is_unedited = pl.col("edited_at").is_null() | pl.col("lines_committed").count().over("piece").cast(pl.Boolean)
         landed = pl.col("lines_landed").fill_null(pl.when(is_unedited).then(0))
@@ -47,7 +49,7 @@ class Outcomes:
 
     @cached_property
     def pieces(self) -> pl.DataFrame:
-        """A row for each `piece`, keyed by its ticket, or else by its session's id. Its `pr` is like `app#12`."""
+        """Returns a row for each `piece`, keyed by its ticket or else its session's id. Its `pr` is like `app#12`."""
         merged = pl.coalesce(pl.max("merged_at"), pl.col("landed_at").max())
         return (
             self.beats.group_by("piece", maintain_order=True)
@@ -71,13 +73,13 @@ class Outcomes:
 
     @cached_property
     def outcome(self) -> pl.Expr:
-        """Over turns."""
+        """Returns each turn's outcome, as an expression."""
         beats = self.beats
         return BEAT_ID.replace_strict(beats["id"], beats["outcome"], default="unknown", return_dtype=pl.String)
 
 
 def _with_beginnings(beats: pl.LazyFrame) -> pl.LazyFrame:
-    """Work that begins on a main branch, and is first committed once its session is on a ticket, is that ticket's."""
+    """Gives a ticket the work that began on a main branch and was first committed once on that ticket."""
     has_commits, has_ticket = pl.col("commits").list.len().fill_null(0) > 0, pl.col("ticket").is_not_null()
     is_uncommitted = (pl.col("edited_at").is_not_null().any() & ~has_commits.any()).over("sid", "piece")
     later = pl.when(has_ticket, has_commits).then(pl.col("piece", "pull_request")).backward_fill().over("sid")

@@ -23,7 +23,10 @@ class CountAndTokens(NamedTuple):
 
 
 class LineCounts(NamedTuple):
-    """with_usage - repeats = responses, and responses - copies + lineless + kept + exported = turns."""
+    """Counts the way from lines to turns.
+
+    with_usage - repeats = responses, and responses - copies + lineless + kept + exported = turns.
+    """
 
     lines: int
     with_usage: CountAndTokens
@@ -37,7 +40,7 @@ class LineCounts(NamedTuple):
 
 
 def line_counts(dataset: Dataset, files: pl.DataFrame) -> LineCounts:
-    """`files` are those on disk."""
+    """Reconciles the lines of the `files` on disk with the dataset's turns."""
     lines, usage_lines, line_tokens, *in_files = (
         int(files[column].sum()) for column in ("lines", "usage_lines", "line_tokens", "responses", "response_tokens")
     )
@@ -55,13 +58,13 @@ def line_counts(dataset: Dataset, files: pl.DataFrame) -> LineCounts:
 
 
 def copied_responses(dataset: Dataset, files: pl.DataFrame) -> pl.DataFrame:
-    """Each main transcript's `path`, and how many `copies` its session's files hold. Most first."""
+    """Returns each main transcript's `path`, and how many `copies` its session's files hold, most first."""
     found = _surplus(dataset, files).filter(pl.col("surplus") > 0)
     return found.select("path", copies="surplus").sort("copies", "path", descending=[True, False])
 
 
 def _surplus(dataset: Dataset, files: pl.DataFrame) -> pl.DataFrame:
-    """By session, how many more responses its files hold than it has turns."""
+    """Returns how many more responses each session's files hold than it has turns."""
     held = files.group_by("sid").agg(pl.col("responses", "response_tokens").sum(), path=pl.col("main_path").first())
     owned = dataset.turns.filter(_LINELESS.is_null()).group_by("sid").agg(TURN_COUNT, total("tokens"))
     return (
@@ -93,7 +96,7 @@ def by_fleet(dataset: Dataset) -> pl.DataFrame:
 
 
 def by_version(dataset: Dataset) -> pl.DataFrame:
-    """By agent and the version that began each session, oldest first. An export does not say."""
+    """Counts sessions and turns by agent and by the version that began each session, which an export lacks."""
     versions = dataset.frames.files.group_by("sid").agg(pl.col("version").first())
     turns = dataset.turns.group_by("sid").agg(TURN_COUNT, unfinished=count_where(~pl.col("finished")))
     return (
@@ -107,13 +110,13 @@ def by_version(dataset: Dataset) -> pl.DataFrame:
 
 
 def unpriced_models(dataset: Dataset) -> pl.DataFrame:
-    """Each `model` with turns that have no price, and each `service_tier` that those used."""
+    """Returns each `model` with turns that have no price, and each `service_tier` that those used."""
     turns = dataset.turns.filter(pl.col("cost").is_null())
     return turns.group_by("model").agg(TURN_COUNT, total("tokens"), pl.col("service_tier").unique()).sort("model")
 
 
 def ignored_lines(files: pl.DataFrame) -> pl.DataFrame:
-    """The `lines` of each `type` that holds nothing we count. Most first."""
+    """Returns the `lines` of each `type` that holds nothing we count, most first."""
     return (
         files.select(pl.col("passed_over").explode().struct.unnest())
         .drop_nulls()

@@ -14,7 +14,7 @@ _STEPS = (("1h", timedelta(days=3)), ("1d", timedelta(days=70)), ("1w", timedelt
 
 
 class GroupsOverTime(NamedTuple):
-    """Spend by key, in even steps from the first turn to the last."""
+    """Holds the spend by key, in even steps from the first turn to the last."""
 
     every: str  # 1h, 1d, 1w or 1mo
     starts: list[datetime]  # on the wall clock
@@ -22,14 +22,14 @@ class GroupsOverTime(NamedTuple):
 
 
 def parts(selection: Selection, by: str) -> pl.DataFrame:
-    """`key`, `spend` and `unpriced_turns`, largest first."""
+    """Returns each group's `key`, `spend` and `unpriced_turns`, largest first."""
     rows = selection.sums(by, (), selection.query.measure)
     rows = rows.select("key", spend=selection.query.measure, unpriced_turns="unpriced_turns")
     return rows.sort(stably_rounded(pl.col("spend")), "key", descending=[True, False], nulls_last=True)
 
 
 def main_sessions(selection: Selection, by: str) -> pl.DataFrame:
-    """For each `key`, the row of the session that spent most on it."""
+    """Returns, for each `key`, the row of the session that spent most on it."""
     if by == "session" and not selection.sessions["session"].is_duplicated().any():
         return selection.sessions.with_columns(key=value_of(by))
     spent = selection.categorised(by).group_by("key", "sid").agg(spend=pl.col(selection.query.measure).sum())

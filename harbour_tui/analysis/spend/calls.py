@@ -15,9 +15,9 @@ _MOST_QUESTIONS = 3
 
 
 def calls(dataset: Dataset, query: Query) -> pl.DataFrame:
-    """Subagents' calls count. A call has one class, but can ask several questions or none.
+    """Returns each group's calls by class and by question, with those of subagents.
 
-    A turn's cost is split evenly over its calls.
+    A call has one class, but can ask several questions or none. A turn's cost is split evenly over its calls.
     """
     selection = Selection.of(dataset, query)
     made = selection.calls.select("call_class", "questions", "size", id=TURN_ID, calls_of_turn=pl.len().over(TURN_ID))

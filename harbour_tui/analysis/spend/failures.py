@@ -34,7 +34,7 @@ _KEY = pl.format("{}: {}", "name", "error")
 
 
 class RecurringFailure(NamedTuple):
-    """One of a session's failures that other sessions have too."""
+    """Describes one of a session's failures that other sessions have too."""
 
     command: str
     error: str

@@ -11,7 +11,7 @@ _LEAST_SHARE = 0.5
 
 
 class LikelyAlias(NamedTuple):
-    """`shared` of the `paths` that sessions touched in `repo` are also among those of `same_as`."""
+    """Says that `shared` of the `paths` that sessions touched in `repo` are also among those of `same_as`."""
 
     repo: str
     same_as: str
@@ -20,7 +20,7 @@ class LikelyAlias(NamedTuple):
 
 
 def likely_aliases(dataset: Dataset) -> list[LikelyAlias]:
-    """Each smaller repo goes under the largest that it resembles, and none under a repo that is itself renamed."""
+    """Pairs each smaller repo with the largest that it resembles, unless that one is itself renamed."""
     # Files at the top, like README.md and package.json, are in every repo.
     paths = (
         dataset.touches.filter(pl.col("thing").str.starts_with(pl.col("repo") + ":"))

@@ -23,7 +23,7 @@ _SPENT = {"cost": pl.Float64(), "unpriced_turns": pl.Int64(), "sessions": pl.Int
 
 
 def quota(dataset: Dataset, query: Query) -> pl.DataFrame:
-    """A row a window, the latest first. By session, a row for each session in each window."""
+    """Returns a row for each window, the latest first. By session, it has a row for each session in each window."""
     found = windows(dataset, query)
     if query.since:
         found = found.filter(pl.coalesce("resets_at", "read_at") > query.since)
@@ -47,7 +47,7 @@ def quota(dataset: Dataset, query: Query) -> pl.DataFrame:
 
 
 def windows(dataset: Dataset, query: Query) -> pl.DataFrame:
-    """Use only rises within a window, so its highest reading counts: an idle session goes on telling an old one."""
+    """Returns each window with its highest reading, since use only rises and an idle session repeats an old one."""
     readings = _readings(dataset, query).sort(*_LIMIT, "resets_at")
     moved = pl.col("resets_at").diff().over(_LIMIT) > _SAME_RESET
     number = pl.when(pl.col("resets_at").is_not_null()).then(moved.fill_null(False).cum_sum())
@@ -94,7 +94,7 @@ def windows(dataset: Dataset, query: Query) -> pl.DataFrame:
 
 
 def current_windows(dataset: Dataset, query: Query) -> list[dict[str, Any]]:
-    """This machine's first, and then the fullest. The range plays no part."""
+    """Returns the open windows, this machine's first and then the fullest. The range plays no part."""
     if dataset.frames.quotas.is_empty() and dataset.readings.is_empty():
         return []
     found = windows(dataset, query).filter("current")
@@ -102,7 +102,7 @@ def current_windows(dataset: Dataset, query: Query) -> list[dict[str, Any]]:
 
 
 def _account_name() -> pl.Expr:
-    """The config folder's name, or its path if another has that name too. It is null for a machine's only account."""
+    """Returns the config folder's name, or its path if that name is shared, or null for a machine's only account."""
     name, account = pl.col("account").str.extract(r"([^/\\]*)$"), pl.col("account")
     count = account.n_unique().over("agent", "source")
     return (
@@ -115,7 +115,7 @@ def _account_name() -> pl.Expr:
 
 
 def _readings(dataset: Dataset, query: Query) -> pl.DataFrame:
-    """`account` is the config folder as the agent spelt it, and `folder` the one in which we found the session."""
+    """Returns the readings. `account` is the config folder as the agent spelt it, and `folder` is where we found it."""
     folder = pl.col("path").str.extract(ACCOUNT)
     whose = dataset.sessions.select("sid", "session", "person", "source", agent="agent_name", folder=folder)
     recorded = dataset.frames.quotas.join(whose, on="sid").with_columns(account="folder")
@@ -139,7 +139,7 @@ def _runs_out(row: dict[str, Any], now: datetime) -> datetime | None:
 
 
 def _spent(selection: Selection, found: pl.DataFrame) -> pl.DataFrame:
-    """By window and session, the most expensive first: the turns of the same agent, machine, person and account."""
+    """Sums the turns of each window's agent, machine, person and account by session, the most expensive first."""
     folder = pl.col("path").str.extract(ACCOUNT).alias("folder")
     sessions = selection.sessions.select(
         "sid", "session", "title", "source", "started", "last_at", "agent_name", "person", folder
@@ -167,7 +167,7 @@ def _spent(selection: Selection, found: pl.DataFrame) -> pl.DataFrame:
 
 
 def _is_charged_to_window() -> pl.Expr:
-    """Of the windows that are open at a turn, whether this is the one that its session was last told of, or else next.
+    """Picks, of the windows open at a turn, the one that its session had last been told of, or else the next.
 
     The turn of a session that was told of none of several is in none.
     """

@@ -1,4 +1,4 @@
-"""Our total against other reckonings, in dollars: that of a tracker that adds up lines, and the agent's own."""
+"""Reconciles our total in dollars with that of a tracker that adds up lines, and with the agent's own."""
 
 from typing import NamedTuple
 
@@ -24,7 +24,7 @@ _SIMPLIFIED = {
 
 
 class Reconciliation(NamedTuple):
-    """`lines` plus the `repeats` is `distinct`, and that plus the `steps` is `ours`."""
+    """Holds the steps between two totals: `lines` plus `repeats` is `distinct`, and that plus `steps` is `ours`."""
 
     lines: float  # every line added up, at the standard rates
     repeats: dict[str, float]
@@ -34,7 +34,7 @@ class Reconciliation(NamedTuple):
 
 
 def reconcile(dataset: Dataset, lines: pl.DataFrame) -> Reconciliation:
-    """`lines` are the usage lines as they stand in the files, read apart from the dataset."""
+    """Explains the gap between our total and that of the usage `lines` as they stand in the files."""
     lines = lines.with_columns(own_cost=pl.lit(None, pl.Float64))
     lines = lines.with_columns(cost=_cost(lines, dataset.settings, *_SIMPLIFIED)).sort("output", maintain_order=True)
     in_each_file = lines.unique(["file", "name"], keep="last", maintain_order=True)
@@ -53,7 +53,7 @@ def reconcile(dataset: Dataset, lines: pl.DataFrame) -> Reconciliation:
 
 
 def _by_cause(dataset: Dataset, turns: pl.DataFrame, lines: pl.DataFrame) -> dict[str, float]:
-    """Id by id, what our turns cost over the tracker's line, put down to the first cause that fits."""
+    """Returns what our turns cost over the tracker's lines, with each id under the first cause that fits."""
     sessions, side_call, basis = dataset.sessions, pl.col("side_call"), pl.col("basis")
     is_inside_a_line = side_call.is_in(["advisor", "attempt"])
     has_no_line = ~among(lines["name"], "name")
@@ -91,7 +91,7 @@ def _sum(costs: pl.Series) -> float:
 
 
 def agents_own_totals(dataset: Dataset) -> tuple[int, pl.DataFrame]:
-    """How many sessions hold the agent's own total, and for those each `model`'s `own` cost and our `cost`."""
+    """Returns how many sessions hold the agent's own total, and their `own` cost and our `cost` by `model`."""
     files = dataset.frames.files.filter(pl.col("own_costs").list.len() > 0, among(dataset.sessions["sid"]))
     files = files.unique("sid", keep="first")
     model = pl.col("model").map_elements(plain_name, pl.String)

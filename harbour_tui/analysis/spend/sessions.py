@@ -10,19 +10,19 @@ from harbour_tui.settings.query import Query
 
 
 def with_spend(selection: Selection) -> pl.DataFrame:
-    """Its sessions, with the count and the totals of their selected `turns`, `spend` in the measure, and its phases."""
+    """Returns the sessions with the count and totals of their selected `turns`, their `spend` and their phases."""
     phases = selection.turns.group_by("sid").agg(phase_spend(selection.query.measure)).collect()
     return selection.sessions.drop("turns").join(selection.totals, on="sid").join(phases, on="sid")
 
 
 def most_used(selection: Selection, column: str) -> pl.DataFrame:
-    """By `sid`: the value of this column of the turns that has the most tokens."""
+    """Returns, by `sid`, the value of this column of the turns that has the most tokens."""
     used = selection.turns.group_by("sid", column).agg(pl.col("tokens").sum())
     return used.sort("tokens", column).unique("sid", keep="last").drop("tokens").collect()
 
 
 def main_outcomes(selection: Selection) -> pl.DataFrame:
-    """By `sid`: the `outcome` that most of its cost had, since a session can work on several tickets."""
+    """Returns, by `sid`, the `outcome` that most of its cost had, since a session can have several tickets."""
     turns = selection.turns.with_columns(outcome=selection.dataset.labels.outcome)
     spent = (
         turns.group_by("sid", "outcome")
@@ -33,7 +33,7 @@ def main_outcomes(selection: Selection) -> pl.DataFrame:
 
 
 def sessions(dataset: Dataset, query: Query) -> pl.DataFrame:
-    """The most expensive first. A session's `branch` and `model` are those that most of its tokens went on."""
+    """Returns the sessions, the most expensive first. `branch` and `model` are those with most of its tokens."""
     selection = Selection.of(dataset, query)
     calls = selection.calls.group_by("sid").agg(calls=pl.len().cast(pl.Int64)).collect()
     whole = selection.whole.totals.select("sid", pl.col("cost", "unpriced_turns").name.prefix("whole_"))

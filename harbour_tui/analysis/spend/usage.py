@@ -21,7 +21,7 @@ _UNRECORDED = ("unrecorded_output", *ESTIMATES)
 
 
 def usage(dataset: Dataset, query: Query) -> pl.DataFrame:
-    """By command, a turn that called several counts under each, and its spend is split between them."""
+    """Returns each group's tokens and cost. By command, a turn that called several is split between them."""
     selection = Selection.of(dataset, query)
     figures = [
         SESSION_COUNT,
