@@ -5,6 +5,7 @@ from itertools import combinations
 
 from harbour_tui.analysis.stats.intervals import FEWEST
 from harbour_tui.benchmark.scoring import Benchmark, Run, natural
+from harbour_tui.text.numbers import name_list
 
 _MOST_NAMED = 5
 
@@ -72,5 +73,4 @@ def _differing(benchmark: Benchmark, values: Callable[[Run], Iterable[str]]) -> 
 
 
 def _named(names: Collection[str]) -> str:
-    more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
-    return ", ".join(sorted(names, key=natural)[:_MOST_NAMED]) + more
+    return name_list(sorted(names, key=natural), _MOST_NAMED)

@@ -14,14 +14,13 @@ from harbour_tui.analysis.core.measures import count_where, percent
 from harbour_tui.analysis.core.progress import NO_LISTENER, Listener
 from harbour_tui.analysis.core.roles import has_role_in
 from harbour_tui.analysis.core.selection import selected_sessions
-from harbour_tui.analysis.levers.estimates import listed
 from harbour_tui.frames.tables import among
 from harbour_tui.git.run import GitError
 from harbour_tui.pointers.guesses import METHODS, FileFinder
 from harbour_tui.pointers.task_text import task_text
 from harbour_tui.pointers.ticket_files import checked_out_repos
 from harbour_tui.settings.query import Query
-from harbour_tui.text.numbers import counted
+from harbour_tui.text.numbers import counted, name_list
 
 _COMBINATIONS = {
     **{method: (method,) for method in METHODS},
@@ -103,8 +102,8 @@ def _tasks(dataset: Dataset, query: Query, listener: Listener) -> Iterator[_Task
     if no_checkout:
         names = [name for name, _ in no_checkout.most_common()]
         listener.warn(
-            f"Left out {counted(no_checkout.total(), 'session')}: the finder needs a git checkout of {listed(names)}. "
-            f"Give one with --checkout {names[0]}=PATH, or under [checkouts] in the settings."
+            f"Left out {counted(no_checkout.total(), 'session')}: the finder needs a git checkout of "
+            f"{name_list(names)}. Give one with --checkout {names[0]}=PATH, or under [checkouts] in the settings."
         )
     for reason, count in left_out.items():
         listener.warn(f"Left out {counted(count, 'session')}: {reason}.")

@@ -8,7 +8,6 @@ import polars as pl
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.core.repeats import IS_FILE
 from harbour_tui.analysis.core.selection import selected_sessions
-from harbour_tui.analysis.levers.estimates import listed
 from harbour_tui.errors import UserError
 from harbour_tui.frames.tables import TIME, among
 from harbour_tui.git.run import GitError
@@ -16,6 +15,7 @@ from harbour_tui.git.search import FoundCommit, commits_of_path, commits_of_tick
 from harbour_tui.git.trees import Repo
 from harbour_tui.settings.query import Query
 from harbour_tui.text.masking import masked_start
+from harbour_tui.text.numbers import name_list
 
 T = TypeVar("T")
 Row = dict[str, Any]
@@ -66,7 +66,7 @@ def lookup_path(given: str, commits: Commits, dataset: Dataset, query: Query, on
     files = {(name, path) for name, path in known if wanted in (path, f"{name}:{path}", f"{name}/{path}")}
     files = files or {(name, path) for name, path in known if path.endswith(f"/{wanted}")}
     if len(paths := sorted({path for _, path in files})) > 1:
-        raise UserError(f"{given} could be {listed(paths, 8)}. Give more of its path.")
+        raise UserError(f"{given} could be {name_list(paths, 8)}. Give more of its path.")
     # A file that has since been deleted is in no tree, but still has commits.
     files = files or {(repo.name, wanted) for repo in commits}
     rows = [

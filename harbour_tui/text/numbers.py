@@ -1,5 +1,6 @@
 """Numbers and lengths of time as people read them."""
 
+from collections.abc import Sequence
 from datetime import timedelta
 
 UNKNOWN = "–"
@@ -92,6 +93,11 @@ def span(length: timedelta) -> str:
 def counted(number: float, noun: str) -> str:
     figure = f"{number:,.0f}" if number == round(number) else f"{number:,.1f}"
     return f"{figure} {noun}{'' if number == 1 else 's'}"
+
+
+def name_list(names: Sequence[str], most: int = 4) -> str:
+    """Returns the first few names, and a count of the others: `a, b and 3 more`."""
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
 
 
 def tokens(number: float) -> str:

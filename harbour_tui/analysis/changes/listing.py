@@ -16,7 +16,7 @@ from harbour_tui.text.display import model_name
 from harbour_tui.text.numbers import file_size, short
 
 KINDS = {STARTUP: "start-up", MODEL: "model", CACHE: "cache", MEMORY_FILE: "memory file"}
-APPLIED_KIND, TWO_SETUPS_KIND, TWO_SETUPS = "applied", "two-setups", "two set-ups"
+APPLIED_KIND, TWO_SETUPS_KIND, _TWO_SETUPS = "applied", "two-setups", "two set-ups"
 _LIFETIME_NAMES: dict[float | str, str] = {seconds: name for name, seconds in LIFETIMES.items()}
 _ROWS = pl.Schema(
     {
@@ -59,13 +59,6 @@ def level_text(kind: str, level: float | str) -> str:
     return _LIFETIME_NAMES.get(level, f"{level}s") if kind == CACHE else model_name(str(level))
 
 
-def setups_text(moment: Moment) -> str:
-    """Describes a moment whose levels alternate."""
-    before, after = (level_text(moment.kind, level) for level in (moment.before, moment.after))
-    stale = f" (stale {moment.stale.version})" if moment.stale else ""
-    return f"{KINDS[moment.kind]} {before} or {after}{stale}"
-
-
 def _applied_row(outcome: Outcome, query: Query) -> dict[str, Any]:
     return {
         "key": outcome.key,
@@ -93,7 +86,7 @@ def _row(moment: Moment, saved: Worth) -> dict[str, Any]:
         "target": moment.target,
         "at": moment.at,
         **dict(zip(("before", "after"), exact, strict=True)),
-        "change": f"{KINDS[moment.kind]} {before} to {after}{' tokens' * (moment.kind == STARTUP)}",
+        "change": f"{KINDS[moment.kind]} {before} to {after}{' tokens' if moment.kind == STARTUP else ''}",
         "saving_per_1000_turns_cost": saved.cost,
         "saving_per_1000_turns": saved.in_measure,
         "basis": saved.basis,
@@ -105,5 +98,7 @@ def _row(moment: Moment, saved: Worth) -> dict[str, Any]:
     }
     if moment.alternates:
         row |= dict.fromkeys(("saving_per_1000_turns_cost", "saving_per_1000_turns", "basis"))
-        row |= {"kind": TWO_SETUPS_KIND, "change": f"{TWO_SETUPS}: {setups_text(moment)}", "verdict": TWO_SETUPS}
+        stale = f" (stale {moment.stale.version})" if moment.stale else ""
+        change = f"{_TWO_SETUPS}: {KINDS[moment.kind]} {before} or {after}{stale}"
+        row |= {"kind": TWO_SETUPS_KIND, "change": change, "verdict": _TWO_SETUPS}
     return row

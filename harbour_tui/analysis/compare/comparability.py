@@ -6,10 +6,10 @@ import polars as pl
 
 from harbour_tui.analysis.compare.side_figures import Side
 from harbour_tui.settings.query import Query
+from harbour_tui.text.numbers import name_list
 
 CORRECTNESS = "Whether the work was correct is not seen here: a cheaper side may also have done worse."
 _TELLING_SHIFT = 0.1  # of a side's turns or sessions
-_MOST_NAMED = 4
 
 
 def comparability(
@@ -66,8 +66,7 @@ def _unpaired(a: pl.DataFrame, b: pl.DataFrame) -> Iterator[str]:
     for name, ours, theirs in (("a", a, b), ("b", b, a)):
         groups = ours.join(theirs, on=["repo", "role"], how="anti").select("repo", "role").unique().sort("repo", "role")
         if names := [f"{role} in {repo}" for repo, role in groups.rows()]:
-            more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
-            yield f"Only on side {name}, so with no rows of their own: {', '.join(names[:_MOST_NAMED])}{more}."
+            yield f"Only on side {name}, so with no rows of their own: {name_list(names)}."
     if a.height and b.height and set(a["repo"]).isdisjoint(b["repo"]):
         yield "The sides have no repo in common. If two names are one repo, join them under [aliases] in the settings."
 

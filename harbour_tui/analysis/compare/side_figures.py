@@ -1,7 +1,7 @@
 """One side of a comparison, and what is measured of each of its sessions."""
 
 from dataclasses import dataclass, replace
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 import polars as pl
 
@@ -12,6 +12,7 @@ from harbour_tui.analysis.core.selection import Selection, started_in_range, unm
 from harbour_tui.analysis.orientation.shares import refinding_spend
 from harbour_tui.analysis.spend.sessions import with_spend
 from harbour_tui.fleets.vocabulary import LOWER_PHASES, UPPER_PHASES
+from harbour_tui.frames.tables import among
 from harbour_tui.settings.query import Query
 
 
@@ -49,6 +50,15 @@ def before_and_after(dataset: Dataset, query: Query) -> tuple[Side, Side]:
     when = f"{middle.astimezone(query.zone):%Y-%m-%d %H:%M}"
     first, second = replace(query, until=middle), replace(query, since=middle)
     return Side.of(f"before {when}", dataset, first), Side.of(f"from {when}", dataset, second)
+
+
+def sides_around(at: datetime, name: str, sids: pl.Series, dataset: Dataset, query: Query) -> tuple[Side, Side]:
+    """Returns those of these sessions that started before that time, and the others."""
+    theirs, is_after = dataset.sessions.filter(among(sids)), pl.col("started") >= at
+    return (
+        Side(f"{name} before {at.astimezone(query.zone):%Y-%m-%d %H:%M}", dataset, theirs.filter(~is_after)),
+        Side(f"{name} from then on", dataset, theirs.filter(is_after)),
+    )
 
 
 def measured_sessions(side: Side, query: Query) -> pl.DataFrame:

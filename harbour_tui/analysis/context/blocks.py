@@ -8,8 +8,8 @@ from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.core.groups import grouped
 from harbour_tui.analysis.core.measures import IS_MAIN, SESSION_COUNT, percent
 from harbour_tui.analysis.core.selection import Selection
-from harbour_tui.analysis.levers.estimates import listed
 from harbour_tui.settings.query import Query
+from harbour_tui.text.numbers import name_list
 
 LARGE_MISMATCH_PCT = 20
 _LEAST_STEP_BYTES = 4000
@@ -28,7 +28,7 @@ def mismatch_warning(rows: pl.DataFrame) -> str | None:
     """Names the rows of `context` that the ratio explains badly."""
     off = pl.max_horizontal("unattributed_pct", "over_attributed_pct")
     if keys := rows.filter(off > LARGE_MISMATCH_PCT)["key"].to_list():
-        return f"Sizes by bytes miss the windows by more than {LARGE_MISMATCH_PCT}% for {listed(keys)}."
+        return f"Sizes by bytes miss the windows by more than {LARGE_MISMATCH_PCT}% for {name_list(keys)}."
     return None
 
 

@@ -26,12 +26,8 @@ def cache_rewrites(survey: Survey) -> Estimate:
             return "No turn wrote to the cache what had been there, but some writes were kept for longer than needed."
         spend = rewrite_spend("units", selection.settings).sum()
         causes = turns.group_by("rewrite_cause").agg(share=spend).with_columns(pl.col("share") / pl.col("share").sum())
-        ranked = causes.filter(pl.col("share") >= 0.005).sort("share", "rewrite_cause", descending=True).collect()
-        by_cause = ", ".join(
-            f"{share:.0%} {REWRITE_CAUSES.get(cause, 'with no known cause')}" for cause, share in ranked.rows()
-        )
         wrote = f"{counted(count, 'turn')} wrote {tokens(rewritten)} to the cache that had been there."
-        return f"{wrote} By cause: {by_cause}."
+        return f"{wrote} By cause: {causes_text(largest_causes(causes.collect(), 0.005))}."
 
     return Estimate(
         lambda measure: up_to(turns, rewrite_spend(measure, selection.settings)),
@@ -39,6 +35,15 @@ def cache_rewrites(survey: Survey) -> Estimate:
         "No turn wrote to the cache what had been there.",
         _findings(survey),
     )
+
+
+def largest_causes(shares: pl.DataFrame, least: float) -> dict[str, float]:
+    """Returns the `share` of each `rewrite_cause` that has at least so much, largest first."""
+    return dict(shares.filter(pl.col("share") >= least).sort("share", "rewrite_cause", descending=True).rows())
+
+
+def causes_text(shares: dict[str, float]) -> str:
+    return ", ".join(f"{share:.0%} {REWRITE_CAUSES.get(key, 'with no known cause')}" for key, share in shares.items())
 
 
 def _findings(survey: Survey) -> list[Finding]:
@@ -94,7 +99,7 @@ def _better_lifetime(
         f"paused {counted(pauses, 'time')} for between five minutes and an hour. An hour's cache outlasts such a "
         f"pause, but costs more to write. Net of both, {_WORDS[name]} is cheaper here."
     )
-    title = f"{owner.name}: keep the cache for {_WORDS[name]}{', not an hour' * (name == '5m')}"
+    title = f"{owner.name}: keep the cache for {_WORDS[name]}{', not an hour' if name == '5m' else ''}"
     return Finding(
         _LEVER, owner.name, title, evidence, advice, REPLAYED, savings, Cache(LIFETIMES[name], target=owner.target)
     )

@@ -9,7 +9,6 @@ from harbour_tui.analysis.levers.effort import effort
 from harbour_tui.analysis.levers.estimates import Estimate
 from harbour_tui.analysis.levers.extra_turns import extra_turns
 from harbour_tui.analysis.levers.findings import Finding, Survey
-from harbour_tui.analysis.levers.inherited_plans import inherit_plan
 from harbour_tui.analysis.levers.installs import stale_install
 from harbour_tui.analysis.levers.memory import memory_file
 from harbour_tui.analysis.levers.restarts import cold_resume, fresh_start
@@ -90,7 +89,7 @@ LEVERS = {
         "Wake it as often as before.",
     ),
     "inherit-plan": Lever(
-        inherit_plan,
+        lambda survey: orienting.inherit_plan(survey.selection),
         "Let a planned ticket's children inherit its plan",
         "medium: a child's part may have drifted from the plan, and a skipped review finds nothing",
         "Spend per finished child ticket, and what reviews of their implementation find.",

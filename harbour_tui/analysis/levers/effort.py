@@ -5,26 +5,20 @@ import polars as pl
 from harbour_tui.agents.agent import Advice
 from harbour_tui.analysis.core.measures import IS_MAIN, token_rate, total
 from harbour_tui.analysis.core.recent import recent_or_in_range
-from harbour_tui.analysis.levers.estimates import Estimate, gains, listed
-from harbour_tui.analysis.levers.findings import LEAST_SHARE, Finding, Survey
+from harbour_tui.analysis.levers.estimates import Estimate, estimate_of
+from harbour_tui.analysis.levers.findings import LEAST_SHARE, Finding, Survey, combined_advice
 from harbour_tui.analysis.levers.owners import EVERYONE, FEWEST_SESSIONS, Owner, by_owner
 from harbour_tui.analysis.replay.changes import AT_MOST
-from harbour_tui.analysis.replay.engine import NO_SAVINGS, in_target
+from harbour_tui.analysis.replay.engine import in_target
 from harbour_tui.frames.tables import among
 from harbour_tui.settings.query import MEASURES
-from harbour_tui.text.numbers import counted, tokens
+from harbour_tui.text.numbers import counted, name_list, tokens
 
 _ONE_STEP_DOWN = {"max": "high", "xhigh": "high", "high": "medium"}
 
 
 def effort(survey: Survey) -> Estimate:
-    found = _finding(survey)
-    return Estimate(
-        gains(lambda: found.savings if found else NO_SAVINGS),
-        lambda: found.evidence if found else "",
-        "Nobody's latest sessions record a high effort.",
-        [found] if found else [],
-    )
+    return estimate_of(_finding(survey), "Nobody's latest sessions record a high effort.")
 
 
 def _finding(survey: Survey) -> Finding | None:
@@ -51,13 +45,12 @@ def _finding(survey: Survey) -> Finding | None:
         for owner, rows in targets.items()
     ]
     evidence = (
-        f"{listed(uses)}. The bound is the price of that output, thinking included. Less effort can also change how "
+        f"{name_list(uses)}. The bound is the price of that output, thinking included. Less effort can also change how "
         "many turns the work takes, which only a trial shows."
     )
-    steps = [_advice(owner, _ONE_STEP_DOWN[level]) for owner, level in levels.items()]
-    advice = Advice(*(" ".join(dict.fromkeys(sentences)) for sentences in zip(*steps, strict=True)))
+    advice = combined_advice(_advice(owner, _ONE_STEP_DOWN[level]) for owner, level in levels.items())
     names = [owner.name for owner in targets]
-    title = f"Try one step less of effort: {listed(names)}"
+    title = f"Try one step less of effort: {name_list(names)}"
     savings = pl.concat(targets.values()).select("sid", pl.col(MEASURES).cast(pl.Float64))
     return Finding("effort", ", ".join(names), title, evidence, advice, AT_MOST, savings, idea=EVERYONE)
 

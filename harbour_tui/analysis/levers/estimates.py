@@ -8,6 +8,7 @@ from typing import Any
 import polars as pl
 
 from harbour_tui.analysis.levers.findings import Finding
+from harbour_tui.analysis.replay.engine import NO_SAVINGS
 from harbour_tui.settings.query import Measure
 
 
@@ -33,10 +34,13 @@ def gains(savings: Callable[[], pl.DataFrame]) -> Callable[[Measure], pl.LazyFra
     return lambda measure: replayed().lazy().select("sid", low=0.0, high=measure)
 
 
+def estimate_of(found: Finding | None, otherwise: str) -> Estimate:
+    """Returns the estimate of a lever that has one finding at most."""
+    if found is None:
+        return Estimate(gains(lambda: NO_SAVINGS), lambda: "", otherwise)
+    return Estimate(gains(lambda: found.savings), lambda: found.evidence, otherwise, [found])
+
+
 def figures(rows: pl.LazyFrame | pl.DataFrame, *wanted: pl.Expr) -> tuple[Any, ...]:
     named = {str(number): figure for number, figure in enumerate(wanted)}
     return rows.lazy().select(**named).collect().row(0)
-
-
-def listed(names: Sequence[str], most: int = 4) -> str:
-    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")

@@ -9,14 +9,14 @@ import polars as pl
 
 from harbour_tui.agents.agent import Advice
 from harbour_tui.analysis.core.measures import IS_MAIN
-from harbour_tui.analysis.levers.estimates import Estimate, gains, listed
-from harbour_tui.analysis.levers.findings import MEMORY_FILE, Finding, Survey
+from harbour_tui.analysis.levers.estimates import Estimate, gains
+from harbour_tui.analysis.levers.findings import MEMORY_FILE, Finding, Survey, combined_advice
 from harbour_tui.analysis.levers.owners import EVERYONE, FEWEST_SESSIONS
 from harbour_tui.analysis.levers.recurring import mendable_failures
 from harbour_tui.analysis.replay.changes import AT_MOST, SkipTurns
 from harbour_tui.analysis.replay.windows import MAIN_TURN
 from harbour_tui.frames.tables import among
-from harbour_tui.text.numbers import counted
+from harbour_tui.text.numbers import counted, name_list
 
 _LEVER = "extra-turns"
 _LEAST_TIMES = 20
@@ -53,7 +53,7 @@ def extra_turns(survey: Survey) -> Estimate:
     findings += _failing(survey, turns)
     return Estimate(
         gains(lambda: survey.replay.savings([change for found in findings for change in found.changes])),
-        lambda: f"Turns could have been saved on: {listed([found.target for found in findings])}.",
+        lambda: f"Turns could have been saved on: {name_list([found.target for found in findings])}.",
         "No habit took extra turns in enough sessions.",
         findings,
     )
@@ -75,8 +75,8 @@ def _as_one(survey: Survey, idea: str, habits: Iterator[_Habit]) -> list[Finding
     if not (parts := survey.still_to_do(findings)):
         return []
     evidence = " ".join(f"{part.target}: {part.evidence.partition('. ')[0].lower()}." for part in parts)
-    advice = Advice(*(" ".join(dict.fromkeys(steps)) for steps in zip(*(part.advice for part in parts), strict=True)))
-    more = f", and {len(parts) - 1} more" * (parts[0].title != parts[-1].title)
+    advice = combined_advice(part.advice for part in parts)
+    more = f", and {len(parts) - 1} more" if parts[0].title != parts[-1].title else ""
     return [survey.as_one(parts, idea, parts[0].title + more, evidence, advice)]
 
 
@@ -112,14 +112,14 @@ def _chains(survey: Survey, turns: pl.DataFrame) -> Iterator[_Habit]:
         own, runs = pairs.filter(among(group, "program")), checks.filter(among(group, "program"))
         if own.height >= _MOSTLY_TOGETHER * runs.height and not survey.is_said(own["sid"], partial(_joins, group)):
             names = runs["program"].value_counts().sort("count", "program", descending=[True, False])["program"]
-            quoted = listed([f"`{name}`" for name in names])
+            quoted = name_list([f"`{name}`" for name in names])
             action = f"Say in {MEMORY_FILE} to run {quoted} in one call, joined by &&, when several are needed."
-            yield _Habit(listed(list(names)), f"Run in one call: {quoted}", Advice(action, _UNDO), own)
+            yield _Habit(name_list(list(names)), f"Run in one call: {quoted}", Advice(action, _UNDO), own)
 
 
 def _joins(programs: set[str], text: str) -> bool:
     """Whether the text has two of these programs joined, or says to join them."""
-    together = [line for line in text.splitlines() if "&&" in line] + [text] * bool(_JOINED.search(text))
+    together = [text] if _JOINED.search(text) else [line for line in text.splitlines() if "&&" in line]
     return any(sum(program in words for program in programs) > 1 for words in together)
 
 
@@ -175,6 +175,6 @@ def _failing(survey: Survey, turns: pl.DataFrame) -> list[Finding]:
             break
     if not parts:
         return []
-    title = f"Mend what keeps failing: {listed([part.target.removeprefix('failing ') for part in parts])}"
+    title = f"Mend what keeps failing: {name_list([part.target.removeprefix('failing ') for part in parts])}"
     advice = Advice(" ".join(part.advice.action for part in parts), "Take those changes back.")
     return [survey.as_one(parts, "failures", title, " ".join(part.evidence for part in parts), advice)]

@@ -17,6 +17,7 @@ from harbour_tui.analysis.replay.changes import AT_MOST, Change
 from harbour_tui.analysis.replay.engine import Replay
 from harbour_tui.frames.tables import among
 from harbour_tui.settings.query import Measure
+from harbour_tui.text.numbers import amount
 
 MEMORY_FILE = "CLAUDE.md or AGENTS.md"
 LEAST_SHARE = 0.001  # of the spend; less is not worth anyone's attention
@@ -65,7 +66,9 @@ class Finding:
 
     @property
     def kind(self) -> str:
-        return "change" if self.is_likely else "leave" if self.leave else "trial"
+        if self.leave:
+            return "leave"
+        return "change" if self.is_likely else "trial"
 
     def saving(self, measure: Measure) -> float | None:
         return 0.0 if self.leave else summed(self.savings, measure)
@@ -75,6 +78,11 @@ def summed(savings: pl.DataFrame, measure: Measure) -> float | None:
     """None where no session has a price."""
     figures = savings[measure]
     return None if figures.len() and figures.null_count() == figures.len() else float(figures.sum())
+
+
+def combined_advice(advices: Iterable[Advice]) -> Advice:
+    """Returns all the actions as one and all the ways to undo them as one, with no sentence said twice."""
+    return Advice(*(" ".join(dict.fromkeys(sentences)) for sentences in zip(*advices, strict=True)))
 
 
 def leave_it(
@@ -160,6 +168,9 @@ class Survey:
 
     def gain(self, savings: pl.DataFrame) -> float:
         return float(savings[self.gauge].sum())
+
+    def gain_text(self, found: Finding) -> str:
+        return amount(self.gain(found.savings), self.gauge)
 
     def matters(self, savings: pl.DataFrame) -> bool:
         """Whether enough sessions gain, and by enough."""

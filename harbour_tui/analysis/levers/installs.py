@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 from harbour_tui.agents.agent import Advice
 from harbour_tui.analysis.core.installs import stale_installs
-from harbour_tui.analysis.levers.estimates import Estimate, gains, listed
+from harbour_tui.analysis.levers.estimates import Estimate, gains
 from harbour_tui.analysis.levers.findings import Finding, Survey
 from harbour_tui.analysis.levers.owners import FEWEST_SESSIONS
 from harbour_tui.analysis.replay.changes import AT_MOST
 from harbour_tui.analysis.replay.engine import NO_SAVINGS
-from harbour_tui.text.numbers import counted
+from harbour_tui.text.numbers import counted, name_list
 
 _RECENT = 8  # sessions; if none of them ran it, it is gone
 _ADVICE = Advice(
@@ -23,7 +23,7 @@ def stale_install(survey: Survey) -> Estimate:
     """It claims no saving, since the old install may well be the cheaper one."""
     parts = list(_findings(survey))
     evidence = " ".join(part.evidence for part in parts)
-    title = f"Update the stale installs of {listed([part.target for part in parts])}"
+    title = f"Update the stale installs of {name_list([part.target for part in parts])}"
     return Estimate(
         gains(lambda: NO_SAVINGS),
         lambda: evidence,
@@ -39,7 +39,7 @@ def _findings(survey: Survey) -> Iterator[Finding]:
         in_use = [stale for stale in found if len(stale.places) >= FEWEST_SESSIONS and stale.places[-1] >= lately]
         if not in_use:
             continue
-        versions = listed([stale.version for stale in in_use])
+        versions = name_list([stale.version for stale in in_use])
         places = [place for stale in in_use for place in stale.places]
         evidence = (
             f"{owner.name} ran {owner.target.agent} {versions} in {counted(len(places), 'session')}, by turns with "

@@ -9,6 +9,7 @@ from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.analysis.levers.estimates import Estimate, figures, up_to
 from harbour_tui.analysis.orientation.shares import refinding_spend
 from harbour_tui.analysis.rereads.later_beats import with_beat_repeats
+from harbour_tui.analysis.steps.children import PLANNED, child_sessions
 from harbour_tui.fleets.rules import RoleGroup
 from harbour_tui.fleets.vocabulary import LOWER_PHASES, POINTERS_HEADING, UPPER_PHASES
 from harbour_tui.frames.tables import among
@@ -62,7 +63,7 @@ def file_list(selection: Selection) -> Estimate:
         )
         return (
             f"{repeats:.0%} of the {counted(count, 'read')} made while orienting repeat an earlier session's on the "
-            f"same ticket, and {'at most ' * bound}{same:.0%} are of a file that had not changed. "
+            f"same ticket, and {'at most ' if bound else ''}{same:.0%} are of a file that had not changed. "
             "`harbour-tui pointers TICKET` prints the list."
         )
 
@@ -146,4 +147,26 @@ def quiet_wakes(selection: Selection) -> Estimate:
         lambda measure: up_to(turns.filter(phase="quiet"), pl.col(measure)),
         evidence,
         "No supervisor woke to do nothing.",
+    )
+
+
+def inherit_plan(selection: Selection) -> Estimate:
+    children = child_sessions(selection).filter(key=PLANNED)
+    turns = selection.only(children.filter("plans")).turns
+
+    def evidence() -> str:
+        ticket, plans = pl.col("ticket"), pl.col("plans")
+        again, everyone, parents, sessions = figures(
+            children, ticket.filter(plans).n_unique(), ticket.n_unique(), pl.col("parent").n_unique(), plans.sum()
+        )
+        return (
+            f"{again:,} of {counted(everyone, 'child ticket')} of {counted(parents, 'planned parent')} had a plan or "
+            f"a plan review of their own, in {counted(sessions, 'session')}."
+        )
+
+    return Estimate(
+        lambda measure: up_to(turns, pl.col(measure)),
+        evidence,
+        "No child of a planned ticket was planned again.",
+        followed=children.lazy().filter("implemented", ~pl.col("ran_plan"), ~pl.col("ran_plan_review")).select("sid"),
     )

@@ -40,7 +40,7 @@ class Owner:
         latest_first = dict.fromkeys(reversed(self.sessions["start_repo"].to_list()))
         repos = [repo for repo in latest_first if history.instructions.get(repo)]
         files = {
-            f"{repo}/" * (len(repos) > 1) + path: text
+            f"{repo}/{path}" if len(repos) > 1 else path: text
             for repo in repos
             for path, text in history.instructions[repo].items()
         }

@@ -31,7 +31,6 @@ class Total(NamedTuple):
     units: float | None
     tokens: float | None
     basis: str
-    left_out: tuple[str, ...]  # the keys of those that cannot be replayed
 
 
 class Spend(NamedTuple):
@@ -91,8 +90,7 @@ def together(replay: Replay, findings: Iterable[Finding]) -> tuple[Total, pl.Dat
     acted_on = [found for found in findings if not found.leave]
     savings = replay.savings([change for found in acted_on for change in found.changes])
     basis = weakest(found.basis for found in acted_on if found.changes)
-    left_out = tuple(found.key for found in acted_on if not found.changes)
-    return Total(summed(savings, "cost"), summed(savings, "units"), summed(savings, "tokens"), basis, left_out), savings
+    return Total(summed(savings, "cost"), summed(savings, "units"), summed(savings, "tokens"), basis), savings
 
 
 def applied_row(selection: Selection, found: Finding, at: datetime) -> pl.DataFrame:
@@ -102,7 +100,7 @@ def applied_row(selection: Selection, found: Finding, at: datetime) -> pl.DataFr
     turns = selection.turns.filter(theirs).select(pl.len()).collect().item()
     cost = found.saving("cost") if found.is_likely else None
     named = {name: getattr(found, name) for name in ("key", "lever", "target", "title", "basis")}
-    predicted = {"likely_cost": cost, "likely_cost_per_1000_turns": cost and 1000 * cost / turns}
+    predicted = {"likely_cost": cost, "likely_cost_per_1000_turns": 1000 * cost / turns if cost else cost}
     return pl.DataFrame([{**named, **found.advice._asdict(), "at": at, **predicted, **asdict(target)}], APPLIED)
 
 

@@ -3,14 +3,14 @@
 import polars as pl
 
 from harbour_tui.agents.agent import Advice
-from harbour_tui.analysis.levers.estimates import Estimate, figures, gains, listed
+from harbour_tui.analysis.levers.estimates import Estimate, figures, gains
 from harbour_tui.analysis.levers.findings import Finding, Survey, leave_it
 from harbour_tui.analysis.levers.owners import EVERYONE, FEWEST_SESSIONS, Owner, by_owner
 from harbour_tui.analysis.replay.changes import AT_MOST, MODELLED, CompactAt, CompactBeforeBreak
 from harbour_tui.analysis.replay.restarts import Restart
 from harbour_tui.analysis.replay.windows import WINDOW, before
 from harbour_tui.frames.tables import among
-from harbour_tui.text.numbers import amount, counted, short, tokens
+from harbour_tui.text.numbers import counted, name_list, short, tokens
 
 _TRIED = (1, 1.25, 1.5, 2, 3, 4, 6)  # times the long window
 _WORTH_THE_RISK = 0.05  # of the spend. The model cannot see what a compaction makes the agent forget
@@ -68,17 +68,8 @@ def _best_point(survey: Survey, users: Owner, saved: dict[int, pl.DataFrame]) ->
     advice = users.advice("compact-at", str(point)) or Advice(
         f"Compact, or start a new session, once the window passes {tokens(point)}.", "Let sessions run on as before."
     )
-    change = CompactAt(point, target=users.target)
-    return Finding(
-        "fresh-start",
-        users.name,
-        f"Compact every session at {tokens(point)}",
-        evidence,
-        advice,
-        AT_MOST,
-        savings,
-        change,
-    )
+    title, change = f"Compact every session at {tokens(point)}", CompactAt(point, target=users.target)
+    return Finding("fresh-start", users.name, title, evidence, advice, AT_MOST, savings, change)
 
 
 def cold_resume(survey: Survey) -> Estimate:
@@ -90,7 +81,7 @@ def cold_resume(survey: Survey) -> Estimate:
         .select("sid", "held")
         .collect()
     )
-    saved = survey.replay.savings([CompactBeforeBreak(long)] * bool(resumed.height))
+    saved = survey.replay.savings([CompactBeforeBreak(long)] if resumed.height else [])
     saved = saved.filter(pl.col("restarts") > 0)
 
     def evidence(turns: pl.DataFrame = resumed) -> str:
@@ -118,8 +109,8 @@ def cold_resume(survey: Survey) -> Estimate:
     otherwise = f"No window of over {tokens(long)} was resumed after its cache had expired, at a loss."
     if len(findings := survey.still_to_do(findings)) > 1:
         findings.sort(key=lambda found: (-round(survey.gain(found.savings), 6), found.key))
-        title = f"Compact a large window before a break: {listed([found.target for found in findings])}"
-        each = listed([f"{found.target} {amount(survey.gain(found.savings), survey.gauge)}" for found in findings])
+        title = f"Compact a large window before a break: {name_list([found.target for found in findings])}"
+        each = name_list([f"{found.target} {survey.gain_text(found)}" for found in findings])
         findings = [survey.as_one(findings, EVERYONE, title, f"At most: {each}. {evidence()}", findings[0].advice)]
     return Estimate(gains(lambda: saved), evidence, otherwise, findings)
 

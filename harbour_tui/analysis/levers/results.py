@@ -10,7 +10,7 @@ from harbour_tui.analysis.levers.estimates import Estimate, figures, gains
 from harbour_tui.analysis.levers.findings import MEMORY_FILE, Finding, Survey
 from harbour_tui.analysis.levers.owners import FEWEST_SESSIONS
 from harbour_tui.analysis.replay.changes import AT_MOST, CapResults
-from harbour_tui.text.numbers import amount, counted, file_size, tokens
+from harbour_tui.text.numbers import counted, file_size, tokens
 
 _LARGE = 20_000  # bytes
 _LEAST_OF_A_READ = 0.7  # that is the file's own text, and not its line numbers
@@ -79,10 +79,7 @@ def _is_done(survey: Survey, item: str, sids: list[int]) -> bool:
 
 def _as_one(survey: Survey, parts: list[Finding], is_file: bool) -> Finding:
     title, advice = _worded([part.target for part in parts], is_file)
-    each = ", ".join(
-        f"{_short(part.target) if is_file else part.target} {amount(survey.gain(part.savings), survey.gauge)}"
-        for part in parts
-    )
+    each = ", ".join(f"{_short(part.target) if is_file else part.target} {survey.gain_text(part)}" for part in parts)
     evidence = (
         f"Each put over {file_size(_LARGE)} in the window in {FEWEST_SESSIONS} sessions or more, and later turns paid "
         f"to carry it. At most: {each}."
@@ -91,7 +88,7 @@ def _as_one(survey: Survey, parts: list[Finding], is_file: bool) -> Finding:
 
 
 def _worded(items: list[str], is_file: bool) -> tuple[str, Advice]:
-    more, it = f" and {len(items) - 1} more" * (len(items) > 1), "them" if len(items) > 1 else "it"
+    more, it = (f" and {len(items) - 1} more", "them") if len(items) > 1 else ("", "it")
     if is_file:
         title = f"Read less of {_short(items[0])}{more}"
         action = f"Split {_in_repos(items)}, or say in {MEMORY_FILE} to search {it} and read only the lines needed."
@@ -115,4 +112,4 @@ def _in_repos(items: list[str]) -> str:
     paths: dict[str, list[str]] = {}
     for repo, path in map(_split, items):
         paths.setdefault(repo, []).append(path)
-    return " and ".join(", ".join(its) + f" in the repo {repo}" * bool(repo) for repo, its in paths.items())
+    return " and ".join(", ".join(its) + (f" in the repo {repo}" if repo else "") for repo, its in paths.items())

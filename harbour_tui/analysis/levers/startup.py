@@ -12,14 +12,13 @@ from harbour_tui.analysis.core.installs import stale_installs
 from harbour_tui.analysis.core.measures import IS_MAIN, token_rate
 from harbour_tui.analysis.core.recent import COMPARABLE_PERIOD, recent_since
 from harbour_tui.analysis.core.selection import Selection
-from harbour_tui.analysis.levers.estimates import Estimate, figures, listed, up_to
+from harbour_tui.analysis.levers.estimates import Estimate, figures, up_to
 from harbour_tui.analysis.levers.findings import Finding, Survey
-from harbour_tui.analysis.levers.opening import growth, startups
+from harbour_tui.analysis.levers.opening import never_called, startup_growth, startups
 from harbour_tui.analysis.levers.owners import FEWEST_SESSIONS, Owner, by_owner, owners_of, with_owners
-from harbour_tui.analysis.levers.unused import never_called
 from harbour_tui.analysis.replay.changes import AT_MOST, REPLAYED, TrimStartup
 from harbour_tui.frames.tables import among
-from harbour_tui.text.numbers import counted, short, tokens
+from harbour_tui.text.numbers import counted, name_list, short, tokens
 
 _LEAST_EXCESS, _LEAST_TOLD, _MOST_OF_AN_UPGRADE = 4_000, 500, 10_000  # tokens
 _OWN_PAST = timedelta(weeks=13)
@@ -64,7 +63,7 @@ def trim_startup(survey: Survey) -> Estimate:
 
 
 def _unused(selection: Selection) -> str:
-    unused = "; ".join(f"{kind}s {listed(names)}" for kind, names in never_called(selection).items())
+    unused = "; ".join(f"{kind}s {name_list(names)}" for kind, names in never_called(selection).items())
     return f" Offered but never called: {unused}." if unused else ""
 
 
@@ -93,7 +92,7 @@ def _leanest_runs(starts: pl.DataFrame) -> dict[Any, list[Any]]:
 def _earliest(survey: Survey) -> datetime | None:
     """Returns how far back someone's own past may go, which is as far as every view of this range has loaded."""
     query, started = survey.selection.query, survey.selection.dataset.sessions["started"]
-    return query.since and min(query.since - COMPARABLE_PERIOD, recent_since(started, query.now))
+    return min(query.since - COMPARABLE_PERIOD, recent_since(started, query.now)) if query.since else None
 
 
 def _finding(survey: Survey, owner: Owner, starts: pl.DataFrame, runs: dict[Any, list[Any]]) -> Finding | None:
@@ -109,7 +108,7 @@ def _finding(survey: Survey, owner: Owner, starts: pl.DataFrame, runs: dict[Any,
     earliest = max(at - _OWN_PAST, _earliest(survey) or at - _OWN_PAST)
     own = next((run for run in lean if run.owner == latest["owner"] and earliest < run.began < at), None)
     other = next((run for run in lean if run.owner != latest["owner"] and run.began > at - COMPARABLE_PERIOD), None)
-    past = own and _past(survey, own, starts, latest)
+    past = _past(survey, own, starts, latest) if own else None
     # What the repo's memory file has gained since is another lever's, and what the agent has gained is nobody's.
     levels = {run: run.level + max(0, latest["memory"] - run.memory) for run in (own, other) if run}
     if own and past:
@@ -120,13 +119,14 @@ def _finding(survey: Survey, owner: Owner, starts: pl.DataFrame, runs: dict[Any,
     change = TrimStartup(round(usual - level), keep=round(level), target=owner.target)
     if not survey.matters(savings := survey.replay.savings([change])):
         return None
+    raised_aim = ""
+    if (growth := level - run.level) >= _LEAST_TOLD:
+        raised_aim = f" The memory file or the agent has grown by {tokens(growth)} since, so the aim is higher."
     evidence = (
         f"The last {recent.height} sessions in the repo {owner.target.repo} began with {tokens(usual)} in the "
         f"window, at the median. There, {run.owner} began {FEWEST_SESSIONS} in a row with {short(run.level)} or less, "
         f"from {run.began.day} {run.began:%b}."
-        + f" The memory file or the agent has grown by {tokens(level - run.level)} since, so the aim is higher."
-        * (level - run.level >= _LEAST_TOLD)
-        + f"{past.words if past else ''} Every turn pays for the difference again."
+        f"{raised_aim}{past.words if past else ''} Every turn pays for the difference again."
         + _unused(survey.selection.only(owner.sessions))
     )
     action, undo = owner.advice("lean-startup") or _BY_HAND
@@ -147,8 +147,8 @@ class _Past(NamedTuple):
 def _past(survey: Survey, run: _Run, starts: pl.DataFrame, latest: dict[str, Any]) -> _Past:
     """Returns what came in since this run of the owner's own."""
     is_same = run.version == latest["version"]
-    grown = growth(survey.selection.dataset, run.sid, latest["sid"], is_same)
-    words = f" What came in or grew: {listed(grown.named)}." if grown.named else ""
+    grown = startup_growth(survey.selection.dataset, run.sid, latest["sid"], is_same)
+    words = f" What came in or grew: {name_list(grown.named)}." if grown.named else ""
     if is_same or grown.agents_own is not None:
         return _Past(words, 0 if is_same else grown.agents_own or 0, False)
     later = starts.filter(pl.col("started") > run.began).select("startup", "version").rows()

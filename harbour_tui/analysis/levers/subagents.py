@@ -2,21 +2,21 @@
 
 import re
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import polars as pl
 
-from harbour_tui.agents.agent import Advice
 from harbour_tui.agents.registry import AGENTS
 from harbour_tui.analysis.core.measures import IS_MAIN
-from harbour_tui.analysis.levers.estimates import Estimate, figures, gains, listed
-from harbour_tui.analysis.levers.findings import Finding, Survey
+from harbour_tui.analysis.levers.estimates import Estimate, figures, gains
+from harbour_tui.analysis.levers.findings import Finding, Survey, combined_advice
 from harbour_tui.analysis.levers.owners import FEWEST_SESSIONS, Owner
 from harbour_tui.analysis.replay.changes import AT_MOST, EQUAL_WORK, Target, UseModel
 from harbour_tui.frames.tables import among
 from harbour_tui.settings.model_aliases import ALIASES, family_rank, resolve_alias
 from harbour_tui.settings.model_names import plain_name
-from harbour_tui.text.numbers import amount, counted
+from harbour_tui.text.numbers import counted, name_list
 
 _RECENT = 5  # runs, which show the model that it is on now
 _READING = ("read", "search", "history", "web", "compute", "ticket-read", "other")
@@ -40,9 +40,7 @@ class _Move(NamedTuple):
 def subagent_model(survey: Survey) -> Estimate:
     turns = survey.replay.subagent_turns.filter("selected")
     agents = [name for name, agent in AGENTS.items() if agent.takes_aliases]
-
-    def smallest() -> str:
-        return _meant_by(ALIASES[0], survey, turns)
+    smallest = partial(_meant_by, ALIASES[0], survey)
 
     def evidence() -> str:
         runs, sessions = figures(turns, pl.struct("sid", "thread").n_unique(), pl.col("sid").n_unique())
@@ -74,8 +72,9 @@ def subagent_model(survey: Survey) -> Estimate:
     )
 
 
-def _meant_by(alias: str, survey: Survey, turns: pl.DataFrame) -> str:
-    """Returns the alias's model on the day of the last of these turns."""
+def _meant_by(alias: str, survey: Survey) -> str:
+    """Returns the alias's model on the day of the last selected turn of a subagent."""
+    turns = survey.replay.subagent_turns.filter("selected")
     last = figures(turns, pl.col("at").max())[0] or survey.selection.query.now
     return resolve_alias(alias, last.date(), turns["model"].unique())
 
@@ -101,7 +100,7 @@ def _readers(survey: Survey) -> set[str]:
 
 def _models(turns: pl.DataFrame) -> str:
     counts = turns["model"].value_counts().sort("count", "model", descending=[True, False])
-    return listed(list(dict.fromkeys(map(plain_name, counts["model"]))))
+    return name_list(list(dict.fromkeys(map(plain_name, counts["model"]))))
 
 
 def _smaller_size(models: list[str], reads: bool) -> int | None:
@@ -124,12 +123,12 @@ def _move(survey: Survey, users: Owner, turns: pl.DataFrame, reads: bool) -> _Mo
     users, wish = replace(users, sessions=users.sessions.filter(among(turns["sid"]))), f"{ALIASES[size]} {kind}"
     if users.has_already("subagent-model", wish) or not (advice := users.advice("subagent-model", wish)):
         return None
-    model = _meant_by(ALIASES[size], survey, survey.replay.subagent_turns.filter("selected"))
+    model = _meant_by(ALIASES[size], survey)
     change = UseModel(model, subagents=True, subagent_type=kind, target=users.target)
     if not (survey.matters(savings := survey.replay.savings([change])) and survey.goes_on(savings)):
         return None
     people = users.sessions["person"].drop_nulls().unique().sort()
-    whose = f" of {listed(list(people))}" if people.len() else ""
+    whose = f" of {name_list(list(people))}" if people.len() else ""
     does = "It only reads and searches." if reads else "It may plan, write or review, so only a trial can tell."
     evidence = (
         f"It ran {counted(runs.height, 'time')} in {counted(savings.height, 'session')}{whose}, on "
@@ -143,13 +142,10 @@ def _move(survey: Survey, users: Owner, turns: pl.DataFrame, reads: bool) -> _Mo
 def _as_one(survey: Survey, moves: list[_Move]) -> Finding:
     parts = [move.finding for move in moves]
     reads = parts[0].is_likely
-    names = listed([f"`{part.target}`" for part in parts], 2)
+    names = name_list([f"`{part.target}`" for part in parts], 2)
     title = f"Run {names} on {moves[0].model}" if reads else f"Try {names} one model down"
-    each = ", ".join(
-        f"{part.target} on {model} {amount(survey.gain(part.savings), survey.gauge)}" for part, model in moves
-    )
+    each = ", ".join(f"{part.target} on {model} {survey.gain_text(part)}" for part, model in moves)
     does = "only read and search" if reads else "may plan, write or review, so only a trial can tell"
     evidence = f"These subagents {does}. {_CAUTION} For the same tokens: {each}."
-    actions, undos = zip(*(part.advice for part in parts), strict=True)
-    advice = Advice(" ".join(actions), " ".join(dict.fromkeys(undos)))
+    advice = combined_advice(part.advice for part in parts)
     return survey.as_one(parts, "readers" if reads else "one step down", title, evidence, advice)

@@ -4,13 +4,12 @@ import polars as pl
 
 from harbour_tui.agents.agent import Advice
 from harbour_tui.analysis.core.measures import IS_MAIN, rewrite_spend
-from harbour_tui.analysis.levers.estimates import Estimate, gains
+from harbour_tui.analysis.levers.cache import causes_text, largest_causes
+from harbour_tui.analysis.levers.estimates import Estimate, estimate_of
 from harbour_tui.analysis.levers.findings import Finding, Survey
 from harbour_tui.analysis.levers.owners import EVERYONE
 from harbour_tui.analysis.replay.changes import AT_MOST, KeepCache
-from harbour_tui.analysis.replay.engine import NO_SAVINGS
 from harbour_tui.analysis.replay.windows import MAIN_TURN
-from harbour_tui.fleets.vocabulary import REWRITE_CAUSES
 from harbour_tui.text.numbers import counted, tokens
 
 _NONE_LEFT = ("idle", "model")  # the cache had expired, or was another model's
@@ -31,13 +30,7 @@ _UPGRADE = "Try the agent's latest version, since the agent decides what is sent
 
 
 def valid_rewrites(survey: Survey) -> Estimate:
-    found = _finding(survey)
-    return Estimate(
-        gains(lambda: found.savings if found else NO_SAVINGS),
-        lambda: found.evidence if found else "",
-        "Little or nothing was written again while the cache was still valid.",
-        [found] if found else [],
-    )
+    return estimate_of(_finding(survey), "Little or nothing was written again while the cache was still valid.")
 
 
 def _finding(survey: Survey) -> Finding | None:
@@ -53,16 +46,11 @@ def _finding(survey: Survey) -> Finding | None:
     if rewrites.height < _LEAST_TURNS or sessions < _LEAST_SESSIONS or lost <= _LEAST_SHARE * survey.spend():
         return None
     shares = rewrites.group_by("rewrite_cause").agg(share=pl.sum("lost") / lost)
-    triggers = dict(
-        shares.filter(pl.col("share") >= _LEAST_OF_A_TRIGGER).sort("share", "rewrite_cause", descending=True).rows()
-    )
-    by_trigger = ", ".join(
-        f"{share:.0%} {REWRITE_CAUSES.get(cause, 'with no known cause')}" for cause, share in triggers.items()
-    )
+    triggers = largest_causes(shares, _LEAST_OF_A_TRIGGER)
     evidence = (
         f"{counted(rewrites.height, 'turn')} in {counted(sessions, 'session')} wrote "
         f"{tokens(int(rewrites['rewritten'].sum()))} again before the cache had expired, so a longer lifetime would "
-        f"not have helped. By trigger: {by_trigger}.{_by_version(survey, rewrites)}"
+        f"not have helped. By trigger: {causes_text(triggers)}.{_by_version(survey, rewrites)}"
     )
     steps = dict.fromkeys(_STEPS.get(cause, _UPGRADE) for cause in triggers)
     advice = Advice(" ".join(steps), "Go back to the earlier version or habit.")

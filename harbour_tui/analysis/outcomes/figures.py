@@ -15,6 +15,7 @@ from harbour_tui.analysis.outcomes.pieces import BEAT_ID, SURVIVING_PCT
 from harbour_tui.frames.outcomes import OUTCOMES
 from harbour_tui.frames.tables import among
 from harbour_tui.settings.query import Query
+from harbour_tui.text.numbers import name_list
 
 _BEAT_FIGURES = ("lines_landed", "lines_surviving", "lines_replaced")
 
@@ -86,4 +87,4 @@ def unknown_note(selection: Selection) -> str | None:
 
 def _repo_list(beats: pl.DataFrame) -> str:
     repos = beats["repo"].drop_nulls().value_counts().sort("count", "repo", descending=[True, False])["repo"]
-    return ", ".join(repos[:3]) + (f" and {len(repos) - 3} more" if len(repos) > 3 else "")
+    return name_list(repos.to_list(), 3)

@@ -188,11 +188,11 @@ class _Changed:
             turns = windows.without_rewrites(turns, pl.any_horizontal(self._each(kept, _is_named)))
         if caches := self.of(Cache):
             turns = windows.with_lifetime(turns, pl.coalesce(self._each(reversed(caches), lambda it: it.seconds)))
-        if self._has(TrimStartup, TrimMemory):
+        if self.of(TrimStartup) or self.of(TrimMemory):
             turns = self._trimmed(turns)
         if self.of(CapResults):
             turns = self._capped(turns)
-        if self._has(CompactAt, CompactBeforeBreak):
+        if self.of(CompactAt) or self.of(CompactBeforeBreak):
             never = pl.lit(None, pl.Int64)
             limit = pl.min_horizontal(never, *self._each(self.of(CompactAt), lambda it: it.tokens))
             at_break = pl.min_horizontal(never, *self._each(self.of(CompactBeforeBreak), lambda it: it.tokens))
@@ -215,9 +215,6 @@ class _Changed:
                 fast=pl.col("fast") & ~moved,
             )
         return turns
-
-    def _has(self, *kinds: type[Change]) -> bool:
-        return any(isinstance(change, kinds) for change in self.reached)
 
     def _each(self, changes: Iterable[Kind], value: Callable[[Kind], pl.Expr | int]) -> list[pl.Expr]:
         """Each change's value in the sessions that it reaches, and null in the rest."""

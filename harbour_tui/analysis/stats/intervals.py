@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 FEWEST = 5  # independent observations a side, below which no interval is given
 WORTH_SEEING = 0.2  # the change that `observations_needed` plans for
-_Z, _Z_POWER = NormalDist().inv_cdf(0.975), NormalDist().inv_cdf(0.8)
+Z_95, Z_POWER = NormalDist().inv_cdf(0.975), NormalDist().inv_cdf(0.8)  # for a 95% interval, and 80% power
 
 Bounds = tuple[float, float]
 # What was drawn together (a ticket), the stratum, and what it adds above and below the ratio's line.
@@ -52,7 +52,7 @@ def ratio(observations: Iterable[Observation], weights: Mapping[str, float], cou
 
 def t_quantile(freedom: float) -> float:
     """Student's t at 97.5%, by the Cornish-Fisher series: within 0.1% from four degrees of freedom up."""
-    z = _Z
+    z = Z_95
     terms = (
         z,
         (z**3 + z) / 4,
@@ -68,7 +68,7 @@ def difference_bounds(a: Ratio, b: Ratio) -> tuple[Bounds | None, Bounds | None]
     if a.value is None or b.value is None or a.variance is None or b.variance is None or min(a.seen, b.seen) < FEWEST:
         return None, None
     both, unsure = a.variance + b.variance, a.variance**2 / (a.seen - 1) + b.variance**2 / (b.seen - 1)
-    t = t_quantile(both**2 / unsure) if unsure else _Z
+    t = t_quantile(both**2 / unsure) if unsure else Z_95
     # Without the floor, rounding alone would tell two equal constants apart.
     difference, reach = b.value - a.value, max(t * sqrt(both), 1e-9 * abs(a.value))
     absolute = difference - reach, difference + reach
@@ -93,7 +93,7 @@ def observations_needed(a: Ratio, b: Ratio) -> int:
     spreads = [side.variance * side.seen for side in (a, b) if side.variance is not None]
     if not spreads or not (size := a.value or b.value):
         return FEWEST
-    return max(FEWEST, ceil(2 * fmean(spreads) * ((_Z + _Z_POWER) / (WORTH_SEEING * size)) ** 2))
+    return max(FEWEST, ceil(2 * fmean(spreads) * ((Z_95 + Z_POWER) / (WORTH_SEEING * size)) ** 2))
 
 
 def verdict(bounds: Bounds | None) -> str:

@@ -2,13 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 from math import ceil, exp, expm1, log, sqrt
-from statistics import NormalDist, variance
+from statistics import variance
 from typing import NamedTuple
 
-from harbour_tui.analysis.stats.intervals import Ratio, difference_bounds, ratio, verdict
+from harbour_tui.analysis.stats.intervals import Z_95, Z_POWER, Ratio, difference_bounds, ratio, verdict
 from harbour_tui.host.trial import FEWEST_UNITS
 
-_Z, _Z_POWER = NormalDist().inv_cdf(0.975), NormalDist().inv_cdf(0.8)
 _FOR_T = 4  # more units, which make up for Student's t and for arms of unequal size
 
 
@@ -40,12 +39,12 @@ def _mean(values: Sequence[float]) -> Ratio:
 
 def cautious_variance(past: Sequence[float]) -> float:
     """Returns an upper 80% bound on the variance of some `logs`, since a short history can look calm by luck."""
-    return variance(past) * exp(_Z_POWER * sqrt(2 / (len(past) - 1)))
+    return variance(past) * exp(Z_POWER * sqrt(2 / (len(past) - 1)))
 
 
 def units_needed(spread: float, saving_pct: float) -> int:
     """Returns how many units, in both arms together, show that saving four times in five at that variance."""
-    each_arm = 2 * spread * ((_Z + _Z_POWER) / log(1 - saving_pct / 100)) ** 2
+    each_arm = 2 * spread * ((Z_95 + Z_POWER) / log(1 - saving_pct / 100)) ** 2
     return max(2 * FEWEST_UNITS, 2 * ceil(each_arm) + _FOR_T)  # an arm of under five gives no interval
 
 
@@ -53,4 +52,4 @@ def detectable_pct(spread: float, units: float) -> float | None:
     """Returns the saving that so many units show four times in five, or None if they are too few for a verdict."""
     if units < FEWEST_UNITS:
         return None
-    return -100 * expm1(-(_Z + _Z_POWER) * sqrt(4 * spread / (units - _FOR_T)))
+    return -100 * expm1(-(Z_95 + Z_POWER) * sqrt(4 * spread / (units - _FOR_T)))

@@ -7,9 +7,8 @@ import polars as pl
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
-from harbour_tui.analysis.changes.sides import sides_around
 from harbour_tui.analysis.compare.differences import Comparison, compare
-from harbour_tui.analysis.compare.side_figures import Side
+from harbour_tui.analysis.compare.side_figures import Side, sides_around
 from harbour_tui.analysis.core.subjects import EVERYTHING, Subject
 from harbour_tui.errors import UserError
 from harbour_tui.ui.dialogs.choose_comparison import Sides, SidesDialog
@@ -112,7 +111,7 @@ def _compared(view: View, asked: Sides | Subject) -> Compared:
     elif asked == EVERYTHING:
         a, b = view.loader.sides(view.query)
     elif change := changes_by_key(view).get(asked.key):
-        a, b = sides_around(change, view.dataset, view.query)
+        a, b = sides_around(change.at, change.target, change.sessions["sid"], view.dataset, view.query)
     else:
         raise UserError("Newer sessions have moved or undone that change. esc goes back to the list.")
     return Compared(a, b, compare(a, b, view.query))
