@@ -21,7 +21,6 @@ from harbour_tui.analysis.core.measures import (
 )
 from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.analysis.core.turn_keys import KEY_AS_TEXT
-from harbour_tui.analysis.core.turn_labels import ACTIVITIES
 from harbour_tui.analysis.stats.factors import FACTORS, split_change
 from harbour_tui.settings.query import PERIODS, Query
 from harbour_tui.settings.times import midnight
@@ -129,11 +128,11 @@ def largest_changes(dataset: Dataset, query: Query, by: str) -> pl.DataFrame:
 def spend_rows(dataset: Dataset, query: Query) -> pl.DataFrame:
     """A row for each key under `query.by`, and the row `all`.
 
-    `spend`, `before`, `change`, the list `by_day` and each `<activity>_spend` are in the query's measure. `before` and
+    `spend`, `before`, `change` and the list `by_day` are in the query's measure. `before` and
     `change` are null where there is no period to compare with. `by_day` has a figure for each of `days_of`.
     """
     selection, measure, days = Selection.of(dataset, query), query.measure, days_of(dataset, query)
-    turns = selection.categorised(query.by, "activity", "day")
+    turns = selection.categorised(query.by, "day")
     sessions = selection.sums(query.by, ("sid",), *{measure, "cost", "tokens", *ESTIMATES})
     figures = [
         total(measure).cast(pl.Float64).alias("spend"),
@@ -141,8 +140,6 @@ def spend_rows(dataset: Dataset, query: Query) -> pl.DataFrame:
         SESSION_COUNT,
     ]
     rows, spend = grouped(sessions, figures, query, "spend", "tokens"), pl.col("spend")
-    by_activity = _spend_across(turns, measure, rows["key"], "activity", ACTIVITIES)
-    rows = rows.with_columns(by_activity.list.get(at).alias(f"{name}_spend") for at, name in enumerate(ACTIVITIES))
     comparable = query.by not in PERIODS and _known_period_before(dataset, query) is not None
     return (
         rows.join(_spend_before(dataset, query), on="key", how="left", maintain_order="left")

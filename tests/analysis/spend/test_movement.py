@@ -36,7 +36,7 @@ def test_one_who_stopped_is_among_those_that_moved_most(dataset):
 
 def test_a_row_has_its_days_activities_and_change(dataset):
     bob, everyone = spend_rows(dataset, WEEK).to_dicts()
-    assert (bob["share_pct"], bob["change"], bob["sessions"], bob["edit_spend"]) == (100, 400, 2, 400)
+    assert (bob["share_pct"], bob["change"], bob["sessions"]) == (100, 400, 2)
     assert bob["by_day"] == [200, 0, 200, 0, 0, 0, 0] and everyone["change"] == 300
 
 
