@@ -35,7 +35,7 @@ async def press(operator, *keys):
         ("question", "down"),
         ("answer", "down"),
         ("show", "down"),
-        ("action_turn_group", "right"),
+        ("action_step_group", "right"),
         ("on_table_chosen", "enter"),
         ("in_hand", "2"),
     ],

@@ -14,7 +14,7 @@ from harbour_tui.fleets.vocabulary import BLOCKS
 
 
 class Paint(NamedTuple):
-    """One colour in each theme, and the glyphs that tell it apart where there is no colour."""
+    """Holds a colour for each theme, and the glyphs that tell it apart where there is no colour."""
 
     dark: str
     light: str
@@ -94,9 +94,9 @@ def squares(name: str, cells: int = 1) -> tuple[str, str]:
 def style(ink: str, dark: bool, colourless: bool) -> Style:
     words = ink.split()
     if colourless:
-        loud = {"bold", "alert", "accent"}.intersection(words)
-        quiet = {"muted", "faint"}.intersection(words) and "cursor" not in words
-        return Style(bold=bool(loud), dim=bool(quiet), reverse="cursor" in words, underline="resting" in words)
+        is_bold = not {"bold", "alert", "accent"}.isdisjoint(words)
+        is_dim = not {"muted", "faint"}.isdisjoint(words) and "cursor" not in words
+        return Style(bold=is_bold, dim=is_dim, reverse="cursor" in words, underline="resting" in words)
     whole = Style(color=colour("text", dark), bgcolor=colour("background", dark))
     # A cursor goes first, so that it lies under a chart's areas.
     for word in sorted(words, key=lambda word: word not in ("cursor", "resting")):

@@ -1,1 +1,1 @@
-"""The Context pane, and what only it draws."""
+"""The Context pane."""

@@ -1,4 +1,4 @@
-"""What it costs to carry context: by kind of text, by item, and what each item is made of."""
+"""The Context pane, which shows what it costs to carry each item and each kind of text."""
 
 from dataclasses import replace
 from functools import partial
@@ -14,16 +14,16 @@ from harbour_tui.analysis.core.subjects import Subject
 from harbour_tui.settings.query import Attribution
 from harbour_tui.ui.drawing.lines import joined, plain
 from harbour_tui.ui.drawing.names import Row, block_name, item_name
-from harbour_tui.ui.panes.context import drawing as drawn
-from harbour_tui.ui.panes.context.carried import Carried, parts_of, work_out
-from harbour_tui.ui.panes.context.summary import block_note, note, sizing_note, summary
+from harbour_tui.ui.panes.context.columns import block_columns, item_columns, part_columns, share_columns, window_chart
+from harbour_tui.ui.panes.context.figures import CarriedContext, carried_context, sized_parts
+from harbour_tui.ui.panes.context.summary import block_note, item_note, sizing_note, summary
 from harbour_tui.ui.panes.pane import Pane
 from harbour_tui.ui.places import Place, session_place
 from harbour_tui.ui.view import View
 from harbour_tui.ui.widgets.canvas import Canvas
 from harbour_tui.ui.widgets.table import Rows, Table
 
-_TERMS = (
+_OWN_TERMS = (
     (
         "carried context",
         "Text that stays in a conversation is sent again with every later turn, up to a compaction. It costs one "
@@ -32,7 +32,7 @@ _TERMS = (
     ("tokens each", "An item's average size each time that it was added. It is an estimate."),
     ("turns kept", "How many turns sent it again, on average."),
 )
-_SUMMED = ("size",)
+_SUBTOTALLED = ("size",)
 
 
 class ContextQuestion(NamedTuple):
@@ -42,10 +42,10 @@ class ContextQuestion(NamedTuple):
     item: tuple[str, str] | None  # its block and its name
 
 
-class ContextPane(Pane[ContextQuestion, tuple[Carried, ItemParts | None]]):
+class ContextPane(Pane[ContextQuestion, tuple[CarriedContext, ItemParts | None]]):
     TAB = "Context"
     FIRST_FOCUS = "items"
-    TERMS = (*_TERMS, "attribution", "blocks")
+    TERMS = (*_OWN_TERMS, "attribution", "blocks")
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("v", "other_view", "kinds", tooltip="Go to the kinds of text, or back to the items"),
         Binding("left,h", "focus('blocks')", show=False, tooltip="To the kinds of text, or the items"),
@@ -80,11 +80,11 @@ class ContextPane(Pane[ContextQuestion, tuple[Carried, ItemParts | None]]):
         )
 
     @staticmethod
-    def answer(view: View, question: ContextQuestion) -> tuple[Carried, ItemParts | None]:
-        carried = view.once(question[:3], partial(work_out, view, *question[:3]))
-        return carried, parts_of(view, question.subject, carried, *question.item) if question.item else None
+    def answer(view: View, question: ContextQuestion) -> tuple[CarriedContext, ItemParts | None]:
+        carried = view.once(question[:3], partial(carried_context, view, *question[:3]))
+        return carried, sized_parts(view, question.subject, carried, *question.item) if question.item else None
 
-    def show(self, view: View, answer: tuple[Carried, ItemParts | None]) -> None:
+    def show(self, view: View, answer: tuple[CarriedContext, ItemParts | None]) -> None:
         carried, parts = answer
         if self.is_new("carried", carried):
             self._show_shares(view, carried)
@@ -94,8 +94,8 @@ class ContextPane(Pane[ContextQuestion, tuple[Carried, ItemParts | None]]):
         if item and parts and (parts.block, parts.item) == (item["block"], item["item"]):
             name = [(text, f"{ink} bold") for text, ink in item_name(item["name"], item["block"], 44)]
             title = joined([name, plain(carried.amount(item["size"])), plain(f"by {parts.by}", "muted")])
-            columns = drawn.part_columns(carried, parts, view.query)
-            table.fill(Rows(parts.rows, columns, ("name", "who"), summed=_SUMMED), title)
+            columns = part_columns(carried, parts, view.query)
+            table.fill(Rows(parts.rows, columns, ("name", "who"), summed=_SUBTOTALLED), title)
 
     def is_ready_for_keys(self) -> bool:
         parts = self.latest[1] if self.latest else None
@@ -140,7 +140,7 @@ class ContextPane(Pane[ContextQuestion, tuple[Carried, ItemParts | None]]):
             self.action_focus("items")
             return
         by = self._by if self._by in carried.groups else carried.by
-        at = carried.groups.index(by) + shares.display
+        at = carried.groups.index(by) + (1 if shares.display else 0)
         self._by, grouped = carried.groups[at % len(carried.groups)], at < len(carried.groups)
         self.set_class(grouped, "-grouped")
         self.action_focus("shares" if grouped else "items")
@@ -159,7 +159,7 @@ class ContextPane(Pane[ContextQuestion, tuple[Carried, ItemParts | None]]):
         self._show_note()
 
     def on_table_chosen(self, event: Table.Chosen) -> None:
-        row, parts = event.row, self.latest and self.latest[1]
+        row, parts = event.row, self.latest[1] if self.latest else None
         if event.table.id == "blocks":
             self.action_focus("items")
         elif event.table.id == "items":
@@ -179,35 +179,35 @@ class ContextPane(Pane[ContextQuestion, tuple[Carried, ItemParts | None]]):
     def _show_note(self) -> None:
         words, item = self.get_widget_by_id("note", Canvas), self.table("items").selected
         if self.latest and item and not self.table("blocks").has_focus:
-            words.show(partial(note, self.latest[0], item))
+            words.show(partial(item_note, self.latest[0], item))
         else:
             words.show(partial(block_note, self.table("blocks").mark.key or ALL))
 
-    def _show_items(self, view: View, carried: Carried) -> None:
+    def _show_items(self, view: View, carried: CarriedContext) -> None:
         block = self.table("blocks").mark.key
         self.is_new("block", block)
         block = None if block == ALL else block
         items = carried.items.filter(block=block) if block else carried.items
         empty = "The transcripts do not say what this is." if block else view.nothing("No session ran")
         title = "Most expensive to carry" if carried.in_dollars else "Most carried"
-        columns = drawn.item_columns(carried, items, self.screen.has_class("-wide"))
+        columns = item_columns(carried, items, self.screen.has_class("-wide"))
         self.table("items").fill(
-            Rows(items, columns, ("key", "name", "block"), empty, summed=_SUMMED),
+            Rows(items, columns, ("key", "name", "block"), empty, summed=_SUBTOTALLED),
             f"{title}: {block_name(block)}" if block else title,
             sizing_note(carried),
         )
 
-    def _show_shares(self, view: View, carried: Carried) -> None:
+    def _show_shares(self, view: View, carried: CarriedContext) -> None:
         blocks, shares, windows = carried.blocks, self.table("shares"), self.get_widget_by_id("windows", Canvas)
         self.get_widget_by_id("carried", Canvas).show(partial(summary, carried) if blocks.height else lambda *_: [])
-        self.table("blocks").fill(Rows(blocks, drawn.block_columns(carried), summed=_SUMMED), "Kinds of text")
+        self.table("blocks").fill(Rows(blocks, block_columns(carried), summed=_SUBTOTALLED), "Kinds of text")
         shares.set_class(carried.windows is not None, "-absent")
         windows.set_class(carried.windows is None, "-absent")
         keys = partial(carried.legend.line, self.app.size.width - 6, block_name)
         if carried.windows is None:
             rows = carried.shares[:-1].sort("size", descending=True, nulls_last=True, maintain_order=True)
-            columns = drawn.share_columns(carried, rows)
-            shares.fill(Rows(rows, columns, ("key", "name"), summed=_SUMMED), f"By {carried.by}", keys())
+            columns = share_columns(carried, rows)
+            shares.fill(Rows(rows, columns, ("key", "name"), summed=_SUBTOTALLED), f"By {carried.by}", keys())
         else:
-            chart = partial(drawn.window_chart, carried.windows, carried.legend)
+            chart = partial(window_chart, carried.windows, carried.legend)
             windows.show(chart, "Tokens sent with each turn", keys(for_areas=True))

@@ -1,4 +1,4 @@
-"""The lines that head the Context pane, and the note on the selected item."""
+"""The lines at the top of the Context pane, and the note on what is selected."""
 
 import polars as pl
 
@@ -9,12 +9,12 @@ from harbour_tui.text.numbers import counted, dollars, pct, short
 from harbour_tui.ui.drawing.lines import Line, as_many_as_fit, flow, plain, wrap
 from harbour_tui.ui.drawing.names import Row, block_name
 from harbour_tui.ui.glossary import BLOCK_MEANINGS
-from harbour_tui.ui.panes.context.carried import Carried
+from harbour_tui.ui.panes.context.figures import CarriedContext
 
 _MEANING = "Carried context: text that is sent, and paid for, again on every later turn."
 
 
-def summary(carried: Carried, width: int, height: int) -> list[Line]:
+def summary(carried: CarriedContext, width: int, height: int) -> list[Line]:
     """Returns the pane's answer, and under it what carried context means."""
     whole, blocks = carried.whole, carried.blocks
     if carried.in_dollars:
@@ -37,7 +37,7 @@ def summary(carried: Carried, width: int, height: int) -> list[Line]:
     return lines
 
 
-def sizing_note(carried: Carried) -> Line:
+def sizing_note(carried: CarriedContext) -> Line:
     """Returns how sizes were estimated, with each ratio where the sessions' models differ."""
     if carried.attribution == "growth":
         return plain("sized by growth", "accent")
@@ -49,9 +49,9 @@ def block_note(block: str, width: int, height: int) -> list[Line]:
     return wrap(plain(BLOCK_MEANINGS.get(block, "Pick a kind of text to list only its items."), "muted"), width)
 
 
-def note(carried: Carried, item: Row, width: int, height: int) -> list[Line]:
+def item_note(carried: CarriedContext, item: Row, width: int, height: int) -> list[Line]:
     if item["item"] == BASE_ITEM:
-        return wrap(_unknown_base(carried, item), width)
+        return wrap(_start_up_note(carried, item), width)
     size, turns = f"{short(item['each'])} tokens", counted(round(item["resends"]), "turn")
     if item["instances"] == 1:
         words = f"{size}, added once and kept for {turns}."
@@ -65,7 +65,7 @@ def note(carried: Carried, item: Row, width: int, height: int) -> list[Line]:
     return wrap(plain(words, "muted"), width)
 
 
-def _unknown_base(carried: Carried, item: Row) -> Line:
+def _start_up_note(carried: CarriedContext, item: Row) -> Line:
     """Returns the note on the start-up text of older transcripts, which tell only how large it is."""
     others = carried.items.filter(pl.col("block") == "base", pl.col("item") != BASE_ITEM)
     words = f"The transcripts give its size, {short(item['each'])} tokens, but not what it is made of. "

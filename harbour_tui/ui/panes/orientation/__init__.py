@@ -1,1 +1,1 @@
-"""The Orientation pane, and what only it draws."""
+"""The Orientation pane."""

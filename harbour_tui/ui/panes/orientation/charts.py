@@ -11,7 +11,7 @@ from harbour_tui.ui.drawing.charts import SCALE_CELLS, column_chart
 from harbour_tui.ui.drawing.lines import Line, as_many_as_fit, plain, wrap
 from harbour_tui.ui.drawing.names import Row
 from harbour_tui.ui.drawing.time_chart import time_chart
-from harbour_tui.ui.panes.orientation.rows import orientation_stack
+from harbour_tui.ui.panes.orientation.columns import orientation_stack
 
 _FEWEST_SESSIONS = 4  # that have a spread
 _LEAST_ROWS = 5  # for one chart with its title and axis
@@ -22,9 +22,9 @@ def details(
 ) -> list[Line]:
     """Returns the words, and then those charts that fit and have enough to show."""
     lines = [line for sentence in words for line in wrap(sentence, width)]
-    charts = [partial(_trend, trend, since)] if trend.height > 1 else []
+    charts = [partial(_trend_chart, trend, since)] if trend.height > 1 else []
     if len(spread["calls"]) >= _FEWEST_SESSIONS:
-        charts.append(partial(_spread, spread))
+        charts.append(partial(_calls_histogram, spread))
     room = max(0, height - len(lines)) if width > SCALE_CELLS else 0
     charts = charts[: room // (_LEAST_ROWS + 1)]
     for chart in charts:
@@ -32,7 +32,7 @@ def details(
     return lines
 
 
-def _trend(trend: pl.DataFrame, since: date | None, width: int, height: int) -> list[Line]:
+def _trend_chart(trend: pl.DataFrame, since: date | None, width: int, height: int) -> list[Line]:
     days = {datetime.fromisoformat(row["key"]): row for row in trend.to_dicts()}
     length = (max(days) - min(days)).days
     shown = [max(days) - timedelta(back) for back in reversed(range(min(width - SCALE_CELLS, length + 1)))]
@@ -45,7 +45,7 @@ def _trend(trend: pl.DataFrame, since: date | None, width: int, height: int) -> 
     return [as_many_as_fit(title, width), *time_chart(stacks, pct, width, height - 1)]
 
 
-def _spread(spread: Row, width: int, height: int) -> list[Line]:
+def _calls_histogram(spread: Row, width: int, height: int) -> list[Line]:
     """Returns a histogram, whose last bar takes in the rare sessions that would flatten the rest."""
     calls: list[int] = spread["calls"]
     limit = int(min(max(calls), 2 * spread["p90"] + 4))

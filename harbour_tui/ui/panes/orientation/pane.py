@@ -1,4 +1,4 @@
-"""The Orientation pane: who is slow to get going, what that costs, and on what."""
+"""The Orientation pane, which shows who is slow to get going, what that costs, and what it goes on."""
 
 from dataclasses import replace
 from functools import partial
@@ -20,9 +20,9 @@ from harbour_tui.ui.drawing.legend import Legend
 from harbour_tui.ui.drawing.lines import plain
 from harbour_tui.ui.drawing.names import Row, phase_name, subject_name
 from harbour_tui.ui.drawing.session_columns import SEARCHED
-from harbour_tui.ui.panes.orientation import words
 from harbour_tui.ui.panes.orientation.charts import details
-from harbour_tui.ui.panes.orientation.rows import group_columns, member_columns, target_columns
+from harbour_tui.ui.panes.orientation.columns import group_columns, member_columns, target_columns
+from harbour_tui.ui.panes.orientation.summary import estimates, spend_by_kind, summary
 from harbour_tui.ui.panes.pane import Pane
 from harbour_tui.ui.panes.sessions import sessions_behind
 from harbour_tui.ui.places import Place, session_place
@@ -30,9 +30,9 @@ from harbour_tui.ui.view import ELSEWHERE, View
 from harbour_tui.ui.widgets.canvas import Canvas
 from harbour_tui.ui.widgets.table import Rows, Table
 
-_UPPER = (pl.col("spend") * pl.col("upper_pct").fill_null(0) / 100).alias("upper")
-_WIDE = 120
-_EDGE = 20  # the cells of a box's lower edge that its corners and "9 of 12" take
+_ORIENTATION_SPEND = (pl.col("spend") * pl.col("upper_pct").fill_null(0) / 100).alias("upper")
+_WIDE_FROM = 120
+_BORDER_CELLS = 20  # the cells of a box's lower edge that its corners and "9 of 12" take
 
 
 class OrientationQuestion(NamedTuple):
@@ -61,9 +61,9 @@ class OrientationPane(Pane[OrientationQuestion, OrientationAnswer]):
     _by: str | None = None
 
     def compose(self) -> ComposeResult:
-        yield Canvas("gist", classes="summary")
+        yield Canvas("orientation-summary", classes="summary")
         yield Table("groups")
-        yield Horizontal(Table("targets", leads=False), Canvas("bearings"), id="selected-group")
+        yield Horizontal(Table("targets", leads=False), Canvas("group-details"), id="selected-group")
         yield Table("members", leads=False)
 
     def question(self) -> OrientationQuestion:
@@ -71,14 +71,14 @@ class OrientationPane(Pane[OrientationQuestion, OrientationAnswer]):
 
     @staticmethod
     def answer(view: View, question: OrientationQuestion) -> OrientationAnswer:
-        offered = _groups_on_offer(view)
+        offered = _offered_groups(view)
         by = question.by if question.by in offered else offered[0]
         groups = view.once(("groups", by), partial(_groups, view, by))
         keys: list[str] = groups["key"].to_list() or [ALL]
         subject = Subject(by, question.selected if question.selected in keys else keys[0])
         spent_on = view.once(("targets", subject), lambda: targets(view.selection.within(*subject)))
         trend = view.once(("trend", subject), partial(orientation_trend, view.dataset, view.query, subject))
-        members = view.once(("members", subject), partial(_members, view, subject))
+        members = view.once(("members", subject), partial(_sessions_in_group, view, subject))
         return OrientationAnswer(subject, groups, spent_on, trend, calls_spread(members).row(0, named=True), members)
 
     def show(self, view: View, answer: OrientationAnswer) -> None:
@@ -86,19 +86,19 @@ class OrientationPane(Pane[OrientationQuestion, OrientationAnswer]):
         if self.is_new("groups", answer.groups):
             self._show_groups(view, answer.subject.by, answer.groups, width)
         if answer.groups.height and self.is_new("members", answer.members):
-            self._show_selected(view, answer, width * 3 // 5 if width >= _WIDE else width)
+            self._show_selected(view, answer, width * 3 // 5 if width >= _WIDE_FROM else width)
 
     def _show_groups(self, view: View, by: str, groups: pl.DataFrame, width: int) -> None:
-        legend = Legend({phase: groups[f"{phase}_pct"].sum() for phase in UPPER_PHASES}, own_colours=True)
+        legend = Legend({phase: float(groups[f"{phase}_pct"].sum()) for phase in UPPER_PHASES}, own_colours=True)
         listed = groups.head(1) if groups.height == 2 else groups  # a total would only repeat its one row
         columns = group_columns(by, listed, view.query.measure)
         self.table("groups").fill(
             Rows(listed, columns, empty=view.nothing("No session ran"), summed=("upper",)),
             f"By {by}",
-            legend.line(width - _EDGE, phase_name),
+            legend.line(width - _BORDER_CELLS, phase_name),
         )
         if groups.height:
-            self.get_widget_by_id("gist", Canvas).show(partial(words.summary, view, by, groups))
+            self.get_widget_by_id("orientation-summary", Canvas).show(partial(summary, view, by, groups))
 
     def _show_selected(self, view: View, answer: OrientationAnswer, list_width: int) -> None:
         measure, name, members = view.query.measure, subject_name(answer.subject, view), answer.members
@@ -107,13 +107,13 @@ class OrientationPane(Pane[OrientationQuestion, OrientationAnswer]):
         self.table("targets").fill(
             Rows(calls, columns, ("kind", "name"), "It made no call before a productive one."),
             name + plain(": what it went on"),
-            words.split_by_kind(answer.targets, measure, list_width - _EDGE),
+            spend_by_kind(answer.targets, measure, list_width - _BORDER_CELLS),
         )
         row = answer.groups.row(by_predicate=pl.col("key") == answer.subject.key, named=True)
-        ranges = words.estimates(row, answer.subject, members, view)
+        sentences = estimates(row, answer.subject, members, view)
         since = view.query.since.astimezone(view.query.zone).date() if view.query.since else None
-        drawn = partial(details, ranges, answer.trend, answer.spread, since)
-        self.get_widget_by_id("bearings", Canvas).show(drawn, name)
+        drawn = partial(details, sentences, answer.trend, answer.spread, since)
+        self.get_widget_by_id("group-details", Canvas).show(drawn, name)
         sessions = Rows(
             members, member_columns(view, members), SEARCHED, "", order="most orientation first", elsewhere=ELSEWHERE
         )
@@ -136,7 +136,7 @@ class OrientationPane(Pane[OrientationQuestion, OrientationAnswer]):
 
     def action_group(self) -> None:
         if self.view and self.latest:
-            offered = _groups_on_offer(self.view)
+            offered = _offered_groups(self.view)
             at = offered.index(self._by) if self._by in offered else 0
             self._by = offered[(at + 1) % len(offered)]
             for table in self.query(Table):
@@ -150,17 +150,21 @@ class OrientationPane(Pane[OrientationQuestion, OrientationAnswer]):
             self.go(Place("sessions", Subject(self.latest.subject.by, event.row["key"])))
 
 
-def _groups_on_offer(view: View) -> list[str]:
-    return view.once_in_any_measure("telling groups", partial(distinguishing_groups, view.selection))
+def _offered_groups(view: View) -> list[str]:
+    return view.once_in_any_measure("distinguishing groups", partial(distinguishing_groups, view.selection))
 
 
-def _members(view: View, subject: Subject) -> pl.DataFrame:
-    members = sessions_behind(view, subject).with_columns(_UPPER)
+def _sessions_in_group(view: View, subject: Subject) -> pl.DataFrame:
+    members = sessions_behind(view, subject).with_columns(_ORIENTATION_SPEND)
     return members.sort(stably_rounded(pl.col("upper")), descending=True, nulls_last=True, maintain_order=True)
 
 
 def _groups(view: View, by: str) -> pl.DataFrame:
-    """The report's rows with `upper`, orientation in the measure, and the most of that first."""
-    rows = orientation(view.dataset, replace(view.query, by=by)).filter(pl.col("sessions") > 0).with_columns(_UPPER)
+    """Returns the report's rows with their orientation spend as `upper`, the largest or the latest first."""
+    rows = (
+        orientation(view.dataset, replace(view.query, by=by))
+        .filter(pl.col("sessions") > 0)
+        .with_columns(_ORIENTATION_SPEND)
+    )
     order = pl.col("key") if by in PERIODS else stably_rounded(pl.col("upper"))
     return rows.sort(pl.col("key") == ALL, order, descending=[False, True], nulls_last=True, maintain_order=True)

@@ -11,8 +11,8 @@ from harbour_tui.ui.drawing.charts import bar_list
 from harbour_tui.ui.drawing.legend import REST, Legend
 from harbour_tui.ui.drawing.lines import Line, beside, plain
 from harbour_tui.ui.drawing.time_chart import time_chart
+from harbour_tui.ui.panes.spend.columns import row_namer
 from harbour_tui.ui.panes.spend.groups import group_name
-from harbour_tui.ui.panes.spend.rows import row_namer
 from harbour_tui.ui.view import View
 
 STEP_NAMES = {"1h": "hour", "1d": "day", "1w": "week", "1mo": "month"}

@@ -1,4 +1,4 @@
-"""What the Spend pane asks of the analyses. Each part is kept with the view, for the next key to use."""
+"""The figures that the Spend pane shows. Each is kept with the view, for the next key to use."""
 
 from dataclasses import replace
 from functools import partial
@@ -14,10 +14,10 @@ from harbour_tui.analysis.spend.breakdown import GroupsOverTime
 from harbour_tui.reports.bought import Bought, bought
 from harbour_tui.settings.query import PERIODS
 from harbour_tui.ui.drawing.legend import Legend
-from harbour_tui.ui.panes.spend.groups import next_group, side_groups
+from harbour_tui.ui.panes.spend.groups import breakdown_groups, next_group
 from harbour_tui.ui.view import View
 
-_ABOUT = ("session", "title", "fleet", "role", "ticket", "person")
+_MAIN_SESSION_COLUMNS = ("session", "title", "fleet", "role", "ticket", "person")
 _PIECES_OF_WORK = ("session", "ticket", "branch", "pr")
 
 
@@ -25,14 +25,14 @@ class SpendQuestion(NamedTuple):
     by: str | None  # None leaves it to the scope
     selected: str | None  # None leaves it to the first row
     lists: int  # how many of the selected row's breakdowns there is room for
-    charted: bool
+    has_chart: bool
 
 
-class Overview(NamedTuple):
-    """What is the same in every grouping."""
+class SpendOverview(NamedTuple):
+    """Holds the figures that are the same in every grouping."""
 
-    moved: periods.SpendChange | None
-    movers: dict[str, pl.DataFrame]
+    change: periods.SpendChange | None
+    largest_changes: dict[str, pl.DataFrame]
     forecast: periods.MonthForecast | None
     bought: Bought
 
@@ -41,7 +41,7 @@ class SpendAnswer(NamedTuple):
     subject: Subject  # the selected row
     rows: pl.DataFrame
     legend: Legend | None  # None if the rows are periods
-    overview: Overview
+    overview: SpendOverview
     parts: dict[str, pl.DataFrame]  # of the selected row, by group
     over_time: GroupsOverTime | None
 
@@ -53,39 +53,44 @@ def spend_answer(view: View, question: SpendQuestion) -> SpendAnswer:
     keys: list[str] = rows["key"].to_list() or [ALL]
     subject = Subject(by, question.selected if question.selected in keys else keys[0])
     overview = view.once("overview of spend", partial(_overview, view))
-    parts = view.once(("parts", subject, question.lists), partial(_parts, view, subject, question.lists))
-    chart = view.once(("over time", by), partial(breakdown.over_time, selection, by)) if question.charted else None
+    parts = view.once(("parts", subject, question.lists), partial(_breakdowns, view, subject, question.lists))
+    chart = view.once(("over time", by), partial(breakdown.over_time, selection, by)) if question.has_chart else None
     return SpendAnswer(subject, rows, legend, overview, parts, chart)
 
 
 def _rows(view: View, by: str) -> tuple[pl.DataFrame, Legend | None]:
     rows = periods.spend_rows(view.dataset, replace(view.query, by=by)).filter(pl.col("sessions") > 0)
     legend = None if by in PERIODS else Legend(dict(rows[:-1].select("key", "spend").rows()), by == "outcome")
-    return _named(rows, view.selection, by), legend
+    return _with_main_sessions(rows, view.selection, by), legend
 
 
-def _named(rows: pl.DataFrame, selection: Selection, by: str) -> pl.DataFrame:
+def _with_main_sessions(rows: pl.DataFrame, selection: Selection, by: str) -> pl.DataFrame:
     if by not in _PIECES_OF_WORK:
         return rows
     return rows.join(
-        breakdown.main_sessions(selection, by).select("key", *_ABOUT), "key", "left", maintain_order="left"
+        breakdown.main_sessions(selection, by).select("key", *_MAIN_SESSION_COLUMNS),
+        "key",
+        "left",
+        maintain_order="left",
     )
 
 
-def _overview(view: View) -> Overview:
+def _overview(view: View) -> SpendOverview:
     dataset, query = view.dataset, view.query
-    moved = periods.spend_change(dataset, query)
-    groups = [by for by in periods.MOVER_GROUPS if moved and not getattr(query, by)]
-    movers = {by: periods.largest_changes(dataset, query, by) for by in groups}
-    goes_on = not any(getattr(query, by) for by in (*_PIECES_OF_WORK, "outcome"))  # work ends, whatever its pace
-    forecast = periods.month_forecast(dataset, query) if goes_on else None
-    return Overview(moved, movers, forecast, bought(view.selection))
+    change = periods.spend_change(dataset, query)
+    groups = [by for by in periods.MOVER_GROUPS if change and not getattr(query, by)]
+    largest_changes = {by: periods.largest_changes(dataset, query, by) for by in groups}
+    is_ongoing = not any(getattr(query, by) for by in (*_PIECES_OF_WORK, "outcome"))  # work ends, whatever its pace
+    forecast = periods.month_forecast(dataset, query) if is_ongoing else None
+    return SpendOverview(change, largest_changes, forecast, bought(view.selection))
 
 
-def _parts(view: View, subject: Subject, lists: int) -> dict[str, pl.DataFrame]:
+def _breakdowns(view: View, subject: Subject, lists: int) -> dict[str, pl.DataFrame]:
     if not lists:
         return {}
     within = view.selection.within(*subject)
-    groups = view.once_in_any_measure(("side groups", subject), partial(side_groups, within, (*view.scope, subject)))
+    groups = view.once_in_any_measure(
+        ("breakdown groups", subject), partial(breakdown_groups, within, (*view.scope, subject))
+    )
     found = {by: breakdown.parts(within, by) for by in groups[:lists]}
-    return {by: _named(rows, within, by) if by == "session" else rows for by, rows in found.items()}
+    return {by: _with_main_sessions(rows, within, by) if by == "session" else rows for by, rows in found.items()}

@@ -29,8 +29,8 @@ GROUPS = {
     "week": "each week, from Monday",
     "month": "each calendar month",
 }
-_FIRST = ("person", "role", "repo", "ticket", "session")
-_AFTER = {
+_USUAL_ORDER = ("person", "role", "repo", "ticket", "session")
+_AFTER_NARROWING_BY = {
     **dict.fromkeys(("outcome", "person", "role", "repo"), ("ticket",)),
     **dict.fromkeys(("ticket", "branch", "pr"), ("session",)),
     "activity": ("command",),
@@ -44,21 +44,22 @@ def group_name(by: str) -> str:
 
 
 def next_group(selection: Selection, scope: tuple[Subject, ...]) -> str:
-    """The first that tells the selection's spend apart, and at last its sessions."""
-    return next(_telling(selection, scope, (*_AFTER.get(scope[-1].by if scope else "", ()), *_FIRST)), "session")
+    """Returns the first group that tells the selection's spend apart, or else `session`."""
+    preferred = _AFTER_NARROWING_BY.get(scope[-1].by, ()) if scope else ()
+    return next(_distinguishing(selection, scope, (*preferred, *_USUAL_ORDER)), "session")
 
 
-def side_groups(selection: Selection, scope: tuple[Subject, ...]) -> list[str]:
-    """The one that `enter` would open, and then others that are worth a glance."""
+def breakdown_groups(selection: Selection, scope: tuple[Subject, ...]) -> list[str]:
+    """Returns the group that `enter` would open, and then the others that tell the spend apart."""
     first = next_group(selection, scope)
     is_team = selection.dataset.sessions["person"].n_unique() > 1
     # What landed or was dropped is not set out by person unasked, since that would read as a ranking.
-    whose = ["person"] * (is_team and all(step.by not in ("person", "outcome") for step in scope))
-    others = _telling(selection, scope, ("activity", "command", "model", "session"))
-    return list(dict.fromkeys([first, *whose, *others]))
+    people = ["person"] if is_team and all(step.by not in ("person", "outcome") for step in scope) else []
+    others = _distinguishing(selection, scope, ("activity", "command", "model", "session"))
+    return list(dict.fromkeys([first, *people, *others]))
 
 
-def _telling(selection: Selection, scope: tuple[Subject, ...], groups: tuple[str, ...]) -> Iterator[str]:
+def _distinguishing(selection: Selection, scope: tuple[Subject, ...], groups: tuple[str, ...]) -> Iterator[str]:
     for by in groups:
         if any(step.by == by for step in scope):
             continue

@@ -9,16 +9,16 @@ from harbour_tui.text.numbers import amount, amount_change, amount_in_words, cou
 from harbour_tui.ui.drawing.lines import Line, as_many_as_fit, clip, plain, width_of, wrap
 from harbour_tui.ui.drawing.names import Row, ticket_name
 from harbour_tui.ui.drawing.outcomes import bought_lines, telling_note
-from harbour_tui.ui.panes.spend.figures import Overview
+from harbour_tui.ui.panes.spend.figures import SpendOverview
 from harbour_tui.ui.ranges import days_in_words
 from harbour_tui.ui.view import View
 
 _LEAST_REASON = 0.03  # of the largest
 
 
-def headline(view: View, total: Row, overview: Overview, is_tall: bool, width: int, height: int) -> list[Line]:
+def headline(view: View, total: Row, overview: SpendOverview, is_tall: bool, width: int, height: int) -> list[Line]:
     """Returns the answer, and a line each on its reasons and outcomes. A tall screen has more detail."""
-    query, change = view.query, overview.moved
+    query, change = view.query, overview.change
     spent = [(amount_in_words(total["spend"], query.measure, total["unpriced_turns"]), "accent bold"), (" spent", "")]
     comparison, days = _comparison(change, query) if change else [], days_in_words(query)
     if days and width_of(spent + comparison) + len(days) < width:
@@ -40,7 +40,7 @@ def headline(view: View, total: Row, overview: Overview, is_tall: bool, width: i
     return lines
 
 
-def month_forecast(view: View, overview: Overview) -> Line:
+def month_forecast(view: View, overview: SpendOverview) -> Line:
     if not (month := overview.forecast):
         return []
     so_far, heading = (amount(figure, view.query.measure) for figure in (month.so_far, month.heading_for))
@@ -64,12 +64,12 @@ def _comparison(change: SpendChange, query: Query) -> Line:
     return [(", ", ""), (words, "bold"), (f" vs {period}", "muted")]
 
 
-def _largest_changes(view: View, overview: Overview) -> list[tuple[str, float]]:
+def _largest_changes(view: View, overview: SpendOverview) -> list[tuple[str, float]]:
     """Returns the name and change of the row that changed most in each group."""
     names = {"ticket": lambda key: ticket_name(key, view), "model": model_name}
     return [
         (names.get(by, str)(rows["key"][0]), rows["change"][0])
-        for by, rows in overview.movers.items()
+        for by, rows in overview.largest_changes.items()
         if rows.height > 1
     ]
 

@@ -1,4 +1,4 @@
-"""The Spend pane: where the money went, by any group, narrowed a step at a time down to a session."""
+"""The Spend pane, which shows where the money went and narrows a step at a time down to a session."""
 
 from datetime import datetime
 from functools import partial
@@ -12,7 +12,8 @@ from harbour_tui.analysis.core.subjects import EVERYTHING, Subject
 from harbour_tui.analysis.spend.periods import period_before
 from harbour_tui.ui.drawing.lines import text_of
 from harbour_tui.ui.panes.pane import Pane
-from harbour_tui.ui.panes.spend import details, headline, rows
+from harbour_tui.ui.panes.spend import details, headline
+from harbour_tui.ui.panes.spend.columns import legend_line, row_name, table_columns
 from harbour_tui.ui.panes.spend.figures import SpendAnswer, SpendQuestion, spend_answer
 from harbour_tui.ui.panes.spend.groups import GROUPS, group_name
 from harbour_tui.ui.panes.spend.picker import GroupPicker
@@ -21,7 +22,7 @@ from harbour_tui.ui.view import ELSEWHERE, View
 from harbour_tui.ui.widgets.canvas import Canvas
 from harbour_tui.ui.widgets.table import Rows, Table
 
-_CELLS_A_LIST = 38
+_CELLS_PER_LIST = 38
 _MOST_LISTS = 4
 _ROWS_THAT_FILL_A_SHORT_SCREEN = 15
 _SEARCHED = ("key", "title", "person")
@@ -29,7 +30,7 @@ _SEARCHED = ("key", "title", "person")
 
 class SpendPane(Pane[SpendQuestion, SpendAnswer]):
     TAB = "Spend"
-    FIRST_FOCUS = "spenders"
+    FIRST_FOCUS = "spend-rows"
     TERMS = (
         "outcomes",
         ("vs before", "The change from the same part of the day, week or month before, or else as long a time."),
@@ -41,18 +42,18 @@ class SpendPane(Pane[SpendQuestion, SpendAnswer]):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("g", "pick_group", "group", tooltip="Split the spend by outcome, person, ticket, activity and more"),
         Binding("v", "other_view", "breakdown", tooltip="Swap between the chart and the selected row's breakdown"),
-        Binding("right,l", "turn_group(1)", show=False, tooltip="The next group, or the one before"),
-        Binding("left,h", "turn_group(-1)", show=False, tooltip="The next group, or the one before"),
+        Binding("right,l", "step_group(1)", show=False, tooltip="The next group, or the one before"),
+        Binding("left,h", "step_group(-1)", show=False, tooltip="The next group, or the one before"),
     ]
 
     def __init__(self, id: str) -> None:
         super().__init__(id)
-        self._picked: dict[tuple[Subject, ...], str] = {}  # by scope, so that `esc` comes back to the same group
+        self._picked_groups: dict[tuple[Subject, ...], str] = {}  # by scope, so that `esc` comes back to the same group
         self._shown_scope: tuple[Subject, ...] = ()
 
     def compose(self) -> ComposeResult:
         yield Canvas("spend-headline", classes="summary")
-        yield Table("spenders")
+        yield Table("spend-rows")
         yield Canvas("spend-parts")
         yield Canvas("spend-over-time")
 
@@ -61,36 +62,36 @@ class SpendPane(Pane[SpendQuestion, SpendAnswer]):
         return min(usual, before.since) if usual and before and before.since else usual
 
     def question(self) -> SpendQuestion:
-        by = self._picked.get(self.view.scope) if self.view else None
+        by = self._picked_groups.get(self.view.scope) if self.view else None
         wants_breakdown = self.has_class("-breakdown")
-        room = min(_MOST_LISTS, max(1, (self.app.size.width - 4) // _CELLS_A_LIST))
-        lists, is_charted = room if self._is_tall or wants_breakdown else 0, self._is_tall or not wants_breakdown
-        return SpendQuestion(by, self.table("spenders").mark.key, lists, is_charted)
+        room = min(_MOST_LISTS, max(1, (self.app.size.width - 4) // _CELLS_PER_LIST))
+        lists, has_chart = room if self._is_tall or wants_breakdown else 0, self._is_tall or not wants_breakdown
+        return SpendQuestion(by, self.table("spend-rows").mark.key, lists, has_chart)
 
     answer = staticmethod(spend_answer)
 
     def show(self, view: View, answer: SpendAnswer) -> None:
-        by, found, legend = answer.subject.by, answer.rows, answer.legend
-        table, self._shown_scope = self.table("spenders"), view.scope
-        if self.is_new("rows", found):
-            searched = [name for name in _SEARCHED if name in found.columns]
-            columns, empty = rows.table_columns(view, by, found, legend), view.nothing("Nothing was spent")
-            listed = Rows(found, columns, searched, empty, elsewhere=ELSEWHERE)
+        by, rows, legend = answer.subject.by, answer.rows, answer.legend
+        table, self._shown_scope = self.table("spend-rows"), view.scope
+        if self.is_new("rows", rows):
+            searched = [name for name in _SEARCHED if name in rows.columns]
+            columns, empty = table_columns(view, by, rows, legend), view.nothing("Nothing was spent")
+            listed = Rows(rows, columns, searched, empty, elsewhere=ELSEWHERE)
             table.fill(listed, f"By {group_name(by)}", headline.month_forecast(view, answer.overview))
-            self.set_class(found.height >= _ROWS_THAT_FILL_A_SHORT_SCREEN, "-long")
-        if not found.height:
+            self.set_class(rows.height >= _ROWS_THAT_FILL_A_SHORT_SCREEN, "-long")
+        if not rows.height:
             return
         if self.is_new("overview", answer.overview):
-            total = found.row(-1, named=True)
+            total = rows.row(-1, named=True)
             self._box("headline").show(partial(headline.headline, view, total, answer.overview, self._is_tall))
         if answer.over_time and self.is_new("chart", answer.over_time):
             self._box("over-time").show(
                 partial(details.spend_chart, view, answer.over_time, legend),
                 f"Each {details.STEP_NAMES[answer.over_time.every]}",
-                rows.legend_line(view, by, found, legend, self.app.size.width - 6) if legend else None,
+                legend_line(view, by, rows, legend, self.app.size.width - 6) if legend else None,
             )
         if answer.parts and self.is_new("parts", answer.parts):
-            name = rows.row_name(view, by, found.filter(key=answer.subject.key).row(0, named=True))
+            name = row_name(view, by, rows.filter(key=answer.subject.key).row(0, named=True))
             self._box("parts").show(partial(details.breakdown_lists, view, answer.parts), text_of(name))
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
@@ -106,7 +107,7 @@ class SpendPane(Pane[SpendQuestion, SpendAnswer]):
         return self._shown_scope == self.view.scope and self.question().by in (None, self.latest.subject.by)
 
     def in_hand(self) -> Subject:
-        row = self.table("spenders").selected
+        row = self.table("spend-rows").selected
         return Subject(self.latest.subject.by, row["key"]) if self.latest and row and row["key"] != ALL else EVERYTHING
 
     def on_table_chosen(self) -> None:
@@ -122,7 +123,7 @@ class SpendPane(Pane[SpendQuestion, SpendAnswer]):
         if self.latest:
             self.app.push_screen(GroupPicker(self.latest.subject.by, self._neighbour(1)), self._group_by)
 
-    def action_turn_group(self, steps: int) -> None:
+    def action_step_group(self, steps: int) -> None:
         if self.latest:
             self._group_by(self._neighbour(steps))
 
@@ -140,6 +141,6 @@ class SpendPane(Pane[SpendQuestion, SpendAnswer]):
 
     def _group_by(self, by: str | None) -> None:
         if by and self.view:
-            self._picked[self.view.scope] = by
-            self.table("spenders").restore()
+            self._picked_groups[self.view.scope] = by
+            self.table("spend-rows").restore()
             self.ask()

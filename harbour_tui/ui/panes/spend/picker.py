@@ -1,4 +1,4 @@
-"""Asks which group to split the spend by."""
+"""The dialog that asks which group to split the spend by."""
 
 from typing import ClassVar
 
@@ -14,7 +14,7 @@ from harbour_tui.ui.widgets.table import Mark, Rows, Table
 
 
 class GroupPicker(Dialog[str]):
-    """It opens on the group after the present one, so that `g` and `enter` go round them all."""
+    """Lists the groups. It opens on the next one, so that `g` and `enter` go round them all."""
 
     AUTO_FOCUS = "Table"
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape,q", "dismiss"), Binding("g", "next")]
@@ -29,7 +29,7 @@ class GroupPicker(Dialog[str]):
 
     def on_mount(self) -> None:
         columns = [
-            Column("", lambda row, _: plain("●" * (row["key"] == self._present), "accent"), 1),
+            Column("", lambda row, _: plain("●" if row["key"] == self._present else "", "accent"), 1),
             Column("", lambda row, _: plain(group_name(row["key"]), "bold"), 13),
             Column("", lambda row, _: plain(GROUPS[row["key"]], "muted"), 10, 60),
         ]

@@ -1,4 +1,4 @@
-"""The Spend pane's table, which has a row for each key of a group."""
+"""The names and columns of the Spend pane's table."""
 
 from collections.abc import Callable
 from datetime import date

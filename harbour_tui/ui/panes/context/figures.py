@@ -1,4 +1,4 @@
-"""What the Context pane shows of one subject, worked out off the screen's thread."""
+"""The figures that the Context pane shows, which are worked out off the screen's thread."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -29,8 +29,8 @@ _TITLE_CELLS = 40
 
 
 @dataclass(frozen=True, eq=False)
-class Carried:
-    """Each frame has a `size` to show and to rank by: dollars, or else tokens carried."""
+class CarriedContext:
+    """Holds one subject's figures. Each frame has a `size` to show and rank by, in dollars or tokens carried."""
 
     name: Line
     attribution: Attribution
@@ -39,7 +39,7 @@ class Carried:
     groups: list[str]
     by: str
     usual_repo: str | None
-    fits: pl.DataFrame  # of each session's estimates to its windows
+    fits: pl.DataFrame  # the factor that scales each session's estimates to its windows
     shares: pl.DataFrame  # by group, and then `all`
     blocks: pl.DataFrame  # `all`, and then each block
     items: pl.DataFrame
@@ -63,16 +63,16 @@ class Carried:
         return dollars(size) if self.in_dollars else short(size)
 
 
-def work_out(view: View, subject: Subject, attribution: Attribution, by: str | None) -> Carried:
+def carried_context(view: View, subject: Subject, attribution: Attribution, by: str | None) -> CarriedContext:
     dataset, in_dollars, once = view.dataset, view.query.measure == "cost", view.once_in_any_measure
     selection = _selection(view, subject, attribution)
-    groups = once(("context groups", subject), partial(_groups, selection))
+    groups = once(("context groups", subject), partial(_distinguishing_groups, selection))
     query = replace(selection.query, by=by if by in groups else groups[0])
     selection = replace(selection, query=query)
     sessions = selection.candidates if subject.by == "session" else selection.sessions
     # Every group of whole sessions has the same sums.
-    sums_of = ("context sums", subject, attribution, query.by in TURN_GROUPS and query.by)
-    items, by_session, fits, spent = once(sums_of, partial(_sums, selection))
+    sums_of = ("context sums", subject, attribution, query.by if query.by in TURN_GROUPS else None)
+    items, by_session, fits, spent = once(sums_of, partial(_item_sums, selection))
     shares = block_shares(keyed_sessions(selection, by_session), query)
     size = pl.col("cost" if in_dollars else "carried_tokens").cast(pl.Float64)
     names = view.ticket_names if query.by == "ticket" else {}
@@ -96,10 +96,10 @@ def work_out(view: View, subject: Subject, attribution: Attribution, by: str | N
         )
     if subject != EVERYTHING:
         name = [(f"Only this {subject.by}: ", "accent bold"), *name]
-    blocks = _blocks(shares.row(-1, named=True), in_dollars)
+    blocks = _block_sizes(shares.row(-1, named=True), in_dollars)
     ratios = sessions.select("sid").with_columns(ratio=dataset.bytes_per_token)["ratio"].unique().sort().to_list()
     repo = sessions.select(pl.col("repo").drop_nulls().mode().min()).item()
-    return Carried(
+    return CarriedContext(
         name,
         attribution,
         in_dollars,
@@ -116,7 +116,7 @@ def work_out(view: View, subject: Subject, attribution: Attribution, by: str | N
     )
 
 
-def parts_of(view: View, subject: Subject, carried: Carried, block: str, item: str) -> ItemParts:
+def sized_parts(view: View, subject: Subject, carried: CarriedContext, block: str, item: str) -> ItemParts:
     def parts() -> ItemParts:
         return item_parts(_selection(view, subject, carried.attribution), carried.fits, block, item)
 
@@ -131,7 +131,7 @@ def _selection(view: View, subject: Subject, attribution: Attribution) -> Select
     return replace(selection, query=replace(view.query, attribution=attribution))
 
 
-def _sums(selection: Selection) -> tuple[pl.DataFrame, pl.DataFrame, pl.DataFrame, float | None]:
+def _item_sums(selection: Selection) -> tuple[pl.DataFrame, pl.DataFrame, pl.DataFrame, float | None]:
     items, sessions, fits = carried_sums(selection)
     spent = selection.turns.select(total("cost")).collect().item()
     items = pooled_items(items)
@@ -139,8 +139,8 @@ def _sums(selection: Selection) -> tuple[pl.DataFrame, pl.DataFrame, pl.DataFram
     return items.with_columns(name=pl.Series(names, dtype=pl.String)), sessions, fits, spent
 
 
-def _groups(selection: Selection) -> list[str]:
-    """Those that tell its sessions apart."""
+def _distinguishing_groups(selection: Selection) -> list[str]:
+    """Returns the groups that tell the selection's sessions apart."""
 
     def differs(by: str) -> bool:
         rows = selection.turns if by in TURN_GROUPS else selection.sessions.lazy()
@@ -149,7 +149,7 @@ def _groups(selection: Selection) -> list[str]:
     return [by for by in _GROUPS if by == "session" or differs(by)]
 
 
-def _blocks(whole: Row, in_dollars: bool) -> pl.DataFrame:
+def _block_sizes(whole: Row, in_dollars: bool) -> pl.DataFrame:
     def size(block: str) -> float | None:
         tokens: float = whole[f"{block}_pct"] * whole["carried_tokens"] / 100
         return whole[f"{block}_cost"] if in_dollars else tokens

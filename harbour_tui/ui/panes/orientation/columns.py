@@ -1,4 +1,4 @@
-"""The Orientation pane's lists: its groups, what the selected one spends on, and its sessions."""
+"""The columns of the Orientation pane's tables: groups, what one spent on, and its sessions."""
 
 from collections.abc import Callable
 
@@ -54,7 +54,11 @@ def target_columns(targets: pl.DataFrame, measure: Measure, sessions: int, with_
     largest = targets.select(pl.col("spend").max()).item()
 
     def name(row: Row, cells: int) -> Line:
-        return item_name(row["name"], "code", cells, with_repo) if row["kind"] == "file" else _call(row["name"], cells)
+        return (
+            item_name(row["name"], "code", cells, with_repo)
+            if row["kind"] == "file"
+            else _call_name(row["name"], cells)
+        )
 
     def kind(row: Row, cells: int) -> Line:
         return plain(row["kind"] if row["kind"] in ("file", "search") else "call", "muted")
@@ -107,6 +111,6 @@ def _orientation_columns(rows: pl.DataFrame, measure: Measure, spend: Callable[[
     ]
 
 
-def _call(summary: str, cells: int) -> Line:
+def _call_name(summary: str, cells: int) -> Line:
     """Returns a call's summary. One with no spaces may be a path, so it keeps its end."""
     return plain(summary if " " in summary else keep_end(summary, cells))

@@ -1,4 +1,4 @@
-"""What the Orientation pane says in sentences."""
+"""The Orientation pane's sentences."""
 
 import polars as pl
 
@@ -13,7 +13,7 @@ from harbour_tui.ui.drawing.lines import Line, Span, as_many_as_fit, plain, wrap
 from harbour_tui.ui.drawing.names import Row
 from harbour_tui.ui.view import View
 
-_KINDS = {
+_KIND_NAMES = {
     "file": "files",
     "search": "searches",
     "other": "other calls",
@@ -39,10 +39,12 @@ def summary(view: View, by: str, groups: pl.DataFrame, width: int, height: int) 
     return [as_many_as_fit(parts, width), *wrap(plain(meaning, "muted"), width)]
 
 
-def split_by_kind(targets: pl.DataFrame, measure: Measure, width: int) -> Line:
-    """All of the row's orientation, of which the list shows the calls."""
+def spend_by_kind(targets: pl.DataFrame, measure: Measure, width: int) -> Line:
+    """Returns the row's whole orientation spend by kind, as the list shows only its calls."""
     kinds = targets.group_by("kind").agg(pl.col("spend").sum()).sort("spend", "kind", descending=True)
-    parts = [[(f"{_KINDS[kind]} ", "muted"), (amount(spend, measure), "")] for kind, spend in kinds.rows() if spend > 0]
+    parts = [
+        [(f"{_KIND_NAMES[kind]} ", "muted"), (amount(spend, measure), "")] for kind, spend in kinds.rows() if spend > 0
+    ]
     return as_many_as_fit(parts, width)
 
 
@@ -58,7 +60,7 @@ def estimates(row: Row, subject: Subject, members: pl.DataFrame, view: View) -> 
     before = [(_orientation_amount(row, measure), "bold"), (" came before a productive call", "")]
     if row["lower_pct"]:
         before += [(", and ", ""), part("lower_pct"), (" before any file was read", "")]
-    sentences = [[*before, (".", ""), (_nearer_end(subject, members, view.dataset.settings), "muted")]]
+    sentences = [[*before, (".", ""), (_advice_for_role(subject, members, view.dataset.settings), "muted")]]
     if row["refind_broad_pct"]:
         again = [("Up to ", ""), part("refind_broad_pct"), (" went on files that an earlier session had read", "")]
         if row["refind_strict_pct"]:
@@ -72,10 +74,10 @@ def _orientation_amount(row: Row, measure: Measure) -> str:
     return amount_in_words(row["upper"], measure, row["unpriced_turns"])
 
 
-def _nearer_end(subject: Subject, members: pl.DataFrame, settings: Settings) -> str:
-    def all_in(group: RoleGroup) -> bool:
+def _advice_for_role(subject: Subject, members: pl.DataFrame, settings: Settings) -> str:
+    def all_roles_are(group: RoleGroup) -> bool:
         return subject.by == "role" and subject.key != ALL and members.filter(~has_role_in(group, settings)).is_empty()
 
-    if all_in("reading"):
+    if all_roles_are("reading"):
         return " Reading is this role's work, so go by the smaller figure."
-    return " This role's work is to change things, so go by the larger figure." if all_in("writing") else ""
+    return " This role's work is to change things, so go by the larger figure." if all_roles_are("writing") else ""

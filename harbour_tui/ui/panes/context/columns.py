@@ -1,4 +1,4 @@
-"""The Context pane's rows and chart."""
+"""The columns of the Context pane's tables, and its chart."""
 
 from bisect import bisect_left
 
@@ -16,14 +16,14 @@ from harbour_tui.ui.drawing.legend import Legend
 from harbour_tui.ui.drawing.lines import Line, keep_end, plain
 from harbour_tui.ui.drawing.names import Row, block_name, item_name, moment
 from harbour_tui.ui.drawing.shared_start import drop_shared_start
-from harbour_tui.ui.panes.context.carried import Carried
+from harbour_tui.ui.panes.context.figures import CarriedContext
 
 _LINES_CELLS, _READ_CELLS = 15, 56
 _COMPARED_NAMES = 200  # for the start that they share
 _TURN_STEPS = (1, 2, 5, 10, 20, 50, 100, 500, 5000)
 
 
-def block_columns(carried: Carried) -> list[Column]:
+def block_columns(carried: CarriedContext) -> list[Column]:
     largest = carried.blocks[1:].select(pl.col("size").max()).item()
 
     def name(row: Row, cells: int) -> Line:
@@ -43,7 +43,7 @@ def block_columns(carried: Carried) -> list[Column]:
     ]
 
 
-def item_columns(carried: Carried, items: pl.DataFrame, is_wide: bool) -> list[Column]:
+def item_columns(carried: CarriedContext, items: pl.DataFrame, is_wide: bool) -> list[Column]:
     largest, usual_repo = items.select(pl.col("size").max()).item(), f"{carried.usual_repo}:"
 
     def name(row: Row, cells: int) -> Line:
@@ -73,7 +73,7 @@ def item_columns(carried: Carried, items: pl.DataFrame, is_wide: bool) -> list[C
     return columns
 
 
-def part_columns(carried: Carried, parts: ItemParts, query: Query) -> list[Column]:
+def part_columns(carried: CarriedContext, parts: ItemParts, query: Query) -> list[Column]:
     rows, paint = parts.rows, carried.legend.paint(parts.block)
     largest, is_one_each = rows.select(pl.col("size").max()).item(), (rows["instances"] == 1).all()
     shorten = drop_shared_start(map(topic, rows["name"].head(_COMPARED_NAMES).drop_nulls()))
@@ -101,7 +101,7 @@ def part_columns(carried: Carried, parts: ItemParts, query: Query) -> list[Colum
     return columns
 
 
-def share_columns(carried: Carried, shares: pl.DataFrame) -> list[Column]:
+def share_columns(carried: CarriedContext, shares: pl.DataFrame) -> list[Column]:
     order, suffix = carried.blocks["key"][1:].to_list(), "cost" if carried.in_dollars else "pct"
     by, names = carried.by, longest(shares["name"], len(carried.by), 44)
     shorten = drop_shared_start(shares["name"])
@@ -119,11 +119,11 @@ def share_columns(carried: Carried, shares: pl.DataFrame) -> list[Column]:
     return columns
 
 
-def _widest_block(carried: Carried) -> int:
+def _widest_block(carried: CarriedContext) -> int:
     return longest([block_name(block) for block in carried.blocks["key"]], 4)
 
 
-def _size_column(carried: Carried, least: int = 6) -> Column:
+def _size_column(carried: CarriedContext, least: int = 6) -> Column:
     least = max(least, len(carried.amount(carried.blocks["size"][-1])) if carried.blocks.height else 0)
     return figure(carried.measure, "size", lambda row: carried.amount(row["size"]), least=least)
 
