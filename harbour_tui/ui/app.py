@@ -22,9 +22,9 @@ from harbour_tui.ui import theme
 from harbour_tui.ui.ahead import WorkAhead
 from harbour_tui.ui.controls import Controls
 from harbour_tui.ui.dialogs.help import help_dialog
-from harbour_tui.ui.history import Departure, History
+from harbour_tui.ui.event_watcher import EventWatcher
+from harbour_tui.ui.history import Departure, PlaceHistory
 from harbour_tui.ui.keys import IMMEDIATE_KEYS, SHARED_KEYS
-from harbour_tui.ui.lookout import Lookout
 from harbour_tui.ui.panes.catalogue import TABS, Panes, pane_named
 from harbour_tui.ui.panes.pane import Pane
 from harbour_tui.ui.places import Narrowed, Place, PlaceChosen
@@ -38,9 +38,9 @@ from harbour_tui.ui.widgets.notice import Notice
 from harbour_tui.ui.widgets.table import Table
 
 _TICK_SECONDS = 15
-_ENDING_SECONDS = 0.25
+_EXIT_POLL_SECONDS = 0.25
 _NOTE_SECONDS = 12
-_PATIENCE_SECONDS = 0.05  # for a pane's first figures, before saying that they are on their way
+_FIRST_ANSWER_SECONDS = 0.05  # for a pane's first figures, before saying that they are on their way
 
 
 @dataclass
@@ -54,7 +54,7 @@ class ReadingFailed(Message):
 
 
 class Dashboard(TypeAheadApp):
-    """The app: it holds the panes, follows the disk, and gives each pane the current `View`."""
+    """Holds the panes, follows the disk, and gives each pane the current `View`."""
 
     TITLE = "harbour-tui"
     CSS_PATH = ["harbour.tcss", *sorted(Path(__file__).parent.glob("panes/**/*.tcss"))]  # noqa: RUF012
@@ -67,20 +67,20 @@ class Dashboard(TypeAheadApp):
     def __init__(
         self, launch: Launch, follower: Follower | None = None, must_end: Callable[[], bool] | None = None
     ) -> None:
-        """It quits once `must_end` says so, which it asks a few times a second."""
+        """Quits once `must_end` says so, which it asks a few times a second."""
         super().__init__(ansi_color=theme.wants_no_colour() or None)
         for dark in (True, False):
             self.register_theme(theme.theme(dark))
         self.theme = theme.first_theme(launch.theme)
         self._launch, self._follower, self._controls = launch, follower, Controls(launch)
         self.view: View | None = None
-        self._history = History()
+        self._history = PlaceHistory()
         self._left_at: dict[str, Place] = {}
         self._received: deque[Snapshot] = deque(maxlen=1)
         self._newest: Snapshot | None = None
         self._changed: datetime | None = None
         self._must_end = must_end
-        self._lookout: Lookout | None = None
+        self._event_watcher: EventWatcher | None = None
         self._paused = False
         self.wants: Callable[[HistorySpan, str | None], object] = follower.request if follower else lambda *_: None
         self.reached = asyncio.Event()  # the snapshot goes as far back as the pane looks
@@ -101,38 +101,38 @@ class Dashboard(TypeAheadApp):
             self.notify(safe(self._launch.note), timeout=_NOTE_SECONDS, markup=False)
         if self._follower:
             self._follower.start(self._receive, lambda error: self.post_message(ReadingFailed(error)))
-            self.set_interval(_TICK_SECONDS, self._look_again)
+            self.set_interval(_TICK_SECONDS, self._show_newest)
         if must_end := self._must_end:
-            self.set_interval(_ENDING_SECONDS, lambda: self.exit() if must_end() else None)
+            self.set_interval(_EXIT_POLL_SECONDS, lambda: self.exit() if must_end() else None)
 
     def on_unmount(self) -> None:
-        if self._lookout:
-            self._lookout.close()
+        if self._event_watcher:
+            self._event_watcher.close()
 
     def on_snapshot_published(self, message: SnapshotPublished) -> None:
         before, self._newest = self._newest, message.snapshot.with_latest_marks()
-        self.run_worker(self._say_when_drawn(), group="drawn")
+        self.run_worker(self._report_when_drawn(), group="drawn")
         if before:
             self._ahead.note_snapshot(before, self._newest)
         if before and self._newest.has_figures_of(before):
             self._pass_on_activity()
-            self._look_out()
+            self._check_for_events()
             return
         self._changed = self._controls.now()
         if self._paused and self.reached.is_set():
-            self._look_out()
+            self._check_for_events()
         else:
-            self._look_again()
+            self._show_newest()
 
     def on_marks_changed(self) -> None:
         if self._newest:
             self._newest = self._newest.with_latest_marks()
-            self._look_again()
+            self._show_newest()
 
     def on_dismissals_changed(self, message: DismissalsChanged) -> None:
-        if self._lookout:
-            self._lookout.dismissed = message.dismissed
-            self._look_out()
+        if self._event_watcher:
+            self._event_watcher.dismissed = message.dismissed
+            self._check_for_events()
 
     def on_reading_failed(self, message: ReadingFailed) -> None:
         self._notice.reading_failure = message.error
@@ -143,7 +143,7 @@ class Dashboard(TypeAheadApp):
         await self.go(message.place)
 
     async def on_narrowed(self, message: Narrowed) -> None:
-        self._history.add(Departure(self._here(), self._tabs.active, self._controls.scope))
+        self._history.add(Departure(self._current_place(), self._tabs.active, self._controls.scope))
         self._controls.narrow(message.step)
         await self._open(message.place)
 
@@ -158,7 +158,7 @@ class Dashboard(TypeAheadApp):
             self._ahead.start(self.pane, self.view)
 
     async def go(self, place: Place, by_tab: bool = False) -> None:
-        self._history.add(Departure(self._here(), self._tabs.active, self._controls.scope, by_tab))
+        self._history.add(Departure(self._current_place(), self._tabs.active, self._controls.scope, by_tab))
         await self._open(place)
 
     async def action_tab(self, tab: str) -> None:
@@ -196,12 +196,12 @@ class Dashboard(TypeAheadApp):
     def action_range(self, steps: int) -> None:
         if self.view:
             self._controls.resize_range(self.view, steps)
-            self._range_chosen()
+            self._show_new_range()
 
     def action_period(self, periods: int) -> None:
         if self._controls.can_step(periods):
             self._controls.step_range(periods)
-            self._range_chosen()
+            self._show_new_range()
 
     def action_measure(self) -> None:
         if self.view:
@@ -210,7 +210,7 @@ class Dashboard(TypeAheadApp):
     def action_pause(self) -> None:
         self._paused = not self._paused
         self._controls.paused_at = self._controls.now() if self._paused else None
-        self._look_again()
+        self._show_newest()
 
     def action_copy(self) -> None:
         if text := self.pane.to_copy():
@@ -253,8 +253,8 @@ class Dashboard(TypeAheadApp):
         if self._received:
             self.post_message(SnapshotPublished(self._received.pop()))
 
-    def _here(self) -> Place:
-        """The operator must be able to leave a pane that has failed."""
+    def _current_place(self) -> Place:
+        """Returns the present place, even on a pane that has failed, so that the operator can leave it."""
         with self.pane.contained():
             return self.pane.place()
         return Place(self.pane.id or "")
@@ -264,31 +264,31 @@ class Dashboard(TypeAheadApp):
             return self.pane.in_hand()
         return EVERYTHING
 
-    def _range_chosen(self) -> None:
-        """A day or week that was narrowed to goes with the old range, and so does the way back to it."""
+    def _show_new_range(self) -> None:
+        """Shows the new range, and forgets the way back to any day or week of the old one."""
         self._history.drop_narrower_than(self._controls.scope)
-        self._look_again()
+        self._show_newest()
 
     def _shows_range(self) -> bool:
         return self.reached.is_set() and self.pane.id != "session" and self.pane.subject.by != "session"
 
     async def _widen(self) -> None:
         """Takes the last step off the scope, and stays on this pane."""
-        here, scope = self._here(), self._controls.scope
+        here, scope = self._current_place(), self._controls.scope
         self._controls.scope = scope[:-1]
         if left := self._history.pop_out_of(scope):
             self._controls.scope = left.scope
             here = left.place if left.place.pane == here.pane else here
         await self._open(here)
 
-    def _look_again(self) -> None:
-        """With the newest snapshot, the clock and the operator's choices."""
+    def _show_newest(self) -> None:
+        """Shows the newest snapshot, with the clock and the operator's choices."""
         snapshot = self.view.snapshot if self._paused and self.view and self.reached.is_set() else self._newest
         if snapshot:
             self._pass_on_activity()
             self._show(self._controls.view(snapshot))
 
-    async def _say_when_drawn(self) -> None:
+    async def _report_when_drawn(self) -> None:
         await self.pane.idle.wait()
         if self._follower:
             self.call_after_refresh(self._follower.mark_drawn)
@@ -305,22 +305,24 @@ class Dashboard(TypeAheadApp):
                 with pane.contained():
                     pane.note_activity(self._newest.activity, self._newest.processes)
 
-    def _head(self, view: View) -> None:
+    def _show_header(self, view: View) -> None:
         self.view, self._tabs.inputs = view, view.snapshot.inputs
         fresh = freshness(view, self._changed, self._paused, self._launch.frozen_clock)
         self._status.show(lambda width, _: [status_line(view, fresh, self._shows_range(), width)])
         self._tabs.redraw()
-        self._look_out()
+        self._check_for_events()
 
-    def _look_out(self) -> None:
-        """Events come from the newest snapshot, whichever one is on screen."""
+    def _check_for_events(self) -> None:
+        """Looks for events in the newest snapshot, whichever one is on screen."""
         if self._newest and self.view and self._launch.notifies:
             limits = self._newest.dataset.settings.alerts
-            self._lookout = self._lookout or Lookout(self, limits, self._after_live, self._tabs.show_needing)
-            self._lookout.look_at(self._newest, self._controls.present_query(self.view))
+            self._event_watcher = self._event_watcher or EventWatcher(
+                self, limits, self._wait_for_live, self._tabs.show_needing
+            )
+            self._event_watcher.check(self._newest, self._controls.present_query(self.view))
 
-    async def _after_live(self) -> None:
-        """Live asks the dataset the same things, and the dataset keeps its answers."""
+    async def _wait_for_live(self) -> None:
+        """Waits for Live, which asks the dataset the same things and leaves the answers in it."""
         if self.pane.id == "live":
             await self.pane.idle.wait()
 
@@ -328,12 +330,12 @@ class Dashboard(TypeAheadApp):
         if self.view and self.view.asked != view.asked:
             self._notice.delay(self.on_pane_answered)
             self._forget_hidden_panes()
-        self._head(view)
+        self._show_header(view)
         self._offer(view)
         self.on_pane_answered()
 
     def _offer(self, view: View) -> None:
-        """A pane never gets part of what it looks at: it waits for older sessions to come from the store."""
+        """Gives the pane the view, once all the history that it needs has come from the store."""
         span, subject = self.pane.looks_at(view), self.pane.subject
         self.wants(span, subject.key if subject.by == "session" else None)
         if not view.snapshot.span.covers(span):
@@ -341,7 +343,7 @@ class Dashboard(TypeAheadApp):
             self._status.redraw()
             self.pane.forget()  # or what it had would come back after the wait, and be taken for the answer
             if self._newest and self._newest.span.covers(span):  # a pause has kept it from the screen
-                self.call_later(self._look_again)
+                self.call_later(self._show_newest)
             return
         if not self.reached.is_set():
             self.reached.set()
@@ -353,11 +355,11 @@ class Dashboard(TypeAheadApp):
     async def _open(self, place: Place, tab: str | None = None) -> None:
         left, pane = self.pane, self._panes[place.pane]
         if left.subject == EVERYTHING or left.id == "session":
-            self._left_at[left.id or ""] = self._here()
+            self._left_at[left.id or ""] = self._current_place()
         await self._panes.mounted(place.pane)
         if self.view and self.view.scope != self._controls.scope:
             self._left_at.clear()  # they may lie outside the new scope
-            self._head(self._controls.view(self.view.snapshot))
+            self._show_header(self._controls.view(self.view.snapshot))
         if pane is left:
             self._notice.delay(self.on_pane_answered)
         with pane.contained():
@@ -368,7 +370,7 @@ class Dashboard(TypeAheadApp):
         if self.view:
             self._offer(self.view)
             with suppress(TimeoutError):
-                await asyncio.wait_for(pane.idle.wait(), _PATIENCE_SECONDS)
+                await asyncio.wait_for(pane.idle.wait(), _FIRST_ANSWER_SECONDS)
         with self.batch_update():
             left.display, pane.display = False, True
             with pane.contained():

@@ -15,7 +15,7 @@ from harbour_tui.fleets.schema import PLAIN
 from harbour_tui.settings.query import MEASURES, Query
 from harbour_tui.ui import ranges
 from harbour_tui.ui.ranges import ALL_TIME, ONE_BACK, RANGES, SPANS, TODAY
-from harbour_tui.ui.results import KeptResults
+from harbour_tui.ui.results import ResultCache
 from harbour_tui.ui.view import Launch, View
 
 _MOSTLY = 0.9
@@ -23,7 +23,7 @@ _DEMO_HOURS = 9  # the samples' last day is about this long
 
 
 class Controls:
-    """Until the operator picks the range and the measure, they suit whatever has loaded."""
+    """Holds the choices. Until the operator picks the range and the measure, they suit whatever has loaded."""
 
     def __init__(self, launch: Launch) -> None:
         self._launch = launch
@@ -33,7 +33,7 @@ class Controls:
         self._periods_back = 0
         self._measure = launch.measure
         self._opened_on: str | None = None  # for want of anything today
-        self._results = KeptResults()
+        self._results = ResultCache()
         self.scope = tuple(Subject(*given) for given in given_filters(launch.query).items())
         self.paused_at: datetime | None = None
 
@@ -53,7 +53,7 @@ class Controls:
         query = query if name == self._given_range else ranges.named_range(query, name)
         if self._periods_back:
             query = ranges.stepped(query, -self._periods_back, SPANS.get(name))
-            name = (self._periods_back == 1 and ONE_BACK.get(name)) or ranges.range_words(query) or name
+            name = ONE_BACK[name] if self._periods_back == 1 and name in ONE_BACK else ranges.range_words(query) or name
         for step in self.scope:
             query = ranges.within_period(query, *step) if step.by in PERIODS else query
         results = self._results.of(dataset, (name, self.scope, query.until, snapshot.progress is None), query)
@@ -66,7 +66,7 @@ class Controls:
         return replace(self._filtered(), now=now, measure=view.query.measure)
 
     def next_views(self, view: View) -> list[View]:
-        """Returns those that one key leads to: a longer range, the next measure, and a shorter range."""
+        """Returns the views that one key leads to: a longer range, the next measure, and a shorter range."""
         longer, shorter = copy(self), copy(self)
         longer.resize_range(view, 1)
         shorter.resize_range(view, -1)
@@ -81,7 +81,7 @@ class Controls:
         self._range_chosen()
 
     def can_step(self, periods: int) -> bool:
-        """All time has no neighbours, and no range starts after now."""
+        """Returns whether the range can move so far. All time cannot, and no range starts after now."""
         if self._range != self._given_range:
             return self._range != ALL_TIME and periods <= self._periods_back
         since = ranges.stepped(self._launch.query, periods - self._periods_back).since

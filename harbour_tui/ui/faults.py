@@ -32,7 +32,7 @@ def fault_words(error: Exception) -> str:
 
 
 class Contained(MessagePump):
-    """A part of the dashboard that goes on handling messages after one of them has failed.
+    """Lets a part of the dashboard go on handling messages after one of them has failed.
 
     It is no `DOMNode`, since Textual takes a class's styles and bindings from only the first base that is one.
     """
@@ -73,7 +73,7 @@ class _MainScreen(Contained, Screen[None]):
 
 
 class ContainedApp(Contained, App[None]):
-    """An app that, once it has opened, outlives a fault in any action, handler, callback or worker."""
+    """Outlives a fault in any action, handler, callback or worker, once it has opened."""
 
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
@@ -109,7 +109,7 @@ class ContainedApp(Contained, App[None]):
         return True
 
     def _handle_exception(self, error: Exception) -> None:
-        """Textual sends here what it caught in a worker, a callback or a layout."""
+        """Passes what Textual caught in a worker, a callback or a layout to the part that it came from."""
         if isinstance(error, WorkerFailed) and isinstance(error.error, Exception):
             error = error.error  # the wrapper has no frames to log
         if isinstance(part := active_message_pump.get(None), Contained):

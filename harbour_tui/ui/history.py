@@ -10,7 +10,7 @@ _PLACES_KEPT = 100
 
 
 class Departure(NamedTuple):
-    """A place that the operator left, for `esc` to come back to."""
+    """Records a place that the operator left, for `esc` to come back to."""
 
     place: Place
     tab: str
@@ -18,7 +18,7 @@ class Departure(NamedTuple):
     by_tab: bool = False
 
 
-class History:
+class PlaceHistory:
     def __init__(self) -> None:
         self._left: deque[Departure] = deque(maxlen=_PLACES_KEPT)
 
@@ -32,7 +32,7 @@ class History:
         return self._left.pop()
 
     def should_widen(self, scope: tuple[Subject, ...]) -> bool:
-        """Whether `esc` takes a step off the scope, and not back to the last place."""
+        """Returns whether `esc` takes a step off the scope, and does not go back to the last place."""
         has_narrowed = any(left.scope != scope for left in self._left)  # here, and not only on the command line
         return bool(scope) and (not self._left or (self._left[-1].by_tab and has_narrowed))
 

@@ -11,7 +11,7 @@ from harbour_tui.ui.widgets.table import Mark
 
 @dataclass(frozen=True)
 class Place:
-    """Somewhere to go in the dashboard: a pane and its subject."""
+    """Names somewhere to go in the dashboard: a pane and its subject."""
 
     pane: str
     subject: Subject = EVERYTHING

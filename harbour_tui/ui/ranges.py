@@ -31,7 +31,7 @@ def named_range(query: Query, name: str) -> Query:
 
 
 def stepped(query: Query, periods: int, length: timedelta | None = None) -> Query:
-    """So many periods later, or earlier. Whole days and whole months stay whole, across a change of time too."""
+    """Moves a range by so many periods. Whole days and months stay whole, across a change of clocks too."""
     if not query.since:
         return query
     since, until = (at.astimezone(query.zone) for at in (query.since, query.until or query.now))
@@ -46,7 +46,7 @@ def stepped(query: Query, periods: int, length: timedelta | None = None) -> Quer
 
 
 def within_period(query: Query, by: str, key: str) -> Query:
-    """The part of the range that lies in one day, week or month, named as in a report."""
+    """Returns the part of the range that lies in one day, week or month, named as in a report."""
     first = date.fromisoformat(f"{key}-01" if by == "month" else key)
     after = first + timedelta(days={"day": 1, "week": 7, "month": 31}[by])
     since, until = (midnight(day, query.zone) for day in (first, after.replace(day=1) if by == "month" else after))
@@ -54,7 +54,7 @@ def within_period(query: Query, by: str, key: str) -> Query:
 
 
 def opening_range(dataset: Dataset, query: Query) -> str:
-    """Today; or with nothing today, the shortest range that holds most of the spend of the last few days worked."""
+    """Returns today or, with nothing today, the shortest range that holds most of the last days' spend."""
     turns = Selection.of(dataset, named_range(query, ALL_TIME)).turns.select("at", "units").collect()
     if turns.is_empty() or (turns["at"] >= named_range(query, TODAY).since).any():
         return TODAY
@@ -70,8 +70,8 @@ def range_words(query: Query) -> str | None:
     def word(at: datetime, end: bool) -> str:
         local = at.astimezone(query.zone)
         clock = f" {local:%H:%M}" if local.hour or local.minute else ""
-        day = local - timedelta(days=end and not clock)
-        return f"{day.day} {day:%b}{f' {day.year}' * (day.year != query.now.year)}{clock}"
+        day = local - timedelta(days=1 if end and not clock else 0)
+        return _day_name(day, query) + clock
 
     since, until = (word(at, end) if at else None for at, end in ((query.since, False), (query.until, True)))
     if since and until:
@@ -80,12 +80,16 @@ def range_words(query: Query) -> str | None:
 
 
 def days_in_words(query: Query) -> str:
-    """The days that the range has reached so far, with their weekdays, which tell seven days from a calendar week."""
+    """Names the days that the range has reached, with weekdays, which tell seven days from a calendar week."""
     if not query.since:
         return ""
     end = max(query.since, min(query.until or query.now, query.now) - timedelta(microseconds=1))
     days = (at.astimezone(query.zone).date() for at in (query.since, end))
-    return " to ".join(dict.fromkeys(f"{d:%a} {d.day} {d:%b}{f' {d.year}' * (d.year != query.now.year)}" for d in days))
+    return " to ".join(dict.fromkeys(f"{day:%a} {_day_name(day, query)}" for day in days))
+
+
+def _day_name(day: date, query: Query) -> str:
+    return f"{day.day} {day:%b}" if day.year == query.now.year else f"{day.day} {day:%b %Y}"
 
 
 def _months_on(first_day: datetime, months: int) -> datetime:

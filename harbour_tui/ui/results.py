@@ -17,7 +17,7 @@ _LONGEST_SLIP = timedelta(minutes=10)  # of a range such as the last 24 hours, w
 
 @dataclass(eq=False)
 class Results:
-    """Those of one range and scope. They must not hold a view or a selection, which are far larger."""
+    """Keeps the results of one range and scope. They must not hold a view or a selection, which are far larger."""
 
     since: datetime | None = None
     _kept: dict[Hashable, tuple[object, Any]] = field(default_factory=dict)
@@ -32,7 +32,7 @@ class Results:
             return result
 
 
-class KeptResults:
+class ResultCache:
     def __init__(self) -> None:
         self._dataset: Dataset | None = None
         self._kept: dict[Hashable, Results] = {}

@@ -38,7 +38,7 @@ async def go_to_terminal(app: App[Any], process: Process | None) -> None:
 
 
 def ask_to_stop(app: App[Any], process: Process | None, name: Line) -> None:
-    """The process is proven before the question, and again after it."""
+    """Asks whether to stop a process, which is proven to be the session's before the question and after it."""
 
     def stop(is_agreed: bool | None) -> None:
         try:

@@ -37,7 +37,7 @@ def wants_no_colour() -> bool:
 
 
 def first_theme(asked: str | None) -> str:
-    """Unless told, light where the terminal or Textual's own setting says so."""
+    """Returns the theme asked for, or else the light one where the terminal or Textual's setting says so."""
     if wants_no_colour():
         return COLOURLESS
     light_terminal = os.environ.get("COLORFGBG", "").rpartition(";")[2] in _LIGHT_BACKGROUNDS

@@ -18,7 +18,7 @@ _INTERRUPT = "ctrl+c"  # which waits for nothing
 
 
 class TypeAheadApp(ContainedApp):
-    """An app in which each key waits for the one before it to take effect."""
+    """Makes each key wait for the one before it to take effect."""
 
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)

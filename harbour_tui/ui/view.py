@@ -23,7 +23,7 @@ ELSEWHERE = "t changes the range, and ctrl+p finds any session or ticket of any 
 
 @dataclass(frozen=True)
 class Launch:
-    """What the command line asked the dashboard to open with."""
+    """Holds what the command line asked the dashboard to open with."""
 
     query: Query
     inputs: Inputs
@@ -37,7 +37,7 @@ class Launch:
 
 @dataclass(frozen=True, eq=False)
 class View:
-    """One snapshot, with the range, filters and measure that every pane shows it in."""
+    """Holds one snapshot, with the range, filters and measure that every pane shows it in."""
 
     snapshot: Snapshot
     query: Query
@@ -61,39 +61,40 @@ class View:
 
     @cached_property
     def ticket_names(self) -> dict[str, str]:
-        """For the keys that are shown as something else."""
+        """Returns the names of the tickets that are not shown by their keys."""
         return ticket_names(self.dataset.no_tickets)
 
     @cached_property
     def group(self) -> str:
-        """What sessions are compared by."""
+        """Returns the group that sessions are compared by."""
         return "role" if not self.is_plain and self.dataset.sessions["role"].n_unique() > 1 else "repo"
 
     @cached_property
     def asked(self) -> Hashable:
-        """Differs when the operator, or midnight, has asked for something else; not when only the data is newer."""
+        """Returns a value that changes with the operator's choices and at midnight, but not with newer data."""
         return self.range_name, self.scope, self.query.measure, self.query.until
 
     @cached_property
     def choices(self) -> tuple[Hashable, bool]:
-        """It also differs once loading has ended."""
+        """Returns `asked`, and whether loading has ended."""
         return self.asked, self.snapshot.progress is None
 
     @property
     def is_small(self) -> bool:
-        """Whether what nobody has asked for yet can be worked out in a moment."""
+        """Returns whether what nobody has asked for yet can be worked out in a moment."""
         return self.once_in_any_measure("turns", lambda: int(self.selection.turn_mask.sum())) <= _MOST_TURNS_UNASKED
 
     def groups(self, offered: Sequence[str]) -> list[str]:
-        """With the usual one first, and without roles if there is only one."""
+        """Returns the offered groups with the usual one first, and without roles if there is only one."""
         has_roles = self.dataset.sessions["role"].n_unique() > 1
         return [self.group, *(by for by in offered if by != self.group and (has_roles or by != "role"))]
 
     def nothing(self, what: str) -> str:
         for mismatch in unmatched_filters(self.dataset, replace(self.query, since=None, until=None)):
             return mismatch
-        widening = " t widens it." * (self.range_name != ALL_TIME) + " esc widens the scope." * bool(self.scope)
-        return f"{what} in this range ({self.range_name}).{widening}"
+        longer = "" if self.range_name == ALL_TIME else " t widens it."
+        wider = " esc widens the scope." if self.scope else ""
+        return f"{what} in this range ({self.range_name}).{longer}{wider}"
 
     def once(self, name: Hashable, work: Callable[[], T], version: object = None) -> T:
         """Keeps a result for this range, scope and measure. What changes with the clock goes in the `version`."""

@@ -47,7 +47,7 @@ async def test_a_screen_is_the_same_however_late_its_figures_come(demo, monkeypa
     keys, sign = SCREENS[screen]
     pictures = []
     for patience in (0, 30):
-        monkeypatch.setattr("harbour_tui.ui.app._PATIENCE_SECONDS", patience)
+        monkeypatch.setattr("harbour_tui.ui.app._FIRST_ANSWER_SECONDS", patience)
         async with opened(demo, size=(160, 48)) as operator:
             await operator.press(*keys.split())
             await operator.until(sign)

@@ -64,15 +64,15 @@ class CallDialog(TextDialog):
         facts = [
             plain(call["call_class"]),
             plain(phase_name(call["phase"]), call["phase"]) if call["phase"] else None,
-            plain("productive", "work") * call["productive"],
-            plain("repeats an earlier session's read", "repeat") * call["repeat"],
+            plain("productive", "work") if call["productive"] else None,
+            plain("repeats an earlier session's read", "repeat") if call["repeat"] else None,
             plain(f"its turn: {amount_in_words(call['spend'], measure)}") if call["spend"] is not None else None,
         ]
         if call["subagent_spend"] is not None:
             facts.append(plain(f"its subagent: {amount_in_words(call['subagent_spend'], measure)}"))
         sizes = [
             plain("Result", "accent bold"),
-            plain(self._status, "alert") * (self._status in ("failed", "refused")),
+            plain(self._status, "alert") if self._status in ("failed", "refused") else None,
         ]
         if call["result_tokens"] is not None:
             sizes.append(plain(f"about {short(call['result_tokens'])} tokens"))

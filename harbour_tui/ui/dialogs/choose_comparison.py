@@ -12,7 +12,7 @@ from harbour_tui.ui.widgets.field import Field
 
 
 class Sides(NamedTuple):
-    """As `compare` takes them. With none, the range is held against the time before it."""
+    """Holds the sides as `compare` takes them. With none, the range is compared with the time before it."""
 
     a: str = ""
     b: str = ""
@@ -45,7 +45,7 @@ class SidesDialog(Dialog[Sides]):
                 yield Field(getattr(self._sides, name), placeholder=f"like {example}", id=name, compact=True)
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
-        """Enter in the marker's field means the marker, and in a side's the sides."""
+        """Closes with the marker if enter was pressed in its field, and otherwise with the sides."""
         a, b, marker = (self.get_widget_by_id(name, Input).value.strip() for name in _FIELDS)
         if marker and (event.input.id == "marker" or not (a or b)):
             self.dismiss(Sides(marker=marker))

@@ -11,7 +11,7 @@ from harbour_tui.ui.widgets.pager import Pager
 
 
 class ConfirmDialog(Dialog[bool]):
-    """Only `y` agrees, so that a stray `enter` does no harm."""
+    """Asks a question that only `y` agrees to, so that a stray `enter` does no harm."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("y", "dismiss(True)"),

@@ -11,7 +11,7 @@ Result = TypeVar("Result")
 
 
 class Dialog(Contained, ModalScreen[Result]):
-    """A screen over the pane that closes once, however many clicks and keys ask it to.
+    """Covers the pane, and closes once, however many clicks and keys ask it to.
 
     It must keep no `View` or dataset, since a closed screen stays in memory until Python next looks for cycles.
     """

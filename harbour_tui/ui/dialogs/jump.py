@@ -76,7 +76,7 @@ def _name(row: Row, cells: int) -> Line:
 
 
 def _places(view: View) -> pl.DataFrame:
-    """Tickets and sessions, latest first, a ticket just above its latest session; then the panes."""
+    """Returns tickets and sessions, latest first and each ticket above its latest session, and then the panes."""
     sessions = view.dataset.sessions.filter(pl.col("turns") > 0).select(*SEARCHED, "session", "fleet", "last_at")
     sessions = sessions.sort("last_at").unique("session", keep="last", maintain_order=True)  # the store keeps copies
     tickets = sessions.drop_nulls("ticket").group_by(title="ticket").agg(pl.col("last_at").max())

@@ -13,7 +13,7 @@ from harbour_tui.ui.widgets.pager import Pager
 
 
 class TextDialog(Dialog[None]):
-    """A page that scrolls, and closes on a click outside it."""
+    """Shows a page that scrolls, and closes on a click outside it."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("escape,q,enter,question_mark", "dismiss"),
@@ -33,7 +33,7 @@ class TextDialog(Dialog[None]):
 
     def set_text(self, drawing: Drawing, to_copy: str) -> None:
         self._to_copy = to_copy
-        self._pager.show(drawing, self._title, plain("y copy · " * bool(to_copy) + "esc back", "muted"))
+        self._pager.show(drawing, self._title, plain("y copy · esc back" if to_copy else "esc back", "muted"))
 
     def on_click(self, event: events.Click) -> None:
         if event.widget is self:

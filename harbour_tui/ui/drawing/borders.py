@@ -10,7 +10,7 @@ def side(focused: bool) -> Span:
 
 
 def edge(label: Line, width: int, focused: bool, top: bool) -> Line:
-    """The top has its label on the left, and the bottom on the right."""
+    """Returns a box's top, with its label on the left, or its bottom, with its label on the right."""
     ink, label = _ink(focused), clip(label, max(0, width - _ENDS))
     label = [(" ", ""), *label, (" ", "")] if width_of(label) else []
     rule = "─" * (width - 3 - width_of(label))

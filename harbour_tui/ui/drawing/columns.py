@@ -19,7 +19,7 @@ _SAMPLED_ROWS, _REPEATED_SHARE = 100, 0.8
 
 @dataclass(frozen=True)
 class Column:
-    """One column of a `Table`: its heading, how it draws a row's cell, and the room it needs."""
+    """Describes one column of a `Table`: its heading, how it draws a row's cell, and the room it needs."""
 
     title: str
     cell: Callable[[Row, int], Line | str]  # from a row and the column's width
@@ -37,7 +37,7 @@ class Column:
 
 
 def figure(title: str, name: str, text: Callable[[Row], str], least: int = 0, spare: int = 0) -> Column:
-    """A number: right-aligned, and sorted by the frame's column of that name."""
+    """Returns a column for a number, which is right-aligned and sorted by the frame's column of that name."""
     return Column(title, lambda row, _: text(row), max(least, len(title)), right=True, sort=name, spare=spare)
 
 
@@ -54,7 +54,7 @@ def longest(texts: pl.Series | Collection[str | None], least: int = 0, most: int
 
 @dataclass(frozen=True)
 class Layout:
-    """The columns that fit a width, and the room that each gets."""
+    """Holds the columns that fit a width, and the room that each gets."""
 
     placed: list[tuple[Column, int]]
     gaps: list[int]  # after each
@@ -101,9 +101,10 @@ def _repeats(column: Column, frame: pl.DataFrame) -> bool:
 
 def lay_out(columns: Sequence[Column], width: int) -> Layout:
     def gaps(places: Sequence[int], gap: int) -> list[int]:
-        """Two at least where a right-aligned column meets a left-aligned one, or they would read as one."""
+        """Returns the gap after each column. It is at least two where a right-aligned one meets a left-aligned one."""
         neighbours = pairwise(columns[at] for at in places)
-        return [max(gap, 2 * (one.right and not other.right)) for one, other in neighbours] + [0] * bool(places)
+        between = [max(gap, 2) if one.right and not other.right else gap for one, other in neighbours]
+        return [*between, 0] if places else []
 
     gap = 1 if width < 100 else 2
     needs = [Need(c.least, c.most, c.spare, _CHART_PACE if c.is_chart else 1) for c in columns]

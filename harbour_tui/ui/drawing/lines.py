@@ -28,7 +28,7 @@ def width_of(line: Line) -> int:
 
 
 def clip(line: Line, cells: int) -> Line:
-    """Ends in an ellipsis if anything had to go."""
+    """Cuts a line to a width, and ends it in an ellipsis if anything had to go."""
     if width_of(line) <= cells:
         return line
     kept: Line = []
@@ -41,7 +41,7 @@ def clip(line: Line, cells: int) -> Line:
 
 
 def fit(line: Line, cells: int, right: bool = False) -> Line:
-    """Exactly this wide."""
+    """Cuts or pads a line to exactly this width."""
     if (width := width_of(line)) > cells:
         return clip(line, cells)
     padding = [(" " * (cells - width), "")]
@@ -49,7 +49,7 @@ def fit(line: Line, cells: int, right: bool = False) -> Line:
 
 
 def keep_end(text: str, cells: int) -> str:
-    """For paths, whose end says the most."""
+    """Cuts the start off a text that is too wide, as suits a path."""
     text = safe(text)
     if cell_len(text) <= cells:
         return text
@@ -67,14 +67,14 @@ def joined(parts: Iterable[Line | None], between: Span = _DOT) -> Line:
 
 
 def as_many_as_fit(parts: Sequence[Line], cells: int, between: Span = _DOT) -> Line:
-    """Whole parts only, dropped from the end."""
+    """Joins the parts, and drops whole ones from the end until they fit."""
     while len(parts) > 1 and width_of(joined(parts, between)) > cells:
         parts = parts[:-1]
     return clip(joined(parts, between), cells)
 
 
 def flow(parts: Iterable[Line | None], cells: int) -> list[Line]:
-    """Parts on as few lines as they need. A part is broken only if it is longer than a line."""
+    """Puts the parts on as few lines as they need. A part is broken only if it is longer than a line."""
     lines: list[Line] = []
     for part in filter(None, parts):
         if lines and width_of([*lines[-1], _DOT, *part]) <= cells:
@@ -100,12 +100,12 @@ def wrap(line: Line, cells: int) -> list[Line]:
 
 
 def labelled(label: Line, body: Line, indent: int, cells: int) -> list[Line]:
-    """A hanging paragraph."""
+    """Wraps a paragraph to the right of its label."""
     return beside([label], indent, wrap(body, cells - indent))
 
 
 def beside(left: Sequence[Line], cells: int, right: Sequence[Line]) -> list[Line]:
-    """Two blocks, the left one this wide."""
+    """Puts two blocks of lines side by side, with the left one this wide."""
     blank: Line = []
     return [fit(a, cells) + b for a, b in zip_longest(left, right, fillvalue=blank)]
 
@@ -115,7 +115,7 @@ def spread(left: Line, right: Line, cells: int) -> Line:
 
 
 def ruled(line: Line, cells: int) -> Line:
-    """A heading, with a rule to the edge."""
+    """Extends a heading to the edge with a rule."""
     left = cells - width_of(line) - 1
     return [*line, (" " + "─" * left, "faint")] if left > 0 else line
 

@@ -37,7 +37,7 @@ _BLOCK_NAMES = {
 
 
 def session_name(session: Row) -> Line:
-    """A fleet's session by its ticket and role; any other by its title."""
+    """Names a fleet's session by its ticket and role, and any other by its title."""
     if session["fleet"] == PLAIN:
         return plain(topic(session["title"] or "") or session["session"][:8])
     ticket = session["ticket"] or session["session"][:8]
@@ -45,8 +45,8 @@ def session_name(session: Row) -> Line:
 
 
 def gone_mark(session: Row) -> Line:
-    """An exported session's transcript is not gone, but on another machine."""
-    return plain("† ", "muted") * bool(session["gone"] and not session["source"])
+    """Marks a session whose transcript was deleted. An exported one's is only on another machine."""
+    return plain("† ", "muted") if session["gone"] and not session["source"] else []
 
 
 def ticket_name(ticket: str, view: View) -> str:
@@ -80,7 +80,7 @@ def phase_legend(phases: Iterable[str], is_plain: bool = True) -> Line:
 
 
 def item_name(item: str, block: str, cells: int, with_repo: bool = True) -> Line:
-    """A file keeps its end, and loses its repo before any of its path."""
+    """Names an item for a width. A file keeps its end, and loses its repo before any of its path."""
     if block not in _FILE_BLOCKS:
         return plain(item)
     repo, _, path = safe(item).partition(":")
@@ -97,7 +97,7 @@ def from_home(path: Path) -> str:
 
 
 def moment(at: datetime, query: Query) -> str:
-    """Its time if it is today's; its day as well if it is this year's; else its date."""
+    """Returns the time for today, the day and time for this year, and otherwise the date."""
     local, now = at.astimezone(query.zone), query.now.astimezone(query.zone)
     if local.date() == now.date():
         return f"{local:%H:%M}"
@@ -110,5 +110,5 @@ def day_or_time(at: datetime, query: Query) -> str:
 
 
 def day_label(day: date, whole: timedelta) -> str:
-    """On an axis of this length."""
+    """Returns a day's label on an axis of this length."""
     return f"{day:%b %Y}" if whole > _MONTHS_FROM else f"{day.day} {day:%b}"

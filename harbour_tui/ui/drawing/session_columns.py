@@ -72,7 +72,7 @@ def phase_colours(sessions: pl.DataFrame) -> Legend:
 
 
 def phases_column(sessions: pl.DataFrame, most: int, spare: int) -> Column:
-    """Where there is room, a bar's length is its session's spend."""
+    """Returns a column of bars by phase. Where there is room, a bar's length is its session's spend."""
     largest, legend = sessions.select(pl.col("spend").max()).item() or 1, phase_colours(sessions)
 
     def phases(row: Row, cells: int) -> Line:
@@ -87,12 +87,12 @@ def started_column(view: View, spare: int) -> Column:
 
 
 def saving(row: Row, measure: Measure) -> str:
-    """A session's part of a finding. It can be a loss."""
+    """Returns a session's part of a lever's saving, which can be a loss."""
     return amount_change(row["saving"], measure).removeprefix("+")
 
 
 def past_columns(view: View, sessions: pl.DataFrame) -> list[Column]:
-    """For sessions that are over."""
+    """Returns the columns for sessions that have ended."""
     could_save = figure("could save", "saving", lambda row: saving(row, view.query.measure))
     return [
         name_column(sessions),

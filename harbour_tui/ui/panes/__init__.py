@@ -1,1 +1,1 @@
-"""One module a pane."""
+"""The panes, each in its own folder."""

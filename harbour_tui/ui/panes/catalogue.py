@@ -60,5 +60,5 @@ def pane_class(name: str) -> type[Pane[Any, Any]]:
 
 
 def pane_named(name: str) -> str:
-    """A tab's name stands for its first page."""
+    """Returns the pane of this name, or the first page of the tab of this name."""
     return name if name in PANES else TABS[name.title()]

@@ -23,18 +23,18 @@ from harbour_tui.ui.view import View
 from harbour_tui.ui.widgets.canvas import Canvas
 from harbour_tui.ui.widgets.table import Table
 
-Question = TypeVar("Question", bound=Hashable)
-Answer = TypeVar("Answer")
+QuestionT = TypeVar("QuestionT", bound=Hashable)
+AnswerT = TypeVar("AnswerT")
 
 AFTERTHOUGHTS = "afterthoughts"  # the group of workers that add to a pane once it is shown, and hold up no key
 
 
 @dataclass
 class PaneAnswered(Message):
-    """The pane has shown something, or has failed to."""
+    """Says that the pane has shown something, or has failed to."""
 
 
-class Pane(Contained, Vertical, Generic[Question, Answer]):
+class Pane(Contained, Vertical, Generic[QuestionT, AnswerT]):
     """A pane says in `question` what the operator has selected, works out an `answer` in a thread, and `show`s it."""
 
     TAB: ClassVar[str | None] = None  # None for a pane that stays under the tab it was opened from
@@ -46,25 +46,25 @@ class Pane(Contained, Vertical, Generic[Question, Answer]):
         super().__init__(id=id)
         self.subject = EVERYTHING
         self.view: View | None = None
-        self.latest: Answer | None = None
+        self.latest: AnswerT | None = None
         self.answered = False  # about this subject
         self.failure: Exception | None = None
         self.idle = asyncio.Event()
         self.idle.set()
         self._progressed = asyncio.Event()
         self._shown_choices: tuple[Hashable, bool] | None = None
-        self._asked: tuple[View, Question] | None = None
+        self._asked: tuple[View, QuestionT] | None = None
         self._shown: dict[str, object] = {}
         self._shown_at = Size()
 
-    def question(self) -> Question:
+    def question(self) -> QuestionT:
         raise NotImplementedError
 
     @staticmethod
-    def answer(view: View, question: Question) -> Answer:
+    def answer(view: View, question: QuestionT) -> AnswerT:
         raise NotImplementedError
 
-    def show(self, view: View, answer: Answer) -> None:
+    def show(self, view: View, answer: AnswerT) -> None:
         raise NotImplementedError
 
     def looks_at(self, view: View) -> HistorySpan:
@@ -78,29 +78,29 @@ class Pane(Contained, Vertical, Generic[Question, Answer]):
         return HistorySpan(since, None, moments=frozenset(at for at in moments if at < since))
 
     def looks_back_to(self, view: View) -> datetime | None:
-        """Returns None for all of history."""
+        """Returns the earliest time that it needs, or None for all of history."""
         return (
             view.query.since and view.query.since - COMPARABLE_PERIOD
         )  # for the levers' peers, and orientation's trend
 
     def note_activity(self, activity: Activity, processes: Processes) -> None:
-        """It comes more often than a view does, and whether or not the pane is in sight."""
+        """Takes what the sessions are doing, which comes more often than a view and also while it is hidden."""
 
     def show_failure(self, error: Exception) -> None:
-        """The failure covers the pane until a move of the cursor, a resize or a snapshot has been answered."""
+        """Covers the pane until a move of the cursor, a resize or a snapshot has been answered."""
         self.failure, self._asked, self._shown = error, None, {}
         self.app.post_message(PaneAnswered())
 
     def in_hand(self) -> Subject:
-        """What the cursor is on, for another pane to open."""
+        """Returns what the cursor is on, for another pane to open."""
         return self.subject
 
     def is_ready_for_keys(self) -> bool:
-        """Until it is, keys that were typed ahead wait, since they were meant for what it will show."""
+        """Returns whether keys that were typed ahead may act, since they were meant for what it will show."""
         return self.answered
 
     async def until_ready_for_keys(self) -> None:
-        """However long that takes. Newer data does not hold keys up, but another range or scope does."""
+        """Waits for the pane. Newer data does not hold keys up, but another range or scope does."""
         while not self.idle.is_set() and not (
             self.view and self.view.choices == self._shown_choices and self.is_ready_for_keys()
         ):
@@ -108,7 +108,7 @@ class Pane(Contained, Vertical, Generic[Question, Answer]):
             await self._progressed.wait()
 
     def shows(self, view: View) -> bool:
-        """Whether what it shows is for this range, scope and measure."""
+        """Returns whether what it shows is for this range, scope and measure."""
         return self._shown_choices is not None and self._shown_choices[0] == view.asked
 
     def forget(self) -> None:
@@ -122,7 +122,7 @@ class Pane(Contained, Vertical, Generic[Question, Answer]):
         return self.FIRST_FOCUS
 
     def has_nothing(self) -> bool:
-        """Then its first table stands alone, and says why."""
+        """Returns whether it is empty. Its first table then stands alone, and says why."""
         return self.table(self.FIRST_FOCUS).rows.frame.is_empty()
 
     def to_copy(self) -> str | None:
@@ -130,7 +130,7 @@ class Pane(Contained, Vertical, Generic[Question, Answer]):
         return None if subject == EVERYTHING else subject.key
 
     def is_new(self, name: str, part: object) -> bool:
-        """Whether this part of an answer still needs showing. `View.once` gives the same object each time."""
+        """Returns whether this part of an answer still needs showing. `View.once` gives the same object each time."""
         was, self._shown[name] = self._shown.get(name), part
         return was is not part
 
@@ -168,7 +168,7 @@ class Pane(Contained, Vertical, Generic[Question, Answer]):
         self.ask()
 
     def ask(self) -> None:
-        """Call after anything that may change the `question`."""
+        """Starts to work out a new answer if the view or the `question` has changed."""
         with self.contained():
             if self.idle.is_set() and self._is_behind():
                 self.idle.clear()

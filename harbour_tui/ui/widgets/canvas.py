@@ -25,7 +25,7 @@ _TEXT, _INK = itemgetter(0), itemgetter(1)
 
 
 class Canvas(Contained, Widget):
-    """A widget that shows the lines which a drawing gives for its size, or says that the drawing failed."""
+    """Shows the lines that a drawing gives for its size, or says that the drawing failed."""
 
     ALLOW_SELECT = False
 
@@ -41,7 +41,7 @@ class Canvas(Contained, Widget):
 
     @property
     def inner_size(self) -> Size:
-        """The room to draw in. Textual's `size` is nothing while a widget is hidden, as a pane is when it is filled."""
+        """Returns the room to draw in. Textual's `size` is nothing while a widget is hidden, as a new pane is."""
         outer, gutter = self.outer_size, self.styles.gutter
         return Size(max(0, outer.width - gutter.width), max(0, outer.height - gutter.height))
 
@@ -61,7 +61,7 @@ class Canvas(Contained, Widget):
         return self.footer_line
 
     def wanted_height(self, width: int) -> int:
-        """Only asked where the stylesheet says `height: auto`."""
+        """Returns the height that it takes where the stylesheet says `height: auto`."""
         return len(self.draw(width, 0))
 
     def redraw(self) -> None:
@@ -73,7 +73,7 @@ class Canvas(Contained, Widget):
             self.refresh(*changed)
 
     def watch_has_focus(self, _has_focus: bool) -> None:
-        """Focus changes the drawing and no style, so the stylesheet need not be applied again."""
+        """Redraws without applying the stylesheet again, since focus changes no style."""
         self.redraw()
 
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
@@ -132,13 +132,13 @@ class Canvas(Contained, Widget):
         blank, is_box = inks.style("", dark, colourless), self.has_class("box")
         if is_box and (line is self._lines[0] or line is self._lines[-1]):
             return Strip(painted(line)).adjust_cell_length(width, blank)
-        gutter, wall = self.styles.gutter, painted([side(self.has_focus)] * is_box)
+        gutter, wall = self.styles.gutter, painted([side(self.has_focus)] if is_box else [])
         inside = Segment.adjust_line_length(painted(line), max(0, width - gutter.width), blank)
-        margin = Segment(" " * (gutter.left - is_box), blank)
+        margin = Segment(" " * (gutter.left - len(wall)), blank)
         return Strip([*wall, margin, *inside, margin, *wall], width)
 
 
 @lru_cache(maxsize=4096)
 def _segment(text: str, ink: str, dark: bool, colourless: bool) -> Segment:
-    """Most of a screen is the same few gaps and blocks."""
+    """Returns a styled segment. It is cached, since most of a screen is the same few gaps and blocks."""
     return Segment(safe(text), inks.style(ink, dark, colourless))

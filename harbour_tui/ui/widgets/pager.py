@@ -24,7 +24,7 @@ def scroll_bindings(action: str, page_action: str) -> list[BindingType]:
 
 
 class Pager(Canvas, can_focus=True):
-    """A `Canvas` whose lines scroll."""
+    """Shows lines that scroll."""
 
     BINDINGS: ClassVar[list[BindingType]] = scroll_bindings("move", "page")
 

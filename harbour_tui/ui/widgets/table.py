@@ -21,7 +21,7 @@ _SORT = "Sort by the next column, or in reverse"
 
 @dataclass(frozen=True)
 class Mark:
-    """All that the operator has done to a table."""
+    """Records all that the operator has done to a table."""
 
     key: str | None = None
     top: int = 0
@@ -33,7 +33,7 @@ class Mark:
 
 @dataclass(frozen=True, eq=False)
 class Rows:
-    """What a `Table` shows: a frame, and the columns that draw it."""
+    """Holds what a `Table` shows: a frame, and the columns that draw it."""
 
     frame: pl.DataFrame  # with a `key` column
     columns: Sequence[Column]
@@ -42,13 +42,7 @@ class Rows:
     whole_line: Callable[[Row, int], Line | None] | None = None  # for a row that ignores the columns
     header: bool = True
     order: str = ""  # the frame's own, in words
-    summed: Sequence[str] = (
-        "spend",
-        "cost",
-        "units",
-        "tokens",
-    )  # a filter subtotals the first that is a column
-
+    summed: Sequence[str] = ("spend", "cost", "units", "tokens")  # a filter subtotals the first that is a column
     noun: str = "row"  # for when the filter keeps none
     elsewhere: str = ""  # where else to look, when the filter keeps nothing
     held: int = 0  # how many of the first rows stay in sight while the others scroll
@@ -59,7 +53,7 @@ class Rows:
 
 
 class Table(Canvas, can_focus=True):
-    """The widget for a list of rows, with a cursor, sorting and searching."""
+    """Shows a list of rows, with a cursor, sorting and a filter."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "choose", "open", tooltip="Open the selected row"),
@@ -105,13 +99,13 @@ class Table(Canvas, can_focus=True):
         self._arrange()
 
     def rewind_if_untouched(self) -> None:
-        """The first row stays selected while the list is still taking shape."""
+        """Selects the first row unless the operator has moved, for a list that is still taking shape."""
         if not self.mark.moved:
             self.mark = replace(self.mark, key=None, top=0)
             self._at = 0
 
     def restore(self, mark: Mark | None = None) -> None:
-        """Takes effect at the next `fill`."""
+        """Sets the cursor, filter and order for the next `fill`."""
         self.mark, self._at = mark or Mark(), 0
 
     def column_at(self, x: int) -> Column | None:
@@ -168,7 +162,7 @@ class Table(Canvas, can_focus=True):
         return self.rows.frame.height + self.rows.header if self.rows.frame.height else 1
 
     def footer(self) -> Line:
-        """The pane's own words give way to the filter's subtotal, and to the sign that there is more."""
+        """Returns the pane's own words, which give way to the filter's subtotal and to the sign that there is more."""
         own_order = self.rows.order and not (self.mark.sort or self.mark.reverse)
         order, room = plain(self.rows.order, "muted") if own_order else None, self.inner_size.width - 2
         needed = joined([self._subtotal() if self.mark.filter else None, self._extent()])
@@ -183,7 +177,8 @@ class Table(Canvas, can_focus=True):
         last = min(total, top + self._room)
         if total <= self._room:
             return None
-        return plain(f"{top + 1:,}-" * bool(top) + f"{last:,} of {total:,}" + " ↓" * (last < total), "accent")
+        in_sight = f"{top + 1:,}-{last:,}" if top else f"{last:,}"
+        return plain(f"{in_sight} of {total:,}{' ↓' if last < total else ''}", "accent")
 
     def _subtotal(self) -> Line:
         kept, every = (frame.filter(pl.col("key").ne_missing(ALL)) for frame in (self.shown, self.rows.frame))
@@ -205,7 +200,7 @@ class Table(Canvas, can_focus=True):
             self._layouts, self._drawn = {width: self._layout()}, {}
         top = self._top()
         held, end = self._held, min(top + self._room, self.shown.height)
-        in_sight = [*range(held), *range(top + held, end), *[self.shown.height - 1] * self._pinned]
+        in_sight = [*range(held), *range(top + held, end), *([self.shown.height - 1] if self._pinned else [])]
         self._drawn = {at: self._drawn.get(at) or self._line(at, width) for at in in_sight}
         lines = [self._under_cursor(line) if at == self._at else line for at, line in self._drawn.items()]
         if self.mark.filter and len(lines) + self.rows.header + 2 <= height:
@@ -213,12 +208,12 @@ class Table(Canvas, can_focus=True):
         return [self._layout().line(self._heading), *lines] if self.rows.header else lines
 
     def _under_cursor(self, line: Line) -> Line:
-        cursor = "cursor" if self.has_focus else "resting" * self._leads
+        cursor = "cursor" if self.has_focus else "resting" if self._leads else ""
         return [(text, ink if ink.startswith("fill:") else f"{ink} {cursor}") for text, ink in line]
 
     @property
     def _pinned(self) -> bool:
-        """Whether the last row is `all`, and stays in sight while the others scroll."""
+        """Returns whether the last row is `all`, and stays in sight while the others scroll."""
         return 1 < self.inner_size.height - self.rows.header < self.shown.height and self.shown["key"][-1] == ALL
 
     @property
@@ -227,19 +222,19 @@ class Table(Canvas, can_focus=True):
 
     @property
     def _is_as_given(self) -> bool:
-        """Whether the rows are the frame's, in its own order."""
+        """Returns whether the rows are the frame's, in its own order."""
         return not (self.mark.filter or self.mark.sort or self.mark.reverse)
 
     @property
     def _held(self) -> int:
-        """A line is always left for the cursor."""
+        """Returns how many of the first rows stay in sight. A line is always left for the cursor."""
         return min(self.rows.held, self._room - 1) if self._is_as_given else 0
 
     def _row_on(self, line: int) -> int:
         return line if line < self._held else self._top() + line
 
     def _top(self) -> int:
-        """The first row in sight. Only moving stores it, since a table can be drawn once before it has its height."""
+        """Returns the first row in sight. Only moving stores it, as a table can be drawn before it has a height."""
         count = self.shown.height - self._pinned
         top, at, room = self.mark.top, min(self._at, count - 1), self._room
         if at - top >= 2 * room or top - at >= room:
@@ -259,11 +254,11 @@ class Table(Canvas, can_focus=True):
         if not column.sort or column.sort != self.mark.sort:
             return column.heading(cells)
         arrow = "▼" if self._descending else "▲"
-        return plain(column.title + arrow * (len(column.title) < cells), "accent bold")
+        return plain(column.title + arrow if len(column.title) < cells else column.title, "accent bold")
 
     @property
     def _descending(self) -> bool:
-        """Numbers and times start from the largest, and words from A."""
+        """Returns whether the order is descending. Numbers and times start from the largest, and words from A."""
         return (self.rows.frame.schema.get(self.mark.sort or "") != pl.String) != self.mark.reverse
 
     def _arrange(self) -> None:

@@ -10,7 +10,7 @@ from harbour_tui.engine.inputs import Inputs
 from harbour_tui.engine.loader import Loader
 from harbour_tui.fleets.beats import title_of
 from harbour_tui.settings.model import AlertLimits, Settings
-from harbour_tui.ui.panes.live.heights import Wanted, share
+from harbour_tui.ui.panes.live.heights import RowCounts, share_height
 from harbour_tui.ui.screenshot import as_svg
 from tests.transcript import START, Transcript
 from tests.ui.driving import opened, snapshot_of
@@ -184,7 +184,7 @@ async def test_a_line_moves_its_row_and_rings_with_no_new_dataset(tmp_path, monk
 def test_the_boxes_fill_the_height_exactly_and_the_blocked_come_first(height):
     for running, alerts, ended, chart, unfolded in product((1, 7, 60), (0, 1, 20), (0, 2, 300), (2, 40), (False, True)):
         needing = min(running, 14)
-        heights = share(height, Wanted(running, needing, alerts, min(alerts, 1), ended, chart), unfolded)
+        heights = share_height(height, RowCounts(running, needing, alerts, min(alerts, 1), ended, chart), unfolded)
         assert sum(heights) == height
         assert heights.running >= min(height, needing + 3)
 

@@ -11,8 +11,8 @@ from harbour_tui.ui.view import View
 
 
 @dataclass(frozen=True, eq=False)
-class Board:
-    """Sessions and alerts are both in order, with the most urgent first. Those that were dismissed are left out."""
+class StatusBoard:
+    """Holds the sessions and alerts that were not dismissed, with the most urgent first."""
 
     sessions: dict[int, LiveSession]  # by `sid`
     alerts: list[Alert]
@@ -25,14 +25,14 @@ class Board:
         return len(self.standing.sessions) - len(self.sessions)
 
 
-def board_of(view: View, activity: Activity, processes: Processes, dismissed: Dismissed) -> Board:
-    def work_out() -> Board:
+def board_of(view: View, activity: Activity, processes: Processes, dismissed: Dismissed) -> StatusBoard:
+    def work_out() -> StatusBoard:
         standing = LiveStatus.of(view.dataset, view.query, activity, processes)
         shown = standing.without(dismissed)
         worst = {sid: alert for alert in reversed(shown.alerts) for sid in alert.sids}
         alerted = [sid for alert in shown.alerts for sid in alert.sids]
         sessions = {session.sid: session for session in by_urgency(shown.sessions, alerted)}
-        return Board(sessions, list(shown.alerts), worst, shown.counts(), standing)
+        return StatusBoard(sessions, list(shown.alerts), worst, shown.counts(), standing)
 
     version = view.query.now, tuple(activity.items()), tuple(processes.values()), dismissed
     return view.once("board", work_out, version)

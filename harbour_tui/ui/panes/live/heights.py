@@ -1,4 +1,4 @@
-"""How the Live pane's boxes share its height."""
+"""How the Live pane's boxes share_height its height."""
 
 from typing import NamedTuple
 
@@ -10,8 +10,8 @@ _AROUND_CHART = _FRAME + 2  # with the totals and the clock
 _LEAST_CHART = _AROUND_CHART + 3
 
 
-class Wanted(NamedTuple):
-    """How many rows there are to show."""
+class RowCounts(NamedTuple):
+    """Counts the rows that there are to show."""
 
     running: int
     needing: int  # of those running, the ones that need a person
@@ -22,19 +22,19 @@ class Wanted(NamedTuple):
     words: bool = True  # a session is selected, so there are words to show
 
 
-class Heights(NamedTuple):
-    """By the boxes' ids. One with no height is left out."""
+class BoxHeights(NamedTuple):
+    """Gives each box's height by its id. One with no height is left out."""
 
     running: int
-    glance: int
+    details: int
     alerts: int
     ended: int
     spend: int
 
 
-def share(height: int, wanted: Wanted, unfolded: bool = False) -> Heights:
+def share_height(height: int, wanted: RowCounts, unfolded: bool = False) -> BoxHeights:
     """Serves what needs a person first, and the past last, unless the ended sessions have been `unfolded`."""
-    given = dict.fromkeys(Heights._fields, 0)
+    given = dict.fromkeys(BoxHeights._fields, 0)
 
     def left() -> int:
         return height - sum(given.values())
@@ -49,11 +49,11 @@ def share(height: int, wanted: Wanted, unfolded: bool = False) -> Heights:
     if unfolded:
         grow("ended", min(all_ended, max(_AROUND_LIST + 1, left() // 2)), _AROUND_LIST + 1)
     if wanted.words:
-        grow("glance", max(_LEAST_WORDS, height // 6), _LEAST_WORDS)
+        grow("details", max(_LEAST_WORDS, height // 6), _LEAST_WORDS)
     grow("alerts", min(all_alerts, wanted.general_alerts + _FRAME), _FRAME + 1)
     grow("running", wanted.running + _AROUND_LIST)
     if wanted.words:
-        grow("glance", max(_LEAST_WORDS + 2, height // 4), _LEAST_WORDS)
+        grow("details", max(_LEAST_WORDS + 2, height // 4), _LEAST_WORDS)
     grow("alerts", all_alerts, max(_FRAME + 1, all_alerts))
     if not unfolded and left() >= _LEAST_CHART + min(all_ended, _LEAST_ENDED + 2):
         most = min(left() - min(all_ended, _LEAST_ENDED + 2), height // 4)
@@ -61,5 +61,5 @@ def share(height: int, wanted: Wanted, unfolded: bool = False) -> Heights:
     grow("ended", all_ended, min(all_ended, _LEAST_ENDED))
     if given["spend"]:
         grow("spend", min(height // 3, given["spend"] + left() // 2))
-    given["glance" if given["glance"] else "running"] += left()
-    return Heights(**given)
+    given["details" if given["details"] else "running"] += left()
+    return BoxHeights(**given)

@@ -30,7 +30,7 @@ class RangeOverview:
 def range_overview(view: View, width: int) -> RangeOverview:
     dataset, query = view.dataset, view.query
     figures, splits, sessions = view.once("live range", partial(_sums, view))
-    breakdowns = spend_chart.that_fit(splits, query.measure, width)
+    breakdowns = spend_chart.fitting_breakdowns(splits, query.measure, width)
     projection = totals.spend_projection(dataset, figures["spend"], query)
     least_used = 0 if width >= ROOMY else _QUOTA_WORTH_A_LINE
     return RangeOverview(

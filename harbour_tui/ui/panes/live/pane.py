@@ -13,9 +13,9 @@ from harbour_tui.agents.processes import Process, Processes
 from harbour_tui.analysis.alerts.status import Dismissed
 from harbour_tui.analysis.core.subjects import EVERYTHING, Subject
 from harbour_tui.analysis.live.figures import minute_of
-from harbour_tui.analysis.live.preview import SessionPreview, session_preview
+from harbour_tui.analysis.live.preview import SessionPreview
 from harbour_tui.analysis.live.resume import resume_command
-from harbour_tui.analysis.live.sessions import LiveSession, label_columns
+from harbour_tui.analysis.live.sessions import LiveSession
 from harbour_tui.analysis.live.states import ENDED, WAITING, WORKING
 from harbour_tui.analysis.live.summary import Activity
 from harbour_tui.frames.tables import among
@@ -25,12 +25,12 @@ from harbour_tui.ui.drawing.lines import Line, clip, joined, plain
 from harbour_tui.ui.drawing.names import Row, phase_name
 from harbour_tui.ui.drawing.session_columns import SEARCHED
 from harbour_tui.ui.panes.live import rows, spend_chart, states
-from harbour_tui.ui.panes.live.board import Board, board_of
-from harbour_tui.ui.panes.live.glance import drawn_glance, paragraphs
-from harbour_tui.ui.panes.live.heights import Wanted, share
+from harbour_tui.ui.panes.live.board import StatusBoard, board_of
+from harbour_tui.ui.panes.live.details import draw_details, paragraphs, selected_session
+from harbour_tui.ui.panes.live.heights import RowCounts, share_height
+from harbour_tui.ui.panes.live.last_words import LastWordsCache, WordsSource
 from harbour_tui.ui.panes.live.overview import RangeOverview, range_overview
 from harbour_tui.ui.panes.live.quota_line import quota_line
-from harbour_tui.ui.panes.live.said import Said, Source
 from harbour_tui.ui.panes.live.top_line import top_line
 from harbour_tui.ui.panes.pane import AFTERTHOUGHTS, Pane
 from harbour_tui.ui.places import session_place
@@ -40,7 +40,6 @@ from harbour_tui.ui.widgets.canvas import Canvas
 from harbour_tui.ui.widgets.pager import TO_AN_END
 from harbour_tui.ui.widgets.table import Rows, Table
 
-_LATEST_CALLS = 40
 _LISTS = ("running", "alerts", "ended")
 _SEARCHED = (*SEARCHED, "person", "state")
 _WHOLE_ALERT = 400  # cells
@@ -59,10 +58,10 @@ class LiveQuestion(NamedTuple):
 
 class LiveAnswer(NamedTuple):
     overview: RangeOverview
-    board: Board
+    board: StatusBoard
     ended: pl.DataFrame  # the range's sessions that are not on the board
     selected: Row | None
-    glanced: SessionPreview | None
+    preview: SessionPreview | None
 
 
 class LivePane(Pane[LiveQuestion, LiveAnswer]):
@@ -98,15 +97,15 @@ class LivePane(Pane[LiveQuestion, LiveAnswer]):
         self._activity: Activity = {}
         self._processes: Processes = {}
         self._dismissed: Dismissed = frozenset()
-        self._said, self._is_reading = Said(), False
-        self._sources: dict[int, Source] = {}  # of the words that are wanted, by `sid`
+        self._words, self._is_reading = LastWordsCache(), False
+        self._sources: dict[int, WordsSource] = {}  # of the words that are wanted, by `sid`
         self._is_unfolded, self._filter = False, ""
-        self._keys_for: tuple[object, ...] = ()
+        self._hinted: tuple[object, ...] = ()
 
     def compose(self) -> ComposeResult:
         yield Canvas("answer", classes="summary")
         yield Table("running")
-        yield Canvas("glance")
+        yield Canvas("details")
         yield from (Table(name, leads=False) for name in _LISTS[1:])
         yield Canvas("spend")
 
@@ -117,14 +116,16 @@ class LivePane(Pane[LiveQuestion, LiveAnswer]):
 
     @staticmethod
     def answer(view: View, question: LiveQuestion) -> LiveAnswer:
-        """Each part is kept for as long as it holds, so that a new line runs no query."""
+        """Works out the figures, and keeps each part for as long as it holds, so that a new line runs no query."""
         width, sid, minute = question.width, question.selected, minute_of(view.query.now)
         overview = view.once("live", partial(range_overview, view, width), (width, minute))
         board = board_of(view, question.activity, question.processes, question.dismissed)
         listed = frozenset(s.sid for s in board.standing.sessions if s.sid in board.sessions or s.state.name != ENDED)
         ended = view.once("live ended", lambda: overview.sessions.filter(~among(listed)), listed)
         selected = view.once(
-            "live selected", partial(_selected, view, sid, question.with_calls), (sid, question.with_calls, minute)
+            "live selected",
+            partial(selected_session, view, sid, question.with_calls),
+            (sid, question.with_calls, minute),
         )
         return LiveAnswer(overview, board, ended, *selected)
 
@@ -132,7 +133,7 @@ class LivePane(Pane[LiveQuestion, LiveAnswer]):
         overview, board = answer.overview, answer.board
         if self._dismissed:
             self._set_dismissed(self._dismissed.intersection(map(board.standing.situation, board.standing.sessions)))
-        self._want_words(view, answer)
+        self._request_words(view, answer)
         self._show_top(view, overview, board)
         if self.is_new("overview", overview):
             self._show_spend(view, overview)
@@ -145,7 +146,7 @@ class LivePane(Pane[LiveQuestion, LiveAnswer]):
         self._filter_ended()
         self._share_height()
         self._show_selected(view, answer)
-        self._offer_keys()
+        self._refresh_hints()
 
     def note_activity(self, activity: Activity, processes: Processes) -> None:
         self._activity, self._processes = activity, processes
@@ -171,7 +172,7 @@ class LivePane(Pane[LiveQuestion, LiveAnswer]):
         return action != "fold" or bool(self.latest and self.latest.board.sessions and self.latest.ended.height)
 
     def action_top(self) -> None:
-        """The cursor then stays on the first row, whichever that becomes."""
+        """Goes to the first row, and keeps the cursor on whichever row becomes the first."""
         table = self._focused_list()
         table.action_move(-table.shown.height)
         table.mark = replace(table.mark, moved=False)
@@ -262,7 +263,7 @@ class LivePane(Pane[LiveQuestion, LiveAnswer]):
         return self._processes.get(row["session"]) if row else None
 
     def _filter_ended(self) -> None:
-        """A filter on the first list also looks among the sessions that have ended."""
+        """Applies the first list's filter to the sessions that have ended too."""
         if (words := self.table("running").mark.filter) != self._filter:
             self._filter = words
             self.table("ended").set_filter(words)
@@ -272,12 +273,12 @@ class LivePane(Pane[LiveQuestion, LiveAnswer]):
             self._dismissed = dismissed
             self.post_message(DismissalsChanged(dismissed))
 
-    def _offer_keys(self) -> None:
-        """Textual redraws the hints only when it is told that they may have changed."""
+    def _refresh_hints(self) -> None:
+        """Tells Textual to redraw the hints if the keys that can act have changed."""
         actions = "go_to_terminal", "stop", "resume", "dismiss_row", "recall_rows", "fold"
         state = tuple(self.check_action(action, ()) for action in actions)
-        if state != self._keys_for:
-            self._keys_for = state
+        if state != self._hinted:
+            self._hinted = state
             self.refresh_bindings()
 
     def _share_height(self) -> None:
@@ -287,11 +288,11 @@ class LivePane(Pane[LiveQuestion, LiveAnswer]):
         running, alerts, ended = (self.table(name).rows.frame.height for name in _LISTS)
         general = sum(not alert.sids for alert in board.alerts)
         chart = spend_chart.wanted_height(overview.spent, overview.breakdowns)
-        wanted = Wanted(
+        wanted = RowCounts(
             running, board.counts.need_you, alerts, general, ended, chart, bool(self._focused_list().selected)
         )
         is_unfolded = self._is_unfolded or bool(self._filter and self.table("running").shown.is_empty())
-        heights = share(max(1, self.size.height - 1 - bool(overview.quotas)), wanted, is_unfolded)
+        heights = share_height(max(1, self.size.height - 1 - bool(overview.quotas)), wanted, is_unfolded)
         for name, height in heights._asdict().items():
             box = self.get_widget_by_id(name)
             if not height and box.has_focus:
@@ -299,34 +300,34 @@ class LivePane(Pane[LiveQuestion, LiveAnswer]):
             box.styles.height = height
             box.set_class(not height, "-absent")
 
-    def _want_words(self, view: View, answer: LiveAnswer) -> None:
-        """Words are read once the rows are shown, for the selected session and those that are not at work."""
+    def _request_words(self, view: View, answer: LiveAnswer) -> None:
+        """Starts to read the last words of the selected session, and of those that are not at work."""
         board, selected = answer.board, answer.selected
         resting = (each for each in board.sessions.values() if each.state.name != WORKING)
-        self._sources = {each.sid: _source(view, each.labels, each) for each in resting}
+        self._sources = {each.sid: WordsSource.of(view, each.labels, each) for each in resting}
         if selected and not selected["source"]:
-            self._sources[selected["sid"]] = _source(view, selected, board.sessions.get(selected["sid"]))
-        if self._said.is_behind(self._sources) and not self._is_reading:
+            self._sources[selected["sid"]] = WordsSource.of(view, selected, board.sessions.get(selected["sid"]))
+        if self._words.is_behind(self._sources) and not self._is_reading:
             self._is_reading = True
             self.run_worker(self._read_words(), group=AFTERTHOUGHTS)
 
     async def _read_words(self) -> None:
         try:
-            while self._said.is_behind(self._sources):
-                before, self._said = self._said, await asyncio.to_thread(self._said.read, self._sources)
+            while self._words.is_behind(self._sources):
+                before, self._words = self._words, await asyncio.to_thread(self._words.read, self._sources)
                 if self.view and self.latest and self.shows(self.view):
-                    if self._words_in_rows(before) != self._words_in_rows(self._said):
+                    if self._words_in_rows(before) != self._words_in_rows(self._words):
                         self._show_running(self.view, self.latest)
                     self._show_selected(self.view, self.latest)
         finally:
             self._is_reading = False
 
-    def _words_in_rows(self, said: Said) -> dict[int, LastWords | None]:
+    def _words_in_rows(self, cache: LastWordsCache) -> dict[int, LastWords | None]:
         sessions = self.latest.board.sessions if self.latest else {}
-        current = said.current(self._sources).items()
+        current = cache.current(self._sources).items()
         return {sid: words for sid, words in current if sid in sessions and sessions[sid].state.name != WORKING}
 
-    def _show_top(self, view: View, overview: RangeOverview, board: Board) -> None:
+    def _show_top(self, view: View, overview: RangeOverview, board: StatusBoard) -> None:
         counts, query = states.counts(board), view.query
 
         def drawn(width: int, height: int) -> list[Line]:
@@ -337,13 +338,13 @@ class LivePane(Pane[LiveQuestion, LiveAnswer]):
 
     def _show_spend(self, view: View, overview: RangeOverview) -> None:
         self.get_widget_by_id("spend", Canvas).show(
-            partial(spend_chart.drawn, overview.totals, overview.spent, overview.breakdowns, view.query.measure),
+            partial(spend_chart.draw, overview.totals, overview.spent, overview.breakdowns, view.query.measure),
             plain("Spend", "bold") + plain(f" · {view.range_name}", "muted"),
             spend_chart.phase_colours(overview.spent).line(self.app.size.width - 6, phase_name, for_areas=True),
         )
 
-    def _show_ended(self, view: View, board: Board, ended: pl.DataFrame) -> None:
-        """With nothing running, the sessions that have ended take the first list's place."""
+    def _show_ended(self, view: View, board: StatusBoard, ended: pl.DataFrame) -> None:
+        """Lists the sessions that have ended. With nothing running, they take the first list's place."""
         nothing = "I brings back the dismissed sessions." if board.dismissed else view.nothing("No sessions")
         columns, empty = rows.ended_columns(view, ended), nothing if ended.is_empty() else ""
         past = Rows(ended, columns, _SEARCHED, empty, order="most expensive first", elsewhere=ELSEWHERE)
@@ -351,10 +352,10 @@ class LivePane(Pane[LiveQuestion, LiveAnswer]):
         if board.sessions:
             self.table("ended").fill(past, title)
         else:
-            self.table("running").fill(past, joined([title, _how_many(board.dismissed, "dismissed")]))
+            self.table("running").fill(past, joined([title, _count(board.dismissed, "dismissed")]))
             self.table("ended").fill(Rows.none(""))
 
-    def _show_alerts(self, view: View, board: Board) -> None:
+    def _show_alerts(self, view: View, board: StatusBoard) -> None:
         columns = rows.alert_columns(view, board)
         self.table("alerts").fill(
             Rows(rows.alert_frame(board), columns, ("kind", "subject", "title"), header=False), "Alerts"
@@ -365,20 +366,19 @@ class LivePane(Pane[LiveQuestion, LiveAnswer]):
         if not board.sessions:
             return
         frame = rows.live_frame(board)
-        columns = rows.live_columns(view, board, frame, self._words_in_rows(self._said), width)
+        columns = rows.live_columns(view, board, frame, self._words_in_rows(self._words), width)
         blocked = sum(session.state.needs_you for session in board.sessions.values())
         elsewhere = "z goes to the sessions that have ended." if answer.ended.height else ELSEWHERE
         searched = (*_SEARCHED, "reason")
         listed = Rows(
             frame, columns, searched, summed=("so_far",), noun="live session", elsewhere=elsewhere, held=blocked
         )
-        title = [plain("Sessions", "bold"), _how_many(board.dismissed, "dismissed")]
-        title.append(_how_many(answer.ended.height, "ended"))
+        title = [plain("Sessions", "bold"), _count(board.dismissed, "dismissed"), _count(answer.ended.height, "ended")]
         table.rewind_if_untouched()
         table.fill(listed, joined(title), rows.fastest(board, view, width))
 
     def _show_selected(self, view: View, answer: LiveAnswer) -> None:
-        box, board, selected = self.get_widget_by_id("glance", Canvas), answer.board, answer.selected
+        box, board, selected = self.get_widget_by_id("details", Canvas), answer.board, answer.selected
         if selected is None:
             self.is_new("words", None)
             box.clear()
@@ -390,33 +390,15 @@ class LivePane(Pane[LiveQuestion, LiveAnswer]):
         alerts = [
             describe(vars(alert), view.query.measure, _WHOLE_ALERT) for alert in board.alerts if sid in alert.sids
         ]
-        is_read = bool(sid in self._said.words or selected["source"])
-        state = self._said.words.get(sid), is_blocked, is_working, alerts
+        is_read = bool(sid in self._words.words or selected["source"])
+        state = self._words.words.get(sid), is_blocked, is_working, alerts
         place = session.process.tmux if session and session.process and session.process.is_alive else None
-        version = selected, answer.glanced is None, state, is_read, place
-        said = view.once("live words", lambda: paragraphs(*state) if is_read else [], version)
-        if self.is_new("words", said):  # most new lines are of other sessions
+        version = selected, answer.preview is None, state, is_read, place
+        texts = view.once("live words", lambda: paragraphs(*state) if is_read else [], version)
+        if self.is_new("words", texts):  # most new lines are of other sessions
             footer = clip(plain(f"o goes to tmux {place}", "muted"), 50) if place else None
-            box.show(partial(drawn_glance, said, answer.glanced, view.query), rows.heading(selected), footer)
+            box.show(partial(draw_details, texts, answer.preview, view.query), rows.heading(selected), footer)
 
 
-def _how_many(count: int, word: str) -> Line:
+def _count(count: int, word: str) -> Line:
     return plain(f"{count:,} {word}", "muted") if count else []
-
-
-def _source(view: View, labels: Row, session: LiveSession | None) -> Source:
-    version = (
-        (session.summary.main_last_at, session.summary.sign, session.summary.awaited) if session else labels["last_at"]
-    )
-    return Source(labels["agent_name"], labels["path"], view.snapshot.inputs.now, version)
-
-
-def _selected(view: View, sid: int | None, with_calls: bool) -> tuple[Row | None, SessionPreview | None]:
-    if sid is None:
-        return None, None
-    found = view.dataset.sessions.filter(sid=sid)
-    session = label_columns(view.dataset, found, "agent_name", "path", "source", "last_at")
-    if session.is_empty():
-        return None, None
-    preview = session_preview(view.dataset, session, view.query, _LATEST_CALLS) if with_calls else None
-    return session.row(0, named=True), preview

@@ -13,12 +13,12 @@ _NEARLY_FULL = 90
 
 
 def quota_line(windows: Sequence[Row], query: Query, width: int) -> Line:
-    """As many as fit, from the first."""
+    """Returns as many of the quotas as fit, from the first."""
     for count in range(len(windows), 0, -1):
         for with_resets in (count, 1, 0):
             parts = [_window(row, windows, query, place < with_resets) for place, row in enumerate(windows[:count])]
-            more = [plain(f"{len(windows) - count} more", "muted")] * (count < len(windows))
-            line = plain("Quota ", "bold") + joined([*parts, *more])
+            more = plain(f"{len(windows) - count} more", "muted") if count < len(windows) else None
+            line = plain("Quota ", "bold") + joined([*parts, more])
             if width_of(line) <= width:
                 return line
     return line
@@ -26,9 +26,9 @@ def quota_line(windows: Sequence[Row], query: Query, width: int) -> Line:
 
 def _window(row: Row, windows: Sequence[Row], query: Query, with_reset: bool) -> Line:
     now = query.now.timestamp()
-    whose = [row["person"]] * bool(row["source"] or len({one["person"] for one in windows} - {None}) > 1)
-    agent = [row["agent"]] * any(one["agent"] != hosts.NAME for one in windows)
-    name = " ".join(filter(None, [*whose, *agent, row["account"], row["window"]]))
+    whose = row["person"] if row["source"] or len({one["person"] for one in windows} - {None}) > 1 else None
+    agent = row["agent"] if any(one["agent"] != hosts.NAME for one in windows) else None
+    name = " ".join(filter(None, [whose, agent, row["account"], row["window"]]))
     line = plain(f"{name} ") + plain(
         f"{pct(row['used_pct'])} used", "warning bold" if row["used_pct"] >= _NEARLY_FULL else "bold"
     )

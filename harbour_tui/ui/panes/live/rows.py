@@ -19,8 +19,8 @@ from harbour_tui.ui.drawing.charts import gauge, sparkline
 from harbour_tui.ui.drawing.columns import Column, figure, longest
 from harbour_tui.ui.drawing.lines import Line, clip, fit, joined, plain, width_of
 from harbour_tui.ui.drawing.names import Row, session_name
-from harbour_tui.ui.panes.live.board import Board
-from harbour_tui.ui.panes.live.states import NEEDS, alert_ink, doing, state_cell
+from harbour_tui.ui.panes.live.board import StatusBoard
+from harbour_tui.ui.panes.live.states import NEEDS, activity_cell, alert_ink, state_cell
 from harbour_tui.ui.view import View
 
 ROOMY = 110
@@ -40,7 +40,7 @@ _ALERT_SCHEMA = pl.Schema(
 )
 
 
-def live_frame(board: Board) -> pl.DataFrame:
+def live_frame(board: StatusBoard) -> pl.DataFrame:
     """Returns what the list sorts, filters and opens. Its times are in seconds, since they are only sorted."""
 
     def row(place: int, session: LiveSession) -> tuple[object, ...]:
@@ -56,14 +56,14 @@ def live_frame(board: Board) -> pl.DataFrame:
     return pl.DataFrame([row(*each) for each in enumerate(board.sessions.values())], _LIVE_SCHEMA, orient="row")
 
 
-def alert_frame(board: Board) -> pl.DataFrame:
+def alert_frame(board: StatusBoard) -> pl.DataFrame:
     titles = {sid: session.labels["title"] for sid, session in board.sessions.items()}
     found = [(a.key, a.kind, a.subject, a.session, a.call, titles.get(a.sid or 0), a.sid) for a in board.alerts]
     return pl.DataFrame(found, _ALERT_SCHEMA, orient="row")
 
 
 def live_columns(
-    view: View, board: Board, frame: pl.DataFrame, words: Mapping[int, LastWords | None], width: int
+    view: View, board: StatusBoard, frame: pl.DataFrame, words: Mapping[int, LastWords | None], width: int
 ) -> list[Column]:
     now, measure, roomy, sessions = view.query.now, view.query.measure, width >= ROOMY, board.sessions
     busiest = max(max(session.figures.recent) for session in sessions.values())
@@ -71,7 +71,7 @@ def live_columns(
     states = {sid: state_cell(session, board.worst.get(sid), now) for sid, session in sessions.items()}
 
     def spending(row: Row, cells: int) -> Line:
-        """A large window that nobody is using has its cache at stake."""
+        """Returns the pace or, for a large window that nobody is using, how long its cache will last."""
         state, turn = sessions[row["sid"]].state, sessions[row["sid"]].figures.last_turn
         is_large = (row["window"] or 0) >= view.dataset.settings.alerts.idle_window
         if is_large and state.name != WORKING and turn and turn.cache_expires:
@@ -96,14 +96,17 @@ def live_columns(
     def recent(row: Row, cells: int) -> Line:
         return sparkline(sessions[row["sid"]].figures.recent, busiest or 1)
 
-    def at_present(row: Row, cells: int) -> Line:
-        return doing(sessions[row["sid"]], board.worst.get(row["sid"]), words.get(row["sid"]), now, cells)
+    def activity(row: Row, cells: int) -> Line:
+        return activity_cell(sessions[row["sid"]], board.worst.get(row["sid"]), words.get(row["sid"]), now, cells)
 
     def name(row: Row, cells: int) -> Line:
         ticket = _ticket(labels := sessions[row["sid"]].labels)
         return ticket + short_name(labels, cells - width_of(ticket))
 
-    short_name, widest = shared.short_names(frame), max(7, *(width_of(named(s.labels)) for s in sessions.values()))
+    short_name, widest = (
+        shared.short_names(frame),
+        max(7, *(width_of(ticket_and_name(s.labels)) for s in sessions.values())),
+    )
     labels, pace = [], []
     if roomy:
         spares = {"branch": 6, "repo": 7, "model": 5}
@@ -114,10 +117,10 @@ def live_columns(
         ]
     return [
         Column("state", lambda row, _: states[row["sid"]], max(13, *map(width_of, states.values())), sort="urgency"),
-        *(_who(view, frame) if frame["person"].n_unique() > 1 else []),
+        *(_person_columns(view, frame) if frame["person"].n_unique() > 1 else []),
         Column("session", name, min(widest, 24 if roomy else 20), min(widest, 44), sort="title"),
         *labels,
-        Column("now", at_present, width * 3 // 10 if roomy else 21, 400, sort="last_at"),
+        Column("now", activity, width * 3 // 10 if roomy else 21, 400, sort="last_at"),
         figure("so far", "so_far", lambda row: amount(row["so_far"], measure, row["unpriced_turns"]), 6),
         *pace,
         Column("window", window, 12 if width >= 150 else 6, right=True, sort="fullness", spare=1),
@@ -125,10 +128,9 @@ def live_columns(
 
 
 def ended_columns(view: View, sessions: pl.DataFrame) -> list[Column]:
-    """Quieter than the list above it."""
     return [
         shared.name_column(sessions, most=100),
-        *_who(view, sessions, spare=2),
+        *_person_columns(view, sessions, spare=2),
         *shared.varying_columns(sessions, "repo", spare=5),
         shared.started_column(view, spare=3),
         figure("turns", "turns", lambda row: f"{row['turns']:,}", spare=6),
@@ -137,31 +139,35 @@ def ended_columns(view: View, sessions: pl.DataFrame) -> list[Column]:
     ]
 
 
-def alert_columns(view: View, board: Board) -> list[Column]:
+def alert_columns(view: View, board: StatusBoard) -> list[Column]:
     alerts = {alert.key: alert for alert in board.alerts}
 
-    def said(row: Row, cells: int) -> Line:
+    def description(row: Row, cells: int) -> Line:
         alert, session = vars(alerts[row["key"]]), board.sessions.get(row["sid"])
         room = max(8, cells - len(describe(alert, view.query.measure, 0)) - 2)
-        who = [*clip(_whose(session.labels, view), room), (": ", "muted")] if session else []
+        who = [*clip(_name_with_person(session.labels, view), room), (": ", "muted")] if session else []
         return who + plain(describe(alert, view.query.measure, cells - width_of(who)))
 
-    return [Column("", lambda row, _: [(NEEDS, alert_ink(row["kind"]))], 1), Column("", said, 20, 400)]
+    return [Column("", lambda row, _: [(NEEDS, alert_ink(row["kind"]))], 1), Column("", description, 20, 400)]
 
 
-def fastest(board: Board, view: View, width: int) -> Line:
-    """For the list's footer, since its row can be out of sight."""
+def fastest(board: StatusBoard, view: View, width: int) -> Line:
+    """Names the session that spends fastest, for the list's footer, since its row can be out of sight."""
     spending = [session for session in board.sessions.values() if session.figures.pace]
     if len(spending) < 2:
         return []
     first = max(spending, key=lambda session: session.figures.pace or 0)
     pace = plain(f" {amount_in_words(first.figures.pace, view.query.measure)} in {_PACE_MINUTES}m")
-    return [("spending fastest: ", "muted"), *clip(_whose(first.labels, view), min(48, max(12, width - 52))), *pace]
+    return [
+        ("spending fastest: ", "muted"),
+        *clip(_name_with_person(first.labels, view), min(48, max(12, width - 52))),
+        *pace,
+    ]
 
 
 def heading(row: Row) -> Line:
     """Returns a session's name, with its person and the start of its id."""
-    name = named(row) if "fleet" in row else plain(row["title"] or "")
+    name = ticket_and_name(row) if "fleet" in row else plain(row["title"] or "")
     return joined(
         [
             clip(name, _HEADING_CELLS),
@@ -170,7 +176,7 @@ def heading(row: Row) -> Line:
     )
 
 
-def named(row: Row) -> Line:
+def ticket_and_name(row: Row) -> Line:
     return _ticket(row) + session_name(row)
 
 
@@ -181,17 +187,17 @@ def _ticket(row: Row) -> Line:
     return plain(f"{ticket} ") if ticket and "@" not in ticket and ticket not in (row["title"] or "") else []
 
 
-def _whose(row: Row, view: View) -> Line:
-    """A fleet's session is known by its ticket and role, and any other first by its person."""
+def _name_with_person(row: Row, view: View) -> Line:
+    """Names a session, with its person first if it is a plain one in a team."""
     has_person = row["person"] and row["fleet"] == PLAIN and _is_team(view)
-    return (plain(f"{row['person']} ", "bold") if has_person else []) + named(row)
+    return (plain(f"{row['person']} ", "bold") if has_person else []) + ticket_and_name(row)
 
 
 def _is_team(view: View) -> bool:
     return view.once_in_any_measure("is team", lambda: view.dataset.sessions["person"].drop_nulls().n_unique() > 1)
 
 
-def _who(view: View, sessions: pl.DataFrame, spare: int = 0) -> list[Column]:
+def _person_columns(view: View, sessions: pl.DataFrame, spare: int = 0) -> list[Column]:
     if not _is_team(view):
         return []
     people = set(sessions["person"].to_list())

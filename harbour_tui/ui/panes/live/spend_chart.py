@@ -23,10 +23,12 @@ _NEARLY_ALL = 0.95
 _DAY, _HOUR = timedelta(days=1), timedelta(hours=1)
 
 
-def drawn(
+def draw(
     totals: Row, spent: SpendOverTime, breakdowns: Breakdowns, measure: Measure, width: int, height: int
 ) -> list[Line]:
-    head = [as_many_as_fit(_headline(totals, spent, measure), width), *[[]] * (height > 9)]
+    head = [as_many_as_fit(_headline(totals, spent, measure), width)]
+    if height > 9:
+        head.append([])
     height, used = height - len(head), SCALE_CELLS + bars_width(width, len(breakdowns))
     body = _bars(spent, measure, used, height)
     for by, rows in breakdowns.items():
@@ -35,11 +37,11 @@ def drawn(
     return head + body
 
 
-def that_fit(breakdowns: Breakdowns, measure: Measure, width: int) -> Breakdowns:
-    """Of those that tell the spend apart. Each has its largest row first, and `all` last."""
+def fitting_breakdowns(breakdowns: Breakdowns, measure: Measure, width: int) -> Breakdowns:
+    """Returns the breakdowns that fit and that no one row fills. Each has its largest row first, and `all` last."""
     spends = {by: rows[measure].fill_null(0) for by, rows in breakdowns.items()}
-    telling = [(by, breakdowns[by]) for by, spend in spends.items() if spend[0] < _NEARLY_ALL * spend[-1]]
-    return dict(telling[: sum(width >= least for least in (90, 140, 190))])
+    varied = [(by, breakdowns[by]) for by, spend in spends.items() if spend[0] < _NEARLY_ALL * spend[-1]]
+    return dict(varied[: sum(width >= least for least in (90, 140, 190))])
 
 
 def bars_width(width: int, breakdowns: int) -> int:
@@ -47,7 +49,7 @@ def bars_width(width: int, breakdowns: int) -> int:
 
 
 def wanted_height(spent: SpendOverTime, breakdowns: Breakdowns) -> int:
-    """Rows of bars: a few bars need few."""
+    """Returns how many rows of bars the chart wants. A few bars need few."""
     return max([2, spent.spend["step"].n_unique() // 3, *(min(6, rows.height - 1) for rows in breakdowns.values())])
 
 
@@ -63,8 +65,8 @@ def _headline(totals: Row, spent: SpendOverTime, measure: Measure) -> list[Line]
     return [
         *parts,
         plain(counted(totals["sessions"], "session")),
-        *[plain(f"{short(totals['tokens'])} tokens in all")] * (measure == "cost"),
-        [(pct(totals["upper_pct"]), ""), (" on orientation", "muted")],
+        plain(f"{short(totals['tokens'])} tokens", "muted") if measure == "cost" else [],
+        [(pct(totals["upper_pct"]), ""), (" on orientation (getting ready to work)", "muted")],
         plain(f"bars by {_step_name(spent.step)}", "muted"),
     ]
 

@@ -13,7 +13,7 @@ from harbour_tui.text.numbers import counted, span
 from harbour_tui.ui.drawing.calls import call_text
 from harbour_tui.ui.drawing.lines import Line, plain, width_of
 from harbour_tui.ui.drawing.markdown import plain_lines
-from harbour_tui.ui.panes.live.board import Board
+from harbour_tui.ui.panes.live.board import StatusBoard
 
 NEEDS, WORKS, AWAITS, RESTS = "▲", "●", "○", "·"
 _FAILURES = ("gave-up", "failing", "shared-error")  # the kinds of alert that are red
@@ -38,7 +38,7 @@ def alert_ink(kind: str) -> str:
     return "alert" if kind in _FAILURES else "warning"
 
 
-def counts(board: Board) -> list[Line]:
+def counts(board: StatusBoard) -> list[Line]:
     """Returns how many sessions are in each state, the most urgent first."""
     tally = board.counts
     is_red = any(session.state.needs_you for session in board.sessions.values()) or any(
@@ -72,22 +72,24 @@ def state_cell(session: LiveSession, alert: Alert | None, now: datetime) -> Line
     return plain(f"{RESTS} idle {length}", "muted")
 
 
-def doing(session: LiveSession, alert: Alert | None, words: LastWords | None, now: datetime, cells: int) -> Line:
-    """Returns what it asks, what it last said, or what it is doing."""
+def activity_cell(
+    session: LiveSession, alert: Alert | None, words: LastWords | None, now: datetime, cells: int
+) -> Line:
+    """Returns what it asks, what it last said, or what it is activity_cell."""
     state, call = session.state, session.summary.last_call
     if state.name == WORKING and state.reason != "retrying":
         return _at_work(session, now, cells)
     if state.needs_you:
         if state.reason == "permission" and call and call.status == "pending":
             return _call(session.summary.awaited or call, cells)
-        is_told = words and words.kind in ("question", "plan", "error") and state.reason != "killed"
-        return plain(_start(words.text) if words and is_told else _REASONS.get(state.reason or "", ""))
+        has_words = words and words.kind in ("question", "plan", "error") and state.reason != "killed"
+        return plain(_opening_words(words.text) if words and has_words else _REASONS.get(state.reason or "", ""))
     if alert and alert.kind == "gave-up":
         return plain(f"{alert.subject} failed {counted(alert.count or 1, 'time')}")
     if alert and alert.kind == "cache":
         return plain(f"cache ends in {span(timedelta(seconds=alert.seconds_left or 0))}")
     if state.reason in ("replied", None) and words and words.kind == "reply":
-        return plain(_start(words.text), "muted")
+        return plain(_opening_words(words.text), "muted")
     if state.reason in _REASONS:
         return plain(_REASONS[state.reason], "muted")
     if call and call.at >= (session.summary.last_turn_at or call.at):
@@ -120,10 +122,10 @@ def _call(call: LiveCall, cells: int) -> Line:
 
 
 def _minutes(length: timedelta) -> str:
-    """The clock is redrawn too seldom for seconds to be right."""
+    """Returns a length of time without seconds, since the clock is redrawn too seldom for them to be right."""
     return span(length) if length >= timedelta(minutes=1) else "<1m"
 
 
 @lru_cache(maxsize=256)  # the rows are drawn again at every new line
-def _start(text: str) -> str:
+def _opening_words(text: str) -> str:
     return " ".join(" ".join(plain_lines(text[:_ENOUGH_CHARACTERS])).split())

@@ -32,7 +32,7 @@ def top_line(counts: Sequence[Line], range_name: str, overview: RangeOverview, m
 
 
 def _chart(spent: SpendOverTime) -> Line:
-    """Every cell holds the same number of steps, counted back from the last."""
+    """Returns a sparkline in which every cell holds the same number of steps, counted back from the last."""
     steps_a_cell = -(-spent.count // _CHART_CELLS)
     sizes = [0.0] * -(-spent.count // steps_a_cell)
     for _, step, spend in spent.spend.rows():

@@ -1,4 +1,4 @@
-"""Looks out for events while the dashboard is open, whichever pane is in sight and even while it is paused."""
+"""Watches for events while the dashboard is open, whichever pane is in sight and even while it is paused."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -18,41 +18,41 @@ _WARNING_SECONDS = 30
 _SOONEST_SECONDS = 0.01  # Textual's timers need a delay
 
 
-class Lookout:
-    """It works in a thread, on one snapshot at a time, and skips to the newest if it falls behind."""
+class EventWatcher:
+    """Finds events in a thread, in one snapshot at a time, and skips to the newest if it falls behind."""
 
     def __init__(
         self,
         app: App[Any],
         limits: AlertLimits,
-        its_turn: Callable[[], Awaitable[object]],
+        wait_for_turn: Callable[[], Awaitable[object]],
         show_count: Callable[[int], object],
     ) -> None:
-        """It awaits `its_turn` before each look, and then gives `show_count` how many sessions need a person."""
-        self._app, self._its_turn, self._show_count = app, its_turn, show_count
+        """Awaits `wait_for_turn` before each check, and then gives `show_count` how many sessions need a person."""
+        self._app, self._wait_for_turn, self._show_count = app, wait_for_turn, show_count
         self._events = Events(limits.long_job_minutes)
         self._notifier = Notifier(limits, self._write, lambda: app.bell(), self._warn)
         self._next: tuple[Snapshot, Query] | None = None
         self._last: tuple[Snapshot, Query] | None = None  # kept only while an event is put off
-        self._is_looking = False
+        self._is_checking = False
         self.dismissed: Dismissed = frozenset()
 
-    def look_at(self, snapshot: Snapshot, query: Query) -> None:
-        """What comes into sight while sessions load has not just happened."""
+    def check(self, snapshot: Snapshot, query: Query) -> None:
+        """Checks a snapshot, unless sessions are still loading: what comes into sight then has not just happened."""
         if snapshot.progress is None:
             self._next = snapshot, query
-            if not self._is_looking:
-                self._is_looking = True
-                self._app.run_worker(self._look(), group="lookout")
+            if not self._is_checking:
+                self._is_checking = True
+                self._app.run_worker(self._check_newest(), group="events")
 
     def close(self) -> None:
         self._notifier.close()
 
-    async def _look(self) -> None:
+    async def _check_newest(self) -> None:
         try:
             while self._next:
                 (snapshot, query), self._next = self._next, None
-                await self._its_turn()
+                await self._wait_for_turn()
                 activity = snapshot.activity
                 standing = await asyncio.to_thread(LiveStatus.of, snapshot.dataset, query, activity, snapshot.processes)
                 count = standing.without(self.dismissed).counts().need_you
@@ -62,13 +62,13 @@ class Lookout:
                 self._last = None
                 if (seconds := self._events.due_in()) is not None:
                     self._last = snapshot, query
-                    self._app.set_timer(max(seconds, _SOONEST_SECONDS), self._look_again)
+                    self._app.set_timer(max(seconds, _SOONEST_SECONDS), self._check_again)
         finally:
-            self._is_looking = False
+            self._is_checking = False
 
-    def _look_again(self) -> None:
-        if self._last and not self._is_looking:
-            self.look_at(*self._last)
+    def _check_again(self) -> None:
+        if self._last and not self._is_checking:
+            self.check(*self._last)
 
     def _write(self, codes: str) -> None:
         # Textual has no public way to write, and only its driver keeps these codes from landing inside a frame.
