@@ -17,7 +17,6 @@ from contextlib import nullcontext
 from datetime import UTC, datetime
 from functools import partialmethod
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 
