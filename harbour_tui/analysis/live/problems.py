@@ -1,4 +1,4 @@
-"""Finds where a session is in a loop, or gets nowhere, in its open beat. docs/levers.md gives the rules."""
+"""Finds where a session is in a loop, or gets nowhere, in its open beat. docs/alerts.md gives the rules."""
 
 from collections.abc import Callable, Iterator, Sequence, Set
 from dataclasses import dataclass, replace
