@@ -4,7 +4,7 @@ from textual import events
 from textual.binding import Binding
 
 from harbour_tui.ui.drawing.lines import Line, as_many_as_fit, joined, plain, text_of
-from harbour_tui.ui.panes.pane import Answer, Pane, Question
+from harbour_tui.ui.panes.pane import AnswerT, Pane, QuestionT
 from harbour_tui.ui.places import Place
 from harbour_tui.ui.view import View
 from harbour_tui.ui.widgets.canvas import Canvas
@@ -21,7 +21,7 @@ def top_line() -> Canvas:
     return Canvas("page-answer", classes="summary")
 
 
-class ChangesPage(Pane[Question, Answer]):
+class ChangesPage(Pane[QuestionT, AnswerT]):
     """A page of the Changes tab. Its top line gives the answer for the selected row."""
 
     TAB = "Changes"
