@@ -70,7 +70,7 @@ class RepoCommits:
     branches: pl.DataFrame = field(default_factory=BRANCHES.to_frame)
 
     def without(self, sessions: Collection[str]) -> "RepoCommits":
-        others = (~among(sessions, "session")).fill_null(True)  # a whole commit's landing has no session
+        others = ~among(sessions, "session") | pl.col("session").is_null()  # a whole commit's landing has no session
         kept = {name: getattr(self, name).filter(others) for name in ("links", "linked_lines", "landings")}
         return replace(self, **kept)
 
