@@ -14,7 +14,7 @@ Stack = Mapping[str, float]  # sizes by the name of their paint, from the bottom
 
 SCALE_CELLS = 8  # to the left of a chart
 _HEIGHTS = " ▁▂▃▄▅▆▇█"
-_WIDEST_COLUMN = 16
+_WIDEST_COLUMN = 24
 _FIGURE_CELLS, _LEAST_BAR = 8, 4
 
 

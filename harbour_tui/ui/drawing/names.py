@@ -11,6 +11,7 @@ from harbour_tui.fleets.vocabulary import PHASES
 from harbour_tui.settings.query import Query
 from harbour_tui.text.display import safe, topic
 from harbour_tui.ui.drawing.charts import Stack
+from harbour_tui.ui.drawing.item_names import plain_item_name
 from harbour_tui.ui.drawing.lines import Line, joined, keep_end, plain
 from harbour_tui.ui.drawing.palette import fill
 from harbour_tui.ui.view import View
@@ -29,6 +30,7 @@ _PHASE_NAMES = {
 }
 _BLOCK_NAMES = {
     "base": "start-up",
+    "tests": "test files",
     "history": "git history",
     "memory": "memory files",
     "output": "own output",
@@ -82,7 +84,7 @@ def phase_legend(phases: Iterable[str], is_plain: bool = True) -> Line:
 def item_name(item: str, block: str, cells: int, with_repo: bool = True) -> Line:
     """Names an item for a width. A file keeps its end, and loses its repo before any of its path."""
     if block not in _FILE_BLOCKS:
-        return plain(item)
+        return plain(keep_end(item, cells) if item.startswith("/") else plain_item_name(item, block))
     repo, _, path = safe(item).partition(":")
     if with_repo and path and len(item) <= cells:
         return [(f"{repo}:", "muted"), (path, "")]

@@ -47,9 +47,7 @@ def item_columns(carried: CarriedContext, items: pl.DataFrame, is_wide: bool) ->
     largest, usual_repo = items.select(pl.col("size").max()).item(), f"{carried.usual_repo}:"
 
     def name(row: Row, cells: int) -> Line:
-        item = row["name"].replace(f" {usual_repo}", " ") if row["block"] == "base" else row["name"]
-        if item.startswith("/"):  # a file outside any repo
-            return plain(keep_end(item, cells))
+        item = row["item"].replace(f" {usual_repo}", " ") if row["block"] == "base" else row["item"]
         return item_name(item, row["block"], cells, with_repo=not item.startswith(usual_repo))
 
     def kind(row: Row, cells: int) -> Line:

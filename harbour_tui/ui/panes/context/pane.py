@@ -92,7 +92,7 @@ class ContextPane(Pane[ContextQuestion, tuple[CarriedContext, ItemParts | None]]
         self._show_note()
         item, table = self.table("items").selected, self.table("parts")
         if item and parts and (parts.block, parts.item) == (item["block"], item["item"]):
-            name = [(text, f"{ink} bold") for text, ink in item_name(item["name"], item["block"], 44)]
+            name = [(text, f"{ink} bold") for text, ink in item_name(item["item"], item["block"], 44)]
             title = joined([name, plain(carried.amount(item["size"])), plain(f"by {parts.by}", "muted")])
             columns = part_columns(carried, parts, view.query)
             table.fill(Rows(parts.rows, columns, ("name", "who"), summed=_SUBTOTALLED), title)

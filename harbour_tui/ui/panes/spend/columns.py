@@ -24,7 +24,6 @@ from harbour_tui.ui.view import View
 _MEASURED_ROWS = 60  # for the width of the names, and for the start that they share
 _WIDEST_NAME = 60
 _LEAST_DAYS, _MOST_DAYS = 3, 31
-_MEANINGS = {"activity": ACTIVITY_WORDS, "outcome": OUTCOME_WORDS}
 _HEADROOM = 4 / 3  # keeps a sparkline clear of the row above
 
 
@@ -36,6 +35,8 @@ def row_name(view: View, by: str, row: Row) -> Line:
         return session_name(row)
     if by == "outcome":
         return outcome_word(key)
+    if by == "activity":
+        return plain(ACTIVITY_WORDS[key])
     if by == "day":
         return [(key, ""), (f" {date.fromisoformat(key):%a}", "muted")]
     if by == "model":
@@ -99,7 +100,7 @@ def table_columns(view: View, by: str, rows: pl.DataFrame, legend: Legend | None
 
 def _name_column(view: View, by: str, rows: pl.DataFrame) -> Column:
     measured = rows.head(_MEASURED_ROWS)
-    name, meanings = row_namer(view, by, measured), _MEANINGS.get(by, {})
+    name, meanings = row_namer(view, by, measured), OUTCOME_WORDS if by == "outcome" else {}
 
     def cell(row: Row, cells: int) -> Line:
         if meaning := meanings.get(row["key"]):
