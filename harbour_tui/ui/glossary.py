@@ -41,28 +41,24 @@ BLOCK_MEANINGS = {
     "unattributed": "The part of the window that nothing above accounts for.",
 }
 _TERMS = {
-    "measures": "Dollars are at list price, whatever your plan; ≥ means that some turns have no price. Tokens count "
-    "each token once. Units weigh each kind of token and each model, and stay the same when prices change.",
+    "measures": "Dollars are at list price, whatever your plan, and ≥ means that some turns have no price. Units are "
+    "tokens weighed by kind and model.",
     "window": "The tokens sent with one turn: all that the session has kept so far.",
-    "orientation": "What is spent before each prompt's or task's first productive call: warm-up, reading the "
-    "task and finding files for a session's first, and orienting again for each later one.",
-    "productive call": "A beat's first call that is the role's own output: an edit for implementation, a run or a "
-    "verdict for review, a dispatch for a supervisor. If a subagent makes it, the call that launched it counts.",
-    "beat": "One task within a session: a prompt, or a wake.",
+    "orientation": "What is spent on getting ready: all that comes before each beat's productive call.",
+    "productive call": "A beat's first call that does the job, such as an edit, or a reviewer's verdict.",
+    "beat": "One prompt or task within a session, with all that the agent did about it.",
     "stretch": "Part of a long beat, cut at a to-do item, a commit, a pull request, a compaction or a struggle, which "
     "is one check run three or more times until it passes or is dropped.",
     "re-finding": "The part of orientation's turns that went on reads which an earlier session on the ticket or "
     "branch had made. An estimate. Re-read $, on Tickets, is another cost: carrying what was re-read, in any phase.",
     "productive after": "The median calls, and active minutes, before a session's first productive call.",
-    "range totals": "Sums count the turns that the range and filters select, whenever their session started. A "
-    "session's timeline and its calls to the first productive one are of the whole session.",
+    "range totals": "A total counts the turns in the range, whenever their session started.",
     "why": "Up to two things that each took over a tenth of a session's spend. w goes through them all.",
-    "carried": "Size times re-sends: what enters a window is sent again with every later turn, up to a compaction. "
-    "Main thread only. Size is estimated from bytes, and adds up an item's instances.",
-    "cache rewrite": "Tokens written to the cache that it had already held. Its cost is the write's over a read's.",
+    "carried": "What enters the window is sent, and paid for, again with every later turn until a compaction.",
+    "cache rewrite": "Paying to store the context again, because the cache had expired or the context's start changed.",
     "attribution": "An item's tokens are estimated from its bytes. With %, each turn's measured growth is split over "
     "what was added instead, so nothing is left over.",
-    "ticket": "A plain session's ticket comes from its branch. With none, it is repo@branch, or else no ticket.",
+    "ticket": "The issue that a session worked on, as its branch names it, or else the branch itself.",
     "pointers": "The files that a ticket's sessions edited and read, to put at the top of its next prompt.",
     "lever": "A kind of change that could cut spend. Each row applies one to a person, role, file or command.",
     "interval": "The 95% interval of b less a. One that crosses the middle line (┿) is no clear difference. Its "
@@ -70,7 +66,7 @@ _TERMS = {
     "inputs": "Total spend is sessions x turns x window x caching x price. Its difference is split over those five.",
     "hand-off": "A call that ends its own session so that a fresh one goes on. An item is delivered if another agent "
     "closed it, and handled if anyone did.",
-    "hand-off point": "A model: restarting sooner carries a shorter window, but pays for orientation more often.",
+    "hand-off point": "An estimate of when a restart is cheapest, weighing carried context against orientation.",
 }
 
 GLOSSARY: dict[str, list[Term]] = {
@@ -80,11 +76,9 @@ GLOSSARY: dict[str, list[Term]] = {
     "outcomes": [
         *((outcome_word(name), f"{words.capitalize()}.") for name, words in OUTCOME_WORDS.items()),
         ("change", "A ticket, a branch or a lone session that landed. That does not say that the work was right."),
-        ("a change", "All the spend, whatever came of it, over the changes that landed. Its lines are their mean."),
     ],
     "doubts": [
-        ("scope", "The range and what you have narrowed to, at the top. It holds on every pane."),
-        ("not recorded", "An estimate of uncounted output, and of requests that left no lines. No total has it."),
+        ("the logs miss", "An estimate of spend that the transcripts did not record. No total includes it."),
         ("unpriced", "Turns of a model with no known price."),
     ],
     "gone": [("†", "Its transcript has been deleted. Its figures are from the store.")],

@@ -16,6 +16,7 @@ PLAN = "/implement-plan thoughts/plans/2026-02-10-"
         ([f"{PLAN}login.md", f"{PLAN}logs.md", "Fix it"], 30, ["…login.md", "…logs.md", "Fix it"]),
         (["cli@ann/fix", "cli@bo/tidy", "ENT-1"], 40, ["ann/fix", "bo/tidy", "ENT-1"]),
         (["cli@main", "web@main"], 40, None),
+        (["cli@a", "cli@b", "cli@c", "web@a"], 40, ["a", "b", "c", "web@a"]),
         (["Fix the page where people log in", "Fix the tests that fail at night"], 24, None),
         (["one/src/main", "one/src/test", "two/src/main", "two/src/test"], 10, None),
     ],

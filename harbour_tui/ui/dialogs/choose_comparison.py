@@ -20,7 +20,7 @@ class Sides(NamedTuple):
 
 
 _FIELDS = {
-    "a": ("Side a: FROM..TO, GROUP=VALUE or a folder", "14d..7d or role=review"),
+    "a": ("Side a: a period, a group or a folder", "14d..7d or role=review"),
     "b": ("Side b, with the change", "7d.. or model=claude-opus-4-6"),
     "marker": ("Or sessions without and with this text in a prompt", "[file-pointer v1]"),
 }

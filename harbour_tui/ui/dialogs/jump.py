@@ -12,8 +12,9 @@ from harbour_tui.analysis.core.subjects import Subject
 from harbour_tui.ui.dialogs.dialog import Dialog
 from harbour_tui.ui.drawing.columns import Column
 from harbour_tui.ui.drawing.lines import Line, plain
-from harbour_tui.ui.drawing.names import Row, moment, session_name
-from harbour_tui.ui.drawing.session_columns import SEARCHED
+from harbour_tui.ui.drawing.names import Row, moment
+from harbour_tui.ui.drawing.session_columns import SEARCHED, short_names
+from harbour_tui.ui.drawing.shared_start import drop_shared_start
 from harbour_tui.ui.panes.catalogue import TABS
 from harbour_tui.ui.panes.changes.pages import PAGES
 from harbour_tui.ui.places import Place, session_place
@@ -42,9 +43,15 @@ class JumpDialog(Dialog[Place]):
         yield Vertical(words, self._found, id="jump")
 
     def on_mount(self) -> None:
+        session_name = short_names(self._places)
+        shorten = drop_shared_start(self._places.filter(kind="ticket")["title"].to_list())
+
+        def name(row: Row, cells: int) -> Line:
+            return session_name(row, cells) if row["kind"] == "session" else plain(shorten(row["title"], cells))
+
         columns = [
             Column("", lambda row, _: plain(row["kind"], "muted"), 7),
-            Column("", _name, 20, 400),
+            Column("", name, 44, 400),
             Column("", lambda row, _: plain(row["repo"] or "", "muted"), 12, 20, spare=2),
             Column("", lambda row, _: plain((row["session"] or "")[:8], "muted"), 8, spare=1),
             Column("", self._when, 12, right=True),
@@ -69,10 +76,6 @@ class JumpDialog(Dialog[Place]):
 
     def _when(self, row: Row, cells: int) -> Line:
         return plain(moment(row["last_at"], self._query), "muted") if row["last_at"] else []
-
-
-def _name(row: Row, cells: int) -> Line:
-    return session_name(row) if row["kind"] == "session" else plain(row["title"])
 
 
 def _places(view: View) -> pl.DataFrame:

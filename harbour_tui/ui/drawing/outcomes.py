@@ -7,7 +7,7 @@ from harbour_tui.ui.drawing.lines import Line, as_many_as_fit, flow, plain
 from harbour_tui.ui.drawing.names import Row, day_or_time
 from harbour_tui.ui.drawing.palette import OUTCOMES
 
-_TELLING_SHARE = 0.2
+_UNKNOWN_SHARE_WORTH_A_NOTE = 0.2
 
 
 def outcome_word(outcome: str | None) -> Line:
@@ -49,5 +49,7 @@ def bought_lines(figures: Row, width: int, is_whole: bool = True) -> list[Line]:
 def telling_note(bought: Bought) -> str | None:
     """Leaves out the note while little is unknown, as the last edits of any live session are."""
     figures = bought.figures
-    is_slight = figures and figures["cost"] and (figures["unknown_cost"] or 0) < _TELLING_SHARE * figures["cost"]
+    is_slight = (
+        figures and figures["cost"] and (figures["unknown_cost"] or 0) < _UNKNOWN_SHARE_WORTH_A_NOTE * figures["cost"]
+    )
     return None if is_slight else bought.note

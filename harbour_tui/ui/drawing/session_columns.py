@@ -6,20 +6,18 @@ from functools import cache
 import polars as pl
 
 from harbour_tui.fleets.schema import PLAIN
-from harbour_tui.fleets.vocabulary import PHASES
 from harbour_tui.settings.query import Measure
 from harbour_tui.text.display import topic
 from harbour_tui.text.numbers import amount, amount_change, pct
-from harbour_tui.ui.drawing.charts import stacked_bar
+from harbour_tui.ui.drawing.charts import bar
 from harbour_tui.ui.drawing.columns import Column, chart, figure, longest
-from harbour_tui.ui.drawing.legend import Legend
 from harbour_tui.ui.drawing.lines import Line, plain, text_of, width_of
-from harbour_tui.ui.drawing.names import Row, gone_mark, moment, phase_stack, session_name
+from harbour_tui.ui.drawing.names import Row, gone_mark, moment, session_name
 from harbour_tui.ui.drawing.shared_start import drop_shared_start
 from harbour_tui.ui.view import View
 
 SEARCHED = ("title", "role", "ticket", "repo")
-_TO_SCALE_FROM = 30
+_LEAST_NAME_CELLS = 38  # on a small screen the spare columns go, so that a title can be told from the next
 
 
 def short_names(sessions: pl.DataFrame) -> Callable[[Row, int], Line]:
@@ -33,9 +31,10 @@ def short_names(sessions: pl.DataFrame) -> Callable[[Row, int], Line]:
     return name
 
 
-def name_column(sessions: pl.DataFrame, most: int = 56) -> Column:
-    name, widest = short_names(sessions), longest(sessions["title"], most=most) + 2
-    return Column("session", lambda row, cells: gone_mark(row) + name(row, cells), 22, widest, sort="title")
+def name_column(sessions: pl.DataFrame, most: int = 100) -> Column:
+    name, widest = short_names(sessions), longest(sessions["title"], 20, most) + 2
+    least = min(widest, _LEAST_NAME_CELLS)
+    return Column("session", lambda row, cells: gone_mark(row) + name(row, cells), least, widest, sort="title")
 
 
 def varying_columns(sessions: pl.DataFrame, label: str, spare: int) -> list[Column]:
@@ -67,21 +66,6 @@ def refinding_column(spare: int) -> Column:
     return figure("re-finding", "refind_broad_pct", share, spare=spare)
 
 
-def phase_colours(sessions: pl.DataFrame) -> Legend:
-    return Legend({phase: float(sessions[phase].sum()) for phase in PHASES}, own_colours=True)
-
-
-def phases_column(sessions: pl.DataFrame, most: int, spare: int) -> Column:
-    """Returns a column of bars by phase. Where there is room, a bar's length is its session's spend."""
-    largest, legend = sessions.select(pl.col("spend").max()).item() or 1, phase_colours(sessions)
-
-    def phases(row: Row, cells: int) -> Line:
-        length = max(1, round(cells * (row["spend"] or 0) / largest)) if cells >= _TO_SCALE_FROM else cells
-        return stacked_bar(legend.fold(phase_stack(row)), length)
-
-    return chart("phases", phases, 10, most, spare=spare)
-
-
 def started_column(view: View, spare: int) -> Column:
     return figure("started", "started", lambda row: moment(row["started"], view.query), least=12, spare=spare)
 
@@ -93,6 +77,7 @@ def saving(row: Row, measure: Measure) -> str:
 
 def past_columns(view: View, sessions: pl.DataFrame) -> list[Column]:
     """Returns the columns for sessions that have ended."""
+    largest = sessions.select(pl.col("spend").max()).item()
     could_save = figure("could save", "saving", lambda row: saving(row, view.query.measure))
     return [
         name_column(sessions),
@@ -101,6 +86,6 @@ def past_columns(view: View, sessions: pl.DataFrame) -> list[Column]:
         started_column(view, spare=2),
         figure("turns", "turns", lambda row: f"{row['turns']:,}", spare=4),
         spend_column(view),
-        orientation_column(),
-        phases_column(sessions, 1000, spare=1),
+        chart("", lambda row, cells: bar(row["spend"], largest, cells), 8, 40, spare=5),
+        orientation_column(spare=1),
     ]

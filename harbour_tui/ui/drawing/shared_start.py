@@ -2,11 +2,13 @@
 
 import re
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Callable, Iterable
 from itertools import takewhile
 
 from rich.cells import cell_len
 
+_MOST = 0.75
 _SEPARATORS = " @/\\:_#-"
 _TOKEN = re.compile(f"[^{re.escape(_SEPARATORS)}]+|.")
 _REPO = re.compile(r"[^ @]+@(?=.)")
@@ -15,12 +17,12 @@ _REPO = re.compile(r"[^ @]+@(?=.)")
 def drop_shared_start(names: Iterable[str | None]) -> Callable[[str, int], str]:
     """Returns a function that shortens one of the names for a width, so that the part which differs stays in sight.
 
-    A `repo@` goes if it is the only one in the list. Any other shared start goes only from a name that is too long,
+    A `repo@` goes if most of the list's branches have it. Any other shared start goes only from a name that is too long,
     and only if it is a path or would fill half the width. The caller still clips what is left.
     """
     ordered = sorted({name for name in names if name})
-    repos = [found[0] for name in ordered if "@" in name and (found := _REPO.match(name))]
-    repo = repos[0] if len(repos) > 1 and len(set(repos)) == 1 else ""
+    repos = Counter(found[0] for name in ordered if "@" in name and (found := _REPO.match(name)))
+    repo = next((each for each, count in repos.items() if count > 1 and count >= _MOST * repos.total()), "")
 
     def shorten(name: str, cells: int) -> str:
         whole = name.removeprefix(repo)

@@ -79,9 +79,8 @@ class Pane(Contained, Vertical, Generic[QuestionT, AnswerT]):
 
     def looks_back_to(self, view: View) -> datetime | None:
         """Returns the earliest time that it needs, or None for all of history."""
-        return (
-            view.query.since and view.query.since - COMPARABLE_PERIOD
-        )  # for the levers' peers, and orientation's trend
+        # The levers' peers and orientation's trend come from before the range.
+        return view.query.since - COMPARABLE_PERIOD if view.query.since else None
 
     def note_activity(self, activity: Activity, processes: Processes) -> None:
         """Takes what the sessions are doing, which comes more often than a view and also while it is hidden."""

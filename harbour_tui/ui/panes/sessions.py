@@ -8,7 +8,7 @@ from textual.app import ComposeResult
 
 from harbour_tui.analysis.core.subjects import EVERYTHING, Subject, sessions_by_spend
 from harbour_tui.fleets.vocabulary import PHASES
-from harbour_tui.text.numbers import counted
+from harbour_tui.text.numbers import amount_in_words, counted
 from harbour_tui.ui.drawing.lines import joined, plain
 from harbour_tui.ui.drawing.names import phase_legend, subject_name
 from harbour_tui.ui.drawing.session_columns import SEARCHED, past_columns
@@ -28,7 +28,7 @@ class SessionsQuestion(NamedTuple):
 
 class SessionsPane(Pane[SessionsQuestion, tuple[pl.DataFrame, Timeline | None]]):
     FIRST_FOCUS = "listed"
-    TERMS = ("orientation", "phases", "why", "measures", "gone")
+    TERMS = ("orientation", "phases", "measures", "gone")
 
     def compose(self) -> ComposeResult:
         yield Table("listed")
@@ -45,23 +45,19 @@ class SessionsPane(Pane[SessionsQuestion, tuple[pl.DataFrame, Timeline | None]])
     def show(self, view: View, answer: tuple[pl.DataFrame, Timeline | None]) -> None:
         listed, timeline = answer
         order = "largest saving first" if self.subject.by == "lever" else "most expensive first"
-        self.table("listed").fill(
-            Rows(
-                listed,
-                past_columns(view, listed),
-                SEARCHED,
-                view.nothing("None"),
-                order=order,
-                elsewhere=ELSEWHERE,
-            ),
-            joined([subject_name(self.subject, view), plain(counted(listed.height, "session"))]),
+        rows = Rows(
+            listed, past_columns(view, listed), SEARCHED, view.nothing("None"), order=order, elsewhere=ELSEWHERE
         )
+        spend = float(listed["spend"].sum()) if listed["spend"].count() else None
+        spent = amount_in_words(spend, view.query.measure, int(listed["unpriced_turns"].sum()))
+        total = plain(spent, "bold") + plain(f" in {counted(listed.height, 'session')}")
+        self.table("listed").fill(rows, joined([total, subject_name(self.subject, view)]))
         preview = self.get_widget_by_id("preview", Canvas)
         legend = phase_legend((phase for phase in PHASES if listed[phase].sum()), view.is_plain)
         if timeline and listed.height:
             preview.show(timeline.draw, timeline.title(self.app.size.width - 6), legend)
         else:
-            preview.show(lambda width, height: [])
+            preview.clear()
 
     def in_hand(self) -> Subject:
         row = self.table("listed").selected

@@ -42,6 +42,7 @@ from harbour_tui.ui.widgets.table import Rows, Table
 
 _LISTS = ("running", "alerts", "ended")
 _SEARCHED = (*SEARCHED, "person", "state")
+_SEARCHED_LIVE = (*_SEARCHED, "reason")
 _WHOLE_ALERT = 400  # cells
 _STOPS = "Stop the session's process, after asking"
 _RESUMES = "Copy the command that resumes a session that has ended"
@@ -71,12 +72,12 @@ class LivePane(Pane[LiveQuestion, LiveAnswer]):
     TERMS = (
         (f"{states.NEEDS} needs you", "Red is blocked until you answer, or has failed. Amber is worth a look."),
         (f"{states.AWAITS} your turn", "It has replied or was interrupted, and can wait."),
-        (f"{states.RESTS} idle", "It has nothing to do, or there is no sign either way."),
+        (f"{states.RESTS} idle", "It has nothing to do, or gives no sign."),
         ("so far", "All that the session has spent, whatever the range."),
         ("window", "How full its context is. ⇣ means that it was just compacted."),
         ("cache", "Once it ends, the next turn pays to write the whole context again."),
         ("on course for", "Today's total if the last hour's pace holds until midnight."),
-        *("orientation", "phases", "measures", "gone"),
+        *("orientation", "beat", "productive call", "phases", "measures", "gone"),
     )
     BINDINGS: ClassVar[list[BindingType]] = [
         # A key that cannot act leaves the hints, and its second binding says why.
@@ -356,10 +357,8 @@ class LivePane(Pane[LiveQuestion, LiveAnswer]):
             self.table("ended").fill(Rows.none(""))
 
     def _show_alerts(self, view: View, board: StatusBoard) -> None:
-        columns = rows.alert_columns(view, board)
-        self.table("alerts").fill(
-            Rows(rows.alert_frame(board), columns, ("kind", "subject", "title"), header=False), "Alerts"
-        )
+        frame, columns = rows.alert_frame(board), rows.alert_columns(view, board)
+        self.table("alerts").fill(Rows(frame, columns, ("kind", "subject", "title"), header=False), "Alerts")
 
     def _show_running(self, view: View, answer: LiveAnswer) -> None:
         board, table, width = answer.board, self.table("running"), self.app.size.width - 4
@@ -369,13 +368,10 @@ class LivePane(Pane[LiveQuestion, LiveAnswer]):
         columns = rows.live_columns(view, board, frame, self._words_in_rows(self._words), width)
         blocked = sum(session.state.needs_you for session in board.sessions.values())
         elsewhere = "z goes to the sessions that have ended." if answer.ended.height else ELSEWHERE
-        searched = (*_SEARCHED, "reason")
-        listed = Rows(
-            frame, columns, searched, summed=("so_far",), noun="live session", elsewhere=elsewhere, held=blocked
-        )
+        listed = Rows(frame, columns, _SEARCHED_LIVE, summed=("so_far",), noun="live session", held=blocked)
         title = [plain("Sessions", "bold"), _count(board.dismissed, "dismissed"), _count(answer.ended.height, "ended")]
         table.rewind_if_untouched()
-        table.fill(listed, joined(title), rows.fastest(board, view, width))
+        table.fill(replace(listed, elsewhere=elsewhere), joined(title), rows.fastest(board, view, width))
 
     def _show_selected(self, view: View, answer: LiveAnswer) -> None:
         box, board, selected = self.get_widget_by_id("details", Canvas), answer.board, answer.selected

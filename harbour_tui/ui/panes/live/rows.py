@@ -129,7 +129,7 @@ def live_columns(
 
 def ended_columns(view: View, sessions: pl.DataFrame) -> list[Column]:
     return [
-        shared.name_column(sessions, most=100),
+        shared.name_column(sessions),
         *_person_columns(view, sessions, spare=2),
         *shared.varying_columns(sessions, "repo", spare=5),
         shared.started_column(view, spare=3),
