@@ -9,8 +9,7 @@ import polars as pl
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.frames.edits import HASH, NO_EDITS, joined_edits
 from harbour_tui.frames.tables import among, overlaps
-from harbour_tui.store.digests import digest
-from harbour_tui.store.edit_key import new_key
+from harbour_tui.store.digests import digest, new_key
 from harbour_tui.store.store import Store
 
 

@@ -12,7 +12,7 @@ from harbour_tui.engine.export.writing import remove_from_exports
 from harbour_tui.engine.inputs import Inputs
 from harbour_tui.engine.loader import Loader
 from harbour_tui.errors import UserError
-from harbour_tui.frames.tables import Frames, no_frames
+from harbour_tui.frames.tables import Frames, among, no_frames
 from harbour_tui.host import readings
 from harbour_tui.host.last_run import LOCK, note_problem
 from harbour_tui.host.user_settings import user_settings
@@ -21,10 +21,10 @@ from harbour_tui.privacy.gate import Gate
 from harbour_tui.settings.folders import FolderRule
 from harbour_tui.settings.model import Settings
 from harbour_tui.settings.query import Query
+from harbour_tui.store import damaged
 from harbour_tui.store.commits import CommitFiles
 from harbour_tui.store.exports import is_export, read_export
 from harbour_tui.store.files import file_lock
-from harbour_tui.store.forgetting import all_held, with_other_readings
 from harbour_tui.store.parquet import DamagedError, NewerFormatError
 from harbour_tui.store.store import Store
 from harbour_tui.store.team import TeamExport, list_path, listed_exports
@@ -43,7 +43,7 @@ class Forgetter:
         # The hook goes by the user's own settings, whatever --config says.
         named = (TeamExport.of(each.team) for each in (settings, user_settings()) if each)
         self._teams = list(dict.fromkeys([*self._listed, *filter(None, named)]))
-        stored = all_held(store)
+        stored = _all_stored(store)
         if store.problem:
             raise UserError(store.problem)
         self._known = Frames.concat([stored, self._unstored(stored, settings)])
@@ -51,7 +51,7 @@ class Forgetter:
     def under(self, folders: Sequence[FolderRule]) -> Frames:
         """Returns every reading of the sessions that `exclude` would match with these rules, or of all with none."""
         found = set[int]().union(*(sessions_in(self._known, rule) for rule in folders))
-        return self._known.only(with_other_readings(self._known, found)) if folders else self._known
+        return self._known.only(_with_other_readings(self._known, found)) if folders else self._known
 
     def stray_readings(self, folders: Sequence[FolderRule], query: Query | None = None) -> set[str]:
         """Returns the sessions of which only quota readings are kept, which tell an id, agent, place and times."""
@@ -115,3 +115,21 @@ def _is_unused(shared: Path) -> bool:
     with suppress(OSError):
         return not os.listdir(shared)
     return False
+
+
+def _all_stored(store: Store) -> Frames:
+    """Returns every reading in the store, with those in the parts that were set aside."""
+    held = store.read(set(store.index()["sid"]))
+    for part in damaged.salvaged_parts(store.folder) if not store.problem else ():
+        held = Frames.concat([held, part.without(held.sids())])
+    return held
+
+
+def _with_other_readings(held: Frames, sids: set[int]) -> set[int]:
+    """Adds the other readings of these sessions, since one that has moved has a reading for each place."""
+    ids = set(held.sessions.filter(among(sids))["session"])
+    # The first release named a log's session after its file, so those are told by their turns.
+    stems = {os.path.basename(path).partition(".")[0] for path in held.files.filter(among(sids))["main_path"]}
+    namesakes = held.turns.filter(among(held.sids_named(stems - ids)))
+    copies = namesakes.filter(among(held.turns.filter(among(sids))["key"], "key"))["sid"]
+    return sids.union(held.sids_named(ids), copies)

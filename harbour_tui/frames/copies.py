@@ -29,9 +29,8 @@ def sids_with_extra_rows(older: Frames, newer: Frames, counterparts: dict[int, i
         for side, frames in zip(sides, (older, newer), strict=True):
             side.append(getattr(frames, table).lazy().select("sid", key=key, progress=progress.cast(pl.Int64)))
     before, now = map(pl.concat, sides)
-    paired = before.with_columns(counterpart=counterpart).join(
-        now, left_on=["counterpart", "key"], right_on=["sid", "key"], how="left"
-    )
+    before = before.with_columns(counterpart=counterpart)
+    paired = before.join(now, left_on=["counterpart", "key"], right_on=["sid", "key"], how="left")
     lost = paired.filter(pl.col("progress") > pl.col("progress_right").fill_null(-1))
     return set(lost.select("sid").unique().collect()["sid"])
 

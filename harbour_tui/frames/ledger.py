@@ -9,7 +9,7 @@ from harbour_tui.agents.records import REUSED_ID_SEPARATOR
 from harbour_tui.facts.merge import resolve
 from harbour_tui.frames.copies import redundant_copies
 from harbour_tui.frames.missing import priced_with_missing
-from harbour_tui.frames.tables import Frames, among, no_frames
+from harbour_tui.frames.tables import HAS_REUSED_ID, RESPONSE_ID, Frames, among, no_frames
 from harbour_tui.settings.model import Settings
 
 # What two sessions can have in common: table and column.
@@ -72,12 +72,7 @@ class Ledger:
 
     def _keyed_by_line(self, fresh: Frames, dropped: Collection[int], ids: Collection[str] = ()) -> Frames:
         """Keys a response by its line, in every session, once any file has reused its id."""
-        keys = fresh.turns["key"]
-        reused = (
-            keys.filter(keys.str.contains(REUSED_ID_SEPARATOR, literal=True))
-            .str.split(REUSED_ID_SEPARATOR)
-            .list.first()
-        )
+        reused = fresh.turns.lazy().filter(HAS_REUSED_ID).select(RESPONSE_ID).collect().to_series()
         if new := {*reused.unique(), *ids} - self._reused:
             self._reused |= new
             held = (self.frames.turns, self._overlapping.turns)
@@ -85,10 +80,9 @@ class Ledger:
             fresh = Frames.concat([fresh, self.as_read(holders - fresh.sids() - set(dropped))])
         if not self._reused:
             return fresh
-        by_line = pl.when(among(self._reused, "key")).then(
-            pl.concat_str("key", "line_key", separator=REUSED_ID_SEPARATOR)
-        )
-        return replace(fresh, turns=fresh.turns.with_columns(key=by_line.fill_null(pl.col("key"))))
+        by_line = pl.concat_str("key", "line_key", separator=REUSED_ID_SEPARATOR)
+        key = pl.when(among(self._reused, "key")).then(by_line).fill_null(pl.col("key"))
+        return replace(fresh, turns=fresh.turns.with_columns(key=key))
 
     def _priced(self, frames: Frames) -> Frames:
         return replace(frames, turns=priced_with_missing(frames.turns, self._settings))

@@ -8,7 +8,7 @@ from typing import Any
 
 import polars as pl
 
-from harbour_tui.agents.records import Offer, OwnCost
+from harbour_tui.agents.records import REUSED_ID_SEPARATOR, Offer, OwnCost
 from harbour_tui.facts.columns import Columns, to_columns
 from harbour_tui.facts.rows import (
     FIELDS,
@@ -26,6 +26,8 @@ from harbour_tui.facts.rows import (
 pl.Config.set_engine_affinity("in-memory")
 
 TIME = pl.Datetime("us", "UTC")
+HAS_REUSED_ID = pl.col("key").str.contains(REUSED_ID_SEPARATOR, literal=True)  # its file gave the id to another turn
+RESPONSE_ID = pl.col("key").str.split(REUSED_ID_SEPARATOR).list.first()
 _DTYPES: dict[Any, pl.DataType] = {
     **dict.fromkeys((Time, Time | None), TIME),
     **dict.fromkeys((int, int | None), pl.Int64()),

@@ -43,7 +43,7 @@ def pointers(
 ) -> PointerList:
     """Lists the files of the ticket's sessions, or of `only` these, or of the beats of one `session` by its whole id.
 
-    With a checkout at hand this asks git two questions a repo, and it reads the ticket again from a transcript.
+    With a checkout, this asks git two questions a repo, and it reads the ticket again from a transcript.
     """
     if session:
         ours = among(dataset.sessions.filter(session=session)["sid"])

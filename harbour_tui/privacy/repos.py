@@ -97,7 +97,8 @@ def _spellings(
     spellings = {label: {label.lower()} for label in labels}
     first = locations.get(checkout)
     for cwd, location in locations.items():
-        by_git = {location.name.lower(), f"{location.owner}/{location.name}".lower()}
+        with_owner = f"{location.owner}/{location.name}"
+        by_git = {location.name.lower(), with_owner.lower()}
         is_first = first and (first.owner, first.name) == (location.owner, location.name)
         # Its label says `owner/name` where two owners have a repo of that name, and then the name alone will not do.
         if start and is_first:
@@ -105,9 +106,7 @@ def _spellings(
         if (label := posixpath.basename(folder(cwd))) != start and cwd != checkout and label in labels:
             spellings.pop(label, None)  # git knows better what that folder is
         if not (start and is_first):
-            spellings.setdefault(
-                f"{location.owner}/{location.name}" if location.name in labels else location.name, by_git
-            )
+            spellings.setdefault(with_owner if location.name in labels else location.name, by_git)
     return spellings
 
 

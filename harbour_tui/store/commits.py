@@ -74,10 +74,8 @@ class CommitFiles:
                 elif left.links.height < stored.repo.links.height:
                     theirs = among(list(set(stored.repo.links["commit"]) - set(left.links["commit"])), "commit")
                     dropped = {name: getattr(left, name).filter(~theirs) for name in _COMMIT_TABLES}
-                    _write(
-                        path,
-                        StoredCommits(replace(left, **dropped, branches=left.branches.clear()), key_id=stored.key_id),
-                    )
+                    left = replace(left, **dropped, branches=left.branches.clear())
+                    _write(path, StoredCommits(left, key_id=stored.key_id))
 
     def _path(self, repo: str) -> Path:
         return self.folder / f"{digest(repo)}.zip"

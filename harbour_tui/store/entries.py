@@ -4,9 +4,8 @@ from collections.abc import Iterable
 
 import polars as pl
 
-from harbour_tui.agents.records import REUSED_ID_SEPARATOR
 from harbour_tui.fleets.schema import RULES_VERSION
-from harbour_tui.frames.tables import TIME, Frames
+from harbour_tui.frames.tables import HAS_REUSED_ID, RESPONSE_ID, TIME, Frames
 
 TABLES = ("files", "sessions", "turns", "touches")  # that it is made from
 
@@ -25,8 +24,8 @@ def index_entries(frames: Frames) -> pl.DataFrame:
     )
     sessions = frames.sessions.select("sid", "session", "started", "last_at", "reader_version")
     sent = frames.touches.filter(action="dispatch").group_by("sid").agg(dispatches=pl.struct(pl.exclude("sid")))
-    reusing = frames.turns.select("sid", "key").filter(pl.col("key").str.contains(REUSED_ID_SEPARATOR, literal=True))
-    reused = reusing.group_by("sid").agg(reused=pl.col("key").str.split(REUSED_ID_SEPARATOR).list.first().unique())
+    reusing = frames.turns.select("sid", "key").filter(HAS_REUSED_ID)
+    reused = reusing.group_by("sid").agg(reused=RESPONSE_ID.unique())
     return (
         places.join(sessions, on="sid", how="full", coalesce=True)
         .join(reused, on="sid", how="left")

@@ -193,7 +193,7 @@ class Export:
         self._scans = {table: _scan(folder, table, manifest) for table in TABLES if table in written}
         self._git_scans = {table: _scan(folder, table, manifest) for table in GIT_TABLES if table in written}
         try:
-            # Its paths are another machine's, so no transcript is at hand.
+            # Its paths are another machine's, so no transcript can be opened.
             sessions = self._scans["sessions"] = self._scans["sessions"].with_columns(gone=True)
             columns = sessions.collect_schema()
             self._is_first_release = "reader_version" not in columns

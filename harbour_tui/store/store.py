@@ -17,7 +17,7 @@ from harbour_tui.frames.copies import with_earlier_rows
 from harbour_tui.frames.edits import NO_EDITS, edits_of, joined_edits
 from harbour_tui.frames.tables import Frames, among, no_frames
 from harbour_tui.store import damaged
-from harbour_tui.store.edit_key import new_key, read_key, write_key
+from harbour_tui.store.digests import new_key, read_key, write_key
 from harbour_tui.store.entries import index_entries
 from harbour_tui.store.files import OWNER_FOLDER, cause_of, file_lock, replace_file
 from harbour_tui.store.index import read_index, remove_index, sids_under, write_index
@@ -173,9 +173,8 @@ class Store:
         with self._guarded("write"), self._locked():
             self._migrate()
             remove_index(self.folder)
-            named = self._map_segments(
-                lambda segment, _: set(segment.entries.filter(among(sessions, "session"))["sid"])
-            )
+            is_named = among(sessions, "session")
+            named = self._map_segments(lambda segment, _: set(segment.entries.filter(is_named)["sid"]))
             forgotten = set(sids).union(*named)
             holding = self._map_segments(lambda segment, _: segment.name if segment.sids & forgotten else "")
             self._rewrite(set(filter(None, holding)), without=forgotten)

@@ -29,8 +29,8 @@ class Alert:
     spend_now: float | None = None  # to resume before it has
     measure: str | None = None  # of the spend
     seconds_left: float | None = None
-    since: datetime | None = None  # the first call of the trouble
-    so_far: float | None = None  # what the trouble has cost, in the query's measure
+    since: datetime | None = None  # the first call of the problem
+    so_far: float | None = None  # what the problem has cost, in the query's measure
     is_silent: bool = False  # nothing said that the call failed, but its output never changed
     sessions: tuple[str, ...] = ()  # all that it is about, of which `session` is the one that it leads to
     sids: tuple[int, ...] = ()  # of the `sessions`

@@ -1,4 +1,4 @@
-"""What a session's base is made of. The base is its first window, less what had been said by then."""
+"""What a session's base is made of. The base is its first window, less the conversation in it."""
 
 import polars as pl
 

@@ -68,7 +68,7 @@ def held_entries(
     by: str = ALL,
     fits: pl.DataFrame | None = None,
 ) -> pl.DataFrame:
-    """Returns the sessions' `window_entries`, once for each `key` whose turns held them.  `entry` numbers them.
+    """Returns the sessions' `window_entries`, once for each `key` whose turns held them. `entry` numbers them.
 
     Each has the `cost` of carrying it, which leaves out its `unpriced_turns`. For only some entries, give the `fits`.
     """

@@ -6,7 +6,7 @@ from harbour_tui.analysis.context.carried import window_entries
 from harbour_tui.analysis.context.held import held_entries
 from harbour_tui.analysis.context.sums import ITEM_ID, ITEM_SUMS, carried_sums
 from harbour_tui.analysis.core.dataset import Dataset
-from harbour_tui.analysis.core.measures import stably_rounded
+from harbour_tui.analysis.core.groups import largest_first
 from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.settings.query import Query
 
@@ -42,7 +42,6 @@ def pooled_items(sums: pl.DataFrame) -> pl.DataFrame:
     Remnants count as instances only where nothing else of the item is held.
     """
     has_instances = pl.col("instances") > 0
-    sizes = stably_rounded(pl.col("cost")), stably_rounded(pl.col("carried_tokens"))
     in_two_blocks = pl.col("item").is_duplicated()
     return (
         sums.lazy()
@@ -62,6 +61,6 @@ def pooled_items(sums: pl.DataFrame) -> pl.DataFrame:
             (pl.col("carried_tokens") / pl.col("tokens")).alias("resends"),
             *("carried_tokens", "cost", "unpriced_turns"),
         )
-        .sort(*sizes, "key", descending=[True, True, False], nulls_last=True)
+        .pipe(largest_first, "cost", "carried_tokens")
         .collect()
     )

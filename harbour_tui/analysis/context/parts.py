@@ -7,14 +7,15 @@ import polars as pl
 from harbour_tui.analysis.context.carried import main_turn_id, window_entries
 from harbour_tui.analysis.context.held import held_entries
 from harbour_tui.analysis.context.items import largest_copies
-from harbour_tui.analysis.core.groups import value_of
-from harbour_tui.analysis.core.measures import IS_MAIN, stably_rounded
+from harbour_tui.analysis.core.groups import largest_first, value_of
+from harbour_tui.analysis.core.measures import IS_MAIN
 from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.analysis.core.turn_labels import CALL_ID
 from harbour_tui.fleets.schema import PLAIN
 from harbour_tui.frames.tables import among
 
 _SIZES = ("tokens", "carried", "cost")
+_RANKED_BY, _TIES = ("cost", "carried_tokens"), ("key", "session")
 _POOLED = ("pattern", "file")  # calls with the same summary make one row
 _LINES_READ = pl.when(pl.col("tool_kind") == "read", pl.col("call_class") == "read").then(
     pl.format("lines {}", pl.col("summary").str.extract(r":(\d+-\d*)$")).fill_null("whole file")
@@ -52,8 +53,9 @@ def item_parts(selection: Selection, fits: pl.DataFrame, block: str, item: str) 
     sums = copies.group_by("part").agg(
         pl.sum("cost", "tokens"), priced=pl.count("cost"), carried_tokens=pl.sum("carried"), instances=pl.len()
     )
-    largest = largest_copies(copies, "part").join(sessions, on="sid").with_columns(carried_tokens="carried")
-    largest = _largest_first(largest).unique("key", keep="first").with_columns(id=main_turn_id("enters"))
+    largest = largest_copies(copies, "part").join(sessions, on="sid")
+    largest = largest.with_columns(carried_tokens="carried", id=main_turn_id("enters"))
+    largest = largest_first(largest, *_RANKED_BY, ties=_TIES).unique("key", keep="first")
     turns = selection.dataset.turns.lazy().with_columns(id=main_turn_id("turn"))
     rows = (
         largest.lazy()
@@ -67,12 +69,8 @@ def item_parts(selection: Selection, fits: pl.DataFrame, block: str, item: str) 
             resends=(pl.col("carried_tokens") / pl.col("tokens")).fill_nan(None),
         )
     )
-    return ItemParts(block, item, by, _largest_first(rows.drop("part", "priced", "tokens").collect()))
-
-
-def _largest_first(rows: pl.DataFrame) -> pl.DataFrame:
-    sizes = stably_rounded(pl.col("cost")), stably_rounded(pl.col("carried_tokens"))
-    return rows.sort(*sizes, "key", "session", descending=[True, True, False, False], nulls_last=True)
+    rows = largest_first(rows.drop("part", "priced", "tokens"), *_RANKED_BY, ties=_TIES)
+    return ItemParts(block, item, by, rows.collect())
 
 
 def _with_names(sessions: pl.DataFrame) -> pl.DataFrame:

@@ -98,10 +98,7 @@ class Dataset:
 
     @property
     def pieces(self) -> pl.DataFrame:
-        """Returns each piece of work with its outcome.
-
-        Only a piece with a turn in the loaded range is sure to be whole.
-        """
+        """Returns each piece of work with its outcome. Only one with a turn in the loaded range is sure to be whole."""
         return self.outcomes.pieces
 
     @cached_property

@@ -1,6 +1,7 @@
 """How rows are grouped, and what a group is called."""
 
 from collections.abc import Collection, Sequence
+from typing import TypeVar
 
 import polars as pl
 
@@ -9,6 +10,7 @@ from harbour_tui.settings.query import PERIODS as PERIODS
 from harbour_tui.settings.query import Query
 
 ALL, NO_TICKET = "all", "no ticket"
+_Frame = TypeVar("_Frame", pl.DataFrame, pl.LazyFrame)
 _COLUMNS = {"source": "machine", "agent": "agent_name"}
 NO_VALUE_NAMES = {
     "ticket": NO_TICKET,
@@ -38,12 +40,14 @@ def group_key(query: Query) -> pl.Expr:
 def grouped(rows: pl.DataFrame, figures: Sequence[pl.Expr], query: Query, *sizes: str) -> pl.DataFrame:
     """Returns a row for each `key`, in time order or else largest first, and then the row `all`."""
     groups = rows.group_by("key").agg(figures)
-    if query.by in PERIODS:
-        groups = groups.sort("key")
-    else:
-        largest = [stably_rounded(pl.col(size)) for size in sizes]
-        groups = groups.sort(*largest, "key", descending=[True] * len(sizes) + [False], nulls_last=True)
+    groups = groups.sort("key") if query.by in PERIODS else largest_first(groups, *sizes)
     return pl.concat([groups, rows.select(pl.lit(ALL).alias("key"), *figures)], how="vertical_relaxed")
+
+
+def largest_first(rows: _Frame, *sizes: str, ties: Sequence[str] = ("key",)) -> _Frame:
+    """Sorts by the sizes, with unknown ones last, in an order that is the same from run to run."""
+    largest = (-stably_rounded(pl.col(size)) for size in sizes)
+    return rows.sort(*largest, *ties, nulls_last=True)
 
 
 def ticket_names(no_tickets: Collection[str]) -> dict[str, str]:

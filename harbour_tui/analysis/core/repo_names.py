@@ -38,20 +38,18 @@ def with_repos_renamed(frame: pl.DataFrame, changes: pl.DataFrame, columns: Sequ
 def windows_spellings(frames: Frames, changes: pl.DataFrame) -> dict[str, str]:
     """Returns the spelling to use for each repo or file that Windows sessions spell in several letter cases.
 
-    Gives the one to use for each. That is the spelling on a system where case matters, or else the most common.
+    That is the spelling on a system where case matters, or else the most common.
     """
     start = pl.col("checkout").str
     on_windows = frames.sessions.filter(start.contains("^(?:[A-Z]:/|//)"), ~start.starts_with("//wsl"))["sid"]
     if on_windows.is_empty():
         return {}
     files = frames.touches.filter(pl.col("repo").is_not_null()).select("sid", "thing")
-    starts = with_repos_renamed(
-        frames.sessions.select("sid", "start_repo", "ticket"), changes, ["start_repo", "ticket"]
-    )
+    starts = frames.sessions.select("sid", "start_repo", "ticket")
+    starts = with_repos_renamed(starts, changes, ["start_repo", "ticket"])
     tickets = starts.filter(pl.col("ticket").str.contains("[@#]")).select("sid", thing="ticket")
-    names = pl.concat(
-        [with_repos_renamed(files, changes, ["thing"]), starts.select("sid", thing="start_repo"), tickets]
-    )
+    files = with_repos_renamed(files, changes, ["thing"])
+    names = pl.concat([files, starts.select("sid", thing="start_repo"), tickets])
     counted = names.drop_nulls().group_by("thing").agg(pl.len(), only_windows=among(on_windows).all())
     best = pl.col("thing").first().over(pl.col("thing").str.to_lowercase())
     ranked = counted.sort("only_windows", "len", "thing", descending=[False, True, False]).with_columns(best=best)

@@ -142,9 +142,8 @@ class Selection:
     @cached_property
     def totals(self) -> pl.DataFrame:
         """Returns, by `sid`, the count of the `turns` and their sum in each measure."""
-        return (
-            self.turns.group_by("sid").agg(*map(total, (*MEASURES, *ESTIMATES)), TURN_COUNT, UNPRICED_TURNS).collect()
-        )
+        sums = map(total, (*MEASURES, *ESTIMATES))
+        return self.turns.group_by("sid").agg(*sums, TURN_COUNT, UNPRICED_TURNS).collect()
 
     def of_selected_calls(self, rows: pl.DataFrame) -> pl.DataFrame:
         """Keeps those of these sessions' rows whose `call` one of the turns made."""
@@ -194,9 +193,8 @@ class Selection:
 
     def sums(self, by: str, also: Sequence[str], *columns: str, **more: pl.Expr) -> pl.DataFrame:
         """Returns the totals of the turns' columns by their group's `key`, and `also` by these columns."""
-        sums = collect_streaming(
-            totals_by(self.categorised(by), ("key", *also), *columns, **more).with_columns(KEY_AS_TEXT)
-        )
+        totals = totals_by(self.categorised(by), ("key", *also), *columns, **more)
+        sums = collect_streaming(totals.with_columns(KEY_AS_TEXT))
         return self.with_missing_moved(sums, *also) if by == "subagent" and "missing_cost" in columns else sums
 
     def with_missing_moved(self, sums: pl.DataFrame, *also: str) -> pl.DataFrame:

@@ -142,9 +142,8 @@ class TurnLabels:
         """Returns the pull request that a turn's beat went into, or else its branch's."""
         of_beats = self._beats_pulls.select(id=_BEAT_BRANCH_ID, value="key")
         of_branches = self.pull_requests.select(id=_BRANCH_ID, value="key")
-        return pl.coalesce(
-            _lookup(_BEAT_BRANCH_ID, of_beats), _lookup(_BRANCH_ID, of_branches), pl.lit(NO_VALUE_NAMES["pr"])
-        )
+        found = _lookup(_BEAT_BRANCH_ID, of_beats), _lookup(_BRANCH_ID, of_branches)
+        return pl.coalesce(*found, pl.lit(NO_VALUE_NAMES["pr"]))
 
     @property
     def outcome(self) -> pl.Expr:

@@ -30,10 +30,8 @@ def match_commits(repo: RepoCommits, edits: pl.DataFrame, ids: pl.DataFrame) -> 
     made, written = _linked_by_id(ids, commits), _with_writers(edits, lines)
     # Where a script made the changes, only the commit's own lines can lead to its copies.
     scripted = made.join(written, on=_LINK, how="anti")
-    copies = pl.concat(
-        [_copies(written, commits), _copies_of(scripted, lines, commits), _copies_by_subject(made, commits)]
-    )
-    copies = copies.unique()
+    found = _copies(written, commits), _copies_of(scripted, lines, commits), _copies_by_subject(made, commits)
+    copies = pl.concat(found).unique()
     credited = pl.concat([written.filter(~_IS_COPY), written.join(copies, on=_PAIR, how="semi")])
     links = _links(credited, _with_copies(made, copies), commits)
 

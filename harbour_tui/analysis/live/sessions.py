@@ -81,10 +81,7 @@ def has_given_up(summary: Summary, state: State, now: datetime) -> bool:
 
 
 def by_urgency(sessions: Sequence[LiveSession], alerted: Sequence[int]) -> list[LiveSession]:
-    """Sorts the blocked sessions first, with the longest wait at the top.
-
-    Then come failures, the `alerted` in their own order, the fastest spenders at work, and the rest, latest first.
-    """
+    """Sorts by urgency: blocked (longest first), failed, `alerted`, working (fastest spender first), the rest."""
 
     def urgency(session: LiveSession) -> tuple[object, ...]:
         state, has_alert = session.state, session.sid in alerted

@@ -117,6 +117,7 @@ def summarise(tail: SessionFacts, limits: AlertLimits) -> Summary:
     opened = tail.beats[-1].position if len(tail.beats) > 1 else 0
     beat = [call for call in calls if call.position >= opened]
     recent = beat[max(0, len(beat) - limits.recent_calls) :]
+    results = (call for call in recent if call.thread == MAIN_THREAD and call.position >= compacted)
     is_interactive = session.fleet == PLAIN and not session.headless
     return Summary(
         is_interactive=is_interactive,
@@ -138,9 +139,7 @@ def summarise(tail: SessionFacts, limits: AlertLimits) -> Summary:
         asked=LiveCall.of(asked[-1]) if asked else None,
         awaited=LiveCall.of(own_awaited[-1]) if own_awaited else None,
         awaiting_since=from_microseconds(max(call.at for call in awaited)) if awaited else None,
-        results=tuple(
-            LiveCall.of(call) for call in recent if call.thread == MAIN_THREAD and call.position >= compacted
-        ),
+        results=tuple(map(LiveCall.of, results)),
         failing=tuple(failing(beat, recent, opened, limits)),
         left_failing=left_failing(beat, recent, opened, is_interactive, limits),
         rereading=tuple(rereading(tail, recent, compacted, limits)),

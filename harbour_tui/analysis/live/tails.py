@@ -21,7 +21,7 @@ def summaries(dataset: Dataset, sids: Collection[int], now: datetime, quiet_afte
     """Returns what these sessions had done by `now`.
 
     One that has been silent for longer than `quiet_after`, awaits no call and had no check fail, is not searched
-    for troubles.
+    for problems.
     """
     if not sids:
         return {}

@@ -4,8 +4,8 @@ import polars as pl
 
 from harbour_tui.analysis.context.held import results_carrying
 from harbour_tui.analysis.core.dataset import Dataset
-from harbour_tui.analysis.core.groups import ALL, group_key, grouped
-from harbour_tui.analysis.core.measures import IS_MAIN, count_where, percent, stably_rounded, total
+from harbour_tui.analysis.core.groups import ALL, group_key, grouped, largest_first
+from harbour_tui.analysis.core.measures import IS_MAIN, count_where, percent, total
 from harbour_tui.analysis.core.repeats import IS_FILE
 from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.settings.query import Query
@@ -57,15 +57,14 @@ def _files_read_most(
         .filter(IS_FILE, pl.col("made") | (pl.col("carrying") > 0))
         .select("key", "sid", "carrying", path=pl.col("thing").str.strip_prefix(pl.col("repo") + ":"))
     )
-    ranked = (
+    files = (
         pl.concat([reads, reads.with_columns(key=pl.lit(ALL))])
         .group_by("key", "path")
         .agg(pl.col("sid").n_unique(), pl.col("carrying").sum())
         .join(rows.select("key", "spend"), on="key")
-        .sort("sid", stably_rounded(pl.col("carrying")), "path", descending=[True, True, False])
     )
+    ranked = largest_first(files, "sid", "carrying", ties=("path",))
     share = percent(pl.col("carrying"), pl.col("spend")).round(1)
-    described = pl.format(
-        "{} ({})", "path", pl.concat_str("sid", pl.format("{}%", share), separator=", ", ignore_nulls=True)
-    )
+    figures = pl.concat_str("sid", pl.format("{}%", share), separator=", ", ignore_nulls=True)
+    described = pl.format("{} ({})", "path", figures)
     return ranked.group_by("key").agg(files_read_most=described.head(_MOST_FILES).str.join(", "))

@@ -78,9 +78,7 @@ def _variants(selection: Selection) -> Iterator[tuple[str, str, pl.DataFrame, pl
     ):
         yield key, change, oriented, weighted_refinding(its_spans, its_reads, _SIZE, _REPEAT)
     parts = [_under_one_rule(selection, batch) for batch in selection.sessions.iter_slices(_SESSIONS_PER_BATCH)]
-    oriented, found = (
-        map(pl.concat, zip(*parts, strict=True)) if parts else (oriented, refinding_spend(selection, measure))
-    )
+    oriented, found = map(pl.concat, zip(*parts or [(oriented, refinding_spend(selection, measure))], strict=True))
     yield "uniform", "one rule for what is productive, in every role", oriented, found
 
 
@@ -106,9 +104,7 @@ def _under_one_rule(selection: Selection, batch: pl.DataFrame) -> tuple[pl.DataF
     dataset = replace(selection.dataset, frames=replace(frames, turns=turns, beats=uniform.beats))
     orienting = uniform.touches.select("sid", "position", "orienting").unique()
     reads = selection.whole.reads.filter(among(batch["sid"])).update(orienting, on=["sid", "position"])
-    relabelled, measure = (
-        replace(selection, dataset=dataset, candidates=batch, condition_mask=None),
-        selection.query.measure,
-    )
+    relabelled = replace(selection, dataset=dataset, candidates=batch, condition_mask=None)
+    measure = selection.query.measure
     found = weighted_refinding(orienting_spans(relabelled, measure), reads, _SIZE, _REPEAT)
     return _orientation(relabelled.turns, measure), found

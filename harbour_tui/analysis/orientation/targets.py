@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from harbour_tui.analysis.core.groups import largest_first
 from harbour_tui.analysis.core.measures import IS_MAIN, known_sum, rewrite_spend, stably_rounded
 from harbour_tui.analysis.core.repeats import IS_FILE
 from harbour_tui.analysis.core.selection import Selection
@@ -69,5 +70,5 @@ def targets(selection: Selection) -> pl.DataFrame:
             calls=CALL_ID.n_unique(),
         )
         .with_columns(key=pl.concat_str("kind", "name", separator=":", ignore_nulls=True))
-        .sort(stably_rounded(pl.col("spend")), "calls", "key", descending=[True, True, False], nulls_last=True)
+        .pipe(largest_first, "spend", "calls")
     )

@@ -23,10 +23,7 @@ class CountAndTokens(NamedTuple):
 
 
 class LineCounts(NamedTuple):
-    """Counts the way from lines to turns.
-
-    with_usage - repeats = responses, and responses - copies + lineless + kept + exported = turns.
-    """
+    """Holds that with_usage - repeats = responses, and responses - copies + lineless + kept + exported = turns."""
 
     lines: int
     with_usage: CountAndTokens

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import polars as pl
 
-from harbour_tui.analysis.core.groups import value_of
+from harbour_tui.analysis.core.groups import largest_first, value_of
 from harbour_tui.analysis.core.measures import collect_streaming, stably_rounded
 from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.analysis.core.turn_keys import KEY_AS_TEXT, QUARTER_HOUR
@@ -24,8 +24,7 @@ class GroupsOverTime(NamedTuple):
 def parts(selection: Selection, by: str) -> pl.DataFrame:
     """Returns each group's `key`, `spend` and `unpriced_turns`, largest first."""
     rows = selection.sums(by, (), selection.query.measure)
-    rows = rows.select("key", spend=selection.query.measure, unpriced_turns="unpriced_turns")
-    return rows.sort(stably_rounded(pl.col("spend")), "key", descending=[True, False], nulls_last=True)
+    return largest_first(rows.select("key", spend=selection.query.measure, unpriced_turns="unpriced_turns"), "spend")
 
 
 def main_sessions(selection: Selection, by: str) -> pl.DataFrame:
@@ -43,8 +42,7 @@ def over_time(selection: Selection, by: str) -> GroupsOverTime:
     every = next(name for name, longest in _STEPS if not first or last - first <= longest)
     start = pl.col("at").dt.convert_time_zone(query.zone.key).dt.replace_time_zone(None).dt.truncate(every)
     quarters = selection.categorised(by).group_by("key", QUARTER_HOUR).agg(pl.sum(query.measure))
-    spend = collect_streaming(
-        quarters.group_by("key", start=start).agg(spend=pl.sum(query.measure)).with_columns(KEY_AS_TEXT)
-    )
+    steps = quarters.group_by("key", start=start).agg(spend=pl.sum(query.measure))
+    spend = collect_streaming(steps.with_columns(KEY_AS_TEXT))
     starts = pl.datetime_range(pl.min("start"), pl.max("start"), every)
     return GroupsOverTime(every, spend.select(starts).to_series().to_list() if first else [], spend)

@@ -6,12 +6,12 @@ from typing import NamedTuple
 import polars as pl
 
 from harbour_tui.analysis.core.dataset import Dataset
+from harbour_tui.analysis.core.groups import largest_first
 from harbour_tui.analysis.core.measures import (
     SESSION_COUNT,
     TURN_COUNT,
     UNPRICED_TURNS,
     count_where,
-    stably_rounded,
     total,
 )
 from harbour_tui.analysis.core.progress import NO_LISTENER, Listener
@@ -67,7 +67,7 @@ def failures(dataset: Dataset, query: Query, listener: Listener = NO_LISTENER) -
         )
         .join(spent, on="key", how="left")
         .join(_most_often(failed), on="key", how="left")
-        .sort(stably_rounded(pl.col("cost")), "sessions", "key", descending=[True, True, False], nulls_last=True)
+        .pipe(largest_first, "cost", "sessions")
         .collect()
     )
 
@@ -100,7 +100,7 @@ def recurring_in(dataset: Dataset, sid: int, now: datetime, measure: Measure = "
     ranked = (
         found.lazy()
         .join(spent, on="key", how="left")
-        .sort(stably_rounded(pl.col(measure)), "others", "key", descending=[True, True, False], nulls_last=True)
+        .pipe(largest_first, measure, "others")
         .select("command", "error", "calls", "others", measure)
     )
     return [RecurringFailure(*row) for row in ranked.collect().rows()]

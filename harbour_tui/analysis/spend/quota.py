@@ -120,9 +120,8 @@ def _readings(dataset: Dataset, query: Query) -> pl.DataFrame:
     whose = dataset.sessions.select("sid", "session", "person", "source", agent="agent_name", folder=folder)
     recorded = dataset.frames.quotas.join(whose, on="sid").with_columns(account="folder")
     from_status_line = dataset.readings.with_columns(account=pl.col("transcript").str.extract(ACCOUNT))
-    from_status_line = from_status_line.join(
-        whose.drop("agent").unique("session", keep="first"), on="session", how="left"
-    )
+    owners = whose.drop("agent").unique("session", keep="first")
+    from_status_line = from_status_line.join(owners, on="session", how="left")
     found = pl.concat([recorded, from_status_line], how="diagonal").filter(pl.col("at") <= query.now)
     if not given_filters(query):
         return found

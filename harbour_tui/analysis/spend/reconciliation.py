@@ -4,11 +4,10 @@ from typing import NamedTuple
 
 import polars as pl
 
-from harbour_tui.agents.records import REUSED_ID_SEPARATOR
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.core.measures import total
 from harbour_tui.frames.pricing import priced
-from harbour_tui.frames.tables import among
+from harbour_tui.frames.tables import HAS_REUSED_ID, RESPONSE_ID, among
 from harbour_tui.settings.model import Settings
 from harbour_tui.settings.model_names import is_regional, plain_name
 
@@ -64,11 +63,11 @@ def _by_cause(dataset: Dataset, turns: pl.DataFrame, lines: pl.DataFrame) -> dic
         "attempts": side_call == "attempt",
         "headless": basis == "run total",
         "subagents": basis == "progress",
-        "reused_ids": pl.col("key").str.contains(REUSED_ID_SEPARATOR, literal=True),
+        "reused_ids": HAS_REUSED_ID,
         "other_agents": among(sessions.filter(~among(lines["agent"].unique(), "agent_name"))["sid"]),
     }
     cause = pl.coalesce(pl.when(fits).then(pl.lit(name)) for name, fits in causes.items())
-    name = pl.when(is_inside_a_line).then("key").otherwise(pl.col("key").str.split(REUSED_ID_SEPARATOR).list.first())
+    name = pl.when(is_inside_a_line).then("key").otherwise(RESPONSE_ID)
     ours = turns.with_columns(name=name).select("name", "cost", cause=cause)
     theirs = lines.select("name", -pl.col("cost"), cause=pl.lit(None, pl.String))
     by_id = pl.concat([ours, theirs]).group_by("name").agg(pl.col("cost").sum(), pl.col("cause").drop_nulls().first())

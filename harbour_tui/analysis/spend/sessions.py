@@ -3,6 +3,7 @@
 import polars as pl
 
 from harbour_tui.analysis.core.dataset import Dataset
+from harbour_tui.analysis.core.groups import largest_first
 from harbour_tui.analysis.core.measures import phase_shares, phase_spend, stably_rounded
 from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.analysis.live.state_columns import with_states
@@ -24,11 +25,8 @@ def most_used(selection: Selection, column: str) -> pl.DataFrame:
 def main_outcomes(selection: Selection) -> pl.DataFrame:
     """Returns, by `sid`, the `outcome` that most of its cost had, since a session can have several tickets."""
     turns = selection.turns.with_columns(outcome=selection.dataset.labels.outcome)
-    spent = (
-        turns.group_by("sid", "outcome")
-        .agg(pl.sum("cost", "tokens"))
-        .sort(stably_rounded(pl.col("cost")), "tokens", "outcome")
-    )
+    spent = turns.group_by("sid", "outcome").agg(pl.sum("cost", "tokens"))
+    spent = spent.sort(stably_rounded(pl.col("cost")), "tokens", "outcome")
     return spent.unique("sid", keep="last").select("sid", "outcome").collect()
 
 
@@ -37,7 +35,7 @@ def sessions(dataset: Dataset, query: Query) -> pl.DataFrame:
     selection = Selection.of(dataset, query)
     calls = selection.calls.group_by("sid").agg(calls=pl.len().cast(pl.Int64)).collect()
     whole = selection.whole.totals.select("sid", pl.col("cost", "unpriced_turns").name.prefix("whole_"))
-    return (
+    rows = (
         with_states(dataset, with_spend(selection), query)
         .drop("calls")
         .join(calls, on="sid", how="left")
@@ -46,33 +44,25 @@ def sessions(dataset: Dataset, query: Query) -> pl.DataFrame:
         .join(most_used(selection, "branch"), on="sid")
         .join(most_used(selection, "model"), on="sid")
         .join(main_outcomes(selection), on="sid")
-        .sort(
-            stably_rounded(pl.col("cost")),
-            "tokens",
-            "session",
-            "sid",
-            descending=[True, True, False, False],
-            nulls_last=True,
-        )
-        .select(
-            pl.col("session").alias("key"),
-            pl.col("started").dt.convert_time_zone(query.zone.key),
-            *("title", "fleet", "role", "ticket", "repo", "beats", "turns", "calls"),
-            *("tokens", "units", "cost", "unpriced_turns"),
-            *phase_shares(),
-            *("calls_to_productive", "minutes_to_productive"),
-            active_minutes=pl.col("active") / 60e6,
-            whole_cost="whole_cost",
-            whole_unpriced_turns="whole_unpriced_turns",
-            person="person",
-            branch="branch",
-            model="model",
-            agent="agent_name",
-            state="state",
-            unrecorded_cost="unrecorded_cost",
-            missing_cost="missing_cost",
-            reason="reason",
-            needs_you="needs_you",
-            outcome="outcome",
-        )
+    )
+    return largest_first(rows, "cost", "tokens", ties=("session", "sid")).select(
+        pl.col("session").alias("key"),
+        pl.col("started").dt.convert_time_zone(query.zone.key),
+        *("title", "fleet", "role", "ticket", "repo", "beats", "turns", "calls"),
+        *("tokens", "units", "cost", "unpriced_turns"),
+        *phase_shares(),
+        *("calls_to_productive", "minutes_to_productive"),
+        active_minutes=pl.col("active") / 60e6,
+        whole_cost="whole_cost",
+        whole_unpriced_turns="whole_unpriced_turns",
+        person="person",
+        branch="branch",
+        model="model",
+        agent="agent_name",
+        state="state",
+        unrecorded_cost="unrecorded_cost",
+        missing_cost="missing_cost",
+        reason="reason",
+        needs_you="needs_you",
+        outcome="outcome",
     )
