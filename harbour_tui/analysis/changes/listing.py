@@ -33,7 +33,7 @@ _ROWS = pl.Schema(
 
 
 def changes(dataset: Dataset, query: Query) -> pl.DataFrame:
-    """The findings that are marked as applied, and then the moments in the range."""
+    """Returns the findings that are marked as applied, and then the changes detected in the range."""
     found = matching_moments(dataset, query)
     rows = [_applied_row(outcome, query) for outcome in outcomes(dataset, query, found)]
     listed = [moment for moment in found if is_in_range(moment, query)]
@@ -42,7 +42,7 @@ def changes(dataset: Dataset, query: Query) -> pl.DataFrame:
 
 
 def matching_moments(dataset: Dataset, query: Query) -> list[Moment]:
-    """Those that reached a session which passes the filters, whatever the range."""
+    """Returns the changes that reached a session which passes the filters, whatever the range."""
     wanted = set(matching_sessions(dataset, query)["sid"].to_list())
     return [moment for moment in moments(dataset, query) if not wanted.isdisjoint(moment.new["sid"].to_list())]
 

@@ -23,7 +23,7 @@ _LEAST_SHARE, _LEAST_BYTES = 0.1, 200  # of a memory file
 
 @dataclass(frozen=True, eq=False)
 class Moment:
-    """One lasting change. Its sessions are oldest first, each with its `level`."""
+    """Describes one lasting change. Its sessions are oldest first, each with its `level`."""
 
     kind: str
     target: str
@@ -47,13 +47,13 @@ class Moment:
 
     @property
     def versions(self) -> tuple[str, str] | tuple[None, None]:
-        """Of the agent, where another came with the change."""
+        """Returns the agent's versions before and after, if another came with the change."""
         old, new = self.old["version"][-1], self.new["version"][0]
         return (old, new) if old and new and old != new and self.kind != MEMORY_FILE else (None, None)
 
 
 def moments(dataset: Dataset, query: Query) -> list[Moment]:
-    """Latest first. The query's range and filters play no part, so a change is the same wherever it is listed."""
+    """Returns every lasting change, latest first. The range and filters play no part, so it is the same everywhere."""
     return dataset.once("moments", lambda: _moments(Selection.of(dataset, Query(query.now, query.zone))))
 
 
@@ -79,7 +79,7 @@ def _levels(selection: Selection) -> dict[str, pl.DataFrame]:
 
 
 def _most_common(turns: pl.LazyFrame) -> pl.DataFrame:
-    """Levels come in long runs, which are far quicker to count than turns. A tie goes to the greater level."""
+    """Returns each session's most common level, or the greater of a tie. Runs are far quicker to count than turns."""
     starts_run = pl.any_horizontal(pl.all().ne_missing(pl.all().shift()))
     runs = turns.with_columns(starts=starts_run, end=pl.len()).with_row_index("row").filter("starts")
     length = pl.col("row").shift(-1).fill_null(pl.col("end")) - pl.col("row")

@@ -29,7 +29,7 @@ _BASELINE = 100  # sessions
 
 @dataclass(frozen=True, eq=False)
 class Outcome:
-    """One applied finding. Savings are dollars for each 1,000 turns."""
+    """Describes what came of one applied finding. Savings are dollars for each 1,000 turns."""
 
     mark: dict[str, Any]  # its row of `Dataset.applied`
     sessions: pl.DataFrame  # the target's, oldest first, with `cost` and `priced_turns`
@@ -60,13 +60,13 @@ class Outcome:
 
     @cached_property
     def bounds(self) -> Bounds | None:
-        """The 95% interval of the fall in what 1,000 turns cost, whatever its cause."""
+        """Returns the 95% interval of the fall in what 1,000 turns cost, whatever its cause."""
         is_after = pl.col("started") >= self.at
         return difference_bounds(_cost(self.sessions.filter(is_after)), _cost(self.sessions.filter(~is_after)))[0]
 
     @property
     def would_show(self) -> bool:
-        """Whether sessions record the thing that it changes, and not only its effect on their cost."""
+        """Returns whether sessions record the thing that it changes, and not only its effect on their cost."""
         return self.mark["lever"] in (*_SHOWS_AS, _SUBAGENT_MODEL)
 
     @property
@@ -86,7 +86,7 @@ class Outcome:
 
 
 def outcomes(dataset: Dataset, query: Query, found: Sequence[Moment]) -> list[Outcome]:
-    """Latest first, for the targets that have a session which passes the filters."""
+    """Returns what came of each mark, latest first, for the targets with a session that passes the filters."""
     wanted, listed = set(matching_sessions(dataset, query)["sid"]), []
     for mark in marks_made_by(dataset.applied, query.now).sort("at", "key", descending=True).to_dicts():
         target = Target(*(mark[name] for name in ("person", "role", "repo", "agent")))

@@ -21,7 +21,7 @@ _NEAREST = 8  # sessions a side that give a step's size, so that a slow drift is
 
 
 class Step(NamedTuple):
-    """Places in the series. The step is at `new[0]`."""
+    """Holds places in the series. The step is at `new[0]`."""
 
     span: range  # from the step before to the step after
     old: list[int]  # those before it that are at the old level
@@ -35,7 +35,7 @@ def steps_in_names(names: Sequence[Value]) -> Iterator[Step]:
 
 
 def steps_in_sizes(sizes: Sequence[float]) -> Iterator[Step]:
-    """Sizes are tokens, and above zero."""
+    """Yields the lasting steps in a series of sizes, which are tokens and above zero."""
     grains = [round(log(size) / _GRAIN) for size in sizes]
     for span, cut, old, new in _candidates(grains, lambda grain, level: min(1, abs(grain - level) * _GRAIN / _APART)):
         nearer_new = {grain for grain in set(grains) if abs(grain - new) < abs(grain - old)}
@@ -51,7 +51,7 @@ def sizes_around(step: Step, sizes: Sequence[float]) -> tuple[float, float]:
 
 
 def keeps_returning(step: Step, sizes: Sequence[float]) -> bool:
-    """Whether the old size comes back again and again after the step, up to the last few sessions."""
+    """Returns whether the old size comes back again and again after the step, up to the last few sessions."""
     before, _ = sizes_around(step, sizes)
     is_old = [abs(log(size / before)) < _APART / 2 for size in sizes[step.new[0] : step.span.stop]]
     returns = sum(now and not last for last, now in pairwise(is_old))
@@ -61,7 +61,7 @@ def keeps_returning(step: Step, sizes: Sequence[float]) -> bool:
 def _candidates(
     values: Sequence[Value], misfit: Callable[[Value, Value], float]
 ) -> Iterator[tuple[range, int, Value, Value]]:
-    """Each pair of neighbouring stretches: their span, where the second starts, and the two levels."""
+    """Yields each pair of neighbouring runs: their span, where the second starts, and the two levels."""
     stretches = _stretches(values, misfit) if len(values) >= 2 * FEWEST and len(set(values)) > 1 else []
     moves = [(cut, old, new) for (_, old), (cut, new) in pairwise(stretches) if misfit(old, new) > _DRIFT]
     edges = [0, *(cut for cut, _, _ in moves), len(values)]
@@ -70,7 +70,7 @@ def _candidates(
 
 
 def _stretches(values: Sequence[Value], misfit: Callable[[Value, Value], float]) -> list[tuple[int, Value]]:
-    """The starts and levels that fit best, where each move costs as much as several misfits (Viterbi's method)."""
+    """Returns the starts and levels that fit best, where a move costs several misfits (Viterbi's method)."""
     levels = list(dict.fromkeys(values))
     misfits = {value: [misfit(value, level) for level in levels] for value in levels}
     move = max(FEWEST - 1, log(len(values)))
@@ -88,7 +88,7 @@ def _stretches(values: Sequence[Value], misfit: Callable[[Value, Value], float])
 
 
 def _held(span: range, cut: int, is_old: list[bool], is_new: list[bool], sessions: int) -> Step | None:
-    """The step at or after the cut, if enough sessions on each side bear it out."""
+    """Returns the step at or after the cut, if enough sessions on each side bear it out."""
     support = list(accumulate(new - _RELAPSE * old for old, new in zip(is_old[::-1], is_new[::-1], strict=True)))[::-1]
     cut = max(range(cut - span.start, len(span)), key=lambda at: (is_new[at], support[at]))
     old = [span[at] for at in range(cut) if is_old[at]]
@@ -101,7 +101,7 @@ def _held(span: range, cut: int, is_old: list[bool], is_new: list[bool], session
 
 
 def _chance(sessions: int, new: int, after: int, new_after: int) -> float:
-    """That a shuffle puts so many of the new level's sessions after the cut (Fisher's exact test)."""
+    """Returns the chance that a shuffle puts so many of the new level after the cut (Fisher's exact test)."""
     ways = term = comb(new, new_after) * comb(sessions - new, after - new_after)
     for count in range(new_after, min(new, after)):
         term = term * (new - count) * (after - count) // ((count + 1) * (sessions - new - after + count + 1))

@@ -22,7 +22,7 @@ _MOST_REPLAYED = 100  # sessions, nearest the change
 
 
 class Worth(NamedTuple):
-    """The saving for each 1,000 turns, subagents' among them. A loss is negative."""
+    """Holds the saving for each 1,000 turns, subagents' among them. A loss is negative."""
 
     cost: float | None
     in_measure: float | None
@@ -30,7 +30,7 @@ class Worth(NamedTuple):
 
 
 class _Trial(NamedTuple):
-    """How one moment is replayed."""
+    """Says how one detected change is replayed."""
 
     moment: Moment
     change: Change
@@ -39,7 +39,7 @@ class _Trial(NamedTuple):
 
 
 def worths(moments: Sequence[Moment], dataset: Dataset, query: Query) -> list[Worth]:
-    """Returns what each is worth. A team can have hundreds, so those that share no session are replayed together."""
+    """Returns what each saves. A team can have hundreds, so those that share no session are replayed together."""
     trials = [_trial(moment, dataset) for moment in moments]
     if not trials:
         return []
@@ -50,7 +50,7 @@ def worths(moments: Sequence[Moment], dataset: Dataset, query: Query) -> list[Wo
 
 
 def _batches(trials: Sequence[_Trial]) -> list[list[_Trial]]:
-    """Returns groups of trials that are of one kind and have no session in common."""
+    """Returns groups of jobs that are of one kind and have no session in common."""
     batches: list[tuple[list[_Trial], set[int]]] = []
     for trial in trials:
         for batch, taken in batches:
@@ -101,7 +101,7 @@ def _trial(moment: Moment, dataset: Dataset) -> _Trial:
 
 
 def small_subagent_worth(selection: Selection, kind: str, since: datetime) -> float | None:
-    """Dollars for each 1,000 turns since. None unless this kind of subagent has mostly moved to a smaller model."""
+    """Returns the dollars saved in each 1,000 turns since, if this kind has mostly moved to a smaller model."""
     replay, is_later = Replay(selection), pl.col("at") >= since
     turns = replay.subagent_turns.filter(subagent_type=kind)
     sizes = {model: size for model in turns["model"].unique() if (size := family_rank(model)) is not None}
@@ -118,7 +118,7 @@ def small_subagent_worth(selection: Selection, kind: str, since: datetime) -> fl
 
 
 def _replayable(moment: Moment, dataset: Dataset) -> tuple[Change, bool]:
-    """A change to replay, and whether it undoes the moment in later sessions or makes it in earlier ones."""
+    """Returns a change to replay, and whether it undoes this one in later sessions or makes it in earlier ones."""
     if moment.kind == MODEL:
         return UseModel(str(moment.before)), True
     if moment.kind == CACHE:

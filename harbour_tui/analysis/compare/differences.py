@@ -22,7 +22,7 @@ Unit = Literal["spend", "pct", "calls", "tokens"]
 
 
 class Figure(NamedTuple):
-    """One thing that a comparison measures on both sides."""
+    """Describes one thing that a comparison measures on both sides."""
 
     label: str
     unit: Unit
@@ -69,7 +69,7 @@ _SPLIT = pl.Schema({**_NAMES, **dict.fromkeys(("a", "b", "difference", *FACTORS)
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
-    """Differences are b less a. A repo with several roles also has the role `all`; repos are never pooled."""
+    """Holds the differences, b less a. A repo with several roles also has the role `all`. Repos are never pooled."""
 
     # `low` and `high` bound `difference`, and the two `_pct` bound `change_pct`. `verdict` is lower, higher, unclear,
     # too few, or no interval. `more_sessions` is roughly what the smaller side lacks to show a change of a fifth.
@@ -79,7 +79,7 @@ class Comparison:
 
 
 def compare(a: Side, b: Side, query: Query) -> Comparison:
-    """The query gives only the measure."""
+    """Compares the two sides. The query gives only the measure."""
     measured = _paired(a, b, measured_sessions(a, query), measured_sessions(b, query))
     lasting = [of_roles_that_hand_off(side.dataset, side.sessions)["role"] if side.period else () for side in (a, b)]
     rows: list[dict[str, Any]] = []
@@ -99,7 +99,7 @@ def compare(a: Side, b: Side, query: Query) -> Comparison:
 
 
 def _paired(a: Side, b: Side, *measured: pl.DataFrame) -> list[pl.DataFrame]:
-    """Where the sides are two roles or two repos, these go under one name, or no row would have both sides."""
+    """Puts two roles or two repos under one name where they are the sides, or no row would have both."""
     if a.group != b.group or a.group not in ("role", "repo") or any(sessions.is_empty() for sessions in measured):
         return list(measured)
     name = " / ".join(sessions[a.group][0] for sessions in measured)
@@ -107,7 +107,7 @@ def _paired(a: Side, b: Side, *measured: pl.DataFrame) -> list[pl.DataFrame]:
 
 
 def shared_groups(a: pl.DataFrame, b: pl.DataFrame) -> Iterator[tuple[str, str, pl.DataFrame, pl.DataFrame]]:
-    """Those on both sides, most expensive first."""
+    """Yields the repos and roles that are on both sides, most expensive first."""
 
     def shared(ours: pl.DataFrame, theirs: pl.DataFrame, by: str) -> list[tuple[str, pl.DataFrame, pl.DataFrame]]:
         left, right = ours.partition_by(by, as_dict=True), theirs.partition_by(by, as_dict=True)
@@ -122,7 +122,7 @@ def shared_groups(a: pl.DataFrame, b: pl.DataFrame) -> Iterator[tuple[str, str, 
 
 
 def estimated_figures(a: pl.DataFrame, b: pl.DataFrame, mixed: bool) -> Iterator[dict[str, Any]]:
-    """Of two sides' `measured_sessions`. The first is the headline."""
+    """Yields each figure of two sides' `measured_sessions`. The first is the headline."""
     parts = {
         f"{name} {place}": part.cast(pl.Float64).fill_null(0)
         for name, figure in FIGURES.items()
@@ -154,7 +154,7 @@ def _with_changes(sessions: pl.DataFrame) -> pl.DataFrame:
 
 
 def _role_mix(a: pl.DataFrame, b: pl.DataFrame) -> dict[str, float]:
-    """Each role's share of both sides' sessions. A role needs two tickets a side, or its spread is unknown."""
+    """Returns each role's share of both sides' sessions. A role needs two tickets a side, or its spread is unknown."""
     tickets = [Counter(side.select("role", "cluster").unique()["role"]) for side in (a, b)]
     sessions = Counter(role for role in (*a["role"], *b["role"]) if min(side[role] for side in tickets) > 1)
     return {role: count / sessions.total() for role, count in sessions.items()}
@@ -187,7 +187,7 @@ def _handoff_row(side: Side, period: Query, sessions: pl.DataFrame) -> dict[str,
 
 
 def _per_item(a: Mapping[str, Any], b: Mapping[str, Any]) -> list[dict[str, Any]]:
-    """Items belong to a period and not to a session, so each side is a single observation."""
+    """Returns the figures for each item closed. Items belong to a period, so each side is a single observation."""
     names = [name for name, figure in FIGURES.items() if figure.above is None and (a[name] or b[name])]
     return [_difference(name, a[name], b[name]) | {"verdict": "no interval"} for name in names]
 

@@ -18,7 +18,7 @@ from harbour_tui.settings.query import Query
 
 @dataclass(frozen=True, eq=False)
 class Side:
-    """The sessions on one side of a comparison, each whole."""
+    """Holds the sessions on one side of a comparison, each whole."""
 
     label: str
     dataset: Dataset
@@ -38,7 +38,7 @@ class Side:
 
 
 def before_and_after(dataset: Dataset, query: Query) -> tuple[Side, Side]:
-    """The range against as long a time before it; or, if nothing ran then, its first half against its second."""
+    """Returns as long a time before the range, and the range. If nothing ran then, it returns the range's halves."""
     after = Side.of("this range", dataset, query)
     if query.since:
         length = max(timedelta(days=1), min(query.until or query.now, query.now) - query.since)
@@ -62,7 +62,7 @@ def sides_around(at: datetime, name: str, sids: pl.Series, dataset: Dataset, que
 
 
 def measured_sessions(side: Side, query: Query) -> pl.DataFrame:
-    """A row a session, less any that has no price when the measure is cost."""
+    """Returns a row for each session, less any that has no price when the measure is cost."""
     dataset, picked, spend = side.dataset, side.sessions, pl.col(query.measure)
     whole = Selection(dataset, query, picked)
     found = refinding_spend(whole, query.measure).drop("key")

@@ -17,7 +17,7 @@ _AGENT, _PART = ["fleet", "role"], ["sid", "key"]
 
 
 def handoffs(dataset: Dataset, query: Query) -> pl.DataFrame:
-    """Unless a role or a session is named, it covers the agents that hand off or compact, if there are any."""
+    """Returns the figures of the named role or session, or else of the agents that hand off or compact, if any."""
     selection = Selection.of(dataset, query)
     if not (query.role or query.session):
         lasting = long_lived(dataset, selection.sessions)
@@ -26,7 +26,7 @@ def handoffs(dataset: Dataset, query: Query) -> pl.DataFrame:
 
 
 def handoff_calls(dataset: Dataset) -> pl.DataFrame:
-    """The `sid` and `turn` of each call that ended its own session. Being killed can make that call an error."""
+    """Returns the `sid` and `turn` of each call that ended its own session, which can show as an error."""
     asked = dataset.touches.filter(IS_MAIN, action="handoff").select("sid", key="call")
     theirs = among(asked["sid"])
     last = dataset.turns.filter(theirs, IS_MAIN).group_by("sid").agg(last=pl.col("turn").max())
@@ -47,13 +47,13 @@ def of_roles_that_hand_off(dataset: Dataset, sessions: pl.DataFrame) -> pl.DataF
 
 
 def long_lived(dataset: Dataset, sessions: pl.DataFrame) -> pl.DataFrame:
-    """Every session of a role that hands off, and any other that compacts."""
+    """Returns every session of a role that hands off, and any other that compacts."""
     compacting = dataset.turns.select("sid", "compacted").filter("compacted")["sid"]
     return sessions.filter(among(of_roles_that_hand_off(dataset, sessions)["sid"]) | among(compacting))
 
 
 def marked_turns(dataset: Dataset, sessions: pl.DataFrame) -> pl.DataFrame:
-    """The main turns. A `stretch` runs from a session's start, or from a compaction, and is `reorienting` until the
+    """Returns the main turns. A `stretch` runs from a session's start or a compaction, and is `reorienting` until the
     turn of its first outward action. `handoff` marks the turn that ends a session by choice."""
     outward = (
         dataset.rows_of(dataset.calls, sessions)
@@ -73,7 +73,7 @@ def marked_turns(dataset: Dataset, sessions: pl.DataFrame) -> pl.DataFrame:
 
 
 def handoff_figures(selection: Selection) -> pl.DataFrame:
-    """A row for each group under its query's `by`, and the row `all`."""
+    """Returns a row for each group under its query's `by`, and the row `all`."""
     dataset, query = selection.dataset, selection.query
     tracking = [fleet.name for fleet in all_fleets(dataset.settings.fleets) if fleet.records("close")]
     sums = _session_sums(selection)
@@ -111,7 +111,7 @@ def _per(amount: str, count: str) -> pl.Expr:
 
 
 def _session_sums(selection: Selection) -> pl.DataFrame:
-    """By `sid` and `key`."""
+    """Returns the sums for each `sid` and `key`."""
     dataset, by = selection.dataset, selection.query.by
     opening, is_base = pl.col("opening"), pl.col("block") == "base"
     marked = marked_turns(dataset, selection.sessions).lazy()
@@ -147,7 +147,7 @@ def _session_sums(selection: Selection) -> pl.DataFrame:
 
 
 def _items(dataset: Dataset, keyed: pl.DataFrame, query: Query) -> pl.DataFrame:
-    """By `key`: the items closed in its period by the same fleet's other agents, and by anyone in that fleet."""
+    """Returns the items closed in each `key`'s period by the same fleet's other agents, and by anyone in it."""
     closed = (
         dataset.touches.filter(in_range("at", query), pl.col("thing") != "", action="close")
         .join(dataset.sessions.select("sid", "fleet", closer="role"), on="sid")

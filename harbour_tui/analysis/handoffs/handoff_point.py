@@ -21,7 +21,7 @@ _MOST_STEPS = 12
 
 @dataclass(frozen=True, eq=False)
 class HandoffPoint:
-    """Windows are in tokens, and costs in the chosen measure."""
+    """Holds a turn's cost against the window at which the agent restarts. Windows are in tokens."""
 
     restart: Restart
     measure: Measure
@@ -29,12 +29,12 @@ class HandoffPoint:
 
     @property
     def today(self) -> int:
-        """The largest window that it reached, at which the replay is the record."""
+        """Returns the largest window that it reached, at which the replay is the record."""
         return int(self.curve["threshold"][-1])
 
     @property
     def cheapest(self) -> int:
-        """Of equals, the one nearest today's."""
+        """Returns the cheapest window, and of equals the one nearest today's."""
         return int(self.curve.sort(stably_rounded(pl.col(self.measure)), -pl.col("threshold"))["threshold"][0])
 
     @property
@@ -42,7 +42,7 @@ class HandoffPoint:
         return 100 * (1 - self.cost_at(self.cheapest) / self.cost_at(self.today))
 
     def cost_at(self, threshold: float) -> float:
-        """On the straight line between the two nearest that were replayed."""
+        """Returns the cost on the straight line between the two nearest windows that were replayed."""
         points: list[tuple[int, float]] = self.curve.select("threshold", self.measure).rows()
         above = min(max(bisect_left(points, (threshold,)), 1), len(points) - 1)
         (low, low_cost), (high, high_cost) = points[above - 1], points[above]
@@ -50,7 +50,7 @@ class HandoffPoint:
 
 
 def handoff_point(selection: Selection, turns: pl.DataFrame) -> HandoffPoint | None:
-    """Of whole sessions, with their `marked_turns`. None unless one restarted, and a window outgrew a restart's."""
+    """Replays whole sessions' `marked_turns`. Returns None unless one restarted, and a window outgrew a restart's."""
     measure, work = selection.query.measure, (~turns["reorienting"]).sum()
     if not (work and (turns["handoff"] | turns["compacted"]).any() and turns[measure].sum()):
         return None

@@ -16,7 +16,7 @@ from harbour_tui.settings.query import Query
 
 @dataclass(frozen=True, eq=False)
 class Life:
-    """One agent across its sessions. Only the figures keep to the range; the rest is of whole sessions."""
+    """Describes one agent across its sessions. Only the figures keep to the range, and the rest are whole."""
 
     turns: pl.DataFrame  # in time order; `opens` marks a session's first, `compacted` the first after a compaction
     figures: dict[str, Any]  # its row of the hand-offs report
@@ -24,7 +24,7 @@ class Life:
 
 
 def agents(dataset: Dataset, query: Query) -> pl.DataFrame:
-    """Roles first, then sessions, each most expensive first. `session` is null for a role."""
+    """Returns the roles and then the sessions, each most expensive first. `session` is null for a role."""
     selection = Selection.of(dataset, query)
     lasting = long_lived(dataset, selection.sessions)
     by_role = among(of_roles_that_hand_off(dataset, lasting)["sid"])
@@ -53,7 +53,7 @@ def agents(dataset: Dataset, query: Query) -> pl.DataFrame:
 
 
 def life(dataset: Dataset, query: Query) -> Life:
-    """Of the sessions that the query picks: give it the `role` and `session` of a row of `agents`."""
+    """Returns the timeline of the query's sessions. Give it the `role` and `session` of a long-lived agent."""
     selection = Selection.of(dataset, replace(query, by="role"))
     sessions = selection.sessions
     turns = (

@@ -17,7 +17,7 @@ _ROWS = pl.Schema(
 
 
 def thresholds(dataset: Dataset, query: Query) -> pl.DataFrame:
-    """For the picked role that restarts most. The query's measure sets the marks and `change_pct`.
+    """Returns the rows of the picked role that restarts most. The query's measure sets the marks and `change_pct`.
 
     It takes all of that role's sessions, as `whatif` and `fresh-start` would, and not only those that restarted.
     """

@@ -82,7 +82,7 @@ def _findings(survey: Survey) -> list[Finding]:
 def _better_lifetime(
     survey: Survey, owner: Owner, name: str, savings: pl.DataFrame, on_other: pl.DataFrame
 ) -> Finding | None:
-    """`on_other` has the savings and the `pauses` of the sessions that used another lifetime."""
+    """Returns a finding if this lifetime pays. `on_other` has the sessions that used another, with their `pauses`."""
     advice = owner.advice("cache", name)
     if (
         not advice

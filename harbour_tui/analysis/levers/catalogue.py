@@ -20,7 +20,7 @@ from harbour_tui.analysis.levers.valid_rewrites import valid_rewrites
 
 @dataclass(frozen=True)
 class Lever:
-    """A kind of change that could cut spend."""
+    """A lever is a kind of change that could cut spend."""
 
     size: Callable[[Survey], Estimate]
     change: str

@@ -71,7 +71,7 @@ def _above_high(survey: Survey) -> pl.DataFrame:
 
 
 def _has_stepped_down(owner: Owner, level: str, higher: pl.DataFrame) -> bool:
-    """Whether they came down to this level from a higher one, or have set the next. One step is one trial."""
+    """Returns whether they came down from a higher level, or have set the next. One step is one trial."""
     from_above = higher.filter(in_target(owner.target)).height if level == "high" and higher.height else 0
     return from_above >= FEWEST_SESSIONS or owner.has_already("effort", _ONE_STEP_DOWN[level])
 

@@ -14,7 +14,7 @@ from harbour_tui.settings.query import Measure
 
 @dataclass(frozen=True)
 class Estimate:
-    """What one lever could save in each session, and the evidence for it."""
+    """Holds what one lever could save in each session, and the evidence for it."""
 
     bounds: Callable[[Measure], pl.LazyFrame]  # sid, low, high
     evidence: Callable[[], str]  # asked only where the lever applies

@@ -81,7 +81,7 @@ def _as_one(survey: Survey, idea: str, habits: Iterator[_Habit]) -> list[Finding
 
 
 def _turns(survey: Survey) -> pl.DataFrame:
-    """The selected main turns that made a call. The call's columns are null where a turn made several."""
+    """Returns the selected main turns that made a call. The call's columns are null where a turn made several."""
     kind = pl.col("tool_kind")
     uses = {"runs": kind == "shell", "plans": kind == "plan", "waits": (kind == "background") | (_PROGRAM == "sleep")}
     uses["edits"] = (kind == "edit") & (pl.col("status") == "ok")
@@ -95,7 +95,7 @@ def _turns(survey: Survey) -> pl.DataFrame:
 
 
 def _chains(survey: Survey, turns: pl.DataFrame) -> Iterator[_Habit]:
-    """Checks that are run one straight after another, in any order, when the first has passed."""
+    """Finds the checks that are run one straight after another, in any order, when the first has passed."""
     checks = turns.filter("runs", call_class="run").drop_nulls("program").with_columns(count=pl.len().over("program"))
     following = checks.select("sid", "key", turn=pl.col("turn") - 1, then="program", then_count="count")
     pairs = (
@@ -118,7 +118,7 @@ def _chains(survey: Survey, turns: pl.DataFrame) -> Iterator[_Habit]:
 
 
 def _joins(programs: set[str], text: str) -> bool:
-    """Whether the text has two of these programs joined, or says to join them."""
+    """Returns whether the text has two of these programs joined, or says to join them."""
     together = [text] if _JOINED.search(text) else [line for line in text.splitlines() if "&&" in line]
     return any(sum(program in words for program in programs) > 1 for words in together)
 
@@ -136,7 +136,7 @@ def _to_do_lists(survey: Survey, turns: pl.DataFrame) -> Iterator[_Habit]:
 
 
 def _polling(survey: Survey, turns: pl.DataFrame) -> Iterator[_Habit]:
-    """One wait may be needed. Those straight after it are not."""
+    """Finds the waits that come straight after another, since only the first may be needed."""
     waits = turns.filter("waits")
     again = waits.join(waits.select("sid", turn=pl.col("turn") + 1), on=["sid", "turn"], how="semi")
     if survey.is_said(again["sid"], _WAITS_ONCE.search):

@@ -28,7 +28,7 @@ _STANDARD_ERRORS = 2.5  # by which a mean saving must clear zero, where some ses
 
 @dataclass(frozen=True, eq=False)
 class Finding:
-    """One thing for one target to do. With `leave`, the thing to do is nothing."""
+    """A finding is one thing for one target to do. With `leave`, the thing to do is nothing."""
 
     lever: str
     target: str
@@ -45,7 +45,7 @@ class Finding:
 
     @property
     def each(self) -> Sequence["Finding"]:
-        """It is these that are replayed and marked as applied, so a mark outlasts a change in the other targets."""
+        """Returns the findings that are replayed and marked, so a mark outlasts a change in the other targets."""
         return self.parts or (self,)
 
     @property
@@ -61,7 +61,7 @@ class Finding:
 
     @property
     def is_likely(self) -> bool:
-        """Whether it has a figure to expect, and not only a bound."""
+        """Returns whether it has a figure to expect, and not only a bound."""
         return not self.leave and self.basis != AT_MOST
 
     @property
@@ -75,7 +75,7 @@ class Finding:
 
 
 def summed(savings: pl.DataFrame, measure: Measure) -> float | None:
-    """None where no session has a price."""
+    """Returns the sum of the savings, or None if no session has a price."""
     figures = savings[measure]
     return None if figures.len() and figures.null_count() == figures.len() else float(figures.sum())
 
@@ -88,14 +88,14 @@ def combined_advice(advices: Iterable[Advice]) -> Advice:
 def leave_it(
     lever: str, title: str, evidence: str, basis: str, savings: pl.DataFrame, target: str = EVERYONE
 ) -> Finding:
-    """It keeps the sessions that would gain, which are its upper bound."""
+    """Returns a finding that advises no change. It keeps the sessions that would gain, as its upper bound."""
     advice = Advice("Leave it as it is.", "There is nothing to undo.")
     return Finding(lever, target, title, evidence, advice, basis, savings.filter(pl.col("units") > 0), leave=True)
 
 
 @dataclass(frozen=True, eq=False)
 class Survey:
-    """A selection as the levers look at it."""
+    """Holds a selection's sessions and their owners, and judges whether a saving is worth advising."""
 
     replay: Replay
 
@@ -105,12 +105,12 @@ class Survey:
 
     @cached_property
     def gauge(self) -> Measure:
-        """What findings are judged in."""
+        """Returns the measure that findings are judged in."""
         return "cost" if mostly_priced(self.selection.dataset, among(self.selection.sessions["sid"])) else "units"
 
     @cached_property
     def sessions(self) -> pl.DataFrame:
-        """The sessions `with_owners`, each with its `spend`."""
+        """Returns the sessions `with_owners`, each with its `spend`."""
         spent = self.selection.totals.select("sid", spend=self.gauge)
         return with_owners(self.selection.sessions).join(spent, on="sid", how="left", maintain_order="left")
 
@@ -124,12 +124,12 @@ class Survey:
 
     @cached_property
     def _circumstances(self) -> dict[int, tuple[str | None, ...]]:
-        """Who ran each session and where, oldest first."""
+        """Returns who ran each session and where, oldest first."""
         rows = self.sessions.select("sid", "owner", "start_repo", "agent_name").rows()
         return {row[0]: row[1:] for row in rows}
 
     def goes_on(self, savings: pl.DataFrame, followed: Set[int] = frozenset()) -> bool:
-        """Whether the latest sessions still have what it would change, or lack it only as often as chance explains.
+        """Returns whether the latest sessions still have what it would change, or lack it only by chance.
 
         Only the same people's sessions in the same repos count, since work elsewhere says nothing of it. So do those
         that are known to have `followed` it.
@@ -145,7 +145,7 @@ class Survey:
         return not span or since < FEWEST_SESSIONS or (1 - marks.count("x") / span) ** since >= _BY_CHANCE
 
     def is_said(self, sids: Iterable[int], says: Callable[[str], object]) -> bool:
-        """Whether a paragraph of a memory file says it already, in the repo that most of these sessions start in."""
+        """Returns whether a memory file says it already, in the repo that most of these sessions start in."""
         history = self.selection.dataset.history
         repos = Counter(self._circumstances[sid][1] for sid in sids if sid in self._circumstances)
         files = history.instructions.get(max(repos, key=repos.__getitem__, default=None) or "", {})
@@ -173,16 +173,16 @@ class Survey:
         return amount(self.gain(found.savings), self.gauge)
 
     def matters(self, savings: pl.DataFrame) -> bool:
-        """Whether enough sessions gain, and by enough."""
+        """Returns whether enough sessions gain, and by enough."""
         gaining = (savings[self.gauge] > 0).sum()
         return gaining >= FEWEST_SESSIONS and self.gain(savings) >= LEAST_SHARE * self.spend()
 
     def is_steady(self, savings: pl.DataFrame) -> bool:
-        """Whether the gain is more than the luck of a few sessions."""
+        """Returns whether the gain is more than the luck of a few sessions."""
         return self.matters(savings) and self.sure_gain(savings) > 0
 
     def sure_gain(self, savings: pl.DataFrame) -> float:
-        """The gain, less what the luck of a few sessions could have added to it."""
+        """Returns the gain, less what the luck of a few sessions could have added to it."""
         gains = savings[self.gauge].drop_nulls()
         spread = gains.std()
         return self.gain(savings) - _STANDARD_ERRORS * spread * sqrt(gains.len()) if isinstance(spread, float) else 0

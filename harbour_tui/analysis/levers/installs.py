@@ -20,7 +20,7 @@ _ADVICE = Advice(
 
 
 def stale_install(survey: Survey) -> Estimate:
-    """It claims no saving, since the old install may well be the cheaper one."""
+    """Finds old installs that are still in use. It claims no saving, since the old one may well be cheaper."""
     parts = list(_findings(survey))
     evidence = " ".join(part.evidence for part in parts)
     title = f"Update the stale installs of {name_list([part.target for part in parts])}"

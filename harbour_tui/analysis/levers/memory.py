@@ -35,7 +35,7 @@ def _growth(own: pl.DataFrame) -> str:
 
 
 def _finding(survey: Survey, own: pl.DataFrame, carrying: pl.DataFrame) -> Finding | None:
-    """It aims at a size that sessions once made do with, if there is one. A file that has just been cut is left."""
+    """Returns a finding that aims at a size which sessions once made do with, unless the file has just been cut."""
     repo, file, first = own["repo"][0], own["file"][0], own["size"][0]
     versions = survey.selection.dataset.history.memory_files.filter(repo=repo, file=file).sort("at")
     earlier = (versions["at"] < own["started"][-1] - RECENT_PERIOD).sum()

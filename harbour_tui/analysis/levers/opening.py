@@ -21,14 +21,14 @@ _LEAST_NAMED = 300  # tokens
 
 
 class Growth(NamedTuple):
-    """What one session started with that an earlier one did not."""
+    """Holds what one session started with that an earlier one did not."""
 
     named: list[str]  # each with its tokens, largest first
     agents_own: float | None  # the tokens of its prompt and built-in tools. None unless both transcripts list those
 
 
 def startups(dataset: Dataset, sessions: pl.DataFrame) -> pl.LazyFrame:
-    """By `sid`: the `base`, and the `startup`, which adds the lists, memory and hooks' output that came with it."""
+    """Returns each `sid`'s `base`, and its `startup`, which adds the lists, memory and hooks' output that came too."""
     added = dataset.rows_of(dataset.blocks, sessions).filter(_IS_ADDED, pl.col("block") != "base")
     added = added.group_by("sid").agg(added=(pl.col("size") / dataset.bytes_per_token).sum())
     bases = base_windows(dataset, sessions).join(added, on="sid", how="left")
@@ -36,7 +36,7 @@ def startups(dataset: Dataset, sessions: pl.DataFrame) -> pl.LazyFrame:
 
 
 def startup_growth(dataset: Dataset, earlier: int, later: int, same_version: bool) -> Growth:
-    """Takes two sids. Another version may not have recorded a kind of part at all, so such a kind is not compared."""
+    """Returns what grew between two sids. A kind of part that another version did not record is not compared."""
     rows = dataset.blocks.lazy().filter(among([earlier, later]), _IS_ADDED | (pl.col("block") == "base"))
     parts = rows.select("sid", "block", "item", "offers", "size", per_token=dataset.bytes_per_token).collect()
     recorded = {block for sid, block in parts.select("sid", "block").rows() if sid == earlier}
@@ -53,7 +53,7 @@ def startup_growth(dataset: Dataset, earlier: int, later: int, same_version: boo
 
 
 def never_called(selection: Selection) -> dict[str, list[str]]:
-    """Names by kind, those that took the most room first. Recent calls count too, whatever the filters."""
+    """Returns the names that were offered and never called, by kind and largest first. Any recent call counts."""
     dataset = selection.dataset
     listings = dataset.rows_of(dataset.blocks, selection.sessions).drop_nulls("offers").select("sid", "offers")
     offers = (

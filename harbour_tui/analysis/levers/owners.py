@@ -21,7 +21,7 @@ _PERSONAL_ROLE = "interactive"
 
 @dataclass(frozen=True, eq=False)
 class Owner:
-    """Whoever can change the settings of some sessions: the person who drove them, or else their role."""
+    """An owner can change some sessions' settings. It is the person who drove them, or else their role."""
 
     name: str
     target: Target
@@ -30,7 +30,7 @@ class Owner:
 
     @cached_property
     def set_up(self) -> SetUp:
-        """The checkouts that its sessions start in, and this machine's settings if it is this machine's user."""
+        """Returns the checkouts that its sessions start in, and this machine's settings if it is the local user."""
         if not self.dataset:
             return SetUp()
         history = self.dataset.history

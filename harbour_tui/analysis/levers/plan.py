@@ -25,7 +25,7 @@ _LEAST_OF_A_SESSION = 0.02
 
 
 class Total(NamedTuple):
-    """What some findings save together."""
+    """Holds what some findings save together."""
 
     cost: float | None
     units: float | None
@@ -34,7 +34,7 @@ class Total(NamedTuple):
 
 
 class Spend(NamedTuple):
-    """What the selected turns took."""
+    """Holds what the selected turns spent."""
 
     cost: float | None
     units: float
@@ -48,7 +48,7 @@ class Spend(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Plan:
-    """The findings of a selection. It holds none of what they were worked out from, so it is small enough to keep."""
+    """Holds the findings of a selection, and none of their inputs, so that it is small enough to keep."""
 
     findings: list[Finding]  # changes with a figure, then those worth a trial, then what to leave as it is
     gauge: Measure  # that they were judged in
@@ -57,7 +57,7 @@ class Plan:
 
     @staticmethod
     def of(replay: Replay, trials: bool = True) -> "Plan":
-        """Without `trials`, it leaves out the levers that never have a figure."""
+        """Returns the findings. Without `trials`, it leaves out the levers that never have a likely figure."""
         survey = Survey(replay)
         names = [name for name, lever in LEVERS.items() if trials or not (lever.undo or lever.only_trials)]
         found = [each for name in names for each in _findings(survey, name)]
@@ -117,7 +117,7 @@ def ends_of(bounds: pl.DataFrame) -> tuple[float, float]:
 
 
 def is_worth_a_trial(survey: Survey, units: pl.DataFrame) -> bool:
-    """The bounds in units decide, since a rewrite adds no tokens, and a model may have no price."""
+    """Returns whether the bound is large enough. It is in units, since a rewrite adds no tokens and may be unpriced."""
     return not units.is_empty() and ends_of(units)[1] >= LEAST_SHARE * float(survey.selection.totals["units"].sum())
 
 

@@ -33,7 +33,7 @@ def levers(dataset: Dataset, query: Query) -> pl.DataFrame:
 
 
 def lever_rows(survey: Survey) -> pl.DataFrame:
-    """Likely dollars first, and then the bounds. `low`, `high` and `likely` are in the query's measure."""
+    """Returns a row for each lever, likely dollars first. `low`, `high` and `likely` are in the query's measure."""
     measure = survey.selection.query.measure
     rows = pl.DataFrame([_lever_row(survey, name, measure) for name in LEVERS], _SHARED)
     likely, sizes = pl.col("likely_cost"), (-stably_rounded(pl.col(name)) for name in ("high_cost", "high"))
@@ -43,13 +43,13 @@ def lever_rows(survey: Survey) -> pl.DataFrame:
 
 
 def finding_rows(plan: Plan, measure: Measure) -> pl.DataFrame:
-    """In the order of `plan.findings`."""
+    """Returns a row for each finding, in the plan's order."""
     rows = [_finding_row(found, measure) for found in plan.findings]
     return _with_shares(pl.DataFrame(rows, {**_SHARED, **_OF_FINDINGS}), plan.spend, measure)
 
 
 def finding_sessions(plan: Plan, selection: Selection, key: str) -> pl.DataFrame:
-    """The sessions behind a finding, best first: their spend, and their parts of its `saving`. A loss is negative."""
+    """Returns the sessions behind a finding, best first, each with its part of the `saving`. A loss is negative."""
     savings = next((found.savings for found in plan.findings if found.key == key), NO_SAVINGS)
     behind = savings.filter(pl.col("units") != 0).select("sid", saving=selection.query.measure)
     return (

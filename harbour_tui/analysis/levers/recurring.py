@@ -30,7 +30,7 @@ _OF_GIT = (
 
 
 class Failure(NamedTuple):
-    """One thing that fails in several sessions."""
+    """Describes one thing that fails in several sessions."""
 
     name: str
     what: str  # a clause

@@ -71,7 +71,7 @@ def large_results(survey: Survey) -> Estimate:
 
 
 def _is_done(survey: Survey, item: str, sids: list[int]) -> bool:
-    """Whether the file has been split or removed since, or the memory file says how to spare the window."""
+    """Returns whether the file has been split or removed since, or the memory file says to read less of it."""
     name = _split(item)[1].rpartition("/")[2]
     is_small = survey.selection.dataset.history.sizes.get(item, _LARGE) < _LARGE * _LEAST_OF_A_READ
     return is_small or survey.is_said(sids, lambda words: name in words and _SPARINGLY.search(words))

@@ -68,7 +68,7 @@ def _unused(selection: Selection) -> str:
 
 
 class _Run(NamedTuple):
-    """Five of an owner's sessions in a row, since among many sessions a few are always small by chance."""
+    """Describes five of an owner's sessions in a row, since among many a few are always small by chance."""
 
     owner: str
     level: float  # the largest start-up among them

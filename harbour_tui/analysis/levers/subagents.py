@@ -104,7 +104,7 @@ def _models(turns: pl.DataFrame) -> str:
 
 
 def _smaller_size(models: list[str], reads: bool) -> int | None:
-    """Takes each run's model, oldest first. What does more than read goes one step down, once, and not to the last."""
+    """Returns the size to move to, from each run's model. What does more than read goes one step down, once."""
     sizes = [size for model in models if (size := family_rank(model)) is not None]
     if not sizes or family_rank(models[-1]) is None:
         return None

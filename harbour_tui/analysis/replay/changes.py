@@ -11,7 +11,7 @@ LIFETIMES = {"5m": 300, "1h": 3600}
 
 @dataclass(frozen=True)
 class Target:
-    """The sessions that a change is confined to. What is left out does not confine it."""
+    """Confines a change to some sessions. A field that is left out does not confine it."""
 
     person: str | None = None
     role: str | None = None
@@ -21,7 +21,7 @@ class Target:
 
 @dataclass(frozen=True)
 class Change:
-    """Something done differently. `basis` says how far its figure can be trusted."""
+    """Describes something done differently. `basis` says how far its figure can be trusted."""
 
     basis: ClassVar[str] = REPLAYED
     target: Target = field(default=Target(), kw_only=True)
@@ -76,7 +76,7 @@ class CompactBeforeBreak(Change):
 
 @dataclass(frozen=True)
 class UseModel(Change):
-    """The same tokens at another model's prices."""
+    """The same tokens are priced at another model's rates."""
 
     basis = EQUAL_WORK
     model: str
@@ -103,5 +103,5 @@ class SkipTurns(Change):
 
 
 def weakest(bases: Iterable[str]) -> str:
-    """A total is only as sure as its least sure part."""
+    """Returns the least sure of the bases, since a total is only as sure as that."""
     return max(bases, key=BASES.index, default=RECORDED)

@@ -38,20 +38,19 @@ _TARGET_COLUMNS = {"person": "person", "role": "role", "repo": "start_repo", "ag
 
 
 def in_target(target: Target) -> pl.Expr:
-    """Over sessions."""
+    """Returns a filter for the sessions that the target covers."""
     named = ((column, getattr(target, name)) for name, column in _TARGET_COLUMNS.items())
     return pl.all_horizontal(True, *(value_of(column) == wanted for column, wanted in named if wanted is not None))
 
 
 @dataclass(frozen=True, eq=False)
 class Replay:
-    """A selection, ready to be replayed many times. Keep one for as long as the selection stands."""
+    """Replays a selection, as often as it is asked. Keep one for as long as the selection stands."""
 
     selection: Selection
 
     def savings(self, changes: Sequence[Change]) -> pl.DataFrame:
-        """By `sid`, for the sessions that the changes reach: what they save together over the selected turns, in each
-        measure, and the `restarts` that they add. A loss is negative."""
+        """Returns what the changes save together in each `sid` that they reach, and the `restarts` that they add."""
         if not changes:
             return NO_SAVINGS
         turns = self.replayed({change: self._reached(change) for change in changes}).filter("selected")
@@ -65,7 +64,7 @@ class Replay:
         )
 
     def turns(self, changes: Sequence[Change]) -> pl.DataFrame:
-        """Every turn that the changes reach, with its new size in each measure beside the `recorded_` one.
+        """Returns every turn that the changes reach, with its new size in each measure beside the `recorded_` one.
 
         `row` is its place in the dataset's turns. A turn that has no price on either side keeps its recorded cost.
         """
@@ -96,7 +95,7 @@ class Replay:
 
     @property
     def main_turns(self) -> pl.DataFrame:
-        """As recorded, with the columns that `windows` describes. It holds no text, so that it is quick to copy."""
+        """Returns them as recorded, with the columns that `windows` describes and no text, so that copies are quick."""
         return self._rated[0]
 
     @cached_property
@@ -109,7 +108,7 @@ class Replay:
 
     @cached_property
     def subagent_turns(self) -> pl.DataFrame:
-        """As recorded, each with its `subagent_type`. What a thread asks on the side, as of an advisor, is left out."""
+        """Returns them as recorded, each with its `subagent_type`, less side calls such as those to an advisor."""
         launches = self.selection.whole.calls.drop_nulls("agent").select("sid", "subagent_type", thread="agent")
         launches = launches.drop_nulls().unique(["sid", "thread"], keep="first")
         turns = self._turns.filter(~IS_MAIN, pl.col("side_call").is_null())
@@ -117,7 +116,7 @@ class Replay:
 
     @cached_property
     def results(self) -> pl.DataFrame:
-        """Main threads' results that some turn carried, with their `tokens`."""
+        """Returns the main threads' results that some turn carried, with their `tokens`."""
         calls = self.selection.whole.calls.filter(IS_MAIN, pl.col("resends") > 0)
         return calls.select("sid", "item", "enters", "resends", tokens=self.selection.dataset.result_tokens).collect()
 
@@ -174,7 +173,7 @@ def _is_of_type(change: UseModel) -> pl.Expr:
 
 @dataclass(frozen=True)
 class _Changed:
-    """One set of changes, and the sessions that each reaches."""
+    """Applies one set of changes to the sessions that each reaches."""
 
     replay: Replay
     reached: Mapping[Change, pl.Series]
@@ -183,7 +182,7 @@ class _Changed:
         return [change for change in self.reached if isinstance(change, kind)]
 
     def main_turns(self, turns: pl.LazyFrame) -> pl.LazyFrame:
-        """Each step works on what the one before left, so no token is saved twice."""
+        """Returns the changed turns. Each step works on what the one before left, so no token is saved twice."""
         if kept := self.of(KeepCache):
             turns = windows.without_rewrites(turns, pl.any_horizontal(self._each(kept, _is_named)))
         if caches := self.of(Cache):
@@ -203,7 +202,7 @@ class _Changed:
         return turns
 
     def with_models(self, turns: pl.LazyFrame) -> pl.LazyFrame:
-        """A change for fewer turns wins over one for more."""
+        """Returns the turns with their new models. A change for fewer turns wins over one for more."""
         for change in sorted(
             self.of(UseModel), key=lambda it: (it.subagents, bool(it.subagent_type), it.target != Target())
         ):
@@ -217,7 +216,7 @@ class _Changed:
         return turns
 
     def _each(self, changes: Iterable[Kind], value: Callable[[Kind], pl.Expr | int]) -> list[pl.Expr]:
-        """Each change's value in the sessions that it reaches, and null in the rest."""
+        """Returns each change's value in the sessions that it reaches, and null in the rest."""
         return [pl.when(among(self.reached[change])).then(value(change)) for change in changes]
 
     def _trimmed(self, turns: pl.LazyFrame) -> pl.LazyFrame:

@@ -17,7 +17,7 @@ _SETTLING_TURNS = 20  # after a compaction, in which reading again shows as fast
 
 @dataclass(frozen=True)
 class Restart:
-    """What one compaction takes, in tokens."""
+    """Holds what one compaction takes, in tokens."""
 
     measured: int  # the compactions that these are the medians of
     summary: float
@@ -29,12 +29,12 @@ class Restart:
 
     @property
     def turns(self) -> float:
-        """That the reading takes."""
+        """Returns how many turns the reading takes."""
         return self.reading / self.growth if self.growth else 0
 
 
 def measure_restart(selection: Selection, turns: pl.DataFrame) -> Restart:
-    """From whole sessions' main turns. With no compaction among them, the reading is that of a new session."""
+    """Measures the compactions in whole sessions' main turns. With none, the reading is that of a new session."""
     compacted, step = pl.col("compacted"), pl.col("step")
     fresh, place = compacted | pl.col("opens"), pl.int_range(pl.len())
     turns = turns.select(
@@ -95,7 +95,7 @@ def with_restarts(turns: pl.LazyFrame, restart: Restart, limit: pl.Expr, break_l
 
 
 def _placed(turns: pl.DataFrame, restart: Restart, limit: pl.Expr, break_limit: pl.Expr) -> pl.DataFrame:
-    """For each turn: the tokens `dropped` from its window, and the window `summarised` just before, or 0."""
+    """Returns the tokens `dropped` from each turn's window, and the window `summarised` just before it, or 0."""
     fresh, stretch = pl.col("opens") | pl.col("compacted"), pl.col("stretch")
     is_over = (pl.col("limit") < WINDOW) | (pl.col("break_limit") < pl.col("previous"))
     at_stake = (

@@ -15,7 +15,7 @@ from harbour_tui.settings.query import Query
 
 
 def whatif(dataset: Dataset, query: Query, changes: Sequence[Change]) -> pl.DataFrame:
-    """`usage` groups the replayed turns as it does the recorded ones, so the two cannot differ in what a row holds."""
+    """Returns each group's saving. `usage` groups both sets of turns, so a row holds the same ones in each."""
     replayed = Replay(Selection.of(dataset, query)).turns(changes)
     costs = dataset.turns["cost"].clone().scatter(replayed["row"], replayed["cost"])
     changed = replace(dataset, frames=replace(dataset.frames, turns=dataset.frames.turns.with_columns(costs)))

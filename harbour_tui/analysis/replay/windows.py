@@ -14,7 +14,7 @@ MAIN_TURN = main_turn_id("turn")
 
 
 def before(value: pl.Expr) -> pl.Expr:
-    """In the turn before, if there is one."""
+    """Returns the value in the turn before, if there is one."""
     return pl.when(~pl.col("opens")).then(value.shift())
 
 
@@ -28,7 +28,7 @@ def with_gaps(turns: pl.LazyFrame) -> pl.LazyFrame:
 
 
 def with_lifetime(turns: pl.LazyFrame, seconds: pl.Expr) -> pl.LazyFrame:
-    """`seconds` is null for the turns that keep their own. What a turn does not read from the cache, it writes."""
+    """Gives turns another cache lifetime, unless `seconds` is null. What is not read from the cache is written."""
     gap, old, cached = pl.col("gap"), pl.col("lifetime"), READ + WRITE
     follows_on = ~pl.col("compacted") & pl.col("same_model")
     read = (
@@ -47,26 +47,26 @@ def with_lifetime(turns: pl.LazyFrame, seconds: pl.Expr) -> pl.LazyFrame:
 
 
 def without_rewrites(turns: pl.LazyFrame, is_kept: pl.Expr) -> pl.LazyFrame:
-    """Those turns read all that the turn before had cached, as far as they wrote it again."""
+    """Makes those turns read all that the turn before had cached, as far as they wrote it again."""
     moved = pl.when(is_kept).then((before(WINDOW - pl.col("input")) - READ).clip(0, WRITE)).fill_null(0)
     return turns.with_columns(cache_read=READ + moved, cache_write=WRITE - moved)
 
 
 def without_startup(turns: pl.LazyFrame, tokens: pl.Expr) -> pl.LazyFrame:
-    """Every window loses the last `tokens` of its session's first."""
+    """Takes the last `tokens` of each session's first window out of all its windows."""
     turns = turns.with_columns(kept=(STARTUP - tokens).clip(0))
     off_read = (pl.min_horizontal(READ, STARTUP) - pl.col("kept")).clip(0)
     return shortened(turns, pl.min_horizontal(STARTUP - pl.col("kept"), WINDOW), off_read).with_columns(startup="kept")
 
 
 def without_history(turns: pl.LazyFrame, tokens: pl.Expr, of_them_cached: pl.Expr) -> pl.LazyFrame:
-    """Each window loses `tokens` of what came after the start-up."""
+    """Takes `tokens` of what came after the start-up out of each window."""
     lost = pl.min_horizontal(tokens, (WINDOW - STARTUP).clip(0))
     return shortened(turns, lost, pl.min_horizontal(of_them_cached, lost, (READ - STARTUP).clip(0)))
 
 
 def shortened(turns: pl.LazyFrame, tokens: pl.Expr, off_read: pl.Expr) -> pl.LazyFrame:
-    """What does not come off a turn's cache read comes off its write, and then off its uncached input."""
+    """Takes tokens off each turn's cache read, then off its cache write, and then off its uncached input."""
     rest = pl.col("lost") - pl.col("off_read")
     off_write = pl.when(WRITE > 0).then(pl.min_horizontal(rest, WRITE)).otherwise(0)
     return turns.with_columns(lost=tokens, off_read=off_read).with_columns(

@@ -13,7 +13,7 @@ FACTORS = {
 
 
 def split_change(before: Sequence[float], after: Sequence[float]) -> dict[str, float]:
-    """By the logarithmic mean, so that the parts add up to the difference and no order favours one.
+    """Splits the change by the logarithmic mean, so that the parts add up to it and no order favours one.
 
     Each side is its sessions, turns, tokens, units without their tiers, and spend. Where one is 0 there are no parts.
     """

@@ -16,7 +16,7 @@ Observation = tuple[Hashable, str, float, float]
 
 
 class Ratio(NamedTuple):
-    """A pooled ratio, with what its interval needs."""
+    """Holds a pooled ratio, and what its interval needs."""
 
     value: float | None
     variance: float | None  # None with fewer than two observations
@@ -51,7 +51,7 @@ def ratio(observations: Iterable[Observation], weights: Mapping[str, float], cou
 
 
 def t_quantile(freedom: float) -> float:
-    """Student's t at 97.5%, by the Cornish-Fisher series: within 0.1% from four degrees of freedom up."""
+    """Returns Student's t at 97.5% by the Cornish-Fisher series, within 0.1% from four degrees of freedom up."""
     z = Z_95
     terms = (
         z,
@@ -64,7 +64,7 @@ def t_quantile(freedom: float) -> float:
 
 
 def difference_bounds(a: Ratio, b: Ratio) -> tuple[Bounds | None, Bounds | None]:
-    """For b - a, and for b / a - 1 (Fieller's, which has no bounds while a could be 0). They agree about zero."""
+    """Returns the bounds of b - a, and of b / a - 1 (Fieller's, which has none while a could be 0)."""
     if a.value is None or b.value is None or a.variance is None or b.variance is None or min(a.seen, b.seen) < FEWEST:
         return None, None
     both, unsure = a.variance + b.variance, a.variance**2 / (a.seen - 1) + b.variance**2 / (b.seen - 1)
@@ -80,7 +80,7 @@ def difference_bounds(a: Ratio, b: Ratio) -> tuple[Bounds | None, Bounds | None]
 
 
 def paired_bounds(differences: Sequence[float]) -> Bounds | None:
-    """For the mean of the differences."""
+    """Returns the bounds of the mean of the differences."""
     count = len(differences)
     if count < FEWEST:
         return None
@@ -89,7 +89,7 @@ def paired_bounds(differences: Sequence[float]) -> Bounds | None:
 
 
 def observations_needed(a: Ratio, b: Ratio) -> int:
-    """Roughly how many each side needs to show a change of `WORTH_SEEING` four times in five."""
+    """Returns roughly how many each side needs to show a change of `WORTH_SEEING` four times in five."""
     spreads = [side.variance * side.seen for side in (a, b) if side.variance is not None]
     if not spreads or not (size := a.value or b.value):
         return FEWEST

@@ -18,7 +18,7 @@ def draw_rows(count: int) -> pl.Series:
 
 
 def resampled_shares(clusters: pl.DataFrame, whole: str, drawn: pl.Series) -> pl.DataFrame:
-    """Every other column's share of `whole`, at the interval's low end and at its high end. Rows are drawn whole."""
+    """Returns every other column's share of `whole`, at each end of its interval. Rows are drawn whole."""
     count, parts = clusters.height, [name for name in clusters.columns if name != whole]
     if count < FEWEST:
         return pl.DataFrame({name: [None, None] for name in parts}, dict.fromkeys(parts, pl.Float64))

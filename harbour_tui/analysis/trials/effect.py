@@ -12,7 +12,7 @@ _FOR_T = 4  # more units, which make up for Student's t and for arms of unequal 
 
 
 class Effect(NamedTuple):
-    """How much more the typical unit of b takes than that of a, in percent, with its 95% interval."""
+    """Says how much more the typical unit of b takes than that of a, in percent, with its 95% interval."""
 
     change_pct: float | None
     low_pct: float | None
@@ -25,7 +25,7 @@ def logs(spends: Iterable[float]) -> list[float]:
 
 
 def effect(a: Sequence[float], b: Sequence[float]) -> Effect:
-    """Compares two arms' `logs`."""
+    """Compares the logarithms of two arms' spend."""
     control, treated = _mean(a), _mean(b)
     change = None if control.value is None or treated.value is None else 100 * expm1(treated.value - control.value)
     if not (bounds := difference_bounds(control, treated)[0]):
@@ -38,7 +38,7 @@ def _mean(values: Sequence[float]) -> Ratio:
 
 
 def cautious_variance(past: Sequence[float]) -> float:
-    """Returns an upper 80% bound on the variance of some `logs`, since a short history can look calm by luck."""
+    """Returns an upper 80% bound on the variance of some logarithms, since a short history can look calm by luck."""
     return variance(past) * exp(Z_POWER * sqrt(2 / (len(past) - 1)))
 
 

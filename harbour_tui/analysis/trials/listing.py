@@ -27,7 +27,7 @@ _SCHEMA = pl.Schema(
 
 
 def trials(dataset: Dataset, query: Query) -> pl.DataFrame:
-    """No range or filter applies, since each way of cutting the work would be another chance of a false alarm."""
+    """Returns a row for each trial. No range or filter applies, since each cut is another chance of a false alarm."""
     rows = [_row(dataset, trial, query.now) for trial in dataset.trials if trial.started <= query.now]
     return pl.DataFrame(rows, _SCHEMA)
 

@@ -19,7 +19,7 @@ _DAY, _MONTH, _YEAR = timedelta(days=1), 30, 365
 
 
 class Forecast(NamedTuple):
-    """What past work says of the work to come."""
+    """Holds what past work says of the work to come."""
 
     spread: float  # the variance of the logarithm of a unit's figure
     units_a_day: float | None  # None with too little history

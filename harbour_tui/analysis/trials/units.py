@@ -18,7 +18,7 @@ _OUTCOMES_BY_RANK = ("landed", "reverted", "open", "dropped", "unknown", "no_cha
 
 
 class Enrolled(NamedTuple):
-    """A trial's units at one moment."""
+    """Holds a trial's units at one moment."""
 
     units: pl.DataFrame  # a row each, with its `spend`, `sessions` and `outcome`, and whether it `is_given`
     measure: str
@@ -47,7 +47,7 @@ def unit_turns(dataset: Dataset, trial: Trial) -> pl.DataFrame:
 
 
 def _as_the_hook_saw(dataset: Dataset, trial: Trial, turns: pl.DataFrame) -> pl.DataFrame:
-    """The hook runs before the first prompt, so a whole session goes by the branch that it started on."""
+    """Returns each session's unit by the branch that it started on, since the hook runs before the first prompt."""
     branches = turns.group_by("sid").agg(pl.col("branch").sort_by(~IS_MAIN, "at").drop_nulls().first())
     starts = dataset.sessions.select("sid", "session", "start_repo").join(branches, on="sid")
     keys = {*dataset.settings.ticket_keys, *known_ticket_keys(dataset.frames)}
@@ -62,7 +62,7 @@ def _as_the_hook_saw(dataset: Dataset, trial: Trial, turns: pl.DataFrame) -> pl.
 
 
 def _up_to_productive(dataset: Dataset, turns: pl.DataFrame) -> pl.DataFrame:
-    """A session that never gets there counts whole. Its first turn always counts, since nothing has no logarithm."""
+    """Counts only the turns before a productive call, and always the first, since zero has no logarithm."""
     productive = dataset.calls.filter("productive").select("sid", "thread", "turn", productive=True).unique()
     turns = turns.join(productive, on=["sid", "thread", "turn"], how="left", maintain_order="left")
     at = pl.col("at")

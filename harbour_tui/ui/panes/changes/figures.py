@@ -47,7 +47,7 @@ def change_rows(view: View) -> pl.DataFrame:
 
 
 def _savings(view: View) -> dict[str, float | None]:
-    """Returns what each moment is worth in dollars, by its key. That is the same in every range and scope."""
+    """Returns what each detected change saves in dollars, by its key. That is the same in every range and scope."""
 
     def work() -> dict[str, float | None]:
         every = moments(view.dataset, view.query)

@@ -22,7 +22,7 @@ def top_line() -> Canvas:
 
 
 class ChangesPage(Pane[QuestionT, AnswerT]):
-    """A page of the Changes tab. Its top line gives the answer for the selected row."""
+    """Shows one page of the Changes tab. Its top line gives the answer for the selected row."""
 
     TAB = "Changes"
 

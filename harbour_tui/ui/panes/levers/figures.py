@@ -21,7 +21,7 @@ class LeversQuestion(NamedTuple):
 
 
 class ChosenSaving(NamedTuple):
-    """What the ticked findings save together or, until one is ticked, the best that are still to do."""
+    """Holds what the ticked findings save together or, until one is ticked, the best that are still to do."""
 
     ticked: frozenset[str]
     count: int
