@@ -1,7 +1,7 @@
 """How many of the files that an implementation edited could have been found from its task alone."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -16,12 +16,17 @@ from harbour_tui.analysis.core.roles import has_role_in
 from harbour_tui.analysis.core.selection import selected_sessions
 from harbour_tui.frames.tables import among
 from harbour_tui.git.run import GitError
-from harbour_tui.pointers.guesses import METHODS, FileFinder
+from harbour_tui.git.trees import Repo
+from harbour_tui.pointers.cochange import CoChanges
+from harbour_tui.pointers.mentions import named_files, named_symbols, path_tokens
+from harbour_tui.pointers.source_index import SourceIndex
 from harbour_tui.pointers.task_text import task_text
 from harbour_tui.pointers.ticket_files import checked_out_repos
 from harbour_tui.settings.query import Query
 from harbour_tui.text.numbers import counted, name_list
 
+METHODS = ("named-paths", "import-neighbours", "symbol-grep", "co-change")
+_COMMONEST_SYMBOL = 20  # files
 _COMBINATIONS = {
     **{method: (method,) for method in METHODS},
     "named-and-imports": ("named-paths", "import-neighbours"),
@@ -36,6 +41,26 @@ _SCORES = pl.Schema(
 )
 
 
+class FileFinder:
+    def __init__(self, repo: Repo, tasks: Iterable[str]) -> None:
+        """Indexes the repo for the `tasks`, which are all the texts that it will be given."""
+        self._repo, self._changes = repo, CoChanges(repo)
+        self._sources = SourceIndex(repo, {symbol for task in tasks for symbol in named_symbols(task)})
+
+    def guesses(self, task: str, base: str) -> dict[str, set[str]]:
+        """Returns each method's guesses, among the files that exist at `base`."""
+        files = self._repo.files(base)
+        named = set(named_files(path_tokens(task), self._repo.name, files))
+        matches = (self._sources.files_with(symbol, base) for symbol in named_symbols(task))
+        found = (
+            named,
+            self._sources.neighbours(named, base),
+            {path for paths in matches if len(paths) <= _COMMONEST_SYMBOL for path in paths},
+            {other for path in named for other in self._changes.of(path, base) if other in files},
+        )
+        return dict(zip(METHODS, found, strict=True))
+
+
 @dataclass(frozen=True)
 class _Task:
     repo: str
@@ -47,7 +72,7 @@ class _Task:
 
 
 def finder(dataset: Dataset, query: Query, listener: Listener = NO_LISTENER) -> pl.DataFrame:
-    """For implementation sessions, unless the query names another role."""
+    """Scores each way of guessing on the implementation sessions, unless the query names another role."""
     repos = checked_out_repos(dataset)
     cases = list(_tasks(dataset, query, listener))
     finders: dict[str, FileFinder] = {}

@@ -56,7 +56,7 @@ def lookup_symbol(symbol: str, commits: Commits, query: Query, on_error: OnError
 
 
 def lookup_path(given: str, commits: Commits, dataset: Dataset, query: Query, on_error: OnError) -> pl.DataFrame:
-    """`given` is a file's whole path, or an ending that only one has. Its repo's name may lead it."""
+    """Returns a file's commits and sessions. `given` is its path, with or without its repo, or a unique ending."""
     touches = dataset.touches.filter(IS_FILE, among(selected_sessions(dataset, query)["sid"]))
     if query.repo:
         touches = touches.filter(pl.col("repo").str.to_lowercase() == query.repo.lower())
@@ -84,7 +84,7 @@ def lookup_path(given: str, commits: Commits, dataset: Dataset, query: Query, on
 def lookup_ticket(
     ticket: str, commits: Mapping[Repo, str | None], dataset: Dataset, query: Query, on_error: OnError
 ) -> pl.DataFrame:
-    """Its commits, its sessions, and the files that they edited."""
+    """Returns the ticket's commits, its sessions, and the files that they edited."""
     on_it = pl.col("ticket").str.to_lowercase() == ticket.lower()
     sessions = selected_sessions(dataset, query).filter(on_it | among(dataset.beats.filter(on_it)["sid"]))
     touches = dataset.touches.filter(IS_FILE, on_it, among(sessions["sid"]))
@@ -106,7 +106,7 @@ def lookup_ticket(
 
 
 def _ask_git(on_error: OnError, question: Callable[..., Iterable[T]], *about: object) -> Iterable[T]:
-    """What one checkout cannot answer costs neither the others' answers nor the transcripts'."""
+    """Returns the answer, or reports git's failure and returns nothing, so that the other answers still stand."""
     try:
         return question(*about)
     except GitError as error:
@@ -132,7 +132,7 @@ def _session_rows(sessions: pl.DataFrame, touches: pl.DataFrame) -> list[Row]:
 
 
 def _as_frame(rows: Sequence[Row], query: Query) -> pl.DataFrame:
-    """By kind, and then the newest first."""
+    """Returns the rows by kind, and then the newest first."""
     return (
         pl.DataFrame(rows, _SCHEMA)
         .sort(pl.col("kind").cast(pl.Enum(KINDS)), "at", descending=[False, True], maintain_order=True)

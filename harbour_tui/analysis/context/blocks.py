@@ -38,7 +38,7 @@ def keyed_sessions(selection: Selection, sessions: pl.DataFrame) -> pl.DataFrame
 
 
 def block_shares(sessions: pl.DataFrame, query: Query, *extra: pl.Expr) -> pl.DataFrame:
-    """From the `keyed_sessions`, with any `extra` figures of theirs.
+    """Returns each group's blocks, from the `keyed_sessions`, with any `extra` figures of theirs.
 
     A row is pooled first, and blocks that then exceed its windows are scaled down.
     A block's cost is that of carrying its items. What is unattributed is priced as its session's mean token.
@@ -68,7 +68,7 @@ def block_shares(sessions: pl.DataFrame, query: Query, *extra: pl.Expr) -> pl.Da
 
 
 def _step_ratios(selection: Selection, entered: pl.LazyFrame) -> pl.DataFrame:
-    """By `sid` and `key`: bytes that entered over tokens that the window grew by, at each step large enough to tell."""
+    """Returns, by `sid` and `key`, the bytes that entered over the tokens that the window grew by in large steps."""
     sizes = entered.filter(pl.col("size") > 0).group_by(id=main_turn_id("enters")).agg(pl.col("size").sum())
     growth = pl.col("window").diff() - pl.col("output").shift()
     steps = (

@@ -1,4 +1,4 @@
-"""What the money bought: spend by outcome, and what a change cost."""
+"""Spend by outcome, and what a change cost."""
 
 from dataclasses import replace
 

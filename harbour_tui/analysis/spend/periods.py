@@ -50,7 +50,7 @@ class ChangeReason(NamedTuple):
 
 @dataclass(frozen=True)
 class SpendChange:
-    """A period's spend against the one before, in the query's measure."""
+    """Holds a period's spend against the one before, in the query's measure."""
 
     spend: float
     before: float
@@ -70,7 +70,7 @@ class MonthForecast(NamedTuple):
 
 
 def period_before(query: Query) -> Query | None:
-    """As long a time, and a whole number of days earlier: today so far is set against yesterday up to this hour."""
+    """Returns a period as long, a whole number of days earlier. For today so far, it is yesterday to this hour."""
     if not query.since or query.since >= query.now:
         return None
     # By the wall clock, so that a change of the clocks leaves midnight at midnight.
@@ -90,7 +90,7 @@ def _starts_month(at: datetime) -> bool:
 
 
 def spend_change(dataset: Dataset, query: Query) -> SpendChange | None:
-    """None where there is no period before, or nothing at all is known of it."""
+    """Compares the range with the period before. Returns None if there is none, or nothing is known of it."""
     if not (earlier := _known_period_before(dataset, query)):
         return None
     before, after = (_factors(Selection.of(dataset, period)) for period in (earlier, query))
@@ -101,15 +101,14 @@ def spend_change(dataset: Dataset, query: Query) -> SpendChange | None:
         for name, change in parts.items()
         if abs(change) > _NOISE
     )
-    partial = bool(
-        dataset.first_turn_at and earlier.since and dataset.first_turn_at - timedelta(days=1) > earlier.since
-    )
+    first = dataset.first_turn_at
+    partial = bool(first and earlier.since and first - timedelta(days=1) > earlier.since)
     ranked = tuple(sorted(reasons, key=lambda reason: -abs(reason.change)))
     return SpendChange(after[-1], before[-1], ranked, partial, earlier)
 
 
 def largest_changes(dataset: Dataset, query: Query, by: str) -> pl.DataFrame:
-    """The few rows that moved most, up or down: `key`, `spend`, `before` and `change`."""
+    """Returns the few rows that moved most, up or down: `key`, `spend`, `before` and `change`."""
     query = replace(query, by=by)
     earlier = _known_period_before(dataset, query)
     before = _spend_by_key(dataset, earlier or query).select("key", before=pl.col("spend").cast(pl.Float64))
@@ -126,7 +125,7 @@ def largest_changes(dataset: Dataset, query: Query, by: str) -> pl.DataFrame:
 
 
 def spend_rows(dataset: Dataset, query: Query) -> pl.DataFrame:
-    """A row for each key under `query.by`, and the row `all`.
+    """Returns a row for each key under `query.by`, and the row `all`.
 
     `spend`, `before`, `change` and the list `by_day` are in the query's measure. `before` and
     `change` are null where there is no period to compare with. `by_day` has a figure for each of `days_of`.
@@ -153,7 +152,7 @@ def spend_rows(dataset: Dataset, query: Query) -> pl.DataFrame:
 
 
 def days_of(dataset: Dataset, query: Query) -> list[date]:
-    """Each day of the range, less those before the first turn of all or after both the last and today."""
+    """Returns each day of the range, less those before the first turn of all or after both the last and today."""
     first, last = dataset.first_turn_at, dataset.last_turn_at
     if first is None or last is None:
         return []
@@ -164,9 +163,9 @@ def days_of(dataset: Dataset, query: Query) -> list[date]:
 
 
 def month_forecast(dataset: Dataset, query: Query) -> MonthForecast | None:
-    """This month, whatever the range, if the rest of it goes at the last seven days' pace.
+    """Returns this month's spend, whatever the range, if the rest of it goes at the last seven days' pace.
 
-    A week holds each weekday once. None where there are too few days to go by, or the month has no spend yet.
+    A week holds each weekday once. It is None where there are too few days to go by, or the month has no spend yet.
     """
     first = dataset.first_turn_at
     if first is None or query.now - first < timedelta(days=_LEAST_DAYS_TO_FORECAST):
@@ -177,15 +176,12 @@ def month_forecast(dataset: Dataset, query: Query) -> MonthForecast | None:
     turns = Selection.of(dataset, replace(query, since=None, until=None)).turns.filter(pl.col("at") < query.now)
     sums = {name: pl.col(query.measure).filter(pl.col("at") >= at).sum() for name, at in (("a", start), ("b", recent))}
     so_far, last_week = turns.select(**sums).collect().row(0)
-    return (
-        MonthForecast(month, so_far, so_far + last_week * ((end - query.now) / (query.now - recent)))
-        if so_far
-        else None
-    )
+    to_come = last_week * ((end - query.now) / (query.now - recent))
+    return MonthForecast(month, so_far, so_far + to_come) if so_far else None
 
 
 def _known_period_before(dataset: Dataset, query: Query) -> Query | None:
-    """Before the first turn of all, the spend is not 0 but unknown. A range can hold turns after a frozen clock."""
+    """Returns the period before, unless it ends before the first turn of all: then its spend is unknown, not 0."""
     first, last = dataset.first_turn_at, dataset.last_turn_at
     earlier = period_before(replace(query, now=max(query.now, last))) if last else None
     return earlier if earlier and first and earlier.until and first < earlier.until else None
@@ -213,13 +209,13 @@ def _factors(selection: Selection) -> tuple[float, ...]:
 
 
 def _levels(sums: tuple[float, ...]) -> dict[str, float | None]:
-    """Each factor is one of these sums over the one before it."""
+    """Returns each factor, which is one of these sums over the one before it."""
     steps = zip(FACTORS, pairwise((1, *sums)), strict=True)
     return {name: above / below if below else None for name, (below, above) in steps}
 
 
 def _spend_across(turns: pl.LazyFrame, measure: str, keys: pl.Series, over: str, values: Sequence[str]) -> pl.Series:
-    """For each of the keys, a list: its spend under each of these values of the column `over`."""
+    """Returns a list for each key, with its spend under each of these values of the column `over`."""
     if not values:
         return pl.Series([[]] * len(keys), dtype=pl.List(pl.Float64))
     spent = collect_streaming(turns.group_by("key", over).agg(pl.sum(measure).cast(pl.Float64)))

@@ -10,7 +10,7 @@ from textual import events
 from textual.message import Message
 
 from harbour_tui.analysis.core.subjects import Subject
-from harbour_tui.analysis.spend.doubts import doubts
+from harbour_tui.analysis.spend.uncounted import uncounted_spend
 from harbour_tui.engine.inputs import Inputs
 from harbour_tui.text.numbers import counted, dollars
 from harbour_tui.ui.drawing.lines import Line, as_many_as_fit, clip, joined, keep_end, plain, spread, width_of
@@ -112,7 +112,7 @@ def freshness(view: View, changed: datetime | None, paused: bool, frozen: bool) 
 def _caveats(view: View, shows_range: bool) -> list[Line]:
     """Returns what the totals leave out. Above one session, the range's missing dollars would be taken for its own."""
     snapshot, notes = view.snapshot, []
-    lacking = view.once_in_any_measure("doubts", partial(doubts, view.selection))
+    lacking = view.once_in_any_measure("doubts", partial(uncounted_spend, view.selection))
     if warnings := len(snapshot.notices) + len(snapshot.bad_files):
         notes.append(plain(f"⚠ {counted(warnings, 'warning')} (?)", "warning"))
     if lacking.unpriced_turns:

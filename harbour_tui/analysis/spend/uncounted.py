@@ -8,14 +8,14 @@ from harbour_tui.analysis.core.measures import NOT_RECORDED, count_where
 from harbour_tui.analysis.core.selection import Selection
 
 
-class Doubts(NamedTuple):
+class UncountedSpend(NamedTuple):
     cost: float  # of the priced turns, to weigh the rest against
     unrecorded_cost: float  # an estimate, of output and of requests that left no lines
     unpriced_turns: int
 
 
-def doubts(selection: Selection) -> Doubts:
+def uncounted_spend(selection: Selection) -> UncountedSpend:
     figures = selection.turns.select(
         pl.col("cost").sum(), NOT_RECORDED.sum(), unpriced=count_where(pl.col("cost").is_null())
     )
-    return Doubts(*figures.collect().row(0))
+    return UncountedSpend(*figures.collect().row(0))
