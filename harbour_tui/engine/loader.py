@@ -14,7 +14,7 @@ from harbour_tui.agents.agent import SessionFiles
 from harbour_tui.agents.processes import Processes
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.core.recent import recent_since, sessions_on_same_tickets
-from harbour_tui.analysis.outcomes.exported import with_exported
+from harbour_tui.analysis.outcomes.evidence import with_exported
 from harbour_tui.engine.export.folders import ExportFolders
 from harbour_tui.engine.git_history import GitHistory
 from harbour_tui.engine.inputs import ALL_HISTORY, UNDATED, HistorySpan, Inputs

@@ -9,7 +9,7 @@ from harbour_tui.agents.records import MAIN_THREAD
 from harbour_tui.agents.signs import SUBAGENT_STARTS, SUBAGENT_STOPS, format_signs, parse_signs
 from harbour_tui.facts.rows import SessionFacts
 from harbour_tui.facts.session_labels import label_session
-from harbour_tui.frames.missing import priced_with_missing
+from harbour_tui.frames.pricing import priced_with_missing
 from harbour_tui.frames.tables import Frames
 from harbour_tui.settings.model import Settings
 

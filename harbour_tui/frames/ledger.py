@@ -8,7 +8,7 @@ import polars as pl
 from harbour_tui.agents.records import REUSED_ID_SEPARATOR
 from harbour_tui.facts.merge import resolve
 from harbour_tui.frames.copies import redundant_copies
-from harbour_tui.frames.missing import priced_with_missing
+from harbour_tui.frames.pricing import priced_with_missing
 from harbour_tui.frames.tables import HAS_REUSED_ID, RESPONSE_ID, Frames, among, no_frames
 from harbour_tui.settings.model import Settings
 

@@ -1,4 +1,4 @@
-"""How many of the files that an implementation edited could have been found from its task alone."""
+"""Guesses a task's files from its text alone, in four ways, and scores the guesses against what was edited."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator

@@ -4,7 +4,7 @@ import polars as pl
 
 from harbour_tui.analysis.core.groups import value_of
 from harbour_tui.analysis.core.measures import IS_MAIN
-from harbour_tui.frames.missing import priced_notes
+from harbour_tui.frames.pricing import priced_notes
 from harbour_tui.settings.model import Settings
 
 _MAIN, _UNKNOWN, _NOT_SHOWN = "main thread", "unknown type", "not shown"

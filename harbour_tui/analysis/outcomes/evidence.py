@@ -1,7 +1,7 @@
 """Gathers what git and the exports know of each beat's work. A beat is the least that has one ticket."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 
 import polars as pl
@@ -72,6 +72,29 @@ def merge_evidence(rows: pl.DataFrame) -> pl.DataFrame:
     )
     figures = best.select("session", "beat", "landed_at", *LINE_FIGURES)
     return facts.join(figures, on=["session", "beat"]).select(EVIDENCE.names())
+
+
+def with_exported(own: RepoHistory, exported: RepoHistory) -> RepoHistory:
+    """Adds the exports' links and outcomes. A checkout can show that a link has landed, never that it has not."""
+    if exported.links.is_empty() and exported.outcomes.is_empty():
+        return own
+    copied = own.landings.filter(pl.col("session").is_null(), HAS_LANDED)
+    landings = pl.concat(rows.select("commit", "landed_at") for rows in (own.commits, copied)).drop_nulls()
+    theirs = exported.links.join(landings.group_by("commit").min(), on="commit", how="left", suffix="_here")
+    theirs = theirs.with_columns(pl.coalesce("landed_at", "landed_at_here")).drop("landed_at_here")
+    links = (
+        pl.concat([own.links, theirs])
+        .with_columns(pl.col("landed_at").fill_null(pl.min("landed_at").over("session", "commit")))
+        .unique(["session", "commit"], keep="first")
+        .with_columns(landed=pl.col("landed_at").is_not_null())
+        .sort("at", "session", "commit")
+    )
+    return replace(
+        own,
+        links=links,
+        outcomes=merge_evidence(pl.concat([own.outcomes, exported.outcomes])),
+        subjects=pl.concat([own.subjects, exported.subjects]).unique("commit", keep="first"),
+    )
 
 
 def _beats(inputs: EvidenceInputs, edits: pl.LazyFrame) -> pl.LazyFrame:

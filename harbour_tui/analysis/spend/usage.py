@@ -1,11 +1,14 @@
 """How much was spent, by any grouping."""
 
+from typing import NamedTuple
+
 import polars as pl
 
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.core.groups import ALL, grouped
 from harbour_tui.analysis.core.measures import (
     ESTIMATES,
+    NOT_RECORDED,
     SESSION_COUNT,
     TURN_COUNT,
     UNPRICED_TURNS,
@@ -59,3 +62,14 @@ def with_cost(
         return rows
     order = pl.col("key") == ALL, stably_rounded(pl.col("cost"))
     return rows.sort(order, descending=[False, True], nulls_last=True, maintain_order=True)
+
+
+class UncountedSpend(NamedTuple):
+    cost: float  # of the priced turns, to weigh the rest against
+    unrecorded_cost: float  # an estimate, of output and of requests that left no lines
+    unpriced_turns: int
+
+
+def uncounted_spend(selection: Selection) -> UncountedSpend:
+    """Returns what the selection's total leaves out."""
+    return UncountedSpend(*selection.turns.select(pl.sum("cost"), NOT_RECORDED.sum(), UNPRICED_TURNS).collect().row(0))

@@ -8,7 +8,7 @@ from pathlib import Path
 import polars as pl
 
 from harbour_tui.analysis.core.dataset import Dataset
-from harbour_tui.analysis.outcomes.exported import with_exported
+from harbour_tui.analysis.outcomes.evidence import with_exported
 from harbour_tui.engine.export.tables import git_tables, keyed_tables
 from harbour_tui.errors import UserError
 from harbour_tui.frames.commits import RepoHistory

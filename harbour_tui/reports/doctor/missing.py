@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import polars as pl
 
 from harbour_tui.analysis.core.dataset import Dataset
-from harbour_tui.frames.missing import missing_by_cause
+from harbour_tui.frames.pricing import missing_by_cause
 from harbour_tui.text.numbers import counted, dollars
 
 _CAUSES = {"subagent": "subagent run", "compaction": "compaction"}

@@ -10,7 +10,7 @@ from textual import events
 from textual.message import Message
 
 from harbour_tui.analysis.core.subjects import Subject
-from harbour_tui.analysis.spend.uncounted import uncounted_spend
+from harbour_tui.analysis.spend.usage import uncounted_spend
 from harbour_tui.engine.inputs import Inputs
 from harbour_tui.text.numbers import counted, dollars
 from harbour_tui.ui.drawing.lines import Line, as_many_as_fit, clip, joined, keep_end, plain, spread, width_of
