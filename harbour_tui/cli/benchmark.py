@@ -36,7 +36,7 @@ Examples:
 @format_option
 @shared_options
 def benchmark(options: Options, arms: tuple[str, ...], gold: Path | None, by: str | None, form: str) -> None:
-    """Score the arms of a coldbench-style experiment, paired by question."""
+    """Score a file-finding experiment, as coldbench does."""
     folders = _folders(arms)
     if options.demo:
         if arms:

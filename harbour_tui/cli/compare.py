@@ -38,7 +38,7 @@ Examples:
 @format_option
 @shared_options
 def compare(options: Options, first: str | None, second: str | None, marker: str | None, form: str) -> None:
-    """Compare two periods, groups or folders, or sessions with and without a marker."""
+    """Compare two periods, groups of sessions or folders."""
     if options.demo and first is None and second is None and marker is None:
         from harbour_tui.engine.demo import DEMO_MARKER
 
@@ -92,7 +92,7 @@ def _print(comparison: "Comparison", a: "Side", b: "Side", query: Query, form: s
     from harbour_tui.analysis.compare.comparability import CORRECTNESS
     from harbour_tui.analysis.stats.factors import FACTORS
     from harbour_tui.reports.comparison import comparison_table
-    from harbour_tui.reports.grid import paragraph
+    from harbour_tui.reports.table import paragraph
     from harbour_tui.text.display import safe
     from harbour_tui.text.numbers import counted
 

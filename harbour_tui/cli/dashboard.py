@@ -27,7 +27,7 @@ theme_option = click.option(
 @theme_option
 @shared_options
 def dashboard(options: Options, theme: str | None) -> None:
-    """Open the dashboard."""
+    """Open the dashboard, with those who need you first."""
     if has_terminal():
         _prepare_process()
     from harbour_tui.settings.times import midnight

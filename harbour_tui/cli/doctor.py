@@ -16,7 +16,7 @@ Examples:
 @click.option("--all", "everything", is_flag=True, help="List every file and line, not only the first few.")
 @shared_options
 def doctor(options: Options, everything: bool) -> None:
-    """Show what was found, skipped or unpriced, and how lines became totals.
+    """Check what was found, skipped or left without a price.
 
     It answers "why does this differ from my other tracker?". The output holds no prompt, command, secret or name of a
     home folder, so it can go into a bug report. It does name projects, repos and models.

@@ -5,7 +5,19 @@ import click
 from harbour_tui.errors import BadUsageError
 
 
-def refuse_empty_values(command: click.Command, args: list[str], parent: click.Context) -> None:
+class CheckedGroup(click.Group):
+    """Refuses an empty value for any of its commands."""
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name, command, rest = super().resolve_command(ctx, args)
+        if command and not ctx.resilient_parsing:
+            _refuse_empty_values(command, rest, ctx)
+        return name, command, rest
+
+
+def _refuse_empty_values(command: click.Command, args: list[str], parent: click.Context) -> None:
     """Looks at the words as they were typed, since click turns an empty path into the current folder."""
     context = click.Context(command, parent, resilient_parsing=True)  # other mistakes are for the real parse to name
     typed, _, _ = command.make_parser(context).parse_args(list(args))

@@ -42,9 +42,10 @@ Examples:
 @click.option("--apply", is_flag=True, help="Make the change.")
 @click.option("--undo", is_flag=True, help="Take out what --apply put in.")
 def setup(agent: str, apply: bool, undo: bool) -> None:
-    """Show the change to Claude Code's settings that installs the status line and the hook.
+    """Install the status line and the hook in Claude Code.
 
-    Every other setting is kept, and a status line that is already there is shown above ours.
+    Without --apply, it only shows the change. Every other setting is kept, and a status line that is already there is
+    shown above ours.
     """
     from harbour_tui.host.setup import COMMAND, make, planned
 

@@ -38,7 +38,7 @@ Examples:
 @format_option
 @shared_options
 def lookup(options: Options, kind: str, wanted: str, at: str | None, limit: int, form: str) -> None:
-    """Look up a symbol's callers, or the commits and sessions of a path or a ticket."""
+    """Look up a ticket, a file or a symbol in git."""
     from harbour_tui.engine.git_history import checkouts_by_repo
     from harbour_tui.pointers.lookup import lookup_path, lookup_symbol, lookup_ticket
     from harbour_tui.reports.lookup import as_answer

@@ -14,7 +14,7 @@ from importlib import import_module
 import click
 from click.shell_completion import CompletionItem
 
-from harbour_tui.cli.empty_values import refuse_empty_values
+from harbour_tui.cli.empty_values import CheckedGroup
 from harbour_tui.cli.output import warn
 from harbour_tui.cli.process.failures import explain, is_closed_pipe
 from harbour_tui.cli.process.log import silence_log
@@ -23,15 +23,18 @@ from harbour_tui.errors import BadUsageError, UserError
 
 _log = logging.getLogger(__name__)
 _GROUP_OPTIONS = ("-h", "--help", "--version")
-_COMMANDS_BY_JOB = {
-    "See who needs you": ("status",),
-    "See where the money went": ("summary", "report", "show", "sql", "screenshot"),
-    "Spend less": ("whatif", "pointers", "lookup"),
-    "Check a change": ("trial", "compare", "benchmark", "questions"),
-    "Run inside Claude Code": ("setup", "statusline", "hook"),
-    "Look after the data": ("doctor", "export", "forget"),
+# A row that starts with `report` shows that report's own summary.
+_COMMANDS_BY_JOB: dict[str, tuple[str, ...]] = {
+    "See who needs you": ("dashboard", "status"),
+    "See where the money went": ("summary", "report usage", "report", "sql"),
+    "Explain a session": ("report sessions", "show"),
+    "See what came of a ticket": ("report outcomes", "lookup", "pointers"),
+    "Choose and try a change": ("report levers", "whatif", "trial", "compare"),
+    "Set up, test and share": ("setup", "statusline", "hook", "doctor", "screenshot", "export", "forget"),
+    "Reproduce the published studies": ("benchmark", "questions"),
 }
-_NAMES = sorted(("dashboard", *(name for names in _COMMANDS_BY_JOB.values() for name in names)))
+_NAMES = sorted(name for names in _COMMANDS_BY_JOB.values() for name in names if " " not in name)
+_LABELS = {"dashboard": "(no command)", "report": "report NAME"}
 # Any other command is in the module of its own name.
 _MODULES = {
     **dict.fromkeys(("setup", "statusline", "hook"), "host"),
@@ -49,7 +52,7 @@ def all_commands() -> dict[str, click.Command]:
     return {name: _command(name) for name in _NAMES}
 
 
-class _DashboardByDefault(click.Group):
+class _DashboardByDefault(CheckedGroup):
     """Whatever does not start with a command's name is for the dashboard."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
@@ -72,14 +75,6 @@ class _DashboardByDefault(click.Group):
         else:
             args = [arg for arg in args if arg in _GROUP_OPTIONS]
         return super().parse_args(ctx, args)
-
-    def resolve_command(
-        self, ctx: click.Context, args: list[str]
-    ) -> tuple[str | None, click.Command | None, list[str]]:
-        name, command, rest = super().resolve_command(ctx, args)
-        if command and not ctx.resilient_parsing:
-            refuse_empty_values(command, rest, ctx)
-        return name, command, rest
 
     def invoke(self, ctx: click.Context) -> None:
         # Click would take a closed pipe for a failure, but only once the output had outgrown its buffer.
@@ -107,9 +102,15 @@ class _DashboardByDefault(click.Group):
         return [CompletionItem(name, help=option.help) for name, option in named if name.startswith(incomplete)]
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        from harbour_tui.reports.catalogue import REPORTS, REPORTS_BY_JOB, STUDIES
+
+        summaries = {name: command.get_short_help_str(200) for name, command in all_commands().items()}
+        summaries |= {f"report {name}": report.summary for name, report in REPORTS.items()}
         for job, names in _COMMANDS_BY_JOB.items():
+            if REPORTS_BY_JOB.get(job) is STUDIES:
+                names = (*names, *(f"report {name}" for name in STUDIES))
             with formatter.section(job):
-                formatter.write_dl([(name, _command(name).get_short_help_str(200)) for name in names])
+                formatter.write_dl([(f"{_LABELS.get(name, name):<18}", summaries[name]) for name in names])
         with formatter.section("Options"):
             records = (param.get_help_record(ctx) for param in self._options(ctx))
             formatter.write_dl([record for record in records if record])

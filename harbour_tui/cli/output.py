@@ -103,6 +103,6 @@ def opening_span(options: Options) -> "HistorySpan":
 
 
 def print_rows(rows: "pl.DataFrame", form: str, measure: str = "units") -> None:
-    from harbour_tui.reports.formats import as_csv, as_json, as_markdown
+    from harbour_tui.reports.formats import format_rows
 
-    sys.stdout.write(as_markdown(rows, measure) if form == "md" else {"json": as_json, "csv": as_csv}[form](rows))
+    sys.stdout.writelines(format_rows(rows, form, measure))

@@ -27,7 +27,7 @@ Examples:
 @format_option
 @shared_options
 def pointers(options: Options, wanted: str, budget: int | None, form: str) -> None:
-    """Print the files to put at the top of a ticket's next prompt."""
+    """List the files to name in a ticket's next prompt."""
     from harbour_tui.analysis.core.selection import one_session, selected_sessions
     from harbour_tui.pointers.listing import pointers as pointer_list
     from harbour_tui.text.numbers import counted

@@ -50,7 +50,7 @@ def questions(
     rewrites: Path | None,
     keep_leaks: bool,
 ) -> None:
-    """Make a file-finding benchmark in OUT from a repo's closed issues."""
+    """Make a file-finding experiment from closed issues."""
     fewest, most = _file_range(files)
     from harbour_tui.benchmark.questions import folder
     from harbour_tui.benchmark.questions.choosing import Limits, choose

@@ -77,7 +77,7 @@ Examples:
 def screenshot(
     options: Options, pane: str, output: Path | None, size: str, keys: str | None, isolated: bool, theme: str | None
 ) -> None:
-    """Draw one pane as text or SVG, for a picture or a snapshot test.
+    """Draw one pane as text or SVG, as for a snapshot test.
 
     PANE is live, spend, orientation, session, context, tickets, levers, changes, compare or handoffs. It is drawn as
     the dashboard would open it, with the same range and measure.

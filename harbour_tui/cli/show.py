@@ -36,7 +36,10 @@ Examples:
 )
 @shared_options
 def show(options: Options, wanted: str, subagent: str | None, form: str) -> None:
-    """Print a session's conversation, with each turn's cost. The start of its id is enough."""
+    """Print a session's conversation, with each turn's cost.
+
+    The start of its id is enough.
+    """
     import polars as pl
 
     from harbour_tui.analysis.core.filters import matching_sessions

@@ -29,10 +29,10 @@ Examples:
 @format_option
 @shared_options
 def sql(options: Options, statement: str | None, form: str) -> None:
-    """Ask anything of the export's tables, in polars SQL.
+    """Ask your own question, in SQL.
 
     With no QUERY, it lists the tables and their columns. The range and the filters select the turns, and the calls that
-    they made. A query is one SELECT, and can neither read nor write a file.
+    they made. A query is one SELECT in polars SQL, and can neither read nor write a file.
     """
     from harbour_tui.store.sql import query_runner
 
@@ -77,6 +77,7 @@ def _list(tables: Mapping[str, "pl.DataFrame"], form: str) -> None:
     import polars as pl
 
     from harbour_tui.reports.query_rows import as_rows
+    from harbour_tui.reports.table import prose_width
 
     if form != "table":
         columns = [
@@ -86,6 +87,6 @@ def _list(tables: Mapping[str, "pl.DataFrame"], form: str) -> None:
         return
     for name, frame in tables.items():
         click.secho(name, bold=True)
-        width = min(terminal_width() or 100, 100)
+        width = prose_width(terminal_width())
         click.echo(textwrap.fill(", ".join(frame.columns), width, initial_indent="  ", subsequent_indent="  "))
     click.echo("\nEvery table joins on session. docs/store.md says what each column means.")

@@ -32,7 +32,7 @@ Examples:
 @format_option
 @shared_options
 def status(options: Options, follow: bool, form: str) -> None:
-    """Print who needs you in one line, for a tmux bar or a prompt."""
+    """Say who needs you in one line, for tmux or a prompt."""
     if follow and form not in ("table", "json"):
         raise BadUsageError(f"--follow prints JSON lines, so it takes no --format {form}.")
     # Its queries are small: more threads finish them no sooner, and use more CPU.

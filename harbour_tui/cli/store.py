@@ -26,7 +26,7 @@ Examples:
 @click.option("--no-text", is_flag=True, help="Leave out prompts, titles, commands, patterns and URLs.")
 @shared_options
 def export(options: Options, folder: Path, source: str | None, no_text: bool) -> None:
-    """Write the sessions to DIR as Parquet.
+    """Write the sessions to a folder, as Parquet.
 
     It writes the whole of each session that has a turn in the range, unless it is excluded or was forgotten.
 
@@ -73,11 +73,11 @@ Examples:
 @click.option("-y", "--yes", is_flag=True, help="Do not ask.")
 @shared_options
 def forget(options: Options, yes: bool) -> None:
-    """Remove sessions from the store and your team export, for good. No transcript is touched.
+    """Remove sessions from the store and your team export.
 
-    It takes the sessions whose transcripts are or were under the PATHs, or that worked there, or all of them with no
-    PATH. With a range or --ticket, it takes only those that are wholly inside it, and the other filters narrow it
-    further.
+    That is for good, but no transcript is touched. It takes the sessions whose transcripts are or were under the PATHs,
+    or that worked there, or all of them with no PATH. With a range or --ticket, it takes only those that are wholly
+    inside it, and the other filters narrow it further.
     """
     import polars as pl
 

@@ -26,7 +26,7 @@ Examples:
 )
 @shared_options
 def summary(options: Options, form: str) -> None:
-    """Print one page to send on: the total, why it moved, who and what.
+    """Print one page: the total, why it moved, who and what.
 
     It covers the last 7 days unless told otherwise.
     """

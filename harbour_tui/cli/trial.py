@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from harbour_tui.cli.empty_values import refuse_empty_values
+from harbour_tui.cli.empty_values import CheckedGroup
 from harbour_tui.cli.options import Options, paths_argument, shared_options
 from harbour_tui.cli.output import load_and_warn, warn
 from harbour_tui.errors import BadUsageError, UserError
@@ -18,18 +18,8 @@ _LONGEST_TEXT = 10_000  # characters. Claude Code gives the model only the start
 _LONGEST_NAME = 100
 
 
-class _Steps(click.Group):
-    def resolve_command(
-        self, ctx: click.Context, args: list[str]
-    ) -> tuple[str | None, click.Command | None, list[str]]:
-        name, command, rest = super().resolve_command(ctx, args)
-        if command and not ctx.resilient_parsing:
-            refuse_empty_values(command, rest, ctx)
-        return name, command, rest
-
-
 @click.group(
-    cls=_Steps,
+    cls=CheckedGroup,
     epilog="""\b
 Examples:
   harbour-tui trial start pointers --give pointers
@@ -37,7 +27,7 @@ Examples:
   harbour-tui report trials""",
 )
 def trial() -> None:
-    """Try a change on half of the work, chosen by a fixed rule.
+    """Try a change on half of the work, to see if it saves.
 
     Arm a is the control, and arm b gets the change. `report trials` gives the verdict.
     """

@@ -9,7 +9,12 @@ from typing import TYPE_CHECKING
 import click
 
 from harbour_tui.analysis.replay.changes import (
+    AT_MOST,
+    EQUAL_WORK,
     LIFETIMES,
+    MODELLED,
+    RECORDED,
+    REPLAYED,
     Cache,
     CapResults,
     Change,
@@ -22,6 +27,7 @@ from harbour_tui.cli.options import Options, format_option, paths_argument, shar
 from harbour_tui.cli.output import load_and_warn, print_rows, terminal_width, warn
 from harbour_tui.errors import BadUsageError, suggest
 from harbour_tui.reports.catalogue import REPORTS
+from harbour_tui.reports.columns import COST, ReportColumn, columns, cost_of_turns, of_value, saving
 
 if TYPE_CHECKING:
     import polars as pl
@@ -31,9 +37,21 @@ if TYPE_CHECKING:
 _GROUPS = REPORTS["usage"].keys
 _SUBAGENTS = "subagents"
 _TOKENS = re.compile(r"(?P<whole>\d{1,9}|\d{1,3}(?:[,_ ]\d{3}){1,2})|(?P<part>\d{1,6}(?:\.\d+)?) ?(?P<unit>[km])")
-
-
 _LEAST_WINDOW, _LEAST_PART = 1000, 100  # tokens. A bare count of fewer has probably lost its k
+_COLUMNS = columns(
+    COST,
+    ReportColumn("replayed_cost", "with the change", cost_of_turns),
+    ReportColumn("saving_cost", "saving", of_value(saving)),
+    ReportColumn("saving_pct", "share"),
+    "sessions",
+)
+_NOTES_BY_BASIS = {
+    RECORDED: "No change was given, so these are the recorded costs. --help lists the changes.",
+    REPLAYED: "Priced from your turns, as if the change had been made.",
+    MODELLED: "An estimate: it adds compactions that never happened, each like the typical one in these sessions.",
+    EQUAL_WORK: "Assumes equal work: another model may need more turns, or do the job less well.",
+    AT_MOST: "At most: the agent may have needed what was cut, and would then ask again.",
+}
 
 
 def _tokens(_: click.Context, option: click.Parameter, given: str | None) -> int | None:
@@ -53,11 +71,9 @@ def _tokens(_: click.Context, option: click.Parameter, given: str | None) -> int
 
 
 @click.command(
-    epilog=f"""Changes that are given together are replayed together, so the saving is their true total.
+    epilog=f"""Changes that are given together are priced together, so the saving is their true total.
 
-\b
-Groups:
-  --by {"|".join(_GROUPS)}
+--by takes {", ".join(_GROUPS)}.
 
 \b
 Examples:
@@ -86,7 +102,7 @@ def whatif(
     by: str,
     form: str,
 ) -> None:
-    """Price the recorded turns again, with one or more changes."""
+    """See what your past work would have cost with a change."""
     if (key := by.lower()) not in _GROUPS:
         raise BadUsageError(f"whatif cannot be grouped --by {by}. It takes: {', '.join(_GROUPS)}.")
     chosen = _models(options, models)
@@ -137,15 +153,14 @@ def _use_model(dataset: "Dataset", who: str, model: str) -> UseModel:
 
 
 def _print_table(rows: "pl.DataFrame", key: str, dataset: "Dataset", changes: list[Change]) -> None:
-    from harbour_tui.reports.grid import paragraph
-    from harbour_tui.reports.table import as_table, with_tickets_named
-    from harbour_tui.reports.whatif import BASES, COLUMNS
+    from harbour_tui.reports.report_table import as_table, with_tickets_named
+    from harbour_tui.reports.table import paragraph
 
     if not rows["sessions"][-1]:
         warn("There is nothing to replay.")
         return
     width = terminal_width()
-    sys.stdout.write(as_table(with_tickets_named(rows, key, dataset.no_tickets), key, COLUMNS, width))
+    sys.stdout.write(as_table(with_tickets_named(rows, key, dataset.no_tickets), key, _COLUMNS, width))
     used = {change.basis for change in changes} or {rows["basis"][-1]}
-    notes = " ".join(note for basis, note in BASES.items() if basis in used)
-    print(f"\n{paragraph(f'Costs are list prices, and a saving below zero is a loss. {notes}', width)}")
+    notes = " ".join(note for basis, note in _NOTES_BY_BASIS.items() if basis in used)
+    print(f"\n{paragraph(f'Costs are list prices. {notes}', width)}")

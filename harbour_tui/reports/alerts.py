@@ -7,13 +7,14 @@ from datetime import timedelta
 from typing import Any
 
 import polars as pl
-from rich.cells import cell_len, chop_cells, set_cell_size
+from rich.cells import cell_len, chop_cells
 
 from harbour_tui.analysis.alerts.current import alerts
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.live.sessions import live_sessions
 from harbour_tui.frames.tables import among
-from harbour_tui.reports.cells import TITLE
+from harbour_tui.reports.columns import of_value, short_title
+from harbour_tui.reports.table import cut
 from harbour_tui.settings.query import Measure, Query
 from harbour_tui.store.digests import digest
 from harbour_tui.text.display import safe
@@ -51,10 +52,12 @@ def alert_rows(dataset: Dataset, query: Query) -> pl.DataFrame:
     return pl.DataFrame(rows, _SCHEMA, orient="row")
 
 
-def listing(rows: pl.DataFrame, dataset: Dataset, width: int) -> str:
+def alert_paragraphs(rows: pl.DataFrame, dataset: Dataset, width: int) -> str:
     """Returns a paragraph for each alert: its sessions' titles and its sentence, and below them the ids."""
     named = dataset.sessions.filter(among({name for names in rows["sessions"] for name in names}, "session"))
-    titles = {row["session"]: TITLE.cell("title", row) for row in named.select("session", "title").to_dicts()}
+    titles = {
+        row["session"]: of_value(short_title)("title", row) for row in named.select("session", "title").to_dicts()
+    }
     paragraphs = []
     for names, text in rows.select("sessions", "text").rows():
         who = ", ".join(dict.fromkeys(titles[name] for name in names))
@@ -71,7 +74,7 @@ def describe(row: Mapping[str, Any], measure: Measure, width: int = _WIDTH) -> s
     if after is None:
         return before
     subject, room = safe(row["subject"]), max(_SHORTEST_SUBJECT, width - cell_len(before + after))
-    return before + (subject if cell_len(subject) <= room else set_cell_size(subject, room - 1) + "…") + after
+    return before + cut(subject, room) + after
 
 
 def _around_subject(row: Mapping[str, Any], measure: Measure) -> tuple[str, str | None]:

@@ -1,16 +1,15 @@
 """A benchmark as people read it: the arms, the paired differences, each scope and question, and what was dropped."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
 
 from harbour_tui.analysis.stats.intervals import verdict
 from harbour_tui.benchmark.scoring import SCORES, Benchmark, benchmark_rows, run_rows
-from harbour_tui.reports.grid import grid, paragraph
+from harbour_tui.reports.columns import Row
 from harbour_tui.reports.intervals import DRAWN_HEADING, draw_interval, signed
+from harbour_tui.reports.table import paragraph, table_lines
 from harbour_tui.text.display import safe
 from harbour_tui.text.numbers import UNKNOWN, counted, dollars, pct, short
 
-Row = Mapping[str, Any]
 _WRITTEN: dict[str, Callable[[float], str]] = {
     "tokens": short,
     "turns": "{:.1f}".format,
@@ -55,7 +54,7 @@ def _cost(row: Row) -> str:
 
 def _arms(rows: Sequence[Row], width: int | None) -> list[str]:
     cells = [[safe(r["arm"]), f"{r['questions']:,}", *_scores(r), pct(r["leak_pct"]), _cost(r)] for r in rows]
-    return grid(("arm", "questions", *SCORES, "leak", "cost"), cells, width, (7, 1))
+    return table_lines(("arm", "questions", *SCORES, "leak", "cost"), cells, width, (7, 1))
 
 
 def _differences(first: Row, row: Row, width: int | None) -> list[str]:
@@ -70,7 +69,7 @@ def _differences(first: Row, row: Row, width: int | None) -> list[str]:
             bounds = f"{signed(low, _WRITTEN[score]).removesuffix('pt')} to {signed(high, _WRITTEN[score])}"
             cells[-1][3:] = bounds, draw_interval(low, middle, high, reach), verdict((low, high))
     title = safe(f"{row['arm']} less {first['arm']}, paired over {counted(row['questions'], 'question')}")
-    return [title, *grid(("", "a question", "change", "95% interval", DRAWN_HEADING, ""), cells, width, (5, 2))]
+    return [title, *table_lines(("", "a question", "change", "95% interval", DRAWN_HEADING, ""), cells, width, (5, 2))]
 
 
 def _leaks(benchmark: Benchmark) -> Iterator[str]:
@@ -89,7 +88,7 @@ def _grouped(benchmark: Benchmark, by: str, width: int | None) -> list[str]:
         interval = "" if row["tokens_low"] is None else f"{low} to {high}"
         cells.append([safe(group) * opens, safe(row["arm"]), *_scores(row), change, interval])
     interval = "95% interval, a question" * any(line[-1] for line in cells)
-    return grid((by, "arm", *SCORES, "token change", interval), cells, width, (7, 3), (0, 1))
+    return table_lines((by, "arm", *SCORES, "token change", interval), cells, width, (7, 3), (0, 1))
 
 
 def _runs(heading: str, rows: Sequence[Row], width: int | None) -> list[str]:
@@ -100,4 +99,4 @@ def _runs(heading: str, rows: Sequence[Row], width: int | None) -> list[str]:
         ]
         for row in rows
     ]
-    return grid((heading, "question", "session", "tokens", "cost", "reason"), cells, width, (4,), (0, 1, 2, 5))
+    return table_lines((heading, "question", "session", "tokens", "cost", "reason"), cells, width, (4,), (0, 1, 2, 5))

@@ -1,19 +1,18 @@
 """A comparison as people read it. The command and the dashboard share these words and drawings."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 from harbour_tui.analysis.compare.differences import FIGURES, Comparison
 from harbour_tui.analysis.core.groups import ALL
 from harbour_tui.analysis.stats.factors import FACTORS
 from harbour_tui.analysis.stats.intervals import FEWEST, WORTH_SEEING
-from harbour_tui.reports.grid import grid, paragraph
+from harbour_tui.reports.columns import Row
 from harbour_tui.reports.intervals import DRAWN_HEADING, draw_interval, signed
+from harbour_tui.reports.table import paragraph, table_lines
 from harbour_tui.settings.query import Measure
 from harbour_tui.text.display import safe
 from harbour_tui.text.numbers import UNKNOWN, amount, counted, pct, short
 
-Row = Mapping[str, Any]
 HEADINGS = ("", "a", "b", "b - a", "change", "95% interval", DRAWN_HEADING, "")
 _DRAWN = 15
 _DROPPED_FIRST = (7, 4)  # of HEADINGS, on a narrow terminal
@@ -100,7 +99,10 @@ def comparison_table(comparison: Comparison, measure: Measure, width: int | None
         rows = [row for row in rows if row["headline"] or row["a"] or row["b"]]
         if brief and headline["verdict"] == "too few":
             rows = [row for row in rows if row["headline"] or row["verdict"] == "no interval"]
-        lines = [group_title(headline), *grid(HEADINGS, [cells(row, measure) for row in rows], width, _DROPPED_FIRST)]
+        lines = [
+            group_title(headline),
+            *table_lines(HEADINGS, [cells(row, measure) for row in rows], width, _DROPPED_FIRST),
+        ]
         notes = conclusion(headline), split_text(splits[headline["repo"], headline["role"]], measure)
         sections.append("\n".join([*lines, *(paragraph(note, width) for note in notes)]))
     if len(groups) > 2:
@@ -120,4 +122,4 @@ def _overview(headlines: Sequence[Row], width: int | None) -> str:
         ]
         for row in headlines
     ]
-    return "\n".join(grid(("Spend per session, in short", "sessions", *HEADINGS[4:]), rows, width, (5, 1)))
+    return "\n".join(table_lines(("Spend per session, in short", "sessions", *HEADINGS[4:]), rows, width, (5, 1)))

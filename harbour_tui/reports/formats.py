@@ -12,16 +12,11 @@ from typing import Any
 import polars as pl
 
 from harbour_tui.analysis.core.measures import stably_rounded
+from harbour_tui.reports.columns import unit_of
 from harbour_tui.text.display import safe
 from harbour_tui.text.numbers import dollar_change, dollars, pct, short
 
-_IN_THE_MEASURE = ("spend", "low", "high")
-_UNITS = {
-    "percent": r"_pct$",
-    "dollars": r"(^|_)cost$",
-    "large": r"(^|_)(tokens|units|window|input|output)$|^cache_|^(tokens|reorientation)_per_",
-    "count": r"(^|_)(sessions|turns|calls|reads|pairs|instances)$",
-}
+_IN_THE_MEASURE = re.compile(r"(spend|low|high)\Z|total_from_")
 # A spreadsheet may start a cell after a semicolon too, and takes the full-width and small signs for the usual ones.
 _BEFORE_FORMULA = re.compile(r'(?:^|(?<=;))(?=[\s"]*[-=+@\uff0d\uff1d\uff0b\uff20\ufe63\ufe66\ufe62\ufe6b])')
 # A dollar sign before a digit cannot close a formula, so sums of money stay readable.
@@ -31,19 +26,14 @@ _MARKDOWN_WORD = re.compile(r"[^\s|`\\]+|.")
 _MARKDOWN_LINKED = re.compile(r"@\w|[#!]\d|\bGH-\d|://|\bwww\.|(?<!\w):[\w+-]+:(?!\w)", re.IGNORECASE)
 
 
-def as_json(rows: pl.DataFrame) -> str:
-    return "".join(json_pieces(rows))
+def format_rows(rows: pl.DataFrame, form: str, measure: str = "units") -> Iterator[str]:
+    """Yields the rows as `json`, `csv` or `md` piece by piece, since the whole can be many times their size."""
+    if form == "md":
+        return _as_markdown(rows, measure)
+    return _as_json(rows) if form == "json" else _as_csv(rows)
 
 
-def as_csv(rows: pl.DataFrame) -> str:
-    return "".join(csv_pieces(rows))
-
-
-def as_markdown(rows: pl.DataFrame, measure: str = "units") -> str:
-    return "".join(markdown_pieces(rows, measure))
-
-
-def json_pieces(rows: pl.DataFrame) -> Iterator[str]:
+def _as_json(rows: pl.DataFrame) -> Iterator[str]:
     """ASCII only, so that no control code in a transcript reaches a terminal."""
     yield "["
     for number, row in enumerate(_printed(rows).iter_rows(named=True)):
@@ -51,16 +41,18 @@ def json_pieces(rows: pl.DataFrame) -> Iterator[str]:
     yield "\n]\n" if rows.height else "]\n"
 
 
-def csv_pieces(rows: pl.DataFrame) -> Iterator[str]:
+def _as_csv(rows: pl.DataFrame) -> Iterator[str]:
     for part in chain([[rows.columns]], (part.iter_rows() for part in _printed(rows).iter_slices())):
         text = io.StringIO()
         csv.writer(text, lineterminator="\n").writerows(map(_csv_cell, row) for row in part)
         yield text.getvalue()
 
 
-def markdown_pieces(rows: pl.DataFrame, measure: str = "units") -> Iterator[str]:
-    """A figure's unit is in its column's name, or else is the `measure`."""
-    units = [_unit(name, measure) if dtype.is_numeric() else "" for name, dtype in rows.schema.items()]
+def _as_markdown(rows: pl.DataFrame, measure: str) -> Iterator[str]:
+    units = [
+        unit_of(measure if _IN_THE_MEASURE.match(name) else name) if dtype.is_numeric() else None
+        for name, dtype in rows.schema.items()
+    ]
     cells = (
         [
             _markdown_cell(value, unit, bool(row.get("unpriced_turns")))
@@ -103,12 +95,11 @@ def _csv_cell(value: Any) -> Any:
     return _iso(value) if isinstance(value, date) else value
 
 
-def _unit(column: str, measure: str) -> str:
-    name = measure if column in _IN_THE_MEASURE or column.startswith("total_from_") else column
-    return next((unit for unit, pattern in _UNITS.items() if re.search(pattern, name)), "")
+def plain_decimal(value: float) -> str:
+    return f"{value:,.2f}" if abs(value) >= 1 or value == 0 else f"{value:.3g}"
 
 
-def _markdown_cell(value: Any, unit: str, partly_unpriced: bool) -> str:
+def _markdown_cell(value: Any, unit: str | None, partly_unpriced: bool) -> str:
     if value is None:
         return ""
     if isinstance(value, list):
@@ -124,7 +115,7 @@ def _markdown_cell(value: Any, unit: str, partly_unpriced: bool) -> str:
     if unit == "count":
         return f"{value:,.0f}" if value == round(value) else f"{value:,.1f}"
     if isinstance(value, float):
-        return f"{value:,.2f}" if abs(value) >= 1 or value == 0 else f"{value:.3g}"
+        return plain_decimal(value)
     return f"{value:%Y-%m-%d %H:%M:%S}" if isinstance(value, datetime) else str(_csv_cell(value))
 
 

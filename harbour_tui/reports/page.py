@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from rich.cells import cell_len, set_cell_size
+from rich.cells import cell_len
 
 from harbour_tui.reports.formats import markdown_table, markdown_text
-from harbour_tui.reports.grid import grid, paragraph
+from harbour_tui.reports.plain_words import plain_word
+from harbour_tui.reports.table import column_widths, cut, paragraph, prose_width, table_lines
 from harbour_tui.text.display import safe
 
-_WIDEST = 100
+_WIDEST_MARKDOWN = 200
 _SHORTEST_WORDS = 12
 
 
@@ -26,16 +27,19 @@ class Section:
 
 
 def as_text(sections: Sequence[Section], width: int | None) -> str:
-    width = min(width or _WIDEST, _WIDEST)
+    width = prose_width(width)
     parts: list[str] = []
     for section in sections:
         title = paragraph(safe(section.title), width)
         lines = [title, *(["=" * min(cell_len(title), width)] if not parts else [])]
         lines += [paragraph(safe(sentence), width) for sentence in section.lead]
         if section.rows:
-            headings, _, *rows = grid(section.headings, _cut(section, width - 2), None, words=section.words)
+            names = [heading.lower() for heading in section.headings]
+            cells = [list(map(safe, map(plain_word, names, row))) for row in section.rows]
+            headings, _, *rows = table_lines(section.headings, cells, width - 2, (), section.words, _SHORTEST_WORDS)
             lines += [f"  {line}" for line in (headings, *rows)]
-        lines += [""] * bool(section.rows and section.notes)
+            if section.notes:
+                lines.append("")
         lines += [paragraph(safe(sentence), width) for sentence in section.notes]
         parts.append("\n".join(lines))
     return "\n\n".join(parts) + "\n"
@@ -48,25 +52,12 @@ def as_markdown(sections: Sequence[Section]) -> str:
         parts.append(markdown_text(" ".join(section.lead)))
         if section.rows:
             numeric = [at not in section.words for at in range(len(section.headings))]
-            rows = [list(map(markdown_text, row)) for row in _cut(section, 2 * _WIDEST)]
-            parts.append("".join(markdown_table(section.headings, numeric, rows)).rstrip())
+            parts.append("".join(markdown_table(section.headings, numeric, _markdown_rows(section))).rstrip())
         parts.append("\n".join(f"- {markdown_text(sentence)}" for sentence in section.notes))
     return "\n\n".join(filter(None, parts)) + "\n"
 
 
-def _cut(section: Section, width: int) -> list[list[str]]:
-    """The longest columns of words are shortened until a row fits."""
+def _markdown_rows(section: Section) -> list[list[str]]:
     rows = [list(map(safe, row)) for row in section.rows]
-    sizes = [max(map(cell_len, column)) for column in zip(section.headings, *rows, strict=True)]
-    while sum(sizes) + 2 * (len(sizes) - 1) > width:
-        longest = max(section.words, key=sizes.__getitem__)
-        if sizes[longest] <= _SHORTEST_WORDS:
-            break
-        sizes[longest] -= 1
-    return [
-        [
-            cell if cell_len(cell) <= size else set_cell_size(cell, size - 1) + "…"
-            for cell, size in zip(row, sizes, strict=True)
-        ]
-        for row in rows
-    ]
+    widths = column_widths(section.headings, rows, _WIDEST_MARKDOWN, (), section.words, _SHORTEST_WORDS)
+    return [[markdown_text(cut(row[at], width)) for at, width in widths.items()] for row in rows]

@@ -6,8 +6,8 @@ from typing import Any
 
 import polars as pl
 
-from harbour_tui.reports.formats import csv_pieces, json_pieces, markdown_pieces
-from harbour_tui.reports.grid import grid
+from harbour_tui.reports.formats import format_rows, plain_decimal
+from harbour_tui.reports.table import cut, table_lines
 from harbour_tui.text.display import safe
 from harbour_tui.text.numbers import counted
 
@@ -19,11 +19,11 @@ def as_rows(rows: pl.DataFrame, form: str) -> Iterator[str]:
     shown = rows.head(_MOST_ROWS) if form == "table" else rows
     shown = pl.DataFrame({column.name: _plain(column) for column in shown})
     if form != "table":
-        yield from {"json": json_pieces, "csv": csv_pieces, "md": markdown_pieces}[form](shown)
+        yield from format_rows(shown, form)
     elif rows.width:
         cells = [list(map(_cell, row)) for row in shown.iter_rows()]
         words = [at for at, kind in enumerate(shown.dtypes) if not kind.is_numeric()]
-        yield from (f"{line}\n" for line in grid(shown.columns, cells, None, words=words))
+        yield from (f"{line}\n" for line in table_lines(list(map(safe, shown.columns)), cells, words=words))
         if rows.height > _MOST_ROWS:
             yield f"… and {counted(rows.height - _MOST_ROWS, 'more row')}. --format csv prints them all.\n"
 
@@ -45,6 +45,6 @@ def _text(value: Any) -> str:
 
 def _cell(value: Any) -> str:
     if isinstance(value, float):
-        return f"{value:,.2f}" if abs(value) >= 1 or value == 0 else f"{value:.3g}"
+        return plain_decimal(value)
     text = "" if value is None else f"{value:,}" if type(value) is int else safe(str(value))
-    return text if len(text) <= _WIDEST_CELL else f"{text[: _WIDEST_CELL - 1]}…"
+    return cut(text, _WIDEST_CELL)

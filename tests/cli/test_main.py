@@ -24,11 +24,29 @@ def test_the_help_cuts_no_summary_short(cli):
     assert "..." not in commands
 
 
+def jobs_in(help_text):
+    jobs = re.findall(r"^(\w[\w ,]+):\n((?:  .*\n)+)", help_text.partition("Options:")[0], re.MULTILINE)
+    return {job: re.findall(r"^  (\S.*?)  ", rows, re.MULTILINE) for job, rows in jobs}
+
+
 def test_the_help_lists_every_command_once_under_a_job(cli):
-    jobs = re.findall(r"^\w[\w ]+:\n((?:  .*\n)+)", cli("--help").out.partition("Options:")[0], re.MULTILINE)
-    listed = re.findall(r"^  (\w+)", "".join(jobs), re.MULTILINE)
-    assert len(jobs) > 1
-    assert sorted(listed) == sorted(all_commands().keys() - {"dashboard"})
+    listed = [row.removesuffix(" NAME") for rows in jobs_in(cli("--help").out).values() for row in rows]
+    assert sorted(row for row in listed if " " not in row) == sorted(all_commands().keys() - {"dashboard"})
+
+
+@pytest.mark.parametrize(("command", "others"), [([], {"benchmark", "questions"}), (["report"], set())])
+def test_everyday_jobs_come_first_and_the_studies_last(cli, command, others):
+    jobs = jobs_in(cli(*command, "--help").out)
+    studies = {"finder", "backtest", "sensitivity", "bootstrap", "steps", "children", "handoffs", "thresholds"}
+    assert next(iter(jobs)) == "See who needs you"
+    assert {row.removeprefix("report ") for row in list(jobs.values())[-1]} == studies | others
+
+
+@pytest.mark.parametrize("given", [[], ["useage"]])
+def test_a_missing_or_wrong_report_lists_them_by_job(cli, given):
+    told = cli("report", *given).err
+    assert ("Did you mean usage?" in told) == bool(given)
+    assert told.splitlines()[-2] == "  Reproduce the published studies:"
 
 
 def test_a_command_takes_the_short_option_for_help(cli):

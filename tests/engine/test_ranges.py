@@ -16,7 +16,7 @@ from harbour_tui.cli.output import span_of
 from harbour_tui.engine.inputs import ALL_HISTORY, HistorySpan, Inputs
 from harbour_tui.engine.loader import load
 from harbour_tui.reports.catalogue import REPORTS
-from harbour_tui.reports.formats import as_json
+from harbour_tui.reports.formats import format_rows
 from harbour_tui.settings.model import Settings
 from harbour_tui.settings.query import Query
 from harbour_tui.ui.screenshot import keys_in, take_screenshot
@@ -81,7 +81,7 @@ def test_a_range_loaded_alone_gives_every_report_that_needs_no_more(history, see
         for by in {report.keys[0], chance.choice(report.keys), *{"ticket", "role"} & {*report.keys}}:
             needs = "outcomes" if report.needs_links or by in ("pr", "outcome") else report.needs == "reads"
             found, wanted = (report.run(d, replace(query, by=by)) for d in (alone[needs], whole))
-            assert as_json(found) == as_json(wanted), (report.summary, by)
+            assert "".join(format_rows(found, "json")) == "".join(format_rows(wanted, "json")), (report.summary, by)
 
 
 @pytest.mark.parametrize(
@@ -123,7 +123,9 @@ def test_a_report_that_needs_no_calls_is_the_same_without_them(history, since):
     for report in (report for report in REPORTS.values() if not report.needs_calls):
         for asked in (*(replace(query, by=by) for by in report.keys), replace(query, by="role", activity="edit")):
             alone = loads(span_of(asked, report.needs == "reads", report.needs_calls, report.needs_links))
-            assert as_json(report.run(alone, asked)) == as_json(report.run(whole, asked)), (report.summary, asked.by)
+            assert "".join(format_rows(report.run(alone, asked), "json")) == "".join(
+                format_rows(report.run(whole, asked), "json")
+            ), (report.summary, asked.by)
 
 
 def test_a_fork_that_starts_after_the_turns_that_it_copies_is_loaded_for_their_range(root, cli):

@@ -3,17 +3,25 @@ import io
 import json
 import math
 import re
+from functools import partial
 
 import polars as pl
 import pytest
 from rich.cells import cell_len
 
-from harbour_tui.reports.cells import COST, COUNT, ranked
-from harbour_tui.reports.formats import as_csv, as_json, as_markdown
-from harbour_tui.reports.table import as_details, as_table, telling_columns, total_line
+from harbour_tui.reports.columns import COST, ReportColumn, columns
+from harbour_tui.reports.formats import format_rows
+from harbour_tui.reports.report_table import as_details, as_table, columns_to_show, total_line
 from tests.transcript import Transcript
 
 ACTIVE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def formatted(form, rows, *measure):
+    return "".join(format_rows(rows, form, *measure))
+
+
+as_json, as_csv, as_markdown = (partial(formatted, form) for form in ("json", "csv", "md"))
 
 
 @pytest.mark.parametrize("form", ["table", "json", "csv", "md"])
@@ -68,9 +76,7 @@ def test_markdown_mentions_and_links_nothing(text, written):
     assert as_markdown(pl.DataFrame({"key": [text]})).splitlines()[2] == f"| {written} |"
 
 
-@pytest.mark.parametrize(
-    "write", [as_json, as_csv, as_markdown, lambda rows: as_table(rows, "day", {"cost": COST}, None)]
-)
+@pytest.mark.parametrize("write", [as_json, as_csv, as_markdown, lambda rows: as_table(rows, "day", [COST], None)])
 @pytest.mark.parametrize("figure", [0.0, 0.3, 1.125, 12.345678905, 100 / 3, 12_345_678_901.0])
 def test_the_order_of_adding_does_not_show(write, figure):
     noise = 4 * math.ulp(figure or 1)
@@ -125,7 +131,7 @@ def test_json_has_ten_digits_and_null_for_the_unknown():
 @pytest.mark.parametrize("width", [None, 40, 41])
 def test_wide_characters_keep_columns_aligned(width):
     rows = pl.DataFrame({"key": ["漢字" * 20, "🌊 e\u0301", "plain"], "turns": [1, 22, 333]})
-    lines = as_table(rows, "repo", {"turns": COUNT}, width).splitlines()
+    lines = as_table(rows, "repo", columns("turns"), width).splitlines()
     assert set(map(cell_len, lines)) == {width or 87}
 
 
@@ -139,9 +145,7 @@ class TestTooManyColumns:
 
     def table(self, height):
         rows = pl.DataFrame({"key": [f"row{number}" for number in range(height)]})
-        return as_table(
-            rows.with_columns(**dict.fromkeys(self.NAMES, pl.lit(7))), "role", dict.fromkeys(self.NAMES, COUNT), 35
-        )
+        return as_table(rows.with_columns(**dict.fromkeys(self.NAMES, pl.lit(7))), "role", columns(*self.NAMES), 35)
 
     def test_a_few_rows_are_turned(self):
         assert [line.split() for line in self.table(2).splitlines()[2:]] == [[name, "7", "7"] for name in self.NAMES]
@@ -156,4 +160,11 @@ class TestTooManyColumns:
 
 def test_ranked_columns_go_by_the_last_row_and_empty_ones_go():
     rows = pl.DataFrame({"n": [1, 1], "a": [9, 1], "b": [0, 0], "c": [1, 5]})
-    assert list(telling_columns(rows, {"n": COUNT, **dict.fromkeys("abc", ranked(COUNT))})) == ["n", "c", "a"]
+    shown = columns_to_show(rows, columns("n", *(ReportColumn(name, ranked_by=name) for name in "abc")))
+    assert [column.name for column in shown] == ["n", "c", "a"]
+
+
+def test_a_terminal_table_takes_the_same_units_and_gives_plain_words():
+    figures = {"cost": [1415.794], "base_pct": [12.34], "tokens": [1_234_567], "turns": [19154], "phase": ["briefing"]}
+    table = as_table(pl.DataFrame({"key": ["a"], **figures}), "day", columns(*figures), None)
+    assert table.splitlines()[2] == "a    $1,416  12.3%    1.2M  19,154  reading the task"

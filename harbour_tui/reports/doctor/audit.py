@@ -9,7 +9,7 @@ from harbour_tui.agents.registry import AGENTS
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.spend import audit
 from harbour_tui.analysis.spend.usage import usage
-from harbour_tui.reports.grid import grid
+from harbour_tui.reports.table import table_lines
 from harbour_tui.settings.query import Query
 from harbour_tui.text.numbers import dollars, in_full, short
 
@@ -26,7 +26,7 @@ _LINELESS = {
 
 def found_tables(dataset: Dataset, hide: Hide, everything: bool) -> Iterator[str]:
     fleets = [(hide(fleet), *map(in_full, counts)) for fleet, *counts in audit.by_fleet(dataset).rows()]
-    yield from grid(("fleet", "sessions", "turns", "in subagents"), fleets, None)
+    yield from table_lines(("fleet", "sessions", "turns", "in subagents"), fleets)
     for (name,), versions in audit.by_version(dataset).group_by("agent_name", maintain_order=True):
         yield ""
         title = AGENTS[name].title if name in AGENTS else hide(name)
@@ -38,7 +38,7 @@ def _versions_table(agent: str, versions: pl.DataFrame, hide: Hide, everything: 
         pooled = pl.format("up to {}", pl.last("version")).alias("version"), pl.exclude("version").sum()
         versions = pl.concat([versions.head(1 - _MOST_VERSIONS).select(pooled), versions.tail(_MOST_VERSIONS - 1)])
     rows = [(hide(version)[:30] or "unknown", *map(in_full, counts)) for version, *counts in versions.rows()]
-    return grid((agent, "sessions", "turns", "unfinished"), rows, None)
+    return table_lines((agent, "sessions", "turns", "unfinished"), rows)
 
 
 def steps_table(steps: audit.LineCounts, dataset: Dataset, query: Query) -> list[str]:
@@ -65,7 +65,7 @@ def steps_table(steps: audit.LineCounts, dataset: Dataset, query: Query) -> list
     if left_out.number:
         counts += [("- outside your filters", left_out), ("= turns selected", selected)]
     rows += [(label, *map(in_full, count)) for label, count in counts]
-    return grid(("", "count", "tokens"), rows, None)
+    return table_lines(("", "count", "tokens"), rows)
 
 
 def totals_table(dataset: Dataset, query: Query, hide: Hide, width: int | None) -> list[str]:
@@ -80,4 +80,4 @@ def totals_table(dataset: Dataset, query: Query, hide: Hide, width: int | None) 
         for row in usage(dataset, replace(query, by="model", measure="tokens")).iter_rows(named=True)
     ]
     headings = ("model", "turns", "input", "output", "cache read", "write 5m", "write 1h", "units", "cost")
-    return grid(headings, rows, width, spare=(7, 1))
+    return table_lines(headings, rows, width, spare=(7, 1))

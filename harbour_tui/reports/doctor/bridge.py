@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 import polars as pl
 
 from harbour_tui.analysis.spend.reconciliation import Reconciliation
-from harbour_tui.reports.grid import grid
+from harbour_tui.reports.table import table_lines
 
 _STEPS = {
     "repeats": "further lines with the same id",
@@ -56,7 +56,7 @@ def bridge_table(bridge: Reconciliation, selected: float, unrecorded: float, unp
         rows.append(("  beside it: not recorded, about", money(unrecorded)))
     if unpriced:
         rows.append((f"  beside it: {unpriced} with no price", "unknown"))
-    return grid(("", "list price"), rows, None)
+    return table_lines(("", "list price"), rows)
 
 
 def own_totals_table(models: pl.DataFrame, name: Callable[[str], str]) -> list[str]:
@@ -65,4 +65,4 @@ def own_totals_table(models: pl.DataFrame, name: Callable[[str], str]) -> list[s
         (name(model)[:40], money(own), money(ours), "-" * (ours - own >= _LEAST) + money(own - ours))
         for model, own, ours in models.select("model", "own", "cost").rows()
     ]
-    return grid(("model", "its own", "ours", "gap"), rows, None)
+    return table_lines(("model", "its own", "ours", "gap"), rows)

@@ -30,13 +30,13 @@ from harbour_tui.reports.doctor.bridge import bridge_table, exact_dollars, own_t
 from harbour_tui.reports.doctor.missing import missing_sentences
 from harbour_tui.reports.doctor.privacy import privacy
 from harbour_tui.reports.doctor.redaction import Redactor
+from harbour_tui.reports.table import prose_width
 from harbour_tui.settings.model_names import plain_name
 from harbour_tui.settings.price_advice import price_lines, tier_line
 from harbour_tui.settings.query import Query
 from harbour_tui.text.numbers import counted, dollars, file_size, short
 
 _MOST_LISTED = 8
-_WIDEST = 100
 _FINE, _NOTE, _FAULT = "✓", "·", "!"
 
 
@@ -91,7 +91,7 @@ class Doctor:
 
     def _say(self, mark: str, text: str, listed: Iterable[str] = ()) -> Iterator[str]:
         """A finding, and under it the paths or names that it is about."""
-        width = min(self.width or _WIDEST, _WIDEST) - 2
+        width = prose_width(self.width) - 2
         yield from textwrap.wrap(
             f"{mark} {text}", width, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False
         )

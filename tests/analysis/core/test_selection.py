@@ -16,7 +16,7 @@ from harbour_tui.analysis.spend.periods import spend_change, spend_rows
 from harbour_tui.engine.demo import demo_inputs
 from harbour_tui.engine.loader import load
 from harbour_tui.reports.catalogue import REPORTS
-from harbour_tui.reports.formats import as_json
+from harbour_tui.reports.formats import format_rows
 from harbour_tui.settings.model import Settings
 from harbour_tui.settings.query import ATTRIBUTIONS, MEASURES, PERIODS, Query
 from harbour_tui.ui.panes.context.pane import ContextPane, ContextQuestion
@@ -149,7 +149,9 @@ def test_narrowing_to_a_row_gives_that_rows_total(demo, by):
 @pytest.mark.parametrize("name", ["rereads", "calls", "bootstrap", "handoffs", "backtest"])
 def test_a_grouped_report_takes_people_and_weeks(demo, name):
     query = Query(DEMO_NOW, ZoneInfo("UTC"), role="mayor" if name == "handoffs" else None)
-    totals = {as_json(run(name, demo.dataset, query, by).tail(1)) for by in ("role", "person", "week")}
+    totals = {
+        "".join(format_rows(run(name, demo.dataset, query, by).tail(1), "json")) for by in ("role", "person", "week")
+    }
     assert len(totals) == 1
 
 
@@ -183,7 +185,9 @@ def test_the_two_parts_of_a_range_add_up_to_it(demo, seed):
 def test_a_range_that_holds_everything_changes_nothing_and_an_empty_one_is_no_error(demo, name):
     query = Query(DEMO_NOW, ZoneInfo("UTC"))
     all_time = replace(query, until=DEMO_NOW + timedelta(days=9))
-    assert as_json(run(name, demo.dataset, all_time)) == as_json(run(name, demo.dataset, query))
+    assert "".join(format_rows(run(name, demo.dataset, all_time), "json")) == "".join(
+        format_rows(run(name, demo.dataset, query), "json")
+    )
     assert run(name, demo.dataset, replace(query, since=all_time.until)).columns[0] == "key"
 
 
