@@ -16,7 +16,7 @@ from harbour_tui.analysis.core.measures import not_recorded
 from harbour_tui.analysis.core.priced import mostly_priced
 from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.analysis.core.turn_labels import ACTIVITY_WORDS
-from harbour_tui.analysis.levers.plan import Plan, together
+from harbour_tui.analysis.levers.plan import LeverPlan, combined_saving
 from harbour_tui.analysis.outcomes.figures import outcome_figures
 from harbour_tui.analysis.replay.engine import Replay
 from harbour_tui.analysis.spend.periods import SpendChange, largest_changes, month_forecast, spend_change, spend_rows
@@ -286,22 +286,22 @@ def _name(period: Period, by: str, key: str) -> str:
 
 def _findings(period: Period) -> Section | None:
     replay = Replay(period.selection)
-    plan, measure, spend = Plan.of(replay, trials=False), period.query.measure, period.whole["spend"]
+    plan, measure, spend = LeverPlan.of(replay, trials=False), period.query.measure, period.whole["spend"]
     done = set(marks_made_by(period.dataset.applied, period.query.now)["key"])
     likely = [
-        found for found in plan.findings if found.is_likely and not found.is_among(done) and found.saving(measure)
+        found for found in plan.findings if found.is_likely and not found.is_applied(done) and found.saving(measure)
     ]
     if not (best := likely[:_MOST_FINDINGS]) or not spend:
         return None
     rows = [(found.title, amount(found.saving(measure), measure), found.basis) for found in best]
-    saved = getattr(together(replay, best)[0], measure)
+    saved = getattr(combined_saving(replay, best)[0], measure)
     note = (
         f"{'Together they' if len(best) > 1 else 'It'} would have saved {amount_in_words(saved, measure)} "
         f"({pct(100 * saved / spend)}) in this period. "
         + "Changes affect each other, so that need not be their sum. " * (len(best) > 1)
         + "`harbour-tui report levers --by target` has the steps."
     )
-    if any(found.is_likely and found.is_among(done) for found in plan.findings):
+    if any(found.is_likely and found.is_applied(done) for found in plan.findings):
         note += " Changes that are marked as applied are left out."
     return Section("What to change", (), ("Change", "Saving", "Basis"), rows, (0, 2), [note])
 

@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 from rich.cells import cell_len
 
-from harbour_tui.analysis.levers.plan import together
+from harbour_tui.analysis.levers.plan import combined_saving
 from tests.analysis.levers.test_findings import pausing, plan_of, replay_of
 from tests.transcript import START, Transcript
 
@@ -66,4 +66,7 @@ def test_it_gives_the_three_best_changes_and_their_true_total(cli, tmp_path):
     page = " ".join(cli("summary", tmp_path, "--now", NOW, "--since", "2026-09").out.split())
     assert all(f"{person}: keep the cache for an hour" in page for person in ("bob", "cat", "dan"))
     assert "ann: keep" not in page
-    assert f"Together they would have saved ${together(replay_of(tmp_path), plan.findings[:3])[0].cost:.2f} " in page
+    assert (
+        f"Together they would have saved ${combined_saving(replay_of(tmp_path), plan.findings[:3])[0].cost:.2f} "
+        in page
+    )

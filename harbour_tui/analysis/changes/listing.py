@@ -4,9 +4,9 @@ from typing import Any
 
 import polars as pl
 
-from harbour_tui.analysis.changes.moments import CACHE, MEMORY_FILE, MODEL, STARTUP, Moment, moments
-from harbour_tui.analysis.changes.outcomes import MEASURED, Outcome, outcomes
-from harbour_tui.analysis.changes.worth import Worth, worths
+from harbour_tui.analysis.changes.applied import MEASURED, AppliedResult, applied_results
+from harbour_tui.analysis.changes.detection import CACHE, MEMORY_FILE, MODEL, STARTUP, DetectedChange, detected_changes
+from harbour_tui.analysis.changes.savings import ChangeSaving, change_savings
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.core.filters import matching_sessions
 from harbour_tui.analysis.replay.changes import LIFETIMES
@@ -34,21 +34,25 @@ _ROWS = pl.Schema(
 
 def changes(dataset: Dataset, query: Query) -> pl.DataFrame:
     """Returns the findings that are marked as applied, and then the changes detected in the range."""
-    found = matching_moments(dataset, query)
-    rows = [_applied_row(outcome, query) for outcome in outcomes(dataset, query, found)]
-    listed = [moment for moment in found if is_in_range(moment, query)]
-    rows += map(_row, listed, worths(listed, dataset, query))
+    found = matching_changes(dataset, query)
+    rows = [_applied_row(result, query) for result in applied_results(dataset, query, found)]
+    listed = [detected for detected in found if is_in_range(detected, query)]
+    rows += map(_row, listed, change_savings(listed, dataset, query))
     return pl.DataFrame(rows, _ROWS).with_columns(pl.col("at").dt.convert_time_zone(query.zone.key))
 
 
-def matching_moments(dataset: Dataset, query: Query) -> list[Moment]:
+def matching_changes(dataset: Dataset, query: Query) -> list[DetectedChange]:
     """Returns the changes that reached a session which passes the filters, whatever the range."""
     wanted = set(matching_sessions(dataset, query)["sid"].to_list())
-    return [moment for moment in moments(dataset, query) if not wanted.isdisjoint(moment.new["sid"].to_list())]
+    return [
+        detected
+        for detected in detected_changes(dataset, query)
+        if not wanted.isdisjoint(detected.new["sid"].to_list())
+    ]
 
 
-def is_in_range(moment: Moment, query: Query) -> bool:
-    return (not query.since or query.since <= moment.at) and (not query.until or moment.at < query.until)
+def is_in_range(detected: DetectedChange, query: Query) -> bool:
+    return (not query.since or query.since <= detected.at) and (not query.until or detected.at < query.until)
 
 
 def level_text(kind: str, level: float | str) -> str:
@@ -59,46 +63,46 @@ def level_text(kind: str, level: float | str) -> str:
     return _LIFETIME_NAMES.get(level, f"{level}s") if kind == CACHE else model_name(str(level))
 
 
-def _applied_row(outcome: Outcome, query: Query) -> dict[str, Any]:
+def _applied_row(result: AppliedResult, query: Query) -> dict[str, Any]:
     return {
-        "key": outcome.key,
+        "key": result.key,
         "kind": APPLIED_KIND,
-        "target": outcome.target,
-        "at": outcome.at,
-        "change": outcome.mark["title"],
-        "saving_per_1000_turns_cost": outcome.saving,
-        "saving_per_1000_turns": outcome.saving if query.measure == "cost" else None,
-        "basis": MEASURED if outcome.verdict == MEASURED else outcome.mark["basis"],
-        "sessions_before": outcome.sessions.height - outcome.sessions_since,
-        "sessions_after": outcome.sessions_since,
-        "repo": outcome.mark["repo"],
-        "verdict": outcome.verdict,
-        "predicted_per_1000_turns_cost": outcome.predicted,
+        "target": result.target,
+        "at": result.at,
+        "change": result.mark["title"],
+        "saving_per_1000_turns_cost": result.saving,
+        "saving_per_1000_turns": result.saving if query.measure == "cost" else None,
+        "basis": MEASURED if result.verdict == MEASURED else result.mark["basis"],
+        "sessions_before": result.sessions.height - result.sessions_since,
+        "sessions_after": result.sessions_since,
+        "repo": result.mark["repo"],
+        "verdict": result.verdict,
+        "predicted_per_1000_turns_cost": result.predicted,
     }
 
 
-def _row(moment: Moment, saved: Worth) -> dict[str, Any]:
-    before, after = (level_text(moment.kind, level) for level in (moment.before, moment.after))
-    exact = (before, after) if moment.kind == CACHE else (str(moment.before), str(moment.after))
+def _row(detected: DetectedChange, saved: ChangeSaving) -> dict[str, Any]:
+    before, after = (level_text(detected.kind, level) for level in (detected.before, detected.after))
+    exact = (before, after) if detected.kind == CACHE else (str(detected.before), str(detected.after))
     row = {
-        "key": moment.key,
-        "kind": moment.kind,
-        "target": moment.target,
-        "at": moment.at,
+        "key": detected.key,
+        "kind": detected.kind,
+        "target": detected.target,
+        "at": detected.at,
         **dict(zip(("before", "after"), exact, strict=True)),
-        "change": f"{KINDS[moment.kind]} {before} to {after}{' tokens' if moment.kind == STARTUP else ''}",
+        "change": f"{KINDS[detected.kind]} {before} to {after}{' tokens' if detected.kind == STARTUP else ''}",
         "saving_per_1000_turns_cost": saved.cost,
         "saving_per_1000_turns": saved.in_measure,
         "basis": saved.basis,
-        "sessions_before": moment.old.height,
-        "sessions_after": moment.new.height,
-        "repo": moment.new["start_repo"][0],
-        **dict(zip(("version_before", "version_after"), moment.versions, strict=True)),
-        "commit": moment.commit,
+        "sessions_before": detected.old.height,
+        "sessions_after": detected.new.height,
+        "repo": detected.new["start_repo"][0],
+        **dict(zip(("version_before", "version_after"), detected.versions, strict=True)),
+        "commit": detected.commit,
     }
-    if moment.alternates:
+    if detected.alternates:
         row |= dict.fromkeys(("saving_per_1000_turns_cost", "saving_per_1000_turns", "basis"))
-        stale = f" (stale {moment.stale.version})" if moment.stale else ""
-        change = f"{_TWO_SETUPS}: {KINDS[moment.kind]} {before} or {after}{stale}"
+        stale = f" (stale {detected.stale.version})" if detected.stale else ""
+        change = f"{_TWO_SETUPS}: {KINDS[detected.kind]} {before} or {after}{stale}"
         row |= {"kind": TWO_SETUPS_KIND, "change": change, "verdict": _TWO_SETUPS}
     return row

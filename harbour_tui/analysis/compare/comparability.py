@@ -9,7 +9,7 @@ from harbour_tui.settings.query import Query
 from harbour_tui.text.numbers import name_list
 
 CORRECTNESS = "Whether the work was correct is not seen here: a cheaper side may also have done worse."
-_TELLING_SHIFT = 0.1  # of a side's turns or sessions
+_NOTABLE_SHIFT = 0.1  # of a side's turns or sessions
 
 
 def comparability(
@@ -38,11 +38,11 @@ def _differences(sides: Sequence[Side], measured: Sequence[pl.DataFrame]) -> Ite
     if shift := _shift(*(_shares(sessions["role"]) for sessions in measured)):
         yield f"role mix, by share of sessions: {shift}"
     compacting = [sessions.select((pl.col("compactions") > 0).mean()).item() for sessions in measured]
-    if abs(compacting[0] - compacting[1]) >= _TELLING_SHIFT or min(compacting) == 0 < max(compacting):
+    if abs(compacting[0] - compacting[1]) >= _NOTABLE_SHIFT or min(compacting) == 0 < max(compacting):
         yield "compactions: {:.0%} of a's sessions compact, and {:.0%} of b's".format(*compacting)
     if all(sessions["unsettled"].count() and sessions["spend"].sum() for sessions in measured):
         unsettled = [sessions.select(pl.sum("unsettled") / pl.sum("spend")).item() for sessions in measured]
-        if abs(unsettled[0] - unsettled[1]) >= _TELLING_SHIFT:
+        if abs(unsettled[0] - unsettled[1]) >= _NOTABLE_SHIFT:
             yield "work that may yet land: {:.0%} of a's spend is open or unknown, and {:.0%} of b's".format(*unsettled)
 
 
@@ -56,7 +56,7 @@ def _shares(values: pl.Series) -> dict[str, float]:
 
 def _shift(a: Mapping[str, float], b: Mapping[str, float]) -> str:
     moved = {name: abs(a.get(name, 0) - b.get(name, 0)) for name in sorted({*a, *b})}
-    if sum(moved.values()) / 2 < _TELLING_SHIFT:
+    if sum(moved.values()) / 2 < _NOTABLE_SHIFT:
         return ""
     most = sorted(moved, key=lambda name: -moved[name])[:3]
     return ", ".join(f"{name} {a.get(name, 0):.0%} to {b.get(name, 0):.0%}" for name in most if moved[name] >= 0.01)

@@ -21,36 +21,38 @@ from harbour_tui.settings.query import Query
 Unit = Literal["spend", "pct", "calls", "tokens"]
 
 
-class Figure(NamedTuple):
+class ComparedFigure(NamedTuple):
     """Describes one thing that a comparison measures on both sides."""
 
     label: str
     unit: Unit
-    above: pl.Expr | None = None  # over sessions: the figure is the sum of these over the sum of `below`
-    below: pl.Expr | None = None
+    numerator: pl.Expr | None = None  # over sessions: the figure is the sum of these over the sum of `below`
+    denominator: pl.Expr | None = None
     counts_all: bool = False  # even a session that adds nothing below
 
 
 _SPEND, _EACH = pl.col("spend"), pl.lit(1)
-_GOT_THERE = pl.col("calls_to_productive").is_not_null()
+_WAS_PRODUCTIVE = pl.col("calls_to_productive").is_not_null()
 _SHARE_OF_TICKET = pl.col("ticket").is_not_null() / pl.len().over("ticket")
 SAME_MIX, PER_SESSION = "spend_same_mix", "spend_per_session"
 FIGURES = {
-    SAME_MIX: Figure("spend, same role mix", "spend", _SPEND, _EACH),
-    PER_SESSION: Figure("spend per session", "spend", _SPEND, _EACH),
-    "spend_per_ticket": Figure("spend per ticket", "spend", _SPEND, _SHARE_OF_TICKET),
-    "spend_per_change": Figure("spend per landed change", "spend", _SPEND, pl.col("changes"), counts_all=True),
-    "landed_pct": Figure("share that landed", "pct", 100 * pl.col("landed"), pl.col("judged")),
-    "lower_pct": Figure("orientation, at least", "pct", 100 * pl.col("lower"), _SPEND),
-    "upper_pct": Figure("orientation, at most", "pct", 100 * pl.col("upper"), _SPEND),
-    "refind_strict_pct": Figure("re-reads, unchanged files", "pct", 100 * pl.col("strict"), _SPEND),
-    "refind_broad_pct": Figure("re-reads, any file", "pct", 100 * pl.col("broad"), _SPEND),
-    "calls_to_productive": Figure("calls before productive", "calls", pl.col("calls_to_productive"), _GOT_THERE),
-    "spend_to_productive": Figure("spend before productive", "spend", pl.col("to_productive"), _GOT_THERE),
-    "startup": Figure("mean start-up size", "tokens", pl.col("startup"), pl.col("startup").is_not_null()),
-    "mean_window": Figure("mean window size", "tokens", pl.col("windows"), pl.col("main_turns")),
-    "tokens_per_delivered": Figure("tokens per item delivered", "tokens"),
-    "tokens_per_handled": Figure("tokens per item handled", "tokens"),
+    SAME_MIX: ComparedFigure("spend, same role mix", "spend", _SPEND, _EACH),
+    PER_SESSION: ComparedFigure("spend per session", "spend", _SPEND, _EACH),
+    "spend_per_ticket": ComparedFigure("spend per ticket", "spend", _SPEND, _SHARE_OF_TICKET),
+    "spend_per_change": ComparedFigure("spend per landed change", "spend", _SPEND, pl.col("changes"), counts_all=True),
+    "landed_pct": ComparedFigure("share that landed", "pct", 100 * pl.col("landed"), pl.col("judged")),
+    "lower_pct": ComparedFigure("orientation, at least", "pct", 100 * pl.col("lower"), _SPEND),
+    "upper_pct": ComparedFigure("orientation, at most", "pct", 100 * pl.col("upper"), _SPEND),
+    "refind_strict_pct": ComparedFigure("re-reads, unchanged files", "pct", 100 * pl.col("strict"), _SPEND),
+    "refind_broad_pct": ComparedFigure("re-reads, any file", "pct", 100 * pl.col("broad"), _SPEND),
+    "calls_to_productive": ComparedFigure(
+        "calls before productive", "calls", pl.col("calls_to_productive"), _WAS_PRODUCTIVE
+    ),
+    "spend_to_productive": ComparedFigure("spend before productive", "spend", pl.col("to_productive"), _WAS_PRODUCTIVE),
+    "startup": ComparedFigure("mean start-up size", "tokens", pl.col("startup"), pl.col("startup").is_not_null()),
+    "mean_window": ComparedFigure("mean window size", "tokens", pl.col("windows"), pl.col("main_turns")),
+    "tokens_per_delivered": ComparedFigure("tokens per item delivered", "tokens"),
+    "tokens_per_handled": ComparedFigure("tokens per item handled", "tokens"),
 }
 _NAMES = dict.fromkeys(("key", "repo", "role"), pl.String)
 _ROWS = pl.Schema(
@@ -81,13 +83,15 @@ class Comparison:
 def compare(a: Side, b: Side, query: Query) -> Comparison:
     """Compares the two sides. The query gives only the measure."""
     measured = _paired(a, b, measured_sessions(a, query), measured_sessions(b, query))
-    lasting = [of_roles_that_hand_off(side.dataset, side.sessions)["role"] if side.period else () for side in (a, b)]
+    handing_off = [
+        of_roles_that_hand_off(side.dataset, side.sessions)["role"] if side.period else () for side in (a, b)
+    ]
     rows: list[dict[str, Any]] = []
     split = []
     for repo, role, ours, theirs in shared_groups(*measured):
         group = {"key": f"{repo}/{role}", "repo": repo, "role": role}
         figures = list(estimated_figures(ours, theirs, role == ALL))
-        if any(role in roles for roles in lasting) and a.period and b.period:
+        if any(role in roles for roles in handing_off) and a.period and b.period:
             figures += _per_item(_handoff_row(a, a.period, ours), _handoff_row(b, b.period, theirs))
         for number, row in enumerate(figures):
             name = row["figure"]
@@ -126,7 +130,7 @@ def estimated_figures(a: pl.DataFrame, b: pl.DataFrame, mixed: bool) -> Iterator
     parts = {
         f"{name} {place}": part.cast(pl.Float64).fill_null(0)
         for name, figure in FIGURES.items()
-        for place, part in (("above", figure.above), ("below", figure.below))
+        for place, part in (("above", figure.numerator), ("below", figure.denominator))
         if part is not None
     }
     sides = [_with_changes(side).select("cluster", "role", **parts).to_dict(as_series=False) for side in (a, b)]
@@ -188,7 +192,7 @@ def _handoff_row(side: Side, period: Query, sessions: pl.DataFrame) -> dict[str,
 
 def _per_item(a: Mapping[str, Any], b: Mapping[str, Any]) -> list[dict[str, Any]]:
     """Returns the figures for each item closed. Items belong to a period, so each side is a single observation."""
-    names = [name for name, figure in FIGURES.items() if figure.above is None and (a[name] or b[name])]
+    names = [name for name, figure in FIGURES.items() if figure.numerator is None and (a[name] or b[name])]
     return [_difference(name, a[name], b[name]) | {"verdict": "no interval"} for name in names]
 
 

@@ -20,8 +20,8 @@ def handoffs(dataset: Dataset, query: Query) -> pl.DataFrame:
     """Returns the figures of the named role or session, or else of the agents that hand off or compact, if any."""
     selection = Selection.of(dataset, query)
     if not (query.role or query.session):
-        lasting = long_lived(dataset, selection.sessions)
-        selection = selection if lasting.is_empty() else selection.only(lasting)
+        restarting = long_lived(dataset, selection.sessions)
+        selection = selection if restarting.is_empty() else selection.only(restarting)
     return handoff_figures(selection)
 
 

@@ -13,7 +13,7 @@ from harbour_tui.analysis.core.measures import stably_rounded, total
 from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.analysis.replay.changes import CompactAt
 from harbour_tui.analysis.replay.engine import Replay
-from harbour_tui.analysis.replay.restarts import Restart
+from harbour_tui.analysis.replay.restarts import RestartCost
 from harbour_tui.settings.query import MEASURES, Measure
 
 _MOST_STEPS = 12
@@ -23,7 +23,7 @@ _MOST_STEPS = 12
 class HandoffPoint:
     """Holds a turn's cost against the window at which the agent restarts. Windows are in tokens."""
 
-    restart: Restart
+    restart: RestartCost
     measure: Measure
     curve: pl.DataFrame  # by rising `threshold`: the `work_turns` between restarts, and one's cost in each measure
 

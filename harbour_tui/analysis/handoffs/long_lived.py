@@ -15,7 +15,7 @@ from harbour_tui.settings.query import Query
 
 
 @dataclass(frozen=True, eq=False)
-class Life:
+class AgentTimeline:
     """Describes one agent across its sessions. Only the figures keep to the range, and the rest are whole."""
 
     turns: pl.DataFrame  # in time order; `opens` marks a session's first, `compacted` the first after a compaction
@@ -23,12 +23,12 @@ class Life:
     point: HandoffPoint | None  # None until it has restarted once, and its window has grown
 
 
-def agents(dataset: Dataset, query: Query) -> pl.DataFrame:
+def long_lived_agents(dataset: Dataset, query: Query) -> pl.DataFrame:
     """Returns the roles and then the sessions, each most expensive first. `session` is null for a role."""
     selection = Selection.of(dataset, query)
-    lasting = long_lived(dataset, selection.sessions)
-    by_role = among(of_roles_that_hand_off(dataset, lasting)["sid"])
-    named = lasting.select(
+    restarting = long_lived(dataset, selection.sessions)
+    by_role = among(of_roles_that_hand_off(dataset, restarting)["sid"])
+    named = restarting.select(
         "sid",
         "role",
         key=pl.when(by_role).then("role").otherwise("session"),
@@ -36,7 +36,7 @@ def agents(dataset: Dataset, query: Query) -> pl.DataFrame:
         session=pl.when(~by_role).then("session"),
     )
     return (
-        marked_turns(dataset, lasting)
+        marked_turns(dataset, restarting)
         .filter(selection.is_selected)
         .drop("key")
         .join(named, on="sid")
@@ -52,7 +52,7 @@ def agents(dataset: Dataset, query: Query) -> pl.DataFrame:
     )
 
 
-def life(dataset: Dataset, query: Query) -> Life:
+def agent_timeline(dataset: Dataset, query: Query) -> AgentTimeline:
     """Returns the timeline of the query's sessions. Give it the `role` and `session` of a long-lived agent."""
     selection = Selection.of(dataset, replace(query, by="role"))
     sessions = selection.sessions
@@ -61,7 +61,7 @@ def life(dataset: Dataset, query: Query) -> Life:
         .join(sessions.select("sid", "session", "started"), on="sid")
         .sort("started", "sid", "turn")
     )
-    return Life(
+    return AgentTimeline(
         turns.select(
             *("sid", "session", "turn", "at", "window", "reorienting", "handoff", "compacted"),
             opens=pl.col("turn") == 1,

@@ -22,10 +22,10 @@ def thresholds(dataset: Dataset, query: Query) -> pl.DataFrame:
     It takes all of that role's sessions, as `whatif` and `fresh-start` would, and not only those that restarted.
     """
     selection = Selection.of(dataset, query)
-    lasting = long_lived(dataset, selection.sessions)
+    restarting = long_lived(dataset, selection.sessions)
     restarts = (
-        marked_turns(dataset, lasting)
-        .join(lasting.select("sid", "role"), on="sid")
+        marked_turns(dataset, restarting)
+        .join(restarting.select("sid", "role"), on="sid")
         .group_by("role")
         .agg(restarts=(pl.col("handoff") | pl.col("compacted")).sum())
     )

@@ -3,26 +3,26 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from harbour_tui.analysis.levers import orientation as orienting
-from harbour_tui.analysis.levers.cache import cache_rewrites
-from harbour_tui.analysis.levers.effort import effort
-from harbour_tui.analysis.levers.estimates import Estimate
-from harbour_tui.analysis.levers.extra_turns import extra_turns
+from harbour_tui.analysis.levers.estimates import LeverEstimate
+from harbour_tui.analysis.levers.estimators import orientation
+from harbour_tui.analysis.levers.estimators.cache_rewrites import cache_rewrites
+from harbour_tui.analysis.levers.estimators.compaction import cold_resume, fresh_start
+from harbour_tui.analysis.levers.estimators.effort import effort
+from harbour_tui.analysis.levers.estimators.extra_turns import extra_turns
+from harbour_tui.analysis.levers.estimators.large_results import large_results
+from harbour_tui.analysis.levers.estimators.memory_file import memory_file
+from harbour_tui.analysis.levers.estimators.stale_install import stale_install
+from harbour_tui.analysis.levers.estimators.subagent_model import subagent_model
+from harbour_tui.analysis.levers.estimators.trim_startup import trim_startup
+from harbour_tui.analysis.levers.estimators.valid_rewrites import valid_rewrites
 from harbour_tui.analysis.levers.findings import Finding, Survey
-from harbour_tui.analysis.levers.installs import stale_install
-from harbour_tui.analysis.levers.memory import memory_file
-from harbour_tui.analysis.levers.restarts import cold_resume, fresh_start
-from harbour_tui.analysis.levers.results import large_results
-from harbour_tui.analysis.levers.startup import trim_startup
-from harbour_tui.analysis.levers.subagents import subagent_model
-from harbour_tui.analysis.levers.valid_rewrites import valid_rewrites
 
 
 @dataclass(frozen=True)
 class Lever:
     """A lever is a kind of change that could cut spend."""
 
-    size: Callable[[Survey], Estimate]
+    size: Callable[[Survey], LeverEstimate]
     change: str
     risk: str  # low only where nothing that the agent does changes
     measure_after: str
@@ -30,13 +30,15 @@ class Lever:
     action: str | None = None  # where `change` does not say how
     only_trials: bool = False  # it names targets, but can only bound what they would save
 
-    def estimate(self, survey: Survey) -> Estimate:
+    def estimate(self, survey: Survey) -> LeverEstimate:
         """Returns its size over the whole range, with only the findings that have not been followed since."""
         estimate = self.size(survey)
-        return replace(estimate, findings=[_caveated(survey, found) for found in survey.still_to_do(estimate.findings)])
+        return replace(
+            estimate, findings=[_with_checkout_caveat(survey, found) for found in survey.still_to_do(estimate.findings)]
+        )
 
 
-def _caveated(survey: Survey, found: Finding) -> Finding:
+def _with_checkout_caveat(survey: Survey, found: Finding) -> Finding:
     if "CLAUDE.md" not in found.advice.action or survey.selection.dataset.history.checkouts:
         return found
     return replace(found, evidence=f"{found.evidence} No checkout was read, so the repo may have this already.")
@@ -45,14 +47,14 @@ def _caveated(survey: Survey, found: Finding) -> Finding:
 _TO_FIRST = "Spend to the first productive call and per finished ticket"
 LEVERS = {
     "drop-bootstrap": Lever(
-        lambda survey: orienting.drop_bootstrap(survey.selection),
+        lambda survey: orientation.drop_bootstrap(survey.selection),
         "Deliver the task at launch, with no warm-up before it",
         "medium: the agent starts without what the warm-up told it",
         f"{_TO_FIRST}; finding should not grow by what the bootstrap lost.",
         "Put the warm-up back in the launch prompt.",
     ),
     "file-list": Lever(
-        lambda survey: orienting.file_list(survey.selection),
+        lambda survey: orientation.file_list(survey.selection),
         "Hand each later session the files that earlier ones used",
         "medium: a list can anchor a session, and a review loses independence",
         f"{_TO_FIRST}, and what reviews find.",
@@ -60,14 +62,14 @@ LEVERS = {
         "Put what `harbour-tui pointers TICKET` prints at the top of the first prompt of that ticket's next session.",
     ),
     "named-paths": Lever(
-        lambda survey: orienting.named_paths(survey.selection),
+        lambda survey: orientation.named_paths(survey.selection),
         "Put the ticket's paths atop the implementation prompt",
         "medium: a wrong path can anchor the session",
         f"{_TO_FIRST}, and what reviews find.",
         "Leave the paths out of the prompt.",
     ),
     "beat-file-list": Lever(
-        lambda survey: orienting.beat_file_list(survey.selection),
+        lambda survey: orientation.beat_file_list(survey.selection),
         "Remind each later task of the files its session has read",
         "medium: the agent may trust what it read before a file changed",
         "Re-orientation's share of the spend, and later beats' re-reads.",
@@ -75,21 +77,21 @@ LEVERS = {
         "Put what `harbour-tui pointers TICKET --session ID` prints at the top of that session's next task.",
     ),
     "research-tools": Lever(
-        lambda survey: orienting.research_tools(survey.selection),
+        lambda survey: orientation.research_tools(survey.selection),
         "Give research one-call lookups of symbols and history",
         "medium: a lookup can miss what a search would find",
         "Calls and spend per research session, and per finished ticket.",
         "Take the lookups out of the research prompt.",
     ),
     "quiet-wakes": Lever(
-        lambda survey: orienting.quiet_wakes(survey.selection),
+        lambda survey: orientation.quiet_wakes(survey.selection),
         "Wake a supervisor only when there is something to do",
         "medium: a skipped wake may have mattered",
         "The supervisors' quiet share, and how long tickets take to finish.",
         "Wake it as often as before.",
     ),
     "inherit-plan": Lever(
-        lambda survey: orienting.inherit_plan(survey.selection),
+        lambda survey: orientation.inherit_plan(survey.selection),
         "Let a planned ticket's children inherit its plan",
         "medium: a child's part may have drifted from the plan, and a skipped review finds nothing",
         "Spend per finished child ticket, and what reviews of their implementation find.",

@@ -44,16 +44,16 @@ class Finding:
     idea: str = ""  # names those in its key, which then stays the same as targets come and go
 
     @property
-    def each(self) -> Sequence["Finding"]:
+    def parts_or_self(self) -> Sequence["Finding"]:
         """Returns the findings that are replayed and marked, so a mark outlasts a change in the other targets."""
         return self.parts or (self,)
 
     @property
     def changes(self) -> list[Change]:
-        return [part.change for part in self.each if part.change]
+        return [part.change for part in self.parts_or_self if part.change]
 
-    def is_among(self, keys: Set[str]) -> bool:
-        return all(part.key in keys for part in self.each)
+    def is_applied(self, keys: Set[str]) -> bool:
+        return all(part.key in keys for part in self.parts_or_self)
 
     @property
     def key(self) -> str:
@@ -71,13 +71,13 @@ class Finding:
         return "change" if self.is_likely else "trial"
 
     def saving(self, measure: Measure) -> float | None:
-        return 0.0 if self.leave else summed(self.savings, measure)
+        return 0.0 if self.leave else total_saving(self.savings, measure)
 
 
-def summed(savings: pl.DataFrame, measure: Measure) -> float | None:
+def total_saving(savings: pl.DataFrame, measure: Measure) -> float | None:
     """Returns the sum of the savings, or None if no session has a price."""
-    figures = savings[measure]
-    return None if figures.len() and figures.null_count() == figures.len() else float(figures.sum())
+    aggregates = savings[measure]
+    return None if aggregates.len() and aggregates.null_count() == aggregates.len() else float(aggregates.sum())
 
 
 def combined_advice(advices: Iterable[Advice]) -> Advice:
@@ -85,7 +85,7 @@ def combined_advice(advices: Iterable[Advice]) -> Advice:
     return Advice(*(" ".join(dict.fromkeys(sentences)) for sentences in zip(*advices, strict=True)))
 
 
-def leave_it(
+def leave_as_is(
     lever: str, title: str, evidence: str, basis: str, savings: pl.DataFrame, target: str = EVERYONE
 ) -> Finding:
     """Returns a finding that advises no change. It keeps the sessions that would gain, as its upper bound."""
@@ -104,14 +104,14 @@ class Survey:
         return self.replay.selection
 
     @cached_property
-    def gauge(self) -> Measure:
+    def ranking_measure(self) -> Measure:
         """Returns the measure that findings are judged in."""
         return "cost" if mostly_priced(self.selection.dataset, among(self.selection.sessions["sid"])) else "units"
 
     @cached_property
     def sessions(self) -> pl.DataFrame:
         """Returns the sessions `with_owners`, each with its `spend`."""
-        spent = self.selection.totals.select("sid", spend=self.gauge)
+        spent = self.selection.totals.select("sid", spend=self.ranking_measure)
         return with_owners(self.selection.sessions).join(spent, on="sid", how="left", maintain_order="left")
 
     @cached_property
@@ -123,39 +123,39 @@ class Survey:
         return [replace(users, dataset=self.selection.dataset) for users in users_of_agents(self.sessions)]
 
     @cached_property
-    def _circumstances(self) -> dict[int, tuple[str | None, ...]]:
+    def _owner_repo_and_agent(self) -> dict[int, tuple[str | None, ...]]:
         """Returns who ran each session and where, oldest first."""
         rows = self.sessions.select("sid", "owner", "start_repo", "agent_name").rows()
         return {row[0]: row[1:] for row in rows}
 
-    def goes_on(self, savings: pl.DataFrame, followed: Set[int] = frozenset()) -> bool:
+    def is_still_happening(self, savings: pl.DataFrame, followed: Set[int] = frozenset()) -> bool:
         """Returns whether the latest sessions still have what it would change, or lack it only by chance.
 
         Only the same people's sessions in the same repos count, since work elsewhere says nothing of it. So do those
         that are known to have `followed` it.
         """
         touched = {sid for sid, units in zip(savings["sid"], savings["units"], strict=True) if units} - followed
-        alike = {self._circumstances.get(sid) for sid in touched}
+        alike = {self._owner_repo_and_agent.get(sid) for sid in touched}
         marks = "".join(
             "x" if sid in touched else "."
-            for sid, its in self._circumstances.items()
+            for sid, its in self._owner_repo_and_agent.items()
             if its in alike or sid in followed
         )
         span, since = len(marks.strip(".")), len(marks) - len(marks.rstrip("."))
         return not span or since < FEWEST_SESSIONS or (1 - marks.count("x") / span) ** since >= _BY_CHANCE
 
-    def is_said(self, sids: Iterable[int], says: Callable[[str], object]) -> bool:
+    def is_in_memory_file(self, sids: Iterable[int], says: Callable[[str], object]) -> bool:
         """Returns whether a memory file says it already, in the repo that most of these sessions start in."""
         history = self.selection.dataset.history
-        repos = Counter(self._circumstances[sid][1] for sid in sids if sid in self._circumstances)
+        repos = Counter(self._owner_repo_and_agent[sid][1] for sid in sids if sid in self._owner_repo_and_agent)
         files = history.instructions.get(max(repos, key=repos.__getitem__, default=None) or "", {})
         texts = (text for path, text in files.items() if path.endswith(("CLAUDE.md", "AGENTS.md")) or "/rules/" in path)
         return any(says(paragraph) for text in texts for paragraph in _PARAGRAPH_END.split(text))
 
     def still_to_do(self, findings: Iterable[Finding]) -> list[Finding]:
-        return [found for found in findings if found.leave or found.parts or self.goes_on(found.savings)]
+        return [found for found in findings if found.leave or found.parts or self.is_still_happening(found.savings)]
 
-    def as_one(self, parts: Sequence[Finding], idea: str, title: str, evidence: str, advice: Advice) -> Finding:
+    def merged(self, parts: Sequence[Finding], idea: str, title: str, evidence: str, advice: Advice) -> Finding:
         """Returns one finding for the targets of one idea. These words are used only if there are several."""
         if len(parts) == 1:
             return parts[0]
@@ -167,22 +167,22 @@ class Survey:
         return float((owner or self).sessions["spend"].sum())
 
     def gain(self, savings: pl.DataFrame) -> float:
-        return float(savings[self.gauge].sum())
+        return float(savings[self.ranking_measure].sum())
 
     def gain_text(self, found: Finding) -> str:
-        return amount(self.gain(found.savings), self.gauge)
+        return amount(self.gain(found.savings), self.ranking_measure)
 
-    def matters(self, savings: pl.DataFrame) -> bool:
+    def is_worth_listing(self, savings: pl.DataFrame) -> bool:
         """Returns whether enough sessions gain, and by enough."""
-        gaining = (savings[self.gauge] > 0).sum()
+        gaining = (savings[self.ranking_measure] > 0).sum()
         return gaining >= FEWEST_SESSIONS and self.gain(savings) >= LEAST_SHARE * self.spend()
 
-    def is_steady(self, savings: pl.DataFrame) -> bool:
+    def is_reliable_gain(self, savings: pl.DataFrame) -> bool:
         """Returns whether the gain is more than the luck of a few sessions."""
-        return self.matters(savings) and self.sure_gain(savings) > 0
+        return self.is_worth_listing(savings) and self.gain_lower_bound(savings) > 0
 
-    def sure_gain(self, savings: pl.DataFrame) -> float:
+    def gain_lower_bound(self, savings: pl.DataFrame) -> float:
         """Returns the gain, less what the luck of a few sessions could have added to it."""
-        gains = savings[self.gauge].drop_nulls()
+        gains = savings[self.ranking_measure].drop_nulls()
         spread = gains.std()
         return self.gain(savings) - _STANDARD_ERRORS * spread * sqrt(gains.len()) if isinstance(spread, float) else 0

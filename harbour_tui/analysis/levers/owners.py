@@ -35,7 +35,7 @@ class Owner:
             return SetUp()
         history = self.dataset.history
         own = history.set_ups.get(self.target.agent or "", SetUp())
-        if own.folder and not _this_user(self.dataset, own).issuperset(self.sessions["person"]):
+        if own.folder and not _local_users(self.dataset, own).issuperset(self.sessions["person"]):
             own = SetUp()
         latest_first = dict.fromkeys(reversed(self.sessions["start_repo"].to_list()))
         repos = [repo for repo in latest_first if history.instructions.get(repo)]
@@ -48,17 +48,17 @@ class Owner:
             files={**files, **own.files}, has_checkout=not history.instructions.keys().isdisjoint(latest_first)
         )
 
-    def has_already(self, wish: SettingKind, value: str = "") -> bool:
+    def has_already(self, setting: SettingKind, value: str = "") -> bool:
         agent = AGENTS.get(self.target.agent or "")
-        return bool(agent and agent.has_already(wish, value, self.sessions["version"][-1], self.set_up))
+        return bool(agent and agent.has_already(setting, value, self.sessions["version"][-1], self.set_up))
 
-    def advice(self, wish: SettingKind, value: str = "") -> Advice | None:
+    def advice(self, setting: SettingKind, value: str = "") -> Advice | None:
         """Returns the advice for the version of its latest session."""
         agent = AGENTS.get(self.target.agent or "")
-        return agent.advice(wish, value, self.sessions["version"][-1], self.set_up) if agent else None
+        return agent.advice(setting, value, self.sessions["version"][-1], self.set_up) if agent else None
 
 
-def _this_user(dataset: Dataset, set_up: SetUp) -> set[str | None]:
+def _local_users(dataset: Dataset, set_up: SetUp) -> set[str | None]:
     """Returns who ran the sessions in the agent's own folder, or else the only person whose transcripts are here."""
 
     def people() -> set[str | None]:
@@ -109,10 +109,12 @@ def _split(sessions: pl.DataFrame, columns: Mapping[str, str], personal: bool) -
         for values, own in sessions.partition_by(*columns.values(), as_dict=True).items()
         if own.height >= FEWEST_SESSIONS
     ]
-    return _told_apart(_told_apart(_told_apart(owners, "repo", "in"), "agent", "on"), "role", "as")
+    return _with_distinct_names(
+        _with_distinct_names(_with_distinct_names(owners, "repo", "in"), "agent", "on"), "role", "as"
+    )
 
 
-def _told_apart(owners: list[Owner], field: str, word: str) -> list[Owner]:
+def _with_distinct_names(owners: list[Owner], field: str, word: str) -> list[Owner]:
     values = Counter(name for name, _ in {(owner.name, getattr(owner.target, field)) for owner in owners})
     return [
         replace(owner, name=f"{owner.name} {word} {getattr(owner.target, field)}") if values[owner.name] > 1 else owner

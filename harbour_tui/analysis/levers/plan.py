@@ -11,8 +11,8 @@ from harbour_tui.agents.agent import Advice
 from harbour_tui.analysis.core.measures import total
 from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.analysis.levers.catalogue import LEVERS
-from harbour_tui.analysis.levers.estimates import Estimate
-from harbour_tui.analysis.levers.findings import LEAST_SHARE, Finding, Survey, summed
+from harbour_tui.analysis.levers.estimates import LeverEstimate
+from harbour_tui.analysis.levers.findings import LEAST_SHARE, Finding, Survey, total_saving
 from harbour_tui.analysis.levers.owners import EVERYONE
 from harbour_tui.analysis.replay.changes import AT_MOST, Target, weakest
 from harbour_tui.analysis.replay.engine import Replay, in_target
@@ -21,10 +21,10 @@ from harbour_tui.frames.tables import among
 from harbour_tui.settings.query import MEASURES, Measure
 
 KINDS = ("change", "trial", "leave")  # in the order in which they are listed
-_LEAST_OF_A_SESSION = 0.02
+_LEAST_SESSION_SHARE = 0.02
 
 
-class Total(NamedTuple):
+class CombinedSaving(NamedTuple):
     """Holds what some findings save together."""
 
     cost: float | None
@@ -33,7 +33,7 @@ class Total(NamedTuple):
     basis: str
 
 
-class Spend(NamedTuple):
+class TotalSpend(NamedTuple):
     """Holds what the selected turns spent."""
 
     cost: float | None
@@ -42,32 +42,36 @@ class Spend(NamedTuple):
     unpriced_turns: int
 
     @staticmethod
-    def of(selection: Selection) -> "Spend":
-        return Spend(**selection.totals.select(map(total, Spend._fields)).row(0, named=True))
+    def of(selection: Selection) -> "TotalSpend":
+        return TotalSpend(**selection.totals.select(map(total, TotalSpend._fields)).row(0, named=True))
 
 
 @dataclass(frozen=True, eq=False)
-class Plan:
+class LeverPlan:
     """Holds the findings of a selection, and none of their inputs, so that it is small enough to keep."""
 
     findings: list[Finding]  # changes with a figure, then those worth a trial, then what to leave as it is
-    gauge: Measure  # that they were judged in
-    spend: Spend
+    ranking_measure: Measure  # that they were judged in
+    spend: TotalSpend
     sessions: pl.DataFrame  # each `sid` with its `spend` in the gauge
 
     @staticmethod
-    def of(replay: Replay, trials: bool = True) -> "Plan":
+    def of(replay: Replay, trials: bool = True) -> "LeverPlan":
         """Returns the findings. Without `trials`, it leaves out the levers that never have a likely figure."""
         survey = Survey(replay)
         names = [name for name, lever in LEVERS.items() if trials or not (lever.undo or lever.only_trials)]
         found = [each for name in names for each in _findings(survey, name)]
-        found.sort(key=lambda each: (KINDS.index(each.kind), -round(each.saving(survey.gauge) or 0, 6), each.key))
-        return Plan(found, survey.gauge, Spend.of(replay.selection), survey.sessions.select("sid", "spend"))
+        found.sort(
+            key=lambda each: (KINDS.index(each.kind), -round(each.saving(survey.ranking_measure) or 0, 6), each.key)
+        )
+        return LeverPlan(
+            found, survey.ranking_measure, TotalSpend.of(replay.selection), survey.sessions.select("sid", "spend")
+        )
 
     def as_listed(self, marks: pl.DataFrame) -> pl.DataFrame:
         """Returns the marks, with those of all the targets of one finding as that finding's."""
         keys = set(marks["key"])
-        whole = {part.key: found.key for found in self.findings if found.is_among(keys) for part in found.parts}
+        whole = {part.key: found.key for found in self.findings if found.is_applied(keys) for part in found.parts}
         if not whole:
             return marks
         return marks.with_columns(pl.col("key").replace(whole)).unique("key", keep="last", maintain_order=True)
@@ -78,19 +82,23 @@ class Plan:
         def own(rows: pl.DataFrame, column: str) -> pl.Series:
             return rows[column].filter(rows["sid"] == sid)
 
-        gains = {found: float(own(found.savings, self.gauge).sum()) for found in self.findings if found.is_likely}
+        gains = {
+            found: float(own(found.savings, self.ranking_measure).sum()) for found in self.findings if found.is_likely
+        }
         best = max(gains, key=gains.__getitem__, default=None)
-        if best and gains[best] > _LEAST_OF_A_SESSION * float(own(self.sessions, "spend").sum()):
-            return best, summed(best.savings.filter(sid=sid), "cost")
+        if best and gains[best] > _LEAST_SESSION_SHARE * float(own(self.sessions, "spend").sum()):
+            return best, total_saving(best.savings.filter(sid=sid), "cost")
         return None
 
 
-def together(replay: Replay, findings: Iterable[Finding]) -> tuple[Total, pl.DataFrame]:
+def combined_saving(replay: Replay, findings: Iterable[Finding]) -> tuple[CombinedSaving, pl.DataFrame]:
     """Returns what they save together, in all and by session. They overlap, so that is seldom their figures' sum."""
     acted_on = [found for found in findings if not found.leave]
     savings = replay.savings([change for found in acted_on for change in found.changes])
     basis = weakest(found.basis for found in acted_on if found.changes)
-    return Total(summed(savings, "cost"), summed(savings, "units"), summed(savings, "tokens"), basis), savings
+    return CombinedSaving(
+        total_saving(savings, "cost"), total_saving(savings, "units"), total_saving(savings, "tokens"), basis
+    ), savings
 
 
 def applied_row(selection: Selection, found: Finding, at: datetime) -> pl.DataFrame:
@@ -104,7 +112,7 @@ def applied_row(selection: Selection, found: Finding, at: datetime) -> pl.DataFr
     return pl.DataFrame([{**named, **found.advice._asdict(), "at": at, **predicted, **asdict(target)}], APPLIED)
 
 
-def bounds_of(estimate: Estimate, measure: Measure, likely: pl.DataFrame | None = None) -> pl.DataFrame:
+def bounds_of(estimate: LeverEstimate, measure: Measure, likely: pl.DataFrame | None = None) -> pl.DataFrame:
     """Returns `low` and `high` for the sessions that could gain. Their sum is never below the `likely` savings."""
     bounds = estimate.bounds(measure).select("sid", pl.col("low", "high").cast(pl.Float64).fill_null(0)).collect()
     if likely is not None and float(likely[measure].sum()) > float(bounds["high"].sum()):
@@ -112,13 +120,15 @@ def bounds_of(estimate: Estimate, measure: Measure, likely: pl.DataFrame | None 
     return bounds.filter(pl.col("high") > 0)
 
 
-def ends_of(bounds: pl.DataFrame) -> tuple[float, float]:
+def summed_bounds(bounds: pl.DataFrame) -> tuple[float, float]:
     return float(bounds["low"].sum()), float(bounds["high"].sum())
 
 
 def is_worth_a_trial(survey: Survey, units: pl.DataFrame) -> bool:
     """Returns whether the bound is large enough. It is in units, since a rewrite adds no tokens and may be unpriced."""
-    return not units.is_empty() and ends_of(units)[1] >= LEAST_SHARE * float(survey.selection.totals["units"].sum())
+    return not units.is_empty() and summed_bounds(units)[1] >= LEAST_SHARE * float(
+        survey.selection.totals["units"].sum()
+    )
 
 
 def _findings(survey: Survey, name: str) -> list[Finding]:
@@ -131,9 +141,9 @@ def _findings(survey: Survey, name: str) -> list[Finding]:
     for measure, rows in bounds.items():
         savings = savings.join(rows.lazy().select("sid", pl.col("high").alias(measure)), on="sid", how="left")
     advice = Advice(lever.action or f"{lever.change}.", lever.undo)
-    ends = {measure: ends_of(rows) for measure, rows in bounds.items()}
+    ends = {measure: summed_bounds(rows) for measure, rows in bounds.items()}
     rows, have_it = pl.collect_all([savings, estimate.followed])
     followed = set(have_it["sid"])
-    if followed.issuperset(rows["sid"]) or not survey.goes_on(rows, followed):
+    if followed.issuperset(rows["sid"]) or not survey.is_still_happening(rows, followed):
         return []
     return [Finding(name, EVERYONE, lever.change, estimate.evidence(), advice, AT_MOST, rows, bounds=ends)]

@@ -9,8 +9,15 @@ from harbour_tui.analysis.core.measures import percent, stably_rounded
 from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.analysis.core.subjects import sessions_by_spend
 from harbour_tui.analysis.levers.catalogue import LEVERS
-from harbour_tui.analysis.levers.findings import Finding, Survey, summed
-from harbour_tui.analysis.levers.plan import Plan, Spend, bounds_of, ends_of, is_worth_a_trial, together
+from harbour_tui.analysis.levers.findings import Finding, Survey, total_saving
+from harbour_tui.analysis.levers.plan import (
+    LeverPlan,
+    TotalSpend,
+    bounds_of,
+    combined_saving,
+    is_worth_a_trial,
+    summed_bounds,
+)
 from harbour_tui.analysis.replay.changes import AT_MOST
 from harbour_tui.analysis.replay.engine import NO_SAVINGS, Replay
 from harbour_tui.settings.query import MEASURES, Measure, Query
@@ -29,7 +36,7 @@ _OF_FINDINGS = dict.fromkeys(("kind", "lever", "target", "action", "undo"), pl.S
 
 def levers(dataset: Dataset, query: Query) -> pl.DataFrame:
     replay = Replay(Selection.of(dataset, query))
-    return finding_rows(Plan.of(replay), query.measure) if query.by == "target" else lever_rows(Survey(replay))
+    return finding_rows(LeverPlan.of(replay), query.measure) if query.by == "target" else lever_rows(Survey(replay))
 
 
 def lever_rows(survey: Survey) -> pl.DataFrame:
@@ -37,18 +44,18 @@ def lever_rows(survey: Survey) -> pl.DataFrame:
     measure = survey.selection.query.measure
     rows = pl.DataFrame([_lever_row(survey, name, measure) for name in LEVERS], _SHARED)
     likely, sizes = pl.col("likely_cost"), (-stably_rounded(pl.col(name)) for name in ("high_cost", "high"))
-    return _with_shares(rows, Spend.of(survey.selection), measure).sort(
+    return _with_shares(rows, TotalSpend.of(survey.selection), measure).sort(
         ~pl.col("applies"), likely.eq_missing(0), -stably_rounded(likely), *sizes, "key", nulls_last=True
     )
 
 
-def finding_rows(plan: Plan, measure: Measure) -> pl.DataFrame:
+def finding_rows(plan: LeverPlan, measure: Measure) -> pl.DataFrame:
     """Returns a row for each finding, in the plan's order."""
     rows = [_finding_row(found, measure) for found in plan.findings]
     return _with_shares(pl.DataFrame(rows, {**_SHARED, **_OF_FINDINGS}), plan.spend, measure)
 
 
-def finding_sessions(plan: Plan, selection: Selection, key: str) -> pl.DataFrame:
+def finding_sessions(plan: LeverPlan, selection: Selection, key: str) -> pl.DataFrame:
     """Returns the sessions behind a finding, best first, each with its part of the `saving`. A loss is negative."""
     savings = next((found.savings for found in plan.findings if found.key == key), NO_SAVINGS)
     behind = savings.filter(pl.col("units") != 0).select("sid", saving=selection.query.measure)
@@ -59,7 +66,7 @@ def finding_sessions(plan: Plan, selection: Selection, key: str) -> pl.DataFrame
     )
 
 
-def _with_shares(rows: pl.DataFrame, whole: Spend, measure: Measure) -> pl.DataFrame:
+def _with_shares(rows: pl.DataFrame, whole: TotalSpend, measure: Measure) -> pl.DataFrame:
     spend = pl.lit(getattr(whole, measure), pl.Float64)
     return rows.with_columns(pl.when(whole.cost is not None).then(pl.col("^.*_cost$"))).select(
         "key",
@@ -74,16 +81,16 @@ def _lever_row(survey: Survey, name: str, measure: Measure) -> dict[str, Any]:
     lever = LEVERS[name]
     estimate = lever.estimate(survey)
     with_figures = [found for found in estimate.findings if found.is_likely]
-    likely, savings = together(survey.replay, with_figures) if with_figures else (None, None)
+    likely, savings = combined_saving(survey.replay, with_figures) if with_figures else (None, None)
     wanted: set[Measure] = {"units", "cost", measure}
     bounds = {each: bounds_of(estimate, each, savings) for each in wanted}
     row = {
         "key": name,
         "applies": any(not found.leave for found in estimate.findings) or is_worth_a_trial(survey, bounds["units"]),
         "sessions": bounds["units"].height,
-        **_bound_columns(ends_of(bounds[measure]), ends_of(bounds["cost"])),
+        **_bound_columns(summed_bounds(bounds[measure]), summed_bounds(bounds["cost"])),
         "change": lever.change,
-        "evidence": estimate.evidence() if bounds["units"].height else estimate.otherwise,
+        "evidence": estimate.evidence() if bounds["units"].height else estimate.why_not,
         "risk": lever.risk,
         "measure_after": lever.measure_after,
         "basis": AT_MOST,
@@ -102,7 +109,7 @@ def _bound_columns(ends: tuple[float, float | None], in_dollars: tuple[float, fl
 
 def _finding_row(found: Finding, measure: Measure) -> dict[str, Any]:
     lever, saving, cost = LEVERS[found.lever], found.saving(measure), found.saving("cost")
-    bounds = found.bounds or {each: (0.0, summed(found.savings, each)) for each in MEASURES}
+    bounds = found.bounds or {each: (0.0, total_saving(found.savings, each)) for each in MEASURES}
     return {
         "key": found.key,
         "applies": True,

@@ -25,14 +25,14 @@ from harbour_tui.analysis.replay.changes import (
     TrimStartup,
     UseModel,
 )
-from harbour_tui.analysis.replay.restarts import Restart, measure_restart, with_restarts
+from harbour_tui.analysis.replay.restarts import RestartCost, measure_restart, with_restarts
 from harbour_tui.frames.pricing import at_rates, priced, with_rates
 from harbour_tui.frames.tables import among
 from harbour_tui.settings.query import MEASURES
 
 Kind = TypeVar("Kind", bound=Change)
 _COUNTS = ("input", "output", "cache_read", "cache_write", "window")
-_DESCRIBING = ("thread", "at", "model", "fast", "service_tier")  # what tells a turn's rates, and whose it is
+_RATE_COLUMNS = ("thread", "at", "model", "fast", "service_tier")  # what tells a turn's rates, and whose it is
 NO_SAVINGS = pl.DataFrame(schema={"sid": pl.Int64, **dict.fromkeys(MEASURES, pl.Float64), "restarts": pl.UInt32})
 _TARGET_COLUMNS = {"person": "person", "role": "role", "repo": "start_repo", "agent": "agent_name"}
 
@@ -53,7 +53,7 @@ class Replay:
         """Returns what the changes save together in each `sid` that they reach, and the `restarts` that they add."""
         if not changes:
             return NO_SAVINGS
-        turns = self.replayed({change: self._reached(change) for change in changes}).filter("selected")
+        turns = self.turns_reached({change: self._reached(change) for change in changes}).filter("selected")
         saved = (
             (pl.col(f"recorded_{each}") - pl.col(each)).round(12).cast(pl.Float64).alias(each) for each in MEASURES
         )
@@ -68,43 +68,43 @@ class Replay:
 
         `row` is its place in the dataset's turns. A turn that has no price on either side keeps its recorded cost.
         """
-        return self.replayed({change: self._reached(change) for change in changes}).collect()
+        return self.turns_reached({change: self._reached(change) for change in changes}).collect()
 
-    def replayed(self, reached: Mapping[Change, pl.Series]) -> pl.LazyFrame:
+    def turns_reached(self, reached: Mapping[Change, pl.Series]) -> pl.LazyFrame:
         """Returns the same as `turns`, but each change reaches the sessions that it is given, whatever its target."""
         theirs = among(pl.concat([pl.Series(dtype=pl.Int64), *reached.values()]).unique())
-        changed = _Changed(self, reached)
+        changed = _ChangeSet(self, reached)
         turns, settings = changed.main_turns(self.main_turns.lazy().filter(theirs)), self.selection.settings
         written = {"cache_write_1h": pl.col("cache_write") * pl.col("long")}
         if changed.of(UseModel):  # which alone changes what the rates are
             main = turns.collect()
-            main = main.hstack(self.selection.dataset.turns.select(_DESCRIBING)[main["row"]])
+            main = main.hstack(self.selection.dataset.turns.select(_RATE_COLUMNS)[main["row"]])
             parts = [main.lazy(), self.subagent_turns.lazy().filter(theirs)]
             turns = changed.with_models(pl.concat(parts, how="diagonal_relaxed"))
             turns = priced(turns.with_columns(**written).collect(), settings)
         else:
-            turns = at_rates(turns.with_columns(**written).collect(), self._rated[1], settings)
+            turns = at_rates(turns.with_columns(**written).collect(), self._turns_and_rates[1], settings)
         # An agent's own cost is that of the recorded tokens, so it moves as they do.
         new_cost = pl.when("priced_by_agent").then(pl.col("units") * pl.col("unit_cost")).otherwise("cost")
         cost = pl.when(pl.col("recorded_cost").is_not_null()).then(pl.coalesce(new_cost, "recorded_cost"))
         return turns.with_columns(cost=cost)
 
     @cached_property
-    def restart(self) -> Restart:
+    def restart(self) -> RestartCost:
         return measure_restart(self.selection, self.main_turns)
 
     @property
     def main_turns(self) -> pl.DataFrame:
         """Returns them as recorded, with the columns that `windows` describes and no text, so that copies are quick."""
-        return self._rated[0]
+        return self._turns_and_rates[0]
 
     @cached_property
-    def _rated(self) -> tuple[pl.DataFrame, pl.DataFrame]:
+    def _turns_and_rates(self) -> tuple[pl.DataFrame, pl.DataFrame]:
         rated, rates = with_rates(self._turns.filter(IS_MAIN).collect(), self.selection.settings)
         opens, model = (pl.col("sid") != pl.col("sid").shift()).fill_null(True), pl.col("model")
         turns = rated.lazy().with_columns(opens=opens, same_model=~opens & (model == model.shift()))
         turns = windows.with_gaps(turns.with_columns(startup=pl.when("opens").then("window").forward_fill()))
-        return turns.drop(*_DESCRIBING, "side_call").collect(), rates
+        return turns.drop(*_RATE_COLUMNS, "side_call").collect(), rates
 
     @cached_property
     def subagent_turns(self) -> pl.DataFrame:
@@ -128,7 +128,7 @@ class Replay:
     def _turns(self) -> pl.LazyFrame:
         dataset = self.selection.dataset
         return dataset.rows_of(dataset.turns.with_row_index("row"), self.selection.sessions).select(
-            *("row", "sid", "turn", "compacted", "side_call", "cache_seconds", *_DESCRIBING),
+            *("row", "sid", "turn", "compacted", "side_call", "cache_seconds", *_RATE_COLUMNS),
             *("own_cost", "web_searches", "unrecorded_output"),
             pl.col(_COUNTS).cast(pl.Float64),
             pl.col(MEASURES).name.prefix("recorded_"),
@@ -172,7 +172,7 @@ def _is_of_type(change: UseModel) -> pl.Expr:
 
 
 @dataclass(frozen=True)
-class _Changed:
+class _ChangeSet:
     """Applies one set of changes to the sessions that each reaches."""
 
     replay: Replay

@@ -16,7 +16,7 @@ _SETTLING_TURNS = 20  # after a compaction, in which reading again shows as fast
 
 
 @dataclass(frozen=True)
-class Restart:
+class RestartCost:
     """Holds what one compaction takes, in tokens."""
 
     measured: int  # the compactions that these are the medians of
@@ -33,7 +33,7 @@ class Restart:
         return self.reading / self.growth if self.growth else 0
 
 
-def measure_restart(selection: Selection, turns: pl.DataFrame) -> Restart:
+def measure_restart(selection: Selection, turns: pl.DataFrame) -> RestartCost:
     """Measures the compactions in whole sessions' main turns. With none, the reading is that of a new session."""
     compacted, step = pl.col("compacted"), pl.col("step")
     fresh, place = compacted | pl.col("opens"), pl.int_range(pl.len())
@@ -65,22 +65,22 @@ def measure_restart(selection: Selection, turns: pl.DataFrame) -> Restart:
         turns = turns.with_columns(selection.dataset.turns["phase"].gather(turns["row"]))
         orienting = turns.group_by("sid").agg(step.filter(pl.col("phase").shift().is_in(UPPER_PHASES)).sum())
         reading = orienting.select(step.median()).item() or 0
-        return Restart(0, USUAL_SUMMARY, USUAL_SUMMARY, reading, 1, growth, output)
+        return RestartCost(0, USUAL_SUMMARY, USUAL_SUMMARY, reading, 1, growth, output)
     blocks = selection.dataset.rows_of(selection.dataset.blocks, selection.sessions)
     size = blocks.filter(pl.col("size") > 0, block="summaries").select(pl.col("size").median()).collect().item()
     summary = size / selection.dataset.usual_bytes_per_token(selection.sessions) if size else USUAL_SUMMARY
     kept, reading, cached = after.select(pl.col("kept", "reading", "cached").median()).row(0)
-    return Restart(after.height, summary, max(kept, summary), max(reading, 0), cached, growth, output)
+    return RestartCost(after.height, summary, max(kept, summary), max(reading, 0), cached, growth, output)
 
 
-def with_restarts(turns: pl.LazyFrame, restart: Restart, limit: pl.Expr, break_limit: pl.Expr) -> pl.LazyFrame:
+def with_restarts(turns: pl.LazyFrame, restart: RestartCost, limit: pl.Expr, break_limit: pl.Expr) -> pl.LazyFrame:
     """Adds a compaction where a window would pass `limit`, or is over `break_limit` when its cache runs out.
 
     Recorded compactions stay. An added one is charged to the turn after it, which `restarts` marks.
     """
     is_break, restarts, old = pl.col("gap") > pl.col("lifetime"), pl.col("restarts"), pl.col("summarised")
     frame = turns.collect()
-    turns = frame.hstack(_placed(frame, restart, limit, pl.when(is_break).then(break_limit))).lazy()
+    turns = frame.hstack(_place_restarts(frame, restart, limit, pl.when(is_break).then(break_limit))).lazy()
     # Whatever stops the turn from reading the cache would stop the compaction, unless that comes before the break.
     is_warm = (READ / before(WINDOW).clip(1) > 0.5) | (is_break & (old > break_limit))
     turns = turns.with_columns(restarts=old > 0, warm=is_warm.fill_null(False))
@@ -94,11 +94,11 @@ def with_restarts(turns: pl.LazyFrame, restart: Restart, limit: pl.Expr, break_l
     )
 
 
-def _placed(turns: pl.DataFrame, restart: Restart, limit: pl.Expr, break_limit: pl.Expr) -> pl.DataFrame:
+def _place_restarts(turns: pl.DataFrame, restart: RestartCost, limit: pl.Expr, break_limit: pl.Expr) -> pl.DataFrame:
     """Returns the tokens `dropped` from each turn's window, and the window `summarised` just before it, or 0."""
     fresh, stretch = pl.col("opens") | pl.col("compacted"), pl.col("stretch")
     is_over = (pl.col("limit") < WINDOW) | (pl.col("break_limit") < pl.col("previous"))
-    at_stake = (
+    affected = (
         turns.lazy()
         .select(
             stretch=fresh.cum_sum(),
@@ -117,7 +117,7 @@ def _placed(turns: pl.DataFrame, restart: Restart, limit: pl.Expr, break_limit: 
     # Each compaction moves the next, so from the first in a stretch this goes a turn at a time.
     drops: dict[int, float] = {}
     summarised: dict[int, float] = {}
-    for _, first, floor, most, previous, windows, break_limits in at_stake.iter_rows():
+    for _, first, floor, most, previous, windows, break_limits in affected.iter_rows():
         dropped = 0.0
         for at, window, most_at_break in zip(count(first), windows, break_limits, strict=False):
             held = previous - dropped

@@ -30,23 +30,27 @@ def ratio(observations: Iterable[Observation], weights: Mapping[str, float], cou
     """
     cells: dict[tuple[Hashable, str], list[float]] = defaultdict(lambda: [0, 0])
     totals: dict[str, list[float]] = {stratum: [0, 0] for stratum in weights}
-    for cluster, stratum, above, below in observations:
-        if (below > 0 or counts_all) and stratum in totals:
+    for cluster, stratum, numerator, denominator in observations:
+        if (denominator > 0 or counts_all) and stratum in totals:
             for sums in (cells[cluster, stratum], totals[stratum]):
-                sums[0] += above
-                sums[1] += below
-    if not totals or not all(below for _, below in totals.values()):
+                sums[0] += numerator
+                sums[1] += denominator
+    if not totals or not all(denominator for _, denominator in totals.values()):
         return Ratio(None, None, 0)
-    value = sum(weights[stratum] * above / below for stratum, (above, below) in totals.items())
+    value = sum(weights[stratum] * numerator / denominator for stratum, (numerator, denominator) in totals.items())
     # How far the value moves when each cluster is left out.
     moves: dict[Hashable, float] = defaultdict(float)
-    for (cluster, stratum), (above, below) in cells.items():
-        all_above, all_below = totals[stratum]
-        rest = all_below - below
-        moves[cluster] += weights[stratum] * ((all_above - above) / rest - all_above / all_below) if rest > 0 else 0
+    for (cluster, stratum), (numerator, denominator) in cells.items():
+        all_numerators, all_denominators = totals[stratum]
+        rest = all_denominators - denominator
+        moves[cluster] += (
+            weights[stratum] * ((all_numerators - numerator) / rest - all_numerators / all_denominators)
+            if rest > 0
+            else 0
+        )
     count, mean = len(moves), fmean(moves.values())
     spread = sum((move - mean) ** 2 for move in moves.values()) * (count - 1) / count
-    seen = len({cluster for (cluster, _), (_, below) in cells.items() if below > 0})
+    seen = len({cluster for (cluster, _), (_, denominator) in cells.items() if denominator > 0})
     return Ratio(value, spread if seen > 1 else None, seen)
 
 
@@ -70,8 +74,8 @@ def difference_bounds(a: Ratio, b: Ratio) -> tuple[Bounds | None, Bounds | None]
     both, unsure = a.variance + b.variance, a.variance**2 / (a.seen - 1) + b.variance**2 / (b.seen - 1)
     t = t_quantile(both**2 / unsure) if unsure else Z_95
     # Without the floor, rounding alone would tell two equal constants apart.
-    difference, reach = b.value - a.value, max(t * sqrt(both), 1e-9 * abs(a.value))
-    absolute = difference - reach, difference + reach
+    difference, margin = b.value - a.value, max(t * sqrt(both), 1e-9 * abs(a.value))
+    absolute = difference - margin, difference + margin
     firmness = a.value**2 - t**2 * a.variance
     if firmness <= 0:
         return absolute, None
@@ -84,8 +88,8 @@ def paired_bounds(differences: Sequence[float]) -> Bounds | None:
     count = len(differences)
     if count < FEWEST:
         return None
-    mean, reach = fmean(differences), t_quantile(count - 1) * sqrt(variance(differences) / count)
-    return mean - reach, mean + reach
+    mean, margin = fmean(differences), t_quantile(count - 1) * sqrt(variance(differences) / count)
+    return mean - margin, mean + margin
 
 
 def observations_needed(a: Ratio, b: Ratio) -> int:

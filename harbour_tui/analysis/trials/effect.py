@@ -8,10 +8,10 @@ from typing import NamedTuple
 from harbour_tui.analysis.stats.intervals import Z_95, Z_POWER, Ratio, difference_bounds, ratio, verdict
 from harbour_tui.host.trial import FEWEST_UNITS
 
-_FOR_T = 4  # more units, which make up for Student's t and for arms of unequal size
+_EXTRA_UNITS = 4  # more units, which make up for Student's t and for arms of unequal size
 
 
-class Effect(NamedTuple):
+class TrialEffect(NamedTuple):
     """Says how much more the typical unit of b takes than that of a, in percent, with its 95% interval."""
 
     change_pct: float | None
@@ -20,17 +20,17 @@ class Effect(NamedTuple):
     verdict: str
 
 
-def logs(spends: Iterable[float]) -> list[float]:
+def log_spends(spends: Iterable[float]) -> list[float]:
     return [log(spend) for spend in spends if spend > 0]
 
 
-def effect(a: Sequence[float], b: Sequence[float]) -> Effect:
+def effect(a: Sequence[float], b: Sequence[float]) -> TrialEffect:
     """Compares the logarithms of two arms' spend."""
     control, treated = _mean(a), _mean(b)
     change = None if control.value is None or treated.value is None else 100 * expm1(treated.value - control.value)
     if not (bounds := difference_bounds(control, treated)[0]):
-        return Effect(change, None, None, "unclear")
-    return Effect(change, 100 * expm1(bounds[0]), 100 * expm1(bounds[1]), verdict(bounds))
+        return TrialEffect(change, None, None, "unclear")
+    return TrialEffect(change, 100 * expm1(bounds[0]), 100 * expm1(bounds[1]), verdict(bounds))
 
 
 def _mean(values: Sequence[float]) -> Ratio:
@@ -45,11 +45,11 @@ def cautious_variance(past: Sequence[float]) -> float:
 def units_needed(spread: float, saving_pct: float) -> int:
     """Returns how many units, in both arms together, show that saving four times in five at that variance."""
     each_arm = 2 * spread * ((Z_95 + Z_POWER) / log(1 - saving_pct / 100)) ** 2
-    return max(2 * FEWEST_UNITS, 2 * ceil(each_arm) + _FOR_T)  # an arm of under five gives no interval
+    return max(2 * FEWEST_UNITS, 2 * ceil(each_arm) + _EXTRA_UNITS)  # an arm of under five gives no interval
 
 
 def detectable_pct(spread: float, units: float) -> float | None:
     """Returns the saving that so many units show four times in five, or None if they are too few for a verdict."""
     if units < FEWEST_UNITS:
         return None
-    return -100 * expm1(-(Z_95 + Z_POWER) * sqrt(4 * spread / (units - _FOR_T)))
+    return -100 * expm1(-(Z_95 + Z_POWER) * sqrt(4 * spread / (units - _EXTRA_UNITS)))

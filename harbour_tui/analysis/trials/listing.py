@@ -5,7 +5,7 @@ from datetime import datetime
 import polars as pl
 
 from harbour_tui.analysis.core.dataset import Dataset
-from harbour_tui.analysis.trials.effect import effect, logs
+from harbour_tui.analysis.trials.effect import effect, log_spends
 from harbour_tui.analysis.trials.units import enrolled, unit_turns
 from harbour_tui.frames.tables import TIME
 from harbour_tui.host.trial import Trial, arm_of
@@ -38,7 +38,7 @@ def _row(dataset: Dataset, trial: Trial, now: datetime) -> dict[str, object]:
     units, measure, is_complete = enrolled(turns, trial, now)
     in_b = pl.Series([arm_of(unit) == "b" for unit in units["unit"]], dtype=pl.Boolean)
     a, b = units.filter(~in_b), units.filter(in_b)
-    found = effect(logs(a["spend"]), logs(b["spend"]))
+    found = effect(log_spends(a["spend"]), log_spends(b["spend"]))
     stopped = trial.stopped if trial.stopped and trial.stopped <= now else None
     if not is_complete:
         # An interval that is looked at every day leaves out zero, sooner or later, by chance alone.

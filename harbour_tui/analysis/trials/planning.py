@@ -7,7 +7,7 @@ from typing import NamedTuple
 import polars as pl
 
 from harbour_tui.analysis.core.dataset import Dataset
-from harbour_tui.analysis.trials.effect import cautious_variance, detectable_pct, logs, units_needed
+from harbour_tui.analysis.trials.effect import cautious_variance, detectable_pct, log_spends, units_needed
 from harbour_tui.analysis.trials.units import FOLLOWED_FOR, unit_turns
 from harbour_tui.host.trial import FEWEST_UNITS, MOST_UNITS, POINTERS, Trial
 from harbour_tui.text.numbers import counted
@@ -31,7 +31,7 @@ class Forecast(NamedTuple):
         turns = unit_turns(dataset, trial).join(sessions.select("sid"), on="sid").filter(at < trial.started)
         turns = turns.filter(began >= began.max() - _HISTORY, at < began + FOLLOWED_FOR)
         measure = "units" if turns["cost"].has_nulls() else "cost"
-        past = logs(turns.filter("counts").group_by("unit").agg(pl.sum(measure))[measure])
+        past = log_spends(turns.filter("counts").group_by("unit").agg(pl.sum(measure))[measure])
         if len(past) < FEWEST_UNITS:
             return Forecast(_PUBLISHED_VARIANCE, None)
         span: timedelta = turns.select(at.max() - began.min()).item()
@@ -52,14 +52,14 @@ class Forecast(NamedTuple):
                 f"{_duration(planned / 5 + 1)}.",
             ]
         days, in_a_month = planned / self.units_a_day + 1, round(_MONTH * self.units_a_day)
-        said = [size, f"{shows}.", f"At your pace of {in_a_month:,} a month, it will take {_duration(days)}."]
+        sentences = [size, f"{shows}.", f"At your pace of {in_a_month:,} a month, it will take {_duration(days)}."]
         if days >= _YEAR and in_a_month < FEWEST_UNITS:
-            said.append("That is a year or more, and a month has too few pieces to detect anything.")
+            sentences.append("That is a year or more, and a month has too few pieces to detect anything.")
         elif days >= _YEAR:
-            said.append(
+            sentences.append(
                 f"That is a year or more. A month (--size {in_a_month}) could detect {self._saving(in_a_month)}."
             )
-        return said
+        return sentences
 
     def _saving(self, units: int) -> str:
         return f"a saving of {max(1, detectable_pct(self.spread, units) or 0):.0f}%"

@@ -13,11 +13,11 @@ from harbour_tui.frames.tables import among
 from harbour_tui.host.trial import TO_PRODUCTIVE, Trial, digest
 
 FOLLOWED_FOR = timedelta(days=14)  # from a unit's start, so that work which never ends cannot hold a trial open
-QUIET = timedelta(days=1)
+_QUIET_PERIOD = timedelta(days=1)
 _OUTCOMES_BY_RANK = ("landed", "reverted", "open", "dropped", "unknown", "no_change")
 
 
-class Enrolled(NamedTuple):
+class Enrolment(NamedTuple):
     """Holds a trial's units at one moment."""
 
     units: pl.DataFrame  # a row each, with its `spend`, `sessions` and `outcome`, and whether it `is_given`
@@ -70,7 +70,7 @@ def _up_to_productive(dataset: Dataset, turns: pl.DataFrame) -> pl.DataFrame:
     return turns.with_columns(counts=is_early.over("sid", "unit"))
 
 
-def enrolled(turns: pl.DataFrame, trial: Trial, now: datetime) -> Enrolled:
+def enrolled(turns: pl.DataFrame, trial: Trial, now: datetime) -> Enrolment:
     """Returns the first units to begin, up to the planned number. Nothing that comes after their close counts."""
     began, now = pl.col("began"), now.astimezone(UTC)
     is_in_time = began.is_between(trial.started, min(trial.stopped or now, now))
@@ -87,11 +87,11 @@ def enrolled(turns: pl.DataFrame, trial: Trial, now: datetime) -> Enrolled:
         is_given=pl.col("is_given").any(),
         outcome=outcome.cast(pl.String),
     )
-    return Enrolled(units.sort("unit"), measure, close is not None and close <= now)
+    return Enrolment(units.sort("unit"), measure, close is not None and close <= now)
 
 
 def _close(times: pl.Series, last_began: datetime) -> datetime:
     """Returns the end of the first quiet day since the last unit began. Later turns cannot move it."""
     since = times.filter(times >= last_began).append(pl.Series([last_began], dtype=times.dtype)).sort()
-    last_turn: datetime = since.filter((since.shift(-1) - since >= QUIET).fill_null(True))[0]
-    return last_turn + QUIET
+    last_turn: datetime = since.filter((since.shift(-1) - since >= _QUIET_PERIOD).fill_null(True))[0]
+    return last_turn + _QUIET_PERIOD

@@ -4,7 +4,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from harbour_tui.analysis.handoffs.long_lived import agents, life
+from harbour_tui.analysis.handoffs.long_lived import agent_timeline, long_lived_agents
 from harbour_tui.engine.inputs import Inputs
 from harbour_tui.engine.loader import load
 from harbour_tui.settings.model import Settings
@@ -130,7 +130,7 @@ def test_thresholds_and_whatif_give_one_answer(tmp_path, report, cli):
 
 def test_the_hand_off_point_is_the_thresholds_report_s(tmp_path, report):
     long_session(tmp_path)
-    point, rows = life(census_of(tmp_path), IN_TOKENS).point, report("thresholds", "--measure", "tokens")
+    point, rows = agent_timeline(census_of(tmp_path), IN_TOKENS).point, report("thresholds", "--measure", "tokens")
     assert (point.restart.summary, point.restart.kept, point.today) == (1_000, 2_000, 155_000)
     assert rows[str(point.cheapest)]["change_pct"] == pytest.approx(-point.saving_pct)
     between = (rows["100000"]["turn_tokens"] + rows["110000"]["turn_tokens"]) / 2
@@ -141,26 +141,26 @@ def test_an_agent_that_only_hands_off_reads_after_a_restart_as_a_new_session_doe
     mayor = agent(tmp_path, 1).bash("gc prime", input=10_000).bash("gc mail inbox", input=12_000)
     mayor.bash("gc sling app/polecat ap-1", input=15_000).bash("gc status", input=60_000)
     mayor.bash("gc handoff done", None, input=90_000).save()
-    restart = life(census_of(tmp_path), IN_TOKENS).point.restart
+    restart = agent_timeline(census_of(tmp_path), IN_TOKENS).point.restart
     assert (restart.measured, restart.reading) == (0, 5_000)
 
 
 def test_an_agent_that_never_restarted_has_no_hand_off_point(tmp_path, report):
     Transcript(tmp_path).say("Go.").edit("a.py", input=1000).edit("a.py", input=2000).save()
-    assert life(census_of(tmp_path), IN_TOKENS).point is None
+    assert agent_timeline(census_of(tmp_path), IN_TOKENS).point is None
     assert report("thresholds") == {}
 
 
 def test_agents_are_roles_that_hand_off_and_sessions_that_compact(two_days, tmp_path):
     Transcript(tmp_path, 9).say("Tidy up.").reply().compact().reply().save()
-    assert agents(census_of(tmp_path), IN_TOKENS).select("name", "session", "sessions", "spend").rows() == [
+    assert long_lived_agents(census_of(tmp_path), IN_TOKENS).select("name", "session", "sessions", "spend").rows() == [
         ("mayor", None, 2, 33_000),
         ("Tidy up.", session_id(9), 1, 200),
     ]
 
 
 def test_the_sawtooth_runs_across_sessions(two_days, tmp_path):
-    turns = life(census_of(tmp_path), replace(IN_TOKENS, role="mayor")).turns
+    turns = agent_timeline(census_of(tmp_path), replace(IN_TOKENS, role="mayor")).turns
     assert turns["window"].to_list() == [1000, 2000, 3000, 4000, 5000, 1200, 2800, 3000, 4000, 7000]
     marked = {flag: turns[flag].arg_true().to_list() for flag in ("opens", "reorienting", "handoff")}
     assert marked == {"opens": [0, 5], "reorienting": [0, 1, 5], "handoff": [4, 9]}

@@ -11,7 +11,7 @@ from pytest import approx
 from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.analysis.levers.catalogue import LEVERS
 from harbour_tui.analysis.levers.findings import Survey
-from harbour_tui.analysis.levers.plan import Plan, together
+from harbour_tui.analysis.levers.plan import LeverPlan, combined_saving
 from harbour_tui.analysis.replay.engine import Replay
 from harbour_tui.frames.commits import MEMORY_FILES, RepoHistory
 from harbour_tui.settings.query import Query
@@ -49,7 +49,7 @@ def replay_of(folder, query=QUERY, **changed):
 
 
 def plan_of(folder, query=QUERY, **changed):
-    return Plan.of(replay_of(folder, query, **changed))
+    return LeverPlan.of(replay_of(folder, query, **changed))
 
 
 def found(folder, lever, **changed):
@@ -123,10 +123,12 @@ def test_findings_have_a_true_total_and_each_session_its_own(tmp_path):
     plan = plan_of(tmp_path)
     trim, cache = likely = [each for each in plan.findings if each.is_likely]
     assert (trim.key, cache.key) == ("trim-startup:user-a", "cache-rewrites:user-a")
-    assert together(replay_of(tmp_path), [trim])[0].cost == approx(trim.saving("cost"))
+    assert combined_saving(replay_of(tmp_path), [trim])[0].cost == approx(trim.saving("cost"))
     # The hour's cache no longer saves two rewrites of the trimmed 20k, nor pays more for their first write.
     overlap = 5 * 20_000 * (2 * (6.25 - 0.5) - (10 - 6.25)) / 1e6
-    assert together(replay_of(tmp_path), likely)[0].cost == approx(trim.saving("cost") + cache.saving("cost") - overlap)
+    assert combined_saving(replay_of(tmp_path), likely)[0].cost == approx(
+        trim.saving("cost") + cache.saving("cost") - overlap
+    )
     sids = dict(loaded(tmp_path).dataset.sessions.select("person", "sid").rows())
     assert plan.finding_for(sids["user-a"]) == (trim, approx(trim.saving("cost") / 5))
     assert plan.finding_for(sids["user-b"]) is None
@@ -213,6 +215,6 @@ def test_nothing_is_found_in_noise(tmp_path, seed):
 def test_a_plan_keeps_nothing_that_it_was_worked_out_from(tmp_path):
     pausing(tmp_path, range(1, 6), base=40_000)
     replay = replay_of(tmp_path)
-    plan, inputs = Plan.of(replay), [weakref.ref(replay), weakref.ref(replay.selection)]
+    plan, inputs = LeverPlan.of(replay), [weakref.ref(replay), weakref.ref(replay.selection)]
     del replay
     assert plan.findings and [held() for held in inputs] == [None, None]

@@ -6,12 +6,12 @@ import polars as pl
 import pytest
 from pytest import approx
 
-from harbour_tui.analysis.replay.restarts import Restart, with_restarts
+from harbour_tui.analysis.replay.restarts import RestartCost, with_restarts
 from tests.analysis.replay.test_replay import replay_of
 from tests.transcript import Transcript
 
 # Reading 6,000 tokens again takes three ordinary turns. After a compaction a window is 10,000 + 2,000 + 6,000.
-RESTART = Restart(measured=1, summary=1_000, kept=2_000, reading=6_000, cached=1, growth=2_000, output=100)
+RESTART = RestartCost(measured=1, summary=1_000, kept=2_000, reading=6_000, cached=1, growth=2_000, output=100)
 READING_AGAIN = 3 * (10_000 + 2_000 + 6_000 / 2)  # each of those turns reads, on average, half of what they add
 
 

@@ -3,7 +3,7 @@ from random import Random
 
 from pytest import approx
 
-from harbour_tui.analysis.trials.effect import cautious_variance, detectable_pct, effect, logs, units_needed
+from harbour_tui.analysis.trials.effect import cautious_variance, detectable_pct, effect, log_spends, units_needed
 from harbour_tui.host.trial import arm_of, digest
 
 
@@ -11,7 +11,7 @@ def verdicts(saving_pct, trials):
     """Each trial is sized from 60 synthetic pieces of its own, whose costs are skewed as real ones are."""
     chance = Random(4)
     for _ in range(trials):
-        past = logs(chance.lognormvariate(1, 0.5) for _ in range(60))
+        past = log_spends(chance.lognormvariate(1, 0.5) for _ in range(60))
         arms = [], []
         for _ in range(units_needed(cautious_variance(past), 20)):
             in_b = chance.random() < 0.5

@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 from pytest import approx
 
-from harbour_tui.analysis.levers.plan import together as saved_together
+from harbour_tui.analysis.levers.plan import combined_saving
 from harbour_tui.store.applied import AppliedMarks
 from harbour_tui.text.numbers import dollars
 from harbour_tui.ui.panes.levers.listing import has_saving
@@ -31,8 +31,8 @@ def levers(snapshot, now=NOW, query=ALL):
 async def test_ticked_findings_have_their_true_total_and_the_steps_are_whole(team, root):
     plan = plan_of(root)
     first, second = plan.findings[:2]
-    top, _ = saved_together(replay_of(root), plan.findings[:3])
-    together = saved_together(replay_of(root), [first, second])[0].cost
+    top, _ = combined_saving(replay_of(root), plan.findings[:3])
+    together = combined_saving(replay_of(root), [first, second])[0].cost
     assert first.target == second.target == "user-a" and together < 0.95 * (
         first.saving("cost") + second.saving("cost")
     )

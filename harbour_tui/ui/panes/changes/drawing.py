@@ -6,9 +6,9 @@ from functools import partial
 
 import polars as pl
 
+from harbour_tui.analysis.changes.applied import AppliedResult
+from harbour_tui.analysis.changes.detection import MEMORY_FILE, STARTUP, DetectedChange
 from harbour_tui.analysis.changes.listing import KINDS, level_text
-from harbour_tui.analysis.changes.moments import MEMORY_FILE, STARTUP, Moment
-from harbour_tui.analysis.changes.outcomes import Outcome
 from harbour_tui.settings.query import Query
 from harbour_tui.text.numbers import dollars
 from harbour_tui.ui.drawing.charts import SCALE_CELLS, Stack, bar, column_chart
@@ -51,7 +51,7 @@ def list_columns(rows: pl.DataFrame, query: Query) -> list[Column]:
 
 
 def detail(
-    facts: str, change: Moment | Outcome, sessions: pl.DataFrame, query: Query, width: int, height: int
+    facts: str, change: DetectedChange | AppliedResult, sessions: pl.DataFrame, query: Query, width: int, height: int
 ) -> list[Line]:
     """Returns the facts, a chart of the size that changed if one did, and where there is room a chart of the cost."""
     lines = wrap(plain(facts), width)
@@ -60,7 +60,7 @@ def detail(
         return lines
     costs = shown.select(1000 * pl.col("cost") / pl.col("priced_turns").clip(1)).to_series()
     charts: list[tuple[str, pl.Series, Callable[[float], str]]] = []
-    if isinstance(change, Moment) and change.kind in (STARTUP, MEMORY_FILE):
+    if isinstance(change, DetectedChange) and change.kind in (STARTUP, MEMORY_FILE):
         charts.append((f"{KINDS[change.kind]} size", shown["level"], partial(level_text, change.kind)))
     if most := _OUTLIER * (costs.quantile(0.9) or 0):
         charts.append(("cost of 1,000 turns", costs.clip(0, most), dollars))

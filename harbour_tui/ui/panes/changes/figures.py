@@ -4,10 +4,10 @@ from math import inf
 
 import polars as pl
 
-from harbour_tui.analysis.changes.listing import KINDS, is_in_range, level_text, matching_moments
-from harbour_tui.analysis.changes.moments import Moment, moments
-from harbour_tui.analysis.changes.outcomes import Outcome, outcomes
-from harbour_tui.analysis.changes.worth import worths
+from harbour_tui.analysis.changes.applied import AppliedResult, applied_results
+from harbour_tui.analysis.changes.detection import DetectedChange, detected_changes
+from harbour_tui.analysis.changes.listing import KINDS, is_in_range, level_text, matching_changes
+from harbour_tui.analysis.changes.savings import change_savings
 from harbour_tui.frames.tables import TIME
 from harbour_tui.ui.view import View
 
@@ -22,14 +22,14 @@ _ROWS = pl.Schema(
 )
 
 
-def changes_by_key(view: View) -> dict[str, Moment | Outcome]:
+def changes_by_key(view: View) -> dict[str, DetectedChange | AppliedResult]:
     """Returns the applied findings, and then the changes found in all of history."""
 
-    def work() -> dict[str, Moment | Outcome]:
+    def work() -> dict[str, DetectedChange | AppliedResult]:
         if view.snapshot.progress:  # gaps in the history would look like changes
             return {}
-        matching = matching_moments(view.dataset, view.query)
-        both: list[Moment | Outcome] = [*outcomes(view.dataset, view.query, matching), *matching]
+        matching = matching_changes(view.dataset, view.query)
+        both: list[DetectedChange | AppliedResult] = [*applied_results(view.dataset, view.query, matching), *matching]
         return {each.key: each for each in both}
 
     return view.once_in_any_measure("changes", work)
@@ -50,17 +50,18 @@ def _savings(view: View) -> dict[str, float | None]:
     """Returns what each detected change saves in dollars, by its key. That is the same in every range and scope."""
 
     def work() -> dict[str, float | None]:
-        every = moments(view.dataset, view.query)
+        every = detected_changes(view.dataset, view.query)
         return {
-            each.key: worth.cost for each, worth in zip(every, worths(every, view.dataset, view.query), strict=True)
+            each.key: saved.cost
+            for each, saved in zip(every, change_savings(every, view.dataset, view.query), strict=True)
         }
 
-    return view.dataset.once("moments' savings", work)
+    return view.dataset.once("change savings", work)
 
 
-def _row(view: View, change: Moment | Outcome) -> dict[str, object]:
+def _row(view: View, change: DetectedChange | AppliedResult) -> dict[str, object]:
     row: dict[str, object] = {"key": change.key, "target": change.target, "at": change.at}
-    if isinstance(change, Outcome):
+    if isinstance(change, AppliedResult):
         figures = {"saving": change.saving, "since": change.sessions_since, "verdict": change.verdict}
         return row | figures | {"change": f"applied: {change.mark['title']}", "in_range": True}
     before, after = (level_text(change.kind, level) for level in (change.before, change.after))

@@ -1,4 +1,4 @@
-"""The Changes tab's first page: what changed, when, and what it was worth."""
+"""The Changes tab's first page: what changed, when, and what it was saved."""
 
 from functools import partial
 from typing import ClassVar, NamedTuple
@@ -7,8 +7,8 @@ import polars as pl
 from textual.app import ComposeResult
 from textual.binding import BindingType
 
-from harbour_tui.analysis.changes.moments import Moment
-from harbour_tui.analysis.changes.outcomes import Outcome, with_costs
+from harbour_tui.analysis.changes.applied import AppliedResult, with_costs
+from harbour_tui.analysis.changes.detection import DetectedChange
 from harbour_tui.analysis.core.subjects import Subject
 from harbour_tui.host.trial import Trial
 from harbour_tui.ui.drawing.lines import plain
@@ -30,7 +30,7 @@ _NOTHING = (
 
 
 class SelectedChange(NamedTuple):
-    change: Moment | Outcome
+    change: DetectedChange | AppliedResult
     sessions: pl.DataFrame  # with their costs
 
 
@@ -43,7 +43,7 @@ ChangesAnswer = tuple[pl.DataFrame, SelectedChange | SelectedTrial | None]
 
 
 class ChangesPane(ChangesPage[str | None, ChangesAnswer]):
-    FIRST_FOCUS = "moments"
+    FIRST_FOCUS = "change-list"
     TERMS = (
         ("start-up", "The tokens that a session carries before anything is said: instructions, tools, memory files."),
         ("per 1,000 turns", "What a change saves or adds per 1,000 turns of the same work, at list price."),
@@ -56,11 +56,11 @@ class ChangesPane(ChangesPage[str | None, ChangesAnswer]):
 
     def compose(self) -> ComposeResult:
         yield top_line()
-        yield Table("moments")
-        yield Canvas("moment")
+        yield Table("change-list")
+        yield Canvas("change-detail")
 
     def question(self) -> str | None:
-        return self.table("moments").mark.key
+        return self.table("change-list").mark.key
 
     @staticmethod
     def answer(view: View, question: str | None) -> ChangesAnswer:
@@ -69,7 +69,7 @@ class ChangesPane(ChangesPage[str | None, ChangesAnswer]):
             listed = with_trials(listed, trials)
             for row in trials.filter(TRIAL_PREFIX + pl.col("key") == (question or "")).to_dicts():
                 return listed, SelectedTrial(next(each for each in view.dataset.trials if each.name == row["key"]), row)
-        if isinstance(change, Moment):
+        if isinstance(change, DetectedChange):
             return listed, SelectedChange(change, with_costs(view.dataset, change.sessions))
         return listed, SelectedChange(change, change.sessions) if change else None
 
@@ -78,8 +78,8 @@ class ChangesPane(ChangesPage[str | None, ChangesAnswer]):
         empty = "Changes are looked for once every session has been read." if view.snapshot.progress else _NOTHING
         rows = Rows(listed, list_columns(listed, view.query), ("target", "change"), empty, summed=())
         outside = None if listed["in_range"].all() else plain(f"dimmed: outside {view.range_name}", "muted")
-        self.table("moments").fill(rows, self.page_names(), outside)
-        box = self.get_widget_by_id("moment", Canvas)
+        self.table("change-list").fill(rows, self.page_names(), outside)
+        box = self.get_widget_by_id("change-detail", Canvas)
         if isinstance(selected, SelectedTrial):
             self.show_top_line(*trial_headline(selected.row))
             box.show(partial(trial_detail, *selected), f"The trial {selected.trial.name}")
@@ -89,7 +89,7 @@ class ChangesPane(ChangesPage[str | None, ChangesAnswer]):
             box.show(drawing, "Before and after", plain("enter compares the sessions on each side", "muted"))
 
     def to_copy(self) -> str | None:
-        row = self.table("moments").selected
+        row = self.table("change-list").selected
         return f"{row['target']}: {row['change']}" if row else None
 
     def on_table_chosen(self, event: Table.Chosen) -> None:

@@ -1,7 +1,7 @@
 """A change in words: what it saves, and the facts behind that."""
 
-from harbour_tui.analysis.changes.moments import MODEL, Moment
-from harbour_tui.analysis.changes.outcomes import MEASURED, NOT_SEEN, SEEN, UNCLEAR, Outcome
+from harbour_tui.analysis.changes.applied import MEASURED, NOT_SEEN, SEEN, UNCLEAR, AppliedResult
+from harbour_tui.analysis.changes.detection import MODEL, DetectedChange
 from harbour_tui.analysis.stats.intervals import FEWEST
 from harbour_tui.settings.query import Query
 from harbour_tui.text.numbers import counted, dollar_change, dollars
@@ -21,22 +21,24 @@ def saving_text(saving: float) -> str:
     return f"saves {dollars(saving)}" if saving > 0 else f"costs {dollars(-saving)} more"
 
 
-def headline(change: Moment | Outcome, row: Row) -> Line:
+def headline(change: DetectedChange | AppliedResult, row: Row) -> Line:
     """Returns what the change in this row of the list saves, or why that is not known."""
     what, saving = plain(f": {row['target']}, {row['change']}"), row["saving"]
     if saving is not None:
         return [(saving_text(saving).capitalize(), f"{saving_ink(saving)} bold"), (" per 1,000 turns", "bold"), *what]
-    if isinstance(change, Moment):
+    if isinstance(change, DetectedChange):
         return plain("Nothing changed for good" if change.alternates else "No price is known", "bold") + what
-    unseen = "No such change is seen yet" if change.would_show else "The predicted saving has not come"
+    unseen = "No such change is seen yet" if change.is_detectable else "The predicted saving has not come"
     return plain({NOT_SEEN: unseen, UNCLEAR: "No clear effect"}.get(change.verdict, "Too early to tell"), "bold") + what
 
 
-def facts(change: Moment | Outcome, query: Query) -> str:
-    return " ".join(_moment_facts(change, query) if isinstance(change, Moment) else _outcome_facts(change, query))
+def facts(change: DetectedChange | AppliedResult, query: Query) -> str:
+    return " ".join(
+        _detected_facts(change, query) if isinstance(change, DetectedChange) else _applied_facts(change, query)
+    )
 
 
-def _moment_facts(change: Moment, query: Query) -> list[str]:
+def _detected_facts(change: DetectedChange, query: Query) -> list[str]:
     if stale := change.stale:
         return [f"Version {stale.version} of the agent is still in use beside {stale.newest}. Update or remove it."]
     if change.alternates:
@@ -53,18 +55,18 @@ def _moment_facts(change: Moment, query: Query) -> list[str]:
     return found
 
 
-def _outcome_facts(outcome: Outcome, query: Query) -> list[str]:
-    found = [f"You marked it as applied at {moment(outcome.mark['at'], query)}."]
-    if outcome.predicted:
-        found.append(f"The prediction was that it {saving_text(outcome.predicted)} per 1,000 turns.")
-    since = counted(outcome.sessions_since, "session")
-    if outcome.verdict == SEEN:
+def _applied_facts(result: AppliedResult, query: Query) -> list[str]:
+    found = [f"You marked it as applied at {moment(result.mark['at'], query)}."]
+    if result.predicted:
+        found.append(f"The prediction was that it {saving_text(result.predicted)} per 1,000 turns.")
+    since = counted(result.sessions_since, "session")
+    if result.verdict == SEEN:
         found.append(f"The change shows in the {since} since.")
-    elif outcome.bounds:
-        low, high = (dollar_change(-saving) for saving in reversed(outcome.bounds))
+    elif result.bounds:
+        low, high = (dollar_change(-saving) for saving in reversed(result.bounds))
         found.append(f"Over the {since} since, the cost of 1,000 turns has moved by {low} to {high} (95% interval).")
     else:
         found.append(f"It takes {FEWEST} priced sessions before and {FEWEST} after, and there are {since} since.")
-    if outcome.verdict == MEASURED:
+    if result.verdict == MEASURED:
         found.append("Other causes may have had a part in that.")
     return found

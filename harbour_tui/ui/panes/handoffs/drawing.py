@@ -3,7 +3,7 @@
 import polars as pl
 
 from harbour_tui.analysis.handoffs.handoff_point import HandoffPoint
-from harbour_tui.analysis.handoffs.long_lived import Life
+from harbour_tui.analysis.handoffs.long_lived import AgentTimeline
 from harbour_tui.settings.query import Measure, Query
 from harbour_tui.text.numbers import amount, amount_in_words, pct, short, tokens
 from harbour_tui.ui.drawing.calls import COMPACTION
@@ -34,13 +34,13 @@ def headline(point: HandoffPoint | None, measure: Measure) -> Line:
     return plain(saving, "down bold") + plain(f" if it restarted at {tokens(point.cheapest)}", "bold")
 
 
-def window_chart(life: Life, query: Query, width: int, height: int) -> list[Line]:
-    head = flow(_figures(life.figures), width)[: max(1, height // 4)]
-    cells, count = max(1, width - SCALE_CELLS), life.turns.height
+def window_chart(timeline: AgentTimeline, query: Query, width: int, height: int) -> list[Line]:
+    head = flow(_figures(timeline.figures), width)[: max(1, height // 4)]
+    cells, count = max(1, width - SCALE_CELLS), timeline.turns.height
     if not count:
         return head
     runs = (
-        life.turns.group_by((pl.int_range(pl.len()) * min(cells, count) // count).alias("run"), maintain_order=True)
+        timeline.turns.group_by((pl.int_range(pl.len()) * min(cells, count) // count).alias("run"), maintain_order=True)
         .agg(
             pl.col("window").max(),
             pl.col("reorienting").mean() >= 0.5,

@@ -9,7 +9,7 @@ from textual.app import ComposeResult
 from textual.binding import BindingType
 
 from harbour_tui.analysis.core.subjects import EVERYTHING, Subject
-from harbour_tui.analysis.handoffs.long_lived import Life, agents, life
+from harbour_tui.analysis.handoffs.long_lived import AgentTimeline, agent_timeline, long_lived_agents
 from harbour_tui.text.display import topic
 from harbour_tui.text.numbers import amount
 from harbour_tui.ui.drawing.columns import Column, figure
@@ -25,7 +25,7 @@ from harbour_tui.ui.widgets.table import Rows, Table
 _COUNTS = {"sessions": ("sessions", 1), "handoffs": ("hand-offs", 0), "compactions": ("compactions", 0)}
 
 
-class HandoffsPane(ChangesPage[str | None, tuple[pl.DataFrame, Life | None]]):
+class HandoffsPane(ChangesPage[str | None, tuple[pl.DataFrame, AgentTimeline | None]]):
     FIRST_FOCUS = "agents"
     TERMS = ("hand-off", "hand-off point", "window", "range totals")
     BINDINGS: ClassVar[list[BindingType]] = [next_page_key("changes")]
@@ -33,21 +33,23 @@ class HandoffsPane(ChangesPage[str | None, tuple[pl.DataFrame, Life | None]]):
     def compose(self) -> ComposeResult:
         yield top_line()
         yield Table("agents")
-        yield Canvas("sawtooth")
-        yield Canvas("point")
+        yield Canvas("window-chart")
+        yield Canvas("cost-chart")
 
     def question(self) -> str | None:
         return self.table("agents").mark.key
 
     @staticmethod
-    def answer(view: View, question: str | None) -> tuple[pl.DataFrame, Life | None]:
-        listed = view.once("agents", partial(agents, view.dataset, view.query))
+    def answer(view: View, question: str | None) -> tuple[pl.DataFrame, AgentTimeline | None]:
+        listed = view.once("agents", partial(long_lived_agents, view.dataset, view.query))
         for role, session in listed.filter(key=question or "").select("role", "session").rows():
-            return listed, life(view.dataset, replace(view.query, role=role, session=session or view.query.session))
+            return listed, agent_timeline(
+                view.dataset, replace(view.query, role=role, session=session or view.query.session)
+            )
         return listed, None
 
-    def show(self, view: View, answer: tuple[pl.DataFrame, Life | None]) -> None:
-        (listed, lived), measure = answer, view.query.measure
+    def show(self, view: View, answer: tuple[pl.DataFrame, AgentTimeline | None]) -> None:
+        (listed, timeline), measure = answer, view.query.measure
         name = Column("role or session", lambda row, _: topic(row["name"] or ""), 20, 200, sort="name")
         counts = [
             figure(title, count, partial(lambda count, row: f"{row[count]:,}", count))
@@ -58,14 +60,14 @@ class HandoffsPane(ChangesPage[str | None, tuple[pl.DataFrame, Life | None]]):
         empty = view.nothing("No session handed off or compacted")
         rows = Rows(listed, [name, *counts, spend], ("name", "role"), empty)
         self.table("agents").fill(rows, self.page_names(), plain("without subagents", "muted"))
-        windows, costs = (self.get_widget_by_id(name, Canvas) for name in ("sawtooth", "point"))
-        costs.set_class(not (lived and lived.point), "-absent")
-        if lived:
-            self.show_top_line(drawn.headline(lived.point, measure))
-            windows.show(partial(drawn.window_chart, lived, view.query), "Tokens sent with each turn", drawn.LEGEND)
-        if lived and lived.point:
+        windows, costs = (self.get_widget_by_id(name, Canvas) for name in ("window-chart", "cost-chart"))
+        costs.set_class(not (timeline and timeline.point), "-absent")
+        if timeline:
+            self.show_top_line(drawn.headline(timeline.point, measure))
+            windows.show(partial(drawn.window_chart, timeline, view.query), "Tokens sent with each turn", drawn.LEGEND)
+        if timeline and timeline.point:
             title = "What a turn would cost if it restarted at each size (an estimate)"
-            costs.show(partial(drawn.cost_chart, lived.point, measure), title, drawn.restart_cost(lived.point))
+            costs.show(partial(drawn.cost_chart, timeline.point, measure), title, drawn.restart_cost(timeline.point))
 
     def in_hand(self) -> Subject:
         row = self.table("agents").selected

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import polars as pl
 
-from harbour_tui.analysis.levers.plan import Plan, together
+from harbour_tui.analysis.levers.plan import LeverPlan, combined_saving
 from harbour_tui.analysis.levers.ranking import finding_rows, finding_sessions
 from harbour_tui.analysis.replay.changes import weakest
 from harbour_tui.analysis.replay.engine import Replay
@@ -34,14 +34,14 @@ class ChosenSaving(NamedTuple):
 
 
 class LeversAnswer(NamedTuple):
-    plan: Plan
+    plan: LeverPlan
     findings: pl.DataFrame
     chosen: ChosenSaving
     sessions: pl.DataFrame | None  # behind the selected finding
 
 
-def plan_of(view: View, replay: Replay | None = None) -> Plan:
-    return view.once_in_any_measure("plan", lambda: Plan.of(replay or Replay(view.selection)))
+def plan_of(view: View, replay: Replay | None = None) -> LeverPlan:
+    return view.once_in_any_measure("plan", lambda: LeverPlan.of(replay or Replay(view.selection)))
 
 
 def sessions_of(view: View, key: str) -> pl.DataFrame:
@@ -57,10 +57,10 @@ def levers_answer(view: View, question: LeversQuestion) -> LeversAnswer:
     return LeversAnswer(plan, rows, _chosen_saving(view, replay, plan, question), sessions)
 
 
-def _chosen_saving(view: View, replay: Replay, plan: Plan, question: LeversQuestion) -> ChosenSaving:
+def _chosen_saving(view: View, replay: Replay, plan: LeverPlan, question: LeversQuestion) -> ChosenSaving:
     measure = view.query.measure
     advised = [found for found in plan.findings if not found.leave]
-    to_do = [found for found in advised if not found.is_among(question.applied)]
+    to_do = [found for found in advised if not found.is_applied(question.applied)]
     ticked = [found for found in advised if found.key in question.ticked]
     chosen = ticked or [found for found in to_do if found.is_likely][:_SUGGESTED] or to_do[:1]
     apart = sum(found.saving(measure) or 0 for found in chosen)
@@ -68,7 +68,7 @@ def _chosen_saving(view: View, replay: Replay, plan: Plan, question: LeversQuest
     # What cannot be replayed adds its whole bound, so the total is then a bound too.
     if len(replayable := [found for found in chosen if found.changes]) > 1:
         name = ("together", *(found.key for found in replayable))
-        total = view.once_in_any_measure(name, lambda: together(replay, replayable)[0])
+        total = view.once_in_any_measure(name, lambda: combined_saving(replay, replayable)[0])
         saving += (getattr(total, measure) or 0) - sum(found.saving(measure) or 0 for found in replayable)
     spend = getattr(plan.spend, measure)
     return ChosenSaving(

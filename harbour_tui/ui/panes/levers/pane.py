@@ -122,7 +122,7 @@ class LeversPane(Pane[LeversQuestion, LeversAnswer]):
         if not (row and view and self.latest):
             return
         marks, plan = view.snapshot.marks, self.latest.plan
-        parts = [part for found in plan.findings if found.key == row["key"] for part in found.each]
+        parts = [part for found in plan.findings if found.key == row["key"] for part in found.parts_or_self]
         if row["applied"]:
             for key in [part.key for part in parts] or [row["key"]]:
                 await asyncio.to_thread(marks.remove, key)

@@ -20,7 +20,7 @@ _AGENTS_OWN = ("system prompt", "tool ")
 _LEAST_NAMED = 300  # tokens
 
 
-class Growth(NamedTuple):
+class StartupGrowth(NamedTuple):
     """Holds what one session started with that an earlier one did not."""
 
     named: list[str]  # each with its tokens, largest first
@@ -35,7 +35,7 @@ def startups(dataset: Dataset, sessions: pl.DataFrame) -> pl.LazyFrame:
     return bases.select("sid", "base", startup=pl.col("base") + pl.col("added").fill_null(0))
 
 
-def startup_growth(dataset: Dataset, earlier: int, later: int, same_version: bool) -> Growth:
+def startup_growth(dataset: Dataset, earlier: int, later: int, same_version: bool) -> StartupGrowth:
     """Returns what grew between two sids. A kind of part that another version did not record is not compared."""
     rows = dataset.blocks.lazy().filter(among([earlier, later]), _IS_ADDED | (pl.col("block") == "base"))
     parts = rows.select("sid", "block", "item", "offers", "size", per_token=dataset.bytes_per_token).collect()
@@ -49,7 +49,7 @@ def startup_growth(dataset: Dataset, earlier: int, later: int, same_version: boo
     own = sum(tokens for name, tokens in grown.items() if name.startswith(_AGENTS_OWN))
     ranked = sorted((name for name in grown if grown[name] > 0), key=lambda name: (-grown[name], name))
     named = [f"{name} ({short(grown[name])})" for name in ranked if grown[name] >= _LEAST_NAMED]
-    return Growth(named or ranked, max(own, 0) if "base" in recorded else None)
+    return StartupGrowth(named or ranked, max(own, 0) if "base" in recorded else None)
 
 
 def never_called(selection: Selection) -> dict[str, list[str]]:
@@ -62,10 +62,10 @@ def never_called(selection: Selection) -> dict[str, list[str]]:
     offered = offers.group_by("agent_name", "kind", "name").agg(pl.col("size").sum()).collect()
     if offered.is_empty():
         return {}
-    lately = recent_or_in_range(dataset, selection.query)
-    calls = dataset.rows_of(dataset.calls, lately).select("connector", "tool_kind", "summary").collect()
+    recent = recent_or_in_range(dataset, selection.query)
+    calls = dataset.rows_of(dataset.calls, recent).select("connector", "tool_kind", "summary").collect()
     tools = calls["connector"].drop_nulls().unique()
-    prompts = dataset.rows_of(dataset.blocks, lately).select("text").collect()["text"]
+    prompts = dataset.rows_of(dataset.blocks, recent).select("text").collect()["text"]
     slash_commands = prompts.str.extract(r"^/(\S+)").drop_nulls()
     skills = pl.concat([calls.filter(tool_kind="skill")["summary"], slash_commands]).unique()
     called = {*(("connector", name) for name in tools), *(("skill", name.lstrip("/")) for name in skills)}

@@ -20,7 +20,7 @@ _LEAST_RETURNS, _LEAST_RETURNING = 3, 0.2  # times, and the share of the later s
 _NEAREST = 8  # sessions a side that give a step's size, so that a slow drift is none
 
 
-class Step(NamedTuple):
+class LevelStep(NamedTuple):
     """Holds places in the series. The step is at `new[0]`."""
 
     span: range  # from the step before to the step after
@@ -28,29 +28,31 @@ class Step(NamedTuple):
     new: list[int]
 
 
-def steps_in_names(names: Sequence[Value]) -> Iterator[Step]:
+def steps_in_names(names: Sequence[Value]) -> Iterator[LevelStep]:
     for span, cut, old, new in _candidates(names, lambda name, level: name != level):
-        if step := _held(span, cut, [names[at] == old for at in span], [names[at] == new for at in span], len(names)):
+        if step := _lasting_step(
+            span, cut, [names[at] == old for at in span], [names[at] == new for at in span], len(names)
+        ):
             yield step
 
 
-def steps_in_sizes(sizes: Sequence[float]) -> Iterator[Step]:
+def steps_in_sizes(sizes: Sequence[float]) -> Iterator[LevelStep]:
     """Yields the lasting steps in a series of sizes, which are tokens and above zero."""
     grains = [round(log(size) / _GRAIN) for size in sizes]
     for span, cut, old, new in _candidates(grains, lambda grain, level: min(1, abs(grain - level) * _GRAIN / _APART)):
         nearer_new = {grain for grain in set(grains) if abs(grain - new) < abs(grain - old)}
         is_new = [grain in nearer_new for grain in grains[span.start : span.stop]]
-        if step := _held(span, cut, [not each for each in is_new], is_new, len(sizes)):
+        if step := _lasting_step(span, cut, [not each for each in is_new], is_new, len(sizes)):
             before, after = sizes_around(step, sizes)
             if abs(after - before) >= max(_LEAST_TOKENS, _LEAST_SHARE * before):
                 yield step
 
 
-def sizes_around(step: Step, sizes: Sequence[float]) -> tuple[float, float]:
+def sizes_around(step: LevelStep, sizes: Sequence[float]) -> tuple[float, float]:
     return median(sizes[at] for at in step.old[-_NEAREST:]), median(sizes[at] for at in step.new[:_NEAREST])
 
 
-def keeps_returning(step: Step, sizes: Sequence[float]) -> bool:
+def keeps_returning(step: LevelStep, sizes: Sequence[float]) -> bool:
     """Returns whether the old size comes back again and again after the step, up to the last few sessions."""
     before, _ = sizes_around(step, sizes)
     is_old = [abs(log(size / before)) < _APART / 2 for size in sizes[step.new[0] : step.span.stop]]
@@ -62,14 +64,14 @@ def _candidates(
     values: Sequence[Value], misfit: Callable[[Value, Value], float]
 ) -> Iterator[tuple[range, int, Value, Value]]:
     """Yields each pair of neighbouring runs: their span, where the second starts, and the two levels."""
-    stretches = _stretches(values, misfit) if len(values) >= 2 * FEWEST and len(set(values)) > 1 else []
-    moves = [(cut, old, new) for (_, old), (cut, new) in pairwise(stretches) if misfit(old, new) > _DRIFT]
+    runs = _level_runs(values, misfit) if len(values) >= 2 * FEWEST and len(set(values)) > 1 else []
+    moves = [(cut, old, new) for (_, old), (cut, new) in pairwise(runs) if misfit(old, new) > _DRIFT]
     edges = [0, *(cut for cut, _, _ in moves), len(values)]
     for number, (cut, old, new) in enumerate(moves):
         yield range(edges[number], edges[number + 2]), cut, old, new
 
 
-def _stretches(values: Sequence[Value], misfit: Callable[[Value, Value], float]) -> list[tuple[int, Value]]:
+def _level_runs(values: Sequence[Value], misfit: Callable[[Value, Value], float]) -> list[tuple[int, Value]]:
     """Returns the starts and levels that fit best, where a move costs several misfits (Viterbi's method)."""
     levels = list(dict.fromkeys(values))
     misfits = {value: [misfit(value, level) for level in levels] for value in levels}
@@ -79,15 +81,15 @@ def _stretches(values: Sequence[Value], misfit: Callable[[Value, Value], float])
         moved = min(costs) + move
         trail.append((costs, moved))
         costs = [(moved if cost > moved else cost) + off for cost, off in zip(costs, misfits[value], strict=False)]
-    level, stretches = costs.index(min(costs)), []
+    level, runs = costs.index(min(costs)), []
     for at, (costs, moved) in reversed(list(enumerate(trail))):
         if costs[level] > moved:
-            stretches.append((at, levels[level]))
+            runs.append((at, levels[level]))
             level = costs.index(min(costs))
-    return [(0, levels[level]), *reversed(stretches)]
+    return [(0, levels[level]), *reversed(runs)]
 
 
-def _held(span: range, cut: int, is_old: list[bool], is_new: list[bool], sessions: int) -> Step | None:
+def _lasting_step(span: range, cut: int, is_old: list[bool], is_new: list[bool], sessions: int) -> LevelStep | None:
     """Returns the step at or after the cut, if enough sessions on each side bear it out."""
     support = list(accumulate(new - _RELAPSE * old for old, new in zip(is_old[::-1], is_new[::-1], strict=True)))[::-1]
     cut = max(range(cut - span.start, len(span)), key=lambda at: (is_new[at], support[at]))
@@ -97,7 +99,9 @@ def _held(span: range, cut: int, is_old: list[bool], is_new: list[bool], session
     if len(old) < max(FEWEST, _USUAL * cut) or len(new) < max(FEWEST, _USUAL * after):
         return None
     places = sessions - 2 * FEWEST + 1
-    return Step(span, old, new) if places * _chance(len(span), sum(is_new), after, len(new)) <= _BY_CHANCE else None
+    return (
+        LevelStep(span, old, new) if places * _chance(len(span), sum(is_new), after, len(new)) <= _BY_CHANCE else None
+    )
 
 
 def _chance(sessions: int, new: int, after: int, new_after: int) -> float:

@@ -29,7 +29,7 @@ _OF_GIT = (
 )
 
 
-class Failure(NamedTuple):
+class RecurringFailure(NamedTuple):
     """Describes one thing that fails in several sessions."""
 
     name: str
@@ -38,7 +38,7 @@ class Failure(NamedTuple):
     turns: pl.DataFrame  # the `sid` and `key` of the main turns that met it
 
 
-def mendable_failures(selection: Selection, turns: pl.DataFrame) -> Iterator[Failure]:
+def mendable_failures(selection: Selection, turns: pl.DataFrame) -> Iterator[RecurringFailure]:
     """Yields them the most widespread first, each name and each turn once. `turns` are those of `extra-turns`."""
     names: set[str] = set()
     keys: set[int] = set()
@@ -50,7 +50,7 @@ def mendable_failures(selection: Selection, turns: pl.DataFrame) -> Iterator[Fai
             yield failure
 
 
-def _never_working(turns: pl.DataFrame) -> Iterator[Failure]:
+def _never_working(turns: pl.DataFrame) -> Iterator[RecurringFailure]:
     """Finds a command that has never worked, and whose error is always the same size."""
     commands = turns.lazy().filter("runs").drop_nulls(["command", "program"])
     failed = pl.col("status") == "failed"
@@ -63,10 +63,10 @@ def _never_working(turns: pl.DataFrame) -> Iterator[Failure]:
     )
     for (command, program), own in failing.partition_by("command", "program", as_dict=True).items():
         action = f"Make `{command}` work, or say in {MEMORY_FILE} what to run instead."
-        yield Failure(program, f"`{program}` keeps failing in the same way", action, own)
+        yield RecurringFailure(program, f"`{program}` keeps failing in the same way", action, own)
 
 
-def _by_error(selection: Selection) -> list[Failure]:
+def _by_error(selection: Selection) -> list[RecurringFailure]:
     """Finds what is not installed, a commit or a push that is stopped, and a file that is not there."""
     missing = pl.coalesce(_ERROR.str.extract_groups(_NOT_INSTALLED).struct.unnest())
     is_missing = ~missing.str.contains("<", literal=True)
@@ -98,7 +98,7 @@ def _by_error(selection: Selection) -> list[Failure]:
             action = f"Correct whatever names {name}, or say in {MEMORY_FILE} what to read instead."
         else:
             continue
-        found.append(Failure(name, what, action, own))
+        found.append(RecurringFailure(name, what, action, own))
     return found
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from harbour_tui.agents.agent import Advice
 from harbour_tui.analysis.core.installs import stale_installs
-from harbour_tui.analysis.levers.estimates import Estimate, gains
+from harbour_tui.analysis.levers.estimates import LeverEstimate, bounds_from_savings
 from harbour_tui.analysis.levers.findings import Finding, Survey
 from harbour_tui.analysis.levers.owners import FEWEST_SESSIONS
 from harbour_tui.analysis.replay.changes import AT_MOST
@@ -19,24 +19,24 @@ _ADVICE = Advice(
 )
 
 
-def stale_install(survey: Survey) -> Estimate:
+def stale_install(survey: Survey) -> LeverEstimate:
     """Finds old installs that are still in use. It claims no saving, since the old one may well be cheaper."""
     parts = list(_findings(survey))
     evidence = " ".join(part.evidence for part in parts)
     title = f"Update the stale installs of {name_list([part.target for part in parts])}"
-    return Estimate(
-        gains(lambda: NO_SAVINGS),
+    return LeverEstimate(
+        bounds_from_savings(lambda: NO_SAVINGS),
         lambda: evidence,
         evidence or "Nobody keeps going back to an older version.",
-        [survey.as_one(parts, "installs", title, evidence, _ADVICE)] if parts else [],
+        [survey.merged(parts, "installs", title, evidence, _ADVICE)] if parts else [],
     )
 
 
 def _findings(survey: Survey) -> Iterator[Finding]:
     for owner in survey.owners:
         found = stale_installs(owner.sessions["version"].to_list())
-        lately = owner.sessions.height - _RECENT
-        in_use = [stale for stale in found if len(stale.places) >= FEWEST_SESSIONS and stale.places[-1] >= lately]
+        recent = owner.sessions.height - _RECENT
+        in_use = [stale for stale in found if len(stale.places) >= FEWEST_SESSIONS and stale.places[-1] >= recent]
         if not in_use:
             continue
         versions = name_list([stale.version for stale in in_use])

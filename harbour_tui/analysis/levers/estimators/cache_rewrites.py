@@ -3,8 +3,8 @@
 import polars as pl
 
 from harbour_tui.analysis.core.measures import rewrite_spend
-from harbour_tui.analysis.levers.estimates import Estimate, figures, up_to
-from harbour_tui.analysis.levers.findings import Finding, Survey, leave_it
+from harbour_tui.analysis.levers.estimates import LeverEstimate, aggregates, bounds_up_to
+from harbour_tui.analysis.levers.findings import Finding, Survey, leave_as_is
 from harbour_tui.analysis.levers.owners import Owner, by_owner
 from harbour_tui.analysis.replay.changes import LIFETIMES, REPLAYED, Cache
 from harbour_tui.fleets.vocabulary import REWRITE_CAUSES
@@ -16,12 +16,12 @@ _LEAST_OWN_SHARE = 0.01
 _WORDS = {"5m": "five minutes", "1h": "an hour"}
 
 
-def cache_rewrites(survey: Survey) -> Estimate:
+def cache_rewrites(survey: Survey) -> LeverEstimate:
     selection = survey.selection
     turns = selection.turns.filter(pl.col("rewritten") > 0)
 
     def evidence() -> str:
-        count, rewritten = figures(turns, pl.len(), pl.col("rewritten").sum())
+        count, rewritten = aggregates(turns, pl.len(), pl.col("rewritten").sum())
         if not count:
             return "No turn wrote to the cache what had been there, but some writes were kept for longer than needed."
         spend = rewrite_spend("units", selection.settings).sum()
@@ -29,8 +29,8 @@ def cache_rewrites(survey: Survey) -> Estimate:
         wrote = f"{counted(count, 'turn')} wrote {tokens(rewritten)} to the cache that had been there."
         return f"{wrote} By cause: {causes_text(largest_causes(causes.collect(), 0.005))}."
 
-    return Estimate(
-        lambda measure: up_to(turns, rewrite_spend(measure, selection.settings)),
+    return LeverEstimate(
+        lambda measure: bounds_up_to(turns, rewrite_spend(measure, selection.settings)),
         evidence,
         "No turn wrote to the cache what had been there.",
         _findings(survey),
@@ -76,7 +76,9 @@ def _findings(survey: Survey) -> list[Finding]:
         "Replayed with each lifetime, no person or role shows a steady gain that is still to be had. That says nothing "
         "of rewrites while the cache was still valid, which are the lever `valid-rewrites`."
     )
-    return found or [leave_it(_LEVER, "Another cache lifetime shows no steady gain", evidence, REPLAYED, saved["1h"])]
+    return found or [
+        leave_as_is(_LEVER, "Another cache lifetime shows no steady gain", evidence, REPLAYED, saved["1h"])
+    ]
 
 
 def _better_lifetime(
@@ -88,7 +90,7 @@ def _better_lifetime(
         not advice
         or owner.has_already("cache", name)
         or set(owner.sessions["sid"][-_RECENT:]).isdisjoint(on_other["sid"])
-        or not survey.is_steady(on_other)
+        or not survey.is_reliable_gain(on_other)
         or survey.gain(savings) < _LEAST_OWN_SHARE * survey.spend(owner)
     ):
         return None

@@ -12,22 +12,22 @@ from harbour_tui.analysis.core.installs import stale_installs
 from harbour_tui.analysis.core.measures import IS_MAIN, token_rate
 from harbour_tui.analysis.core.recent import COMPARABLE_PERIOD, recent_since
 from harbour_tui.analysis.core.selection import Selection
-from harbour_tui.analysis.levers.estimates import Estimate, figures, up_to
+from harbour_tui.analysis.levers.estimates import LeverEstimate, aggregates, bounds_up_to
+from harbour_tui.analysis.levers.estimators.startup_contents import never_called, startup_growth, startups
 from harbour_tui.analysis.levers.findings import Finding, Survey
-from harbour_tui.analysis.levers.opening import never_called, startup_growth, startups
 from harbour_tui.analysis.levers.owners import FEWEST_SESSIONS, Owner, by_owner, owners_of, with_owners
 from harbour_tui.analysis.replay.changes import AT_MOST, REPLAYED, TrimStartup
 from harbour_tui.frames.tables import among
 from harbour_tui.text.numbers import counted, name_list, short, tokens
 
-_LEAST_EXCESS, _LEAST_TOLD, _MOST_OF_AN_UPGRADE = 4_000, 500, 10_000  # tokens
+_LEAST_EXCESS, _LEAST_MENTIONED, _MOST_OF_AN_UPGRADE = 4_000, 500, 10_000  # tokens
 _OWN_PAST = timedelta(weeks=13)
 _RECENT = 8  # sessions
 _ALIKE = ("start_repo", "agent_name", "headless")
 _BY_HAND = Advice("Turn off the servers, plugins and skills that these sessions do not use.", "Turn them on again.")
 
 
-def trim_startup(survey: Survey) -> Estimate:
+def trim_startup(survey: Survey) -> LeverEstimate:
     selection, dataset = survey.selection, survey.selection.dataset
     own, main = selection.settings.levers.own_base, selection.turns.filter(IS_MAIN)
     # Others in the same repo show what is possible, whatever the filters.
@@ -44,7 +44,7 @@ def trim_startup(survey: Survey) -> Estimate:
     findings = [found for owner, its in recent.items() if (found := _finding(survey, owner, its, runs))]
 
     def evidence() -> str:
-        count, median = figures(bases, pl.len(), pl.col("base").median())
+        count, median = aggregates(bases, pl.len(), pl.col("base").median())
         if not count:
             return findings[0].evidence
         return (
@@ -52,8 +52,8 @@ def trim_startup(survey: Survey) -> Estimate:
             f"{tokens(median)} at the median.{_unused(selection)}"
         )
 
-    return Estimate(
-        lambda measure: up_to(
+    return LeverEstimate(
+        lambda measure: bounds_up_to(
             main.join(bases.lazy(), on="sid"), above * token_rate("read", measure, selection.settings)
         ),
         evidence,
@@ -67,7 +67,7 @@ def _unused(selection: Selection) -> str:
     return f" Offered but never called: {unused}." if unused else ""
 
 
-class _Run(NamedTuple):
+class _LeanRun(NamedTuple):
     """Describes five of an owner's sessions in a row, since among many a few are always small by chance."""
 
     owner: str
@@ -86,7 +86,7 @@ def _leanest_runs(starts: pl.DataFrame) -> dict[Any, list[Any]]:
     level, began = pl.col("startup").rolling_max(FEWEST_SESSIONS), pl.col("started").shift(FEWEST_SESSIONS - 1)
     runs = starts.lazy().filter(~among(stale)).with_columns(level=level.over(run), began=began.over(run))
     runs = runs.drop_nulls(["owner", "level"]).sort("level", "owner", "began", descending=[False, False, True])
-    return runs.select(*_ALIKE, *_Run._fields).collect().rows_by_key(_ALIKE)
+    return runs.select(*_ALIKE, *_LeanRun._fields).collect().rows_by_key(_ALIKE)
 
 
 def _earliest(survey: Survey) -> datetime | None:
@@ -102,13 +102,13 @@ def _finding(survey: Survey, owner: Owner, starts: pl.DataFrame, runs: dict[Any,
     low, usual, high = (sizes.quantile(0.25) or 0, sizes.quantile(0.5, "linear") or 0, sizes.quantile(0.75) or 0)
     most = min(low, latest["startup"]) - max(_LEAST_EXCESS, 2 * (high - low))
     alike = runs.get(tuple(latest[name] for name in _ALIKE), [])
-    if not (lean := list(takewhile(lambda run: run.level <= most, map(_Run._make, alike)))):
+    if not (lean := list(takewhile(lambda run: run.level <= most, map(_LeanRun._make, alike)))):
         return None
     at = latest["started"]
     earliest = max(at - _OWN_PAST, _earliest(survey) or at - _OWN_PAST)
     own = next((run for run in lean if run.owner == latest["owner"] and earliest < run.began < at), None)
     other = next((run for run in lean if run.owner != latest["owner"] and run.began > at - COMPARABLE_PERIOD), None)
-    past = _past(survey, own, starts, latest) if own else None
+    past = _growth_since(survey, own, starts, latest) if own else None
     # What the repo's memory file has gained since is another lever's, and what the agent has gained is nobody's.
     levels = {run: run.level + max(0, latest["memory"] - run.memory) for run in (own, other) if run}
     if own and past:
@@ -117,10 +117,10 @@ def _finding(survey: Survey, owner: Owner, starts: pl.DataFrame, runs: dict[Any,
         return None
     run = min(levels, key=levels.__getitem__)
     change = TrimStartup(round(usual - level), keep=round(level), target=owner.target)
-    if not survey.matters(savings := survey.replay.savings([change])):
+    if not survey.is_worth_listing(savings := survey.replay.savings([change])):
         return None
     raised_aim = ""
-    if (growth := level - run.level) >= _LEAST_TOLD:
+    if (growth := level - run.level) >= _LEAST_MENTIONED:
         raised_aim = f" The memory file or the agent has grown by {tokens(growth)} since, so the aim is higher."
     evidence = (
         f"The last {recent.height} sessions in the repo {owner.target.repo} began with {tokens(usual)} in the "
@@ -138,22 +138,24 @@ def _finding(survey: Survey, owner: Owner, starts: pl.DataFrame, runs: dict[Any,
     return Finding("trim-startup", owner.name, title, evidence, advice, basis, savings, change)
 
 
-class _Past(NamedTuple):
+class _GrowthSince(NamedTuple):
     words: str
     agents_own: float  # tokens that came with an upgrade
     may_be_upgrade: bool  # it rose with one, and the transcripts do not say what came in
 
 
-def _past(survey: Survey, run: _Run, starts: pl.DataFrame, latest: dict[str, Any]) -> _Past:
+def _growth_since(survey: Survey, run: _LeanRun, starts: pl.DataFrame, latest: dict[str, Any]) -> _GrowthSince:
     """Returns what came in since this run of the owner's own."""
     is_same = run.version == latest["version"]
     grown = startup_growth(survey.selection.dataset, run.sid, latest["sid"], is_same)
     words = f" What came in or grew: {name_list(grown.named)}." if grown.named else ""
     if is_same or grown.agents_own is not None:
-        return _Past(words, 0 if is_same else grown.agents_own or 0, False)
+        return _GrowthSince(words, 0 if is_same else grown.agents_own or 0, False)
     later = starts.filter(pl.col("started") > run.began).select("startup", "version").rows()
     small = {run.version} | {version for size, version in later if size <= run.level}
     first = next(version for size, version in later if size >= run.level + _LEAST_EXCESS)
     if first in small or not first:
-        return _Past(words, 0, False)
-    return _Past(f"{words} It rose with version {first}, so some of it may be the agent's own.", 0, not grown.named)
+        return _GrowthSince(words, 0, False)
+    return _GrowthSince(
+        f"{words} It rose with version {first}, so some of it may be the agent's own.", 0, not grown.named
+    )

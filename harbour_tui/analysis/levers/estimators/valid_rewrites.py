@@ -4,15 +4,15 @@ import polars as pl
 
 from harbour_tui.agents.agent import Advice
 from harbour_tui.analysis.core.measures import IS_MAIN, rewrite_spend
-from harbour_tui.analysis.levers.cache import causes_text, largest_causes
-from harbour_tui.analysis.levers.estimates import Estimate, estimate_of
+from harbour_tui.analysis.levers.estimates import LeverEstimate, estimate_of
+from harbour_tui.analysis.levers.estimators.cache_rewrites import causes_text, largest_causes
 from harbour_tui.analysis.levers.findings import Finding, Survey
 from harbour_tui.analysis.levers.owners import EVERYONE
 from harbour_tui.analysis.replay.changes import AT_MOST, KeepCache
 from harbour_tui.analysis.replay.windows import MAIN_TURN
 from harbour_tui.text.numbers import counted, tokens
 
-_NONE_LEFT = ("idle", "model")  # the cache had expired, or was another model's
+_CAUSES_WITH_NO_VALID_CACHE = ("idle", "model")  # the cache had expired, or was another model's
 _LEAST_TURNS, _LEAST_SESSIONS, _LEAST_SHARE = 5, 2, 0.01
 _LEAST_OF_A_TRIGGER, _MOST_VERSIONS = 0.05, 3
 _LOAD_FIRST = "Have the servers, plugins and tools that a session needs loaded at its start, and not part way through."
@@ -29,16 +29,22 @@ _STEPS = {
 _UPGRADE = "Try the agent's latest version, since the agent decides what is sent again."
 
 
-def valid_rewrites(survey: Survey) -> Estimate:
+def valid_rewrites(survey: Survey) -> LeverEstimate:
     return estimate_of(_finding(survey), "Little or nothing was written again while the cache was still valid.")
 
 
 def _finding(survey: Survey) -> Finding | None:
     selection = survey.selection
     rewrites = (
-        selection.turns.filter(pl.col("rewritten") > 0, IS_MAIN, ~pl.col("rewrite_cause").is_in(_NONE_LEFT))
+        selection.turns.filter(
+            pl.col("rewritten") > 0, IS_MAIN, ~pl.col("rewrite_cause").is_in(_CAUSES_WITH_NO_VALID_CACHE)
+        )
         .select(
-            "sid", "rewritten", "rewrite_cause", key=MAIN_TURN, lost=rewrite_spend(survey.gauge, selection.settings)
+            "sid",
+            "rewritten",
+            "rewrite_cause",
+            key=MAIN_TURN,
+            lost=rewrite_spend(survey.ranking_measure, selection.settings),
         )
         .collect()
     )

@@ -4,7 +4,7 @@ import polars as pl
 
 from harbour_tui.agents.agent import Advice
 from harbour_tui.analysis.core.recent import RECENT_PERIOD
-from harbour_tui.analysis.levers.estimates import Estimate, gains
+from harbour_tui.analysis.levers.estimates import LeverEstimate, bounds_from_savings
 from harbour_tui.analysis.levers.findings import Finding, Survey
 from harbour_tui.analysis.replay.changes import AT_MOST, Target, TrimMemory
 from harbour_tui.text.numbers import amount_in_words, counted, file_size
@@ -13,13 +13,13 @@ _LEAST_GROWTH = 1.25
 _LARGE = 10_000  # bytes
 
 
-def memory_file(survey: Survey) -> Estimate:
+def memory_file(survey: Survey) -> LeverEstimate:
     sized = survey.replay.memory_files.join(survey.selection.sessions.select("sid", "started"), on="sid")
     files = sized.sort("started", "sid").partition_by("repo", "file")
     carrying = survey.replay.savings([TrimMemory(file, 0) for file in sized["file"].unique()])
     unknown = survey.selection.dataset.history.memory_files.is_empty()
-    return Estimate(
-        gains(lambda: carrying),
+    return LeverEstimate(
+        bounds_from_savings(lambda: carrying),
         lambda: " ".join(_growth(own) for own in sorted(files, key=len, reverse=True)[:3]),
         "No memory file's size is known. Give a checkout with --checkout."
         if unknown
@@ -46,12 +46,14 @@ def _finding(survey: Survey, own: pl.DataFrame, carrying: pl.DataFrame) -> Findi
     grew = last >= first * _LEAST_GROWTH
     keep = max(first, _LARGE // 2) if grew else _LARGE // 2
     change = TrimMemory(file, keep, target=Target(repo=repo))
-    if not survey.matters(savings := survey.replay.savings([change])):
+    if not survey.is_worth_listing(savings := survey.replay.savings([change])):
         return None
     advice = Advice(
         f"Cut {file} in {repo} to {file_size(keep)}. Move what few tasks need into files that it names.",
         "Revert that commit.",
     )
     title = f"{file} in {repo} " + (f"grew from {file_size(first)} to " if grew else "is ") + file_size(last)
-    evidence = f"{_growth(own)} Carrying all of it cost {amount_in_words(survey.gain(carrying), survey.gauge)}."
+    evidence = (
+        f"{_growth(own)} Carrying all of it cost {amount_in_words(survey.gain(carrying), survey.ranking_measure)}."
+    )
     return Finding("memory-file", f"{repo}:{file}", title, evidence, advice, AT_MOST, savings, change)

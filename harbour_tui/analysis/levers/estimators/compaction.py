@@ -3,40 +3,39 @@
 import polars as pl
 
 from harbour_tui.agents.agent import Advice
-from harbour_tui.analysis.levers.estimates import Estimate, figures, gains
-from harbour_tui.analysis.levers.findings import Finding, Survey, leave_it
+from harbour_tui.analysis.levers.estimates import LeverEstimate, aggregates, bounds_from_savings
+from harbour_tui.analysis.levers.findings import Finding, Survey, leave_as_is
 from harbour_tui.analysis.levers.owners import EVERYONE, FEWEST_SESSIONS, Owner, by_owner
 from harbour_tui.analysis.replay.changes import AT_MOST, MODELLED, CompactAt, CompactBeforeBreak
-from harbour_tui.analysis.replay.restarts import Restart
 from harbour_tui.analysis.replay.windows import WINDOW, before
 from harbour_tui.frames.tables import among
 from harbour_tui.text.numbers import counted, name_list, short, tokens
 
 _TRIED = (1, 1.25, 1.5, 2, 3, 4, 6)  # times the long window
 _WORTH_THE_RISK = 0.05  # of the spend. The model cannot see what a compaction makes the agent forget
-_THE_BAR = (
+_WHY_SO_STRICT = (
     "Each compaction makes the agent forget things, which no replay can price. So this is advised only where it "
     f"saves {_WORTH_THE_RISK:.0%} of the spend, beyond the luck of a few sessions."
 )
 _LEAST_OWN_SHARE = 0.02
 
 
-def fresh_start(survey: Survey) -> Estimate:
+def fresh_start(survey: Survey) -> LeverEstimate:
     long, turns = survey.selection.settings.levers.long_window, survey.replay.main_turns.lazy().filter("selected")
-    longest = figures(turns, WINDOW.max())[0] or 0
+    longest = aggregates(turns, WINDOW.max())[0] or 0
     points = [round(long * times) for times in _TRIED if long * times < longest]
     saved = {point: survey.replay.savings([CompactAt(point)]) for point in points}
     best = max(saved, key=lambda point: survey.gain(saved[point]), default=None)
 
     def evidence() -> str:
-        count, sessions = figures(turns.filter(long < WINDOW), pl.len(), pl.col("sid").n_unique())
+        count, sessions = aggregates(turns.filter(long < WINDOW), pl.len(), pl.col("sid").n_unique())
         return (
             f"{counted(count, 'turn')} in {counted(sessions, 'session')} carried more than {tokens(long)}, and up to "
-            f"{tokens(longest)}. The best point to compact is {short(best)}. {_model(survey.replay.restart)}"
+            f"{tokens(longest)}. The best point to compact is {short(best)}. {_assumptions(survey)}"
         )
 
-    return Estimate(
-        gains(lambda: survey.replay.savings([]) if best is None else saved[best]),
+    return LeverEstimate(
+        bounds_from_savings(lambda: survey.replay.savings([]) if best is None else saved[best]),
         evidence,
         "Compacting sooner would not have paid in any session." if saved else f"No window grew past {tokens(long)}.",
         [found for users in survey.agents if saved and (found := _best_point(survey, users, saved))],
@@ -54,15 +53,15 @@ def _best_point(survey: Survey, users: Owner, saved: dict[int, pl.DataFrame]) ->
     evidence = (
         f"Of the window sizes tried, the best to compact at is {tokens(point)}. That adds "
         f"{counted(int(savings['restarts'].sum()), 'compaction')} and "
-        f"{'saves' if share >= 0 else 'loses'} {abs(share):.1%} of the spend. {_model(survey.replay.restart)}"
+        f"{'saves' if share >= 0 else 'loses'} {abs(share):.1%} of the spend. {_assumptions(survey)}"
     )
     # The best of several points flatters itself, so it must clear the bar without luck.
-    if survey.sure_gain(savings) < _WORTH_THE_RISK * spend or not survey.matters(savings):
+    if survey.gain_lower_bound(savings) < _WORTH_THE_RISK * spend or not survey.is_worth_listing(savings):
         doubt = "too little for its risk" if share < _WORTH_THE_RISK else "but perhaps only by luck"
         title = f"Compacting sooner would {f'save {share:.1%}, {doubt}' if share > 0 else 'not pay'}"
         if share > 0:
-            evidence = f"{_THE_BAR} {evidence}"
-        return leave_it("fresh-start", title, evidence, MODELLED, savings, users.name)
+            evidence = f"{_WHY_SO_STRICT} {evidence}"
+        return leave_as_is("fresh-start", title, evidence, MODELLED, savings, users.name)
     if users.has_already("compact-at", str(point)):
         return None
     advice = users.advice("compact-at", str(point)) or Advice(
@@ -72,7 +71,7 @@ def _best_point(survey: Survey, users: Owner, saved: dict[int, pl.DataFrame]) ->
     return Finding("fresh-start", users.name, title, evidence, advice, AT_MOST, savings, change)
 
 
-def cold_resume(survey: Survey) -> Estimate:
+def cold_resume(survey: Survey) -> LeverEstimate:
     long = survey.selection.settings.levers.long_window
     resumed = (
         survey.replay.main_turns.lazy()
@@ -85,17 +84,17 @@ def cold_resume(survey: Survey) -> Estimate:
     saved = saved.filter(pl.col("restarts") > 0)
 
     def evidence(turns: pl.DataFrame = resumed) -> str:
-        sessions, usual = figures(turns, pl.col("sid").n_unique(), pl.col("held").median())
+        sessions, usual = aggregates(turns, pl.col("sid").n_unique(), pl.col("held").median())
         return (
             f"A window of over {tokens(long)} was resumed after its cache had expired {counted(turns.height, 'time')} "
-            f"in {counted(sessions, 'session')}, with {short(usual)} at the median. {_model(survey.replay.restart)}"
+            f"in {counted(sessions, 'session')}, with {short(usual)} at the median. {_assumptions(survey)}"
         )
 
     findings, savings_of = [], by_owner(survey.owners, saved)
     for owner, turns in by_owner(survey.owners, resumed).items():
         savings = savings_of[owner]
         enough = survey.gain(savings) >= _LEAST_OWN_SHARE * survey.spend(owner)
-        if turns.height and enough and survey.is_steady(savings):
+        if turns.height and enough and survey.is_reliable_gain(savings):
             advice = Advice(
                 f"With over {tokens(long)} in the window, compact before a break that will outlast the cache. Or "
                 "come back to a new session with a short note of where things stand.",
@@ -106,16 +105,17 @@ def cold_resume(survey: Survey) -> Estimate:
             findings.append(
                 Finding("cold-resume", owner.name, title, evidence(turns), advice, AT_MOST, savings, change)
             )
-    otherwise = f"No window of over {tokens(long)} was resumed after its cache had expired, at a loss."
+    why_not = f"No window of over {tokens(long)} was resumed after its cache had expired, at a loss."
     if len(findings := survey.still_to_do(findings)) > 1:
         findings.sort(key=lambda found: (-round(survey.gain(found.savings), 6), found.key))
         title = f"Compact a large window before a break: {name_list([found.target for found in findings])}"
         each = name_list([f"{found.target} {survey.gain_text(found)}" for found in findings])
-        findings = [survey.as_one(findings, EVERYONE, title, f"At most: {each}. {evidence()}", findings[0].advice)]
-    return Estimate(gains(lambda: saved), evidence, otherwise, findings)
+        findings = [survey.merged(findings, EVERYONE, title, f"At most: {each}. {evidence()}", findings[0].advice)]
+    return LeverEstimate(bounds_from_savings(lambda: saved), evidence, why_not, findings)
 
 
-def _model(restart: Restart) -> str:
+def _assumptions(survey: Survey) -> str:
+    restart = survey.replay.restart
     source = f"as in the {counted(restart.measured, 'compaction')} seen" if restart.measured else "though none was seen"
     return (
         f"This is a model: a compaction writes a summary of {tokens(restart.summary)} and is followed by "

@@ -9,10 +9,10 @@ import polars as pl
 
 from harbour_tui.agents.agent import Advice
 from harbour_tui.analysis.core.measures import IS_MAIN
-from harbour_tui.analysis.levers.estimates import Estimate, gains
+from harbour_tui.analysis.levers.estimates import LeverEstimate, bounds_from_savings
+from harbour_tui.analysis.levers.estimators.recurring_failures import mendable_failures
 from harbour_tui.analysis.levers.findings import MEMORY_FILE, Finding, Survey, combined_advice
 from harbour_tui.analysis.levers.owners import EVERYONE, FEWEST_SESSIONS
-from harbour_tui.analysis.levers.recurring import mendable_failures
 from harbour_tui.analysis.replay.changes import AT_MOST, SkipTurns
 from harbour_tui.analysis.replay.windows import MAIN_TURN
 from harbour_tui.frames.tables import among
@@ -28,8 +28,10 @@ _MOST_NAMED = 3
 _EDITS = re.compile(r"(?i)\bedits\b")
 _AT_ONCE = re.compile(r"(?i)parallel|batch|(one|single|same) (turn|message|response)")
 _JOINED = re.compile(r"(?i)joined by|\b(one|single) (call|command)\b")
-_SPARES_LIST = re.compile(r"(?is)\A(?=.*to-?do[ -]?(list|write)).*(along with|together with|never|not use|n't use)")
-_WAITS_ONCE = re.compile(r"(?is)(never|not|n't|avoid|instead of) poll|\bwait\b.*\blong\w* time-?out")
+_SAYS_SPARE_TO_DO_LIST = re.compile(
+    r"(?is)\A(?=.*to-?do[ -]?(list|write)).*(along with|together with|never|not use|n't use)"
+)
+_SAYS_WAIT_ONCE = re.compile(r"(?is)(never|not|n't|avoid|instead of) poll|\bwait\b.*\blong\w* time-?out")
 _UNDO = "Remove that line."
 _PROGRAM = pl.col("program")
 
@@ -41,7 +43,7 @@ class _Habit(NamedTuple):
     turns: pl.DataFrame  # that could go
 
 
-def extra_turns(survey: Survey) -> Estimate:
+def extra_turns(survey: Survey) -> LeverEstimate:
     turns = _turns(survey)
     ideas = {
         "checks": _chains(survey, turns),
@@ -49,22 +51,22 @@ def extra_turns(survey: Survey) -> Estimate:
         "polling": _polling(survey, turns),
         "edits": _edits(survey, turns),
     }
-    findings = [found for idea, habits in ideas.items() for found in _as_one(survey, idea, habits)]
+    findings = [found for idea, habits in ideas.items() for found in _merged(survey, idea, habits)]
     findings += _failing(survey, turns)
-    return Estimate(
-        gains(lambda: survey.replay.savings([change for found in findings for change in found.changes])),
+    return LeverEstimate(
+        bounds_from_savings(lambda: survey.replay.savings([change for found in findings for change in found.changes])),
         lambda: f"Turns could have been saved on: {name_list([found.target for found in findings])}.",
         "No habit took extra turns in enough sessions.",
         findings,
     )
 
 
-def _as_one(survey: Survey, idea: str, habits: Iterator[_Habit]) -> list[Finding]:
+def _merged(survey: Survey, idea: str, habits: Iterator[_Habit]) -> list[Finding]:
     findings = []
     for habit in sorted(habits, key=lambda each: (-each.turns.height, each.target)):
         sessions = habit.turns["sid"].n_unique()
         change = SkipTurns(frozenset(habit.turns["key"].to_list()))
-        if sessions >= FEWEST_SESSIONS and survey.matters(savings := survey.replay.savings([change])):
+        if sessions >= FEWEST_SESSIONS and survey.is_worth_listing(savings := survey.replay.savings([change])):
             evidence = (
                 f"This took {counted(habit.turns.height, 'turn')} in {counted(sessions, 'session')}. Each paid to read "
                 "the whole window again."
@@ -77,7 +79,7 @@ def _as_one(survey: Survey, idea: str, habits: Iterator[_Habit]) -> list[Finding
     evidence = " ".join(f"{part.target}: {part.evidence.partition('. ')[0].lower()}." for part in parts)
     advice = combined_advice(part.advice for part in parts)
     more = f", and {len(parts) - 1} more" if parts[0].title != parts[-1].title else ""
-    return [survey.as_one(parts, idea, parts[0].title + more, evidence, advice)]
+    return [survey.merged(parts, idea, parts[0].title + more, evidence, advice)]
 
 
 def _turns(survey: Survey) -> pl.DataFrame:
@@ -110,7 +112,9 @@ def _chains(survey: Survey, turns: pl.DataFrame) -> Iterator[_Habit]:
         groups = [*(group for group in groups if not group & pair), pair.union(*(g for g in groups if g & pair))]
     for group in groups:
         own, runs = pairs.filter(among(group, "program")), checks.filter(among(group, "program"))
-        if own.height >= _MOSTLY_TOGETHER * runs.height and not survey.is_said(own["sid"], partial(_joins, group)):
+        if own.height >= _MOSTLY_TOGETHER * runs.height and not survey.is_in_memory_file(
+            own["sid"], partial(_joins, group)
+        ):
             names = runs["program"].value_counts().sort("count", "program", descending=[True, False])["program"]
             quoted = name_list([f"`{name}`" for name in names])
             action = f"Say in {MEMORY_FILE} to run {quoted} in one call, joined by &&, when several are needed."
@@ -129,7 +133,7 @@ def _to_do_lists(survey: Survey, turns: pl.DataFrame) -> Iterator[_Habit]:
             f"Say in {MEMORY_FILE} to update the to-do list only along with other calls.", _UNDO
         )
         own = turns.filter("plans", among(users.sessions["sid"]))
-        if users.has_already("no-to-do-list") or survey.is_said(own["sid"], _SPARES_LIST.search):
+        if users.has_already("no-to-do-list") or survey.is_in_memory_file(own["sid"], _SAYS_SPARE_TO_DO_LIST.search):
             continue
         target = "to-do lists" + users.name.removeprefix(EVERYONE)
         yield _Habit(target, "Drop the turns that only update a to-do list", advice, own)
@@ -139,7 +143,7 @@ def _polling(survey: Survey, turns: pl.DataFrame) -> Iterator[_Habit]:
     """Finds the waits that come straight after another, since only the first may be needed."""
     waits = turns.filter("waits")
     again = waits.join(waits.select("sid", turn=pl.col("turn") + 1), on=["sid", "turn"], how="semi")
-    if survey.is_said(again["sid"], _WAITS_ONCE.search):
+    if survey.is_in_memory_file(again["sid"], _SAYS_WAIT_ONCE.search):
         return
     advice = Advice(f"Say in {MEMORY_FILE} to wait for a job in one call with a long timeout.", _UNDO)
     yield _Habit("polling", "Drop the turns that only ask again whether a job is done", advice, again)
@@ -150,7 +154,7 @@ def _edits(survey: Survey, turns: pl.DataFrame) -> Iterator[_Habit]:
     edits = turns.lazy().filter("edits").select("sid", "beat", "turn", "key")
     again = edits.join(edits.with_columns(pl.col("turn") + 1), on=["sid", "beat", "turn"], how="semi")
     habitual = again.filter(pl.len().over("sid") >= _LEAST_EDITS).collect()
-    if survey.is_said(habitual["sid"], lambda text: _EDITS.search(text) and _AT_ONCE.search(text)):
+    if survey.is_in_memory_file(habitual["sid"], lambda text: _EDITS.search(text) and _AT_ONCE.search(text)):
         return
     action = f"Say in {MEMORY_FILE} to make edits that do not depend on each other in one turn, as parallel calls."
     yield _Habit(
@@ -163,7 +167,7 @@ def _failing(survey: Survey, turns: pl.DataFrame) -> list[Finding]:
     parts: list[Finding] = []
     for failure in mendable_failures(survey.selection, turns):
         # It goes by the sessions that met it, since a first turn has no cache read to save.
-        if not survey.goes_on(failure.turns.select("sid", units=1)):
+        if not survey.is_still_happening(failure.turns.select("sid", units=1)):
             continue
         change = SkipTurns(frozenset(failure.turns["key"].to_list()))
         sessions = failure.turns["sid"].n_unique()
@@ -177,4 +181,4 @@ def _failing(survey: Survey, turns: pl.DataFrame) -> list[Finding]:
         return []
     title = f"Mend what keeps failing: {name_list([part.target.removeprefix('failing ') for part in parts])}"
     advice = Advice(" ".join(part.advice.action for part in parts), "Take those changes back.")
-    return [survey.as_one(parts, "failures", title, " ".join(part.evidence for part in parts), advice)]
+    return [survey.merged(parts, "failures", title, " ".join(part.evidence for part in parts), advice)]

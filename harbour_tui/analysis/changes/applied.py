@@ -9,8 +9,8 @@ from typing import Any
 
 import polars as pl
 
-from harbour_tui.analysis.changes.moments import CACHE, MEMORY_FILE, STARTUP, Moment
-from harbour_tui.analysis.changes.worth import small_subagent_worth, worths
+from harbour_tui.analysis.changes.detection import CACHE, MEMORY_FILE, STARTUP, DetectedChange
+from harbour_tui.analysis.changes.savings import change_savings, small_subagent_saving
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.core.filters import matching_sessions
 from harbour_tui.analysis.core.selection import Selection
@@ -28,12 +28,12 @@ _BASELINE = 100  # sessions
 
 
 @dataclass(frozen=True, eq=False)
-class Outcome:
+class AppliedResult:
     """Describes what came of one applied finding. Savings are dollars for each 1,000 turns."""
 
     mark: dict[str, Any]  # its row of `Dataset.applied`
     sessions: pl.DataFrame  # the target's, oldest first, with `cost` and `priced_turns`
-    moment: Moment | None  # the lasting change that it made
+    detected: DetectedChange | None  # the lasting change that it made
     replayed: float | None  # what the change is worth, if the sessions show it
 
     @property
@@ -46,7 +46,7 @@ class Outcome:
 
     @property
     def at(self) -> datetime:
-        at: datetime = self.moment.at if self.moment else self.mark["at"]
+        at: datetime = self.detected.at if self.detected else self.mark["at"]
         return at
 
     @property
@@ -65,7 +65,7 @@ class Outcome:
         return difference_bounds(_cost(self.sessions.filter(is_after)), _cost(self.sessions.filter(~is_after)))[0]
 
     @property
-    def would_show(self) -> bool:
+    def is_detectable(self) -> bool:
         """Returns whether sessions record the thing that it changes, and not only its effect on their cost."""
         return self.mark["lever"] in (*_SHOWS_AS, _SUBAGENT_MODEL)
 
@@ -78,14 +78,14 @@ class Outcome:
         low, high = self.bounds or (-inf, inf)
         if low > 0 or high < 0:
             return MEASURED
-        return NOT_SEEN if self.would_show or (self.predicted and high < self.predicted) else UNCLEAR
+        return NOT_SEEN if self.is_detectable or (self.predicted and high < self.predicted) else UNCLEAR
 
     @property
     def saving(self) -> float | None:
         return sum(self.bounds) / 2 if self.bounds and self.verdict == MEASURED else self.replayed
 
 
-def outcomes(dataset: Dataset, query: Query, found: Sequence[Moment]) -> list[Outcome]:
+def applied_results(dataset: Dataset, query: Query, found: Sequence[DetectedChange]) -> list[AppliedResult]:
     """Returns what came of each mark, latest first, for the targets with a session that passes the filters."""
     wanted, listed = set(matching_sessions(dataset, query)["sid"]), []
     for mark in marks_made_by(dataset.applied, query.now).sort("at", "key", descending=True).to_dicts():
@@ -93,12 +93,12 @@ def outcomes(dataset: Dataset, query: Query, found: Sequence[Moment]) -> list[Ou
         theirs = dataset.sessions.filter(in_target(target), pl.col("turns") > 0).sort("started", "sid")
         if not wanted.isdisjoint(theirs["sid"]):
             earlier = theirs.filter(pl.col("started") < mark["at"]).height
-            moment = _its_moment(mark, set(theirs["sid"]), found)
-            replayed = worths([moment], dataset, query)[0].cost if moment else None
+            detected = _detected_for(mark, set(theirs["sid"]), found)
+            replayed = change_savings([detected], dataset, query)[0].cost if detected else None
             sessions = theirs[max(0, earlier - _BASELINE) :]
             if mark["lever"] == _SUBAGENT_MODEL:
-                replayed = small_subagent_worth(Selection(dataset, query, sessions), mark["target"], mark["at"])
-            listed.append(Outcome(mark, with_costs(dataset, sessions), moment, replayed))
+                replayed = small_subagent_saving(Selection(dataset, query, sessions), mark["target"], mark["at"])
+            listed.append(AppliedResult(mark, with_costs(dataset, sessions), detected, replayed))
     return listed
 
 
@@ -108,16 +108,16 @@ def with_costs(dataset: Dataset, sessions: pl.DataFrame) -> pl.DataFrame:
     return sessions.join(costs, on="sid", maintain_order="left")
 
 
-def _its_moment(mark: dict[str, Any], sids: set[int], found: Sequence[Moment]) -> Moment | None:
+def _detected_for(mark: dict[str, Any], sids: set[int], found: Sequence[DetectedChange]) -> DetectedChange | None:
     its = (
-        moment
-        for moment in found
-        if moment.kind == _SHOWS_AS.get(mark["lever"])
-        and not moment.alternates
-        and moment.at >= mark["at"] - _MARKED_LATE
-        and sids.issuperset(moment.new["sid"])
+        detected
+        for detected in found
+        if detected.kind == _SHOWS_AS.get(mark["lever"])
+        and not detected.alternates
+        and detected.at >= mark["at"] - _MARKED_LATE
+        and sids.issuperset(detected.new["sid"])
     )
-    return min(its, key=lambda moment: abs(moment.at - mark["at"]), default=None)
+    return min(its, key=lambda detected: abs(detected.at - mark["at"]), default=None)
 
 
 def _cost(sessions: pl.DataFrame) -> Ratio:

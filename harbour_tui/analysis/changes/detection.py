@@ -7,7 +7,13 @@ from datetime import UTC, datetime
 import polars as pl
 
 from harbour_tui.agents.registry import AGENTS
-from harbour_tui.analysis.changes.steps import Step, keeps_returning, sizes_around, steps_in_names, steps_in_sizes
+from harbour_tui.analysis.changes.level_steps import (
+    LevelStep,
+    keeps_returning,
+    sizes_around,
+    steps_in_names,
+    steps_in_sizes,
+)
 from harbour_tui.analysis.context.carried import base_windows
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.core.installs import StaleInstall, stale_installs
@@ -22,7 +28,7 @@ _LEAST_SHARE, _LEAST_BYTES = 0.1, 200  # of a memory file
 
 
 @dataclass(frozen=True, eq=False)
-class Moment:
+class DetectedChange:
     """Describes one lasting change. Its sessions are oldest first, each with its `level`."""
 
     kind: str
@@ -52,19 +58,21 @@ class Moment:
         return (old, new) if old and new and old != new and self.kind != MEMORY_FILE else (None, None)
 
 
-def moments(dataset: Dataset, query: Query) -> list[Moment]:
+def detected_changes(dataset: Dataset, query: Query) -> list[DetectedChange]:
     """Returns every lasting change, latest first. The range and filters play no part, so it is the same everywhere."""
-    return dataset.once("moments", lambda: _moments(Selection.of(dataset, Query(query.now, query.zone))))
+    return dataset.once("moments", lambda: _detect(Selection.of(dataset, Query(query.now, query.zone))))
 
 
-def _moments(everything: Selection) -> list[Moment]:
+def _detect(everything: Selection) -> list[DetectedChange]:
     sessions = with_owners(everything.sessions)
     found = list(_memory_files(everything.dataset, sessions))
     owners = owners_of(sessions, by_repo=True)
     for kind, levels in _levels(everything).items():
         known = sessions.join(levels, on="sid", maintain_order="left")
-        found += [moment for owner, its in by_owner(owners, known).items() for moment in _steps(kind, owner.name, its)]
-    return sorted(found, key=lambda moment: (-moment.at.timestamp(), moment.key))
+        found += [
+            detected for owner, its in by_owner(owners, known).items() for detected in _steps(kind, owner.name, its)
+        ]
+    return sorted(found, key=lambda detected: (-detected.at.timestamp(), detected.key))
 
 
 def _levels(selection: Selection) -> dict[str, pl.DataFrame]:
@@ -87,10 +95,10 @@ def _most_common(turns: pl.LazyFrame) -> pl.DataFrame:
     return counts.sort("turns", "level").unique("sid", keep="last").drop("turns").collect()
 
 
-def _steps(kind: str, target: str, sessions: pl.DataFrame) -> Iterator[Moment]:
+def _steps(kind: str, target: str, sessions: pl.DataFrame) -> Iterator[DetectedChange]:
     levels = sessions["level"].to_list()
 
-    def around(step: Step) -> tuple[int | str, int | str]:
+    def around(step: LevelStep) -> tuple[int | str, int | str]:
         if kind != STARTUP:
             return levels[step.old[-1]], levels[step.new[0]]
         before, after = sizes_around(step, levels)
@@ -101,7 +109,7 @@ def _steps(kind: str, target: str, sessions: pl.DataFrame) -> Iterator[Moment]:
         old, new = sessions[step.old], sessions[step.new]
         stale = _stale_behind(sessions.head(step.span.stop), old, new)
         alternates = stale is not None or (kind == STARTUP and keeps_returning(step, levels))
-        yield Moment(kind, target, *around(step), span, old, new, alternates=alternates, stale=stale)
+        yield DetectedChange(kind, target, *around(step), span, old, new, alternates=alternates, stale=stale)
 
 
 def _stale_behind(sessions: pl.DataFrame, old: pl.DataFrame, new: pl.DataFrame) -> StaleInstall | None:
@@ -113,7 +121,7 @@ def _stale_behind(sessions: pl.DataFrame, old: pl.DataFrame, new: pl.DataFrame) 
     return None
 
 
-def _memory_files(dataset: Dataset, sessions: pl.DataFrame) -> Iterator[Moment]:
+def _memory_files(dataset: Dataset, sessions: pl.DataFrame) -> Iterator[DetectedChange]:
     for (repo, file), versions in dataset.history.memory_files.partition_by("repo", "file", as_dict=True).items():
         readers = [name for name, agent in AGENTS.items() if file in agent.memory_files]
         versions = versions.sort("at", maintain_order=True)
@@ -137,7 +145,7 @@ def _memory_files(dataset: Dataset, sessions: pl.DataFrame) -> Iterator[Moment]:
         for number, (before, after, commit) in enumerate(commits.select("before", "after", "commit").rows()):
             start, cut, end = edges[number : number + 3]
             parts = theirs[start:end], theirs[start:cut], theirs[cut:end]
-            yield Moment(MEMORY_FILE, f"{repo}:{file}", before, after, *parts, commit)
+            yield DetectedChange(MEMORY_FILE, f"{repo}:{file}", before, after, *parts, commit)
 
 
 def _is_large() -> pl.Expr:

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from harbour_tui.analysis.changes.steps import sizes_around, steps_in_names, steps_in_sizes
+from harbour_tui.analysis.changes.level_steps import sizes_around, steps_in_names, steps_in_sizes
 
 NOISE = {
     "steady": lambda dice, _: dice.gauss(30_000, 1_500),

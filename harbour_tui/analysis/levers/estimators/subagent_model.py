@@ -9,7 +9,7 @@ import polars as pl
 
 from harbour_tui.agents.registry import AGENTS
 from harbour_tui.analysis.core.measures import IS_MAIN
-from harbour_tui.analysis.levers.estimates import Estimate, figures, gains
+from harbour_tui.analysis.levers.estimates import LeverEstimate, aggregates, bounds_from_savings
 from harbour_tui.analysis.levers.findings import Finding, Survey, combined_advice
 from harbour_tui.analysis.levers.owners import FEWEST_SESSIONS, Owner
 from harbour_tui.analysis.replay.changes import AT_MOST, EQUAL_WORK, Target, UseModel
@@ -23,7 +23,7 @@ _READING = ("read", "search", "history", "web", "compute", "ticket-read", "other
 _WRITING = ("edit", "git-write", "gh-write", "ticket-write", "dispatch")
 _MOST_ELSE = 0.05  # of a reader's calls, such as a command that is taken for a check
 _MOST_JUDGING = 0.2  # of a reader's launches
-_JUDGES = re.compile(
+_NEEDS_JUDGEMENT = re.compile(
     r"(?<![a-z])(?:plan|architect|design|audit|critic|verif|valid|judg|secur|debug|diagnos|implement|writ|author|fix"
     r"|refactor|simplif|dev(?:el|\b)|engineer\b|coder|build(?:er)?\b|tester|check|qa\b|advis|assess|evaluat)|review",
     re.IGNORECASE,
@@ -32,18 +32,18 @@ _SEARCHES = re.compile(r"explor|search|find|locat|look|scout|guide", re.IGNORECA
 _CAUTION = "A smaller model may need more tokens or do worse."
 
 
-class _Move(NamedTuple):
+class _ModelChange(NamedTuple):
     finding: Finding
     model: str
 
 
-def subagent_model(survey: Survey) -> Estimate:
+def subagent_model(survey: Survey) -> LeverEstimate:
     turns = survey.replay.subagent_turns.filter("selected")
     agents = [name for name, agent in AGENTS.items() if agent.takes_aliases]
-    smallest = partial(_meant_by, ALIASES[0], survey)
+    smallest = partial(_model_of_alias, ALIASES[0], survey)
 
     def evidence() -> str:
-        runs, sessions = figures(turns, pl.struct("sid", "thread").n_unique(), pl.col("sid").n_unique())
+        runs, sessions = aggregates(turns, pl.struct("sid", "thread").n_unique(), pl.col("sid").n_unique())
         return (
             f"{counted(sessions, 'session')} ran {counted(runs, 'subagent')}, on {_models(turns)}. The bound is for "
             f"the same tokens on {smallest()}, which may need more turns or find less."
@@ -57,25 +57,27 @@ def subagent_model(survey: Survey) -> Estimate:
         if own["sid"].n_unique() >= FEWEST_SESSIONS
     ]
     readers = _readers(survey) if kinds else set()
-    moves = [move for users, own in kinds if (move := _move(survey, users, own, own["subagent_type"][0] in readers))]
+    moves = [
+        move for users, own in kinds if (move := _model_change(survey, users, own, own["subagent_type"][0] in readers))
+    ]
     moves.sort(key=lambda move: (-round(survey.gain(move.finding.savings), 6), move.finding.key))
     ideas = ([move for move in moves if move.finding.basis == basis] for basis in (EQUAL_WORK, AT_MOST))
-    return Estimate(
-        gains(
+    return LeverEstimate(
+        bounds_from_savings(
             lambda: survey.replay.savings(
                 [UseModel(smallest(), subagents=True, target=Target(agent=name)) for name in agents]
             )
         ),
         evidence,
         "No subagent would be cheaper on a small model.",
-        [_as_one(survey, idea) for idea in ideas if idea],
+        [_merged(survey, idea) for idea in ideas if idea],
     )
 
 
-def _meant_by(alias: str, survey: Survey) -> str:
+def _model_of_alias(alias: str, survey: Survey) -> str:
     """Returns the alias's model on the day of the last selected turn of a subagent."""
     turns = survey.replay.subagent_turns.filter("selected")
-    last = figures(turns, pl.col("at").max())[0] or survey.selection.query.now
+    last = aggregates(turns, pl.col("at").max())[0] or survey.selection.query.now
     return resolve_alias(alias, last.date(), turns["model"].unique())
 
 
@@ -93,8 +95,8 @@ def _readers(survey: Survey) -> set[str]:
         if (made_calls or _SEARCHES.search(name) or all(_SEARCHES.search(task or "") for task in tasks))
         and not wrote
         and made_calls - read <= _MOST_ELSE * made_calls
-        and not _JUDGES.search(name)
-        and sum(bool(_JUDGES.match(task or "")) for task in tasks) <= _MOST_JUDGING * len(tasks)
+        and not _NEEDS_JUDGEMENT.search(name)
+        and sum(bool(_NEEDS_JUDGEMENT.match(task or "")) for task in tasks) <= _MOST_JUDGING * len(tasks)
     }
 
 
@@ -115,17 +117,17 @@ def _smaller_size(models: list[str], reads: bool) -> int | None:
     return now - 1 if now > 1 and not has_stepped_down else None
 
 
-def _move(survey: Survey, users: Owner, turns: pl.DataFrame, reads: bool) -> _Move | None:
+def _model_change(survey: Survey, users: Owner, turns: pl.DataFrame, reads: bool) -> _ModelChange | None:
     kind = turns["subagent_type"][0]
     runs = turns.group_by("sid", "thread").agg(pl.col("at").min(), pl.col("model").first()).sort("at", "sid", "thread")
     if (size := _smaller_size(runs["model"].to_list(), reads)) is None:
         return None
-    users, wish = replace(users, sessions=users.sessions.filter(among(turns["sid"]))), f"{ALIASES[size]} {kind}"
-    if users.has_already("subagent-model", wish) or not (advice := users.advice("subagent-model", wish)):
+    users, setting = replace(users, sessions=users.sessions.filter(among(turns["sid"]))), f"{ALIASES[size]} {kind}"
+    if users.has_already("subagent-model", setting) or not (advice := users.advice("subagent-model", setting)):
         return None
-    model = _meant_by(ALIASES[size], survey)
+    model = _model_of_alias(ALIASES[size], survey)
     change = UseModel(model, subagents=True, subagent_type=kind, target=users.target)
-    if not (survey.matters(savings := survey.replay.savings([change])) and survey.goes_on(savings)):
+    if not (survey.is_worth_listing(savings := survey.replay.savings([change])) and survey.is_still_happening(savings)):
         return None
     people = users.sessions["person"].drop_nulls().unique().sort()
     whose = f" of {name_list(list(people))}" if people.len() else ""
@@ -136,10 +138,10 @@ def _move(survey: Survey, users: Owner, turns: pl.DataFrame, reads: bool) -> _Mo
     )
     title = f"{'Run' if reads else 'Try'} the `{kind}` subagent on {model}"
     basis = EQUAL_WORK if reads else AT_MOST
-    return _Move(Finding("subagent-model", kind, title, evidence, advice, basis, savings, change), model)
+    return _ModelChange(Finding("subagent-model", kind, title, evidence, advice, basis, savings, change), model)
 
 
-def _as_one(survey: Survey, moves: list[_Move]) -> Finding:
+def _merged(survey: Survey, moves: list[_ModelChange]) -> Finding:
     parts = [move.finding for move in moves]
     reads = parts[0].is_likely
     names = name_list([f"`{part.target}`" for part in parts], 2)
@@ -148,4 +150,4 @@ def _as_one(survey: Survey, moves: list[_Move]) -> Finding:
     does = "only read and search" if reads else "may plan, write or review, so only a trial can tell"
     evidence = f"These subagents {does}. {_CAUTION} For the same tokens: {each}."
     advice = combined_advice(part.advice for part in parts)
-    return survey.as_one(parts, "readers" if reads else "one step down", title, evidence, advice)
+    return survey.merged(parts, "readers" if reads else "one step down", title, evidence, advice)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import polars as pl
 
-from harbour_tui.analysis.changes.moments import CACHE, MEMORY_FILE, MODEL, Moment
+from harbour_tui.analysis.changes.detection import CACHE, MEMORY_FILE, MODEL, DetectedChange
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.core.measures import IS_MAIN
 from harbour_tui.analysis.core.selection import Selection
@@ -21,7 +21,7 @@ from harbour_tui.settings.query import Query
 _MOST_REPLAYED = 100  # sessions, nearest the change
 
 
-class Worth(NamedTuple):
+class ChangeSaving(NamedTuple):
     """Holds the saving for each 1,000 turns, subagents' among them. A loss is negative."""
 
     cost: float | None
@@ -29,49 +29,49 @@ class Worth(NamedTuple):
     basis: str
 
 
-class _Trial(NamedTuple):
+class _ReplayJob(NamedTuple):
     """Says how one detected change is replayed."""
 
-    moment: Moment
+    detected: DetectedChange
     change: Change
     is_undoing: bool
     sids: list[int]
 
 
-def worths(moments: Sequence[Moment], dataset: Dataset, query: Query) -> list[Worth]:
+def change_savings(detected_changes: Sequence[DetectedChange], dataset: Dataset, query: Query) -> list[ChangeSaving]:
     """Returns what each saves. A team can have hundreds, so those that share no session are replayed together."""
-    trials = [_trial(moment, dataset) for moment in moments]
-    if not trials:
+    jobs = [_replay_job(detected, dataset) for detected in detected_changes]
+    if not jobs:
         return []
-    theirs = among([sid for trial in trials for sid in trial.sids])
+    theirs = among([sid for job in jobs for sid in job.sids])
     replay = Replay(Selection(dataset, query, dataset.sessions.filter(theirs)))
-    found = {moment: worth for batch in _batches(trials) for moment, worth in _replayed(batch, replay)}
-    return [found[moment] for moment in moments]
+    found = {detected: saving for batch in _batches(jobs) for detected, saving in _replayed(batch, replay)}
+    return [found[detected] for detected in detected_changes]
 
 
-def _batches(trials: Sequence[_Trial]) -> list[list[_Trial]]:
+def _batches(jobs: Sequence[_ReplayJob]) -> list[list[_ReplayJob]]:
     """Returns groups of jobs that are of one kind and have no session in common."""
-    batches: list[tuple[list[_Trial], set[int]]] = []
-    for trial in trials:
+    batches: list[tuple[list[_ReplayJob], set[int]]] = []
+    for job in jobs:
         for batch, taken in batches:
-            if batch[0].moment.kind == trial.moment.kind and taken.isdisjoint(trial.sids):
-                batch.append(trial)
-                taken.update(trial.sids)
+            if batch[0].detected.kind == job.detected.kind and taken.isdisjoint(job.sids):
+                batch.append(job)
+                taken.update(job.sids)
                 break
         else:
-            batches.append(([trial], set(trial.sids)))
+            batches.append(([job], set(job.sids)))
     return [batch for batch, _ in batches]
 
 
-def _replayed(batch: Sequence[_Trial], replay: Replay) -> Iterator[tuple[Moment, Worth]]:
+def _replayed(batch: Sequence[_ReplayJob], replay: Replay) -> Iterator[tuple[DetectedChange, ChangeSaving]]:
     dataset, measure = replay.selection.dataset, replay.selection.query.measure
     reached: dict[Change, list[int]] = defaultdict(list)
-    for trial in batch:
-        reached[trial.change] += trial.sids
-    turns = replay.replayed({change: pl.Series(sids) for change, sids in reached.items()})
+    for job in batch:
+        reached[job.change] += job.sids
+    turns = replay.turns_reached({change: pl.Series(sids) for change, sids in reached.items()})
     saved = {name: pl.col(f"recorded_{each}") - pl.col(each) for name, each in (("cost", "cost"), ("own", measure))}
-    if batch[0].moment.kind == MODEL:
-        after = {sid: trial.moment.after for trial in batch for sid in trial.sids}
+    if batch[0].detected.kind == MODEL:
+        after = {sid: job.detected.after for job in batch for sid in job.sids}
         moved = turns.filter(IS_MAIN).select("sid", "row", **saved).collect()
         turns = moved.filter(pl.col("sid").replace_strict(after) == dataset.turns["model"].gather(moved["row"])).lazy()
     else:
@@ -79,14 +79,16 @@ def _replayed(batch: Sequence[_Trial], replay: Replay) -> Iterator[tuple[Moment,
     sums = turns.group_by("sid").agg(pl.col("cost", "own").sum())
     counts = replay.selection.totals.lazy().select("sid", "turns", "unpriced_turns")
     by_sid = counts.join(sums, on="sid", how="left").fill_null(0).collect().rows_by_key("sid", unique=True)
-    for moment, change, is_undoing, sids in batch:
+    for detected, change, is_undoing, sids in batch:
         count, unpriced, cost, own = map(fsum, zip(*(by_sid[sid] for sid in sids), strict=True))
-        priced = 0 if moment.kind == MODEL and _has_no_price(dataset, str(moment.before)) else count - unpriced
+        priced = 0 if detected.kind == MODEL and _has_no_price(dataset, str(detected.before)) else count - unpriced
         sign = -1 if is_undoing else 1
         in_dollars = _per_thousand(sign * cost, priced)
         yield (
-            moment,
-            Worth(in_dollars, in_dollars if measure == "cost" else _per_thousand(sign * own, count), change.basis),
+            detected,
+            ChangeSaving(
+                in_dollars, in_dollars if measure == "cost" else _per_thousand(sign * own, count), change.basis
+            ),
         )
 
 
@@ -94,13 +96,13 @@ def _per_thousand(saved: float, turns: float) -> float | None:
     return round(1000 * saved / turns, 9) + 0.0 if turns else None
 
 
-def _trial(moment: Moment, dataset: Dataset) -> _Trial:
-    change, is_undoing = _replayable(moment, dataset)
-    sids = moment.new["sid"].head(_MOST_REPLAYED) if is_undoing else moment.old["sid"].tail(_MOST_REPLAYED)
-    return _Trial(moment, change, is_undoing, sids.to_list())
+def _replay_job(detected: DetectedChange, dataset: Dataset) -> _ReplayJob:
+    change, is_undoing = _replayable(detected, dataset)
+    sids = detected.new["sid"].head(_MOST_REPLAYED) if is_undoing else detected.old["sid"].tail(_MOST_REPLAYED)
+    return _ReplayJob(detected, change, is_undoing, sids.to_list())
 
 
-def small_subagent_worth(selection: Selection, kind: str, since: datetime) -> float | None:
+def small_subagent_saving(selection: Selection, kind: str, since: datetime) -> float | None:
     """Returns the dollars saved in each 1,000 turns since, if this kind has mostly moved to a smaller model."""
     replay, is_later = Replay(selection), pl.col("at") >= since
     turns = replay.subagent_turns.filter(subagent_type=kind)
@@ -117,14 +119,14 @@ def small_subagent_worth(selection: Selection, kind: str, since: datetime) -> fl
     return 1000 * saved / count if count else None
 
 
-def _replayable(moment: Moment, dataset: Dataset) -> tuple[Change, bool]:
+def _replayable(detected: DetectedChange, dataset: Dataset) -> tuple[Change, bool]:
     """Returns a change to replay, and whether it undoes this one in later sessions or makes it in earlier ones."""
-    if moment.kind == MODEL:
-        return UseModel(str(moment.before)), True
-    if moment.kind == CACHE:
-        return Cache(int(moment.before)), True
-    growth = int(moment.after) - int(moment.before)
-    per_token = dataset.usual_bytes_per_token(moment.new) if moment.kind == MEMORY_FILE else 1
+    if detected.kind == MODEL:
+        return UseModel(str(detected.before)), True
+    if detected.kind == CACHE:
+        return Cache(int(detected.before)), True
+    growth = int(detected.after) - int(detected.before)
+    per_token = dataset.usual_bytes_per_token(detected.new) if detected.kind == MEMORY_FILE else 1
     return TrimStartup(round(abs(growth) / per_token)), growth > 0
 
 

@@ -6,7 +6,7 @@ from harbour_tui.analysis.context.held import results_carrying
 from harbour_tui.analysis.core.measures import IS_MAIN
 from harbour_tui.analysis.core.roles import has_role_in
 from harbour_tui.analysis.core.selection import Selection
-from harbour_tui.analysis.levers.estimates import Estimate, figures, up_to
+from harbour_tui.analysis.levers.estimates import LeverEstimate, aggregates, bounds_up_to
 from harbour_tui.analysis.orientation.shares import refinding_spend
 from harbour_tui.analysis.rereads.later_beats import with_beat_repeats
 from harbour_tui.analysis.steps.children import PLANNED, child_sessions
@@ -32,7 +32,7 @@ def _given_pointers(selection: Selection) -> pl.LazyFrame:
     return prompts.filter(pl.col("text").str.contains(POINTERS_HEADING, literal=True)).select("sid")
 
 
-def drop_bootstrap(selection: Selection) -> Estimate:
+def drop_bootstrap(selection: Selection) -> LeverEstimate:
     turns, calls = selection.turns.filter(phase="bootstrap"), selection.whole.calls.filter(IS_MAIN, beat=0)
 
     def bounds(measure: Measure) -> pl.LazyFrame:
@@ -44,21 +44,21 @@ def drop_bootstrap(selection: Selection) -> Estimate:
 
     def evidence() -> str:
         lengths = selection.whole.turns.filter(phase="bootstrap").group_by("sid").len()
-        sessions, median = figures(lengths, pl.len(), pl.col("len").median().fill_null(0))
-        made = counted(figures(calls, pl.len())[0], "call")
+        sessions, median = aggregates(lengths, pl.len(), pl.col("len").median().fill_null(0))
+        made = counted(aggregates(calls, pl.len())[0], "call")
         return (
             f"{sessions:,} of {counted(selection.sessions.height, 'session')} took turns before their task arrived, "
             f"{median:g} at the median. Later turns carry the results of the {made} made then."
         )
 
-    return Estimate(bounds, evidence, "No session took a turn before its task arrived.")
+    return LeverEstimate(bounds, evidence, "No session took a turn before its task arrived.")
 
 
-def file_list(selection: Selection) -> Estimate:
+def file_list(selection: Selection) -> LeverEstimate:
     def evidence() -> str:
         repeat, unchanged = pl.col("repeat"), pl.col("unchanged")
         unchecked = (unchanged & selection.dataset.history.may_miss_commits()).any()
-        count, repeats, same, bound = figures(
+        count, repeats, same, bound = aggregates(
             selection.reads.filter("orienting"), pl.len(), _share(repeat), _share(unchanged), unchecked
         )
         return (
@@ -67,7 +67,7 @@ def file_list(selection: Selection) -> Estimate:
             "`harbour-tui pointers TICKET` prints the list."
         )
 
-    return Estimate(
+    return LeverEstimate(
         lambda measure: refinding_spend(selection, measure).lazy().select("sid", low="strict", high="broad"),
         evidence,
         "No session oriented by reading what an earlier one on its ticket had read.",
@@ -75,7 +75,7 @@ def file_list(selection: Selection) -> Estimate:
     )
 
 
-def named_paths(selection: Selection) -> Estimate:
+def named_paths(selection: Selection) -> LeverEstimate:
     ours = _in_roles(selection, "implementation")
 
     def bounds(measure: Measure) -> pl.LazyFrame:
@@ -83,7 +83,7 @@ def named_paths(selection: Selection) -> Estimate:
         return selection.turns.filter(ours).group_by("sid").agg(low=lower / 3, high=upper / 2)
 
     def evidence() -> str:
-        count, median = figures(selection.sessions.filter(ours), pl.len(), pl.col("calls_to_productive").median())
+        count, median = aggregates(selection.sessions.filter(ours), pl.len(), pl.col("calls_to_productive").median())
         took = "no edit" if median is None else f"a median of {median:g} calls before the first edit"
         return (
             f"{counted(count, 'implementation session')} made {took}. "
@@ -95,35 +95,35 @@ def named_paths(selection: Selection) -> Estimate:
     finding = selection.turns.filter(ours, IS_MAIN, _PHASE.is_in(UPPER_PHASES)).select("sid", "turn")
     searched = looking.join(finding, on=["sid", "turn"], how="semi")
     direct = selection.sessions.lazy().filter(ours).select("sid").join(searched, on="sid", how="anti")
-    return Estimate(bounds, evidence, "No implementation session spent anything on orientation.", followed=direct)
+    return LeverEstimate(bounds, evidence, "No implementation session spent anything on orientation.", followed=direct)
 
 
-def beat_file_list(selection: Selection) -> Estimate:
+def beat_file_list(selection: Selection) -> LeverEstimate:
     later = with_beat_repeats(selection.dataset, selection.whole.reads).filter("later_beat")
     shares = later.lazy().group_by("sid").agg(share=pl.col("beat_repeat").mean())
     turns = selection.turns.filter(phase="reorientation")
 
     def evidence() -> str:
-        count, share = figures(selection.of_selected_calls(later), pl.len(), _share(pl.col("beat_repeat")))
+        count, share = aggregates(selection.of_selected_calls(later), pl.len(), _share(pl.col("beat_repeat")))
         return (
             f"{share:.0%} of the {counted(count, 'read')} in sessions' later tasks were of files that the same session "
             "had read for an earlier one. `harbour-tui pointers TICKET --session ID` prints the list."
         )
 
-    return Estimate(
-        lambda measure: up_to(turns.join(shares, on="sid"), pl.col(measure) * pl.col("share")),
+    return LeverEstimate(
+        lambda measure: bounds_up_to(turns.join(shares, on="sid"), pl.col(measure) * pl.col("share")),
         evidence,
         "No session re-oriented by reading a file that it had read for an earlier task.",
         followed=_given_pointers(selection),
     )
 
 
-def research_tools(selection: Selection) -> Estimate:
+def research_tools(selection: Selection) -> LeverEstimate:
     ours = _in_roles(selection, "research")
     looking = _share(pl.col("call_class").is_in(["search", "history"]))
-    sessions, calls, share = figures(selection.calls.filter(ours), _SESSIONS, pl.len(), looking)
-    return Estimate(
-        lambda measure: up_to(selection.turns.filter(ours), pl.col(measure) * share),
+    sessions, calls, share = aggregates(selection.calls.filter(ours), _SESSIONS, pl.len(), looking)
+    return LeverEstimate(
+        lambda measure: bounds_up_to(selection.turns.filter(ours), pl.col(measure) * share),
         lambda: (
             f"{share:.0%} of the {counted(calls, 'call')} in {counted(sessions, 'research session')} searched the "
             "code or its history. `harbour-tui lookup` answers such questions in one call."
@@ -133,30 +133,30 @@ def research_tools(selection: Selection) -> Estimate:
     )
 
 
-def quiet_wakes(selection: Selection) -> Estimate:
+def quiet_wakes(selection: Selection) -> LeverEstimate:
     turns = selection.turns.filter(_in_roles(selection, "supervisor"), IS_MAIN, pl.col("beat") > 0)
 
     def evidence() -> str:
         wakes = turns.group_by("sid", "beat").agg(quiet=(_PHASE == "quiet").any())
-        sessions, count, quiet = figures(wakes, _SESSIONS, pl.len(), pl.col("quiet").sum())
+        sessions, count, quiet = aggregates(wakes, _SESSIONS, pl.len(), pl.col("quiet").sum())
         return (
             f"{quiet:,} of {counted(count, 'beat')} in {counted(sessions, 'supervisor session')} ended with no action."
         )
 
-    return Estimate(
-        lambda measure: up_to(turns.filter(phase="quiet"), pl.col(measure)),
+    return LeverEstimate(
+        lambda measure: bounds_up_to(turns.filter(phase="quiet"), pl.col(measure)),
         evidence,
         "No supervisor woke to do nothing.",
     )
 
 
-def inherit_plan(selection: Selection) -> Estimate:
+def inherit_plan(selection: Selection) -> LeverEstimate:
     children = child_sessions(selection).filter(key=PLANNED)
     turns = selection.only(children.filter("plans")).turns
 
     def evidence() -> str:
         ticket, plans = pl.col("ticket"), pl.col("plans")
-        again, everyone, parents, sessions = figures(
+        again, everyone, parents, sessions = aggregates(
             children, ticket.filter(plans).n_unique(), ticket.n_unique(), pl.col("parent").n_unique(), plans.sum()
         )
         return (
@@ -164,8 +164,8 @@ def inherit_plan(selection: Selection) -> Estimate:
             f"a plan review of their own, in {counted(sessions, 'session')}."
         )
 
-    return Estimate(
-        lambda measure: up_to(turns, pl.col(measure)),
+    return LeverEstimate(
+        lambda measure: bounds_up_to(turns, pl.col(measure)),
         evidence,
         "No child of a planned ticket was planned again.",
         followed=children.lazy().filter("implemented", ~pl.col("ran_plan"), ~pl.col("ran_plan_review")).select("sid"),

@@ -4,9 +4,9 @@ from datetime import timedelta
 import polars as pl
 import pytest
 
+from harbour_tui.analysis.changes.applied import applied_results
+from harbour_tui.analysis.changes.detection import detected_changes
 from harbour_tui.analysis.changes.listing import changes
-from harbour_tui.analysis.changes.moments import moments
-from harbour_tui.analysis.changes.outcomes import outcomes
 from harbour_tui.frames.applied import APPLIED
 from tests.analysis.changes.test_changes import per_1000, team
 from tests.analysis.levers.test_findings import QUERY, Session
@@ -34,7 +34,7 @@ def dataset(tmp_path_factory):
 def test_what_came_of_an_applied_finding(dataset, lever, person, hour, verdict):
     mark = {"key": "k", "lever": lever, "target": person, "person": person, "at": START + timedelta(hours=hour)}
     marked = replace(dataset, applied=pl.DataFrame([mark | {"likely_cost_per_1000_turns": 30.0}], APPLIED))
-    (outcome,) = outcomes(marked, LATER, moments(marked, LATER))
+    (outcome,) = applied_results(marked, LATER, detected_changes(marked, LATER))
     saved = per_1000(dataset, slice(6)) - per_1000(dataset, slice(6, 12))
     assert (outcome.verdict, outcome.saving) == (verdict, pytest.approx(saved) if person == "user-a" else None)
 

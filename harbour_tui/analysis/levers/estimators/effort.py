@@ -5,7 +5,7 @@ import polars as pl
 from harbour_tui.agents.agent import Advice
 from harbour_tui.analysis.core.measures import IS_MAIN, token_rate, total
 from harbour_tui.analysis.core.recent import recent_or_in_range
-from harbour_tui.analysis.levers.estimates import Estimate, estimate_of
+from harbour_tui.analysis.levers.estimates import LeverEstimate, estimate_of
 from harbour_tui.analysis.levers.findings import LEAST_SHARE, Finding, Survey, combined_advice
 from harbour_tui.analysis.levers.owners import EVERYONE, FEWEST_SESSIONS, Owner, by_owner
 from harbour_tui.analysis.replay.changes import AT_MOST
@@ -17,7 +17,7 @@ from harbour_tui.text.numbers import counted, name_list, tokens
 _ONE_STEP_DOWN = {"max": "high", "xhigh": "high", "high": "medium"}
 
 
-def effort(survey: Survey) -> Estimate:
+def effort(survey: Survey) -> LeverEstimate:
     return estimate_of(_finding(survey), "Nobody's latest sessions record a high effort.")
 
 

@@ -1,0 +1,1 @@
+"""For each lever, the function that estimates its saving and finds where it applies."""
