@@ -1,19 +1,18 @@
 """Reads JSON as people and their tools save it. Keys come back in lower case."""
 
+import json
 import math
 import re
 from pathlib import Path
 from typing import Any
 
-import jsonyx
-from jsonyx import allow
-
 from harbour_tui.errors import UserError
 from harbour_tui.text.files import read_text
 
 # Not JSON5, which would silently read the path "src\main.js" as "srcmain.js".
-_LENIENT = allow.COMMENTS | allow.TRAILING_COMMA | allow.NAN_AND_INFINITY | allow.SURROGATES
-_FENCE_OR_HASH = re.compile(r'("(?:[^"\\\n]|\\.)*"|//.*|/\*(?s:.*?)\*/)|^ *```\w*|#.*', re.MULTILINE)
+_STRING = r'("(?:[^"\\\n]|\\.)*")'
+_COMMENT_OR_FENCE = re.compile(rf"{_STRING}|//.*|/\*(?s:.*?)\*/|#.*|^ *```\w*", re.MULTILINE)
+_TRAILING_COMMA = re.compile(rf"{_STRING}|,(?=\s*[}}\]])")
 _HINTS = (
     ("'", "JSON takes only double quotes"),
     ("“”‘’", "that is a curly quote, and JSON takes only straight ones"),
@@ -33,7 +32,7 @@ def read_json_lines(path: Path, advice: str) -> list[Any]:
     if text.lstrip().startswith("["):
         return list(_parse(text, path, advice))
     lines = enumerate(text.split("\n"))
-    return [_parse("\n" * above + line, path, advice) for above, line in lines if line.strip()[:2] not in ("", "//")]
+    return [_parse("\n" * above + line, path, advice) for above, line in lines if line.strip()]
 
 
 def _plain_text(path: Path, advice: str) -> str:
@@ -42,29 +41,33 @@ def _plain_text(path: Path, advice: str) -> str:
         raise UserError(f"{path}: not plain text. Unpack it, or save it as plain text.")
     if not text.strip():
         raise UserError(f"{path} is empty. {advice}")
-    # A Markdown fence and # comments are in no dialect of JSON. As spaces, they leave a mistake its line and column.
-    return _FENCE_OR_HASH.sub(lambda match: match[1] or " " * len(match[0]), text)
+    for pattern in (_COMMENT_OR_FENCE, _TRAILING_COMMA):  # as spaces, they leave a mistake its line and column
+        text = pattern.sub(lambda match: match[1] or re.sub(".", " ", match[0]), text)
+    return text
 
 
 def _parse(text: str, path: Path, advice: str) -> Any:
     try:
-        return jsonyx.loads(text, allow=_LENIENT, hooks={"object": _object})
-    except jsonyx.JSONSyntaxError as error:
-        place = f"line {error.lineno}, column {error.colno}"
-        raise UserError(f"{path}: not valid JSON at {place}: {_cause(error, text)}.") from None
+        return json.loads(text, object_pairs_hook=_object)
+    except json.JSONDecodeError as error:
+        raise UserError(
+            f"{path}: not valid JSON at line {error.lineno}, column {error.colno}: {_cause(error)}."
+        ) from None
     except ValueError as error:
         raise UserError(f"{path}: {error}") from None
     except RecursionError:
         raise UserError(f"{path}: nested too deeply. {advice}") from None
 
 
-def _cause(error: jsonyx.JSONSyntaxError, text: str) -> str:
-    rest = text.split("\n", (error.lineno or 1) - 1)[-1][error.colno - 1 :]
-    if not rest.strip() or error.msg in ("Unterminated object", "Unterminated array"):
+def _cause(error: json.JSONDecodeError) -> str:
+    rest = error.doc[error.pos :]
+    if not rest.strip() or error.msg.startswith("Unterminated string"):
         return "it ends too soon, so it may have been cut short"
-    if error.msg == "Expecting end of file":
+    if error.msg == "Extra data":
         return "more follows the first value, and everything belongs in one object or list"
-    if error.msg == "Missing commas are not allowed":
+    if error.msg.startswith("Invalid control character"):
+        return "a closing quote is missing, or the text holds a tab or a line break"
+    if error.msg == "Expecting ',' delimiter" and rest[0] in '"{[':
         return "a comma is missing"
     return next((hint for marks, hint in _HINTS if rest[0] in marks), error.msg)
 

@@ -113,7 +113,7 @@ def test_rewrites_are_read_as_people_save_them(bench):
     assert "were not used: 99" in bench.make("--rewrites", rewrites).err
     assert (bench.out / "prompts" / "larder_q03.txt").read_bytes().endswith(b"larder_q03.txt\n\nWhy?\n")
     rewrites.write_text('\n{"id": 13 "question": "Why?"}')
-    assert "line 2, column 10: a comma is missing" in bench.make("--rewrites", rewrites).err
+    assert "line 2, column 11: a comma is missing" in bench.make("--rewrites", rewrites).err
 
 
 def test_which_files_are_source():
