@@ -49,7 +49,7 @@ async def test_a_pane_says_that_it_failed_and_can_be_left_and_used_again(demo, m
             await press(operator, "6")
             assert ("reads by session" in operator.sees, "failed" in operator.sees) == (True, False)
         await press(operator, "2", "down")
-        assert ("at list price" in operator.sees, "This pane has failed" in operator.sees) == (True, False)
+        assert (" spent" in operator.sees, "This pane has failed" in operator.sees) == (True, False)
 
 
 async def test_a_drawing_that_fails_costs_its_box_and_is_logged_once_without_its_text(demo, monkeypatch, caplog):

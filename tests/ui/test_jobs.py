@@ -21,7 +21,7 @@ async def test_watch_today_live(tmp_path):
         first.bash("pytest -q", None, input=199_900).save()
         await operator.until("pytest -q")
         await operator.until("Today $1.00")  # 200,000 input tokens at $5 a million
-        await operator.until("$1.00 an hour")
+        await operator.until("$1.00 last hour")
 
         Transcript(tmp_path / "new" / "folder", 2).say("Write the changelog").reply().save()
         await operator.until("Nothing needs you · 1 working · 1 your turn")

@@ -44,7 +44,7 @@ async def test_the_scope_holds_on_every_pane_and_comes_off_a_step_at_a_time(tmp_
             assert "today › app › APP-2 " in operator.sees.splitlines()[1]
             assert cost(operator.app.pane.view) == 2
         await operator.press("escape")
-        assert "today › app  " in operator.sees
+        assert "today › app in" in operator.sees
         assert (operator.app.pane.TAB, cost(operator.app.pane.view)) == ("Changes", 6)
         await operator.press("2", "escape")
         assert "›" not in operator.sees
@@ -56,9 +56,9 @@ async def test_a_filter_from_the_command_line_is_a_step_too(tmp_path):
     spend(tmp_path, 2, 1, cwd="/srv/site")
     async with opened(snapshot_of(tmp_path), LATER, pane="spend", query={"repo": "site"}) as operator:
         assert "today › site" in operator.sees
-        assert "$1.00 at list price" in operator.sees
+        assert "$1.00 spent" in operator.sees
         await operator.press("escape")
-        assert "$5.00 at list price" in operator.sees
+        assert "$5.00 spent" in operator.sees
 
 
 def test_the_range_steps_in_length_and_to_the_periods_beside_it(tmp_path):
@@ -97,8 +97,8 @@ async def test_spend_dates_both_periods_and_sets_this_week_against_the_same_days
     spend(tmp_path, 2, 1, days_ago=7)
     async with opened(snapshot_of(tmp_path), LATER, size=(80, 24), pane="spend") as operator:
         await operator.press("t", "t")
-        assert "$3.00 at list price · Mon 7 Sep to Thu 10 Sep" in operator.sees
-        assert "from $1.00 for Mon 31 Aug to Thu 3 Sep" in operator.sees
+        assert "Mon 7 Sep to Thu 10 Sep" in operator.sees
+        assert "$3.00 spent, up $2.00 (200%) vs Mon 31 Aug to Thu 3 Sep" in operator.sees
 
 
 async def test_a_digit_opens_context_on_the_scope_and_c_on_one_session(tmp_path):
@@ -106,10 +106,10 @@ async def test_a_digit_opens_context_on_the_scope_and_c_on_one_session(tmp_path)
     spend(tmp_path, 2, 1)
     async with opened(snapshot_of(tmp_path), LATER, size=(80, 24)) as operator:
         await operator.press("4", "5")
-        assert "to carry, of $4.00" in operator.sees
+        assert "of $4.00 went on carried" in operator.sees
         await operator.press("4", "c")
         assert "Only this session: Task 1" in operator.sees
-        assert "to carry, of $3.00" in operator.sees
+        assert "of $3.00 went on" in operator.sees
 
 
 async def test_a_filter_that_finds_nothing_says_where_else_to_look(tmp_path):

@@ -113,9 +113,9 @@ async def test_today_rolls_over_at_midnight_though_nothing_is_written(tmp_path, 
     monkeypatch.setattr("harbour_tui.ui.app._TICK_SECONDS", 0.2)
     monkeypatch.setattr(Controls, "now", lambda _: late + timedelta(minutes=5))
     async with following(tmp_path, late, measure="units", pane="spend", frozen_clock=False) as operator:
-        await operator.until("─ 1.0k units")
+        await operator.until(" 1.0k units spent")
         monkeypatch.setattr(Controls, "now", lambda _: late + timedelta(minutes=12))
-        await operator.until("─ 7 units")
+        await operator.until(" 7 units spent")
 
 
 async def test_the_status_line_counts_what_is_in_doubt(tmp_path):

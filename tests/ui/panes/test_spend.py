@@ -84,7 +84,7 @@ async def test_a_small_screen_has_a_short_head_and_room_for_its_last_box(demo):
     async with opened(demo, size=(80, 24), pane="spend") as operator:
         tops = [row for row, line in enumerate(operator.sees.splitlines()) if line.startswith("╭")]
         assert (len(tops), tops[0]) == (2, 5) and tops[1] <= 16
-        assert operator.line_with("╭").strip("╭─╮ ") == "By person"
+        assert operator.line_with("╭").strip("╭─╮ ") == "By person · Tue 24 Nov"
 
 
 @pytest.mark.parametrize("look", ["light", "NO_COLOR", "dark"])

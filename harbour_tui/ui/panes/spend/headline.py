@@ -6,7 +6,7 @@ from harbour_tui.analysis.spend.periods import SpendChange, period_before
 from harbour_tui.settings.query import Query
 from harbour_tui.text.display import model_name
 from harbour_tui.text.numbers import amount, amount_change, amount_in_words, counted, pct
-from harbour_tui.ui.drawing.lines import Line, as_many_as_fit, clip, plain, width_of, wrap
+from harbour_tui.ui.drawing.lines import Line, as_many_as_fit, clip, plain, wrap
 from harbour_tui.ui.drawing.names import Row, ticket_name
 from harbour_tui.ui.drawing.outcomes import bought_lines, telling_note
 from harbour_tui.ui.panes.spend.figures import SpendOverview
@@ -20,10 +20,7 @@ def headline(view: View, total: Row, overview: SpendOverview, is_tall: bool, wid
     """Returns the answer, and a line each on its reasons and outcomes. A tall screen has more detail."""
     query, change = view.query, overview.change
     spent = [(amount_in_words(total["spend"], query.measure, total["unpriced_turns"]), "accent bold"), (" spent", "")]
-    comparison, days = _comparison(change, query) if change else [], days_in_words(query)
-    if days and width_of(spent + comparison) + len(days) < width:
-        spent.append((f" {days}", ""))
-    *lines, last = wrap(spent + comparison, width)
+    *lines, last = wrap(spent + _comparison(change, query) if change else spent, width)
     lines.append(as_many_as_fit([last, plain(counted(total["sessions"], "session"), "muted")], width))
     if left_out := view.dataset.left_out_note:
         lines += wrap(plain(left_out, "warning"), width)

@@ -10,7 +10,7 @@ from textual.binding import Binding, BindingType
 from harbour_tui.analysis.core.groups import ALL
 from harbour_tui.analysis.core.subjects import EVERYTHING, Subject
 from harbour_tui.analysis.spend.periods import period_before
-from harbour_tui.ui.drawing.lines import text_of
+from harbour_tui.ui.drawing.lines import joined, plain, text_of
 from harbour_tui.ui.panes.pane import Pane
 from harbour_tui.ui.panes.spend import details, headline
 from harbour_tui.ui.panes.spend.columns import legend_line, row_name, table_columns
@@ -18,6 +18,7 @@ from harbour_tui.ui.panes.spend.figures import SpendAnswer, SpendQuestion, spend
 from harbour_tui.ui.panes.spend.groups import GROUPS, group_name
 from harbour_tui.ui.panes.spend.picker import GroupPicker
 from harbour_tui.ui.places import session_place
+from harbour_tui.ui.ranges import days_in_words
 from harbour_tui.ui.view import ELSEWHERE, View
 from harbour_tui.ui.widgets.canvas import Canvas
 from harbour_tui.ui.widgets.table import Rows, Table
@@ -76,8 +77,9 @@ class SpendPane(Pane[SpendQuestion, SpendAnswer]):
         if self.is_new("rows", rows):
             searched = [name for name in _SEARCHED if name in rows.columns]
             columns, empty = table_columns(view, by, rows, legend), view.nothing("Nothing was spent")
-            listed = Rows(rows, columns, searched, empty, elsewhere=ELSEWHERE)
-            table.fill(listed, f"By {group_name(by)}", headline.month_forecast(view, answer.overview))
+            listed, days = Rows(rows, columns, searched, empty, elsewhere=ELSEWHERE), days_in_words(view.query)
+            title = joined([plain(f"By {group_name(by)}", "bold"), plain(days, "muted") if days else None])
+            table.fill(listed, title, headline.month_forecast(view, answer.overview))
             self.set_class(rows.height >= _ROWS_THAT_FILL_A_SHORT_SCREEN, "-long")
         if not rows.height:
             return
