@@ -39,20 +39,20 @@ FIGURES = {
     SAME_MIX: ComparedFigure("spend, same role mix", "spend", _SPEND, _EACH),
     PER_SESSION: ComparedFigure("spend per session", "spend", _SPEND, _EACH),
     "spend_per_ticket": ComparedFigure("spend per ticket", "spend", _SPEND, _SHARE_OF_TICKET),
-    "spend_per_change": ComparedFigure("spend per landed change", "spend", _SPEND, pl.col("changes"), counts_all=True),
+    "spend_per_change": ComparedFigure("per landed change", "spend", _SPEND, pl.col("changes"), counts_all=True),
     "landed_pct": ComparedFigure("share that landed", "pct", 100 * pl.col("landed"), pl.col("judged")),
-    "lower_pct": ComparedFigure("orientation, at least", "pct", 100 * pl.col("lower"), _SPEND),
-    "upper_pct": ComparedFigure("orientation, at most", "pct", 100 * pl.col("upper"), _SPEND),
-    "refind_strict_pct": ComparedFigure("re-reads, unchanged files", "pct", 100 * pl.col("strict"), _SPEND),
+    "lower_pct": ComparedFigure("orientation at least", "pct", 100 * pl.col("lower"), _SPEND),
+    "upper_pct": ComparedFigure("orientation at most", "pct", 100 * pl.col("upper"), _SPEND),
+    "refind_strict_pct": ComparedFigure("re-reads, unchanged", "pct", 100 * pl.col("strict"), _SPEND),
     "refind_broad_pct": ComparedFigure("re-reads, any file", "pct", 100 * pl.col("broad"), _SPEND),
     "calls_to_productive": ComparedFigure(
-        "calls before productive", "calls", pl.col("calls_to_productive"), _WAS_PRODUCTIVE
+        "calls to get started", "calls", pl.col("calls_to_productive"), _WAS_PRODUCTIVE
     ),
-    "spend_to_productive": ComparedFigure("spend before productive", "spend", pl.col("to_productive"), _WAS_PRODUCTIVE),
+    "spend_to_productive": ComparedFigure("spend to get started", "spend", pl.col("to_productive"), _WAS_PRODUCTIVE),
     "startup": ComparedFigure("mean start-up size", "tokens", pl.col("startup"), pl.col("startup").is_not_null()),
     "mean_window": ComparedFigure("mean window size", "tokens", pl.col("windows"), pl.col("main_turns")),
-    "tokens_per_delivered": ComparedFigure("tokens per item delivered", "tokens"),
-    "tokens_per_handled": ComparedFigure("tokens per item handled", "tokens"),
+    "tokens_per_delivered": ComparedFigure("tokens per delivered", "tokens"),
+    "tokens_per_handled": ComparedFigure("tokens per handled", "tokens"),
 }
 _NAMES = dict.fromkeys(("key", "repo", "role"), pl.String)
 _ROWS = pl.Schema(

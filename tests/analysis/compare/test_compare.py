@@ -214,7 +214,7 @@ def test_the_demo_fits_the_terminal_with_its_intervals_drawn(cli, monkeypatch, w
     monkeypatch.setattr("harbour_tui.cli.compare.terminal_width", lambda: width)
     out = cli("compare", "--demo").out
     assert max(map(cell_len, out.splitlines())) <= width
-    assert "━●━ │" in next(line for line in out.splitlines() if line.startswith("calls to productive"))
+    assert "━●━ │" in next(line for line in out.splitlines() if line.startswith("calls to get started"))
 
 
 @pytest.mark.parametrize(

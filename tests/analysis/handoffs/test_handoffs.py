@@ -125,7 +125,7 @@ def test_thresholds_and_whatif_give_one_answer(tmp_path, report, cli):
     assert rows[marks["cheapest"]]["change_pct"] == min(row["change_pct"] for row in rows.values()) < 0
     replayed = cli("whatif", tmp_path, "--compact-at", marks["cheapest"], "--format", "json").rows["all"]
     assert rows[marks["cheapest"]]["change_pct"] == pytest.approx(-replayed["saving_pct"])
-    assert "This is a model" in cli("report", "thresholds", tmp_path).out
+    assert "This is an estimate" in cli("report", "thresholds", tmp_path).out
 
 
 def test_the_hand_off_point_is_the_thresholds_report_s(tmp_path, report):

@@ -248,7 +248,7 @@ def test_a_finding_clears_once_it_is_followed(tmp_path, monkeypatch, lever, habi
 
     def to_do(history, **when):
         selection = Selection.of(replace(dataset, history=history), replace(QUERY, **when))
-        return [found.key for found in plan.Plan.of(Replay(selection)).findings if not found.leave]
+        return [found.key for found in plan.LeverPlan.of(Replay(selection)).findings if not found.leave]
 
     cut = memory_file(*grown, (BEFORE - 0.5, 13_000))
     assert to_do(memory_file(*grown), until=CHANGED)

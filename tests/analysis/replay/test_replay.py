@@ -70,7 +70,7 @@ def test_five_minutes_lose_what_an_hour_kept(tmp_path, saving, cli):
     session = Transcript(tmp_path).say("Go.").reply(input=0, write_1h=10_000).reply(input=0, read=10_000)
     session.wait(minutes=10).say("More.").reply(input=0, read=10_000, write_1h=1_000).save()
     assert saving("--cache", "5m") == approx(11_000 * 10 + 10_000 * 0.5 - 21_000 * 6.25)
-    assert "-$0.02" in cli("whatif", tmp_path, "--cache", "5m").out
+    assert "costs $0.02 more" in cli("whatif", tmp_path, "--cache", "5m").out
 
 
 @pytest.mark.parametrize("between", ["compaction", "model", "two hours"])

@@ -38,7 +38,7 @@ async def test_ticked_findings_have_their_true_total_and_the_steps_are_whole(tea
     )
     async with levers(team) as operator:
         assert f"{dollars(top.cost)} of" in operator.line_with("would be saved by the top 3 changes")
-        assert all(hint in operator.sees for hint in ("b begin trial", "x tick", "a applied", "v why"))
+        assert all(hint in operator.sees for hint in ("b begin trial", "x tick", "a applied", "v shows why"))
         await operator.press("x", "j", "x", "y")
         assert f"{dollars(together)} of" in operator.line_with("by the 2 changes ticked")
         assert operator.sees.count("[✓]") == 2

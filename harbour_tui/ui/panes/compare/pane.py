@@ -32,7 +32,11 @@ class Compared(NamedTuple):
 
 class ComparePane(ChangesPage[Sides | Subject, Compared | UserError]):
     FIRST_FOCUS = "compared"
-    TERMS = ("interval", "orientation", "productive call", "re-finding", "window", "outcomes", "measures")
+    TERMS = (
+        ("a and b", "The two sets of sessions. If one has a change that you are testing, make it b."),
+        ("to get started", "Up to a session's first productive call."),
+        *("interval", "orientation", "productive call", "re-finding", "window", "outcomes", "measures"),
+    )
     BINDINGS: ClassVar[list[BindingType]] = [
         next_page_key("handoffs"),
         Binding("e", "choose_sides", "choose sides", tooltip="Compare two periods, groups or folders, or by a marker"),

@@ -14,7 +14,7 @@ from harbour_tui.analysis.core.subjects import EVERYTHING, Subject
 from harbour_tui.analysis.levers.plan import applied_row
 from harbour_tui.frames.applied import marks_made_by
 from harbour_tui.text.numbers import counted
-from harbour_tui.ui.drawing.lines import plain
+from harbour_tui.ui.drawing.lines import joined, plain
 from harbour_tui.ui.drawing.session_columns import SEARCHED, past_columns
 from harbour_tui.ui.panes.levers.detail import as_text, draw_paragraphs, reasons, steps
 from harbour_tui.ui.panes.levers.figures import LeversAnswer, LeversQuestion, levers_answer
@@ -48,6 +48,7 @@ class LeversPane(Pane[LeversQuestion, LeversAnswer]):
         Binding("x", "tick", "tick", tooltip="Tick or untick it, to see what the ticked ones save together"),
         Binding("a", "mark", "applied", tooltip="Mark it as applied today, or take the mark off"),
         Binding("v", "flip", "why", tooltip="Why it is advised, or back to what to do"),
+        Binding("y", "app.copy", "copy", tooltip="Copy what to do, and how to undo it"),
     ]
 
     _ticked: frozenset[str] = frozenset()
@@ -165,12 +166,13 @@ class LeversPane(Pane[LeversQuestion, LeversAnswer]):
         if not (row and self._drawn):
             pager.clear()
             return
-        paragraphs, why = steps(row), reasons(row, self._drawn.query)
+        to_do, why = steps(row), reasons(row, self._drawn.query)
         if self.screen.has_class("-tall") or row["kind"] not in TICKABLE:
-            paragraphs |= why
-        elif self._shows_reasons:
-            paragraphs = why
-        footer = plain(f"enter lists its {counted(row['sessions'], 'session')}", "muted") if row["sessions"] else None
+            paragraphs, hint = to_do | why, ""
+        else:
+            paragraphs, hint = (why, "v shows what to do") if self._shows_reasons else (to_do, "v shows why")
+        sessions = f"enter lists its {counted(row['sessions'], 'session')}" if row["sessions"] else ""
+        footer = joined(plain(words, "muted") for words in (hint, sessions) if words)
         pager.show(partial(draw_paragraphs, paragraphs), row["change"], footer)
 
 
