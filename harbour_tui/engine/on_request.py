@@ -1,4 +1,4 @@
-"""Loads what a pane asks for beyond its snapshot. Each import waits for its first use, so that the start is quick."""
+"""Loads what a pane asks for beyond its snapshot. What the first screen does not need is imported late."""
 
 from __future__ import annotations
 
@@ -8,10 +8,13 @@ from typing import TYPE_CHECKING
 
 from harbour_tui.engine.loader import load
 from harbour_tui.engine.snapshot import Snapshot
+from harbour_tui.full_text.entries import LastWords
+from harbour_tui.full_text.last_words import closing_line, last_words
 from harbour_tui.settings.query import Query
 
 if TYPE_CHECKING:
     from harbour_tui.analysis.compare.side_figures import Side
+    from harbour_tui.full_text.conversation import Conversation
     from harbour_tui.host.trial import Trial
     from harbour_tui.pointers.listing import PointerList
 
@@ -22,9 +25,21 @@ def ticket_pointers(snapshot: Snapshot, ticket: str) -> PointerList:
 
 @dataclass(frozen=True)
 class OnRequestLoader:
-    """A pane's only way to git, transcripts and other folders. Call its methods off the screen's thread."""
+    """Reads git, transcripts and other folders for the panes. Call its methods off the screen's thread."""
 
     snapshot: Snapshot
+
+    def last_words(self, agent_name: str, path: str) -> LastWords | None:
+        return last_words(agent_name, path, self.snapshot.inputs.now)
+
+    def closing_line(self, agent_name: str, path: str) -> str:
+        return closing_line(agent_name, path, self.snapshot.inputs.now)
+
+    def conversation(self, sid: int, thread: str) -> Conversation:
+        """Raises a `UserError` if the session's transcript is not here."""
+        from harbour_tui.full_text.sessions import conversation_of
+
+        return conversation_of(self.snapshot.dataset, sid, thread, self.snapshot.inputs.now)
 
     def pointers(self, ticket: str) -> PointerList:
         from harbour_tui.pointers.listing import pointers

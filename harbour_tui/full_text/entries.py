@@ -45,3 +45,14 @@ class Entry(Struct, gc=False):
     output: str = ""  # the start and the end of its call's result; a person's answer and a subagent's report in whole
     output_lines: int = 0  # in the whole result
     subagent: str | None = None  # the thread that it launched, or what comes before the / in several
+
+
+class LastWords(Struct, frozen=True):
+    """Every text is masked and holds no control code but the line break. It must still be drawn as plain text."""
+
+    prompt: str = ""  # the last that the person typed
+    reply: str = ""  # the agent's latest text since then
+    # How it stands: with a reply, an error, or a question, a plan or another call that has no result yet.
+    kind: Literal["reply", "error", "question", "plan", "call"] | None = None
+    text: str = ""  # that reply, error, question or plan, or that call's command or its tool and file
+    questions: tuple[AskedQuestion, ...] = ()  # with their options

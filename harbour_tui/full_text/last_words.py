@@ -2,13 +2,10 @@
 
 import re
 from datetime import datetime
-from typing import Literal
-
-from msgspec import Struct
 
 from harbour_tui.agents.records import MAIN_THREAD
 from harbour_tui.agents.registry import AGENTS
-from harbour_tui.full_text.entries import AskedQuestion
+from harbour_tui.full_text.entries import LastWords
 from harbour_tui.full_text.excerpts import whole
 from harbour_tui.full_text.exchanges import Exchange, entry_of
 from harbour_tui.full_text.transcript_file import TranscriptFile
@@ -19,17 +16,6 @@ _LIST_MARK = re.compile(r"(?:[-*+•]|\d+[.)]|[A-Za-z]\)) +")
 _EMPHASIS = re.compile(r"\*\*|`|^[#>]+ +")
 # By path, how far its lines have been searched and the offset of the last prompt there. No words are kept.
 _prompts: dict[str, tuple[int, int | None]] = {}
-
-
-class LastWords(Struct, frozen=True):
-    """Every text is masked and holds no control code but the line break. It must still be drawn as plain text."""
-
-    prompt: str = ""  # the last that the person typed
-    reply: str = ""  # the agent's latest text since then
-    # How it stands: with a reply, an error, or a question, a plan or another call that has no result yet.
-    kind: Literal["reply", "error", "question", "plan", "call"] | None = None
-    text: str = ""  # that reply, error, question or plan, or that call's command or its tool and file
-    questions: tuple[AskedQuestion, ...] = ()  # with their options
 
 
 def last_words(agent_name: str, path: str, until: datetime | None = None) -> LastWords | None:

@@ -8,7 +8,7 @@ import polars as pl
 from harbour_tui.analysis.live.preview import SessionPreview, session_preview
 from harbour_tui.analysis.live.sessions import label_columns
 from harbour_tui.analysis.session.timeline import bucketed
-from harbour_tui.full_text.last_words import LastWords
+from harbour_tui.full_text.entries import LastWords
 from harbour_tui.settings.query import Query
 from harbour_tui.text.numbers import counted, short
 from harbour_tui.ui.drawing.calls import PRODUCTIVE, call_text, result_text

@@ -1,11 +1,10 @@
 """Keeps the last words of the sessions that Live shows, so that a transcript is read only when it has grown."""
 
 from collections.abc import Hashable, Mapping
-from datetime import datetime
 from typing import NamedTuple
 
 from harbour_tui.analysis.live.sessions import LiveSession
-from harbour_tui.full_text.last_words import LastWords, last_words
+from harbour_tui.full_text.entries import LastWords
 from harbour_tui.ui.drawing.names import Row
 from harbour_tui.ui.view import View
 
@@ -15,14 +14,13 @@ class WordsSource(NamedTuple):
 
     agent_name: str
     path: str
-    until: datetime | None  # a frozen clock
     version: Hashable  # differs once there may be new words
 
     @staticmethod
-    def of(view: View, labels: Row, session: LiveSession | None) -> "WordsSource":
+    def of(labels: Row, session: LiveSession | None) -> "WordsSource":
         summary = session.summary if session else None
         version = (summary.main_last_at, summary.sign, summary.awaited) if summary else labels["last_at"]
-        return WordsSource(labels["agent_name"], labels["path"], view.snapshot.inputs.now, version)
+        return WordsSource(labels["agent_name"], labels["path"], version)
 
 
 class LastWordsCache:
@@ -39,10 +37,10 @@ class LastWordsCache:
         """Returns the words that no later line has outdated."""
         return {sid: words for sid, words in self.words.items() if self._sources.get(sid) == wanted.get(sid)}
 
-    def read(self, wanted: Mapping[int, WordsSource]) -> "LastWordsCache":
+    def read(self, view: View, wanted: Mapping[int, WordsSource]) -> "LastWordsCache":
         """Returns these sessions' words, and no others. Call it off the screen's thread."""
         cache, known = LastWordsCache(), self.current(wanted)
         cache._sources = dict(wanted)
         for sid, source in wanted.items():
-            cache.words[sid] = known[sid] if sid in known else last_words(source.agent_name, source.path, source.until)
+            cache.words[sid] = known[sid] if sid in known else view.loader.last_words(source.agent_name, source.path)
         return cache

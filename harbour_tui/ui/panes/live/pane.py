@@ -19,7 +19,7 @@ from harbour_tui.analysis.live.sessions import LiveSession
 from harbour_tui.analysis.live.states import ENDED, WAITING, WORKING
 from harbour_tui.analysis.live.summary import Activity
 from harbour_tui.frames.tables import among
-from harbour_tui.full_text.last_words import LastWords
+from harbour_tui.full_text.entries import LastWords
 from harbour_tui.reports.alerts import describe
 from harbour_tui.ui.drawing.lines import Line, clip, joined, plain
 from harbour_tui.ui.drawing.names import Row, phase_name
@@ -134,7 +134,7 @@ class LivePane(Pane[LiveQuestion, LiveAnswer]):
         overview, board = answer.overview, answer.board
         if self._dismissed:
             self._set_dismissed(self._dismissed.intersection(map(board.standing.situation, board.standing.sessions)))
-        self._request_words(view, answer)
+        self._request_words(answer)
         self._show_top(view, overview, board)
         if self.is_new("overview", overview):
             self._show_spend(view, overview)
@@ -301,21 +301,21 @@ class LivePane(Pane[LiveQuestion, LiveAnswer]):
             box.styles.height = height
             box.set_class(not height, "-absent")
 
-    def _request_words(self, view: View, answer: LiveAnswer) -> None:
+    def _request_words(self, answer: LiveAnswer) -> None:
         """Starts to read the last words of the selected session, and of those that are not at work."""
         board, selected = answer.board, answer.selected
         resting = (each for each in board.sessions.values() if each.state.name != WORKING)
-        self._sources = {each.sid: WordsSource.of(view, each.labels, each) for each in resting}
+        self._sources = {each.sid: WordsSource.of(each.labels, each) for each in resting}
         if selected and not selected["source"]:
-            self._sources[selected["sid"]] = WordsSource.of(view, selected, board.sessions.get(selected["sid"]))
+            self._sources[selected["sid"]] = WordsSource.of(selected, board.sessions.get(selected["sid"]))
         if self._words.is_behind(self._sources) and not self._is_reading:
             self._is_reading = True
             self.run_worker(self._read_words(), group=AFTERTHOUGHTS)
 
     async def _read_words(self) -> None:
         try:
-            while self._words.is_behind(self._sources):
-                before, self._words = self._words, await asyncio.to_thread(self._words.read, self._sources)
+            while self.view and self._words.is_behind(self._sources):
+                before, self._words = self._words, await asyncio.to_thread(self._words.read, self.view, self._sources)
                 if self.view and self.latest and self.shows(self.view):
                     if self._words_in_rows(before) != self._words_in_rows(self._words):
                         self._show_running(self.view, self.latest)

@@ -8,7 +8,7 @@ from harbour_tui.analysis.live.figures import PACE_PERIOD, RECENT_STEPS
 from harbour_tui.analysis.live.sessions import LiveSession
 from harbour_tui.analysis.live.states import WORKING
 from harbour_tui.fleets.schema import PLAIN
-from harbour_tui.full_text.last_words import LastWords
+from harbour_tui.full_text.entries import LastWords
 from harbour_tui.reports.alerts import describe
 from harbour_tui.settings.prices import window_limit
 from harbour_tui.text.display import model_name

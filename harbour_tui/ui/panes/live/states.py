@@ -7,7 +7,7 @@ from harbour_tui.analysis.alerts.alert import Alert
 from harbour_tui.analysis.live.problems import LiveCall
 from harbour_tui.analysis.live.sessions import LiveSession
 from harbour_tui.analysis.live.states import WAITING, WORKING
-from harbour_tui.full_text.last_words import LastWords
+from harbour_tui.full_text.entries import LastWords
 from harbour_tui.reports.alerts import ALERT_WORDS
 from harbour_tui.text.numbers import counted, span
 from harbour_tui.ui.drawing.calls import call_text
