@@ -187,11 +187,11 @@ class _ChangeSet:
             turns = windows.without_rewrites(turns, pl.any_horizontal(self._each(kept, _is_named)))
         if caches := self.of(Cache):
             turns = windows.with_lifetime(turns, pl.coalesce(self._each(reversed(caches), lambda it: it.seconds)))
-        if self.of(TrimStartup) or self.of(TrimMemory):
+        if any(isinstance(change, TrimStartup | TrimMemory) for change in self.reached):
             turns = self._trimmed(turns)
         if self.of(CapResults):
             turns = self._capped(turns)
-        if self.of(CompactAt) or self.of(CompactBeforeBreak):
+        if any(isinstance(change, CompactAt | CompactBeforeBreak) for change in self.reached):
             never = pl.lit(None, pl.Int64)
             limit = pl.min_horizontal(never, *self._each(self.of(CompactAt), lambda it: it.tokens))
             at_break = pl.min_horizontal(never, *self._each(self.of(CompactBeforeBreak), lambda it: it.tokens))

@@ -56,9 +56,8 @@ class Forecast(NamedTuple):
         if days >= _YEAR and in_a_month < FEWEST_UNITS:
             sentences.append("That is a year or more, and a month has too few pieces to detect anything.")
         elif days >= _YEAR:
-            sentences.append(
-                f"That is a year or more. A month (--size {in_a_month}) could detect {self._saving(in_a_month)}."
-            )
+            shorter = f"A month (trial start --size {in_a_month}) could detect {self._saving(in_a_month)}."
+            sentences.append(f"That is a year or more. {shorter}")
         return sentences
 
     def _saving(self, units: int) -> str:

@@ -40,7 +40,7 @@ def with_trials(changes: pl.DataFrame, results: pl.DataFrame) -> pl.DataFrame:
 
 def trial_headline(row: Row) -> list[Line]:
     """Returns the parts of the top line: the verdict or the progress, and then what bears on it."""
-    units, verdict = row["units_a"] + row["units_b"], row["verdict"]
+    units, verdict = row["units_a"] + row["units_b"], str(row["verdict"])
     count = f"{units:,} of {row['planned']:,} pieces of work"
     if verdict == RUNNING:
         wait = "after a day with no work on them" if units == row["planned"] else "when all are done"

@@ -24,7 +24,7 @@ class ChosenSaving(NamedTuple):
     """Holds what the ticked findings save together or, until one is ticked, the best that are still to do."""
 
     ticked: frozenset[str]
-    count: int
+    changes: int
     skips_applied: bool
     saving: float | None
     basis: str
@@ -73,7 +73,7 @@ def _chosen_saving(view: View, replay: Replay, plan: LeverPlan, question: Levers
     spend = getattr(plan.spend, measure)
     return ChosenSaving(
         ticked=frozenset(found.key for found in ticked),
-        count=len(chosen),
+        changes=len(chosen),
         skips_applied=to_do != advised,
         saving=None if spend is None else min(saving, spend),
         basis=weakest(found.basis for found in chosen),

@@ -77,7 +77,7 @@ def top_line(view: View, chosen: ChosenSaving, ticked: Set[str], width: int, _: 
     if chosen.saving <= 0:
         nothing = "The ticked changes claim no saving." if ticked else view.nothing("Nothing more would save anything")
         return [clip(plain(nothing, "muted"), width)]
-    which = f"{chosen.count} changes" if chosen.count > 1 else "change"
+    which = f"{chosen.changes} changes" if chosen.changes > 1 else "change"
     which = f"the {which} ticked" if ticked else f"the top {which}"
     if chosen.skips_applied and not ticked:
         which += " not yet applied"
