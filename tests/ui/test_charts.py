@@ -29,7 +29,7 @@ def test_five_phases_keep_their_colours_and_their_order():
 
 
 def test_a_narrow_legend_cuts_its_longest_names_and_keeps_every_colour():
-    assert text_of(Legend({"a-very-long-name": 2, "short": 1}).line(20)) == "■ a-very-l…  ▣ short"
+    assert text_of(Legend({"a-very-long-name": 2, "short": 1}).line(20)) == "■ a-very-lo… ▣ short"
 
 
 @pytest.mark.parametrize("paints", [palette.PHASES, palette.OUTCOMES, palette.SERIES])

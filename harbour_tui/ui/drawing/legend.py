@@ -8,7 +8,6 @@ from harbour_tui.ui.drawing.palette import SERIES, fill, squares
 
 _MOST_COLOURS = 5
 REST = "rest"
-_GAP = ("  ", "")
 
 
 class Legend:
@@ -42,8 +41,9 @@ class Legend:
         if self._has_rest:
             names[REST] = plain("the rest", "muted")
         key = fill if for_areas else squares
-        for longest in range(min(cells, max(map(width_of, names.values()), default=0)), 0, -1):
-            line = joined(([key(paint), (" ", ""), *clip(text, longest)] for paint, text in names.items()), _GAP)
+        longest = min(cells, max(map(width_of, names.values()), default=0))
+        for most, gap in [(longest, "  "), *((most, " ") for most in range(longest, 0, -1))]:
+            line = joined(([key(paint), (" ", ""), *clip(text, most)] for paint, text in names.items()), (gap, ""))
             if width_of(line) <= cells:
                 return line
         return []

@@ -91,6 +91,13 @@ async def test_what_the_agent_adds_has_a_plain_name_that_the_filter_finds(tmp_pa
         assert f"│ {name} " in operator.sees and "delta" not in operator.sees
 
 
+async def test_the_smallest_cost_is_not_cut(tmp_path):
+    session = Transcript(tmp_path).read_file("a.py", RESULT, input=20_000).read_file("b.py", "x", input=30_000)
+    session.reply(input=30_001).save()
+    async with opened(snapshot_of(tmp_path), LATER, SMALL, pane="context") as operator:
+        assert "<$0.001" in operator.line_with("b.py")
+
+
 @pytest.mark.parametrize("look", ["dark", "light", "no-colour"])
 async def test_picture(team, snapshot, monkeypatch, look):
     if look == "no-colour":

@@ -49,6 +49,11 @@ async def test_a_model_with_no_price_is_never_free(tmp_path):
         assert "$0" not in operator.sees
 
 
+async def test_the_legend_is_whole_at_80_columns(demo):
+    async with opened(demo, size=(80, 24), pane="orientation") as operator:
+        assert "▩ warm-up ▦ reading the task ▣ finding files ▨ orienting again" in operator.sees
+
+
 @pytest.mark.parametrize(("look", "width", "height"), LOOKS)
 async def test_picture(demo, snapshot, monkeypatch, look, width, height):
     if look == "no-color":

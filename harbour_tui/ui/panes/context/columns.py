@@ -84,7 +84,7 @@ def part_columns(carried: CarriedContext, parts: ItemParts, query: Query) -> lis
     names = longest(rows["name"], _READ_CELLS if parts.by == "read" else len(parts.by), 70)
     columns = [
         Column(parts.by, name, min(names, 24), names, sort="name"),
-        _size_column(carried, 7),
+        _size_column(carried),
         chart("", lambda row, cells: bar(row["size"], largest, cells, paint), 6, spare=4),
         figure("tokens" if is_one_each else "tokens each", "each", lambda row: short(row["each"])),
     ]
@@ -109,7 +109,7 @@ def share_columns(carried: CarriedContext, shares: pl.DataFrame) -> list[Column]
 
     columns = [
         Column(by, lambda row, cells: shorten(row["name"], cells), min(names, 20), names, sort="name"),
-        _size_column(carried, 7),
+        _size_column(carried),
         chart("share of each kind", blocks, 20),
     ]
     if by != "session":
@@ -121,9 +121,9 @@ def _widest_block(carried: CarriedContext) -> int:
     return longest([block_name(block) for block in carried.blocks["key"]], 4)
 
 
-def _size_column(carried: CarriedContext, least: int = 6) -> Column:
-    least = max(least, len(carried.amount(carried.blocks["size"][-1])) if carried.blocks.height else 0)
-    return figure(carried.measure, "size", lambda row: carried.amount(row["size"]), least=least)
+def _size_column(carried: CarriedContext) -> Column:
+    cells = 8 if carried.items["size"].has_nulls() else 7  # for "unpriced", or for "<$0.001"
+    return figure(carried.measure, "size", lambda row: carried.amount(row["size"]), least=cells)
 
 
 def window_chart(windows: pl.DataFrame, legend: Legend, width: int, height: int) -> list[Line]:
@@ -138,4 +138,7 @@ def window_chart(windows: pl.DataFrame, legend: Legend, width: int, height: int)
     for turn in range(max(2, every), windows.height + 1, every):
         labels[bisect_left(turns, turn - 1)] = str(turn)
     top = windows.select(pl.col("window").max()).item()
-    return column_chart([legend.fold(row) for row in rows], labels, short, width, height, least_top=top)
+    start_up_first = {legend.paint("base"): 0.0}
+    return column_chart(
+        [{**start_up_first, **legend.fold(row)} for row in rows], labels, short, width, height, least_top=top
+    )

@@ -32,7 +32,7 @@ from harbour_tui.ui.widgets.table import Rows, Table
 
 _ORIENTATION_SPEND = (pl.col("spend") * pl.col("upper_pct").fill_null(0) / 100).alias("upper")
 _WIDE_FROM = 120
-_BORDER_CELLS = 20  # the cells of a box's lower edge that its corners and "9 of 12" take
+_BORDER_CELLS = 18  # the cells of a box's lower edge that its corners and "9 of 12" take
 
 
 class OrientationQuestion(NamedTuple):
