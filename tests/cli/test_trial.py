@@ -85,7 +85,8 @@ def test_a_long_trial_says_so_and_what_a_month_could_detect(cli, projects):
     for number, ticket in enumerate(TICKETS, 1):
         work(projects, number, ticket, 36 * number, 100 * 2 ** (number % 8))
     said = cli("trial", "start", "t", "--now", when(days=31)).out
-    assert "21 a month" in said and "That is a year or more. A month (trial start --size 21) could detect a saving of" in said
+    assert "21 a month" in said
+    assert "That is a year or more. A month (trial start --size 21) could detect a saving of" in said
 
 
 @pytest.mark.parametrize(

@@ -38,15 +38,15 @@ class _ReplayJob(NamedTuple):
     sids: list[int]
 
 
-def change_savings(detected_changes: Sequence[DetectedChange], dataset: Dataset, query: Query) -> list[ChangeSaving]:
+def change_savings(changes: Sequence[DetectedChange], dataset: Dataset, query: Query) -> list[ChangeSaving]:
     """Returns what each saves. A team can have hundreds, so those that share no session are replayed together."""
-    jobs = [_replay_job(detected, dataset) for detected in detected_changes]
+    jobs = [_replay_job(detected, dataset) for detected in changes]
     if not jobs:
         return []
     theirs = among([sid for job in jobs for sid in job.sids])
     replay = Replay(Selection(dataset, query, dataset.sessions.filter(theirs)))
     found = {detected: saving for batch in _batches(jobs) for detected, saving in _replayed(batch, replay)}
-    return [found[detected] for detected in detected_changes]
+    return [found[detected] for detected in changes]
 
 
 def _batches(jobs: Sequence[_ReplayJob]) -> list[list[_ReplayJob]]:
@@ -84,12 +84,8 @@ def _replayed(batch: Sequence[_ReplayJob], replay: Replay) -> Iterator[tuple[Det
         priced = 0 if detected.kind == MODEL and _has_no_price(dataset, str(detected.before)) else count - unpriced
         sign = -1 if is_undoing else 1
         in_dollars = _per_thousand(sign * cost, priced)
-        yield (
-            detected,
-            ChangeSaving(
-                in_dollars, in_dollars if measure == "cost" else _per_thousand(sign * own, count), change.basis
-            ),
-        )
+        in_measure = in_dollars if measure == "cost" else _per_thousand(sign * own, count)
+        yield detected, ChangeSaving(in_dollars, in_measure, change.basis)
 
 
 def _per_thousand(saved: float, turns: float) -> float | None:

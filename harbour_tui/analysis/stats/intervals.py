@@ -43,11 +43,8 @@ def ratio(observations: Iterable[Observation], weights: Mapping[str, float], cou
     for (cluster, stratum), (numerator, denominator) in cells.items():
         all_numerators, all_denominators = totals[stratum]
         rest = all_denominators - denominator
-        moves[cluster] += (
-            weights[stratum] * ((all_numerators - numerator) / rest - all_numerators / all_denominators)
-            if rest > 0
-            else 0
-        )
+        without = (all_numerators - numerator) / rest - all_numerators / all_denominators if rest > 0 else 0
+        moves[cluster] += weights[stratum] * without
     count, mean = len(moves), fmean(moves.values())
     spread = sum((move - mean) ** 2 for move in moves.values()) * (count - 1) / count
     seen = len({cluster for (cluster, _), (_, denominator) in cells.items() if denominator > 0})

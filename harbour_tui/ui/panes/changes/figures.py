@@ -51,10 +51,8 @@ def _savings(view: View) -> dict[str, float | None]:
 
     def work() -> dict[str, float | None]:
         every = detected_changes(view.dataset, view.query)
-        return {
-            each.key: saved.cost
-            for each, saved in zip(every, change_savings(every, view.dataset, view.query), strict=True)
-        }
+        savings = change_savings(every, view.dataset, view.query)
+        return {each.key: saved.cost for each, saved in zip(every, savings, strict=True)}
 
     return view.dataset.once("change savings", work)
 

@@ -1,4 +1,4 @@
-"""The Changes tab's first page: what changed, when, and what it was saved."""
+"""The Changes tab's first page: what changed, when, and what it saves."""
 
 from functools import partial
 from typing import ClassVar, NamedTuple
