@@ -57,7 +57,7 @@ def headline_columns(headlines: pl.DataFrame) -> list[Column]:
         Column("repo", lambda row, _: row["repo"], longest(headlines["repo"], 4, 18), sort="repo"),
         Column("role", lambda row, _: "all roles" if row["role"] == ALL else row["role"], 14, sort="role"),
         figure("sessions", "sessions_b", lambda row: f"{row['sessions_a']:,} → {row['sessions_b']:,}", 9, spare=1),
-        figure("per session", "change_pct", lambda row: signed(row["change_pct"], pct)),
+        figure("change", "change_pct", lambda row: signed(row["change_pct"], pct), 7),
         _drawing_column(),
         Column("", lambda row, _: plain("" if row["low"] is None else row["verdict"], _ink(row)), 7),
     ]

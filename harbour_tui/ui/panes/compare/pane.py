@@ -35,7 +35,8 @@ class ComparePane(ChangesPage[Sides | Subject, Compared | UserError]):
     TERMS = (
         ("a and b", "The two sets of sessions. If one has a change that you are testing, make it b."),
         ("to get started", "Up to a session's first productive call."),
-        *("interval", "orientation", "productive call", "re-finding", "window", "outcomes", "measures"),
+        ("re-reads", "The share of spend that went on orienting by reading what an earlier session on the ticket had."),
+        *("interval", "orientation", "productive call", "window", "outcomes", "measures"),
     )
     BINDINGS: ClassVar[list[BindingType]] = [
         next_page_key("handoffs"),
