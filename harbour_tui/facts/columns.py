@@ -12,18 +12,18 @@ Columns = dict[str, dict[str, Sequence[Any]]]  # by table, then by name
 
 
 def to_columns(sessions: Iterable[SessionFacts]) -> Columns:
-    rows: dict[str, list[tuple[Any, ...]]] = {table: [] for table in FIELDS}
+    # Slicing one flat list of values is much quicker than keeping a tuple for each row and transposing those.
+    values: dict[str, list[Any]] = {table: [] for table in FIELDS}
     sids: dict[str, list[int]] = {table: [] for table in FIELDS}
     for facts in sessions:
         for table in FIELDS:
-            own = getattr(facts, table)
-            rows[table] += map(astuple, own)
-            sids[table] += [facts.sid] * len(own)
-    return {table: {"sid": sids[table], **_transposed(names, rows[table])} for table, names in FIELDS.items()}
-
-
-def _transposed(names: Sequence[str], rows: list[tuple[Any, ...]]) -> dict[str, Sequence[Any]]:
-    return dict(zip(names, zip(*rows, strict=True), strict=True)) if rows else dict.fromkeys(names, ())
+            rows = getattr(facts, table)
+            values[table] += chain.from_iterable(map(astuple, rows))
+            sids[table] += [facts.sid] * len(rows)
+    return {
+        table: {"sid": sids[table], **{name: values[table][at :: len(names)] for at, name in enumerate(names)}}
+        for table, names in FIELDS.items()
+    }
 
 
 def joined_columns(parts: Sequence[Columns]) -> Columns:

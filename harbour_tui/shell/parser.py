@@ -69,7 +69,7 @@ class _Walk:
     def script(self, text: str) -> None:
         if "<<" in text:
             text = cut_heredocs(text, self.bodies)
-        if "$" in text:
+        if "/$" in text or "-$" in text:
             text = _VARIABLE_IN_PATH.sub(r"${\1}", text)
         outer, self.written = self.written, text.encode("utf-8", "replace")
         for node in statements(self.written):

@@ -255,7 +255,11 @@ SHAPES = (
         _START,
     ),
     Shape(
-        "curl's cookie", "curl", rf"""{_ARGUMENTS}(?-i:-b){_GAP}(?=["']?[\w.-]{{1,60}}=){_value(_NOT_MASKED)}""", _START
+        "curl's cookie",
+        "curl",
+        rf"""{_ARGUMENTS}(?-i:-b){_GAP}(?=["']?[\w.-]{{1,60}}=){_value(_NOT_MASKED)}""",
+        _START,
+        needs="-b",
     ),
     Shape("MySQL", "mysql mariadb", rf"[\w.-]{{0,12}}{_ARGUMENTS}(?-i:-p)(?:{_GAP}{_ODD})?{_value()}", _START),
     Shape("sshpass", "sshpass", rf"(?:{_GAP}-[vP]\w{{0,20}})??{_GAP}(?-i:-p)(?:{_GAP})?{_value()}"),
