@@ -7,7 +7,8 @@ from typing import Any
 
 from harbour_tui.agents.agent import Transcript
 from harbour_tui.agents.records import MAIN_THREAD, Origin, Record
-from harbour_tui.text.json_lines import LineReader, open_utf8, parse_line
+from harbour_tui.text.files import open_utf8
+from harbour_tui.text.json_lines import LineReader, parse_line
 from harbour_tui.text.json_values import text
 
 Entry = dict[str, Any]

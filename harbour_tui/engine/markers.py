@@ -16,7 +16,8 @@ from harbour_tui.fleets.beats import PROMPT_START
 from harbour_tui.frames.tables import among
 from harbour_tui.full_text.sessions import records_of, transcripts_of
 from harbour_tui.settings.query import Query
-from harbour_tui.text.json_lines import MAX_LINE_BYTES, open_utf8
+from harbour_tui.text.files import open_utf8
+from harbour_tui.text.json_lines import MAX_LINE_BYTES
 
 _NEVER_ESCAPED = re.compile(r"[\w \[\](){}.,:;!?#@*-]+", re.ASCII)
 

@@ -10,7 +10,8 @@ from typing import Any
 from harbour_tui.agents.agent import Agent
 from harbour_tui.agents.records import MAIN_THREAD
 from harbour_tui.full_text.exchanges import Exchange, exchanges_in
-from harbour_tui.text.json_lines import MAX_LINE_BYTES, open_utf8, parse_line
+from harbour_tui.text.files import open_utf8
+from harbour_tui.text.json_lines import MAX_LINE_BYTES, parse_line
 
 RawLine = tuple[int, bytes]  # with its offset
 

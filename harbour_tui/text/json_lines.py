@@ -1,13 +1,14 @@
-"""Reads a JSON-lines file one line at a time, and can go on where it stopped."""
+"""Reads a JSON-lines file one line at a time, going on where it stopped, or a file that is one JSON object."""
 
-import io
 import json
 import re
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
-from typing import IO, Any, cast
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from typing import IO, Any
 
 import orjson
+
+from harbour_tui.text.files import cause_of, open_utf8
 
 MAX_LINE_BYTES = 64 << 20
 MAX_DEPTH = 1024  # orjson's own limit
@@ -19,63 +20,6 @@ _NO_ROOM = "too large for the memory that is free"
 _NOT_JSON = "not JSON"
 _MOST_SPLICES, _LARGEST_ARRAY = 50, 512 << 20
 _INDENTED = "indented JSON, where a transcript has one object a line (jq -c converts it)"
-
-
-class _Pieces(io.RawIOBase):
-    """A file whose bytes come from a function, a piece at a time."""
-
-    def __init__(self, next_piece: Callable[[], bytes]) -> None:
-        self._next_piece, self._pending = next_piece, b""
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        with _damage_as_os_error():
-            self._pending = self._pending or self._next_piece()
-        chunk, self._pending = self._pending[: len(buffer)], self._pending[len(buffer) :]
-        buffer[: len(chunk)] = chunk
-        return len(chunk)
-
-
-@contextmanager
-def _damage_as_os_error() -> Iterator[None]:
-    """Each decompressor has its own class of error, and naming them would import them all."""
-    try:
-        yield
-    except (OSError, MemoryError):
-        raise
-    except Exception as error:
-        raise OSError(str(error)) from error
-
-
-@contextmanager
-def open_utf8(path: str) -> Iterator[tuple[IO[bytes], bool]]:
-    """The file as UTF-8 bytes, and whether those are the bytes on disk, so that offsets can be sought."""
-    with open(path, "rb", buffering=1 << 16) as file:
-        raw = cast("io.BufferedReader[io.FileIO]", file)
-        with _damage_as_os_error():
-            stream = raw if raw.peek()[:2] in (b'{"', b"") else _unpacked(raw)
-            head = stream.peek(4)
-        # A crash can leave zero bytes at the start, which say nothing of the encoding.
-        encoding = json.detect_encoding(head) if any(head[:4]) else "utf-8"
-        ends_lines_with_cr = b"\n" not in head and b"}\r{" in head
-        if ends_lines_with_cr or not encoding.startswith("utf-8"):
-            text = io.TextIOWrapper(stream, encoding, errors="replace")
-            yield io.BufferedReader(_Pieces(lambda: text.readline(1 << 16).encode())), False
-        elif stream is raw:
-            yield raw, True
-        else:
-            yield io.BufferedReader(_Pieces(lambda: stream.read1(1 << 16)), 1 << 16), False
-
-
-def _unpacked(file: "io.BufferedReader[io.FileIO]") -> Any:
-    import xopen  # slow to import, and an ordinary transcript does without it
-
-    # Python's own gzip keeps every line of a file that is cut short. The faster two drop their last buffer.
-    xopen.igzip = xopen.gzip_ng = None
-    file.raw.name = ""  # with no name to go by, xopen goes by the content
-    return xopen.xopen(file, "rb", threads=0)
 
 
 def parse_line(line: bytes) -> Any:
@@ -100,6 +44,16 @@ def parse_line(line: bytes) -> Any:
     except (ValueError, RecursionError):
         in_pieces = line.strip(_BLANK) in (b"{", b"[") or line.startswith((b"  ", b"\t"))
         raise ValueError(_INDENTED if in_pieces else _NOT_JSON) from None
+
+
+def read_object(path: str) -> dict[str, Any]:
+    """Whatever a command printed before the object is passed over. Raises OSError, for a damaged file too."""
+    with open_utf8(path) as (file, _):
+        content = file.read()
+    try:
+        return dict(parse_line(content[max(content.find(b"{"), 0) :]))
+    except (TypeError, ValueError):
+        raise OSError("its JSON is cut short or damaged") from None
 
 
 def _back_to_back(text: str, at: int) -> tuple[list[dict[str, Any]], int]:
@@ -194,7 +148,7 @@ class LineReader(LineCounts):
                 if seekable and ended:
                     self._fingerprint = self._take_fingerprint(file)
         except OSError as error:
-            self.problem = getattr(error, "strerror", None) or str(error)
+            self.problem = cause_of(error)
 
     def _as_one_array(self, first_line: bytes) -> list[dict[str, Any]]:
         """Its objects, if the whole file is a JSON array of them."""

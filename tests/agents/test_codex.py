@@ -2,7 +2,6 @@ import json
 from datetime import timedelta
 
 import pytest
-from xopen import xopen
 
 from harbour_tui.agents.codex.scripts import read_script
 from harbour_tui.agents.registry import AGENTS
@@ -10,6 +9,7 @@ from harbour_tui.facts.relabel import relabel
 from harbour_tui.fleets.schema import bundled_fleets
 from harbour_tui.full_text.sessions import call_text
 from tests.codex import Rollout
+from tests.compressors import COMPRESSORS
 from tests.loading import loaded, spent
 from tests.reading import assert_live_equals_fresh, read_folder
 from tests.transcript import START, Transcript
@@ -198,16 +198,15 @@ def test_subagents_join_their_launch_from_other_days_without_what_they_copied(t)
 @pytest.mark.parametrize("suffix", [".jsonl", ".jsonl.gz", ".jsonl.zst", ".json"])
 def test_renamed_and_compressed_files_are_the_same_session(t, root, suffix):
     for name, rollout in zip("abc", family(t), strict=True):
-        with xopen(root / f"{name}{suffix}", "w", threads=0) as file:
-            file.write(rollout.text())
+        compress = COMPRESSORS.get(suffix.rpartition(".")[2], bytes)
+        (root / f"{name}{suffix}").write_bytes(compress(rollout.text().encode()))
     snapshot = loaded(root)
     assert (spent(snapshot), snapshot.dataset.sessions["session"].to_list()) == (15, [t.id])
 
 
 def test_a_file_beside_its_compressed_copy_counts_once(t):
     plain = read(t.reply())
-    with xopen(f"{t.path}.zst", "w", threads=0) as file:
-        file.write(t.text())
+    t.path.with_name(f"{t.path.name}.zst").write_bytes(COMPRESSORS["zst"](t.text().encode()))
     both = read(t)
     assert (both.turns, both.blocks) == (plain.turns, plain.blocks)
 

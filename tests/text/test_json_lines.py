@@ -6,9 +6,9 @@ import subprocess
 import sys
 
 import pytest
-from xopen import xopen
 
 from harbour_tui.text.json_lines import LineReader
+from tests.compressors import COMPRESSORS
 
 ENTRIES = [{"number": number, "text": f"£{number**7} naïve"} for number in range(5000)]
 PLAIN = "".join(json.dumps(entry, ensure_ascii=False) + "\n" for entry in ENTRIES).encode()
@@ -20,15 +20,9 @@ def read(path, data):
     return [entry for _, entry in reader.read()], reader
 
 
-def packed(tmp_path, kind):
-    with xopen(tmp_path / f"packed.{kind}", "wb", threads=0) as file:
-        file.write(PLAIN)
-    return (tmp_path / f"packed.{kind}").read_bytes()
-
-
-@pytest.mark.parametrize("kind", ["gz", "zst", "xz", "bz2"])
+@pytest.mark.parametrize("kind", COMPRESSORS)
 def test_compression_is_known_by_the_content(tmp_path, kind):
-    assert read(tmp_path / "a.jsonl.gz", packed(tmp_path, kind))[0] == ENTRIES
+    assert read(tmp_path / "a.jsonl.gz", COMPRESSORS[kind](PLAIN))[0] == ENTRIES
 
 
 @pytest.mark.parametrize("start", [b"", b"\n", b"\xef\xbb\xbf", b"\0" * 9])
@@ -37,9 +31,9 @@ def test_plain_utf8_can_be_resumed_whatever_its_name(tmp_path, start):
     assert entries == ENTRIES and reader.can_resume()
 
 
-@pytest.mark.parametrize("kind", ["gz", "zst", "xz", "bz2"])
+@pytest.mark.parametrize("kind", COMPRESSORS)
 def test_a_damaged_archive_is_a_problem_and_no_crash(tmp_path, kind):
-    data = packed(tmp_path, kind)
+    data = COMPRESSORS[kind](PLAIN)
     assert read(tmp_path / "a.jsonl", data[:12] + b"\xff" * 200 + data[212:])[1].problem
 
 
@@ -58,4 +52,6 @@ def test_an_ordinary_transcript_loads_no_decompressor(tmp_path):
     (tmp_path / "a.jsonl").write_bytes(PLAIN)
     code = f"import sys, {LineReader.__module__} as m; list(m.LineReader('a.jsonl').read()); print(*sys.modules)"
     done = subprocess.run([sys.executable, "-c", code], cwd=tmp_path, capture_output=True, text=True, check=True)
-    assert "orjson" in done.stdout.split() and "xopen" not in done.stdout.split()
+    assert "orjson" in done.stdout.split() and {"gzip", "backports.zstd", "compression.zstd"}.isdisjoint(
+        done.stdout.split()
+    )

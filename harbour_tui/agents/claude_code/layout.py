@@ -5,7 +5,8 @@ import re
 from itertools import islice
 from pathlib import Path
 
-from harbour_tui.text.json_lines import LineReader, open_utf8
+from harbour_tui.text.files import open_utf8
+from harbour_tui.text.json_lines import LineReader
 from harbour_tui.text.json_values import UUID
 
 SUFFIXES = (".jsonl", ".jsonl.gz")

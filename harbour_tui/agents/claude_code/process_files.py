@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from harbour_tui.agents.processes import Process, ProcessFileProblem, ProcessStatus, WaitReason
-from harbour_tui.text.json_files import read_object
+from harbour_tui.text.json_lines import read_object
 from harbour_tui.text.json_values import text
 
 _NAME = re.compile(r"([1-9][0-9]{0,8})\.json")  # the keys that lie beside these are never opened

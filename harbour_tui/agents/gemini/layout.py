@@ -6,7 +6,8 @@ from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path, PurePosixPath, PureWindowsPath
 
-from harbour_tui.text.json_files import opening_of, read_object
+from harbour_tui.text.files import read_start
+from harbour_tui.text.json_lines import read_object
 from harbour_tui.text.json_values import UUID, fields
 
 _HEADER = re.compile(r'(?s)\s*\{(?=[^{]*"projectHash"\s*:)[^{]*"sessionId"\s*:\s*"([^"]+)"')
@@ -26,7 +27,7 @@ def default_roots() -> list[Path]:
 def main_path_of(path: str) -> str | None:
     """The path of the main session that this file belongs with. None if it is not ours."""
     try:
-        header = _HEADER.match(opening := opening_of(path))
+        header = _HEADER.match(opening := read_start(path))
         is_subagent = header and (_SUBAGENT.match(opening) or _ends_as_subagent(path))
     except OSError:
         header = None
@@ -53,7 +54,7 @@ def _main_in(folder: Path, session: str) -> str | None:
     """Resuming a .json copies it into a .jsonl, which comes first."""
     for path in map(str, sorted(folder.glob("session-*.json*"), reverse=True)):
         with suppress(OSError):
-            header = _HEADER.match(opening := opening_of(path)) if session[:8] in os.path.basename(path) else None
+            header = _HEADER.match(opening := read_start(path)) if session[:8] in os.path.basename(path) else None
             if header and header[1] == session and not (_SUBAGENT.match(opening) or _ends_as_subagent(path)):
                 return path
     return None
@@ -61,7 +62,7 @@ def _main_in(folder: Path, session: str) -> str | None:
 
 def subagents_of(main: str) -> list[str]:
     with suppress(OSError):
-        if header := _HEADER.match(opening_of(main)):
+        if header := _HEADER.match(read_start(main)):
             folder, session = Path(main).parent, header[1]
             beside = (str(path) for path in folder.glob("session-*.json*") if session[:8] in path.name)
             own = [str(folder / session)] if UUID.fullmatch(session) else []
@@ -73,14 +74,14 @@ def folder_of(path: str, project_hash: str) -> str:
     """Where it ran, which a session records only as a hash. Empty if that cannot be told."""
     if project := next((above.parent for above in Path(path).parents[:2] if above.name == "chats"), None):
         with suppress(OSError):
-            if root := opening_of(str(project / ".project_root")).strip():
+            if root := read_start(str(project / ".project_root")).strip():
                 return root
         with suppress(OSError):
             for root, name in fields(read_object(str(project.parent.parent / "projects.json")).get("projects")).items():
                 if name == project.name or _hash(root) == project_hash:
                     return root
     with suppress(OSError):
-        content = opening_of(path, _SEARCHED_BYTES)
+        content = read_start(path, _SEARCHED_BYTES)
         for named in dict.fromkeys(_ABSOLUTE.findall(content)):
             spelled = PurePosixPath(named) if named.startswith("/") else PureWindowsPath(named)
             for above in map(str, (spelled, *spelled.parents)):

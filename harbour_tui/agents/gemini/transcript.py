@@ -27,8 +27,8 @@ from harbour_tui.agents.records import (
     byte_size,
 )
 from harbour_tui.agents.signs import failure_sign
-from harbour_tui.text.json_files import cause_of, opening_of, read_object
-from harbour_tui.text.json_lines import LineReader
+from harbour_tui.text.files import cause_of, read_start
+from harbour_tui.text.json_lines import LineReader, read_object
 from harbour_tui.text.json_values import count, fields, objects, text, texts
 
 _INDENTED = re.compile(r"\s*\{\s*\n")
@@ -62,7 +62,7 @@ class GeminiTranscript(Transcript):
         return self._reader.can_resume()
 
     def has_lines(self) -> bool:
-        return not _INDENTED.match(opening_of(self._path))
+        return not _INDENTED.match(read_start(self._path))
 
     def batches(self) -> Iterator[list[Record]]:
         batch: list[Record] = []

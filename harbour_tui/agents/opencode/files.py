@@ -9,7 +9,8 @@ from pathlib import Path
 from harbour_tui.agents.agent import FileStamp
 from harbour_tui.agents.opencode.connection import standing
 from harbour_tui.agents.opencode.stored import SAFE_ID, Fields, Stored, root_of
-from harbour_tui.text.json_files import cause_of, opening_of, read_object
+from harbour_tui.text.files import cause_of, read_start
+from harbour_tui.text.json_lines import read_object
 from harbour_tui.text.json_values import fields, microseconds, objects, text
 
 _EXPORT = re.compile(r'(?s)[^{]{0,200}\{\s*"info"\s*:\s*\{.{0,2000}?"id"\s*:\s*"(ses_[\w-]+)"')
@@ -25,7 +26,7 @@ def in_tree(path: str) -> tuple[str, str] | None:
 
 def identity(path: str) -> tuple[str, str] | None:
     """The ids of the file's session and of its parent. None if it is not ours."""
-    opening, tree = opening_of(path), in_tree(path)
+    opening, tree = read_start(path), in_tree(path)
     if not (session := tree[1] if tree else (export := _EXPORT.match(opening)) and export[1]):
         return None
     parent = _PARENT.search(opening)

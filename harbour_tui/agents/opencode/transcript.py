@@ -32,7 +32,7 @@ from harbour_tui.agents.records import (
 )
 from harbour_tui.agents.signs import UNDER_WAY, Sign, failure_sign
 from harbour_tui.settings.service_tiers import service_tier_in_name
-from harbour_tui.text.json_files import cause_of
+from harbour_tui.text.files import cause_of
 from harbour_tui.text.json_lines import LineCounts
 from harbour_tui.text.json_values import count, dollars, fields, microseconds, objects, text
 

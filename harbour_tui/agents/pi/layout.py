@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from harbour_tui.agents.lines import first_entry, unpacked_name
-from harbour_tui.text.json_files import read_object
+from harbour_tui.text.json_lines import read_object
 from harbour_tui.text.json_values import UUID, text
 
 _STEM = rf"\d{{4}}-\d\d-\d\dT[\d-]+Z_({UUID.pattern})"

@@ -15,7 +15,7 @@ from harbour_tui.benchmark.questions.edits import DIGESTS, Plan, planned
 from harbour_tui.benchmark.questions.wording import vocabulary_pct
 from harbour_tui.errors import UserError
 from harbour_tui.git.pinned import PinnedRepo
-from harbour_tui.text.json_files import cause_of
+from harbour_tui.text.files import cause_of
 
 _TASK = (
     "Find the files in this repo, tests included, that a fix for the report below would change. It may be fixed "
