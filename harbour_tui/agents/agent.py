@@ -18,11 +18,16 @@ from harbour_tui.text.json_lines import LineCounts, LineReader
 
 
 class FileStamp(NamedTuple):
-    """How a transcript stood. One in a database has a made-up path below the database's, and any size that grows."""
+    """Tells how a transcript stood. One of several in a file has a path below that file's, and any size that grows."""
 
     path: str
     size: int
     mtime_ns: int
+
+
+def is_inside_a_file(path: str) -> bool:
+    """Returns whether a transcript is one of several in a file, so that only its agent can open it."""
+    return os.path.isfile(os.path.dirname(path))
 
 
 class Member(NamedTuple):
@@ -136,6 +141,7 @@ class Agent(ABC):
     instruction_paths: tuple[str, ...] = ()  # in a repo: its agents, commands, hooks and settings
     takes_aliases = False  # its subagents can be given a model such as `haiku`
     skipped_folders: frozenset[str] = frozenset()  # by name, or as parent/name
+    side_file_suffix = ""  # a file with this added to its name is written in the place of the file itself
     cannot_tell: tuple[str, ...] = ()  # what its format does not record
     edit_fields = ("old_string", "new_string")  # in an edit's input, the text that goes and the text that comes
 
@@ -152,7 +158,7 @@ class Agent(ABC):
         return False
 
     def stamp(self, file: FileStamp) -> FileStamp:
-        """How any file stands, along with those that change in its stead, as a database's log does."""
+        """Returns how any file stands, along with those that change in its place."""
         return file
 
     def holds(self, path: str) -> bool:
@@ -161,7 +167,7 @@ class Agent(ABC):
 
     @abstractmethod
     def members(self, file: FileStamp, named: bool) -> list[Member]:
-        """The transcripts in a file, of which a database has many. Empty if it is not ours, or does not say yet.
+        """Returns the transcripts in a file, or none if it is not ours or does not say yet.
 
         A file that the user `named` is offered whatever it is called.
         """

@@ -56,7 +56,9 @@ class Scanner:
                     waiting += AGENTS[agent].companions(path)
 
     def nearest_known(self, path: str) -> str | None:
-        """The path if we know it, else the closest folder above it that we do."""
+        """Returns the file that a change to this path bears on if we know it, else the closest folder that we do."""
+        for agent in AGENTS.values():
+            path = path.removesuffix(agent.side_file_suffix)
         while path not in self.files and path not in self.folders and path not in self.roots:
             if (above := os.path.dirname(path)) == path:
                 return None
@@ -122,7 +124,7 @@ class Scanner:
             if members:
                 self._hold(stamp.path, {(agent.name, member) for member in members})
                 return
-        # A file that is being rewritten keeps its session, but a database can be emptied.
+        # A file that is being rewritten keeps its session, but one that held several can be emptied.
         self._hold(stamp.path, {held for held in self._held.get(stamp.path, ()) if held[1].stamp.path == stamp.path})
 
     def _hold(self, path: str, members: set[tuple[str, Member]]) -> None:

@@ -68,7 +68,7 @@ def _in_transcript(dataset: Dataset, sid: int, marker: str, fetches: Collection[
         with open_utf8(transcripts_of(dataset, sid)[0]) as (file, _):
             if not any(needle in line for line in iter(partial(file.readline, MAX_LINE_BYTES), b"")):
                 return False
-    except NotADirectoryError:  # it is in a database, so there is no file to search first
+    except NotADirectoryError:  # it has no file of its own to search first
         pass
     except OSError:
         return None

@@ -26,7 +26,7 @@ class StoredSessions:
         fleets: Sequence[FleetRules],
         locked: Sequence[str],
     ) -> None:
-        """`locked` are the databases that cannot be opened just now, which have not lost their sessions."""
+        """Takes as `locked` the files that cannot be opened just now, so that the sessions in them are not gone."""
         self._store, self._on_disk, self._fleets, self._locked = store, dict(on_disk), fleets, locked
         self._is_stale = pl.col("rules") != rules_stamp(fleets)
         # The name of a file that held no session is of no use once the file has gone.

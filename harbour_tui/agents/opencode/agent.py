@@ -5,7 +5,7 @@ import re
 import time
 from pathlib import Path
 
-from harbour_tui.agents.agent import Agent, FileStamp, Member, Transcript
+from harbour_tui.agents.agent import Agent, FileStamp, Member, Transcript, is_inside_a_file
 from harbour_tui.agents.lines import SUFFIXES
 from harbour_tui.agents.opencode import database, files
 from harbour_tui.agents.opencode.connection import standing
@@ -24,6 +24,7 @@ class Opencode(Agent):
     memory_files = ("AGENTS.md", "CLAUDE.md")
     edit_fields = ("oldString", "newString")
     skipped_folders = frozenset({"storage/message", "storage/part", "storage/session_diff", "opencode/snapshot"})
+    side_file_suffix = "-wal"
     cannot_tell = (
         "the branch",
         "whether a person drives a session",
@@ -49,7 +50,7 @@ class Opencode(Agent):
     def stamp(self, file: FileStamp) -> FileStamp:
         if file.path.endswith(SUFFIXES):
             return files.with_messages(file, *tree) if (tree := files.in_tree(file.path)) else file
-        size, mtime_ns = standing(f"{file.path}-wal")
+        size, mtime_ns = standing(file.path + self.side_file_suffix)
         # A commit can be read only a moment after it reached the log, so a new one is looked at again.
         is_new = abs(time.time_ns() - mtime_ns) < _SETTLING_NS
         return FileStamp(file.path, file.size + size + is_new, max(file.mtime_ns, mtime_ns))
@@ -76,7 +77,7 @@ class Opencode(Agent):
 
     def holds(self, path: str) -> bool:
         try:
-            return database.holds(*os.path.split(path)) if database.is_inside_one(path) else super().holds(path)
+            return database.holds(*os.path.split(path)) if is_inside_a_file(path) else super().holds(path)
         except OSError:
             return False
 

@@ -25,10 +25,6 @@ def is_one(path: str) -> bool:
         return file.read(len(_MAGIC)) == _MAGIC
 
 
-def is_inside_one(path: str) -> bool:
-    return os.path.isfile(os.path.dirname(path))
-
-
 def members(path: str) -> list[Member]:
     """Each session has the made-up path `database/id`."""
     parents: dict[str, str] = {}

@@ -12,7 +12,7 @@ from zlib import crc32
 
 from msgspec.structs import replace
 
-from harbour_tui.agents.agent import Transcript
+from harbour_tui.agents.agent import Transcript, is_inside_a_file
 from harbour_tui.agents.opencode import database, files, tools
 from harbour_tui.agents.opencode.stored import Fields, Stored
 from harbour_tui.agents.records import (
@@ -74,7 +74,7 @@ class OpencodeTranscript(Transcript):
 
     def _load(self) -> Stored:
         try:
-            if database.is_inside_one(self._path):
+            if is_inside_a_file(self._path):
                 stored, is_subagent = database.read(*os.path.split(self._path))
             else:
                 stored, is_subagent = files.read(self._path), files.main_path_of(self._path) not in (None, self._path)

@@ -5,9 +5,9 @@ import time
 
 import polars as pl
 
-from harbour_tui.agents.agent import SessionFiles
+from harbour_tui.agents.agent import SessionFiles, is_inside_a_file
 
-_DATABASE_SECONDS = 10
+_RETRY_SECONDS = 10
 
 
 class Retries:
@@ -38,8 +38,8 @@ class Retries:
 
 
 def _opened(path: str) -> int | None:
-    if os.path.isfile(os.path.dirname(path)):  # it is in a database, whose locks end with no sign
-        return int(time.monotonic() // _DATABASE_SECONDS)
+    if is_inside_a_file(path):  # we cannot open it to see, so it is tried again by the clock
+        return int(time.monotonic() // _RETRY_SECONDS)
     try:
         with open(path, "rb", buffering=0) as file:
             return os.fstat(file.fileno()).st_ctime_ns

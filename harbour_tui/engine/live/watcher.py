@@ -65,8 +65,7 @@ class Watcher:
             reported, self._reported = self._reported, set()
             watch_is_new, self._watch_is_new = self._watch_is_new, False
         now, scanner = time.monotonic(), self._scanner
-        # A database stands still while its log is written.
-        paths = {known for path in reported if (known := scanner.nearest_known(path.removesuffix("-wal")))}
+        paths = {known for path in reported if (known := scanner.nearest_known(path))}
         # An event takes a while to arrive, so whatever was written lately is looked at without waiting for one.
         self._recent = list(dict.fromkeys([*paths, *self._recent]))[:_RECENT_PATHS]
         paths.update(self._recent)
