@@ -13,9 +13,9 @@ def main() -> None:
         run(args[0], args[1:])
         return
     if args[:2] == ["trial", "arm"]:
-        from harbour_tui.host.trial_arm import answered
+        from harbour_tui.host.trial_arm import try_print_arm
 
-        if answered(args[2:]):
+        if try_print_arm(args[2:]):
             return
     from harbour_tui.cli.main import main as run_command
 

@@ -22,14 +22,14 @@ def repo_path(written: str) -> str:
 
 
 def answer_paths(answer: str) -> tuple[frozenset[str], int]:
-    """The paths, and how many other lines there were. As in coldbench, a line is a bare path or is ignored."""
+    """Returns the paths, and how many other lines there were. As in coldbench, a line is a bare path or is ignored."""
     lines = [line.strip() for line in answer.splitlines() if line.strip()]
     paths = [repo_path(line) for line in lines if not _NOT_A_PATH.search(line)]
     return frozenset(paths), len(lines) - len(paths)
 
 
 def answer_files(roots: Iterable[Path]) -> dict[str, Path]:
-    """The text files below the roots, by stem in lower case. The nearest wins, so that an archive does not."""
+    """Returns the text files below the roots, by stem in lower case. The nearest wins, so that an archive does not."""
     found: list[Path] = []
     for root in roots:
         for folder, below, names in os.walk(root):
@@ -40,7 +40,7 @@ def answer_files(roots: Iterable[Path]) -> dict[str, Path]:
 
 
 def last_written(agent: Agent, question: str, calls: Sequence[ToolUse]) -> str | None:
-    """What these calls, which all succeeded, left in the question's answer file. None if they do not show it."""
+    """Returns what these calls, which all succeeded, left in the question's answer file, if they show it."""
     name, content = re.compile(rf"(?:^|[\\/]){re.escape(question)}\.txt$", re.IGNORECASE), None
     for call in calls:
         if question in call.command.lower():

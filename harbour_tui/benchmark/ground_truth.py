@@ -15,7 +15,7 @@ _SHAPE = 'Each entry is written like "app_q1": {"scope": "single", "files": ["li
 
 
 def read_gold(path: Path) -> dict[str, Gold]:
-    """By question id, in lower case."""
+    """Returns the right answers by question id, in lower case."""
     if path.is_dir():
         raise UserError(f"{path} is a folder. --gold takes the experiment's ground_truth.json.")
     entries = read_json(path, _SHAPE)

@@ -16,7 +16,10 @@ _IN_ANY_REPO = "node_modules"
 
 
 def leaked_identifiers(records: Iterable[Record]) -> list[str]:
-    """Of the main thread's tool inputs up to its first result. Part of a given word, in any letter case, is given."""
+    """Returns the identifiers in the main thread's tool inputs, up to its first result, that it had not been given.
+
+    Part of a given word, in any letter case, counts as given.
+    """
     given, used = [_IN_ANY_REPO], list[str]()
     for record in records:
         if record.origin.thread != MAIN_THREAD:
@@ -30,13 +33,13 @@ def leaked_identifiers(records: Iterable[Record]) -> list[str]:
             given += texts_in(record.fields)
         elif isinstance(record, ToolUse):
             given.append(record.tool)
-            used += (word for said in texts_in(record.input) for word in _WORD.findall(_NO_NAME.sub(" ", mask(said))))
+            used += (word for text in texts_in(record.input) for word in _WORD.findall(_NO_NAME.sub(" ", mask(text))))
     known = "\n".join(given).lower()
     return [word for word in dict.fromkeys(used) if _CODE_LIKE.search(word) and word.lower() not in known]
 
 
 def texts_in(given: dict[str, Any]) -> Iterator[str]:
-    """Its values, at any depth."""
+    """Yields the texts among its values, at any depth."""
     waiting: list[Any] = [given]
     while waiting:
         value = waiting.pop()

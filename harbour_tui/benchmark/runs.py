@@ -24,7 +24,7 @@ _QUESTION = re.compile(rf"{ANSWERS_FOLDER}[\\/]+([A-Za-z0-9_-]+_q\d+)\.txt")
 
 
 def read_runs(arm: str, snapshot: Snapshot, query: Query) -> list[Run]:
-    """In the order in which they ended."""
+    """Returns the arm's runs in the order in which they ended."""
     dataset = snapshot.dataset
     used = dataset.turns.group_by("sid").agg(
         models=pl.col("model").filter(IS_MAIN).unique(), compactions=count_where(pl.col("compacted"))
@@ -46,13 +46,13 @@ def _run(arm: str, session: Mapping[str, Any], saved: Mapping[str, Path]) -> Run
     calls.sort(key=lambda call: call.origin.position)
     answer = _answer(agent, question, calls, saved, records[0].origin.cwd) if question else None
     paths, ignored = answer_paths(answer or "")
-    told = (said.lower() for call in calls if call.kind != "read" for said in texts_in(call.input))
+    inputs = (text.lower() for call in calls if call.kind != "read" for text in texts_in(call.input))
     return Run(
         arm=arm,
         session=session["session"],
         folder=os.path.dirname(session["path"]),
         question=question,
-        hands_in=any(f"{question}.txt" in said for said in told),
+        names_answer_file=any(f"{question}.txt" in text for text in inputs),
         answer=None if answer is None else paths,
         ignored_lines=ignored,
         tokens=session["tokens"] or 0,
@@ -68,12 +68,12 @@ def _run(arm: str, session: Mapping[str, Any], saved: Mapping[str, Path]) -> Run
 
 
 def _questions(records: Sequence[Record]) -> Iterator[str]:
-    """A prompt comes first, since a CLAUDE.md can name another question as an example."""
+    """Yields the question ids that a run names, a prompt's first, since a CLAUDE.md can name another as an example."""
     prompts = [record.text for record in records if isinstance(record, Prompt)]
-    inputs = (said for record in records if isinstance(record, ToolUse) for said in texts_in(record.input))
-    attached = (said for record in records if isinstance(record, Attachment) for said in texts_in(record.fields))
+    inputs = (text for record in records if isinstance(record, ToolUse) for text in texts_in(record.input))
+    attached = (text for record in records if isinstance(record, Attachment) for text in texts_in(record.fields))
     for texts in (prompts, inputs, attached):
-        yield from (question.lower() for said in texts for question in _QUESTION.findall(said))
+        yield from (question.lower() for text in texts for question in _QUESTION.findall(text))
 
 
 def _answer(agent: Agent, question: str, calls: Sequence[ToolUse], saved: Mapping[str, Path], cwd: str) -> str | None:

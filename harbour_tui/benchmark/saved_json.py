@@ -22,12 +22,12 @@ _HINTS = (
 
 
 def read_json(path: Path, advice: str) -> Any:
-    """The `advice` says what the file should hold."""
+    """Returns the file's value. The `advice` says what it should hold, if it does not."""
     return _parse(_plain_text(path, advice), path, advice)
 
 
 def read_json_lines(path: Path, advice: str) -> list[Any]:
-    """A value on each line, or else one list of them all."""
+    """Returns the value on each line, or else the one list that holds them all."""
     text = _plain_text(path, advice)
     if text.lstrip().startswith("["):
         return list(_parse(text, path, advice))

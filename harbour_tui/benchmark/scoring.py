@@ -38,13 +38,13 @@ class Gold(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Run:
-    """One session, with its subagents."""
+    """Holds what one session and its subagents were asked, answered and spent."""
 
     arm: str
     session: str
     folder: str
     question: str | None
-    hands_in: bool  # one of its calls was about the answer file
+    names_answer_file: bool  # one of its calls was about the answer file
     answer: frozenset[str] | None
     ignored_lines: int
     tokens: int
@@ -71,33 +71,35 @@ class Benchmark:
 
 
 def pair(arms: Mapping[str, Sequence[Run]], gold: Mapping[str, Gold]) -> Benchmark:
-    """Each arm's runs are in the order in which they ended."""
+    """Keeps the questions that every arm answered. Each arm's runs must be in the order in which they ended."""
     dropped: dict[Run, str] = {}
-    standing: dict[tuple[str, str], Run] = {}
+    answered: dict[tuple[str, str], Run] = {}
     for arm, runs in arms.items():
         tries: dict[str, list[Run]] = {}
         for run in runs:
-            if fault := _fault(run, gold):
-                dropped[run] = fault
+            if reason := _reason_to_drop(run, gold):
+                dropped[run] = reason
             else:
                 tries.setdefault(run.question or "", []).append(run)
         for question, attempts in tries.items():
-            last = ([run for run in attempts if run.hands_in] or attempts)[-1]
+            last = ([run for run in attempts if run.names_answer_file] or attempts)[-1]
             for at, run in enumerate(attempts):
                 if run is not last:
                     dropped[run] = "retried" if at < attempts.index(last) else "a later try that gave no answer"
             if last.answer is None:
-                dropped[last] = "its answer file is missing, and cannot be rebuilt" if last.hands_in else "no answer"
+                dropped[last] = (
+                    "its answer file is missing, and cannot be rebuilt" if last.names_answer_file else "no answer"
+                )
             else:
-                standing[arm, question] = last
-    for (_, question), run in standing.items():
-        if lacking := [arm for arm in arms if (arm, question) not in standing]:
+                answered[arm, question] = last
+    for (_, question), run in answered.items():
+        if lacking := [arm for arm in arms if (arm, question) not in answered]:
             dropped[run] = f"unpaired: no answer in {', '.join(lacking)}"
-    scored = {place: run for place, run in standing.items() if run not in dropped}
-    return Benchmark(list(arms), gold, sorted({question for _, question in scored}, key=natural), scored, dropped)
+    scored = {place: run for place, run in answered.items() if run not in dropped}
+    return Benchmark(list(arms), gold, sorted({question for _, question in scored}, key=natural_order), scored, dropped)
 
 
-def _fault(run: Run, gold: Mapping[str, Gold]) -> str | None:
+def _reason_to_drop(run: Run, gold: Mapping[str, Gold]) -> str | None:
     if run.question is None:
         return "names no benchmark_output/<question>.txt"
     if run.question not in gold:
@@ -107,13 +109,13 @@ def _fault(run: Run, gold: Mapping[str, Gold]) -> str | None:
     return None if run.turns else "the model never replied"
 
 
-def natural(name: str) -> str:
-    """Sorts q2 before q10."""
+def natural_order(name: str) -> str:
+    """Returns a key that sorts q2 before q10."""
     return re.sub(r"\d+", lambda number: number[0].zfill(9), name)
 
 
 def benchmark_rows(benchmark: Benchmark, by: str) -> pl.DataFrame:
-    """A row for each arm, or for each arm in each scope or question. Differences are means over questions."""
+    """Returns a row for each arm, or for each arm in each scope or question. Differences are means over questions."""
     groups: dict[str, list[str]] = {}
     for question in benchmark.questions:
         groups.setdefault({"arm": "", "scope": benchmark.gold[question].scope}.get(by, question), []).append(question)
@@ -164,9 +166,9 @@ def _scores(benchmark: Benchmark, arm: str, questions: Sequence[str]) -> dict[st
 
 
 def run_rows(benchmark: Benchmark) -> pl.DataFrame:
-    """Every run, scored or dropped."""
+    """Returns a row for every run, scored or dropped."""
     runs = [*benchmark.dropped, *benchmark.scored.values()]
-    runs.sort(key=lambda run: (benchmark.arms.index(run.arm), natural(run.question or "")))
+    runs.sort(key=lambda run: (benchmark.arms.index(run.arm), natural_order(run.question or "")))
     rows = [
         {name: getattr(run, name, None) for name in _RUNS}
         | {"key": f"{run.arm}/{run.session}", "dropped": run in benchmark.dropped, "reason": benchmark.dropped.get(run)}

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from itertools import combinations
 
 from harbour_tui.analysis.stats.intervals import FEWEST
-from harbour_tui.benchmark.scoring import Benchmark, Run, natural
+from harbour_tui.benchmark.scoring import Benchmark, Run, natural_order
 from harbour_tui.text.numbers import name_list
 
 _MOST_NAMED = 5
@@ -20,7 +20,7 @@ def benchmark_warnings(benchmark: Benchmark) -> Iterator[str]:
         if any(a.session == b.session for a, b in zip(*map(benchmark.runs_of, (first, second)), strict=True)):
             yield f"{first} and {second} hold the same runs. Give each arm a folder of its own."
     for arm in benchmark.arms:
-        yield from _within(benchmark, arm)
+        yield from _arm_warnings(benchmark, arm)
     if 0 < len(benchmark.questions) < FEWEST:
         yield f"An interval takes {FEWEST} paired questions, and there are {len(benchmark.questions)}."
 
@@ -38,19 +38,19 @@ def _question_sets(benchmark: Benchmark) -> Iterator[str]:
         yield f"No answer can match a gold path with a space or with no dot: {_named(unmatchable)}."
 
 
-def _within(benchmark: Benchmark, arm: str) -> Iterator[str]:
+def _arm_warnings(benchmark: Benchmark, arm: str) -> Iterator[str]:
     runs = benchmark.runs_of(arm)
 
-    def those(condition: Callable[[Run], object]) -> str:
+    def questions_where(condition: Callable[[Run], object]) -> str:
         return _named([run.question or "" for run in runs if condition(run)])
 
-    if named := those(lambda run: run.compactions):
+    if named := questions_where(lambda run: run.compactions):
         yield f"The arms are not comparable, as {arm} compacted its context in {named}."
-    if named := those(lambda run: run.prompts > 1):
+    if named := questions_where(lambda run: run.prompts > 1):
         yield f"{arm} was given more than one prompt in {named}, where each question should have a fresh session."
-    if named := those(lambda run: run.ignored_lines):
+    if named := questions_where(lambda run: run.ignored_lines):
         yield f"In {arm}, answer lines that are not bare paths were ignored: {named}."
-    if named := those(lambda run: run.answer and not run.answer & benchmark.gold[run.question or ""].files):
+    if named := questions_where(lambda run: run.answer and not run.answer & benchmark.gold[run.question or ""].files):
         rooted = (path.lower() for run in runs for path in run.answer or ())
         wanted = tuple(f"/{file.lower()}" for run in runs for file in benchmark.gold[run.question or ""].files)
         if any(f"/{path}".endswith(wanted) and f"/{path}" not in wanted for path in rooted):
@@ -61,7 +61,7 @@ def _within(benchmark: Benchmark, arm: str) -> Iterator[str]:
         yield f"Dropped runs hold {share:.0%} of the tokens that {arm} spent, and are in none of its figures."
     if 1 < (folders := len({run.folder for run in runs})) < len(runs):
         yield f"The runs of {arm} come from {folders} folders. Check that none is an archive of an older experiment."
-    if arm == benchmark.arms[0] and those(lambda run: run.leaked):
+    if arm == benchmark.arms[0] and questions_where(lambda run: run.leaked):
         yield f"The model seems to remember this repo, which makes {arm} cheaper and a tool's saving look smaller."
 
 
@@ -73,4 +73,4 @@ def _differing(benchmark: Benchmark, values: Callable[[Run], Iterable[str]]) -> 
 
 
 def _named(names: Collection[str]) -> str:
-    return name_list(sorted(names, key=natural), _MOST_NAMED)
+    return name_list(sorted(names, key=natural_order), _MOST_NAMED)

@@ -71,7 +71,7 @@ def dashboard(options: Options, theme: str | None) -> None:
 
 
 def _prepare_process() -> None:
-    """Before polars and Textual are imported."""
+    """Tunes the process for the dashboard. It must run before polars and Textual are imported."""
     # The dashboard's queries are small and frequent: more threads finish them no sooner, and use a third more CPU.
     os.environ.setdefault("POLARS_MAX_THREADS", "1")
     # A repaint waits for the next frame, and a key makes two. No frame is drawn while nothing changes.

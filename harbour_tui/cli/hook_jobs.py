@@ -14,11 +14,11 @@ from harbour_tui.settings.file import load_settings
 from harbour_tui.settings.locations import default_store_path
 from harbour_tui.store.files import file_lock
 
-_TURN_SECONDS = 900
+_LOCK_WAIT_SECONDS = 900
 
 
 def keep(transcript: str) -> None:
-    """Joins a queue. One process serves it for all the sessions that end together, and the others end at once."""
+    """Queues a session that has ended. One process stores all that end together, and the others exit at once."""
     store = default_store_path()
     store.mkdir(0o700, parents=True, exist_ok=True)
     (queue := store / "hook-queue").mkdir(0o700, exist_ok=True)
@@ -32,11 +32,11 @@ def keep(transcript: str) -> None:
             with file_lock(store / "hook-queue-lock", 0):
                 tried |= (waiting := set(queue.glob("*.ended")))
                 if waiting:
-                    _serve(waiting, store)
+                    _store_queued(waiting, store)
 
 
-def _serve(waiting: Collection[Path], store: Path) -> None:
-    """Nobody sees this process, so what goes wrong is left for the status line and `doctor` to tell."""
+def _store_queued(waiting: Collection[Path], store: Path) -> None:
+    """Stores the queued sessions. Nobody sees this process, so a failure is left for the status line and `doctor`."""
     from harbour_tui.agents.registry import default_roots
     from harbour_tui.engine.hook.session_end import store_and_share
     from harbour_tui.host.user_settings import is_under
@@ -44,7 +44,7 @@ def _serve(waiting: Collection[Path], store: Path) -> None:
     transcripts = {entry: os.fsdecode(entry.read_bytes()) for entry in waiting}
     problem = None
     try:
-        with file_lock(store / LOCK, _TURN_SECONDS):
+        with file_lock(store / LOCK, _LOCK_WAIT_SECONDS):
             store_and_share(
                 {Path(path) for path in transcripts.values() if os.path.isfile(path)}, store, load_settings()
             )

@@ -47,17 +47,17 @@ def setup(agent: str, apply: bool, undo: bool) -> None:
     Without --apply, it only shows the change. Every other setting is kept, and a status line that is already there is
     shown above ours.
     """
-    from harbour_tui.host.setup import COMMAND, make, planned
+    from harbour_tui.host.setup import COMMAND, plan_change, write_change
 
     if apply and undo:
         raise BadUsageError("Give --apply or --undo, not both.")
-    change = planned(undo)
+    change = plan_change(undo)
     path = safe(str(change.path))
     if change.before == change.after:
         if not change.problem:
             print(f"{path} {'has nothing of ours to take out' if undo else 'is already set up'}.")
     elif apply or undo:
-        make(change)
+        write_change(change)
         taken = "Took our unedited entries out of" if change.problem else "Took our entries out of"
         print(f"{taken} {path}." if undo else f"Set up {path}. `{COMMAND} --undo` takes it out again.")
     else:

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from harbour_tui.engine.inputs import Inputs
     from harbour_tui.git.trees import Repo
 
-_GIVE_ONE = "Run this inside a git checkout, or give one with --checkout PATH."
+_CHECKOUT_ADVICE = "Run this inside a git checkout, or give one with --checkout PATH."
 
 
 @click.command(
@@ -47,7 +47,7 @@ def lookup(options: Options, kind: str, wanted: str, at: str | None, limit: int,
     if not wanted or not wanted.isprintable():
         raise BadUsageError(f"lookup {kind} needs one {kind}, on one line.")
     with options.inputs() as inputs:
-        checkouts = _chosen(options, inputs)
+        checkouts = _known_checkouts(options, inputs)
         if kind != "symbol" or not checkouts:
             dataset = load_and_warn(options, inputs, git=not checkouts).dataset
             checkouts = checkouts_by_repo(checkouts, dataset) or dataset.history.checkouts
@@ -55,9 +55,9 @@ def lookup(options: Options, kind: str, wanted: str, at: str | None, limit: int,
             checkouts = {options.settings.aliases.get(name, name): path for name, path in checkouts.items()}
     commits = _commits(checkouts, options, at)
     if not commits and kind == "symbol":
-        raise UserError(f"There is no checkout to search. {_GIVE_ONE}")
+        raise UserError(f"There is no checkout to search. {_CHECKOUT_ADVICE}")
     if not commits:
-        warn(f"There is no checkout, so no commits are listed. {_GIVE_ONE}")
+        warn(f"There is no checkout, so no commits are listed. {_CHECKOUT_ADVICE}")
     failures: list[UserError] = []
     if kind == "symbol":
         rows = lookup_symbol(wanted, commits, query, failures.append)
@@ -74,15 +74,17 @@ def lookup(options: Options, kind: str, wanted: str, at: str | None, limit: int,
         warn(failure)
     if rows.is_empty():
         places = [f"{repo.name} at {commit[:7]}" for repo, commit in commits.items()]
-        warn(f"Nothing found for {wanted} in {' or '.join(places + ['the transcripts'] * (kind != 'symbol'))}.")
+        if kind != "symbol":
+            places.append("the transcripts")
+        warn(f"Nothing found for {wanted} in {' or '.join(places)}.")
     if form == "table":
         sys.stdout.write(as_answer(rows, limit))
     else:
         print_rows(rows, form)
 
 
-def _chosen(options: Options, inputs: "Inputs") -> Mapping[str, Path]:
-    """The checkouts that are known without reading a transcript."""
+def _known_checkouts(options: Options, inputs: "Inputs") -> Mapping[str, Path]:
+    """Returns the checkouts that are known without reading a transcript."""
     from harbour_tui.git.locations import repo_at
 
     if inputs.checkouts or options.paths or options.repo or options.demo:
@@ -103,7 +105,7 @@ def _commits(checkouts: Mapping[str, Path], options: Options, at: str | None) ->
 
 
 def _in_checkout(wanted: str, checkouts: Mapping[str, Path]) -> str:
-    """A file that exists here, as a shell would complete it, is named from the top of its checkout."""
+    """Names a file that exists here, as a shell would complete it, from the top of its checkout."""
     path = Path(wanted).resolve()
     for name, top in checkouts.items():
         if path.is_relative_to(top.resolve()) and path.is_file():

@@ -1,4 +1,4 @@
-"""The entry point: finds the command, and turns every expected failure into a message and an exit status."""
+"""The entry point, which finds the command, and turns every expected failure into a message and an exit status."""
 
 import atexit
 import gc
@@ -53,7 +53,7 @@ def all_commands() -> dict[str, click.Command]:
 
 
 class _DashboardByDefault(CheckedGroup):
-    """Whatever does not start with a command's name is for the dashboard."""
+    """Gives the dashboard whatever does not start with a command's name."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return _NAMES
@@ -83,7 +83,7 @@ class _DashboardByDefault(CheckedGroup):
 
     @staticmethod
     def _first_operand(args: list[str]) -> int:
-        """Shared options may come before the command."""
+        """Returns the place of the first word that is no option, since shared options may come before the command."""
         shared = _command("dashboard").params if args and args[0].startswith("-") else []
         valued = {name for p in shared if isinstance(p, click.Option) and not p.is_flag for name in p.opts}
         at = 0

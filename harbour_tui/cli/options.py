@@ -58,6 +58,8 @@ _SHARED = (
 
 @dataclass(frozen=True)
 class Options:
+    """Holds the shared options as they were typed, and works out the settings, the query and the inputs."""
+
     paths: tuple[Path, ...]
     since: str | None
     until: str | None
@@ -120,7 +122,7 @@ class Options:
 
 
 def shared_options(command: Command) -> Command:
-    """Gives the command an `Options` as its first argument. It must also take `paths_argument`, or goes without."""
+    """Gives the command an `Options` as its first argument. Its paths are empty unless it takes `paths_argument`."""
 
     @wraps(command)
     def gathered(verbose: bool, **given: Any) -> None:
@@ -136,6 +138,7 @@ def shared_options(command: Command) -> Command:
 
 
 def _checkout(given: str) -> tuple[str, Path]:
+    """Returns the repo's name and the folder that a --checkout gives."""
     name, named, rest = given.partition("=")
     if not named or os.path.isdir(given):
         name, rest = "", given

@@ -23,7 +23,7 @@ def warn(message: str) -> None:
 
 
 def terminal_width() -> int | None:
-    """None for a pipe."""
+    """Returns the terminal's width, or None for a pipe."""
     return shutil.get_terminal_size().columns if sys.stdout.isatty() or "COLUMNS" in os.environ else None
 
 
@@ -49,6 +49,7 @@ def load_with_progress(
 def load_and_warn(
     options: Options, inputs: "Inputs", git: bool, span: "HistorySpan | None" = None, links: bool = False
 ) -> "Snapshot":
+    """Loads the inputs, and says on stderr what makes the figures incomplete or empty."""
     from harbour_tui.analysis.core.selection import unmatched_filters
     from harbour_tui.host.last_run import stopped_export
     from harbour_tui.host.setup import first_run_note
@@ -83,8 +84,10 @@ def warn_if_all_hidden(snapshot: "Snapshot", query: Query) -> None:
 
 
 def span_of(query: Query, reads: bool, calls: bool = True, outcomes: bool = False) -> "HistorySpan":
-    """For a question that looks no further than its range. `reads` is whether it judges re-reads, and `calls` whether
-    it looks at calls for anything but its groups and filters."""
+    """Returns the history that a question needs if it looks no further than its range.
+
+    `reads` is whether it judges re-reads, and `calls` whether it looks at calls for more than its groups and filters.
+    """
     from harbour_tui.engine.inputs import HistorySpan
 
     by_calls = query.match or any(query.by == group or getattr(query, group) for group in ACTION_GROUPS)
@@ -94,7 +97,7 @@ def span_of(query: Query, reads: bool, calls: bool = True, outcomes: bool = Fals
 
 
 def opening_span(options: Options) -> "HistorySpan":
-    """A dashboard's. A filter may match only old sessions, so with one it takes them all."""
+    """Returns the history that a dashboard opens with. A filter may match only old sessions, so it takes them all."""
     from harbour_tui.analysis.core.filters import given_filters
     from harbour_tui.engine.inputs import HistorySpan
 

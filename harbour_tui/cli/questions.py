@@ -69,7 +69,7 @@ def questions(
     edited = folder.write(out, folder.contents(choice, repo)) if kept else {}
     for was, now in edited.items():
         warn(f"Kept your edits to {out / was}" + ("." if now == was else f", which is now {out / now}."))
-    print(f"{counted(kept, 'question')} from {counted(len(closed), 'issue')}." + " Dropped:" * bool(reasons))
+    print(f"{counted(kept, 'question')} from {counted(len(closed), 'issue')}." + (" Dropped:" if reasons else ""))
     for reason, count in reasons.most_common():
         print(f"{count:>6}  {reason}", flush=True)
     if not kept:

@@ -104,9 +104,9 @@ def _follow(options: Options, inputs: "Inputs", today: datetime) -> None:
             warned |= {*snapshot.notices}
             measure = measure or ("cost" if mostly_priced(snapshot.dataset) else "units")
             query = replace(query, now=inputs.now or datetime.now(UTC), measure=measure)
-            standing = LiveStatus.of(snapshot.dataset, query, snapshot.activity, snapshot.processes)
-            new = events.new(standing, snapshot.activity, query)
-            notifier.show_count(standing.counts().need_you)
+            live_status = LiveStatus.of(snapshot.dataset, query, snapshot.activity, snapshot.processes)
+            new = events.new(live_status, snapshot.activity, query)
+            notifier.show_count(live_status.counts().need_you)
             notifier.send(new)
             sys.stdout.writelines(f"{event.as_json()}\n" for event in new)
             sys.stdout.flush()

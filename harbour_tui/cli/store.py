@@ -115,7 +115,7 @@ def forget(options: Options, yes: bool) -> None:
         .agg(pl.min("started"), pl.max("last_at"), "path", pl.all("inside"), pl.any("touched"))
     )
     if partly := sessions.filter("touched", ~pl.col("inside")).height:
-        warn(f"Keeping {counted(partly, 'session')} that only partly match{'es' * (partly == 1)}.")
+        warn(f"Keeping {counted(partly, 'session')} that only partly {'matches' if partly == 1 else 'match'}.")
     sessions = sessions.filter("inside")
     strays = forgetter.stray_readings(folders, query)
     if sessions.is_empty() and not strays:
@@ -124,9 +124,10 @@ def forget(options: Options, yes: bool) -> None:
         return
     days = pl.col("started", "last_at").dt.convert_time_zone(query.zone.key).dt.date()
     first, last = sessions.select(days).select(pl.min("started"), pl.max("last_at")).row(0)
-    stored = f"{counted(sessions.height, 'session')} ({first}{f' to {last}' * (last != first)})"
-    unstored = f"the quota readings of {counted(len(strays), 'unstored session')}"
-    what = " and ".join([stored] * bool(sessions.height) + [unstored] * bool(strays))
+    dates = first if first == last else f"{first} to {last}"
+    stored = f"{counted(sessions.height, 'session')} ({dates})" if sessions.height else ""
+    unstored = f"the quota readings of {counted(len(strays), 'unstored session')}" if strays else ""
+    what = " and ".join(filter(None, (stored, unstored)))
     on_disk = sum(any(map(is_on_disk, paths)) for paths in sessions["path"])
     if not yes:
         if not (sys.stdin and sys.stdin.isatty()):

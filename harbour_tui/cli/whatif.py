@@ -37,7 +37,7 @@ if TYPE_CHECKING:
 _GROUPS = REPORTS["usage"].keys
 _SUBAGENTS = "subagents"
 _TOKENS = re.compile(r"(?P<whole>\d{1,9}|\d{1,3}(?:[,_ ]\d{3}){1,2})|(?P<part>\d{1,6}(?:\.\d+)?) ?(?P<unit>[km])")
-_LEAST_WINDOW, _LEAST_PART = 1000, 100  # tokens. A bare count of fewer has probably lost its k
+_SMALLEST_WINDOW, _SMALLEST_PART = 1000, 100  # tokens. A bare count of fewer has probably lost its k
 _COLUMNS = columns(
     COST,
     ReportColumn("replayed_cost", "with the change", cost_of_turns),
@@ -60,7 +60,7 @@ def _tokens(_: click.Context, option: click.Parameter, given: str | None) -> int
     if match := _TOKENS.fullmatch(given.strip().lower()):
         if match["whole"]:
             number = int(re.sub(r"\D", "", match["whole"]))
-            if 0 < number < (_LEAST_WINDOW if option.name == "compact_at" else _LEAST_PART):
+            if 0 < number < (_SMALLEST_WINDOW if option.name == "compact_at" else _SMALLEST_PART):
                 asked = f"{option.opts[0]} counts tokens, and {number} is very few. Did you mean {number}k?"
                 raise BadUsageError(f"{asked} If not, write {number / 1000:g}k.")
         else:
@@ -114,7 +114,7 @@ def whatif(
     }
     changes: list[Change] = [kind(size) for kind, size in sized.items() if size]
     with options.inputs() as inputs:
-        dataset = load_and_warn(options, inputs, REPORTS["usage"].needs_git).dataset
+        dataset = load_and_warn(options, inputs, git=False).dataset
     changes += [_use_model(dataset, who, model) for who, model in chosen.items()]
     from harbour_tui.analysis.replay.whatif import whatif as replayed
 
@@ -126,7 +126,7 @@ def whatif(
 
 
 def _models(options: Options, given: tuple[str, ...]) -> dict[str, str]:
-    """By WHO, which is empty for everyone."""
+    """Returns the model for each WHO, which is empty for everyone."""
     from harbour_tui.settings.prices import bundled_models, find_price
 
     own, chosen = options.settings.prices, dict[str, str]()

@@ -49,7 +49,7 @@ def _failing(attempts: Sequence[FinishedCall], limits: AlertLimits) -> Iterator[
 
 
 def _runs(same: Sequence[tuple[int, FinishedCall]]) -> list[CallAttempt]:
-    """Takes the times that one call was made, each after so many edits."""
+    """Returns the attempts at one call, from each time that it was made and the number of edits before that."""
     runs = [CallAttempt(edits, attempt.failed, len(attempt.output), None) for edits, attempt in same]
     command = same[0][1].command
     if "|" not in command:

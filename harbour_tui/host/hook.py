@@ -27,7 +27,7 @@ def answer(given: bytes, now: float) -> str:
         start_keeping(event.transcript)
         return ""
     settings = user_settings() or Settings()
-    if event.cache and (warning := _cold_warning(event.cache, settings, now)):
+    if event.cache and (warning := _expired_cache_warning(event.cache, settings, now)):
         return hosts.messages.for_the_user(warning)
     stopped = stopped_export(default_store_path(), settings)
     if event.kind == "start" and event.folder and (settings.hook.pointers or giving_trials(default_store_path())):
@@ -39,7 +39,7 @@ def answer(given: bytes, now: float) -> str:
 
 
 def start_keeping(transcript: str) -> None:
-    """The process outlives the agent, and holds none of its pipes open."""
+    """Starts the process that stores a session. It outlives the agent, and holds none of its pipes open."""
     nothing = subprocess.DEVNULL
     subprocess.Popen(
         [*_JOBS, "keep", os.path.abspath(os.path.expanduser(transcript)) if transcript else ""],
@@ -51,7 +51,7 @@ def start_keeping(transcript: str) -> None:
     )
 
 
-def _cold_warning(cache: CachedPrompt, settings: Settings, now: float) -> str | None:
+def _expired_cache_warning(cache: CachedPrompt, settings: Settings, now: float) -> str | None:
     is_large = (cache.tokens or 0) >= max(1, settings.alerts.idle_window)
     if cache.expires_at > now or not is_large or "cache" in settings.alerts.off:
         return None

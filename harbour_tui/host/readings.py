@@ -16,7 +16,7 @@ _LARGEST = 1e10
 
 
 class Reading(NamedTuple):
-    """Times are Unix seconds."""
+    """Holds one reading of a quota. Its times are Unix seconds."""
 
     agent: str
     session: str
@@ -32,19 +32,21 @@ def readings_path(store: Path) -> Path:
 
 
 def keep(store: Path, readings: Sequence[Reading]) -> None:
-    """Adds those that are new. An idle session repeats its last one each time that its line is drawn."""
+    """Adds the readings that are new. An idle session repeats its last one each time that its line is drawn."""
     store.mkdir(0o700, parents=True, exist_ok=True)
     with open(readings_path(store), "a+b", buffering=0, opener=_for_owner) as file:
         tail = _tail(file)
         own = {json.dumps(reading.session).encode() for reading in readings}
-        known = set(map(_value, parsed(b"\n".join(line for line in tail.splitlines() for one in own if one in line))))
-        if new := [reading for reading in readings if _value(reading) not in known]:
+        known = set(
+            map(_identity, parsed(b"\n".join(line for line in tail.splitlines() for one in own if one in line)))
+        )
+        if new := [reading for reading in readings if _identity(reading) not in known]:
             was_cut = tail[-1:] not in (b"", b"\n")
             file.write(b"\n" * was_cut + _lines(new))
 
 
 def highest(store: Path, reading: Reading) -> float:
-    """The most that any session has been told of this account's window. Use only rises within one."""
+    """Returns the most that any session has been told of this account's window. Use only rises within one."""
     if not reading.resets_at:
         return reading.used_pct
     try:
@@ -71,10 +73,10 @@ def kept(store: Path) -> list[Reading]:
         return []
 
 
-def remove(store: Path, is_doomed: Callable[[Reading], bool]) -> None:
-    """Raises OSError."""
+def remove(store: Path, matches: Callable[[Reading], bool]) -> None:
+    """Removes the readings that match. It raises OSError if it cannot."""
     readings = kept(store)
-    if len(left := [reading for reading in readings if not is_doomed(reading)]) < len(readings):
+    if len(left := [reading for reading in readings if not matches(reading)]) < len(readings):
         draft = store / "quota.new"
         with open(draft, "wb", opener=_for_owner) as file:
             file.write(_lines(left))
@@ -84,13 +86,13 @@ def remove(store: Path, is_doomed: Callable[[Reading], bool]) -> None:
 
 
 def parsed(content: bytes) -> Iterator[Reading]:
-    """A damaged line costs only itself."""
+    """Yields the readings in these lines. A damaged line costs only itself."""
     for line in content.splitlines():
         with suppress(ValueError, TypeError, RecursionError):
             reading = Reading(*json.loads(line))
             numbers = (reading.at, reading.window_minutes, reading.used_pct, reading.resets_at or 0)
-            is_sound = all(type(part) is str for part in reading[:3]) and type(reading.window_minutes) is int
-            if is_sound and all(0 <= number < _LARGEST for number in numbers):
+            is_valid = all(type(part) is str for part in reading[:3]) and type(reading.window_minutes) is int
+            if is_valid and all(0 <= number < _LARGEST for number in numbers):
                 yield reading
 
 
@@ -104,8 +106,8 @@ def _limit(reading: Reading) -> tuple[object, ...]:
     return reading.agent, account and account[1], reading.window_minutes
 
 
-def _value(reading: Reading) -> tuple[object, ...]:
-    """Each session's readings are kept, since they tell which account it drew on."""
+def _identity(reading: Reading) -> tuple[object, ...]:
+    """Returns what tells readings apart. Each session's are kept, since they show which account it drew on."""
     return *_limit(reading), reading.session, reading.used_pct, reading.resets_at
 
 

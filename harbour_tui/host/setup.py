@@ -18,8 +18,8 @@ from harbour_tui.host.shell import is_posix
 COMMAND = f"harbour-tui setup {hosts.NAME}"
 
 
-class Change(NamedTuple):
-    """The settings file's text, as it is and as it would be."""
+class SettingsChange(NamedTuple):
+    """Holds the settings file's text, as it is and as it would be."""
 
     path: Path
     before: str
@@ -28,7 +28,7 @@ class Change(NamedTuple):
     problem: str | None  # that is left once the change is made
 
     def diff(self) -> list[str]:
-        """Of the values, however the file is laid out. Settings can hold keys, so it is masked."""
+        """Returns the changed values, however the file is laid out. They are masked, since settings can hold keys."""
         from harbour_tui.text.masking import mask  # which every command would otherwise import
 
         sides = (json.loads(text.strip() or "{}") for text in (self.before, self.after))
@@ -37,7 +37,7 @@ class Change(NamedTuple):
         return [mask(line) for line in lines if not line.startswith("@@")]
 
 
-def planned(undo: bool) -> Change:
+def plan_change(undo: bool) -> SettingsChange:
     path = hosts.settings.path()
     before, values = _read(path)
     try:
@@ -50,11 +50,11 @@ def planned(undo: bool) -> Change:
     except ValueError as error:
         raise UserError(f"{path} is left alone: {error}.") from None
     problem = _still_there(wanted, path) if undo else _gone(wanted)
-    return Change(path, before, before if wanted == values else after, hosts.settings.blocker(values), problem)
+    return SettingsChange(path, before, before if wanted == values else after, hosts.settings.blocker(values), problem)
 
 
-def make(change: Change) -> None:
-    """Whole or not at all. A link stays a link, and the file keeps its permissions and its line ends."""
+def write_change(change: SettingsChange) -> None:
+    """Writes all of the change or none. A link stays a link, and the file keeps its permissions and line ends."""
     real = Path(os.path.realpath(change.path))
     try:
         exists = real.exists()
@@ -80,7 +80,7 @@ def make(change: Change) -> None:
 
 
 def first_run_note(store: Path | None) -> str | None:
-    """For someone who uses the agent, until the store has been made."""
+    """Returns what is missing, for someone who uses the agent, until the store has been made."""
     is_first = store and not os.path.exists(store) and agent_is_used()
     return what_is_missing() if is_first else None
 
@@ -90,7 +90,7 @@ def agent_is_used() -> bool:
 
 
 def what_is_missing() -> str | None:
-    """A note for someone who has not set it up."""
+    """Returns a sentence on what keeps the status line or the hook from running, if anything does."""
     path = hosts.settings.path()
     try:
         values = _read(path)[1]
@@ -106,7 +106,7 @@ def what_is_missing() -> str | None:
 
 
 def what_is_gone() -> str | None:
-    """A sentence if the installed hook or status line runs a program that is gone."""
+    """Returns a sentence if the installed hook or status line runs a program that is gone."""
     try:
         return _gone(_read(hosts.settings.path())[1])
     except UserError:
@@ -128,7 +128,7 @@ def _gone(values: dict[str, Any]) -> str | None:
 
 
 def _is_gone(program: str) -> bool:
-    """A script is gone with its Python too. A bare name is not judged, since the agent has a PATH of its own."""
+    """Returns whether a program, or its Python, is gone. A bare name is not judged: the agent has its own PATH."""
     path = os.path.expanduser(os.path.expandvars(program))
     if not os.path.isabs(path):
         return False
@@ -151,7 +151,7 @@ def _still_there(values: dict[str, Any], path: Path) -> str | None:
 
 
 def _text(path: Path) -> str:
-    """No encoding is guessed, since a wrong guess would be written back."""
+    """Returns the file's text. No encoding is guessed, since a wrong guess would be written back."""
     try:
         data = path.read_bytes() if os.path.exists(path) else b""
         return data.decode(json.detect_encoding(data))
@@ -165,7 +165,7 @@ def _text(path: Path) -> str:
 def _read(path: Path) -> tuple[str, dict[str, Any]]:
     text = _text(path)
     try:
-        values = json.loads((text.strip() and text) or "{}", object_pairs_hook=_without_repeats)
+        values = json.loads(text if text.strip() else "{}", object_pairs_hook=_without_repeats)
     except json.JSONDecodeError as error:
         raise UserError(f"{path} is left alone: line {error.lineno} is not valid JSON ({error.msg}).") from None
     except (ValueError, RecursionError) as error:
@@ -176,7 +176,7 @@ def _read(path: Path) -> tuple[str, dict[str, Any]]:
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    """Writing the file again would drop one of the two."""
+    """Refuses a key that has two values, since writing the file again would drop one."""
     values: dict[str, Any] = {}
     for key, value in pairs:
         if key in values and values[key] != value:
@@ -186,6 +186,6 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def _launcher() -> list[str]:
-    """By its whole path, since the agent's PATH may lack it. Forward slashes suit every shell."""
+    """Returns our command by its whole path, since the agent's PATH may lack it. Forward slashes suit every shell."""
     script = shutil.which("harbour-tui", path=os.path.dirname(sys.executable))
     return [Path(script).as_posix()] if script else [Path(sys.executable).as_posix(), "-P", "-m", "harbour_tui"]

@@ -14,7 +14,7 @@ def is_posix() -> bool:
 
 
 def windows_shell(environment: Mapping[str, str]) -> str:
-    """Git's bash, or else PowerShell, by its whole path. A bare `bash` can be WSL's, or one in the current folder."""
+    """Returns the whole path of Git's bash, or else of PowerShell. A bare `bash` can be WSL's, or in this folder."""
     on_path = [Path(folder.strip('"')) for folder in environment.get("PATH", "").split(os.pathsep)]
     # git.exe is in Git/cmd, Git/bin or Git/mingw64/bin.
     homes = [home for folder in on_path if os.path.isfile(folder / "git.exe") for home in folder.parents[:2]]

@@ -23,8 +23,8 @@ _YELLOW, _PLAIN = "\x1b[33m", "\x1b[0m"
 
 class _Piece(NamedTuple):
     text: str
-    need: int  # the least needed go first as the line narrows
-    continues: bool = False  # the piece before it, which is needed more
+    priority: int  # the lowest go first as the line narrows
+    continues: bool = False  # the piece before it, which has a higher priority
 
 
 def answer(given: bytes, now: float) -> str:
@@ -39,7 +39,8 @@ def answer(given: bytes, now: float) -> str:
         alert = "team export stopped: run harbour-tui doctor"
     columns = os.environ.get("COLUMNS", "").strip()
     width = max(1, int(columns) - _MARGIN) if columns.isdecimal() and int(columns) else None
-    line = _fitted([*_pieces(status, settings or Settings(), now), *[_Piece(f"! {alert}", 8)] * bool(alert)], width)
+    pieces = list(_pieces(status, settings or Settings(), now))
+    line = _fitted([*pieces, _Piece(f"! {alert}", 8)] if alert else pieces, width)
     calm, mark, urgent = line.partition("! ")
     return f"{calm}{_YELLOW}{mark}{urgent}{_PLAIN}" if mark and not os.environ.get("NO_COLOR") else line
 
@@ -52,13 +53,13 @@ def _keep_readings(status: SessionStatus, settings: Settings, now: float) -> Non
 
 
 def _at_highest(status: SessionStatus, now: float) -> Iterator[QuotaReading]:
-    """An idle session goes on being told what it last heard, while others use more."""
+    """Yields each limit at its highest reading, since an idle session goes on being told what it last heard."""
     for limit in status.limits:
         yield limit._replace(used_pct=readings.highest(default_store_path(), _reading(status, limit, now)))
 
 
 def _reading(status: SessionStatus, limit: QuotaReading, now: float) -> readings.Reading:
-    """It came with the last response, which the transcript may not have yet."""
+    """Dates a reading by the last response, which it came with, unless the transcript does not have that yet."""
     replied, began = status.recent.replied_at or 0, (limit.resets_at or now) - limit.window_minutes * 60
     at = replied if began <= replied <= now else now
     return readings.Reading(hosts.NAME, status.session, status.transcript, round(at, 3), *limit)
@@ -92,7 +93,7 @@ def _fitted(pieces: list[_Piece], width: int | None) -> str:
     from rich.cells import cell_len, set_cell_size
 
     for least in range(9):
-        shown = (piece for piece in pieces if piece.need >= least)
+        shown = (piece for piece in pieces if piece.priority >= least)
         line = "".join((" " if piece.continues else _BETWEEN) + piece.text for piece in shown).removeprefix(_BETWEEN)
         if width is None or cell_len(line) <= width:
             return line

@@ -10,7 +10,7 @@ FEWEST_UNITS, MOST_UNITS = 10, 1_000_000
 
 
 class Trial(NamedTuple):
-    """All but its stop is fixed as it starts."""
+    """Describes a trial. All but its stop is fixed as it starts."""
 
     name: str
     started: datetime
@@ -22,7 +22,7 @@ class Trial(NamedTuple):
 
 
 class Handout(NamedTuple):
-    """What the hook did as one session started. It holds only digests, so that it names no session or branch."""
+    """Records what the hook did as one session started, in digests, so that it names no session or branch."""
 
     session: str
     place: str  # the repo and its branch

@@ -15,7 +15,7 @@ def print_arm(name: str, key: str) -> None:
     sys.stdout.write("a\n" if trial.stopped else f"{arm_of(digest(trial.name, key))}\n")
 
 
-def answered(args: list[str]) -> bool:
+def try_print_arm(args: list[str]) -> bool:
     """Answers a plain `NAME KEY`. It leaves anything else, and every mistake, to the command line proper."""
     if len(args) != 2 or any(arg.startswith("-") or not arg.strip() for arg in args):
         return False

@@ -54,7 +54,7 @@ def giving_trials(store: Path) -> list[Trial]:
 
 
 def read_handouts(store: Path) -> tuple[Handout, ...]:
-    """Returns them oldest first. A damaged line costs only that line."""
+    """Returns the handouts, oldest first. A damaged line costs only that line."""
     with suppress(OSError):
         if (path := store.with_name(HANDOUTS)).is_file():
             found = re.findall(_HANDOUT, path.read_text(encoding="ascii", errors="replace"))
@@ -63,7 +63,7 @@ def read_handouts(store: Path) -> tuple[Handout, ...]:
 
 
 def note_handouts(store: Path, handouts: Iterable[Handout]) -> None:
-    """One short append needs no lock, so sessions that start together do not wait for each other."""
+    """Appends them in one short write, which needs no lock, so sessions that start together do not wait."""
     lines = "".join(f"{each.session} {each.place} {each.unit} {each.is_given:d}\n" for each in handouts)
     flags = getattr(os, "O_NONBLOCK", 0)
     with (

@@ -9,7 +9,7 @@ from harbour_tui.settings.model import Settings
 
 
 def user_settings() -> Settings | None:
-    """None if they cannot be used. Nothing may be kept then, since they might exclude it."""
+    """Returns the settings, or None if they cannot be used. Nothing may be kept then, since they might exclude it."""
     path = default_settings_path()
     if not (os.path.lexists(path) or os.path.lexists(f"{path}.txt")):
         return Settings()
@@ -22,7 +22,7 @@ def user_settings() -> Settings | None:
 
 
 def is_under(path: str, folders: Iterable[os.PathLike[str]]) -> bool:
-    """As either is spelt, or where its links lead."""
+    """Returns whether a path is in one of the folders, as either is spelt or where its links lead."""
 
     def spellings(given: str | os.PathLike[str]) -> set[str]:
         return {os.path.join(os.path.normcase(spell(given)), "") for spell in (os.path.abspath, os.path.realpath)}

@@ -12,7 +12,7 @@ _LEAST_ELAPSED = 0.05  # of a window, before its pace means anything
 
 
 def rewrite_cost(cache: CachedPrompt, settings: Settings, now: float) -> float | None:
-    """At list price, of writing it to the cache again."""
+    """Returns what writing the prompt to the cache again costs, at list price."""
     price = find_price(cache.model, datetime.fromtimestamp(now, UTC), "fast" if cache.fast else None, settings.prices)
     if not price or not cache.tokens:
         return None
@@ -21,7 +21,7 @@ def rewrite_cost(cache: CachedPrompt, settings: Settings, now: float) -> float |
 
 
 def runs_out_at(window_minutes: int, used_pct: float, resets_at: float | None, now: float) -> float | None:
-    """When a quota is used up at its window's mean pace so far. None if it resets first, or it is too soon to tell."""
+    """Returns when a quota is used up at its mean pace so far, or None if it resets first or it is too soon to say."""
     if resets_at is None or not 0 < used_pct < 100:
         return None
     elapsed = now - (resets_at - window_minutes * 60)
@@ -34,5 +34,5 @@ def window_name(minutes: int) -> str:
 
 
 def clock(at: float, now: float, zone: tzinfo | None = None) -> str:
-    """A time of day and not a countdown, which would be wrong until the line is next drawn."""
+    """Returns a time of day, since a countdown would be wrong until the line is next drawn."""
     return f"{datetime.fromtimestamp(at, zone):{'%H:%M' if abs(at - now) < _DAY_SECONDS * 0.75 else '%a %H:%M'}}"

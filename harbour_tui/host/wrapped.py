@@ -7,12 +7,12 @@ from tempfile import TemporaryFile
 
 from harbour_tui.host.shell import shell
 
-_PATIENCE_SECONDS = 5
+_TIMEOUT_SECONDS = 5
 
 
 @contextmanager
 def printed_by(command: str, given: bytes) -> Iterator[Callable[[], bytes]]:
-    """Starts it, and gives a function that waits for its output. That is empty if it could not be started."""
+    """Starts a command, and yields a function that waits for its output. That is empty if it could not start."""
     with ExitStack() as stack:
         process = None
         with suppress(OSError, ValueError):
@@ -26,7 +26,7 @@ def printed_by(command: str, given: bytes) -> Iterator[Callable[[], bytes]]:
             if process is None:
                 return b""
             try:
-                process.wait(_PATIENCE_SECONDS)
+                process.wait(_TIMEOUT_SECONDS)
             except subprocess.TimeoutExpired:
                 process.kill()
             stdout.seek(0)

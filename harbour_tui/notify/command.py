@@ -10,15 +10,15 @@ from contextlib import suppress
 from threading import Lock
 
 PATIENCE_SECONDS = 10
-_LAST_SECONDS = 1  # for those that are still running as the program ends
+_CLOSING_SECONDS = 1  # for those that are still running as the program ends
 _MOST_AT_ONCE = 32
 
 
 class EventCommand:
-    """Each run has a thread, so that one that hangs holds up neither the next nor the caller."""
+    """Runs the command in a thread each time, so that one that hangs holds up neither the next nor the caller."""
 
     def __init__(self, words: Sequence[str], warn: Callable[[str], object]) -> None:
-        """`warn` is called from those threads."""
+        """Takes the command's words, and a `warn` that those threads can call."""
         self._words, self._warn = [os.path.expanduser(words[0]), *words[1:]], warn
         self._threads = ThreadPoolExecutor(_MOST_AT_ONCE, "command")
         self._runs: list[Future[None]] = []
@@ -26,13 +26,13 @@ class EventCommand:
         self._lock, self._is_closed = Lock(), False
 
     def start(self, line: str) -> None:
-        """Runs it with this line on stdin."""
+        """Runs the command with this line on stdin."""
         self._runs = [*(run for run in self._runs if not run.done()), self._threads.submit(self._run, line)]
 
     def close(self) -> None:
-        """Waits a moment for those that are running, and then ends them."""
+        """Waits a moment for the commands that are running, and then ends them."""
         try:
-            wait(self._runs, _LAST_SECONDS)
+            wait(self._runs, _CLOSING_SECONDS)
         finally:
             with self._lock:
                 self._is_closed = True

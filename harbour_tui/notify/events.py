@@ -20,7 +20,7 @@ from harbour_tui.text.masking import masked_start
 from harbour_tui.text.numbers import span
 
 # By a state's reason: the kind of event that it is, and what to say.
-_TROUBLES = {
+_PROBLEMS = {
     "permission": ("blocked", "needs permission"),
     "question": ("blocked", "asks a question"),
     "plan": ("blocked", "has a plan to approve"),
@@ -29,13 +29,13 @@ _TROUBLES = {
     "killed": ("killed", "was killed in mid-work"),
 }
 _CALL_SECONDS = 0.7  # a process can say that it waits for permission before its transcript has the call
-_MEMORY = timedelta(hours=1)  # an alert lapses while its session pauses, and is not new when it returns
+_REMEMBERED_FOR = timedelta(hours=1)  # an alert lapses while its session pauses, and is not new when it returns
 _NAME_LENGTH, _DETAIL_LENGTH = 48, 160
 
 
 @dataclass(frozen=True)
 class Event:
-    """Something that has just happened. Its text is one masked line, with no control code."""
+    """Describes something that has just happened, in one masked line with no control code."""
 
     kind: str  # blocked, failed, killed, alert or finished
     reason: str | None  # the state's reason, or the alert's kind
@@ -53,53 +53,53 @@ class Events:
         self._long_job_seconds, self._clock = long_job_minutes * 60, clock
         self._filters: Mapping[str, str] | None = None
         self._sessions: dict[str, LiveSession] = {}  # by id
-        self._held: dict[Hashable, datetime] = {}  # each cause of an event, and when it last held
-        self._put_off: dict[str, float] = {}  # by session, until when its event waits for the call
+        self._last_seen: dict[Hashable, datetime] = {}  # each cause of an event, and when it last held
+        self._postponed: dict[str, float] = {}  # by session, until when its event waits for the call
 
     def due_in(self) -> float | None:
         """Returns the seconds until `new` must be called again even if nothing changes, or None if it need not."""
-        return max(0, min(self._put_off.values()) - self._clock()) if self._put_off else None
+        return max(0, min(self._postponed.values()) - self._clock()) if self._postponed else None
 
-    def new(self, standing: LiveStatus, activity: Activity, query: Query) -> list[Event]:
+    def new(self, status: LiveStatus, activity: Activity, query: Query) -> list[Event]:
         """Returns what has happened since the last call, and so nothing on the first.
 
         When the query's filters change, nothing has happened to a session that they bring into sight.
         """
-        before, self._sessions = self._sessions, {each.labels["session"]: each for each in standing.sessions}
+        before, self._sessions = self._sessions, {each.labels["session"]: each for each in status.sessions}
         filters, self._filters = self._filters, given_filters(query)
-        was_in_sight = before.keys() if filters != self._filters else None
+        shown_before = before.keys() if filters != self._filters else None
         events = []
-        put_off, self._put_off, clock = self._put_off, {}, self._clock()
+        postponed, self._postponed, clock = self._postponed, {}, self._clock()
         for name, session in self._sessions.items():
-            if kind := _trouble_kind(session):
-                is_new = self._is_new((name, kind, session.state.since, _asked(session)), query.now)
-                is_new = is_new and _is_another_trouble(session, before.get(name))
-                if not (is_new or name in put_off) or (was_in_sight is not None and name not in was_in_sight):
+            if kind := _problem_kind(session):
+                is_new = self._is_new((name, kind, session.state.since, _question_key(session)), query.now)
+                is_new = is_new and _is_new_problem(session, before.get(name))
+                if not (is_new or name in postponed) or (shown_before is not None and name not in shown_before):
                     continue
-                until = put_off.get(name, clock + _CALL_SECONDS)
+                until = postponed.get(name, clock + _CALL_SECONDS)
                 if session.state.reason == "permission" and not _call_to_allow(session) and clock < until:
-                    self._put_off[name] = until
+                    self._postponed[name] = until
                 else:
-                    events.append(_trouble_event(session))
-        for alert in standing.alerts:
-            is_seen = was_in_sight is None or (alert.sessions and was_in_sight >= {*alert.sessions})
+                    events.append(_problem_event(session))
+        for alert in status.alerts:
+            is_seen = shown_before is None or (alert.sessions and shown_before >= {*alert.sessions})
             if self._is_new(alert.key, query.now) and is_seen:
                 events.append(self._alert_event(alert, query))
-        gave_up = {alert.session for alert in standing.alerts if alert.kind == "gave-up"}
-        for session, summary in self._at_rest(before, activity):
+        gave_up = {alert.session for alert in status.alerts if alert.kind == "gave-up"}
+        for session, summary in self._not_working(before, activity):
             name, length = session.labels["session"], _job_length(summary)
             if length is None or length.total_seconds() < self._long_job_seconds:
                 continue
             if self._is_new((name, summary.prompted_at), query.now) and name in before and name not in gave_up:
                 events.append(Event("finished", None, name, f"{_name(session)}: finished after {span(length)}"))
-        self._held = {cause: at for cause, at in self._held.items() if query.now - at < _MEMORY}
-        if was_in_sight is None:
+        self._last_seen = {cause: at for cause, at in self._last_seen.items() if query.now - at < _REMEMBERED_FOR}
+        if shown_before is None:
             return events
-        return [event for event in events if event.session in was_in_sight and event.session in self._sessions]
+        return [event for event in events if event.session in shown_before and event.session in self._sessions]
 
     def _is_new(self, cause: Hashable, now: datetime) -> bool:
-        """Also notes that it holds."""
-        is_new, self._held[cause] = cause not in self._held, now
+        """Returns whether a cause is new, and notes that it holds."""
+        is_new, self._last_seen[cause] = cause not in self._last_seen, now
         return is_new
 
     def _alert_event(self, alert: Alert, query: Query) -> Event:
@@ -107,8 +107,10 @@ class Events:
         session = self._sessions.get(alert.session or "")
         return Event("alert", alert.kind, alert.session, f"{_name(session)}: {words}" if session else words)
 
-    def _at_rest(self, before: Mapping[str, LiveSession], activity: Activity) -> Iterator[tuple[LiveSession, Summary]]:
-        """A headless run closes as it finishes, and then only the activity has its last lines."""
+    def _not_working(
+        self, before: Mapping[str, LiveSession], activity: Activity
+    ) -> Iterator[tuple[LiveSession, Summary]]:
+        """Yields the sessions that are not working. A headless run closes as it finishes, so its activity stands in."""
         for session in self._sessions.values():
             if session.state.name != WORKING and not session.state.needs_you:
                 yield session, session.summary
@@ -128,21 +130,21 @@ def _job_length(summary: Summary) -> timedelta | None:
     return replied_at - summary.prompted_at if summary.prompted_at else None
 
 
-def _trouble_kind(session: LiveSession) -> str | None:
-    trouble = _TROUBLES.get(session.state.reason or "")
-    return trouble[0] if trouble else None
+def _problem_kind(session: LiveSession) -> str | None:
+    problem = _PROBLEMS.get(session.state.reason or "")
+    return problem[0] if problem else None
 
 
-def _asked(session: LiveSession) -> str | None:
+def _question_key(session: LiveSession) -> str | None:
     return session.summary.asked.key if session.summary.asked else None
 
 
-def _is_another_trouble(now: LiveSession, was: LiveSession | None) -> bool:
-    """One wait can follow another with no work seen between them. A process and its transcript date a wait apart."""
-    if was is None or _trouble_kind(was) != _trouble_kind(now):
+def _is_new_problem(now: LiveSession, was: LiveSession | None) -> bool:
+    """Returns whether this wait is not the last one. None may have been seen to end, and sources date a wait apart."""
+    if was is None or _problem_kind(was) != _problem_kind(now):
         return True
-    if _asked(now) and _asked(was):
-        return _asked(now) != _asked(was)
+    if _question_key(now) and _question_key(was):
+        return _question_key(now) != _question_key(was)
     by_process = {bool(each.process and each.process.status == "waiting") for each in (now, was)}
     if now.state.name != WAITING:
         return now.summary.prompted_at != was.summary.prompted_at
@@ -154,9 +156,9 @@ def _call_to_allow(session: LiveSession) -> LiveCall | None:
     return call if call and call.status == "pending" and call.at >= (started or call.at) else None
 
 
-def _trouble_event(session: LiveSession) -> Event:
+def _problem_event(session: LiveSession) -> Event:
     reason, name = session.state.reason or "", _name(session)
-    kind, words = _TROUBLES[reason]
+    kind, words = _PROBLEMS[reason]
     if reason == "permission" and reason in name.lower():
         words = "needs your approval"
     if reason == "permission" and (call := _call_to_allow(session)):
@@ -170,5 +172,5 @@ def _name(session: LiveSession) -> str:
 
 
 def _line(text: str, length: int) -> str:
-    """Control codes go first, since taking one out can join the halves of a secret."""
+    """Returns the text safe and masked, in that order, since taking out a control code can join a secret's halves."""
     return masked_start(safe(text), length).strip()

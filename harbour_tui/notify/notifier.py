@@ -10,7 +10,7 @@ from harbour_tui.settings.model import AlertLimits
 
 
 class Notifier:
-    """Tells of events in each way that the settings ask for."""
+    """Announces events in each way that the settings ask for."""
 
     def __init__(
         self,
@@ -19,13 +19,13 @@ class Notifier:
         ring: Callable[[], object],
         warn: Callable[[str], object],
     ) -> None:
-        """`write` sends escape codes to the terminal. `warn` may be called from any thread."""
+        """Takes a `write` that sends escape codes to the terminal, and a `warn` that any thread can call."""
         self._limits, self._write, self._ring = limits, write, ring
         self._command = EventCommand(limits.command, warn) if limits.command else None
         self._shown_count: int | None = None
 
     def send(self, events: Sequence[Event]) -> None:
-        """Events that come together ring once."""
+        """Announces the events. Those that come together ring once."""
         if events and self._limits.bell:
             self._ring()
         for event in events:

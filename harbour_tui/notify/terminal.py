@@ -14,7 +14,7 @@ _VARIABLES_WITH_777 = ("VTE_VERSION", "KONSOLE_VERSION", "WT_SESSION")
 
 
 def notification(text: str, environment: Mapping[str, str] = os.environ) -> str:
-    """The name comes first, since OSC 9 takes a text that starts with a number for a command."""
+    """Returns the escape code for a text. Our name leads, since OSC 9 takes a leading number for a command."""
     if environment.get("TERM", "").startswith(_TERMS_WITH_777) or any(map(environment.get, _VARIABLES_WITH_777)):
         code = f"\x1b]777;notify;{_NAME};{safe(text).replace(';', ',')}\a"
     else:
@@ -29,7 +29,7 @@ def title(words: str) -> str:
 
 @contextmanager
 def title_restored(write: Callable[[str], object]) -> Iterator[None]:
-    """A terminal that cannot save its title is left with none, rather than with an old count."""
+    """Saves the terminal's title and puts it back. A terminal that cannot is left with none, and not an old count."""
     write("\x1b[22;0t")
     try:
         yield

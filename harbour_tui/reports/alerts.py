@@ -13,12 +13,12 @@ from harbour_tui.analysis.alerts.current import alerts
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.live.sessions import live_sessions
 from harbour_tui.frames.tables import among
-from harbour_tui.reports.columns import of_value, short_title
+from harbour_tui.reports.columns import short_title
 from harbour_tui.reports.table import cut
 from harbour_tui.settings.query import Measure, Query
 from harbour_tui.store.digests import digest
 from harbour_tui.text.display import safe
-from harbour_tui.text.numbers import amount, amount_in_words, short, span
+from harbour_tui.text.numbers import UNKNOWN, amount, amount_in_words, short, span
 
 _WIDTH = 62
 _SHORTEST_SUBJECT = 16
@@ -43,7 +43,7 @@ _UNCUT = 1000
 
 
 def alert_rows(dataset: Dataset, query: Query) -> pl.DataFrame:
-    """Its figures are in dollars whatever the measure, but for a budget that has a measure of its own."""
+    """Returns the rows of `report alerts`, in dollars but for a budget that has a measure of its own."""
     query, rows = replace(query, measure="cost"), []
     for alert in alerts(dataset, query, live_sessions(dataset, query, {})):
         cost = alert.spend if alert.kind == "budget" and alert.measure == "cost" else alert.so_far
@@ -55,9 +55,7 @@ def alert_rows(dataset: Dataset, query: Query) -> pl.DataFrame:
 def alert_paragraphs(rows: pl.DataFrame, dataset: Dataset, width: int) -> str:
     """Returns a paragraph for each alert: its sessions' titles and its sentence, and below them the ids."""
     named = dataset.sessions.filter(among({name for names in rows["sessions"] for name in names}, "session"))
-    titles = {
-        row["session"]: of_value(short_title)("title", row) for row in named.select("session", "title").to_dicts()
-    }
+    titles = {name: short_title(title or UNKNOWN) for name, title in named.select("session", "title").rows()}
     paragraphs = []
     for names, text in rows.select("sessions", "text").rows():
         who = ", ".join(dict.fromkeys(titles[name] for name in names))
@@ -69,7 +67,7 @@ def alert_paragraphs(rows: pl.DataFrame, dataset: Dataset, width: int) -> str:
 
 
 def describe(row: Mapping[str, Any], measure: Measure, width: int = _WIDTH) -> str:
-    """For a row of `alerts`. Only its subject is cut to fit. A budget is told in its own measure."""
+    """Returns an alert as one line, in which only the subject is cut to fit. A budget keeps its own measure."""
     before, after = _around_subject(row, row["measure"] or measure)
     if after is None:
         return before

@@ -10,7 +10,7 @@ from harbour_tui.reports.table import paragraph, table_lines
 from harbour_tui.text.display import safe
 from harbour_tui.text.numbers import UNKNOWN, counted, dollars, pct, short
 
-_WRITTEN: dict[str, Callable[[float], str]] = {
+_FORMATS: dict[str, Callable[[float], str]] = {
     "tokens": short,
     "turns": "{:.1f}".format,
     "recall": "{:.1f}pt".format,
@@ -23,7 +23,7 @@ _NOTE = (
 
 
 def benchmark_table(benchmark: Benchmark, by: str | None, width: int | None) -> str:
-    """With no `by`, every section."""
+    """Returns the section for `by`, or every section if there is none."""
     sections: list[Sequence[str]] = []
     if by in (None, "arm"):
         arms = benchmark_rows(benchmark, "arm").to_dicts()
@@ -64,9 +64,9 @@ def _differences(first: Row, row: Row, width: int | None) -> list[str]:
         is_share = score not in first
         reach = 100 if is_share else first[score] / first["questions"]
         change = "" if is_share else signed(100 * middle / reach if reach else None, pct)
-        cells.append([score, signed(middle, _WRITTEN[score]), change, UNKNOWN, "too few".center(15), ""])
+        cells.append([score, signed(middle, _FORMATS[score]), change, UNKNOWN, "too few".center(15), ""])
         if low is not None:
-            bounds = f"{signed(low, _WRITTEN[score]).removesuffix('pt')} to {signed(high, _WRITTEN[score])}"
+            bounds = f"{signed(low, _FORMATS[score]).removesuffix('pt')} to {signed(high, _FORMATS[score])}"
             cells[-1][3:] = bounds, draw_interval(low, middle, high, reach), verdict((low, high))
     title = safe(f"{row['arm']} less {first['arm']}, paired over {counted(row['questions'], 'question')}")
     return [title, *table_lines(("", "a question", "change", "95% interval", DRAWN_HEADING, ""), cells, width, (5, 2))]
@@ -83,11 +83,11 @@ def _grouped(benchmark: Benchmark, by: str, width: int | None) -> list[str]:
     for row in benchmark_rows(benchmark, by).to_dicts():
         group = f"{row[by]} ({row['questions']})" if by == "scope" else row[by]
         low, high = (signed(row[f"tokens_{end}"], short) for end in ("low", "high"))
-        opens = row["arm"] == benchmark.arms[0]
-        change = "" if opens else signed(row["tokens_change_pct"], pct)
+        is_first_arm = row["arm"] == benchmark.arms[0]
+        change = "" if is_first_arm else signed(row["tokens_change_pct"], pct)
         interval = "" if row["tokens_low"] is None else f"{low} to {high}"
-        cells.append([safe(group) * opens, safe(row["arm"]), *_scores(row), change, interval])
-    interval = "95% interval, a question" * any(line[-1] for line in cells)
+        cells.append([safe(group) if is_first_arm else "", safe(row["arm"]), *_scores(row), change, interval])
+    interval = "95% interval, a question" if any(line[-1] for line in cells) else ""
     return table_lines((by, "arm", *SCORES, "token change", interval), cells, width, (7, 3), (0, 1))
 
 

@@ -1,4 +1,4 @@
-"""What the money bought, in words. The panes and the summary share them."""
+"""What came of the spend, in words that the panes and the summary share."""
 
 from collections.abc import Mapping
 from typing import Any, NamedTuple
@@ -34,7 +34,7 @@ def why_no_outcomes(dataset: Dataset) -> str | None:
 
 
 def bought(selection: Selection, rows: pl.DataFrame | None = None) -> Bought:
-    """`rows` are the selection's `outcome_figures` by any group, if they are at hand."""
+    """Returns what came of the selection's spend. `rows` are its `outcome_figures` by any group, if already known."""
     if reason := why_no_outcomes(selection.dataset):
         return Bought(None, reason)
     figures = (outcome_figures(selection) if rows is None else rows).row(-1, named=True)

@@ -14,7 +14,7 @@ from harbour_tui.text.display import safe
 from harbour_tui.text.numbers import UNKNOWN, amount, counted, pct, short
 
 HEADINGS = ("", "a", "b", "b - a", "change", "95% interval", DRAWN_HEADING, "")
-_DRAWN = 15
+_DRAWING_WIDTH = 15
 _DROPPED_FIRST = (7, 4)  # of HEADINGS, on a narrow terminal
 
 
@@ -27,19 +27,19 @@ def value_text(value: float | None, unit: str, measure: Measure) -> str:
 
 
 def difference_text(value: float | None, unit: str, measure: Measure) -> str:
-    """Two shares differ by points."""
+    """Returns a signed difference, which for two shares is in points."""
     return signed(value, lambda size: value_text(size, unit, measure).replace("%", "pt"))
 
 
-def interval_drawing(row: Row, width: int = _DRAWN) -> str:
-    """Its ends stand for no spend at all and for twice side a's. With no interval, it says why."""
+def interval_drawing(row: Row, width: int = _DRAWING_WIDTH) -> str:
+    """Draws the interval between no spend at all and twice side a's, or says why there is none."""
     if row["low"] is None:
         return str(row["verdict"]).center(width)
     return draw_interval(row["low"], row["difference"], row["high"], row["a"] or row["b"], width)
 
 
 def cells(row: Row, measure: Measure) -> list[str]:
-    """One for each of HEADINGS."""
+    """Returns a cell for each of HEADINGS."""
     difference, low, high = (difference_text(row[name], row["unit"], measure) for name in ("difference", "low", "high"))
     has_interval = row["low"] is not None
     return [
@@ -66,7 +66,7 @@ def _change_bounds(row: Row) -> str:
 
 
 def conclusion(headline: Row) -> str:
-    """What a group's headline row shows, or how much more data it would take."""
+    """Says what a group's headline row shows, or how much more data it would take."""
     more = headline["more_sessions"]
     if headline["verdict"] in ("lower", "higher"):
         interval = "" if headline["low_pct"] is None else f" (95% interval {_change_bounds(headline)})"
@@ -79,7 +79,7 @@ def conclusion(headline: Row) -> str:
 
 
 def split_text(split: Row, measure: Measure) -> str:
-    """Where the difference in total spend comes from, largest part first."""
+    """Says where the difference in total spend comes from, the largest part first."""
     totals = f"Total {amount(split['a'], measure)} to {amount(split['b'], measure)}"
     least = 0.002 * max(split["a"], split["b"])
     parts = sorted((name for name in FACTORS if abs(split[name] or 0) > least), key=lambda name: -abs(split[name]))
@@ -88,7 +88,7 @@ def split_text(split: Row, measure: Measure) -> str:
 
 
 def comparison_table(comparison: Comparison, measure: Measure, width: int | None) -> str:
-    """Groups with too little data come last, and show only their spend, unless there is nothing else."""
+    """Returns a table for each group. Those with too little data come last, and show only their spend."""
     groups = [part.to_dicts() for part in comparison.rows.partition_by("repo", "role")]
     splits = {(row["repo"], row["role"]): row for row in comparison.split.to_dicts()}
     groups.sort(key=lambda rows: rows[0]["verdict"] == "too few")

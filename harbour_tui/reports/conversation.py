@@ -34,7 +34,7 @@ _BACKTICKS = re.compile("`{3,}")
 
 
 class Figures(NamedTuple):
-    """What stands beside a conversation's words."""
+    """Holds the spend that is shown beside a conversation's words."""
 
     turns: Mapping[str, str]  # each turn's spend, by its key
     subagents: Mapping[str, str]  # the turns and the spend of each launch, by its thread
@@ -42,7 +42,7 @@ class Figures(NamedTuple):
 
 
 class Section(NamedTuple):
-    """An entry as it is laid out, in print and on screen."""
+    """Holds an entry as it is laid out, in print and on screen."""
 
     spend: str
     speaker: str
@@ -76,7 +76,7 @@ def figures_of(turns: pl.DataFrame, query: Query, with_ids: bool = True) -> Figu
 
 
 def sections(entries: Iterable[Entry], figures: Figures) -> Iterator[Section]:
-    """Gives each figure once, so that they add up."""
+    """Yields each entry's section. A figure is given only once, so that they add up."""
     turns, subagents = dict(figures.turns), dict(figures.subagents)
     for entry in entries:
         text, output = entry.text, entry.output

@@ -9,7 +9,7 @@ GAP = 2
 
 @dataclass(frozen=True)
 class Need:
-    """What one column asks of the width."""
+    """Says how wide one column must be, and how wide it can use."""
 
     least: int
     most: int = 0  # it grows to this where there is room
@@ -22,7 +22,7 @@ def even_gaps(kept: Sequence[int]) -> int:
 
 
 def share_width(needs: Sequence[Need], width: int, gaps: Callable[[Sequence[int]], int] = even_gaps) -> dict[int, int]:
-    """The widths of the columns that stay, by their places. Those that never go may add up to more than `width`.
+    """Returns the widths of the columns that stay, by their places. Those that never go may exceed `width`.
 
     `gaps` gives all the space between the columns at some places.
     """

@@ -34,15 +34,15 @@ def format_rows(rows: pl.DataFrame, form: str, measure: str = "units") -> Iterat
 
 
 def _as_json(rows: pl.DataFrame) -> Iterator[str]:
-    """ASCII only, so that no control code in a transcript reaches a terminal."""
+    """Yields ASCII only, so that no control code in a transcript reaches a terminal."""
     yield "["
-    for number, row in enumerate(_printed(rows).iter_rows(named=True)):
+    for number, row in enumerate(_rounded(rows).iter_rows(named=True)):
         yield (",\n" if number else "\n") + json.dumps(row, default=_iso).replace("\x7f", "\\u007f")
     yield "\n]\n" if rows.height else "]\n"
 
 
 def _as_csv(rows: pl.DataFrame) -> Iterator[str]:
-    for part in chain([[rows.columns]], (part.iter_rows() for part in _printed(rows).iter_slices())):
+    for part in chain([[rows.columns]], (part.iter_rows() for part in _rounded(rows).iter_slices())):
         text = io.StringIO()
         csv.writer(text, lineterminator="\n").writerows(map(_csv_cell, row) for row in part)
         yield text.getvalue()
@@ -58,27 +58,27 @@ def _as_markdown(rows: pl.DataFrame, measure: str) -> Iterator[str]:
             _markdown_cell(value, unit, bool(row.get("unpriced_turns")))
             for value, unit in zip(row.values(), units, strict=True)
         ]
-        for row in _printed(rows).iter_rows(named=True)
+        for row in _rounded(rows).iter_rows(named=True)
     )
     return markdown_table(rows.columns, [dtype.is_numeric() for dtype in rows.dtypes], cells)
 
 
 def markdown_table(headings: Sequence[str], numeric: Sequence[bool], rows: Iterable[Sequence[str]]) -> Iterator[str]:
-    """Gives the table's lines. It escapes the headings, but the cells must be escaped already."""
+    """Yields the table's lines. It escapes the headings, but the cells must be escaped already."""
     rule = ["--:" if to_the_right else "---" for to_the_right in numeric]
     return (f"| {' | '.join(cells)} |\n" for cells in chain([list(map(markdown_text, headings)), rule], rows))
 
 
 def markdown_text(text: str) -> str:
-    """Text that stays text: it formats nothing, links to nothing and notifies no one."""
+    """Escapes a text so that it formats nothing, links to nothing and notifies no one."""
     return "".join(map(_markdown_word, _MARKDOWN_WORD.findall(safe(text))))
 
 
-def _printed(rows: pl.DataFrame) -> pl.DataFrame:
+def _rounded(rows: pl.DataFrame) -> pl.DataFrame:
     # Polars would take a heading such as `^a$` for a pattern, so the columns go by their numbers meanwhile.
     numbered = pl.DataFrame({str(at): column for at, column in enumerate(rows)})
-    printed = numbered.fill_nan(None).with_columns(stably_rounded(pl.col(pl.Float64)))
-    return pl.DataFrame(dict(zip(rows.columns, printed, strict=True)))
+    rounded = numbered.fill_nan(None).with_columns(stably_rounded(pl.col(pl.Float64)))
+    return pl.DataFrame(dict(zip(rows.columns, rounded, strict=True)))
 
 
 def _iso(value: date) -> str:

@@ -8,7 +8,7 @@ DRAWN_HEADING = "lower  0 higher"
 
 
 def draw_interval(low: float, middle: float, high: float, reach: float, width: int = 15) -> str:
-    """From -reach to +reach, like `  ━●━━ │       ` or `     ━●┿━━     `. An arrow marks an end that lies beyond.
+    """Draws an interval on an axis from -reach to +reach, like `  ━●━━ │       `. An arrow marks an end beyond it.
 
     The line touches the axis only if the interval holds zero, however near it comes.
     """

@@ -13,7 +13,7 @@ _SHORT_ID, _SHORT_TITLE = 8, 60
 
 
 def as_answer(rows: pl.DataFrame, limit: int) -> str:
-    """At most `limit` lines of each kind."""
+    """Returns at most `limit` lines of each kind."""
     several_repos = rows.filter(pl.col("kind") != "session")["repo"].n_unique() > 1
     lines = []
     for (kind,), alike in rows.group_by("kind", maintain_order=True):
@@ -24,7 +24,7 @@ def as_answer(rows: pl.DataFrame, limit: int) -> str:
 
 
 def _line(row: Mapping[str, Any], with_repo: bool) -> str:
-    repo = f"{row['repo']}:" * with_repo
+    repo = f"{row['repo']}:" if with_repo else ""
     match row["kind"]:
         case "commit":
             return f"{repo}{row['commit']} {row['at']:%Y-%m-%d} {row['text']}"

@@ -16,7 +16,7 @@ _SHORTEST_WORDS = 12
 
 @dataclass(frozen=True)
 class Section:
-    """A heading, an optional table, and sentences that go before and after it."""
+    """Holds a heading, an optional table, and sentences that go before and after it."""
 
     title: str
     lead: Sequence[str] = ()

@@ -15,7 +15,7 @@ _WIDEST_CELL, _MOST_ROWS = 60, 1000
 
 
 def as_rows(rows: pl.DataFrame, form: str) -> Iterator[str]:
-    """Gives the text piece by piece, since all of it can be many times the size of the rows."""
+    """Yields the text piece by piece, since all of it can be many times the size of the rows."""
     shown = rows.head(_MOST_ROWS) if form == "table" else rows
     shown = pl.DataFrame({column.name: _plain(column) for column in shown})
     if form != "table":
@@ -29,7 +29,7 @@ def as_rows(rows: pl.DataFrame, form: str) -> Iterator[str]:
 
 
 def _plain(column: pl.Series) -> pl.Series:
-    """As a number, a text, a truth value, a day or a moment, which every format can print."""
+    """Returns the column as numbers, texts, truth values, days or moments, which every format can print."""
     if column.dtype.is_decimal() or column.dtype.is_float():
         numbers = column.cast(pl.Float64)
         return numbers.set(numbers.is_infinite(), None)

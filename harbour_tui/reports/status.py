@@ -23,12 +23,12 @@ _SCHEMA = pl.Schema(
 )
 
 
-def status_row(dataset: Dataset, query: Query, standing: LiveStatus) -> dict[str, Any]:
-    """Its `sessions` are those that need a person. The range bears only on the cost."""
+def status_row(dataset: Dataset, query: Query, status: LiveStatus) -> dict[str, Any]:
+    """Returns the counts, the cost in the range, and as `sessions` those that need a person."""
     figures = *map(total, ("cost", *ESTIMATES)), count_where(pl.col("cost").is_null()).alias("unpriced_turns")
     spent = Selection.of(dataset, query).turns.select(figures).collect().row(0, named=True)
-    needing = sorted(session.labels["session"] for session in standing.needing_attention())
-    return {"key": ALL, **standing.counts()._asdict(), "alerts": len(standing.alerts), "sessions": needing, **spent}
+    needing = sorted(session.labels["session"] for session in status.needing_attention())
+    return {"key": ALL, **status.counts()._asdict(), "alerts": len(status.alerts), "sessions": needing, **spent}
 
 
 def as_frame(row: Mapping[str, Any]) -> pl.DataFrame:
@@ -45,7 +45,7 @@ def status_line(row: Mapping[str, Any], is_today: bool, is_partial: bool) -> str
 
 
 def headline_cost(totals: Mapping[str, Any], is_partial: bool) -> str:
-    """Live shows the same. It is a lower bound if a turn has no price, or if something could not be read."""
+    """Returns the cost that `status` and Live show. It is a lower bound if a turn has no price or a file is unread."""
     return dollars(totals["cost"], is_partial or bool(totals["unpriced_turns"]))
 
 

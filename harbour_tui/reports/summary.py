@@ -55,18 +55,18 @@ _DETAILS = {
 
 @dataclass(frozen=True, eq=False)
 class Period:
-    """What the page is about. Each section is made from it."""
+    """Holds what the page is about. Each section is made from it."""
 
     dataset: Dataset
     query: Query
-    chosen: str  # how the range was chosen, if nobody gave one
+    range_note: str  # how the range was chosen, if nobody gave one
 
     @cached_property
     def selection(self) -> Selection:
         return Selection.of(self.dataset, self.query)
 
     @cached_property
-    def moved(self) -> SpendChange | None:
+    def change(self) -> SpendChange | None:
         return spend_change(self.dataset, self.query)
 
     @cached_property
@@ -79,21 +79,21 @@ class Period:
 
     @cached_property
     def repos(self) -> int:
-        """Where there is one, names need not say which."""
-        since = self.moved.earlier.since if self.moved and self.moved.earlier else self.query.since
+        """Returns the number of repos. Where there is one, names need not say which."""
+        since = self.change.earlier.since if self.change and self.change.earlier else self.query.since
         return Selection.of(self.dataset, replace(self.query, since=since)).sessions["start_repo"].n_unique()
 
     @property
-    def whole(self) -> dict[str, Any]:
+    def totals(self) -> dict[str, Any]:
         return self.people.row(-1, named=True)
 
 
 def summary(dataset: Dataset, query: Query, measure: Measure | None) -> list[Section]:
-    """In dollars unless told, or unless too much has no price."""
-    query, chosen = _with_range(dataset, query)
+    """Returns the page's sections, in dollars unless told otherwise or too much has no price."""
+    query, range_note = _with_range(dataset, query)
     selection = Selection.of(dataset, query)
     priced = mostly_priced(dataset, selection.is_selected & among(selection.sessions["sid"]))
-    period = Period(dataset, replace(query, measure=measure or ("cost" if priced else "tokens")), chosen)
+    period = Period(dataset, replace(query, measure=measure or ("cost" if priced else "tokens")), range_note)
     if selection.sessions.is_empty():
         return [Section(_title(period), ["Nothing was spent.", *filter(None, [dataset.left_out_note])])]
     return [section for make in SECTIONS if (section := make(period))]
@@ -120,29 +120,28 @@ def _title(period: Period) -> str:
     if query.since and not query.until:
         end = max(end or query.now, query.now)
     days = f", {_days(start, end, query)}" if start and end else ""
-    return f"Coding agents' spend{days}{f' ({period.chosen})' * bool(period.chosen)}"
+    return f"Coding agents' spend{days}" + (f" ({period.range_note})" if period.range_note else "")
 
 
 def _days(start: datetime, end: datetime, query: Query) -> str:
     first, last = (at.astimezone(query.zone).date() for at in (start, end - timedelta(microseconds=1)))
     until = f"{last.day} {last:%b %Y}"
-    return (
-        until if first >= last else f"{first.day} {first:%b}{f' {first.year}' * (first.year != last.year)} to {until}"
-    )
+    year = "" if first.year == last.year else f" {first.year}"
+    return until if first >= last else f"{first.day} {first:%b}{year} to {until}"
 
 
 def _total(period: Period) -> Section:
-    query, whole, measure = period.query, period.whole, period.query.measure
+    query, whole, measure = period.query, period.totals, period.query.measure
     spent = amount_in_words(whole["spend"], measure)
     if measure == "cost":
         spent = f"{total_dollars(whole['cost'], not_recorded(whole), bool(whole['unpriced_turns']))}, at list price,"
     people = period.people.height - 1
-    lead = [f"{spent} in {counted(whole['sessions'], 'session')}{f' by {people} people' * (people > 1)}."]
+    lead = [f"{spent} in {counted(whole['sessions'], 'session')}" + (f" by {people} people." if people > 1 else ".")]
     lead += filter(None, [period.dataset.left_out_note])
     if filters := given_filters(query):
         lead.append(f"This counts only: {', '.join(f'{name} {value}' for name, value in filters.items())}.")
-    if (moved := period.moved) and (earlier := moved.earlier) and earlier.since and earlier.until:
-        lead.append(f"{_against(moved, measure)} {_days(earlier.since, earlier.until, query)}.")
+    if (moved := period.change) and (earlier := moved.earlier) and earlier.since and earlier.until:
+        lead.append(f"{_comparison(moved, measure)} {_days(earlier.since, earlier.until, query)}.")
         if moved.partial:
             lead.append("The records begin within that earlier period, so some of its spend may be missing.")
     elif query.since:
@@ -153,7 +152,7 @@ def _total(period: Period) -> Section:
     return Section(_title(period), lead)
 
 
-def _against(moved: SpendChange, measure: str) -> str:
+def _comparison(moved: SpendChange, measure: str) -> str:
     before = amount_in_words(moved.before, measure)
     if not moved.before:
         return "Nothing was spent in the period before,"
@@ -163,9 +162,11 @@ def _against(moved: SpendChange, measure: str) -> str:
     return f"That is {by} {'more' if moved.change > 0 else 'less'} than the {before} of"
 
 
-def _bought(period: Period) -> Section | None:
+def _outcomes(period: Period) -> Section | None:
     figures, note = period.bought
-    if not figures or not (table := _by(period, "outcome", "What it bought", "Outcome", ("Meaning", OUTCOME_WORDS))):
+    if not figures or not (
+        table := _largest_rows(period, "outcome", "What it bought", "Outcome", ("Meaning", OUTCOME_WORDS))
+    ):
         return None
     lead = ["Nothing is known to have landed."]
     if changes := figures["changes"]:
@@ -190,8 +191,8 @@ def _bought(period: Period) -> Section | None:
     return replace(table, lead=lead, notes=[*notes, *filter(None, [note])])
 
 
-def _why(period: Period) -> Section | None:
-    if not (moved := period.moved) or not moved.before:
+def _causes(period: Period) -> Section | None:
+    if not (moved := period.change) or not moved.before:
         return None
     measure, least = period.query.measure, max(moved.spend, moved.before) / 10_000
     rows = [
@@ -217,17 +218,17 @@ def _why(period: Period) -> Section | None:
     return Section("Why it moved", (), ("Cause", "Effect", "Detail"), rows, (0, 2), notes) if rows else None
 
 
-def _who(period: Period) -> Section | None:
-    return _by(period, "person", "Who spent it", "Person")
+def _people(period: Period) -> Section | None:
+    return _largest_rows(period, "person", "Who spent it", "Person")
 
 
-def _work(period: Period) -> Section | None:
+def _tickets(period: Period) -> Section | None:
     spend = pl.col(period.query.measure).sum()
     parts = period.selection.keyed_turns("ticket").group_by("key", "sid").agg(spend).collect()
     largest = parts.join(period.dataset.sessions.select("sid", "session", "title"), on="sid").sort(
         period.query.measure, "session"
     )
-    return _by(
+    return _largest_rows(
         period,
         "ticket",
         "On what",
@@ -237,23 +238,23 @@ def _work(period: Period) -> Section | None:
 
 
 def _activities(period: Period) -> Section | None:
-    return _by(period, "activity", "What the agents were doing", "Activity")
+    return _largest_rows(period, "activity", "What the agents were doing", "Activity")
 
 
 def _models(period: Period) -> Section | None:
-    return _by(period, "model", "Models", "Model")
+    return _largest_rows(period, "model", "Models", "Model")
 
 
-def _by(
+def _largest_rows(
     period: Period, by: str, title: str, heading: str, about: tuple[str, dict[str, str]] | None = None
 ) -> Section | None:
-    """The largest rows, and the rest as one."""
+    """Returns a table of the largest rows, and the rest as one."""
     measure, most = period.query.measure, _MOST_ROWS[by]
     spent = period.people if by == "person" else spend_rows(period.dataset, replace(period.query, by=by))
     *groups, whole = spent.to_dicts()
     if [row["key"] for row in groups] == ["unknown"]:
         return None
-    is_compared = bool(period.moved) and by != "outcome"  # the earlier period has had longer to land
+    is_compared = bool(period.change) and by != "outcome"  # the earlier period has had longer to land
     shown, rest = (groups[:most], groups[most:]) if len(groups) > most + 1 else (groups, [])
 
     def cells(name: str, rows: Sequence[dict[str, Any]], change: float | None, words: str = "") -> list[str]:
@@ -261,7 +262,9 @@ def _by(
         spend = sum(known) if known else None
         share = 100 * spend / whole["spend"] if spend is not None and whole["spend"] else None
         figures = [amount(spend, measure, sum(row["unpriced_turns"] for row in rows)), pct(share)]
-        return [name, *figures, *[amount_change(change, measure)] * is_compared, *[words] * bool(about)]
+        if is_compared:
+            figures.append(amount_change(change, measure))
+        return [name, *figures, words] if about else [name, *figures]
 
     rows = [
         cells(_name(period, by, row["key"]), [row], row["change"], about[1].get(row["key"], "") if about else "")
@@ -270,7 +273,7 @@ def _by(
     if rest:
         change = whole["change"] - sum(row["change"] or 0 for row in shown) if whole["change"] is not None else None
         rows.append(cells(f"{len(rest):,} others", rest, change))
-    headings = [heading, measure.capitalize(), "Share", *["Change"] * is_compared, *(about or ())[:1]]
+    headings = [heading, measure.capitalize(), "Share", *(["Change"] if is_compared else []), *(about or ())[:1]]
     return Section(title, (), headings, rows, (0, len(headings) - 1) if about else (0,))
 
 
@@ -284,9 +287,9 @@ def _name(period: Period, by: str, key: str) -> str:
     return key
 
 
-def _findings(period: Period) -> Section | None:
+def _suggestions(period: Period) -> Section | None:
     replay = Replay(period.selection)
-    plan, measure, spend = LeverPlan.of(replay, trials=False), period.query.measure, period.whole["spend"]
+    plan, measure, spend = LeverPlan.of(replay, trials=False), period.query.measure, period.totals["spend"]
     done = set(marks_made_by(period.dataset.applied, period.query.now)["key"])
     likely = [
         found for found in plan.findings if found.is_likely and not found.is_applied(done) and found.saving(measure)
@@ -298,7 +301,7 @@ def _findings(period: Period) -> Section | None:
     note = (
         f"{'Together they' if len(best) > 1 else 'It'} would have saved {amount_in_words(saved, measure)} "
         f"({pct(100 * saved / spend)}) in this period. "
-        + "Changes affect each other, so that need not be their sum. " * (len(best) > 1)
+        + ("Changes affect each other, so that need not be their sum. " if len(best) > 1 else "")
         + "`harbour-tui report levers --by target` has the steps."
     )
     if any(found.is_likely and found.is_applied(done) for found in plan.findings):
@@ -307,7 +310,7 @@ def _findings(period: Period) -> Section | None:
 
 
 def _changes(period: Period) -> Section | None:
-    """Those worth most, either way, in the order in which they came."""
+    """Lists the changes that were worth most, either way, in the order in which they came."""
     found, measure = changes(period.dataset, period.query), period.query.measure
     saving = pl.col("saving_per_1000_turns")
     lasting = found.filter(~pl.col("kind").is_in((APPLIED_KIND, TWO_SETUPS_KIND)))
@@ -323,14 +326,14 @@ def _changes(period: Period) -> Section | None:
 
 
 def _effect(saving: float | None, measure: Measure) -> str:
-    """In words, since a sign would mean more spend in the tables above, and more saved in `report changes`."""
+    """Says a saving in words, since a plus means more spend in the tables above and more saved in `report changes`."""
     if not saving:
         return "unknown" if saving is None else "none"
     return f"{'saves' if saving > 0 else 'adds'} {amount(abs(saving), measure)}"
 
 
-def _about(period: Period) -> Section:
-    whole, measure = period.whole, period.query.measure
+def _definitions(period: Period) -> Section:
+    whole, measure = period.totals, period.query.measure
     lead = {
         "cost": ["List price is what the model's maker charges for each use. A subscription is billed differently."],
         "tokens": ["A token is a piece of a word, and is what models are paid by."],
@@ -350,13 +353,13 @@ def _about(period: Period) -> Section:
 # In the page's order. One that has nothing to say gives None.
 SECTIONS: list[Callable[[Period], Section | None]] = [
     _total,
-    _bought,
-    _why,
-    _who,
-    _work,
+    _outcomes,
+    _causes,
+    _people,
+    _tickets,
     _activities,
     _models,
     _changes,
-    _findings,
-    _about,
+    _suggestions,
+    _definitions,
 ]

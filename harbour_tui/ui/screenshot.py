@@ -26,9 +26,9 @@ def take_screenshot(
     size: tuple[int, int],
     svg: bool,
     keys: Sequence[str],
-    reach: Callable[[HistorySpan], Snapshot],
+    load_span: Callable[[HistorySpan], Snapshot],
 ) -> str:
-    """`reach` loads a snapshot that goes further back, if a pane needs one."""
+    """Returns the screen after the keys. `load_span` loads a snapshot that goes further back, if a pane needs one."""
 
     async def take() -> str:
         app = Dashboard(launch)
@@ -36,7 +36,7 @@ def take_screenshot(
         def load_more(span: HistorySpan, _: str | None) -> None:
             nonlocal snapshot
             if not snapshot.span.covers(span):
-                snapshot = reach(snapshot.span.joined(span))
+                snapshot = load_span(snapshot.span.joined(span))
                 app.post_message(SnapshotPublished(snapshot))
 
         app.wants = load_more
@@ -59,7 +59,7 @@ def take_screenshot(
 
 
 def keys_in(text: str) -> list[str]:
-    """From a list like `g,enter,down`."""
+    """Returns Textual's names for the keys in a list like `g,enter,down`."""
     names = {key.value for key in Keys} | set(_OTHER_NAMES)
     keys = [key if len(key) == 1 else key.lower() for part in text.split(",") if (key := part.strip())]
     for key in keys:
@@ -91,7 +91,7 @@ def _afterthoughts(app: Dashboard) -> list[Worker[object]]:
 
 
 def as_svg(app: Dashboard) -> str:
-    """Without Rich's web fonts, or the hash in its styles' names that would make every line of a snapshot change."""
+    """Returns the SVG without Rich's web fonts, or the hash in its styles' names that would change on every line."""
     picture = re.sub(r"terminal-\d+-", "terminal-", app.export_screenshot(simplify=True))
     return re.sub(r"\s*@font-face \{[^}]*\}", "", picture).replace("Fira Code, ", _FONTS)
 

@@ -21,7 +21,7 @@ class Limits:
 
 
 @dataclass(frozen=True)
-class Question:
+class IssueQuestion:
     issue: Issue
     fix: Pull
     gold: Sequence[str]
@@ -39,28 +39,28 @@ class Drop:
 
 
 @dataclass
-class Choice:
-    """Each part is in the order of the issues' numbers."""
+class ChosenQuestions:
+    """Holds the issues that became questions and those that did not, each in the order of their numbers."""
 
-    questions: list[Question] = field(default_factory=list)
+    questions: list[IssueQuestion] = field(default_factory=list)
     drops: list[Drop] = field(default_factory=list)
     worksheet: dict[int, str] = field(default_factory=dict)  # the texts that are worth rewriting
 
 
 def choose(
     issues: Sequence[Issue], pulls: Sequence[Pull], rewrites: Sequence[Rewrite], repo: PinnedRepo, limits: Limits
-) -> Choice:
+) -> ChosenQuestions:
     fixes = defaultdict[str, list[Pull]](list)
     for pull in pulls:
         for url in pull.closes:
             fixes[url].append(pull)
-    rewritten, choice = {rewrite.number: rewrite for rewrite in rewrites}, Choice()
+    rewritten, choice = {rewrite.number: rewrite for rewrite in rewrites}, ChosenQuestions()
     for issue in issues:
-        outcome = _as_filed(issue, fixes[issue.url], repo, limits)
-        if isinstance(outcome, Question):
+        outcome = _question_from(issue, fixes[issue.url], repo, limits)
+        if isinstance(outcome, IssueQuestion):
             choice.worksheet[issue.number] = outcome.text
-            outcome = _as_asked(outcome, rewritten.get(issue.number), repo, limits)
-        if isinstance(outcome, Question):
+            outcome = _with_rewrite(outcome, rewritten.get(issue.number), repo, limits)
+        if isinstance(outcome, IssueQuestion):
             choice.questions.append(outcome)
         else:
             choice.drops.append(outcome)
@@ -71,7 +71,7 @@ def choose(
     return choice
 
 
-def _as_filed(issue: Issue, fixes: Sequence[Pull], repo: PinnedRepo, limits: Limits) -> Question | Drop:
+def _question_from(issue: Issue, fixes: Sequence[Pull], repo: PinnedRepo, limits: Limits) -> IssueQuestion | Drop:
     def drop(reason: str, detail: str) -> Drop:
         return Drop(issue.number, reason, detail)
 
@@ -99,10 +99,12 @@ def _as_filed(issue: Issue, fixes: Sequence[Pull], repo: PinnedRepo, limits: Lim
         return drop("moved-since", f"The snapshot no longer has {', '.join(gone)}.")
     if len(text := issue_text(issue.title, issue.body)) < _SHORTEST_TEXT:
         return drop("too-short", f"Its text has {counted(len(text), 'character')}, and needs {_SHORTEST_TEXT}.")
-    return Question(issue, fix, gold, text, rewritten=False, leaks=())
+    return IssueQuestion(issue, fix, gold, text, rewritten=False, leaks=())
 
 
-def _as_asked(filed: Question, rewrite: Rewrite | None, repo: PinnedRepo, limits: Limits) -> Question | Drop:
+def _with_rewrite(
+    filed: IssueQuestion, rewrite: Rewrite | None, repo: PinnedRepo, limits: Limits
+) -> IssueQuestion | Drop:
     text = filed.text
     if rewrite:
         if rewrite.question is None:
@@ -111,4 +113,4 @@ def _as_asked(filed: Question, rewrite: Rewrite | None, repo: PinnedRepo, limits
     leaks = leaks_in(text, filed.gold, repo)
     if leaks and not limits.keep_leaks:
         return Drop(filed.issue.number, "leak", f"Its question gives files away: {', '.join(leaks)}.", leaks)
-    return Question(filed.issue, filed.fix, filed.gold, text, rewrite is not None, leaks)
+    return IssueQuestion(filed.issue, filed.fix, filed.gold, text, rewrite is not None, leaks)

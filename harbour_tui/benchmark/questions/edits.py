@@ -15,16 +15,16 @@ DIGESTS = ".written.json"  # of each file as `questions` made it
 ASIDE = "edited"
 
 
-class Plan(NamedTuple):
-    """Files go by their paths in the folder."""
+class FolderUpdate(NamedTuple):
+    """Lists the files to remove, write and keep, by their paths in the folder."""
 
     removed: list[str]
     written: dict[str, bytes]
     kept: dict[str, str]  # where each edited file will be, by where it was
 
 
-def planned(out: Path, earlier: Mapping[str, bytes], new: Mapping[str, bytes]) -> Plan:
-    """An edited prompt follows its issue. An edit that does not fit the new questions is put aside.
+def plan_update(out: Path, earlier: Mapping[str, bytes], new: Mapping[str, bytes]) -> FolderUpdate:
+    """Returns the update in which an edited prompt follows its issue, and an edit that no longer fits is put aside.
 
     A file with no digest counts as edited, unless it is just what would be written now.
     """
@@ -50,11 +50,11 @@ def planned(out: Path, earlier: Mapping[str, bytes], new: Mapping[str, bytes]) -
         else:
             written[target] = content
     removed = [name for name in earlier if name not in untouched]
-    return Plan(removed, {name: content for name, content in written.items() if name not in untouched}, kept)
+    return FolderUpdate(removed, {name: content for name, content in written.items() if name not in untouched}, kept)
 
 
 def _issues(files: Mapping[str, bytes]) -> dict[str, str]:
-    """Each prompt's issue."""
+    """Returns each prompt's issue."""
     truths = _object(files.get("ground_truth.json"))
     return {f"prompts/{key}.txt": str(fields(truth).get("issue_number")) for key, truth in truths.items()}
 

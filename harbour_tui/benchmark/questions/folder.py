@@ -10,8 +10,8 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from harbour_tui.benchmark.answers import ANSWERS_FOLDER
-from harbour_tui.benchmark.questions.choosing import Choice, Question
-from harbour_tui.benchmark.questions.edits import DIGESTS, Plan, planned
+from harbour_tui.benchmark.questions.choosing import ChosenQuestions, IssueQuestion
+from harbour_tui.benchmark.questions.edits import DIGESTS, FolderUpdate, plan_update
 from harbour_tui.benchmark.questions.wording import vocabulary_pct
 from harbour_tui.errors import UserError
 from harbour_tui.git.pinned import PinnedRepo
@@ -26,8 +26,8 @@ _FILES = ("ground_truth.json", "drops.json", "worksheet.jsonl", "run.py", DIGEST
 _PROMPTS = "prompts/*_q[0-9]*[0-9].txt"
 
 
-def contents(choice: Choice, repo: PinnedRepo) -> dict[str, str]:
-    """By path in the folder."""
+def contents(choice: ChosenQuestions, repo: PinnedRepo) -> dict[str, str]:
+    """Returns each file's text, by its path in the folder."""
     name = re.sub(r"[^A-Za-z0-9_-]", "-", repo.name)
     by_id = {f"{name}_q{number:02}": question for number, question in enumerate(choice.questions, 1)}
     worksheet = ({"id": str(number), "text": text} for number, text in choice.worksheet.items())
@@ -45,7 +45,7 @@ def contents(choice: Choice, repo: PinnedRepo) -> dict[str, str]:
 
 
 def check_replaceable(out: Path, inputs: Iterable[Path]) -> None:
-    """Only an earlier set of questions that was never run may be written over."""
+    """Refuses the folder unless it is new, or holds an earlier set of questions that was never run."""
     if out.exists() and not out.is_dir():
         raise UserError(f"{out} is a file. OUT must be a folder.")
     if (out / "runs").exists():
@@ -59,13 +59,13 @@ def check_replaceable(out: Path, inputs: Iterable[Path]) -> None:
 
 
 def write(out: Path, files: Mapping[str, str]) -> dict[str, str]:
-    """Other files stay, and so do the user's edits. Returns where each edited file is now, by where it was.
+    """Writes the files, keeps the user's edits, and returns where each edited file is now, by where it was.
 
     If any step fails, those before it are undone.
     """
     try:
         earlier = {path.relative_to(out).as_posix(): path.read_bytes() for path in _written(out)}
-        plan = planned(out, earlier, {name: text.encode(errors="replace") for name, text in files.items()})
+        plan = plan_update(out, earlier, {name: text.encode(errors="replace") for name, text in files.items()})
         with ExitStack() as undo:
             for folder in (*reversed(out.parents), out, *sorted({(out / name).parent for name in plan.written})):
                 if not folder.exists():
@@ -79,7 +79,7 @@ def write(out: Path, files: Mapping[str, str]) -> dict[str, str]:
     return plan.kept
 
 
-def _swap_in(out: Path, plan: Plan, staging: Path) -> None:
+def _swap_in(out: Path, plan: FolderUpdate, staging: Path) -> None:
     moves = [(out / name, staging / f"old-{number}") for number, name in enumerate(plan.removed)]
     for number, (name, content) in enumerate(plan.written.items()):
         (staging / str(number)).write_bytes(content)
@@ -95,7 +95,7 @@ def _written(out: Path) -> list[Path]:
     return [path for path in (*(out / name for name in _FILES), *sorted(out.glob(_PROMPTS))) if path.is_file()]
 
 
-def _truth(question: Question) -> dict[str, Any]:
+def _truth(question: IssueQuestion) -> dict[str, Any]:
     count, author = len(question.gold), question.issue.author
     return {
         "issue_number": question.issue.number,

@@ -55,7 +55,7 @@ Numbered = TypeVar("Numbered", Issue, Pull, Rewrite)
 
 @dataclass(frozen=True)
 class _Entry:
-    """One JSON object, whose mistakes are named by its place in its file."""
+    """Reads one JSON object, and names its mistakes by its place in its file."""
 
     values: Any
     place: str
@@ -78,7 +78,7 @@ class _Entry:
         return self.values[name.lower()]
 
     def text(self, name: str) -> str:
-        """Null is empty."""
+        """Returns a text, which is empty for null."""
         if not isinstance(value := self.value(name), str | None):
             raise self._wrong(name, "text")
         return value or ""
@@ -95,7 +95,7 @@ class _Entry:
         return int(digits)
 
     def flag(self, name: str) -> bool:
-        """False if it is missing."""
+        """Returns a truth value, which is false if it is missing."""
         if (flag := _FLAGS.get(str(self.value(name)).strip().lower()) if self.has(name) else False) is None:
             raise self._wrong(name, "true or false")
         return flag

@@ -32,7 +32,7 @@ def is_source(path: str) -> bool:
 
 
 def issue_text(title: str, body: str) -> str:
-    """Without comments, code blocks, pictures and links, which tend to point at the fix."""
+    """Returns the issue without comments, code blocks, pictures and links, which tend to point at the fix."""
     text = f"{title}\n\n{body}".replace("\r\n", "\n")
     for pattern in _REMOVED:
         text = pattern.sub("", text)
@@ -40,7 +40,7 @@ def issue_text(title: str, body: str) -> str:
 
 
 def leaks_in(question: str, gold: Sequence[str], repo: PinnedRepo) -> list[str]:
-    """The gold files' names, their stems in any spelling, and identifiers that are found mostly in them."""
+    """Returns the gold files' names that the question holds, their stems, and identifiers found mostly in them."""
     names = (re.escape(PurePosixPath(path).name) for path in gold)
     leaks = {found for name in names for found in re.findall(rf"(?<!\w){name}(?!\w)", question, re.IGNORECASE)}
     stems = {parts for parts in map(_stem_parts, gold) if len(parts) > 1}
@@ -55,7 +55,7 @@ def leaks_in(question: str, gold: Sequence[str], repo: PinnedRepo) -> list[str]:
 
 
 def vocabulary_pct(question: str, gold: Sequence[str]) -> float | None:
-    """How many of the words in the gold files' names the question uses."""
+    """Returns the share of the words in the gold files' names that the question uses."""
     parts = {part for path in gold for part in _stem_parts(path) if len(part) >= 3 and part.isalpha()}
     parts -= {"test", "tests", "spec"}
     used = parts.intersection(re.findall(r"[^\W\d_]+", question.lower()))

@@ -11,7 +11,7 @@ _TIGHT_LIMIT_BYTES = 4 << 30  # of address space, of which polars reserves far m
 
 
 def is_closed_pipe(error: BaseException) -> bool:
-    """Windows calls it an invalid argument. So it does a bad file name, but that error names its file."""
+    """Returns whether the reader has gone. Windows reports that as an invalid argument that names no file."""
     if sys.platform == "win32" and isinstance(error, OSError) and error.errno == errno.EINVAL:
         return error.filename is None and not sys.stdout.isatty()
     return isinstance(error, BrokenPipeError)
@@ -34,7 +34,7 @@ def explain(error: BaseException) -> str:
 
 
 def _memory_limit() -> int | None:
-    """In bytes, if this process has a tight one."""
+    """Returns this process's limit in bytes, if it has a tight one."""
     if sys.platform == "win32":
         return None
     limits = (resource.getrlimit(kind)[0] for kind in (resource.RLIMIT_AS, resource.RLIMIT_DATA))

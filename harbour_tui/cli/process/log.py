@@ -13,7 +13,7 @@ from typing import Any
 from harbour_tui.text.display import safe
 
 _log, _package = logging.getLogger(__name__), logging.getLogger("harbour_tui")
-_MOST_HELD = 10_000
+_MOST_BUFFERED_LINES = 10_000
 
 
 class _Formatter(logging.Formatter):
@@ -21,7 +21,7 @@ class _Formatter(logging.Formatter):
         return safe(super().formatMessage(record))  # a file's name may hold control characters
 
     def formatException(self, ei: Any) -> str:
-        """Without the errors' own messages, which may quote a transcript."""
+        """Returns the tracebacks without the errors' own messages, which may quote a transcript."""
         chain: list[BaseException] = []
         error = ei[1]
         while error is not None and error not in chain:
@@ -36,12 +36,12 @@ def _traceback(error: BaseException) -> str:
     return f"Traceback (most recent call last):\n{frames}{type(error).__name__}{cause}"
 
 
-class _Held(logging.Handler):
+class _BufferingHandler(logging.Handler):
     """Keeps the latest lines, as text: a record would keep all that its traceback refers to."""
 
     def __init__(self) -> None:
         super().__init__()
-        self.lines: deque[str] = deque(maxlen=_MOST_HELD)
+        self.lines: deque[str] = deque(maxlen=_MOST_BUFFERED_LINES)
 
     def emit(self, record: logging.LogRecord) -> None:
         self.lines.append(self.format(record))
@@ -51,7 +51,7 @@ _FORMATTER = _Formatter("%(asctime)s.%(msecs)03d %(name)s: %(message)s", "%H:%M:
 
 
 def silence_log() -> None:
-    """Or Python would print warnings and errors by itself."""
+    """Stops Python from printing the package's warnings and errors by itself."""
     _package.handlers = [logging.NullHandler()]
     _package.setLevel(logging.NOTSET)
 
@@ -69,11 +69,11 @@ def start_log() -> None:
 
 @contextmanager
 def log_kept_off_the_screen() -> Iterator[None]:
-    """If the log goes to the terminal, it is held and printed afterwards."""
+    """Holds back a log that would go to the terminal, and prints it afterwards."""
     if not (_log.isEnabledFor(logging.DEBUG) and sys.stderr.isatty()):
         yield
         return
-    held = _Held()
+    held = _BufferingHandler()
     held.setFormatter(_FORMATTER)
     handlers, _package.handlers = _package.handlers, [held]
     try:
@@ -82,5 +82,5 @@ def log_kept_off_the_screen() -> Iterator[None]:
         _package.handlers = handlers
         if sys.stderr.isatty():  # unless it has been closed since
             sys.stderr.writelines(f"{line}\n" for line in held.lines)
-        if len(held.lines) == _MOST_HELD:
-            _log.info("Only the last %d lines were kept. Add 2>FILE to keep them all.", _MOST_HELD)
+        if len(held.lines) == _MOST_BUFFERED_LINES:
+            _log.info("Only the last %d lines were kept. Add 2>FILE to keep them all.", _MOST_BUFFERED_LINES)

@@ -6,20 +6,19 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 _log = logging.getLogger(__name__)
-_ENDINGS = [number for number in signal.Signals if number.name in ("SIGINT", "SIGTERM", "SIGHUP")]
+_EXIT_SIGNALS = [number for number in signal.Signals if number.name in ("SIGINT", "SIGTERM", "SIGHUP")]
 
 
 @contextmanager
 def endings_raised() -> Iterator[None]:
-    """The first signal raises at once."""
-    with _handled(_end):
+    """Turns the first signal into an exception at once."""
+    with _handled(_raise_exit):
         yield
 
 
 @contextmanager
 def endings_deferred() -> Iterator[Callable[[], bool]]:
-    """For work that must choose where it stops. It is given a way to ask whether it should, and the signal raises
-    once it has."""
+    """Yields a function that says whether a signal has come, and raises that signal only once the work has stopped."""
     received: list[int] = []
     with _handled(received.append):
         yield lambda: bool(received)
@@ -28,7 +27,7 @@ def endings_deferred() -> Iterator[Callable[[], bool]]:
         signal.raise_signal(received[0])
 
 
-def _end(number: int) -> None:
+def _raise_exit(number: int) -> None:
     raise KeyboardInterrupt if number == signal.SIGINT else SystemExit(128 + number)
 
 
@@ -44,8 +43,10 @@ def _handled(on_first: Callable[[int], None]) -> Iterator[None]:
         elif number == signal.SIGINT:  # only a person insists: a closing terminal sends its signal twice anyway
             raise KeyboardInterrupt
 
-    heeded = [number for number in _ENDINGS if signal.getsignal(number) != signal.SIG_IGN]  # nohup ignores one
-    before = {number: signal.signal(number, handle) for number in heeded}
+    not_ignored = [
+        number for number in _EXIT_SIGNALS if signal.getsignal(number) != signal.SIG_IGN
+    ]  # nohup ignores one
+    before = {number: signal.signal(number, handle) for number in not_ignored}
     try:
         yield
     finally:

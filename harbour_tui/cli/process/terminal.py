@@ -21,7 +21,7 @@ def write_to_terminal(codes: str) -> None:
 
 
 def has_lost_stdout() -> bool:
-    """Whether its pipe or terminal has been closed, which a program would otherwise learn only by writing."""
+    """Returns whether stdout's pipe or terminal has been closed, which a program would otherwise learn by writing."""
     if not hasattr(select, "poll"):
         return False
     poll = select.poll()

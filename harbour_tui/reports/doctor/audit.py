@@ -16,7 +16,7 @@ from harbour_tui.text.numbers import dollars, in_full, short
 Hide = Callable[[str], str]
 
 _MOST_VERSIONS = 12
-_LINELESS = {
+_WITHOUT_LINES = {
     "progress": "+ of subagents that have no file",
     "advisor": "+ advisor calls, inside a line",
     "attempt": "+ attempts before a fallback",
@@ -41,30 +41,30 @@ def _versions_table(agent: str, versions: pl.DataFrame, hide: Hide, everything: 
     return table_lines((agent, "sessions", "turns", "unfinished"), rows)
 
 
-def steps_table(steps: audit.LineCounts, dataset: Dataset, query: Query) -> list[str]:
+def line_counts_table(counts: audit.LineCounts, dataset: Dataset, query: Query) -> list[str]:
     selected = audit.CountAndTokens(*usage(dataset, query).select("turns", "tokens").row(-1))
-    left_out = audit.CountAndTokens(steps.turns.number - selected.number, steps.turns.tokens - selected.tokens)
+    left_out = audit.CountAndTokens(counts.turns.number - selected.number, counts.turns.tokens - selected.tokens)
     rows: list[tuple[str, ...]] = [
-        ("  lines in the files", in_full(steps.lines), ""),
-        ("- prompts, results and other lines", in_full(steps.lines - steps.with_usage.number), ""),
+        ("  lines in the files", in_full(counts.lines), ""),
+        ("- prompts, results and other lines", in_full(counts.lines - counts.with_usage.number), ""),
     ]
     # A headless run's totals can add more to its responses than their further lines take away.
-    repeats = "- further lines of one response" if steps.repeats.tokens >= 0 else "- further lines, less final usage"
+    repeats = "- further lines of one response" if counts.repeats.tokens >= 0 else "- further lines, less final usage"
     usual = [
-        ("= lines with a usage", steps.with_usage),
-        (repeats, steps.repeats),
-        ("= responses", steps.responses),
-        ("- copies in forks and other files", steps.copies),
+        ("= lines with a usage", counts.with_usage),
+        (repeats, counts.repeats),
+        ("= responses", counts.responses),
+        ("- copies in forks and other files", counts.copies),
     ]
     rare = [
-        *((words, steps.lineless[kind]) for kind, words in _LINELESS.items() if kind in steps.lineless),
-        ("+ now only in the store", steps.kept),
-        ("+ from exports", steps.exported),
+        *((words, counts.lineless[kind]) for kind, words in _WITHOUT_LINES.items() if kind in counts.lineless),
+        ("+ now only in the store", counts.kept),
+        ("+ from exports", counts.exported),
     ]
-    counts = [*usual, *(row for row in rare if row[1].number), ("= turns", steps.turns)]
+    steps = [*usual, *(row for row in rare if row[1].number), ("= turns", counts.turns)]
     if left_out.number:
-        counts += [("- outside your filters", left_out), ("= turns selected", selected)]
-    rows += [(label, *map(in_full, count)) for label, count in counts]
+        steps += [("- outside your filters", left_out), ("= turns selected", selected)]
+    rows += [(label, *map(in_full, count)) for label, count in steps]
     return table_lines(("", "count", "tokens"), rows)
 
 

@@ -25,10 +25,10 @@ from harbour_tui.facts.paths import printable
 from harbour_tui.frames.tables import among
 from harbour_tui.host.last_run import last_problem
 from harbour_tui.host.setup import agent_is_used, what_is_missing
-from harbour_tui.reports.doctor.audit import found_tables, steps_table, totals_table
-from harbour_tui.reports.doctor.bridge import bridge_table, exact_dollars, own_totals_table
+from harbour_tui.reports.doctor.audit import found_tables, line_counts_table, totals_table
 from harbour_tui.reports.doctor.missing import missing_sentences
 from harbour_tui.reports.doctor.privacy import privacy
+from harbour_tui.reports.doctor.reconciliation import exact_dollars, own_totals_table, reconciliation_table
 from harbour_tui.reports.doctor.redaction import Redactor
 from harbour_tui.reports.table import prose_width
 from harbour_tui.settings.model_names import plain_name
@@ -42,6 +42,8 @@ _FINE, _NOTE, _FAULT = "✓", "·", "!"
 
 @dataclass(frozen=True)
 class Doctor:
+    """Checks one snapshot, and words what it finds."""
+
     snapshot: Snapshot
     usage_lines: pl.DataFrame
     query: Query
@@ -52,14 +54,14 @@ class Doctor:
     process_files: tuple[Process | ProcessFileProblem, ...]
 
     def sections(self) -> Iterator[tuple[str, list[str]]]:
-        """Each heading with its lines."""
+        """Yields each heading with its lines."""
         dataset, inner = self.snapshot.dataset, self.width and self.width - 2
-        yield "Where it looked", list(self._places())
+        yield "Where it looked", list(self._folders())
         if not dataset.sessions.is_empty():
             yield "What it found", list(found_tables(dataset, self._hide, self.everything))
-            yield "From lines to turns", steps_table(self._steps, dataset, self.query)
+            yield "From lines to turns", line_counts_table(self._line_counts, dataset, self.query)
             yield "From turns to totals, at list price", totals_table(dataset, self.query, self._hide, inner)
-            yield "Why another tracker may differ", [*self._bridge(), "", *self._differences()]
+            yield "Why another tracker may differ", [*self._reconciliation(), "", *self._differences()]
             if own := list(self._own_totals()):
                 yield "Against the agent's own total", own
         if not self.snapshot.files.is_empty() or not dataset.sessions.is_empty():
@@ -80,17 +82,17 @@ class Doctor:
         return Redactor(self.snapshot.dataset.sessions["checkout"].unique())
 
     @cached_property
-    def _steps(self) -> audit.LineCounts:
+    def _line_counts(self) -> audit.LineCounts:
         return audit.line_counts(self.snapshot.dataset, self.snapshot.files)
 
     @cached_property
-    def _strangers(self) -> pl.DataFrame:
-        """The files that hold no session, and of which nothing else is said."""
+    def _other_files(self) -> pl.DataFrame:
+        """Returns the files that hold no session, and of which nothing else is said."""
         in_session = among(self.snapshot.dataset.sessions["sid"]) | (pl.col("responses") > 0)
         return self.snapshot.files.filter(~in_session, pl.col("problem").is_null())
 
-    def _say(self, mark: str, text: str, listed: Iterable[str] = ()) -> Iterator[str]:
-        """A finding, and under it the paths or names that it is about."""
+    def _finding(self, mark: str, text: str, listed: Iterable[str] = ()) -> Iterator[str]:
+        """Yields a finding, and under it the paths or names that it is about."""
         width = prose_width(self.width) - 2
         yield from textwrap.wrap(
             f"{mark} {text}", width, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False
@@ -101,7 +103,7 @@ class Doctor:
         if len(shown) < len(entries):
             yield f"    and {len(entries) - len(shown):,} more, which --all lists"
 
-    def _places(self) -> Iterator[str]:
+    def _folders(self) -> Iterator[str]:
         snapshot = self.snapshot
         for root in snapshot.inputs.roots:
             real = printable(os.path.realpath(root))
@@ -109,44 +111,48 @@ class Doctor:
             files = self.snapshot.files.filter(inside)
             name = "the synthetic samples" if snapshot.inputs.demo else self._hide(printable(os.path.abspath(root)))
             if files.height:
-                yield from self._say(
+                yield from self._finding(
                     _FINE, f"{name}: {counted(files.height, 'file')}, {file_size(int(files['size'].sum()))}"
                 )
             else:
-                yield from self._say(_NOTE, f"{name}: {'no transcripts' if os.path.exists(root) else 'does not exist'}")
+                yield from self._finding(
+                    _NOTE, f"{name}: {'no transcripts' if os.path.exists(root) else 'does not exist'}"
+                )
         yield from self._process_files()
         settings = self._hide(printable(str(self.settings_file)))
         if os.path.isfile(self.settings_file):
-            yield from self._say(_FINE, f"Settings: {settings}")
+            yield from self._finding(_FINE, f"Settings: {settings}")
         else:
-            yield from self._say(_NOTE, f"Settings: the defaults, as there is no {settings}")
+            yield from self._finding(_NOTE, f"Settings: the defaults, as there is no {settings}")
         for notice in snapshot.notices:
-            yield from self._say(_FAULT, self._hide(notice))
+            yield from self._finding(_FAULT, self._hide(notice))
         if snapshot.dataset.sessions.is_empty():
             advice = "Give the folder of your transcripts as a PATH, or try --demo."
-            yield from self._say(_FAULT, f"No sessions were found. {advice}")
+            yield from self._finding(_FAULT, f"No sessions were found. {advice}")
 
     def _process_files(self) -> Iterator[str]:
         inputs, found = self.snapshot.inputs, self.process_files
         if inputs.demo:
             return
         if inputs.now:
-            yield from self._say(_NOTE, "Process files: not read under --now.")
+            yield from self._finding(_NOTE, "Process files: not read under --now.")
         elif not found:
-            yield from self._say(_NOTE, "Process files: none, so the transcripts alone say what sessions are doing.")
+            yield from self._finding(
+                _NOTE, "Process files: none, so the transcripts alone say what sessions are doing."
+            )
         elif faults := Counter(each for each in found if isinstance(each, ProcessFileProblem)):
             why = ", ".join(f"{count:,} {fault}" for fault, count in sorted(faults.items()))
-            yield from self._say(_NOTE, f"Process files: {len(found):,} read, {faults.total():,} ignored ({why}).")
+            yield from self._finding(_NOTE, f"Process files: {len(found):,} read, {faults.total():,} ignored ({why}).")
         else:
-            yield from self._say(_FINE, f"Process files: {len(found):,} read, none ignored.")
+            yield from self._finding(_FINE, f"Process files: {len(found):,} read, none ignored.")
 
-    def _bridge(self) -> list[str]:
+    def _reconciliation(self) -> list[str]:
         dataset = self.snapshot.dataset
         selected = usage(dataset, self.query)["cost"][-1] or 0
         unrecorded = Selection.of(dataset, self.query).turns.select(NOT_RECORDED.sum()).collect().item()
         unpriced = dataset.turns["cost"].null_count()
         turns = counted(unpriced, "turn") if unpriced else ""
-        return bridge_table(reconcile(dataset, self.usage_lines), selected, unrecorded, turns)
+        return reconciliation_table(reconcile(dataset, self.usage_lines), selected, unrecorded, turns)
 
     def _own_totals(self) -> Iterator[str]:
         sessions, models = agents_own_totals(self.snapshot.dataset)
@@ -157,16 +163,16 @@ class Doctor:
         text = f"The agent's own total is {money(own)} against our {money(ours)}"
         text += f", in the {counted(sessions, 'session')} where it wrote one."
         if money(own) == money(ours):
-            yield from self._say(_FINE, text)
+            yield from self._finding(_FINE, text)
             return
         widest = self._model(models.sort((pl.col("own") - pl.col("cost")).abs())["model"][-1])
         why = "It counts side calls that no transcript holds" if own > ours else "It may be older than the last turns"
-        yield from self._say(_NOTE, f"{text} The largest gap is on {widest}. {why}. It is never added to ours.")
+        yield from self._finding(_NOTE, f"{text} The largest gap is on {widest}. {why}. It is never added to ours.")
         yield ""
         yield from own_totals_table(models, self._model)
 
-    def _worth(self, files: pl.DataFrame) -> str:
-        """What the sessions of these files cost, as a sentence to follow another."""
+    def _cost_sentence(self, files: pl.DataFrame) -> str:
+        """Says what the sessions of these files cost, as a sentence to follow another."""
         cost = self.snapshot.cost_of(files)
         return (
             f" {'Its session comes' if files['sid'].n_unique() == 1 else 'Their sessions come'} to {cost}."
@@ -175,47 +181,51 @@ class Doctor:
         )
 
     def _differences(self) -> Iterator[str]:
-        steps, turns = self._steps, self.snapshot.dataset.turns
-        if steps.repeats.tokens > 0:
-            times = steps.with_usage.tokens / max(1, steps.responses.tokens)
+        counts, turns = self._line_counts, self.snapshot.dataset.turns
+        if counts.repeats.tokens > 0:
+            times = counts.with_usage.tokens / max(1, counts.responses.tokens)
             text = f"Each response counts once, with its final usage. Adding up lines gives {times:.2f}x the tokens."
-            yield from self._say(_NOTE, text)
-        if steps.copies.number:
+            yield from self._finding(_NOTE, text)
+        if counts.copies.number:
             copies = audit.copied_responses(self.snapshot.dataset, self.snapshot.files).rows()
-            text = f"Counted once: {counted(steps.copies.number, 'response')} that a fork or a second file repeats."
-            yield from self._say(_NOTE, text, (f"{path}: {number:,}" for path, number in copies))
+            text = f"Counted once: {counted(counts.copies.number, 'response')} that a fork or a second file repeats."
+            yield from self._finding(_NOTE, text, (f"{path}: {number:,}" for path, number in copies))
         if (aside := turns.filter(IS_SUBAGENT)).height:
             cost = dollars(aside.select(total("cost")).item(), aside["cost"].has_nulls())
-            yield from self._say(_NOTE, f"Subagents are included: {counted(aside.height, 'turn')}, {cost}.")
-        if steps.kept.number:
-            text = f"The store adds {counted(steps.kept.number, 'turn')} that no transcript holds any longer."
-            yield from self._say(_NOTE, f"{text} --no-store leaves them out.")
-        yield from self._say(_NOTE, f"Days are those of {self.query.zone.key}. --tz sets another zone.")
+            yield from self._finding(_NOTE, f"Subagents are included: {counted(aside.height, 'turn')}, {cost}.")
+        if counts.kept.number:
+            text = f"The store adds {counted(counts.kept.number, 'turn')} that no transcript holds any longer."
+            yield from self._finding(_NOTE, f"{text} --no-store leaves them out.")
+        yield from self._finding(_NOTE, f"Days are those of {self.query.zone.key}. --tz sets another zone.")
 
     def _left_out(self) -> Iterator[str]:
         files = self.snapshot.files
         if bad_files := [f"{path}: {why}" for path, why in files.select("path", "problem").drop_nulls().rows()]:
-            worth = self._worth(files.filter(pl.col("problem").is_not_null()))
-            yield from self._say(_FAULT, f"Could not read all of {counted(len(bad_files), 'file')}.{worth}", bad_files)
+            worth = self._cost_sentence(files.filter(pl.col("problem").is_not_null()))
+            yield from self._finding(
+                _FAULT, f"Could not read all of {counted(len(bad_files), 'file')}.{worth}", bad_files
+            )
         if (damaged := files.filter(pl.col("skipped_lines") > 0, pl.col("problem").is_null())).height:
             text = f"Skipped {counted(int(damaged['skipped_lines'].sum()), 'bad line')}. The rest of each file counts."
-            yield from self._say(_FAULT, text + self._worth(damaged), _bad_lines(damaged))
+            yield from self._finding(_FAULT, text + self._cost_sentence(damaged), _bad_lines(damaged))
         elif not bad_files:
-            yield from self._say(_FINE, "No bad line and no bad file.")
+            yield from self._finding(_FINE, "No bad line and no bad file.")
         if (growing := files.filter("half_written")).height:
-            yield from self._say(_NOTE, "A last line that is half written counts once it is whole:", growing["path"])
-        if self._strangers.height:
-            text = f"{counted(self._strangers.height, 'file')} with no conversation, empty or another program's:"
-            yield from self._say(_NOTE, text, self._strangers["path"])
-        if kinds := audit.ignored_lines(files.filter(~among(self._strangers["sid"]))).rows():
+            yield from self._finding(
+                _NOTE, "A last line that is half written counts once it is whole:", growing["path"]
+            )
+        if self._other_files.height:
+            text = f"{counted(self._other_files.height, 'file')} with no conversation, empty or another program's:"
+            yield from self._finding(_NOTE, text, self._other_files["path"])
+        if kinds := audit.ignored_lines(files.filter(~among(self._other_files["sid"]))).rows():
             listed = ", ".join(f"{self._hide(kind) or 'other'} {lines:,}" for kind, lines in kinds)
-            yield from self._say(_NOTE, f"Lines with nothing to count, by type: {listed}.")
+            yield from self._finding(_NOTE, f"Lines with nothing to count, by type: {listed}.")
 
     def _unknown(self) -> Iterator[str]:
         found = set(self.snapshot.dataset.sessions["agent_name"])
         for name, agent in sorted(AGENTS.items()):
             if name in found and agent.cannot_tell:
-                yield from self._say(_NOTE, f"{agent.title} does not record these, so they are unknown:")
+                yield from self._finding(_NOTE, f"{agent.title} does not record these, so they are unknown:")
                 yield from (f"    {what}" for what in agent.cannot_tell)
 
     def _misdated(self) -> Iterator[str]:
@@ -225,7 +235,7 @@ class Doctor:
                 "Such a line still counts, at the time of a line near it, or in 1970 if its file has no other."
             )
             listed = (f"{path}: {counted(lines, 'line')}" for path, lines in files.select("path", "misdated").rows())
-            yield from self._say(_FAULT, text + self._worth(files), listed)
+            yield from self._finding(_FAULT, text + self._cost_sentence(files), listed)
 
     def _unfinished(self) -> Iterator[str]:
         turns = self.snapshot.dataset.turns
@@ -233,13 +243,13 @@ class Doctor:
             text = "The agent wrote no final count for them, so their output is a lower bound."
             if unrecorded := float(turns["unrecorded_cost"].sum()):
                 text += f" Going by what they wrote, about {dollars(unrecorded)} was not recorded."
-            yield from self._say(_FAULT, f"Unfinished: {unfinished:,} of {counted(turns.height, 'turn')}. {text}")
+            yield from self._finding(_FAULT, f"Unfinished: {unfinished:,} of {counted(turns.height, 'turn')}. {text}")
         elif turns.height:
-            yield from self._say(_FINE, "Every turn has its final output count.")
+            yield from self._finding(_FINE, "Every turn has its final output count.")
 
     def _missing(self) -> Iterator[str]:
         for sentence in missing_sentences(self.snapshot.dataset):
-            yield from self._say(_NOTE, sentence)
+            yield from self._finding(_NOTE, sentence)
 
     def _prices(self) -> Iterator[str]:
         dataset = self.snapshot.dataset
@@ -248,21 +258,23 @@ class Doctor:
         if unpriced.height:
             text = "Add this to the settings file. Check each `like`, and give each PRICE in dollars a million tokens:"
             count = f"{counted(int(unpriced['turns'].sum()), 'turn')} ({short(int(unpriced['tokens'].sum()))} tokens)"
-            yield from self._say(_FAULT, f"No price for {count}, so costs are lower bounds. {text}")
+            yield from self._finding(_FAULT, f"No price for {count}, so costs are lower bounds. {text}")
             name = pl.col("model").map_elements(plain_name, pl.String)
             for model, tiers in (
                 unpriced.explode("service_tier").group_by(name).agg("service_tier").sort("model").rows()
             ):
                 yield from (f"    {line}" for line in price_lines(self._model(model), tiers))
         elif dataset.turns.height:
-            yield from self._say(_FINE, "Every turn has a price.")
+            yield from self._finding(_FINE, "Every turn has a price.")
         if (by_agent := priced_by_agent(dataset)).height:
             listed = (
                 f"{self._model(name)}: {counted(n, 'turn')}, {dollars(cost)}" for name, n, cost in by_agent.rows()
             )
-            yield from self._say(_NOTE, "These have no rate, so the cost that the agent recorded is used:", listed)
+            yield from self._finding(_NOTE, "These have no rate, so the cost that the agent recorded is used:", listed)
         if untiered:
-            yield from self._say(_FAULT, "A model with no tier weighs 1 in units, like Opus. To set its weight, add:")
+            yield from self._finding(
+                _FAULT, "A model with no tier weighs 1 in units, like Opus. To set its weight, add:"
+            )
             yield from ("    [tiers]", *sorted({f"    {tier_line(self._model(model))}" for model in untiered}))
 
     def _model(self, model: str) -> str:
@@ -273,15 +285,17 @@ class Doctor:
         found = dataset.history.checkouts
         if found:
             listed = (f"{repo}: {printable(os.path.abspath(path))}" for repo, path in sorted(found.items()))
-            yield from self._say(_FINE, f"Git says which files had changed in {counted(len(found), 'repo')}:", listed)
+            yield from self._finding(
+                _FINE, f"Git says which files had changed in {counted(len(found), 'repo')}:", listed
+            )
         if missing := sorted(set(dataset.touches["repo"].drop_nulls().unique()) - found.keys()):
             text = f'No checkout for {counted(len(missing), "repo")}, so "unchanged" is an upper bound there.'
-            yield from self._say(_NOTE, f"{text} Give one with --checkout NAME=PATH.", missing)
+            yield from self._finding(_NOTE, f"{text} Give one with --checkout NAME=PATH.", missing)
 
     def _aliases(self) -> Iterator[str]:
         if found := likely_aliases(self.snapshot.dataset):
             text = "These repos share many file paths with another. If they are the same, add to the settings file:"
-            yield from self._say(_NOTE, text)
+            yield from self._finding(_NOTE, text)
             yield "    [aliases]"
             for repo, same_as, shared, paths in found:
                 old, new = (json.dumps(self._hide(name), ensure_ascii=False) for name in (repo, same_as))
@@ -289,43 +303,43 @@ class Doctor:
 
     def _store(self) -> Iterator[str]:
         if self.snapshot.store is None:
-            yield from self._say(_NOTE, "Store: not used in this run.")
+            yield from self._finding(_NOTE, "Store: not used in this run.")
             return
         status = self.snapshot.store.status()
         if status.problem:
-            yield from self._say(_FAULT, f"Store: {self._hide(status.problem)}")
+            yield from self._finding(_FAULT, f"Store: {self._hide(status.problem)}")
         else:
             held = f"{counted(status.transcripts, 'transcript')}, {file_size(status.size)}, format {status.format}"
-            yield from self._say(_FINE, f"Store: {held}, in {self._hide(printable(str(status.folder)))}")
+            yield from self._finding(_FINE, f"Store: {held}, in {self._hide(printable(str(status.folder)))}")
         if status.set_aside:
             parts = (printable(str(part)) for part in status.set_aside)
-            yield from self._say(_FAULT, "These parts of the store were set aside as damaged:", parts)
+            yield from self._finding(_FAULT, "These parts of the store were set aside as damaged:", parts)
 
     def _set_up(self) -> Iterator[str]:
         if not agent_is_used():
             return
         if missing := what_is_missing():
-            yield from self._say(_NOTE, self._hide(printable(missing)))
+            yield from self._finding(_NOTE, self._hide(printable(missing)))
         else:
-            yield from self._say(_FINE, "Both are set up.")
+            yield from self._finding(_FINE, "Both are set up.")
 
     def _privacy(self) -> Iterator[str]:
         for is_fine, text, listed in privacy(self.snapshot, self._hide):
-            yield from self._say(_FINE if is_fine else _FAULT, text, listed)
+            yield from self._finding(_FINE if is_fine else _FAULT, text, listed)
 
     def _hook_faults(self) -> Iterator[str]:
         if (team := self.snapshot.dataset.settings.team.folder) and not os.path.isdir(team):
-            yield from self._say(_FAULT, f"The team folder {self._hide(printable(str(team)))} does not exist.")
+            yield from self._finding(_FAULT, f"The team folder {self._hide(printable(str(team)))} does not exist.")
         elif self.snapshot.store and (problem := last_problem(self.snapshot.store.folder)):
-            yield from self._say(_FAULT, f"When a session last ended: {self._hide(problem)}")
+            yield from self._finding(_FAULT, f"When a session last ended: {self._hide(problem)}")
 
     def _watcher(self) -> Iterator[str]:
         if self.watcher_fault:
-            yield from self._say(_FAULT, f"Watcher: {self._hide(self.watcher_fault)}")
+            yield from self._finding(_FAULT, f"Watcher: {self._hide(self.watcher_fault)}")
         elif any(map(os.path.exists, self.snapshot.inputs.roots)):
-            yield from self._say(_FINE, "Watcher: file events are available.")
+            yield from self._finding(_FINE, "Watcher: file events are available.")
         else:
-            yield from self._say(_NOTE, "Watcher: there is no folder to watch yet.")
+            yield from self._finding(_NOTE, "Watcher: there is no folder to watch yet.")
 
 
 def _bad_lines(files: pl.DataFrame) -> Iterator[str]:

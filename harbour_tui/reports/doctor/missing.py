@@ -12,7 +12,7 @@ _CAUSES = {"subagent": "subagent run", "compaction": "compaction"}
 
 
 def missing_sentences(dataset: Dataset) -> Iterator[str]:
-    """Yields nothing if nothing is known to be missing."""
+    """Yields a sentence for each cause of requests that are known to be missing."""
     causes = missing_by_cause(dataset.turns, dataset.settings).sort("cost", "cause", descending=True)
     for cause, count, cost, unpriced in causes.rows():
         worth = "has no price" if unpriced == count else f"is about {dollars(cost, bool(unpriced))}"

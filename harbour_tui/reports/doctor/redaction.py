@@ -19,7 +19,7 @@ class Redactor:
     """Hides users' names, home folders and secrets in a text."""
 
     def __init__(self, folders: Iterable[str]) -> None:
-        """`folders` are where sessions ran, which can show the homes of other users and machines."""
+        """Takes the folders where sessions ran, which can show the homes of other users and machines."""
         home = Path.home()
         homes = {str(home), os.path.realpath(home)} if home.name else set()
         names = {*map(os.path.basename, homes), *(found[1] for found in map(_ANY_HOME.match, folders) if found)}
@@ -39,6 +39,6 @@ class Redactor:
 
 
 def _any_of(words: set[str]) -> re.Pattern[str]:
-    """As whole words, the longest first. A user named claude does not make `.claude` a secret."""
+    """Matches these as whole words, the longest first. A user named claude does not make `.claude` a secret."""
     choices = "|".join(map(re.escape, sorted(words, key=len, reverse=True))) or "(?!)"
     return re.compile(rf"(?<![^\W_])(?<![/\\]\.)(?:{choices})(?![^\W_])", re.IGNORECASE)

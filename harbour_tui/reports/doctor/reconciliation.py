@@ -30,13 +30,16 @@ _LEAST = 5e-7  # what is smaller is an error of rounding
 
 
 def exact_dollars(largest: float) -> Callable[[float], str]:
-    """For figures that are to be added up or compared: to the cent, and finer where all are small."""
+    """Returns a format for figures that are added up or compared: to the cent, and finer where all are small."""
     return lambda cost: f"${abs(cost):,.{4 if largest < 10 else 2}f}"
 
 
-def bridge_table(bridge: Reconciliation, selected: float, unrecorded: float, unpriced: str) -> list[str]:
-    """`selected` is what the filters leave of our total, and `unpriced` says how many turns have no price."""
-    money = exact_dollars(max(bridge.lines, bridge.ours))
+def reconciliation_table(totals: Reconciliation, selected: float, unrecorded: float, unpriced: str) -> list[str]:
+    """Returns the steps from a tracker's total to ours.
+
+    `selected` is what the filters leave of ours, and `unpriced` says how many turns have no price.
+    """
+    money = exact_dollars(max(totals.lines, totals.ours))
 
     def steps(costs: dict[str, float]) -> Iterator[tuple[str, str]]:
         for name, words in _STEPS.items():
@@ -44,14 +47,14 @@ def bridge_table(bridge: Reconciliation, selected: float, unrecorded: float, unp
                 yield f"{'+' if cost > 0 else '-'} {words}", money(cost)
 
     rows = [
-        ("  every assistant line, at standard rates", money(bridge.lines)),
-        *steps(bridge.repeats),
-        ("= a tracker that counts each id once", money(bridge.distinct)),
-        *steps(bridge.steps),
-        ("= our total", money(bridge.ours)),
+        ("  every assistant line, at standard rates", money(totals.lines)),
+        *steps(totals.repeats),
+        ("= a tracker that counts each id once", money(totals.distinct)),
+        *steps(totals.steps),
+        ("= our total", money(totals.ours)),
     ]
-    if bridge.ours - selected >= _LEAST:
-        rows += [("- outside your filters", money(bridge.ours - selected)), ("= selected", money(selected))]
+    if totals.ours - selected >= _LEAST:
+        rows += [("- outside your filters", money(totals.ours - selected)), ("= selected", money(selected))]
     if money(unrecorded) != money(0):
         rows.append(("  beside it: not recorded, about", money(unrecorded)))
     if unpriced:
