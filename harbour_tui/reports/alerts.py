@@ -9,7 +9,7 @@ from typing import Any
 import polars as pl
 from rich.cells import cell_len, chop_cells
 
-from harbour_tui.analysis.alerts.current import alerts
+from harbour_tui.analysis.alerts.status import alerts
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.live.sessions import live_sessions
 from harbour_tui.frames.tables import among

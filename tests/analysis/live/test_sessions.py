@@ -6,7 +6,7 @@ import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
 
-from harbour_tui.analysis.alerts.current import alerts
+from harbour_tui.analysis.alerts.status import alerts
 from harbour_tui.analysis.live import sessions as live
 from harbour_tui.analysis.live import totals
 from harbour_tui.analysis.spend.usage import usage

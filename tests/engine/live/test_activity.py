@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from harbour_tui.analysis.alerts.current import alerts
+from harbour_tui.analysis.alerts.status import alerts
 from harbour_tui.analysis.live.sessions import live_sessions
 from harbour_tui.analysis.live.tails import summaries
 from harbour_tui.engine.demo import samples_folder
