@@ -47,7 +47,7 @@ async def test_a_pane_says_that_it_failed_and_can_be_left_and_used_again(demo, m
             await press(operator, key)
             assert ("This pane has failed" in operator.sees, f"ValueError: {SAID}" in operator.sees) == (True, True)
             await press(operator, "6")
-            assert ("reads by session" in operator.sees, "failed" in operator.sees) == (True, False)
+            assert ("What its sessions read" in operator.sees, "failed" in operator.sees) == (True, False)
         await press(operator, "2", "down")
         assert (" spent" in operator.sees, "This pane has failed" in operator.sees) == (True, False)
 
@@ -58,7 +58,7 @@ async def test_a_drawing_that_fails_costs_its_box_and_is_logged_once_without_its
         with caplog.at_level(logging.ERROR, "harbour_tui"):
             await press(operator, "6", "d", "d")
         assert f"This could not be drawn. ValueError: {SAID}" in operator.sees
-        assert "read it first" in operator.sees
+        assert "7 sessions from" in operator.sees
     [logged] = map(as_logged, caplog.records)
     assert ("in broken" in logged, "in draw" in logged, SAID in logged) == (True, True, False)
 
@@ -78,7 +78,7 @@ async def test_a_dialog_that_fails_leaves_a_note_in_its_place(demo, monkeypatch,
         await press(operator, *keys.split())
         await operator.until(SAID)
         await press(operator, "6")
-        assert "reads by session" in operator.sees
+        assert "What its sessions read" in operator.sees
 
 
 async def test_a_worker_that_fails_leaves_a_note_and_its_frames(demo, monkeypatch, caplog):
@@ -86,7 +86,7 @@ async def test_a_worker_that_fails_leaves_a_note_and_its_frames(demo, monkeypatc
     async with opened(demo, pane="tickets") as operator:
         await press(operator, "f")
         await operator.until(SAID)
-        assert "reads by session" in operator.sees
+        assert "What its sessions read" in operator.sees
     assert "in broken" in as_logged(caplog.records[-1])
 
 
@@ -96,4 +96,4 @@ async def test_a_dialogs_choice_that_fails_is_said(demo, monkeypatch):
         await press(operator, "g", "enter")
         await operator.until(SAID)
         await press(operator, "6")
-        assert "reads by session" in operator.sees
+        assert "What its sessions read" in operator.sees

@@ -24,7 +24,7 @@ SCREENS = {
     "session-context": ("3 j 4 c g", "by block"),
     "tickets": ("6", "re-reads"),
     "ticket": ("6 enter j right", "read it first"),
-    "pointers": ("6 p", "Files to start from"),
+    "pointers": ("6 f", "Files to start from"),
     "levers": ("7", "What to change"),
     "compare": ("8 v", "95% interval"),
     "handoffs": ("t t t 8 v v", "Hand-off point"),

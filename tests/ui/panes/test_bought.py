@@ -47,26 +47,26 @@ async def test_a_large_screen_says_what_a_change_cost(demo):
         assert "all spend comes to $1.62 a change" in operator.sees
 
 
-async def test_tickets_sorts_by_spend_after_the_pull_request_and_tells_a_life(demo):
+async def test_tickets_sorts_by_spend_after_the_pull_request_and_says_what_came_of_one(demo):
     async with opened(demo, size=(160, 48), query=MONTH, pane="tickets") as operator:
-        await operator.click("after PR")
+        await operator.click("since PR opened")
         assert operator.app.focused.shown["key"].to_list()[:3] == ["TIDE-41", "TIDE-47", "TIDE-38"]
-        life = operator.line_with("7 sessions from")
-        assert "2 commits · PR #63 opened" in life
-        assert "$3.13 before, $3.59 after · landed 14:24 · 22 lines, 100% still there" in life
+        assert "2 commits · $3.59 since PR #63 opened" in operator.line_with("7 sessions from")
+        assert "$6.71 on TIDE-41 · landed 14:24 · 22 lines, 100% still there" in operator.sees
         await operator.press("slash", *"reverted", "enter")
         assert "landed 12:25, then reverted" in operator.sees
 
 
-async def test_a_tickets_life_is_whole_whatever_the_range(demo):
+async def test_a_tickets_history_is_whole_whatever_the_range(demo):
     query = {"since": DEMO_NOW - timedelta(hours=2), "ticket": "TIDE-41"}
     async with opened(demo, size=(160, 48), query=query, pane="tickets") as operator:
-        assert "$3.13 before, $3.59 after" in operator.line_with("7 sessions from")
+        assert "$6.71 on the whole ticket TIDE-41" in operator.sees
+        assert "$3.59 since PR #63" in operator.line_with("7 sessions from")
 
 
 async def test_a_session_says_what_came_of_it_and_lists_its_commits_without_their_squash(demo):
     async with opened(demo, size=(80, 24), query={"session": "c40cca07"}, pane="session") as operator:
-        assert "Outcome: landed 14:24 · PR #63 · its edits are in 2 commits" in operator.sees
+        assert "Outcome    landed 14:24 · PR #63 · its edits are in 2 commits" in operator.sees
         await operator.press("C")
         assert "landed" in operator.line_with("TIDE-41: apply the margin to ev")
         assert "(#63)" not in operator.sees

@@ -38,15 +38,34 @@ async def test_the_list_prices_rereads_and_puts_no_ticket_last(team):
         assert "── no ticket" in operator.sees
 
 
+async def test_tickets_and_branches_are_ranked_together_without_their_usual_repo(tmp_path):
+    for number, (branch, tokens) in enumerate([("ENT-7-login", 200_000), ("ann/till", 400_000), ("ann/cart", 9)], 1):
+        session(tmp_path, number, "ann", branch=branch).read_file("a.py").reply(input=tokens).save()
+    session(tmp_path, 4, "ann", branch="ann/cart").read_file("a.py").reply().save()
+    Transcript(tmp_path, 5, "/home/ann/docs", "ann/faq").say("Go on").reply(input=100_000).save()
+    async with opened(snapshot_of(tmp_path), LATER, SMALL, pane="tickets") as operator:
+        rows = [line.strip("│ ").split() for line in operator.sees.splitlines() if line.startswith("│ ")]
+        assert [row[0] for row in rows[1:] if row] == ["ann/till", "ENT-7", "docs@ann/faq", "ann/cart"]
+        assert rows[1][1] == "$2.00" and set(rows[1][2]) == {"■"}
+        assert "<$0.001" not in operator.line_with("ann/cart")
+
+
+async def test_a_tickets_top_line_says_what_it_cost_and_what_came_of_it(demo):
+    async with opened(demo, size=SMALL, pane="tickets") as operator:
+        assert operator.sees.splitlines()[2].strip().startswith("$17.33 spent · $11.44 landed · $4.55 open")
+        await operator.press("enter")
+        assert operator.sees.splitlines()[2].strip() == "$6.71 on TIDE-41 · landed 14:24 · 22 lines, 100% still there"
+
+
 async def test_a_ticket_names_its_most_expensive_reread_who_read_it_first_and_whether_it_had_changed(team):
     async with opened(team, LATER, SMALL, pane="tickets") as operator:
         await operator.press("enter")
         assert operator.app.view.query.ticket == "ENT-7"
         assert operator.line_with("[●✎]").split()[1:3] == ["a.py", "$0.13"]
-        assert "1 user-a 10:00 $2.00 2 user-b 11:00" in sentences(operator)
-        assert "Session 1 (user-a) read it first, at 10:00, whole." in sentences(operator)
+        assert "session 2 of 3: user-b, 11:00, $" in operator.sees
+        assert "Session 1 (user-a) read it first, at 10:00." in sentences(operator)
         assert (
-            "2 re-reads in 2 sessions cost $0.13. It had changed before 1 of them, but not before session 2's "
+            "$0.13 on 2 re-reads in 2 sessions. It had changed before 1 of them, but not before session 2's "
             "(no checkout, so commits are unseen)."
         ) in sentences(operator)
         assert "No session had edited it" not in sentences(operator)
@@ -92,11 +111,11 @@ async def test_a_first_read_is_left_of_its_repeat_or_else_the_repeat_is_marked(t
         assert "The sessions overlap in time." in sentences(operator)
 
 
-async def test_copy_a_tickets_pointers(demo, cli):
+async def test_y_copies_the_files_for_a_tickets_next_prompt(demo, cli):
     async with opened(demo, pane="tickets") as operator:
         ticket = operator.selected["key"]
         await operator.press("y")
-        await operator.until(f"Copied the pointers for {ticket}")
+        await operator.until(f"Copied the files for {ticket}")
         copied = operator.app.clipboard
     assert "Files to start from" in copied
     assert copied == cli("pointers", ticket, "--demo").out

@@ -21,31 +21,26 @@ from harbour_tui.reports.bought import Bought, bought
 from harbour_tui.text.display import safe
 from harbour_tui.text.numbers import counted
 from harbour_tui.ui.dialogs.text import TextDialog
-from harbour_tui.ui.drawing.lines import Line, joined, plain, width_of, wrap
+from harbour_tui.ui.drawing.lines import Line, joined, plain, wrap
 from harbour_tui.ui.drawing.names import Row, ticket_name
 from harbour_tui.ui.drawing.outcomes import telling_note
 from harbour_tui.ui.panes.pane import Pane
-from harbour_tui.ui.panes.tickets.drawing import list_summary, ticket_columns, ticket_summary
-from harbour_tui.ui.panes.tickets.life import Life, life_lines, life_of
+from harbour_tui.ui.panes.tickets.columns import OUTCOME_COLUMNS, session_columns, ticket_columns
+from harbour_tui.ui.panes.tickets.headline import TicketOutcome, list_headline, outcome_of, ticket_headline
 from harbour_tui.ui.panes.tickets.matrix import LEGEND_TERMS, Grid, Matrix
 from harbour_tui.ui.panes.tickets.sentences import explanation
-from harbour_tui.ui.panes.tickets.sessions import session_columns, session_key
 from harbour_tui.ui.places import Place, session_place
 from harbour_tui.ui.view import ELSEWHERE, View
 from harbour_tui.ui.widgets.canvas import Canvas
 from harbour_tui.ui.widgets.table import Rows, Table
 
 _TERMS = (
-    ("lines", "The lines that it added to the main branch, less the shortest. A change's size."),
-    ("after PR", "Spend after its pull request was opened. It is known only if a session opened or named that."),
     (
-        "re-read",
-        "A read of something that an earlier session on the ticket or branch had read, in any phase or subagent. "
-        "With no ticket, it is of lines that such a session in the same repo had read.",
+        "re-reads",
+        "Reads of what an earlier session on the ticket or branch had read, or with no ticket in the same repo. "
+        "They cost what their results do: cached once, and then sent again with each later turn.",
     ),
-    ("re-read $", "What their results cost to carry: written to the cache once, then read by each later turn."),
-    ("repeat rate", "The share of a ticket's reads that are re-reads."),
-    ("tokens again", "The size of what was re-read, estimated from its bytes."),
+    ("since PR opened", "What was spent after its pull request was opened, if a session opened or named that."),
 )
 
 
@@ -53,19 +48,21 @@ class TicketsAnswer(NamedTuple):
     tickets: pl.DataFrame
     whole: Row  # the row `all`
     matrix: Matrix | None
-    life: Life | None
+    outcome: TicketOutcome | None
     bought: Bought
 
 
 class TicketsPane(Pane[tuple[bool, str | None], TicketsAnswer]):
     TAB = "Tickets"
     FIRST_FOCUS = "ticket-list"
-    TERMS = ("outcomes", *_TERMS, *LEGEND_TERMS, "re-finding", "pointers", "ticket", "range totals")
+    TERMS = (*_TERMS, "outcomes", *LEGEND_TERMS, "ticket")
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("y", "copy_pointers", "copy pointers", tooltip="Copy the file list for this ticket's next prompt"),
-        Binding("f", "show_pointers", "files", tooltip="Show that list"),
-        Binding("v", "steps", "steps", tooltip="What each step of the tickets read again"),
-        Binding("right,l", "reader(1)", "session", key_display="←/→", tooltip="The next session, or the one before"),
+        Binding(
+            "right,l", "reader(1)", "session", key_display="←/→", tooltip="Go to the next session, or the one before"
+        ),
+        Binding("f", "files(False)", "files", tooltip="List the files to start this ticket's next prompt from"),
+        Binding("y", "files(True)", "copy files", tooltip="Copy that list"),
+        Binding("v", "steps", "steps", tooltip="Show what each step of the tickets read again"),
         Binding("left,h", "reader(-1)", show=False),
     ]
 
@@ -74,9 +71,8 @@ class TicketsPane(Pane[tuple[bool, str | None], TicketsAnswer]):
     def compose(self) -> ComposeResult:
         yield Canvas("ticket-summary", classes="summary")
         yield Table("ticket-list")
-        yield Canvas("ticket-life", classes="summary")
+        yield Canvas("selected-ticket", classes="summary")
         yield Table("matrix", leads=False)
-        yield Canvas("session-key", classes="summary")
         yield Canvas("cell")
         yield Table("readers")
 
@@ -99,8 +95,8 @@ class TicketsPane(Pane[tuple[bool, str | None], TicketsAnswer]):
         nothing: tuple[pl.DataFrame, Row, Bought] = pl.DataFrame(), {}, Bought(None, None)
         listed, whole, in_all = nothing if opened else view.once("tickets", partial(_listed, view))
         matrix = view.once(("matrix", ticket), partial(_matrix, view, ticket)) if ticket else None
-        life = view.once_in_any_measure(("life", ticket), partial(life_of, view, ticket)) if ticket else None
-        return TicketsAnswer(listed, whole, matrix, life, in_all)
+        outcome = view.once_in_any_measure(("outcome", ticket), partial(outcome_of, view, ticket)) if ticket else None
+        return TicketsAnswer(listed, whole, matrix, outcome, in_all)
 
     def show(self, view: View, answer: TicketsAnswer) -> None:
         summary, matrix = self.get_widget_by_id("ticket-summary", Canvas), answer.matrix
@@ -109,16 +105,16 @@ class TicketsPane(Pane[tuple[bool, str | None], TicketsAnswer]):
             searched = [name for name in ("key", "title", "who", "outcome") if name in listed.columns]
             rows = Rows(listed, ticket_columns(view, listed), searched, view.nothing("No session ran"))
             note = plain(words, "muted") if (words := telling_note(answer.bought)) else None
-            self.table("ticket-list").fill(replace(rows, elsewhere=ELSEWHERE), "Tickets", note)
-            summary.show(partial(list_summary, view, listed, answer.whole, answer.bought))
-        elif self.subject.by == "ticket" and matrix:
-            summary.show(partial(ticket_summary, view, matrix.ticket, matrix.read, matrix.is_wider))
+            self.table("ticket-list").fill(replace(rows, elsewhere=ELSEWHERE), "Tickets and branches", note)
+            summary.show(partial(list_headline, listed, answer.whole, answer.bought.figures, view.query.measure))
+        selected = summary if self.subject.by == "ticket" else self.get_widget_by_id("selected-ticket", Canvas)
+        if matrix:
+            selected.show(partial(ticket_headline, view, matrix, answer.outcome))
+        else:
+            selected.clear()
+        if self.subject.by == "ticket" and matrix:
             sessions = matrix.session_rows
             self.table("readers").fill(Rows(sessions, session_columns(view, sessions), ("title", "who")), "Sessions")
-        life = self.get_widget_by_id("ticket-life", Canvas)
-        life.set_class(not answer.life, "-absent")
-        if answer.life:
-            life.show(partial(life_lines, answer.life, view.query))
         self._show_matrix()
 
     def has_nothing(self) -> bool:
@@ -167,7 +163,7 @@ class TicketsPane(Pane[tuple[bool, str | None], TicketsAnswer]):
                 self._show_matrix()
 
     def on_descendant_focus(self, event: events.DescendantFocus) -> None:
-        """The matrix under the list is a preview: going to it opens its ticket."""
+        """Opens the selected ticket when the focus goes to its matrix, which under the list is only a preview."""
         if event.widget.id == "matrix" and self.subject.by != "ticket":
             self.table("ticket-list").focus()
             self.table("ticket-list").action_choose()
@@ -180,13 +176,10 @@ class TicketsPane(Pane[tuple[bool, str | None], TicketsAnswer]):
     def action_steps(self) -> None:
         self.go(Place("step-matrix"))
 
-    def action_copy_pointers(self) -> None:
-        self.run_worker(self._pointers(copy=True))
+    def action_files(self, copy: bool) -> None:
+        self.run_worker(self._show_or_copy_files(copy))
 
-    def action_show_pointers(self) -> None:
-        self.run_worker(self._pointers(copy=False))
-
-    async def _pointers(self, copy: bool) -> None:
+    async def _show_or_copy_files(self, copy: bool) -> None:
         ticket = self.question()[1]
         if not (self.view and ticket):
             return
@@ -201,9 +194,9 @@ class TicketsPane(Pane[tuple[bool, str | None], TicketsAnswer]):
             self.notify(f"No session on {name} has read or edited a file.", markup=False)
         elif copy:
             self.app.copy_to_clipboard(found.text)
-            self.notify(f"Copied the pointers for {name}: {size}.", markup=False)
+            self.notify(f"Copied the files for {name}'s next prompt: {size}.", markup=False)
         else:
-            title = plain(f"Pointers for {name} · {size}", "bold")
+            title = plain(f"Files for {name}'s next prompt · {size}", "bold")
             self.app.push_screen(TextDialog(title, partial(_wrapped, found.text), found.text))
 
     def _column(self, matrix: Matrix) -> int:
@@ -212,41 +205,32 @@ class TicketsPane(Pane[tuple[bool, str | None], TicketsAnswer]):
         return min(chosen, len(matrix.sessions) - 1)
 
     def _cell(self) -> tuple[str, str | None] | None:
-        """The selected cell's session and call."""
+        """Returns the selected cell's session and call."""
         matrix, row = self.latest and self.latest.matrix, self.table("matrix").selected
         return matrix.call_at(row, self._column(matrix)) if matrix and row else None
 
     def _show_matrix(self) -> None:
         table, matrix, opened = self.table("matrix"), self.latest and self.latest.matrix, self.subject.by == "ticket"
-        detail, key = (self.get_widget_by_id(name, Canvas) for name in ("cell", "session-key"))
-        for widget in (table, key, self.table("readers")):
-            widget.set_class(not matrix and not (opened and widget is table), "-absent")
+        detail, readers = self.get_widget_by_id("cell", Canvas), self.table("readers")
+        table.set_class(not matrix and not opened, "-absent")
+        readers.set_class(not matrix, "-absent")
         detail.set_class(not matrix or matrix.things.is_empty(), "-absent")
         if not matrix or not self.view:
             table.fill(Rows.none("No session has worked on this ticket."))
-            self.get_widget_by_id("ticket-summary", Canvas).set_class(opened, "-absent")
             return
-        self.get_widget_by_id("ticket-summary", Canvas).remove_class("-absent")
         empty = "Its sessions read no file or ticket."
         table.take(Rows(matrix.things, (), empty=empty, summed=("repeat_spend", "tokens")))
         row, column = table.selected, self._column(matrix) if opened else None
         selected = (row["key"], column) if row and column is not None else None
-        name = plain(ticket_name(matrix.ticket, self.view), "bold")
-        wider = plain("whole ticket", "muted") * matrix.is_wider
-        title = plain("Reads by session", "bold") if opened else joined([name, wider, plain("reads by session")])
+        note = plain("a column for each session", "muted") if column is None else matrix.session_words(column)
+        title = joined([plain("What its sessions read", "bold"), note])
         figures, grid = matrix.columns(self.app.size.width - 4, selected)
         table.fill(replace(table.rows, columns=[*figures, grid]), title, matrix.legend)
-        key.show(partial(session_key, self.view, matrix.sessions, grid.in_sight, column if selected else None))
-        readers = self.table("readers")
         if column is not None and not readers.has_focus:
             readers.restore(replace(readers.mark, key=matrix.sessions[column]["key"]))
             readers.fill(readers.rows, readers.title_line)
-        if row:
-            lead = plain("Most expensive re-read: ", "muted") * (not opened and row["repeats"] > 0)
-            path = matrix.thing_name(row, self.app.size.width - 8 - width_of(lead))
-            detail.show(partial(explanation, matrix, row, column), lead + path)
-        else:
-            detail.show(lambda width, height: [])
+        if row and column is not None:
+            detail.show(partial(explanation, matrix, row, column), matrix.thing_name(row, self.app.size.width - 8))
 
 
 def _wrapped(text: str, width: int, height: int) -> list[Line]:
@@ -257,8 +241,7 @@ def _listed(view: View) -> tuple[pl.DataFrame, Row, Bought]:
     rows = ticket_list(view.selection).with_columns(who=pl.col("people").list.join(" "))
     outcomes = outcome_figures(view.selection, "ticket") if view.dataset.history.has_outcomes else None
     if outcomes is not None:
-        shown = outcomes["key", "outcome", "lines_landed", "after_pr_cost"]
-        rows = rows.join(shown, on="key", how="left", maintain_order="left")
+        rows = rows.join(outcomes.select("key", *OUTCOME_COLUMNS), on="key", how="left", maintain_order="left")
     return rows[:-1], rows.row(-1, named=True), bought(view.selection, outcomes)
 
 

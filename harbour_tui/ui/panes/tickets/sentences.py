@@ -1,34 +1,30 @@
 """A row and a cell of the matrix, in words."""
 
+from datetime import datetime
+
 from harbour_tui.agents.records import MAIN_THREAD
 from harbour_tui.text.numbers import amount_in_words, counted, short
-from harbour_tui.ui.drawing.lines import Line, labelled, plain
-from harbour_tui.ui.drawing.names import Row
+from harbour_tui.ui.drawing.lines import Line, labelled, plain, wrap
+from harbour_tui.ui.drawing.names import Row, moment
 from harbour_tui.ui.panes.tickets.matrix import MARKS, Matrix
-from harbour_tui.ui.panes.tickets.sessions import at_moment
 
 _SUBJECT_LENGTH = 50
 _UNSEEN = " (no checkout, so commits are unseen)"
 
 
-def explanation(matrix: Matrix, thing: Row, column: int | None, width: int, height: int) -> list[Line]:
-    """Who read the thing first, what reading it again cost, and what the selected session did."""
+def explanation(matrix: Matrix, thing: Row, column: int, width: int, height: int) -> list[Line]:
+    """Says what reading a thing again cost, who read it first, and what the selected session did."""
     first = matrix.column_of.get(thing["first_sid"])
-    when = at_moment(thing["first_at"], matrix.query) + _lines(
-        thing, thing["first_first_line"], thing["first_last_line"]
-    )
-    reader = _name(matrix, first, thing["first_thread"])
-    said = [
-        ([MARKS["first"]], [*plain(reader, "bold"), *plain(f" read it first, {when}.")]),
-        ([("↺", "repeat")], _repeats(matrix, thing, column)),
-    ]
-    if column is not None and column != first:
+    when = _when(matrix, thing["first_at"]) + _lines(thing, thing["first_first_line"], thing["first_last_line"])
+    reads = [(MARKS["first"], plain(f"{_name(matrix, first, thing['first_thread'])} read it first, {when}."))]
+    if column != first:
         verdict = matrix.verdict(thing, column)
-        said.append(([MARKS[verdict] if verdict else ("·", "faint")], _cell(matrix, thing, column)))
-    return [line for mark, words in said for line in labelled(mark, words, 2, width)]
+        reads.append((MARKS[verdict] if verdict else ("·", "faint"), _cell(matrix, thing, column)))
+    lines = wrap(_repeats(matrix, thing, column), width)
+    return lines + [line for mark, words in reads for line in labelled([mark], words, 2, width)]
 
 
-def _repeats(matrix: Matrix, thing: Row, column: int | None) -> Line:
+def _repeats(matrix: Matrix, thing: Row, column: int) -> Line:
     repeats, changed = thing["repeats"], thing["changed"]
     if not repeats:
         return plain("No later session re-read it.", "muted")
@@ -36,20 +32,20 @@ def _repeats(matrix: Matrix, thing: Row, column: int | None) -> Line:
     if not thing["repo"]:
         change = "Only files can be checked for changes."
     elif changed == repeats:
-        change = "It had changed" + " each time" * (repeats > 1) + "."
+        change = "It had changed each time." if repeats > 1 else "It had changed."
     elif changed:
         change = f"It had changed before {changed:,} of them{_exception(matrix, thing, column)}."
     elif matrix.history.knows(thing["repo"], thing["unchanged_since"]):
         change = "It had not changed."
     else:
         change = f"No session had edited it{_UNSEEN}."
-    lead = f"{counted(repeats, 're-read')} in {counted(thing['repeaters'], 'session')} cost "
-    return [(lead, ""), (cost, "repeat bold"), (". ", ""), *plain(change, "bold")]
+    count = f"{counted(repeats, 're-read')} in {counted(thing['repeaters'], 'session')}"
+    return [(cost, "repeat bold"), *plain(f" on {count}. {change}")]
 
 
-def _exception(matrix: Matrix, thing: Row, column: int | None) -> str:
+def _exception(matrix: Matrix, thing: Row, column: int) -> str:
     """Names the selected session's re-read, if it is not among those that followed a change."""
-    if column is None or not (cell := matrix.cell(thing, column)):
+    if not (cell := matrix.cell(thing, column)):
         return ""
     if not cell["repeats"] or cell["edited_at"] or cell["committed_at"]:
         return ""
@@ -61,15 +57,15 @@ def _exception(matrix: Matrix, thing: Row, column: int | None) -> str:
 def _cell(matrix: Matrix, thing: Row, column: int) -> Line:
     cell = matrix.cell(thing, column)
     if cell is None or cell["verdict"] is None:
-        return plain(f"{_name(matrix, column)} {'edited it, but ' * bool(cell)}did not read it.")
+        return plain(f"{_name(matrix, column)} {'edited it, but ' if cell else ''}did not read it.")
     who = _name(matrix, column, cell["thread"])
-    when = at_moment(cell["at"], matrix.query) + _lines(thing, cell["first_line"], cell["last_line"])
+    when = _when(matrix, cell["at"]) + _lines(thing, cell["first_line"], cell["last_line"])
     if not cell["repeats"]:
         return plain(f"{who} read it {when}. No earlier session had read those lines.")
-    times = f"{cell['repeats']:,} times, first " * (cell["repeats"] > 1)
+    times = f"{cell['repeats']:,} times, first " if cell["repeats"] > 1 else ""
     cost = amount_in_words(cell["repeat_spend"], matrix.query.measure)
-    size = f" ({short(cell['tokens'])} tokens)" * (matrix.query.measure == "cost")
-    ahead = " The sessions overlap in time." * matrix.is_ahead(thing, column)
+    size = f" ({short(cell['tokens'])} tokens)" if matrix.query.measure == "cost" else ""
+    ahead = " The sessions overlap in time." if matrix.is_ahead(thing, column) else ""
     return plain(f"{who} re-read it {times}{when}, for {cost}{size}.{_change(matrix, cell)}{ahead}")
 
 
@@ -80,22 +76,27 @@ def _change(matrix: Matrix, cell: Row) -> str:
     if cell["edited_at"]:
         editor = matrix.column_of.get(cell["editor"])
         who = "It" if cell["editor"] == cell["sid"] else _name(matrix, editor)
-        return f" {who} had edited {'the file' if who == 'It' else 'it'} {at_moment(cell['edited_at'], matrix.query)}."
+        return f" {who} had edited {'the file' if who == 'It' else 'it'} {_when(matrix, cell['edited_at'])}."
     if cell["committed_at"]:
         subject = cell["commit_subject"] or ""
         subject = f"{subject[: _SUBJECT_LENGTH - 1]}…" if len(subject) > _SUBJECT_LENGTH else subject
-        return f" A commit {at_moment(cell['committed_at'], matrix.query)} had changed it: {subject}"
+        return f" A commit {_when(matrix, cell['committed_at'])} had changed it: {subject}"
     return " These are other lines." if cell["verdict"] == "other-lines" else ""
 
 
 def _name(matrix: Matrix, column: int | None, thread: str = MAIN_THREAD) -> str:
     if column is None:
         return "Another session"
-    subagent = "'s subagent" * (thread != MAIN_THREAD)
+    subagent = "" if thread == MAIN_THREAD else "'s subagent"
     return f"Session {column + 1} ({matrix.sessions[column]['who']}{subagent})"
 
 
+def _when(matrix: Matrix, at: datetime) -> str:
+    words = moment(at, matrix.query)
+    return f"{'on' if ' ' in words else 'at'} {words}"
+
+
 def _lines(thing: Row, first: int | None, last: int | None) -> str:
-    if first is None or not thing["repo"]:
+    if first is None or not thing["repo"] or (first == 1 and not last):
         return ""
-    return f", lines {first}-{last}" if last else ", whole" if first == 1 else f", from line {first}"
+    return f", lines {first}-{last}" if last else f", from line {first}"

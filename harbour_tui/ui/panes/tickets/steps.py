@@ -16,6 +16,7 @@ from harbour_tui.ui.drawing.columns import Column, figure, longest
 from harbour_tui.ui.drawing.lines import Line, plain, wrap
 from harbour_tui.ui.drawing.names import Row
 from harbour_tui.ui.panes.pane import Pane
+from harbour_tui.ui.panes.tickets.columns import reread_column
 from harbour_tui.ui.places import Place
 from harbour_tui.ui.view import View
 from harbour_tui.ui.widgets.canvas import Canvas
@@ -23,25 +24,22 @@ from harbour_tui.ui.widgets.table import Rows, Table
 
 _NARROW, _WITH_BAR = 5, 14  # a cell's widths
 _ROOM_FOR_BARS = 140
-_LEGEND = "under a step: only sessions that came after one · re-read: all of them"
-_CEILING = "All are ceilings on a saving: an implementer must read what it edits, and a reviewer what it checks."
+_LEGEND = "under a step's name: the share which that earlier step had read"
+_CAVEAT = "Not all of it can be saved: an implementer must read what it edits, and a reviewer what it checks."
 
 
-class Steps(NamedTuple):
+class StepOverlaps(NamedTuple):
     rows: pl.DataFrame
     pairs: Mapping[tuple[str, str], Row]  # by the step and the earlier step
 
 
-class StepsPane(Pane[None, Steps]):
+class StepsPane(Pane[None, StepOverlaps]):
     FIRST_FOCUS = "step-rows"
     TERMS = (
         ("step", "A role that a ticket passes through. A ticket counts here once it has sessions of two steps."),
-        ("re-read", "The share of a step's file tokens that are from files an earlier session on the ticket had read."),
-        ("re-read $", "What those results cost to carry: written to the cache once, then read by each later turn."),
-        (
-            "a step's column",
-            "The median share that it had read before, in the row's sessions after it. They overlap.",
-        ),
+        ("re-reads", "What a step paid to carry files that an earlier session on the ticket had read."),
+        ("share", "How much of all that the step read was in such files."),
+        ("a step's column", "The same share for that one earlier step: the median of the sessions that came after it."),
         "ticket",
     )
 
@@ -54,31 +52,31 @@ class StepsPane(Pane[None, Steps]):
         return None
 
     @staticmethod
-    def answer(view: View, question: None) -> Steps:
+    def answer(view: View, question: None) -> StepOverlaps:
         overlap = Overlap(view.selection)
         pairs = {(pair["step"], pair["earlier"]): pair for pair in overlap.by_pair().to_dicts()}
-        return Steps(overlap.by_step(view.query.measure), pairs)
+        return StepOverlaps(overlap.by_step(view.query.measure), pairs)
 
-    def show(self, view: View, answer: Steps) -> None:
+    def show(self, view: View, answer: StepOverlaps) -> None:
         columns = _columns(view, answer, self.app.size.width >= _ROOM_FOR_BARS)
         rows = Rows(answer.rows, columns, empty=view.nothing("No ticket with two steps had a file read"))
-        legend = plain(_LEGEND, "muted") * bool(answer.pairs)
+        legend = plain(_LEGEND, "muted") if answer.pairs else []
         self.table("step-rows").fill(rows, "What each step read again", legend)
         self.get_widget_by_id("step-summary", Canvas).show(partial(_summary, view, answer.rows))
         self.on_table_moved()
 
     def on_table_moved(self) -> None:
-        words, row = self.get_widget_by_id("step-words", Canvas), self.table("step-rows").selected
+        box, row = self.get_widget_by_id("step-words", Canvas), self.table("step-rows").selected
         if row and self.latest:
-            words.show(partial(_in_words, row, self.latest), row["key"])
+            box.show(partial(_in_words, row, self.latest), row["key"])
         else:
-            words.show(lambda width, height: [])
+            box.show(lambda width, height: [])
 
     def on_table_chosen(self, event: Table.Chosen) -> None:
         self.narrow("role", event.row["key"], Place("tickets"))
 
 
-def _columns(view: View, steps: Steps, with_bars: bool) -> list[Column]:
+def _columns(view: View, steps: StepOverlaps, with_bars: bool) -> list[Column]:
     measure, again = view.query.measure, f"reread_{view.query.measure}"
     fleets = all_fleets(view.dataset.settings.fleets)
     short = {role: name for fleet in reversed(fleets) for role, name in fleet.short_roles.items()}
@@ -88,22 +86,21 @@ def _columns(view: View, steps: Steps, with_bars: bool) -> list[Column]:
     def after(earlier: str) -> Column:
         def cell(row: Row, cells: int) -> Line:
             if not (pair := steps.pairs.get((row["key"], earlier))):
-                return plain("·".rjust(4), "faint")
+                return []
             share = pair["reread_pct"]
             drawn = [(" ", ""), *gauge(share, 100, cells - _NARROW, "repeat")] if with_bars else []
-            return [(pct(share).rjust(4), "repeat bold" if (share or 0) >= 50 else ""), *drawn]
+            return [(pct(share).rjust(4), ""), *drawn]
 
         if with_bars:
             return Column(earlier, cell, _WITH_BAR)
         return Column(short.get(earlier, earlier)[:_NARROW], cell, _NARROW, right=True)
 
-    title = "re-read $" if measure == "cost" else "re-reads"
     return [
         Column("step", lambda row, _: row["key"], longest(steps.rows["key"], 4, 20), sort="key"),
         figure("sessions", "sessions", lambda row: f"{row['sessions']:,}", spare=3),
         figure(measure, measure, lambda row: amount(row[measure], measure, row["unpriced_turns"]), least=7, spare=2),
-        Column(title, lambda row, _: plain(amount(row[again], measure), "repeat"), len(title), right=True, sort=again),
-        figure("re-read", "reread_pct", lambda row: pct(row["reread_pct"]), spare=1),
+        reread_column(measure, again),
+        figure("share", "reread_pct", lambda row: pct(row["reread_pct"]), spare=1),
         *map(after, order),
     ]
 
@@ -116,13 +113,13 @@ def _summary(view: View, rows: pl.DataFrame, width: int, height: int) -> list[Li
     return wrap([(lead, "repeat bold"), (rest, ""), (" of repo files", "muted")], width)
 
 
-def _in_words(row: Row, steps: Steps, width: int, height: int) -> list[Line]:
-    said = f"Of what its {counted(row['sessions'], 'session')} read, {pct(row['reread_pct'])} had been read before."
+def _in_words(row: Row, steps: StepOverlaps, width: int, height: int) -> list[Line]:
+    words = f"Of what its {counted(row['sessions'], 'session')} read, {pct(row['reread_pct'])} had been read before."
     pairs = {earlier: pair for (step, earlier), pair in steps.pairs.items() if step == row["key"]}
     if any((pair["reread_pct"] or 0) > (row["reread_pct"] or 0) for pair in pairs.values()):
-        said += " That pools them all, so the median of those that came after a step can be higher."
-    lines = wrap(plain(said), width)
+        words += " Those that came after an earlier step can have a higher share."
+    lines = wrap(plain(words), width)
     for earlier, pair in pairs.items():
         who = plain(f" by {earlier}") + plain(f", in {counted(pair['sessions'], 'session')} after it", "muted")
         lines.append(plain(pct(pair["reread_pct"]).rjust(4), "repeat") + who)
-    return [*lines, *wrap(plain(_CEILING, "muted"), width)]
+    return [*lines, *wrap(plain(_CAVEAT, "muted"), width)]
