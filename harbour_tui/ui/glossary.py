@@ -1,7 +1,6 @@
 """What each term on screen means. docs/method.md has the whole definitions."""
 
 from harbour_tui.reports.bought import OUTCOME_WORDS
-from harbour_tui.ui.drawing.calls import COMPACTION, FAILED, LATER_PRODUCTIVE, PRODUCTIVE, REPEAT, REWRITE
 from harbour_tui.ui.drawing.lines import Line
 from harbour_tui.ui.drawing.names import block_name, phase_name
 from harbour_tui.ui.drawing.outcomes import outcome_word
@@ -47,13 +46,11 @@ _TERMS = {
     "orientation": "What is spent on getting ready: all that comes before each beat's productive call.",
     "productive call": "A beat's first call that does the job, such as an edit, or a reviewer's verdict.",
     "beat": "One prompt or task within a session, with all that the agent did about it.",
-    "stretch": "Part of a long beat, cut at a to-do item, a commit, a pull request, a compaction or a struggle, which "
-    "is one check run three or more times until it passes or is dropped.",
+    "struggle": "One check, such as a test, run three or more times until it passes or is dropped.",
     "re-finding": "The part of orientation's turns that went on reads which an earlier session on the ticket or "
     "branch had made. An estimate. Re-read $, on Tickets, is another cost: carrying what was re-read, in any phase.",
     "productive after": "The median calls, and active minutes, before a session's first productive call.",
     "range totals": "A total counts the turns in the range, whenever their session started.",
-    "why": "Up to two things that each took over a tenth of a session's spend. w goes through them all.",
     "carried": "What enters the window is sent, and paid for, again with every later turn until a compaction.",
     "cache rewrite": "Paying to store the context again, because the cache had expired or the context's start changed.",
     "attribution": "An item's tokens are estimated from its bytes. With %, each turn's measured growth is split over "
@@ -82,12 +79,4 @@ GLOSSARY: dict[str, list[Term]] = {
         ("unpriced", "Turns of a model with no known price."),
     ],
     "gone": [("†", "Its transcript has been deleted. Its figures are from the store.")],
-    "events": [
-        (PRODUCTIVE, "The session's first productive call."),
-        (LATER_PRODUCTIVE, "A later beat's productive call."),
-        (REPEAT, "A read that an earlier session on the ticket had made."),
-        (COMPACTION, "A compaction."),
-        (REWRITE, "A cache rewrite."),
-        (FAILED, "A call that failed or was refused."),
-    ],
 }

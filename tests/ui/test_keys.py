@@ -114,7 +114,7 @@ async def test_the_palette_jumps_to_a_session(demo):
         await operator.press("ctrl+p", *"runbook e95a")
         assert "e95a2edc" in operator.line_with("Write an on-call runbook")
         await operator.press("enter")
-        await operator.until("First productive call")
+        await operator.until("first productive call")
         assert operator.app.pane.subject.key.startswith("e95a2edc")
 
 

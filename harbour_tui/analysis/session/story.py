@@ -1,4 +1,4 @@
-"""What happened in a session: its costliest stretch and struggle, what it shipped, and how it ended."""
+"""What happened in a session: its most expensive stretch and struggle, what it shipped, and how it ended."""
 
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -17,12 +17,12 @@ from harbour_tui.analysis.session.stretches import SHIPPED, Stretch, stretches_o
 
 @dataclass(frozen=True)
 class Story:
-    """In `costliest` and `struggles`, a stretch that was continued has the figures of all its parts."""
+    """In `most_expensive` and `struggles`, a stretch that was continued has the figures of all its parts."""
 
     stretches: list[Stretch]
-    costliest: Stretch | None  # None if the session is all one stretch
-    costliest_beat: Stretch | None  # if it has several, and that one is cut into stretches
-    struggles: list[Stretch]  # the costliest first
+    most_expensive: Stretch | None  # None if the session is all one stretch
+    most_expensive_beat: Stretch | None  # if it has several, and that one is cut into stretches
+    struggles: list[Stretch]  # the most expensive first
     commits: int
     pull_requests: int
     last_shipped: tuple[str, str | None] | None  # its kind and its name
@@ -67,7 +67,7 @@ def story_of(steps: pl.DataFrame) -> Story:
     return Story(
         stretches,
         wholes[0] if len(wholes) > 1 else None,
-        _costliest_beat(steps, stretches),
+        _most_expensive_beat(steps, stretches),
         [whole for whole in wholes if whole.struggle],
         commits,
         len(shipped) - commits,
@@ -77,7 +77,7 @@ def story_of(steps: pl.DataFrame) -> Story:
     )
 
 
-def _costliest_beat(steps: pl.DataFrame, stretches: list[Stretch]) -> Stretch | None:
+def _most_expensive_beat(steps: pl.DataFrame, stretches: list[Stretch]) -> Stretch | None:
     beats = [list(parts) for _, parts in groupby(stretches, attrgetter("beat"))]
     parts = max(beats, key=lambda parts: sum(part.spend or 0 for part in parts), default=[])
     if len(beats) < 2 or len(parts) < 2:

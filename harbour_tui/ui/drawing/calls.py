@@ -5,8 +5,7 @@ from harbour_tui.text.numbers import short
 from harbour_tui.ui.drawing.lines import Line, keep_end, plain
 from harbour_tui.ui.drawing.names import Row
 
-PRODUCTIVE, COMPACTION, REPEAT, REWRITE, FAILED = "◆", "⇣", "↺", "≠", "✗"
-LATER_PRODUCTIVE, CURSOR = "◇", "▼"
+PRODUCTIVE, COMPACTION, REPEAT, FAILED = "◆", "⇣", "↺", "✗"
 
 
 def call_text(call: Row, cells: int) -> Line:

@@ -53,6 +53,7 @@ PAINTS = {
     **PHASES,
     **OUTCOMES,
     **SERIES,
+    "orientation": PHASES["reorientation"]._replace(area="░"),  # its four phases together
     "rest": Paint("#5a6378", "#a5abb8", "▫", "▫"),
     "up": Paint("#e8ac68", "#a86208"),
     "down": Paint("#6cc49a", "#1f7d50"),

@@ -7,10 +7,9 @@ import polars as pl
 from textual.app import ComposeResult
 
 from harbour_tui.analysis.core.subjects import EVERYTHING, Subject, sessions_by_spend
-from harbour_tui.fleets.vocabulary import PHASES
 from harbour_tui.text.numbers import amount_in_words, counted
 from harbour_tui.ui.drawing.lines import joined, plain
-from harbour_tui.ui.drawing.names import phase_legend, subject_name
+from harbour_tui.ui.drawing.names import subject_name
 from harbour_tui.ui.drawing.session_columns import SEARCHED, past_columns
 from harbour_tui.ui.panes.levers.figures import sessions_of
 from harbour_tui.ui.panes.pane import Pane
@@ -52,10 +51,9 @@ class SessionsPane(Pane[SessionsQuestion, tuple[pl.DataFrame, Timeline | None]])
         spent = amount_in_words(spend, view.query.measure, int(listed["unpriced_turns"].sum()))
         total = plain(spent, "bold") + plain(f" in {counted(listed.height, 'session')}")
         self.table("listed").fill(rows, joined([total, subject_name(self.subject, view)]))
-        preview = self.get_widget_by_id("preview", Canvas)
-        legend = phase_legend((phase for phase in PHASES if listed[phase].sum()), view.is_plain)
+        preview, width = self.get_widget_by_id("preview", Canvas), self.app.size.width - 6
         if timeline and listed.height:
-            preview.show(timeline.draw, timeline.title(self.app.size.width - 6), legend)
+            preview.show(timeline.draw, timeline.title(width), timeline.legend(width))
         else:
             preview.clear()
 

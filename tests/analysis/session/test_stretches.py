@@ -60,7 +60,7 @@ def test_a_long_beat_is_cut_at_each_mark_and_its_stretches_add_up(tmp_path):
         ("pull request “Mend delete”", 3, 300),
     ]
     story = story_of(steps_in(tmp_path))
-    assert (story.costliest.name, story.costliest.spend) == ("to-do “Mend delete”", 500)
+    assert (story.most_expensive.name, story.most_expensive.spend) == ("to-do “Mend delete”", 500)
     assert (story.commits, story.pull_requests, story.edited_since) == (1, 1, False)
     calls = timeline(loaded(tmp_path).dataset, replace(QUERY, session=session_id(1)))
     assert calls.filter(summary="b.py")["stretch"].to_list() == ["commit “Handle 204”"]

@@ -57,10 +57,10 @@ async def test_it_opens_at_the_selected_row_and_the_list_follows_it(tmp_path):
         assert under_cursor(operator) == "$0.25 run ls"
         for text in ("you   10 Sep 09:00", "│ orders.sql", "edit  a.py", "-x = 1", "+x = 2", "$0.50  agent Done."):
             assert text in operator.sees
-        at_first = operator.line_with("▼").index("▼")
+        at_first = operator.line_with("▲").index("▲")
         await operator.press("end")
         assert under_cursor(operator) == "WARNING: I did not migrate old orders"
-        assert operator.line_with("▼").index("▼") > at_first
+        assert operator.line_with("▲").index("▲") > at_first
         await operator.press("v")
         assert (operator.selected["kind"], "agent Done." in operator.sees) == ("reply", False)
         await operator.press("v", "p", "enter")

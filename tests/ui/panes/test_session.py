@@ -1,5 +1,6 @@
 """The Session pane: why was this one expensive?"""
 
+import re
 from datetime import timedelta
 
 import pytest
@@ -25,17 +26,24 @@ def overnight(tmp_path):
     return snapshot_of(tmp_path)
 
 
-async def test_the_first_screen_says_whose_when_it_got_going_and_what_idling_cost(overnight):
+async def test_the_first_screen_says_what_it_cost_and_why_and_when_it_got_going(overnight):
     async with opened(overnight, LATER, size=(80, 24), pane="session") as operator:
         assert "user-a · Mend the parser" in operator.sees
-        assert "◆ First productive call 09:00, turn 2, after $1.00" in operator.sees
-        assert "┊19 h┊" in operator.sees
+        assert re.match(r"│ \$2\.90, with \$.* on system prompt and tools", operator.sees.splitlines()[3])
+        assert "◆ first productive call, after $1.00" in operator.sees
+        assert "┊19h ┊" in operator.sees
         assert "6" in operator.line_with("│ beats").split("┊")[-1]
         assert "11 Sep 04:00" in operator.line_with("10 Sep     09:00")
-        assert " ≠ 19 h idle" in operator.line_with("Carry on")
         lines = operator.sees.splitlines()
-        top, bottom = lines.index(operator.line_with("▼")), lines.index(operator.line_with("│ beats"))
+        top, bottom = lines.index(operator.line_with("◆")), lines.index(operator.line_with("│ beats"))
         assert {line[lines[top].index("◆")] for line in lines[top + 1 : bottom + 1]} == {"┃"}
+
+
+async def test_the_chart_has_one_colour_for_orientation_and_no_marks_to_look_up(overnight):
+    async with opened(overnight, LATER, size=(160, 48), pane="session") as operator:
+        assert operator.line_with(" work ").strip("╰─╯ ") == "░ orientation  █ work  ▒ cache rewrite"
+        assert "1 cache rewrite, 19h idle, $0.92" in operator.line_with("Carry on")
+        assert not set(operator.sees) & set("≠◇⇣↺")
 
 
 async def test_beats_fold_and_a_jump_or_a_filter_looks_inside_them(overnight):
@@ -43,7 +51,7 @@ async def test_beats_fold_and_a_jump_or_a_filter_looks_inside_them(overnight):
         listed = operator.app.focused
         assert listed.shown["spend"].to_list() == pytest.approx([1.58, 0.08, 0.08, 0.08, 0.08, 1])
         await operator.press("enter", "j")
-        assert "parser.py" in operator.line_with("finding  ")
+        assert "parser.py" in operator.line_with("09:00  orientation")
         await operator.press("z")
         assert (listed.shown.height, operator.selected["beat"]) == (6, 1)
         await operator.press("p", "p", "p")
@@ -62,7 +70,7 @@ async def test_w_goes_through_every_cause_in_the_order_of_its_cost(overnight):
     async with opened(overnight, LATER, pane="session") as operator:
         for rank, cause, kind in (
             ("Largest cost", "system prompt", "call"),
-            ("Cost 2 of", "rewrite after 19 h idle", "rewrite"),
+            ("Cost 2 of", "rewrite after a pause", "rewrite"),
             ("Cost 3 of", "own output", "call"),
         ):
             await operator.press("w")
@@ -73,7 +81,7 @@ async def test_esc_after_a_jump_goes_back_to_the_row_and_only_then_leaves(overni
     async with opened(overnight, LATER, size=(80, 24)) as operator:
         await operator.press("4", "j", "w", "w", "dollar_sign", "escape")
         assert (operator.app.pane.id, operator.selected["beat"], operator.app.focused.shown.height) == ("session", 2, 6)
-        assert "≠ cache rewrite  ▼ cursor" in operator.sees
+        assert "Cost 2 of" not in operator.sees
         await operator.press("escape")
         assert operator.app.pane.id == "live"
 
@@ -83,14 +91,14 @@ async def test_drill_into_an_expensive_session(demo):
         await operator.press("3", "slash", *"impl", "enter", "enter")
         assert operator.selected["session"].startswith("29bc9bd9")
         await operator.press("enter")
-        assert "%) carrying npm run test:verbose" in operator.sees
+        assert "%) on re-sending npm run test:verbose" in operator.sees
         await operator.press("p")
         assert (operator.selected["call_class"], operator.selected["turn"]) == ("edit", 8)
         await operator.press("w", "enter")
         await operator.until("command: npm run test:verbose")
         assert "Exit code 1" in operator.sees
         await operator.press("escape", "escape", "escape")
-        assert "implementation · 3 sessions" in operator.sees
+        assert "3 sessions · implementation" in operator.sees
 
 
 @pytest.mark.parametrize(("look", "width", "height"), LOOKS)
@@ -106,8 +114,9 @@ async def test_a_long_beat_opens_on_its_stretches_which_fold_like_beats(tmp_path
     eventful(tmp_path)
     async with opened(snapshot_of(tmp_path), LATER, pane="session") as operator:
         listed = operator.app.focused
-        assert "to-do “Mend delete”" in operator.line_with("Costliest stretch")
-        assert "Ended saying “ok” · 1 commit, 1 PR · last PR “Mend delete”" in operator.sees
+        assert "to-do “Mend delete”" in operator.line_with("Top spend")
+        assert "saying “ok”" in operator.line_with("Ended")
+        assert "1 commit, 1 PR · last PR “Mend delete”" in operator.line_with("Outcome")
         assert set(listed.shown["kind"]) == {"beat", "stretch", "compaction"}
         total, rows = listed.shown["beat_spend"][0], listed.shown.height
         await operator.press("j", "j", "j", "enter", "j")
@@ -124,6 +133,6 @@ async def test_a_long_beat_opens_on_its_stretches_which_fold_like_beats(tmp_path
 async def test_a_session_that_gave_up_says_so_in_place_of_its_productive_call(tmp_path):
     fail(Transcript(tmp_path).say("Migrate").read_file("README.md"), "sh migrate.sh", 14).reply().save()
     async with opened(snapshot_of(tmp_path), LATER, size=(80, 24), pane="session") as operator:
-        assert "no such table" in operator.line_with("✗ Gave up: sh migrate.sh failed 14 times")
-        assert "First productive call" not in operator.sees
+        assert "no such table" in operator.line_with("Gave up    ✗ sh migrate.sh failed 14 times")
+        assert "first productive call" not in operator.sees
         assert "╳" * 40 in operator.line_with("max ")

@@ -18,11 +18,12 @@ async def test_it_ends_in_its_last_words_with_what_is_not_committed(tmp_path):
     session.edit("b.py").reply(words("All tests pass.\n\nThat is all. **Ready to commit these changes?**")).save()
     before = snapshot_of(tmp_path)
     async with reading(tmp_path) as operator:
-        assert "Ended asking “Ready to commit these changes?”" in operator.sees
+        assert "asking “Ready to commit these changes?”" in operator.line_with("Ended")
         assert "edits not committed · 1 commit" in operator.sees
     session.path.unlink()
     async with opened(before, LATER, size=(80, 24), pane="session") as operator:
-        assert "Ended with a reply · edits not committed · 1 commit" in operator.sees
+        assert "with a reply" in operator.line_with("Ended")
+        assert "edits not committed · 1 commit" in operator.line_with("Outcome")
 
 
 @pytest.mark.parametrize(
@@ -42,16 +43,16 @@ def test_the_closing_line_is_prose(tmp_path, reply, closing):
 @pytest.mark.parametrize(
     ("line", "ending"),
     [
-        ({"type": "progress", "data": {"type": "hook_progress", "hookEvent": "Stop"}}, "Ended with a reply"),
-        ({"type": "system", "subtype": "stop_hook_summary"}, "Ended with a reply"),
-        ({"type": "progress", "data": {"type": "hook_progress", "hookEvent": "PostToolUse"}}, "Stops in mid-work"),
+        ({"type": "progress", "data": {"type": "hook_progress", "hookEvent": "Stop"}}, "with a reply"),
+        ({"type": "system", "subtype": "stop_hook_summary"}, "with a reply"),
+        ({"type": "progress", "data": {"type": "hook_progress", "hookEvent": "PostToolUse"}}, "in mid-work"),
     ],
 )
 async def test_a_stop_hook_shows_that_the_reply_was_finished(tmp_path, line, ending):
     session = Transcript(tmp_path).say("Go").bash("ls").reply([{"type": "thinking", "thinking": "Hm"}], stop=None)
     session.line(**line).save()
     async with reading(tmp_path) as operator:
-        assert ending in operator.sees
+        assert ending in operator.line_with("Ended")
 
 
 async def test_a_search_after_why_says_that_it_found_nothing(tmp_path):
@@ -99,7 +100,7 @@ async def test_the_top_turn_is_the_charts_and_a_launch_costs_its_subagent_too(tm
     session.subagent("a1").say("Review it").bash("ls", input=200_000).reply(input=200_000).save()
     session.wait(seconds=30).result("Fine", agent="a1").bash("ls", input=200_000).reply().save()
     async with reading(tmp_path, (120, 40)) as operator:
-        assert "· 1 subagent ·" in operator.sees and "max $2.10" in operator.sees
+        assert "· 1 subagent " in operator.sees and "max $2.10" in operator.sees
         await operator.press("dollar_sign")
         assert operator.selected["tool"] == "Task"
         assert "$2.10" in operator.line_with("Review · with subagent")
@@ -113,7 +114,7 @@ async def test_a_beat_whose_prompt_says_nothing_is_named_by_its_work(tmp_path):
     session.say("1").edit("a.py", input=90_000).edit("a.py").edit("b.py").reply()
     session.say("yes").bash("git commit -m 'Mend a'", "[main 1a2b3c4] Mend a").reply().save()
     async with reading(tmp_path, (120, 50)) as operator:
-        assert "beat 2 “1”: edited a.py and 1 more file" in operator.line_with("Costliest")
+        assert "beat 2 “1”: edited a.py and 1 more file" in operator.line_with("Top spend")
         assert "yes · commit “Mend a”" in operator.sees
 
 

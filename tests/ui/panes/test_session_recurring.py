@@ -14,8 +14,8 @@ async def test_the_headline_and_the_call_say_so_from_three_sessions(tmp_path, co
     for each in sessions(tmp_path, count):
         fail_to_commit(each).bash("git commit -m again").reply().save()
     async with opened(snapshot_of(tmp_path), START + timedelta(days=2), size=size, pane="session") as operator:
-        assert ("here: git commit: error" in operator.sees) == (count == 3)
-        assert ("in the last 5 weeks" in operator.sees) == (count == 3)
+        assert (" on git commit: error" in operator.sees) == (count == 3)
+        assert ("in 5 weeks" in operator.sees) == (count == 3)
         assert ("git commit -m x · recurs" in operator.sees) == (count == 3)
         assert "recurs" not in operator.line_with("git commit -m again")
 
@@ -29,6 +29,6 @@ async def test_it_names_what_cost_this_session_most_and_a_cheap_one_comes_last(t
         each.edit("a.py").reply(input=1_000_000).save()
     query = {"session": "00000001"}
     async with opened(snapshot_of(tmp_path), START + timedelta(days=2), (160, 48), query, pane="session") as operator:
-        line = operator.line_with("Recurs, $0.30 here: make lint: error: unused import")
-        assert "2 other sessions in the last 5 weeks (+1 more)" in line
-        assert operator.sees.index("First productive call") < operator.sees.index(line)
+        line = operator.line_with("Recurs     $0.30 on make lint: error: unused import")
+        assert "2 other sessions in 5 weeks (+1 more)" in line
+        assert operator.sees.index("Outcome") < operator.sees.index(line)

@@ -7,146 +7,163 @@ from itertools import groupby, pairwise
 
 import polars as pl
 
+from harbour_tui.analysis.session.beats import FirstProductive
 from harbour_tui.analysis.session.timeline import bucketed
 from harbour_tui.settings.query import Measure
-from harbour_tui.text.numbers import amount, short
-from harbour_tui.ui.drawing.calls import COMPACTION, CURSOR, LATER_PRODUCTIVE, PRODUCTIVE, REPEAT, REWRITE
-from harbour_tui.ui.drawing.charts import Stack, columns, stretched
-from harbour_tui.ui.drawing.lines import Line, Span
-from harbour_tui.ui.drawing.names import Row
-from harbour_tui.ui.drawing.palette import fill
-from harbour_tui.ui.panes.session.headline import day, length
+from harbour_tui.text.numbers import amount, amount_in_words, short, span
+from harbour_tui.ui.drawing.calls import PRODUCTIVE
+from harbour_tui.ui.drawing.charts import columns, stretched
+from harbour_tui.ui.drawing.legend import Legend
+from harbour_tui.ui.drawing.lines import Line, Span, plain
+from harbour_tui.ui.drawing.names import Row, phase_name
+from harbour_tui.ui.panes.session.headline import day
 
 GUTTER = 11
+# The pane shows all the phases before a productive call as one.
+PHASE_GROUP = pl.col("phase").replace(["bootstrap", "briefing", "finding", "reorientation"], "orientation")
+_PAINTS = ("orientation", "work", "quiet", "subagents", "rewrite", "struggle")
+_PAINT_NAMES = {"rewrite": "cache rewrite", "struggle": "failing check"}
+_ALMOST_NOTHING = 1e-9  # so that turns with no price keep their colour
 _WIDEST_TURN = 24
 _SHORTEST_GAP = timedelta(minutes=30)
 _CELLS_A_GAP = 32  # so that the longest gaps take about a fifth of the width at most
-_PHASES_FROM = 10  # rows
 _BLANK: Span = (" ", "")
-_LINE = "bold"
-_MARKS: dict[str, Span] = {
-    "rewritten": (REWRITE, "rewrite"),
-    "compacted": (COMPACTION, "summaries"),
-    "productive": (LATER_PRODUCTIVE, "work"),
-    "repeat": (REPEAT, "muted"),
-}
 
 
 @dataclass(frozen=True)
 class Chart:
-    """Lines of one span a cell, and where each turn is in them."""
+    """A drawn chart, and where each turn is in it."""
 
     labels: list[str]  # for the gutter
-    rows: list[Line]
+    rows: list[Line]  # of one span a cell, but for the first
     turn_at: dict[int, int]  # the first turn in each cell that shows turns
 
-    def cell_of(self, turn: int) -> int:
+    def lines(self, cursor: int | None) -> list[Line]:
+        """Returns the rows with their labels, and a pointer at the `cursor`'s turn."""
+        rows = self.rows
+        if cursor is not None and rows:
+            at = self._cell_of(cursor)
+            note, *bars, beats, clock = rows
+            bars = [[*row[:at], ("│", "accent"), *row[at + 1 :]] if row[at] == _BLANK else row for row in bars]
+            pointer = (beats[at][0], "accent bold cursor") if beats[at][0].isdigit() else ("▲", "accent bold")
+            rows = [note, *bars, [*beats[:at], pointer, *beats[at + 1 :]], clock]
+        return [[(label.ljust(GUTTER)[:GUTTER], "muted"), *row] for label, row in zip(self.labels, rows, strict=True)]
+
+    def _cell_of(self, turn: int) -> int:
         turns = list(self.turn_at.values())
         start = turns[max(0, bisect_right(turns, turn) - 1)]
         cells = [cell for cell, first in self.turn_at.items() if first == start]
         return cells[len(cells) // 2]
 
-    def lines(self, cursor: int | None) -> list[Line]:
-        rows = self.rows
-        if cursor is not None and rows:
-            at = self.cell_of(cursor)
-            marks, *middle, clock = rows
-            rows = [[*marks[:at], (CURSOR, "accent bold"), *marks[at + 1 :]]]
-            rows += [[*row[:at], ("│", "accent"), *row[at + 1 :]] if row[at][0] in " ─" else row for row in middle]
-            rows.append(clock)
-        return [[(label.ljust(GUTTER)[:GUTTER], "muted"), *row] for label, row in zip(self.labels, rows, strict=True)]
+
+def legend_of(turns: pl.DataFrame) -> Legend:
+    """Returns the chart's colours, ranked by their spend."""
+    paint = pl.when("struggling").then(pl.lit("struggle")).otherwise("phase")
+    sums = turns.group_by(paint).agg(pl.sum("spend", "rewrite_spend", "delegated"))
+    totals = dict.fromkeys(_PAINTS, 0.0)
+    for name, spend, rewriting, delegated in sums.rows():
+        totals[name] += max(spend - rewriting, _ALMOST_NOTHING)
+        totals["rewrite"] += rewriting
+        totals["subagents"] += delegated
+    return Legend(totals, own_colours=True)
 
 
-def chart_of(turns: pl.DataFrame, first_productive: int | None, measure: Measure, width: int, height: int) -> Chart:
+def paint_name(paint: str) -> str:
+    return _PAINT_NAMES.get(paint) or phase_name(paint)
+
+
+def chart_of(
+    turns: pl.DataFrame, legend: Legend, first: FirstProductive | None, measure: Measure, width: int, height: int
+) -> Chart:
+    """Draws each turn's window above its spend, with the beats and a clock below."""
     if turns.is_empty():
         return Chart([], [], {})
-    room, with_phases = max(3, width - GUTTER), height >= _PHASES_FROM
-    tall = max(2, height - 3 - with_phases)
-    window_rows, spend_rows = (tall + 1) // 2, tall // 2
-    # The line stands for the first productive call, so its turn needs no mark.
-    turns = turns.with_columns(pl.col("productive") & pl.col("column").ne_missing(first_productive))
-    dividers = _gaps(turns, room // _CELLS_A_GAP, tall + 2 + with_phases, window_rows)
-    if first_productive:
-        line = [[(PRODUCTIVE, "work bold")], *[[("┃", _LINE)]] * (tall + 1 + with_phases)]
-        gap = dividers.get(first_productive, [[]] * len(line))
-        dividers[first_productive] = [before + cell for before, cell in zip(gap, line, strict=True)]
-    stretches = _stretches(turns, sorted({1, *dividers}), room - sum(len(rows[0]) for rows in dividers.values()))
-    every = [cell for cells in stretches for cell in cells]
-    windows: dict[int, Stack] = {id(cell): {_paint(cell): cell["window"]} for cell in every}
-    spends: dict[int, Stack] = {id(cell): _spend_stack(cell) for cell in every}
-    top_window, top_spend = (max(sum(stack.values()) for stack in of.values()) for of in (windows, spends))
+    room, bar_rows = max(3, width - GUTTER), max(2, height - 3)
+    window_rows, spend_rows = bar_rows // 2, (bar_rows + 1) // 2
+    dividers = _gaps(turns, room // _CELLS_A_GAP, bar_rows + 1, window_rows - 1)
+    first_turn = min(max(1, first.turn), turns.height) if first else None
+    if first_turn:
+        gap = dividers.get(first_turn, [[]] * (bar_rows + 1))
+        dividers[first_turn] = [[*before, ("┃", "bold")] for before in gap]
+    sections = _sections(turns, sorted({1, *dividers}), room - sum(len(rows[0]) for rows in dividers.values()))
+    every = {id(cell): cell for cells in sections for cell in cells}
+    windows = {key: {legend.paint(_paint(cell)): cell["window"]} for key, cell in every.items()}
+    stacks = {key: legend.fold(_spend_by_paint(cell)) for key, cell in every.items()}
+    top_window, top_spend = (max(sum(stack.values()) for stack in of.values()) for of in (windows, stacks))
 
-    rows: list[Line] = [[] for _ in range(tall + 2 + with_phases)]
+    rows: list[Line] = [[] for _ in range(bar_rows + 1)]
     placed: dict[int, Row] = {}
-    for cells in stretches:
+    for cells in sections:
         for row, part in zip(rows, dividers.get(cells[0]["column"], ()), strict=False):
             row += part
         placed.update(enumerate(cells, len(rows[0])))
         drawn = [
-            _marks(cells),
             *columns([windows[id(cell)] for cell in cells], window_rows, top_window),
-            *columns([spends[id(cell)] for cell in cells], spend_rows, top_spend),
-            *[[fill(_paint(cell)) for cell in cells]] * with_phases,
+            *columns([stacks[id(cell)] for cell in cells], spend_rows, top_spend),
             _beats(cells),
         ]
         for row, part in zip(rows, drawn, strict=True):
             row += part
     labels = [
         "",
-        *["window", f"max {short(top_window)}", *[""] * tall][:window_rows],
-        *["turn spend", f"max {amount(top_spend, measure)}" * bool(top_spend), *[""] * tall][:spend_rows],
-        *["phase"] * with_phases,
+        *["window", f"max {short(top_window)}", *[""] * bar_rows][:window_rows],
+        *["turn cost", f"max {amount(top_spend, measure)}" if top_spend else "", *[""] * bar_rows][:spend_rows],
         "beats",
         day(turns["time"][0]),
     ]
-    clock = _clock(placed, set(dividers), first_productive, room)
-    return Chart(labels, [*rows, clock], {at: cell["column"] for at, cell in placed.items()})
+    note = _first_call_note(first, measure, rows[0].index(("┃", "bold")), room) if first else []
+    if not turns["productive"].any():
+        note = plain("It has made no productive call, such as an edit.", "muted")
+    clock = _clock(placed, set(dividers), first_turn, room)
+    return Chart(labels, [note, *rows, clock], {at: cell["column"] for at, cell in placed.items()})
+
+
+def _first_call_note(first: FirstProductive, measure: Measure, at: int, room: int) -> Line:
+    """Returns a mark in that cell, with as many words as fit on one side of it."""
+    after = f"first productive call, after {amount_in_words(first.spend, measure)}"
+    for words in (f"{after} and {span(first.active)}", after, "first productive call"):
+        if at + len(words) + 2 <= room:
+            return [(" " * at, ""), (f"{PRODUCTIVE} {words}", "work")]
+        if len(words) < at:
+            return [(f"{words} ".rjust(at) + PRODUCTIVE, "work")]
+    return [(" " * at + PRODUCTIVE, "work")]
 
 
 def _gaps(turns: pl.DataFrame, most: int, height: int, label_row: int) -> dict[int, list[Line]]:
-    """The longest pauses, drawn, by the turn that ends each."""
+    """Returns the longest pauses, drawn, by the turn that ends each."""
     drawn = {}
     long = turns.filter(pl.col("pause") >= _SHORTEST_GAP, pl.col("column") > 1)
     for turn in long.sort("pause", "column", descending=True).head(most).to_dicts():
-        words = {label_row: length(turn["pause"]), label_row + 1: "idle"}
-        cells, ink = max(map(len, words.values())), "rewrite bold" if turn["rewritten"] else "bold"
+        words = {label_row: span(turn["pause"]), label_row + 1: "idle"}
+        cells = max(map(len, words.values()))
         drawn[turn["column"]] = [
-            [("┊", "muted"), *((glyph, ink) for glyph in words.get(row, "").center(cells)), ("┊", "muted")]
-            for row in range(height)
+            [(glyph, "muted") for glyph in f"┊{words.get(row, '').center(cells)}┊"] for row in range(height)
         ]
     return drawn
 
 
-def _stretches(turns: pl.DataFrame, starts: list[int], room: int) -> list[list[Row]]:
-    """From each start to the next: a run of turns for each cell. Each has a cell, and a share of the rest."""
+def _sections(turns: pl.DataFrame, starts: list[int], room: int) -> list[list[Row]]:
+    """Returns the cells from each start to the next. Each section has one cell, and its share of the others."""
     spare = max(0, min(room, turns.height * _WIDEST_TURN) - len(starts))
-    stretches: list[list[Row]] = []
+    sections: list[list[Row]] = []
     for start, end in pairwise([*starts, turns.height + 1]):
         cells = 1 + spare * (end - 1) // turns.height - spare * (start - 1) // turns.height
-        stretches.append(stretched(bucketed(turns[start - 1 : end - 1], cells).to_dicts(), cells))
-    return stretches
+        sections.append(stretched(bucketed(turns[start - 1 : end - 1], cells).to_dicts(), cells))
+    return sections
 
 
 def _paint(turn: Row) -> str:
     return "struggle" if turn["struggling"] else str(turn["phase"])
 
 
-def _spend_stack(turn: Row) -> Stack:
+def _spend_by_paint(turn: Row) -> dict[str, float]:
     rewriting = min(turn["spend"], turn["rewrite_spend"])
-    return {"amount": turn["spend"] - rewriting, "rewrite": rewriting, "subagents": turn["delegated"]}
-
-
-def _marks(cells: list[Row]) -> Line:
-    """A turn that is several cells wide shows a mark in each; a narrow one only its weightiest."""
-    line: Line = []
-    for _, run in groupby(cells, key=id):
-        same = list(run)
-        line += ([mark for name, mark in _MARKS.items() if same[0][name]] + [_BLANK] * len(same))[: len(same)]
-    return line
+    parts = {paint: spend for paint, spend in (("rewrite", rewriting), ("subagents", turn["delegated"])) if spend}
+    return parts | {_paint(turn): turn["spend"] - rewriting + parts.get(_paint(turn), 0)}
 
 
 def _beats(cells: list[Row]) -> Line:
-    """A bracket for each beat. One too narrow for its number shares a bracket with the next."""
+    """Returns a bracket for each beat. One too narrow for its number shares a bracket with the next."""
     groups: list[list[int]] = []
     for beat, run in groupby(cell["beat"] for cell in cells):
         if not groups or len(groups[-1]) >= len(_beat_label(groups[-1][0], beat - 1)) + 4:
@@ -157,7 +174,7 @@ def _beats(cells: list[Row]) -> Line:
     line: Line = []
     for group, last in zip(groups, [*(after[0] - 1 for after in groups[1:]), cells[-1]["last_beat"]], strict=True):
         label, inside = _beat_label(group[0], last), len(group) - 2
-        text = f"╰{label.center(inside, '─')}╯" if len(label) <= inside else "─" * len(group)
+        text = f"╰{label.ljust(inside, '─')}╯" if len(label) <= inside else "─" * len(group)
         line += [(glyph, "faint" if glyph in "╰─╯" else "muted") for glyph in text]
     return line
 
@@ -167,7 +184,7 @@ def _beat_label(first: int, last: int) -> str:
 
 
 def _clock(placed: dict[int, Row], cuts: set[int], first_productive: int | None, room: int) -> Line:
-    """Times under their turns, as many as fit: first new days, then the start, the cuts and the rest."""
+    """Returns times under their turns, as many as fit: first new days, then the start, the cuts and the rest."""
     wanted: list[tuple[int, int, str, str]] = []
     before: Row | None = None
     for at, cell in placed.items():
@@ -177,7 +194,7 @@ def _clock(placed: dict[int, Row], cuts: set[int], first_productive: int | None,
         elif cell["time"].date() != before["time"].date():
             wanted.append((0, at, f"{day(cell['time'])} {time}", ""))
         elif cell is not before and cell["column"] in cuts:
-            wanted.append((2, at, time, "work bold" if cell["column"] == first_productive else "muted"))
+            wanted.append((2, at, time, "work" if cell["column"] == first_productive else "muted"))
         elif time != f"{before['time']:%H:%M}":
             wanted.append((3, at, time, "muted"))
         before = cell

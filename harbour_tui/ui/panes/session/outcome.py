@@ -1,28 +1,32 @@
 """What came of a session, and the commits that its edits went into."""
 
+from datetime import datetime
 from typing import NamedTuple
 
 import polars as pl
 
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.core.selection import Selection
+from harbour_tui.analysis.session.story import Ending, Story
 from harbour_tui.analysis.spend.sessions import main_outcomes
 from harbour_tui.settings.query import Query
 from harbour_tui.text.numbers import counted
 from harbour_tui.ui.drawing.columns import Column, figure, lay_out, longest
-from harbour_tui.ui.drawing.lines import Line, as_many_as_fit, plain, spread, width_of
+from harbour_tui.ui.drawing.lines import Line, as_many_as_fit, plain
 from harbour_tui.ui.drawing.names import Row, moment
 from harbour_tui.ui.drawing.outcomes import piece_end, pull_request
+from harbour_tui.ui.panes.session.story import with_quote
 
 _SHORT_ID = 8
 
 
-class CameOf(NamedTuple):
+class SessionOutcome(NamedTuple):
     piece: Row  # the piece of work that had the outcome of most of its cost
     commits: pl.DataFrame  # oldest first, without their rebased or squashed copies
 
 
-def came_of(dataset: Dataset, session: pl.DataFrame, query: Query) -> CameOf | None:
+def outcome_of(dataset: Dataset, session: pl.DataFrame, query: Query) -> SessionOutcome | None:
+    """Returns what came of a session, or None if git has not told."""
     history = dataset.history
     if not history.has_outcomes:
         return None
@@ -36,25 +40,34 @@ def came_of(dataset: Dataset, session: pl.DataFrame, query: Query) -> CameOf | N
         .join(history.commits.select("repo", "commit", "subject"), on=["repo", "commit"], how="left")
         .sort("at", "commit")
     )
-    return CameOf(piece, commits)
+    return SessionOutcome(piece, commits)
 
 
-def outcome_lines(came: CameOf, query: Query, listed: int, width: int, height: int) -> list[Line]:
-    """Returns one line, and under it the last few commits if some are to be `listed`."""
-    piece, commits = came
-    others = piece["sessions"] - 1
-    parts = [
-        plain("Outcome: ", "muted") + piece_end(piece, query),
-        pull_request(piece),
-        plain(f"its edits are in {counted(commits.height, 'commit')}") if commits.height else [],
-        plain(f"with {counted(others, 'other session')} on {piece['piece']}", "muted") if others else [],
-    ]
-    hint = plain("  C lists them", "muted") if commits.height > listed else []
-    head = spread(as_many_as_fit(list(filter(None, parts)), width - width_of(hint)), hint, width)
-    return [head, *commit_lines(commits.tail(listed), query, width, height)[1:]]
+def outcome_line(
+    outcome: SessionOutcome | None, story: Story, ending: Ending, last_edit: datetime | None, query: Query, width: int
+) -> Line:
+    """Returns what came of its work: from git where that tells, and otherwise from its transcript."""
+    commit_times = outcome.commits["at"].to_list() if outcome else []
+    parts = [piece_end(outcome.piece, query), pull_request(outcome.piece)] if outcome else []
+    if not ending.left_failing:
+        if story.edited_since and not any(last_edit and at >= last_edit for at in commit_times):
+            parts.append(plain("edits not committed", "warning"))
+        if story.last_check_passed is False and ending.how != "working":
+            parts.append(plain("last check failed", "warning"))
+    if commit_times:
+        parts.append(plain(f"its edits are in {counted(len(commit_times), 'commit')}"))
+    elif made := {noun: count for noun, count in (("commit", story.commits), ("PR", story.pull_requests)) if count}:
+        parts.append(plain(", ".join(counted(count, noun) for noun, count in made.items())))
+    if story.last_check_passed and ending.how != "working":
+        parts.append(plain("last check passed"))
+    kind, name = story.last_shipped if story.last_shipped and not story.edited_since else ("", None)
+    link = " · last commit " if kind == "commit" else " · last PR "
+    return with_quote(as_many_as_fit(list(filter(None, parts)), width), link, name, width)
 
 
 def commit_lines(commits: pl.DataFrame, query: Query, width: int, height: int) -> list[Line]:
+    """Returns the commits as a table with headings."""
+
     def landed(row: Row, cells: int) -> Line:
         return plain("landed", "landed") if row["landed"] else plain("not landed", "muted")
 

@@ -18,26 +18,21 @@ from harbour_tui.analysis.spend.failures import RecurringFailure, recurring_in
 from harbour_tui.fleets.schema import PLAIN
 from harbour_tui.full_text.last_words import closing_line
 from harbour_tui.text.display import model_name
-from harbour_tui.ui.drawing.lines import Line, as_many_as_fit, beside, clip, flow, joined, plain, width_of
+from harbour_tui.ui.drawing.legend import Legend
+from harbour_tui.ui.drawing.lines import Line, as_many_as_fit, beside, clip, joined, plain, width_of
 from harbour_tui.ui.drawing.names import WHOLE_SESSION, Row, session_name
-from harbour_tui.ui.panes.session.chart import Chart, chart_of
-from harbour_tui.ui.panes.session.headline import blame, cause_bars, first_call, totals
-from harbour_tui.ui.panes.session.outcome import CameOf, came_of
+from harbour_tui.ui.panes.session.causes import cause_bars
+from harbour_tui.ui.panes.session.chart import GUTTER, PHASE_GROUP, Chart, chart_of, legend_of, paint_name
+from harbour_tui.ui.panes.session.headline import answer_line, facts_line
+from harbour_tui.ui.panes.session.outcome import SessionOutcome, outcome_line, outcome_of
 from harbour_tui.ui.panes.session.recurring import recurring_line
-from harbour_tui.ui.panes.session.story import (
-    BAD_ENDINGS,
-    costliest_line,
-    ending_line,
-    struggle_line,
-    with_last_shipped,
-    work_left,
-)
+from harbour_tui.ui.panes.session.story import BAD_ENDINGS, ending_line, most_expensive_line, struggle_line
 from harbour_tui.ui.view import View
 
-_CAUSES_FROM, _CAUSES_WIDTH = 130, 52
-_ROOMY_FROM, _SHORTEST_CHART = 16, 5  # rows
-_SHORTEST_NAME = 28
-_COSTLY_SHARE = 0.1  # of its spend, from which a failure that recurs ranks with the causes
+_CAUSES_FROM, _CAUSES_WIDTH = 130, 48
+_ROOMY_FROM, _SHORTEST_CHART = 16, 6  # rows
+_SHORTEST_NAME = 44
+_EXPENSIVE_SHARE = 0.1  # of its spend, from which a failure that recurs comes before the ending
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,106 +45,87 @@ class Timeline:
     first: FirstProductive | None
     steps: pl.DataFrame  # with its beats' figures, and its stretches
     turns: pl.DataFrame
+    colours: Legend
     story: Story
     ending: Ending
     closing: str  # the line on which its last reply ends, if it ended with one that can still be read
     recurring: list[RecurringFailure]
-    came_of: CameOf | None
+    outcome: SessionOutcome | None
     is_wider: bool  # than what the range and filters select
-    finding: Line = field(default_factory=list)  # it comes later than the rest
-    _drawn: dict[tuple[int, int], tuple[list[Line], Chart]] = field(default_factory=dict)
+    saving: Line = field(default_factory=list)  # it comes later than the rest
+    _drawn: dict[tuple[int, int, bool], tuple[list[Line], Chart]] = field(default_factory=dict)
 
     @property
     def is_plain(self) -> bool:
         return bool(self.session["fleet"] == PLAIN)
 
-    @property
-    def _is_committed(self) -> bool:
-        """Whether git shows that a commit took its edits after the last of them."""
-        if not self.came_of:
-            return False
-        edited = self.steps.filter(call_class="edit", status="ok")["at"].max()
-        return edited is not None and bool((self.came_of.commits["at"] >= edited).any())
-
     def title(self, width: int) -> Line:
+        """Returns whose session it is and its name, with as many of its other labels as fit."""
         session = self.session
         person = [plain(session["person"], "accent bold")] if session["person"] else []
-        has_ticket = self.is_plain and session["ticket"] not in self.view.ticket_names
-        facts = (session["ticket"] if has_ticket else None, model_name(self.why.model), session["repo"])
-        gone = plain("from another machine", "muted") if session["source"] else plain("† transcript gone", "alert")
-        rest = [
-            *filter(None, [gone * session["gone"], WHOLE_SESSION * self.is_wider]),
-            *(plain(fact) for fact in facts if fact),
-            plain(session["session"][:8], "muted"),
+        ticket = session["ticket"] if self.is_plain and session["ticket"] not in self.view.ticket_names else None
+        repo = None if "@" in (ticket or "") else session["repo"]  # a branch's name has its repo
+        notes = [WHOLE_SESSION] if self.is_wider else []
+        if session["gone"]:
+            notes.insert(0, plain("from another machine" if session["source"] else "† transcript gone", "muted"))
+        labels = [
+            plain(each, "muted") for each in (ticket, model_name(self.why.model), repo, session["session"][:8]) if each
         ]
         name = [(text, ink or "bold") for text, ink in session_name(session)]
-        room = max(_SHORTEST_NAME, width - width_of(joined([*person, *rest])) - 3)
-        return as_many_as_fit([*person, clip(name, room), *rest], width)
+        beside_notes, beside_all = (width - width_of(joined(person + rest)) - 3 for rest in (notes, notes + labels))
+        name = clip(name, max(min(_SHORTEST_NAME, beside_notes), beside_all, _SHORTEST_NAME // 2))
+        return as_many_as_fit([*person, name, *notes, *labels], width)
 
-    def draw(self, width: int, height: int, cursor: int | None = None, cause: Cause | None = None) -> list[Line]:
-        """`cursor` is a turn of the chart, from 1, and `cause` the one that the operator has gone to."""
-        head, chart = self.parts(width, height)
+    def legend(self, width: int) -> Line:
+        return self.colours.line(width, paint_name, for_areas=True)
+
+    def draw(
+        self, width: int, height: int, cursor: int | None = None, cause: Cause | None = None, only_chart: bool = False
+    ) -> list[Line]:
+        """Draws the headline and the chart. `cursor` is a turn, from 1, and `cause` the one that was gone to."""
+        head, chart = self.parts(width, height, only_chart)
         lines = chart.lines(cursor)
-        if width >= _CAUSES_FROM:
+        if width >= _CAUSES_FROM and not only_chart:
             bars = cause_bars(self.why, self.view.query.measure, _CAUSES_WIDTH, len(lines), cause)
             lines = beside(lines, width - _CAUSES_WIDTH, bars)
         return head + lines
 
-    def parts(self, width: int, height: int) -> tuple[list[Line], Chart]:
-        if (width, height) not in self._drawn:
-            head = self._head(width, height)
-            room = width - (_CAUSES_WIDTH + 3) * (width >= _CAUSES_FROM)
-            line_at = min(max(1, self.first.turn), self.turns.height) if self.first else None
-            chart = chart_of(self.turns, line_at, self.view.query.measure, room, height - len(head))
-            self._drawn[width, height] = head, chart
-        return self._drawn[width, height]
+    def parts(self, width: int, height: int, only_chart: bool) -> tuple[list[Line], Chart]:
+        """Returns the headline and the chart for a size."""
+        if (size := (width, height, only_chart)) not in self._drawn:
+            head = [] if only_chart else self._head(width, height)
+            room = width - _CAUSES_WIDTH - 3 if width >= _CAUSES_FROM and not only_chart else width
+            first = None if self.ending.left_failing else self.first  # it produced nothing that works
+            chart = chart_of(self.turns, self.colours, first, self.view.query.measure, room, height - len(head))
+            self._drawn[size] = head, chart
+        return self._drawn[size]
 
     def _head(self, width: int, height: int) -> list[Line]:
-        """What happened comes before what kind of token it was. The least needed lines give way to the chart."""
-        query, why, story, ending = self.view.query, self.why, self.story, self.ending
-        causes = [blame(cause, why, query.measure) for cause in why.causes]
-        causes = causes or [plain("No one thing took over 10%.", "muted")] * bool(why.ranked)
-        figures, first = totals(why, self.session, query), first_call(self.first, self.session, query.measure, width)
-        end = ending_line(story, ending, self.closing, query.measure, width)
-        struggle, left = (
-            struggle_line(story, ending, query.measure, width),
-            work_left(story, ending, self._is_committed),
-        )
-        costliest, beat = (
-            costliest_line(each, story, why, query.measure, width) for each in (story.costliest, story.costliest_beat)
-        )
-        if ending.left_failing:  # it produced nothing that works, and its struggle is told already
-            first = []
-            if story.costliest and story.costliest.words == ending.left_failing.subject:
-                costliest = []
-        if beat and story.costliest and story.costliest.kind == "beat":  # a cheaper one, which is not cut
-            costliest, beat = beat, []
-        recurring_spend = (self.recurring[0].spend or 0) if self.recurring else 0
-        is_costly = recurring_spend > _COSTLY_SHARE * (why.spend or 0)
-        recurs = recurring_line(self.recurring, query.measure, is_costly, width)
-        costly, cheap = (recurs, []) if is_costly else ([], recurs)
-        is_bad, finding = ending.how in BAD_ENDINGS, clip(self.finding, width)
-        if width_of(joined([end, *left])) <= width:
-            end, left = with_last_shipped([end, *left], story, width), []
-        if height >= _ROOMY_FROM:
-            ends = [end, with_last_shipped(left, story, width) if left else []]
-            told = [*ends, beat, costliest, struggle] if is_bad else [beat, costliest, struggle, *ends]
-            above, below = (list(filter(None, lines)) for lines in ([*told, costly, first], [cheap]))
-            return [*flow(figures, width), *above, *flow(causes, width), *below, finding]
-        if width_of(joined(causes)) > width:
-            causes[1:] = [blame(cause, why, query.measure, brief=True) for cause in why.causes[1:]]
-        blamed, room = as_many_as_fit(causes, width), max(3, height - _SHORTEST_CHART)
-        is_crowded = 1 + sum(map(bool, (end, costliest, struggle, recurs, blamed, first, finding))) >= room
-        if is_crowded and not is_bad and not left and width_of(joined([figures[0], end])) <= width:
-            left, end = [end], []
-        total = as_many_as_fit([figures[0], *left, *figures[1:]], width)
-        ranked = (total, end, costliest, blamed, costly, first, struggle, finding, cheap)
-        kept = [line for line in ranked if line][:room]
-        told = [end, costliest, struggle] if is_bad else [costliest, struggle, end]
-        return [line for line in (total, *told, costly, first, blamed, cheap, finding) if line in kept]
+        """Returns the answer, and then a labelled line for each other thing. The last ones give way to the chart."""
+        query, story, ending, room = self.view.query, self.story, self.ending, width - GUTTER
+        last_edit = self.steps.select(pl.col("at").filter(call_class="edit", status="ok").max()).item()
+        end = "Gave up" if ending.left_failing else "Ended" if ending.is_over else "Now"
+        rows = {
+            "Top spend": most_expensive_line(story, ending, query.measure, room),
+            end: ending_line(story, ending, self.closing, query.measure, room),
+            "Outcome": outcome_line(self.outcome, story, ending, last_edit, query, room),
+            "Struggle": struggle_line(story, ending, query.measure, room),
+            "Levers": self.saving,
+            "Recurs": recurring_line(self.recurring, query.measure, room),
+        }
+        urgent = [end] if ending.how in BAD_ENDINGS else []
+        if self.recurring and (self.recurring[0].spend or 0) > _EXPENSIVE_SHARE * (self.why.spend or 0):
+            urgent.append("Recurs")
+        labels = [label for label in dict.fromkeys([*urgent, *rows]) if rows[label]]
+        lines = [answer_line(self.why, query.measure, width), facts_line(self.why, self.session, query, width)]
+        lines += [clip(plain(label.ljust(GUTTER), "muted") + rows[label], width) for label in labels]
+        if height >= _ROOMY_FROM and not self.saving:
+            lines.append([])  # its place is kept, so that the chart stands still when it comes
+        return lines[: max(1, height - _SHORTEST_CHART)]
 
 
 def timeline_of(view: View, session_id: str) -> Timeline | None:
+    """Returns the session's figures, or None if there is no such session."""
     dataset, query = view.dataset, view.query
     session = selection_of(dataset, query, Subject("session", session_id)).candidates
     if session.is_empty():
@@ -170,14 +146,16 @@ def timeline_of(view: View, session_id: str) -> Timeline | None:
     find = partial(recurring_in, dataset, row["sid"], query.now, query.measure)
     recurring = dataset.once(("recurring failures", query.measure), find, session_id)
     is_wider = view.once_in_any_measure(("wider", session_id), lambda: view.selection.leaves_out_part_of(session))
-    came = dataset.once("what came of it", partial(came_of, dataset, session, query), session_id)
-    return Timeline(view, row, *figures, ending, closing, recurring, came, is_wider)
+    outcome = dataset.once("session's outcome", partial(outcome_of, dataset, session, query), session_id)
+    return Timeline(view, row, *figures, ending, closing, recurring, outcome, is_wider)
 
 
-def _figures(rows: SessionRows) -> tuple[Why, FirstProductive | None, pl.DataFrame, pl.DataFrame, Story]:
+def _figures(rows: SessionRows) -> tuple[Why, FirstProductive | None, pl.DataFrame, pl.DataFrame, Legend, Story]:
     listed = steps(rows)
     story = story_of(listed)
     struggling = [listed["column"][row] for each in story.stretches if each.struggle for row in each.rows]
-    turns = chart_turns(rows.turns, listed).with_columns(struggling=pl.col("column").is_in(struggling))
+    turns = chart_turns(rows.turns, listed).with_columns(
+        phase=PHASE_GROUP, struggling=pl.col("column").is_in(struggling)
+    )
     outlined = with_stretch_rows(with_beat_figures(with_subagent_spend(listed)), story.stretches)
-    return why_expensive(rows), first_productive(listed), outlined, turns, story
+    return why_expensive(rows), first_productive(listed), outlined, turns, legend_of(turns), story

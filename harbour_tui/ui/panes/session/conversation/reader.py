@@ -74,7 +74,7 @@ class Reader(Canvas, can_focus=True):
         text: str
 
     @dataclass
-    class HasNoWords(Message):
+    class NoTranscript(Message):
         reason: str
 
     def __init__(self, id: str) -> None:
@@ -221,7 +221,7 @@ class Reader(Canvas, can_focus=True):
         try:
             found = await asyncio.to_thread(lambda: words.conversation(thread).search_all(matches.text, page))
         except NoTranscriptError as error:
-            self.post_message(self.HasNoWords(str(error)))
+            self.post_message(self.NoTranscript(str(error)))
             return
         count = 1
         while self._matches is matches and not matches.is_complete:
@@ -270,7 +270,7 @@ class Reader(Canvas, can_focus=True):
                 self._is_stale = False
                 await (self._arrive(words, self._jump) if self._jump else self._read_again(words))
         except NoTranscriptError as error:
-            self.post_message(self.HasNoWords(str(error)))
+            self.post_message(self.NoTranscript(str(error)))
         finally:
             self._is_reading, self._jump = False, None
             self.arrived.set()

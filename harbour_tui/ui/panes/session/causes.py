@@ -1,0 +1,56 @@
+"""What a session's money went on, in words and as bars."""
+
+from datetime import timedelta
+
+from harbour_tui.analysis.session.causes import Cause, Why
+from harbour_tui.fleets.vocabulary import REWRITE_CAUSES
+from harbour_tui.settings.query import Measure
+from harbour_tui.text.numbers import amount, amount_in_words, counted, pct, span
+from harbour_tui.ui.drawing.charts import bar
+from harbour_tui.ui.drawing.lines import Line, clip, fit, plain
+from harbour_tui.ui.drawing.names import item_name
+
+_LONGEST_NAME = 44
+_INKS = {"rewrites": "rewrite", "delegated": "subagents"}
+
+
+def cause_words(cause: Cause, measure: Measure, brief: bool = False) -> Line:
+    """Returns a cause's spend and what it went on, as in "$5.05 (17%) on 6 subagents"."""
+    spend = [(amount_in_words(cause.spend, measure), "bold"), (f" ({pct(cause.share_pct)})", "muted")]
+    if brief:
+        return [*spend, (" on ", ""), *_name(cause, _LONGEST_NAME // 2)]
+    name, is_several = _name(cause, _LONGEST_NAME), cause.instances > 1
+    if cause.block == "rewrites" and (reason := rewrite_reason(cause.item)):
+        return [*spend, (" on ", ""), *name, (f", mostly {reason}" if is_several else f" {reason}", "")]
+    if cause.block in ("rewrites", "delegated", "upkeep", "base", "output"):
+        return [*spend, (" on ", ""), *name]
+    times = plain(f" ({cause.instances:,} times)", "muted") if is_several else []
+    return [*spend, (" on re-sending ", ""), *name, *times]
+
+
+def rewrite_reason(cause: str | None, idle: timedelta | None = None) -> str:
+    """Returns why the cache was written again, or nothing if that is not known."""
+    if cause == "idle":
+        return f"after {span(idle)} idle" if idle else "after a pause"
+    return REWRITE_CAUSES.get(cause or "", "")
+
+
+def cause_bars(why: Why, measure: Measure, width: int, height: int, current: Cause | None) -> list[Line]:
+    """Returns a bar for each of the largest causes, with a pointer at the `current` one."""
+    if not why.ranked:
+        return []
+    lines = [plain(" what it paid for", "muted")]
+    for cause in why.ranked[: max(0, height - 1)]:
+        pointer = plain("▶" if cause == current else " ", "accent")
+        spend = fit(plain(f"{amount(cause.spend, measure)} "), 7, right=True)
+        drawn = fit(bar(cause.share_pct, why.ranked[0].share_pct, 6, _INKS.get(cause.block, "amount")), 7)
+        lines.append(pointer + spend + drawn + _name(cause, width - 15))
+    return lines
+
+
+def _name(cause: Cause, cells: int) -> Line:
+    if cause.block in ("rewrites", "delegated"):
+        return plain(counted(cause.instances, "cache rewrite" if cause.block == "rewrites" else "subagent"))
+    if cause.block == "output":
+        return plain("its own output")
+    return clip(item_name(cause.item, cause.block, cells, with_repo=False), cells)
