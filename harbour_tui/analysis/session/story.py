@@ -27,6 +27,7 @@ class Story:
     pull_requests: int
     last_shipped: tuple[str, str | None] | None  # its kind and its name
     edited_since: bool  # its last commit
+    last_edit_at: datetime | None
     last_check_passed: bool | None  # None if it ran none after its last edit, or its output does not say
 
 
@@ -53,11 +54,11 @@ def story_of(steps: pl.DataFrame) -> Story:
             latest[same] = len(wholes)
             wholes.append(part)
     wholes.sort(key=lambda whole: (whole.spend or 0, whole.turns), reverse=True)
-    shipped, edited_since, passed = [], False, None
+    shipped, edited_since, last_edit, passed = [], False, None, None
     columns = ("milestone", "milestone_name", "status", "call_class", "check", "error", "same_output")
-    for kind, name, status, call_class, check, error, same_output in steps.select(columns).iter_rows():
+    for row, (kind, name, status, call_class, check, error, same_output) in enumerate(steps[columns].iter_rows()):
         if call_class == "edit" and status == "ok":
-            edited_since, passed = True, None
+            edited_since, last_edit, passed = True, row, None
         if check and status in ("ok", "failed"):
             passed = False if status == "failed" or error is not None else True if same_output is None else None
         if kind in SHIPPED and status != "pending":
@@ -73,6 +74,7 @@ def story_of(steps: pl.DataFrame) -> Story:
         len(shipped) - commits,
         shipped[-1] if shipped else None,
         edited_since,
+        None if last_edit is None else steps["at"][last_edit],
         passed,
     )
 

@@ -1,6 +1,6 @@
 """What sessions, tickets, phases and moments are called on screen."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from datetime import date, datetime, timedelta
 from pathlib import Path
 from typing import Any
@@ -12,8 +12,7 @@ from harbour_tui.settings.query import Query
 from harbour_tui.text.display import safe, topic
 from harbour_tui.ui.drawing.charts import Stack
 from harbour_tui.ui.drawing.item_names import plain_item_name
-from harbour_tui.ui.drawing.lines import Line, joined, keep_end, plain
-from harbour_tui.ui.drawing.palette import fill
+from harbour_tui.ui.drawing.lines import Line, keep_end, plain
 from harbour_tui.ui.view import View
 
 Row = Mapping[str, Any]
@@ -73,12 +72,6 @@ def block_name(block: str) -> str:
 
 def phase_stack(row: Row, suffix: str = "") -> Stack:
     return {phase: row[phase + suffix] or 0 for phase in PHASES}
-
-
-def phase_legend(phases: Iterable[str], is_plain: bool = True) -> Line:
-    present = set(phases)
-    keys = ([fill(phase), (f" {phase_name(phase)}", "muted")] for phase in PHASES if phase in present)
-    return joined(keys, (" ", ""))
 
 
 def item_name(item: str, block: str, cells: int, with_repo: bool = True) -> Line:

@@ -98,4 +98,4 @@ async def test_a_finding_leads_to_a_session_whose_why_ends_with_it(team, root):
         await operator.press("enter")
         assert operator.app.focused.shown["saving"].to_list() == approx([first.saving("cost") / 5] * 5)
         await operator.press("enter")
-        assert f"{dollars(first.saving('cost') / 5)} to save here · {first.title}" in operator.sees
+        assert f"{dollars(first.saving('cost') / 5)} here · {first.title}" in operator.sees

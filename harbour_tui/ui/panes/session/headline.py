@@ -28,10 +28,15 @@ def answer_line(why: Why, measure: Measure, width: int) -> Line:
     return clip(line, width)
 
 
+def is_understated(why: Why, measure: Measure) -> bool:
+    """Returns whether the transcript misses enough of its cost to say so."""
+    return measure == "cost" and is_telling(why.unrecorded_cost, why.spend)
+
+
 def facts_line(why: Why, session: Row, query: Query, width: int) -> Line:
     """Returns what the total leaves out, how it compares, and the session's length, as far as they fit."""
     facts = []
-    if query.measure == "cost" and is_telling(why.unrecorded_cost, why.spend):
+    if is_understated(why, query.measure):
         facts.append(f"the logs miss about {dollars(why.unrecorded_cost)}")
     if why.times_median is not None:
         times = f"{why.times_median:.1f}" if why.times_median < 10 else f"{why.times_median:.0f}"

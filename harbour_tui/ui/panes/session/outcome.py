@@ -1,6 +1,5 @@
 """What came of a session, and the commits that its edits went into."""
 
-from datetime import datetime
 from typing import NamedTuple
 
 import polars as pl
@@ -43,14 +42,12 @@ def outcome_of(dataset: Dataset, session: pl.DataFrame, query: Query) -> Session
     return SessionOutcome(piece, commits)
 
 
-def outcome_line(
-    outcome: SessionOutcome | None, story: Story, ending: Ending, last_edit: datetime | None, query: Query, width: int
-) -> Line:
+def outcome_line(outcome: SessionOutcome | None, story: Story, ending: Ending, query: Query, width: int) -> Line:
     """Returns what came of its work: from git where that tells, and otherwise from its transcript."""
     commit_times = outcome.commits["at"].to_list() if outcome else []
     parts = [piece_end(outcome.piece, query), pull_request(outcome.piece)] if outcome else []
     if not ending.left_failing:
-        if story.edited_since and not any(last_edit and at >= last_edit for at in commit_times):
+        if story.edited_since and not any(at >= story.last_edit_at for at in commit_times):
             parts.append(plain("edits not committed", "warning"))
         if story.last_check_passed is False and ending.how != "working":
             parts.append(plain("last check failed", "warning"))

@@ -38,5 +38,4 @@ def _saving_line(view: View, sid: int) -> Line:
     if not (view.is_small and (best := plan_of(view).finding_for(sid))):
         return []
     finding, cost = best
-    saving = plain(f"{dollars(cost)} to save here" if cost else "To save here", "down bold")
-    return joined([saving, plain(finding.title)])
+    return joined([plain(f"{dollars(cost)} here", "down") if cost else None, plain(finding.title)])

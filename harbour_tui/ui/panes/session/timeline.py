@@ -23,7 +23,7 @@ from harbour_tui.ui.drawing.lines import Line, as_many_as_fit, beside, clip, joi
 from harbour_tui.ui.drawing.names import WHOLE_SESSION, Row, session_name
 from harbour_tui.ui.panes.session.causes import cause_bars
 from harbour_tui.ui.panes.session.chart import GUTTER, PHASE_GROUP, Chart, chart_of, legend_of, paint_name
-from harbour_tui.ui.panes.session.headline import answer_line, facts_line
+from harbour_tui.ui.panes.session.headline import answer_line, facts_line, is_understated
 from harbour_tui.ui.panes.session.outcome import SessionOutcome, outcome_line, outcome_of
 from harbour_tui.ui.panes.session.recurring import recurring_line
 from harbour_tui.ui.panes.session.story import BAD_ENDINGS, ending_line, most_expensive_line, struggle_line
@@ -103,25 +103,26 @@ class Timeline:
     def _head(self, width: int, height: int) -> list[Line]:
         """Returns the answer, and then a labelled line for each other thing. The last ones give way to the chart."""
         query, story, ending, room = self.view.query, self.story, self.ending, width - GUTTER
-        last_edit = self.steps.select(pl.col("at").filter(call_class="edit", status="ok").max()).item()
         end = "Gave up" if ending.left_failing else "Ended" if ending.is_over else "Now"
         rows = {
             "Top spend": most_expensive_line(story, ending, query.measure, room),
             end: ending_line(story, ending, self.closing, query.measure, room),
-            "Outcome": outcome_line(self.outcome, story, ending, last_edit, query, room),
+            "Outcome": outcome_line(self.outcome, story, ending, query, room),
             "Struggle": struggle_line(story, ending, query.measure, room),
-            "Levers": self.saving,
+            "To save": self.saving,
             "Recurs": recurring_line(self.recurring, query.measure, room),
         }
         urgent = [end] if ending.how in BAD_ENDINGS else []
         if self.recurring and (self.recurring[0].spend or 0) > _EXPENSIVE_SHARE * (self.why.spend or 0):
             urgent.append("Recurs")
         labels = [label for label in dict.fromkeys([*urgent, *rows]) if rows[label]]
-        lines = [answer_line(self.why, query.measure, width), facts_line(self.why, self.session, query, width)]
-        lines += [clip(plain(label.ljust(GUTTER), "muted") + rows[label], width) for label in labels]
+        lines = [clip(plain(label.ljust(GUTTER), "muted") + rows[label], width) for label in labels]
         if height >= _ROOMY_FROM and not self.saving:
             lines.append([])  # its place is kept, so that the chart stands still when it comes
-        return lines[: max(1, height - _SHORTEST_CHART)]
+        most = max(0, height - _SHORTEST_CHART - 1)
+        if len(lines) < most or is_understated(self.why, query.measure):
+            lines.insert(0, facts_line(self.why, self.session, query, width))
+        return [answer_line(self.why, query.measure, width), *lines[:most]]
 
 
 def timeline_of(view: View, session_id: str) -> Timeline | None:
