@@ -20,7 +20,7 @@ from pathlib import Path
 
 import pytest
 
-from harbour_tui.cli import dashboard
+from harbour_tui.cli.commands import dashboard
 from harbour_tui.cli.main import all_commands
 from harbour_tui.cli.process.log import silence_log
 from harbour_tui.engine.demo import samples_folder

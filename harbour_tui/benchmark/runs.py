@@ -15,7 +15,7 @@ from harbour_tui.analysis.core.filters import in_range, matching_sessions
 from harbour_tui.analysis.core.measures import IS_MAIN, count_where
 from harbour_tui.benchmark.answers import ANSWERS_FOLDER, answer_files, answer_paths, last_written
 from harbour_tui.benchmark.leaks import leaked_identifiers, texts_in
-from harbour_tui.benchmark.scoring import Run
+from harbour_tui.benchmark.scoring import BenchmarkRun
 from harbour_tui.engine.snapshot import Snapshot
 from harbour_tui.settings.query import Query
 from harbour_tui.text.files import read_text
@@ -23,7 +23,7 @@ from harbour_tui.text.files import read_text
 _QUESTION = re.compile(rf"{ANSWERS_FOLDER}[\\/]+([A-Za-z0-9_-]+_q\d+)\.txt")
 
 
-def read_runs(arm: str, snapshot: Snapshot, query: Query) -> list[Run]:
+def read_runs(arm: str, snapshot: Snapshot, query: Query) -> list[BenchmarkRun]:
     """Returns the arm's runs in the order in which they ended."""
     dataset = snapshot.dataset
     used = dataset.turns.group_by("sid").agg(
@@ -37,7 +37,7 @@ def read_runs(arm: str, snapshot: Snapshot, query: Query) -> list[Run]:
     return [_run(arm, session, saved) for session in sessions.sort("last_at", "path").iter_rows(named=True)]
 
 
-def _run(arm: str, session: Mapping[str, Any], saved: Mapping[str, Path]) -> Run:
+def _run(arm: str, session: Mapping[str, Any], saved: Mapping[str, Path]) -> BenchmarkRun:
     agent = AGENTS[session["agent_name"]]
     records = [record for path in session["files"] for record in agent.open(path).records()]
     question = next(_questions(records), None)
@@ -47,7 +47,7 @@ def _run(arm: str, session: Mapping[str, Any], saved: Mapping[str, Path]) -> Run
     answer = _answer(agent, question, calls, saved, records[0].origin.cwd) if question else None
     paths, ignored = answer_paths(answer or "")
     inputs = (text.lower() for call in calls if call.kind != "read" for text in texts_in(call.input))
-    return Run(
+    return BenchmarkRun(
         arm=arm,
         session=session["session"],
         folder=os.path.dirname(session["path"]),

@@ -37,7 +37,7 @@ class Gold(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Run:
+class BenchmarkRun:
     """Holds what one session and its subagents were asked, answered and spent."""
 
     arm: str
@@ -63,19 +63,19 @@ class Benchmark:
     arms: Sequence[str]  # the first is what the others are held against
     gold: Mapping[str, Gold]
     questions: Sequence[str]  # those that every arm answered
-    scored: Mapping[tuple[str, str], Run]  # by arm and question
-    dropped: Mapping[Run, str]  # with the reason
+    scored: Mapping[tuple[str, str], BenchmarkRun]  # by arm and question
+    dropped: Mapping[BenchmarkRun, str]  # with the reason
 
-    def runs_of(self, arm: str, questions: Sequence[str] | None = None) -> list[Run]:
+    def runs_of(self, arm: str, questions: Sequence[str] | None = None) -> list[BenchmarkRun]:
         return [self.scored[arm, question] for question in questions or self.questions]
 
 
-def pair(arms: Mapping[str, Sequence[Run]], gold: Mapping[str, Gold]) -> Benchmark:
+def pair(arms: Mapping[str, Sequence[BenchmarkRun]], gold: Mapping[str, Gold]) -> Benchmark:
     """Keeps the questions that every arm answered. Each arm's runs must be in the order in which they ended."""
-    dropped: dict[Run, str] = {}
-    answered: dict[tuple[str, str], Run] = {}
+    dropped: dict[BenchmarkRun, str] = {}
+    answered: dict[tuple[str, str], BenchmarkRun] = {}
     for arm, runs in arms.items():
-        tries: dict[str, list[Run]] = {}
+        tries: dict[str, list[BenchmarkRun]] = {}
         for run in runs:
             if reason := _reason_to_drop(run, gold):
                 dropped[run] = reason
@@ -99,7 +99,7 @@ def pair(arms: Mapping[str, Sequence[Run]], gold: Mapping[str, Gold]) -> Benchma
     return Benchmark(list(arms), gold, sorted({question for _, question in scored}, key=natural_order), scored, dropped)
 
 
-def _reason_to_drop(run: Run, gold: Mapping[str, Gold]) -> str | None:
+def _reason_to_drop(run: BenchmarkRun, gold: Mapping[str, Gold]) -> str | None:
     if run.question is None:
         return "names no benchmark_output/<question>.txt"
     if run.question not in gold:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from itertools import combinations
 
 from harbour_tui.analysis.stats.intervals import FEWEST
-from harbour_tui.benchmark.scoring import Benchmark, Run, natural_order
+from harbour_tui.benchmark.scoring import Benchmark, BenchmarkRun, natural_order
 from harbour_tui.text.numbers import name_list
 
 _MOST_NAMED = 5
@@ -41,7 +41,7 @@ def _question_sets(benchmark: Benchmark) -> Iterator[str]:
 def _arm_warnings(benchmark: Benchmark, arm: str) -> Iterator[str]:
     runs = benchmark.runs_of(arm)
 
-    def questions_where(condition: Callable[[Run], object]) -> str:
+    def questions_where(condition: Callable[[BenchmarkRun], object]) -> str:
         return _named([run.question or "" for run in runs if condition(run)])
 
     if named := questions_where(lambda run: run.compactions):
@@ -65,7 +65,7 @@ def _arm_warnings(benchmark: Benchmark, arm: str) -> Iterator[str]:
         yield f"The model seems to remember this repo, which makes {arm} cheaper and a tool's saving look smaller."
 
 
-def _differing(benchmark: Benchmark, values: Callable[[Run], Iterable[str]]) -> str:
+def _differing(benchmark: Benchmark, values: Callable[[BenchmarkRun], Iterable[str]]) -> str:
     found = {arm: {value for run in benchmark.runs_of(arm) for value in values(run)} for arm in benchmark.arms}
     if all(own == found[benchmark.arms[0]] for own in found.values()):
         return ""

@@ -18,7 +18,7 @@ from harbour_tui.cli.empty_values import CheckedGroup
 from harbour_tui.cli.output import warn
 from harbour_tui.cli.process.failures import explain, is_closed_pipe
 from harbour_tui.cli.process.log import silence_log
-from harbour_tui.cli.process.signals import endings_raised
+from harbour_tui.cli.process.signals import exit_on_signal
 from harbour_tui.errors import BadUsageError, UserError
 
 _log = logging.getLogger(__name__)
@@ -44,7 +44,7 @@ _MODULES = {
 
 def _command(name: str) -> click.Command:
     """Imports a command, so that none pays for what the others import."""
-    command: click.Command = getattr(import_module(f"harbour_tui.cli.{_MODULES.get(name, name)}"), name)
+    command: click.Command = getattr(import_module(f"harbour_tui.cli.commands.{_MODULES.get(name, name)}"), name)
     return command
 
 
@@ -150,7 +150,7 @@ def main() -> None:
             stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
     try:
         try:
-            with endings_raised():
+            with exit_on_signal():
                 cli(prog_name="harbour-tui")
         finally:
             sys.stdout.flush()

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from harbour_tui.agents.calls.streaks import CallAttempt, is_looping, streak
 from harbour_tui.agents.host_records import FinishedCall, SessionStatus
-from harbour_tui.host.words import clock, runs_out_at, window_name
+from harbour_tui.host.cache_and_quota import runs_out_at, time_of_day, window_name
 from harbour_tui.settings.model import AlertLimits, Settings
 from harbour_tui.text.display import safe
 from harbour_tui.text.numbers import dollars, short
@@ -30,7 +30,7 @@ def _alerts(status: SessionStatus, settings: Settings, now: float) -> Iterator[s
             yield f"{short(cache.tokens)} cache expires soon"
     for limit in status.limits:
         if at := runs_out_at(*limit, now):
-            yield f"{window_name(limit.window_minutes)} quota runs out {clock(at, now)} at this pace"
+            yield f"{window_name(limit.window_minutes)} quota runs out {time_of_day(at, now)} at this pace"
 
 
 def _failing(attempts: Sequence[FinishedCall], limits: AlertLimits) -> Iterator[str]:

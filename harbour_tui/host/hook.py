@@ -6,10 +6,10 @@ import sys
 
 from harbour_tui.agents import hosts
 from harbour_tui.agents.host_records import CachedPrompt
+from harbour_tui.host.cache_and_quota import rewrite_cost
 from harbour_tui.host.last_run import stopped_export
 from harbour_tui.host.trial_files import giving_trials
 from harbour_tui.host.user_settings import user_settings
-from harbour_tui.host.words import rewrite_cost
 from harbour_tui.settings.locations import default_store_path
 from harbour_tui.settings.model import Settings
 from harbour_tui.text.display import safe

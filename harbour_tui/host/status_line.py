@@ -9,9 +9,9 @@ from harbour_tui.agents import hosts
 from harbour_tui.agents.host_records import QuotaReading, SessionStatus
 from harbour_tui.host import readings
 from harbour_tui.host.alert import most_urgent
+from harbour_tui.host.cache_and_quota import rewrite_cost, time_of_day, window_name
 from harbour_tui.host.last_run import last_problem
 from harbour_tui.host.user_settings import user_settings
-from harbour_tui.host.words import clock, rewrite_cost, window_name
 from harbour_tui.settings.locations import default_store_path
 from harbour_tui.settings.model import Settings
 from harbour_tui.text.numbers import dollars, pct, short
@@ -76,7 +76,7 @@ def _pieces(status: SessionStatus, settings: Settings, now: float) -> Iterator[_
         yield _Piece(f"({share})", 2, continues=True)
     if cache := status.cache:
         is_warm = cache.expires_at > now
-        yield _Piece(f"cache until {clock(cache.expires_at, now)}" if is_warm else "cache expired", 4)
+        yield _Piece(f"cache until {time_of_day(cache.expires_at, now)}" if is_warm else "cache expired", 4)
         if cost := rewrite_cost(cache, settings, now):
             yield _Piece(f"({'then' if is_warm else 'next turn'} {dollars(cost)})", 3, continues=True)
     fullest = max(status.limits, key=lambda limit: limit.used_pct, default=None)
@@ -84,7 +84,7 @@ def _pieces(status: SessionStatus, settings: Settings, now: float) -> Iterator[_
         yield _Piece(f"{window_name(limit.window_minutes)} {pct(limit.used_pct)}", 7 if limit is fullest else 6)
         yield _Piece("used", 2, continues=True)
         if limit.resets_at:
-            yield _Piece(f"(resets {clock(limit.resets_at, now)})", 1 if limit is fullest else 0, continues=True)
+            yield _Piece(f"(resets {time_of_day(limit.resets_at, now)})", 1 if limit is fullest else 0, continues=True)
     if status.spend_limit_pct is not None:
         yield _Piece(f"spend limit {pct(status.spend_limit_pct)} used", 6)
 

@@ -9,7 +9,7 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from threading import Lock
 
-PATIENCE_SECONDS = 10
+TIMEOUT_SECONDS = 10
 _CLOSING_SECONDS = 1  # for those that are still running as the program ends
 _MOST_AT_ONCE = 32
 
@@ -61,11 +61,11 @@ class EventCommand:
                 return f"could not be started: {error.strerror}"
             self._processes.add(process)
         try:
-            process.communicate(f"{line}\n".encode(), PATIENCE_SECONDS)
+            process.communicate(f"{line}\n".encode(), TIMEOUT_SECONDS)
         except subprocess.TimeoutExpired:
             _kill(process)
             process.communicate()
-            return f"did not finish in {PATIENCE_SECONDS:g} seconds, and was stopped"
+            return f"did not finish in {TIMEOUT_SECONDS:g} seconds, and was stopped"
         finally:
             with self._lock:
                 self._processes.discard(process)

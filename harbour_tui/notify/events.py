@@ -34,7 +34,7 @@ _NAME_LENGTH, _DETAIL_LENGTH = 48, 160
 
 
 @dataclass(frozen=True)
-class Event:
+class SessionEvent:
     """Describes something that has just happened, in one masked line with no control code."""
 
     kind: str  # blocked, failed, killed, alert or finished
@@ -46,7 +46,7 @@ class Event:
         return json.dumps(asdict(self))
 
 
-class Events:
+class EventDetector:
     """Remembers how things last stood, so as to say what is new."""
 
     def __init__(self, long_job_minutes: float, clock: Callable[[], float] = time.monotonic) -> None:
@@ -60,7 +60,7 @@ class Events:
         """Returns the seconds until `new` must be called again even if nothing changes, or None if it need not."""
         return max(0, min(self._postponed.values()) - self._clock()) if self._postponed else None
 
-    def new(self, status: LiveStatus, activity: Activity, query: Query) -> list[Event]:
+    def new(self, status: LiveStatus, activity: Activity, query: Query) -> list[SessionEvent]:
         """Returns what has happened since the last call, and so nothing on the first.
 
         When the query's filters change, nothing has happened to a session that they bring into sight.
@@ -91,7 +91,7 @@ class Events:
             if length is None or length.total_seconds() < self._long_job_seconds:
                 continue
             if self._is_new((name, summary.prompted_at), query.now) and name in before and name not in gave_up:
-                events.append(Event("finished", None, name, f"{_name(session)}: finished after {span(length)}"))
+                events.append(SessionEvent("finished", None, name, f"{_name(session)}: finished after {span(length)}"))
         self._last_seen = {cause: at for cause, at in self._last_seen.items() if query.now - at < _REMEMBERED_FOR}
         if shown_before is None:
             return events
@@ -102,10 +102,10 @@ class Events:
         is_new, self._last_seen[cause] = cause not in self._last_seen, now
         return is_new
 
-    def _alert_event(self, alert: Alert, query: Query) -> Event:
+    def _alert_event(self, alert: Alert, query: Query) -> SessionEvent:
         words = _line(describe(vars(alert), query.measure, _DETAIL_LENGTH), _DETAIL_LENGTH)
         session = self._sessions.get(alert.session or "")
-        return Event("alert", alert.kind, alert.session, f"{_name(session)}: {words}" if session else words)
+        return SessionEvent("alert", alert.kind, alert.session, f"{_name(session)}: {words}" if session else words)
 
     def _not_working(
         self, before: Mapping[str, LiveSession], activity: Activity
@@ -156,14 +156,14 @@ def _call_to_allow(session: LiveSession) -> LiveCall | None:
     return call if call and call.status == "pending" and call.at >= (started or call.at) else None
 
 
-def _problem_event(session: LiveSession) -> Event:
+def _problem_event(session: LiveSession) -> SessionEvent:
     reason, name = session.state.reason or "", _name(session)
     kind, words = _PROBLEMS[reason]
     if reason == "permission" and reason in name.lower():
         words = "needs your approval"
     if reason == "permission" and (call := _call_to_allow(session)):
         words += f" for {_line(f'{call.tool} {call.summary}', _DETAIL_LENGTH)}"
-    return Event(kind, reason, session.labels["session"], f"{name}: {words}")
+    return SessionEvent(kind, reason, session.labels["session"], f"{name}: {words}")
 
 
 def _name(session: LiveSession) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from harbour_tui.notify import terminal
 from harbour_tui.notify.command import EventCommand
-from harbour_tui.notify.events import Event
+from harbour_tui.notify.events import SessionEvent
 from harbour_tui.reports.status import need_you_words
 from harbour_tui.settings.model import AlertLimits
 
@@ -24,7 +24,7 @@ class Notifier:
         self._command = EventCommand(limits.command, warn) if limits.command else None
         self._shown_count: int | None = None
 
-    def send(self, events: Sequence[Event]) -> None:
+    def send(self, events: Sequence[SessionEvent]) -> None:
         """Announces the events. Those that come together ring once."""
         if events and self._limits.bell:
             self._ring()

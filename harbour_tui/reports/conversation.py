@@ -33,7 +33,7 @@ _MARGIN, _SPEAKER = 8, 9
 _BACKTICKS = re.compile("`{3,}")
 
 
-class Figures(NamedTuple):
+class ConversationSpend(NamedTuple):
     """Holds the spend that is shown beside a conversation's words."""
 
     turns: Mapping[str, str]  # each turn's spend, by its key
@@ -41,7 +41,7 @@ class Figures(NamedTuple):
     zone: tzinfo
 
 
-class Section(NamedTuple):
+class EntrySection(NamedTuple):
     """Holds an entry as it is laid out, in print and on screen."""
 
     spend: str
@@ -65,17 +65,17 @@ def heading_of(session: Mapping[str, Any], turns: pl.DataFrame, query: Query) ->
     return [session["title"] or session["session"], " · ".join(facts)]
 
 
-def figures_of(turns: pl.DataFrame, query: Query, with_ids: bool = True) -> Figures:
+def figures_of(turns: pl.DataFrame, query: Query, with_ids: bool = True) -> ConversationSpend:
     spends = {key: amount(spend, query.measure) for key, spend in turns.select("key", query.measure).iter_rows()}
     launched = turns.filter(pl.col("thread") != MAIN_THREAD)
     subagents = {}
     for (launch,), own in launched.group_by(pl.col("thread").str.split("/").list.first()):
         threads = own.filter(pl.col("side_call").is_null())["thread"].unique(maintain_order=True)
         subagents[launch] = " · ".join([_spend(own, query), *(f"id {safe(thread)}" for thread in threads if with_ids)])
-    return Figures(spends, subagents, query.zone)
+    return ConversationSpend(spends, subagents, query.zone)
 
 
-def sections(entries: Iterable[Entry], figures: Figures) -> Iterator[Section]:
+def sections(entries: Iterable[Entry], figures: ConversationSpend) -> Iterator[EntrySection]:
     """Yields each entry's section. A figure is given only once, so that they add up."""
     turns, subagents = dict(figures.turns), dict(figures.subagents)
     for entry in entries:
@@ -93,10 +93,10 @@ def sections(entries: Iterable[Entry], figures: Figures) -> Iterator[Section]:
         notes.append(subagents.pop(entry.subagent or "", ""))
         heading, language = " · ".join(filter(None, notes)), "diff" if entry.kind == "edit" else "text"
         speaker = "task" if entry.kind == "prompt" and entry.thread != MAIN_THREAD else _SPEAKERS[entry.kind]
-        yield Section(turns.pop(entry.turn or "", ""), speaker, heading, text, output, language)
+        yield EntrySection(turns.pop(entry.turn or "", ""), speaker, heading, text, output, language)
 
 
-def as_text(heading: list[str], entries: Iterable[Entry], figures: Figures) -> Iterator[str]:
+def as_text(heading: list[str], entries: Iterable[Entry], figures: ConversationSpend) -> Iterator[str]:
     yield "".join(f"{safe(line)}\n" for line in heading)
     indent = "\n" + " " * (_MARGIN + _SPEAKER + 3)
     for section in sections(entries, figures):
@@ -106,7 +106,7 @@ def as_text(heading: list[str], entries: Iterable[Entry], figures: Figures) -> I
         yield "\n" + "".join(f"{line.rstrip()}\n" for line in written.split("\n"))
 
 
-def as_markdown(heading: list[str], entries: Iterable[Entry], figures: Figures) -> Iterator[str]:
+def as_markdown(heading: list[str], entries: Iterable[Entry], figures: ConversationSpend) -> Iterator[str]:
     """Puts all of a transcript's words in fences, so that none becomes a link, an image or a mention."""
     title, *others = map(markdown_text, heading)
     yield f"# {title}\n" + "".join(f"\n{line}\n" for line in others)

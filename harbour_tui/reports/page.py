@@ -15,7 +15,7 @@ _SHORTEST_WORDS = 12
 
 
 @dataclass(frozen=True)
-class Section:
+class PageSection:
     """Holds a heading, an optional table, and sentences that go before and after it."""
 
     title: str
@@ -26,7 +26,7 @@ class Section:
     notes: Sequence[str] = ()
 
 
-def as_text(sections: Sequence[Section], width: int | None) -> str:
+def as_text(sections: Sequence[PageSection], width: int | None) -> str:
     width = prose_width(width)
     parts: list[str] = []
     for section in sections:
@@ -45,7 +45,7 @@ def as_text(sections: Sequence[Section], width: int | None) -> str:
     return "\n\n".join(parts) + "\n"
 
 
-def as_markdown(sections: Sequence[Section]) -> str:
+def as_markdown(sections: Sequence[PageSection]) -> str:
     parts: list[str] = []
     for section in sections:
         parts.append(f"{'##' if parts else '#'} {markdown_text(section.title)}")
@@ -57,7 +57,7 @@ def as_markdown(sections: Sequence[Section]) -> str:
     return "\n\n".join(filter(None, parts)) + "\n"
 
 
-def _markdown_rows(section: Section) -> list[list[str]]:
+def _markdown_rows(section: PageSection) -> list[list[str]]:
     rows = [list(map(safe, row)) for row in section.rows]
     widths = column_widths(section.headings, rows, _WIDEST_MARKDOWN, (), section.words, _SHORTEST_WORDS)
     return [[markdown_text(cut(row[at], width)) for at, width in widths.items()] for row in rows]

@@ -22,8 +22,8 @@ from harbour_tui.analysis.replay.engine import Replay
 from harbour_tui.analysis.spend.periods import SpendChange, largest_changes, month_forecast, spend_change, spend_rows
 from harbour_tui.frames.applied import marks_made_by
 from harbour_tui.frames.tables import among
-from harbour_tui.reports.bought import OUTCOME_WORDS, Bought, bought, each_change, outcome_name
-from harbour_tui.reports.page import Section
+from harbour_tui.reports.outcomes import OUTCOME_WORDS, OutcomeTotals, each_change, outcome_name, outcome_totals
+from harbour_tui.reports.page import PageSection
 from harbour_tui.settings.query import Measure, Query
 from harbour_tui.settings.times import midnight
 from harbour_tui.text.display import topic
@@ -70,8 +70,8 @@ class Period:
         return spend_change(self.dataset, self.query)
 
     @cached_property
-    def bought(self) -> Bought:
-        return bought(self.selection)
+    def outcomes(self) -> OutcomeTotals:
+        return outcome_totals(self.selection)
 
     @cached_property
     def people(self) -> pl.DataFrame:
@@ -88,14 +88,14 @@ class Period:
         return self.people.row(-1, named=True)
 
 
-def summary(dataset: Dataset, query: Query, measure: Measure | None) -> list[Section]:
+def summary(dataset: Dataset, query: Query, measure: Measure | None) -> list[PageSection]:
     """Returns the page's sections, in dollars unless told otherwise or too much has no price."""
     query, range_note = _with_range(dataset, query)
     selection = Selection.of(dataset, query)
     priced = mostly_priced(dataset, selection.is_selected & among(selection.sessions["sid"]))
     period = Period(dataset, replace(query, measure=measure or ("cost" if priced else "tokens")), range_note)
     if selection.sessions.is_empty():
-        return [Section(_title(period), ["Nothing was spent.", *filter(None, [dataset.left_out_note])])]
+        return [PageSection(_title(period), ["Nothing was spent.", *filter(None, [dataset.left_out_note])])]
     return [section for make in SECTIONS if (section := make(period))]
 
 
@@ -130,7 +130,7 @@ def _days(start: datetime, end: datetime, query: Query) -> str:
     return until if first >= last else f"{first.day} {first:%b}{year} to {until}"
 
 
-def _total(period: Period) -> Section:
+def _total(period: Period) -> PageSection:
     query, whole, measure = period.query, period.totals, period.query.measure
     spent = amount_in_words(whole["spend"], measure)
     if measure == "cost":
@@ -149,7 +149,7 @@ def _total(period: Period) -> Section:
     if (not query.until or query.until >= query.now) and (month := month_forecast(period.dataset, query)):
         so_far, heading_for = (amount_in_words(figure, measure) for figure in month[1:])
         lead.append(f"{month.month:%B} stands at {so_far}, and will reach about {heading_for} at the recent pace.")
-    return Section(_title(period), lead)
+    return PageSection(_title(period), lead)
 
 
 def _comparison(moved: SpendChange, measure: str) -> str:
@@ -162,8 +162,8 @@ def _comparison(moved: SpendChange, measure: str) -> str:
     return f"That is {by} {'more' if moved.change > 0 else 'less'} than the {before} of"
 
 
-def _outcomes(period: Period) -> Section | None:
-    figures, note = period.bought
+def _outcomes(period: Period) -> PageSection | None:
+    figures, note = period.outcomes
     if not figures or not (
         table := _largest_rows(period, "outcome", "What it bought", "Outcome", ("Meaning", OUTCOME_WORDS))
     ):
@@ -191,7 +191,7 @@ def _outcomes(period: Period) -> Section | None:
     return replace(table, lead=lead, notes=[*notes, *filter(None, [note])])
 
 
-def _causes(period: Period) -> Section | None:
+def _causes(period: Period) -> PageSection | None:
     if not (moved := period.change) or not moved.before:
         return None
     measure, least = period.query.measure, max(moved.spend, moved.before) / 10_000
@@ -215,14 +215,14 @@ def _causes(period: Period) -> Section | None:
         if len(found) > 1:
             listed = ", ".join(f"{_name(period, by, key)} {amount_change(change, measure)}" for key, change in found)
             notes.append(f"{plural} that moved most: {listed}.")
-    return Section("Why it moved", (), ("Cause", "Effect", "Detail"), rows, (0, 2), notes) if rows else None
+    return PageSection("Why it moved", (), ("Cause", "Effect", "Detail"), rows, (0, 2), notes) if rows else None
 
 
-def _people(period: Period) -> Section | None:
+def _people(period: Period) -> PageSection | None:
     return _largest_rows(period, "person", "Who spent it", "Person")
 
 
-def _tickets(period: Period) -> Section | None:
+def _tickets(period: Period) -> PageSection | None:
     spend = pl.col(period.query.measure).sum()
     parts = period.selection.keyed_turns("ticket").group_by("key", "sid").agg(spend).collect()
     largest = parts.join(period.dataset.sessions.select("sid", "session", "title"), on="sid").sort(
@@ -237,17 +237,17 @@ def _tickets(period: Period) -> Section | None:
     )
 
 
-def _activities(period: Period) -> Section | None:
+def _activities(period: Period) -> PageSection | None:
     return _largest_rows(period, "activity", "What the agents were doing", "Activity")
 
 
-def _models(period: Period) -> Section | None:
+def _models(period: Period) -> PageSection | None:
     return _largest_rows(period, "model", "Models", "Model")
 
 
 def _largest_rows(
     period: Period, by: str, title: str, heading: str, about: tuple[str, dict[str, str]] | None = None
-) -> Section | None:
+) -> PageSection | None:
     """Returns a table of the largest rows, and the rest as one."""
     measure, most = period.query.measure, _MOST_ROWS[by]
     spent = period.people if by == "person" else spend_rows(period.dataset, replace(period.query, by=by))
@@ -274,7 +274,7 @@ def _largest_rows(
         change = whole["change"] - sum(row["change"] or 0 for row in shown) if whole["change"] is not None else None
         rows.append(cells(f"{len(rest):,} others", rest, change))
     headings = [heading, measure.capitalize(), "Share", *(["Change"] if is_compared else []), *(about or ())[:1]]
-    return Section(title, (), headings, rows, (0, len(headings) - 1) if about else (0,))
+    return PageSection(title, (), headings, rows, (0, len(headings) - 1) if about else (0,))
 
 
 def _name(period: Period, by: str, key: str) -> str:
@@ -287,7 +287,7 @@ def _name(period: Period, by: str, key: str) -> str:
     return key
 
 
-def _suggestions(period: Period) -> Section | None:
+def _suggestions(period: Period) -> PageSection | None:
     replay = Replay(period.selection)
     plan, measure, spend = LeverPlan.of(replay, trials=False), period.query.measure, period.totals["spend"]
     done = set(marks_made_by(period.dataset.applied, period.query.now)["key"])
@@ -306,10 +306,10 @@ def _suggestions(period: Period) -> Section | None:
     )
     if any(found.is_likely and found.is_applied(done) for found in plan.findings):
         note += " Changes that are marked as applied are left out."
-    return Section("What to change", (), ("Change", "Saving", "Basis"), rows, (0, 2), [note])
+    return PageSection("What to change", (), ("Change", "Saving", "Basis"), rows, (0, 2), [note])
 
 
-def _changes(period: Period) -> Section | None:
+def _changes(period: Period) -> PageSection | None:
     """Lists the changes that were worth most, either way, in the order in which they came."""
     found, measure = changes(period.dataset, period.query), period.query.measure
     saving = pl.col("saving_per_1000_turns")
@@ -322,7 +322,7 @@ def _changes(period: Period) -> Section | None:
     note = "The effect is on what 1,000 requests to the model take, for the same work."
     if more := found.height - shown.height:
         note += f" `harbour-tui report changes` lists {more:,} more."
-    return Section("What changed", (), ("From", "Change", "Effect"), rows, (0, 1), [note]) if rows else None
+    return PageSection("What changed", (), ("From", "Change", "Effect"), rows, (0, 1), [note]) if rows else None
 
 
 def _effect(saving: float | None, measure: Measure) -> str:
@@ -332,7 +332,7 @@ def _effect(saving: float | None, measure: Measure) -> str:
     return f"{'saves' if saving > 0 else 'adds'} {amount(abs(saving), measure)}"
 
 
-def _definitions(period: Period) -> Section:
+def _definitions(period: Period) -> PageSection:
     whole, measure = period.totals, period.query.measure
     lead = {
         "cost": ["List price is what the model's maker charges for each use. A subscription is billed differently."],
@@ -345,13 +345,13 @@ def _definitions(period: Period) -> Section:
         )
     if unpriced := whole["unpriced_turns"]:
         lead.append(f"No price is known for {counted(unpriced, 'request')}, which a cost (marked ≥) would leave out.")
-    if not period.bought.figures and period.bought.note:
-        lead.append(period.bought.note)
-    return Section("About these figures", [" ".join(lead)])
+    if not period.outcomes.figures and period.outcomes.note:
+        lead.append(period.outcomes.note)
+    return PageSection("About these figures", [" ".join(lead)])
 
 
 # In the page's order. One that has nothing to say gives None.
-SECTIONS: list[Callable[[Period], Section | None]] = [
+SECTIONS: list[Callable[[Period], PageSection | None]] = [
     _total,
     _outcomes,
     _causes,

@@ -8,7 +8,7 @@ from textual.app import App
 
 from harbour_tui.analysis.alerts.status import Dismissed, LiveStatus
 from harbour_tui.engine.snapshot import Snapshot
-from harbour_tui.notify.events import Events
+from harbour_tui.notify.events import EventDetector
 from harbour_tui.notify.notifier import Notifier
 from harbour_tui.settings.model import AlertLimits
 from harbour_tui.settings.query import Query
@@ -30,7 +30,7 @@ class EventWatcher:
     ) -> None:
         """Awaits `wait_for_turn` before each check, and then gives `show_count` how many sessions need a person."""
         self._app, self._wait_for_turn, self._show_count = app, wait_for_turn, show_count
-        self._events = Events(limits.long_job_minutes)
+        self._events = EventDetector(limits.long_job_minutes)
         self._notifier = Notifier(limits, self._write, lambda: app.bell(), self._warn)
         self._next: tuple[Snapshot, Query] | None = None
         self._last: tuple[Snapshot, Query] | None = None  # kept only while an event is put off

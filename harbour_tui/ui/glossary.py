@@ -1,6 +1,6 @@
 """What each term on screen means. docs/method.md has the whole definitions."""
 
-from harbour_tui.reports.bought import OUTCOME_WORDS
+from harbour_tui.reports.outcomes import OUTCOME_WORDS
 from harbour_tui.ui.drawing.lines import Line
 from harbour_tui.ui.drawing.names import block_name, phase_name
 from harbour_tui.ui.drawing.outcomes import outcome_word

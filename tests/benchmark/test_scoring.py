@@ -204,7 +204,7 @@ def test_mistakes_are_named(cli, tmp_path, monkeypatch, args, status, message):
 
 
 def test_the_demo_fits_80_columns(cli, monkeypatch):
-    monkeypatch.setattr("harbour_tui.cli.benchmark.terminal_width", lambda: 80)
+    monkeypatch.setattr("harbour_tui.cli.commands.benchmark.terminal_width", lambda: 80)
     out = cli("benchmark", "--demo").out
     assert max(map(cell_len, out.splitlines())) <= 80
     assert "Leaked in baseline: localMidnight (tidewatch_q2); classifySurge (tidewatch_q5)." in out

@@ -23,7 +23,7 @@ _ONLY_FOR_CHANGED_FILES = {
     "harbour_tui.text.masking",
     "multiprocessing",
 }
-_ONLY_FOR_OTHER_COMMANDS = {"harbour_tui.cli.whatif", "harbour_tui.git.run", "textual"}
+_ONLY_FOR_OTHER_COMMANDS = {"harbour_tui.cli.commands.whatif", "harbour_tui.git.run", "textual"}
 
 
 def lines_of(*args):

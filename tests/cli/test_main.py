@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from harbour_tui.cli.commands.screenshot import PANES
 from harbour_tui.cli.main import all_commands
-from harbour_tui.cli.screenshot import PANES
 from harbour_tui.ui.panes.catalogue import PANES as DRAWN
 from harbour_tui.ui.panes.catalogue import TABS, pane_class
 

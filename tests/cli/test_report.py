@@ -72,7 +72,7 @@ def samples():
 @pytest.fixture
 def on_samples(cli, samples, monkeypatch):
     """Runs a report on the samples, which are loaded once."""
-    monkeypatch.setattr("harbour_tui.cli.report.load_and_warn", lambda *_, **__: samples)
+    monkeypatch.setattr("harbour_tui.cli.commands.report.load_and_warn", lambda *_, **__: samples)
     dearest = samples.dataset.sessions.sort("turns")["session"][-1]
     return lambda name, *args: cli("report", name, *["--session", dearest] * REPORTS[name].needs_session, *args)
 

@@ -143,7 +143,8 @@ def test_a_log_on_the_terminal_waits_until_the_screen_has_gone(terminal, unstore
 def test_a_one_off_demo_clears_its_scratch_folder_on_a_signal(tmp_path, name):
     script = f"""
 import signal
-from harbour_tui.cli import main, report
+from harbour_tui.cli import main
+from harbour_tui.cli.commands import report
 signal.signal(signal.{name}, signal.SIG_DFL)
 def load(options, inputs, *_, **__):
     print(len(list(inputs.roots[0].iterdir())))

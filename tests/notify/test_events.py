@@ -9,7 +9,7 @@ from harbour_tui.agents.processes import Process
 from harbour_tui.analysis.alerts.status import LiveStatus
 from harbour_tui.engine.inputs import Inputs
 from harbour_tui.engine.loader import Loader
-from harbour_tui.notify.events import Events
+from harbour_tui.notify.events import EventDetector
 from harbour_tui.settings.model import Settings
 from harbour_tui.settings.query import Query
 from tests.transcript import Transcript
@@ -21,7 +21,7 @@ class Watch:
     """Reads on as the follower does. Each look gives the new events' kinds and reasons."""
 
     def __init__(self, folder):
-        self.loader, self.events = Loader(Inputs((folder,)), Settings()), Events(2, lambda: self.seconds)
+        self.loader, self.events = Loader(Inputs((folder,)), Settings()), EventDetector(2, lambda: self.seconds)
         self.seconds = 0
         self.loader.scan()
 

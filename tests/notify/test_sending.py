@@ -8,11 +8,11 @@ import pytest
 
 from harbour_tui.notify import command, terminal
 from harbour_tui.notify.command import EventCommand
-from harbour_tui.notify.events import Event
+from harbour_tui.notify.events import SessionEvent
 from harbour_tui.notify.notifier import Notifier
 from harbour_tui.settings.model import AlertLimits
 
-EVENT = Event("blocked", "question", "abc", "$(touch x); é")
+EVENT = SessionEvent("blocked", "question", "abc", "$(touch x); é")
 
 
 @pytest.mark.parametrize(
@@ -55,9 +55,9 @@ def test_the_command_gets_its_words_as_they_are_and_one_line_of_json(tmp_path):
 
 
 def test_a_command_that_hangs_or_is_missing_is_named(monkeypatch, tmp_path):
-    monkeypatch.setattr(command, "PATIENCE_SECONDS", 0)
+    monkeypatch.setattr(command, "TIMEOUT_SECONDS", 0)
     warnings = SimpleQueue()
-    EventCommand([sys.executable, "-c", "import threading; threading.Event().wait()"], warnings.put).start("{}")
+    EventCommand([sys.executable, "-c", "import threading; threading.SessionEvent().wait()"], warnings.put).start("{}")
     assert f"{sys.executable} did not finish" in warnings.get(timeout=60)
     EventCommand([str(tmp_path / "none")], warnings.put).start("{}")
     assert "none could not be started" in warnings.get(timeout=60)

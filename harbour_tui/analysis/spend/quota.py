@@ -10,8 +10,8 @@ from harbour_tui.analysis.core.filters import given_filters, matching_sessions
 from harbour_tui.analysis.core.measures import UNPRICED_TURNS, known_sum
 from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.frames.tables import TIME, among
+from harbour_tui.host.cache_and_quota import runs_out_at, window_name
 from harbour_tui.host.readings import ACCOUNT, SAME_RESET_SECONDS
-from harbour_tui.host.words import runs_out_at, window_name
 from harbour_tui.settings.query import Query
 
 _LIMIT = ("agent", "source", "account", "window_minutes")

@@ -10,14 +10,14 @@ _EXIT_SIGNALS = [number for number in signal.Signals if number.name in ("SIGINT"
 
 
 @contextmanager
-def endings_raised() -> Iterator[None]:
+def exit_on_signal() -> Iterator[None]:
     """Turns the first signal into an exception at once."""
     with _handled(_raise_exit):
         yield
 
 
 @contextmanager
-def endings_deferred() -> Iterator[Callable[[], bool]]:
+def signals_deferred() -> Iterator[Callable[[], bool]]:
     """Yields a function that says whether a signal has come, and raises that signal only once the work has stopped."""
     received: list[int] = []
     with _handled(received.append):

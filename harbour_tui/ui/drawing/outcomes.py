@@ -1,6 +1,6 @@
 """How outcomes look on every pane."""
 
-from harbour_tui.reports.bought import Bought, each_change, outcome_name
+from harbour_tui.reports.outcomes import OutcomeTotals, each_change, outcome_name
 from harbour_tui.settings.query import Query
 from harbour_tui.text.numbers import counted, dollars
 from harbour_tui.ui.drawing.lines import Line, as_many_as_fit, flow, plain
@@ -46,7 +46,7 @@ def bought_lines(figures: Row, width: int, is_whole: bool = True) -> list[Line]:
     return [*lines, as_many_as_fit([last, *ordered[needed:]], width)]
 
 
-def telling_note(bought: Bought) -> str | None:
+def telling_note(bought: OutcomeTotals) -> str | None:
     """Leaves out the note while little is unknown, as the last edits of any live session are."""
     figures = bought.figures
     is_slight = (

@@ -211,7 +211,7 @@ def test_the_demo_has_periods_and_folders(cli, sides, key, sessions):
 
 @pytest.mark.parametrize("width", [80, 160])
 def test_the_demo_fits_the_terminal_with_its_intervals_drawn(cli, monkeypatch, width):
-    monkeypatch.setattr("harbour_tui.cli.compare.terminal_width", lambda: width)
+    monkeypatch.setattr("harbour_tui.cli.commands.compare.terminal_width", lambda: width)
     out = cli("compare", "--demo").out
     assert max(map(cell_len, out.splitlines())) <= width
     assert "━●━ │" in next(line for line in out.splitlines() if line.startswith("calls to get started"))

@@ -7,7 +7,7 @@ from pytest import approx
 
 from harbour_tui.engine.demo import demo_inputs
 from harbour_tui.engine.loader import Loader
-from harbour_tui.reports.bought import NO_CHECKOUT, READING_GIT
+from harbour_tui.reports.outcomes import NO_CHECKOUT, READING_GIT
 from harbour_tui.settings.model import Settings
 from tests.transcript import START, Transcript
 from tests.ui.driving import DEMO_NOW, following, opened, snapshot_of

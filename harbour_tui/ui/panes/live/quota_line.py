@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from harbour_tui.agents import hosts
-from harbour_tui.host.words import clock
+from harbour_tui.host.cache_and_quota import time_of_day
 from harbour_tui.settings.query import Query
 from harbour_tui.text.numbers import pct
 from harbour_tui.ui.drawing.lines import Line, joined, plain, width_of
@@ -33,7 +33,9 @@ def _window(row: Row, windows: Sequence[Row], query: Query, with_reset: bool) ->
         f"{pct(row['used_pct'])} used", "warning bold" if row["used_pct"] >= _NEARLY_FULL else "bold"
     )
     if row["runs_out_at"]:
-        line += plain(f", runs out {clock(row['runs_out_at'].timestamp(), now, query.zone)} at this pace", "warning")
+        line += plain(
+            f", runs out {time_of_day(row['runs_out_at'].timestamp(), now, query.zone)} at this pace", "warning"
+        )
     if with_reset and row["resets_at"]:
-        line += plain(f", resets {clock(row['resets_at'].timestamp(), now, query.zone)}", "muted")
+        line += plain(f", resets {time_of_day(row['resets_at'].timestamp(), now, query.zone)}", "muted")
     return line

@@ -12,7 +12,7 @@ from textual.binding import Binding, BindingType
 from harbour_tui.analysis.core.subjects import EVERYTHING, Subject, sessions_by_spend
 from harbour_tui.analysis.session.beats import IS_STEP
 from harbour_tui.analysis.session.causes import Cause
-from harbour_tui.reports.bought import why_no_outcomes
+from harbour_tui.reports.outcomes import why_no_outcomes
 from harbour_tui.text.numbers import amount_in_words, counted, short
 from harbour_tui.ui.dialogs.call import CallDialog
 from harbour_tui.ui.dialogs.text import TextDialog

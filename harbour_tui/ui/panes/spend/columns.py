@@ -7,7 +7,7 @@ import polars as pl
 
 from harbour_tui.analysis.core.groups import ALL
 from harbour_tui.analysis.core.turn_labels import ACTIVITY_WORDS
-from harbour_tui.reports.bought import OUTCOME_WORDS
+from harbour_tui.reports.outcomes import OUTCOME_WORDS
 from harbour_tui.settings.query import PERIODS
 from harbour_tui.text.display import model_name, topic
 from harbour_tui.text.numbers import amount, amount_change, pct

@@ -11,7 +11,7 @@ from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.analysis.core.subjects import Subject
 from harbour_tui.analysis.spend import breakdown, periods
 from harbour_tui.analysis.spend.breakdown import GroupsOverTime
-from harbour_tui.reports.bought import Bought, bought
+from harbour_tui.reports.outcomes import OutcomeTotals, outcome_totals
 from harbour_tui.settings.query import PERIODS
 from harbour_tui.ui.drawing.legend import Legend
 from harbour_tui.ui.panes.spend.groups import breakdown_groups, next_group
@@ -34,7 +34,7 @@ class SpendOverview(NamedTuple):
     change: periods.SpendChange | None
     largest_changes: dict[str, pl.DataFrame]
     forecast: periods.MonthForecast | None
-    bought: Bought
+    bought: OutcomeTotals
 
 
 class SpendAnswer(NamedTuple):
@@ -82,7 +82,7 @@ def _overview(view: View) -> SpendOverview:
     largest_changes = {by: periods.largest_changes(dataset, query, by) for by in groups}
     is_ongoing = not any(getattr(query, by) for by in (*_PIECES_OF_WORK, "outcome"))  # work ends, whatever its pace
     forecast = periods.month_forecast(dataset, query) if is_ongoing else None
-    return SpendOverview(change, largest_changes, forecast, bought(view.selection))
+    return SpendOverview(change, largest_changes, forecast, outcome_totals(view.selection))
 
 
 def _breakdowns(view: View, subject: Subject, lists: int) -> dict[str, pl.DataFrame]:

@@ -17,7 +17,7 @@ from harbour_tui.analysis.rereads.matrix import read_matrix
 from harbour_tui.analysis.steps.overlap import has_steps
 from harbour_tui.engine.on_request import ticket_pointers
 from harbour_tui.errors import UserError
-from harbour_tui.reports.bought import Bought, bought
+from harbour_tui.reports.outcomes import OutcomeTotals, outcome_totals
 from harbour_tui.text.display import safe
 from harbour_tui.text.numbers import counted
 from harbour_tui.ui.dialogs.text import TextDialog
@@ -49,7 +49,7 @@ class TicketsAnswer(NamedTuple):
     whole: Row  # the row `all`
     matrix: Matrix | None
     outcome: TicketOutcome | None
-    bought: Bought
+    bought: OutcomeTotals
 
 
 class TicketsPane(Pane[tuple[bool, str | None], TicketsAnswer]):
@@ -92,7 +92,7 @@ class TicketsPane(Pane[tuple[bool, str | None], TicketsAnswer]):
     @staticmethod
     def answer(view: View, question: tuple[bool, str | None]) -> TicketsAnswer:
         opened, ticket = question
-        nothing: tuple[pl.DataFrame, Row, Bought] = pl.DataFrame(), {}, Bought(None, None)
+        nothing: tuple[pl.DataFrame, Row, OutcomeTotals] = pl.DataFrame(), {}, OutcomeTotals(None, None)
         listed, whole, in_all = nothing if opened else view.once("tickets", partial(_listed, view))
         matrix = view.once(("matrix", ticket), partial(_matrix, view, ticket)) if ticket else None
         outcome = view.once_in_any_measure(("outcome", ticket), partial(outcome_of, view, ticket)) if ticket else None
@@ -237,12 +237,12 @@ def _wrapped(text: str, width: int, height: int) -> list[Line]:
     return [line for paragraph in text.splitlines() for line in wrap(plain(paragraph), width)]
 
 
-def _listed(view: View) -> tuple[pl.DataFrame, Row, Bought]:
+def _listed(view: View) -> tuple[pl.DataFrame, Row, OutcomeTotals]:
     rows = ticket_list(view.selection).with_columns(who=pl.col("people").list.join(" "))
     outcomes = outcome_figures(view.selection, "ticket") if view.dataset.history.has_outcomes else None
     if outcomes is not None:
         rows = rows.join(outcomes.select("key", *OUTCOME_COLUMNS), on="key", how="left", maintain_order="left")
-    return rows[:-1], rows.row(-1, named=True), bought(view.selection, outcomes)
+    return rows[:-1], rows.row(-1, named=True), outcome_totals(view.selection, outcomes)
 
 
 def _matrix(view: View, ticket: str) -> Matrix | None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from harbour_tui.full_text.entries import Entry
-from harbour_tui.reports.conversation import Section
+from harbour_tui.reports.conversation import EntrySection
 from harbour_tui.text.numbers import counted
 from harbour_tui.ui.drawing.calls import FAILED
 from harbour_tui.ui.drawing.lines import Line, plain, text_of, width_of, wrap
@@ -44,7 +44,7 @@ class Paragraph(NamedTuple):
 BLANK = Paragraph([], [], [])
 
 
-def paragraphs_of(entry: Entry, section: Section, threads: Sequence[str]) -> list[Paragraph]:
+def paragraphs_of(entry: Entry, section: EntrySection, threads: Sequence[str]) -> list[Paragraph]:
     """Takes the threads that the entry launched, whose task and report are folded."""
     failed = entry.status in ("failed", "refused")
     text, output = (part.split("\n") if part else [] for part in (section.text, section.output))

@@ -14,7 +14,7 @@ from harbour_tui.full_text.conversation import Conversation, Cursor
 from harbour_tui.full_text.entries import Entry
 from harbour_tui.full_text.search import Match
 from harbour_tui.full_text.sessions import conversation_of
-from harbour_tui.reports.conversation import Figures, figures_of, sections
+from harbour_tui.reports.conversation import ConversationSpend, figures_of, sections
 from harbour_tui.ui.drawing.names import Row
 from harbour_tui.ui.panes.session.conversation.paragraphs import BLANK, Paragraph, hidden_match, holds, paragraphs_of
 from harbour_tui.ui.panes.session.timeline import Timeline
@@ -115,7 +115,7 @@ class SessionWords:
         return self.timeline.view.dataset.turns.filter(sid=self._sid)
 
     @cached_property
-    def _figures(self) -> Figures:
+    def _figures(self) -> ConversationSpend:
         return figures_of(self._turns, self.timeline.view.query, with_ids=False)
 
     @cached_property

@@ -22,7 +22,7 @@ NO_CHECKOUT = "To see what landed, give the repo's --checkout NAME=PATH."
 READING_GIT = "Reading git, so what landed is not known yet…"
 
 
-class Bought(NamedTuple):
+class OutcomeTotals(NamedTuple):
     figures: Mapping[str, Any] | None  # the row `all` of `report outcomes`; None if git has told nothing
     note: str | None  # why some or all of it is not known
 
@@ -33,12 +33,12 @@ def why_no_outcomes(dataset: Dataset) -> str | None:
     return READING_GIT if dataset.history.is_pending else NO_CHECKOUT
 
 
-def bought(selection: Selection, rows: pl.DataFrame | None = None) -> Bought:
+def outcome_totals(selection: Selection, rows: pl.DataFrame | None = None) -> OutcomeTotals:
     """Returns what came of the selection's spend. `rows` are its `outcome_figures` by any group, if already known."""
     if reason := why_no_outcomes(selection.dataset):
-        return Bought(None, reason)
+        return OutcomeTotals(None, reason)
     figures = (outcome_figures(selection) if rows is None else rows).row(-1, named=True)
-    return Bought(figures, None if figures["unknown_cost"] == 0 else unknown_note(selection))
+    return OutcomeTotals(figures, None if figures["unknown_cost"] == 0 else unknown_note(selection))
 
 
 def outcome_name(outcome: str) -> str:

@@ -12,7 +12,7 @@ from harbour_tui.cli.output import load_and_warn, print_rows, terminal_width, wa
 from harbour_tui.errors import BadUsageError, UserError
 
 if TYPE_CHECKING:
-    from harbour_tui.benchmark.scoring import Benchmark, Run
+    from harbour_tui.benchmark.scoring import Benchmark, BenchmarkRun
 
 
 @click.command(
@@ -66,7 +66,7 @@ def _folders(arms: tuple[str, ...]) -> dict[str, tuple[Path, ...]]:
     return folders
 
 
-def _runs(options: Options, arm: str, paths: tuple[Path, ...]) -> list["Run"]:
+def _runs(options: Options, arm: str, paths: tuple[Path, ...]) -> list["BenchmarkRun"]:
     from harbour_tui.benchmark.runs import read_runs
 
     # A run is scored from its full text, which the store does not keep.

@@ -9,7 +9,7 @@ import click
 from harbour_tui.cli.options import Options, paths_argument, shared_options
 from harbour_tui.cli.output import opening_span, warn_if_all_hidden
 from harbour_tui.cli.process.log import log_kept_off_the_screen
-from harbour_tui.cli.process.signals import endings_deferred
+from harbour_tui.cli.process.signals import signals_deferred
 from harbour_tui.cli.process.terminal import drawing_on_stdout, has_terminal, write_to_terminal
 from harbour_tui.errors import UserError
 
@@ -48,7 +48,7 @@ def dashboard(options: Options, theme: str | None) -> None:
                 "or `harbour-tui report usage`."
             )
         follower = Follower(loader, today, opening_span(options))
-        with endings_deferred() as signalled, log_kept_off_the_screen(), drawing_on_stdout() as terminal_is_open:
+        with signals_deferred() as signalled, log_kept_off_the_screen(), drawing_on_stdout() as terminal_is_open:
             follower.start_loading()
             try:
                 from harbour_tui.notify.terminal import title_restored

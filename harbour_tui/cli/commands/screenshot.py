@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from harbour_tui.cli.dashboard import theme_option
+from harbour_tui.cli.commands.dashboard import theme_option
 from harbour_tui.cli.options import Options, paths_argument, shared_options
 from harbour_tui.cli.output import load_and_warn, load_with_progress, opening_span
 from harbour_tui.errors import BadUsageError, UserError

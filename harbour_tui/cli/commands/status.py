@@ -11,7 +11,7 @@ import click
 
 from harbour_tui.cli.options import Options, format_option, paths_argument, shared_options
 from harbour_tui.cli.output import opening_span, print_rows, show_reading, span_of, warn, warn_if_all_hidden
-from harbour_tui.cli.process.signals import endings_deferred
+from harbour_tui.cli.process.signals import signals_deferred
 from harbour_tui.cli.process.terminal import has_lost_stdout, write_to_terminal
 from harbour_tui.errors import BadUsageError
 from harbour_tui.settings.times import midnight
@@ -81,15 +81,15 @@ def _follow(options: Options, inputs: "Inputs", today: datetime) -> None:
     from harbour_tui.engine.live.follower import Follower
     from harbour_tui.engine.live.stream import snapshots
     from harbour_tui.engine.loader import Loader
-    from harbour_tui.notify.events import Events
+    from harbour_tui.notify.events import EventDetector
     from harbour_tui.notify.notifier import Notifier
     from harbour_tui.notify.terminal import BELL, title_restored
 
     limits, query, warned = options.settings.alerts, options.query, set[str]()
     follower = Follower(Loader(inputs, options.settings), today, opening_span(options), links=False)
-    events, measure = Events(limits.long_job_minutes), options.measure
+    events, measure = EventDetector(limits.long_job_minutes), options.measure
     with (
-        endings_deferred() as signalled,
+        signals_deferred() as signalled,
         title_restored(write_to_terminal),
         closing(Notifier(limits, write_to_terminal, lambda: write_to_terminal(BELL), warn)) as notifier,
         closing(

@@ -33,6 +33,6 @@ def window_name(minutes: int) -> str:
     return "week" if abs(minutes - _WEEK_MINUTES) <= 1 else span(timedelta(minutes=minutes))
 
 
-def clock(at: float, now: float, zone: tzinfo | None = None) -> str:
+def time_of_day(at: float, now: float, zone: tzinfo | None = None) -> str:
     """Returns a time of day, since a countdown would be wrong until the line is next drawn."""
     return f"{datetime.fromtimestamp(at, zone):{'%H:%M' if abs(at - now) < _DAY_SECONDS * 0.75 else '%a %H:%M'}}"
