@@ -47,8 +47,8 @@ _TERMS = {
     "productive call": "A beat's first call that does the job, such as an edit, or a reviewer's verdict.",
     "beat": "One prompt or task within a session, with all that the agent did about it.",
     "struggle": "One check, such as a test, run three or more times until it passes or is dropped.",
-    "re-finding": "The part of orientation's turns that went on reads which an earlier session on the ticket or "
-    "branch had made. An estimate. Re-read $, on Tickets, is another cost: carrying what was re-read, in any phase.",
+    "on re-reads": "The share of spend that orientation used to read what an earlier session on the ticket or branch "
+    "had read. An estimate. Tickets counts another cost: carrying what was re-read, in any phase.",
     "productive after": "The median calls, and active minutes, before a session's first productive call.",
     "range totals": "A total counts the turns in the range, whenever their session started.",
     "carried": "What enters the window is sent, and paid for, again with every later turn until a compaction.",

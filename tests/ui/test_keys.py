@@ -58,7 +58,7 @@ async def test_range_and_measure(tmp_path):
     Transcript(tmp_path, 1).say("New").reply(input=1000, output=200).save()
     Transcript(tmp_path, 2, start=START - timedelta(days=3)).say("Old").reply(input=6000).save()
     async with opened(snapshot_of(tmp_path), LATER, pane="spend") as operator:
-        assert "$0.01 at list price · Thu 10 Sep · 1 session" in operator.sees
+        assert "$0.01 spent" in operator.line_with("1 session") and "Thu 10 Sep" in operator.sees
         await operator.press("m")
         assert "2.0k units · Thu 10 Sep · 1 session" in operator.sees
         await operator.press("t", "t", "t")
@@ -88,7 +88,7 @@ async def test_the_mouse_selects_opens_and_changes_pane(tmp_path):
         await operator.click("Task 02", times=2)
         assert operator.app.pane.subject.key.startswith("00000002")
         await operator.click("Orientation")
-        assert "Orientation by week" in operator.sees
+        assert "By week" in operator.sees
 
 
 @pytest.mark.parametrize("pane", ["live", "tickets"])

@@ -10,8 +10,6 @@ from typing import NamedTuple
 from rich.color import Color, blend_rgb
 from rich.style import Style
 
-from harbour_tui.fleets.vocabulary import BLOCKS
-
 
 class Paint(NamedTuple):
     """Holds a colour for each theme, and the glyphs that tell it apart where there is no colour."""
@@ -49,7 +47,6 @@ SERIES = {  # for the largest parts of a chart whose parts have no colours of th
 _RED = ("#ff6b7f", "#cf2240")  # only for what is blocked or failed
 _AMBER = ("#e2b050", "#9a6400")
 PAINTS = {
-    **dict.fromkeys(BLOCKS, Paint("#8795bd", "#7584b0")),
     **PHASES,
     **OUTCOMES,
     **SERIES,

@@ -58,14 +58,6 @@ def orientation_column(spare: int = 0) -> Column:
     return figure("orientation", "upper_pct", lambda row: pct(row["upper_pct"]), spare=spare)
 
 
-def refinding_column(spare: int) -> Column:
-    def share(row: Row) -> str:
-        most = row["refind_broad_pct"]
-        return f"up to {pct(most, int(most < 0.95))}" if most else pct(most)
-
-    return figure("re-finding", "refind_broad_pct", share, spare=spare)
-
-
 def started_column(view: View, spare: int) -> Column:
     return figure("started", "started", lambda row: moment(row["started"], view.query), least=12, spare=spare)
 

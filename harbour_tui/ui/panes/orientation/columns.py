@@ -14,7 +14,6 @@ from harbour_tui.ui.drawing.lines import Line, keep_end, plain
 from harbour_tui.ui.drawing.names import Row, item_name
 from harbour_tui.ui.drawing.session_columns import (
     name_column,
-    refinding_column,
     started_column,
 )
 from harbour_tui.ui.drawing.shared_start import drop_shared_start
@@ -37,6 +36,10 @@ def group_columns(by: str, groups: pl.DataFrame, measure: Measure) -> list[Colum
     def minutes(row: Row) -> str:
         return UNKNOWN if row["median_minutes"] is None else f"{row['median_minutes']:.1f} min"
 
+    def rereads(row: Row) -> str:
+        most = row["refind_broad_pct"]
+        return f"up to {pct(most, 1 if most < 0.95 else 0)}" if most else pct(most)
+
     def spend(row: Row, phase: str) -> float:
         return float((row["spend"] or 0) * (row[f"{phase}_pct"] or 0) / 100)
 
@@ -46,7 +49,7 @@ def group_columns(by: str, groups: pl.DataFrame, measure: Measure) -> list[Colum
         figure("productive after", "median_calls", calls, spare=1),
         figure("taking", "median_minutes", minutes, least=8, spare=5),
         figure("sessions", "sessions", lambda row: f"{row['sessions']:,}", spare=3),
-        refinding_column(spare=4),
+        figure("on re-reads", "refind_broad_pct", rereads, spare=4),
     ]
 
 

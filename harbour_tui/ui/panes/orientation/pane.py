@@ -52,7 +52,7 @@ class OrientationAnswer(NamedTuple):
 class OrientationPane(Pane[OrientationQuestion, OrientationAnswer]):
     TAB = "Orientation"
     FIRST_FOCUS = "groups"
-    TERMS = ("orientation", "phases", "productive call", "re-finding", "productive after", "range totals", "measures")
+    TERMS = ("orientation", "phases", "productive call", "on re-reads", "productive after", "range totals", "measures")
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("g", "group", "group", tooltip="By role, person, repo, week or day"),
         Binding("tab", "app.focus_next", "files", tooltip="To the files, where enter opens the most expensive call"),
