@@ -11,10 +11,24 @@ from typing import Any, Literal, NamedTuple
 from harbour_tui.agents.clock import TranscriptClock
 from harbour_tui.agents.missing import MissingRequests
 from harbour_tui.agents.processes import Process, ProcessFileProblem
-from harbour_tui.agents.records import Dialect, OwnCost, Record, Reply, Response, ToolUse
+from harbour_tui.agents.records import (
+    MAIN_THREAD,
+    SHORT_CACHE,
+    Dialect,
+    Origin,
+    OwnCost,
+    Record,
+    Reply,
+    Response,
+    ToolUse,
+)
 from harbour_tui.agents.set_up import SetUp
 from harbour_tui.agents.signs import UNDER_WAY, Sign
 from harbour_tui.text.json_lines import LineCounts, LineReader
+from harbour_tui.text.json_values import UUID
+
+SUFFIXES = tuple(kind + packing for kind in (".jsonl", ".ndjson", ".json") for packing in ("", ".gz", ".zst"))
+_MOST_TYPES = 40
 
 
 class FileStamp(NamedTuple):
@@ -77,7 +91,8 @@ class Transcript(ABC):
 
     def __init__(self, counts: LineCounts) -> None:
         self.counts = counts
-        self.session_id = self.version = ""
+        self.session_id = self.version = self.recorded_title = ""
+        self.thread, self.cwd, self.branch, self.offset = MAIN_THREAD, "", "", 0  # as of the present line
         self.clock = TranscriptClock()
         self.role = ""  # that the agent itself gave the session, as in a team
         self.headless: bool | None = False  # no person drives it
@@ -92,16 +107,37 @@ class Transcript(ABC):
         self.is_transcript = False  # else it is another program's file
 
     @property
-    @abstractmethod
-    def title(self) -> str: ...
+    def title(self) -> str:
+        return self.recorded_title
 
     @abstractmethod
     def batches(self) -> Iterator[list[Record]]:
         """The records added since the last call. The first batch is small, since it may be read again."""
 
-    @abstractmethod
     def can_resume(self) -> bool:
-        """Whether all that was read still stands."""
+        """Returns whether all that was read still stands."""
+        return isinstance(self.counts, LineReader) and self.counts.can_resume()
+
+    def origin(self, key: str) -> Origin:
+        """Returns where the present line stands."""
+        clock, line = self.clock, self.counts.lines
+        return Origin(
+            key, self.thread, clock.position, clock.at, clock.active, self.offset, self.cwd, self.branch, line
+        )
+
+    def pass_over(self, kind: str) -> None:
+        """Counts a line of a type that holds nothing we use."""
+        self.passed_over[kind if kind in self.passed_over or len(self.passed_over) < _MOST_TYPES else ""] += 1
+
+    def count_usage_line(self, tokens: int) -> None:
+        self.usage_lines += 1
+        self.line_tokens += tokens
+
+    def add_own_cost(self, model: str, cost: float) -> None:
+        """Adds to what the agent itself says that the session has spent on a model."""
+        costs = {own.model: own.cost for own in self.own_costs}
+        costs[model] = costs.get(model, 0) + cost
+        self.own_costs = tuple(OwnCost(*each) for each in costs.items())
 
     def note(self, sign: Sign) -> None:
         """Records how the file's own thread stands as of the present line."""
@@ -137,11 +173,13 @@ class Agent(ABC):
     own_folder: str  # in a home folder it holds plans and notes, and in a repo its worktrees
     worktree_folder: str | None = None  # a pattern for a folder, in any place, that holds a worktree named as its repo
     memory_files: tuple[str, ...] = ("AGENTS.md",)  # that it reads from the top of a repo as it starts
-    cache_seconds = 300  # how long its cache lasts, until a response says
+    cache_seconds = SHORT_CACHE  # how long its cache lasts, until a response says
     instruction_paths: tuple[str, ...] = ()  # in a repo: its agents, commands, hooks and settings
     takes_aliases = False  # its subagents can be given a model such as `haiku`
     skipped_folders: frozenset[str] = frozenset()  # by name, or as parent/name
     side_file_suffix = ""  # a file with this added to its name is written in the place of the file itself
+    resume_words: tuple[str, ...] = ()  # of the command that takes a session up again, before the session's id
+    id_pattern = UUID  # of the ids that this command takes
     cannot_tell: tuple[str, ...] = ()  # what its format does not record
     edit_fields = ("old_string", "new_string")  # in an edit's input, the text that goes and the text that comes
 
@@ -149,9 +187,9 @@ class Agent(ABC):
     def default_roots(self) -> list[Path]:
         """Where its sessions live."""
 
-    @abstractmethod
     def may_own(self, file_name: str) -> bool:
-        """Whether a file found in a folder is worth showing to `members`."""
+        """Returns whether a file found in a folder is worth showing to `members`."""
+        return file_name.endswith(SUFFIXES)
 
     def claims(self, path: str, named: bool) -> bool:
         """Whether a file is ours by its path alone, so that no other agent need open it."""
@@ -197,7 +235,7 @@ class Agent(ABC):
 
     def resume_command(self, session: str) -> list[str] | None:
         """The words of the command that takes a session up again. None if there is none for this id."""
-        return None
+        return [*self.resume_words, session] if self.resume_words and self.id_pattern.fullmatch(session) else None
 
     def usage_lines(self, path: str) -> Iterator[Response]:
         """Each line's usage as it stands, for an agent whose lines other trackers add up."""

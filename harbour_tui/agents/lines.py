@@ -6,17 +6,15 @@ from contextlib import suppress
 from typing import Any
 
 from harbour_tui.agents.agent import Transcript
-from harbour_tui.agents.records import MAIN_THREAD, Origin, Record
+from harbour_tui.agents.records import Record
 from harbour_tui.text.files import open_utf8
 from harbour_tui.text.json_lines import LineReader, parse_line
 from harbour_tui.text.json_values import text
 
 Entry = dict[str, Any]
 
-SUFFIXES = tuple(kind + packing for kind in (".jsonl", ".ndjson", ".json") for packing in ("", ".gz", ".zst"))
 _FIRST_BATCH_BYTES, _BATCH_BYTES = 1 << 14, 2 << 20
 _LONGEST_HEADER = 4 << 20
-_MOST_TYPES = 40
 
 
 class LineTranscript(Transcript):
@@ -26,14 +24,13 @@ class LineTranscript(Transcript):
         self.reader = LineReader(path, record_start)
         super().__init__(self.reader)
         self.batch: list[Record] = []
-        self.thread, self.cwd, self.branch, self.offset = MAIN_THREAD, "", "", 0
 
     @abstractmethod
     def read_line(self, entry: Entry) -> None:
         """Adds the line's records to `batch`."""
 
-    def can_resume(self) -> bool:
-        return self.reader.can_resume()
+    def skip_misshapen(self, entry: Entry) -> None:
+        self.reader.skip(f"not shaped like a line of type {text(entry.get('type'))[:40]}")
 
     def batches(self) -> Iterator[list[Record]]:
         due, read_line = _FIRST_BATCH_BYTES, self.read_line
@@ -47,22 +44,13 @@ class LineTranscript(Transcript):
             except ValueError as error:
                 self.reader.skip(str(error))
             except (AttributeError, LookupError, TypeError, RecursionError):
-                self.reader.skip(f"not shaped like a line of type {text(entry.get('type'))[:40]}")
+                self.skip_misshapen(entry)
         if self.batch:
             yield self._take_batch()
 
     def _take_batch(self) -> list[Record]:
         batch, self.batch = self.batch, []
         return batch
-
-    def origin(self, key: str) -> Origin:
-        clock, line = self.clock, self.reader.lines
-        return Origin(
-            key, self.thread, clock.position, clock.at, clock.active, self.offset, self.cwd, self.branch, line
-        )
-
-    def pass_over(self, kind: str) -> None:
-        self.passed_over[kind if kind in self.passed_over or len(self.passed_over) < _MOST_TYPES else ""] += 1
 
 
 def unpacked_name(path: str) -> str:

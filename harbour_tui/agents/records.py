@@ -1,11 +1,15 @@
 """What a transcript says, in terms that hold for every agent. Times are microseconds since 1970, UTC."""
 
+from collections.abc import Mapping
 from typing import Any, Literal, NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 MAIN_THREAD = ""
 UNKNOWN_MODEL = "unknown"
+NEVER = 1 << 62  # later than any time or position
+SHORT_CACHE, OPENAI_CACHE, LONG_CACHE = 300, 1800, 3600  # the seconds that a cache lasts
 REUSED_ID_SEPARATOR = "#"  # in a key, between an id that its file has used before and the key of its line
 
 # The first and last line read. A last of None runs to the end; a first of None means that the range is not known.
@@ -17,6 +21,7 @@ PromptKind = Literal["typed", "meta", "notice", "summary", "exit"]
 AttachmentKind = Literal["hook", "queued", "memory", "file", "output", "reminder", "base"]
 Dialect = Literal["posix", "powershell"]
 Reply = Literal["ended", "text"]  # it says that it has ended, or else its last block is text
+CallStatus = Literal["ok", "failed", "refused"]
 CallKind = Literal[
     "shell",
     "read",
@@ -63,6 +68,10 @@ class Origin(Struct, gc=False):
     cwd: str
     branch: str
     number: int = 0  # of its line
+
+    def part(self, name: object) -> "Origin":
+        """Returns the origin of one of several records that come from the same line."""
+        return replace(self, key=f"{self.key}:{name}")
 
 
 class Response(Struct, gc=False):
@@ -119,7 +128,7 @@ class ToolResult(Struct, gc=False):
     key: str
     text: str
     size: int  # in bytes
-    status: Literal["ok", "failed", "refused"]
+    status: CallStatus
     launched: str | None = None  # a subagent's thread, or what comes before the / in several
     web_searches: int = 0  # that its response's own count leaves out
     # Where the agent records what an edit changed: the lines of each file's hunks, each after its sign.
@@ -228,6 +237,11 @@ Record = (
 def side_thread(owner: str, key: str) -> str:
     """Returns the thread of a side call that `owner` made for itself. A subagent's is named below its own."""
     return key if owner == MAIN_THREAD else f"{owner}/{key}"
+
+
+def sized_parts(sizes: Mapping[str, int], origin: Origin, kind: AttachmentKind = "base") -> list[Attachment]:
+    """Returns an attachment for each named part of a system prompt or a list of tools."""
+    return [Attachment(origin.part(name), kind, name, size, {}) for name, size in sizes.items()]
 
 
 def byte_size(text: str) -> int:

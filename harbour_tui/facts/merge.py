@@ -174,30 +174,12 @@ def drop_copies(facts: SessionFacts, copied: Collection[str], final: Mapping[str
     """Rows whose keys are `copied` belong to another session. The fork's window still carries them, as blocks."""
     for turn in facts.turns:
         if turn.key in copied and turn.thread == MAIN_THREAD:
-            facts.blocks.append(
-                BlockRow(
-                    turn.key,
-                    turn.position,
-                    turn.at,
-                    "output",
-                    "output",
-                    0,
-                    tokens=turn.output + (turn.unrecorded_output or 0),
-                )
-            )
+            tokens = turn.output + (turn.unrecorded_output or 0)
+            facts.blocks.append(BlockRow(turn.key, turn.position, turn.at, "output", "output", 0, tokens=tokens))
     for call in facts.calls:
         if call.key in copied and call.thread == MAIN_THREAD and call.result_position:
-            facts.blocks.append(
-                BlockRow(
-                    call.key,
-                    call.result_position,
-                    call.at,
-                    call.block,
-                    call.item,
-                    call.size,
-                    tokens=call.image_tokens or 0,
-                )
-            )
+            position, tokens = call.result_position, call.image_tokens or 0
+            facts.blocks.append(BlockRow(call.key, position, call.at, call.block, call.item, call.size, tokens=tokens))
     session, inherited = facts.sessions[0], facts.beats[:1]
     facts.turns = [turn.with_usage_of(final[turn.key]) for turn in facts.turns if turn.key not in copied]
     facts.calls = [call for call in facts.calls if call.key not in copied]

@@ -8,11 +8,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
 from harbour_tui.agents.missing import EstimatedUsage, MissingRequests, OwnTotal, UsageCounts
-from harbour_tui.agents.records import MAIN_THREAD
+from harbour_tui.agents.records import MAIN_THREAD, NEVER
 from harbour_tui.facts.rows import Missing, SessionFacts, TurnRow
 from harbour_tui.settings.model_names import plain_name
 
-_NEVER = 1 << 62
 _NOTHING = UsageCounts()
 _OWN_TOTAL = "own-total"
 
@@ -107,7 +106,7 @@ def _compactions_found(
 
 def _next_turn(in_order: list[TurnRow], turn: TurnRow) -> int:
     later = (other.position for other in in_order if other.thread == turn.thread and other.position > turn.position)
-    return next(later, _NEVER)
+    return next(later, NEVER)
 
 
 def _gaps(

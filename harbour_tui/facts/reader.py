@@ -57,9 +57,7 @@ class SessionReader:
             self._restart(len(self._fleets) - 1)
         while True:
             try:
-                for stamp in session.files:
-                    if self._stamps.get(stamp.path) != stamp:
-                        self._read_file(session.agent, stamp)
+                self._read_changed(session)
                 return self._facts(session)
             except _OtherFleet:
                 self._restart(self._rank)
@@ -69,9 +67,7 @@ class SessionReader:
         if not (self._tracker and self._only_grew(session)):
             return None
         try:
-            for stamp in session.files:
-                if self._stamps.get(stamp.path) != stamp:
-                    self._read_file(session.agent, stamp)
+            self._read_changed(session)
         except _OtherFleet:
             self._restart(self._rank)
             return None
@@ -112,6 +108,11 @@ class SessionReader:
             path in now and (now[path] == old or (now[path].size > old.size and self._files[path].can_resume()))
             for path, old in self._stamps.items()
         )
+
+    def _read_changed(self, session: SessionFiles) -> None:
+        for stamp in session.files:
+            if self._stamps.get(stamp.path) != stamp:
+                self._read_file(session.agent, stamp)
 
     def _read_file(self, agent: str, stamp: FileStamp) -> None:
         file = self._files[stamp.path] = self._files.get(stamp.path) or AGENTS[agent].open(stamp.path)
@@ -238,7 +239,7 @@ class SessionReader:
 
 def _signs(files: list[Transcript], has_main: bool) -> tuple[str, ...]:
     signs: list[tuple[int, str]] = [*files[0].signs] if has_main else []
-    for file in files[has_main:]:
+    for file in files[1:] if has_main else files:
         signs += subagent_signs(file.signs, file.clock.last_at, file.reply is not None)
     return format_signs(signs)
 

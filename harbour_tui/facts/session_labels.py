@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterable
 from operator import attrgetter
 
-from harbour_tui.agents.records import MAIN_THREAD, OWN_SIDE_CALLS
+from harbour_tui.agents.records import MAIN_THREAD, NEVER, OWN_SIDE_CALLS
 from harbour_tui.agents.registry import usual_cache_seconds
 from harbour_tui.facts.rows import CallRow, SessionFacts, TurnRow
 from harbour_tui.facts.windows import label_carrying, label_rewrites
@@ -16,7 +16,6 @@ from harbour_tui.fleets.schema import PLAIN
 
 MINUTE = 60_000_000
 _POSITION, _THREAD = attrgetter("position"), attrgetter("thread")
-_NEVER = 1 << 62
 
 
 def mark_own_output(calls: list[CallRow], productive: frozenset[str]) -> None:
@@ -85,7 +84,7 @@ def _link_subagents(calls: list[CallRow], threads: dict[str, list[TurnRow]]) -> 
         if name == MAIN_THREAD or name.partition("/")[0] in linked or turns[0].side_call:
             continue
         for call in launches:
-            if call.agent is None and call.position <= turns[0].position <= (call.result_position or _NEVER):
+            if call.agent is None and call.position <= turns[0].position <= (call.result_position or NEVER):
                 call.agent = name
                 break
 
@@ -120,7 +119,8 @@ def _productive_calls(calls: list[CallRow], main_calls: Iterable[CallRow]) -> di
         launch = next((call for call in reversed(own) if call.position <= act.position), own[0] if own else None)
         if launch and launch.key not in busy:
             busy.add(launch.key)
-            waiting += [launch] * (launch.thread != MAIN_THREAD)
+            if launch.thread != MAIN_THREAD:
+                waiting.append(launch)
     found: dict[int, CallRow] = {}
     for call in main_calls:
         if call.beat and call.beat not in found and (call.own_output or call.key in busy):
@@ -133,7 +133,7 @@ def _phases(facts: SessionFacts, main_calls: list[CallRow]) -> None:
     productive = _productive_calls(facts.calls, main_calls)
     first = min(productive, default=1) if session.fleet == PLAIN else 1
     looks = (call.turn for call in main_calls if call.beat == first and call.call_class in ("read", "search"))
-    first_look = next(looks, _NEVER)
+    first_look = next(looks, NEVER)
     for beat in facts.beats:
         beat.first, beat.productive = beat.beat == first, beat.beat in productive
     for turn in facts.turns:
@@ -152,7 +152,7 @@ def _phases(facts: SessionFacts, main_calls: list[CallRow]) -> None:
         else:
             turn.phase = "briefing" if turn.turn < first_look else "finding"
     for touch in facts.touches:
-        until = productive[touch.beat].position if touch.beat in productive else _NEVER
+        until = productive[touch.beat].position if touch.beat in productive else NEVER
         touch.orienting = touch.beat > 0 and touch.position < until
     opening = productive.get(first)
     session.calls_to_productive = [call.key for call in main_calls].index(opening.key) if opening else None

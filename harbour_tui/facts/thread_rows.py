@@ -3,8 +3,6 @@
 import posixpath
 from copy import copy
 
-from msgspec.structs import replace
-
 from harbour_tui.agents.calls.todos import may_change_todos
 from harbour_tui.agents.records import (
     MAIN_THREAD,
@@ -135,7 +133,7 @@ class ThreadRows:
         held.cleared_at = held.cleared_at or origin.position
         if cleared.left and origin.thread == MAIN_THREAD:
             block, item = ("output", "output") if isinstance(row, TurnRow) else (row.block, row.item)
-            self._remains[key] = self._block(replace(origin, key=f"{origin.key}:{key}"), block, item, cleared.left)
+            self._remains[key] = self._block(origin.part(key), block, item, cleared.left)
             self._remains[key].remnant = True
 
     def _images(self, images: Images) -> None:
@@ -181,12 +179,8 @@ class ThreadRows:
             return
         if call.status != "pending":
             return
-        call.size, call.result_position, call.result_offset, call.agent = (
-            size,
-            origin.position,
-            origin.offset,
-            result.launched,
-        )
+        call.size, call.agent = size, result.launched
+        call.result_position, call.result_offset = origin.position, origin.offset
         call.status = "refused" if result.key in self._requests and self._is_refusal(result) else result.status
         if call.status != "ok" or call.command_size:
             self._failures.on_result(call, result)

@@ -14,9 +14,7 @@ def label_carrying(turns: list[TurnRow], calls: list[CallRow], blocks: list[Bloc
     positions = [turn.position for turn in turns]
 
     def rewinds(block: BlockRow) -> bool:
-        return bool(block.follows) and bisect_right(positions, block.follows or 0) < bisect_left(
-            positions, block.position
-        )
+        return bisect_right(positions, block.follows or 0) < bisect_left(positions, block.position)
 
     cuts = [block for block in blocks if block.resets or (block.follows and rewinds(block))]
     cut_at = [cut.position for cut in cuts]

@@ -98,7 +98,7 @@ class Checkouts:
             return None
         named, default, top = matched
         inside = path[top:]
-        if (repo := named or (inside and default)) and self.is_ruled:
+        if (repo := named or (default if inside else None)) and self.is_ruled:
             self.repo = repo
         return repo or self.repo or "repo", inside
 

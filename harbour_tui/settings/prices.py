@@ -170,7 +170,7 @@ def _bundled_price(model: dict[str, Any], price: dict[str, Any]) -> Price:
         price.get("service_tier"),
         price.get("long_above"),
         Rates(*price["long_rates"]) if "long_rates" in price else None,
-        hours and (time.fromisoformat(hours[0]), time.fromisoformat(hours[1])),
+        (time.fromisoformat(hours[0]), time.fromisoformat(hours[1])) if hours else None,
     )
 
 

@@ -65,7 +65,7 @@ def _add_months(moment: datetime, months: int) -> datetime:
 def _on_the_calendar(words: str, now: datetime, zone: ZoneInfo, end: bool) -> datetime:
     today = now.astimezone(zone).date()
     if period := re.fullmatch(r"(this|last)[ -](week|month)", words.lower()):
-        steps = end - (period[1] == "last")
+        steps = (1 if end else 0) - (1 if period[1] == "last" else 0)
         if period[2] == "week":
             return midnight(today + timedelta(days=-today.weekday(), weeks=steps), zone)
         return _add_months(datetime(today.year, today.month, 1), steps)
@@ -73,7 +73,7 @@ def _on_the_calendar(words: str, now: datetime, zone: ZoneInfo, end: bool) -> da
     words = _YEAR_FIRST.sub(lambda found: f"{found[1]}-{found[2]:0>2}-{found[3]:0>2}", words)
     with suppress(ValueError):
         if len(words) <= len("2026-01-31"):
-            return midnight(date.fromisoformat(words) + timedelta(days=end), zone)
+            return midnight(date.fromisoformat(words) + timedelta(days=1 if end else 0), zone)
         return datetime.fromisoformat(words)
     if _YEAR_FIRST.match(words):
         date.fromisoformat(words[:10])  # dateutil would swap the parts of 2026-13-01 to make it a date

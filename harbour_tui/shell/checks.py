@@ -5,11 +5,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from harbour_tui.shell.paths import UNKNOWN
-from harbour_tui.shell.runners import INTERPRETERS, inline_options, is_runner, names, only_asks
+from harbour_tui.shell.runners import CONTAINERS, INTERPRETERS, inline_options, is_runner, names, only_asks
 from harbour_tui.shell.simple_command import SimpleCommand, operands
 
 _LONGEST_NAME = 200
-_CONTAINERS = names("docker podman docker-compose podman-compose")
 _STARTS = names("build up run")
 _WAITS = names("sleep wait watch Start-Sleep")
 # A script, a task or a program in a container, whose name says that it only looks at something.
@@ -35,7 +34,7 @@ def _is_check(command: SimpleCommand) -> bool:
     name, args = command.name, command.args
     if command.captured or command.source:
         return False
-    if name in _CONTAINERS:
+    if name in CONTAINERS:
         return not _STARTS.isdisjoint(operands(args)[:3])
     if name.rstrip("0123456789.") in INTERPRETERS:
         is_inline = command.heredoc is not None or any(arg in inline_options(name) for arg in args[:2])

@@ -11,6 +11,8 @@ def names(words: str) -> frozenset[str]:
 
 
 INTERPRETERS = names("python node ruby perl php deno bun tsx ts-node lua Rscript java elixir julia bash sh zsh pwsh")
+GREPS = names("grep egrep fgrep rg ag ack")
+CONTAINERS = names("docker podman docker-compose podman-compose")
 RUNNERS = names(
     """npm npx pnpm pnpx yarn bunx pip pip3 pipx uv uvx poetry pdm hatch pipenv conda tox nox make just task cmake ninja
     ctest bazel meson cargo rustc go gofmt golangci-lint mix iex rebar3 bundle gem rake rails rspec rubocop mvn mvnw

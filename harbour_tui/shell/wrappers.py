@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from harbour_tui.shell.paths import UNKNOWN, resolve
+from harbour_tui.shell.runners import CONTAINERS
 
 # Their options that take a value, and how many words of their own come before the command.
 _PREFIXES: dict[str, tuple[tuple[str, ...], int]] = {
@@ -15,8 +16,7 @@ _PREFIXES: dict[str, tuple[tuple[str, ...], int]] = {
     "nice": (("-n",), 0),
     **dict.fromkeys(("time", "nohup", "exec", "command", "stdbuf", "caffeinate", "setsid"), ((), 0)),
 }
-_CONTAINERS = ("docker", "podman", "docker-compose", "podman-compose")
-WRAPPERS = frozenset({*_PREFIXES, *_CONTAINERS, "rtk", "wsl"})
+WRAPPERS = frozenset({*_PREFIXES, *CONTAINERS, "rtk", "wsl"})
 
 _ASSIGNMENT = re.compile(r"\w+=")
 _BEFORE_EXEC = "-f -p -c -H --file --project-name --profile --env-file --project-directory --context --host".split()
@@ -36,7 +36,7 @@ def unwrap(name: str, args: list[str], cwd: str) -> Wrapped | None:
     """None if this use of the wrapper runs no command, like `docker ps`."""
     if name == "command" and args[:1] in (["-v"], ["-V"]):
         return Wrapped(["which", *args[1:]], cwd)
-    if name in _CONTAINERS:
+    if name in CONTAINERS:
         return _in_container(args)
     if name == "wsl":
         return _in_wsl(args, cwd)

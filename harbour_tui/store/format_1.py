@@ -8,9 +8,10 @@ from collections.abc import Mapping
 
 import polars as pl
 
+from harbour_tui.agents.calls.inputs import CONNECTOR_TOOL
 from harbour_tui.agents.claude_code import responses
 from harbour_tui.agents.claude_code.agent import ClaudeCode
-from harbour_tui.agents.claude_code.tools import CONNECTOR_TOOL, kind_of
+from harbour_tui.agents.claude_code.tools import kind_of
 from harbour_tui.shell.paths import person_in
 from harbour_tui.store.lists import as_lists
 from harbour_tui.store.parquet import Tables

@@ -17,19 +17,19 @@ def short(number: float | None) -> str:
     for size, suffix in ((1e12, "T"), (1e9, "B"), (1e6, "M"), (1e3, "k")):
         if abs(number) >= size * 0.9995:
             scaled = number / size
-            return (
-                f"{scaled:.1f}{suffix}" if abs(scaled) < (9.95 if suffix == "k" else 99.95) else f"{scaled:.0f}{suffix}"
-            )
+            has_decimal = abs(scaled) < (9.95 if suffix == "k" else 99.95)
+            return f"{scaled:.1f}{suffix}" if has_decimal else f"{scaled:.0f}{suffix}"
     return f"{number:.0f}"
 
 
 def dollars(cost: float | None, at_least: bool = False) -> str:
     if cost is None:
         return "unpriced"
+    sign = "≥$" if at_least else "$"
     if 0 < cost < 0.005:
-        return f"{'≥' * at_least}${cost:.3f}" if cost >= 0.0005 else "<$0.001"
+        return f"{sign}{cost:.3f}" if cost >= 0.0005 else "<$0.001"
     digits = f"{cost:.2f}" if cost < 99.995 else f"{cost:,.0f}" if cost < 99_999.5 else short(cost)
-    return f"{'≥' * at_least}${digits}"
+    return sign + digits
 
 
 def is_telling(unrecorded: float | None, cost: float | None) -> bool:
@@ -39,7 +39,8 @@ def is_telling(unrecorded: float | None, cost: float | None) -> bool:
 
 def total_dollars(cost: float | None, unrecorded: float | None, at_least: bool = False) -> str:
     """`$1,416 + about $106 not recorded`, from 1% up."""
-    return dollars(cost, at_least) + f" + about {dollars(unrecorded)} not recorded" * is_telling(unrecorded, cost)
+    rest = f" + about {dollars(unrecorded)} not recorded" if is_telling(unrecorded, cost) else ""
+    return dollars(cost, at_least) + rest
 
 
 def dollar_change(change: float | None) -> str:
@@ -61,7 +62,9 @@ def amount(value: float | None, measure: str, unpriced_turns: int | None = 0) ->
 
 
 def amount_change(change: float | None, measure: str) -> str:
-    return dollar_change(change) if measure == "cost" or change is None else "+" * (change > 0) + short(change)
+    if measure == "cost" or change is None:
+        return dollar_change(change)
+    return f"+{short(change)}" if change > 0 else short(change)
 
 
 def amount_in_words(value: float | None, measure: str, unpriced_turns: int | None = 0) -> str:

@@ -1,9 +1,8 @@
 """Tells a search that found nothing from a command that failed, since both exit with 1."""
 
 from harbour_tui.shell.parser import parse_command
+from harbour_tui.shell.runners import GREPS
 from harbour_tui.shell.simple_command import SimpleCommand, operands
-
-_SEARCHES = frozenset(("grep", "egrep", "fgrep", "rg", "ag", "ack"))
 
 
 def found_nothing(command: str, exit_code: object) -> bool:
@@ -20,4 +19,4 @@ def found_nothing(command: str, exit_code: object) -> bool:
 
 
 def _is_search(command: SimpleCommand) -> bool:
-    return command.name in _SEARCHES or (command.name == "git" and operands(command.args, ("-C", "-c"))[:1] == ["grep"])
+    return command.name in GREPS or (command.name == "git" and operands(command.args, ("-C", "-c"))[:1] == ["grep"])

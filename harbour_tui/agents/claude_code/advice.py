@@ -47,10 +47,9 @@ def advice(wish: SettingKind, value: str, version: str | None, set_up: SetUp) ->
                 "Remove that line.",
             )
         case "no-to-do-list":
+            unless = "" if set_up.has_checkout else ", unless a hook, command or workflow uses them"
             return Advice(
-                f'Add "TodoWrite", "TaskCreate" and "TaskUpdate" to permissions.deny in {file}'
-                + ", unless a hook, command or workflow uses them" * (not set_up.has_checkout)
-                + ".",
+                f'Add "TodoWrite", "TaskCreate" and "TaskUpdate" to permissions.deny in {file}{unless}.',
                 "Take them out of permissions.deny.",
             )
     return None
@@ -95,7 +94,7 @@ def _cache(lifetime: str, release: Version, set_up: SetUp) -> Advice:
         steps = Advice(f'Set "{variable}": "1" under "env" in {file}.', f'Remove "{variable}" from {file}.')
     if in_the_way := _in_way_of_cache(lifetime, set_up):
         return _without(in_the_way, steps)
-    unseen = f" Take out {_other_variable(lifetime)} if it is set." * (not set_up.folder)
+    unseen = "" if set_up.folder else f" Take out {_other_variable(lifetime)} if it is set."
     return Advice(steps.action + unseen, steps.undo)
 
 

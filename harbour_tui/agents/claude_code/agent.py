@@ -15,6 +15,7 @@ class ClaudeCode(Agent):
     """What reads its lines is imported on first use, so that it costs nothing while no file has changed."""
 
     name, title, own_folder = "claude-code", "Claude Code", ".claude"
+    resume_words = ("claude", "--resume")
     memory_files = ("CLAUDE.md", "AGENTS.md")
     instruction_paths = (
         *(f".claude/{name}" for name in ("CLAUDE.md", "agents", "commands", "hooks", "rules", "skills")),
@@ -60,9 +61,6 @@ class ClaudeCode(Agent):
 
     def read_process(self, path: str) -> Process | ProcessFileProblem | None:
         return process_files.read_process(path)
-
-    def resume_command(self, session: str) -> list[str] | None:
-        return ["claude", "--resume", session] if UUID.fullmatch(session) else None
 
     def usage_lines(self, path: str) -> Iterator[Response]:
         from harbour_tui.agents.claude_code.usage_lines import usage_lines

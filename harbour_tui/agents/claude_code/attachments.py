@@ -5,9 +5,8 @@ from collections import Counter
 from typing import Any
 
 import orjson
-from msgspec.structs import replace
 
-from harbour_tui.agents.claude_code.tools import CONNECTOR_TOOL
+from harbour_tui.agents.calls.inputs import CONNECTOR_TOOL
 from harbour_tui.agents.records import Attachment, Offer, Origin, byte_size
 from harbour_tui.text.json_values import content_text, text, texts, without_base64
 
@@ -49,7 +48,7 @@ def _memory_files(whole: Attachment) -> list[Attachment]:
     for at, file in enumerate(files):
         size = left * lengths[at] // sum(lengths[at:])
         left -= size
-        origin = replace(whole.origin, key=f"{whole.origin.key}:{at}") if at else whole.origin
+        origin = whole.origin.part(at) if at else whole.origin
         parts.append(Attachment(origin, "memory", whole.name, size, file, path=text(file.get("path"))))
     return parts
 

@@ -36,7 +36,7 @@ def with_ours(values: Values, launcher: list[str], is_posix: bool) -> Values:
         raise ValueError("its statusLine is not a command")
     ours = _arguments(command, "statusline")
     if ours is not None or not _runs(line, "statusline"):  # else the user has built it into a command of their own
-        wrapping = ours if ours is not None else ["--wrap", command] * bool(command)
+        wrapping = ours if ours is not None else ["--wrap", command] if command else []
         line["command"] = shlex.join([*launcher, "statusline", *wrapping]) + (_fallback(wrapping) if is_posix else "")
     hook = shlex.join([*launcher, "hook"])
     for event, matcher in _EVENTS.items():

@@ -4,10 +4,9 @@ import re
 from typing import Any, NamedTuple
 
 from harbour_tui.agents.agent import Transcript
-from harbour_tui.agents.claude_code.responses import SHORT_CACHE
 from harbour_tui.agents.lines import Entry
 from harbour_tui.agents.missing import EstimatedUsage, OwnTotal, UsageCounts
-from harbour_tui.agents.records import MAIN_THREAD, Origin, Response, ToolResult, ToolUse, byte_size
+from harbour_tui.agents.records import MAIN_THREAD, SHORT_CACHE, Origin, Response, ToolResult, ToolUse, byte_size
 from harbour_tui.text.json_values import MOST_TOKENS, text
 
 NOTIFICATION = "<task-notification>"

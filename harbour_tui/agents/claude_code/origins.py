@@ -17,15 +17,14 @@ class Origins:
         self.own_thread = subagent or MAIN_THREAD
         self.seen: dict[str, int] = {}  # the position of each line, by its uuid
         self.is_repeat = False  # the present line has been written before
-        self._key, self._offset = "", 0
-        self._cwd = self._branch = self._thread = ""
+        self._key = ""
         self._place: tuple[Any, ...] | None = None
         self._sidechains: dict[str, str] = {}
 
-    def advance(self, entry: dict[str, Any], offset: int) -> None:
+    def advance(self, entry: dict[str, Any]) -> None:
         """To the next line. One that repeats another, or that sums up while the person is away, is no activity."""
         key = entry.get("uuid")
-        self._key, self._offset = key if type(key) is str else "", offset
+        self._key = key if type(key) is str else ""
         self.is_repeat = self._key in self.seen
         is_activity = not self.is_repeat and "timestamp" in entry and entry.get("subtype") != "away_summary"
         self._clock.tick(entry["timestamp"] if is_activity else None)
@@ -44,22 +43,17 @@ class Origins:
             moved = True
         if moved:
             self._note_place(entry)
-        return self.here()
+        return self._transcript.origin(self._key) if self._key else self.here()
 
     def here(self) -> Origin:
-        clock, transcript = self._clock, self._transcript
-        key = self._key or f"{transcript.session_id}@{clock.position}"
-        number = transcript.counts.lines
-        return Origin(
-            key, self._thread, clock.position, clock.at, clock.active, self._offset, self._cwd, self._branch, number
-        )
+        return self._transcript.origin(self._key or f"{self._transcript.session_id}@{self._clock.position}")
 
     def _note_place(self, entry: dict[str, Any]) -> None:
         cwd, branch, session, is_sidechain = place = tuple(map(entry.get, _PLACE_FIELDS))
         transcript = self._transcript
         if type(cwd) is str:
-            self._cwd = cwd
-        self._branch = text(branch)
+            transcript.cwd = cwd
+        transcript.branch = text(branch)
         transcript.session_id = text(session or entry.get("session_id")) or transcript.session_id
         transcript.version = transcript.version or text(entry.get("version") or entry.get("claude_code_version"))
         transcript.headless = transcript.headless or text(entry.get("entrypoint")).startswith("sdk")
@@ -68,7 +62,7 @@ class Origins:
         inline = is_sidechain and not self._subagent
         # In a log, a subagent's lines name only the call that launched it.
         own = self._subagent or text(entry.get("parent_tool_use_id")) or MAIN_THREAD
-        self._thread = self._sidechain(entry) if inline else own
+        transcript.thread = self._sidechain(entry) if inline else own
         # Until one of the fields changes, the next lines have nothing to add.
         self._place = place if transcript.version and not inline else None
 

@@ -57,7 +57,7 @@ def classify_prompt(entry: dict[str, Any], text: str) -> tuple[PromptKind, str]:
 def skill_folder(said: str) -> str | None:
     """The last part of it, if this is a skill's text."""
     found = _SKILL_BODY.match(said)
-    return found and re.split(r"[\\/]", found[1].strip().rstrip("\\/"))[-1]
+    return re.split(r"[\\/]", found[1].strip().rstrip("\\/"))[-1] if found else None
 
 
 def _unwrapped(text: str) -> str:

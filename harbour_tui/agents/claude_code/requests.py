@@ -4,10 +4,9 @@ from collections import Counter
 from typing import Any
 
 import orjson
-from msgspec.structs import replace
 
-from harbour_tui.agents.claude_code.tools import CONNECTOR_TOOL
-from harbour_tui.agents.records import Attachment, Origin, byte_size
+from harbour_tui.agents.calls.inputs import CONNECTOR_TOOL
+from harbour_tui.agents.records import Attachment, Origin, byte_size, sized_parts
 from harbour_tui.text.json_values import content_text, text
 
 
@@ -31,11 +30,7 @@ class Requests:
                 sizes[f"MCP server {server[1]}" if server else f"tool {called}"] += len(orjson.dumps(tool))
 
     def shape_of(self, response: dict[str, Any]) -> str | None:
-        return self._latest and self._shapes.get(text(response.get("requestRef")), self._latest)
+        return self._shapes.get(text(response.get("requestRef")), self._latest) if self._latest else self._latest
 
     def base_parts(self, shape: str | None, origin: Origin) -> list[Attachment]:
-        sizes = self._sizes.get(shape or "", Counter())
-        return [
-            Attachment(replace(origin, key=f"{origin.key}:{name}"), "base", name, size, {})
-            for name, size in sizes.items()
-        ]
+        return sized_parts(self._sizes.get(shape or "", {}), origin)

@@ -8,10 +8,19 @@ import orjson
 from msgspec.structs import replace
 
 from harbour_tui.agents.lines import Entry
-from harbour_tui.agents.records import REUSED_ID_SEPARATOR, Basis, Origin, Response, SideCall, byte_size
+from harbour_tui.agents.records import (
+    LONG_CACHE,
+    REUSED_ID_SEPARATOR,
+    SHORT_CACHE,
+    UNKNOWN_MODEL,
+    Basis,
+    Origin,
+    Response,
+    SideCall,
+    byte_size,
+)
 from harbour_tui.text.json_values import MOST_TOKENS, count, text
 
-SHORT_CACHE, LONG_CACHE = 300, 3600  # seconds
 ADVISOR = ":advisor"  # in the key and the thread of an advisor's turn
 COMPACTOR = "acompact"  # starts the thread of the call that writes a compaction's summary
 _BYTES_A_TOKEN_WRITTEN = 3
@@ -94,7 +103,7 @@ def response_of(origin: Origin, key: str, model: Any, usage: Entry, finished: bo
     return Response(
         origin,
         key,
-        model if type(model) is str and model else "unknown",
+        model if type(model) is str and model else UNKNOWN_MODEL,
         "fast" if usage.get("speed") == "fast" else None,
         fresh,
         output,

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from harbour_tui.agents.agent import Transcript
 from harbour_tui.agents.claude_code.images import image_sizes, image_tokens
 from harbour_tui.agents.claude_code.missing import NOTIFICATION, Estimator
 from harbour_tui.agents.claude_code.origins import Origins
@@ -11,7 +10,7 @@ from harbour_tui.agents.claude_code.requests import Requests
 from harbour_tui.agents.claude_code.responses import Responses
 from harbour_tui.agents.claude_code.tools import status_of, tool_use
 from harbour_tui.agents.claude_code.work import Work
-from harbour_tui.agents.lines import Entry
+from harbour_tui.agents.lines import Entry, LineTranscript
 from harbour_tui.agents.records import (
     CACHE_HINTS,
     MAIN_THREAD,
@@ -22,7 +21,6 @@ from harbour_tui.agents.records import (
     Images,
     Origin,
     Prompt,
-    Record,
     Response,
     ToolResult,
     ToolUse,
@@ -34,7 +32,7 @@ _MISS_REASONS = {f"{cause}_changed": cause for cause in ("tools", "system", "mod
 
 
 class Threads:
-    def __init__(self, transcript: Transcript, origins: Origins) -> None:
+    def __init__(self, transcript: LineTranscript, origins: Origins) -> None:
         self._transcript, self._origins = transcript, origins
         self.responses, self.requests = Responses(), Requests()
         self.estimator, self.work = Estimator(transcript), Work(transcript, origins.own_thread)
@@ -54,28 +52,26 @@ class Threads:
         """Of all that may explain why the next response rewrites the cache, keeps the likeliest."""
         self._hints[thread] = min(hint, self._hints.get(thread, hint), key=CACHE_HINTS.index)
 
-    def assistant(
-        self, entry: Entry, origin: Origin, batch: list[Record], basis: Basis | None = None
-    ) -> Response | None:
+    def assistant(self, entry: Entry, origin: Origin, basis: Basis | None = None) -> Response | None:
         """Returns the response as this line gives it, if it has a usage."""
         message, response = entry["message"], None
         content = message.get("content")
         if message.get("usage") is not None:
             response, is_new, records = self.responses.read(entry, origin, self._origins.is_repeat, basis)
             if is_new:
-                self._begin(entry, response, batch)
-            batch += records
+                self._begin(entry, response)
+            self._transcript.batch += records
         last = None
         for number, block in enumerate(content if type(content) is list else ()):
             if type(block) is dict and (last := block.get("type")) == "tool_use":
-                batch.append(self._use(block, origin, response, number))
+                self._transcript.batch.append(self._use(block, origin, response, number))
         if self._transcript.with_messages and (said := content_text(content)):
-            batch.append(ConversationText(origin, origin.key, "reply", said))
+            self._transcript.batch.append(ConversationText(origin, origin.key, "reply", said))
         if origin.thread == self._origins.own_thread and not self._origins.is_repeat:
             self.work.on_response(message.get("stop_reason"), last)
         return response
 
-    def _begin(self, entry: Entry, response: Response, batch: list[Record]) -> None:
+    def _begin(self, entry: Entry, response: Response) -> None:
         origin, thread = response.origin, response.origin.thread
         self.estimator.latest[thread] = response
         shape = self.requests.shape_of(entry)
@@ -86,12 +82,14 @@ class Threads:
                 if old and new and old != new:
                     self.note(thread, hint)
             if before is None and thread == MAIN_THREAD:
-                batch += self.requests.base_parts(shape, origin)
+                self._transcript.batch += self.requests.base_parts(shape, origin)
         if self._hints:
             response.cache_hint = self._hints.pop(thread, None)
         if self._images:
             for shown, key, sizes in self._images.pop(thread, ()):
-                batch.append(Images(shown, key, sum(image_tokens(response.model, *size) for size in sizes)))
+                self._transcript.batch.append(
+                    Images(shown, key, sum(image_tokens(response.model, *size) for size in sizes))
+                )
         if said := entry["message"].get("diagnostics"):
             reason = said.get("cache_miss_reason") if type(said) is dict else None
             if type(reason) is dict:
@@ -118,12 +116,12 @@ class Threads:
             self.note(origin.thread, "plan")
         return use
 
-    def user(self, entry: Entry, origin: Origin, batch: list[Record]) -> None:
+    def user(self, entry: Entry, origin: Origin) -> None:
         content, results = entry["message"].get("content"), 0
         if type(content) is list:
             for block in content:
                 if type(block) is dict and block.get("type") == "tool_result":
-                    batch.append(self._result(block, entry.get("toolUseResult"), origin))
+                    self._transcript.batch.append(self._result(block, entry.get("toolUseResult"), origin))
                     results += 1
             if results == len(content):
                 return
@@ -132,14 +130,16 @@ class Threads:
             self._show(origin, pages_of, images)
             images = []
         if said:
-            self._said(entry, said, origin, results > 0, batch)
+            self._said(entry, said, origin, results > 0)
         elif images:
-            batch.append(Prompt(origin, "meta" if results or entry.get("isMeta") else "typed", "", "(an image)"))
+            self._transcript.batch.append(
+                Prompt(origin, "meta" if results or entry.get("isMeta") else "typed", "", "(an image)")
+            )
         self._show(origin, origin.key, images)
 
-    def attached(self, attachments: list[Attachment], batch: list[Record]) -> None:
+    def attached(self, attachments: list[Attachment]) -> None:
         for found in attachments:
-            batch.append(found)
+            self._transcript.batch.append(found)
             if found.name.startswith("plan mode"):
                 self.note(found.origin.thread, "plan")
             elif found.kind == "queued":
@@ -150,7 +150,7 @@ class Threads:
                 if self._transcript.with_messages:
                     kind, said = classify_prompt(found.fields, content_text(found.fields.get("prompt")))
                     if kind == "typed" and found.name != "notifications":
-                        batch.append(ConversationText(found.origin, found.origin.key, "prompt", said))
+                        self._transcript.batch.append(ConversationText(found.origin, found.origin.key, "prompt", said))
 
     def _result(self, block: Entry, local: Any, origin: Origin) -> ToolResult:
         name, content = text(block.get("tool_use_id")), block.get("content")
@@ -175,20 +175,22 @@ class Threads:
         if sizes and not self._origins.is_repeat:
             self._images.setdefault(origin.thread, []).append((origin, key, sizes))
 
-    def _said(self, entry: Entry, whole: str, origin: Origin, beside_results: bool, batch: list[Record]) -> None:
+    def _said(self, entry: Entry, whole: str, origin: Origin, beside_results: bool) -> None:
         if whole.startswith(("<bash-stdout>", "<bash-stderr>")):
-            batch.append(Attachment(origin, "output", "commands that the person ran", byte_size(whole), {}))
+            self._transcript.batch.append(
+                Attachment(origin, "output", "commands that the person ran", byte_size(whole), {})
+            )
             return
         kind, said = classify_prompt(entry, whole)
         if kind == "typed" and beside_results and self._transcript.with_messages and _is_the_persons(said, origin):
-            batch.append(
+            self._transcript.batch.append(
                 ConversationText(origin, origin.key, "prompt", said)
             )  # typed in mid-turn, so it begins no beat
             kind = "meta"
         elif kind == "typed" and (beside_results or self.scheduled):
             kind = "notice"
         self.scheduled = False
-        batch.append(prompt := Prompt(origin, kind, whole, said))
+        self._transcript.batch.append(prompt := Prompt(origin, kind, whole, said))
         if self._origins.is_repeat:
             return
         if kind == "summary":

@@ -1,10 +1,11 @@
 """What each of Claude Code's tools is, and where its input keeps the facts."""
 
 import re
-from typing import Any, Literal
+from typing import Any
 
-from harbour_tui.agents.records import WHOLE_FILE, CallKind, Dialect, LineRange, Origin, ToolUse
-from harbour_tui.text.json_values import line_number, text
+from harbour_tui.agents.calls.inputs import CONNECTOR_TOOL, first_text, kinds_by_tool, lines_asked
+from harbour_tui.agents.records import CallKind, CallStatus, Dialect, Origin, ToolUse
+from harbour_tui.text.json_values import text
 
 _TOOLS: dict[CallKind, str] = {
     "shell": "Bash PowerShell Monitor",
@@ -22,10 +23,9 @@ _TOOLS: dict[CallKind, str] = {
     "load-tools": "ToolSearch",
     "background": "BashOutput TaskOutput",
 }
-_KINDS = {tool: kind for kind, tools in _TOOLS.items() for tool in tools.split()}
-CONNECTOR_TOOL = re.compile(r"mcp__(\S{1,100}?)__")
+_KINDS = kinds_by_tool(_TOOLS)
 # The input that best says what a call was about, in order of preference. None of them holds a file's contents.
-_TELLING_INPUTS = ("pattern", "url", "query", "subject", "description", "summary", "skill", "path", "status", "reason")
+_SUBJECT_INPUTS = ("pattern", "url", "query", "subject", "description", "summary", "skill", "path", "status", "reason")
 _DECLINED = re.compile(
     r"doesn't want to|[Pp]ermission to use|requested permissions|<tool_use_error>|PreToolUse|requires approval"
     r"|^\[Request interrupted|^Permission for this"
@@ -52,8 +52,8 @@ def tool_use(origin: Origin, key: str, tool: str, given: dict[str, Any]) -> Tool
     if kind == "shell":
         return ToolUse(origin, key, tool, given, kind, text(given.get("command")), dialect=dialect_of(tool))
     if (kind == "read" or kind == "edit") and (path := text(given.get("file_path") or given.get("notebook_path"))):
-        return ToolUse(origin, key, tool, given, kind, "", (path,), _lines_asked(given))
-    about = next((value for name in _TELLING_INPUTS if (value := text(given.get(name)))), "")
+        return ToolUse(origin, key, tool, given, kind, "", (path,), lines_asked(given))
+    about = first_text(given, _SUBJECT_INPUTS)
     server = CONNECTOR_TOOL.match(tool)
     use = ToolUse(origin, key, tool, given, kind, about=about, connector=server[1] if server else "")
     if kind == "subagent":
@@ -61,7 +61,7 @@ def tool_use(origin: Origin, key: str, tool: str, given: dict[str, Any]) -> Tool
     return use
 
 
-def status_of(block: dict[str, Any], result: str) -> Literal["ok", "failed", "refused"]:
+def status_of(block: dict[str, Any], result: str) -> CallStatus:
     if not block.get("is_error"):
         return "ok"
     return "refused" if _DECLINED.search(result[:200]) else "failed"
@@ -76,11 +76,3 @@ def after_edit(edit: ToolUse, content: str | None) -> str | None:
             count = -1 if change.get("replace_all") else 1
             content = content.replace(text(change.get("old_string")), text(change.get("new_string")), count)
     return content
-
-
-def _lines_asked(given: dict[str, Any]) -> LineRange:
-    if "offset" not in given and "limit" not in given:
-        return WHOLE_FILE
-    first, length = (line_number(given.get(key)) for key in ("offset", "limit"))
-    first = first or 1
-    return first, first + length - 1 if length else None

@@ -4,15 +4,13 @@ Line types that are not known here are passed over.
 """
 
 import os
-from collections.abc import Iterator
 
-from harbour_tui.agents.agent import Transcript
 from harbour_tui.agents.claude_code.attachments import attachments
 from harbour_tui.agents.claude_code.headless import shared_out
 from harbour_tui.agents.claude_code.layout import subagent_of
 from harbour_tui.agents.claude_code.origins import Origins
 from harbour_tui.agents.claude_code.threads import Threads
-from harbour_tui.agents.lines import Entry
+from harbour_tui.agents.lines import Entry, LineTranscript
 from harbour_tui.agents.records import (
     MAIN_THREAD,
     Cleared,
@@ -21,22 +19,17 @@ from harbour_tui.agents.records import (
     OwnCost,
     Prompt,
     PullRequestLink,
-    Record,
 )
-from harbour_tui.text.json_lines import LineReader
 from harbour_tui.text.json_values import content_text, fields, text, texts
 
-_MOST_TYPES = 40
-_FIRST_BATCH_BYTES, _BATCH_BYTES = 1 << 14, 2 << 20
 SYNTHETIC = "<synthetic>"  # the model of a message that Claude Code made up itself, such as an error
 # Best first: a name that the person chose beats one that a model made up.
 _TITLES = {"custom-title": "customTitle", "agent-name": "agentName", "ai-title": "aiTitle"}
 
 
-class ClaudeCodeTranscript(Transcript):
+class ClaudeCodeTranscript(LineTranscript):
     def __init__(self, path: str) -> None:
-        self.reader = LineReader(path, record_start='{"parentUuid"')
-        super().__init__(self.reader)
+        super().__init__(path, record_start='{"parentUuid"')
         self._origins = Origins(self, os.fsencode(subagent_of(path)).decode(errors="replace"))
         self._threads = Threads(self, self._origins)
         self._titles: dict[str, str] = {}
@@ -49,83 +42,68 @@ class ClaudeCodeTranscript(Transcript):
         named = next((self._titles[kind] for kind in _TITLES if self._titles.get(kind)), "")
         return named or (next(ours, "") if self._summaries else "")
 
-    def can_resume(self) -> bool:
-        return self.reader.can_resume()
-
     def may_hold_prompt(self, line: bytes) -> bool:
         if b'"tool_use_id"' in line:
             return b'},{"type":"text"' in line
         return b'"user"' in line or b'"queued_command"' in line
 
-    def batches(self) -> Iterator[list[Record]]:
-        """This loop sets the speed of a cold start."""
-        batch: list[Record] = []
-        due, origins = _FIRST_BATCH_BYTES, self._origins
-        for offset, entry in self.reader.read():
-            if offset > due and batch:
-                yield batch
-                batch, due = [], offset + _BATCH_BYTES
-            kind = entry.get("type")
-            try:
-                origins.advance(entry, offset)
-                if kind == "assistant":
-                    self._assistant(entry, batch)
-                elif kind == "user":
-                    self._threads.user(entry, origins.of(entry), batch)
-                    self.is_transcript = self.is_transcript or "sessionId" in entry or "uuid" in entry
-                elif kind == "attachment":
-                    self._threads.attached(attachments(entry, origins.of(entry)), batch)
-                elif kind == "system":
-                    self._system(entry, batch)
-                else:
-                    self._other(text(kind), entry, batch)
-            except ValueError as error:
-                self.reader.skip(str(error))
-            except (AttributeError, KeyError, TypeError, RecursionError):
-                if self.is_transcript or "sessionId" in entry:
-                    self.reader.skip(f"not shaped like a line of type {kind}")
-                else:  # another program's line, with a type of the same name
-                    self._pass_over(text(kind))
-        if batch:
-            yield batch
+    def read_line(self, entry: Entry) -> None:
+        kind, origins = entry.get("type"), self._origins
+        origins.advance(entry)
+        if kind == "assistant":
+            self._assistant(entry)
+        elif kind == "user":
+            self._threads.user(entry, origins.of(entry))
+            self.is_transcript = self.is_transcript or "sessionId" in entry or "uuid" in entry
+        elif kind == "attachment":
+            self._threads.attached(attachments(entry, origins.of(entry)))
+        elif kind == "system":
+            self._system(entry)
+        else:
+            self._other(text(kind), entry)
 
-    def _assistant(self, entry: Entry, batch: list[Record]) -> None:
+    def skip_misshapen(self, entry: Entry) -> None:
+        if self.is_transcript or "sessionId" in entry:
+            super().skip_misshapen(entry)
+        else:  # another program's line, with a type of the same name
+            self.pass_over(text(entry.get("type")))
+
+    def _assistant(self, entry: Entry) -> None:
         message = entry["message"]
         if not self.is_transcript:
             self.is_transcript = message.get("usage") is not None or "sessionId" in entry
         if message.get("model") == SYNTHETIC:
-            self._pass_over(SYNTHETIC)
+            self.pass_over(SYNTHETIC)
             if entry.get("isApiErrorMessage") and self._is_own(entry):
                 self._threads.work.on_failure(entry)
             if self.with_messages and (entry.get("isApiErrorMessage") or entry.get("error")):
                 origin = self._origins.of(entry)
-                batch.append(ConversationText(origin, origin.key, "error", content_text(message.get("content"))))
-        elif response := self._threads.assistant(entry, self._origins.of(entry), batch):
-            self.usage_lines += 1
-            self.line_tokens += response.input + response.output + response.cache_read + response.cache_write
+                self.batch.append(ConversationText(origin, origin.key, "error", content_text(message.get("content"))))
+        elif response := self._threads.assistant(entry, self._origins.of(entry)):
+            self.count_usage_line(response.input + response.output + response.cache_read + response.cache_write)
 
     def _is_own(self, entry: Entry) -> bool:
         return self._origins.of(entry).thread == self._origins.own_thread and not self._origins.is_repeat
 
-    def _system(self, entry: Entry, batch: list[Record]) -> None:
+    def _system(self, entry: Entry) -> None:
         subtype, origin = entry.get("subtype"), self._origins.of(entry)
         if subtype == "compact_boundary":
             about = entry.get("compactMetadata") or entry.get("compact_metadata")
-            batch.append(Compaction(origin, self._preserved(about) if type(about) is dict else ()))
+            self.batch.append(Compaction(origin, self._preserved(about) if type(about) is dict else ()))
             self._threads.estimator.on_compaction(about, origin)
         elif subtype == "microcompact_boundary":
             cleared = (entry.get("microcompactMetadata") or entry).get("compactedToolIds")
-            batch.append(Cleared(origin, tuple(map(self._threads.call_key, texts(cleared)))))
+            self.batch.append(Cleared(origin, tuple(map(self._threads.call_key, texts(cleared)))))
             self._threads.note(origin.thread, "cleared")
-        elif subtype in ("api_error", "api_retry", "turn_duration") and self._is_own(entry):
-            self._threads.work.on_system(subtype)
-        elif subtype == "stop_hook_summary" and self._is_own(entry):
-            self._threads.work.on_stop_hook()
+        elif subtype in ("api_error", "api_retry") and self._is_own(entry):
+            self._threads.work.on_retry()
+        elif subtype in ("stop_hook_summary", "turn_duration") and self._is_own(entry):
+            self._threads.work.on_reply_finished()
         elif subtype == "scheduled_task_fire":
             self._threads.scheduled = True
         elif subtype == "init" and "session_id" in entry and origin.thread == MAIN_THREAD:
             self.is_log = self.headless = True
-            batch.append(Prompt(origin, "typed", "", "(headless run)"))  # a log leaves the prompt out
+            self.batch.append(Prompt(origin, "typed", "", "(headless run)"))  # a log leaves the prompt out
             self.note("prompted")
 
     def _preserved(self, about: Entry) -> tuple[int, ...]:
@@ -136,18 +114,18 @@ class ClaudeCodeTranscript(Transcript):
         head, tail = (seen.get(text(segment.get(end))) for end in ("headUuid", "tailUuid"))
         return tuple(position for position in seen.values() if head <= position <= tail) if head and tail else ()
 
-    def _other(self, kind: str, entry: Entry, batch: list[Record]) -> None:
+    def _other(self, kind: str, entry: Entry) -> None:
         if kind == "progress" and type(data := entry.get("data")) is dict and data.get("type") == "agent_progress":
-            self._embedded(entry, data, batch)
+            self._embedded(entry, data)
         elif kind == "result" and "session_id" in entry and type(entry.get("modelUsage")) is dict:
             self.is_transcript = self.is_log = self.headless = True
-            batch += shared_out(entry, self._origins.of(entry), self._threads.responses)
+            self.batch += shared_out(entry, self._origins.of(entry), self._threads.responses)
             self._threads.work.on_result(entry)
         else:
-            self._pass_over(kind)
-            self._bookkeeping(kind, entry, batch)
+            self.pass_over(kind)
+            self._bookkeeping(kind, entry)
 
-    def _embedded(self, entry: Entry, data: Entry, batch: list[Record]) -> None:
+    def _embedded(self, entry: Entry, data: Entry) -> None:
         """One of a subagent's lines. Where the subagent has no file, this is the only record of it."""
         inner, launch = data.get("message"), text(entry.get("parentToolUseID"))
         origin = self._origins.of(entry)
@@ -158,18 +136,15 @@ class ClaudeCodeTranscript(Transcript):
         origin.key = text(inner.get("uuid")) or origin.key
         self._origins.note_embedded(origin)
         if inner.get("type") == "user":
-            self._threads.user(inner, origin, batch)
+            self._threads.user(inner, origin)
         elif inner.get("type") == "assistant" and inner["message"].get("model") != SYNTHETIC:
-            self._threads.assistant(inner, origin, batch, basis="progress")
+            self._threads.assistant(inner, origin, basis="progress")
 
-    def _pass_over(self, kind: str) -> None:
-        self.passed_over[kind if len(self.passed_over) < _MOST_TYPES or kind in self.passed_over else ""] += 1
-
-    def _bookkeeping(self, kind: str, entry: Entry, batch: list[Record]) -> None:
+    def _bookkeeping(self, kind: str, entry: Entry) -> None:
         if kind == "cost-state":
             self.note("closed")
         elif kind == "progress" and fields(entry.get("data")).get("hookEvent") == "Stop" and self._is_own(entry):
-            self._threads.work.on_stop_hook()
+            self._threads.work.on_reply_finished()
         elif kind == "api-request":
             self._threads.work.on_request(entry)
         if kind in _TITLES:
@@ -177,7 +152,7 @@ class ClaudeCodeTranscript(Transcript):
         elif kind == "summary":
             self._summaries[text(entry.get("leafUuid"))] = text(entry.get("summary"))
         elif kind == "pr-link" and type(number := entry.get("prNumber")) is int and 0 < number < 1 << 31:
-            batch.append(PullRequestLink(self._origins.here(), text(entry.get("prRepository")), number))
+            self.batch.append(PullRequestLink(self._origins.here(), text(entry.get("prRepository")), number))
         elif kind == "cost-state" and type(models := entry.get("modelUsage")) is dict:
             costs = ((model, used.get("costUSD")) for model, used in models.items() if type(used) is dict)
             self.own_costs = tuple(

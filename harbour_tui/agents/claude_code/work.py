@@ -46,14 +46,14 @@ class Work:
         said = content_text(entry["message"].get("content"))
         self._transcript.note("quota" if is_refused else failure_sign(said))
 
-    def on_system(self, subtype: str) -> None:
-        """A title's request can fail too, so an error counts only while there is work."""
+    def on_retry(self) -> None:
+        """Notes a failed request. A title's request can fail too, so it counts only while there is work."""
         if self._transcript.sign in UNDER_WAY:
-            self._is_in_flight = subtype != "turn_duration"
-            self._transcript.note("retrying" if self._is_in_flight else "replied")
+            self._is_in_flight = True
+            self._transcript.note("retrying")
 
-    def on_stop_hook(self) -> None:
-        """The hook runs once a reply is finished, even where the reply's own line does not say so or is missing."""
+    def on_reply_finished(self) -> None:
+        """Notes the end of a reply, which the reply's own line may not show."""
         if self._transcript.sign in UNDER_WAY:
             self._is_in_flight = False
             self._transcript.note("replied")

@@ -4,15 +4,15 @@ from pathlib import Path
 
 from harbour_tui.agents.agent import Agent, FileStamp, Member, Transcript
 from harbour_tui.agents.codex import layout
-from harbour_tui.agents.lines import SUFFIXES, first_entry, unpacked_name
+from harbour_tui.agents.lines import first_entry, unpacked_name
 from harbour_tui.agents.records import ToolUse
-from harbour_tui.text.json_values import UUID
 
 
 class Codex(Agent):
     """What reads its lines is imported on first use, so that it costs nothing to those who do not run Codex."""
 
     name, title, own_folder = "codex", "Codex", ".codex"
+    resume_words = ("codex", "resume")
     # Its home can be any folder, so a worktree is known by its id: four hex digits, and no number or word.
     worktree_folder = r"(?:[^/]*codex[^/]*/worktrees/[0-9a-f]{4}|worktrees/(?!\d{4}|[a-f]{4})[0-9a-f]{4})"
     cannot_tell = (
@@ -26,9 +26,6 @@ class Codex(Agent):
 
     def default_roots(self) -> list[Path]:
         return layout.default_roots()
-
-    def may_own(self, file_name: str) -> bool:
-        return file_name.endswith(SUFFIXES)
 
     def members(self, file: FileStamp, named: bool) -> list[Member]:
         header = layout.header_in(first := first_entry(file.path))
@@ -54,6 +51,3 @@ class Codex(Agent):
         from harbour_tui.agents.codex.tools import patches_in
 
         return patches_in(call)
-
-    def resume_command(self, session: str) -> list[str] | None:
-        return ["codex", "resume", session] if UUID.fullmatch(session) else None

@@ -8,7 +8,8 @@ from datetime import UTC, datetime, timedelta
 from functools import lru_cache
 from pathlib import Path
 
-from harbour_tui.agents.lines import SUFFIXES, Entry, first_entry, unpacked_name
+from harbour_tui.agents.agent import SUFFIXES
+from harbour_tui.agents.lines import Entry, first_entry, unpacked_name
 from harbour_tui.text.json_lines import LineReader
 from harbour_tui.text.json_values import UUID, text
 

@@ -1,14 +1,12 @@
 """What a person typed, and what Codex put in the window by itself."""
 
 import re
-from collections.abc import Iterator
 from typing import Any
 
 import orjson
-from msgspec.structs import replace
 
 from harbour_tui.agents.codex.tools import tool_name
-from harbour_tui.agents.records import Attachment, Origin, Prompt, byte_size
+from harbour_tui.agents.records import Attachment, Origin, Prompt, byte_size, sized_parts
 from harbour_tui.text.json_values import objects, text
 
 _TAG = re.compile(r"\s*<([a-z][a-z_ -]{2,40})[^>\n]{0,200}>")
@@ -41,7 +39,7 @@ def added(whole: str, role: str, origin: Origin) -> Prompt | Attachment | None:
     return Attachment(origin, "reminder", name, byte_size(whole), {"content": whole})
 
 
-def base_parts(instructions: str, tools: Any, origin: Origin) -> Iterator[Attachment]:
+def base_parts(instructions: str, tools: Any, origin: Origin) -> list[Attachment]:
     """What every request starts with. Only recent versions list the built-in tools."""
     sizes = {"system prompt": byte_size(instructions)}
     for listed in objects(tools):
@@ -52,6 +50,4 @@ def base_parts(instructions: str, tools: Any, origin: Origin) -> Iterator[Attach
                 name = tool_name(text(tool.get("name")), "" if tool is listed else space)
                 part = f"MCP server {server}" if space.startswith("mcp__") else f"tool {name}"
                 sizes[part] = sizes.get(part, 0) + len(orjson.dumps(tool))
-    for name, size in sizes.items():
-        if size:
-            yield Attachment(replace(origin, key=f"{origin.key}:{name}"), "base", name, size, {})
+    return sized_parts({name: size for name, size in sizes.items() if size}, origin)

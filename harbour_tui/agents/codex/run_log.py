@@ -12,12 +12,9 @@ class RunLog(LineTranscript):
     def __init__(self, path: str) -> None:
         super().__init__(path, record_start='{"type":"t')
         self.is_log = self.headless = True
+        self.recorded_title = "codex exec"
         self._id, self._restarts = "", 0
         self._totals: dict[str, int] = {}  # by thread
-
-    @property
-    def title(self) -> str:
-        return "codex exec"
 
     def read_line(self, entry: Entry) -> None:
         self.clock.tick(None)
@@ -48,8 +45,7 @@ class RunLog(LineTranscript):
         counts = token_counts(usage)
         if not (tokens := sum(counts)):
             return
-        self.usage_lines += 1
-        self.line_tokens += tokens
+        self.count_usage_line(tokens)
         if tokens < self._totals.get(self._id, 0):
             self._restarts += 1
         self._totals[self._id], key = tokens, f"{self._id}:run{self._restarts}"

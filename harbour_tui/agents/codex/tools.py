@@ -4,19 +4,18 @@ import re
 import shlex
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any, Literal
+from typing import Any
 
 import orjson
 from msgspec.structs import replace
 
+from harbour_tui.agents.calls.inputs import CONNECTOR_TOOL, first_text, kinds_by_tool
 from harbour_tui.agents.calls.patches import patched_paths
 from harbour_tui.agents.calls.searches import found_nothing
 from harbour_tui.agents.codex.scripts import PATCH_START, Command, read_script
 from harbour_tui.agents.lines import Entry
-from harbour_tui.agents.records import CallKind, Origin, ToolUse
+from harbour_tui.agents.records import CallKind, CallStatus, Origin, ToolUse
 from harbour_tui.text.json_values import text, texts
-
-Status = Literal["ok", "failed", "refused"]
 
 _TOOLS: dict[CallKind, str] = {
     "shell": "shell shell_command exec_command local_shell container.exec",
@@ -32,10 +31,9 @@ _TOOLS: dict[CallKind, str] = {
     "load-tools": "tool_search",
     "background": "write_stdin wait wait_agent sleep",
 }
-_KINDS = {tool: kind for kind, tools in _TOOLS.items() for tool in tools.split()}
+_KINDS = kinds_by_tool(_TOOLS)
 _SHELLS = frozenset(_TOOLS["shell"].split())
-_CONNECTOR_TOOL = re.compile(r"mcp__(\S{1,100}?)__")
-_TELLING_INPUTS = ("pattern", "url", "query", "task_name", "description", "target", "path", "dir_path", "message")
+_SUBJECT_INPUTS = ("pattern", "url", "query", "task_name", "description", "target", "path", "dir_path", "message")
 _SHELL = re.compile(r"(?i)(?:.*[\\/])?(?:(?:ba|z|da)?sh|pwsh|powershell|cmd)(?:\.exe)?")
 _WINDOWS = re.compile(r"[A-Za-z]:[\\/]|\\\\")
 _EXIT = re.compile(r"(?m)^(?:Process exited with code|Exit code:) (-?\d{1,10})$")
@@ -90,7 +88,7 @@ def tool_use(origin: Origin, key: str, tool: str, given: Entry) -> ToolUse:
         use.paths, first, length = (path,), given.get("offset", 1), given.get("limit")
         if type(first) is int and type(length) is int and 0 < first | length < 1 << 30:
             use.lines = first, first + length - 1
-    use.about = next((value for name in _TELLING_INPUTS if (value := text(given.get(name)))), "")
+    use.about = first_text(given, _SUBJECT_INPUTS)
     use.subagent_type = text(given.get("agent_type")) if use.kind == "subagent" else ""
     return use
 
@@ -106,7 +104,7 @@ def patches_in(use: ToolUse) -> list[str]:
 def _name_kind(use: ToolUse, tool: str) -> None:
     if kind := _KINDS.get(tool):
         use.kind = kind
-    elif server := _CONNECTOR_TOOL.match(tool):
+    elif server := CONNECTOR_TOOL.match(tool):
         use.kind, use.connector = "connector", server[1]
     else:  # a script puts a tool's namespace before its name
         use.kind = _KINDS.get(tool.rpartition("__")[2], use.kind)
@@ -183,7 +181,7 @@ def output_of(item: Entry) -> tuple[str, list[int]]:
     return said, [int(found[1])] if found else []
 
 
-def status_of(use: ToolUse, said: str, exits: Sequence[int]) -> Status:
+def status_of(use: ToolUse, said: str, exits: Sequence[int]) -> CallStatus:
     """No output says that it is an error. A script has failed only if all its commands have."""
     if exits and not said.startswith("Script failed"):
         is_empty_search = len(exits) == 1 and found_nothing(use.command, exits[0])

@@ -213,7 +213,8 @@ class CodexTranscript(LineTranscript):
             self._note_work()
             use = self._calls.begin(item, origin)
             usage.calls += 1
-            usage.searches += kind == "web_search_call" and use.input.get("type") == "search"
+            if kind == "web_search_call" and use.input.get("type") == "search":
+                usage.searches += 1
         elif kind == "message":
             self._message(item, origin)
         elif kind == "agent_message":  # the first is a subagent's task
@@ -233,7 +234,7 @@ class CodexTranscript(LineTranscript):
                 continue
             if not self.cwd and (named := _CWD.match(whole)):
                 self.cwd = origin.cwd = named[1].strip()
-            if record := messages.added(whole, item["role"], replace(origin, key=f"{origin.key}:{number}")):
+            if record := messages.added(whole, item["role"], origin.part(number)):
                 self.batch.append(record)
             elif self._is_bare:
                 self._typed(whole)
@@ -243,10 +244,10 @@ class CodexTranscript(LineTranscript):
         origin, summary = self._here(), text(about.get("message"))
         self.batch.append(Compaction(origin))
         if self.thread == MAIN_THREAD:
-            self.batch.append(Prompt(replace(origin, key=f"{origin.key}:summary"), "summary", summary, summary))
+            self.batch.append(Prompt(origin.part("summary"), "summary", summary, summary))
             kept = max(0, _size_of_history(about, self._instructions) - byte_size(summary))
             name = "messages kept through a compaction"
-            self.batch.append(Attachment(replace(origin, key=f"{origin.key}:kept"), "reminder", name, kept, {}))
+            self.batch.append(Attachment(origin.part("kept"), "reminder", name, kept, {}))
 
 
 def _failure(error: object) -> Sign:

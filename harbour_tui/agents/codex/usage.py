@@ -6,11 +6,10 @@ from typing import Any
 from msgspec.structs import replace
 
 from harbour_tui.agents.lines import Entry, LineTranscript
-from harbour_tui.agents.records import UNKNOWN_MODEL, Origin, Quota, Response, side_thread
+from harbour_tui.agents.records import OPENAI_CACHE, UNKNOWN_MODEL, Origin, Quota, Response, side_thread
 from harbour_tui.settings.prices import service_tier_named
 from harbour_tui.text.json_values import count, microseconds, text
 
-_WRITTEN_CACHE = 1800  # seconds, for the models that charge for writes
 _SAME_RESET = 120_000_000  # a reset is worked out afresh for each reading, so it wavers
 _LATEST_RESET = 4_102_444_800_000_000
 
@@ -70,15 +69,14 @@ class Usage:
         self._recorded.add(key)
 
     def _add(self, usage: Entry, key: str, model: str, origin: Origin, is_new: bool) -> None:
-        (fresh, output, read, written), transcript = token_counts(usage), self._transcript
-        transcript.usage_lines += 1
-        transcript.line_tokens += fresh + read + written + output
+        fresh, output, read, written = token_counts(usage)
+        self._transcript.count_usage_line(fresh + read + written + output)
         if not is_new or not (fresh or output or read or written):
             return
         response = Response(self.opening or origin, key, model, self._tier, fresh, output, read, written, 0, True)
-        response.cache_seconds = _WRITTEN_CACHE if written else None
+        response.cache_seconds = OPENAI_CACHE if written else None
         response.web_searches, response.cache_hint, response.effort = self.searches, self.hint, self.effort
-        transcript.batch.append(response)
+        self._transcript.batch.append(response)
         self._callless = None if self.calls else response
         self.opening = self.hint = None
         self.calls = self.searches = 0

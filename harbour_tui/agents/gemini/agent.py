@@ -4,15 +4,14 @@ from pathlib import Path
 
 from harbour_tui.agents.agent import Agent, FileStamp, Member, Transcript
 from harbour_tui.agents.gemini import layout
-from harbour_tui.agents.lines import SUFFIXES
 from harbour_tui.agents.records import ToolUse
-from harbour_tui.text.json_values import UUID
 
 
 class Gemini(Agent):
     """What reads its sessions is imported on first use, so that it costs nothing to those who do not run it."""
 
     name, title, own_folder = "gemini", "Gemini CLI", ".gemini"
+    resume_words = ("gemini", "--resume")
     memory_files = ("GEMINI.md",)
     cannot_tell = (
         "the branch",
@@ -27,9 +26,6 @@ class Gemini(Agent):
     def default_roots(self) -> list[Path]:
         return layout.default_roots()
 
-    def may_own(self, file_name: str) -> bool:
-        return file_name.endswith(SUFFIXES)
-
     def members(self, file: FileStamp, named: bool) -> list[Member]:
         main = layout.main_path_of(file.path)
         return [Member(main, file, main == file.path)] if main else []
@@ -41,9 +37,6 @@ class Gemini(Agent):
         from harbour_tui.agents.gemini.transcript import GeminiTranscript
 
         return GeminiTranscript(path)
-
-    def resume_command(self, session: str) -> list[str] | None:
-        return ["gemini", "--resume", session] if UUID.fullmatch(session) else None
 
     def after_edit(self, edit: ToolUse, before: str | None) -> str | None:
         from harbour_tui.agents.gemini.tools import after_edit

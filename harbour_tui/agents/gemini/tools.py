@@ -1,15 +1,15 @@
 """What each of Gemini CLI's tools is, and where a call keeps its facts."""
 
-import os
 import re
-from typing import Any, Literal
+from typing import Any
 
 import orjson
-from msgspec.structs import replace
 
+from harbour_tui.agents.calls.inputs import first_text, in_folder, kinds_by_tool
 from harbour_tui.agents.calls.patches import hunk_lines
 from harbour_tui.agents.calls.searches import found_nothing
-from harbour_tui.agents.records import CallKind, LineRange, Origin, ToolResult, ToolUse, byte_size
+from harbour_tui.agents.lines import Entry
+from harbour_tui.agents.records import CallKind, CallStatus, LineRange, Origin, ToolResult, ToolUse, byte_size
 from harbour_tui.text.json_values import fields, line_number, objects, text, texts
 
 _TOOLS: dict[CallKind, str] = {
@@ -26,34 +26,31 @@ _TOOLS: dict[CallKind, str] = {
     "skill": "activate_skill",
     "background": "list_background_processes read_background_output",
 }
-_KINDS = {tool: kind for kind, tools in _TOOLS.items() for tool in tools.split()}
+_KINDS = kinds_by_tool(_TOOLS)
 _CONNECTOR = re.compile(r"mcp_([^_]+)_|(.+?)__")
-_TELLING_INPUTS = ("pattern", "url", "query", "title", "description", "name", "agent_name", "dir_path", "path")
+_SUBJECT_INPUTS = ("pattern", "url", "query", "title", "description", "name", "agent_name", "dir_path", "path")
 _URL = re.compile(r"https?://\S+")
 _GLOB = re.compile(r"[*?{]")
 # After its output, a command's result has a few lines of its own.
 _FAILED = re.compile(
     r"(?m)^Exit Code: (-?[1-9]\d*)(?:\n(?:Signal|Background PIDs|Process Group PGID): .*|\n</\w+>)*\s*\Z"
 )
-_STATUSES: dict[str, Literal["ok", "failed", "refused"]] = {"success": "ok", "error": "failed", "cancelled": "refused"}
-
-Fields = dict[str, Any]
+_STATUSES: dict[str, CallStatus] = {"success": "ok", "error": "failed", "cancelled": "refused"}
 
 
-def tool_use(origin: Origin, key: str, call: Fields) -> ToolUse:
+def tool_use(origin: Origin, key: str, call: Entry) -> ToolUse:
     tool, given = text(call.get("name")), fields(call.get("args"))
     use = ToolUse(origin, key, tool, given, _KINDS.get(tool, "plan" if tool.startswith("tracker_") else "other"))
     if use.kind == "shell":
         use.command = text(given.get("command"))
-        if folder := text(given.get("dir_path") or given.get("directory")):
-            use.origin = replace(origin, cwd=os.path.normpath(os.path.join(origin.cwd, folder)))
+        use.origin = in_folder(origin, text(given.get("dir_path") or given.get("directory")))
     elif use.kind in ("read", "edit"):
         path = text(given.get("file_path") or given.get("absolute_path"))
         named = [path] if path else texts(given.get("include") or given.get("paths"))
         use.paths, use.lines = tuple(name for name in named if path or not _GLOB.search(name)), _lines_asked(given)
         use.about = "" if use.paths else " ".join(named)
     else:
-        use.about = next((value for name in _TELLING_INPUTS if (value := text(given.get(name)))), "")
+        use.about = first_text(given, _SUBJECT_INPUTS)
         if use.kind == "web" and (url := _URL.search(text(given.get("prompt")))):
             use.about = url[0]
         elif use.kind == "subagent":
@@ -63,14 +60,14 @@ def tool_use(origin: Origin, key: str, call: Fields) -> ToolUse:
     return use
 
 
-def _lines_asked(given: Fields) -> LineRange:
+def _lines_asked(given: Entry) -> LineRange:
     if "start_line" in given or "end_line" in given:
         return line_number(given.get("start_line")) or 1, line_number(given.get("end_line")) or None
     skipped, length = line_number(given.get("offset")), line_number(given.get("limit"))
     return skipped + 1, skipped + length if length else None
 
 
-def result_text(call: Fields) -> str | None:
+def result_text(call: Entry) -> str | None:
     """What the model was given, which is not what the screen showed. None until the call has ended."""
     return text_in(call.get("result")) if text(call.get("status")) in _STATUSES else None
 
@@ -84,7 +81,7 @@ def text_in(result: Any) -> str:
     return "\n".join(filter(None, found))
 
 
-def tool_result(origin: Origin, key: str, call: Fields, result: str) -> ToolResult:
+def tool_result(origin: Origin, key: str, call: Entry, result: str) -> ToolResult:
     status = _STATUSES[call["status"]]
     if status == "ok" and call.get("name") == "run_shell_command" and (ended := _FAILED.search(result[-500:])):
         status = "ok" if found_nothing(text(fields(call.get("args")).get("command")), int(ended[1])) else "failed"

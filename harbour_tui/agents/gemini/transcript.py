@@ -9,13 +9,11 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from msgspec.structs import replace
-
 from harbour_tui.agents.agent import Transcript
 from harbour_tui.agents.gemini import layout, tools
-from harbour_tui.agents.gemini.tools import Fields
+from harbour_tui.agents.lines import Entry
 from harbour_tui.agents.records import (
-    MAIN_THREAD,
+    UNKNOWN_MODEL,
     Attachment,
     Cleared,
     Compaction,
@@ -44,22 +42,14 @@ class GeminiTranscript(Transcript):
     def __init__(self, path: str) -> None:
         self._reader = LineReader(path, record_start='{"id"')
         super().__init__(self._reader)
-        self._path, self._title, self._cwd, self._thread, self._name = path, "", "", MAIN_THREAD, ""
+        self._path, self._name = path, ""
         self._origins: dict[str, Origin] = {}  # of each message, by its id
         self._calls: dict[str, bool] = {}  # by key, whether it has ended
         self._sizes: dict[str, int] = {}  # by key, the bytes of each result that the history holds
         self._latest = ""  # the id of the latest prompt or reply
         self._has_turns = False
-        self._offset = 0
         self._follows: int | None = None
         self._compressed_at: Any = None  # the timestamp of the summary, which what is kept after it shares
-
-    @property
-    def title(self) -> str:
-        return self._title
-
-    def can_resume(self) -> bool:
-        return self._reader.can_resume()
 
     def has_lines(self) -> bool:
         return not _INDENTED.match(read_start(self._path))
@@ -74,7 +64,7 @@ class GeminiTranscript(Transcript):
         if batch:
             yield batch
 
-    def _entries(self) -> Iterator[Fields]:
+    def _entries(self) -> Iterator[Entry]:
         try:
             if not self.has_lines():
                 whole = read_object(self._path)
@@ -84,11 +74,10 @@ class GeminiTranscript(Transcript):
         except OSError as error:
             self.counts.problem = cause_of(error)
             return
-        for offset, entry in self._reader.read():
-            self._offset = offset
+        for self.offset, entry in self._reader.read():
             yield entry
 
-    def _entry(self, entry: Fields) -> Iterator[Record]:
+    def _entry(self, entry: Entry) -> Iterator[Record]:
         if "$rewindTo" in entry:
             if undone := self._origins.get(text(entry["$rewindTo"])):
                 self._follows = undone.position - 1
@@ -98,7 +87,7 @@ class GeminiTranscript(Transcript):
             changes = fields(entry.get("$set", entry))
             if not self.is_transcript and "sessionId" in changes:
                 self._begin(changes)
-            self._title = text(changes.get("summary")) or self._title
+            self.recorded_title = text(changes.get("summary")) or self.recorded_title
             is_restated = self._has_turns or (self.is_partial and self.counts.lines > 2)
             for message in objects(changes.get("messages")):
                 # A part of the file cannot tell the history from what is new, but only the history has counts.
@@ -107,9 +96,9 @@ class GeminiTranscript(Transcript):
         elif "$patch" in entry:
             yield from self._patched(fields(entry["$patch"]))
         else:
-            self.passed_over[""] += 1
+            self.pass_over("")
 
-    def _patched(self, patch: Fields) -> Iterator[Record]:
+    def _patched(self, patch: Entry) -> Iterator[Record]:
         """A patch can cut old results short, or take away the messages that hold them."""
         for update in objects(patch.get("updates")):
             for call in objects(update.get("toolCalls")):
@@ -125,42 +114,37 @@ class GeminiTranscript(Transcript):
             self._sizes[key] = left
             yield Cleared(self._origin(f"{self._name}:cut{left}"), (key,), left)
 
-    def _begin(self, header: Fields) -> None:
+    def _begin(self, header: Entry) -> None:
         self.is_transcript, self.session_id = True, text(header["sessionId"])
-        self._name, self._cwd = (
-            f"gemini:{self.session_id}",
-            layout.folder_of(self._path, text(header.get("projectHash"))),
-        )
+        self._name = f"gemini:{self.session_id}"
+        self.cwd = layout.folder_of(self._path, text(header.get("projectHash")))
         if (main := layout.main_path_of(self._path)) not in (None, self._path):
             is_beside = os.path.dirname(main or "") == os.path.dirname(self._path)
             own = os.fsencode(os.path.basename(self._path)).decode(errors="replace").partition(".")[0]
-            self._thread = own if is_beside else self.session_id
+            self.thread = own if is_beside else self.session_id
             self.session_id = self.session_id if is_beside else os.path.basename(os.path.dirname(self._path))
         self.clock.tick(header.get("startTime"))
 
     def _origin(self, key: str, timestamp: Any = None) -> Origin:
-        clock = self.clock
-        clock.tick(timestamp)
-        line = self.counts.lines
-        return Origin(key, self._thread, clock.position, clock.at, clock.active, self._offset, self._cwd, "", line)
+        self.clock.tick(timestamp)
+        return self.origin(key)
 
-    def _guarded(self, message: Fields, is_restated: bool = False) -> list[Record]:
+    def _guarded(self, message: Entry, is_restated: bool = False) -> list[Record]:
         try:
             return list(self._message(message, is_restated))
         except ValueError as error:
             self.counts.skip(str(error))
             return []
 
-    def _message(self, message: Fields, is_restated: bool) -> Iterator[Record]:
+    def _message(self, message: Entry, is_restated: bool) -> Iterator[Record]:
         name, kind, timestamp = text(message.get("id")), text(message.get("type")), message.get("timestamp")
         if kind not in ("user", "gemini"):
-            self.passed_over[kind[:40]] += 1
+            self.pass_over(kind[:40])
             if not is_restated:
                 self._note_stop(kind, _text_of(message.get("content")), timestamp)
             if self.with_messages and kind == "error":
-                clock = self.clock  # left as it is, so that positions are those of the rows
-                here = Origin(name, self._thread, clock.position, clock.at, clock.active, self._offset, self._cwd, "")
-                yield ConversationText(here, name, "error", _text_of(message.get("content")))
+                # The clock is left as it is, so that positions are those of the rows.
+                yield ConversationText(self.origin(name), name, "error", _text_of(message.get("content")))
             return
         if is_new := name not in self._origins:
             self._origins[name] = self._origin(f"{self._name}:{name}", timestamp)
@@ -183,7 +167,7 @@ class GeminiTranscript(Transcript):
             self.note("prompted")
             yield from self._user(origin, said, _text_of(message.get("displayContent")))
 
-    def _note_reply(self, said: str, calls: list[Fields]) -> None:
+    def _note_reply(self, said: str, calls: list[Entry]) -> None:
         """Text may yet be written again with calls, so it is not known to end the work."""
         statuses = {text(call.get("status")) for call in calls}
         if "awaiting_approval" in statuses:
@@ -202,12 +186,12 @@ class GeminiTranscript(Transcript):
             self.note(failure_sign(said) if is_failure else "interrupted")
             self._latest = ""
 
-    def _retold(self, origin: Origin, message: Fields, said: str) -> Iterator[Record]:
+    def _retold(self, origin: Origin, message: Entry, said: str) -> Iterator[Record]:
         """A compression has no marker. It puts a summary in the history, then the latest messages under new ids."""
         is_summary = message["type"] == "user" and said and not said.startswith("<session_context>")
         if is_summary and (self._compressed_at is None or _SUMMARY.match(said)):
             self._compressed_at = message.get("timestamp") or ""
-            yield Compaction(replace(origin, key=f"{origin.key}:compaction"))
+            yield Compaction(origin.part("compaction"))
             yield Prompt(self._origin(origin.key), "summary", said, said)
         elif self._compressed_at is not None and said:
             yield Prompt(origin, "summary", said, said)
@@ -223,16 +207,15 @@ class GeminiTranscript(Transcript):
         if added := "\n".join(_HOOK.findall(content)):
             yield Attachment(self._origin(f"{origin.key}:hook"), "hook", "hook output", byte_size(added), {}, added)
 
-    def _reply(self, origin: Origin, message: Fields, is_restated: bool) -> Iterator[Record]:
+    def _reply(self, origin: Origin, message: Entry, is_restated: bool) -> Iterator[Record]:
         tokens = fields(message.get("tokens"))
         given, cached, tool, output, thoughts = map(
             count, map(tokens.get, ("input", "cached", "tool", "output", "thoughts"))
         )
         if given + cached + tool + output + thoughts:
-            uncached, model = max(given - cached, 0) + tool, text(message.get("model")) or "unknown"
+            uncached, model = max(given - cached, 0) + tool, text(message.get("model")) or UNKNOWN_MODEL
             self._has_turns = True
-            self.usage_lines += 1
-            self.line_tokens += uncached + cached + output + thoughts
+            self.count_usage_line(uncached + cached + output + thoughts)
             yield Response(origin, origin.key, model, None, uncached, output + thoughts, cached, 0, 0, True)
         for number, call in enumerate(objects(message.get("toolCalls"))):
             key = f"{origin.key}:{text(call.get('id')) or number}"
@@ -251,7 +234,7 @@ class GeminiTranscript(Transcript):
                 yield tools.tool_result(self._origin(key, call.get("timestamp")), key, call, result)
 
 
-def _is_summary(message: Fields) -> bool:
+def _is_summary(message: Entry) -> bool:
     return _SUMMARY.match(_text_of(message.get("content"))) is not None
 
 

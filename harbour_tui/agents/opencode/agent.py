@@ -5,15 +5,13 @@ import re
 import time
 from pathlib import Path
 
-from harbour_tui.agents.agent import Agent, FileStamp, Member, Transcript, is_inside_a_file
-from harbour_tui.agents.lines import SUFFIXES
+from harbour_tui.agents.agent import SUFFIXES, Agent, FileStamp, Member, Transcript, is_inside_a_file
 from harbour_tui.agents.opencode import database, files
 from harbour_tui.agents.opencode.connection import standing
 from harbour_tui.agents.records import ToolUse
 
 _DATABASES = (".db", ".sqlite", ".sqlite3")
 _USUAL_NAME = re.compile(r"opencode(?:-[\w.-]+)?\.db")
-_SESSION_ID = re.compile(r"ses_\w+")
 _SETTLING_NS = 1_000_000_000
 
 
@@ -21,6 +19,8 @@ class Opencode(Agent):
     """What reads its sessions is imported on first use, so that it costs nothing to those who do not run it."""
 
     name, title, own_folder = "opencode", "opencode", ".opencode"
+    resume_words = ("opencode", "--session")
+    id_pattern = re.compile(r"ses_\w+")
     memory_files = ("AGENTS.md", "CLAUDE.md")
     edit_fields = ("oldString", "newString")
     skipped_folders = frozenset({"storage/message", "storage/part", "storage/session_diff", "opencode/snapshot"})
@@ -53,7 +53,7 @@ class Opencode(Agent):
         size, mtime_ns = standing(file.path + self.side_file_suffix)
         # A commit can be read only a moment after it reached the log, so a new one is looked at again.
         is_new = abs(time.time_ns() - mtime_ns) < _SETTLING_NS
-        return FileStamp(file.path, file.size + size + is_new, max(file.mtime_ns, mtime_ns))
+        return FileStamp(file.path, file.size + size + (1 if is_new else 0), max(file.mtime_ns, mtime_ns))
 
     def members(self, file: FileStamp, named: bool) -> list[Member]:
         if not file.path.endswith(SUFFIXES):
@@ -85,9 +85,6 @@ class Opencode(Agent):
         from harbour_tui.agents.opencode.transcript import OpencodeTranscript
 
         return OpencodeTranscript(path)
-
-    def resume_command(self, session: str) -> list[str] | None:
-        return ["opencode", "--session", session] if _SESSION_ID.fullmatch(session) else None
 
     def after_edit(self, edit: ToolUse, before: str | None) -> str | None:
         from harbour_tui.agents.opencode.tools import after_edit

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from harbour_tui.agents.agent import FileStamp, Member
+from harbour_tui.agents.lines import Entry
 from harbour_tui.agents.opencode.connection import reading
-from harbour_tui.agents.opencode.stored import SAFE_ID, Fields, Stored, root_of
+from harbour_tui.agents.opencode.stored import SAFE_ID, Stored, root_of
 from harbour_tui.text.json_lines import parse_line
 from harbour_tui.text.json_values import text
 
@@ -48,10 +49,8 @@ def members(path: str) -> list[Member]:
     for session in parents:
         # The digits below a millisecond tell of a change to any row but the latest.
         mtime_ns = latest[session] * 1_000_000 + changes[session] % 1_000_000
-        stamp, root = (
-            FileStamp(os.path.join(path, session), rows[session] * _BYTES_A_ROW, mtime_ns),
-            root_of(session, parents),
-        )
+        stamp = FileStamp(os.path.join(path, session), rows[session] * _BYTES_A_ROW, mtime_ns)
+        root = root_of(session, parents)
         found.append(Member(os.path.join(path, root), stamp, root == session))
     return found
 
@@ -89,7 +88,7 @@ def _tables(database: "Connection") -> list[str]:
     return [*sessions, *rows] if sessions and rows else []
 
 
-def _info(database: "Connection", tables: list[str], session: str) -> Fields | None:
+def _info(database: "Connection", tables: list[str], session: str) -> Entry | None:
     for table in (table for table in reversed(_SESSIONS) if table in tables):
         query = f"select parent_id, directory, title, version, time_created from {table} where id = ?"
         for parent, directory, title, version, created in database.execute(query, (session,)):
@@ -107,7 +106,7 @@ def _rows(database: "Connection", stored: Stored, columns: str, table: str, orde
             stored.damaged.append(f"a row of the table {table} is not a JSON object")
 
 
-def _old_messages(database: "Connection", stored: Stored) -> dict[str, Fields]:
+def _old_messages(database: "Connection", stored: Stored) -> dict[str, Entry]:
     rows = _rows(database, stored, "id, cast(time_created as int)", "message", "time_created, id")
     messages = {name: data | {"id": name, "row_created": created or 0, "parts": []} for data, name, created in rows}
     for data, message in _rows(database, stored, "message_id", "part", "time_created, id"):
@@ -116,7 +115,7 @@ def _old_messages(database: "Connection", stored: Stored) -> dict[str, Fields]:
     return messages
 
 
-def _new_messages(database: "Connection", stored: Stored, has_parts: bool) -> dict[str, Fields]:
+def _new_messages(database: "Connection", stored: Stored, has_parts: bool) -> dict[str, Entry]:
     rows = _rows(database, stored, "id, type, cast(time_created as int)", "session_message", "seq")
     messages = {name: data | {"id": name, "type": kind, "row_created": at or 0} for data, name, kind, at in rows}
     for data, message, kind in (

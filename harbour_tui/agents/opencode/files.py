@@ -7,8 +7,9 @@ from functools import lru_cache
 from pathlib import Path
 
 from harbour_tui.agents.agent import FileStamp
+from harbour_tui.agents.lines import Entry
 from harbour_tui.agents.opencode.connection import standing
-from harbour_tui.agents.opencode.stored import SAFE_ID, Fields, Stored, root_of
+from harbour_tui.agents.opencode.stored import SAFE_ID, Stored, root_of
 from harbour_tui.text.files import cause_of, read_start
 from harbour_tui.text.json_lines import read_object
 from harbour_tui.text.json_values import fields, microseconds, objects, text
@@ -27,7 +28,11 @@ def in_tree(path: str) -> tuple[str, str] | None:
 def identity(path: str) -> tuple[str, str] | None:
     """The ids of the file's session and of its parent. None if it is not ours."""
     opening, tree = read_start(path), in_tree(path)
-    if not (session := tree[1] if tree else (export := _EXPORT.match(opening)) and export[1]):
+    if tree:
+        session = tree[1]
+    elif export := _EXPORT.match(opening):
+        session = export[1]
+    else:
         return None
     parent = _PARENT.search(opening)
     return session, parent[1] if parent else ""
@@ -85,7 +90,7 @@ def read(path: str) -> Stored:
     return stored
 
 
-def _objects_in(folder: Path, stored: Stored) -> list[Fields]:
+def _objects_in(folder: Path, stored: Stored) -> list[Entry]:
     found = []
     for path in sorted(folder.glob("*.json")):
         try:

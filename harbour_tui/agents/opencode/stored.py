@@ -2,9 +2,8 @@
 
 import re
 from dataclasses import dataclass, field
-from typing import Any
 
-Fields = dict[str, Any]
+from harbour_tui.agents.lines import Entry
 
 SAFE_ID = re.compile(r"[\w-]{1,200}")  # as part of a path
 
@@ -13,8 +12,8 @@ SAFE_ID = re.compile(r"[\w-]{1,200}")  # as part of a path
 class Stored:
     """`info` and `messages` are spelled as in an export. A 1.x message has its `parts` inside it."""
 
-    info: Fields
-    messages: list[Fields] = field(default_factory=list)
+    info: Entry
+    messages: list[Entry] = field(default_factory=list)
     damaged: list[str] = field(default_factory=list)  # what is wrong with each row or file that was left out
 
 

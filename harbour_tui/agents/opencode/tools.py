@@ -1,16 +1,13 @@
 """What each of opencode's tools is, and where a call keeps its facts. 2.x renamed several."""
 
-import os
 import re
-from typing import Literal
 
-from msgspec.structs import replace
-
+from harbour_tui.agents.calls.inputs import first_text, in_folder, kinds_by_tool, lines_asked
 from harbour_tui.agents.calls.patches import hunk_lines, patched_paths
 from harbour_tui.agents.calls.searches import found_nothing
-from harbour_tui.agents.opencode.stored import Fields
-from harbour_tui.agents.records import CallKind, Origin, ToolResult, ToolUse, byte_size
-from harbour_tui.text.json_values import content_text, fields, line_number, objects, text
+from harbour_tui.agents.lines import Entry
+from harbour_tui.agents.records import CallKind, CallStatus, Origin, ToolResult, ToolUse, byte_size
+from harbour_tui.text.json_values import content_text, fields, objects, text
 
 _TOOLS: dict[CallKind, str] = {
     "shell": "bash shell",
@@ -26,34 +23,34 @@ _TOOLS: dict[CallKind, str] = {
     "skill": "skill",
     "other": "lsp_diagnostics lsp_hover",
 }
-_KINDS = {tool: kind for kind, tools in _TOOLS.items() for tool in tools.split()}
-_TELLING_INPUTS = ("pattern", "url", "query", "description", "name", "path")
+_KINDS = kinds_by_tool(_TOOLS)
+_SUBJECT_INPUTS = ("pattern", "url", "query", "description", "name", "path")
 _LISTED = re.compile(r"<path>.*</path>\s*<type>directory<")  # its read tool also takes a folder
 _DECLINED = re.compile(r"user (?:rejected|dismissed|declined|has specified a rule)|execution (?:aborted|interrupted)")
 
 
-def name_of(part: Fields) -> str:
+def name_of(part: Entry) -> str:
     return text(part.get("tool") or part.get("name"))
 
 
-def input_of(part: Fields) -> Fields:
+def input_of(part: Entry) -> Entry:
     return fields(fields(part.get("state")).get("input"))
 
 
-def calls_in(part: Fields) -> list[Fields]:
+def calls_in(part: Entry) -> list[Entry]:
     """Returns the calls that an `execute` script made, or else the part itself. Each has the script's one result."""
     state = fields(part.get("state"))
     made = objects(fields(state.get("metadata")).get("toolCalls")) if name_of(part) == "execute" else []
     has_ended, calls = result_text(part) is not None, []
     for call in made:
         status = ("completed" if call.get("status") == "completed" else "error") if has_ended else "running"
-        own: Fields = state | {"status": status, "input": call.get("input"), "metadata": {}}
+        own: Entry = state | {"status": status, "input": call.get("input"), "metadata": {}}
         # A script calls an MCP server's tool `<server>.<tool>`.
         calls.append(part | {"tool": name_of(call).replace(".", "_") or "execute", "state": own})
     return calls or [part]
 
 
-def tool_use(origin: Origin, key: str, part: Fields) -> ToolUse:
+def tool_use(origin: Origin, key: str, part: Entry) -> ToolUse:
     tool, given = name_of(part), input_of(part)
     # An MCP server's tool is called `<server>_<tool>`.
     use = ToolUse(origin, key, tool, given, _KINDS.get(tool) or ("connector" if "_" in tool else "other"))
@@ -61,15 +58,13 @@ def tool_use(origin: Origin, key: str, part: Fields) -> ToolUse:
         use.kind, use.about = "list", text(given.get("filePath") or given.get("path"))
     elif use.kind == "shell":
         use.command = text(given.get("command"))
-        if folder := text(given.get("workdir")):
-            use.origin = replace(origin, cwd=os.path.normpath(os.path.join(origin.cwd, folder)))
+        use.origin = in_folder(origin, text(given.get("workdir")))
     elif use.kind in ("read", "edit"):
         path = text(given.get("filePath") or given.get("path"))
         use.paths = (path,) if path else tuple(dict.fromkeys(patched_paths(text(given.get("patchText")))))
-        first, length = line_number(given.get("offset")) or 1, line_number(given.get("limit"))
-        use.lines = first, first + length - 1 if length else None
+        use.lines = lines_asked(given)
     else:
-        use.about = next((value for name in _TELLING_INPUTS if (value := text(given.get(name)))), "")
+        use.about = first_text(given, _SUBJECT_INPUTS)
         if use.kind == "connector":
             use.connector = tool.partition("_")[0]
         elif use.kind == "subagent":
@@ -77,7 +72,7 @@ def tool_use(origin: Origin, key: str, part: Fields) -> ToolUse:
     return use
 
 
-def result_text(part: Fields) -> str | None:
+def result_text(part: Entry) -> str | None:
     """None until the call has ended."""
     state = fields(part.get("state"))
     if state.get("status") not in ("completed", "error"):
@@ -86,11 +81,11 @@ def result_text(part: Fields) -> str | None:
     return error or text(state.get("output")) or content_text(state.get("content"))
 
 
-def tool_result(origin: Origin, key: str, part: Fields, result: str, shares: int) -> ToolResult:
+def tool_result(origin: Origin, key: str, part: Entry, result: str, shares: int) -> ToolResult:
     """`shares` is the number of calls that have this one result between them."""
     state, tool = fields(part.get("state")), name_of(part)
     about = fields(state.get("metadata"))
-    status: Literal["ok", "failed", "refused"] = "ok"
+    status: CallStatus = "ok"
     if state.get("status") == "error":
         status = "refused" if _DECLINED.search(result[:200]) else "failed"
     elif tool == "invalid" or (tool == "execute" and about.get("error")):

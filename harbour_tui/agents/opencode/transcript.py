@@ -5,7 +5,6 @@ A fork copies every message under a new id, so keys are made of what it keeps: t
 
 import os
 import re
-from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 from zlib import crc32
@@ -13,16 +12,18 @@ from zlib import crc32
 from msgspec.structs import replace
 
 from harbour_tui.agents.agent import Transcript, is_inside_a_file
+from harbour_tui.agents.lines import Entry
 from harbour_tui.agents.opencode import database, files, tools
-from harbour_tui.agents.opencode.stored import Fields, Stored
+from harbour_tui.agents.opencode.stored import Stored
 from harbour_tui.agents.records import (
     MAIN_THREAD,
+    NEVER,
+    UNKNOWN_MODEL,
     Attachment,
     Cleared,
     Compaction,
     ConversationText,
     Origin,
-    OwnCost,
     Prompt,
     PromptKind,
     Record,
@@ -45,20 +46,11 @@ _GOES_ON = (None, "tool-calls", "unknown")
 class OpencodeTranscript(Transcript):
     def __init__(self, path: str) -> None:
         super().__init__(LineCounts())
-        self._path, self._title, self._cwd, self._thread = path, "", "", MAIN_THREAD
-        self._created, self._model = 0, "unknown"
+        self._path, self._created, self._model = path, 0, UNKNOWN_MODEL
         self._starts: dict[str, int] = {}  # the position of each message, by its id
         self._positions: list[int] = []
         self._tail = ""  # the first message that the next compaction keeps
         self._pruned: list[tuple[int, str]] = []  # when each call's result left the window
-        self._costs: defaultdict[str, float] = defaultdict(float)
-
-    @property
-    def title(self) -> str:
-        return "" if _UNTITLED.match(self._title) else self._title
-
-    def can_resume(self) -> bool:
-        return False
 
     def batches(self) -> Iterator[list[Record]]:
         batch: list[Record] = []
@@ -68,9 +60,8 @@ class OpencodeTranscript(Transcript):
                 batch += self._message(message)
             except ValueError as error:
                 self.counts.skip(str(error))
-        self.own_costs = tuple(OwnCost(model, cost) for model, cost in self._costs.items() if cost)
         if batch:
-            yield batch + self._cleared(1 << 62)
+            yield batch + self._cleared(NEVER)
 
     def _load(self) -> Stored:
         try:
@@ -85,25 +76,25 @@ class OpencodeTranscript(Transcript):
             self.counts.lines += 1
             self.counts.skip(reason)
         info = stored.info
-        self.session_id, self.version, self._title = (text(info.get(name)) for name in ("id", "version", "title"))
-        self._cwd = text(info.get("directory") or fields(info.get("location")).get("directory"))
-        self._thread, self.is_transcript = self.session_id if is_subagent else MAIN_THREAD, True
+        self.session_id, self.version, title = (text(info.get(name)) for name in ("id", "version", "title"))
+        self.recorded_title = "" if _UNTITLED.match(title) else title
+        self.cwd = text(info.get("directory") or fields(info.get("location")).get("directory"))
+        self.thread, self.is_transcript = self.session_id if is_subagent else MAIN_THREAD, True
         # A fork begins when it was made, so what it copied belongs to the older session.
         self.clock.tick(fields(info.get("time")).get("created"))
         self._created = self.clock.at
         return stored
 
     def _origin(self, key: str, time: Any = None) -> Origin:
-        clock = self.clock
-        clock.tick(time)
-        self._positions.append(clock.position)
-        return Origin(key, self._thread, clock.position, clock.at, clock.active, 0, self._cwd, "", self.counts.lines)
+        self.clock.tick(time)
+        self._positions.append(self.clock.position)
+        return self.origin(key)
 
-    def _message(self, message: Fields) -> list[Record]:
+    def _message(self, message: Entry) -> list[Record]:
         kind, times = text(message.get("role") or message.get("type")), fields(message.get("time"))
         created = microseconds(times.get("created") or message.get("row_created")) or 0
         records = self._cleared(created)
-        self._cwd = text(fields(message.get("path")).get("cwd")) or self._cwd
+        self.cwd = text(fields(message.get("path")).get("cwd")) or self.cwd
         name = f"opencode:{created // 1000 or text(message.get('id'))}"
         parts = objects(message.get("parts") or message.get("content"))
         self._starts[text(message.get("id"))] = self.clock.position + 1
@@ -121,10 +112,10 @@ class OpencodeTranscript(Transcript):
         else:
             if kind == "idle":
                 self._note_idle(message)
-            self.passed_over[kind] += 1
+            self.pass_over(kind)
         return records
 
-    def _note_idle(self, row: Fields) -> None:
+    def _note_idle(self, row: Entry) -> None:
         """Version 2 ends each stretch of work with this row."""
         outcome = text(row.get("outcome"))
         if outcome == "failed":
@@ -138,7 +129,7 @@ class OpencodeTranscript(Transcript):
         origin = self._origin(f"{name}:{kind}:{crc32((first or said).encode()):x}", created or None)
         return Prompt(origin, kind, said, said.strip())
 
-    def _user(self, name: str, created: int, message: Fields, parts: list[Fields]) -> Iterator[Record]:
+    def _user(self, name: str, created: int, message: Entry, parts: list[Entry]) -> Iterator[Record]:
         written = [part for part in parts if part.get("type") == "text" and not part.get("ignored")]
         typed = [text(message.get("text")), *(text(part.get("text")) for part in written if not part.get("synthetic"))]
         typed += [text(part.get("prompt")) for part in parts if part.get("type") == "subtask"]
@@ -156,7 +147,7 @@ class OpencodeTranscript(Transcript):
             if part.get("type") == "compaction":
                 self._tail = text(part.get("tail_start_id"))
 
-    def _assistant(self, name: str, created: int, message: Fields, parts: list[Fields]) -> list[Record]:
+    def _assistant(self, name: str, created: int, message: Entry, parts: list[Entry]) -> list[Record]:
         records: list[Record] = []
         time, number = created or None, 0
         steps = _steps(message, parts)
@@ -182,7 +173,7 @@ class OpencodeTranscript(Transcript):
             )
         return records
 
-    def _response(self, origin: Origin, message: Fields, step: Fields) -> list[Response]:
+    def _response(self, origin: Origin, message: Entry, step: Entry) -> list[Response]:
         tokens = fields(step.get("tokens"))
         cache = fields(tokens.get("cache"))
         given = count(tokens.get("input")), count(cache.get("read")), count(cache.get("write"))
@@ -194,19 +185,18 @@ class OpencodeTranscript(Transcript):
             return []
         # A compaction in 2.x names no model.
         self._model = text(message.get("modelID") or fields(message.get("model")).get("id")) or self._model
-        self.usage_lines += 1
-        self.line_tokens += sum(given) + output
+        self.count_usage_line(sum(given) + output)
         cost, model = dollars(step.get("cost")), self._model
         if cost and origin.at >= self._created:
-            self._costs[model] += cost
+            self.add_own_cost(model, cost)
         counts = given[0], output, given[1], given[2], 0
         effort = text(message.get("variant") or fields(message.get("model")).get("variant")) or None
         tier = service_tier_in_name(model)
         return [Response(origin, key, model, tier, *counts, True, recorded_cost=cost, effort=effort)]
 
-    def _compaction(self, name: str, created: int, message: Fields, parts: list[Fields]) -> Iterator[Record]:
+    def _compaction(self, name: str, created: int, message: Entry, parts: list[Entry]) -> Iterator[Record]:
         """It is paid for even when it fails."""
-        kept_from = self._starts.get(self._tail, 1 << 62)
+        kept_from = self._starts.get(self._tail, NEVER)
         keeps = tuple(position for position in self._positions if position >= kept_from)
         origin = self._origin(name, created or None)
         for response in self._response(origin, message, message):
@@ -230,7 +220,7 @@ class OpencodeTranscript(Transcript):
         return [Cleared(self._origin(due[0]), due)] if due else []
 
 
-def _sign_of(message: Fields, parts: list[Fields]) -> Sign:
+def _sign_of(message: Entry, parts: list[Entry]) -> Sign:
     """Returns how the work stands after an assistant's message."""
     if error := message.get("error"):
         return _failure(error)
@@ -251,10 +241,10 @@ def _failure(error: Any) -> Sign:
     return failure_sign(f"{kind} {text(fields(about.get('data')).get('message') or about.get('message'))}")
 
 
-def _steps(message: Fields, parts: list[Fields]) -> list[tuple[Fields, list[Fields]]]:
+def _steps(message: Entry, parts: list[Entry]) -> list[tuple[Entry, list[Entry]]]:
     """Returns what holds each response's usage, and its calls. An early version put several in one message."""
-    steps: list[tuple[Fields, list[Fields]]] = []
-    calls: list[Fields] = []
+    steps: list[tuple[Entry, list[Entry]]] = []
+    calls: list[Entry] = []
     for part in parts:
         if part.get("type") == "tool":
             calls.append(part)
@@ -266,17 +256,18 @@ def _steps(message: Fields, parts: list[Fields]) -> list[tuple[Fields, list[Fiel
     return [(message, [part for part in parts if part.get("type") == "tool"])]
 
 
-def _said_in(parts: list[Fields], step: int | None) -> str:
+def _said_in(parts: list[Entry], step: int | None) -> str:
     """Returns the text of one of a message's steps, or of them all."""
     said, finished = [], 0
     for part in parts:
-        finished += part.get("type") == "step-finish"
-        if part.get("type") == "text" and step in (None, finished):
+        if part.get("type") == "step-finish":
+            finished += 1
+        elif part.get("type") == "text" and step in (None, finished):
             said.append(text(part.get("text")))
     return "\n".join(said)
 
 
-def _calls(name: str, first: int, parts: list[Fields]) -> Iterator[tuple[str, Fields, int]]:
+def _calls(name: str, first: int, parts: list[Entry]) -> Iterator[tuple[str, Entry, int]]:
     """Yields each call's key, its part, and how many calls share its result.
 
     A script's first call takes the script's own key, and so replaces what was read before it had made any.
@@ -287,6 +278,6 @@ def _calls(name: str, first: int, parts: list[Fields]) -> Iterator[tuple[str, Fi
             yield f"{key}:{place}" if place else key, call, len(calls)
 
 
-def _time(part: Fields, old_name: str, new_name: str) -> int:
+def _time(part: Entry, old_name: str, new_name: str) -> int:
     old, new = fields(fields(part.get("state")).get("time")), fields(part.get("time"))
     return microseconds(old.get(old_name) or new.get(new_name)) or 0

@@ -3,16 +3,16 @@
 from pathlib import Path
 
 from harbour_tui.agents.agent import Agent, FileStamp, Member, Transcript
-from harbour_tui.agents.lines import SUFFIXES, first_entry, unpacked_name
+from harbour_tui.agents.lines import first_entry, unpacked_name
 from harbour_tui.agents.pi import layout
 from harbour_tui.agents.records import Dialect
-from harbour_tui.text.json_values import UUID
 
 
 class Pi(Agent):
     """What reads its lines is imported on first use, so that it costs nothing to those who do not run pi."""
 
     name, title, own_folder = "pi", "pi", ".pi"
+    resume_words = ("pi", "--session")
     edit_fields = ("oldText", "newText")
     cannot_tell = (
         "the branch",
@@ -25,9 +25,6 @@ class Pi(Agent):
 
     def default_roots(self) -> list[Path]:
         return layout.default_roots()
-
-    def may_own(self, file_name: str) -> bool:
-        return file_name.endswith(SUFFIXES)
 
     def members(self, file: FileStamp, named: bool) -> list[Member]:
         if not layout.id_in_name(file.path):
@@ -50,6 +47,3 @@ class Pi(Agent):
         from harbour_tui.agents.pi.transcript import PiTranscript
 
         return PiTranscript(path)
-
-    def resume_command(self, session: str) -> list[str] | None:
-        return ["pi", "--session", session] if UUID.fullmatch(session) else None

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
+from harbour_tui.agents.calls.inputs import first_text, lines_asked
 from harbour_tui.agents.lines import Entry
 from harbour_tui.agents.records import REUSED_ID_SEPARATOR, CallKind, Origin, ToolResult, ToolUse
-from harbour_tui.text.json_values import fields, line_number, text
+from harbour_tui.text.json_values import fields, text
 
 _KINDS: dict[str, CallKind] = {
     "bash": "shell",
@@ -24,7 +25,7 @@ _KINDS: dict[str, CallKind] = {
     "bg_wait": "background",
     "get_subagent_result": "background",
 }
-_TELLING_INPUTS = ("pattern", "url", "query", "description", "task", "path")
+_SUBJECT_INPUTS = ("pattern", "url", "query", "description", "task", "path")
 _CHANGED_LINE = re.compile(r"(?m)^([+-]) *\d+ (.*)")  # with its number after its sign
 
 
@@ -38,10 +39,9 @@ def tool_use(origin: Origin, key: str, tool: str, given: Entry) -> ToolUse:
     if use.kind == "shell":
         use.command, use.dialect = text(given.get("command")), "powershell" if tool == "powershell" else "posix"
     elif use.kind in ("read", "edit") and (path := text(given.get("path") or given.get("file_path"))):
-        first, length = line_number(given.get("offset")) or 1, line_number(given.get("limit"))
-        use.paths, use.lines = (path,), (first, first + length - 1 if length else None)
+        use.paths, use.lines = (path,), lines_asked(given)
     else:
-        use.about = next((value for name in _TELLING_INPUTS if (value := text(given.get(name)))), "")
+        use.about = first_text(given, _SUBJECT_INPUTS)
         if use.kind == "subagent" and given.get("action"):  # it lists or steers them, and launches none
             use.kind = "other"
         elif use.kind == "subagent":

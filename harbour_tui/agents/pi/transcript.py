@@ -1,25 +1,27 @@
 """A session's entries. They form a tree, and every branch of it was paid for."""
 
 import re
-from collections import defaultdict
+from collections import Counter
 
+import orjson
 from msgspec.structs import replace
 
 from harbour_tui.agents.calls.searches import found_nothing
 from harbour_tui.agents.lines import Entry, LineTranscript, first_entry
 from harbour_tui.agents.pi import layout, tool_usage
-from harbour_tui.agents.pi.base import system_parts
 from harbour_tui.agents.pi.tools import diffs_in, nested_calls, tool_use
 from harbour_tui.agents.records import (
+    LONG_CACHE,
     MAIN_THREAD,
+    OPENAI_CACHE,
     REUSED_ID_SEPARATOR,
+    SHORT_CACHE,
     UNKNOWN_MODEL,
     Attachment,
     Cleared,
     Compaction,
     ConversationText,
     Origin,
-    OwnCost,
     Prompt,
     Response,
     SideCall,
@@ -27,14 +29,16 @@ from harbour_tui.agents.records import (
     ToolUse,
     byte_size,
     side_thread,
+    sized_parts,
 )
 from harbour_tui.agents.signs import Sign, failure_sign
 from harbour_tui.settings.service_tiers import service_tier_costing
 from harbour_tui.text.json_values import content_text, count, dollars, fields, objects, text
 
 _COUNTS = ("input", "output", "cacheRead", "cacheWrite", "cacheWrite1h")
-_SHORT_CACHE, _OPENAI_CACHE, _LONG_CACHE = 300, 1800, 3600  # seconds
 _STOPS: dict[str, Sign] = {"stop": "replied", "length": "replied", "aborted": "interrupted"}
+_SYSTEM_PROMPT = "system prompt"
+_SECTIONS = {"project_context": "memory files", "skills": "skill listing"}
 _SKILL = re.compile(r'(?s)<skill name="([^"]{1,100})".*?</skill>\s*')
 
 
@@ -43,7 +47,7 @@ class PiTranscript(LineTranscript):
         super().__init__(path, record_start='{"type":"message"')
         self.headless = None
         self.thread = layout.thread_of(path) if layout.parent_of(path) else MAIN_THREAD
-        self._title, self._model = "", UNKNOWN_MODEL
+        self._model = UNKNOWN_MODEL
         self._hint: str | None = None
         self._effort: str | None = None
         self._positions: dict[str, int] = {}  # of each entry, by its id
@@ -51,11 +55,6 @@ class PiTranscript(LineTranscript):
         self._open: dict[str, ToolUse] = {}  # by id, the calls that have no result yet
         self._keys: dict[str, tuple[str, ...]] = {}  # by its id, the keys of what an entry put in the window
         self._has_turns = False
-        self._costs: defaultdict[str, float] = defaultdict(float)
-
-    @property
-    def title(self) -> str:
-        return self._title
 
     def has_lines(self) -> bool:
         """The first format has no ids, so its keys are line numbers, which only a whole reading knows."""
@@ -79,7 +78,7 @@ class PiTranscript(LineTranscript):
         elif kind == "compaction":
             first = self._positions.get(text(entry.get("firstKeptEntryId")), origin.position)
             kept = tuple(at for at in self._positions.values() if first <= at < origin.position)
-            self.batch.append(Compaction(replace(origin, key=f"{origin.key}:cut"), kept))
+            self.batch.append(Compaction(origin.part("cut"), kept))
             self._summary(entry, origin)
         elif kind == "branch_summary":
             self._summary(entry, origin)
@@ -98,7 +97,7 @@ class PiTranscript(LineTranscript):
     def _setting(self, kind: str, entry: Entry) -> None:
         self.pass_over(kind)
         if kind == "session_info":
-            self._title = text(entry.get("name"))
+            self.recorded_title = text(entry.get("name"))
         elif kind == "model_change":
             self._model = text(entry.get("modelId")) or self._model
         elif kind == "thinking_level_change":
@@ -111,7 +110,7 @@ class PiTranscript(LineTranscript):
         elif role == "toolResult":
             self._keys[name] = self._result(message, origin)
         elif role == "system":
-            self.batch += system_parts(message, origin, "reminder" if self._has_turns else "base")
+            self.batch += sized_parts(_system_sizes(message), origin, "reminder" if self._has_turns else "base")
         elif role == "user":
             whole = content_text(message.get("content"))
             skill = _SKILL.match(whole)
@@ -164,8 +163,7 @@ class PiTranscript(LineTranscript):
 
     def _note_own_cost(self, model: str, cost: float | None, origin: Origin) -> None:
         if cost and not self._is_copied(origin):
-            self._costs[model] += cost
-            self.own_costs = tuple(OwnCost(*each) for each in self._costs.items())
+            self.add_own_cost(model, cost)
 
     def _assistant(self, message: Entry, origin: Origin) -> None:
         self.is_transcript, self._model = True, text(message.get("model")) or self._model
@@ -194,12 +192,11 @@ class PiTranscript(LineTranscript):
         if not (tokens := fresh + output + read + written):
             return None
         model = text(holder.get("responseModel")) or text(holder.get("model")) or self._model
-        self.usage_lines += 1
-        self.line_tokens += tokens
+        self.count_usage_line(tokens)
         cost = dollars(fields(usage.get("cost")).get("total"))
         self._note_own_cost(model, cost, origin)
-        usual = _OPENAI_CACHE if "gpt-" in model else _SHORT_CACHE
-        lasts = _LONG_CACHE if long else usual if written else None
+        usual = OPENAI_CACHE if "gpt-" in model else SHORT_CACHE
+        lasts = LONG_CACHE if long else usual if written else None
         counts = fresh, output, read, written, min(long, written)
         tier = service_tier_costing(model, counts, cost) if cost else None
         return Response(origin, origin.key, model, tier, *counts, True, lasts, recorded_cost=cost)
@@ -220,3 +217,13 @@ class PiTranscript(LineTranscript):
     def _added(self, holder: Entry, origin: Origin) -> None:
         said, name = content_text(holder.get("content")), text(holder.get("customType"))[:100]
         self.batch.append(Attachment(origin, "hook", f"extension {name}".strip(), byte_size(said), {}, said))
+
+
+def _system_sizes(message: Entry) -> Counter[str]:
+    """Returns the bytes of each part of a system message."""
+    sizes = Counter({_SYSTEM_PROMPT: byte_size(content_text(message.get("content")))})
+    for name, section in fields(message.get("sections")).items():
+        sizes[_SECTIONS.get(name, _SYSTEM_PROMPT)] += byte_size(text(section))
+    for tool in objects(message.get("toolsAdded")):
+        sizes[f"tool {text(tool.get('name'))[:100]}"] += len(orjson.dumps(tool))
+    return sizes

@@ -12,13 +12,12 @@ from harbour_tui.fleets.calls.scripts import script_edit
 from harbour_tui.fleets.rules import FleetRules, first_match
 from harbour_tui.shell.paths import UNKNOWN, resolve
 from harbour_tui.shell.powershell import parse_powershell
-from harbour_tui.shell.runners import INTERPRETERS, RUNNERS, inline_options, is_runner, names, only_asks
+from harbour_tui.shell.runners import GREPS, INTERPRETERS, RUNNERS, inline_options, is_runner, names, only_asks
 from harbour_tui.shell.simple_command import SimpleCommand, operands
 
-_GREPS = names("grep egrep fgrep rg ag ack")
-_SEARCHES = _GREPS | names("find fd ls tree wc stat du eza")
+_SEARCHES = GREPS | names("find fd ls tree wc stat du eza")
 _CALCULATORS = names("jq yq awk gawk sqlite3 bc duckdb")
-_FILTERS = _GREPS | _CALCULATORS | names("wc sort uniq cut tr column fold rev tac xxd base64 paste fmt")
+_FILTERS = GREPS | _CALCULATORS | names("wc sort uniq cut tr column fold rev tac xxd base64 paste fmt")
 # Shell housekeeping, whose output is not a program's.
 _SILENT = names(
     """cd pushd popd pwd true false : [ test sleep wait mkdir rmdir rm cp mv ln touch chmod chown kill pkill set
@@ -86,7 +85,7 @@ def _program_effect(command: SimpleCommand, name: str) -> Effect | None:
     if command.source and name in _FILTERS:
         return None
     if name in _SEARCHES:
-        return Effect("search", name, "symbol-search" if name in _GREPS else None)
+        return Effect("search", name, "symbol-search" if name in GREPS else None)
     if name in _CALCULATORS:
         return Effect("compute", name, "computation")
     if is_runner(command):

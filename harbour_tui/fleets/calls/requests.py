@@ -3,28 +3,15 @@
 import re
 from typing import NamedTuple
 
+from harbour_tui.shell.heredocs import PLACEHOLDER
 from harbour_tui.shell.paths import UNKNOWN
+from harbour_tui.shell.runners import names
 from harbour_tui.shell.simple_command import SimpleCommand
 
-_BODY_OPTIONS = frozenset({"-d", "--data", "--data-raw", "--data-binary", "--data-urlencode", "--json", "-F", "--form"})
-_VALUED = frozenset(
-    {
-        "-H",
-        "--header",
-        "-o",
-        "--output",
-        "-w",
-        "--write-out",
-        "-u",
-        "--user",
-        "-m",
-        "--max-time",
-        "-A",
-        "-b",
-        "-c",
-        "-e",
-    }
-    | {"--connect-timeout", "--retry", "--unix-socket", "-D"}
+_BODY_OPTIONS = names("-d --data --data-raw --data-binary --data-urlencode --json -F --form")
+_VALUED = names(
+    """-H --header -o --output -w --write-out -u --user -m --max-time -A -b -c -e -D
+    --connect-timeout --retry --unix-socket"""
 )
 _CLUSTER = re.compile(r"-([sSfLkiGvg]+)([XdHow].*)?")
 _SCRIPT_CALLS_OUT = re.compile(r"urlopen|requests\.|httpx\.|fetch\(|https?\.(?:request|get)|axios|\bcurl\b")
@@ -67,7 +54,7 @@ def _comes_from_file(body: str, command: SimpleCommand) -> bool:
     if body == "@-":
         source = command.source
         return bool(command.input_file or (source and source.heredoc is None and source.name in ("cat", "jq")))
-    return body.startswith("@") or (f"{UNKNOWN}(cat " in body and "__heredoc_" not in body) or "--rawfile" in body
+    return body.startswith("@") or (f"{UNKNOWN}(cat " in body and PLACEHOLDER not in body) or "--rawfile" in body
 
 
 def script_request(script: str) -> Request | None:
