@@ -12,6 +12,7 @@ from harbour_tui.agents.calls.inputs import CONNECTOR_TOOL
 from harbour_tui.agents.claude_code import responses
 from harbour_tui.agents.claude_code.agent import ClaudeCode
 from harbour_tui.agents.claude_code.tools import kind_of
+from harbour_tui.agents.records import LONG_CACHE, SHORT_CACHE
 from harbour_tui.shell.paths import person_in
 from harbour_tui.store.lists import as_lists
 from harbour_tui.store.parquet import Tables
@@ -52,10 +53,7 @@ def _derived(table: str, frame: pl.DataFrame) -> dict[str, pl.Expr]:
         thread, long = pl.col("thread"), pl.col("cache_write_1h") > 0
         advisor = pl.when(thread.str.contains(responses.ADVISOR)).then(pl.lit("advisor"))
         columns = {
-            "cache_seconds": pl.when(long)
-            .then(responses.LONG_CACHE)
-            .when(pl.col("cache_write") > 0)
-            .then(responses.SHORT_CACHE),
+            "cache_seconds": pl.when(long).then(LONG_CACHE).when(pl.col("cache_write") > 0).then(SHORT_CACHE),
             "window": pl.sum_horizontal("input", "cache_read", "cache_write"),
             "side_call": advisor.when(thread.str.starts_with(responses.COMPACTOR)).then(pl.lit("compaction")),
         }

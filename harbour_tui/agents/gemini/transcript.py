@@ -74,7 +74,8 @@ class GeminiTranscript(Transcript):
         except OSError as error:
             self.counts.problem = cause_of(error)
             return
-        for self.offset, entry in self._reader.read():
+        for offset, entry in self._reader.read():
+            self.offset = offset
             yield entry
 
     def _entry(self, entry: Entry) -> Iterator[Record]:
