@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterable, Iterator
 from itertools import combinations
 
-from harbour_tui.analysis.stats.intervals import FEWEST
+from harbour_tui.analysis.stats.intervals import FEWEST_OBSERVATIONS
 from harbour_tui.benchmark.scoring import Benchmark, BenchmarkRun, natural_order
 from harbour_tui.text.numbers import name_list
 
@@ -21,8 +21,8 @@ def benchmark_warnings(benchmark: Benchmark) -> Iterator[str]:
             yield f"{first} and {second} hold the same runs. Give each arm a folder of its own."
     for arm in benchmark.arms:
         yield from _arm_warnings(benchmark, arm)
-    if 0 < len(benchmark.questions) < FEWEST:
-        yield f"An interval takes {FEWEST} paired questions, and there are {len(benchmark.questions)}."
+    if 0 < len(benchmark.questions) < FEWEST_OBSERVATIONS:
+        yield f"An interval takes {FEWEST_OBSERVATIONS} paired questions, and there are {len(benchmark.questions)}."
 
 
 def _question_sets(benchmark: Benchmark) -> Iterator[str]:

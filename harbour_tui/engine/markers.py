@@ -8,7 +8,7 @@ from functools import partial
 import polars as pl
 
 from harbour_tui.agents.records import MAIN_THREAD, Attachment, Prompt, Record, ToolResult
-from harbour_tui.analysis.compare.side_figures import Side
+from harbour_tui.analysis.compare.sides import Side
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.core.measures import IS_MAIN
 from harbour_tui.analysis.core.selection import started_in_range

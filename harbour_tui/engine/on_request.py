@@ -13,7 +13,7 @@ from harbour_tui.full_text.last_words import closing_line, last_words
 from harbour_tui.settings.query import Query
 
 if TYPE_CHECKING:
-    from harbour_tui.analysis.compare.side_figures import Side
+    from harbour_tui.analysis.compare.sides import Side
     from harbour_tui.full_text.conversation import Conversation
     from harbour_tui.host.trial import Trial
     from harbour_tui.pointers.listing import PointerList
@@ -48,20 +48,20 @@ class OnRequestLoader:
 
     def plan_trial(self, trial: Trial) -> tuple[Trial, list[str]]:
         """Returns the trial with its size, and what to say of it. It goes by all history, whatever the range."""
-        from harbour_tui.analysis.trials.planning import Forecast
+        from harbour_tui.analysis.trials.planning import TrialForecast
         from harbour_tui.host.setup import what_is_missing
 
         dataset, inputs = self.snapshot.dataset, self.snapshot.inputs
         if self.snapshot.progress or self.snapshot.span.since:
             dataset = load(inputs, dataset.settings, git=False).dataset
-        forecast = Forecast.of(dataset, trial, dataset.sessions)
+        forecast = TrialForecast.of(dataset, trial, dataset.sessions)
         trial = trial._replace(planned=forecast.size_for())
         note = what_is_missing() if trial.gives and inputs.store else None
         return trial, [*forecast.sentences(trial.planned), *filter(None, [note])]
 
     def sides(self, query: Query, a: str = "", b: str = "", marker: str = "") -> tuple[Side, Side]:
         """Returns two periods, groups or folders; else a marker's sides; else the range and the time before it."""
-        from harbour_tui.analysis.compare.side_figures import before_and_after
+        from harbour_tui.analysis.compare.sides import before_and_after
         from harbour_tui.engine.demo import DEMO_MARKER
         from harbour_tui.engine.markers import marker_sides
 
@@ -73,7 +73,7 @@ class OnRequestLoader:
         return before_and_after(self.snapshot.dataset, query)
 
     def _side(self, query: Query, name: str, side: str) -> Side:
-        from harbour_tui.analysis.compare.side_figures import Side
+        from harbour_tui.analysis.compare.sides import Side
         from harbour_tui.settings.comparison_sides import parse_side
 
         if chosen := parse_side(name, side, query):

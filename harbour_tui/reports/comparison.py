@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from harbour_tui.analysis.compare.differences import FIGURES, Comparison
 from harbour_tui.analysis.core.groups import ALL
 from harbour_tui.analysis.stats.factors import FACTORS
-from harbour_tui.analysis.stats.intervals import FEWEST, WORTH_SEEING
+from harbour_tui.analysis.stats.intervals import FEWEST_OBSERVATIONS, WORTH_SEEING
 from harbour_tui.reports.columns import Row
 from harbour_tui.reports.intervals import DRAWN_HEADING, draw_interval, signed
 from harbour_tui.reports.table import paragraph, table_lines
@@ -72,7 +72,9 @@ def conclusion(headline: Row) -> str:
         interval = "" if headline["low_pct"] is None else f" (95% interval {_change_bounds(headline)})"
         return f"Spend per session is {headline['verdict']} in b: {signed(headline['change_pct'], pct)}{interval}."
     if headline["verdict"] == "too few":
-        return f"Too little data to tell: an interval takes {FEWEST} tickets (or sessions with none) a side."
+        return (
+            f"Too little data to tell: an interval takes {FEWEST_OBSERVATIONS} tickets (or sessions with none) a side."
+        )
     rough = counted(float(f"{more or 0:.2g}"), "more session")
     lack = f" To show a change of {WORTH_SEEING:.0%} would take roughly {rough} a side." if more else ""
     return f"No clear difference.{lack or f' There is enough data to have shown one of {WORTH_SEEING:.0%}.'}"

@@ -14,7 +14,7 @@ from zoneinfo import ZoneInfo
 import polars as pl
 
 from harbour_tui.analysis.compare.differences import estimated_figures
-from harbour_tui.analysis.compare.side_figures import Side, measured_sessions
+from harbour_tui.analysis.compare.sides import Side, measured_sessions
 from harbour_tui.engine.inputs import Inputs
 from harbour_tui.engine.loader import load
 from harbour_tui.settings.model import Settings

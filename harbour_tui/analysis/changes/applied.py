@@ -16,7 +16,7 @@ from harbour_tui.analysis.core.filters import matching_sessions
 from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.analysis.replay.changes import Target
 from harbour_tui.analysis.replay.engine import in_target
-from harbour_tui.analysis.stats.intervals import FEWEST, Bounds, Ratio, difference_bounds, ratio
+from harbour_tui.analysis.stats.intervals import FEWEST_OBSERVATIONS, Bounds, Ratio, difference_bounds, ratio
 from harbour_tui.frames.applied import marks_made_by
 from harbour_tui.settings.query import Query
 
@@ -73,7 +73,7 @@ class AppliedResult:
     def verdict(self) -> str:
         if self.replayed is not None:
             return SEEN
-        if self.sessions_since < FEWEST:
+        if self.sessions_since < FEWEST_OBSERVATIONS:
             return TOO_EARLY
         low, high = self.bounds or (-inf, inf)
         if low > 0 or high < 0:

@@ -20,7 +20,7 @@ from harbour_tui.analysis.core.installs import StaleInstall, stale_installs
 from harbour_tui.analysis.core.measures import IS_MAIN
 from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.analysis.levers.owners import by_owner, owners_of, with_owners
-from harbour_tui.analysis.stats.intervals import FEWEST
+from harbour_tui.analysis.stats.intervals import FEWEST_OBSERVATIONS
 from harbour_tui.settings.query import Query
 
 STARTUP, MODEL, CACHE, MEMORY_FILE = "startup", "model", "cache", "memory-file"
@@ -114,7 +114,7 @@ def _steps(kind: str, target: str, sessions: pl.DataFrame) -> Iterator[DetectedC
 
 def _stale_behind(sessions: pl.DataFrame, old: pl.DataFrame, new: pl.DataFrame) -> StaleInstall | None:
     """Returns the stale install that ran most sessions at the new level, and few of the last ones at the old."""
-    later, earlier = new["version"].to_list(), old["version"].to_list()[-FEWEST:]
+    later, earlier = new["version"].to_list(), old["version"].to_list()[-FEWEST_OBSERVATIONS:]
     for stale in stale_installs(sessions["version"].to_list()):
         if 2 * later.count(stale.version) > len(later) and 2 * earlier.count(stale.version) < len(earlier):
             return stale

@@ -6,7 +6,7 @@ from math import comb, log
 from statistics import median
 from typing import NamedTuple, TypeVar
 
-from harbour_tui.analysis.stats.intervals import FEWEST
+from harbour_tui.analysis.stats.intervals import FEWEST_OBSERVATIONS
 
 Value = TypeVar("Value", bound=Hashable)
 
@@ -64,7 +64,7 @@ def _candidates(
     values: Sequence[Value], misfit: Callable[[Value, Value], float]
 ) -> Iterator[tuple[range, int, Value, Value]]:
     """Yields each pair of neighbouring runs: their span, where the second starts, and the two levels."""
-    runs = _level_runs(values, misfit) if len(values) >= 2 * FEWEST and len(set(values)) > 1 else []
+    runs = _level_runs(values, misfit) if len(values) >= 2 * FEWEST_OBSERVATIONS and len(set(values)) > 1 else []
     moves = [(cut, old, new) for (_, old), (cut, new) in pairwise(runs) if misfit(old, new) > _DRIFT]
     edges = [0, *(cut for cut, _, _ in moves), len(values)]
     for number, (cut, old, new) in enumerate(moves):
@@ -75,7 +75,7 @@ def _level_runs(values: Sequence[Value], misfit: Callable[[Value, Value], float]
     """Returns the starts and levels that fit best, where a move costs several misfits (Viterbi's method)."""
     levels = list(dict.fromkeys(values))
     misfits = {value: [misfit(value, level) for level in levels] for value in levels}
-    move = max(FEWEST - 1, log(len(values)))
+    move = max(FEWEST_OBSERVATIONS - 1, log(len(values)))
     costs, trail = [0.0] * len(levels), []
     for value in values:
         moved = min(costs) + move
@@ -96,9 +96,9 @@ def _lasting_step(span: range, cut: int, is_old: list[bool], is_new: list[bool],
     old = [span[at] for at in range(cut) if is_old[at]]
     new = [span[at] for at in range(cut, len(span)) if is_new[at]]
     after = len(span) - cut
-    if len(old) < max(FEWEST, _USUAL * cut) or len(new) < max(FEWEST, _USUAL * after):
+    if len(old) < max(FEWEST_OBSERVATIONS, _USUAL * cut) or len(new) < max(FEWEST_OBSERVATIONS, _USUAL * after):
         return None
-    places = sessions - 2 * FEWEST + 1
+    places = sessions - 2 * FEWEST_OBSERVATIONS + 1
     return (
         LevelStep(span, old, new) if places * _chance(len(span), sum(is_new), after, len(new)) <= _BY_CHANCE else None
     )

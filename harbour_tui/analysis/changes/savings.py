@@ -12,7 +12,7 @@ from harbour_tui.analysis.changes.detection import CACHE, MEMORY_FILE, MODEL, De
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.core.measures import IS_MAIN
 from harbour_tui.analysis.core.selection import Selection
-from harbour_tui.analysis.replay.changes import Cache, Change, TrimStartup, UseModel
+from harbour_tui.analysis.replay.changes import ReplayedChange, SetCacheLifetime, TrimStartup, UseModel
 from harbour_tui.analysis.replay.engine import Replay
 from harbour_tui.frames.tables import among
 from harbour_tui.settings.model_aliases import family_rank
@@ -33,7 +33,7 @@ class _ReplayJob(NamedTuple):
     """Says how one detected change is replayed."""
 
     detected: DetectedChange
-    change: Change
+    change: ReplayedChange
     is_undoing: bool
     sids: list[int]
 
@@ -65,7 +65,7 @@ def _batches(jobs: Sequence[_ReplayJob]) -> list[list[_ReplayJob]]:
 
 def _replayed(batch: Sequence[_ReplayJob], replay: Replay) -> Iterator[tuple[DetectedChange, ChangeSaving]]:
     dataset, measure = replay.selection.dataset, replay.selection.query.measure
-    reached: dict[Change, list[int]] = defaultdict(list)
+    reached: dict[ReplayedChange, list[int]] = defaultdict(list)
     for job in batch:
         reached[job.change] += job.sids
     turns = replay.turns_reached({change: pl.Series(sids) for change, sids in reached.items()})
@@ -115,12 +115,12 @@ def small_subagent_saving(selection: Selection, kind: str, since: datetime) -> f
     return 1000 * saved / count if count else None
 
 
-def _replayable(detected: DetectedChange, dataset: Dataset) -> tuple[Change, bool]:
+def _replayable(detected: DetectedChange, dataset: Dataset) -> tuple[ReplayedChange, bool]:
     """Returns a change to replay, and whether it undoes this one in later sessions or makes it in earlier ones."""
     if detected.kind == MODEL:
         return UseModel(str(detected.before)), True
     if detected.kind == CACHE:
-        return Cache(int(detected.before)), True
+        return SetCacheLifetime(int(detected.before)), True
     growth = int(detected.after) - int(detected.before)
     per_token = dataset.usual_bytes_per_token(detected.new) if detected.kind == MEMORY_FILE else 1
     return TrimStartup(round(abs(growth) / per_token)), growth > 0

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import polars as pl
 
-from harbour_tui.analysis.compare.side_figures import Side
+from harbour_tui.analysis.compare.sides import Side
 from harbour_tui.settings.query import Query
 from harbour_tui.text.numbers import name_list
 

@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple
 import polars as pl
 
 from harbour_tui.analysis.compare.comparability import comparability
-from harbour_tui.analysis.compare.side_figures import Side, measured_sessions
+from harbour_tui.analysis.compare.sides import Side, measured_sessions
 from harbour_tui.analysis.core.groups import ALL
 from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.analysis.handoffs.figures import handoff_figures, of_roles_that_hand_off

@@ -13,7 +13,7 @@ from harbour_tui.agents.agent import Advice
 from harbour_tui.analysis.core.priced import mostly_priced
 from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.analysis.levers.owners import EVERYONE, FEWEST_SESSIONS, Owner, owners_of, users_of_agents, with_owners
-from harbour_tui.analysis.replay.changes import AT_MOST, Change
+from harbour_tui.analysis.replay.changes import AT_MOST, ReplayedChange
 from harbour_tui.analysis.replay.engine import Replay
 from harbour_tui.frames.tables import among
 from harbour_tui.settings.query import Measure
@@ -37,7 +37,7 @@ class Finding:
     advice: Advice
     basis: str
     savings: pl.DataFrame  # by `sid`, in each measure
-    change: Change | None = None  # that replays it
+    change: ReplayedChange | None = None  # that replays it
     leave: bool = False
     bounds: Mapping[Measure, tuple[float, float | None]] | None = None  # low and high, if it stands for a whole lever
     parts: Sequence["Finding"] = ()  # one for each target, where the same idea has several
@@ -49,7 +49,7 @@ class Finding:
         return self.parts or (self,)
 
     @property
-    def changes(self) -> list[Change]:
+    def changes(self) -> list[ReplayedChange]:
         return [part.change for part in self.parts_or_self if part.change]
 
     def is_applied(self, keys: Set[str]) -> bool:

@@ -20,7 +20,7 @@ class Target:
 
 
 @dataclass(frozen=True)
-class Change:
+class ReplayedChange:
     """Describes something done differently. `basis` says how far its figure can be trusted."""
 
     basis: ClassVar[str] = REPLAYED
@@ -28,14 +28,14 @@ class Change:
 
 
 @dataclass(frozen=True)
-class Cache(Change):
+class SetCacheLifetime(ReplayedChange):
     """Main threads keep their cache for this long."""
 
     seconds: int
 
 
 @dataclass(frozen=True)
-class KeepCache(Change):
+class KeepCache(ReplayedChange):
     """These turns read from the cache what the turn before had left there, and do not write it again."""
 
     basis = AT_MOST
@@ -43,7 +43,7 @@ class KeepCache(Change):
 
 
 @dataclass(frozen=True)
-class TrimStartup(Change):
+class TrimStartup(ReplayedChange):
     """Main threads lose the last `tokens` of their first window, but none of its first `keep`."""
 
     tokens: int
@@ -51,7 +51,7 @@ class TrimStartup(Change):
 
 
 @dataclass(frozen=True)
-class TrimMemory(Change):
+class TrimMemory(ReplayedChange):
     """A memory file is never longer than `keep` bytes."""
 
     file: str
@@ -59,7 +59,7 @@ class TrimMemory(Change):
 
 
 @dataclass(frozen=True)
-class CompactAt(Change):
+class CompactAt(ReplayedChange):
     """A main thread compacts when its window would pass this many tokens."""
 
     basis = MODELLED
@@ -67,7 +67,7 @@ class CompactAt(Change):
 
 
 @dataclass(frozen=True)
-class CompactBeforeBreak(Change):
+class CompactBeforeBreak(ReplayedChange):
     """A main thread whose window is over this many tokens compacts before a break that outlasts its cache."""
 
     basis = MODELLED
@@ -75,7 +75,7 @@ class CompactBeforeBreak(Change):
 
 
 @dataclass(frozen=True)
-class UseModel(Change):
+class UseModel(ReplayedChange):
     """The same tokens are priced at another model's rates."""
 
     basis = EQUAL_WORK
@@ -85,7 +85,7 @@ class UseModel(Change):
 
 
 @dataclass(frozen=True)
-class CapResults(Change):
+class CapResults(ReplayedChange):
     """Main threads' results are cut to `tokens`."""
 
     basis = AT_MOST
@@ -95,7 +95,7 @@ class CapResults(Change):
 
 
 @dataclass(frozen=True)
-class SkipTurns(Change):
+class SkipTurns(ReplayedChange):
     """What these turns did is done in their neighbours, which saves their cache reads but not their output."""
 
     basis = AT_MOST

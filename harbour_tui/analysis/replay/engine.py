@@ -13,12 +13,12 @@ from harbour_tui.analysis.core.measures import IS_MAIN, totals_by
 from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.analysis.replay import windows
 from harbour_tui.analysis.replay.changes import (
-    Cache,
     CapResults,
-    Change,
     CompactAt,
     CompactBeforeBreak,
     KeepCache,
+    ReplayedChange,
+    SetCacheLifetime,
     SkipTurns,
     Target,
     TrimMemory,
@@ -30,7 +30,7 @@ from harbour_tui.frames.pricing import at_rates, priced, with_rates
 from harbour_tui.frames.tables import among
 from harbour_tui.settings.query import MEASURES
 
-Kind = TypeVar("Kind", bound=Change)
+Kind = TypeVar("Kind", bound=ReplayedChange)
 _COUNTS = ("input", "output", "cache_read", "cache_write", "window")
 _RATE_COLUMNS = ("thread", "at", "model", "fast", "service_tier")  # what tells a turn's rates, and whose it is
 NO_SAVINGS = pl.DataFrame(schema={"sid": pl.Int64, **dict.fromkeys(MEASURES, pl.Float64), "restarts": pl.UInt32})
@@ -49,7 +49,7 @@ class Replay:
 
     selection: Selection
 
-    def savings(self, changes: Sequence[Change]) -> pl.DataFrame:
+    def savings(self, changes: Sequence[ReplayedChange]) -> pl.DataFrame:
         """Returns what the changes save together in each `sid` that they reach, and the `restarts` that they add."""
         if not changes:
             return NO_SAVINGS
@@ -63,14 +63,14 @@ class Replay:
             .collect()
         )
 
-    def turns(self, changes: Sequence[Change]) -> pl.DataFrame:
+    def turns(self, changes: Sequence[ReplayedChange]) -> pl.DataFrame:
         """Returns every turn that the changes reach, with its new size in each measure beside the `recorded_` one.
 
         `row` is its place in the dataset's turns. A turn that has no price on either side keeps its recorded cost.
         """
         return self.turns_reached({change: self._reached(change) for change in changes}).collect()
 
-    def turns_reached(self, reached: Mapping[Change, pl.Series]) -> pl.LazyFrame:
+    def turns_reached(self, reached: Mapping[ReplayedChange, pl.Series]) -> pl.LazyFrame:
         """Returns the same as `turns`, but each change reaches the sessions that it is given, whatever its target."""
         theirs = among(pl.concat([pl.Series(dtype=pl.Int64), *reached.values()]).unique())
         changed = _ChangeSet(self, reached)
@@ -139,7 +139,7 @@ class Replay:
             restarts=False,
         )
 
-    def _reached(self, change: Change) -> pl.Series:
+    def _reached(self, change: ReplayedChange) -> pl.Series:
         """Returns its target's sessions, less those where it can do nothing, to save time."""
         theirs = self.selection.sessions.lazy().filter(in_target(change.target))
         match change:
@@ -176,7 +176,7 @@ class _ChangeSet:
     """Applies one set of changes to the sessions that each reaches."""
 
     replay: Replay
-    reached: Mapping[Change, pl.Series]
+    reached: Mapping[ReplayedChange, pl.Series]
 
     def of(self, kind: type[Kind]) -> list[Kind]:
         return [change for change in self.reached if isinstance(change, kind)]
@@ -185,7 +185,7 @@ class _ChangeSet:
         """Returns the changed turns. Each step works on what the one before left, so no token is saved twice."""
         if kept := self.of(KeepCache):
             turns = windows.without_rewrites(turns, pl.any_horizontal(self._each(kept, _is_named)))
-        if caches := self.of(Cache):
+        if caches := self.of(SetCacheLifetime):
             turns = windows.with_lifetime(turns, pl.coalesce(self._each(reversed(caches), lambda it: it.seconds)))
         if any(isinstance(change, TrimStartup | TrimMemory) for change in self.reached):
             turns = self._trimmed(turns)

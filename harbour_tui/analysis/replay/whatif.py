@@ -8,13 +8,13 @@ import polars as pl
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.core.measures import percent
 from harbour_tui.analysis.core.selection import Selection
-from harbour_tui.analysis.replay.changes import Change, weakest
+from harbour_tui.analysis.replay.changes import ReplayedChange, weakest
 from harbour_tui.analysis.replay.engine import Replay
 from harbour_tui.analysis.spend.usage import usage
 from harbour_tui.settings.query import Query
 
 
-def whatif(dataset: Dataset, query: Query, changes: Sequence[Change]) -> pl.DataFrame:
+def whatif(dataset: Dataset, query: Query, changes: Sequence[ReplayedChange]) -> pl.DataFrame:
     """Returns each group's saving. `usage` groups both sets of turns, so a row holds the same ones in each."""
     replayed = Replay(Selection.of(dataset, query)).turns(changes)
     costs = dataset.turns["cost"].clone().scatter(replayed["row"], replayed["cost"])

@@ -6,7 +6,7 @@ from math import ceil, sqrt
 from statistics import NormalDist, fmean, variance
 from typing import NamedTuple
 
-FEWEST = 5  # independent observations a side, below which no interval is given
+FEWEST_OBSERVATIONS = 5  # independent observations a side, below which no interval is given
 WORTH_SEEING = 0.2  # the change that `observations_needed` plans for
 Z_95, Z_POWER = NormalDist().inv_cdf(0.975), NormalDist().inv_cdf(0.8)  # for a 95% interval, and 80% power
 
@@ -66,7 +66,13 @@ def t_quantile(freedom: float) -> float:
 
 def difference_bounds(a: Ratio, b: Ratio) -> tuple[Bounds | None, Bounds | None]:
     """Returns the bounds of b - a, and of b / a - 1 (Fieller's, which has none while a could be 0)."""
-    if a.value is None or b.value is None or a.variance is None or b.variance is None or min(a.seen, b.seen) < FEWEST:
+    if (
+        a.value is None
+        or b.value is None
+        or a.variance is None
+        or b.variance is None
+        or min(a.seen, b.seen) < FEWEST_OBSERVATIONS
+    ):
         return None, None
     both, unsure = a.variance + b.variance, a.variance**2 / (a.seen - 1) + b.variance**2 / (b.seen - 1)
     t = t_quantile(both**2 / unsure) if unsure else Z_95
@@ -83,7 +89,7 @@ def difference_bounds(a: Ratio, b: Ratio) -> tuple[Bounds | None, Bounds | None]
 def paired_bounds(differences: Sequence[float]) -> Bounds | None:
     """Returns the bounds of the mean of the differences."""
     count = len(differences)
-    if count < FEWEST:
+    if count < FEWEST_OBSERVATIONS:
         return None
     mean, margin = fmean(differences), t_quantile(count - 1) * sqrt(variance(differences) / count)
     return mean - margin, mean + margin
@@ -93,8 +99,8 @@ def observations_needed(a: Ratio, b: Ratio) -> int:
     """Returns roughly how many each side needs to show a change of `WORTH_SEEING` four times in five."""
     spreads = [side.variance * side.seen for side in (a, b) if side.variance is not None]
     if not spreads or not (size := a.value or b.value):
-        return FEWEST
-    return max(FEWEST, ceil(2 * fmean(spreads) * ((Z_95 + Z_POWER) / (WORTH_SEEING * size)) ** 2))
+        return FEWEST_OBSERVATIONS
+    return max(FEWEST_OBSERVATIONS, ceil(2 * fmean(spreads) * ((Z_95 + Z_POWER) / (WORTH_SEEING * size)) ** 2))
 
 
 def verdict(bounds: Bounds | None) -> str:

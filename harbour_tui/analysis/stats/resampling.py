@@ -5,7 +5,7 @@ from random import Random
 import polars as pl
 
 from harbour_tui.analysis.core.measures import percent
-from harbour_tui.analysis.stats.intervals import FEWEST
+from harbour_tui.analysis.stats.intervals import FEWEST_OBSERVATIONS
 
 _RESAMPLES, _SEED = 1000, 1
 
@@ -20,7 +20,7 @@ def draw_rows(count: int) -> pl.Series:
 def resampled_shares(clusters: pl.DataFrame, whole: str, drawn: pl.Series) -> pl.DataFrame:
     """Returns every other column's share of `whole`, at each end of its interval. Rows are drawn whole."""
     count, parts = clusters.height, [name for name in clusters.columns if name != whole]
-    if count < FEWEST:
+    if count < FEWEST_OBSERVATIONS:
         return pl.DataFrame({name: [None, None] for name in parts}, dict.fromkeys(parts, pl.Float64))
     sums = pl.DataFrame(
         column.cast(pl.Float64).gather(drawn).reshape((_RESAMPLES, count)).arr.sum() for column in clusters

@@ -18,14 +18,14 @@ _PUBLISHED_VARIANCE = 2.0  # of the logarithm of a piece's cost, in the sessions
 _DAY, _MONTH, _YEAR = timedelta(days=1), 30, 365
 
 
-class Forecast(NamedTuple):
+class TrialForecast(NamedTuple):
     """Holds what past work says of the work to come."""
 
     spread: float  # the variance of the logarithm of a unit's figure
     units_a_day: float | None  # None with too little history
 
     @staticmethod
-    def of(dataset: Dataset, trial: Trial, sessions: pl.DataFrame) -> "Forecast":
+    def of(dataset: Dataset, trial: Trial, sessions: pl.DataFrame) -> "TrialForecast":
         """Goes by these sessions' last 90 days of work before the trial's start."""
         at, began = pl.col("at"), pl.col("began")
         turns = unit_turns(dataset, trial).join(sessions.select("sid"), on="sid").filter(at < trial.started)
@@ -33,9 +33,9 @@ class Forecast(NamedTuple):
         measure = "units" if turns["cost"].has_nulls() else "cost"
         past = log_spends(turns.filter("counts").group_by("unit").agg(pl.sum(measure))[measure])
         if len(past) < FEWEST_UNITS:
-            return Forecast(_PUBLISHED_VARIANCE, None)
+            return TrialForecast(_PUBLISHED_VARIANCE, None)
         span: timedelta = turns.select(at.max() - began.min()).item()
-        return Forecast(cautious_variance(past), len(past) / max(1, span / _DAY))
+        return TrialForecast(cautious_variance(past), len(past) / max(1, span / _DAY))
 
     def size_for(self, saving_pct: float = USUAL_SAVING_PCT) -> int:
         return min(MOST_UNITS, units_needed(self.spread, saving_pct))

@@ -13,7 +13,7 @@ from harbour_tui.settings.query import Query
 
 if TYPE_CHECKING:
     from harbour_tui.analysis.compare.differences import Comparison
-    from harbour_tui.analysis.compare.side_figures import Side
+    from harbour_tui.analysis.compare.sides import Side
     from harbour_tui.analysis.core.dataset import Dataset
 
 
@@ -61,7 +61,7 @@ def compare(options: Options, first: str | None, second: str | None, marker: str
 
 
 def _sides(options: Options, given: dict[str, str]) -> list["Side"]:
-    from harbour_tui.analysis.compare.side_figures import Side
+    from harbour_tui.analysis.compare.sides import Side
     from harbour_tui.settings.comparison_sides import SideQuery, parse_side
 
     chosen = {option: parse_side(option, side, options.query) for option, side in given.items()}

@@ -15,10 +15,10 @@ from harbour_tui.analysis.replay.changes import (
     MODELLED,
     RECORDED,
     REPLAYED,
-    Cache,
     CapResults,
-    Change,
     CompactAt,
+    ReplayedChange,
+    SetCacheLifetime,
     Target,
     TrimStartup,
     UseModel,
@@ -107,12 +107,12 @@ def whatif(
         raise BadUsageError(f"whatif cannot be grouped --by {by}. It takes: {', '.join(_GROUPS)}.")
     chosen = _models(options, models)
     sized = {
-        Cache: LIFETIMES.get(cache or ""),
+        SetCacheLifetime: LIFETIMES.get(cache or ""),
         TrimStartup: trim_startup,
         CompactAt: compact_at,
         CapResults: cap_results,
     }
-    changes: list[Change] = [kind(size) for kind, size in sized.items() if size]
+    changes: list[ReplayedChange] = [kind(size) for kind, size in sized.items() if size]
     with options.inputs() as inputs:
         dataset = load_and_warn(options, inputs, git=False).dataset
     changes += [_use_model(dataset, who, model) for who, model in chosen.items()]
@@ -152,7 +152,7 @@ def _use_model(dataset: "Dataset", who: str, model: str) -> UseModel:
     return UseModel(model, target=Target(role=roles[who]))
 
 
-def _print_table(rows: "pl.DataFrame", key: str, dataset: "Dataset", changes: list[Change]) -> None:
+def _print_table(rows: "pl.DataFrame", key: str, dataset: "Dataset", changes: list[ReplayedChange]) -> None:
     from harbour_tui.reports.report_table import as_table, with_tickets_named
     from harbour_tui.reports.table import paragraph
 

@@ -3,7 +3,7 @@
 import pytest
 from pytest import approx
 
-from harbour_tui.analysis.replay.changes import Cache
+from harbour_tui.analysis.replay.changes import SetCacheLifetime
 from harbour_tui.frames.commits import RepoHistory
 from tests.analysis.levers.test_findings import Session, plan_of, replay_of
 
@@ -59,8 +59,8 @@ def test_valid_rewrites_are_given_by_trigger_and_version_and_apart_from_idle_one
     assert valid.saving("cost") == approx(5 * 20_000 * (6.25 - 0.5) / 1e6)
     assert "100% at a background task's notification" in valid.evidence and "% on 2.1.200" in valid.evidence
     # With an hour's cache, those same tokens would have been written at $10.
-    both = replay.savings([valid.change, Cache(3600)])["cost"].sum()
-    assert both == approx(replay.savings([Cache(3600)])["cost"].sum() + 5 * 20_000 * (10 - 0.5) / 1e6)
+    both = replay.savings([valid.change, SetCacheLifetime(3600)])["cost"].sum()
+    assert both == approx(replay.savings([SetCacheLifetime(3600)])["cost"].sum() + 5 * 20_000 * (10 - 0.5) / 1e6)
 
 
 def test_failures_are_one_row_without_those_that_are_the_agents_own_work(tmp_path):

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from pytest import approx
 
 from harbour_tui.analysis.core.selection import Selection
-from harbour_tui.analysis.replay.changes import Cache, CapResults, CompactAt, Target, TrimStartup, UseModel
+from harbour_tui.analysis.replay.changes import CapResults, CompactAt, SetCacheLifetime, Target, TrimStartup, UseModel
 from harbour_tui.analysis.replay.engine import Replay
 from harbour_tui.reports.catalogue import REPORTS
 from harbour_tui.settings.query import MEASURES, Query
@@ -56,7 +56,7 @@ def test_with_no_change_it_equals_the_record(tmp_path_factory, turns):
     for measure in MEASURES:
         assert replayed[measure].to_list() == approx(replayed[f"recorded_{measure}"].to_list())
     assert replay.savings([]).is_empty()
-    changed = replay.turns([Cache(300), TrimStartup(50_000), CompactAt(100_000), CapResults(10)])
+    changed = replay.turns([SetCacheLifetime(300), TrimStartup(50_000), CompactAt(100_000), CapResults(10)])
     assert changed.select(pl.min_horizontal("input", "cache_read", "cache_write").min()).item() >= 0
 
 
@@ -78,7 +78,7 @@ def test_no_lifetime_keeps_the_cache_across(tmp_path, between):
     session = Transcript(tmp_path).say("Go.").reply(write=10_000).wait(minutes=120 if between == "two hours" else 10)
     session = session.compact() if between == "compaction" else session
     session.reply(write=11_000, model=SONNET if between == "model" else OPUS).save()
-    assert replay_of(tmp_path).turns([Cache(3600)])["cache_read"].sum() == 0
+    assert replay_of(tmp_path).turns([SetCacheLifetime(3600)])["cache_read"].sum() == 0
 
 
 def test_a_trim_comes_off_the_read_where_it_lay_there_and_else_off_the_write(tmp_path, saving):

@@ -6,7 +6,7 @@ from harbour_tui.analysis.core.measures import rewrite_spend
 from harbour_tui.analysis.levers.estimates import LeverEstimate, aggregates, bounds_up_to
 from harbour_tui.analysis.levers.findings import Finding, Survey, leave_as_is
 from harbour_tui.analysis.levers.owners import Owner, by_owner
-from harbour_tui.analysis.replay.changes import LIFETIMES, REPLAYED, Cache
+from harbour_tui.analysis.replay.changes import LIFETIMES, REPLAYED, SetCacheLifetime
 from harbour_tui.fleets.vocabulary import REWRITE_CAUSES
 from harbour_tui.text.numbers import counted, tokens
 
@@ -61,7 +61,7 @@ def _findings(survey: Survey) -> list[Finding]:
     ]
     if not owners:
         return []
-    saved = {name: survey.replay.savings([Cache(lifetime)]) for name, lifetime in LIFETIMES.items()}
+    saved = {name: survey.replay.savings([SetCacheLifetime(lifetime)]) for name, lifetime in LIFETIMES.items()}
     theirs, on_other = {}, {}
     for name, lifetime in LIFETIMES.items():
         others = writers.filter((pl.col("shortest") != lifetime) | (pl.col("longest") != lifetime))
@@ -103,5 +103,12 @@ def _better_lifetime(
     )
     title = f"{owner.name}: keep the cache for {_WORDS[name]}{', not an hour' if name == '5m' else ''}"
     return Finding(
-        _LEVER, owner.name, title, evidence, advice, REPLAYED, savings, Cache(LIFETIMES[name], target=owner.target)
+        _LEVER,
+        owner.name,
+        title,
+        evidence,
+        advice,
+        REPLAYED,
+        savings,
+        SetCacheLifetime(LIFETIMES[name], target=owner.target),
     )

@@ -2,7 +2,7 @@
 
 from harbour_tui.analysis.changes.applied import MEASURED, NOT_SEEN, SEEN, UNCLEAR, AppliedResult
 from harbour_tui.analysis.changes.detection import MODEL, DetectedChange
-from harbour_tui.analysis.stats.intervals import FEWEST
+from harbour_tui.analysis.stats.intervals import FEWEST_OBSERVATIONS
 from harbour_tui.settings.query import Query
 from harbour_tui.text.numbers import counted, dollar_change, dollars
 from harbour_tui.ui.drawing.lines import Line, plain
@@ -66,7 +66,9 @@ def _applied_facts(result: AppliedResult, query: Query) -> list[str]:
         low, high = (dollar_change(-saving) for saving in reversed(result.bounds))
         found.append(f"Over the {since} since, the cost of 1,000 turns has moved by {low} to {high} (95% interval).")
     else:
-        found.append(f"It takes {FEWEST} priced sessions before and {FEWEST} after, and there are {since} since.")
+        found.append(
+            f"It takes {FEWEST_OBSERVATIONS} priced sessions before and {FEWEST_OBSERVATIONS} after, and there are {since} since."
+        )
     if result.verdict == MEASURED:
         found.append("Other causes may have had a part in that.")
     return found

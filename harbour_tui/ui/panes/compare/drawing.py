@@ -6,7 +6,7 @@ import polars as pl
 
 from harbour_tui.analysis.compare.comparability import CORRECTNESS
 from harbour_tui.analysis.compare.differences import Comparison
-from harbour_tui.analysis.compare.side_figures import Side
+from harbour_tui.analysis.compare.sides import Side
 from harbour_tui.analysis.core.groups import ALL
 from harbour_tui.reports.comparison import (
     HEADINGS,

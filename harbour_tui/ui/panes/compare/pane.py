@@ -8,7 +8,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
 from harbour_tui.analysis.compare.differences import Comparison, compare
-from harbour_tui.analysis.compare.side_figures import Side, sides_around
+from harbour_tui.analysis.compare.sides import Side, sides_around
 from harbour_tui.analysis.core.subjects import EVERYTHING, Subject
 from harbour_tui.errors import UserError
 from harbour_tui.ui.dialogs.choose_comparison import Sides, SidesDialog
