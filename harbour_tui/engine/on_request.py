@@ -19,10 +19,6 @@ if TYPE_CHECKING:
     from harbour_tui.pointers.listing import PointerList
 
 
-def ticket_pointers(snapshot: Snapshot, ticket: str) -> PointerList:
-    return OnRequestLoader(snapshot).pointers(ticket)
-
-
 @dataclass(frozen=True)
 class OnRequestLoader:
     """Reads git, transcripts and other folders for the panes. Call its methods off the screen's thread."""

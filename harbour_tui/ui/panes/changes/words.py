@@ -66,9 +66,7 @@ def _applied_facts(result: AppliedResult, query: Query) -> list[str]:
         low, high = (dollar_change(-saving) for saving in reversed(result.bounds))
         found.append(f"Over the {since} since, the cost of 1,000 turns has moved by {low} to {high} (95% interval).")
     else:
-        found.append(
-            f"It takes {FEWEST_OBSERVATIONS} priced sessions before and {FEWEST_OBSERVATIONS} after, and there are {since} since."
-        )
+        found.append(f"It takes {FEWEST_OBSERVATIONS} priced sessions on each side, and there are {since} since.")
     if result.verdict == MEASURED:
         found.append("Other causes may have had a part in that.")
     return found

@@ -15,7 +15,6 @@ from harbour_tui.analysis.outcomes.figures import outcome_figures
 from harbour_tui.analysis.rereads.listing import ticket_list
 from harbour_tui.analysis.rereads.matrix import read_matrix
 from harbour_tui.analysis.steps.overlap import has_steps
-from harbour_tui.engine.on_request import ticket_pointers
 from harbour_tui.errors import UserError
 from harbour_tui.reports.outcomes import OutcomeTotals, outcome_totals
 from harbour_tui.text.display import safe
@@ -184,7 +183,7 @@ class TicketsPane(Pane[tuple[bool, str | None], TicketsAnswer]):
         if not (self.view and ticket):
             return
         try:
-            found = await asyncio.to_thread(ticket_pointers, self.view.snapshot, ticket)
+            found = await asyncio.to_thread(self.view.loader.pointers, ticket)
         except UserError as error:
             self.notify(safe(str(error)), severity="error", markup=False)
             return

@@ -13,7 +13,6 @@ from harbour_tui.analysis.session.timeline import REWRITE
 from harbour_tui.full_text.conversation import Conversation, Cursor
 from harbour_tui.full_text.entries import Entry
 from harbour_tui.full_text.search import Match
-from harbour_tui.full_text.sessions import conversation_of
 from harbour_tui.reports.conversation import ConversationSpend, figures_of, sections
 from harbour_tui.ui.drawing.names import Row
 from harbour_tui.ui.panes.session.conversation.paragraphs import BLANK, Paragraph, hidden_match, holds, paragraphs_of
@@ -71,8 +70,7 @@ class SessionWords:
     def conversation(self, thread: str) -> Conversation:
         """Raises NoTranscriptError."""
         if (found := self._opened.get(thread)) is None:
-            view = self.timeline.view
-            found = self._opened[thread] = conversation_of(view.dataset, self._sid, thread, view.snapshot.inputs.now)
+            found = self._opened[thread] = self.timeline.view.loader.conversation(self._sid, thread)
         return found
 
     def passage(self, thread: str, around: Cursor | Spot | None, reach: int, found: Found | None) -> Passage:
