@@ -253,11 +253,11 @@ class Agent(ABC):
         """Returns this user's own settings and instructions, with those in the checkouts that git does not track."""
         return SetUp()
 
-    def has_already(self, wish: SettingKind, value: str, version: str | None, set_up: SetUp) -> bool:
+    def has_already(self, setting: SettingKind, value: str, version: str | None, set_up: SetUp) -> bool:
         """Returns whether the steps of its advice have been taken."""
         return False
 
-    def advice(self, wish: SettingKind, value: str, version: str | None, set_up: SetUp) -> Advice | None:
+    def advice(self, setting: SettingKind, value: str, version: str | None, set_up: SetUp) -> Advice | None:
         """How to get it from that version, or after an upgrade. None if the agent has no such setting."""
         return None
 

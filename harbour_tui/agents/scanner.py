@@ -24,15 +24,15 @@ _Session = tuple[str, str]  # its agent, and its path
 class Scanner:
     """What is on disk under some roots. Looking again at a path costs one `stat` unless it has changed."""
 
-    def __init__(self, roots: Sequence[Path], signs: Set[str] = frozenset()) -> None:
-        """`take_listed` gives the folders that hold anything with one of the names in `signs`."""
-        self._signs = signs
+    def __init__(self, roots: Sequence[Path], marker_names: Set[str] = frozenset()) -> None:
+        """`take_listed` gives the folders that hold anything with one of the names in `marker_names`."""
+        self._marker_names = marker_names
         self.roots = list(dict.fromkeys(os.path.realpath(root) for root in roots))
         self.files: dict[str, FileStamp] = {}
         self.folders: dict[str, int] = {}
         self.unreadable: dict[str, str] = {}
         self._children: dict[str, set[str]] = {}
-        self._held: dict[str, set[tuple[str, Member]]] = {}  # by file, with their agent
+        self._members_by_file: dict[str, set[tuple[str, Member]]] = {}  # by file, with their agent
         self._members: dict[_Session, set[Member]] = {}
         self._changed: set[_Session] = set()
         self._listed: set[str] = set()
@@ -52,7 +52,7 @@ class Scanner:
                     waiting += self._list(path, found.st_mtime_ns)
             elif stat.S_ISREG(found.st_mode):
                 self._note(FileStamp(path, found.st_size, found.st_mtime_ns))
-                for agent in {agent for agent, _ in self._held.get(path, ())} if path in self.roots else ():
+                for agent in {agent for agent, _ in self._members_by_file.get(path, ())} if path in self.roots else ():
                     waiting += AGENTS[agent].companions(path)
 
     def nearest_known(self, path: str) -> str | None:
@@ -66,7 +66,7 @@ class Scanner:
         return path
 
     def take_listed(self) -> set[str]:
-        """Returns the folders with a sign in them that may have changed since they were last taken."""
+        """Returns the folders with a marker in them that may have changed since they were last taken."""
         listed, self._listed = self._listed, set()
         return listed
 
@@ -91,10 +91,10 @@ class Scanner:
         try:
             with os.scandir(folder) as entries:
                 for entry in entries:
-                    if entry.name in self._signs:
+                    if entry.name in self._marker_names:
                         self._listed.add(folder)
                     is_skipped = entry.name in _NEVER_SEARCHED or f"{above}/{entry.name}" in _NEVER_SEARCHED
-                    if not is_skipped and (path := _worth_a_look(entry)):
+                    if not is_skipped and (path := _path_to_scan(entry)):
                         children.add(path)
         except OSError as error:
             self.unreadable[folder], self.folders[folder] = error.strerror or "unreadable", -1
@@ -122,17 +122,19 @@ class Scanner:
                 self.unreadable[stamp.path] = getattr(error, "strerror", None) or type(error).__name__
                 return
             if members:
-                self._hold(stamp.path, {(agent.name, member) for member in members})
+                self._set_members(stamp.path, {(agent.name, member) for member in members})
                 return
         # A file that is being rewritten keeps its session, but one that held several can be emptied.
-        self._hold(stamp.path, {held for held in self._held.get(stamp.path, ()) if held[1].stamp.path == stamp.path})
+        self._set_members(
+            stamp.path, {held for held in self._members_by_file.get(stamp.path, ()) if held[1].stamp.path == stamp.path}
+        )
 
-    def _hold(self, path: str, members: set[tuple[str, Member]]) -> None:
-        for agent, member in self._held.pop(path, set()) ^ members:
+    def _set_members(self, path: str, members: set[tuple[str, Member]]) -> None:
+        for agent, member in self._members_by_file.pop(path, set()) ^ members:
             self._members.setdefault((agent, member.session_path), set()).symmetric_difference_update({member})
             self._changed.add((agent, member.session_path))
         if members:
-            self._held[path] = members
+            self._members_by_file[path] = members
 
     def _forget(self, path: str) -> None:
         self.folders.pop(path, None)
@@ -141,10 +143,10 @@ class Scanner:
         for child in self._children.pop(path, ()):
             if os.path.dirname(child) == path:
                 self._forget(child)
-        self._hold(path, set())
+        self._set_members(path, set())
 
 
-def _worth_a_look(entry: os.DirEntry[str]) -> str | None:
+def _path_to_scan(entry: os.DirEntry[str]) -> str | None:
     try:
         if not entry.is_dir() and not any(agent.may_own(entry.name) for agent in AGENTS.values()):
             return None

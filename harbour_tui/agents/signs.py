@@ -19,7 +19,7 @@ Signs = Sequence[tuple[int, str]]  # each with its time
 UNDER_WAY = ("prompted", "working", "retrying", "permission")
 SUBAGENT_STARTS, SUBAGENT_STOPS = "subagent-starts", "subagent-stops"
 # A subagent that is cut off may not say so. It is taken to have stopped after this many microseconds of silence.
-_PATIENCE, _PATIENCE_WHEN_WORKING = 120_000_000, 600_000_000
+_LONGEST_SILENCE, _LONGEST_SILENCE_WHEN_WORKING = 120_000_000, 600_000_000
 
 # How the makers word a spent allowance. A rate limit with none of these words is mere throttling.
 _QUOTA = re.compile(
@@ -30,8 +30,8 @@ _QUOTA = re.compile(
 
 def failure_sign(message: str) -> Sign:
     """Returns the sign of a request that failed for good, from what the agent said of it."""
-    said = message[:1000]
-    return "quota" if _QUOTA.search(said) and "not your usage limit" not in said else "error"
+    start = message[:1000]
+    return "quota" if _QUOTA.search(start) and "not your usage limit" not in start else "error"
 
 
 def subagent_signs(signs: Signs, last_at: int, may_have_ended: bool) -> Iterator[tuple[int, str]]:
@@ -42,8 +42,10 @@ def subagent_signs(signs: Signs, last_at: int, may_have_ended: bool) -> Iterator
             is_running = not is_running
             yield at, SUBAGENT_STARTS if is_running else SUBAGENT_STOPS
     if is_running:
-        patience = 0 if may_have_ended else _PATIENCE if signs[-1][1] == "prompted" else _PATIENCE_WHEN_WORKING
-        yield last_at + patience, SUBAGENT_STOPS
+        silence = (
+            0 if may_have_ended else _LONGEST_SILENCE if signs[-1][1] == "prompted" else _LONGEST_SILENCE_WHEN_WORKING
+        )
+        yield last_at + silence, SUBAGENT_STOPS
 
 
 def format_signs(signs: Iterable[tuple[int, str]]) -> tuple[str, ...]:

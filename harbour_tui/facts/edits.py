@@ -34,16 +34,16 @@ class EditLog:
         self._awaited: dict[str, ToolUse] = {}
         self._has_committed = False
 
-    def add(self, batch: list[Record], log: ThreadRows) -> None:
+    def add(self, batch: list[Record], file_rows: ThreadRows) -> None:
         awaited, changes = self._awaited, list[tuple[EditRow, list[str], list[str]]]()
         for record in batch:
             if type(record) is ToolUse:
-                if record.kind in _KINDS and self._may_matter(record, log):
+                if record.kind in _KINDS and self._may_matter(record, file_rows):
                     awaited[record.key] = record
             elif type(record) is ToolResult and record.key in awaited:
                 use = awaited.pop(record.key)
                 rows = self.rows[use.key] = self._commits(use, record)
-                for thing, added, removed in self._changes(use, record, log):
+                for thing, added, removed in self._changes(use, record, file_rows):
                     rows.append(row := EditRow(use.key, use.origin.at, thing))
                     changes.append((row, added, removed))
         if not changes:
@@ -53,26 +53,26 @@ class EditLog:
             row.added = b"".join(hashes[at : (at := at + len(added))])
             row.removed = b"".join(hashes[at : (at := at + len(removed))])
 
-    def _may_matter(self, use: ToolUse, log: ThreadRows) -> bool:
+    def _may_matter(self, use: ToolUse, file_rows: ThreadRows) -> bool:
         if use.kind == "background":  # a commit's hooks can outlast its call
             return self._has_committed
         if _commits(use.command):
             self._has_committed = True
             return True
-        return "repo-edit" in log.calls[use.key].acts
+        return "repo-edit" in file_rows.calls[use.key].acts
 
     def _commits(self, use: ToolUse, result: ToolResult) -> list[EditRow]:
         """A command that failed may have committed first."""
         shown = _COMMITTED.findall(result.text) if use.kind == "background" or _commits(use.command) else ()
         return [EditRow(use.key, use.origin.at, commit=commit) for commit in dict.fromkeys(shown)]
 
-    def _changes(self, use: ToolUse, result: ToolResult, log: ThreadRows) -> Iterator[ChangedLines]:
+    def _changes(self, use: ToolUse, result: ToolResult, file_rows: ThreadRows) -> Iterator[ChangedLines]:
         """Yields them with each file as touches name it."""
-        if result.status == "refused" or "repo-edit" not in log.calls[use.key].acts:
+        if result.status == "refused" or "repo-edit" not in file_rows.calls[use.key].acts:
             return
         cwd = folder(use.origin.cwd)
         changes = [*edited_lines(self._agent, use, result.diffs)] if use.paths and result.status == "ok" else []
-        things = [touch.thing for touch in log.touches.get(use.key, ()) if touch.action == "edit"]
+        things = [touch.thing for touch in file_rows.touches.get(use.key, ()) if touch.action == "edit"]
         if use.kind == "edit" and len(use.paths) == len(things) == 1:
             yield from ((things[0], added, removed) for _, added, removed in changes)
             return
@@ -83,7 +83,7 @@ class EditLog:
                 for command in commands if result.status == "ok" else commands[:-1]:
                     changes += written_lines(command)
         for path, added, removed in changes:
-            if thing := _thing(resolve(path[:LONGEST_PATH], cwd), things, log):
+            if thing := _thing(resolve(path[:LONGEST_PATH], cwd), things, file_rows):
                 yield thing, added, removed
 
 
@@ -91,9 +91,9 @@ def _commits(command: str) -> bool:
     return "git" in command and _COMMITS.search(command) is not None
 
 
-def _thing(path: str, things: list[str], log: ThreadRows) -> str | None:
+def _thing(path: str, things: list[str], file_rows: ThreadRows) -> str | None:
     """A checkout remembers the repo that was used last, so the call's own touches know better, if it has any."""
-    if not (located := copy(log.checkouts).locate(path)) or not located[1]:
+    if not (located := copy(file_rows.checkouts).locate(path)) or not located[1]:
         return None
     named = masked_name(":".join(located))
     return named if named in things else next((thing for thing in things if thing.endswith(f":{located[1]}")), named)

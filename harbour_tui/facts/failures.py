@@ -1,13 +1,13 @@
 """Notes on each call how it failed, while its output is still at hand."""
 
-from harbour_tui.agents.calls.outputs import PipedOutputs, is_failure, said_in, signature
+from harbour_tui.agents.calls.outputs import PipedOutputs, is_failure, program_output, signature
 from harbour_tui.agents.records import ToolResult, ToolUse
 from harbour_tui.facts.rows import CallRow
 from harbour_tui.fleets.calls.label import CallLabel
 from harbour_tui.text.masking import MASK, secrets_in
 
 
-class Failures:
+class FailureTracker:
     """It reads only the outputs of calls that failed, and of checks behind a pipe."""
 
     def __init__(self) -> None:
@@ -30,4 +30,4 @@ class Failures:
         else:  # a fleet's service can turn down a request whose command exits with 0
             failed = result.status == "ok" or is_failure(result.status, result.text)
         if failed:
-            call.error = signature(said_in(result.text), secrets, call.tool_kind in ("shell", "background"))
+            call.error = signature(program_output(result.text), secrets, call.tool_kind in ("shell", "background"))

@@ -11,13 +11,13 @@ from msgspec.structs import replace
 from harbour_tui.agents.clock import LONGEST_ACTIVE_GAP
 from harbour_tui.agents.records import MAIN_THREAD
 from harbour_tui.agents.signs import merged_signs
-from harbour_tui.facts.logs import name_old_logs, reconciled
+from harbour_tui.facts.headless_logs import name_old_logs, reconcile_with_log
 from harbour_tui.facts.missing import least_missing, missing_after_merge
 from harbour_tui.facts.rows import BeatRow, BlockRow, CallRow, FileRow, QuotaRow, SessionFacts, TurnRow
 from harbour_tui.facts.session_labels import label_session
 
 Row = TypeVar("Row", TurnRow, CallRow)
-Entered = TypeVar("Entered", BeatRow, BlockRow)
+KeyedRow = TypeVar("KeyedRow", BeatRow, BlockRow)
 
 COPY_RANK_FIELDS = ("from_log", "source", "gone", "last_at", "reader_version", "path")  # what `copy_rank` takes
 OWNER_ORDER = ("started", "main_last_at", "path")  # of the sessions that hold a row, the first by these owns it
@@ -31,8 +31,8 @@ def merge(newer: SessionFacts, older: SessionFacts) -> SessionFacts:
     if not older.sessions:
         return newer
     if older.sessions[0].from_log and newer.sessions and not newer.sessions[0].from_log:
-        newer, older = reconciled(newer, older)
-    corrects = _corrects(newer, older)
+        newer, older = reconcile_with_log(newer, older)
+    corrects = _is_correction(newer, older)
     lost = _not_in(newer.turns, older.turns)
     if corrects and _only_grew(newer, older, lost):
         return newer
@@ -120,7 +120,7 @@ def _joined_spans(*files: FileRow) -> tuple[int, ...]:
     return tuple(joined)
 
 
-def _corrects(newer: SessionFacts, older: SessionFacts) -> bool:
+def _is_correction(newer: SessionFacts, older: SessionFacts) -> bool:
     if not newer.sessions or newer.sessions[0].reader_version < older.sessions[0].reader_version:
         return False
     rules = {file.rules for file in (*newer.files, *older.files)}
@@ -135,8 +135,8 @@ def _not_in(newer: Sequence[Row], older: Sequence[Row]) -> list[Row]:
 
 
 def _without_rekeyed(
-    older: Sequence[Entered], newer: Sequence[Entered], identity: Callable[[Entered], Hashable]
-) -> list[Entered]:
+    older: Sequence[KeyedRow], newer: Sequence[KeyedRow], identity: Callable[[KeyedRow], Hashable]
+) -> list[KeyedRow]:
     """Returns the older rows, less those that the newer hold under another key, as after a file's migration."""
     keys = {row.key for row in newer}
     unmatched = Counter(map(identity, newer))
@@ -209,7 +209,7 @@ def resolve(readings: list[SessionFacts]) -> list[SessionFacts]:
     final: dict[str, TurnRow] = {}
     for facts in sessions:
         for turn in facts.turns:
-            if turn.key not in final or _trust(turn) > _trust(final[turn.key]):
+            if turn.key not in final or _usage_rank(turn) > _usage_rank(final[turn.key]):
                 final[turn.key] = turn
     for key, missing in least_missing(sessions).items():
         final[key] = replace(final[key], missing=missing)
@@ -224,7 +224,7 @@ def resolve(readings: list[SessionFacts]) -> list[SessionFacts]:
     return resolved + sessions
 
 
-def _trust(turn: TurnRow) -> tuple[bool, int]:
+def _usage_rank(turn: TurnRow) -> tuple[bool, int]:
     """The highest count wins, but a share of a run's total gives way to a true final count."""
     return turn.basis != "run total" and turn.finished, turn.output
 

@@ -17,7 +17,7 @@ def milestone_name(words: str) -> str | None:
     return " ".join(masked_start(words, _LONGEST_NAME).split()) or None
 
 
-class Milestones:
+class MilestoneTracker:
     """Follows one transcript's to-do lists, and checks each commit and pull request against its result."""
 
     def __init__(self) -> None:

@@ -12,36 +12,36 @@ from harbour_tui.text.masking import masked_name
 _CALLS_WITH_NO_SUBJECT = {"prompt-fetch": "fetched prompts"}
 
 
-def turn_row(seen: Response) -> TurnRow:
-    origin = seen.origin
+def turn_row(response: Response) -> TurnRow:
+    origin = response.origin
     return TurnRow(
-        seen.key,
+        response.key,
         origin.thread,
         origin.position,
         origin.at,
-        intern(seen.model),
-        seen.service_tier in FAST_TIERS,
-        seen.input,
-        seen.output,
-        seen.cache_read,
-        seen.cache_write,
-        seen.cache_write_1h,
-        seen.finished,
-        seen.cache_seconds,
-        seen.side_call,
-        seen.window or seen.input + seen.cache_read + seen.cache_write,
-        seen.first_read,
+        intern(response.model),
+        response.service_tier in FAST_TIERS,
+        response.input,
+        response.output,
+        response.cache_read,
+        response.cache_write,
+        response.cache_write_1h,
+        response.finished,
+        response.cache_seconds,
+        response.side_call,
+        response.window or response.input + response.cache_read + response.cache_write,
+        response.first_read,
         origin.key,
         masked_name(origin.branch) or None,
-        seen.region,
-        seen.web_searches,
-        seen.unrecorded_output,
-        seen.basis,
-        seen.skill and masked_name(seen.skill),
-        seen.cache_hint,
-        seen.service_tier,
-        seen.recorded_cost or None,
-        masked_name(seen.effort) if seen.effort else None,
+        response.region,
+        response.web_searches,
+        response.unrecorded_output,
+        response.basis,
+        response.skill and masked_name(response.skill),
+        response.cache_hint,
+        response.service_tier,
+        response.recorded_cost or None,
+        masked_name(response.effort) if response.effort else None,
     )
 
 
@@ -70,8 +70,8 @@ def call_row(use: ToolUse, label: CallLabel) -> CallRow:
     call.program = intern(label.program)
     if label.check:
         call.check = masked_name(label.check.name)
-    if label.shipment:
-        call.milestone, call.milestone_name = label.shipment.kind, milestone_name(label.shipment.name)
+    if label.milestone:
+        call.milestone, call.milestone_name = label.milestone.kind, milestone_name(label.milestone.name)
     if use.subagent_type:
         call.subagent_type = masked_name(use.subagent_type[:100])
     return call

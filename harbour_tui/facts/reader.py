@@ -45,7 +45,7 @@ class SessionReader:
         self.starts += 1
         self._rank, self._fleet = rank, self._fleets[rank]
         self._files: dict[str, Transcript] = {}
-        self._logs: dict[str, ThreadRows] = {}
+        self._threads: dict[str, ThreadRows] = {}
         self._edit_logs: dict[str, EditLog] = {}
         self._stamps: dict[str, FileStamp] = {}
         self._tracker: BeatTracker | None = None
@@ -75,11 +75,11 @@ class SessionReader:
 
     def tail(self, session: SessionFiles) -> SessionFacts:
         """Returns the last rows of what has been read, at a cost that does not grow with the session."""
-        facts, (files, logs) = SessionFacts(sid_of(session.path)), self._parts(session)
+        facts, (files, threads) = SessionFacts(sid_of(session.path)), self._parts(session)
         if files and self._tracker:
-            facts.sessions.append(self._session_row(session, files, self._tracker, logs))
+            facts.sessions.append(self._session_row(session, files, self._tracker, threads))
             facts.beats = _beat_rows(self._tracker.beats[-2:])
-            add_tail(facts, logs)
+            add_tail(facts, threads)
             mark_own_output(facts.calls, self._fleet.productive_acts(self._tracker.role))
         return facts
 
@@ -88,16 +88,16 @@ class SessionReader:
         if not facts.sessions:
             return []
         by_call: dict[str, list[EditRow]] = {}
-        for log in self._edit_logs.values():  # a subagent's own file comes after the main one, and says more
-            by_call |= {call: rows for call, rows in log.rows.items() if rows}
-            log.rows = {}
+        for edits in self._edit_logs.values():  # a subagent's own file comes after the main one, and says more
+            by_call |= {call: rows for call, rows in edits.rows.items() if rows}
+            edits.rows = {}
         rows = [row for rows in by_call.values() for row in rows if row.added or row.removed or row.commit]
         name = facts.sessions[0].session
         return [(facts.sid, name, row.call, row.at, row.thing, row.added, row.removed, row.commit) for row in rows]
 
     def _parts(self, session: SessionFiles) -> tuple[list[Transcript], list[ThreadRows]]:
         files = [self._files[stamp.path] for stamp in session.files if self._files[stamp.path].is_transcript]
-        return files, [self._logs[stamp.path] for stamp in session.files if stamp.path in self._logs]
+        return files, [self._threads[stamp.path] for stamp in session.files if stamp.path in self._threads]
 
     def _only_grew(self, session: SessionFiles) -> bool:
         now = {stamp.path: stamp for stamp in session.files}
@@ -117,21 +117,21 @@ class SessionReader:
     def _read_file(self, agent: str, stamp: FileStamp) -> None:
         file = self._files[stamp.path] = self._files.get(stamp.path) or AGENTS[agent].open(stamp.path)
         self._stamps[stamp.path] = stamp
-        log = self._logs.get(stamp.path)
+        thread = self._threads.get(stamp.path)
         for batch in file.batches():
-            if log is None or not self._first_cwd:
-                log = self._open_log(stamp.path, next((r for r in batch if r.origin.cwd), batch[0]), log)
+            if thread is None or not self._first_cwd:
+                thread = self._open_thread(stamp.path, next((r for r in batch if r.origin.cwd), batch[0]), thread)
             if self._rank:
                 for record in batch:
                     if type(record) is Prompt or type(record) is Attachment:
                         self._recognise(record)
-            log.add(batch)
+            thread.add(batch)
             if self._edit_key:
                 if stamp.path not in self._edit_logs:
                     self._edit_logs[stamp.path] = EditLog(AGENTS[agent], self._edit_key)
-                self._edit_logs[stamp.path].add(batch, log)
+                self._edit_logs[stamp.path].add(batch, thread)
 
-    def _open_log(self, path: str, record: Record, log: ThreadRows | None) -> ThreadRows:
+    def _open_thread(self, path: str, record: Record, thread: ThreadRows | None) -> ThreadRows:
         if not self._first_cwd:
             self._first_cwd, self._first_branch = record.origin.cwd, record.origin.branch
             self._recognise(record)
@@ -139,9 +139,11 @@ class SessionReader:
         if self._tracker is None:
             self._tracker = tracker_for(self._fleet, None)
         self._tracker.repo = checkouts.repo
-        log = self._logs[path] = log or ThreadRows(self._fleet, checkouts, self._tracker, self._files[path].counts)
-        log.move_to(checkouts)
-        return log
+        thread = self._threads[path] = thread or ThreadRows(
+            self._fleet, checkouts, self._tracker, self._files[path].counts
+        )
+        thread.move_to(checkouts)
+        return thread
 
     def _recognise(self, record: Record) -> None:
         ours = record.origin.thread == MAIN_THREAD
@@ -162,14 +164,14 @@ class SessionReader:
 
     def _facts(self, session: SessionFiles) -> SessionFacts:
         facts = SessionFacts(sid_of(session.path), list(self._file_rows(session)))
-        (files, logs), tracker = self._parts(session), self._tracker
+        (files, threads), tracker = self._parts(session), self._tracker
         if not files or tracker is None:
             return facts
-        facts.sessions.append(row := self._session_row(session, files, tracker, logs))
-        branches = {turn.branch for log in logs for turn in log.turns.values() if turn.branch}
-        row.ticket_keys = tuple(sorted(keys_in(" ".join(branches)).union(*(log.ticket_keys for log in logs))))
+        facts.sessions.append(row := self._session_row(session, files, tracker, threads))
+        branches = {turn.branch for thread in threads for turn in thread.turns.values() if turn.branch}
+        row.ticket_keys = tuple(sorted(keys_in(" ".join(branches)).union(*(thread.ticket_keys for thread in threads))))
         facts.beats = _beat_rows(tracker.beats)
-        _gather(facts, logs)
+        _gather(facts, threads)
         mark_own_output(facts.calls, self._fleet.productive_acts(tracker.role))
         label_session(facts)
         note_missing(facts, [file.missing for file in files])
@@ -178,8 +180,8 @@ class SessionReader:
     def _file_rows(self, session: SessionFiles) -> Iterator[FileRow]:
         for stamp in session.files:
             file = self._files[stamp.path]
-            reader, log = file.counts, self._logs.get(stamp.path)
-            turns = [turn for turn in log.turns.values() if has_own_line(turn)] if log else []
+            reader, thread = file.counts, self._threads.get(stamp.path)
+            turns = [turn for turn in thread.turns.values() if has_own_line(turn)] if thread else []
             yield FileRow(
                 printable(stamp.path),
                 printable(session.path),
@@ -203,14 +205,14 @@ class SessionReader:
             )
 
     def _session_row(
-        self, session: SessionFiles, files: list[Transcript], tracker: BeatTracker, logs: list[ThreadRows]
+        self, session: SessionFiles, files: list[Transcript], tracker: BeatTracker, threads: list[ThreadRows]
     ) -> SessionRow:
-        main, checkouts = files[0], logs[0].checkouts
+        main, checkouts = files[0], threads[0].checkouts
         # A log may have no times at all. A file whose times are all impossible must not pass for today's.
         undated = _LONG_AGO if main.clock.misdated else session.mtime_ns // 1000
         named = AGENTS[session.agent].session_id(session.path, main.session_id)
         ticket = tracker.ticket or (checkouts.repo if self._rank == len(self._fleets) - 1 else None)
-        remotes = [log.remotes for log in logs]
+        remotes = [thread.remotes for thread in threads]
         return SessionRow(
             session=printable(main.session_id if main.is_log and main.session_id else named),
             path=printable(session.path),
@@ -219,7 +221,7 @@ class SessionReader:
             ticket=ticket and mask(ticket),
             start_repo=checkouts.repo,
             checkout=checkouts.top,
-            title=title_of(main.title) or tracker.title or _untitled(session, logs[0]),
+            title=title_of(main.title) or tracker.title or _untitled(session, threads[0]),
             started=min((file.clock.first_at for file in files if file.clock.first_at), default=undated),
             last_at=max(file.clock.last_at for file in files) or undated,
             main_last_at=main.clock.last_at or undated,
@@ -269,33 +271,33 @@ def _problem(file: Transcript) -> str | None:
     return f"it is {reader.bad_lines[0].partition(': ')[2]}"
 
 
-def _untitled(session: SessionFiles, log: ThreadRows) -> str:
+def _untitled(session: SessionFiles, thread: ThreadRows) -> str:
     if not session.has_main:
         return "subagents of a missing session"
-    return f"(no prompt) {next((call.summary for call in log.calls.values()), '')}".strip()
+    return f"(no prompt) {next((call.summary for call in thread.calls.values()), '')}".strip()
 
 
 def has_own_line(turn: TurnRow) -> bool:
     return turn.side_call in (None, *OWN_SIDE_CALLS) and turn.basis != "progress"
 
 
-def _gather(facts: SessionFacts, logs: list[ThreadRows]) -> None:
+def _gather(facts: SessionFacts, threads: list[ThreadRows]) -> None:
     """A subagent's file can replay the main thread's lines, and the main file can embed a subagent's. A row is kept
     from the file of its own thread, and otherwise from the first to hold it."""
     turns: dict[str, TurnRow] = {}
     calls: dict[str, tuple[CallRow, Sequence[TouchRow]]] = {}
-    for log in logs:
-        for key, turn in log.turns.items():
+    for thread in threads:
+        for key, turn in thread.turns.items():
             held = turns.get(key)
             if held is None or held.basis == "progress":
                 turns[key] = turn
             elif turn.output > held.output:
                 turns[key] = held.with_usage_of(turn)
-        for key, call in log.calls.items():
+        for key, call in thread.calls.items():
             if key not in calls or calls[key][0].thread == call.thread != MAIN_THREAD:
-                calls[key] = call, log.touches.get(key, ())
-    facts.blocks = list({key: block for log in logs for key, block in log.blocks.items()}.values())
-    facts.quotas = distinct_quotas(quota for log in logs for quota in log.quotas)
+                calls[key] = call, thread.touches.get(key, ())
+    facts.blocks = list({key: block for thread in threads for key, block in thread.blocks.items()}.values())
+    facts.quotas = distinct_quotas(quota for thread in threads for quota in thread.quotas)
     facts.turns = list(turns.values())
     facts.calls = [call for call, _ in calls.values()]
     facts.touches = [touch for _, touches in calls.values() for touch in touches]

@@ -20,9 +20,9 @@ from harbour_tui.fleets.rules import FleetRules, first_match
 from harbour_tui.fleets.schema import rules_stamp
 from harbour_tui.fleets.tickets import keys_in
 from harbour_tui.fleets.trackers import TRACKERS, tracker_for
+from harbour_tui.shell.commits import commit_or_pull_request_in
 from harbour_tui.shell.parser import parse_command
 from harbour_tui.shell.paths import folder
-from harbour_tui.shell.shipping import shipment_in
 
 _FROM_THE_CALL = ("read", "edit")  # any other touch may have come from a result
 
@@ -44,12 +44,12 @@ def relabel(facts: SessionFacts, fleets: Sequence[FleetRules]) -> bool:
     if not checkouts.is_ruled and facts.calls:
         _rename_start(facts, checkouts)
     if fleet.name != former:
-        _move_to(fleet, facts, _replayed(facts, fleet, checkouts, cwd), checkouts)
+        _move_to_fleet(fleet, facts, _replay_beats(facts, fleet, checkouts, cwd), checkouts)
     elif fleet.beats not in TRACKERS:
         # A hook's output is not kept, and may have outweighed the folder. Only a prompt can overrule what is stored.
-        told = _replayed(facts, fleet, checkouts, cwd="")
-        session.role = session.role if told.role == fleet.default_role else told.role
-        session.ticket = session.ticket or told.ticket
+        replayed = _replay_beats(facts, fleet, checkouts, cwd="")
+        session.role = session.role if replayed.role == fleet.default_role else replayed.role
+        session.ticket = session.ticket or replayed.ticket
     mark_own_output(facts.calls, fleet.productive_acts(session.role))
     if session.ticket_keys is None:  # the first release did not store them
         texts = (*(beat.ticket for beat in facts.beats), *(block.text for block in facts.blocks))
@@ -91,7 +91,7 @@ def _relabel_call(
     """Returns its touches. A call is left as it is if only part of its command, or the first of its paths, was kept."""
     is_shell = call.tool_kind == "shell"
     if is_shell and call.status == "ok" and not call.milestone and {"git-write", "gh-write"} & {*call.acts}:
-        _find_shipment(call, checkouts)
+        _find_milestone(call, checkouts)
     if is_shell and len(call.command) != call.command_size:
         return old
     if not is_shell and sum(touch.action in _FROM_THE_CALL for touch in old) > 1:
@@ -120,15 +120,15 @@ def _relabel_call(
     return touches + [t for t in old if t.action not in _FROM_THE_CALL and (t.action, t.thing) not in again]
 
 
-def _find_shipment(call: CallRow, checkouts: Checkouts) -> None:
+def _find_milestone(call: CallRow, checkouts: Checkouts) -> None:
     """Earlier releases stored no milestones. What they kept of a command still shows a commit, if not its message."""
     with suppress(ValueError):
-        shipment = shipment_in(parse_command(call.command, folder(call.cwd)))
-        if shipment and not checkouts.is_throwaway(shipment.cwd):
-            call.milestone, call.milestone_name = shipment.kind, milestone_name(shipment.name)
+        milestone = commit_or_pull_request_in(parse_command(call.command, folder(call.cwd)))
+        if milestone and not checkouts.is_throwaway(milestone.cwd):
+            call.milestone, call.milestone_name = milestone.kind, milestone_name(milestone.name)
 
 
-def _replayed(facts: SessionFacts, fleet: FleetRules, checkouts: Checkouts, cwd: str) -> BeatTracker:
+def _replay_beats(facts: SessionFacts, fleet: FleetRules, checkouts: Checkouts, cwd: str) -> BeatTracker:
     """A tracker that has seen the start of each prompt, and the turns and calls between them."""
     tracker = tracker_for(fleet, checkouts.repo)
     rows: list[TurnRow | CallRow | TouchRow] = [*facts.turns, *facts.calls, *facts.touches]
@@ -136,8 +136,8 @@ def _replayed(facts: SessionFacts, fleet: FleetRules, checkouts: Checkouts, cwd:
     active = 0
     for row in sorted(main, key=lambda row: row.position):
         if isinstance(row, BlockRow):
-            line, said = replace(_origin(row, cwd), active=active), row.text or ""
-            tracker.on_prompt(Prompt(line, "typed" if row.item == "prompts" else "meta", said, said))
+            line, typed = replace(_origin(row, cwd), active=active), row.text or ""
+            tracker.on_prompt(Prompt(line, "typed" if row.item == "prompts" else "meta", typed, typed))
         elif isinstance(row, TurnRow):
             tracker.on_turn()
         elif isinstance(row, CallRow):
@@ -148,7 +148,7 @@ def _replayed(facts: SessionFacts, fleet: FleetRules, checkouts: Checkouts, cwd:
     return tracker
 
 
-def _move_to(fleet: FleetRules, facts: SessionFacts, tracker: BeatTracker, checkouts: Checkouts) -> None:
+def _move_to_fleet(fleet: FleetRules, facts: SessionFacts, tracker: BeatTracker, checkouts: Checkouts) -> None:
     session = facts.sessions[0]
     session.fleet, session.role, session.ticket = fleet.name, tracker.role, tracker.ticket or session.ticket
     session.start_repo, session.checkout = checkouts.repo, checkouts.top

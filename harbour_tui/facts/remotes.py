@@ -13,7 +13,7 @@ _OPENED = re.compile(r"(?m)^https?://[^/\s]+/([\w.-]{1,100}/[\w.-]{1,100})/pull/
 _READ_AT_EACH_END = 10_000  # a hook can print much before a push, and a later command after it
 
 
-class Remotes:
+class RemoteTracker:
     """Those of one transcript."""
 
     def __init__(self) -> None:
@@ -44,11 +44,11 @@ class Remotes:
         self.named_at.setdefault(found[:2], link.origin.at)
 
 
-def pull_requests(files: Sequence[Remotes]) -> tuple[PullRequest, ...]:
+def pull_requests(files: Sequence[RemoteTracker]) -> tuple[PullRequest, ...]:
     return tuple({key: found for file in reversed(files) for key, found in file.pull_requests.items()}.values())
 
 
-def pull_request_times(files: Sequence[Remotes], folder_name: str | None) -> tuple[str, ...] | None:
+def pull_request_times(files: Sequence[RemoteTracker], folder_name: str | None) -> tuple[str, ...] | None:
     """Returns when each pull request of the session's own remote was first named, and its number."""
     own, times = remote_name(files, folder_name), dict[int, int]()
     for (repo, number), at in (item for file in files for item in file.named_at.items()):
@@ -57,7 +57,7 @@ def pull_request_times(files: Sequence[Remotes], folder_name: str | None) -> tup
     return tuple(sorted(f"{at} {number}" for number, at in times.items())) or None
 
 
-def remote_name(files: Sequence[Remotes], folder_name: str | None) -> str | None:
+def remote_name(files: Sequence[RemoteTracker], folder_name: str | None) -> str | None:
     """The name of its first checkout's remote. A pull request comes first: a push may go to a fork."""
     names = [repo.rpartition("/")[2] for file in files for repo, _ in file.pull_requests]
     names += [masked_name(name) for file in files for name in file.pushed_to]

@@ -44,7 +44,7 @@ def label_session(facts: SessionFacts) -> None:
     main_calls = [call for call in facts.calls if call.thread == MAIN_THREAD]
     _link_subagents(facts.calls, threads)
     _place_in_beats(facts)
-    _phases(facts, main_calls)
+    _label_phases(facts, main_calls)
     rewound = label_carrying(threads[MAIN_THREAD], main_calls, facts.blocks)
     loaded_tools = {(call.thread, call.turn) for call in facts.calls if call.tool_kind == "load-tools"}
     renewals = [turn for turn in facts.turns if turn.side_call == "cache-warm"]
@@ -128,7 +128,7 @@ def _productive_calls(calls: list[CallRow], main_calls: Iterable[CallRow]) -> di
     return found
 
 
-def _phases(facts: SessionFacts, main_calls: list[CallRow]) -> None:
+def _label_phases(facts: SessionFacts, main_calls: list[CallRow]) -> None:
     session = facts.sessions[0]
     productive = _productive_calls(facts.calls, main_calls)
     first = min(productive, default=1) if session.fleet == PLAIN else 1

@@ -21,22 +21,22 @@ _LAST_TURNS = 50  # of a file, which can hold several threads
 _POSITION = attrgetter("position")
 
 
-def add_tail(facts: SessionFacts, logs: Sequence["ThreadRows"]) -> None:
+def add_tail(facts: SessionFacts, files: Sequence["ThreadRows"]) -> None:
     """Adds the last rows of these files, of which the main one is first. They are not copied."""
-    main, *others = logs
+    main, *others = files
     facts.blocks = [*islice(reversed(main.blocks.values()), TAIL_ROWS)][::-1]
     delegated = merge(*map(_newest_calls, others), key=lambda found: -found[0].position)
     kept: dict[str, tuple[CallRow, ThreadRows]] = {}
-    for call, log in (*islice(_newest_calls(main), TAIL_ROWS), *islice(delegated, TAIL_ROWS)):
+    for call, file_rows in (*islice(_newest_calls(main), TAIL_ROWS), *islice(delegated, TAIL_ROWS)):
         # A subagent's file can replay the main thread's calls, and the main file can embed a subagent's.
         if call.key not in kept or kept[call.key][0].thread == call.thread != MAIN_THREAD:
-            kept[call.key] = call, log
+            kept[call.key] = call, file_rows
     facts.calls = sorted((call for call, _ in reversed(kept.values())), key=_POSITION)
-    callers = dict.fromkeys([main, *(log for _, log in kept.values())])
-    turns = (turn for log in callers for turn in [*islice(reversed(log.turns.values()), _LAST_TURNS)][::-1])
+    callers = dict.fromkeys([main, *(file_rows for _, file_rows in kept.values())])
+    turns = (turn for file_rows in callers for turn in [*islice(reversed(file_rows.turns.values()), _LAST_TURNS)][::-1])
     facts.turns = sorted(turns, key=_POSITION)
     facts.touches = [touch for call in facts.calls for touch in kept[call.key][1].touches.get(call.key, ())]
 
 
-def _newest_calls(log: "ThreadRows") -> Iterator[tuple[CallRow, "ThreadRows"]]:
-    return zip(reversed(log.calls.values()), repeat(log))
+def _newest_calls(file_rows: "ThreadRows") -> Iterator[tuple[CallRow, "ThreadRows"]]:
+    return zip(reversed(file_rows.calls.values()), repeat(file_rows))

@@ -22,10 +22,10 @@ from harbour_tui.agents.records import (
     ToolUse,
     byte_size,
 )
-from harbour_tui.facts.failures import Failures
-from harbour_tui.facts.milestones import Milestones
+from harbour_tui.facts.failures import FailureTracker
+from harbour_tui.facts.milestones import MilestoneTracker
 from harbour_tui.facts.new_rows import call_row, touch_rows, turn_row
-from harbour_tui.facts.remotes import Remotes
+from harbour_tui.facts.remotes import RemoteTracker
 from harbour_tui.facts.rows import EXIT_ITEM, BlockRow, CallRow, QuotaRow, TouchRow, TurnRow
 from harbour_tui.fleets.beats import BeatTracker, title_of
 from harbour_tui.fleets.calls.label import CallLabel, label_call
@@ -61,10 +61,10 @@ class ThreadRows:
         self.touches: dict[str, list[TouchRow]] = {}
         self.blocks: dict[str, BlockRow] = {}
         self.quotas: list[QuotaRow] = []
-        self.remotes = Remotes()
+        self.remotes = RemoteTracker()
         self.ticket_keys: set[str] = set()  # in typed prompts, and in the branches that they were typed on
-        self._failures = Failures()
-        self._milestones = Milestones()
+        self._failures = FailureTracker()
+        self._milestones = MilestoneTracker()
         self._requests: set[str] = set()
         self._latest_turn: dict[str, str] = {}  # by thread
         self._searched: set[str] = set()  # turns whose searches are counted from results
@@ -110,14 +110,14 @@ class ThreadRows:
                 block = self._block(record.origin, "summaries", "compaction summaries", 0)
                 block.resets, block.keeps = True, record.keeps or None
 
-    def _response(self, seen: Response) -> None:
-        origin, earlier = seen.origin, self.turns.get(seen.key)
-        turn = self.turns[seen.key] = turn_row(seen)
+    def _response(self, response: Response) -> None:
+        origin, earlier = response.origin, self.turns.get(response.key)
+        turn = self.turns[response.key] = turn_row(response)
         if earlier is not None:
             turn.compacted = earlier.compacted
             turn.web_searches = turn.web_searches or earlier.web_searches
             return
-        self._latest_turn[origin.thread] = seen.key
+        self._latest_turn[origin.thread] = response.key
         if origin.thread == MAIN_THREAD:
             self.tracker.on_turn()
         elif origin.thread in self._compacted:
@@ -160,8 +160,8 @@ class ThreadRows:
             self._milestones.on_todo_call(call, use)
         if label.problem:
             self.counts.skip(label.problem, origin.number)
-        if label.shipped_from is not None:
-            self.remotes.on_call(use.key, label.shipped_from, self.checkouts)
+        if label.pushed_from is not None:
+            self.remotes.on_call(use.key, label.pushed_from, self.checkouts)
         if label.is_request:
             self._requests.add(use.key)
         if len(label.unnamed_tickets) == 1:  # of several, there is no telling which answer is whose
@@ -240,13 +240,16 @@ class ThreadRows:
 
     def _is_refusal(self, result: ToolResult) -> bool:
         """curl exits with 0 whatever the server answered."""
-        is_short = result.status == "ok" and len(result.text) <= _LONGEST_REFUSAL
-        return is_short and first_match(self.fleet.refusals, result.text) is not None
+        may_be_refusal = result.status == "ok" and len(result.text) <= _LONGEST_REFUSAL
+        return may_be_refusal and first_match(self.fleet.refusals, result.text) is not None
 
     def _prompt(self, prompt: Prompt) -> None:
         self.tracker.on_prompt(prompt)
-        if prompt.kind == "typed" and not keys_in(said := f"{prompt.typed} {prompt.origin.branch}") <= self.ticket_keys:
-            self.ticket_keys |= keys_in(mask(said))
+        if (
+            prompt.kind == "typed"
+            and not keys_in(typed := f"{prompt.typed} {prompt.origin.branch}") <= self.ticket_keys
+        ):
+            self.ticket_keys |= keys_in(mask(typed))
         if prompt.kind == "summary":
             self._block(prompt.origin, "summaries", "compaction summaries", byte_size(prompt.text))
         else:

@@ -12,8 +12,8 @@ from harbour_tui.text.masking import mask, masked_start
 
 PROMPT_START = 300  # how much of a prompt is kept
 # Claude Code takes the control codes out of a prompt, which leaves these of a window's title and of a colour.
-_TITLE_DEBRIS = re.compile(r"\][012];\S*")
-_COLOUR_DEBRIS = re.compile(r"\[(?:[01];)?(?:0|[349][0-7])m(?![^\[]*\])")
+_TITLE_REMAINS = re.compile(r"\][012];\S*")
+_COLOUR_REMAINS = re.compile(r"\[(?:[01];)?(?:0|[349][0-7])m(?![^\[]*\])")
 
 
 @dataclass(slots=True)
@@ -29,7 +29,7 @@ class Beat:
 def title_of(prompt: str) -> str:
     """Escape sequences go first, since a cut can halve one, and taking one out can join the halves of a secret."""
     start = masked_start(without_escapes(prompt), PROMPT_START)
-    cleaned = _COLOUR_DEBRIS.sub("", _TITLE_DEBRIS.sub("", start))
+    cleaned = _COLOUR_REMAINS.sub("", _TITLE_REMAINS.sub("", start))
     return " ".join((start if cleaned == start else mask(cleaned)).split())
 
 
@@ -42,14 +42,14 @@ class BeatTracker:
         self.ticket: str | None = None
         self.first_prompt = ""
         self._role: str | None = None
-        self._role_by_place: str | None = None
+        self._role_by_folder: str | None = None
         self._ticket_rank = len(fleet.ticket_calls)
         self._has_ticket_rules = fleet.ticket != Markers() or bool(fleet.ticket_calls)
         self._awaiting_turn: Beat | None = None
 
     @property
     def role(self) -> str:
-        return self._role or self._role_by_place or self.fleet.default_role
+        return self._role or self._role_by_folder or self.fleet.default_role
 
     @property
     def title(self) -> str:
@@ -106,9 +106,9 @@ class BeatTracker:
             return
         fleet = self.fleet
         named = (name for name, marks in fleet.named_roles.items() if _match(marks, origin, prompt, hook))
-        told = first_match(fleet.role.prompt, prompt) or first_match(fleet.role.hook, hook)
-        self._role = next(named, None) or (told["role"] if told else None)
-        self._role_by_place = self._role_by_place or _find("role", fleet.role, origin)
+        marked = first_match(fleet.role.prompt, prompt) or first_match(fleet.role.hook, hook)
+        self._role = next(named, None) or (marked["role"] if marked else None)
+        self._role_by_folder = self._role_by_folder or _find("role", fleet.role, origin)
 
     def _ticket_of(self, prompt: Prompt) -> PlainTicket:
         if self._has_ticket_rules:

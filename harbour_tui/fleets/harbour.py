@@ -64,21 +64,21 @@ class HarbourBeats(BeatTracker):
     def on_prompt(self, prompt: Prompt) -> None:
         if prompt.kind == "summary":
             return
-        said = prompt.typed
-        self.first_prompt = self.first_prompt or title_of(said)
-        if header := _HEADER.match(said):
+        typed = prompt.typed
+        self.first_prompt = self.first_prompt or title_of(typed)
+        if header := _HEADER.match(typed):
             self.ticket, self._header_kind = self.ticket or header[1], self._header_kind or header[2]
-            said = said[header.end() :]
-        elif said.startswith("# You're Autopilot"):
+            typed = typed[header.end() :]
+        elif typed.startswith("# You're Autopilot"):
             self._header_kind = self._header_kind or "autopilot"
-        self._note_markers(said)
-        if _ITEM_READY.search(said):
+        self._note_markers(typed)
+        if _ITEM_READY.search(typed):
             if not self.beats or self._calls:
                 self._start(prompt.origin, "task", has_item=False)
-        elif inline := _INLINE_TASK.match(said):
-            self._start(prompt.origin, title_of(said[inline.end() :]), has_item=True)
-        elif prompt.kind == "typed" and said and _SUMMARISE not in said[:400] and not said.startswith(_NO_TASK):
-            self._start(prompt.origin, title_of(said), has_item=True)
+        elif inline := _INLINE_TASK.match(typed):
+            self._start(prompt.origin, title_of(typed[inline.end() :]), has_item=True)
+        elif prompt.kind == "typed" and typed and _SUMMARISE not in typed[:400] and not typed.startswith(_NO_TASK):
+            self._start(prompt.origin, title_of(typed), has_item=True)
 
     def on_call(self) -> None:
         self._calls += 1

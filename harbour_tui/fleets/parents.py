@@ -16,26 +16,26 @@ _OBJECT_START = re.compile(r"^\{", re.MULTILINE)
 _DECODER = json.JSONDecoder()
 
 
-class Link(NamedTuple):
+class ParentLink(NamedTuple):
     shown_as: Literal["parent", "child"]  # by the ticket's own `parent` key, or among its parent's `children`
     ticket: str
     parent: str | None  # None if the answer says that it has none
 
 
-def links_in(answer: str, asked: Sequence[str], ticket_id: re.Pattern[str]) -> list[Link]:
+def links_in(answer: str, asked: Sequence[str], ticket_id: re.Pattern[str]) -> list[ParentLink]:
     """`asked` are the tickets that the call read. Of several, only answers that name their own ticket count."""
     if '"parent"' not in answer and '"children"' not in answer:
         return []
     only = asked[0] if len(asked) == 1 else ""
-    links: list[Link] = []
+    links: list[ParentLink] = []
     for issue in _objects_in(answer):
         if (ticket := text(issue.get("identifier")) or only) in asked:
             links += _links_of(ticket, issue)
     if only and not any(link.shown_as == "parent" for link in links):
         if found := _PARENT.search(answer):
-            links.append(Link("parent", only, found[1]))
+            links.append(ParentLink("parent", only, found[1]))
         elif _NO_PARENT.search(answer):
-            links.append(Link("parent", only, None))
+            links.append(ParentLink("parent", only, None))
     return [
         link
         for link in dict.fromkeys(links)
@@ -56,10 +56,10 @@ def _objects_in(answer: str) -> Iterator[dict[str, Any]]:
         at = answer.find("{", end)
 
 
-def _links_of(ticket: str, issue: dict[str, Any]) -> Iterator[Link]:
+def _links_of(ticket: str, issue: dict[str, Any]) -> Iterator[ParentLink]:
     if "parent" in issue and issue["parent"] is None:
-        yield Link("parent", ticket, None)
+        yield ParentLink("parent", ticket, None)
     elif parent := text(fields(issue.get("parent")).get("identifier")):
-        yield Link("parent", ticket, parent)
+        yield ParentLink("parent", ticket, parent)
     for child in objects(issue.get("children")):
-        yield Link("child", text(child.get("identifier")), ticket)
+        yield ParentLink("child", text(child.get("identifier")), ticket)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from harbour_tui.fleets.calls.effects import Effect
+from harbour_tui.fleets.calls.effects import CallEffect
 from harbour_tui.fleets.checkouts import CheckoutRule
 
 Patterns = tuple[re.Pattern[str], ...]
@@ -32,7 +32,7 @@ def first_match(patterns: Sequence[re.Pattern[str]], text: str) -> re.Match[str]
 
 
 @dataclass(frozen=True, slots=True)
-class Rule:
+class CallRule:
     """What a command, request or tool that matches `pattern` does."""
 
     pattern: re.Pattern[str]
@@ -43,10 +43,10 @@ class Rule:
     event: str | None = None  # recorded for each word of the `id` group, else for each ticket that the command names
     body: re.Pattern[str] | None = None  # that a request must also send
 
-    def effect(self, match: re.Match[str], item: str, ticket_id: re.Pattern[str], text: str) -> Effect:
+    def effect(self, match: re.Match[str], item: str, ticket_id: re.Pattern[str], text: str) -> CallEffect:
         groups = match.groupdict()
         named = groups.get("id") or ""
-        effect = Effect(self.act, item, self.question, self.block, event=self.event)
+        effect = CallEffect(self.act, item, self.question, self.block, event=self.event)
         if self.reads:
             effect.thing_read = (self.reads, named)
         if self.event and self.event != "handoff":
@@ -92,9 +92,9 @@ class FleetRules:
     beat_markers: Patterns
     checkouts: tuple[CheckoutRule, ...]
     scratch: Patterns
-    commands: Mapping[str, tuple[Rule, ...]]  # by program
-    tools: tuple[Rule, ...]
-    requests: tuple[Rule, ...]
+    commands: Mapping[str, tuple[CallRule, ...]]  # by program
+    tools: tuple[CallRule, ...]
+    requests: tuple[CallRule, ...]
     request_bases: Patterns
     refusals: Patterns
     results: tuple[ResultRule, ...]
@@ -116,5 +116,5 @@ class FleetRules:
 
     def records(self, event: str) -> bool:
         commands = (rule for rules in self.commands.values() for rule in rules)
-        rules: tuple[Rule | ResultRule, ...] = (*commands, *self.tools, *self.requests, *self.results)
+        rules: tuple[CallRule | ResultRule, ...] = (*commands, *self.tools, *self.requests, *self.results)
         return any(rule.event == event for rule in rules)

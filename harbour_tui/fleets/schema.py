@@ -12,18 +12,18 @@ from voluptuous import ALLOW_EXTRA, All, Coerce, Invalid, Optional, Required, Sc
 
 from harbour_tui.errors import suggest
 from harbour_tui.fleets.checkouts import CheckoutRule
-from harbour_tui.fleets.rules import DispatchedRole, FleetRules, Markers, ResultRule, RoleGroup, Rule
+from harbour_tui.fleets.rules import CallRule, DispatchedRole, FleetRules, Markers, ResultRule, RoleGroup
 from harbour_tui.fleets.vocabulary import ACTS, BLOCKS, EVENTS, QUESTIONS
 from harbour_tui.settings.checks import (
     Check,
+    check_that,
     choice,
-    label,
-    must,
-    named,
+    named_table,
+    non_empty_text,
+    one_or_list,
     pattern,
-    several,
     table,
-    tables,
+    table_list,
     text,
     validate,
 )
@@ -52,8 +52,8 @@ def all_fleets(own: Sequence[OwnFleet]) -> tuple[FleetRules, ...]:
     fleets: dict[str, FleetRules] = {}
     check = All(
         partial(_fleet, plain=bundled[PLAIN]),
-        must(lambda new: new.name not in fleets | bundled, "there is already a fleet named {.name!r}", "name"),
-        must(lambda new: new.recognise != Markers(), _NO_MARKERS, "recognise"),
+        check_that(lambda new: new.name not in fleets | bundled, "there is already a fleet named {.name!r}", "name"),
+        check_that(lambda new: new.recognise != Markers(), _NO_MARKERS, "recognise"),
     )
     for at, written in enumerate(own):
         fleet = validate(check, written.values, written.file, "fleets", at)
@@ -76,10 +76,10 @@ def _bundled(path: Path, plain: FleetRules | None) -> FleetRules:
 
 def _fleet(written: Mapping[str, Any], plain: FleetRules | None) -> FleetRules:
     """A fleet's own rules come first, then plain's."""
-    words = Schema({"words": named(pattern)}, extra=ALLOW_EXTRA)(written) if written.get("commands") else {}
+    words = Schema({"words": named_table(pattern)}, extra=ALLOW_EXTRA)(written) if written.get("commands") else {}
     own = _schema(words.get("words", {}))(written)
     role, ticket, beats, paths, requests = (own.get(k, {}) for k in ("role", "ticket", "beats", "paths", "requests"))
-    commands: dict[str, tuple[Rule, ...]] = {}
+    commands: dict[str, tuple[CallRule, ...]] = {}
     for entry in own.get("commands", ()):
         for program in entry["program"]:
             commands[program] = (*commands.get(program, ()), _rule(entry))
@@ -115,7 +115,7 @@ def _fleet(written: Mapping[str, Any], plain: FleetRules | None) -> FleetRules:
 
 
 def _schema(words: Mapping[str, re.Pattern[str]]) -> Check:
-    patterns = several(pattern)
+    patterns = one_or_list(pattern)
     rule = {
         Required("act"): choice(ACTS),
         "question": _unless_empty(choice(QUESTIONS)),
@@ -123,53 +123,59 @@ def _schema(words: Mapping[str, re.Pattern[str]]) -> Check:
         "reads": _unless_empty(choice(("ticket", "feedback", "instructions"))),
         "event": _unless_empty(choice(EVENTS)),
     }
-    says_which = must(
+    says_which = check_that(
         lambda own: own.get("reads") in (None, "instructions") or "id" in own["match"].groupindex,
         "needs a group written (?P<id>...), to say which {[reads]} is read",
         "match",
     )
-    programs = All(several(_program), must(len, "must not be empty"))
+    programs = All(one_or_list(_program), check_that(len, "must not be empty"))
     command = {**rule, Required("program"): programs, Optional("match", default=""): partial(_with_words, words)}
-    tool = {**rule, Required("match"): All(text, must(len, "must not be empty"), pattern)}
+    tool = {**rule, Required("match"): All(text, check_that(len, "must not be empty"), pattern)}
     route = table({**rule, Optional("match", default=""): pattern, "body": pattern}, says_which)
     result = {
         Required("command"): pattern,
         Required("match"): partial(pattern, group="id"),
         Required("event"): choice(EVENTS),
     }
-    checkout = {Required("match"): pattern, "repo": _unless_empty(label, "")}
-    requests = {"base": patterns, "refusal": patterns, "routes": tables("fleets.requests.routes", route)}
-    ticket = {**_places("ticket"), "id": All(label, pattern), "calls": several(choice((*EVENTS, "read")))}
-    dispatched = {Required("name"): label, Required("by"): label, Required("roles"): several(label)}
+    checkout = {Required("match"): pattern, "repo": _unless_empty(non_empty_text, "")}
+    requests = {"base": patterns, "refusal": patterns, "routes": table_list("fleets.requests.routes", route)}
+    ticket = {**_places("ticket"), "id": All(non_empty_text, pattern), "calls": one_or_list(choice((*EVENTS, "read")))}
+    dispatched = {
+        Required("name"): non_empty_text,
+        Required("by"): non_empty_text,
+        Required("roles"): one_or_list(non_empty_text),
+    }
     role = {
         **_places("role"),
-        "default": label,
-        "named": named(table(_places(), _markers)),
-        "groups": table(dict.fromkeys(get_args(RoleGroup), several(label))),
-        "steps": several(label),
-        "short": named(label),
-        "dispatched": tables("fleets.role.dispatched", table(dispatched)),
+        "default": non_empty_text,
+        "named": named_table(table(_places(), _markers)),
+        "groups": table(dict.fromkeys(get_args(RoleGroup), one_or_list(non_empty_text))),
+        "steps": one_or_list(non_empty_text),
+        "short": named_table(non_empty_text),
+        "dispatched": table_list("fleets.role.dispatched", table(dispatched)),
     }
-    marked = must(
+    marked = check_that(
         lambda own: (_beat_start(own) == "marker") == bool(own.get("markers")),
         'needed when start is "marker", and only then',
         "markers",
     )
     return table(
         {
-            Required("name"): label,
+            Required("name"): non_empty_text,
             "title": choice(("prompt", "role")),
             "recognise": table(_places()),
             "role": table(role),
             "ticket": table(ticket),
             "beats": table({"start": choice(("prompt", "launch", "marker", "harbour")), "markers": patterns}, marked),
-            "paths": table({"checkouts": tables("fleets.paths.checkouts", table(checkout)), "scratch": patterns}),
+            "paths": table({"checkouts": table_list("fleets.paths.checkouts", table(checkout)), "scratch": patterns}),
             "words": object,  # checked beforehand, since the commands need them
-            "commands": tables("fleets.commands", table(command, says_which)),
-            "tools": tables("fleets.tools", table(tool)),
-            "requests": table(requests, must(lambda own: own.get("base") or not own.get("routes"), _NO_BASE, "base")),
-            "results": tables("fleets.results", table(result)),
-            "productive": named(All(several(choice(ACTS)), Coerce(frozenset))),
+            "commands": table_list("fleets.commands", table(command, says_which)),
+            "tools": table_list("fleets.tools", table(tool)),
+            "requests": table(
+                requests, check_that(lambda own: own.get("base") or not own.get("routes"), _NO_BASE, "base")
+            ),
+            "results": table_list("fleets.results", table(result)),
+            "productive": named_table(All(one_or_list(choice(ACTS)), Coerce(frozenset))),
         }
     )
 
@@ -179,14 +185,14 @@ def _unless_empty(check: Check, default: str | None = None) -> Check:
 
 
 def _places(group: str | None = None) -> dict[str, Check]:
-    return dict.fromkeys(_PLACES, several(partial(pattern, group=group)))
+    return dict.fromkeys(_PLACES, one_or_list(partial(pattern, group=group)))
 
 
 def _program(value: Any) -> str:
     """A command is known by its program's name, however its path is written."""
     if len(text(value).split()) != 1:
         raise Invalid(f"must be one word, not {value!r}. Its arguments go in match")
-    return str(label(value.rpartition("/")[2].removesuffix(".exe")))
+    return str(non_empty_text(value.rpartition("/")[2].removesuffix(".exe")))
 
 
 def _with_words(words: Mapping[str, re.Pattern[str]], value: Any) -> re.Pattern[str]:
@@ -207,5 +213,5 @@ def _markers(own: Mapping[str, Any]) -> Markers:
     return Markers(*(own.get(place, ()) for place in _PLACES))
 
 
-def _rule(own: Mapping[str, Any]) -> Rule:
-    return Rule(own["match"], own["act"], *map(own.get, ("question", "block", "reads", "event", "body")))
+def _rule(own: Mapping[str, Any]) -> CallRule:
+    return CallRule(own["match"], own["act"], *map(own.get, ("question", "block", "reads", "event", "body")))

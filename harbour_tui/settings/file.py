@@ -10,7 +10,18 @@ from typing import Any
 from voluptuous import All, Coerce, Invalid, Required
 
 from harbour_tui.errors import UserError, suggest
-from harbour_tui.settings.checks import Check, choice, label, must, named, number, several, table, tables, validate
+from harbour_tui.settings.checks import (
+    Check,
+    check_that,
+    choice,
+    named_table,
+    non_empty_text,
+    number,
+    one_or_list,
+    table,
+    table_list,
+    validate,
+)
 from harbour_tui.settings.folders import FolderRule, expanded
 from harbour_tui.settings.locations import default_settings_path as default_settings_path
 from harbour_tui.settings.model import (
@@ -58,16 +69,16 @@ def _read(given: Path | None) -> Settings:
 
 def _schema(path: Path) -> Check:
     amount, count = number(), _whole(1)
-    percentile = All(amount, must(lambda value: 1 <= value <= 100, "must be from 1 to 100, like 90, not {:g}"))
+    percentile = All(amount, check_that(lambda value: 1 <= value <= 100, "must be from 1 to 100, like 90, not {:g}"))
     # In double quotes, C:\repos\tide is valid TOML for something else.
-    unescaped = must(lambda text: min(text) >= " ", "reads as {!r}. Put a Windows path in single quotes")
-    folder = All(label, unescaped, _explained(lambda text: path.absolute().parent / expanded(text)))
+    unescaped = check_that(lambda text: min(text) >= " ", "reads as {!r}. Put a Windows path in single quotes")
+    folder = All(non_empty_text, unescaped, _explained(lambda text: path.absolute().parent / expanded(text)))
     rates = {Required(kind) if kind in ("input", "output") else kind: amount for kind in Rates._fields}
     price = {**rates, "since": _date, "long": table({**rates, Required("above"): amount})}
     price |= dict.fromkeys(SERVICE_TIERS, table(rates))
-    switch = must(lambda value: isinstance(value, bool), "must be true or false, with no quotes, not {!r}")
+    switch = check_that(lambda value: isinstance(value, bool), "must be true or false, with no quotes, not {!r}")
     alerts = {
-        "off": several(choice(ALERT_KINDS)),
+        "off": one_or_list(choice(ALERT_KINDS)),
         **dict.fromkeys(("least_history", "recent_calls", "orienting_calls", "result_tokens"), count),
         **dict.fromkeys(("failures", "rereads"), _whole(2)),
         **dict.fromkeys(("orienting_percentile", "result_percentile"), percentile),
@@ -78,22 +89,32 @@ def _schema(path: Path) -> Check:
     }
     budgets = {"measure": choice(MEASURES), "session": amount, "ticket": amount, "day": amount}
     levers = dict.fromkeys(("own_base", "long_window", "pointer_budget"), count)
-    store = {"exclude": several(All(label, unescaped, _explained(lambda text: FolderRule.parse(text, path.parent))))}
+    store = {
+        "exclude": one_or_list(
+            All(non_empty_text, unescaped, _explained(lambda text: FolderRule.parse(text, path.parent)))
+        )
+    }
     is_name = re.compile(r"[^~$/\\:,]+(?:/[^/\\:,]+)?").fullmatch
-    repo = All(label, str.strip, must(is_name, "must be one repo's name, like shop or acme/shop, not {!r}"))
-    team = {"folder": folder, "name": label, "text": switch, "repos": several(repo)}
-    ticket_key = must(re.compile("[A-Z][A-Z0-9]{1,9}").fullmatch, "must be the start of an id, like ENT, not {!r}")
+    repo = All(
+        non_empty_text, str.strip, check_that(is_name, "must be one repo's name, like shop or acme/shop, not {!r}")
+    )
+    team = {"folder": folder, "name": non_empty_text, "text": switch, "repos": one_or_list(repo)}
+    ticket_key = check_that(
+        re.compile("[A-Z][A-Z0-9]{1,9}").fullmatch, "must be the start of an id, like ENT, not {!r}"
+    )
     return table(
         {
             "weights": table(dict.fromkeys(Rates._fields, amount), lambda own: DEFAULT_WEIGHTS._replace(**own)),
-            "tiers": All(named(amount), lambda own: DEFAULT_TIERS | {name.lower(): own[name] for name in own}),
+            "tiers": All(named_table(amount), lambda own: DEFAULT_TIERS | {name.lower(): own[name] for name in own}),
             "bytes_per_token": number(0.1),
-            "prices": All(named(_like_or(price)), _own_prices),
-            "aliases": named(label),
-            "people": All(named(label), lambda own: {user.strip().lower(): name for user, name in own.items()}),
-            "ticket_keys": several(All(label, str.upper, ticket_key)),
-            "checkouts": named(folder),
-            "fleets": tables("fleets", lambda own: OwnFleet(own, str(path))),
+            "prices": All(named_table(_like_or(price)), _own_prices),
+            "aliases": named_table(non_empty_text),
+            "people": All(
+                named_table(non_empty_text), lambda own: {user.strip().lower(): name for user, name in own.items()}
+            ),
+            "ticket_keys": one_or_list(All(non_empty_text, str.upper, ticket_key)),
+            "checkouts": named_table(folder),
+            "fleets": table_list("fleets", lambda own: OwnFleet(own, str(path))),
             "alerts": table(alerts, lambda own: AlertLimits(**own)),
             "budgets": table(budgets, lambda own: Budgets(**own)),
             "levers": table(levers, lambda own: LeverLimits(**own)),
@@ -117,7 +138,7 @@ def _explained(check: Check) -> Check:
 
 
 def _whole(least: int) -> Check:
-    return All(number(least), must(float.is_integer, "must be a whole number, not {}"), Coerce(int))
+    return All(number(least), check_that(float.is_integer, "must be a whole number, not {}"), Coerce(int))
 
 
 def _command(value: Any) -> tuple[str, ...]:
@@ -137,8 +158,10 @@ def _date(value: Any) -> date:
 
 
 def _like_or(price: dict[Any, Any]) -> Check:
-    alone = must(lambda own: len(own) == 1, "takes all its rates from the other model, so give no other key", "like")
-    like, rates = All(alone, table({"like": label})), table({**price, "like": label})
+    alone = check_that(
+        lambda own: len(own) == 1, "takes all its rates from the other model, so give no other key", "like"
+    )
+    like, rates = All(alone, table({"like": non_empty_text})), table({**price, "like": non_empty_text})
     return lambda own: (like if isinstance(own, dict) and "like" in own else rates)(own)
 
 

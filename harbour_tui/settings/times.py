@@ -39,7 +39,11 @@ def parse_moment(text: str, option: str, now: datetime, zone: ZoneInfo, *, end: 
     """A date, a month, a time, or a span ago like `7d`. With `end`, a date or a month stands for its end."""
     words = " ".join(text.split())
     try:
-        moment = now if words.lower() == "now" else _ago(words, now, zone) or _on_the_calendar(words, now, zone, end)
+        moment = (
+            now
+            if words.lower() == "now"
+            else _parse_time_ago(words, now, zone) or _parse_calendar_time(words, now, zone, end)
+        )
         return (moment if moment.tzinfo else moment.replace(tzinfo=zone)).astimezone(UTC)
     except _AmbiguousError as error:
         raise BadUsageError(f"{option}: {text!r} is ambiguous. {error}") from None
@@ -47,7 +51,7 @@ def parse_moment(text: str, option: str, now: datetime, zone: ZoneInfo, *, end: 
         raise BadUsageError(f"{option}: cannot read {text!r}. Give {_FORMS}.") from None
 
 
-def _ago(words: str, now: datetime, zone: ZoneInfo) -> datetime | None:
+def _parse_time_ago(words: str, now: datetime, zone: ZoneInfo) -> datetime | None:
     if not (span := _SPAN.fullmatch(words)):
         return None
     count, unit = int(span[1]), span[2] if span[2] == "M" else span[2].lower()
@@ -62,7 +66,7 @@ def _add_months(moment: datetime, months: int) -> datetime:
     return moment + relativedelta(months=months)
 
 
-def _on_the_calendar(words: str, now: datetime, zone: ZoneInfo, end: bool) -> datetime:
+def _parse_calendar_time(words: str, now: datetime, zone: ZoneInfo, end: bool) -> datetime:
     today = now.astimezone(zone).date()
     if period := re.fullmatch(r"(this|last)[ -](week|month)", words.lower()):
         steps = (1 if end else 0) - (1 if period[1] == "last" else 0)
@@ -77,10 +81,10 @@ def _on_the_calendar(words: str, now: datetime, zone: ZoneInfo, end: bool) -> da
         return datetime.fromisoformat(words)
     if _YEAR_FIRST.match(words):
         date.fromisoformat(words[:10])  # dateutil would swap the parts of 2026-13-01 to make it a date
-    return _spelt_freely(words, today, zone, end)
+    return _parse_free_form(words, today, zone, end)
 
 
-def _spelt_freely(words: str, today: date, zone: ZoneInfo, end: bool) -> datetime:
+def _parse_free_form(words: str, today: date, zone: ZoneInfo, end: bool) -> datetime:
     # dateutil fills in what is left out, so a part was given if it comes out the same from two defaults.
     first, second = (_read(words, zone, default) for default in (datetime(2000, 1, 1, 0), datetime(2004, 3, 31, 1)))
     has_year, has_month, has_time = first.year == second.year, first.month == second.month, first.hour == second.hour

@@ -6,7 +6,7 @@ from typing import Any
 
 from harbour_tui.errors import UserError
 
-_SLIPS = (
+_TYPING_MISTAKES = (
     (r"^```", "Leave out the lines of backticks."),
     (r"[“”‘’]", "Use straight quotes, not curly ones."),
     (r"[\u00a0\u2000-\u200b\u202f\u3000\ufeff]", "It has a no-break or invisible space: type the line again."),
@@ -33,5 +33,5 @@ def parse_toml(text: str, where: str) -> dict[str, Any]:
         if "overwrite" in cause or "twice" in cause:
             advice = "This is set twice: keep one."
         else:
-            advice = next((advice for slip, advice in _SLIPS if re.search(slip, line)), f"{cause}.")
+            advice = next((advice for slip, advice in _TYPING_MISTAKES if re.search(slip, line)), f"{cause}.")
         raise UserError(f"{where}:{number}: not valid TOML: `{line}`. {advice}") from None

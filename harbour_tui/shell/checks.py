@@ -5,29 +5,36 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from harbour_tui.shell.paths import UNKNOWN
-from harbour_tui.shell.runners import CONTAINERS, INTERPRETERS, inline_options, is_runner, names, only_asks
+from harbour_tui.shell.runners import (
+    CONTAINERS,
+    INTERPRETERS,
+    inline_options,
+    is_runner,
+    only_prints_information,
+    word_set,
+)
 from harbour_tui.shell.simple_command import SimpleCommand, operands
 
 _LONGEST_NAME = 200
-_STARTS = names("build up run")
-_WAITS = names("sleep wait watch Start-Sleep")
+_STARTS = word_set("build up run")
+_WAITS = word_set("sleep wait watch Start-Sleep")
 # A script, a task or a program in a container, whose name says that it only looks at something.
-_LOOKS = re.compile(r"(?:^|[-_:])(?:status|poll|wait|watch|logs?|ps|ls|list|cat|tail|health|ping)(?:$|[-_:.])")
+_ONLY_INSPECTS = re.compile(r"(?:^|[-_:])(?:status|poll|wait|watch|logs?|ps|ls|list|cat|tail|health|ping)(?:$|[-_:.])")
 
 
-class Check(NamedTuple):
+class CheckCommand(NamedTuple):
     name: str  # its words, without the folder that it moves to, its redirections and what its output goes through
     is_piped: bool  # so that the exit status is another program's
 
 
-def check_in(commands: Sequence[SimpleCommand]) -> Check | None:
+def check_in(commands: Sequence[SimpleCommand]) -> CheckCommand | None:
     """Several in one line are one check. In a line that waits, the same output again is only polling."""
     checks = [command for command in commands if _is_check(command)]
     if not checks:
         return None
     name = " && ".join(" ".join([check.program, *check.args]) for check in checks).replace(UNKNOWN, "$")
     polls = any(command.name in _WAITS for command in commands)
-    return Check(" ".join(name.split())[:_LONGEST_NAME], checks[-1].sink is not None and not polls)
+    return CheckCommand(" ".join(name.split())[:_LONGEST_NAME], checks[-1].sink is not None and not polls)
 
 
 def _is_check(command: SimpleCommand) -> bool:
@@ -38,9 +45,9 @@ def _is_check(command: SimpleCommand) -> bool:
         return not _STARTS.isdisjoint(operands(args)[:3])
     if name.rstrip("0123456789.") in INTERPRETERS:
         is_inline = command.heredoc is not None or any(arg in inline_options(name) for arg in args[:2])
-        if is_inline or only_asks(command):
+        if is_inline or only_prints_information(command):
             return False
     elif not is_runner(command):
         return False
     task = [word for word in operands(args)[:2] if word != "run"][:1]
-    return not any(_LOOKS.search(word.rpartition("/")[2]) for word in (name, *task))
+    return not any(_ONLY_INSPECTS.search(word.rpartition("/")[2]) for word in (name, *task))

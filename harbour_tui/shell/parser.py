@@ -40,19 +40,19 @@ def check_length(command: str) -> None:
 def parse_command(command: str, cwd: str) -> list[SimpleCommand]:
     """Raises ValueError for a command past the limit."""
     check_length(command)
-    walk = _Walk(cwd)
+    walk = _TreeWalker(cwd)
     walk.script(command)
     return walk.commands
 
 
 def run_words(words: list[str], cwd: str) -> list[SimpleCommand]:
     """The same for one command that another shell has already split into words."""
-    walk = _Walk(cwd)
+    walk = _TreeWalker(cwd)
     walk.run(words, (), None)
     return walk.commands
 
 
-class _Walk:
+class _TreeWalker:
     def __init__(self, cwd: str) -> None:
         self.cwd = cwd
         self.commands: list[SimpleCommand] = []

@@ -44,7 +44,7 @@ def without_here_strings(script: str) -> str:
 
 
 def parse_powershell(script: str, cwd: str) -> list[SimpleCommand]:
-    walk = _Walk(cwd)
+    walk = _StatementReader(cwd)
     words: list[str] = []
     for token, _ in zip(_TOKEN.finditer(without_here_strings(script)), range(_MOST_TOKENS), strict=False):
         if token["end"] == "&" and not words:
@@ -58,7 +58,7 @@ def parse_powershell(script: str, cwd: str) -> list[SimpleCommand]:
     return walk.commands
 
 
-class _Walk:
+class _StatementReader:
     def __init__(self, cwd: str) -> None:
         self.cwd = cwd
         self.commands: list[SimpleCommand] = []

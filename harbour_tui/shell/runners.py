@@ -6,22 +6,22 @@ from collections.abc import Collection
 from harbour_tui.shell.simple_command import SimpleCommand
 
 
-def names(words: str) -> frozenset[str]:
+def word_set(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
-INTERPRETERS = names("python node ruby perl php deno bun tsx ts-node lua Rscript java elixir julia bash sh zsh pwsh")
-GREPS = names("grep egrep fgrep rg ag ack")
-CONTAINERS = names("docker podman docker-compose podman-compose")
-RUNNERS = names(
+INTERPRETERS = word_set("python node ruby perl php deno bun tsx ts-node lua Rscript java elixir julia bash sh zsh pwsh")
+GREPS = word_set("grep egrep fgrep rg ag ack")
+CONTAINERS = word_set("docker podman docker-compose podman-compose")
+RUNNERS = word_set(
     """npm npx pnpm pnpx yarn bunx pip pip3 pipx uv uvx poetry pdm hatch pipenv conda tox nox make just task cmake ninja
     ctest bazel meson cargo rustc go gofmt golangci-lint mix iex rebar3 bundle gem rake rails rspec rubocop mvn mvnw
     gradle gradlew sbt lein javac kotlinc dotnet msbuild swift xcodebuild composer phpunit pytest jest vitest mocha
     playwright cypress tsc eslint prettier biome vite next webpack turbo nx ruff mypy pyright ty black flake8 pylint gcc
     g++ cc clang zig dart flutter stack cabal dune act mise pre-commit shellcheck bats terraform brew apt apt-get"""
 )
-_INLINE_OPTIONS = names("-c -e -p --eval --print -r -pe -ne -E -Command eval")
-_ONLY_ASKS = (["--version"], ["-V"], ["-v"], ["version"], ["--help"], ["-h"], ["help"])
+_INLINE_OPTIONS = word_set("-c -e -p --eval --print -r -pe -ne -E -Command eval")
+_INFORMATION_OPTIONS = (["--version"], ["-V"], ["-v"], ["version"], ["--help"], ["-h"], ["help"])
 # The subcommands by which a runner only reports on itself, its packages or its tasks.
 _PACKAGE_QUERIES = "list|ls|show|info|view|search|outdated|why|explain|tree|freeze|root|prefix|config|env|which|help"
 _QUERIES = {
@@ -44,9 +44,9 @@ _QUERIES = {
 _SYSTEM_FOLDERS = ("/usr/", "/bin/", "/sbin/", "/opt/")
 
 
-def only_asks(command: SimpleCommand) -> bool:
+def only_prints_information(command: SimpleCommand) -> bool:
     args = command.args
-    if args in _ONLY_ASKS or (args and args[-1] in ("--help", "--version")):
+    if args in _INFORMATION_OPTIONS or (args and args[-1] in ("--help", "--version")):
         return True
     query = _QUERIES.get(command.name)
     return query is not None and query.match(" ".join(args[:3])) is not None
@@ -54,7 +54,7 @@ def only_asks(command: SimpleCommand) -> bool:
 
 def is_runner(command: SimpleCommand) -> bool:
     is_script = "/" in command.program and not command.program.startswith(_SYSTEM_FOLDERS)
-    return (command.name in RUNNERS or is_script or command.in_container) and not only_asks(command)
+    return (command.name in RUNNERS or is_script or command.in_container) and not only_prints_information(command)
 
 
 def inline_options(interpreter: str) -> Collection[str]:

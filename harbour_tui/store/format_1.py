@@ -9,8 +9,8 @@ from collections.abc import Mapping
 import polars as pl
 
 from harbour_tui.agents.calls.inputs import CONNECTOR_TOOL
-from harbour_tui.agents.claude_code import responses
 from harbour_tui.agents.claude_code.agent import ClaudeCode
+from harbour_tui.agents.claude_code.reading import responses
 from harbour_tui.agents.claude_code.tools import kind_of
 from harbour_tui.agents.records import LONG_CACHE, SHORT_CACHE
 from harbour_tui.shell.paths import person_in

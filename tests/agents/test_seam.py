@@ -109,5 +109,5 @@ def test_nothing_outside_the_agents_folders_names_one_of_claude_codes_tools_or_l
         r'"(?:Bash|Read|Edit|Write|Grep|Glob|Skill|Task|ToolSearch|toolUseResult|isMeta)"|mcp__|acompact'
     )
     package = Path(harbour_tui.__file__).parent
-    outside = (file for file in package.rglob("*.py") if file.parent.parent != package / "agents")
+    outside = (file for file in package.rglob("*.py") if package / "agents" not in file.parent.parents)
     assert [file.name for file in outside if names.search(file.read_text(encoding="utf-8"))] == []

@@ -16,7 +16,7 @@ finally:
     print(*sys.modules, *opened, sep="\\n", file=sys.stderr)
 """
 _ONLY_FOR_CHANGED_FILES = {
-    "harbour_tui.agents.claude_code.transcript",
+    "harbour_tui.agents.claude_code.reading.transcript",
     "harbour_tui.facts.reader",
     "harbour_tui.privacy.gate",
     "harbour_tui.shell.parser",

@@ -21,19 +21,19 @@ def replacements(agent: Agent, use: ToolUse) -> Iterator[tuple[str, str]]:
 def edited_lines(agent: Agent, use: ToolUse, diffs: dict[str, list[str]] | None) -> Iterator[ChangedLines]:
     """The `diffs` in its result are the better witness: they have whole lines, and all that a write replaced."""
     if diffs and any(diffs.values()) and ("" not in diffs or len(use.paths) == 1):
-        yield from ((path or use.paths[0], *signed(lines)) for path, lines in diffs.items())
+        yield from ((path or use.paths[0], *added_and_removed(lines)) for path, lines in diffs.items())
     elif patches := agent.patches(use):
-        yield from ((path, *signed(lines)) for patch in patches for path, lines in patched_files(patch))
+        yield from ((path, *added_and_removed(lines)) for patch in patches for path, lines in patched_files(patch))
     elif use.kind == "edit":
-        yield from ((use.paths[0], *differing(old, new)) for old, new in replacements(agent, use))
+        yield from ((use.paths[0], *changed_lines(old, new)) for old, new in replacements(agent, use))
 
 
-def signed(diff: list[str]) -> tuple[list[str], list[str]]:
+def added_and_removed(diff: list[str]) -> tuple[list[str], list[str]]:
     """Returns the added and the removed among the lines of a diff's hunks."""
     return [line[1:] for line in diff if line[:1] == "+"], [line[1:] for line in diff if line[:1] == "-"]
 
 
-def differing(old: str, new: str) -> tuple[list[str], list[str]]:
+def changed_lines(old: str, new: str) -> tuple[list[str], list[str]]:
     """Returns the lines that the new text has more often than the old, and those that it has less often."""
     if not old:
         return new.split("\n"), []

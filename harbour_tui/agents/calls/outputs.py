@@ -7,7 +7,7 @@ from itertools import chain, islice
 from harbour_tui.text.masking import MASK, mask
 
 _LONGEST_SIGNATURE = 120
-_END = 2000  # the characters that are read at each end of an output
+_CHARACTERS_AT_EACH_END = 2000  # the characters that are read at each end of an output
 _FEW_LINES, _LONGEST_LINE = 2, 400
 _COLOUR = re.compile(r"\x1b\[[\d;]*[A-Za-z]")
 _WRAPPING = re.compile(  # at the start of a line
@@ -20,7 +20,7 @@ _WRAPPING = re.compile(  # at the start of a line
 _SCRIPT_FIELDS = re.compile(r'"(?:chunk_id|wall_time_seconds|exit_code|original_token_count)":[^,}]*,?')
 _TIME = re.compile(r"\d[\d.]{0,20} ?(?:[mµn]?s|sec|seconds)\b|\d\d:\d\d:[\d.,]+")
 # The agent turned the call down because of the call itself. No person had a say in it.
-_MISTAKE = re.compile(r"<tool_use_error>(?!Sibling|Cancelled|.{0,200}[Pp]ermission)|PreToolUse")
+_INVALID_CALL = re.compile(r"<tool_use_error>(?!Sibling|Cancelled|.{0,200}[Pp]ermission)|PreToolUse")
 _NOT_A_REFUSAL = re.compile(r"<tool_use_error>(?!.{0,200}[Pp]ermission (?:to|for|settings))")
 _INTERRUPTED = re.compile(r"interrupted by user|(?:cancelled|aborted) by (?:the )?user|Command aborted|User aborted")
 
@@ -46,14 +46,14 @@ _names_error = _any_of(
 _VERDICT = re.compile(r"--- FAIL: |husky - .* (?:failed|exited)|[^.]+\.{5,}Failed$")
 _TASK_NAME = re.compile(r"^\[[\w:.-]+\] +")  # which a task runner puts before each line, but only at times
 _ADVICE = re.compile(r"(?<=\.) (?:Did you mean|Note:|Please |To \w|Try |Use |Read it ).*")
-_STATED = re.compile(r"^\W*FAIL(?:ED|:) |(?:rror|Exception|fatal|panic)(?:\[\w+\]| TS\d+)?: |:\d+:\d+: ")
-_TROUBLE = re.compile(
+_ERROR_MESSAGE = re.compile(r"^\W*FAIL(?:ED|:) |(?:rror|Exception|fatal|panic)(?:\[\w+\]| TS\d+)?: |:\d+:\d+: ")
+_FAILURE_WORD = re.compile(
     r"\b(?:errors?|fail(?:ed|ure|s)?|fatal|exception|denied|refused|rejected|conflict|cannot|can't|could not|unable"
     r"|no such|not (?:found|exist|allowed)|invalid|unknown(?= \w)|timed out|usage)\b",
     re.IGNORECASE,
 )
 # These say only that something failed, echo what was run or log what went well, so they tell no two failures apart.
-_SAYS_NOTHING = re.compile(
+_UNINFORMATIVE = re.compile(
     r"task failed|exit (?:status|code)|^Traceback|^\W*(?:FAIL(?:URES|ED)?|ERRORS?)\W*$|^FAIL\t|\*\*\* \[|Error Trace"
     r"|^(?:\[.*\] )?[$>] |^\W*(?:PASS|RUN|ok|raise)\b|^\s*(?:File \"|at )|\b(?:PASSED|INFO|DEBUG)\b"
     r'|^\s*[✔✓\u2139]|│|[fF]ound \d+ error|"status": "error"'
@@ -70,19 +70,23 @@ _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 _WORD = re.compile(r"(?<![<\w])[^\W\d]{2}")
 
 
-def said_in(output: str) -> str:
+def program_output(output: str) -> str:
     """Returns the two ends of what the program itself printed. A line that was cut is left out."""
     if output.startswith("Script "):  # a script prints its commands' results as JSON
         output = _SCRIPT_FIELDS.sub("", output).replace('"output":"', "\n").replace("\\n", "\n")
-    if len(output) > 2 * _END:
-        output = output[:_END].rpartition("\n")[0] + "\n" + output[-_END:].partition("\n")[2]
+    if len(output) > 2 * _CHARACTERS_AT_EACH_END:
+        output = (
+            output[:_CHARACTERS_AT_EACH_END].rpartition("\n")[0]
+            + "\n"
+            + output[-_CHARACTERS_AT_EACH_END:].partition("\n")[2]
+        )
     return _WRAPPING.sub("\n", "\n" + _COLOUR.sub("", output)).strip().removesuffix("</tool_use_error>")
 
 
 def is_failure(status: str, output: str) -> bool:
     """A call that a person refused or interrupted is no failure."""
     if status == "refused":
-        return _MISTAKE.match(output) is not None
+        return _INVALID_CALL.match(output) is not None
     return status == "failed" and not _INTERRUPTED.search(output[:100] + output[-100:])
 
 
@@ -91,11 +95,11 @@ def is_refusal(status: str, output: str) -> bool:
     return status == "refused" and not _NOT_A_REFUSAL.match(output)
 
 
-def _has_passed(said: str) -> bool | None:
+def _has_passed(printed: str) -> bool | None:
     """Judges a check whose exit status is hidden. None if its words do not tell. One that passes may log errors."""
-    if not said:
+    if not printed:
         return True
-    if _says_failed(lines := f"\n{said}"):
+    if _says_failed(lines := f"\n{printed}"):
         return False
     if _says_passed(lines):
         return True
@@ -110,22 +114,22 @@ class PipedOutputs:
 
     def judge(self, call: Hashable, output: str) -> tuple[bool, bool | None]:
         """Returns whether it says that it failed, and whether it is as last time, times aside. None if it passed."""
-        said, before = said_in(output), self._last.pop(call, None)
-        if passed := _has_passed(said):
+        printed, before = program_output(output), self._last.pop(call, None)
+        if passed := _has_passed(printed):
             return False, None
-        self._last[call] = hash(_TIME.sub("", said))
+        self._last[call] = hash(_TIME.sub("", printed))
         return passed is False, self._last[call] == before
 
 
-def signature(said: str, secrets: Iterable[str] = (), is_shell: bool = True) -> str:
+def signature(printed: str, secrets: Iterable[str] = (), is_shell: bool = True) -> str:
     """Returns the line that best names a failure, masked and with paths, ids and numbers aside, or else nothing.
 
     The `secrets` are those of the command, which an error can repeat with nothing to know them by.
     """
     for secret in secrets:
-        said = said.replace(secret, MASK)
-    lines = [line[:_LONGEST_LINE] for line in mask(said).splitlines() if line.strip()]
-    line = _TASK_NAME.sub("", _telling_line(lines)) if is_shell else _tools_message(lines)
+        printed = printed.replace(secret, MASK)
+    lines = [line[:_LONGEST_LINE] for line in mask(printed).splitlines() if line.strip()]
+    line = _TASK_NAME.sub("", _line_naming_failure(lines)) if is_shell else _tools_message(lines)
     line = _PATH.sub("<path>", _QUOTED_NAME.sub("", line) if _FINDING.search(line) else line)
     if _ABOUT_A_FILE.search(line):
         line = _FILE_NAME.sub("<path>", line)
@@ -139,13 +143,13 @@ def _tools_message(lines: list[str]) -> str:
     return _ADVICE.sub("", " ".join(lines[:2]) if first.endswith(":") and "following" in first else first)
 
 
-def _telling_line(lines: list[str]) -> str:
+def _line_naming_failure(lines: list[str]) -> str:
     if verdict := next(filter(_VERDICT.match, lines), None):
         return verdict
-    stated = (line for line in lines if (": " in line or "FAIL" in line) and _STATED.search(line))
-    troubled = (line for line in lines if not line.startswith(("  ", "\t")) and _TROUBLE.search(line))
-    for line in chain(stated, troubled):
-        if not _SAYS_NOTHING.search(line):
+    stated = (line for line in lines if (": " in line or "FAIL" in line) and _ERROR_MESSAGE.search(line))
+    suspect = (line for line in lines if not line.startswith(("  ", "\t")) and _FAILURE_WORD.search(line))
+    for line in chain(stated, suspect):
+        if not _UNINFORMATIVE.search(line):
             return line
-    rest = [*islice((line for line in lines if not _SAYS_NOTHING.search(line)), _FEW_LINES + 1)]
+    rest = [*islice((line for line in lines if not _UNINFORMATIVE.search(line)), _FEW_LINES + 1)]
     return rest[0] if 0 < len(rest) <= _FEW_LINES else ""

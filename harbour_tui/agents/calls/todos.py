@@ -27,14 +27,14 @@ class Todos:
         self._awaiting_id: dict[str, str] = {}  # names, by the call that made each
 
     def on_call(self, use: ToolUse) -> None:
-        given = use.input
-        name = text(given.get("subject") or given.get("title"))
+        arguments = use.input
+        name = text(arguments.get("subject") or arguments.get("title"))
         if use.tool in _CREATES:
             self._awaiting_id[use.key] = name
         elif use.tool in _UPDATES:
-            item = given.get("taskId") or given.get("id")
+            item = arguments.get("taskId") or arguments.get("id")
             if isinstance(item, str | int):
-                self._update(str(item), name, text(given.get("status")))
+                self._update(str(item), name, text(arguments.get("status")))
         elif use.tool == "update_topic":
             self.under_way = [name] if name else self.under_way
         elif (names := _listed_as_under_way(use)) is not None:

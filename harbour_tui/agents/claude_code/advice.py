@@ -12,7 +12,7 @@ from harbour_tui.text.json_values import fields, texts
 _CACHE_VARIABLES_SINCE, _CACHE_KEY_SINCE = (2, 1, 108), (2, 1, 243)
 _CACHE_VARIABLES = {"1h": "ENABLE_PROMPT_CACHING_1H", "5m": "FORCE_PROMPT_CACHING_5M"}
 _CACHE_KEY, _COMPACT_KEY, _EFFORT_KEY = "promptCacheTtl", "autoCompactWindow", "effortLevel"
-_MANUAL = (2, 1, 240)  # the oldest version whose manual is known to have the other settings here
+_OLDEST_DOCUMENTED = (2, 1, 240)  # the oldest version whose manual is known to have the other settings here
 _COMPACT_WINDOWS = range(100_000, 1_000_001)
 _SUBAGENT_VARIABLE, _ONLY_A_DEFAULT_SINCE = "CLAUDE_CODE_SUBAGENT_MODEL", (2, 1, 251)
 _BUILT_IN_SUBAGENTS = ("Explore", "Plan", "general-purpose", "claude-code-guide", "statusline-setup")
@@ -22,18 +22,23 @@ _MOST_NAMED = 3
 Version = tuple[int, ...]
 
 
-def advice(wish: SettingKind, value: str, version: str | None, set_up: SetUp) -> Advice | None:
+def advice(setting: SettingKind, value: str, version: str | None, set_up: SetUp) -> Advice | None:
     release, file = _release(version), _settings_file(set_up)
-    match wish:
+    match setting:
         case "cache":
             return _cache(value, release, set_up)
         case "compact-at" if int(value) in _COMPACT_WINDOWS:
-            return _without(_in_way_of_compacting(value, set_up), _set(_COMPACT_KEY, value, release, _MANUAL, file))
+            return _with_overrides_removed(
+                _compaction_overrides(value, set_up),
+                _advice_to_set(_COMPACT_KEY, value, release, _OLDEST_DOCUMENTED, file),
+            )
         case "subagent-model":
             alias, kind = value.split(" ", 1)
-            return _without(_in_way_of_subagents(release, set_up), _subagent_model(alias, kind, set_up))
+            return _with_overrides_removed(_subagent_overrides(release, set_up), _subagent_model(alias, kind, set_up))
         case "effort":
-            return _without(_in_way_of_effort(value, set_up), _set(_EFFORT_KEY, f'"{value}"', release, (), file))
+            return _with_overrides_removed(
+                _effort_overrides(value, set_up), _advice_to_set(_EFFORT_KEY, f'"{value}"', release, (), file)
+            )
         case "lean-startup":
             return Advice(
                 "Run /context in a new session to see what it loads. Turn off unused MCP servers in /mcp and unused "
@@ -55,24 +60,24 @@ def advice(wish: SettingKind, value: str, version: str | None, set_up: SetUp) ->
     return None
 
 
-def has_already(wish: SettingKind, value: str, version: str | None, set_up: SetUp) -> bool:
+def has_already(setting: SettingKind, value: str, version: str | None, set_up: SetUp) -> bool:
     release, file = _release(version), _settings_file(set_up)
-    match wish:
+    match setting:
         case "cache":
             has_key = release >= _CACHE_KEY_SINCE and values_of(set_up, _CACHE_KEY).get(file) == value
             has_variable = release >= _CACHE_VARIABLES_SINCE and file in values_of(set_up, _CACHE_VARIABLES[value])
-            return (has_key or has_variable) and not _in_way_of_cache(value, set_up)
+            return (has_key or has_variable) and not _cache_overrides(value, set_up)
         case "compact-at":
-            has_key = release >= _MANUAL and values_of(set_up, _COMPACT_KEY).get(file) == value
-            return has_key and not _in_way_of_compacting(value, set_up)
+            has_key = release >= _OLDEST_DOCUMENTED and values_of(set_up, _COMPACT_KEY).get(file) == value
+            return has_key and not _compaction_overrides(value, set_up)
         case "subagent-model":
             alias, kind = value.split(" ", 1)
             pinned = family_rank((subagent_file(set_up, kind) or ("", ""))[1] or "")
             is_asked = any(_launch_line(alias, kind) in text for text in set_up.files.values())
             is_pinned = pinned is not None and pinned <= ALIASES.index(alias)
-            return (is_pinned or is_asked) and not _in_way_of_subagents(release, set_up)
+            return (is_pinned or is_asked) and not _subagent_overrides(release, set_up)
         case "effort":
-            return values_of(set_up, _EFFORT_KEY).get(file) == value and not _in_way_of_effort(value, set_up)
+            return values_of(set_up, _EFFORT_KEY).get(file) == value and not _effort_overrides(value, set_up)
         case "no-to-do-list":
             denied = (texts(fields(values.get("permissions")).get("deny")) for _, values in settings_of(set_up))
             return any(set(_TO_DO_TOOLS) <= set(tools) for tools in denied)
@@ -89,11 +94,11 @@ def _settings_file(set_up: SetUp) -> str:
 
 def _cache(lifetime: str, release: Version, set_up: SetUp) -> Advice:
     file, variable = _settings_file(set_up), _CACHE_VARIABLES[lifetime]
-    steps = _set(_CACHE_KEY, f'"{lifetime}"', release, _CACHE_KEY_SINCE, file)
+    steps = _advice_to_set(_CACHE_KEY, f'"{lifetime}"', release, _CACHE_KEY_SINCE, file)
     if _CACHE_VARIABLES_SINCE <= release < _CACHE_KEY_SINCE:
         steps = Advice(f'Set "{variable}": "1" under "env" in {file}.', f'Remove "{variable}" from {file}.')
-    if in_the_way := _in_way_of_cache(lifetime, set_up):
-        return _without(in_the_way, steps)
+    if overrides := _cache_overrides(lifetime, set_up):
+        return _with_overrides_removed(overrides, steps)
     unseen = "" if set_up.folder else f" Take out {_other_variable(lifetime)} if it is set."
     return Advice(steps.action + unseen, steps.undo)
 
@@ -102,7 +107,7 @@ def _other_variable(lifetime: str) -> str:
     return next(name for each, name in _CACHE_VARIABLES.items() if each != lifetime)
 
 
-def _in_way_of_cache(lifetime: str, set_up: SetUp) -> list[str]:
+def _cache_overrides(lifetime: str, set_up: SetUp) -> list[str]:
     return [
         *_set_otherwise(set_up, _other_variable(lifetime)),
         *_set_otherwise(set_up, "CLAUDE_CODE_PROMPT_CACHE_TTL", lifetime),
@@ -118,7 +123,7 @@ def _set_by_model(set_up: SetUp, key: str) -> list[str]:
     ]
 
 
-def _in_way_of_effort(level: str, set_up: SetUp) -> list[str]:
+def _effort_overrides(level: str, set_up: SetUp) -> list[str]:
     return [
         *_set_otherwise(set_up, "CLAUDE_CODE_EFFORT_LEVEL", level),
         *_set_otherwise(set_up, _EFFORT_KEY, level, but_in=_settings_file(set_up)),
@@ -126,7 +131,7 @@ def _in_way_of_effort(level: str, set_up: SetUp) -> list[str]:
     ]
 
 
-def _in_way_of_compacting(window: str, set_up: SetUp) -> list[str]:
+def _compaction_overrides(window: str, set_up: SetUp) -> list[str]:
     return [
         *_set_otherwise(set_up, "CLAUDE_CODE_AUTO_COMPACT_WINDOW", window),
         *_set_otherwise(set_up, "DISABLE_AUTO_COMPACT"),
@@ -136,7 +141,7 @@ def _in_way_of_compacting(window: str, set_up: SetUp) -> list[str]:
     ]
 
 
-def _in_way_of_subagents(release: Version, set_up: SetUp) -> list[str]:
+def _subagent_overrides(release: Version, set_up: SetUp) -> list[str]:
     if release < _ONLY_A_DEFAULT_SINCE:
         return _set_otherwise(set_up, _SUBAGENT_VARIABLE, "inherit")
     return _set_otherwise(set_up, f"{_SUBAGENT_VARIABLE}_FORCE")
@@ -147,14 +152,14 @@ def _set_otherwise(set_up: SetUp, name: str, wanted: str = "", but_in: str = "")
     return [f"{name} in {place}" for place, value in places.items() if value != wanted and place != but_in]
 
 
-def _without(in_the_way: Sequence[str], steps: Advice) -> Advice:
-    if not in_the_way:
+def _with_overrides_removed(overrides: Sequence[str], steps: Advice) -> Advice:
+    if not overrides:
         return steps
-    named = " and ".join(in_the_way)
+    named = " and ".join(overrides)
     return Advice(f"{steps.action} Take out {named}, which would override it.", f"{steps.undo} Put back {named}.")
 
 
-def _set(key: str, value: str, release: Version, since: Version, file: str) -> Advice:
+def _advice_to_set(key: str, value: str, release: Version, since: Version, file: str) -> Advice:
     needed = ".".join(map(str, since))
     start = "Set" if release >= since else f"Upgrade Claude Code to {needed} or later, then set"
     return Advice(f'{start} "{key}": {value} in {file}.', f'Remove "{key}" from {file}.')

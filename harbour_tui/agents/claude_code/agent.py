@@ -52,7 +52,7 @@ class ClaudeCode(Agent):
         return stem if UUID.fullmatch(stem) else recorded or stem
 
     def open(self, path: str) -> Transcript:
-        from harbour_tui.agents.claude_code.transcript import ClaudeCodeTranscript
+        from harbour_tui.agents.claude_code.reading.transcript import ClaudeCodeTranscript
 
         return ClaudeCodeTranscript(path)
 
@@ -63,7 +63,7 @@ class ClaudeCode(Agent):
         return process_files.read_process(path)
 
     def usage_lines(self, path: str) -> Iterator[Response]:
-        from harbour_tui.agents.claude_code.usage_lines import usage_lines
+        from harbour_tui.agents.claude_code.reading.usage_lines import usage_lines
 
         return usage_lines(path)
 
@@ -75,15 +75,15 @@ class ClaudeCode(Agent):
 
         return read_set_up(checkouts)
 
-    def has_already(self, wish: SettingKind, value: str, version: str | None, set_up: SetUp) -> bool:
+    def has_already(self, setting: SettingKind, value: str, version: str | None, set_up: SetUp) -> bool:
         from harbour_tui.agents.claude_code.advice import has_already
 
-        return has_already(wish, value, version, set_up)
+        return has_already(setting, value, version, set_up)
 
-    def advice(self, wish: SettingKind, value: str, version: str | None, set_up: SetUp) -> Advice | None:
+    def advice(self, setting: SettingKind, value: str, version: str | None, set_up: SetUp) -> Advice | None:
         from harbour_tui.agents.claude_code.advice import advice
 
-        return advice(wish, value, version, set_up)
+        return advice(setting, value, version, set_up)
 
     def plugin_of(self, kind: str, name: str) -> str | None:
         """A plugin's skill is named `plugin:skill`, and its connector `plugin_<plugin>_<server>`."""

@@ -30,24 +30,24 @@ def read_process(path: str) -> Process | ProcessFileProblem | None:
     if not (named := _NAME.fullmatch(os.path.basename(path))):
         return None
     try:
-        said = read_object(path) if os.path.getsize(path) <= _MOST_BYTES else {}
+        values = read_object(path) if os.path.getsize(path) <= _MOST_BYTES else {}
     except (OSError, RecursionError):
         return ProcessFileProblem.DAMAGED
-    session, pid = text(said.get("sessionId")), int(named[1])
-    if not (session and session.isprintable()) or said.get("pid", pid) != pid:
+    session, pid = text(values.get("sessionId")), int(named[1])
+    if not (session and session.isprintable()) or values.get("pid", pid) != pid:
         return ProcessFileProblem.DAMAGED
-    if not _is_ours(said.get("pidDomain")):
+    if not _is_ours(values.get("pidDomain")):
         return ProcessFileProblem.FOREIGN
-    status, waits_for = _STATUSES.get(text(said.get("status"))), _WAITS.get(text(said.get("waitingFor")))
+    status, waits_for = _STATUSES.get(text(values.get("status"))), _WAITS.get(text(values.get("waitingFor")))
     return Process(
         session,
         pid,
         "idle" if (status, waits_for) == ("waiting", "dialog") else status,
         waits_for,
-        _time(said.get("statusUpdatedAt")),
-        text(said.get("tmux")) or None,
-        started=_time(said.get("startedAt")),
-        start_ticks=ticks if (ticks := text(said.get("procStart"))).isdecimal() else None,
+        _time(values.get("statusUpdatedAt")),
+        text(values.get("tmux")) or None,
+        started=_time(values.get("startedAt")),
+        start_ticks=ticks if (ticks := text(values.get("procStart"))).isdecimal() else None,
         path=path,
     )
 

@@ -8,7 +8,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from harbour_tui.agents.claude_code import host_settings, layout
+from harbour_tui.agents.claude_code import layout
+from harbour_tui.agents.claude_code.host import settings as host_settings
 from harbour_tui.agents.set_up import SetUp
 from harbour_tui.errors import UserError
 from harbour_tui.text.files import read_text

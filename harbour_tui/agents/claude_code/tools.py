@@ -47,17 +47,19 @@ def dialect_of(tool: str) -> Dialect:
     return "powershell" if tool == "PowerShell" else "posix"
 
 
-def tool_use(origin: Origin, key: str, tool: str, given: dict[str, Any]) -> ToolUse:
+def tool_use(origin: Origin, key: str, tool: str, arguments: dict[str, Any]) -> ToolUse:
     kind = kind_of(tool)
     if kind == "shell":
-        return ToolUse(origin, key, tool, given, kind, text(given.get("command")), dialect=dialect_of(tool))
-    if (kind == "read" or kind == "edit") and (path := text(given.get("file_path") or given.get("notebook_path"))):
-        return ToolUse(origin, key, tool, given, kind, "", (path,), lines_asked(given))
-    about = first_text(given, _SUBJECT_INPUTS)
+        return ToolUse(origin, key, tool, arguments, kind, text(arguments.get("command")), dialect=dialect_of(tool))
+    if (kind == "read" or kind == "edit") and (
+        path := text(arguments.get("file_path") or arguments.get("notebook_path"))
+    ):
+        return ToolUse(origin, key, tool, arguments, kind, "", (path,), lines_asked(arguments))
+    about = first_text(arguments, _SUBJECT_INPUTS)
     server = CONNECTOR_TOOL.match(tool)
-    use = ToolUse(origin, key, tool, given, kind, about=about, connector=server[1] if server else "")
+    use = ToolUse(origin, key, tool, arguments, kind, about=about, connector=server[1] if server else "")
     if kind == "subagent":
-        use.subagent_type = text(given.get("subagent_type"))
+        use.subagent_type = text(arguments.get("subagent_type"))
     return use
 
 

@@ -8,8 +8,15 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from harbour_tui.agents.calls.patches import hunk_lines
-from harbour_tui.agents.codex.scripts import Command
-from harbour_tui.agents.codex.tools import called, command_in, having_run, output_of, status_of, tool_use
+from harbour_tui.agents.codex.scripts import ScriptCommand
+from harbour_tui.agents.codex.tools import (
+    command_in,
+    output_of,
+    status_of,
+    tool_and_input,
+    tool_use,
+    with_commands_and_edits,
+)
 from harbour_tui.agents.lines import Entry, LineTranscript
 from harbour_tui.agents.records import REUSED_ID_SEPARATOR, Origin, ToolResult, ToolUse, byte_size
 from harbour_tui.text.json_values import fields, text
@@ -25,7 +32,7 @@ _RECENT_SCRIPTS = 8
 class _Call(Struct, gc=False):
     use: ToolUse
     origin: Origin  # before the call moved to its own folder
-    commands: list[Command] = []
+    commands: list[ScriptCommand] = []
     edited: list[str] = []
     diffs: dict[str, list[str]] = {}  # of the patches that a script applied
     exits: list[int] = []
@@ -33,7 +40,7 @@ class _Call(Struct, gc=False):
     result: ToolResult | None = None
 
 
-class Calls:
+class CallTracker:
     """A script or a command can outlive its call's output. What it does then is put down to that call."""
 
     def __init__(self, transcript: LineTranscript) -> None:
@@ -50,7 +57,7 @@ class Calls:
         name = text(item.get("call_id") or item.get("id"))
         key = name if name and name not in self._seen else f"{name}{REUSED_ID_SEPARATOR}{origin.key}"
         self._seen.add(name)
-        use = tool_use(origin, key, *called(item))
+        use = tool_use(origin, key, *tool_and_input(item))
         self._transcript.batch.append(use)
         if item["type"] == "web_search_call":  # the server runs it, and its results are not kept
             self._transcript.batch.append(
@@ -67,7 +74,7 @@ class Calls:
             call.launched = self._subagents.get(text(use.input.get("target") or use.input.get("id")))
         return use
 
-    def ran(self, event: Entry, started_ms: object = None) -> None:
+    def on_command_end(self, event: Entry, started_ms: object = None) -> None:
         if event.get("source") in ("user_shell", "unified_exec_interaction"):
             return
         call = self._processes.pop(str(event.get("process_id")), None) or self._caller(event, started_ms)
@@ -76,13 +83,13 @@ class Calls:
         code = event["exit_code"] if type(event.get("exit_code")) is int else int(_has_failed(event))
         if call.use.tool == "exec":
             folder = unquote(_FILE_URL.sub("", text(event.get("cwd"))))
-            call.commands.append(Command(command_in(event.get("command")), folder))
+            call.commands.append(ScriptCommand(command_in(event.get("command")), folder))
         elif call.result is None:  # its output is about to say how it ended
             return
         # A background command that ends on a signal was stopped, as a server is.
         self._note_exit(call, max(code, 0) if call.result else code)
 
-    def patched(self, event: Entry) -> None:
+    def on_patch_end(self, event: Entry) -> None:
         if (call := self._caller(event)) and call.use.tool == "exec":
             call.edited += event.get("changes") or ()
             for path, change in fields(None if _has_failed(event) else event.get("changes")).items():
@@ -90,7 +97,7 @@ class Calls:
                 call.diffs.setdefault(text(fields(change).get("move_path")) or path, []).extend(lines)
             self._note_exit(call, int(_has_failed(event)))
 
-    def used_tool(self, event: Entry) -> None:
+    def on_tool_end(self, event: Entry) -> None:
         """Notes how a connector's tool ended, which its output does not say."""
         if call := self._caller(event):
             self._note_exit(call, int(_has_failed(event)))
@@ -110,27 +117,27 @@ class Calls:
             call.result = replace(call.result, status=status_of(call.use, call.result.text, call.exits))
             self._restate(call, call.result)
 
-    def spawned(self, event: Entry) -> None:
+    def on_subagent_start(self, event: Entry) -> None:
         thread, path = text(event.get("agent_thread_id")), text(event.get("agent_path"))
         if thread and (call := self._open.get(text(event.get("id")))) and call.use.kind == "subagent":
             call.launched = thread
             self._subagents |= dict.fromkeys((thread, path, path.rpartition("/")[2]), thread)
 
     def end(self, item: Entry, origin: Origin) -> None:
-        name, (said, exits) = text(item.get("call_id")), output_of(item)
-        result = ToolResult(origin, name, said, byte_size(said), "ok")
+        name, (output, exits) = text(item.get("call_id")), output_of(item)
+        result = ToolResult(origin, name, output, byte_size(output), "ok")
         if call := self._open.pop(name, None):
             if call.use.tool == "exec":
                 self._revise(call)
-            if call.use.kind == "subagent" and (child := _AGENT_ID.search(said)):
+            if call.use.kind == "subagent" and (child := _AGENT_ID.search(output)):
                 call.launched = self._subagents[child[1]] = child[1]
             result.key, result.launched, result.diffs = call.use.key, call.launched, call.diffs
-            result.status = status_of(call.use, said, call.exits or exits)
+            result.status = status_of(call.use, output, call.exits or exits)
             call.result = result
             owner = self._waited_for(call, result) if call.use.tool == "wait" else call
             if owner is self._script:
                 self._script = None
-            self._note_running(owner, said)
+            self._note_running(owner, output)
         self._transcript.batch.append(result)
 
     def _waited_for(self, wait: _Call, result: ToolResult) -> _Call:
@@ -147,12 +154,12 @@ class Calls:
         self._restate(script, script.result)
         return script
 
-    def _note_running(self, call: _Call, said: str) -> None:
-        if cell := _CELL.match(said):
+    def _note_running(self, call: _Call, output: str) -> None:
+        if cell := _CELL.match(output):
             self._cells[cell[1]] = call
         if call.use.tool == "exec_command" or (call.use.tool == "exec" and "exec_command" in call.use.about):
             for pattern in _PROCESSES:
-                for process in pattern.findall(said):
+                for process in pattern.findall(output):
                     self._processes.setdefault(process, call)
 
     def _restate(self, call: _Call, result: ToolResult) -> None:
@@ -168,8 +175,8 @@ class Calls:
         if use.kind == "background" or not (has_others or len(call.edited) > len(use.paths)):
             return False
         revised = replace(use, origin=call.origin, revises=True)
-        commands = call.commands if has_others or not use.command else [Command(use.command, use.origin.cwd)]
-        call.use = having_run(revised, commands, call.edited or use.paths)
+        commands = call.commands if has_others or not use.command else [ScriptCommand(use.command, use.origin.cwd)]
+        call.use = with_commands_and_edits(revised, commands, call.edited or use.paths)
         self._transcript.batch.append(call.use)
         return True
 

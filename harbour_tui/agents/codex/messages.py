@@ -16,12 +16,12 @@ _NOTICES = ("subagent_notification", "turn_aborted", "user_action")
 _REQUEST = re.compile(r"## My request(?: for \w+)?:")
 
 
-def typed(whole: str, origin: Origin) -> Prompt:
+def typed_prompt(whole: str, origin: Origin) -> Prompt:
     """An editor puts its open files and selection before the request."""
     return Prompt(origin, "typed", whole, _REQUEST.split(whole)[-1].strip() or "(an image)")
 
 
-def added(whole: str, role: str, origin: Origin) -> Prompt | Attachment | None:
+def added_by_codex(whole: str, role: str, origin: Origin) -> Prompt | Attachment | None:
     """One part of a message. None if it may be what the person typed."""
     if memory := _MEMORY.match(whole):
         path = f"{memory[1] or origin.cwd}/AGENTS.md"

@@ -14,14 +14,14 @@ _ESCAPED = {"n": "\n", "t": "\t", "r": "\r", "\n": ""}
 PATCH_START = "*** Begin Patch"
 
 
-class Command(NamedTuple):
+class ScriptCommand(NamedTuple):
     text: str
     folder: str
 
 
 class Script(NamedTuple):
     tools: list[str]
-    commands: list[Command]
+    commands: list[ScriptCommand]
     patches: list[str]
 
 
@@ -37,7 +37,7 @@ def read_script(source: str) -> Script:
         elif field == "workdir":
             folder = _value(value)
         elif field:
-            script.commands.append(Command(_value(value), folder))
+            script.commands.append(ScriptCommand(_value(value), folder))
             folder, is_open = "", not folder
         elif PATCH_START in literal:
             script.patches.append(_value(literal))

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from harbour_tui.agents.calls.inputs import CONNECTOR_TOOL, first_text, kinds_by_tool
 from harbour_tui.agents.calls.patches import patched_paths
 from harbour_tui.agents.calls.searches import found_nothing
-from harbour_tui.agents.codex.scripts import PATCH_START, Command, read_script
+from harbour_tui.agents.codex.scripts import PATCH_START, ScriptCommand, read_script
 from harbour_tui.agents.lines import Entry
 from harbour_tui.agents.records import CallKind, CallStatus, Origin, ToolUse
 from harbour_tui.text.json_values import text, texts
@@ -51,57 +51,59 @@ def tool_name(name: str, namespace: str) -> str:
     return whole if namespace.startswith("mcp__") or whole in _KINDS else name
 
 
-def called(item: Entry) -> tuple[str, Entry]:
+def tool_and_input(item: Entry) -> tuple[str, Entry]:
     """A call's tool and its input."""
     tool = text(item.get("name")) or text(item.get("type")).removesuffix("_call")
     if space := text(item.get("namespace")):
         tool = tool_name(tool, space)
-    given = item.get("arguments") or item.get("action")
-    if type(given) is str:
+    arguments = item.get("arguments") or item.get("action")
+    if type(arguments) is str:
         try:
-            given = orjson.loads(given)
+            arguments = orjson.loads(arguments)
         except ValueError:
-            given = {"input": given}
-    return tool, given if type(given) is dict else {"input": text(given or item.get("input"))}
+            arguments = {"input": arguments}
+    return tool, arguments if type(arguments) is dict else {"input": text(arguments or item.get("input"))}
 
 
-def tool_use(origin: Origin, key: str, tool: str, given: Entry) -> ToolUse:
-    use = ToolUse(origin, key, tool, given, "other")
+def tool_use(origin: Origin, key: str, tool: str, arguments: Entry) -> ToolUse:
+    use = ToolUse(origin, key, tool, arguments, "other")
     if tool == "exec":
-        script = read_script(text(given.get("input")))
+        script = read_script(text(arguments.get("input")))
         named = next(iter(script.tools), "")
         commands = [] if _SHELLS.isdisjoint(script.tools) else script.commands
-        _name_kind(use, named)
+        _set_kind(use, named)
         use.about = ", ".join(dict.fromkeys(script.tools))
-        return having_run(use, commands, [path for patch in script.patches for path in patched_paths(patch)])
-    _name_kind(use, tool)
+        return with_commands_and_edits(
+            use, commands, [path for patch in script.patches for path in patched_paths(patch)]
+        )
+    _set_kind(use, tool)
     if use.kind == "shell":
-        command = command_in(given.get("cmd") or given.get("command"))
+        command = command_in(arguments.get("cmd") or arguments.get("command"))
         edited = patched_paths(command) if PATCH_START in command else []
         only_patches = edited and command.startswith(("apply_patch", "applypatch"))
-        folder = text(given.get("workdir") or given.get("working_directory"))
-        _move(use, folder)
-        return having_run(use, [] if only_patches else [Command(command, "")], edited)
+        folder = text(arguments.get("workdir") or arguments.get("working_directory"))
+        _move_to_folder(use, folder)
+        return with_commands_and_edits(use, [] if only_patches else [ScriptCommand(command, "")], edited)
     if use.kind == "edit":
-        return having_run(use, [], patched_paths(text(given.get("input"))))
-    if use.kind == "read" and (path := text(given.get("path") or given.get("file_path"))):
-        use.paths, first, length = (path,), given.get("offset", 1), given.get("limit")
+        return with_commands_and_edits(use, [], patched_paths(text(arguments.get("input"))))
+    if use.kind == "read" and (path := text(arguments.get("path") or arguments.get("file_path"))):
+        use.paths, first, length = (path,), arguments.get("offset", 1), arguments.get("limit")
         if type(first) is int and type(length) is int and 0 < first | length < 1 << 30:
             use.lines = first, first + length - 1
-    use.about = first_text(given, _SUBJECT_INPUTS)
-    use.subagent_type = text(given.get("agent_type")) if use.kind == "subagent" else ""
+    use.about = first_text(arguments, _SUBJECT_INPUTS)
+    use.subagent_type = text(arguments.get("agent_type")) if use.kind == "subagent" else ""
     return use
 
 
 def patches_in(use: ToolUse) -> list[str]:
     """Returns the patches that a call was given, as its input, in a script or in a command."""
-    given = text(use.input.get("input")) or command_in(use.input.get("cmd") or use.input.get("command"))
+    arguments = text(use.input.get("input")) or command_in(use.input.get("cmd") or use.input.get("command"))
     if use.tool == "exec":
-        return read_script(given).patches
-    return [given[given.index(PATCH_START) :]] if PATCH_START in given else []
+        return read_script(arguments).patches
+    return [arguments[arguments.index(PATCH_START) :]] if PATCH_START in arguments else []
 
 
-def _name_kind(use: ToolUse, tool: str) -> None:
+def _set_kind(use: ToolUse, tool: str) -> None:
     if kind := _KINDS.get(tool):
         use.kind = kind
     elif server := CONNECTOR_TOOL.match(tool):
@@ -110,19 +112,19 @@ def _name_kind(use: ToolUse, tool: str) -> None:
         use.kind = _KINDS.get(tool.rpartition("__")[2], use.kind)
 
 
-def _move(use: ToolUse, folder: str) -> None:
+def _move_to_folder(use: ToolUse, folder: str) -> None:
     cwd = use.origin.cwd
     if folder and folder != cwd:
         is_whole = folder.startswith(("/", "~")) or _WINDOWS.match(folder)
         use.origin = replace(use.origin, cwd=folder if is_whole else f"{cwd}/{folder}")
 
 
-def having_run(use: ToolUse, commands: Sequence[Command], edited: Sequence[str]) -> ToolUse:
+def with_commands_and_edits(use: ToolUse, commands: Sequence[ScriptCommand], edited: Sequence[str]) -> ToolUse:
     """One script is one call, so its commands are joined as a shell would have run them."""
     use.paths = tuple(dict.fromkeys(path.strip() for path in edited)) if edited else ()
     if commands:
         home = use.origin.cwd
-        _move(use, commands[0].folder)
+        _move_to_folder(use, commands[0].folder)
         lines, folder = [], commands[0].folder or home
         for command in commands:
             if (command.folder or home) != folder:
@@ -145,22 +147,22 @@ def _joined(commands: list[str]) -> str:
     return "".join([line + ("; " if _ONE_PLAIN_LINE.fullmatch(line) else "\n") for line in others]) + last
 
 
-def command_in(given: Any) -> str:
+def command_in(arguments: Any) -> str:
     """From text, or from the words of a program, which is mostly a shell with a script."""
-    if type(given) is not list:
-        return text(given)
-    words = texts(given)
+    if type(arguments) is not list:
+        return text(arguments)
+    words = texts(arguments)
     if len(words) > 2 and words[-2].lower() in ("-lc", "-c", "-command", "/c") and _SHELL.fullmatch(words[0]):
         return words[-1]
     return shlex.join(words)
 
 
-def said_in(content: Any) -> str:
+def text_of(content: Any) -> str:
     """The text of a message or an output, without its images."""
     if type(content) is str:
         return content
     if type(content) is dict:
-        return said_in(content.get("content"))
+        return text_of(content.get("content"))
     parts = content if type(content) is list else ()
     return "\n".join([text(part["text"]) for part in parts if type(part) is dict and "text" in part])
 
@@ -169,21 +171,21 @@ def output_of(item: Entry) -> tuple[str, list[int]]:
     """What the model was told, and any exit codes in it."""
     if "tools" in item:
         return orjson.dumps(item["tools"]).decode(), []
-    said = said_in(item.get("output"))
-    if said.startswith('{"output":'):
+    output = text_of(item.get("output"))
+    if output.startswith('{"output":'):
         with suppress(ValueError, KeyError, TypeError):
-            whole = orjson.loads(said)
+            whole = orjson.loads(output)
             return text(whole["output"]), [int(whole["metadata"]["exit_code"])]
-    if said.startswith("Script "):
-        return said, [int(code) for code in _EXIT_IN_SCRIPT.findall(said)]
-    end = said.find("\nOutput:")
-    found = _EXIT.search(said, 0, end if end >= 0 else 200)
-    return said, [int(found[1])] if found else []
+    if output.startswith("Script "):
+        return output, [int(code) for code in _EXIT_IN_SCRIPT.findall(output)]
+    end = output.find("\nOutput:")
+    found = _EXIT.search(output, 0, end if end >= 0 else 200)
+    return output, [int(found[1])] if found else []
 
 
-def status_of(use: ToolUse, said: str, exits: Sequence[int]) -> CallStatus:
+def status_of(use: ToolUse, output: str, exits: Sequence[int]) -> CallStatus:
     """No output says that it is an error. A script has failed only if all its commands have."""
-    if exits and not said.startswith("Script failed"):
+    if exits and not output.startswith("Script failed"):
         is_empty_search = len(exits) == 1 and found_nothing(use.command, exits[0])
         return "failed" if all(exits) and not is_empty_search else "ok"
-    return "refused" if _DECLINED.match(said) else "failed" if _FAILED.match(said) else "ok"
+    return "refused" if _DECLINED.match(output) else "failed" if _FAILED.match(output) else "ok"

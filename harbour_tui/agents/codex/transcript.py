@@ -5,10 +5,10 @@ import re
 from msgspec.structs import replace
 
 from harbour_tui.agents.codex import layout, messages
-from harbour_tui.agents.codex.calls import Calls
-from harbour_tui.agents.codex.history import History
-from harbour_tui.agents.codex.tools import said_in
-from harbour_tui.agents.codex.usage import Quotas, Usage
+from harbour_tui.agents.codex.calls import CallTracker
+from harbour_tui.agents.codex.copied_history import CopiedHistory
+from harbour_tui.agents.codex.tools import text_of
+from harbour_tui.agents.codex.usage import QuotaTracker, UsageTracker
 from harbour_tui.agents.lines import Entry, LineTranscript, first_entry
 from harbour_tui.agents.records import MAIN_THREAD, Attachment, Compaction, ConversationText, Origin, Prompt, byte_size
 from harbour_tui.agents.signs import Sign, failure_sign
@@ -32,7 +32,12 @@ class CodexTranscript(LineTranscript):
     def __init__(self, path: str) -> None:
         super().__init__(path, record_start='{"timestamp"')
         self._id = self.session_id = layout.id_in_name(path)
-        self._history, self._usage, self._calls, self._quotas = History({}, 0), Usage(self), Calls(self), Quotas()
+        self._history, self._usage, self._calls, self._quotas = (
+            CopiedHistory({}, 0),
+            UsageTracker(self),
+            CallTracker(self),
+            QuotaTracker(),
+        )
         self._has_header = self._is_bare = self._has_tasks = self._has_prompt = False
         self._instructions = ""
         self._copied_bytes = 0
@@ -55,7 +60,7 @@ class CodexTranscript(LineTranscript):
             self._item(entry["payload"])
         elif kind == "token_usage_record":
             self.is_transcript = True
-            self._usage.recorded(entry["payload"], self._here(), self._id)
+            self._usage.on_usage_record(entry["payload"], self._here(), self._id)
         elif kind == "turn_context":
             self._set_up(entry["payload"])
         elif kind == "compacted":
@@ -73,12 +78,12 @@ class CodexTranscript(LineTranscript):
     def _header(self, header: Entry, is_bare: bool) -> None:
         """Only the first names the thread. If that line is damaged, the file's name still does."""
         if not self._has_header and self.reader.skipped and self._id not in ("", header.get("id")):
-            self._has_header, self._history = True, History({"id": self._id}, self.clock.at)
+            self._has_header, self._history = True, CopiedHistory({"id": self._id}, self.clock.at)
         if self._has_header:
             self._history.note_header(header, self.reader.lines)
             return
         self.is_transcript = self._has_header = True
-        self._is_bare, self._history = is_bare, History(header, self.clock.at)
+        self._is_bare, self._history = is_bare, CopiedHistory(header, self.clock.at)
         self._id = self.session_id = text(header.get("id")) or self._id
         if root := layout.root_of(self.reader.path, header):
             self.thread, self.session_id = self._id, text(layout.header_in(first_entry(root)).get("id"))
@@ -125,12 +130,12 @@ class CodexTranscript(LineTranscript):
         elif self.sign == "permission" and kind in _APPROVED:
             self._note_work()
         if self.with_messages and (kind == "error" or kind in _TASK_ENDS):
-            said = text((event if kind == "error" else fields(event.get("error"))).get("message"))
-            self.batch.append(ConversationText(origin := self._here(), origin.key, "error", said))
+            words = text((event if kind == "error" else fields(event.get("error"))).get("message"))
+            self.batch.append(ConversationText(origin := self._here(), origin.key, "error", words))
         if kind == "token_count":
             self.is_transcript, origin = True, self._here()
             if info := event.get("info"):
-                self._usage.counted(info, origin)
+                self._usage.on_token_count(info, origin)
             if type(limits := event.get("rate_limits")) is dict:
                 self.batch += self._quotas.changed(limits, origin)
         elif kind == "item_completed":
@@ -149,11 +154,11 @@ class CodexTranscript(LineTranscript):
         elif kind == "thread_settings_applied":
             self._set_up({"service_tier": None} | event["thread_settings"])
         elif kind == "exec_command_end":
-            self._calls.ran(event)
+            self._calls.on_command_end(event)
         elif kind == "patch_apply_end":
-            self._calls.patched(event)
+            self._calls.on_patch_end(event)
         elif kind == "mcp_tool_call_end":
-            self._calls.used_tool(event)
+            self._calls.on_tool_end(event)
         else:
             self.pass_over(text(kind))
 
@@ -172,20 +177,20 @@ class CodexTranscript(LineTranscript):
     def _completed(self, item: Entry, started_ms: object) -> None:
         kind = item["type"]
         if kind == "UserMessage":
-            self._typed(said_in(item.get("content")))
+            self._typed(text_of(item.get("content")))
         elif kind == "CommandExecution":
-            self._calls.ran(item, started_ms)
+            self._calls.on_command_end(item, started_ms)
         elif kind == "FileChange":
-            self._calls.patched(item)
+            self._calls.on_patch_end(item)
         elif kind in ("McpToolCall", "DynamicToolCall"):
-            self._calls.used_tool(item)
+            self._calls.on_tool_end(item)
         elif kind == "SubAgentActivity":
-            self._calls.spawned(item)
+            self._calls.on_subagent_start(item)
         else:
             self.pass_over(text(kind))
 
     def _typed(self, whole: str) -> None:
-        self.batch.append(messages.typed(whole, self._here()))
+        self.batch.append(messages.typed_prompt(whole, self._here()))
         self._has_prompt = True
         self._note_work()
         self._usage.hint = self._usage.hint or "prompt"
@@ -200,7 +205,7 @@ class CodexTranscript(LineTranscript):
             usage.opening = usage.opening or self._here()
             if kind == "message" and self.with_messages:
                 self.batch.append(
-                    ConversationText(origin := self._here(), origin.key, "reply", said_in(item.get("content")))
+                    ConversationText(origin := self._here(), origin.key, "reply", text_of(item.get("content")))
                 )
             if kind == "message" and not self._has_tasks:
                 self.reply = "text"
@@ -218,9 +223,9 @@ class CodexTranscript(LineTranscript):
         elif kind == "message":
             self._message(item, origin)
         elif kind == "agent_message":  # the first is a subagent's task
-            said, is_task = said_in(item.get("content")), not self._has_prompt
+            words, is_task = text_of(item.get("content")), not self._has_prompt
             self._has_prompt = True
-            self.batch.append(Prompt(origin, "typed" if is_task else "notice", said, said.split("Payload:\n", 1)[-1]))
+            self.batch.append(Prompt(origin, "typed" if is_task else "notice", words, words.split("Payload:\n", 1)[-1]))
         elif kind == "additional_tools":
             self.batch += messages.base_parts("", item.get("tools"), replace(origin, key=self._id))
         else:
@@ -234,7 +239,7 @@ class CodexTranscript(LineTranscript):
                 continue
             if not self.cwd and (named := _CWD.match(whole)):
                 self.cwd = origin.cwd = named[1].strip()
-            if record := messages.added(whole, item["role"], origin.part(number)):
+            if record := messages.added_by_codex(whole, item["role"], origin.part(number)):
                 self.batch.append(record)
             elif self._is_bare:
                 self._typed(whole)
@@ -256,9 +261,9 @@ def _failure(error: object) -> Sign:
 
 
 def _size_of(item: Entry) -> int:
-    return byte_size(said_in(item.get("content") or item.get("output") or item.get("arguments") or item.get("input")))
+    return byte_size(text_of(item.get("content") or item.get("output") or item.get("arguments") or item.get("input")))
 
 
 def _size_of_history(compacted: Entry, base: str = "") -> int:
     items = (item for item in compacted.get("replacement_history") or () if type(item) is dict)
-    return sum(_size_of(item) for item in items if not base or said_in(item.get("content")) != base)
+    return sum(_size_of(item) for item in items if not base or text_of(item.get("content")) != base)

@@ -21,7 +21,7 @@ def token_counts(usage: Entry) -> tuple[int, int, int, int]:
     return max(0, sent - read - written), output, read, written
 
 
-class Usage:
+class UsageTracker:
     """A response's usage comes after all that it wrote, so it is placed where its first item was."""
 
     def __init__(self, transcript: LineTranscript) -> None:
@@ -34,10 +34,10 @@ class Usage:
         self.calls = self.searches = 0  # of the open response
         self._total: Any = None
         self._recorded: set[str] = set()
-        self._callless: Response | None = None  # the task's latest response, if it made no call
+        self._without_calls: Response | None = None  # the task's latest response, if it made no call
 
     def end_task(self) -> None:
-        self.opening = self._callless = None
+        self.opening = self._without_calls = None
         self.calls = self.searches = 0
 
     def set_up(self, settings: Entry) -> None:
@@ -53,7 +53,7 @@ class Usage:
         """A copy's last event is sent again."""
         self._total = info.get("total_token_usage")
 
-    def counted(self, info: Entry, origin: Origin) -> None:
+    def on_token_count(self, info: Entry, origin: Origin) -> None:
         """An event is sent again whenever anything in it changes, so it is a turn only if the total has moved."""
         total, last = info.get("total_token_usage"), info.get("last_token_usage")
         if self._recorded or not last:
@@ -62,7 +62,7 @@ class Usage:
         is_inherited = before is None and self.opening is None and total not in (last, None)
         self._add(last, origin.key, self.model, origin, is_new=(total is None or total != before) and not is_inherited)
 
-    def recorded(self, record: Entry, origin: Origin, thread: str) -> None:
+    def on_usage_record(self, record: Entry, origin: Origin, thread: str) -> None:
         name = text(record.get("response_id"))
         key = f"{text(record.get('thread_id')) or thread}:{name}" if name else origin.key
         self._add(record["usage"], key, text(record.get("model")) or self.model, origin, key not in self._recorded)
@@ -77,19 +77,19 @@ class Usage:
         response.cache_seconds = OPENAI_CACHE if written else None
         response.web_searches, response.cache_hint, response.effort = self.searches, self.hint, self.effort
         self._transcript.batch.append(response)
-        self._callless = None if self.calls else response
+        self._without_calls = None if self.calls else response
         self.opening = self.hint = None
         self.calls = self.searches = 0
 
     def compacted(self) -> None:
         """A response that neither called a tool nor ended its task wrote the summary."""
-        if summary := self._callless:
+        if summary := self._without_calls:
             origin = replace(summary.origin, thread=side_thread(summary.origin.thread, f"{summary.key}:compaction"))
             self._transcript.batch.append(replace(summary, origin=origin, side_call="compaction"))
         self.end_task()
 
 
-class Quotas:
+class QuotaTracker:
     """The account's limits, each time that a reading changes."""
 
     def __init__(self) -> None:

@@ -87,8 +87,8 @@ def folder_of(path: str, project_hash: str) -> str:
             for above in map(str, (spelled, *spelled.parents)):
                 if _hash(above) == project_hash:
                     return above
-        if told := _WORKSPACE.search(content):
-            return told[1].replace("\\\\", "\\")
+        if stated := _WORKSPACE.search(content):
+            return stated[1].replace("\\\\", "\\")
     return ""
 
 

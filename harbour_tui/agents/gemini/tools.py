@@ -39,31 +39,31 @@ _STATUSES: dict[str, CallStatus] = {"success": "ok", "error": "failed", "cancell
 
 
 def tool_use(origin: Origin, key: str, call: Entry) -> ToolUse:
-    tool, given = text(call.get("name")), fields(call.get("args"))
-    use = ToolUse(origin, key, tool, given, _KINDS.get(tool, "plan" if tool.startswith("tracker_") else "other"))
+    tool, arguments = text(call.get("name")), fields(call.get("args"))
+    use = ToolUse(origin, key, tool, arguments, _KINDS.get(tool, "plan" if tool.startswith("tracker_") else "other"))
     if use.kind == "shell":
-        use.command = text(given.get("command"))
-        use.origin = in_folder(origin, text(given.get("dir_path") or given.get("directory")))
+        use.command = text(arguments.get("command"))
+        use.origin = in_folder(origin, text(arguments.get("dir_path") or arguments.get("directory")))
     elif use.kind in ("read", "edit"):
-        path = text(given.get("file_path") or given.get("absolute_path"))
-        named = [path] if path else texts(given.get("include") or given.get("paths"))
-        use.paths, use.lines = tuple(name for name in named if path or not _GLOB.search(name)), _lines_asked(given)
+        path = text(arguments.get("file_path") or arguments.get("absolute_path"))
+        named = [path] if path else texts(arguments.get("include") or arguments.get("paths"))
+        use.paths, use.lines = tuple(name for name in named if path or not _GLOB.search(name)), _lines_asked(arguments)
         use.about = "" if use.paths else " ".join(named)
     else:
-        use.about = first_text(given, _SUBJECT_INPUTS)
-        if use.kind == "web" and (url := _URL.search(text(given.get("prompt")))):
+        use.about = first_text(arguments, _SUBJECT_INPUTS)
+        if use.kind == "web" and (url := _URL.search(text(arguments.get("prompt")))):
             use.about = url[0]
         elif use.kind == "subagent":
-            use.subagent_type = text(given.get("agent_name")) or tool
+            use.subagent_type = text(arguments.get("agent_name")) or tool
         elif use.kind == "other" and (server := _CONNECTOR.match(tool)):
             use.kind, use.connector = "connector", server[1] or server[2]
     return use
 
 
-def _lines_asked(given: Entry) -> LineRange:
-    if "start_line" in given or "end_line" in given:
-        return line_number(given.get("start_line")) or 1, line_number(given.get("end_line")) or None
-    skipped, length = line_number(given.get("offset")), line_number(given.get("limit"))
+def _lines_asked(arguments: Entry) -> LineRange:
+    if "start_line" in arguments or "end_line" in arguments:
+        return line_number(arguments.get("start_line")) or 1, line_number(arguments.get("end_line")) or None
+    skipped, length = line_number(arguments.get("offset")), line_number(arguments.get("limit"))
     return skipped + 1, skipped + length if length else None
 
 
@@ -76,8 +76,8 @@ def text_in(result: Any) -> str:
     found = [text(result)]
     for part in objects(result if type(result) is list else [result]):
         response = fields(fields(part.get("functionResponse")).get("response"))
-        said = text(response.get("output") or response.get("error") or part.get("text"))
-        found.append(said or (orjson.dumps(response).decode() if response and "output" not in response else ""))
+        words = text(response.get("output") or response.get("error") or part.get("text"))
+        found.append(words or (orjson.dumps(response).decode() if response and "output" not in response else ""))
     return "\n".join(filter(None, found))
 
 
@@ -85,10 +85,10 @@ def tool_result(origin: Origin, key: str, call: Entry, result: str) -> ToolResul
     status = _STATUSES[call["status"]]
     if status == "ok" and call.get("name") == "run_shell_command" and (ended := _FAILED.search(result[-500:])):
         status = "ok" if found_nothing(text(fields(call.get("args")).get("command")), int(ended[1])) else "failed"
-    ended_as = ToolResult(origin, key, result, byte_size(result), status, text(call.get("agentId")) or None)
+    record = ToolResult(origin, key, result, byte_size(result), status, text(call.get("agentId")) or None)
     if lines := hunk_lines(text(fields(call.get("resultDisplay")).get("fileDiff"))):
-        ended_as.diffs = {"": lines}
-    return ended_as
+        record.diffs = {"": lines}
+    return record
 
 
 def after_edit(edit: ToolUse, content: str | None) -> str | None:

@@ -83,7 +83,7 @@ class GeminiTranscript(Transcript):
             if undone := self._origins.get(text(entry["$rewindTo"])):
                 self._follows = undone.position - 1
         elif "id" in entry:
-            yield from self._guarded(entry)
+            yield from self._message_or_skip(entry)
         elif "$set" in entry or "sessionId" in entry:
             changes = fields(entry.get("$set", entry))
             if not self.is_transcript and "sessionId" in changes:
@@ -93,7 +93,7 @@ class GeminiTranscript(Transcript):
             for message in objects(changes.get("messages")):
                 # A part of the file cannot tell the history from what is new, but only the history has counts.
                 if not (self.is_partial and is_restated and (message.get("tokens") or not _is_summary(message))):
-                    yield from self._guarded(message, is_restated)
+                    yield from self._message_or_skip(message, is_restated)
         elif "$patch" in entry:
             yield from self._patched(fields(entry["$patch"]))
         else:
@@ -130,7 +130,7 @@ class GeminiTranscript(Transcript):
         self.clock.tick(timestamp)
         return self.origin(key)
 
-    def _guarded(self, message: Entry, is_restated: bool = False) -> list[Record]:
+    def _message_or_skip(self, message: Entry, is_restated: bool = False) -> list[Record]:
         try:
             return list(self._message(message, is_restated))
         except ValueError as error:
@@ -149,26 +149,26 @@ class GeminiTranscript(Transcript):
             return
         if is_new := name not in self._origins:
             self._origins[name] = self._origin(f"{self._name}:{name}", timestamp)
-        origin, said = self._origins[name], _text_of(message.get("content"))
+        origin, words = self._origins[name], _text_of(message.get("content"))
         is_kept = self._compressed_at is not None and timestamp == self._compressed_at
-        if is_new and not message.get("tokens") and (is_restated or is_kept or _SUMMARY.match(said)):
-            yield from self._retold(origin, message, said)
+        if is_new and not message.get("tokens") and (is_restated or is_kept or _SUMMARY.match(words)):
+            yield from self._compressed_history(origin, message, words)
             return
         if is_new:
             self._compressed_at = None
         if kind == "gemini":
             self._latest = name if is_new else self._latest
-            if self.with_messages and said and not is_restated:
-                yield ConversationText(origin, origin.key, "reply", said)
+            if self.with_messages and words and not is_restated:
+                yield ConversationText(origin, origin.key, "reply", words)
             yield from self._reply(origin, message, is_restated)
             if name == self._latest and not is_restated:
-                self._note_reply(said, objects(message.get("toolCalls")))
-        elif is_new and said:
+                self._note_reply(words, objects(message.get("toolCalls")))
+        elif is_new and words:
             self._latest = name
             self.note("prompted")
-            yield from self._user(origin, said, _text_of(message.get("displayContent")))
+            yield from self._user(origin, words, _text_of(message.get("displayContent")))
 
-    def _note_reply(self, said: str, calls: list[Entry]) -> None:
+    def _note_reply(self, words: str, calls: list[Entry]) -> None:
         """Text may yet be written again with calls, so it is not known to end the work."""
         statuses = {text(call.get("status")) for call in calls}
         if "awaiting_approval" in statuses:
@@ -177,33 +177,35 @@ class GeminiTranscript(Transcript):
             self.note("interrupted")
         else:
             self.note("prompted")
-            self.reply = "text" if said and not calls else None
+            self.reply = "text" if words and not calls else None
 
-    def _note_stop(self, kind: str, said: str, timestamp: Any) -> None:
+    def _note_stop(self, kind: str, words: str, timestamp: Any) -> None:
         """A mistyped command is an error too, so only the API's count."""
-        is_failure = kind == "error" and "API Error" in said
-        if is_failure or (kind == "info" and said.startswith("Request cancelled")):
+        is_failure = kind == "error" and "API Error" in words
+        if is_failure or (kind == "info" and words.startswith("Request cancelled")):
             self.clock.tick(timestamp)
-            self.note(failure_sign(said) if is_failure else "interrupted")
+            self.note(failure_sign(words) if is_failure else "interrupted")
             self._latest = ""
 
-    def _retold(self, origin: Origin, message: Entry, said: str) -> Iterator[Record]:
+    def _compressed_history(self, origin: Origin, message: Entry, words: str) -> Iterator[Record]:
         """A compression has no marker. It puts a summary in the history, then the latest messages under new ids."""
-        is_summary = message["type"] == "user" and said and not said.startswith("<session_context>")
-        if is_summary and (self._compressed_at is None or _SUMMARY.match(said)):
+        is_summary = message["type"] == "user" and words and not words.startswith("<session_context>")
+        if is_summary and (self._compressed_at is None or _SUMMARY.match(words)):
             self._compressed_at = message.get("timestamp") or ""
             yield Compaction(origin.part("compaction"))
-            yield Prompt(self._origin(origin.key), "summary", said, said)
-        elif self._compressed_at is not None and said:
-            yield Prompt(origin, "summary", said, said)
+            yield Prompt(self._origin(origin.key), "summary", words, words)
+        elif self._compressed_at is not None and words:
+            yield Prompt(origin, "summary", words, words)
 
     def _user(self, origin: Origin, content: str, shown: str) -> Iterator[Record]:
         if content.startswith("<session_context>"):
             yield Attachment(origin, "reminder", "session context", byte_size(content), {})
             return
         rest = _HOOK.sub("", content)
-        if said := (shown or rest.partition(_REFERENCED)[0]).strip():
-            yield Prompt(origin, "notice" if said.startswith(_NOTICES) else "typed", rest, said, follows=self._follows)
+        if words := (shown or rest.partition(_REFERENCED)[0]).strip():
+            yield Prompt(
+                origin, "notice" if words.startswith(_NOTICES) else "typed", rest, words, follows=self._follows
+            )
             self._follows = None
         if added := "\n".join(_HOOK.findall(content)):
             yield Attachment(self._origin(f"{origin.key}:hook"), "hook", "hook output", byte_size(added), {}, added)
@@ -241,5 +243,5 @@ def _is_summary(message: Entry) -> bool:
 
 def _text_of(content: Any) -> str:
     parts = content if type(content) is list else [content]
-    said = (text(part) or ("" if fields(part).get("thought") else text(fields(part).get("text"))) for part in parts)
-    return "\n".join(filter(None, said))
+    words = (text(part) or ("" if fields(part).get("thought") else text(fields(part).get("text"))) for part in parts)
+    return "\n".join(filter(None, words))

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from harbour_tui.agents.agent import SUFFIXES, Agent, FileStamp, Member, Transcript, is_inside_a_file
 from harbour_tui.agents.opencode import database, files
-from harbour_tui.agents.opencode.connection import standing
+from harbour_tui.agents.opencode.connection import size_and_time
 from harbour_tui.agents.records import ToolUse
 
 _DATABASES = (".db", ".sqlite", ".sqlite3")
@@ -50,7 +50,7 @@ class Opencode(Agent):
     def stamp(self, file: FileStamp) -> FileStamp:
         if file.path.endswith(SUFFIXES):
             return files.with_messages(file, *tree) if (tree := files.in_tree(file.path)) else file
-        size, mtime_ns = standing(file.path + self.side_file_suffix)
+        size, mtime_ns = size_and_time(file.path + self.side_file_suffix)
         # A commit can be read only a moment after it reached the log, so a new one is looked at again.
         is_new = abs(time.time_ns() - mtime_ns) < _SETTLING_NS
         return FileStamp(file.path, file.size + size + (1 if is_new else 0), max(file.mtime_ns, mtime_ns))
@@ -60,7 +60,7 @@ class Opencode(Agent):
             if self.claims(file.path, named):
                 return database.members(file.path)
             try:
-                if database.is_one(file.path):
+                if database.is_database(file.path):
                     return database.members(file.path)
             except OSError:
                 if named:

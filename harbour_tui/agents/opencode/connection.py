@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from sqlite3 import Connection
 
-_PATIENCE_SECONDS = 0.1
+_BUSY_TIMEOUT_SECONDS = 0.1
 
 
-def standing(path: str) -> tuple[int, int]:
+def size_and_time(path: str) -> tuple[int, int]:
     """A file's size and time, or zeros if it is not there."""
     try:
         found = os.stat(path)
@@ -23,7 +23,7 @@ def standing(path: str) -> tuple[int, int]:
 
 
 @contextmanager
-def reading(path: str) -> Iterator["Connection"]:
+def open_read_only(path: str) -> Iterator["Connection"]:
     """Whatever goes wrong is raised as an OSError."""
     import sqlite3  # only for those who have a database
 
@@ -40,21 +40,21 @@ def _connected(path: str) -> Iterator["Connection"]:
     """A plain read-only connection would make the log (-wal) and its index (-shm), and write to the index."""
     import sqlite3
 
-    before, log = standing(path), standing(f"{path}-wal")
+    before, log = size_and_time(path), size_and_time(f"{path}-wal")
     if log[0] and not os.path.exists(f"{path}-shm"):
         yield _private_copy(path, before, log)
         return
-    at_rest = not log[0] and not standing(f"{path}-journal")[0]
+    at_rest = not log[0] and not size_and_time(f"{path}-journal")[0]
     address = f"{Path(path).absolute().as_uri()}?mode=ro&{'immutable' if at_rest else 'readonly_shm'}=1"
-    with closing(sqlite3.connect(address, _PATIENCE_SECONDS, uri=True)) as database:
+    with closing(sqlite3.connect(address, _BUSY_TIMEOUT_SECONDS, uri=True)) as database:
         database.execute("begin")  # so that all its tables are seen at one moment
         yield database
-    if at_rest and standing(path) != before:
+    if at_rest and size_and_time(path) != before:
         raise OSError(None, "it changed while it was being read")
 
 
 @lru_cache(maxsize=1)
-def _private_copy(path: str, *_standing: tuple[int, int]) -> "Connection":
+def _private_copy(path: str, *_sizes_and_times: tuple[int, int]) -> "Connection":
     """SQLite cannot read a log that has lost its index, as in a backup, without making another."""
     import shutil
     import sqlite3

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 from harbour_tui.agents.agent import FileStamp, Member
 from harbour_tui.agents.lines import Entry
-from harbour_tui.agents.opencode.connection import reading
-from harbour_tui.agents.opencode.stored import SAFE_ID, Stored, root_of
+from harbour_tui.agents.opencode.connection import open_read_only
+from harbour_tui.agents.opencode.session_data import SAFE_ID, SessionData, root_of
 from harbour_tui.text.json_lines import parse_line
 from harbour_tui.text.json_values import text
 
@@ -21,7 +21,7 @@ _ROWS = ("message", "part", "session_message", "session_part")
 _BYTES_A_ROW = 2000  # roughly, since measuring them would read them all
 
 
-def is_one(path: str) -> bool:
+def is_database(path: str) -> bool:
     with open(path, "rb") as file:
         return file.read(len(_MAGIC)) == _MAGIC
 
@@ -30,7 +30,7 @@ def members(path: str) -> list[Member]:
     """Each session has the made-up path `database/id`."""
     parents: dict[str, str] = {}
     rows, latest, changes = Counter[str](), Counter[str](), Counter[str]()
-    with reading(path) as database:
+    with open_read_only(path) as database:
         tables = _tables(database)
         for table in (table for table in _SESSIONS if table in tables):
             for session, parent in database.execute(f"select id, parent_id from {table}"):
@@ -56,17 +56,17 @@ def members(path: str) -> list[Member]:
 
 
 def holds(path: str, session: str) -> bool:
-    with reading(path) as database:
+    with open_read_only(path) as database:
         return _info(database, _tables(database), session) is not None
 
 
-def read(path: str, session: str) -> tuple[Stored, bool]:
+def read(path: str, session: str) -> tuple[SessionData, bool]:
     """The session, and whether it is a subagent of another that is there."""
-    with reading(path) as database:
+    with open_read_only(path) as database:
         tables = _tables(database)
         if (info := _info(database, tables, session)) is None:
             raise OSError("the database no longer has it")
-        stored = Stored(info)
+        stored = SessionData(info)
         old = _old_messages(database, stored) if "message" in tables and "part" in tables else {}
         new = _new_messages(database, stored, "session_part" in tables) if "session_message" in tables else {}
         is_subagent = _info(database, tables, text(info["parentID"])) is not None
@@ -97,7 +97,9 @@ def _info(database: "Connection", tables: list[str], session: str) -> Entry | No
     return None
 
 
-def _rows(database: "Connection", stored: Stored, columns: str, table: str, order: str) -> Iterator[tuple[Any, ...]]:
+def _rows(
+    database: "Connection", stored: SessionData, columns: str, table: str, order: str
+) -> Iterator[tuple[Any, ...]]:
     query = f"select cast(data as blob), {columns} from {table} where session_id = ? order by {order}"
     for data, *others in database.execute(query, (stored.info["id"],)):
         try:
@@ -106,7 +108,7 @@ def _rows(database: "Connection", stored: Stored, columns: str, table: str, orde
             stored.damaged.append(f"a row of the table {table} is not a JSON object")
 
 
-def _old_messages(database: "Connection", stored: Stored) -> dict[str, Entry]:
+def _old_messages(database: "Connection", stored: SessionData) -> dict[str, Entry]:
     rows = _rows(database, stored, "id, cast(time_created as int)", "message", "time_created, id")
     messages = {name: data | {"id": name, "row_created": created or 0, "parts": []} for data, name, created in rows}
     for data, message in _rows(database, stored, "message_id", "part", "time_created, id"):
@@ -115,7 +117,7 @@ def _old_messages(database: "Connection", stored: Stored) -> dict[str, Entry]:
     return messages
 
 
-def _new_messages(database: "Connection", stored: Stored, has_parts: bool) -> dict[str, Entry]:
+def _new_messages(database: "Connection", stored: SessionData, has_parts: bool) -> dict[str, Entry]:
     rows = _rows(database, stored, "id, type, cast(time_created as int)", "session_message", "seq")
     messages = {name: data | {"id": name, "type": kind, "row_created": at or 0} for data, name, kind, at in rows}
     for data, message, kind in (

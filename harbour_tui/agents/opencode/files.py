@@ -8,8 +8,8 @@ from pathlib import Path
 
 from harbour_tui.agents.agent import FileStamp
 from harbour_tui.agents.lines import Entry
-from harbour_tui.agents.opencode.connection import standing
-from harbour_tui.agents.opencode.stored import SAFE_ID, Stored, root_of
+from harbour_tui.agents.opencode.connection import size_and_time
+from harbour_tui.agents.opencode.session_data import SAFE_ID, SessionData, root_of
 from harbour_tui.text.files import cause_of, read_start
 from harbour_tui.text.json_lines import read_object
 from harbour_tui.text.json_values import fields, microseconds, objects, text
@@ -44,18 +44,18 @@ def main_path_of(path: str) -> str | None:
         return None
     if not ids[1]:
         return path
-    paths, parents = _sessions_in(os.path.dirname(path), standing(os.path.dirname(path)))
+    paths, parents = _sessions_in(os.path.dirname(path), size_and_time(os.path.dirname(path)))
     root = root_of(ids[0], parents | {ids[0]: ids[1]})
     return path if root == ids[0] else paths[root]
 
 
 def subagents_of(path: str) -> list[str]:
-    paths, parents = _sessions_in(os.path.dirname(path), standing(os.path.dirname(path)))
+    paths, parents = _sessions_in(os.path.dirname(path), size_and_time(os.path.dirname(path)))
     return [own for session, own in paths.items() if own != path == paths[root_of(session, parents)]]
 
 
 @lru_cache(maxsize=8)
-def _sessions_in(folder: str, _standing: tuple[int, int]) -> tuple[dict[str, str], dict[str, str]]:
+def _sessions_in(folder: str, _sizes_and_times: tuple[int, int]) -> tuple[dict[str, str], dict[str, str]]:
     """Each one's file, and its parent."""
     paths, parents = {}, {}
     for path in sorted(Path(folder).glob("*.json*")):
@@ -70,18 +70,18 @@ def with_messages(file: FileStamp, top: str, session: str) -> FileStamp:
     folder = Path(top, "message", session)
     messages = sorted(folder.glob("*.json"))
     parts = [part for message in messages[-2:] for part in Path(top, "part", message.stem).glob("*.json")]
-    sizes, times = zip(file[1:], *(standing(str(path)) for path in (*messages, *parts)), strict=True)
+    sizes, times = zip(file[1:], *(size_and_time(str(path)) for path in (*messages, *parts)), strict=True)
     return FileStamp(file.path, sum(sizes), max(times))
 
 
-def read(path: str) -> Stored:
+def read(path: str) -> SessionData:
     whole = read_object(path)
     if not (tree := in_tree(path)):
         messages = objects(whole.get("messages"))
         flat = [fields(each["info"]) | {"parts": each.get("parts")} if "info" in each else each for each in messages]
-        return Stored(fields(whole.get("info")), flat)
+        return SessionData(fields(whole.get("info")), flat)
     top, session = tree
-    stored = Stored(whole | {"id": session})
+    stored = SessionData(whole | {"id": session})
     for message in _objects_in(Path(top, "message", session), stored):
         name = text(message.get("id"))
         parts = _objects_in(Path(top, "part", name), stored) if SAFE_ID.fullmatch(name) else []
@@ -90,7 +90,7 @@ def read(path: str) -> Stored:
     return stored
 
 
-def _objects_in(folder: Path, stored: Stored) -> list[Entry]:
+def _objects_in(folder: Path, stored: SessionData) -> list[Entry]:
     found = []
     for path in sorted(folder.glob("*.json")):
         try:

@@ -51,24 +51,24 @@ def calls_in(part: Entry) -> list[Entry]:
 
 
 def tool_use(origin: Origin, key: str, part: Entry) -> ToolUse:
-    tool, given = name_of(part), input_of(part)
+    tool, arguments = name_of(part), input_of(part)
     # An MCP server's tool is called `<server>_<tool>`.
-    use = ToolUse(origin, key, tool, given, _KINDS.get(tool) or ("connector" if "_" in tool else "other"))
+    use = ToolUse(origin, key, tool, arguments, _KINDS.get(tool) or ("connector" if "_" in tool else "other"))
     if use.kind == "read" and _LISTED.match(result_text(part) or ""):
-        use.kind, use.about = "list", text(given.get("filePath") or given.get("path"))
+        use.kind, use.about = "list", text(arguments.get("filePath") or arguments.get("path"))
     elif use.kind == "shell":
-        use.command = text(given.get("command"))
-        use.origin = in_folder(origin, text(given.get("workdir")))
+        use.command = text(arguments.get("command"))
+        use.origin = in_folder(origin, text(arguments.get("workdir")))
     elif use.kind in ("read", "edit"):
-        path = text(given.get("filePath") or given.get("path"))
-        use.paths = (path,) if path else tuple(dict.fromkeys(patched_paths(text(given.get("patchText")))))
-        use.lines = lines_asked(given)
+        path = text(arguments.get("filePath") or arguments.get("path"))
+        use.paths = (path,) if path else tuple(dict.fromkeys(patched_paths(text(arguments.get("patchText")))))
+        use.lines = lines_asked(arguments)
     else:
-        use.about = first_text(given, _SUBJECT_INPUTS)
+        use.about = first_text(arguments, _SUBJECT_INPUTS)
         if use.kind == "connector":
             use.connector = tool.partition("_")[0]
         elif use.kind == "subagent":
-            use.subagent_type = text(given.get("subagent_type") or given.get("agent"))
+            use.subagent_type = text(arguments.get("subagent_type") or arguments.get("agent"))
     return use
 
 
@@ -94,10 +94,10 @@ def tool_result(origin: Origin, key: str, part: Entry, result: str, shares: int)
         command = "grep" if tool == "grep" else text(input_of(part).get("command"))
         status = "ok" if found_nothing(command, code) else "failed"
     launched = text(about.get("sessionId") or about.get("sessionID")) if _KINDS.get(tool) == "subagent" else ""
-    ended_as = ToolResult(origin, key, result, byte_size(result) // shares, status, launched or None)
+    record = ToolResult(origin, key, result, byte_size(result) // shares, status, launched or None)
     if tool == "edit" and (lines := hunk_lines(text(about.get("diff")))):
-        ended_as.diffs = {"": lines}
-    return ended_as
+        record.diffs = {"": lines}
+    return record
 
 
 def after_edit(edit: ToolUse, content: str | None) -> str | None:

@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from harbour_tui.agents.agent import Transcript, is_inside_a_file
 from harbour_tui.agents.lines import Entry
 from harbour_tui.agents.opencode import database, files, tools
-from harbour_tui.agents.opencode.stored import Stored
+from harbour_tui.agents.opencode.session_data import SessionData
 from harbour_tui.agents.records import (
     MAIN_THREAD,
     NEVER,
@@ -63,7 +63,7 @@ class OpencodeTranscript(Transcript):
         if batch:
             yield batch + self._cleared(NEVER)
 
-    def _load(self) -> Stored:
+    def _load(self) -> SessionData:
         try:
             if is_inside_a_file(self._path):
                 stored, is_subagent = database.read(*os.path.split(self._path))
@@ -71,7 +71,7 @@ class OpencodeTranscript(Transcript):
                 stored, is_subagent = files.read(self._path), files.main_path_of(self._path) not in (None, self._path)
         except OSError as error:
             self.counts.problem = cause_of(error)
-            return Stored({})
+            return SessionData({})
         for reason in stored.damaged:
             self.counts.lines += 1
             self.counts.skip(reason)
@@ -107,8 +107,8 @@ class OpencodeTranscript(Transcript):
             records += self._assistant(name, created, message, parts)
             self.clock.tick(times.get("completed"))
             self.note(_sign_of(message, parts))
-        elif kind in ("synthetic", "system", "shell") and (said := text(message.get("text") or message.get("output"))):
-            records.append(self._prompt(name, created, "notice", said))
+        elif kind in ("synthetic", "system", "shell") and (words := text(message.get("text") or message.get("output"))):
+            records.append(self._prompt(name, created, "notice", words))
         else:
             if kind == "idle":
                 self._note_idle(message)
@@ -125,9 +125,9 @@ class OpencodeTranscript(Transcript):
         elif self.sign in UNDER_WAY:
             self.note("replied")
 
-    def _prompt(self, name: str, created: int, kind: PromptKind, said: str, first: str = "") -> Prompt:
-        origin = self._origin(f"{name}:{kind}:{crc32((first or said).encode()):x}", created or None)
-        return Prompt(origin, kind, said, said.strip())
+    def _prompt(self, name: str, created: int, kind: PromptKind, words: str, first: str = "") -> Prompt:
+        origin = self._origin(f"{name}:{kind}:{crc32((first or words).encode()):x}", created or None)
+        return Prompt(origin, kind, words, words.strip())
 
     def _user(self, name: str, created: int, message: Entry, parts: list[Entry]) -> Iterator[Record]:
         written = [part for part in parts if part.get("type") == "text" and not part.get("ignored")]
@@ -155,8 +155,8 @@ class OpencodeTranscript(Transcript):
             origin, time = self._origin(name, time), None
             records += self._response(origin, message, step)
             if self.with_messages:
-                said = _said_in(parts, place if len(steps) > 1 else None)
-                records.append(ConversationText(origin, f"{name}:{text(message.get('id'))}:{place}", "reply", said))
+                words = _step_text(parts, place if len(steps) > 1 else None)
+                records.append(ConversationText(origin, f"{name}:{text(message.get('id'))}:{place}", "reply", words))
             calls = list(_calls(name, number, own))
             number += len(own)
             records += [tools.tool_use(origin, key, part) for key, part, _ in calls]
@@ -167,9 +167,9 @@ class OpencodeTranscript(Transcript):
                 if pruned := _time(part, "compacted", "pruned"):
                     self._pruned.append((pruned, key))
         if self.with_messages and (error := fields(message.get("error"))):
-            said = text(fields(error.get("data")).get("message") or error.get("message") or error.get("name"))
+            words = text(fields(error.get("data")).get("message") or error.get("message") or error.get("name"))
             records.append(
-                ConversationText(replace(origin, position=self.clock.position), f"{name}:error", "error", said)
+                ConversationText(replace(origin, position=self.clock.position), f"{name}:error", "error", words)
             )
         return records
 
@@ -256,15 +256,15 @@ def _steps(message: Entry, parts: list[Entry]) -> list[tuple[Entry, list[Entry]]
     return [(message, [part for part in parts if part.get("type") == "tool"])]
 
 
-def _said_in(parts: list[Entry], step: int | None) -> str:
+def _step_text(parts: list[Entry], step: int | None) -> str:
     """Returns the text of one of a message's steps, or of them all."""
-    said, finished = [], 0
+    words, finished = [], 0
     for part in parts:
         if part.get("type") == "step-finish":
             finished += 1
         elif part.get("type") == "text" and step in (None, finished):
-            said.append(text(part.get("text")))
-    return "\n".join(said)
+            words.append(text(part.get("text")))
+    return "\n".join(words)
 
 
 def _calls(name: str, first: int, parts: list[Entry]) -> Iterator[tuple[str, Entry, int]]:

@@ -10,7 +10,7 @@ from harbour_tui.text.json_values import count, dollars, fields, objects, text
 _COUNTS = ("input", "output", "cacheRead", "cacheWrite")
 
 
-class Share(NamedTuple):
+class UsageShare(NamedTuple):
     thread: str  # of the subagent whose own file holds the same requests, or empty
     counts: tuple[int, ...]
     cost: float
@@ -21,7 +21,7 @@ def child_threads(result: Entry) -> list[str]:
     return [thread_of(child["sessionFile"]) for child in _children(result)]
 
 
-def shares(result: Entry) -> list[Share]:
+def shares(result: Entry) -> list[UsageShare]:
     """Returns a share for each subagent that has a file, and then whatever the total has beyond those."""
     total, children = _share("", result), _children(result)
     if not any(total.counts):
@@ -29,7 +29,7 @@ def shares(result: Entry) -> list[Share]:
     named = [_share(thread_of(child["sessionFile"]), child) for child in children]
     counts = tuple(max(0, whole - sum(share.counts[i] for share in named)) for i, whole in enumerate(total.counts))
     unsized = next((share.thread for share in named if not any(share.counts)), "")
-    rest = Share(unsized, counts, max(0, total.cost - sum(share.cost for share in named)))
+    rest = UsageShare(unsized, counts, max(0, total.cost - sum(share.cost for share in named)))
     return [share for share in (*named, rest) if any(share.counts)]
 
 
@@ -41,8 +41,8 @@ def _children(result: Entry) -> list[Entry]:
     return [child for child in listed if text(child.get("sessionFile"))]
 
 
-def _share(thread: str, holder: Entry) -> Share:
+def _share(thread: str, holder: Entry) -> UsageShare:
     usage = fields(holder.get("usage"))
     cost = fields(usage.get("cost")).get("total", usage.get("cost"))
     counts = tuple(count(usage.get(name)) for name in _COUNTS)
-    return Share(thread, counts, dollars(cost) or 0, text(holder.get("model")) or UNKNOWN_MODEL)
+    return UsageShare(thread, counts, dollars(cost) or 0, text(holder.get("model")) or UNKNOWN_MODEL)

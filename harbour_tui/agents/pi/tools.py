@@ -34,18 +34,18 @@ def diffs_in(result: Entry) -> dict[str, list[str]] | None:
     return {"": lines} if diff and (lines := [sign + line for sign, line in _CHANGED_LINE.findall(diff)]) else None
 
 
-def tool_use(origin: Origin, key: str, tool: str, given: Entry) -> ToolUse:
-    use = ToolUse(origin, key, tool, given, _KINDS.get(tool, "other"))
+def tool_use(origin: Origin, key: str, tool: str, arguments: Entry) -> ToolUse:
+    use = ToolUse(origin, key, tool, arguments, _KINDS.get(tool, "other"))
     if use.kind == "shell":
-        use.command, use.dialect = text(given.get("command")), "powershell" if tool == "powershell" else "posix"
-    elif use.kind in ("read", "edit") and (path := text(given.get("path") or given.get("file_path"))):
-        use.paths, use.lines = (path,), lines_asked(given)
+        use.command, use.dialect = text(arguments.get("command")), "powershell" if tool == "powershell" else "posix"
+    elif use.kind in ("read", "edit") and (path := text(arguments.get("path") or arguments.get("file_path"))):
+        use.paths, use.lines = (path,), lines_asked(arguments)
     else:
-        use.about = first_text(given, _SUBJECT_INPUTS)
-        if use.kind == "subagent" and given.get("action"):  # it lists or steers them, and launches none
+        use.about = first_text(arguments, _SUBJECT_INPUTS)
+        if use.kind == "subagent" and arguments.get("action"):  # it lists or steers them, and launches none
             use.kind = "other"
         elif use.kind == "subagent":
-            use.subagent_type = text(given.get("agent") or given.get("subagent_type"))
+            use.subagent_type = text(arguments.get("agent") or arguments.get("subagent_type"))
     return use
 
 

@@ -114,8 +114,8 @@ class PiTranscript(LineTranscript):
         elif role == "user":
             whole = content_text(message.get("content"))
             skill = _SKILL.match(whole)
-            said = f"/skill:{skill[1]} {whole[skill.end() :]}" if skill else whole
-            prompt = Prompt(origin, "typed", whole, said.strip() or "(an image)", follows=self._positions.get(parent))
+            words = f"/skill:{skill[1]} {whole[skill.end() :]}" if skill else whole
+            prompt = Prompt(origin, "typed", whole, words.strip() or "(an image)", follows=self._positions.get(parent))
             self.batch.append(prompt)
             self._hint = self._hint or "prompt"
             self.note("working")
@@ -127,13 +127,13 @@ class PiTranscript(LineTranscript):
 
     def _result(self, message: Entry, origin: Origin) -> tuple[str, ...]:
         """Returns the keys of the calls that hold its text."""
-        name, said = text(message.get("toolCallId")), content_text(message.get("content"))
-        result = ToolResult(origin, self._calls.get(name, name), said, byte_size(said), "ok")
+        name, words = text(message.get("toolCallId")), content_text(message.get("content"))
+        result = ToolResult(origin, self._calls.get(name, name), words, byte_size(words), "ok")
         if message.get("isError"):
-            result.status = "refused" if said.startswith(("Skipped due to", "Tool execution was")) else "failed"
+            result.status = "refused" if words.startswith(("Skipped due to", "Tool execution was")) else "failed"
         result.diffs = diffs_in(message)
         use, sums = self._open.pop(name, None), self._tool_usage(message, origin)
-        if use and said.endswith("Command exited with code 1") and found_nothing(use.command, 1):
+        if use and words.endswith("Command exited with code 1") and found_nothing(use.command, 1):
             result.status = "ok"
         elif use and use.kind == "subagent":
             threads = [*tool_usage.child_threads(message), *(each.origin.thread for each in sums)]
@@ -210,13 +210,13 @@ class PiTranscript(LineTranscript):
             self.batch.append(response)
 
     def _summary(self, entry: Entry, origin: Origin) -> None:
-        said = text(entry.get("summary"))
-        self.batch.append(Prompt(origin, "summary", said, said))
+        words = text(entry.get("summary"))
+        self.batch.append(Prompt(origin, "summary", words, words))
         self._side_call(entry, origin, "compaction")
 
     def _added(self, holder: Entry, origin: Origin) -> None:
-        said, name = content_text(holder.get("content")), text(holder.get("customType"))[:100]
-        self.batch.append(Attachment(origin, "hook", f"extension {name}".strip(), byte_size(said), {}, said))
+        words, name = content_text(holder.get("content")), text(holder.get("customType"))[:100]
+        self.batch.append(Attachment(origin, "hook", f"extension {name}".strip(), byte_size(words), {}, words))
 
 
 def _system_sizes(message: Entry) -> Counter[str]:

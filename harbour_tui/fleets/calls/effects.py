@@ -6,7 +6,7 @@ from harbour_tui.agents.records import WHOLE_FILE, LineRange
 from harbour_tui.shell.simple_command import SimpleCommand
 
 
-class Effect(Struct, gc=False):
+class CallEffect(Struct, gc=False):
     act: str
     item: str  # what its output is pooled under, like `npm test`
     question: str | None = None

@@ -3,7 +3,7 @@
 import re
 
 from harbour_tui.agents.records import UNKNOWN_LINES, WHOLE_FILE, LineRange
-from harbour_tui.fleets.calls.effects import Effect
+from harbour_tui.fleets.calls.effects import CallEffect
 from harbour_tui.shell.paths import resolve
 from harbour_tui.shell.simple_command import SimpleCommand, operands
 
@@ -25,7 +25,7 @@ _COUNT = re.compile(r"(?:^| )(?:-n ?|--lines[= ]|-)(\+?\d{1,9})(?: |$)")
 _IN_PLACE = re.compile(r"-[nErsz]*i|--in-place")
 
 
-def file_effect(command: SimpleCommand, name: str) -> Effect | None:
+def file_effect(command: SimpleCommand, name: str) -> CallEffect | None:
     """None for a command that only filters a pipe, or prints text of its own."""
     if name == "tee":
         typed = command.heredoc is not None or (command.source is not None and _prints_own_text(command.source))
@@ -37,12 +37,12 @@ def file_effect(command: SimpleCommand, name: str) -> Effect | None:
         if _SED_SCRIPT_OPTIONS.isdisjoint(command.args):
             paths = paths[1:]
         if any(map(_IN_PLACE.match, command.args)):
-            return _edit(command, paths) or Effect("edit", "edit results")
+            return _edit(command, paths) or CallEffect("edit", "edit results")
     if not paths and command.input_file:
         paths = [command.input_file]
     if not paths:
         return None
-    return Effect("read", name, files_read=files_shown(command, paths), lines=lines_shown(command))
+    return CallEffect("read", name, files_read=files_shown(command, paths), lines=lines_shown(command))
 
 
 def files_shown(command: SimpleCommand, paths: list[str]) -> tuple[str, ...]:
@@ -108,6 +108,6 @@ def _prints_own_text(command: SimpleCommand) -> bool:
     return name in ("echo", "printf") or (name == "cat" and command.heredoc is not None)
 
 
-def _edit(command: SimpleCommand, paths: list[str]) -> Effect | None:
+def _edit(command: SimpleCommand, paths: list[str]) -> CallEffect | None:
     files = tuple(resolve(path, command.cwd) for path in paths if not path.startswith("/dev/"))
-    return Effect("edit", "edit results", files_edited=files) if files else None
+    return CallEffect("edit", "edit results", files_edited=files) if files else None

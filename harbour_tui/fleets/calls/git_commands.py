@@ -2,7 +2,7 @@
 
 import re
 
-from harbour_tui.fleets.calls.effects import Effect
+from harbour_tui.fleets.calls.effects import CallEffect
 from harbour_tui.fleets.calls.file_commands import files_shown, lines_shown
 from harbour_tui.shell.paths import resolve
 from harbour_tui.shell.simple_command import SimpleCommand, operands
@@ -16,7 +16,7 @@ _LOG_VALUED = ("-n", "--since", "--until", "--author", "--format", "-S", "-G")
 _LOOKS_LIKE_FILE = re.compile(r"\w\.[A-Za-z]\w{0,4}$|/$")
 
 
-def git_effect(command: SimpleCommand) -> Effect:
+def git_effect(command: SimpleCommand) -> CallEffect:
     args = command.args
     while len(args) > 1 and args[0].startswith("-"):
         if args[0] == "-C":
@@ -25,16 +25,16 @@ def git_effect(command: SimpleCommand) -> Effect:
     verb, rest = (args[0], args[1:]) if args else ("", [])
     item = f"git {verb}"
     if verb in _WRITES and not (verb == "tag" and (not rest or _TAG_LISTING.match(rest[0]))):
-        return Effect("git-write", item)
+        return CallEffect("git-write", item)
     if verb in _HOUSEKEEPING:
-        return Effect("other", item)
+        return CallEffect("other", item)
     if verb == "grep":
-        return Effect("search", item, "symbol-search")
+        return CallEffect("search", item, "symbol-search")
     if verb in ("show", "cat-file") and (shown := [arg.partition(":")[2] for arg in operands(rest) if ":" in arg]):
         # `ref:path` counts from the top of the repo, unless it starts with ./
         paths = [path if path.startswith(".") else f"{command.cwd}/:/{path}" for path in shown if path]
-        return Effect("history", item, files_read=files_shown(command, paths), lines=lines_shown(command))
-    return Effect("history", item, _question(verb, rest))
+        return CallEffect("history", item, files_read=files_shown(command, paths), lines=lines_shown(command))
+    return CallEffect("history", item, _question(verb, rest))
 
 
 def _question(verb: str, args: list[str]) -> str | None:

@@ -9,17 +9,17 @@ from msgspec import Struct
 
 from harbour_tui.agents.records import UNKNOWN_LINES, WHOLE_FILE, LineRange, ToolUse
 from harbour_tui.agents.registry import usual_tool_name
-from harbour_tui.fleets.calls.effects import Effect
+from harbour_tui.fleets.calls.effects import CallEffect
 from harbour_tui.fleets.calls.programs import command_effects, program_of
 from harbour_tui.fleets.checkouts import Checkouts, file_kind
 from harbour_tui.fleets.rules import FleetRules
 from harbour_tui.fleets.vocabulary import BLOCK_OF_CLASS, CLASSES, NARROWER_ACTS
-from harbour_tui.shell.checks import Check, check_in
+from harbour_tui.shell.checks import CheckCommand, check_in
+from harbour_tui.shell.commits import CommitOrPullRequest, commit_or_pull_request_in
 from harbour_tui.shell.heredocs import without_heredocs
 from harbour_tui.shell.parser import check_length, parse_command
 from harbour_tui.shell.paths import LONGEST_PATH, UNKNOWN, folder, resolve
 from harbour_tui.shell.powershell import parse_powershell, without_here_strings
-from harbour_tui.shell.shipping import Shipment, shipment_in
 from harbour_tui.text.json_values import UUID
 from harbour_tui.text.masking import mask, masked_command, masked_name, masked_start
 
@@ -57,12 +57,12 @@ class CallLabel(Struct, gc=False):
     summary: str = ""
     command: str = ""  # masked, without heredoc bodies and long quoted text; for a file tool, the path
     command_size: int = 0  # of the whole shell command
-    check: Check | None = None
-    shipment: Shipment | None = None  # its name is not masked yet
+    check: CheckCommand | None = None
+    milestone: CommitOrPullRequest | None = None  # its name is not masked yet
     is_request: bool = False
     unnamed_tickets: tuple[str, ...] = ()  # read by uuid or by a variable, so that only the result can name them
     problem: str | None = None
-    shipped_from: str | None = None  # the folder in which it pushed or opened a pull request
+    pushed_from: str | None = None  # the folder in which it pushed or opened a pull request
 
 
 def label_call(use: ToolUse, fleet: FleetRules, checkouts: Checkouts) -> CallLabel:
@@ -70,11 +70,11 @@ def label_call(use: ToolUse, fleet: FleetRules, checkouts: Checkouts) -> CallLab
     checkouts.visit(cwd, use.origin.branch)
     if use.kind == "shell":
         effects = _shell_effects(use, cwd, fleet, label)
-        if label.shipment and checkouts.is_throwaway(label.shipment.cwd):
-            label.shipment = None
+        if label.milestone and checkouts.is_throwaway(label.milestone.cwd):
+            label.milestone = None
         if use.paths:
             patched = tuple([resolve(path[:LONGEST_PATH], cwd) for path in use.paths])
-            effects.append(Effect("edit", "edit results", files_edited=patched))
+            effects.append(CallEffect("edit", "edit results", files_edited=patched))
             label.command_size += sum(map(len, use.paths))  # so that the command is known to be only part of the call
         return _with_effects(label, effects, checkouts)
     if use.paths:
@@ -82,8 +82,8 @@ def label_call(use: ToolUse, fleet: FleetRules, checkouts: Checkouts) -> CallLab
     return _with_effects(label, [_tool_effect(use, cwd, fleet, label)], checkouts)
 
 
-def _with_effects(label: CallLabel, effects: list[Effect], checkouts: Checkouts) -> CallLabel:
-    lead: Effect | None = None
+def _with_effects(label: CallLabel, effects: list[CallEffect], checkouts: Checkouts) -> CallLabel:
+    lead: CallEffect | None = None
     first_file: tuple[str, str] | None = None
     for effect in effects:
         if lead is None or _RANK[effect.act] < _RANK[lead.act]:
@@ -110,11 +110,11 @@ def _with_effects(label: CallLabel, effects: list[Effect], checkouts: Checkouts)
     return label
 
 
-def _shell_effects(use: ToolUse, cwd: str, fleet: FleetRules, label: CallLabel) -> list[Effect]:
+def _shell_effects(use: ToolUse, cwd: str, fleet: FleetRules, label: CallLabel) -> list[CallEffect]:
     command, is_powershell = use.command, use.dialect == "powershell"
     without_bodies = without_here_strings if is_powershell else without_heredocs
     label.command_size = len(command)
-    effects: list[Effect] = []
+    effects: list[CallEffect] = []
     try:
         check_length(command)
         written = without_bodies(command)
@@ -128,14 +128,14 @@ def _shell_effects(use: ToolUse, cwd: str, fleet: FleetRules, label: CallLabel) 
                 effect.command = simple
                 effects.append(effect)
                 if effect.item in ("git push", "gh pr create"):
-                    label.shipped_from = simple.cwd
+                    label.pushed_from = simple.cwd
                 if effect.item in ("git commit", "gh pr create"):
-                    label.shipment = label.shipment or shipment_in(commands)
+                    label.milestone = label.milestone or commit_or_pull_request_in(commands)
         if any(effect.act in ("run", "other") for effect in effects):
             label.check = check_in(commands)
         if commands and not effects:
-            telling = next((simple for simple in commands if simple.name != "cd"), commands[0])
-            label.program = masked_name(program_of(telling, None))
+            first = next((simple for simple in commands if simple.name != "cd"), commands[0])
+            label.program = masked_name(program_of(first, None))
     except ValueError as error:
         effects, label.problem, kept = [], str(error), without_bodies(masked_start(command, _SUMMARY_CHARACTERS))
     if len(kept) > _LONGEST_QUOTE and ("'" in kept or '"' in kept):
@@ -166,7 +166,7 @@ def _file_label(use: ToolUse, paths: tuple[str, ...], label: CallLabel, checkout
     if len(paths) > 1:
         label.summary += f" and {len(paths) - 1} more"
     if use.kind == "edit":
-        return _with_effects(label, [Effect("edit", "edit results", files_edited=paths)], checkouts)
+        return _with_effects(label, [CallEffect("edit", "edit results", files_edited=paths)], checkouts)
     if use.lines != WHOLE_FILE:
         label.summary += f":{use.lines[0]}-{use.lines[1] or ''}"
     label.call_class = "read"
@@ -177,7 +177,7 @@ def _file_label(use: ToolUse, paths: tuple[str, ...], label: CallLabel, checkout
     return label
 
 
-def _tool_effect(use: ToolUse, cwd: str, fleet: FleetRules, label: CallLabel) -> Effect:
+def _tool_effect(use: ToolUse, cwd: str, fleet: FleetRules, label: CallLabel) -> CallEffect:
     label.summary = " ".join(masked_start(use.about.replace(f"{cwd}/", ""), _SUMMARY_CHARACTERS).split())
     usual_name = use.connector and usual_tool_name(use.connector, use.tool)
     for rule in fleet.tools:
@@ -188,7 +188,7 @@ def _tool_effect(use: ToolUse, cwd: str, fleet: FleetRules, label: CallLabel) ->
             if rule.reads and not match.groupdict().get("id"):
                 effect.thing_read = rule.reads, _id_given(use.input)
             return effect
-    return Effect(
+    return CallEffect(
         _ACT_OF_KIND.get(use.kind, "other"),
         "subagents' reports" if use.kind == "subagent" else use.tool,
         "symbol-search" if use.kind == "search" else None,
@@ -208,7 +208,7 @@ def _as_text(value: Any) -> str:
         return ""
 
 
-def _add_acts(effect: Effect, label: CallLabel, checkouts: Checkouts) -> None:
+def _add_acts(effect: CallEffect, label: CallLabel, checkouts: Checkouts) -> None:
     act = effect.act
     if effect.question:
         label.questions.add(effect.question)
@@ -244,7 +244,7 @@ def _repo_file(repo: str, path: str) -> tuple[str, str]:
     return file_kind(path), mask(f"{repo}:{path}")
 
 
-def _add_thing_read(effect: Effect, kind: str, name: str, label: CallLabel, checkouts: Checkouts) -> None:
+def _add_thing_read(effect: CallEffect, kind: str, name: str, label: CallLabel, checkouts: Checkouts) -> None:
     if kind == "ticket" and name.isdecimal():
         name = f"{checkouts.repo}#{name}"
     if kind == "ticket" and ("$" in name or UUID.fullmatch(name)) and name not in label.unnamed_tickets:

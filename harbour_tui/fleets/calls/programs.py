@@ -4,33 +4,41 @@ import re
 
 from msgspec.structs import replace
 
-from harbour_tui.fleets.calls.effects import Effect
+from harbour_tui.fleets.calls.effects import CallEffect
 from harbour_tui.fleets.calls.file_commands import FILE_PROGRAMS, file_effect
 from harbour_tui.fleets.calls.git_commands import git_effect
-from harbour_tui.fleets.calls.requests import Request, curl_request, script_request
+from harbour_tui.fleets.calls.requests import HttpRequest, curl_request, script_request
 from harbour_tui.fleets.calls.scripts import script_edit
 from harbour_tui.fleets.rules import FleetRules, first_match
 from harbour_tui.shell.paths import UNKNOWN, resolve
 from harbour_tui.shell.powershell import parse_powershell
-from harbour_tui.shell.runners import GREPS, INTERPRETERS, RUNNERS, inline_options, is_runner, names, only_asks
+from harbour_tui.shell.runners import (
+    GREPS,
+    INTERPRETERS,
+    RUNNERS,
+    inline_options,
+    is_runner,
+    only_prints_information,
+    word_set,
+)
 from harbour_tui.shell.simple_command import SimpleCommand, operands
 
-_SEARCHES = GREPS | names("find fd ls tree wc stat du eza")
-_CALCULATORS = names("jq yq awk gawk sqlite3 bc duckdb")
-_FILTERS = GREPS | _CALCULATORS | names("wc sort uniq cut tr column fold rev tac xxd base64 paste fmt")
+_SEARCHES = GREPS | word_set("find fd ls tree wc stat du eza")
+_CALCULATORS = word_set("jq yq awk gawk sqlite3 bc duckdb")
+_FILTERS = GREPS | _CALCULATORS | word_set("wc sort uniq cut tr column fold rev tac xxd base64 paste fmt")
 # Shell housekeeping, whose output is not a program's.
-_SILENT = names(
+_HOUSEKEEPING = word_set(
     """cd pushd popd pwd true false : [ test sleep wait mkdir rmdir rm cp mv ln touch chmod chown kill pkill set
     unset export source . exit return read break continue which type date mktemp basename dirname trap"""
 )
-_PYTHON_MANAGERS = names("uv poetry pdm pipenv")
-_PLAIN_NAMED = FILE_PROGRAMS | _SEARCHES | _SILENT | _FILTERS | names("curl wget")
+_PYTHON_MANAGERS = word_set("uv poetry pdm pipenv")
+_PLAIN_NAMED = FILE_PROGRAMS | _SEARCHES | _HOUSEKEEPING | _FILTERS | word_set("curl wget")
 _SUBCOMMAND = re.compile(r"[a-z][\w:-]{0,24}")
 _ID_IN_PATH = re.compile(r"/[^/\d$]*[\d$][^/]*")
 _HOST = re.compile(r"(?:\w+://)?(?:[^/@]*@)?([^/?#]*)")
 
 
-def command_effects(command: SimpleCommand, fleet: FleetRules) -> list[Effect]:
+def command_effects(command: SimpleCommand, fleet: FleetRules) -> list[CallEffect]:
     name = command.name
     if rules := fleet.commands.get(name):
         args = " ".join(command.args).replace(UNKNOWN, "$")
@@ -39,12 +47,12 @@ def command_effects(command: SimpleCommand, fleet: FleetRules) -> list[Effect]:
                 effect = rule.effect(match, _item(command), fleet.ticket_id, args)
                 effect.has_long_body = any(arg.startswith("--body-file") for arg in command.args)
                 return [effect]
-    if name in _SILENT:
+    if name in _HOUSEKEEPING:
         return []
     if name in ("curl", "wget"):
         request = curl_request(command)
         host = _HOST.match(request.urls[0]) if request.urls else None
-        return _route(request, fleet, command) or [Effect("web", f"{name} {host[1] if host else ''}".strip())]
+        return _route(request, fleet, command) or [CallEffect("web", f"{name} {host[1] if host else ''}".strip())]
     if name in _PYTHON_MANAGERS and command.args[:1] == ["run"] and (python := _inline_python(command)):
         return _interpreted(python, fleet)
     if name in ("powershell", "pwsh") and (script := _powershell_script(command.args)):
@@ -56,7 +64,7 @@ def command_effects(command: SimpleCommand, fleet: FleetRules) -> list[Effect]:
     return [found] if found else []
 
 
-def program_of(command: SimpleCommand, effect: Effect | None) -> str:
+def program_of(command: SimpleCommand, effect: CallEffect | None) -> str:
     """The program and its subcommand, like `git diff`, but never a file or other operand."""
     if command.name in _PLAIN_NAMED:
         return command.program.rpartition("/")[2]
@@ -77,7 +85,7 @@ def _powershell_script(args: list[str]) -> str:
     return " ".join(args[at + 1 :])
 
 
-def _program_effect(command: SimpleCommand, name: str) -> Effect | None:
+def _program_effect(command: SimpleCommand, name: str) -> CallEffect | None:
     if name in FILE_PROGRAMS:
         return file_effect(command, name)
     if name == "git":
@@ -85,37 +93,37 @@ def _program_effect(command: SimpleCommand, name: str) -> Effect | None:
     if command.source and name in _FILTERS:
         return None
     if name in _SEARCHES:
-        return Effect("search", name, "symbol-search" if name in GREPS else None)
+        return CallEffect("search", name, "symbol-search" if name in GREPS else None)
     if name in _CALCULATORS:
-        return Effect("compute", name, "computation")
+        return CallEffect("compute", name, "computation")
     if is_runner(command):
-        return Effect("run", _item(command), "run")
-    return Effect("other", _item(command), block="commands")
+        return CallEffect("run", _item(command), "run")
+    return CallEffect("other", _item(command), block="commands")
 
 
-def _interpreted(command: SimpleCommand, fleet: FleetRules) -> list[Effect]:
+def _interpreted(command: SimpleCommand, fleet: FleetRules) -> list[CallEffect]:
     args, name = command.args, command.name
-    if only_asks(command):
-        return [Effect("other", name, block="commands")]
+    if only_prints_information(command):
+        return [CallEffect("other", name, block="commands")]
     if name == "perl" and any(re.fullmatch(r"-\w*i\S*", arg) for arg in args):
         files = tuple(resolve(path, command.cwd) for path in operands(args, ("-e", "-pe")))
-        return [Effect("edit", "edit results", files_edited=files)]
+        return [CallEffect("edit", "edit results", files_edited=files)]
     options = inline_options(name)
     first = next((at for at, arg in enumerate(args) if arg in options or not arg.startswith("-")), None)
     inline = first is not None and args[first] in options
     filters = command.source is not None and (inline or "json.tool" in args)
     if not (inline or filters or (command.heredoc is not None and (first is None or "-" in args))):
-        return [Effect("run", _item(command), "run")]
+        return [CallEffect("run", _item(command), "run")]
     script = command.heredoc or " ".join(args)
     request = script_request(script.replace(UNKNOWN, "$"))
     if request and (routed := _route(request, fleet, command)):
         return routed
     if not filters and (edit := script_edit(script, command.cwd)):
         return [edit]
-    return [] if filters else [Effect("compute", f"{name} (inline)", "computation")]
+    return [] if filters else [CallEffect("compute", f"{name} (inline)", "computation")]
 
 
-def _route(request: Request, fleet: FleetRules, command: SimpleCommand) -> list[Effect]:
+def _route(request: HttpRequest, fleet: FleetRules, command: SimpleCommand) -> list[CallEffect]:
     """The effects of those URLs that are the fleet's own service."""
     effects = []
     for url in request.urls:

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 from harbour_tui.shell.heredocs import PLACEHOLDER
 from harbour_tui.shell.paths import UNKNOWN
-from harbour_tui.shell.runners import names
+from harbour_tui.shell.runners import word_set
 from harbour_tui.shell.simple_command import SimpleCommand
 
-_BODY_OPTIONS = names("-d --data --data-raw --data-binary --data-urlencode --json -F --form")
-_VALUED = names(
+_BODY_OPTIONS = word_set("-d --data --data-raw --data-binary --data-urlencode --json -F --form")
+_VALUED = word_set(
     """-H --header -o --output -w --write-out -u --user -m --max-time -A -b -c -e -D
     --connect-timeout --retry --unix-socket"""
 )
@@ -19,13 +19,13 @@ _SCRIPT_METHOD = re.compile(r"""(?i)method["']?\s*[:=]\s*["'](\w+)|(?:requests|h
 _SCRIPT_URL = re.compile(r"""["'`]([^\s"'`]{0,300}/[^\s"'`]{1,300})""")
 
 
-class Request(NamedTuple):
+class HttpRequest(NamedTuple):
     method: str
     urls: list[str]  # a variable that could not be expanded stays as $NAME
     body_from_file: bool = False
 
 
-def curl_request(command: SimpleCommand) -> Request:
+def curl_request(command: SimpleCommand) -> HttpRequest:
     method, urls, bodies, as_query = "", [], [], False
     args = iter(command.args)
     for arg in args:
@@ -43,7 +43,7 @@ def curl_request(command: SimpleCommand) -> Request:
         elif option in _VALUED and not (attached or equals):
             next(args, "")
         as_query = as_query or option == "--get"
-    return Request(
+    return HttpRequest(
         method or ("POST" if bodies and not as_query else "GET"),
         urls,
         any(_comes_from_file(body, command) for body in bodies),
@@ -57,8 +57,8 @@ def _comes_from_file(body: str, command: SimpleCommand) -> bool:
     return body.startswith("@") or (f"{UNKNOWN}(cat " in body and PLACEHOLDER not in body) or "--rawfile" in body
 
 
-def script_request(script: str) -> Request | None:
+def script_request(script: str) -> HttpRequest | None:
     if not _SCRIPT_CALLS_OUT.search(script):
         return None
     method = _SCRIPT_METHOD.search(script)
-    return Request((method[1] or method[2]).upper() if method else "GET", _SCRIPT_URL.findall(script))
+    return HttpRequest((method[1] or method[2]).upper() if method else "GET", _SCRIPT_URL.findall(script))

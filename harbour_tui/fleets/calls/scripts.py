@@ -2,7 +2,7 @@
 
 import re
 
-from harbour_tui.fleets.calls.effects import Effect
+from harbour_tui.fleets.calls.effects import CallEffect
 from harbour_tui.shell.paths import TEMPORARY, UNKNOWN, resolve
 
 _TARGET = r"""(?P<target>r?'[^'\n]{1,300}'|r?"[^"\n]{1,300}"|\w{1,60})"""
@@ -21,7 +21,7 @@ _CHANGES_TEXT = re.compile(r"\.(?:replace(?:All)?|g?subn?)\(")
 _MOST_WRITES = 50
 
 
-def script_edit(script: str, cwd: str) -> Effect | None:
+def script_edit(script: str, cwd: str) -> CallEffect | None:
     """Saving what it worked out to a temporary or unknown file is no edit, but changing a file's text is."""
     if "write" not in script.lower() and "dump(" not in script and "appendFile" not in script:
         return None
@@ -30,7 +30,7 @@ def script_edit(script: str, cwd: str) -> Effect | None:
     files = tuple(dict.fromkeys(resolve(path, cwd) for path in named if path and not path.startswith("/dev/")))
     is_lasting = any(UNKNOWN not in file and not TEMPORARY.match(file) for file in files)
     if is_lasting or (writes and _CHANGES_TEXT.search(script)):
-        return Effect("edit", "edit results", files_edited=files)
+        return CallEffect("edit", "edit results", files_edited=files)
     return None
 
 

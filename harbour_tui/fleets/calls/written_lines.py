@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from harbour_tui.agents.calls.edits import ChangedLines, differing
+from harbour_tui.agents.calls.edits import ChangedLines, changed_lines
 from harbour_tui.fleets.calls.file_commands import FILE_PROGRAMS, file_effect
 from harbour_tui.fleets.calls.scripts import script_edit
 from harbour_tui.shell.paths import UNKNOWN
@@ -31,7 +31,7 @@ def written_lines(command: SimpleCommand) -> Iterator[ChangedLines]:
         edit = script_edit(script, command.cwd)
         # Of several files, there is no telling which gets what.
         if edit and len(edit.files_edited) == 1:
-            yield from ((edit.files_edited[0], *differing(old, new)) for old, new in _script_changes(script))
+            yield from ((edit.files_edited[0], *changed_lines(old, new)) for old, new in _script_changes(script))
     effect = file_effect(command, command.name) if command.name in FILE_PROGRAMS else None
     if effect and effect.files_edited:
         added, removed = _sed_texts(command.args) if command.name == "sed" else (_printed(command), "")

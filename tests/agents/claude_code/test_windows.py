@@ -5,7 +5,7 @@ from base64 import b64encode
 
 import pytest
 
-from harbour_tui.agents.claude_code.images import image_tokens
+from harbour_tui.agents.claude_code.reading.images import image_tokens
 from tests.reading import read
 from tests.transcript import Transcript
 

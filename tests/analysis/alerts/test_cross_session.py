@@ -5,7 +5,7 @@ from datetime import timedelta
 import polars as pl
 import pytest
 
-from harbour_tui.agents.claude_code.tail import recent
+from harbour_tui.agents.claude_code.host.tail import read_transcript_end
 from harbour_tui.host.alert import _failing
 from harbour_tui.settings.model import AlertLimits
 from tests.host.given import write_settings
@@ -90,7 +90,7 @@ def test_a_loop_behind_a_pipe_is_the_same_on_the_status_line(begin, alerts, comm
     for output in outputs:
         (session.edit("a.js") if edits else session).bash(command, output)
     assert [text.partition(",")[0] for text in texts(alerts(session))] == expected
-    shown = _failing(recent(str(session.path)).attempts, AlertLimits())
+    shown = _failing(read_transcript_end(str(session.path)).attempts, AlertLimits())
     assert [text.partition(":")[0] for text in shown] == expected
 
 

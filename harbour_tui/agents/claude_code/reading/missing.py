@@ -34,14 +34,14 @@ class _Launch(NamedTuple):
     model: str
 
 
-class _Run(NamedTuple):
+class _SubagentRun(NamedTuple):
     window: int  # the subagent's last
     calls: int
     report_bytes: int
     lasts_an_hour: bool = False  # what it wrote to the cache
 
 
-class Estimator:
+class MissingRequestEstimator:
     """Follows one file, and fills its transcript's `missing`."""
 
     def __init__(self, transcript: Transcript) -> None:
@@ -53,32 +53,32 @@ class Estimator:
     def on_launch(self, name: str, use: ToolUse, response: Response) -> None:
         self._launches[name] = _Launch(use, response, _model_of(use, response.model, self._transcript.version))
 
-    def on_result(self, name: str, result: ToolResult, local: Any) -> None:
+    def on_result(self, name: str, result: ToolResult, details: Any) -> None:
         if not (launch := self._launches.get(name)):
             return
-        local = local if type(local) is dict else {}
+        details = details if type(details) is dict else {}
         named = _AGENT.search(result.text)
         thread = result.launched or (named[1] if named else "")
-        launch = self._launches[name] = launch._replace(model=text(local.get("resolvedModel")) or launch.model)
+        launch = self._launches[name] = launch._replace(model=text(details.get("resolvedModel")) or launch.model)
         if thread:
             self._launches[thread] = launch
-        if window := _whole(local.get("totalTokens")):
-            usage = local.get("usage")
+        if window := _count_or_zero(details.get("totalTokens")):
+            usage = details.get("usage")
             split = usage.get("cache_creation") if type(usage) is dict else None
             lasts_an_hour = type(split) is dict and bool(split.get("ephemeral_1h_input_tokens"))
-            run = _Run(window, _whole(local.get("totalToolUseCount")), result.size, lasts_an_hour)
+            run = _SubagentRun(window, _count_or_zero(details.get("totalToolUseCount")), result.size, lasts_an_hour)
             self._subagent(launch, thread, result.origin, run)
-        elif told := _run_in(result.text):
-            self._subagent(launch, thread, result.origin, told)
+        elif reported := _run_in(result.text):
+            self._subagent(launch, thread, result.origin, reported)
 
-    def on_notification(self, said: str, origin: Origin) -> None:
-        for notice in said.split(NOTIFICATION)[1:]:
+    def on_notification(self, content: str, origin: Origin) -> None:
+        for notice in content.split(NOTIFICATION)[1:]:
             task, call = (found[1] if (found := tag.search(notice)) else "" for tag in (_TASK, _CALL))
             launch = self._launches.get(call) or self._launches.get(task)
             if launch and (run := _run_in(notice)):
                 self._subagent(launch, task, origin, run)
 
-    def _subagent(self, launch: _Launch, thread: str, origin: Origin, run: _Run) -> None:
+    def _subagent(self, launch: _Launch, thread: str, origin: Origin, run: _SubagentRun) -> None:
         window, calls, report_bytes, lasts_an_hour = run
         # A workflow's tokens are the sum of many agents' windows, which no one request read.
         turns = 0 if launch.use.tool == "Workflow" else min(calls, _MOST_CALLS) / _CALLS_A_TURN
@@ -95,9 +95,9 @@ class Estimator:
     def on_compaction(self, about: Any, origin: Origin) -> None:
         if not (before := self.latest.get(origin.thread)):
             return
-        given = _whole(about.get("preTokens") or about.get("pre_tokens")) if type(about) is dict else 0
+        given = _count_or_zero(about.get("preTokens") or about.get("pre_tokens")) if type(about) is dict else 0
         window = given or before.window or before.input + before.cache_read + before.cache_write
-        took = _whole(about.get("durationMs")) / 1e3 if type(about) is dict else 0
+        took = _count_or_zero(about.get("durationMs")) / 1e3 if type(about) is dict else 0
         is_cached = (origin.at - before.origin.at) / 1e6 - took <= (before.cache_seconds or SHORT_CACHE)
         usage = UsageCounts(cache_read=window) if is_cached else UsageCounts(input=window)
         if origin.key not in self._missing.estimates:
@@ -114,7 +114,7 @@ class Estimator:
 
     def on_cost_state(self, entry: Entry) -> None:
         models = {
-            model: UsageCounts(*(_whole(used.get(name)) for name in _TOTALS))
+            model: UsageCounts(*(_count_or_zero(used.get(name)) for name in _TOTALS))
             for model, used in entry["modelUsage"].items()
             if type(used) is dict
         }
@@ -124,12 +124,12 @@ class Estimator:
             self._missing.totals.setdefault(f"{last.key}:{tokens}", total)
 
 
-def _run_in(report: str) -> _Run | None:
+def _run_in(report: str) -> _SubagentRun | None:
     sizes = _SIZE.findall(report)
-    return _Run(int(sizes[-1][0]), int(sizes[-1][1]), byte_size(report)) if sizes else None
+    return _SubagentRun(int(sizes[-1][0]), int(sizes[-1][1]), byte_size(report)) if sizes else None
 
 
-def _whole(value: Any) -> int:
+def _count_or_zero(value: Any) -> int:
     """Returns 0 for what is no count, since a bad figure here must not cost the rest of its line."""
     return value if type(value) is int and 0 < value < MOST_TOKENS else 0
 

@@ -7,20 +7,20 @@ from harbour_tui.agents.signs import UNDER_WAY, failure_sign
 from harbour_tui.text.json_values import content_text, fields, text
 
 
-class Work:
+class SignTracker:
     def __init__(self, transcript: Transcript, thread: str) -> None:
         self._transcript = transcript
         # Titles, suggestions and summaries are requests too, and are no work.
         self._sources = ("repl_main_thread", "sdk") if thread == MAIN_THREAD else ("agent",)
         self._logs_requests = self._is_in_flight = False
 
-    def on_prompt(self, kind: PromptKind, said: str) -> None:
+    def on_prompt(self, kind: PromptKind, words: str) -> None:
         self._is_in_flight = False
         if kind == "typed":
             self._transcript.note("prompted")
         elif kind == "exit":
             self._transcript.note("closed")
-        elif said.startswith("[Request interrupted"):
+        elif words.startswith("[Request interrupted"):
             self._transcript.note("interrupted")
 
     def on_request(self, entry: Entry) -> None:
@@ -43,8 +43,8 @@ class Work:
     def on_failure(self, entry: Entry) -> None:
         self._is_in_flight = False
         is_refused = fields(entry.get("quotaLimits")).get("status") == "rejected"
-        said = content_text(entry["message"].get("content"))
-        self._transcript.note("quota" if is_refused else failure_sign(said))
+        words = content_text(entry["message"].get("content"))
+        self._transcript.note("quota" if is_refused else failure_sign(words))
 
     def on_retry(self) -> None:
         """Notes a failed request. A title's request can fail too, so it counts only while there is work."""

@@ -9,7 +9,7 @@ SAFE_ID = re.compile(r"[\w-]{1,200}")  # as part of a path
 
 
 @dataclass
-class Stored:
+class SessionData:
     """`info` and `messages` are spelled as in an export. A 1.x message has its `parts` inside it."""
 
     info: Entry

@@ -7,7 +7,7 @@ _TIME_DIGITS = 13  # of a version 7 UUID
 _LONGEST_COPYING = 1_000_000  # microseconds
 
 
-class History:
+class CopiedHistory:
     """Copies are stamped with the time of the fork, so only their place and their ids give them away.
 
     `codex migrate-rollouts` drops a copy's header, and moves a subagent's first ordinal past all that it had done. So

@@ -2,14 +2,14 @@
 
 from typing import Any
 
-from harbour_tui.agents.claude_code.images import image_sizes, image_tokens
-from harbour_tui.agents.claude_code.missing import NOTIFICATION, Estimator
-from harbour_tui.agents.claude_code.origins import Origins
-from harbour_tui.agents.claude_code.prompts import classify_prompt, skill_folder
-from harbour_tui.agents.claude_code.requests import Requests
-from harbour_tui.agents.claude_code.responses import Responses
+from harbour_tui.agents.claude_code.reading.images import image_sizes, image_tokens
+from harbour_tui.agents.claude_code.reading.missing import NOTIFICATION, MissingRequestEstimator
+from harbour_tui.agents.claude_code.reading.origins import Origins
+from harbour_tui.agents.claude_code.reading.prompts import classify_prompt, skill_folder
+from harbour_tui.agents.claude_code.reading.requests import RequestShapes
+from harbour_tui.agents.claude_code.reading.responses import Responses
+from harbour_tui.agents.claude_code.reading.signs import SignTracker
 from harbour_tui.agents.claude_code.tools import status_of, tool_use
-from harbour_tui.agents.claude_code.work import Work
 from harbour_tui.agents.lines import Entry, LineTranscript
 from harbour_tui.agents.records import (
     CACHE_HINTS,
@@ -31,11 +31,14 @@ from harbour_tui.text.json_values import content_text, count, objects, text, tex
 _MISS_REASONS = {f"{cause}_changed": cause for cause in ("tools", "system", "model", "messages")}
 
 
-class Threads:
+class ConversationReader:
     def __init__(self, transcript: LineTranscript, origins: Origins) -> None:
         self._transcript, self._origins = transcript, origins
-        self.responses, self.requests = Responses(), Requests()
-        self.estimator, self.work = Estimator(transcript), Work(transcript, origins.own_thread)
+        self.responses, self.requests = Responses(), RequestShapes()
+        self.estimator, self.sign_tracker = (
+            MissingRequestEstimator(transcript),
+            SignTracker(transcript, origins.own_thread),
+        )
         self.launched: dict[str, str] = {}  # the thread of each call that launched one
         self.scheduled = False  # the next prompt is a timer's
         self._calls: dict[str, tuple[str, str]] = {}  # by id, the latest call's key and its response's
@@ -65,10 +68,10 @@ class Threads:
         for number, block in enumerate(content if type(content) is list else ()):
             if type(block) is dict and (last := block.get("type")) == "tool_use":
                 self._transcript.batch.append(self._use(block, origin, response, number))
-        if self._transcript.with_messages and (said := content_text(content)):
-            self._transcript.batch.append(ConversationText(origin, origin.key, "reply", said))
+        if self._transcript.with_messages and (words := content_text(content)):
+            self._transcript.batch.append(ConversationText(origin, origin.key, "reply", words))
         if origin.thread == self._origins.own_thread and not self._origins.is_repeat:
-            self.work.on_response(message.get("stop_reason"), last)
+            self.sign_tracker.on_response(message.get("stop_reason"), last)
         return response
 
     def _begin(self, entry: Entry, response: Response) -> None:
@@ -90,19 +93,19 @@ class Threads:
                 self._transcript.batch.append(
                     Images(shown, key, sum(image_tokens(response.model, *size) for size in sizes))
                 )
-        if said := entry["message"].get("diagnostics"):
-            reason = said.get("cache_miss_reason") if type(said) is dict else None
+        if words := entry["message"].get("diagnostics"):
+            reason = words.get("cache_miss_reason") if type(words) is dict else None
             if type(reason) is dict:
                 response.cache_hint = _MISS_REASONS.get(text(reason.get("type")), response.cache_hint)
 
     def _use(self, block: Entry, origin: Origin, made_by: Response | None, number: int) -> ToolUse:
         response = made_by.key if made_by else ""
-        name, given = text(block.get("id")) or f"{origin.key}:{number}", block.get("input")
+        name, arguments = text(block.get("id")) or f"{origin.key}:{number}", block.get("input")
         key, earlier = self._calls.get(name) or (name, response)
         if earlier != response and not self._origins.is_repeat:  # a gateway can give every call the same id
             key = f"{name}{REUSED_ID_SEPARATOR}{origin.key}"
         self._calls[name] = key, response
-        use = tool_use(origin, key, text(block.get("name")), given if type(given) is dict else {})
+        use = tool_use(origin, key, text(block.get("name")), arguments if type(arguments) is dict else {})
         if use.kind == "subagent" and made_by:
             self.estimator.on_launch(name, use, made_by)
         if use.kind == "skill":
@@ -125,17 +128,17 @@ class Threads:
                     results += 1
             if results == len(content):
                 return
-        said, images = content_text(content), image_sizes(content)
+        words, images = content_text(content), image_sizes(content)
         if pages_of := images and entry.get("isMeta") and self._result_of.get(text(entry.get("parentUuid"))):
-            self._show(origin, pages_of, images)
+            self._queue_images(origin, pages_of, images)
             images = []
-        if said:
-            self._said(entry, said, origin, results > 0)
+        if words:
+            self._user_text(entry, words, origin, results > 0)
         elif images:
             self._transcript.batch.append(
                 Prompt(origin, "meta" if results or entry.get("isMeta") else "typed", "", "(an image)")
             )
-        self._show(origin, origin.key, images)
+        self._queue_images(origin, origin.key, images)
 
     def attached(self, attachments: list[Attachment]) -> None:
         for found in attachments:
@@ -146,51 +149,51 @@ class Threads:
                 if found.name == "notifications":
                     self.note(found.origin.thread, "notification")
                 self.estimator.on_notification(content_text(found.fields.get("prompt")), found.origin)
-                self._show(found.origin, found.origin.key, image_sizes(found.fields.get("prompt")))
+                self._queue_images(found.origin, found.origin.key, image_sizes(found.fields.get("prompt")))
                 if self._transcript.with_messages:
-                    kind, said = classify_prompt(found.fields, content_text(found.fields.get("prompt")))
+                    kind, words = classify_prompt(found.fields, content_text(found.fields.get("prompt")))
                     if kind == "typed" and found.name != "notifications":
-                        self._transcript.batch.append(ConversationText(found.origin, found.origin.key, "prompt", said))
+                        self._transcript.batch.append(ConversationText(found.origin, found.origin.key, "prompt", words))
 
-    def _result(self, block: Entry, local: Any, origin: Origin) -> ToolResult:
+    def _result(self, block: Entry, details: Any, origin: Origin) -> ToolResult:
         name, content = text(block.get("tool_use_id")), block.get("content")
-        key, said = self.call_key(name), content_text(content)
-        result = ToolResult(origin, key, said, byte_size(said), status_of(block, said), self.launched.get(name))
+        key, words = self.call_key(name), content_text(content)
+        result = ToolResult(origin, key, words, byte_size(words), status_of(block, words), self.launched.get(name))
         if type(content) is list:
-            self._show(origin, key, image_sizes(content))
-        if type(local) is dict:
-            if thread := text(local.get("agentId") or local.get("resumedAgentId") or local.get("runId")):
+            self._queue_images(origin, key, image_sizes(content))
+        if type(details) is dict:
+            if thread := text(details.get("agentId") or details.get("resumedAgentId") or details.get("runId")):
                 result.launched = self.launched[name] = thread
-            if hunks := local.get("structuredPatch"):
+            if hunks := details.get("structuredPatch"):
                 result.diffs = {"": [line for hunk in objects(hunks) for line in texts(hunk.get("lines"))]}
-            if "searchCount" in local:
-                result.web_searches = count(local["searchCount"])
-        self.estimator.on_result(name, result, local)
-        if said.startswith("PDF pages extracted"):
+            if "searchCount" in details:
+                result.web_searches = count(details["searchCount"])
+        self.estimator.on_result(name, result, details)
+        if words.startswith("PDF pages extracted"):
             self._result_of[origin.key] = key
         return result
 
-    def _show(self, origin: Origin, key: str, sizes: list[tuple[int, int]]) -> None:
+    def _queue_images(self, origin: Origin, key: str, sizes: list[tuple[int, int]]) -> None:
         """What an image costs depends on the model that sees it, which is the next to respond."""
         if sizes and not self._origins.is_repeat:
             self._images.setdefault(origin.thread, []).append((origin, key, sizes))
 
-    def _said(self, entry: Entry, whole: str, origin: Origin, beside_results: bool) -> None:
+    def _user_text(self, entry: Entry, whole: str, origin: Origin, beside_results: bool) -> None:
         if whole.startswith(("<bash-stdout>", "<bash-stderr>")):
             self._transcript.batch.append(
                 Attachment(origin, "output", "commands that the person ran", byte_size(whole), {})
             )
             return
-        kind, said = classify_prompt(entry, whole)
-        if kind == "typed" and beside_results and self._transcript.with_messages and _is_the_persons(said, origin):
+        kind, words = classify_prompt(entry, whole)
+        if kind == "typed" and beside_results and self._transcript.with_messages and _was_typed(words, origin):
             self._transcript.batch.append(
-                ConversationText(origin, origin.key, "prompt", said)
+                ConversationText(origin, origin.key, "prompt", words)
             )  # typed in mid-turn, so it begins no beat
             kind = "meta"
         elif kind == "typed" and (beside_results or self.scheduled):
             kind = "notice"
         self.scheduled = False
-        self._transcript.batch.append(prompt := Prompt(origin, kind, whole, said))
+        self._transcript.batch.append(prompt := Prompt(origin, kind, whole, words))
         if self._origins.is_repeat:
             return
         if kind == "summary":
@@ -198,22 +201,22 @@ class Threads:
         elif kind != "typed" and NOTIFICATION in whole:
             self.estimator.on_notification(whole, origin)
             self.note(origin.thread, "notification")
-        if kind == "meta" and (folder := skill_folder(said)):
+        if kind == "meta" and (folder := skill_folder(words)):
             asked = (self._asked.get(text(entry.get(field))) for field in ("sourceToolUseID", "parentUuid"))
             prompt.skill = next(filter(None, asked), folder)
             self.note(origin.thread, "skill")
-        elif "<command-name>" in whole[:1000] and said.startswith("/"):
-            self._asked[origin.key] = said.split()[0][1:]
+        elif "<command-name>" in whole[:1000] and words.startswith("/"):
+            self._asked[origin.key] = words.split()[0][1:]
             self.note(origin.thread, "skill")
-        elif said.startswith("[Request interrupted"):
+        elif words.startswith("[Request interrupted"):
             self.note(origin.thread, "interruption")
         if origin.thread == self._origins.own_thread:
-            self.work.on_prompt(kind, said)
+            self.sign_tracker.on_prompt(kind, words)
         if kind == "typed":
             prompt.follows = self._origins.seen.get(text(entry.get("parentUuid")))
             self.note(origin.thread, "prompt")
 
 
-def _is_the_persons(said: str, origin: Origin) -> bool:
+def _was_typed(words: str, origin: Origin) -> bool:
     """Takes text that came beside a call's result, where Claude Code puts a few notes of its own too."""
-    return origin.thread == MAIN_THREAD and not said.startswith(("Tool loaded.", "<"))
+    return origin.thread == MAIN_THREAD and not words.startswith(("Tool loaded.", "<"))

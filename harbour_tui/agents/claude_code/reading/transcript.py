@@ -5,11 +5,11 @@ Line types that are not known here are passed over.
 
 import os
 
-from harbour_tui.agents.claude_code.attachments import attachments
-from harbour_tui.agents.claude_code.headless import shared_out
 from harbour_tui.agents.claude_code.layout import subagent_of
-from harbour_tui.agents.claude_code.origins import Origins
-from harbour_tui.agents.claude_code.threads import Threads
+from harbour_tui.agents.claude_code.reading.attachments import attachments
+from harbour_tui.agents.claude_code.reading.conversation import ConversationReader
+from harbour_tui.agents.claude_code.reading.headless import share_out_totals
+from harbour_tui.agents.claude_code.reading.origins import Origins
 from harbour_tui.agents.lines import Entry, LineTranscript
 from harbour_tui.agents.records import (
     MAIN_THREAD,
@@ -31,7 +31,7 @@ class ClaudeCodeTranscript(LineTranscript):
     def __init__(self, path: str) -> None:
         super().__init__(path, record_start='{"parentUuid"')
         self._origins = Origins(self, os.fsencode(subagent_of(path)).decode(errors="replace"))
-        self._threads = Threads(self, self._origins)
+        self._conversation = ConversationReader(self, self._origins)
         self._titles: dict[str, str] = {}
         self._summaries: dict[str, str] = {}
 
@@ -53,10 +53,10 @@ class ClaudeCodeTranscript(LineTranscript):
         if kind == "assistant":
             self._assistant(entry)
         elif kind == "user":
-            self._threads.user(entry, origins.of(entry))
+            self._conversation.user(entry, origins.of(entry))
             self.is_transcript = self.is_transcript or "sessionId" in entry or "uuid" in entry
         elif kind == "attachment":
-            self._threads.attached(attachments(entry, origins.of(entry)))
+            self._conversation.attached(attachments(entry, origins.of(entry)))
         elif kind == "system":
             self._system(entry)
         else:
@@ -75,11 +75,11 @@ class ClaudeCodeTranscript(LineTranscript):
         if message.get("model") == SYNTHETIC:
             self.pass_over(SYNTHETIC)
             if entry.get("isApiErrorMessage") and self._is_own(entry):
-                self._threads.work.on_failure(entry)
+                self._conversation.sign_tracker.on_failure(entry)
             if self.with_messages and (entry.get("isApiErrorMessage") or entry.get("error")):
                 origin = self._origins.of(entry)
                 self.batch.append(ConversationText(origin, origin.key, "error", content_text(message.get("content"))))
-        elif response := self._threads.assistant(entry, self._origins.of(entry)):
+        elif response := self._conversation.assistant(entry, self._origins.of(entry)):
             self.count_usage_line(response.input + response.output + response.cache_read + response.cache_write)
 
     def _is_own(self, entry: Entry) -> bool:
@@ -90,17 +90,17 @@ class ClaudeCodeTranscript(LineTranscript):
         if subtype == "compact_boundary":
             about = entry.get("compactMetadata") or entry.get("compact_metadata")
             self.batch.append(Compaction(origin, self._preserved(about) if type(about) is dict else ()))
-            self._threads.estimator.on_compaction(about, origin)
+            self._conversation.estimator.on_compaction(about, origin)
         elif subtype == "microcompact_boundary":
             cleared = (entry.get("microcompactMetadata") or entry).get("compactedToolIds")
-            self.batch.append(Cleared(origin, tuple(map(self._threads.call_key, texts(cleared)))))
-            self._threads.note(origin.thread, "cleared")
+            self.batch.append(Cleared(origin, tuple(map(self._conversation.call_key, texts(cleared)))))
+            self._conversation.note(origin.thread, "cleared")
         elif subtype in ("api_error", "api_retry") and self._is_own(entry):
-            self._threads.work.on_retry()
+            self._conversation.sign_tracker.on_retry()
         elif subtype in ("stop_hook_summary", "turn_duration") and self._is_own(entry):
-            self._threads.work.on_reply_finished()
+            self._conversation.sign_tracker.on_reply_finished()
         elif subtype == "scheduled_task_fire":
-            self._threads.scheduled = True
+            self._conversation.scheduled = True
         elif subtype == "init" and "session_id" in entry and origin.thread == MAIN_THREAD:
             self.is_log = self.headless = True
             self.batch.append(Prompt(origin, "typed", "", "(headless run)"))  # a log leaves the prompt out
@@ -119,8 +119,8 @@ class ClaudeCodeTranscript(LineTranscript):
             self._embedded(entry, data)
         elif kind == "result" and "session_id" in entry and type(entry.get("modelUsage")) is dict:
             self.is_transcript = self.is_log = self.headless = True
-            self.batch += shared_out(entry, self._origins.of(entry), self._threads.responses)
-            self._threads.work.on_result(entry)
+            self.batch += share_out_totals(entry, self._origins.of(entry), self._conversation.responses)
+            self._conversation.sign_tracker.on_result(entry)
         else:
             self.pass_over(kind)
             self._bookkeeping(kind, entry)
@@ -130,23 +130,23 @@ class ClaudeCodeTranscript(LineTranscript):
         inner, launch = data.get("message"), text(entry.get("parentToolUseID"))
         origin = self._origins.of(entry)
         origin.thread = text(data.get("agentId")) or launch or "progress"
-        self._threads.launched.setdefault(launch, origin.thread)
+        self._conversation.launched.setdefault(launch, origin.thread)
         if type(inner) is not dict or type(inner.get("message")) is not dict:
             return
         origin.key = text(inner.get("uuid")) or origin.key
         self._origins.note_embedded(origin)
         if inner.get("type") == "user":
-            self._threads.user(inner, origin)
+            self._conversation.user(inner, origin)
         elif inner.get("type") == "assistant" and inner["message"].get("model") != SYNTHETIC:
-            self._threads.assistant(inner, origin, basis="progress")
+            self._conversation.assistant(inner, origin, basis="progress")
 
     def _bookkeeping(self, kind: str, entry: Entry) -> None:
         if kind == "cost-state":
             self.note("closed")
         elif kind == "progress" and fields(entry.get("data")).get("hookEvent") == "Stop" and self._is_own(entry):
-            self._threads.work.on_reply_finished()
+            self._conversation.sign_tracker.on_reply_finished()
         elif kind == "api-request":
-            self._threads.work.on_request(entry)
+            self._conversation.sign_tracker.on_request(entry)
         if kind in _TITLES:
             self._titles[kind] = text(entry.get(_TITLES[kind]))
         elif kind == "summary":
@@ -158,8 +158,8 @@ class ClaudeCodeTranscript(LineTranscript):
             self.own_costs = tuple(
                 OwnCost(model, float(cost)) for model, cost in costs if isinstance(cost, int | float)
             )
-            self._threads.estimator.on_cost_state(entry)
+            self._conversation.estimator.on_cost_state(entry)
         elif kind == "queue-operation":  # a notification that the session may end without reading
-            self._threads.estimator.on_notification(text(entry.get("content")), self._origins.here())
+            self._conversation.estimator.on_notification(text(entry.get("content")), self._origins.here())
         elif kind in ("api-request-shape", "api-request"):
-            self._threads.requests.note(entry)
+            self._conversation.requests.note(entry)

@@ -79,7 +79,7 @@ def _offers(listing: str, fields: dict[str, Any]) -> tuple[Offer, ...]:
             if server := CONNECTOR_TOOL.match(tool):
                 sizes[server[1]] += byte_size(tool)
     else:
-        for name, said in zip(texts(fields.get("addedNames")), texts(fields.get("addedBlocks")), strict=False):
-            sizes[re.sub(r"[^\w-]", "_", name[:100])] += byte_size(said)
+        for name, block in zip(texts(fields.get("addedNames")), texts(fields.get("addedBlocks")), strict=False):
+            sizes[re.sub(r"[^\w-]", "_", name[:100])] += byte_size(block)
     kind = "skill" if listing == "skill_listing" else "connector"
     return tuple(Offer(kind, size, name) for name, size in sizes.items() if name)

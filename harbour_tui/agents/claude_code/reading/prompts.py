@@ -30,33 +30,33 @@ _LOCAL_COMMANDS = frozenset({"clear", "compact", "exit", "model", "cost", "confi
 
 def classify_prompt(entry: dict[str, Any], text: str) -> tuple[PromptKind, str]:
     """The text's kind, and what was said in it."""
-    said = _unwrapped(text)
-    if entry.get("isCompactSummary") or said.startswith(_SUMMARY):
-        return "summary", said
-    if message := _FROM_AN_AGENT.match(said):
+    unwrapped = _unwrapped(text)
+    if entry.get("isCompactSummary") or unwrapped.startswith(_SUMMARY):
+        return "summary", unwrapped
+    if message := _FROM_AN_AGENT.match(unwrapped):
         # A teammate's brief is its prompt. What teammates tell their lead, or say by protocol, is not.
-        body = said[message.end() :].partition(f"</{message[1]}>")[0].strip()
+        body = unwrapped[message.end() :].partition(f"</{message[1]}>")[0].strip()
         is_brief = message[1] != "teammate-message" or bool(entry.get("agentName")) or '"team-lead"' in message[0]
         return "typed" if is_brief and not _BY_PROTOCOL.match(body) else "notice", body
     if entry.get("isMeta"):
-        return "meta", said
-    if said.startswith("<bash-input>"):
-        return "typed", "!" + said.removeprefix("<bash-input>").partition("</bash-input>")[0].strip()
+        return "meta", unwrapped
+    if unwrapped.startswith("<bash-input>"):
+        return "typed", "!" + unwrapped.removeprefix("<bash-input>").partition("</bash-input>")[0].strip()
     origin = entry.get("origin")
     if type(origin) is dict and origin.get("kind") not in (None, "human"):
-        return "notice", said
-    if said.startswith("<command-") and (command := _SLASH_COMMAND.search(said)):
-        arguments = _SLASH_ARGUMENTS.search(said)
+        return "notice", unwrapped
+    if unwrapped.startswith("<command-") and (command := _SLASH_COMMAND.search(unwrapped)):
+        arguments = _SLASH_ARGUMENTS.search(unwrapped)
         typed = f"/{command[1]} {arguments[1] if arguments else ''}".strip()
         if typed == "/exit":
             return "exit", typed
         return "notice" if command[1] in _LOCAL_COMMANDS else "typed", typed
-    return "notice" if not said or said.startswith(_NOTICES) else "typed", said
+    return "notice" if not unwrapped or unwrapped.startswith(_NOTICES) else "typed", unwrapped
 
 
-def skill_folder(said: str) -> str | None:
+def skill_folder(unwrapped: str) -> str | None:
     """The last part of it, if this is a skill's text."""
-    found = _SKILL_BODY.match(said)
+    found = _SKILL_BODY.match(unwrapped)
     return re.split(r"[\\/]", found[1].strip().rstrip("\\/"))[-1] if found else None
 
 

@@ -11,7 +11,7 @@ from harbour_tui.facts.rows import SessionFacts, TurnRow
 _COUNTS = ("input", "cache_read", "cache_write", "output", "web_searches")
 
 
-def reconciled(transcript: SessionFacts, log: SessionFacts) -> tuple[SessionFacts, SessionFacts]:
+def reconcile_with_log(transcript: SessionFacts, log: SessionFacts) -> tuple[SessionFacts, SessionFacts]:
     """The transcript, with what the log's totals add to its unfinished turns, and whatever else only the log has."""
     if any(turn.side_call == "run" for turn in log.turns):  # it has only the sum of the transcript's turns
         return transcript, SessionFacts(log.sid, sessions=transcript.sessions)
@@ -25,14 +25,14 @@ def reconciled(transcript: SessionFacts, log: SessionFacts) -> tuple[SessionFact
     only_logged = [turn for turn in log.turns if turn.key not in known and turn.side_call != "unshown"]
     totalled = [turn for turn in log.turns if turn.basis == "run total"]
     for model, last_total in {turn.model: turn for turn in totalled}.items():
-        owed = _sums(log.turns, model) - _sums([*in_run, *only_logged], model)
+        remaining = _sums(log.turns, model) - _sums([*in_run, *only_logged], model)
         unfinished = [turn for turn in in_run if turn.model == model and not turn.finished]
         for left, turn in zip(range(len(unfinished), 0, -1), unfinished, strict=True):
-            share = owed["output"] // left
+            share = remaining["output"] // left
             turn.output, turn.finished, turn.unrecorded_output, turn.basis = turn.output + share, True, 0, "run total"
-            owed["output"] -= share
-        if owed.total():
-            only_logged.append(_unshown(last_total, owed))
+            remaining["output"] -= share
+        if remaining.total():
+            only_logged.append(_unshown(last_total, remaining))
     rest = replace(log, files=[], sessions=transcript.sessions, beats=[], turns=only_logged, blocks=[])
     return replace(transcript, turns=turns), rest
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
-from harbour_tui.agents.claude_code.responses import response_of
-from harbour_tui.agents.claude_code.transcript import SYNTHETIC, ClaudeCodeTranscript
+from harbour_tui.agents.claude_code.reading.responses import response_of
+from harbour_tui.agents.claude_code.reading.transcript import SYNTHETIC, ClaudeCodeTranscript
 from harbour_tui.agents.records import MAIN_THREAD, Origin, Response
 from harbour_tui.text.json_values import text
 

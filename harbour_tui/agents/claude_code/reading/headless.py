@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from harbour_tui.agents.claude_code.responses import Responses, response_of
+from harbour_tui.agents.claude_code.reading.responses import Responses, response_of
 from harbour_tui.agents.records import MAIN_THREAD, Origin, Response
 from harbour_tui.text.json_values import count
 
@@ -17,7 +17,7 @@ _COUNTS = {
 }
 
 
-def shared_out(result: dict[str, Any], origin: Origin, responses: Responses) -> Iterator[Response]:
+def share_out_totals(result: dict[str, Any], origin: Origin, responses: Responses) -> Iterator[Response]:
     """The turns with their share of the output, and one more for each model's calls that the log does not show."""
     models = {model: used for model, used in result["modelUsage"].items() if type(used) is dict}
     if result["session_id"] != responses.run:
@@ -32,8 +32,8 @@ def shared_out(result: dict[str, Any], origin: Origin, responses: Responses) -> 
         others = [turn for turn in turns if turn.origin.thread != MAIN_THREAD]
         unshown = left["input"] + left["cache_read"] + left["cache_write"]
         if main_output and (others or unshown):  # the line's own `usage` is the main thread's
-            owed = min(left["output"], max(0, main_output - _sum(main, "output")))
-            left["output"] -= _share(owed, main, responses)
+            remaining = min(left["output"], max(0, main_output - _sum(main, "output")))
+            left["output"] -= _share(remaining, main, responses)
             left["output"] -= _share(left["output"], others, responses)
         left["output"] -= _share(0 if unshown and main_output else left["output"], turns, responses)
         for turn in turns:

@@ -13,11 +13,11 @@ _TAIL_BYTES = (1 << 18, 1 << 22)  # the second if a long line leaves no response
 _EDITS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
 
 
-def recent(path: str) -> TranscriptEnd:
+def read_transcript_end(path: str) -> TranscriptEnd:
     found = TranscriptEnd()
     with suppress(OSError, ValueError):
         for size in _TAIL_BYTES if os.path.isfile(path) else ():
-            if (found := _recent(_entries(path, size))).replied_at:
+            if (found := _summarise(_entries(path, size))).replied_at:
                 break
     return found
 
@@ -32,7 +32,7 @@ def _entries(path: str, size: int) -> Iterator[dict[str, Any]]:
                 yield entry
 
 
-def _recent(entries: Iterator[dict[str, Any]]) -> TranscriptEnd:
+def _summarise(entries: Iterator[dict[str, Any]]) -> TranscriptEnd:
     found, attempts, asked = TranscriptEnd(), list[FinishedCall](), dict[str, dict[str, Any]]()
     for entry in entries:
         message = fields(entry.get("message"))
@@ -47,7 +47,9 @@ def _recent(entries: Iterator[dict[str, Any]]) -> TranscriptEnd:
             results = [block for block in blocks if block.get("type") == "tool_result"]
             if not results and not entry.get("isMeta"):
                 attempts = []
-            attempts += [_attempt(use, one) for one in results if (use := asked.pop(text(one.get("tool_use_id")), {}))]
+            attempts += [
+                _finished_call(use, one) for one in results if (use := asked.pop(text(one.get("tool_use_id")), {}))
+            ]
     return found._replace(attempts=tuple(attempts))
 
 
@@ -64,11 +66,11 @@ def _after_response(before: TranscriptEnd, entry: dict[str, Any], message: dict[
     return TranscriptEnd(at / 1e6, window, cache if cached else None)
 
 
-def _attempt(use: dict[str, Any], result: dict[str, Any]) -> FinishedCall:
-    tool, given = text(use.get("name")), fields(use.get("input"))
-    command = text(given.get("command"))
-    path = text(given.get("file_path"))
+def _finished_call(use: dict[str, Any], result: dict[str, Any]) -> FinishedCall:
+    tool, arguments = text(use.get("name")), fields(use.get("input"))
+    command = text(arguments.get("command"))
+    path = text(arguments.get("file_path"))
     summary = command or f"{tool} {os.path.basename(path)}".strip()
-    identity = f"{tool} {command or (tool in _EDITS and path) or json.dumps(given, sort_keys=True)}"
+    identity = f"{tool} {command or (tool in _EDITS and path) or json.dumps(arguments, sort_keys=True)}"
     output, failed = content_text(result.get("content")), result.get("is_error") is True
     return FinishedCall(identity, summary, tool in _EDITS, failed, output, command if tool == "Bash" else "")

@@ -1,6 +1,6 @@
 import pytest
 
-from harbour_tui.agents.calls.outputs import PipedOutputs, is_failure, said_in, signature
+from harbour_tui.agents.calls.outputs import PipedOutputs, is_failure, program_output, signature
 
 ERROR = "Error: cannot open /srv/app/db/{0}.sqlite on port {0} (job 9f{0}ab77c1)"
 WRAPPED = {
@@ -14,7 +14,7 @@ WRAPPED = {
 
 @pytest.mark.parametrize("wrapped", WRAPPED.values(), ids=WRAPPED)
 def test_every_agents_error_has_one_signature(wrapped):
-    said = said_in(wrapped.format(said=ERROR.format(5432), n=7))
+    said = program_output(wrapped.format(said=ERROR.format(5432), n=7))
     assert signature(said) == "Error: cannot open <path> on port N (job <id>)"
 
 
@@ -39,7 +39,7 @@ def test_an_output_is_the_same_whatever_its_wrapping_and_its_times(wrapped):
     ],
 )
 def test_the_signature_is_the_line_that_names_the_error(output, expected):
-    assert signature(said_in(output)) == expected
+    assert signature(program_output(output)) == expected
 
 
 @pytest.mark.parametrize(

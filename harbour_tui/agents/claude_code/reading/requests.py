@@ -10,7 +10,7 @@ from harbour_tui.agents.records import Attachment, Origin, byte_size, sized_part
 from harbour_tui.text.json_values import content_text, text
 
 
-class Requests:
+class RequestShapes:
     """A request names its shape by a hash. Only sizes are kept, never the text."""
 
     def __init__(self) -> None:

@@ -11,13 +11,13 @@ _MESSAGE = re.compile(r"(?s)(?:-[aeinqsv]*m|--message=?)(.*)")
 _TITLE = re.compile(r"(?s)(?:-t|--title=?)(.*)")
 
 
-class Shipment(NamedTuple):
+class CommitOrPullRequest(NamedTuple):
     kind: str  # commit or pull-request
     name: str  # the first line of its message or title, which is empty if the command does not hold it
     cwd: str
 
 
-def shipment_in(commands: Sequence[SimpleCommand]) -> Shipment | None:
+def commit_or_pull_request_in(commands: Sequence[SimpleCommand]) -> CommitOrPullRequest | None:
     """Returns the last one, if the line makes several."""
     found, heredoc = None, ""
     for command in commands:
@@ -28,9 +28,9 @@ def shipment_in(commands: Sequence[SimpleCommand]) -> Shipment | None:
             continue
         if words[:2] == ["git", "commit"]:
             message = _name(command.args, _MESSAGE, heredoc) or _first_line(heredoc)
-            found, heredoc = Shipment("commit", message, command.cwd), ""
+            found, heredoc = CommitOrPullRequest("commit", message, command.cwd), ""
         elif words[:3] == ["gh", "pr", "create"]:
-            found, heredoc = Shipment("pull-request", _name(command.args, _TITLE, heredoc), command.cwd), ""
+            found, heredoc = CommitOrPullRequest("pull-request", _name(command.args, _TITLE, heredoc), command.cwd), ""
     return found
 
 
