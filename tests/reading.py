@@ -2,7 +2,7 @@
 
 from harbour_tui.agents.records import Origin
 from harbour_tui.agents.scanner import Scanner
-from harbour_tui.facts.merge import resolve
+from harbour_tui.facts.merge import resolve_overlaps
 from harbour_tui.facts.reader import SessionReader
 from harbour_tui.fleets.schema import bundled_fleets
 
@@ -10,8 +10,8 @@ from harbour_tui.fleets.schema import bundled_fleets
 def read_folder(folder):
     """The facts of everything below it, each response counted once."""
     scanner = Scanner([folder])
-    scanner.look(scanner.roots)
-    return resolve([SessionReader(bundled_fleets()).read(files) for files in scanner.take_changed()])
+    scanner.update(scanner.roots)
+    return resolve_overlaps([SessionReader(bundled_fleets()).read(files) for files in scanner.take_changed()])
 
 
 def read(main, *subagents):
@@ -38,7 +38,7 @@ def assert_live_equals_fresh(path, scratch):
         for piece in (line[:20], line[20:]):
             with growing.open("ab") as file:
                 file.write(piece)
-            scanner.look([*scanner.roots, str(growing)])
+            scanner.update([*scanner.roots, str(growing)])
             (files,) = [session for session in scanner.take_changed() if session.files]
             assert kept.read(files) == SessionReader(bundled_fleets()).read(files)
     return kept

@@ -3,7 +3,7 @@
 import os
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
@@ -22,8 +22,7 @@ from harbour_tui.agents.records import (
     Response,
     ToolUse,
 )
-from harbour_tui.agents.set_up import SetUp
-from harbour_tui.agents.signs import UNDER_WAY, Sign
+from harbour_tui.agents.signs import WORKING_SIGNS, Sign
 from harbour_tui.text.json_lines import LineCounts, LineReader
 from harbour_tui.text.json_values import UUID
 
@@ -44,7 +43,7 @@ def is_inside_a_file(path: str) -> bool:
     return os.path.isfile(os.path.dirname(path))
 
 
-class Member(NamedTuple):
+class SessionMember(NamedTuple):
     """One transcript of a session."""
 
     session_path: str  # where the main transcript is, or would be
@@ -73,6 +72,19 @@ class SessionFiles(NamedTuple):
 # window to compact at, in tokens; an alias, a space and the type of subagent to run on it; a level of effort; and none
 # for the last two.
 SettingKind = Literal["cache", "compact-at", "subagent-model", "effort", "lean-startup", "no-to-do-list"]
+
+
+class SetUp(NamedTuple):
+    """Describes how an agent is set up, so that advice can fit it. It is never stored or shown.
+
+    An empty one stands for a machine that cannot be seen.
+    """
+
+    folder: str | None = None  # of the user's own settings, as they would type it
+    roots: tuple[str, ...] = ()  # the sessions below these ran with it
+    variables: Mapping[str, str] = {}  # of the environment, that bear on advice
+    files: Mapping[str, str] = {}  # settings and instructions, by path
+    has_checkout: bool = False  # else the files leave out the repo's
 
 
 class Advice(NamedTuple):
@@ -142,7 +154,7 @@ class Transcript(ABC):
     def note(self, sign: Sign) -> None:
         """Records how the file's own thread stands as of the present line."""
         if sign != "closed":
-            self.reply = None if sign in UNDER_WAY else "ended"
+            self.reply = None if sign in WORKING_SIGNS else "ended"
         if sign != self.sign:
             at = self.signs.pop()[0] if (self.sign, sign) == ("prompted", "working") else self.clock.at
             self.signs.append((at, sign))
@@ -204,7 +216,7 @@ class Agent(ABC):
         return os.path.exists(path) or os.path.exists(f"{path}.gz")
 
     @abstractmethod
-    def members(self, file: FileStamp, named: bool) -> list[Member]:
+    def members(self, file: FileStamp, named: bool) -> list[SessionMember]:
         """Returns the transcripts in a file, or none if it is not ours or does not say yet.
 
         A file that the user `named` is offered whatever it is called.

@@ -7,7 +7,7 @@ import time
 from collections.abc import Iterable, Sequence, Set
 from pathlib import Path
 
-from harbour_tui.agents.agent import FileStamp, Member, SessionFiles
+from harbour_tui.agents.agent import FileStamp, SessionFiles, SessionMember
 from harbour_tui.agents.registry import AGENTS
 
 log = logging.getLogger(__name__)
@@ -32,12 +32,12 @@ class Scanner:
         self.folders: dict[str, int] = {}
         self.unreadable: dict[str, str] = {}
         self._children: dict[str, set[str]] = {}
-        self._members_by_file: dict[str, set[tuple[str, Member]]] = {}  # by file, with their agent
-        self._members: dict[_Session, set[Member]] = {}
+        self._members_by_file: dict[str, set[tuple[str, SessionMember]]] = {}  # by file, with their agent
+        self._members: dict[_Session, set[SessionMember]] = {}
         self._changed: set[_Session] = set()
         self._listed: set[str] = set()
 
-    def look(self, paths: Iterable[str]) -> None:
+    def update(self, paths: Iterable[str]) -> None:
         """Bring these files and folders up to date, with any new folders below them."""
         waiting = list(paths)
         while waiting:
@@ -129,7 +129,7 @@ class Scanner:
             stamp.path, {held for held in self._members_by_file.get(stamp.path, ()) if held[1].stamp.path == stamp.path}
         )
 
-    def _set_members(self, path: str, members: set[tuple[str, Member]]) -> None:
+    def _set_members(self, path: str, members: set[tuple[str, SessionMember]]) -> None:
         for agent, member in self._members_by_file.pop(path, set()) ^ members:
             self._members.setdefault((agent, member.session_path), set()).symmetric_difference_update({member})
             self._changed.add((agent, member.session_path))

@@ -16,7 +16,7 @@ Sign = Literal[
     "closed",
 ]
 Signs = Sequence[tuple[int, str]]  # each with its time
-UNDER_WAY = ("prompted", "working", "retrying", "permission")
+WORKING_SIGNS = ("prompted", "working", "retrying", "permission")
 SUBAGENT_STARTS, SUBAGENT_STOPS = "subagent-starts", "subagent-stops"
 # A subagent that is cut off may not say so. It is taken to have stopped after this many microseconds of silence.
 _LONGEST_SILENCE, _LONGEST_SILENCE_WHEN_WORKING = 120_000_000, 600_000_000
@@ -38,7 +38,7 @@ def subagent_signs(signs: Signs, last_at: int, may_have_ended: bool) -> Iterator
     """Yields the start and the stop of each run that a subagent's own signs show."""
     is_running = False
     for at, sign in signs:
-        if is_running != (sign in UNDER_WAY):
+        if is_running != (sign in WORKING_SIGNS):
             is_running = not is_running
             yield at, SUBAGENT_STARTS if is_running else SUBAGENT_STOPS
     if is_running:

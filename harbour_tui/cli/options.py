@@ -81,7 +81,8 @@ class Options:
 
     @cached_property
     def settings(self) -> "Settings":
-        from harbour_tui.settings.file import default_settings_path, load_settings
+        from harbour_tui.settings.file import load_settings
+        from harbour_tui.settings.locations import default_settings_path
 
         path = os.path.expanduser(self.config or default_settings_path())
         _log.info("Settings file: %s%s", path, "" if os.path.exists(path) else " (there is none)")

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
+from harbour_tui.agents.agent import SetUp
 from harbour_tui.agents.registry import AGENTS
-from harbour_tui.agents.set_up import SetUp
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.engine.edits import Edits
 from harbour_tui.fleets.schema import all_fleets

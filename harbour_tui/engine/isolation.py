@@ -11,7 +11,7 @@ import polars as pl
 from harbour_tui.engine.inputs import UNDATED, Inputs
 from harbour_tui.engine.loader import load
 from harbour_tui.engine.snapshot import Snapshot
-from harbour_tui.facts.paths import printable
+from harbour_tui.facts.paths import printable_path
 from harbour_tui.settings.model import Settings
 
 _ROOT_NAME = "transcripts"
@@ -27,8 +27,10 @@ def without_locations(snapshot: Snapshot) -> Snapshot:
     """Returns a snapshot that shows the same wherever its transcripts and checkouts lie. It must be a whole one."""
     inputs, dataset = snapshot.inputs, snapshot.dataset
     roots = (Path(os.path.realpath(root)) for root in inputs.roots)
-    names = {printable(str(root.parent if root.is_file() else root)): _ROOT_NAME for root in roots}
-    names |= {printable(str(path)): name for name, path in {**dataset.settings.checkouts, **inputs.checkouts}.items()}
+    names = {printable_path(str(root.parent if root.is_file() else root)): _ROOT_NAME for root in roots}
+    names |= {
+        printable_path(str(path)): name for name, path in {**dataset.settings.checkouts, **inputs.checkouts}.items()
+    }
     places = re.compile("|".join(map(re.escape, sorted(names, key=len, reverse=True))))
 
     def reword(text: str) -> str:

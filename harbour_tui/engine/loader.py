@@ -26,7 +26,7 @@ from harbour_tui.engine.stored_sessions import StoredSessions
 from harbour_tui.engine.transcript_loader import TranscriptLoader
 from harbour_tui.engine.unloaded import UnloadedSessions
 from harbour_tui.errors import UserError
-from harbour_tui.facts.paths import printable, sid_of
+from harbour_tui.facts.paths import printable_path, sid_of
 from harbour_tui.frames.as_of import as_of
 from harbour_tui.frames.commits import RepoHistory
 from harbour_tui.frames.tables import SCHEMAS, Frames, among, no_frames
@@ -138,11 +138,11 @@ class Loader(TranscriptLoader):
             unread.append(counted(files, "file"))
         if self.store and self.store.is_unreadable:
             unread.append("the store's history")
-        return tuple(sorted(map(printable, unread)))
+        return tuple(sorted(map(printable_path, unread)))
 
     def scan(self) -> None:
         """Lists the folders, and takes in the exports among them."""
-        self.scanner.look(self.scanner.roots)
+        self.scanner.update(self.scanner.roots)
         log.info("Found %d files under %s", len(self.scanner.files), ", ".join(self.scanner.roots))
         self.refresh_exports()
         self.refresh_processes()
@@ -161,7 +161,7 @@ class Loader(TranscriptLoader):
         index = self.store.index()
         ours = sids_under(index, self.inputs.roots, self.scanner.folders) | on_disk.keys()
         unreadable = self.scanner.unreadable.keys() & self.scanner.files.keys()
-        locked = [printable(os.path.join(path, "")) for path in unreadable]
+        locked = [printable_path(os.path.join(path, "")) for path in unreadable]
         self._stored = stored = StoredSessions(self.store, index.filter(among(ours)), on_disk, self._fleets, locked)
         self._unloaded.add(_STORE, stored)
         self._ledger.note_reused(set(stored.entries["reused"].explode().drop_nulls()))

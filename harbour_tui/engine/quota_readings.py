@@ -6,7 +6,7 @@ import polars as pl
 
 from harbour_tui.analysis.core.dataset import NO_READINGS
 from harbour_tui.engine.inputs import Inputs
-from harbour_tui.facts.paths import printable
+from harbour_tui.facts.paths import printable_path
 from harbour_tui.frames.tables import TIME
 from harbour_tui.host.readings import Reading, kept, readings_path
 from harbour_tui.host.user_settings import is_under
@@ -43,4 +43,12 @@ class QuotaReadings:
 
 def _row(one: Reading) -> tuple[object, ...]:
     at, resets = int(one.at * 1e6), int(one.resets_at * 1e6) if one.resets_at else None
-    return one.agent, printable(one.session), printable(one.transcript), at, one.window_minutes, one.used_pct, resets
+    return (
+        one.agent,
+        printable_path(one.session),
+        printable_path(one.transcript),
+        at,
+        one.window_minutes,
+        one.used_pct,
+        resets,
+    )

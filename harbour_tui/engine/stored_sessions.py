@@ -7,7 +7,7 @@ from dataclasses import replace
 import polars as pl
 
 from harbour_tui.agents.agent import SessionFiles
-from harbour_tui.facts.paths import printable, sid_of
+from harbour_tui.facts.paths import printable_path, sid_of
 from harbour_tui.fleets.rules import FleetRules
 from harbour_tui.fleets.schema import RULES_VERSION, rules_stamp
 from harbour_tui.frames.tables import SCHEMAS, Frames, among
@@ -42,7 +42,7 @@ class StoredSessions:
         return {
             sid
             for sid, session in self._on_disk.items()
-            if stamps.get(sid) != stamp_of((printable(path), size, mtime) for path, size, mtime in session.files)
+            if stamps.get(sid) != stamp_of((printable_path(path), size, mtime) for path, size, mtime in session.files)
         }
 
     def note_changes(self, sessions: Sequence[SessionFiles]) -> None:

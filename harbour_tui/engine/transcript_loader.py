@@ -17,7 +17,7 @@ from harbour_tui.engine.inputs import Inputs
 from harbour_tui.engine.live.cooldowns import Cooldowns
 from harbour_tui.engine.live.readers import MOST_READERS, LiveReaders
 from harbour_tui.engine.live.retries import Retries
-from harbour_tui.facts.paths import printable, sid_of
+from harbour_tui.facts.paths import printable_path, sid_of
 from harbour_tui.fleets.schema import RULES_VERSION, all_fleets
 from harbour_tui.frames.copies import with_earlier_rows
 from harbour_tui.frames.edits import edits_frame
@@ -139,7 +139,9 @@ class TranscriptLoader:
         """Notes how a PATH that goes through a link spells each session, since the link may come to point elsewhere."""
         named: pl.Expr = pl.col("named_path")
         for root in self.inputs.roots:
-            given, real = (printable(os.path.join(spell(root), "")) for spell in (os.path.abspath, os.path.realpath))
+            given, real = (
+                printable_path(os.path.join(spell(root), "")) for spell in (os.path.abspath, os.path.realpath)
+            )
             if given != real:
                 below = pl.col("main_path").str.strip_prefix(real)
                 named = pl.when(below != pl.col("main_path")).then(given + below).otherwise(named)

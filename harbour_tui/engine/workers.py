@@ -19,7 +19,7 @@ from harbour_tui.agents.agent import SessionFiles
 from harbour_tui.agents.registry import AGENTS
 from harbour_tui.facts.columns import Columns, to_columns
 from harbour_tui.facts.edit_rows import SessionEdit
-from harbour_tui.facts.paths import printable, sid_of
+from harbour_tui.facts.paths import printable_path, sid_of
 from harbour_tui.facts.reader import SessionReader
 from harbour_tui.facts.rows import FileRow, SessionFacts
 from harbour_tui.fleets.rules import FleetRules
@@ -40,7 +40,9 @@ def read_session(reader: SessionReader, session: SessionFiles) -> SessionFacts:
         return reader.read(session)
     except Exception as error:  # a fault of ours in one session must not cost the others
         problem = f"could not be understood ({type(error).__name__}); please report this"
-        files = [FileRow.unread(printable(f.path), printable(session.path), *f[1:], problem) for f in session.files]
+        files = [
+            FileRow.unread(printable_path(f.path), printable_path(session.path), *f[1:], problem) for f in session.files
+        ]
         return SessionFacts(sid_of(session.path), files)
 
 

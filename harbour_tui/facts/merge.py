@@ -194,7 +194,7 @@ def drop_copies(facts: SessionFacts, copied: Collection[str], final: Mapping[str
     label_session(facts)
 
 
-def resolve(readings: list[SessionFacts]) -> list[SessionFacts]:
+def resolve_overlaps(readings: list[SessionFacts]) -> list[SessionFacts]:
     """Makes sessions that overlap count once. Readings of one session become one; a copied row gets one owner."""
     name_old_logs([facts for facts in readings if facts.sessions])
     by_id: dict[str, SessionFacts] = {}

@@ -9,6 +9,6 @@ def sid_of(path: str) -> int:
     return int.from_bytes(hashlib.blake2b(os.fsencode(path), digest_size=8).digest()) >> 1
 
 
-def printable(path: str) -> str:
+def printable_path(path: str) -> str:
     """A file name need not be valid UTF-8, but a frame's text must."""
     return os.fsencode(path).decode(errors="replace")

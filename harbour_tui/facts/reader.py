@@ -10,7 +10,7 @@ from harbour_tui.facts.edit_rows import EditRow, SessionEdit
 from harbour_tui.facts.edits import EditLog
 from harbour_tui.facts.merge import distinct_quotas
 from harbour_tui.facts.missing import note_missing
-from harbour_tui.facts.paths import printable, sid_of
+from harbour_tui.facts.paths import printable_path, sid_of
 from harbour_tui.facts.remotes import pull_request_times, pull_requests, remote_name
 from harbour_tui.facts.rows import BeatRow, CallRow, FileRow, LineType, SessionFacts, SessionRow, TouchRow, TurnRow
 from harbour_tui.facts.session_labels import label_session, mark_own_output
@@ -183,8 +183,8 @@ class SessionReader:
             reader, thread = file.counts, self._threads.get(stamp.path)
             turns = [turn for turn in thread.turns.values() if has_own_line(turn)] if thread else []
             yield FileRow(
-                printable(stamp.path),
-                printable(session.path),
+                printable_path(stamp.path),
+                printable_path(session.path),
                 stamp.size,
                 stamp.mtime_ns,
                 rules_stamp(self._fleets),
@@ -214,8 +214,8 @@ class SessionReader:
         ticket = tracker.ticket or (checkouts.repo if self._rank == len(self._fleets) - 1 else None)
         remotes = [thread.remotes for thread in threads]
         return SessionRow(
-            session=printable(main.session_id if main.is_log and main.session_id else named),
-            path=printable(session.path),
+            session=printable_path(main.session_id if main.is_log and main.session_id else named),
+            path=printable_path(session.path),
             fleet=self._fleet.name,
             role=mask(main.role if main.role and tracker.role == self._fleet.default_role else tracker.role),
             ticket=ticket and mask(ticket),

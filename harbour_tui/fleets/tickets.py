@@ -59,7 +59,7 @@ def ticket_in_branch(branch: str, keys: Collection[str]) -> str | None:
     return next((match[0].upper() for match in _ID_IN_ANY_CASE.finditer(branch) if match[1].upper() in keys), None)
 
 
-def piece_of_branch(branch: str, repo: str | None, keys: Collection[str]) -> str | None:
+def work_named_by_branch(branch: str, repo: str | None, keys: Collection[str]) -> str | None:
     """Returns the piece of work that a branch alone names, which is none for a main branch."""
     ticket = ticket_in_branch(branch, keys_in(branch) or keys)
     return ticket or (f"{repo}@{branch}" if repo and branch not in _DEFAULT_BRANCHES else None)

@@ -10,7 +10,7 @@ from typing import Any
 
 import polars as pl
 
-from harbour_tui.agents.set_up import SetUp
+from harbour_tui.agents.agent import SetUp
 from harbour_tui.frames.outcomes import BRANCHES, EVIDENCE, LANDINGS, evidence_as_of
 from harbour_tui.frames.tables import TIME, among
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 import polars as pl
 
 from harbour_tui.agents.records import REUSED_ID_SEPARATOR
-from harbour_tui.facts.merge import resolve
+from harbour_tui.facts.merge import resolve_overlaps
 from harbour_tui.frames.copies import redundant_copies
 from harbour_tui.frames.pricing import priced_with_missing
 from harbour_tui.frames.tables import HAS_REUSED_ID, RESPONSE_ID, Frames, among, no_frames
@@ -55,7 +55,9 @@ class Ledger:
         if overlapping := _overlapping_within([fresh]):
             originals = fresh.only(overlapping)
             self._overlapping = Frames.concat([self._overlapping, originals])
-            fresh = Frames.concat([fresh.without(overlapping), Frames.from_facts(resolve(originals.to_facts()))])
+            fresh = Frames.concat(
+                [fresh.without(overlapping), Frames.from_facts(resolve_overlaps(originals.to_facts()))]
+            )
         if sids := fresh.sids():
             self._add(sids, self._priced(fresh))
         self._join_partitions()

@@ -23,7 +23,7 @@ from harbour_tui.settings.checks import (
     validate,
 )
 from harbour_tui.settings.folders import FolderRule, expanded
-from harbour_tui.settings.locations import default_settings_path as default_settings_path
+from harbour_tui.settings.locations import default_settings_path
 from harbour_tui.settings.model import (
     ALERT_KINDS,
     DEFAULT_TIERS,

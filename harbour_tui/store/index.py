@@ -9,7 +9,7 @@ from pathlib import Path
 
 import polars as pl
 
-from harbour_tui.facts.paths import printable
+from harbour_tui.facts.paths import printable_path
 from harbour_tui.frames.tables import no_frames
 from harbour_tui.store.entries import index_entries
 from harbour_tui.store.files import OWNER_FOLDER
@@ -47,7 +47,7 @@ def sids_under(entries: pl.DataFrame, roots: Iterable[Path | str], folders: Coll
 
     A folder can move and leave a link, and a link can be pointed elsewhere, so each side is taken in both spellings.
     """
-    spelled = {printable(spell(root)) for root in roots for spell in (os.path.abspath, os.path.realpath)}
+    spelled = {printable_path(spell(root)) for root in roots for spell in (os.path.abspath, os.path.realpath)}
     named = {root.removesuffix(".gz") for root in spelled}
     above = tuple(os.path.join(root, "") for root in spelled)
 

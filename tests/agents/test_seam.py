@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import harbour_tui
-from harbour_tui.agents.agent import Agent, FileStamp, Member, Transcript
+from harbour_tui.agents.agent import Agent, FileStamp, SessionMember, Transcript
 from harbour_tui.agents.records import MAIN_THREAD, Origin, Prompt, Response, ToolResult, ToolUse
 from harbour_tui.agents.registry import AGENTS
 from harbour_tui.text.json_lines import LineCounts
@@ -62,7 +62,7 @@ class Ledger(Agent):
     def members(self, file, named):
         counted = query(file.path, "select session, count(*) from steps group by session")
         paths = ((os.path.join(file.path, name), rows) for name, rows in counted)
-        return [Member(path, FileStamp(path, rows, 0), True) for path, rows in paths]
+        return [SessionMember(path, FileStamp(path, rows, 0), True) for path, rows in paths]
 
     def session_id(self, session_path, recorded=""):
         return recorded

@@ -27,7 +27,7 @@ class Watch:
 
     def look(self, session, process=None, **filters):
         loader = self.loader
-        loader.scanner.look([str(session.save().path), *loader.scanner.roots])
+        loader.scanner.update([str(session.save().path), *loader.scanner.roots])
         loader.read_changed(loader.changes())
         loader.commit()
         query = Query(session.now + timedelta(seconds=1), ZoneInfo("UTC"), **filters)

@@ -8,8 +8,9 @@ from hypothesis import strategies as st
 
 from harbour_tui.errors import UserError
 from harbour_tui.fleets.schema import all_fleets
-from harbour_tui.settings.file import default_settings_path, load_settings
+from harbour_tui.settings.file import load_settings
 from harbour_tui.settings.folders import FolderRule
+from harbour_tui.settings.locations import default_settings_path
 from harbour_tui.settings.model import AlertLimits, Budgets, LeverLimits, Settings
 from harbour_tui.settings.prices import Rates, find_price
 from tests.transcript import Transcript

@@ -92,7 +92,7 @@ def test_an_open_dashboard_does_not_store_it_again(root, store, cli):
     dashboard.save()
     transcript.reply(input=32).save()
     Transcript(root / "live", 5).say("Other.").reply(input=64).save()
-    dashboard.scanner.look([str(transcript.folder)])
+    dashboard.scanner.update([str(transcript.folder)])
     dashboard.read_changed(dashboard.changes())
     dashboard.commit()
     transcript.path.unlink()

@@ -34,7 +34,7 @@ async def test_see_a_call_before_the_figures_have_it(tmp_path):
     loader = Loader(Inputs((tmp_path,)), Settings())
 
     def read_on():
-        loader.scanner.look([*loader.scanner.roots, *loader.scanner.files])
+        loader.scanner.update([*loader.scanner.roots, *loader.scanner.files])
         loader.read_changed(loader.changes())
         return loader.snapshot()
 

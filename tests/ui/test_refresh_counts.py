@@ -60,7 +60,7 @@ def fleet():
 
         def write():
             session.bash("make").save()
-            loader.scanner.look([str(session.path)])
+            loader.scanner.update([str(session.path)])
             assert loader.read_changed(loader.changes())
 
         write()

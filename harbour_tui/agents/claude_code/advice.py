@@ -3,9 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from harbour_tui.agents.agent import Advice, SettingKind
+from harbour_tui.agents.agent import Advice, SettingKind, SetUp
 from harbour_tui.agents.claude_code.set_up import files_that_use, settings_of, subagent_file, values_of
-from harbour_tui.agents.set_up import SetUp
 from harbour_tui.settings.model_aliases import ALIASES, family_rank
 from harbour_tui.text.json_values import fields, texts
 

@@ -3,11 +3,10 @@
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from harbour_tui.agents.agent import Advice, Agent, FileStamp, Member, SettingKind, Transcript
+from harbour_tui.agents.agent import Advice, Agent, FileStamp, SessionMember, SettingKind, SetUp, Transcript
 from harbour_tui.agents.claude_code import layout, process_files, tools
 from harbour_tui.agents.processes import Process, ProcessFileProblem
 from harbour_tui.agents.records import Dialect, Response, ToolUse
-from harbour_tui.agents.set_up import SetUp
 from harbour_tui.text.json_values import UUID
 
 
@@ -37,11 +36,11 @@ class ClaudeCode(Agent):
     def claims(self, path: str, named: bool) -> bool:
         return not named and layout.IN_A_PROJECT.search(path) is not None
 
-    def members(self, file: FileStamp, named: bool) -> list[Member]:
+    def members(self, file: FileStamp, named: bool) -> list[SessionMember]:
         if file.path.endswith(layout.LOG_SUFFIXES) and not (named or layout.is_log(file.path)):
             return []
         main = layout.main_path_of(file.path)
-        return [Member(main, file, main == file.path.removesuffix(".gz"))] if main else []
+        return [SessionMember(main, file, main == file.path.removesuffix(".gz"))] if main else []
 
     def companions(self, path: str) -> list[str]:
         return [] if layout.subagent_of(path) else layout.subagents_of(path)

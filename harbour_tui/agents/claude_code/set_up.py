@@ -8,9 +8,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from harbour_tui.agents.agent import SetUp
 from harbour_tui.agents.claude_code import layout
 from harbour_tui.agents.claude_code.host import settings as host_settings
-from harbour_tui.agents.set_up import SetUp
 from harbour_tui.errors import UserError
 from harbour_tui.text.files import read_text
 from harbour_tui.text.json_values import fields

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from harbour_tui.agents.agent import Agent, FileStamp, Member, Transcript
+from harbour_tui.agents.agent import Agent, FileStamp, SessionMember, Transcript
 from harbour_tui.agents.codex import layout
 from harbour_tui.agents.lines import first_entry, unpacked_name
 from harbour_tui.agents.records import ToolUse
@@ -27,12 +27,12 @@ class Codex(Agent):
     def default_roots(self) -> list[Path]:
         return layout.default_roots()
 
-    def members(self, file: FileStamp, named: bool) -> list[Member]:
+    def members(self, file: FileStamp, named: bool) -> list[SessionMember]:
         header = layout.header_in(first := first_entry(file.path))
         if not (header or layout.id_in_name(file.path) or layout.is_run_log(first)):
             return []
         root = layout.root_of(file.path, header)
-        return [Member(unpacked_name(root or file.path), file, root is None)]
+        return [SessionMember(unpacked_name(root or file.path), file, root is None)]
 
     def companions(self, path: str) -> list[str]:
         return layout.subagents_of(path)

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from harbour_tui.agents.agent import Agent, FileStamp, Member, Transcript
+from harbour_tui.agents.agent import Agent, FileStamp, SessionMember, Transcript
 from harbour_tui.agents.gemini import layout
 from harbour_tui.agents.records import ToolUse
 
@@ -26,9 +26,9 @@ class Gemini(Agent):
     def default_roots(self) -> list[Path]:
         return layout.default_roots()
 
-    def members(self, file: FileStamp, named: bool) -> list[Member]:
+    def members(self, file: FileStamp, named: bool) -> list[SessionMember]:
         main = layout.main_path_of(file.path)
-        return [Member(main, file, main == file.path)] if main else []
+        return [SessionMember(main, file, main == file.path)] if main else []
 
     def companions(self, path: str) -> list[str]:
         return layout.subagents_of(path)

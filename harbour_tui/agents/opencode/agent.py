@@ -5,7 +5,7 @@ import re
 import time
 from pathlib import Path
 
-from harbour_tui.agents.agent import SUFFIXES, Agent, FileStamp, Member, Transcript, is_inside_a_file
+from harbour_tui.agents.agent import SUFFIXES, Agent, FileStamp, SessionMember, Transcript, is_inside_a_file
 from harbour_tui.agents.opencode import database, files
 from harbour_tui.agents.opencode.connection import size_and_time
 from harbour_tui.agents.records import ToolUse
@@ -55,7 +55,7 @@ class Opencode(Agent):
         is_new = abs(time.time_ns() - mtime_ns) < _SETTLING_NS
         return FileStamp(file.path, file.size + size + (1 if is_new else 0), max(file.mtime_ns, mtime_ns))
 
-    def members(self, file: FileStamp, named: bool) -> list[Member]:
+    def members(self, file: FileStamp, named: bool) -> list[SessionMember]:
         if not file.path.endswith(SUFFIXES):
             if self.claims(file.path, named):
                 return database.members(file.path)
@@ -70,7 +70,7 @@ class Opencode(Agent):
             main = files.main_path_of(file.path)
         except OSError:
             main = file.path if files.in_tree(file.path) else None
-        return [Member(main, file, main == file.path)] if main else []
+        return [SessionMember(main, file, main == file.path)] if main else []
 
     def companions(self, path: str) -> list[str]:
         return files.subagents_of(path) if path.endswith(SUFFIXES) else []

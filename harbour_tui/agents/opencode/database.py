@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from harbour_tui.agents.agent import FileStamp, Member
+from harbour_tui.agents.agent import FileStamp, SessionMember
 from harbour_tui.agents.lines import Entry
 from harbour_tui.agents.opencode.connection import open_read_only
 from harbour_tui.agents.opencode.session_data import SAFE_ID, SessionData, root_of
@@ -26,7 +26,7 @@ def is_database(path: str) -> bool:
         return file.read(len(_MAGIC)) == _MAGIC
 
 
-def members(path: str) -> list[Member]:
+def members(path: str) -> list[SessionMember]:
     """Each session has the made-up path `database/id`."""
     parents: dict[str, str] = {}
     rows, latest, changes = Counter[str](), Counter[str](), Counter[str]()
@@ -51,7 +51,7 @@ def members(path: str) -> list[Member]:
         mtime_ns = latest[session] * 1_000_000 + changes[session] % 1_000_000
         stamp = FileStamp(os.path.join(path, session), rows[session] * _BYTES_A_ROW, mtime_ns)
         root = root_of(session, parents)
-        found.append(Member(os.path.join(path, root), stamp, root == session))
+        found.append(SessionMember(os.path.join(path, root), stamp, root == session))
     return found
 
 

@@ -31,7 +31,7 @@ from harbour_tui.agents.records import (
     byte_size,
     side_thread,
 )
-from harbour_tui.agents.signs import UNDER_WAY, Sign, failure_sign
+from harbour_tui.agents.signs import WORKING_SIGNS, Sign, failure_sign
 from harbour_tui.settings.service_tiers import service_tier_in_name
 from harbour_tui.text.files import cause_of
 from harbour_tui.text.json_lines import LineCounts
@@ -122,7 +122,7 @@ class OpencodeTranscript(Transcript):
             self.note(_failure(row.get("error")))
         elif outcome in ("interrupted", "cancelled", "aborted"):
             self.note("interrupted")
-        elif self.sign in UNDER_WAY:
+        elif self.sign in WORKING_SIGNS:
             self.note("replied")
 
     def _prompt(self, name: str, created: int, kind: PromptKind, words: str, first: str = "") -> Prompt:

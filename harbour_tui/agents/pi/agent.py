@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from harbour_tui.agents.agent import Agent, FileStamp, Member, Transcript
+from harbour_tui.agents.agent import Agent, FileStamp, SessionMember, Transcript
 from harbour_tui.agents.lines import first_entry, unpacked_name
 from harbour_tui.agents.pi import layout
 from harbour_tui.agents.records import Dialect
@@ -26,13 +26,13 @@ class Pi(Agent):
     def default_roots(self) -> list[Path]:
         return layout.default_roots()
 
-    def members(self, file: FileStamp, named: bool) -> list[Member]:
+    def members(self, file: FileStamp, named: bool) -> list[SessionMember]:
         if not layout.id_in_name(file.path):
             header = first_entry(file.path)
             if header.get("type") != "session" or not header.keys() >= {"id", "cwd"}:
                 return []
         parent = layout.parent_of(file.path)
-        return [Member(unpacked_name(parent or file.path), file, parent is None)]
+        return [SessionMember(unpacked_name(parent or file.path), file, parent is None)]
 
     def companions(self, path: str) -> list[str]:
         return layout.subagents_of(path)

@@ -7,9 +7,8 @@ from functools import cached_property
 
 import polars as pl
 
-from harbour_tui.agents.agent import Advice, SettingKind
+from harbour_tui.agents.agent import Advice, SettingKind, SetUp
 from harbour_tui.agents.registry import AGENTS
-from harbour_tui.agents.set_up import SetUp
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.core.groups import value_of
 from harbour_tui.analysis.replay.changes import Target

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import polars as pl
 
 from harbour_tui.agents.processes import Process
-from harbour_tui.agents.signs import UNDER_WAY
+from harbour_tui.agents.signs import WORKING_SIGNS
 from harbour_tui.analysis.live.summary import Summary
 from harbour_tui.frames.tables import among
 
@@ -84,9 +84,9 @@ def _by_process(summary: Summary, now: datetime, process: Process) -> State | No
         return _working(summary, now)
     if process.status is None:
         return None
-    if process.waits_for == "dialog" and (sign in UNDER_WAY or sign == "interrupted") and not summary.last_reply:
+    if process.waits_for == "dialog" and (sign in WORKING_SIGNS or sign == "interrupted") and not summary.last_reply:
         return _waiting(_ASKED[summary.asked.tool_kind] if summary.asked else "dialog", since)
-    if sign in UNDER_WAY and (summary.prompted_at or since) > since:
+    if sign in WORKING_SIGNS and (summary.prompted_at or since) > since:
         return State(IDLE, None, summary.last_at)
     if sign in _FAILURES:
         return _waiting(sign, summary.sign_at)
@@ -122,7 +122,7 @@ def _waiting(reason: str, since: datetime) -> State:
 def _working(summary: Summary, now: datetime) -> State:
     if summary.sign == "retrying":
         return State(WORKING, "retrying", summary.sign_at)
-    call, is_under_way = summary.awaited, summary.sign in UNDER_WAY
+    call, is_under_way = summary.awaited, summary.sign in WORKING_SIGNS
     if (call and call.tool_kind == "subagent") or (not is_under_way and summary.subagents(now)):
         return State(WORKING, "subagent", call.at if call else summary.main_last_at)
     if call:

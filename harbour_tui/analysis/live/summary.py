@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
 from harbour_tui.agents.records import MAIN_THREAD
-from harbour_tui.agents.signs import SUBAGENT_STARTS, SUBAGENT_STOPS, UNDER_WAY, Signs, parse_signs
+from harbour_tui.agents.signs import SUBAGENT_STARTS, SUBAGENT_STOPS, WORKING_SIGNS, Signs, parse_signs
 from harbour_tui.analysis.live.problems import (
     LiveCall,
     SessionProblem,
@@ -63,7 +63,7 @@ class Summary:
         def kept(call: LiveCall | None) -> LiveCall | None:
             return None if call and call.status == "pending" and call.at < start else call
 
-        is_cut_off = self.sign in UNDER_WAY and self.sign_at < start and not self.closed
+        is_cut_off = self.sign in WORKING_SIGNS and self.sign_at < start and not self.closed
         is_cut_off &= (self.last_turn_at or self.sign_at) < start and (self.sign != "prompted" or not self.last_reply)
         return replace(
             self,
@@ -83,7 +83,7 @@ def _latest_start(signs: Signs, subagents_stop: int) -> datetime | None:
     """Returns when the latest work began. A queued prompt or a running subagent carries work past a stop."""
     start = stop = None
     for at, sign in signs:
-        if sign not in UNDER_WAY:
+        if sign not in WORKING_SIGNS:
             stop = stop or at
         else:
             if start is None or (stop and at - stop > _LONGEST_PAUSE and at - subagents_stop > _LONGEST_PAUSE):
@@ -105,7 +105,7 @@ def summarise(tail: SessionFacts, limits: AlertLimits) -> Summary:
     steps = [(at, sign) for at, sign in own if sign != "closed"]
     sign_at, sign = steps[-1] if steps else (session.main_last_at, None)
     # A call is also abandoned when the work stops, or starts afresh, without its result.
-    stopped = max((at for at, sign in own if sign not in UNDER_WAY), default=0)
+    stopped = max((at for at, sign in own if sign not in WORKING_SIGNS), default=0)
     own_awaited = [call for call in awaited if call.thread == MAIN_THREAD and call.at > stopped]
     asked = [call for call in own_awaited if call.tool_kind in ASKING]
     stops = [at for at, sign in signs if sign == SUBAGENT_STOPS]

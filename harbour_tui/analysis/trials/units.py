@@ -8,7 +8,7 @@ import polars as pl
 from harbour_tui.analysis.core.branch_tickets import known_ticket_keys
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.core.measures import IS_MAIN
-from harbour_tui.fleets.tickets import piece_of_branch
+from harbour_tui.fleets.tickets import work_named_by_branch
 from harbour_tui.frames.tables import among
 from harbour_tui.host.trial import TO_PRODUCTIVE, Trial, digest
 
@@ -57,7 +57,7 @@ def _as_the_hook_saw(dataset: Dataset, trial: Trial, turns: pl.DataFrame) -> pl.
         if handout := handouts.get(digest(trial.name, session)):
             rows.append((sid, handout.unit, handout.is_given))
         else:
-            rows.append((sid, digest(trial.name, piece_of_branch(branch or "", repo, keys) or session), False))
+            rows.append((sid, digest(trial.name, work_named_by_branch(branch or "", repo, keys) or session), False))
     return pl.DataFrame(rows, {"sid": pl.Int64, "unit": pl.String, "is_given": pl.Boolean}, orient="row")
 
 

@@ -28,7 +28,7 @@ def doctor(options: Options, everything: bool) -> None:
     from harbour_tui.engine.processes import check_process_files
     from harbour_tui.engine.usage_lines import usage_lines
     from harbour_tui.reports.doctor.checks import Doctor
-    from harbour_tui.settings.file import default_settings_path
+    from harbour_tui.settings.locations import default_settings_path
 
     query, settings_file = options.query, options.config or default_settings_path()
     with options.inputs() as inputs:

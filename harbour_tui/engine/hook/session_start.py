@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from harbour_tui.fleets.tickets import keys_in, piece_of_branch, ticket_in_branch
+from harbour_tui.fleets.tickets import keys_in, ticket_in_branch, work_named_by_branch
 from harbour_tui.git.locations import repo_location
 from harbour_tui.git.run import GitError, git
 from harbour_tui.host.trial import POINTERS, Handout, Trial, arm_of, digest
@@ -32,7 +32,7 @@ class NewSession:
     def trial_text(self, trials: Sequence[Trial], session: str) -> str:
         """Returns what the session's arms get. It notes them, so that the report counts the same ones."""
         place = self._place_key
-        piece = piece_of_branch(self._branch, self._repo, self._ticket_keys()) if place else None
+        piece = work_named_by_branch(self._branch, self._repo, self._ticket_keys()) if place else None
         if not (key := piece or session):
             return ""
         # A branch keeps its first arm, even once the id in its name is known to be a ticket's.
@@ -63,7 +63,7 @@ class NewSession:
     @property
     def _place_key(self) -> str | None:
         """Returns the branch's key before any other session is asked about it, or None on a main branch."""
-        return piece_of_branch(self._branch, self._repo, ())
+        return work_named_by_branch(self._branch, self._repo, ())
 
     def _ticket_keys(self) -> set[str]:
         """Returns the known tickets' prefixes, which only a branch with an id in lower case needs."""

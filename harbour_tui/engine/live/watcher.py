@@ -76,7 +76,7 @@ class Watcher:
             self._fresh = {path: seen for path, seen in self._fresh.items() if now - seen < _FRESH_FOLDER_SECONDS}
             paths.update(self._swept(), scanner.roots, self._fresh)
         folders_before = len(scanner.folders)
-        scanner.look(paths)
+        scanner.update(paths)
         # A file written straight into a new folder is never reported, since the folder's watch comes too late.
         added = min(max(len(scanner.folders) - folders_before, 0), _RECENT_PATHS)
         self._fresh |= dict.fromkeys(islice(reversed(scanner.folders), added), now)

@@ -21,7 +21,7 @@ from harbour_tui.analysis.spend.likely_aliases import likely_aliases
 from harbour_tui.analysis.spend.reconciliation import agents_own_totals, reconcile
 from harbour_tui.analysis.spend.usage import usage
 from harbour_tui.engine.snapshot import Snapshot
-from harbour_tui.facts.paths import printable
+from harbour_tui.facts.paths import printable_path
 from harbour_tui.frames.tables import among
 from harbour_tui.host.last_run import last_problem
 from harbour_tui.host.setup import agent_is_used, what_is_missing
@@ -106,10 +106,12 @@ class Doctor:
     def _folders(self) -> Iterator[str]:
         snapshot = self.snapshot
         for root in snapshot.inputs.roots:
-            real = printable(os.path.realpath(root))
+            real = printable_path(os.path.realpath(root))
             inside = (pl.col("path") == real) | pl.col("path").str.starts_with(os.path.join(real, ""))
             files = self.snapshot.files.filter(inside)
-            name = "the synthetic samples" if snapshot.inputs.demo else self._hide(printable(os.path.abspath(root)))
+            name = (
+                "the synthetic samples" if snapshot.inputs.demo else self._hide(printable_path(os.path.abspath(root)))
+            )
             if files.height:
                 yield from self._finding(
                     _FINE, f"{name}: {counted(files.height, 'file')}, {file_size(int(files['size'].sum()))}"
@@ -119,7 +121,7 @@ class Doctor:
                     _NOTE, f"{name}: {'no transcripts' if os.path.exists(root) else 'does not exist'}"
                 )
         yield from self._process_files()
-        settings = self._hide(printable(str(self.settings_file)))
+        settings = self._hide(printable_path(str(self.settings_file)))
         if os.path.isfile(self.settings_file):
             yield from self._finding(_FINE, f"Settings: {settings}")
         else:
@@ -284,7 +286,7 @@ class Doctor:
         dataset = self.snapshot.dataset
         found = dataset.history.checkouts
         if found:
-            listed = (f"{repo}: {printable(os.path.abspath(path))}" for repo, path in sorted(found.items()))
+            listed = (f"{repo}: {printable_path(os.path.abspath(path))}" for repo, path in sorted(found.items()))
             yield from self._finding(
                 _FINE, f"Git says which files had changed in {counted(len(found), 'repo')}:", listed
             )
@@ -310,16 +312,16 @@ class Doctor:
             yield from self._finding(_FAULT, f"Store: {self._hide(status.problem)}")
         else:
             held = f"{counted(status.transcripts, 'transcript')}, {file_size(status.size)}, format {status.format}"
-            yield from self._finding(_FINE, f"Store: {held}, in {self._hide(printable(str(status.folder)))}")
+            yield from self._finding(_FINE, f"Store: {held}, in {self._hide(printable_path(str(status.folder)))}")
         if status.set_aside:
-            parts = (printable(str(part)) for part in status.set_aside)
+            parts = (printable_path(str(part)) for part in status.set_aside)
             yield from self._finding(_FAULT, "These parts of the store were set aside as damaged:", parts)
 
     def _set_up(self) -> Iterator[str]:
         if not agent_is_used():
             return
         if missing := what_is_missing():
-            yield from self._finding(_NOTE, self._hide(printable(missing)))
+            yield from self._finding(_NOTE, self._hide(printable_path(missing)))
         else:
             yield from self._finding(_FINE, "Both are set up.")
 
@@ -329,7 +331,7 @@ class Doctor:
 
     def _hook_faults(self) -> Iterator[str]:
         if (team := self.snapshot.dataset.settings.team.folder) and not os.path.isdir(team):
-            yield from self._finding(_FAULT, f"The team folder {self._hide(printable(str(team)))} does not exist.")
+            yield from self._finding(_FAULT, f"The team folder {self._hide(printable_path(str(team)))} does not exist.")
         elif self.snapshot.store and (problem := last_problem(self.snapshot.store.folder)):
             yield from self._finding(_FAULT, f"When a session last ended: {self._hide(problem)}")
 

@@ -109,7 +109,7 @@ def test_a_locked_database_is_named_loses_nothing_and_is_read_once_it_is_free(ro
 def test_a_session_that_was_locked_as_it_was_read_is_tried_again(root, store):
     loader = started(root, store)
     path = database_of(root / "opencode.db", one())
-    loader.scanner.look(loader.scanner.roots)
+    loader.scanner.update(loader.scanner.roots)
     with held_open(path, "pragma journal_mode = delete; begin exclusive; delete from message;"):
         loader.read_changed(loader.changes())
         loader.commit()

@@ -26,7 +26,7 @@ def loader(root):
 
 
 def read_on(loader):
-    loader.scanner.look([*loader.scanner.roots, *loader.scanner.files])
+    loader.scanner.update([*loader.scanner.roots, *loader.scanner.files])
     loader.read_changed(loader.changes())
     return loader.snapshot()
 
@@ -123,7 +123,7 @@ def test_a_new_line_shows_the_latest_call_at_once_and_changes_no_figure(root):
     transcript.save()
     counted(loader)
     transcript.call("AskUserQuestion", {}, None).save()
-    loader.scanner.look([str(transcript.path)])
+    loader.scanner.update([str(transcript.path)])
     assert loader.read_changed(loader.changes())
     glanced = loader.snapshot()
     (summary,) = glanced.activity.values()

@@ -43,7 +43,7 @@ def started(root, store):
 
 
 def read_on(loader):
-    loader.scanner.look([*loader.scanner.folders, *loader.scanner.files])
+    loader.scanner.update([*loader.scanner.folders, *loader.scanner.files])
     loader.read_changed(loader.changes())
 
 

@@ -170,7 +170,7 @@ async def test_a_line_moves_its_row_and_rings_with_no_new_dataset(tmp_path, monk
         monkeypatch.setattr(operator.app, "bell", lambda: rung.append(True))
         await operator.press(pane)
         await operator.app.workers.wait_for_complete()
-        loader.scanner.look([str(slow.call("AskUserQuestion", {}, None).save().path)])
+        loader.scanner.update([str(slow.call("AskUserQuestion", {}, None).save().path)])
         loader.read_changed(loader.changes())
         await operator.publish(replace(first, activity=loader.activity))
         await operator.app.workers.wait_for_complete()

@@ -3,7 +3,7 @@
 from harbour_tui.agents.agent import Transcript
 from harbour_tui.agents.lines import Entry
 from harbour_tui.agents.records import MAIN_THREAD, PromptKind
-from harbour_tui.agents.signs import UNDER_WAY, failure_sign
+from harbour_tui.agents.signs import WORKING_SIGNS, failure_sign
 from harbour_tui.text.json_values import content_text, fields, text
 
 
@@ -48,13 +48,13 @@ class SignTracker:
 
     def on_retry(self) -> None:
         """Notes a failed request. A title's request can fail too, so it counts only while there is work."""
-        if self._transcript.sign in UNDER_WAY:
+        if self._transcript.sign in WORKING_SIGNS:
             self._is_in_flight = True
             self._transcript.note("retrying")
 
     def on_reply_finished(self) -> None:
         """Notes the end of a reply, which the reply's own line may not show."""
-        if self._transcript.sign in UNDER_WAY:
+        if self._transcript.sign in WORKING_SIGNS:
             self._is_in_flight = False
             self._transcript.note("replied")
 
