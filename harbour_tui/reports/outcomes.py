@@ -8,6 +8,7 @@ import polars as pl
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.analysis.outcomes.figures import outcome_figures, unknown_note
+from harbour_tui.reports.plain_words import plain_word
 from harbour_tui.text.numbers import counted, dollars
 
 OUTCOME_WORDS = {
@@ -42,7 +43,7 @@ def outcome_totals(selection: Selection, rows: pl.DataFrame | None = None) -> Ou
 
 
 def outcome_name(outcome: str) -> str:
-    return outcome.replace("_", " ")
+    return plain_word("outcome", outcome)
 
 
 def each_change(figures: Mapping[str, Any]) -> str:

@@ -1,4 +1,4 @@
-"""What a terminal calls the values that JSON, CSV and Markdown give as they are."""
+"""What the dashboard and the terminal tables call the values that JSON, CSV and Markdown give as they are."""
 
 PLAIN_WORDS = {
     "phase": {
@@ -10,6 +10,7 @@ PLAIN_WORDS = {
     },
     "block": {
         "base": "start-up",
+        "tests": "test files",
         "history": "git history",
         "memory": "memory files",
         "output": "own output",

@@ -1,7 +1,7 @@
 import pytest
 
+from tests.full_text.test_conversation import ASKED, text
 from tests.transcript import Transcript, session_id
-from tests.words.test_conversation import ASKED, text
 
 
 @pytest.fixture

@@ -8,6 +8,7 @@ from typing import Any
 from harbour_tui.analysis.core.subjects import EVERYTHING, Subject
 from harbour_tui.fleets.schema import PLAIN
 from harbour_tui.fleets.vocabulary import PHASES
+from harbour_tui.reports.plain_words import plain_word
 from harbour_tui.settings.query import Query
 from harbour_tui.text.display import safe, topic
 from harbour_tui.ui.drawing.charts import Stack
@@ -20,21 +21,6 @@ Row = Mapping[str, Any]
 WHOLE_SESSION = plain("whole session", "muted")  # beside figures that take in more than the range and filters do
 _FILE_BLOCKS = ("code", "tests", "docs", "data", "memory")
 _MONTHS_FROM = timedelta(days=240)
-_PHASE_NAMES = {
-    "bootstrap": "warm-up",
-    "briefing": "reading the task",
-    "finding": "finding files",
-    "reorientation": "orienting again",
-    "quiet": "no changes",
-}
-_BLOCK_NAMES = {
-    "base": "start-up",
-    "tests": "test files",
-    "history": "git history",
-    "memory": "memory files",
-    "output": "own output",
-    "unattributed": "unexplained",
-}
 
 
 def session_name(session: Row) -> Line:
@@ -63,11 +49,11 @@ def subject_name(subject: Subject, view: View) -> Line:
 
 
 def phase_name(phase: str, is_plain: bool = True) -> str:
-    return _PHASE_NAMES.get(phase, phase)
+    return plain_word("phase", phase)
 
 
 def block_name(block: str) -> str:
-    return _BLOCK_NAMES.get(block, block)
+    return plain_word("block", block)
 
 
 def phase_stack(row: Row, suffix: str = "") -> Stack:
