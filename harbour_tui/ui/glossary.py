@@ -57,12 +57,8 @@ _TERMS = {
     "what was added instead, so nothing is left over.",
     "ticket": "The issue that a session worked on, as its branch names it, or else the branch itself.",
     "pointers": "The files that a ticket's sessions edited and read, to put at the top of its next prompt.",
-    "lever": "A kind of change that could cut spend. Each row applies one to a person, role, file or command.",
-    "interval": "The 95% interval of b less a. One that crosses the middle line (┿) is no clear difference. Its "
-    "ends stand for nothing at all and for twice a.",
-    "inputs": "Total spend is sessions x turns x window x caching x price. Its difference is split over those five.",
-    "hand-off": "A call that ends its own session so that a fresh one goes on. An item is delivered if another agent "
-    "closed it, and handled if anyone did.",
+    "interval": "Where the true difference likely lies (95%). If it crosses the middle line (┿), none is clear.",
+    "hand-off": "A call that ends its own session, so that a fresh one goes on with the work.",
     "hand-off point": "An estimate of when a restart is cheapest, weighing carried context against orientation.",
 }
 

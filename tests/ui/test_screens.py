@@ -26,7 +26,7 @@ SCREENS = {
     "ticket": ("6 enter j right", "read it first"),
     "pointers": ("6 f", "Files to start from"),
     "levers": ("7", "What to change"),
-    "compare": ("8 v", "95% interval"),
+    "compare": ("8 v", "a session in b"),
     "handoffs": ("t t t 8 v v", "Hand-off point"),
 }
 

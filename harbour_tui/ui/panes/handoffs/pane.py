@@ -66,7 +66,7 @@ class HandoffsPane(ChangesPage[str | None, tuple[pl.DataFrame, AgentTimeline | N
             self.show_top_line(drawn.headline(timeline.point, measure))
             windows.show(partial(drawn.window_chart, timeline, view.query), "Tokens sent with each turn", drawn.LEGEND)
         if timeline and timeline.point:
-            title = "What a turn would cost if it restarted at each size (an estimate)"
+            title = "Hand-off point: a turn's estimated cost if it restarted at each size"
             costs.show(partial(drawn.cost_chart, timeline.point, measure), title, drawn.restart_cost(timeline.point))
 
     def in_hand(self) -> Subject:

@@ -28,6 +28,7 @@ from harbour_tui.ui.widgets.pager import Pager
 from harbour_tui.ui.widgets.table import Rows, Table
 
 _TERMS = (
+    ("lever", "A change that could cut your spend."),
     ("saves", "What the change would have saved in this range, priced from your own turns."),
     ("up to", "The change alters what the agent sees or does, so only a trial can tell how much it saves."),
     ("trial", "Half of your new work gets the change and half does not. Changes then compares what they cost."),
