@@ -60,7 +60,7 @@ async def test_range_and_measure(tmp_path):
     async with opened(snapshot_of(tmp_path), LATER, pane="spend") as operator:
         assert "$0.01 spent" in operator.line_with("1 session") and "Thu 10 Sep" in operator.sees
         await operator.press("m")
-        assert "2.0k units · Thu 10 Sep · 1 session" in operator.sees
+        assert "2.0k units spent" in operator.line_with("1 session")
         await operator.press("t", "t", "t")
         assert "last 7 days" in operator.sees
         assert "8.0k units · Thu 3 Sep to Thu 10 Sep · 2 sessions" in operator.sees
