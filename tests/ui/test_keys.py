@@ -63,9 +63,9 @@ async def test_range_and_measure(tmp_path):
         assert "2.0k units spent" in operator.line_with("1 session")
         await operator.press("t", "t", "t")
         assert "last 7 days" in operator.sees
-        assert "8.0k units · Thu 3 Sep to Thu 10 Sep · 2 sessions" in operator.sees
+        assert "8.0k units spent" in operator.line_with("2 sessions") and "Thu 3 Sep to Thu 10 Sep" in operator.sees
         await operator.press("m", "T", "T", "T", "[", "[", "[")
-        assert "6.0k tokens · Mon 7 Sep · 1 session" in operator.sees
+        assert "6.0k tokens spent" in operator.line_with("1 session") and "Mon 7 Sep" in operator.sees
 
 
 async def test_pause_freezes_the_screen_but_not_the_reading(tmp_path):
