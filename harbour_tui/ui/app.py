@@ -162,7 +162,7 @@ class Dashboard(TypeAheadApp):
         await self._open(place)
 
     async def action_tab(self, tab: str) -> None:
-        name, in_hand = TABS[tab], self._selected_subject()
+        name, in_hand = TABS[tab], self._subject_under_cursor()
         left_at = self._left_at.get(name, Place(name))
         follows = name == "session" and in_hand != EVERYTHING
         if follows and in_hand != left_at.subject:
@@ -174,7 +174,7 @@ class Dashboard(TypeAheadApp):
 
     async def action_context(self) -> None:
         if self.pane.id != "context":
-            await self.go(Place("context", self._selected_subject()))
+            await self.go(Place("context", self._subject_under_cursor()))
 
     async def action_group_spend(self) -> None:
         await self.action_tab("Spend")
@@ -259,7 +259,7 @@ class Dashboard(TypeAheadApp):
             return self.pane.place()
         return Place(self.pane.id or "")
 
-    def _selected_subject(self) -> Subject:
+    def _subject_under_cursor(self) -> Subject:
         with self.pane.contained():
             return self.pane.in_hand()
         return EVERYTHING

@@ -70,7 +70,7 @@ GLOSSARY: dict[str, list[Term]] = {
         *((outcome_word(name), f"{words.capitalize()}.") for name, words in OUTCOME_WORDS.items()),
         ("change", "A ticket, a branch or a lone session that landed. That does not say that the work was right."),
     ],
-    "doubts": [
+    "caveats": [
         ("the logs miss", "An estimate of spend that the transcripts did not record. No total includes it."),
         ("unpriced", "Turns of a model with no known price."),
     ],

@@ -78,15 +78,15 @@ async def settle(app: Dashboard, pilot: Pilot[None]) -> None:
         await app.pane.idle.wait()
         await pilot.pause()
     while True:
-        for worker in _afterthoughts(app):
+        for worker in _background_workers(app):
             with suppress(WorkerError):  # the pane stands without it
                 await worker.wait()
         await pilot.pause()
-        if not _afterthoughts(app):  # one can start another
+        if not _background_workers(app):  # one can start another
             return
 
 
-def _afterthoughts(app: Dashboard) -> list[Worker[object]]:
+def _background_workers(app: Dashboard) -> list[Worker[object]]:
     return [worker for worker in app.workers if worker.group == AFTERTHOUGHTS and not worker.is_finished]
 
 

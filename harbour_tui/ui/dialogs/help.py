@@ -26,7 +26,7 @@ def help_dialog(screen: Screen[Any], pane: Pane[Any, Any], view: View | None) ->
     bindings = [each for each in (*(used.binding for used in active.values()), *idle) if each.key != "ctrl+q"]
     own_keys = _keys(each for each in bindings if each.tooltip not in shared)
     shared_keys = [*_keys(each for each in bindings if each.tooltip in shared), ("tab", "To the next box")]
-    names = (*pane.TERMS, "doubts")
+    names = (*pane.TERMS, "caveats")
     words = [entry for term in names for entry in (GLOSSARY[term] if isinstance(term, str) else [term])]
     words += [("times", f"They are in the zone {view.query.zone.key}.")] if view else []
     warnings = view.snapshot.warnings() if view else ()

@@ -7,11 +7,9 @@ from typing import Any
 
 from harbour_tui.analysis.core.subjects import EVERYTHING, Subject
 from harbour_tui.fleets.schema import PLAIN
-from harbour_tui.fleets.vocabulary import PHASES
 from harbour_tui.reports.plain_words import plain_word
 from harbour_tui.settings.query import Query
 from harbour_tui.text.display import safe, topic
-from harbour_tui.ui.drawing.charts import Stack
 from harbour_tui.ui.drawing.item_names import plain_item_name
 from harbour_tui.ui.drawing.lines import Line, keep_end, plain
 from harbour_tui.ui.view import View
@@ -48,16 +46,12 @@ def subject_name(subject: Subject, view: View) -> Line:
     return plain(f"Week of {subject.key}" if subject.by == "week" else subject.key, "bold")
 
 
-def phase_name(phase: str, is_plain: bool = True) -> str:
+def phase_name(phase: str) -> str:
     return plain_word("phase", phase)
 
 
 def block_name(block: str) -> str:
     return plain_word("block", block)
-
-
-def phase_stack(row: Row, suffix: str = "") -> Stack:
-    return {phase: row[phase + suffix] or 0 for phase in PHASES}
 
 
 def item_name(item: str, block: str, cells: int, with_repo: bool = True) -> Line:

@@ -29,7 +29,7 @@ def pull_request(piece: Row) -> Line:
     return plain(f"PR #{piece['pr'].rpartition('#')[2]}") if piece["pr"] else []
 
 
-def bought_lines(figures: Row, width: int, is_whole: bool = True) -> list[Line]:
+def outcome_lines(figures: Row, width: int, is_whole: bool = True) -> list[Line]:
     """Returns the spend under each outcome, and what a change cost. Unless it `is_whole`, it is kept brief."""
     costs = {name: plain(f"{dollars(cost)} ") for name in OUTCOMES if (cost := figures[f"{name}_cost"])}
     parts = {name: cost + outcome_word(name) for name, cost in costs.items()}

@@ -17,7 +17,7 @@ _REPO = re.compile(r"[^ @]+@(?=.)")
 def drop_shared_start(names: Iterable[str | None]) -> Callable[[str, int], str]:
     """Returns a function that shortens one of the names for a width, so that the part which differs stays in sight.
 
-    A `repo@` goes if most of the list's branches have it. Any other shared start goes only from a name that is too long,
+    A `repo@` goes if most of the list's branches have it. Any other start goes only from a name that is too long,
     and only if it is a path or would fill half the width. The caller still clips what is left.
     """
     ordered = sorted({name for name in names if name})
