@@ -44,7 +44,7 @@ def is_inside_a_file(path: str) -> bool:
 
 
 class SessionMember(NamedTuple):
-    """One transcript of a session."""
+    """Holds one transcript of a session."""
 
     session_path: str  # where the main transcript is, or would be
     stamp: FileStamp
@@ -52,7 +52,7 @@ class SessionMember(NamedTuple):
 
 
 class SessionFiles(NamedTuple):
-    """A main transcript, first, and its subagents'. `path` is where the main one is, or would be."""
+    """Holds a main transcript, first, and its subagents'. `path` is where the main one is, or would be."""
 
     agent: str
     path: str
@@ -88,15 +88,14 @@ class SetUp(NamedTuple):
 
 
 class Advice(NamedTuple):
-    """Whole sentences that a person can follow."""
+    """Holds whole sentences that a person can follow."""
 
     action: str
     undo: str
 
 
 class Transcript(ABC):
-    """One transcript's records, and what it says about itself. It keeps whatever it needs to go on where it stopped,
-    such as an offset, a running total or the time of the last row."""
+    """Reads one transcript into records. It keeps whatever it needs to go on where it stopped."""
 
     with_messages = False  # it also gives the agent's replies and errors
     is_partial = False  # it is given only some of its lines
@@ -124,7 +123,7 @@ class Transcript(ABC):
 
     @abstractmethod
     def batches(self) -> Iterator[list[Record]]:
-        """The records added since the last call. The first batch is small, since it may be read again."""
+        """Yields the records added since the last call. The first batch is small, since it may be read again."""
 
     def can_resume(self) -> bool:
         """Returns whether all that was read still stands."""
@@ -178,7 +177,7 @@ class Transcript(ABC):
 
 
 class Agent(ABC):
-    """A coding agent, as one folder here and one entry in the registry. It holds no state."""
+    """Describes a coding agent, as one folder here and one entry in the registry. It holds no state."""
 
     name: str
     title: str
@@ -197,14 +196,14 @@ class Agent(ABC):
 
     @abstractmethod
     def default_roots(self) -> list[Path]:
-        """Where its sessions live."""
+        """Returns where its sessions live."""
 
     def may_own(self, file_name: str) -> bool:
         """Returns whether a file found in a folder is worth showing to `members`."""
         return file_name.endswith(SUFFIXES)
 
     def claims(self, path: str, named: bool) -> bool:
-        """Whether a file is ours by its path alone, so that no other agent need open it."""
+        """Returns whether a file is ours by its path alone, so that no other agent need open it."""
         return False
 
     def stamp(self, file: FileStamp) -> FileStamp:
@@ -212,7 +211,7 @@ class Agent(ABC):
         return file
 
     def holds(self, path: str) -> bool:
-        """Whether a transcript is still there."""
+        """Returns whether a transcript is still there."""
         return os.path.exists(path) or os.path.exists(f"{path}.gz")
 
     @abstractmethod
@@ -223,15 +222,15 @@ class Agent(ABC):
         """
 
     def companions(self, path: str) -> list[str]:
-        """The files and folders that a transcript brings with it when it is named on its own."""
+        """Returns the files and folders that a transcript brings with it when it is named on its own."""
         return []
 
     def dialect_of(self, tool: str) -> Dialect:
-        """The language of a shell tool's commands."""
+        """Returns the language of a shell tool's commands."""
         return "posix"
 
     def session_id(self, session_path: str, recorded: str = "") -> str:
-        """From where its main transcript is, and the id that its lines give."""
+        """Returns a session's id, from where its main transcript is and the id that its lines give."""
         return recorded or Path(session_path).stem
 
     @abstractmethod
@@ -246,15 +245,15 @@ class Agent(ABC):
         return None
 
     def resume_command(self, session: str) -> list[str] | None:
-        """The words of the command that takes a session up again. None if there is none for this id."""
+        """Returns the words of the command that takes a session up again, or None if there is none for this id."""
         return [*self.resume_words, session] if self.resume_words and self.id_pattern.fullmatch(session) else None
 
     def usage_lines(self, path: str) -> Iterator[Response]:
-        """Each line's usage as it stands, for an agent whose lines other trackers add up."""
+        """Yields each line's usage as it stands, for an agent whose lines other trackers add up."""
         return iter(())
 
     def after_edit(self, edit: ToolUse, before: str | None) -> str | None:
-        """What an edit left in a file that held `before`. None if that cannot be told."""
+        """Returns what an edit left in a file that held `before`, or None if that cannot be told."""
         return None
 
     def patches(self, call: ToolUse) -> list[str]:
@@ -270,9 +269,9 @@ class Agent(ABC):
         return False
 
     def advice(self, setting: SettingKind, value: str, version: str | None, set_up: SetUp) -> Advice | None:
-        """How to get it from that version, or after an upgrade. None if the agent has no such setting."""
+        """Returns how to make the setting in that version, or after an upgrade, or None if the agent has none such."""
         return None
 
     def plugin_of(self, kind: str, name: str) -> str | None:
-        """The plugin that a skill or a connector comes with."""
+        """Returns the plugin that a skill or a connector comes with."""
         return None

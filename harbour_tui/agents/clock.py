@@ -10,7 +10,7 @@ _EARLIEST, _LATEST = 1_577_836_800_000_000, 4_102_444_800_000_000
 
 
 class TranscriptClock:
-    """A line with no time of its own, or an impossible one, has that of the line before."""
+    """Keeps a transcript's time. A line with no time of its own, or an impossible one, has that of the line before."""
 
     __slots__ = ("active", "at", "first_at", "last_at", "misdated", "pauses", "position")
 
@@ -34,5 +34,5 @@ class TranscriptClock:
 
     @property
     def spans(self) -> tuple[int, ...]:
-        """The start and the end of each stretch of activity."""
+        """Returns the start and the end of each stretch of activity."""
         return (self.first_at, *self.pauses, self.last_at) if self.first_at else ()

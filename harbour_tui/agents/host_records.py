@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple
 
 
 class QuotaReading(NamedTuple):
-    """A reading of one of the account's limits."""
+    """Holds a reading of one of the account's limits."""
 
     window_minutes: int
     used_pct: float
@@ -12,7 +12,7 @@ class QuotaReading(NamedTuple):
 
 
 class CachedPrompt(NamedTuple):
-    """What a session has in the prompt cache."""
+    """Holds what a session has in the prompt cache."""
 
     tokens: float | None
     expires_at: float
@@ -23,7 +23,7 @@ class CachedPrompt(NamedTuple):
 
 
 class FinishedCall(NamedTuple):
-    """A call that has had its result."""
+    """Holds a call that has had its result."""
 
     identity: str  # the same for the same call
     summary: str  # unmasked
@@ -34,7 +34,7 @@ class FinishedCall(NamedTuple):
 
 
 class TranscriptEnd(NamedTuple):
-    """What the end of a transcript says of its main thread."""
+    """Holds what the end of a transcript says of its main thread."""
 
     replied_at: float | None = None
     window: float | None = None
@@ -43,7 +43,7 @@ class TranscriptEnd(NamedTuple):
 
 
 class SessionStatus(NamedTuple):
-    """A running session."""
+    """Describes a running session."""
 
     session: str
     transcript: str
@@ -58,7 +58,7 @@ class SessionStatus(NamedTuple):
 
 
 class HookEvent(NamedTuple):
-    """Why a hook was run."""
+    """Says why a hook was run."""
 
     kind: Literal["start", "resume", "end"]
     transcript: str

@@ -18,7 +18,7 @@ _LONGEST_HEADER = 4 << 20
 
 
 class LineTranscript(Transcript):
-    """A transcript of one JSON object a line. A line that is not shaped as it should be costs only itself."""
+    """Reads a transcript of one JSON object a line. A line that is not shaped as it should be costs only itself."""
 
     def __init__(self, path: str, record_start: str) -> None:
         self.reader = LineReader(path, record_start)
@@ -54,12 +54,12 @@ class LineTranscript(Transcript):
 
 
 def unpacked_name(path: str) -> str:
-    """The same for a file and for its compressed copy."""
+    """Returns a name that is the same for a file and for its compressed copy."""
     return path.removesuffix(".gz").removesuffix(".zst")
 
 
 def first_entry(path: str) -> Entry:
-    """Empty if the file does not start with a whole object on one line."""
+    """Returns the object on a file's first line, or an empty one if there is no whole object there."""
     with suppress(OSError, ValueError), open_utf8(path) as (file, _):
         lines = iter(lambda: file.readline(_LONGEST_HEADER), b"")
         if type(entry := parse_line(next((line for line in lines if line.strip()), b""))) is dict:

@@ -13,7 +13,7 @@ class UsageCounts(NamedTuple):
 
 
 class EstimatedUsage(NamedTuple):
-    """What a subagent or a compaction is likely to have used. It counts only if its own lines are nowhere."""
+    """Estimates what a subagent or a compaction is likely to have used. It counts only if its own lines are nowhere."""
 
     cause: Literal["subagent", "compaction"]
     response: str  # the key of the one that launched it, or came before it
@@ -25,7 +25,7 @@ class EstimatedUsage(NamedTuple):
 
 
 class OwnTotal(NamedTuple):
-    """All that the agent itself had counted at some point, by model."""
+    """Holds all that the agent itself had counted at some point, by model."""
 
     response: str  # the key of the main thread's last before it
     started: int | None  # when it began to count
@@ -33,7 +33,7 @@ class OwnTotal(NamedTuple):
 
 
 class MissingRequests:
-    """Those of one file. A key is the same in every copy of its line."""
+    """Holds the estimates and totals of one file. A key is the same in every copy of its line."""
 
     def __init__(self) -> None:
         self.estimates: dict[str, EstimatedUsage] = {}

@@ -12,7 +12,7 @@ WaitReason = Literal["permission", "question", "dialog"]  # a dialog of the agen
 
 
 class Process(Struct, frozen=True):
-    """One process on this machine, and the session that it runs or ran."""
+    """Holds one process on this machine, and the session that it runs or ran."""
 
     session: str
     pid: int
@@ -27,7 +27,7 @@ class Process(Struct, frozen=True):
 
 
 class ProcessFileProblem(StrEnum):
-    """Why a process file tells nothing."""
+    """Says why a process file tells nothing."""
 
     DAMAGED = "damaged or unreadable"
     FOREIGN = "from another machine or container"

@@ -53,7 +53,7 @@ CACHE_HINTS = (*REPORTED_HINTS, "shape", "effort", "version", "cleared", *_OCCAS
 
 
 class Origin(Struct, gc=False):
-    """Where a record stands.
+    """Says where a record stands.
 
     `position` is the line's time, nudged forward so that it rises with file order even where the clock steps back.
     Unlike a line number, it still orders rows after the file has been rewritten.
@@ -75,7 +75,7 @@ class Origin(Struct, gc=False):
 
 
 class Response(Struct, gc=False):
-    """One API response, counted on its own and never as a running total. A later one with its key replaces it.
+    """Holds one API response, counted on its own and never as a running total. A later one with its key replaces it.
 
     The agent makes the key, which is the same in every copy of the response and in no other.
     """
@@ -106,7 +106,7 @@ class Response(Struct, gc=False):
 
 
 class ToolUse(Struct, gc=False):
-    """A call. `tool` and `input` are the agent's own, and are only for showing and for a fleet's patterns."""
+    """Holds a call. `tool` and `input` are the agent's own, and are only for showing and for a fleet's patterns."""
 
     origin: Origin
     key: str
@@ -136,7 +136,7 @@ class ToolResult(Struct, gc=False):
 
 
 class Prompt(Struct, gc=False):
-    """User text. `typed` is what the person typed, without what the agent wrapped around it."""
+    """Holds user text. `typed` is what the person typed, without what the agent wrapped around it."""
 
     origin: Origin
     kind: PromptKind
@@ -147,7 +147,8 @@ class Prompt(Struct, gc=False):
 
 
 class ConversationText(Struct, gc=False):
-    """Words that no row needs, given only by a transcript `with_messages`. A later one with its key replaces it."""
+    """Holds words that no row needs, given only by a transcript `with_messages`. A later one with its key replaces
+    it."""
 
     origin: Origin
     key: str
@@ -156,7 +157,7 @@ class ConversationText(Struct, gc=False):
 
 
 class Offer(NamedTuple):
-    """A skill or a connector that the model is told of, and the bytes that takes."""
+    """Names a skill or a connector that the model is told of, and the bytes that takes."""
 
     kind: str
     size: int
@@ -164,7 +165,7 @@ class Offer(NamedTuple):
 
 
 class Attachment(Struct, gc=False):
-    """Whatever else the agent put in the window. `fields` are its own, and are only for searching."""
+    """Holds whatever else the agent put in the window. `fields` are its own, and are only for searching."""
 
     origin: Origin
     kind: AttachmentKind
@@ -182,7 +183,7 @@ class Compaction(Struct, gc=False):
 
 
 class Cleared(Struct, gc=False):
-    """These leave the window: calls' results, turns' output, prompts or attachments, by their keys."""
+    """Names by their keys what leaves the window: calls' results, turns' output, prompts or attachments."""
 
     origin: Origin
     keys: tuple[str, ...]
@@ -190,7 +191,7 @@ class Cleared(Struct, gc=False):
 
 
 class Images(Struct, gc=False):
-    """The images in an earlier result or prompt, by its key."""
+    """Holds the images in an earlier result or prompt, by its key."""
 
     origin: Origin
     key: str
@@ -204,7 +205,7 @@ class PullRequestLink(Struct, gc=False):
 
 
 class Quota(Struct, gc=False):
-    """How much of one of the account's limits is used. Every session reads the same limits, so they never add up."""
+    """Says how much of one of the account's limits is used. All sessions read the same, so they never add up."""
 
     origin: Origin
     window_minutes: int
@@ -213,7 +214,7 @@ class Quota(Struct, gc=False):
 
 
 class OwnCost(NamedTuple):
-    """What the agent itself reckons that a session has spent on a model. It is only ever compared."""
+    """Holds what the agent itself reckons that a session has spent on a model. It is only ever compared."""
 
     model: str
     cost: float

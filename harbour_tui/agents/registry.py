@@ -1,4 +1,4 @@
-"""Every agent that is read. This is the only module that imports one."""
+"""Every agent that is read. Only this module and `hosts` import one."""
 
 from pathlib import Path
 

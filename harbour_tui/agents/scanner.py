@@ -22,10 +22,10 @@ _Session = tuple[str, str]  # its agent, and its path
 
 
 class Scanner:
-    """What is on disk under some roots. Looking again at a path costs one `stat` unless it has changed."""
+    """Tracks what is on disk under some roots. Looking again at a path costs one `stat` unless it has changed."""
 
     def __init__(self, roots: Sequence[Path], marker_names: Set[str] = frozenset()) -> None:
-        """`take_listed` gives the folders that hold anything with one of the names in `marker_names`."""
+        """Takes in `marker_names` the names that make `take_listed` give the folder that holds one."""
         self._marker_names = marker_names
         self.roots = list(dict.fromkeys(os.path.realpath(root) for root in roots))
         self.files: dict[str, FileStamp] = {}
@@ -38,7 +38,7 @@ class Scanner:
         self._listed: set[str] = set()
 
     def update(self, paths: Iterable[str]) -> None:
-        """Bring these files and folders up to date, with any new folders below them."""
+        """Brings these files and folders up to date, with any new folders below them."""
         waiting = list(paths)
         while waiting:
             path = waiting.pop()
@@ -71,7 +71,7 @@ class Scanner:
         return listed
 
     def take_changed(self) -> list[SessionFiles]:
-        """The sessions whose files changed since they were last taken. One that has gone has no files."""
+        """Returns the sessions whose files changed since they were last taken. One that has gone has no files."""
         changed, self._changed = self._changed, set()
         return [self._session(*session) for session in sorted(changed)]
 

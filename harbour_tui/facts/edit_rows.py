@@ -6,7 +6,7 @@ from harbour_tui.facts.rows import Time
 
 
 class EditRow(Struct, gc=False):
-    """What a call changed in one file, or else a commit that it made."""
+    """Holds what a call changed in one file, or else a commit that it made."""
 
     call: str
     at: Time

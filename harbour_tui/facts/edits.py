@@ -62,7 +62,7 @@ class EditLog:
         return "repo-edit" in file_rows.calls[use.key].acts
 
     def _commits(self, use: ToolUse, result: ToolResult) -> list[EditRow]:
-        """A command that failed may have committed first."""
+        """Returns the commits that a call's output shows. A command that failed may have committed first."""
         shown = _COMMITTED.findall(result.text) if use.kind == "background" or _commits(use.command) else ()
         return [EditRow(use.key, use.origin.at, commit=commit) for commit in dict.fromkeys(shown)]
 
@@ -92,7 +92,7 @@ def _commits(command: str) -> bool:
 
 
 def _thing(path: str, things: list[str], file_rows: ThreadRows) -> str | None:
-    """A checkout remembers the repo that was used last, so the call's own touches know better, if it has any."""
+    """Returns a file as touches name it. The call's own touches know its repo better than the checkout does."""
     if not (located := copy(file_rows.checkouts).locate(path)) or not located[1]:
         return None
     named = masked_name(":".join(located))

@@ -8,7 +8,7 @@ from harbour_tui.text.masking import MASK, secrets_in
 
 
 class FailureTracker:
-    """It reads only the outputs of calls that failed, and of checks behind a pipe."""
+    """Notes how calls failed. It reads only the outputs of those that did, and of checks behind a pipe."""
 
     def __init__(self) -> None:
         self._outputs = PipedOutputs()

@@ -12,7 +12,7 @@ _COUNTS = ("input", "cache_read", "cache_write", "output", "web_searches")
 
 
 def reconcile_with_log(transcript: SessionFacts, log: SessionFacts) -> tuple[SessionFacts, SessionFacts]:
-    """The transcript, with what the log's totals add to its unfinished turns, and whatever else only the log has."""
+    """Returns the transcript with the log's totals in its unfinished turns, and whatever only the log has."""
     if any(turn.side_call == "run" for turn in log.turns):  # it has only the sum of the transcript's turns
         return transcript, SessionFacts(log.sid, sessions=transcript.sessions)
     logged = {turn.key for turn in log.turns}
@@ -51,7 +51,7 @@ def _unshown(like: TurnRow, counts: Counter[str]) -> TurnRow:
 
 
 def name_old_logs(readings: list[SessionFacts]) -> None:
-    """The first release named a log's session after its file. Another reading of that file has its true id."""
+    """Gives its true id to a log's session that the first release named after its file."""
     for log in (facts for facts in readings if facts.sessions[0].from_log):
         name, keys = os.path.basename(log.sessions[0].path), {turn.key for turn in log.turns}
         for facts in readings:

@@ -24,7 +24,7 @@ OWNER_ORDER = ("started", "main_last_at", "path")  # of the sessions that hold a
 
 
 def merge(newer: SessionFacts, older: SessionFacts) -> SessionFacts:
-    """Every row of either, by key. The newer wins, but a final usage or a result once seen is not lost.
+    """Returns every row of either, by key. The newer wins, but a final usage or a result is never lost.
 
     A reading by other rules is a correction: it replaces the old one, but for what the files no longer hold.
     """
@@ -101,13 +101,13 @@ def merge(newer: SessionFacts, older: SessionFacts) -> SessionFacts:
 
 
 def distinct_quotas(quotas: Iterable[QuotaRow]) -> list[QuotaRow]:
-    """In order of time."""
+    """Returns each reading once, in order of time."""
     by_moment = {(quota.at, quota.window_minutes): quota for quota in quotas}
     return [by_moment[moment] for moment in sorted(by_moment)]
 
 
 def _joined_spans(*files: FileRow) -> tuple[int, ...]:
-    """The stretches of activity in all the files together."""
+    """Returns the stretches of activity in all the files together."""
     spans = sorted(
         span for file in files if (own := file.active_spans) for span in zip(own[::2], own[1::2], strict=True)
     )
@@ -128,7 +128,8 @@ def _is_correction(newer: SessionFacts, older: SessionFacts) -> bool:
 
 
 def _not_in(newer: Sequence[Row], older: Sequence[Row]) -> list[Row]:
-    """The older rows that the newer lack. One made at the same moment as a row with a new key has only changed key."""
+    """Returns the older rows that the newer lack. One made at the same moment as a row with a new key has only changed
+    key."""
     before, now = {row.key for row in older}, {row.key for row in newer}
     renamed = {(row.thread, row.at) for row in newer if row.key not in before}
     return [row for row in older if row.key not in now and (row.thread, row.at) not in renamed]
@@ -152,7 +153,7 @@ def _without_rekeyed(
 
 
 def _only_grew(newer: SessionFacts, older: SessionFacts, lost: list[TurnRow]) -> bool:
-    """Whether the files still hold every line that the old reading came from."""
+    """Returns whether the files still hold every line that the old reading came from."""
     files = {_name(file): file for file in newer.files if not file.problem}
     pairs = [(old, files.get(_name(old))) for old in older.files]
     if not pairs or any(new is None or new.lines < old.lines or (old.shrank and lost) for old, new in pairs):
@@ -166,12 +167,12 @@ def _only_grew(newer: SessionFacts, older: SessionFacts, lost: list[TurnRow]) ->
 
 
 def _name(file: FileRow) -> str:
-    """The same once it has been moved or compressed."""
+    """Returns a name that stays the same once the file has been moved or compressed."""
     return os.path.basename(file.path).partition(".")[0]
 
 
 def drop_copies(facts: SessionFacts, copied: Collection[str], final: Mapping[str, TurnRow]) -> None:
-    """Rows whose keys are `copied` belong to another session. The fork's window still carries them, as blocks."""
+    """Drops the rows that are `copied` from another session. The fork's window still carries them, as blocks."""
     for turn in facts.turns:
         if turn.key in copied and turn.thread == MAIN_THREAD:
             tokens = turn.output + (turn.unrecorded_output or 0)
@@ -225,7 +226,7 @@ def resolve_overlaps(readings: list[SessionFacts]) -> list[SessionFacts]:
 
 
 def _usage_rank(turn: TurnRow) -> tuple[bool, int]:
-    """The highest count wins, but a share of a run's total gives way to a true final count."""
+    """Ranks a turn's copies. The highest count wins, but a share of a run's total gives way to a final count."""
     return turn.basis != "run total" and turn.finished, turn.output
 
 

@@ -35,7 +35,7 @@ class MilestoneTracker:
             call.milestone = "todo-done"
 
     def on_result(self, call: CallRow, result: ToolResult) -> None:
-        """A command can fail after its commit, as when the push is turned down, so what git printed comes first."""
+        """Checks a milestone against its result. A command can fail after its commit, so git's words come first."""
         if call.tool_kind == "plan" and call.thread in self._todos:
             self._todos[call.thread].on_result(call.key, result.text)
         if call.milestone not in ("commit", "pull-request"):

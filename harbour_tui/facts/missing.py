@@ -94,7 +94,7 @@ def _subagents_found(facts: SessionFacts, estimates: dict[str, EstimatedUsage]) 
 def _compactions_found(
     in_order: list[TurnRow], turns: dict[str, TurnRow], estimates: dict[str, EstimatedUsage]
 ) -> Iterator[str]:
-    """A recorded compaction belongs to the first boundary whose thread had not yet gone on."""
+    """Yields the compactions that are recorded. Each is of the first boundary whose thread had not yet gone on."""
     recorded = [turn.position for turn in in_order if turn.side_call == "compaction"]
     compactions = [(key, estimate) for key, estimate in estimates.items() if estimate.cause == "compaction"]
     for key, estimate in sorted(compactions, key=lambda pair: pair[1].position) if recorded else ():

@@ -10,5 +10,5 @@ def sid_of(path: str) -> int:
 
 
 def printable_path(path: str) -> str:
-    """A file name need not be valid UTF-8, but a frame's text must."""
+    """Returns a path as valid UTF-8, which a frame's text must be and a file name need not."""
     return os.fsencode(path).decode(errors="replace")

@@ -29,14 +29,14 @@ _LONG_AGO = 86_400_000_000  # 2 January 1970
 
 
 class _OtherFleet(Exception):
-    """The session has shown itself to be another fleet's, so what was labelled so far is wrong."""
+    """Signals that the session is another fleet's, so that what was labelled so far is wrong."""
 
 
 class SessionReader:
     """Reads one session, again and again as it grows."""
 
     def __init__(self, fleets: Sequence[FleetRules], edit_key: bytes | None = None) -> None:
-        """Without a key it keeps no edits."""
+        """Takes the key that hashes edits' lines, without which it keeps no edits."""
         self._fleets, self._edit_key = fleets, edit_key
         self.starts = 0  # from the first line
         self._restart(len(fleets) - 1)
@@ -52,7 +52,7 @@ class SessionReader:
         self._first_cwd = self._first_branch = ""
 
     def read(self, session: SessionFiles) -> SessionFacts:
-        """The session as it is on disk now. The rows belong to this reader, and the next call changes them."""
+        """Returns the session as it is on disk now. The rows belong to this reader, and the next call changes them."""
         if not self._only_grew(session):
             self._restart(len(self._fleets) - 1)
         while True:
@@ -264,7 +264,7 @@ def _beat_rows(beats: Sequence[Beat]) -> list[BeatRow]:
 
 
 def _problem(file: Transcript) -> str | None:
-    """A file that is mostly bad lines, and has no good one of ours, is a bad file."""
+    """Returns why a file is bad. That includes one that is mostly bad lines, with no good one of ours."""
     reader = file.counts
     if reader.problem or file.is_transcript or 2 * reader.skipped <= reader.lines:
         return reader.problem
@@ -282,8 +282,8 @@ def has_own_line(turn: TurnRow) -> bool:
 
 
 def _gather(facts: SessionFacts, threads: list[ThreadRows]) -> None:
-    """A subagent's file can replay the main thread's lines, and the main file can embed a subagent's. A row is kept
-    from the file of its own thread, and otherwise from the first to hold it."""
+    """Joins the files' rows, which can repeat each other's. Each is kept from its own thread's file, or else from the
+    first to hold it."""
     turns: dict[str, TurnRow] = {}
     calls: dict[str, tuple[CallRow, Sequence[TouchRow]]] = {}
     for thread in threads:

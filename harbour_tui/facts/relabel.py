@@ -61,7 +61,7 @@ def relabel(facts: SessionFacts, fleets: Sequence[FleetRules]) -> bool:
 
 
 def _rename_start(facts: SessionFacts, checkouts: Checkouts) -> None:
-    """Today's layouts may know its folder for a worktree. Its tickets then follow its files to that repo."""
+    """Moves a session and its tickets to another repo, if today's layouts know its folder for a worktree."""
     session = facts.sessions[0]
     old, new = session.start_repo, checkouts.repo
     if not (old and new) or old == new or not f"{session.checkout}/".startswith(f"{checkouts.top}/"):
@@ -121,7 +121,7 @@ def _relabel_call(
 
 
 def _find_milestone(call: CallRow, checkouts: Checkouts) -> None:
-    """Earlier releases stored no milestones. What they kept of a command still shows a commit, if not its message."""
+    """Finds a commit, if not its message, in what an earlier release kept of a command."""
     with suppress(ValueError):
         milestone = commit_or_pull_request_in(parse_command(call.command, folder(call.cwd)))
         if milestone and not checkouts.is_throwaway(milestone.cwd):
@@ -129,7 +129,7 @@ def _find_milestone(call: CallRow, checkouts: Checkouts) -> None:
 
 
 def _replay_beats(facts: SessionFacts, fleet: FleetRules, checkouts: Checkouts, cwd: str) -> BeatTracker:
-    """A tracker that has seen the start of each prompt, and the turns and calls between them."""
+    """Returns a tracker that has seen the start of each prompt, and the turns and calls between them."""
     tracker = tracker_for(fleet, checkouts.repo)
     rows: list[TurnRow | CallRow | TouchRow] = [*facts.turns, *facts.calls, *facts.touches]
     main = [*(block for block in facts.blocks if block.text), *(row for row in rows if row.thread == MAIN_THREAD)]

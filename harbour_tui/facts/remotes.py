@@ -14,7 +14,7 @@ _READ_AT_EACH_END = 10_000  # a hook can print much before a push, and a later c
 
 
 class RemoteTracker:
-    """Those of one transcript."""
+    """Collects the remotes and pull requests that one transcript names."""
 
     def __init__(self) -> None:
         self.pull_requests: dict[tuple[str, int], PullRequest] = {}
@@ -58,7 +58,7 @@ def pull_request_times(files: Sequence[RemoteTracker], folder_name: str | None) 
 
 
 def remote_name(files: Sequence[RemoteTracker], folder_name: str | None) -> str | None:
-    """The name of its first checkout's remote. A pull request comes first: a push may go to a fork."""
+    """Returns the name of its first checkout's remote. A pull request comes first: a push may go to a fork."""
     names = [repo.rpartition("/")[2] for file in files for repo, _ in file.pull_requests]
     names += [masked_name(name) for file in files for name in file.pushed_to]
     own = [name for name in names if name and not any(name in file.elsewhere for file in files)]

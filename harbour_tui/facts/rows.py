@@ -32,7 +32,7 @@ class PullRequest(NamedTuple):
 
 
 class Missing(NamedTuple):
-    """Requests that no transcript holds. Their tokens are in none of a turn's own counts."""
+    """Holds requests that no transcript holds. Their tokens are in none of a turn's own counts."""
 
     cause: str  # subagent, compaction, or own-total for what the agent's own total holds beyond the turns
     key: str  # the same in every reading; a subagent's starts with its thread and a colon
@@ -46,7 +46,7 @@ class Missing(NamedTuple):
 
 
 class FileRow(Struct, gc=False):
-    """A file as it stood when it was read. A file that is no transcript has this row and no others."""
+    """Holds a file as it stood when it was read. A file that is no transcript has this row and no others."""
 
     path: str
     main_path: str
@@ -72,7 +72,7 @@ class FileRow(Struct, gc=False):
 
     @staticmethod
     def unread(path: str, main_path: str, size: int = 0, mtime_ns: int = 0, problem: str | None = None) -> "FileRow":
-        """It has no rules, so the file is read at the next chance."""
+        """Returns the row of a file that was not read. It has no rules, so it is read at the next chance."""
         return FileRow(path, main_path, size, mtime_ns, "", 0, 0, 0, (), problem, "")
 
 
@@ -170,7 +170,7 @@ class TurnRow(Struct, gc=False):
     rewrite_cause: str | None = None
 
     def with_usage_of(self, other: "TurnRow") -> "TurnRow":
-        """A later copy of a response can hold its final usage."""
+        """Returns this turn with the usage of a later copy, which can be the final one."""
         return replace(
             other, thread=self.thread, position=self.position, at=self.at, compacted=self.compacted, branch=self.branch
         )
@@ -220,7 +220,7 @@ class CallRow(Struct, gc=False):
 
 
 class TouchRow(Struct, gc=False):
-    """A read, an edit, or an event of the fleet's such as a dispatch."""
+    """Holds a read, an edit, or an event of the fleet's such as a dispatch."""
 
     call: str
     thread: str
@@ -241,7 +241,7 @@ class TouchRow(Struct, gc=False):
 
 
 class BlockRow(Struct, gc=False):
-    """Whatever entered the main thread's window other than a result or a turn's output."""
+    """Holds whatever entered the main thread's window other than a result or a turn's output."""
 
     key: str
     position: int
@@ -263,7 +263,7 @@ class BlockRow(Struct, gc=False):
 
 
 class QuotaRow(Struct, gc=False):
-    """A reading of one of the account's limits, kept when it differs from the last in its file."""
+    """Holds a reading of one of the account's limits, kept when it differs from the last in its file."""
 
     at: Time
     window_minutes: int
@@ -272,7 +272,7 @@ class QuotaRow(Struct, gc=False):
 
 
 class SessionFacts(Struct, gc=False):
-    """The rows of one main transcript and its subagents'. `sid` joins them in the frames."""
+    """Holds the rows of one main transcript and its subagents'. `sid` joins them in the frames."""
 
     sid: int
     files: list[FileRow] = []

@@ -19,7 +19,7 @@ _POSITION, _THREAD = attrgetter("position"), attrgetter("thread")
 
 
 def mark_own_output(calls: list[CallRow], productive: frozenset[str]) -> None:
-    """A call that failed or was refused did nothing, but a run counts even when it fails."""
+    """Marks the productive acts. A call that failed or was refused did nothing, but a run counts even then."""
     counting = {acts for acts in {call.acts for call in calls} if not productive.isdisjoint(acts)}
     for call in calls:
         if call.status == "failed":
@@ -55,7 +55,7 @@ def label_session(facts: SessionFacts) -> None:
 
 
 def _drop_needless_sums(facts: SessionFacts) -> None:
-    """A parent's sum of what a subagent used counts only while that subagent has no turns of its own."""
+    """Drops a parent's sum of what a subagent used, once that subagent has turns of its own."""
     if summed := {turn.thread for turn in facts.turns if turn.side_call == "unshown"}:
         shown = summed.intersection(turn.thread for turn in facts.turns if not turn.side_call)
         facts.turns = [turn for turn in facts.turns if turn.side_call != "unshown" or turn.thread not in shown]
@@ -74,7 +74,7 @@ def _put_in_order(facts: SessionFacts) -> None:
 
 
 def _link_subagents(calls: list[CallRow], threads: dict[str, list[TurnRow]]) -> None:
-    """Where no result names the subagent (an old version, or one still running), its launch is found by time."""
+    """Finds a subagent's launch by time where no result names it, as in an old version or while it runs."""
     launches = [call for call in calls if "subagent" in call.acts]
     for call in launches:
         if call.status == "pending":
@@ -104,8 +104,8 @@ def _place_in_beats(facts: SessionFacts) -> None:
 
 
 def _productive_calls(calls: list[CallRow], main_calls: Iterable[CallRow]) -> dict[int, CallRow]:
-    """Each beat's first. A subagent's productive act counts for the latest call that launched or resumed it, however
-    deep."""
+    """Returns each beat's first productive call. A subagent's productive act counts for the latest call that launched
+    or resumed it, however deep."""
     launches: dict[str, list[CallRow]] = {}
     for call in calls:
         call.productive = False

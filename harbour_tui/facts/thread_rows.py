@@ -51,7 +51,7 @@ _ATTACHMENT_BLOCKS = {
 
 
 class ThreadRows:
-    """The rows of one transcript so far."""
+    """Holds the rows of one transcript so far."""
 
     def __init__(self, fleet: FleetRules, checkouts: Checkouts, tracker: BeatTracker, counts: LineCounts) -> None:
         self.fleet, self.tracker, self.counts = fleet, tracker, counts
@@ -77,7 +77,7 @@ class ThreadRows:
         self.checkouts, self._memory_checkouts = checkouts, copy(checkouts)
 
     def add(self, batch: list[Record]) -> None:
-        """Calls are labelled in a pass of their own, for the processor's cache: that saves a tenth of the time."""
+        """Adds the records. Labelling calls in a pass of their own suits the processor's cache, and saves a tenth."""
         fleet, checkouts = self.fleet, self.checkouts
         uses = [record for record in batch if type(record) is ToolUse]
         labels = iter([label_call(use, fleet, checkouts) for use in uses])
@@ -125,7 +125,7 @@ class ThreadRows:
             turn.compacted = True
 
     def _clear(self, key: str, cleared: Cleared) -> None:
-        """What is left of it is a block of the same item, which can be cut again."""
+        """Takes a row out of the window. What is left of it is a block of the same item, which can be cut again."""
         row, origin = self.calls.get(key) or self.turns.get(key) or self.blocks.get(key), cleared.origin
         if row is None:
             return
@@ -143,7 +143,7 @@ class ThreadRows:
             block.tokens += images.tokens
 
     def _web_searches(self, result: ToolResult) -> None:
-        """They are paid for by the turn that asked, unless its own counts have them."""
+        """Adds a result's searches to the turn that asked, unless its own counts have them."""
         turn = self.turns.get(self._latest_turn.get(result.origin.thread, ""))
         if turn and (not turn.web_searches or turn.key in self._searched):
             self._searched.add(turn.key)
@@ -230,7 +230,7 @@ class ThreadRows:
         )
 
     def _add_events(self, call: CallRow, result: str) -> None:
-        """Those whose ticket only the result names."""
+        """Adds the events whose ticket only the result names."""
         for event, ticket in self.fleet.events_in_result(call.command or call.tool, result):
             touches, thing = self.touches.setdefault(call.key, []), mask(ticket)
             if not any(touch.action == event and touch.thing == thing for touch in touches):
@@ -239,7 +239,7 @@ class ThreadRows:
                 )
 
     def _is_refusal(self, result: ToolResult) -> bool:
-        """curl exits with 0 whatever the server answered."""
+        """Returns whether the service turned a request down, since curl exits with 0 whatever it answered."""
         may_be_refusal = result.status == "ok" and len(result.text) <= _LONGEST_REFUSAL
         return may_be_refusal and first_match(self.fleet.refusals, result.text) is not None
 

@@ -10,7 +10,7 @@ _CHANGES = ("shape", "effort", "version", "cleared")
 
 
 def label_carrying(turns: list[TurnRow], calls: list[CallRow], blocks: list[BlockRow]) -> set[str]:
-    """For the main thread's rows. Returns the turns that follow a rewind."""
+    """Labels how long the main thread carried each row, and returns the turns that follow a rewind."""
     positions = [turn.position for turn in turns]
 
     def rewinds(block: BlockRow) -> bool:
@@ -21,7 +21,7 @@ def label_carrying(turns: list[TurnRow], calls: list[CallRow], blocks: list[Bloc
     kept = [frozenset(cut.keeps or ()) for cut in cuts]
 
     def carried(position: int, cleared_at: int | None = None) -> tuple[int, int]:
-        """The first turn that carries it, and how many do."""
+        """Returns the first turn that carries it, and how many do."""
         before, last = bisect_right(positions, position), len(positions)
         for number in range(bisect_right(cut_at, position), len(cuts)) if cuts else ():
             cut = cuts[number]
@@ -53,7 +53,7 @@ def label_carrying(turns: list[TurnRow], calls: list[CallRow], blocks: list[Bloc
 def label_rewrites(
     turns: list[TurnRow], loaded_tools: set[tuple[str, int]], rewound: set[str], seconds: int, renewed: list[int]
 ) -> None:
-    """For one thread's turns. Until a turn says otherwise, the cache lasts `seconds` from a turn or a renewal."""
+    """Labels one thread's rewrites. Until a turn says otherwise, the cache lasts `seconds` from its last use."""
     before = None
     for turn in turns:
         turn.rewritten, turn.rewrite_cause = 0, None

@@ -27,14 +27,14 @@ class Beat:
 
 
 def title_of(prompt: str) -> str:
-    """Escape sequences go first, since a cut can halve one, and taking one out can join the halves of a secret."""
+    """Returns a prompt's masked start. Escapes go first: a cut can halve one, and one can split a secret."""
     start = masked_start(without_escapes(prompt), PROMPT_START)
     cleaned = _COLOUR_REMAINS.sub("", _TITLE_REMAINS.sub("", start))
     return " ".join((start if cleaned == start else mask(cleaned)).split())
 
 
 class BeatTracker:
-    """Told of each prompt, turn and call of the main thread, in order. A fleet with code of its own extends it."""
+    """Follows each prompt, turn and call of the main thread, in order. A fleet with code of its own extends it."""
 
     def __init__(self, fleet: FleetRules, repo: str | None) -> None:
         self.fleet, self.repo = fleet, repo
@@ -81,27 +81,27 @@ class BeatTracker:
         self.ticket = self.ticket or _find("ticket", self.fleet.ticket, origin, hook=output)
 
     def on_turn(self) -> None:
-        """A prompt starts its beat only once it gets a turn."""
+        """Starts the waiting beat, since a prompt starts one only once it gets a turn."""
         if beat := self._awaiting_turn:
             self.beats.append(beat)
             self.ticket = self.ticket or beat.ticket
             self._awaiting_turn = None
 
     def on_call(self) -> None:
-        """The main thread made a call."""
+        """Notes that the main thread made a call."""
 
     def on_fetched_prompt(self, origin: Origin, result: str) -> None:
-        """The result of a prompt fetch arrived."""
+        """Notes that the result of a prompt fetch arrived."""
 
     def on_touch(self, action: str, kind: str, thing: str) -> None:
-        """A main-thread call that succeeded read or changed something."""
+        """Notes that a main-thread call that succeeded read or changed something."""
         if kind == "ticket" and thing and action in self.fleet.ticket_calls[: self._ticket_rank]:
             is_from_markers = self.ticket and self._ticket_rank == len(self.fleet.ticket_calls)
             if not is_from_markers:
                 self.ticket, self._ticket_rank = thing.removeprefix("ticket "), self.fleet.ticket_calls.index(action)
 
     def _note_role(self, origin: Origin, prompt: str = "", hook: str = "") -> None:
-        """What a session is told outweighs where it runs, even if it is told later."""
+        """Looks for the role. What a session is told outweighs where it runs, even if it is told later."""
         if self._role:
             return
         fleet = self.fleet

@@ -23,7 +23,7 @@ _TEST = re.compile(r"(?:^|/)(?:tests?|__tests__)/|[._-](?:test|spec)\.\w+$|(?:^|
 
 @lru_cache(maxsize=4096)
 def file_kind(path: str) -> str:
-    """The context block of a repo file, from its path in the repo."""
+    """Returns the context block of a repo file, from its path in the repo."""
     if _TEST.search(path):
         return "tests"
     if path.endswith(".md") or "/docs/" in f"/{path}":
@@ -34,14 +34,14 @@ def file_kind(path: str) -> str:
 
 @dataclass(frozen=True, slots=True)
 class CheckoutRule:
-    """`pattern` matches up to a checkout's top. The repo is its `repo` group, else `repo`, else the last one used."""
+    """Matches a path up to a checkout's top. The repo is its `repo` group, else `repo`, else the last one used."""
 
     pattern: re.Pattern[str]
     repo: str
 
 
 class Checkouts:
-    """The checkouts that one session's paths can lie in: the fleet's, or else those that the session worked in."""
+    """Places one session's paths in the fleet's checkouts, or else in those that the session worked in."""
 
     def __init__(
         self, rules: Sequence[CheckoutRule], scratch: Sequence[re.Pattern[str]], first_cwd: str, branch: str = ""
@@ -59,7 +59,7 @@ class Checkouts:
             self.locate(f"{start}/")
 
     def visit(self, cwd: str, branch: str) -> None:
-        """A session can move to another worktree or clone."""
+        """Notes a session's folder, since it can move to another worktree or clone."""
         if cwd == self._cwd or self.is_ruled:
             return
         self._cwd, self._branch = cwd, branch or self._branch
@@ -72,15 +72,16 @@ class Checkouts:
             self._add("/".join(parts[:-1]) if parts[-1] in SOURCE_FOLDERS and len(parts) > 4 else cwd)
 
     def is_agents_note(self, path: str) -> bool:
-        """A plan or a memory in an agent's own folder, which a setting can put anywhere."""
+        """Returns whether it is a plan or a memory in an agent's own folder, which a setting can put anywhere."""
         return bool(_AGENTS_HOME.match(path) or (_NOTE_ELSEWHERE.search(path) and not self.locate(path)))
 
     def is_throwaway(self, cwd: str) -> bool:
-        """Whether a folder is a temporary one outside every checkout, such as a repo that was made for a test."""
+        """Returns whether a folder is a temporary one outside every checkout, such as a repo that was made for a
+        test."""
         return bool(TEMPORARY.match(cwd)) and not (self._match(f"{cwd}/") or self._by_start(f"{cwd}/"))
 
     def locate(self, path: str) -> tuple[str, str] | None:
-        """The repo and the path within it; None for scratch."""
+        """Returns the repo and the path within it, or None for scratch."""
         if UNKNOWN in path:
             return None
         found = self._by_rule(path) if self._rules else None

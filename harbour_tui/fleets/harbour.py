@@ -21,7 +21,7 @@ _WAKE = "A child session reached"
 
 
 def _field(name: str, value: str) -> re.Pattern[str]:
-    """Agents reformat a result as JSON, a Python dict or `key = value` lines, and may cut it short."""
+    """Returns a field's pattern. Agents reformat a result as JSON, a dict or `key = value`, and may cut it short."""
     return re.compile(rf"""(?:["']{name}["'] ?:|^[ \t]*{name} ?[:=]) *["']?({value})""", re.MULTILINE)
 
 

@@ -34,7 +34,7 @@ class Worktree(NamedTuple):
 
 
 def worktree_of(folder: str, branch: str = "", is_start: bool = False) -> Worktree | None:
-    """`is_start` says that a session started in this very folder, which makes it likely to be a top."""
+    """Returns the worktree that holds a folder. One where a session started (`is_start`) is likely to be a top."""
     if "worktrees/" not in folder and "conductor/" not in folder:
         return None
     if at_home := _AT_HOME.match(folder):
@@ -49,7 +49,7 @@ def worktree_of(folder: str, branch: str = "", is_start: bool = False) -> Worktr
 
 
 def _name(below: str, branch: str, is_start: bool) -> str:
-    """A worktree that is named after its branch can have a slash in its name."""
+    """Returns a worktree's name, which can have a slash in it if it is named after its branch."""
     if branch and f"{below}/".startswith(f"{branch}/"):
         return branch
     first, second, *_ = *below.split("/"), ""

@@ -23,7 +23,7 @@ class ParentLink(NamedTuple):
 
 
 def links_in(answer: str, asked: Sequence[str], ticket_id: re.Pattern[str]) -> list[ParentLink]:
-    """`asked` are the tickets that the call read. Of several, only answers that name their own ticket count."""
+    """Returns the links of the tickets that were `asked` for. Of several, only answers that name their own count."""
     if '"parent"' not in answer and '"children"' not in answer:
         return []
     only = asked[0] if len(asked) == 1 else ""
@@ -44,7 +44,7 @@ def links_in(answer: str, asked: Sequence[str], ticket_id: re.Pattern[str]) -> l
 
 
 def _objects_in(answer: str) -> Iterator[dict[str, Any]]:
-    """The whole JSON objects that start a line, or follow one another."""
+    """Yields the whole JSON objects that start a line, or follow one another."""
     start = _OBJECT_START.search(answer)
     at = start.start() if start else -1
     while at >= 0:

@@ -16,7 +16,7 @@ RoleGroup = Literal[
 
 @dataclass(frozen=True, slots=True)
 class Markers:
-    """Patterns for each place where a session can show something about itself."""
+    """Holds patterns for each place where a session can show something about itself."""
 
     prompt: Patterns = ()
     hook: Patterns = ()
@@ -33,7 +33,7 @@ def first_match(patterns: Sequence[re.Pattern[str]], text: str) -> re.Match[str]
 
 @dataclass(frozen=True, slots=True)
 class CallRule:
-    """What a command, request or tool that matches `pattern` does."""
+    """Says what a command, request or tool that matches `pattern` does."""
 
     pattern: re.Pattern[str]
     act: str
@@ -57,7 +57,7 @@ class CallRule:
 
 @dataclass(frozen=True, slots=True)
 class ResultRule:
-    """An event whose ticket only the result names, as when a command claims whatever is next."""
+    """Describes an event whose ticket only the result names, as when a command claims whatever is next."""
 
     command: re.Pattern[str]
     pattern: re.Pattern[str]
@@ -66,7 +66,7 @@ class ResultRule:
 
 @dataclass(frozen=True, slots=True)
 class DispatchedRole:
-    """A session in one of `roles` is called `name` if a session in the role `by` dispatched its ticket."""
+    """Names a session in one of `roles` as `name`, if a session in the role `by` dispatched its ticket."""
 
     name: str
     by: str
@@ -102,14 +102,14 @@ class FleetRules:
     source: str  # all that it was built from, for the rules stamp
 
     def roles_in(self, group: RoleGroup) -> tuple[str, ...]:
-        """A group that the fleet does not list holds the role of the same name."""
+        """Returns a group's roles. A group that the fleet does not list holds the role of the same name."""
         return self.role_groups.get(group, (group,))
 
     def productive_acts(self, role: str) -> frozenset[str]:
         return self.productive.get(role) or self.productive["default"]
 
     def events_in_result(self, command: str, result: str) -> Iterator[tuple[str, str]]:
-        """Each event, with its ticket."""
+        """Yields each event, with its ticket."""
         for rule in self.results:
             if rule.command.search(command):
                 yield from ((rule.event, match["id"]) for match in rule.pattern.finditer(result) if match["id"])

@@ -40,14 +40,14 @@ _NO_BASE = "missing, so no route would match. Give a pattern for the start of th
 
 @cache
 def bundled_fleets() -> tuple[FleetRules, ...]:
-    """In the order they are tried. Plain is last, and takes whatever is left."""
+    """Returns them in the order they are tried. Plain is last, and takes whatever is left."""
     plain = _bundled(_BUNDLED / f"{PLAIN}.toml", None)
     others = (path for path in sorted(_BUNDLED.glob("*.toml"), reverse=True) if path.stem != PLAIN)
     return (*(_bundled(path, plain) for path in others), plain)
 
 
 def all_fleets(own: Sequence[OwnFleet]) -> tuple[FleetRules, ...]:
-    """The user's own fleets, which are tried first, and then the bundled ones."""
+    """Returns the user's own fleets, which are tried first, and then the bundled ones."""
     bundled = {fleet.name: fleet for fleet in bundled_fleets()}
     fleets: dict[str, FleetRules] = {}
     check = All(
@@ -75,7 +75,7 @@ def _bundled(path: Path, plain: FleetRules | None) -> FleetRules:
 
 
 def _fleet(written: Mapping[str, Any], plain: FleetRules | None) -> FleetRules:
-    """A fleet's own rules come first, then plain's."""
+    """Builds a fleet, whose own rules come before plain's."""
     words = Schema({"words": named_table(pattern)}, extra=ALLOW_EXTRA)(written) if written.get("commands") else {}
     own = _schema(words.get("words", {}))(written)
     role, ticket, beats, paths, requests = (own.get(k, {}) for k in ("role", "ticket", "beats", "paths", "requests"))
@@ -189,14 +189,14 @@ def _places(group: str | None = None) -> dict[str, Check]:
 
 
 def _program(value: Any) -> str:
-    """A command is known by its program's name, however its path is written."""
+    """Returns a program's name, by which a command is known however its path is written."""
     if len(text(value).split()) != 1:
         raise Invalid(f"must be one word, not {value!r}. Its arguments go in match")
     return str(non_empty_text(value.rpartition("/")[2].removesuffix(".exe")))
 
 
 def _with_words(words: Mapping[str, re.Pattern[str]], value: Any) -> re.Pattern[str]:
-    """In a command's `match`, `{name}` stands for the piece of pattern of that name in [words]."""
+    """Compiles a command's `match`, in which `{name}` stands for the piece of that name in [words]."""
     match = text(value)
     for name, word in words.items():
         match = match.replace(f"{{{name}}}", word.pattern)

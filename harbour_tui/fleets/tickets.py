@@ -44,18 +44,19 @@ _DEFAULT_BRANCHES = frozenset({"", "main", "master", "trunk", "develop", "HEAD"}
 
 
 def identifier_in(answer: str, ticket_id: re.Pattern[str], others: Collection[str]) -> str | None:
-    """The first that is not among the others asked for. A ticket's own comes before its parent's and children's."""
+    """Returns the first that is not among the others asked for. A ticket's own comes before its parent's and
+    children's."""
     found = (match[1] for match in _IDENTIFIER.finditer(answer))
     return next((name for name in found if ticket_id.fullmatch(name) and name not in others), None)
 
 
 def keys_in(text: str) -> set[str]:
-    """The key of each id that is written in upper case: ENT for ENT-221."""
+    """Returns the key of each id that is written in upper case: ENT for ENT-221."""
     return {match[1] for match in _ids(text)}
 
 
 def ticket_in_branch(branch: str, keys: Collection[str]) -> str | None:
-    """The first id, in any case, whose key is known. Linear names its branches like `me/ent-221-tidy`."""
+    """Returns the first id, in any case, whose key is known. Linear names its branches like `me/ent-221-tidy`."""
     return next((match[0].upper() for match in _ID_IN_ANY_CASE.finditer(branch) if match[1].upper() in keys), None)
 
 
@@ -66,7 +67,7 @@ def work_named_by_branch(branch: str, repo: str | None, keys: Collection[str]) -
 
 
 class PlainTicket(NamedTuple):
-    """A beat's ticket, and an id that takes its place if other sessions show that its key is a tracker's."""
+    """Holds a beat's ticket, and an id that takes its place if other sessions show that its key is a tracker's."""
 
     ticket: str | None
     mentioned: str | None = None
@@ -99,7 +100,7 @@ def _ids(text: str) -> Iterator[re.Match[str]]:
 
 
 def _is_asked_for(found: re.Match[str]) -> bool:
-    """Whether it heads the prompt, or follows a word that sets work or calls it a ticket."""
+    """Returns whether it heads the prompt, or follows a word that sets work or calls it a ticket."""
     prompt, start = found.string, found.start()
     if start > _LONGEST_REQUEST:
         return False

@@ -12,7 +12,7 @@ Check = Callable[[Any], Any]  # returns the value as it is used, or raises `Inva
 
 
 def validate(check: Check, values: Any, file: str, *path: str | int) -> Any:
-    """`path` leads from the top of the file to `values`."""
+    """Returns the checked values, or raises UserError. `path` leads from the top of the file to `values`."""
     try:
         return Schema(check)(values)
     except MultipleInvalid as mistakes:
@@ -24,7 +24,7 @@ def validate(check: Check, values: Any, file: str, *path: str | int) -> Any:
 
 
 def check_that(test: Check, cause: str, key: str | None = None) -> Check:
-    """`{}` in the cause stands for the value. A test of a whole table names the `key` to mend."""
+    """Makes a check of a test. `{}` in the cause stands for the value, and a table's test names the `key` to mend."""
 
     def check(value: Any) -> Any:
         if not test(value):
@@ -42,7 +42,7 @@ def table(keys: Mapping[Any, Any], *then: Check) -> Check:
 
 
 def named_table(check: Check) -> Check:
-    """A table whose keys are the user's own names."""
+    """Returns a check for a table whose keys are the user's own names."""
     return Schema(All(_TABLE, {check_that(str.strip, "a name must not be empty"): check}))
 
 
@@ -52,7 +52,7 @@ def table_list(heading: str, check: Check) -> Check:
 
 
 def one_or_list(check: Check) -> Check:
-    """A list of texts; one text stands for a list of one."""
+    """Returns a check for a list of texts, where one text stands for a list of one."""
     return lambda value: tuple(map(check, value if isinstance(value, list) else [value]))
 
 

@@ -13,14 +13,14 @@ _GROUPS = (*SESSION_GROUPS, *WORK_GROUPS, *ACTION_GROUPS, *PERIODS)
 
 
 class SideQuery(NamedTuple):
-    """The sessions that a side asks for."""
+    """Selects the sessions that a side asks for."""
 
     query: Query
     group: str | None = None  # that it is one row of, unless it is a period
 
 
 def parse_side(option: str, side: str, query: Query) -> SideQuery | None:
-    """None for a path. The query's range and filters narrow a side further."""
+    """Returns what a side selects, or None for a path. The query's range and filters narrow it further."""
     if os.path.exists(os.path.expanduser(side)):
         return None
     group, equals, value = (part.strip() for part in side.partition("="))

@@ -126,7 +126,7 @@ def _schema(path: Path) -> Check:
 
 
 def _explained(check: Check) -> Check:
-    """Voluptuous would drop the words of a ValueError."""
+    """Wraps a check so that a ValueError keeps its words, which Voluptuous would drop."""
 
     def checked(value: Any) -> Any:
         try:
@@ -142,7 +142,7 @@ def _whole(least: int) -> Check:
 
 
 def _command(value: Any) -> tuple[str, ...]:
-    """The mistake does not quote it, since a word may be a token."""
+    """Checks a command's words. Its error does not quote them, since one may be a token."""
     if not isinstance(value, list) or not all(isinstance(word, str) and "\0" not in word for word in value):
         raise Invalid('must be a list of words in quotes, like ["tee", "-a", "events.jsonl"], since no shell runs it')
     if value and not value[0].strip():
@@ -171,7 +171,7 @@ def _own_prices(own: dict[str, dict[str, Any]]) -> tuple[Price, ...]:
 
 
 def _like(model: str, own: dict[str, str], given: tuple[Price, ...]) -> list[Price]:
-    """The other model's prices: the user's own, and the table's for the days and tiers that those leave out."""
+    """Returns the other model's prices: the user's own, and the table's for the days and tiers that those leave out."""
     other = own["like"]
     theirs = (*bundled_prices_of(other), *prices_of(other, given))
     if not theirs:
@@ -193,5 +193,5 @@ def _prices(model: str, own: dict[str, Any]) -> list[Price]:
 
 
 def _rates(own: dict[str, float]) -> Rates:
-    """Cache rates that are left out take the usual multiples of the input rate."""
+    """Returns the rates. A cache rate that is left out takes its usual multiple of the input rate."""
     return Rates(*(own.get(kind, own["input"] * weight) for kind, weight in DEFAULT_WEIGHTS._asdict().items()))

@@ -26,7 +26,7 @@ def expanded(text: str) -> str:
 
 @dataclass(frozen=True)
 class FolderRule:
-    """A folder and all that is below it. `*`, `?` and `**` are as in a shell, and letter case never matters."""
+    """Matches a folder and all that is below it. `*`, `?` and `**` are as in a shell, and letter case never matters."""
 
     path: str
 
@@ -44,7 +44,7 @@ class FolderRule:
         return FolderRule(whole)
 
     def matches(self, path: str) -> bool:
-        """Whether the path is in the folder, as either is spelled or where their links lead."""
+        """Returns whether the path is in the folder, as either is spelled or where their links lead."""
         if not path or "\0" in path:
             return False
         is_local = os.path.isabs(path) and not path.startswith(("//", "\\\\"))  # or we would use the network
@@ -53,13 +53,13 @@ class FolderRule:
 
     @cached_property
     def names(self) -> frozenset[str]:
-        """The last folder with no wildcard in each spelling. A path that matches holds one of them."""
+        """Returns the last folder with no wildcard in each spelling. A path that matches holds one of them."""
         fixed = ([part for part in pattern if not _WILDCARD.search(part)] for pattern in self._patterns)
         return frozenset(parts[-1] if parts else "" for parts in fixed)
 
     @cached_property
     def folders(self) -> list[str]:
-        """The folders that it names and that exist. `**` is not followed, as that could walk the whole disk."""
+        """Returns the folders that it names and that exist. `**` is not followed, as that could walk the whole disk."""
         return [self.path] if os.path.exists(self.path) else glob.glob(self.path)
 
     @cached_property

@@ -16,5 +16,5 @@ def default_store_path() -> Path:
 
 
 def _folder(variable: str, usual: Callable[..., Path]) -> Path:
-    """The XDG variables count on every system, where platformdirs passes over them on Windows."""
+    """Returns our folder. The XDG variable counts on every system, though platformdirs ignores it on Windows."""
     return Path(xdg, "harbour-tui") if (xdg := os.environ.get(variable)) else usual("harbour-tui", appauthor=False)

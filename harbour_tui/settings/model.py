@@ -31,7 +31,7 @@ ALERT_KINDS = (
 
 @dataclass(frozen=True)
 class AlertLimits:
-    """docs/settings.md explains each."""
+    """Holds the settings under `[alerts]`, which docs/settings.md explains."""
 
     off: tuple[str, ...] = ()
     bell: bool = True
@@ -86,7 +86,7 @@ class Hook:
 
 @dataclass(frozen=True)
 class OwnFleet:
-    """One of the user's fleets as written. `fleets.schema` checks and builds it."""
+    """Holds one of the user's fleets as written. `fleets.schema` checks and builds it."""
 
     values: Mapping[str, Any]
     file: str
@@ -118,8 +118,8 @@ class Settings:
         return self.bytes_per_token or (_OPENAI_BYTES_PER_TOKEN if is_openai else _BYTES_PER_TOKEN)
 
     def tier(self, model: str) -> float | None:
-        """The tier named in the model's name, or in that of the model it is priced like. Other makers' models have
-        no such families, so theirs follows from their first list price."""
+        """Returns the tier named in the model's name, or in that of the model it is priced like. Other makers' models
+        have no such families, so theirs follows from their first list price."""
         like = next((price.model for price in prices_of(model, self.prices)), model)
         for name in (model, like):
             if named := [tier for tier in self.tiers if tier in name.lower() or tier in plain_name(name)]:

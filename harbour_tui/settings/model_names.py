@@ -11,8 +11,8 @@ _BEFORE_REGIONAL_PRICES = re.compile(r"claude-3|claude-(?:opus|sonnet)-4(?:-1)?$
 
 
 def plain_name(model: str) -> str:
-    """`us.anthropic.claude-opus-4-6-v1:0`, `anthropic/claude-4.6-opus` and `claude-opus-4-6@default` are all
-    `claude-opus-4-6`, and `openai/gpt-5.5` is `gpt-5.5`."""
+    """Returns a model's own name, so that `us.anthropic.claude-opus-4-6-v1:0` and `anthropic/claude-4.6-opus` are both
+    `claude-opus-4-6`."""
     name = _VENDOR.sub("", _SUFFIX.sub("", model.lower().rpartition("/")[2]))
     if name.startswith("claude-"):
         name = _CLAUDE_RELEASE.sub("", _VERSION_FIRST.sub(r"claude-\2-\1", name.replace(".", "-")))
@@ -20,5 +20,5 @@ def plain_name(model: str) -> str:
 
 
 def is_regional(model: str) -> bool:
-    """Whether Bedrock charges more for it: a profile for one part of the world, of Claude 4.5 or later."""
+    """Returns whether Bedrock charges more for it: a profile for one part of the world, of Claude 4.5 or later."""
     return bool(_REGIONAL_PROFILE.search(model.lower())) and not _BEFORE_REGIONAL_PRICES.match(plain_name(model))

@@ -32,7 +32,7 @@ def _key(model: str) -> str:
 
 
 def _nearest_relative(name: str, tiers: Collection[str]) -> str | None:
-    """The one that starts most like it, and of those the newest. Two words in common make a family."""
+    """Returns the newest of the models whose names start most like it. Two words in common make a family."""
 
     def shared(other: str) -> int:
         pairs = zip(re.split(r"[-.]", name), re.split(r"[-.]", other), strict=False)

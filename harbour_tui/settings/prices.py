@@ -32,7 +32,8 @@ class Rates(NamedTuple):
 
 @dataclass(frozen=True)
 class Price:
-    """One model's rates from one date on. A turn whose window passes `long_above` pays `long_rates` on everything."""
+    """Holds one model's rates from one date on. A turn whose window passes `long_above` pays `long_rates` on
+    everything."""
 
     model: str  # whose rates they are
     pattern: str  # the names that pay them
@@ -88,7 +89,7 @@ def _find(model: str, at: datetime, service_tier: str | None, own: Sequence[Pric
 
 
 def _in_force(prices: Sequence[Price], at: datetime, service_tier: str | None) -> Price | None:
-    """Of several that hold, the last one wins."""
+    """Returns the last of the prices that hold at that time and tier."""
     return next((p for p in reversed(prices) if p.service_tier == service_tier and p.holds_at(at)), None)
 
 
@@ -137,7 +138,7 @@ def release_dates() -> dict[str, date | None]:
 
 
 def _by_spelling(model: str, matching: Callable[[str], tuple[Price, ...]]) -> tuple[Price, ...]:
-    """A price for the very spelling comes first, and is taken as it stands."""
+    """Returns the prices for a model's very spelling as they stand, or else those for its plain name."""
     if as_spelt := matching(model.lower()):
         return as_spelt
     prices = matching(plain_name(model))

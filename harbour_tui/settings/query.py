@@ -20,7 +20,7 @@ TURN_GROUPS = (*PERIODS, *WORK_GROUPS, *ACTION_GROUPS)
 
 @dataclass(frozen=True)
 class Query:
-    """`since` is included and `until` is not.
+    """Says which sessions and turns are wanted, and how. `since` is included and `until` is not.
 
     Each group but a period has a filter of its name, which takes a row's key.
     Names match in any letter case, and `session` by its start.
@@ -53,5 +53,5 @@ class Query:
 
     @property
     def needs_outcomes(self) -> bool:
-        """Whether its group or a filter depends on what git knows of the work."""
+        """Returns whether its group or a filter depends on what git knows of the work."""
         return self.by in ("pr", "outcome") or bool(self.pr or self.outcome)

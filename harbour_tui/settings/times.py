@@ -28,7 +28,7 @@ _FORMS = (
 
 
 class _AmbiguousError(ValueError):
-    """The text is a date or a time, but could be more than one."""
+    """Signals that the text is a date or a time, but could be more than one."""
 
 
 def midnight(day: date, zone: ZoneInfo) -> datetime:
@@ -36,7 +36,7 @@ def midnight(day: date, zone: ZoneInfo) -> datetime:
 
 
 def parse_moment(text: str, option: str, now: datetime, zone: ZoneInfo, *, end: bool = False) -> datetime:
-    """A date, a month, a time, or a span ago like `7d`. With `end`, a date or a month stands for its end."""
+    """Parses a date, a month, a time, or a span ago like `7d`. With `end`, a date or a month stands for its end."""
     words = " ".join(text.split())
     try:
         moment = (

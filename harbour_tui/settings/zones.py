@@ -23,7 +23,7 @@ _WELL_KNOWN = (
 
 
 def find_zone(name: str | None) -> ZoneInfo:
-    """By its name or its city in any letter case, or by its offset. This machine's own if none is named."""
+    """Returns a zone by its name, its city or its offset, or this machine's own if none is named."""
     if name is None:
         return _local_zone()
     try:
@@ -84,7 +84,7 @@ def _local_zone() -> ZoneInfo:
 
 
 def _zone_like(clock: tzinfo | None) -> ZoneInfo | None:
-    """A named zone that has agreed with the clock on each day of the past year. None is this machine's clock."""
+    """Returns a named zone that agreed with the clock on each day of the past year. None is this machine's clock."""
     wanted = _offsets(clock)
     return next((zone for zone in map(ZoneInfo, _plainest_first()) if _offsets(zone) == wanted), None)
 

@@ -28,7 +28,7 @@ class CheckCommand(NamedTuple):
 
 
 def check_in(commands: Sequence[SimpleCommand]) -> CheckCommand | None:
-    """Several in one line are one check. In a line that waits, the same output again is only polling."""
+    """Returns a line's checks as one. In a line that waits, the same output again is only polling."""
     checks = [command for command in commands if _is_check(command)]
     if not checks:
         return None

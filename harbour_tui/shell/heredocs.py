@@ -10,7 +10,8 @@ _OPENER = re.compile(r"""(?<!<)<<(?!<)-?[ \t]*(?:'([^'\n]+)'|"([^"\n]+)"|\\?([A-
 
 
 def cut_heredocs(command: str, bodies: list[str]) -> str:
-    """The command with each heredoc turned into an input file named by PLACEHOLDER and its index in `bodies`."""
+    """Returns the command with each heredoc turned into an input file named by PLACEHOLDER and its index in
+    `bodies`."""
     kept, at = [], 0
     never_closed: set[str] = set()
     while len(bodies) + len(never_closed) < _MOST_HEREDOCS and (first := _OPENER.search(command, at)):
@@ -43,7 +44,7 @@ def _find_closer(command: str, word: str, start: int) -> tuple[int, int] | None:
 
 
 def without_heredocs(command: str) -> str:
-    """For keeping and showing: no body is left, not even of a heredoc that is never closed."""
+    """Returns the command with no heredoc's body left, not even of one that is never closed."""
     if "<<" not in command:
         return command
     cut = cut_heredocs(command, [])

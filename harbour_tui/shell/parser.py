@@ -46,7 +46,7 @@ def parse_command(command: str, cwd: str) -> list[SimpleCommand]:
 
 
 def run_words(words: list[str], cwd: str) -> list[SimpleCommand]:
-    """The same for one command that another shell has already split into words."""
+    """Returns the simple commands of one command that another shell has already split into words."""
     walk = _TreeWalker(cwd)
     walk.run(words, (), None)
     return walk.commands
@@ -106,7 +106,7 @@ class _TreeWalker:
         self.depth -= 1
 
     def chain(self, node: Node) -> None:
-        """`a && b && c` nests to the left, as deep as it is long, so it is unrolled instead of recursed into."""
+        """Visits `a && b && c` in a loop, since it nests to the left as deep as it is long."""
         later: list[Node] = []
         while node.type == "list" and (children := node.named_children):
             node = children[0]
@@ -198,7 +198,7 @@ class _TreeWalker:
         self.commands.append(command)
 
     def words(self, command: Node) -> tuple[list[str], list[Node]]:
-        """A command's words, and its redirects."""
+        """Returns a command's words, and its redirects."""
         words, redirects = [], []
         for child in command.named_children:
             kind = child.type
@@ -249,7 +249,7 @@ class _TreeWalker:
 
 
 def _script_given(args: list[str]) -> str | None:
-    """What follows a shell's `-c`."""
+    """Returns what follows a shell's `-c`."""
     for option, following in pairwise(args):
         if _RUNS_TEXT.fullmatch(option):
             return following

@@ -19,12 +19,13 @@ _EXTENDED = "\\\\?\\"
 
 
 def is_windows(cwd: str) -> bool:
-    """Of what `folder` or `resolve` gave."""
+    """Returns whether a folder, as `folder` or `resolve` gave it, is on Windows."""
     return cwd[1:2] == ":" or cwd[:2] == "//"
 
 
 def resolve(path: str, cwd: str) -> str:
-    """An absolute path with forward slashes, in Unicode's composed form. A network share starts `//host/share`."""
+    """Returns an absolute path with forward slashes, in Unicode's composed form. A network share starts
+    `//host/share`."""
     if not path.isascii():
         path = normalize("NFC", path)
     on_windows = is_windows(cwd)
@@ -45,7 +46,7 @@ def resolve(path: str, cwd: str) -> str:
 
 @lru_cache(maxsize=256)
 def folder(cwd: str) -> str:
-    """A line's `cwd`, in the form that `resolve` gives."""
+    """Returns a line's `cwd`, in the form that `resolve` gives."""
     cwd = _unextended(normalize("NFC", cwd))
     if _DRIVE.match(cwd):
         cwd = (cwd[0].upper() + cwd[1:]).replace("\\", "/")
@@ -53,13 +54,13 @@ def folder(cwd: str) -> str:
 
 
 def person_in(cwd: str) -> str | None:
-    """The user whose home holds this folder."""
+    """Returns the user whose home holds this folder."""
     home = _USERS_HOME.match(cwd)
     return home[1] if home else None
 
 
 def _unextended(path: str) -> str:
-    """Windows can put a prefix before a path to lift the limit on its length."""
+    """Removes the prefix that Windows can put before a path to lift the limit on its length."""
     if not path.startswith(_EXTENDED):
         return path
     rest = path.removeprefix(_EXTENDED)

@@ -1,4 +1,4 @@
-"""One program with its arguments, as either reader of shell commands gives it."""
+"""One program with its arguments, from a POSIX shell or from PowerShell."""
 
 from msgspec import Struct
 
@@ -23,7 +23,7 @@ class SimpleCommand(Struct):
 
 
 def operands(args: list[str], valued: frozenset[str] | tuple[str, ...] = ()) -> list[str]:
-    """The arguments that are neither an option nor the value of one of the `valued` options."""
+    """Returns the arguments that are neither an option nor the value of one of the `valued` options."""
     found, skip = [], False
     for arg in args:
         if skip:

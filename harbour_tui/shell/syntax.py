@@ -25,7 +25,7 @@ def statements(script: bytes) -> list[Node]:
     deadline = thread_time() + MAX_SECONDS
 
     def piece(start: int, _: object) -> bytes:
-        """Once the time is up, the script seems to end."""
+        """Returns the next piece of the script, which seems to end once the time is up."""
         return script[start : start + _PIECE_BYTES] if thread_time() < deadline else b""
 
     # A parser of its own, since another thread can run while `piece` does.

@@ -33,7 +33,7 @@ class Wrapped(NamedTuple):
 
 
 def unwrap(name: str, args: list[str], cwd: str) -> Wrapped | None:
-    """None if this use of the wrapper runs no command, like `docker ps`."""
+    """Returns the command that a wrapper runs, or None if this use of it runs none, like `docker ps`."""
     if name == "command" and args[:1] in (["-v"], ["-V"]):
         return Wrapped(["which", *args[1:]], cwd)
     if name in CONTAINERS:
@@ -50,7 +50,7 @@ def unwrap(name: str, args: list[str], cwd: str) -> Wrapped | None:
 
 
 def _options(args: list[str], valued: list[str] | tuple[str, ...]) -> tuple[dict[str, str], list[str]]:
-    """The leading options with their values, and the words after them."""
+    """Returns the leading options with their values, and the words after them."""
     options, at = {}, 0
     while at < len(args) and args[at].startswith("-"):
         option, _, value = args[at].partition("=")

@@ -11,7 +11,7 @@ _HEADED = re.compile(r"(?:Implement the following plan: )?#{1,6} (?:Plan: )?(.+?
 
 
 def safe(line: str) -> str:
-    """One line that cannot act on a terminal. All transcript text passes through here on its way out."""
+    """Returns one line that cannot act on a terminal. All transcript text passes through here on its way out."""
     if line.isprintable():
         return line
     return _UNSAFE.sub("\ufffd", _ESCAPE_SEQUENCE.sub("", line).replace("\n", " ").replace("\t", " "))
@@ -29,7 +29,7 @@ def safe_lines(text: str) -> str:
 
 
 def topic(title: str) -> str:
-    """Of a prompt that starts with a Markdown heading, as an approved plan does, that heading."""
+    """Returns the Markdown heading that a prompt starts with, as an approved plan does, or else the prompt."""
     return headed[1] if (headed := _HEADED.fullmatch(title)) else title
 
 

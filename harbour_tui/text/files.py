@@ -29,7 +29,7 @@ def read_text(path: Path) -> str:
 
 
 class _Pieces(io.RawIOBase):
-    """A file whose bytes come from a function, a piece at a time."""
+    """Acts as a file whose bytes come from a function, a piece at a time."""
 
     def __init__(self, next_piece: Callable[[], bytes]) -> None:
         self._next_piece, self._pending = next_piece, b""
@@ -47,7 +47,7 @@ class _Pieces(io.RawIOBase):
 
 @contextmanager
 def _damage_as_os_error() -> Iterator[None]:
-    """Each decompressor has its own class of error, and naming them would import them all."""
+    """Raises any decompressor's error as an OSError. Naming each one's own class would import them all."""
     try:
         yield
     except (OSError, MemoryError):
@@ -58,7 +58,7 @@ def _damage_as_os_error() -> Iterator[None]:
 
 @contextmanager
 def open_utf8(path: str) -> Iterator[tuple[IO[bytes], bool]]:
-    """The file as UTF-8 bytes, and whether those are the bytes on disk, so that offsets can be sought."""
+    """Opens a file as UTF-8 bytes, and says whether those are the bytes on disk, so that offsets can be sought."""
     with open(path, "rb", buffering=1 << 16) as file:
         raw = cast("io.BufferedReader[io.FileIO]", file)
         with _damage_as_os_error():

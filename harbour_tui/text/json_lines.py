@@ -23,7 +23,7 @@ _INDENTED = "indented JSON, where a transcript has one object a line (jq -c conv
 
 
 def parse_line(line: bytes) -> Any:
-    """The line's JSON value, with half a surrogate pair or an invalid byte replaced. Raises ValueError."""
+    """Returns the line's JSON value, with half a surrogate pair or an invalid byte replaced. Raises ValueError."""
     try:
         return orjson.loads(line)
     except orjson.JSONDecodeError as error:
@@ -47,7 +47,7 @@ def parse_line(line: bytes) -> Any:
 
 
 def read_object(path: str) -> dict[str, Any]:
-    """Whatever a command printed before the object is passed over. Raises OSError, for a damaged file too."""
+    """Returns a file's one object, skipping anything printed before it. Raises OSError, for a damaged file too."""
     with open_utf8(path) as (file, _):
         content = file.read()
     try:
@@ -57,7 +57,7 @@ def read_object(path: str) -> dict[str, Any]:
 
 
 def _back_to_back(text: str, at: int) -> tuple[list[dict[str, Any]], int]:
-    """The objects that start there, and where the last one ends."""
+    """Returns the objects that start there, and where the last one ends."""
     found = []
     with suppress(ValueError, RecursionError):
         while text.startswith("{", at):
@@ -68,7 +68,7 @@ def _back_to_back(text: str, at: int) -> tuple[list[dict[str, Any]], int]:
 
 
 class LineCounts:
-    """How many lines, or rows, have been read, and what was wrong with them."""
+    """Counts how many lines, or rows, have been read, and what was wrong with them."""
 
     def __init__(self) -> None:
         self.lines = self.skipped = 0
@@ -77,14 +77,14 @@ class LineCounts:
         self.half_written = False  # the last line
 
     def skip(self, reason: str, line: int | None = None) -> None:
-        """Count a line as bad: the one that was read last, unless told."""
+        """Counts a line as bad, by default the one that was read last."""
         self.skipped += 1
         if len(self.bad_lines) < _NOTED_BAD_LINES:
             self.bad_lines.append(f"{line or self.lines}: {reason}")
 
 
 class LineReader(LineCounts):
-    """`record_start` is how most lines begin, by which one is found again after a line that was cut off."""
+    """Reads a file's lines. `record_start` is how most begin, by which one is found after a line that was cut off."""
 
     def __init__(self, path: str, record_start: str = "") -> None:
         super().__init__()
@@ -93,7 +93,7 @@ class LineReader(LineCounts):
         self.chosen: Iterable[tuple[int, dict[str, Any]]] | None = None  # the lines to read instead of them all
 
     def can_resume(self) -> bool:
-        """Whether the file still begins, and reaches our offset, as it did."""
+        """Returns whether the file still begins, and reaches our offset, as it did."""
         try:
             with open(self.path, "rb") as file:
                 return self._fingerprint == self._take_fingerprint(file)
@@ -108,7 +108,7 @@ class LineReader(LineCounts):
         return head + file.read(size)
 
     def read(self) -> Iterator[tuple[int, dict[str, Any]]]:
-        """Each new object with its byte offset. A half-written last line is left for the next call."""
+        """Yields each new object with its byte offset. A half-written last line is left for the next call."""
         self._fingerprint, self.half_written = None, False
         try:
             if self.chosen is not None:
@@ -151,7 +151,7 @@ class LineReader(LineCounts):
             self.problem = cause_of(error)
 
     def _as_one_array(self, first_line: bytes) -> list[dict[str, Any]]:
-        """Its objects, if the whole file is a JSON array of them."""
+        """Returns its objects, if the whole file is a JSON array of them."""
         if first_line.lstrip(_BLANK).startswith(b"["):
             with suppress(ValueError), open_utf8(self.path) as (file, _):
                 items = parse_line(file.read(_LARGEST_ARRAY))
@@ -159,7 +159,7 @@ class LineReader(LineCounts):
         return []
 
     def _spliced(self, line: bytes) -> tuple[list[dict[str, Any]], bool]:
-        """The whole records in a line that two writers have shared, and whether they are all of it."""
+        """Returns the whole records in a line that two writers have shared, and whether they are all of it."""
         text = line.decode(errors="replace").strip()
         found, end = _back_to_back(text, 0)
         if end == len(text):
@@ -174,7 +174,7 @@ class LineReader(LineCounts):
 
     @staticmethod
     def _second_look(file: IO[bytes], line: bytes) -> tuple[Any, int, bool] | None:
-        """The line's object or else its fault, its size, and whether it ends. None if it is half written."""
+        """Returns a line's object or else its fault, its size, and whether it ends. A half-written one gives None."""
         size, ended = len(line), line.endswith(b"\n")
         if size == MAX_LINE_BYTES and not ended:
             while not ended and (rest := file.readline(1 << 20)):

@@ -22,7 +22,7 @@ def texts(value: Any) -> list[str]:
 
 
 def count(value: Any) -> int:
-    """A token count. Null is 0; what cannot be a count raises ValueError, which costs its line."""
+    """Returns a token count, with null as 0. Anything else raises ValueError, which costs its line."""
     if type(value) is int and 0 <= value < MOST_TOKENS:
         return value
     if value is None:
@@ -36,12 +36,12 @@ def count(value: Any) -> int:
 
 
 def dollars(value: Any) -> float | None:
-    """None for what cannot be a cost, and for the 0 that a subscription records."""
+    """Returns a cost, or None for what cannot be one and for the 0 that a subscription records."""
     return float(value) if type(value) in (int, float) and 0 < value < _MOST_DOLLARS else None
 
 
 def microseconds(value: Any) -> int | None:
-    """An ISO 8601 time (UTC unless it says otherwise), or a Unix time in any usual unit."""
+    """Parses an ISO 8601 time (UTC unless it says otherwise), or a Unix time in any usual unit."""
     try:
         since = _from_iso(value) - _EPOCH
         return (since.days * 86_400 + since.seconds) * 1_000_000 + since.microseconds
@@ -65,7 +65,7 @@ def _other_spelling(value: Any) -> int | None:
 
 
 def content_text(content: Any) -> str:
-    """The text of a message or a tool result. Images and other base64 are left out."""
+    """Returns the text of a message or a tool result. Images and other base64 are left out."""
     if type(content) is str:
         return content
     if type(content) is not list:
@@ -95,6 +95,6 @@ def objects(value: Any) -> list[dict[str, Any]]:
 
 
 def line_number(value: Any) -> int:
-    """0 for what cannot be one."""
+    """Returns a line number, or 0 for what cannot be one."""
     written = str(value) if type(value) in (int, str) else ""
     return int(written) if written.isdecimal() and len(written) < 10 else 0

@@ -61,7 +61,7 @@ def _spans(text: str, left_out: tuple[str, ...] = ()) -> list[tuple[int, int]]:
 
 
 def _hide(text: str) -> tuple[str, list[str]]:
-    """The masked text and its secrets. It goes on until nothing is found, so masking twice changes nothing."""
+    """Returns the masked text and its secrets. It goes on until nothing is found, so masking twice changes nothing."""
     secrets: list[str] = []
     for _ in range(_MOST_ROUNDS):
         if not (spans := _spans(text)):
@@ -106,7 +106,7 @@ def _lines_with(sign: str, text: str) -> Iterator[tuple[int, int]]:
 
 
 def secrets_in(text: str) -> list[str]:
-    """The values that `mask` hides, each once. The longest come first, since one can hold another."""
+    """Returns the values that `mask` hides, each once. The longest come first, since one can hold another."""
     return sorted(dict.fromkeys(_hide(text)[1]), key=len, reverse=True)
 
 
@@ -115,7 +115,7 @@ masked_name = lru_cache(maxsize=8192)(mask)
 
 
 def masked_start(text: str, length: int) -> str:
-    """The start of a text. It is masked before it is cut, since half a key may no longer look like one."""
+    """Returns the start of a text. It is masked before it is cut, since half a key may no longer look like one."""
     masked = mask(text[: length + _MARGIN])
     if len(masked) < length + _MARGIN // 2 and len(text) > length + _MARGIN:  # a long secret used up the margin
         masked = mask(text[: length + _WIDE_MARGIN])
@@ -123,7 +123,7 @@ def masked_start(text: str, length: int) -> str:
 
 
 def masked_command(command: str) -> str:
-    """Also hides a secret where it is repeated, and where it is given a plain name, as in `P=…; mysql -p$P`."""
+    """Masks a command, also where a secret is repeated or is given a plain name, as in `P=…; mysql -p$P`."""
     masked, secrets = _hide(command)
     if "$" in masked and "=" in masked:
         expanded = masked

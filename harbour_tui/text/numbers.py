@@ -11,7 +11,7 @@ def in_full(number: int | None) -> str:
 
 
 def short(number: float | None) -> str:
-    """At most three digits: 940, 9.4k, 94k, 1.2M."""
+    """Writes a number in at most three digits, like 940, 9.4k, 94k or 1.2M."""
     if number is None:
         return UNKNOWN
     for size, suffix in ((1e12, "T"), (1e9, "B"), (1e6, "M"), (1e3, "k")):
@@ -33,18 +33,18 @@ def dollars(cost: float | None, at_least: bool = False) -> str:
 
 
 def is_telling(unrecorded: float | None, cost: float | None) -> bool:
-    """Whether what was not recorded is worth showing beside the cost."""
+    """Returns whether what was not recorded is worth showing beside the cost."""
     return bool(unrecorded and cost and unrecorded >= cost / 100)
 
 
 def total_dollars(cost: float | None, unrecorded: float | None, at_least: bool = False) -> str:
-    """`$1,416 + about $106 not recorded`, from 1% up."""
+    """Writes a total like `$1,416 + about $106 not recorded`, with the second part from 1% up."""
     rest = f" + about {dollars(unrecorded)} not recorded" if is_telling(unrecorded, cost) else ""
     return dollars(cost, at_least) + rest
 
 
 def dollar_change(change: float | None) -> str:
-    """`+$95` or `-$4.10`."""
+    """Writes a change like `+$95` or `-$4.10`."""
     if change is None:
         return UNKNOWN
     return "$0" if abs(change) < 0.005 else f"{'+' if change > 0 else '-'}{dollars(abs(change))}"
@@ -68,7 +68,7 @@ def amount_change(change: float | None, measure: str) -> str:
 
 
 def amount_in_words(value: float | None, measure: str, unpriced_turns: int | None = 0) -> str:
-    """With its unit: `2.4M units` or `$3.10`."""
+    """Writes an amount with its unit, like `2.4M units` or `$3.10`."""
     return amount(value, measure, unpriced_turns) + ("" if measure == "cost" else f" {measure}")
 
 

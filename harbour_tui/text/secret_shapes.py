@@ -10,7 +10,7 @@ from functools import cached_property
 
 @dataclass(frozen=True, eq=False)
 class SecretShape:
-    """One way to write a secret: any of `words`, then the pattern `then`, whose group `secret` is what gets hidden."""
+    """Describes one way to write a secret: any of `words`, then the pattern `then`, whose group `secret` is hidden."""
 
     name: str
     words: str  # in lower case, with spaces between
@@ -85,7 +85,7 @@ _NOT_MASKED = r"""(?!["']?•••(?(quote)(?P=quote)|(?![^\s"';&|])))"""
 
 
 def _value(both: str = "", bare: str = "") -> str:
-    """A value, which must pass the first check, and the second too unless it is in quotes."""
+    """Returns a pattern for a value, which must pass the first check, and the second too unless it is in quotes."""
     return (
         rf"""(?:\$(?='))?+(?P<quote>\\?["'`])?+(?![\s,;|)]|{_REFERENCE}){both}"""
         rf"(?P<secret>(?(quote){_IN_QUOTES}|{bare}{_BARE}))"
@@ -93,7 +93,7 @@ def _value(both: str = "", bare: str = "") -> str:
 
 
 def _flag(flags: str) -> str:
-    """What follows a program's name, up to the value of one of these one-letter options."""
+    """Returns a pattern for what follows a program's name, up to the value of one of these one-letter options."""
     return rf"{_ARGUMENTS}(?-i:-[{flags}])(?:{_GAP}(?!-)|=)?+{_value(_NOT_MASKED)}"
 
 
@@ -197,7 +197,8 @@ SHAPES = (
     SecretShape(
         "Authorization header",
         "authorization",
-        rf"""(?:{_SET_TO}|["'], ?)\\?["'`]?(?:{_SCHEMES}\s{{1,9}}|(?:[a-z-]{{2,20}} )?(?={_UNLIKE_A_WORD}|[\w-]{{8,200}}["']))"""
+        rf"""(?:{_SET_TO}|["'], ?)\\?["'`]?"""
+        rf"""(?:{_SCHEMES}\s{{1,9}}|(?:[a-z-]{{2,20}} )?(?={_UNLIKE_A_WORD}|[\w-]{{8,200}}["']))"""
         rf"(?!{_SCHEMES}\b|{_REFERENCE}|{_CODE}){_NO_WORD}(?P<secret>{_BARE})",
     ),
     SecretShape(

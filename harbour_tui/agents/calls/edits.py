@@ -19,7 +19,7 @@ def replacements(agent: Agent, use: ToolUse) -> Iterator[tuple[str, str]]:
 
 
 def edited_lines(agent: Agent, use: ToolUse, diffs: dict[str, list[str]] | None) -> Iterator[ChangedLines]:
-    """The `diffs` in its result are the better witness: they have whole lines, and all that a write replaced."""
+    """Yields what an edit changed. Its result's `diffs` come first, as they have whole lines and all it replaced."""
     if diffs and any(diffs.values()) and ("" not in diffs or len(use.paths) == 1):
         yield from ((path or use.paths[0], *added_and_removed(lines)) for path, lines in diffs.items())
     elif patches := agent.patches(use):

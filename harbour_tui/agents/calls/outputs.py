@@ -26,7 +26,7 @@ _INTERRUPTED = re.compile(r"interrupted by user|(?:cancelled|aborted) by (?:the 
 
 
 def _any_of(*patterns: str) -> Callable[[str], bool]:
-    """Each starts with a literal, which is far quicker to search for than one pattern with alternatives."""
+    """Returns a test for any of the patterns. Each starts with a literal, so this beats one with alternatives."""
     searches = [re.compile(pattern).search for pattern in patterns]
     return lambda text: any(search(text) for search in searches)
 
@@ -84,14 +84,15 @@ def program_output(output: str) -> str:
 
 
 def is_failure(status: str, output: str) -> bool:
-    """A call that a person refused or interrupted is no failure."""
+    """Returns whether a call failed. One that a person refused or interrupted did not."""
     if status == "refused":
         return _INVALID_CALL.match(output) is not None
     return status == "failed" and not _INTERRUPTED.search(output[:100] + output[-100:])
 
 
 def is_refusal(status: str, output: str) -> bool:
-    """Whether a person, a rule or a hook refused a call. The status also covers one that its tool could not run."""
+    """Returns whether a person, a rule or a hook refused a call. The status also covers one that its tool could not
+    run."""
     return status == "refused" and not _NOT_A_REFUSAL.match(output)
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 
 class CallAttempt(NamedTuple):
-    """One of the times that a call was made."""
+    """Holds one of the times that a call was made."""
 
     edits: int  # that the session had made by then
     failed: bool  # by its exit status, or by its words where a pipe hides that
@@ -30,7 +30,7 @@ def streak(runs: Sequence[CallAttempt]) -> int:
 
 
 def is_looping(runs: Sequence[CallAttempt], failures: int) -> bool:
-    """An edit followed by a different error is how tests get fixed, so a streak like that may run twice as long."""
+    """Returns whether a call keeps failing. If edits change the error, the streak may run twice as long."""
     latest = pairwise(runs[-failures:])
     progresses = any(b.edits > a.edits and b.size != a.size and not b.same_output for a, b in latest)
     is_known = bool(runs) and (runs[-1].failed or bool(runs[-1].same_output))

@@ -19,7 +19,7 @@ def may_change_todos(use: ToolUse) -> bool:
 
 
 class Todos:
-    """One thread's to-do list, as its calls change it. Nothing here is masked."""
+    """Follows one thread's to-do list, as its calls change it. Nothing here is masked."""
 
     def __init__(self) -> None:
         self.under_way: list[str] = []  # the items' names, with the one begun last at the end

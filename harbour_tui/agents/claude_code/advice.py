@@ -169,7 +169,7 @@ def _launch_line(alias: str, kind: str) -> str:
 
 
 def _subagent_model(alias: str, kind: str, set_up: SetUp) -> Advice:
-    """A built-in subagent has no file, and an update would overwrite a plugin's."""
+    """Returns how to set a subagent's model. A built-in one has no file, and an update would overwrite a plugin's."""
     match subagent_file(set_up, kind):
         case (path, str(pinned)):
             return Advice(

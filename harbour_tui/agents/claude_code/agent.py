@@ -11,7 +11,7 @@ from harbour_tui.text.json_values import UUID
 
 
 class ClaudeCode(Agent):
-    """What reads its lines is imported on first use, so that it costs nothing while no file has changed."""
+    """Describes Claude Code. Its reader is imported on first use, so that it costs nothing while no file changes."""
 
     name, title, own_folder = "claude-code", "Claude Code", ".claude"
     resume_words = ("claude", "--resume")
@@ -46,7 +46,7 @@ class ClaudeCode(Agent):
         return [] if layout.subagent_of(path) else layout.subagents_of(path)
 
     def session_id(self, session_path: str, recorded: str = "") -> str:
-        """A resumed session's early lines can name its ancestor, so a file named by an id is believed first."""
+        """Prefers an id in the file's name, since a resumed session's early lines can name its ancestor."""
         stem = layout.stem_of(session_path)
         return stem if UUID.fullmatch(stem) else recorded or stem
 
@@ -85,7 +85,7 @@ class ClaudeCode(Agent):
         return advice(setting, value, version, set_up)
 
     def plugin_of(self, kind: str, name: str) -> str | None:
-        """A plugin's skill is named `plugin:skill`, and its connector `plugin_<plugin>_<server>`."""
+        """Returns the plugin in a skill's `plugin:skill`, or in a connector's `plugin_<plugin>_<server>`."""
         if kind == "skill":
             return name.partition(":")[0] if ":" in name else None
         return name.split("_")[1] if name.startswith("plugin_") else None

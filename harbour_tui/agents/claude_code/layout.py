@@ -32,7 +32,7 @@ def stem_of(path: str) -> str:
 
 
 def subagent_of(path: str) -> str:
-    """The id of the subagent whose file this is; empty for a main transcript."""
+    """Returns the id of the subagent whose file this is, or nothing for a main transcript."""
     if "agent" not in path:  # as with nearly every file of a scan
         return ""
     stem, below = stem_of(path), _SUBAGENT_FILE.search(path)
@@ -44,7 +44,7 @@ def subagent_of(path: str) -> str:
 
 
 def is_log(path: str) -> bool:
-    """Whether it is what a headless run printed, which can have any name."""
+    """Returns whether it is what a headless run printed, which can have any name."""
     try:
         with open_utf8(path) as (file, _):
             return _LOG_OPENING.match(file.read(_LOG_OPENING_BYTES)) is not None
@@ -53,7 +53,7 @@ def is_log(path: str) -> bool:
 
 
 def main_path_of(path: str) -> str | None:
-    """The path of the main transcript that this file belongs with; None while the file does not say."""
+    """Returns the path of the main transcript that this file belongs with, or None while it does not say."""
     if not subagent_of(path):
         return path.removesuffix(".gz")
     if below := _SUBAGENT_FILE.search(path):

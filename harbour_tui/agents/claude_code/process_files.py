@@ -58,7 +58,7 @@ def _time(milliseconds: Any) -> datetime | None:
 
 
 def _is_ours(domain: Any) -> bool:
-    """Whether a pid of that domain means the same process here."""
+    """Returns whether a pid of that domain means the same process here."""
     if domain is None:
         return True
     return domain == _linux_domain() if sys.platform == "linux" else text(domain).partition(":")[0] == sys.platform

@@ -22,7 +22,7 @@ _OFF = ("", "0", "false")
 
 
 def read_set_up(checkouts: Iterable[Path]) -> SetUp:
-    """A file that cannot be read is left out, which only makes the advice more general."""
+    """Reads the set-up. A file that cannot be read is left out, which only makes the advice more general."""
     folder, files = host_settings.path().parent, {}
     paths = [
         folder / "settings.json",

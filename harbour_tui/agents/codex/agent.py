@@ -9,7 +9,7 @@ from harbour_tui.agents.records import ToolUse
 
 
 class Codex(Agent):
-    """What reads its lines is imported on first use, so that it costs nothing to those who do not run Codex."""
+    """Describes Codex. Its reader is imported on first use, so that it costs nothing to those who do not run it."""
 
     name, title, own_folder = "codex", "Codex", ".codex"
     resume_words = ("codex", "resume")

@@ -41,7 +41,7 @@ class _Call(Struct, gc=False):
 
 
 class CallTracker:
-    """A script or a command can outlive its call's output. What it does then is put down to that call."""
+    """Pairs calls with their outputs. What a script or a command does after its output is put down to its call."""
 
     def __init__(self, transcript: LineTranscript) -> None:
         self._transcript = transcript
@@ -103,7 +103,7 @@ class CallTracker:
             self._note_exit(call, int(_has_failed(event)))
 
     def _caller(self, event: Entry, started_ms: object = None) -> _Call | None:
-        """An event has its call's id unless a script made it. Then it goes to the script that ran when it began."""
+        """Returns the call with an event's id, or else the script that was running when the event began."""
         if (name := text(event.get("call_id") or event.get("id"))) and name in self._seen:
             return self._open.get(name)
         running = self._script or next(reversed(self._cells.values()), None)
@@ -163,13 +163,13 @@ class CallTracker:
                     self._processes.setdefault(process, call)
 
     def _restate(self, call: _Call, result: ToolResult) -> None:
-        """A call that is revised loses its result, so that is given again."""
+        """Gives a call again as revised, and then its result, which a revised call loses."""
         if not self._revise(call):
             self._transcript.batch.append(replace(call.use, revises=True))
         self._transcript.batch.append(replace(result))
 
     def _revise(self, call: _Call) -> bool:
-        """Events name the commands and files that a script worked out as it ran. Returns whether any was new."""
+        """Adds the commands and files that a script worked out as it ran, and returns whether any was new."""
         use = call.use
         has_others = any(command.text not in use.command for command in call.commands)
         if use.kind == "background" or not (has_others or len(call.edited) > len(use.paths)):

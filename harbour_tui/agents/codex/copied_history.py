@@ -8,7 +8,7 @@ _LONGEST_COPYING = 1_000_000  # microseconds
 
 
 class CopiedHistory:
-    """Copies are stamped with the time of the fork, so only their place and their ids give them away.
+    """Tells whether a line is a copy. Copies have the fork's time, so only their place and ids give them away.
 
     `codex migrate-rollouts` drops a copy's header, and moves a subagent's first ordinal past all that it had done. So
     the ordinal is only the latest point at which a copy can end.
@@ -40,7 +40,7 @@ class CopiedHistory:
             self._is_fork = self.is_copy
 
     def note_line(self, entry: Entry, at: int) -> None:
-        """While copying. Where neither ordinals nor ids can say, a copy ends when time has moved on."""
+        """Ends a copy at the first own ordinal, or where neither ordinals nor ids can say, when time has moved on."""
         if self._first_own is not None and type(ordinal := entry.get("ordinal")) is int and ordinal >= self._first_own:
             self.is_copy, self._is_fork, self._first_own = False, False, None
         elif not self._has_timed_ids and at - self._started > _LONGEST_COPYING:

@@ -29,7 +29,7 @@ def id_in_name(path: str) -> str:
 
 
 def header_in(entry: Entry) -> Entry:
-    """What a first line says of its thread. Empty if it is not a rollout's."""
+    """Returns what a first line says of its thread, or nothing if it is not a rollout's."""
     if entry.get("type") == "session_meta":
         return entry["payload"] if type(entry.get("payload")) is dict else {}
     is_oldest = "type" not in entry and entry.keys() >= {"id", "timestamp", "instructions"}
@@ -37,12 +37,12 @@ def header_in(entry: Entry) -> Entry:
 
 
 def is_run_log(first: Entry) -> bool:
-    """Whether this is the first line that `codex exec --json` prints."""
+    """Returns whether this is the first line that `codex exec --json` prints."""
     return first.get("type") == "thread.started" and "thread_id" in first
 
 
 def parent_of(header: Entry) -> str:
-    """The thread that launched this one. A person's fork has none: it is a session of its own."""
+    """Returns the thread that launched this one. A person's fork has none: it is a session of its own."""
     source = header.get("source")
     if type(source) is not dict or "subagent" not in source:
         return ""
@@ -52,7 +52,8 @@ def parent_of(header: Entry) -> str:
 
 
 def root_of(path: str, header: Entry) -> str | None:
-    """The file of a subagent's furthest ancestor. None for a main thread, and for one whose parent has gone."""
+    """Returns the file of a subagent's furthest ancestor, or None for a main thread, and for one whose parent has
+    gone."""
     root, seen = None, {text(header.get("id"))}
     while (parent := parent_of(header)) and parent not in seen and len(seen) < _DEEPEST:
         seen.add(parent)
@@ -71,7 +72,7 @@ def subagents_of(main: str) -> list[str]:
 
 
 def title_of(path: str, thread: str) -> str:
-    """The name that the thread was last given."""
+    """Returns the name that the thread was last given."""
     if home := _home_of(path):
         with suppress(OSError):
             index = os.path.join(home, "session_index.jsonl")
@@ -91,7 +92,7 @@ def _home_of(path: str) -> str:
 
 
 def _file_of(thread: str, near: str) -> str | None:
-    """By its name, or else by its first line if it has been renamed."""
+    """Returns a thread's file, found by its name, or else by its first line if it has been renamed."""
     for folder in _likely_folders(thread, near):
         if named := [path for path in _files_in(folder) if thread in path and id_in_name(path) == thread]:
             return min(named, key=lambda path: (len(unpacked_name(path)), path))
@@ -100,7 +101,7 @@ def _file_of(thread: str, near: str) -> str | None:
 
 
 def _likely_folders(thread: str, near: str) -> Iterator[str]:
-    """A thread's id starts with its time. The day that it is filed under is local, so it can be one off."""
+    """Yields where a thread may be filed. Its id starts with its time, but its day is local and can be one off."""
     yield os.path.dirname(near)
     if home := _home_of(near):
         with suppress(ValueError, OverflowError, OSError):

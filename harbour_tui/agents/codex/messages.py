@@ -17,12 +17,12 @@ _REQUEST = re.compile(r"## My request(?: for \w+)?:")
 
 
 def typed_prompt(whole: str, origin: Origin) -> Prompt:
-    """An editor puts its open files and selection before the request."""
+    """Returns the prompt. An editor puts its open files and selection before the request."""
     return Prompt(origin, "typed", whole, _REQUEST.split(whole)[-1].strip() or "(an image)")
 
 
 def added_by_codex(whole: str, role: str, origin: Origin) -> Prompt | Attachment | None:
-    """One part of a message. None if it may be what the person typed."""
+    """Returns one part of a message as a record, or None if it may be what the person typed."""
     if memory := _MEMORY.match(whole):
         path = f"{memory[1] or origin.cwd}/AGENTS.md"
         return Attachment(origin, "memory", "AGENTS.md", byte_size(whole), {"content": whole}, path=path)
@@ -40,7 +40,7 @@ def added_by_codex(whole: str, role: str, origin: Origin) -> Prompt | Attachment
 
 
 def base_parts(instructions: str, tools: Any, origin: Origin) -> list[Attachment]:
-    """What every request starts with. Only recent versions list the built-in tools."""
+    """Returns what every request starts with. Only recent versions list the built-in tools."""
     sizes = {"system prompt": byte_size(instructions)}
     for listed in objects(tools):
         space = text(listed.get("name"))

@@ -41,7 +41,8 @@ class RunLog(LineTranscript):
             self.note("prompted")
 
     def _add_total(self, usage: Entry) -> None:
-        """A resumed thread's total goes on from the last, which it replaces. A smaller one has started again."""
+        """Adds a total. A resumed thread's goes on from the last, which it replaces. A smaller one has started
+        again."""
         counts = token_counts(usage)
         if not (tokens := sum(counts)):
             return

@@ -46,13 +46,13 @@ _ONE_PLAIN_LINE = re.compile(r"[^\n#]*[^\s#&;|\\]")
 
 
 def tool_name(name: str, namespace: str) -> str:
-    """A tool is known by its own name, unless it is a connector's or is known only with its namespace."""
+    """Returns a tool's own name, with its namespace if it is a connector's or is known only so."""
     whole = f"{namespace.removesuffix('__')}__{name.lstrip('_')}"
     return whole if namespace.startswith("mcp__") or whole in _KINDS else name
 
 
 def tool_and_input(item: Entry) -> tuple[str, Entry]:
-    """A call's tool and its input."""
+    """Returns a call's tool and its input."""
     tool = text(item.get("name")) or text(item.get("type")).removesuffix("_call")
     if space := text(item.get("namespace")):
         tool = tool_name(tool, space)
@@ -120,7 +120,7 @@ def _move_to_folder(use: ToolUse, folder: str) -> None:
 
 
 def with_commands_and_edits(use: ToolUse, commands: Sequence[ScriptCommand], edited: Sequence[str]) -> ToolUse:
-    """One script is one call, so its commands are joined as a shell would have run them."""
+    """Fills in what a call ran and edited. A script's commands are joined as a shell would have run them."""
     use.paths = tuple(dict.fromkeys(path.strip() for path in edited)) if edited else ()
     if commands:
         home = use.origin.cwd
@@ -140,7 +140,7 @@ def with_commands_and_edits(use: ToolUse, commands: Sequence[ScriptCommand], edi
 
 
 def _joined(commands: list[str]) -> str:
-    """With a semicolon wherever one is safe, since a summary shows them on one line."""
+    """Joins commands with a semicolon wherever one is safe, since a summary shows them on one line."""
     *others, last = commands
     if not others:
         return last
@@ -148,7 +148,7 @@ def _joined(commands: list[str]) -> str:
 
 
 def command_in(arguments: Any) -> str:
-    """From text, or from the words of a program, which is mostly a shell with a script."""
+    """Returns a command from text, or from the words of a program, which is mostly a shell with a script."""
     if type(arguments) is not list:
         return text(arguments)
     words = texts(arguments)
@@ -158,7 +158,7 @@ def command_in(arguments: Any) -> str:
 
 
 def text_of(content: Any) -> str:
-    """The text of a message or an output, without its images."""
+    """Returns the text of a message or an output, without its images."""
     if type(content) is str:
         return content
     if type(content) is dict:
@@ -168,7 +168,7 @@ def text_of(content: Any) -> str:
 
 
 def output_of(item: Entry) -> tuple[str, list[int]]:
-    """What the model was told, and any exit codes in it."""
+    """Returns what the model was told, and any exit codes in it."""
     if "tools" in item:
         return orjson.dumps(item["tools"]).decode(), []
     output = text_of(item.get("output"))
@@ -184,7 +184,7 @@ def output_of(item: Entry) -> tuple[str, list[int]]:
 
 
 def status_of(use: ToolUse, output: str, exits: Sequence[int]) -> CallStatus:
-    """No output says that it is an error. A script has failed only if all its commands have."""
+    """Returns how a call ended, which no output says outright. A script fails only if all its commands do."""
     if exits and not output.startswith("Script failed"):
         is_empty_search = len(exits) == 1 and found_nothing(use.command, exits[0])
         return "failed" if all(exits) and not is_empty_search else "ok"

@@ -76,7 +76,7 @@ class CodexTranscript(LineTranscript):
         return self.origin(f"{self._id}@{self.clock.position}")
 
     def _header(self, header: Entry, is_bare: bool) -> None:
-        """Only the first names the thread. If that line is damaged, the file's name still does."""
+        """Reads a header. Only the first names the thread, and if that is damaged, the file's name still does."""
         if not self._has_header and self.reader.skipped and self._id not in ("", header.get("id")):
             self._has_header, self._history = True, CopiedHistory({"id": self._id}, self.clock.at)
         if self._has_header:
@@ -96,7 +96,8 @@ class CodexTranscript(LineTranscript):
         self.batch += messages.base_parts(self._instructions, header.get("dynamic_tools"), self._here())
 
     def _is_copied(self, kind: object, entry: Entry) -> bool:
-        """A copy was paid for elsewhere, but it sets the model and the running total, and it fills the window."""
+        """Returns whether a line is a copy, which costs nothing but sets the model and the total, and fills the
+        window."""
         history, payload = self._history, entry["payload"]
         history.note_line(entry, self.clock.at)
         if payload.get("type") in _TASK_STARTS or (kind == "turn_context" and payload.get("turn_id")):
@@ -166,7 +167,7 @@ class CodexTranscript(LineTranscript):
         self.note("working" if self._has_tasks else "prompted")
 
     def _end_task(self, event: Entry) -> None:
-        """A task that fails says why in its last event, or in the one before."""
+        """Notes how a task ended. A task that fails says why in its last event, or in the one before."""
         if event["type"] == "turn_aborted":
             self.note("interrupted")
         elif event.get("error"):
@@ -232,7 +233,7 @@ class CodexTranscript(LineTranscript):
             self.pass_over(text(kind))
 
     def _message(self, item: Entry, origin: Origin) -> None:
-        """What the person typed is taken from its event, where the file has events."""
+        """Reads a message's parts. What the person typed is taken from its event, where the file has events."""
         for number, part in enumerate(item["content"]):
             whole = text(part.get("text"))
             if not whole or whole == self._instructions:

@@ -22,7 +22,7 @@ def token_counts(usage: Entry) -> tuple[int, int, int, int]:
 
 
 class UsageTracker:
-    """A response's usage comes after all that it wrote, so it is placed where its first item was."""
+    """Makes responses. A usage comes after all that its response wrote, so it is placed at the first item."""
 
     def __init__(self, transcript: LineTranscript) -> None:
         self._transcript = transcript
@@ -50,11 +50,11 @@ class UsageTracker:
         self.effort = effort or self.effort
 
     def note_copied(self, info: Entry) -> None:
-        """A copy's last event is sent again."""
+        """Keeps a copy's total, since its last event is sent again."""
         self._total = info.get("total_token_usage")
 
     def on_token_count(self, info: Entry, origin: Origin) -> None:
-        """An event is sent again whenever anything in it changes, so it is a turn only if the total has moved."""
+        """Adds a turn if the total has moved. The event is sent again whenever anything in it changes."""
         total, last = info.get("total_token_usage"), info.get("last_token_usage")
         if self._recorded or not last:
             return
@@ -82,7 +82,7 @@ class UsageTracker:
         self.calls = self.searches = 0
 
     def compacted(self) -> None:
-        """A response that neither called a tool nor ended its task wrote the summary."""
+        """Marks as the compaction a last response that neither called a tool nor ended its task."""
         if summary := self._without_calls:
             origin = replace(summary.origin, thread=side_thread(summary.origin.thread, f"{summary.key}:compaction"))
             self._transcript.batch.append(replace(summary, origin=origin, side_call="compaction"))
@@ -90,7 +90,7 @@ class UsageTracker:
 
 
 class QuotaTracker:
-    """The account's limits, each time that a reading changes."""
+    """Gives the account's limits, each time that a reading changes."""
 
     def __init__(self) -> None:
         self._limits: Entry = {}

@@ -8,7 +8,7 @@ from harbour_tui.agents.records import ToolUse
 
 
 class Gemini(Agent):
-    """What reads its sessions is imported on first use, so that it costs nothing to those who do not run it."""
+    """Describes Gemini CLI. Its reader is imported on first use, so that it costs others nothing."""
 
     name, title, own_folder = "gemini", "Gemini CLI", ".gemini"
     resume_words = ("gemini", "--resume")

@@ -25,7 +25,7 @@ def default_roots() -> list[Path]:
 
 
 def main_path_of(path: str) -> str | None:
-    """The path of the main session that this file belongs with. None if it is not ours."""
+    """Returns the path of the main session that this file belongs with, or None if it is not ours."""
     try:
         header = _HEADER.match(opening := read_start(path))
         is_subagent = header and (_SUBAGENT.match(opening) or _ends_as_subagent(path))
@@ -42,7 +42,7 @@ def main_path_of(path: str) -> str | None:
 
 
 def _ends_as_subagent(path: str) -> bool:
-    """One object has its kind after its messages."""
+    """Returns whether a file of one object, which has its kind after its messages, is a subagent's."""
     if not path.endswith(".json"):
         return False
     with open(path, "rb") as file:
@@ -51,7 +51,7 @@ def _ends_as_subagent(path: str) -> bool:
 
 
 def _main_in(folder: Path, session: str) -> str | None:
-    """Resuming a .json copies it into a .jsonl, which comes first."""
+    """Returns a session's main file. Resuming a .json copies it into a .jsonl, which comes first."""
     for path in map(str, sorted(folder.glob("session-*.json*"), reverse=True)):
         with suppress(OSError):
             header = _HEADER.match(opening := read_start(path)) if session[:8] in os.path.basename(path) else None
@@ -71,7 +71,7 @@ def subagents_of(main: str) -> list[str]:
 
 
 def folder_of(path: str, project_hash: str) -> str:
-    """Where it ran, which a session records only as a hash. Empty if that cannot be told."""
+    """Returns where it ran, which a session records only as a hash, or nothing if that cannot be told."""
     if project := next((above.parent for above in Path(path).parents[:2] if above.name == "chats"), None):
         with suppress(OSError):
             if root := read_start(str(project / ".project_root")).strip():

@@ -68,7 +68,7 @@ def _lines_asked(arguments: Entry) -> LineRange:
 
 
 def result_text(call: Entry) -> str | None:
-    """What the model was given, which is not what the screen showed. None until the call has ended."""
+    """Returns what the model was given, which is not what the screen showed, or None until the call has ended."""
     return text_in(call.get("result")) if text(call.get("status")) in _STATUSES else None
 
 

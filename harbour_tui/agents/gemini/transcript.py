@@ -100,7 +100,7 @@ class GeminiTranscript(Transcript):
             self.pass_over("")
 
     def _patched(self, patch: Entry) -> Iterator[Record]:
-        """A patch can cut old results short, or take away the messages that hold them."""
+        """Applies a patch, which can cut old results short or take away the messages that hold them."""
         for update in objects(patch.get("updates")):
             for call in objects(update.get("toolCalls")):
                 if "result" in call:
@@ -169,7 +169,7 @@ class GeminiTranscript(Transcript):
             yield from self._user(origin, words, _text_of(message.get("displayContent")))
 
     def _note_reply(self, words: str, calls: list[Entry]) -> None:
-        """Text may yet be written again with calls, so it is not known to end the work."""
+        """Notes how a reply stands. Text may yet be written again with calls, so it is not known to end the work."""
         statuses = {text(call.get("status")) for call in calls}
         if "awaiting_approval" in statuses:
             self.note("permission")
@@ -180,7 +180,7 @@ class GeminiTranscript(Transcript):
             self.reply = "text" if words and not calls else None
 
     def _note_stop(self, kind: str, words: str, timestamp: Any) -> None:
-        """A mistyped command is an error too, so only the API's count."""
+        """Notes a failure or an interruption. A mistyped command is an error too, so only the API's count."""
         is_failure = kind == "error" and "API Error" in words
         if is_failure or (kind == "info" and words.startswith("Request cancelled")):
             self.clock.tick(timestamp)
@@ -188,7 +188,7 @@ class GeminiTranscript(Transcript):
             self._latest = ""
 
     def _compressed_history(self, origin: Origin, message: Entry, words: str) -> Iterator[Record]:
-        """A compression has no marker. It puts a summary in the history, then the latest messages under new ids."""
+        """Reads a compression, which has no marker: a summary, and then the latest messages under new ids."""
         is_summary = message["type"] == "user" and words and not words.startswith("<session_context>")
         if is_summary and (self._compressed_at is None or _SUMMARY.match(words)):
             self._compressed_at = message.get("timestamp") or ""

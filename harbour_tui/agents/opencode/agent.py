@@ -16,7 +16,7 @@ _SETTLING_NS = 1_000_000_000
 
 
 class Opencode(Agent):
-    """What reads its sessions is imported on first use, so that it costs nothing to those who do not run it."""
+    """Describes opencode. Its reader is imported on first use, so that it costs others nothing."""
 
     name, title, own_folder = "opencode", "opencode", ".opencode"
     resume_words = ("opencode", "--session")
@@ -35,7 +35,7 @@ class Opencode(Agent):
     )
 
     def default_roots(self) -> list[Path]:
-        """Not its whole folder, which also holds snapshots and worktrees of every project."""
+        """Returns its databases and sessions. Its whole folder also holds snapshots and worktrees of every project."""
         home = Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local" / "share", "opencode")
         named = os.environ.get("OPENCODE_DB", "").removeprefix(":memory:") or "opencode.db"
         found = [home / os.path.expanduser(named), *sorted(home.glob("opencode*.db")), *home.glob("storage/session")]

@@ -14,7 +14,7 @@ _BUSY_TIMEOUT_SECONDS = 0.1
 
 
 def size_and_time(path: str) -> tuple[int, int]:
-    """A file's size and time, or zeros if it is not there."""
+    """Returns a file's size and time, or zeros if it is not there."""
     try:
         found = os.stat(path)
     except OSError:
@@ -24,7 +24,7 @@ def size_and_time(path: str) -> tuple[int, int]:
 
 @contextmanager
 def open_read_only(path: str) -> Iterator["Connection"]:
-    """Whatever goes wrong is raised as an OSError."""
+    """Opens the database, and raises whatever goes wrong as an OSError."""
     import sqlite3  # only for those who have a database
 
     try:
@@ -37,7 +37,7 @@ def open_read_only(path: str) -> Iterator["Connection"]:
 
 @contextmanager
 def _connected(path: str) -> Iterator["Connection"]:
-    """A plain read-only connection would make the log (-wal) and its index (-shm), and write to the index."""
+    """Connects without making the log (-wal) or writing to its index (-shm), as plain read-only mode would."""
     import sqlite3
 
     before, log = size_and_time(path), size_and_time(f"{path}-wal")
@@ -55,7 +55,7 @@ def _connected(path: str) -> Iterator["Connection"]:
 
 @lru_cache(maxsize=1)
 def _private_copy(path: str, *_sizes_and_times: tuple[int, int]) -> "Connection":
-    """SQLite cannot read a log that has lost its index, as in a backup, without making another."""
+    """Returns a copy to read. SQLite cannot read a log that has lost its index without making another."""
     import shutil
     import sqlite3
     from tempfile import TemporaryDirectory

@@ -27,7 +27,7 @@ def is_database(path: str) -> bool:
 
 
 def members(path: str) -> list[SessionMember]:
-    """Each session has the made-up path `database/id`."""
+    """Returns the sessions, each with the made-up path `database/id`."""
     parents: dict[str, str] = {}
     rows, latest, changes = Counter[str](), Counter[str](), Counter[str]()
     with open_read_only(path) as database:
@@ -61,7 +61,7 @@ def holds(path: str, session: str) -> bool:
 
 
 def read(path: str, session: str) -> tuple[SessionData, bool]:
-    """The session, and whether it is a subagent of another that is there."""
+    """Returns the session, and whether it is a subagent of another that is there."""
     with open_read_only(path) as database:
         tables = _tables(database)
         if (info := _info(database, tables, session)) is None:
@@ -78,7 +78,7 @@ def read(path: str, session: str) -> tuple[SessionData, bool]:
 
 
 def _tables(database: "Connection") -> list[str]:
-    """Empty for another program's database, which may well have a table called `session`."""
+    """Returns opencode's tables, or none for another program's database, which may well have a `session` table."""
 
     def columns(table: str) -> set[str]:
         return {row[1] for row in database.execute(f"pragma table_info({table})")}

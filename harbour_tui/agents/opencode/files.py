@@ -20,13 +20,13 @@ _IN_TREE = re.compile(r"(?s)(.*)[\\/]session[\\/][^\\/]+[\\/](ses_[\w-]+)\.json"
 
 
 def in_tree(path: str) -> tuple[str, str] | None:
-    """The tree's top folder and the session's id, if this is a session's own file there."""
+    """Returns the tree's top folder and the session's id, if this is a session's own file there."""
     found = _IN_TREE.fullmatch(path) if path.endswith(".json") else None
     return (found[1], found[2]) if found and os.path.isdir(os.path.join(found[1], "message")) else None
 
 
 def identity(path: str) -> tuple[str, str] | None:
-    """The ids of the file's session and of its parent. None if it is not ours."""
+    """Returns the ids of the file's session and of its parent, or None if it is not ours."""
     opening, tree = read_start(path), in_tree(path)
     if tree:
         session = tree[1]
@@ -39,7 +39,7 @@ def identity(path: str) -> tuple[str, str] | None:
 
 
 def main_path_of(path: str) -> str | None:
-    """A subagent belongs with its parent, if that is in the same folder."""
+    """Returns a file's main session. A subagent belongs with its parent, if that is in the same folder."""
     if not (ids := identity(path)):
         return None
     if not ids[1]:
@@ -56,7 +56,7 @@ def subagents_of(path: str) -> list[str]:
 
 @lru_cache(maxsize=8)
 def _sessions_in(folder: str, _sizes_and_times: tuple[int, int]) -> tuple[dict[str, str], dict[str, str]]:
-    """Each one's file, and its parent."""
+    """Returns each session's file, and each one's parent."""
     paths, parents = {}, {}
     for path in sorted(Path(folder).glob("*.json*")):
         with suppress(OSError):
@@ -66,7 +66,7 @@ def _sessions_in(folder: str, _sizes_and_times: tuple[int, int]) -> tuple[dict[s
 
 
 def with_messages(file: FileStamp, top: str, session: str) -> FileStamp:
-    """A session's own file stands still while its latest messages, and their parts, are written."""
+    """Adds to a session's stamp its latest messages and parts, which change while its own file does not."""
     folder = Path(top, "message", session)
     messages = sorted(folder.glob("*.json"))
     parts = [part for message in messages[-2:] for part in Path(top, "part", message.stem).glob("*.json")]

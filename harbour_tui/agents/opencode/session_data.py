@@ -10,7 +10,7 @@ SAFE_ID = re.compile(r"[\w-]{1,200}")  # as part of a path
 
 @dataclass
 class SessionData:
-    """`info` and `messages` are spelled as in an export. A 1.x message has its `parts` inside it."""
+    """Holds a session, spelled as in an export. A 1.x message has its `parts` inside it."""
 
     info: Entry
     messages: list[Entry] = field(default_factory=list)
@@ -18,7 +18,7 @@ class SessionData:
 
 
 def root_of(session: str, parents: dict[str, str]) -> str:
-    """The session that launched it, however deep. `parents` has every session that is there."""
+    """Returns the session that launched it, however deep. `parents` has every session that is there."""
     passed = {session}
     while (parent := parents.get(session, "")) in parents and parent not in passed:
         passed.add(session := parent)

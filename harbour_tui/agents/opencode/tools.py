@@ -73,7 +73,7 @@ def tool_use(origin: Origin, key: str, part: Entry) -> ToolUse:
 
 
 def result_text(part: Entry) -> str | None:
-    """None until the call has ended."""
+    """Returns the text of a call's result, or None until the call has ended."""
     state = fields(part.get("state"))
     if state.get("status") not in ("completed", "error"):
         return None
@@ -82,7 +82,7 @@ def result_text(part: Entry) -> str | None:
 
 
 def tool_result(origin: Origin, key: str, part: Entry, result: str, shares: int) -> ToolResult:
-    """`shares` is the number of calls that have this one result between them."""
+    """Returns a call's result. `shares` is the number of calls that have this one result between them."""
     state, tool = fields(part.get("state")), name_of(part)
     about = fields(state.get("metadata"))
     status: CallStatus = "ok"

@@ -116,7 +116,7 @@ class OpencodeTranscript(Transcript):
         return records
 
     def _note_idle(self, row: Entry) -> None:
-        """Version 2 ends each stretch of work with this row."""
+        """Reads the row with which version 2 ends each stretch of work."""
         outcome = text(row.get("outcome"))
         if outcome == "failed":
             self.note(_failure(row.get("error")))
@@ -195,7 +195,7 @@ class OpencodeTranscript(Transcript):
         return [Response(origin, key, model, tier, *counts, True, recorded_cost=cost, effort=effort)]
 
     def _compaction(self, name: str, created: int, message: Entry, parts: list[Entry]) -> Iterator[Record]:
-        """It is paid for even when it fails."""
+        """Reads a compaction, which is paid for even when it fails."""
         kept_from = self._starts.get(self._tail, NEVER)
         keeps = tuple(position for position in self._positions if position >= kept_from)
         origin = self._origin(name, created or None)

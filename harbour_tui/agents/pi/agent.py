@@ -9,7 +9,7 @@ from harbour_tui.agents.records import Dialect
 
 
 class Pi(Agent):
-    """What reads its lines is imported on first use, so that it costs nothing to those who do not run pi."""
+    """Describes pi. Its reader is imported on first use, so that it costs others nothing."""
 
     name, title, own_folder = "pi", "pi", ".pi"
     resume_words = ("pi", "--session")

@@ -17,7 +17,7 @@ _RUN_FILE = "session"  # the stem of a subagent's file, unless it began as a for
 
 
 def default_roots() -> list[Path]:
-    """A relative `sessionDir` is another folder in every project, so it is left out."""
+    """Returns its folders. A relative `sessionDir` is another folder in every project, so it is left out."""
     if moved := os.environ.get("PI_CODING_AGENT_SESSION_DIR"):
         return [Path(moved).expanduser()]
     home = Path(os.environ.get("PI_CODING_AGENT_DIR") or Path.home() / ".pi" / "agent").expanduser()

@@ -34,7 +34,7 @@ def shares(result: Entry) -> list[UsageShare]:
 
 
 def _children(result: Entry) -> list[Entry]:
-    """A launch lists its subagents, and a wait lists the runs that ended in the background, each with its own."""
+    """Returns the subagents that a launch lists, or those of the background runs that a wait lists."""
     details = fields(result.get("details"))
     runs = (details, *objects(details.get("completions")))
     listed = (child for run in runs for child in objects(run.get("results")) or [run])

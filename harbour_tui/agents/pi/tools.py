@@ -50,7 +50,7 @@ def tool_use(origin: Origin, key: str, tool: str, arguments: Entry) -> ToolUse:
 
 
 def nested_calls(script: ToolUse, result: ToolResult, calls: list[Entry]) -> Iterator[ToolUse | ToolResult]:
-    """The calls that a script made take its place. Their own results are not kept, so they share the script's."""
+    """Yields the calls that a script made, in its place. They share its result, since their own are not kept."""
     uses = [
         tool_use(
             script.origin,

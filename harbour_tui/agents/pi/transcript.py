@@ -57,7 +57,7 @@ class PiTranscript(LineTranscript):
         self._has_turns = False
 
     def has_lines(self) -> bool:
-        """The first format has no ids, so its keys are line numbers, which only a whole reading knows."""
+        """Returns False for the first format, whose keys are line numbers that only a whole reading knows."""
         return "version" in first_entry(self.reader.path)
 
     def read_line(self, entry: Entry) -> None:
@@ -144,7 +144,7 @@ class PiTranscript(LineTranscript):
         return tuple(record.key for record in records if type(record) is ToolResult and record.size)
 
     def _tool_usage(self, result: Entry, origin: Origin) -> list[Response]:
-        """A sum has no one model or prompt size to be priced by, so it costs what pi recorded."""
+        """Returns a tool's own requests. A sum has no one model to be priced by, so it costs what pi recorded."""
         sums: list[Response] = []
         for share in tool_usage.shares(result) if "usage" in result else ():
             if share.thread and self._is_copied(origin):  # that subagent is counted under the session that launched it
@@ -186,7 +186,7 @@ class PiTranscript(LineTranscript):
                 self.batch.append(self._open[name])
 
     def _response(self, holder: Entry, origin: Origin) -> Response | None:
-        """None for a request that failed before it used anything."""
+        """Returns the response, or None for a request that failed before it used anything."""
         usage = holder.get("usage") or {}
         fresh, output, read, written, long = (count(usage.get(name)) for name in _COUNTS)
         if not (tokens := fresh + output + read + written):

@@ -26,7 +26,7 @@ _IN_PLACE = re.compile(r"-[nErsz]*i|--in-place")
 
 
 def file_effect(command: SimpleCommand, name: str) -> CallEffect | None:
-    """None for a command that only filters a pipe, or prints text of its own."""
+    """Returns what it reads or edits, or None if it only filters a pipe or prints text of its own."""
     if name == "tee":
         typed = command.heredoc is not None or (command.source is not None and _prints_own_text(command.source))
         return _edit(command, operands(command.args)) if typed else None
@@ -46,7 +46,7 @@ def file_effect(command: SimpleCommand, name: str) -> CallEffect | None:
 
 
 def files_shown(command: SimpleCommand, paths: list[str]) -> tuple[str, ...]:
-    """Those of the paths whose text reaches the result. A glob names no one file."""
+    """Returns those of the paths whose text reaches the result. A glob names no one file."""
     last = command
     while last.sink:
         last = last.sink
@@ -64,7 +64,7 @@ def files_shown(command: SimpleCommand, paths: list[str]) -> tuple[str, ...]:
 
 
 def lines_shown(command: SimpleCommand) -> LineRange:
-    """The command's own range, narrowed by each `head` or `sed -n` that it is piped through."""
+    """Returns the command's own range, narrowed by each `head` or `sed -n` that it is piped through."""
     first, last = _own_lines(command)
     while (sink := command.sink) and first is not None:
         command = sink

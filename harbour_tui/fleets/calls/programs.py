@@ -65,7 +65,7 @@ def command_effects(command: SimpleCommand, fleet: FleetRules) -> list[CallEffec
 
 
 def program_of(command: SimpleCommand, effect: CallEffect | None) -> str:
-    """The program and its subcommand, like `git diff`, but never a file or other operand."""
+    """Returns the program and its subcommand, like `git diff`, but never a file or other operand."""
     if command.name in _PLAIN_NAMED:
         return command.program.rpartition("/")[2]
     return effect.item.strip() if effect and command.name == "git" else _item(command)
@@ -124,7 +124,7 @@ def _interpreted(command: SimpleCommand, fleet: FleetRules) -> list[CallEffect]:
 
 
 def _route(request: HttpRequest, fleet: FleetRules, command: SimpleCommand) -> list[CallEffect]:
-    """The effects of those URLs that are the fleet's own service."""
+    """Returns the effects of those URLs that are the fleet's own service."""
     effects = []
     for url in request.urls:
         if (base := first_match(fleet.request_bases, url)) is None:
@@ -141,7 +141,7 @@ def _route(request: HttpRequest, fleet: FleetRules, command: SimpleCommand) -> l
 
 
 def _item(command: SimpleCommand) -> str:
-    """The program and the words that say what it was asked, like `npm run lint` or `python build.py`."""
+    """Returns the program and the words that say what it was asked, like `npm run lint` or `python build.py`."""
     words = [command.name.replace(UNKNOWN, "$")]
     for arg in command.args[:3]:
         if arg == "--test" or _SUBCOMMAND.fullmatch(arg):

@@ -22,7 +22,7 @@ _MOST_WRITES = 50
 
 
 def script_edit(script: str, cwd: str) -> CallEffect | None:
-    """Saving what it worked out to a temporary or unknown file is no edit, but changing a file's text is."""
+    """Returns a script's edit. Changing a file's text is one, but saving to a temporary or unknown file is not."""
     if "write" not in script.lower() and "dump(" not in script and "appendFile" not in script:
         return None
     writes = [write for pattern in _WRITES for write in pattern.finditer(script)][:_MOST_WRITES]
@@ -35,7 +35,7 @@ def script_edit(script: str, cwd: str) -> CallEffect | None:
 
 
 def _path(target: str | None, before: str) -> str | None:
-    """A literal, or a variable that was last given one."""
+    """Returns the path in a literal, or in a variable that was last given one."""
     if not target:
         return None
     if target[-1] in "'\"":

@@ -50,7 +50,7 @@ def _script_changes(script: str) -> Iterator[tuple[str, str]]:
 
 
 def _value_of(literal: str) -> str:
-    """It is empty for a variable."""
+    """Returns a literal's text, or nothing for a variable."""
     quoted = literal.removeprefix("r")
     if not quoted.startswith(("'", '"', "`")):
         return ""

@@ -41,7 +41,7 @@ def status(raw: bytes) -> SessionStatus:
 
 
 def event(raw: bytes, now: float) -> HookEvent | None:
-    """None for one that is not ours to act on."""
+    """Returns why a hook was run, or None if that is not ours to act on."""
     payload = _parsed(raw)
     transcript, folder = text(payload.get("transcript_path")), text(payload.get("cwd"))
     match payload.get("hook_event_name"), payload.get("source"):
@@ -86,7 +86,7 @@ def _limits(limits: dict[str, Any]) -> Iterator[QuotaReading]:
 
 
 def _cache(payload: dict[str, Any], seen: CachedPrompt | None) -> CachedPrompt | None:
-    """Before version 2.1.251 only the transcript tells."""
+    """Returns the session's cache. Before version 2.1.251 only the transcript tells."""
     if not (cache := fields(payload.get("prompt_cache"))):
         return seen
     expires_at = _number(cache.get("expires_at"))
@@ -97,7 +97,7 @@ def _cache(payload: dict[str, Any], seen: CachedPrompt | None) -> CachedPrompt |
 
 
 def _resumed_cache(payload: dict[str, Any], seen: CachedPrompt | None, now: float) -> CachedPrompt | None:
-    """Claude Code's own word on the size and the expiry comes first."""
+    """Returns a resumed session's cache. Claude Code's own word on the size and the expiry comes first."""
     expired, tokens = payload.get("prompt_cache_likely_expired"), _number(payload.get("context_tokens"))
     if expired is False or not (seen or expired is True):
         return None

@@ -25,9 +25,9 @@ def path() -> Path:
 
 
 def with_ours(values: Values, launcher: list[str], is_posix: bool) -> Values:
-    """`launcher` are the words that start harbour-tui, and `is_posix` is whether a POSIX shell runs them.
+    """Returns the settings with our status line and hooks, which the words in `launcher` start.
 
-    Raises ValueError if a setting has a shape that is not known.
+    `is_posix` is whether a POSIX shell runs them. Raises ValueError if a setting has a shape that is not known.
     """
     values = deepcopy(values)
     if not (line := _typed(values, "statusLine", dict)):
@@ -71,7 +71,7 @@ def without_ours(values: Values) -> Values:
 
 
 def missing(values: Values) -> list[str]:
-    """Those of `status line` and `hook` that are not there."""
+    """Returns those of `status line` and `hook` that are not there."""
     hooks = fields(values.get("hooks"))
     found = {
         "status line": _runs(fields(values.get("statusLine")), "statusline"),
@@ -81,7 +81,7 @@ def missing(values: Values) -> list[str]:
 
 
 def present(values: Values) -> list[tuple[str, str]]:
-    """The name and the command of each entry that runs us, whoever wrote it."""
+    """Returns the name and the command of each entry that runs us, whoever wrote it."""
     line, hooks = fields(values.get("statusLine")), fields(values.get("hooks"))
     found = [("status line", line["command"])] if _runs(line, "statusline") else []
     return found + [
@@ -93,7 +93,7 @@ def present(values: Values) -> list[tuple[str, str]]:
 
 
 def program(command: str) -> str | None:
-    """The word that starts us in a command that is `present`, which is a script or a Python."""
+    """Returns the word that starts us in a command that is `present`, which is a script or a Python."""
     lexer = shlex.shlex(command, posix=True, punctuation_chars=True)
     lexer.whitespace_split, lexer.commenters = True, ""
     words: list[str] = []
@@ -108,7 +108,7 @@ def program(command: str) -> str | None:
 
 
 def blocker(values: Values) -> str | None:
-    """The setting that keeps both from running."""
+    """Returns the setting that keeps both from running."""
     return "disableAllHooks" if values.get("disableAllHooks") is True else None
 
 
@@ -133,12 +133,13 @@ def _is_our_hook(handler: Values) -> bool:
 
 
 def _fallback(wrapping: list[str]) -> str:
-    """We always end with status 0, so this runs the user's own line only when our program cannot start."""
+    """Returns the shell text that runs the user's own line when ours cannot start. Ours always exits with 0."""
     return f" || eval {shlex.quote(wrapping[1])}" if wrapping else ""
 
 
 def _arguments(command: Any, name: str) -> list[str] | None:
-    """What follows the name, if the command is just as set-up writes it, wherever harbour-tui was installed then."""
+    """Returns what follows the name, if the command is just as set-up writes it, wherever harbour-tui was installed
+    then."""
     try:
         words = shlex.split(text(command))
         at = words.index(name)

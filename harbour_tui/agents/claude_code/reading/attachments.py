@@ -54,13 +54,13 @@ def _memory_files(whole: Attachment) -> list[Attachment]:
 
 
 def _rendered_size(rendered: Any) -> int:
-    """The very text that was sent."""
+    """Returns the bytes of the very text that was sent."""
     parts = rendered if type(rendered) is list else [rendered]
     return sum(byte_size(content_text(part.get("content", [part]) if type(part) is dict else part)) for part in parts)
 
 
 def _likely_size(kind: str, fields: dict[str, Any]) -> int:
-    """Its compact JSON, less what is known not to reach the model."""
+    """Returns the bytes of its compact JSON, less what is known not to reach the model."""
     if kind in _FOR_THE_PERSON or ("hook" in kind and not (fields.get("content") or fields.get("blockingError"))):
         return 0
     if "addedLines" in fields:

@@ -52,7 +52,7 @@ class ConversationReader:
         return self._calls[name][0] if name in self._calls else name
 
     def note(self, thread: str, hint: str) -> None:
-        """Of all that may explain why the next response rewrites the cache, keeps the likeliest."""
+        """Keeps the likeliest of all that may explain why the next response rewrites the cache."""
         self._hints[thread] = min(hint, self._hints.get(thread, hint), key=CACHE_HINTS.index)
 
     def assistant(self, entry: Entry, origin: Origin, basis: Basis | None = None) -> Response | None:
@@ -174,7 +174,7 @@ class ConversationReader:
         return result
 
     def _queue_images(self, origin: Origin, key: str, sizes: list[tuple[int, int]]) -> None:
-        """What an image costs depends on the model that sees it, which is the next to respond."""
+        """Keeps images for the next response, since what they cost depends on the model that sees them."""
         if sizes and not self._origins.is_repeat:
             self._images.setdefault(origin.thread, []).append((origin, key, sizes))
 

@@ -18,7 +18,7 @@ _COUNTS = {
 
 
 def share_out_totals(result: dict[str, Any], origin: Origin, responses: Responses) -> Iterator[Response]:
-    """The turns with their share of the output, and one more for each model's calls that the log does not show."""
+    """Yields the turns with their share of the output, and one more for each model's calls that are not shown."""
     models = {model: used for model, used in result["modelUsage"].items() if type(used) is dict}
     if result["session_id"] != responses.run:
         responses.run, responses.run_starts = result["session_id"], responses.settled
@@ -51,7 +51,7 @@ def share_out_totals(result: dict[str, Any], origin: Origin, responses: Response
 
 
 def _turns_of_run(models: dict[str, Any], responses: Responses) -> list[Response]:
-    """Totals go on from one `result` to the next within a process, and start again in another."""
+    """Returns the turns that the totals cover. Totals go on within a process, and start again in another."""
     turns = list(responses.by_key.values())
     inputs = ("input", "cache_read", "cache_write")
     totalled = sum(count(used.get(_COUNTS[kind][0])) for used in models.values() for kind in inputs)
@@ -65,7 +65,7 @@ def _sum(turns: Sequence[Response], kind: str) -> int:
 
 
 def _share(tokens: int, turns: Sequence[Response], responses: Responses) -> int:
-    """In proportion to what each unfinished turn wrote. Returns how many were given."""
+    """Shares tokens out by what each unfinished turn wrote, and returns how many were given."""
     unfinished = [turn for turn in turns if not turn.finished]
     weights = [responses.written.get(turn.key, 0) + 1 for turn in unfinished]
     left, weight_left = tokens, sum(weights)

@@ -13,7 +13,7 @@ _EARLIER_MODEL = re.compile(r"claude-3|(?:sonnet|haiku)-4|haiku-5(?![-.][5-9](?!
 
 
 def image_sizes(content: Any) -> list[tuple[int, int]]:
-    """Width and height, which are 0 where the header cannot be read."""
+    """Returns each image's width and height, which are 0 where the header cannot be read."""
     blocks = content if type(content) is list else ()
     return [_size(block.get("source")) for block in blocks if type(block) is dict and block.get("type") == "image"]
 

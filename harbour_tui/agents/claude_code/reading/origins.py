@@ -22,7 +22,7 @@ class Origins:
         self._sidechains: dict[str, str] = {}
 
     def advance(self, entry: dict[str, Any]) -> None:
-        """To the next line. One that repeats another, or that sums up while the person is away, is no activity."""
+        """Moves to the next line. One that repeats another, or sums up while the person is away, is no activity."""
         key = entry.get("uuid")
         self._key = key if type(key) is str else ""
         self.is_repeat = self._key in self.seen
@@ -67,7 +67,7 @@ class Origins:
         self._place = place if transcript.version and not inline else None
 
     def _sidechain(self, entry: dict[str, Any]) -> str:
-        """Version 1.0 wrote subagents inline, where only the chain of parents tells one from another."""
+        """Returns the thread of a subagent that version 1.0 wrote inline, where only the chain of parents tells."""
         parent = self._sidechains.get(text(entry.get("parentUuid")))
         thread = self._sidechains[self._key] = text(entry.get("agentId")) or parent or self._key or "inline"
         return thread

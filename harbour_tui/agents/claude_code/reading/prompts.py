@@ -29,7 +29,7 @@ _LOCAL_COMMANDS = frozenset({"clear", "compact", "exit", "model", "cost", "confi
 
 
 def classify_prompt(entry: dict[str, Any], text: str) -> tuple[PromptKind, str]:
-    """The text's kind, and what was said in it."""
+    """Returns the text's kind, and what was said in it."""
     unwrapped = _unwrapped(text)
     if entry.get("isCompactSummary") or unwrapped.startswith(_SUMMARY):
         return "summary", unwrapped
@@ -55,7 +55,7 @@ def classify_prompt(entry: dict[str, Any], text: str) -> tuple[PromptKind, str]:
 
 
 def skill_folder(unwrapped: str) -> str | None:
-    """The last part of it, if this is a skill's text."""
+    """Returns the name of the skill's folder, if this is a skill's text."""
     found = _SKILL_BODY.match(unwrapped)
     return re.split(r"[\\/]", found[1].strip().rstrip("\\/"))[-1] if found else None
 

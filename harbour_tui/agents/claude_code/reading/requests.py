@@ -11,7 +11,7 @@ from harbour_tui.text.json_values import content_text, text
 
 
 class RequestShapes:
-    """A request names its shape by a hash. Only sizes are kept, never the text."""
+    """Keeps the sizes of each shape's parts, and never their text. A request names its shape by a hash."""
 
     def __init__(self) -> None:
         self._sizes: dict[str, Counter[str]] = {}

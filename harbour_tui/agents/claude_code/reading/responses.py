@@ -29,7 +29,7 @@ _COUNTS = itemgetter(*_COUNT_FIELDS)
 
 
 class Responses:
-    """Those of one file, each as it stands so far."""
+    """Holds the responses of one file, each as it stands so far."""
 
     def __init__(self) -> None:
         self.by_key: dict[str, Response] = {}
@@ -42,7 +42,7 @@ class Responses:
     def read(
         self, entry: Entry, origin: Origin, is_repeat: bool, basis: Basis | None
     ) -> tuple[Response, bool, Sequence[Response]]:
-        """The response as this line gives it, whether it is new, and whatever the line changes."""
+        """Returns the response as this line gives it, whether it is new, and whatever the line changes."""
         message = entry["message"]
         name, usage, stop = message.get("id"), message["usage"], message.get("stop_reason")
         request, model = entry.get("requestId"), message.get("model")
@@ -71,7 +71,7 @@ class Responses:
         return seen, earlier is None, (best, *_side_calls(seen, steps)) if steps else (best,)
 
     def _key(self, name: str, request: str, seen: Response, line_key: str) -> str:
-        """Some gateways give every response the same id. Then their requests differ, or else their inputs do."""
+        """Returns a response's key. Where a gateway gives all one id, their requests or else their inputs differ."""
         known = self._keys.setdefault(name, [])
         for other_request, key in reversed(known):
             if request == other_request if request and other_request else _inputs_agree(seen, self.by_key[key]):
@@ -81,7 +81,7 @@ class Responses:
 
 
 def _inputs_agree(later: Response, earlier: Response) -> bool:
-    """A stream's first line can lack its counts, and then it agrees with any."""
+    """Returns whether the inputs are the same. A stream's first line can lack them, and then agrees with any."""
     inputs = (earlier.input, earlier.cache_read, earlier.cache_write)
     return inputs == (later.input, later.cache_read, later.cache_write) or not any(inputs)
 
@@ -119,7 +119,7 @@ def response_of(origin: Origin, key: str, model: Any, usage: Entry, finished: bo
 
 
 def _side_calls(response: Response, steps: list[Any]) -> Iterator[Response]:
-    """An advisor, and an attempt that wrote something before another model took over, lie outside a response's counts.
+    """Yields what lies outside a response's counts: an advisor, or an attempt before another model took over.
 
     Several steps of its own are inside them, so it is also given the window of the last.
     """

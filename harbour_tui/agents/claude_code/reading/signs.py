@@ -24,7 +24,7 @@ class SignTracker:
             self._transcript.note("interrupted")
 
     def on_request(self, entry: Entry) -> None:
-        """A request that follows another with no response between them is a retry."""
+        """Notes a request. One that follows another with no response between them is a retry."""
         source = text(entry.get("querySource"))
         if not source or source.startswith(self._sources):
             self._transcript.note("retrying" if self._is_in_flight else "working")

@@ -126,7 +126,7 @@ class ClaudeCodeTranscript(LineTranscript):
             self._bookkeeping(kind, entry)
 
     def _embedded(self, entry: Entry, data: Entry) -> None:
-        """One of a subagent's lines. Where the subagent has no file, this is the only record of it."""
+        """Reads one of a subagent's lines. Where the subagent has no file, this is the only record of it."""
         inner, launch = data.get("message"), text(entry.get("parentToolUseID"))
         origin = self._origins.of(entry)
         origin.thread = text(data.get("agentId")) or launch or "progress"
