@@ -147,8 +147,7 @@ class Prompt(Struct, gc=False):
 
 
 class ConversationText(Struct, gc=False):
-    """Holds words that no row needs, given only by a transcript `with_messages`. A later one with its key replaces
-    it."""
+    """Holds words that no row needs, from a transcript `with_messages`. A later one with its key replaces it."""
 
     origin: Origin
     key: str

@@ -128,8 +128,7 @@ def _is_correction(newer: SessionFacts, older: SessionFacts) -> bool:
 
 
 def _not_in(newer: Sequence[Row], older: Sequence[Row]) -> list[Row]:
-    """Returns the older rows that the newer lack. One made at the same moment as a row with a new key has only changed
-    key."""
+    """Returns the older rows that the newer lack. One with the time of a new key has only changed its key."""
     before, now = {row.key for row in older}, {row.key for row in newer}
     renamed = {(row.thread, row.at) for row in newer if row.key not in before}
     return [row for row in older if row.key not in now and (row.thread, row.at) not in renamed]

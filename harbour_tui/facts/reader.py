@@ -282,8 +282,7 @@ def has_own_line(turn: TurnRow) -> bool:
 
 
 def _gather(facts: SessionFacts, threads: list[ThreadRows]) -> None:
-    """Joins the files' rows, which can repeat each other's. Each is kept from its own thread's file, or else from the
-    first to hold it."""
+    """Joins the files' rows. One that several hold is kept from its own thread's file, or else from the first."""
     turns: dict[str, TurnRow] = {}
     calls: dict[str, tuple[CallRow, Sequence[TouchRow]]] = {}
     for thread in threads:

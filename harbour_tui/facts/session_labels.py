@@ -104,8 +104,7 @@ def _place_in_beats(facts: SessionFacts) -> None:
 
 
 def _productive_calls(calls: list[CallRow], main_calls: Iterable[CallRow]) -> dict[int, CallRow]:
-    """Returns each beat's first productive call. A subagent's productive act counts for the latest call that launched
-    or resumed it, however deep."""
+    """Returns each beat's first. A subagent's act counts for the latest call that launched or resumed it."""
     launches: dict[str, list[CallRow]] = {}
     for call in calls:
         call.productive = False

@@ -76,8 +76,7 @@ class Checkouts:
         return bool(_AGENTS_HOME.match(path) or (_NOTE_ELSEWHERE.search(path) and not self.locate(path)))
 
     def is_throwaway(self, cwd: str) -> bool:
-        """Returns whether a folder is a temporary one outside every checkout, such as a repo that was made for a
-        test."""
+        """Returns whether a folder is a temporary one outside every checkout, such as a repo made for a test."""
         return bool(TEMPORARY.match(cwd)) and not (self._match(f"{cwd}/") or self._by_start(f"{cwd}/"))
 
     def locate(self, path: str) -> tuple[str, str] | None:

@@ -44,8 +44,7 @@ _DEFAULT_BRANCHES = frozenset({"", "main", "master", "trunk", "develop", "HEAD"}
 
 
 def identifier_in(answer: str, ticket_id: re.Pattern[str], others: Collection[str]) -> str | None:
-    """Returns the first that is not among the others asked for. A ticket's own comes before its parent's and
-    children's."""
+    """Returns the first id that is not among the others asked for. A ticket's own comes before its relatives'."""
     found = (match[1] for match in _IDENTIFIER.finditer(answer))
     return next((name for name in found if ticket_id.fullmatch(name) and name not in others), None)
 

@@ -11,8 +11,7 @@ _BEFORE_REGIONAL_PRICES = re.compile(r"claude-3|claude-(?:opus|sonnet)-4(?:-1)?$
 
 
 def plain_name(model: str) -> str:
-    """Returns a model's own name, so that `us.anthropic.claude-opus-4-6-v1:0` and `anthropic/claude-4.6-opus` are both
-    `claude-opus-4-6`."""
+    """Returns a model's own name: `claude-opus-4-6` for `us.anthropic.claude-opus-4-6-v1:0`, and so on."""
     name = _VENDOR.sub("", _SUFFIX.sub("", model.lower().rpartition("/")[2]))
     if name.startswith("claude-"):
         name = _CLAUDE_RELEASE.sub("", _VERSION_FIRST.sub(r"claude-\2-\1", name.replace(".", "-")))

@@ -32,8 +32,7 @@ class Rates(NamedTuple):
 
 @dataclass(frozen=True)
 class Price:
-    """Holds one model's rates from one date on. A turn whose window passes `long_above` pays `long_rates` on
-    everything."""
+    """Holds one model's rates from one date on. A turn whose window passes `long_above` pays only `long_rates`."""
 
     model: str  # whose rates they are
     pattern: str  # the names that pay them

@@ -10,8 +10,7 @@ _OPENER = re.compile(r"""(?<!<)<<(?!<)-?[ \t]*(?:'([^'\n]+)'|"([^"\n]+)"|\\?([A-
 
 
 def cut_heredocs(command: str, bodies: list[str]) -> str:
-    """Returns the command with each heredoc turned into an input file named by PLACEHOLDER and its index in
-    `bodies`."""
+    """Turns each heredoc into an input file, named by PLACEHOLDER and the index at which it adds to `bodies`."""
     kept, at = [], 0
     never_closed: set[str] = set()
     while len(bodies) + len(never_closed) < _MOST_HEREDOCS and (first := _OPENER.search(command, at)):

@@ -24,8 +24,7 @@ def is_windows(cwd: str) -> bool:
 
 
 def resolve(path: str, cwd: str) -> str:
-    """Returns an absolute path with forward slashes, in Unicode's composed form. A network share starts
-    `//host/share`."""
+    """Returns an absolute path with forward slashes, in composed Unicode. A network share starts `//host/share`."""
     if not path.isascii():
         path = normalize("NFC", path)
     on_windows = is_windows(cwd)

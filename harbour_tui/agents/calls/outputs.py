@@ -91,8 +91,7 @@ def is_failure(status: str, output: str) -> bool:
 
 
 def is_refusal(status: str, output: str) -> bool:
-    """Returns whether a person, a rule or a hook refused a call. The status also covers one that its tool could not
-    run."""
+    """Returns whether a person, a rule or a hook refused a call. The status also covers one that could not run."""
     return status == "refused" and not _NOT_A_REFUSAL.match(output)
 
 

@@ -52,8 +52,7 @@ def parent_of(header: Entry) -> str:
 
 
 def root_of(path: str, header: Entry) -> str | None:
-    """Returns the file of a subagent's furthest ancestor, or None for a main thread, and for one whose parent has
-    gone."""
+    """Returns the file of a subagent's furthest ancestor, or None for a main thread or an orphan."""
     root, seen = None, {text(header.get("id"))}
     while (parent := parent_of(header)) and parent not in seen and len(seen) < _DEEPEST:
         seen.add(parent)

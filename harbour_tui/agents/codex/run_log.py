@@ -41,8 +41,7 @@ class RunLog(LineTranscript):
             self.note("prompted")
 
     def _add_total(self, usage: Entry) -> None:
-        """Adds a total. A resumed thread's goes on from the last, which it replaces. A smaller one has started
-        again."""
+        """Adds a total, which replaces a resumed thread's last one. A smaller one has started again."""
         counts = token_counts(usage)
         if not (tokens := sum(counts)):
             return

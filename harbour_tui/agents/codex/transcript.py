@@ -96,8 +96,7 @@ class CodexTranscript(LineTranscript):
         self.batch += messages.base_parts(self._instructions, header.get("dynamic_tools"), self._here())
 
     def _is_copied(self, kind: object, entry: Entry) -> bool:
-        """Returns whether a line is a copy, which costs nothing but sets the model and the total, and fills the
-        window."""
+        """Returns whether a line is a copy, which is free but sets the model and the total, and fills the window."""
         history, payload = self._history, entry["payload"]
         history.note_line(entry, self.clock.at)
         if payload.get("type") in _TASK_STARTS or (kind == "turn_context" and payload.get("turn_id")):

@@ -138,8 +138,7 @@ def _fallback(wrapping: list[str]) -> str:
 
 
 def _arguments(command: Any, name: str) -> list[str] | None:
-    """Returns what follows the name, if the command is just as set-up writes it, wherever harbour-tui was installed
-    then."""
+    """Returns what follows the name, if the command is just as set-up writes it, from any install of ours."""
     try:
         words = shlex.split(text(command))
         at = words.index(name)
