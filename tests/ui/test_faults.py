@@ -1,16 +1,20 @@
 """A part of the dashboard that fails says so, and costs nothing else."""
 
+import asyncio
 import logging
 
 import pytest
 
 from harbour_tui.cli.process.log import _FORMATTER
+from harbour_tui.settings.query import Query
+from harbour_tui.ui.app import Dashboard
 from harbour_tui.ui.dialogs.call import CallDialog
 from harbour_tui.ui.panes.spend.pane import SpendPane
 from harbour_tui.ui.panes.spend.picker import GroupPicker
 from harbour_tui.ui.panes.tickets.matrix import Matrix
 from harbour_tui.ui.screenshot import settle
-from tests.ui.driving import opened
+from harbour_tui.ui.view import Launch
+from tests.ui.driving import DEMO_NOW, ZONE, opened
 
 SAID = "words of a transcript"
 
@@ -97,3 +101,11 @@ async def test_a_dialogs_choice_that_fails_is_said(demo, monkeypatch):
         await operator.until(SAID)
         await press(operator, "6")
         assert "What its sessions read" in operator.sees
+
+
+async def test_a_fault_before_it_opens_ends_it_with_a_short_message(demo, monkeypatch, capsys):
+    monkeypatch.setattr(Dashboard, "on_mount", broken)
+    app = Dashboard(Launch(Query(DEMO_NOW, ZONE), demo.inputs))
+    await asyncio.wait_for(app.run_async(headless=True), 30)
+    said = capsys.readouterr().err
+    assert (app.return_code, "stopped on a fault" in said, "Traceback" in said) == (1, True, False)

@@ -118,7 +118,7 @@ def live_columns(
     return [
         Column("state", lambda row, _: states[row["sid"]], max(13, *map(width_of, states.values())), sort="urgency"),
         *(_person_columns(view, frame) if frame["person"].n_unique() > 1 else []),
-        Column("session", name, min(widest, 24 if roomy else 20), min(widest, 44), sort="title"),
+        Column("session", name, min(widest, max(20, width // 5)), min(widest, 44), sort="title"),
         *labels,
         Column("now", activity, width * 3 // 10 if roomy else 21, 400, sort="last_at"),
         figure("so far", "so_far", lambda row: amount(row["so_far"], measure, row["unpriced_turns"]), 6),
