@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from harbour_tui.analysis.core.dataset import Dataset
-from harbour_tui.analysis.core.measures import ESTIMATES, NOT_RECORDED, count_where, stably_rounded, total
+from harbour_tui.analysis.core.measures import count_where, stably_rounded, total
 from harbour_tui.analysis.core.recent import recent_or_in_range
 from harbour_tui.analysis.core.repeats import classify_reads, read_verdict, with_overlap
 from harbour_tui.analysis.core.selection import Selection
@@ -36,7 +36,7 @@ def read_matrix(dataset: Dataset, ticket: str, query: Query) -> ReadMatrix:
 
     Work on no ticket has no beginning, so of that it takes only the recent sessions and the range's.
     """
-    spent = dataset.turns.select("sid", "ticket", "at", *MEASURES, *ESTIMATES)
+    spent = dataset.turns.select("sid", "ticket", "at", *MEASURES)
     touches, turns = dataset.touches.filter(ticket=ticket), spent.filter(ticket=ticket)
     if ticket in dataset.no_tickets:
         touches, turns = (rows.filter(among(recent_or_in_range(dataset, query)["sid"])) for rows in (touches, turns))
@@ -49,21 +49,17 @@ def read_matrix(dataset: Dataset, ticket: str, query: Query) -> ReadMatrix:
         turns.group_by("sid")
         .agg(
             total(query.measure).alias("spend"),
-            NOT_RECORDED.sum(),
             unpriced_turns=count_where(_COST.is_null()),
             joined=pl.col("at").min(),
             turns=pl.len(),
         )
         .join(on_ticket.select("sid", "session", "role", "person", "title", "fleet", "gone", "source"), on="sid")
         .join(
-            reads.group_by("sid").agg(reads=pl.len(), repeats=count_where(_REPEAT), repeat_spend=_REPEAT_SPEND),
+            reads.group_by("sid").agg(reads=pl.len(), repeat_spend=_REPEAT_SPEND),
             on="sid",
             how="left",
         )
-        .with_columns(
-            pl.col("reads", "repeats").fill_null(0),
-            repeat_spend=pl.when(pl.col("reads").is_null()).then(0.0).otherwise("repeat_spend"),
-        )
+        .with_columns(repeat_spend=pl.when(pl.col("reads").is_null()).then(0.0).otherwise("repeat_spend"))
         .sort("joined", "session")
     )
     repeats = cells.filter(pl.col("repeats") > 0).join(things, on="thing").select("sid", "first_sid").unique()
@@ -73,7 +69,6 @@ def read_matrix(dataset: Dataset, ticket: str, query: Query) -> ReadMatrix:
 
 
 def _things(reads: pl.DataFrame) -> pl.DataFrame:
-    changed = pl.col("verdict") == "changed"
     return (
         reads.group_by("thing")
         .agg(
@@ -84,8 +79,7 @@ def _things(reads: pl.DataFrame) -> pl.DataFrame:
             repeaters=pl.col("sid").filter(_REPEAT).n_unique(),
             repeat_tokens=(pl.col("tokens") * _REPEAT).sum(),
             repeat_spend=_REPEAT_SPEND,
-            changed=count_where(changed),
-            changed_spend=(_COST * changed).sum(),
+            changed=count_where(pl.col("verdict") == "changed"),
             unchanged_since=pl.col("earlier_at").filter("unchanged").min(),
         )
         .sort(
@@ -107,7 +101,6 @@ def _cells(reads: pl.DataFrame, touches: pl.DataFrame, dataset: Dataset) -> pl.D
         .agg(
             pl.col(shown).first(),
             pl.col("tokens").sum(),
-            reads=pl.len(),
             repeats=count_where(_REPEAT),
             repeat_spend=_REPEAT_SPEND,
         )

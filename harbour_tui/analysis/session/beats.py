@@ -1,7 +1,7 @@
 """A session's beats in figures, and its first productive call. Both are summed from its `steps`."""
 
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import timedelta
 
 import polars as pl
 
@@ -18,11 +18,7 @@ _SPEND = pl.when(pl.col("spend").is_not_null().any() | ~IS_STEP.any()).then(pl.c
 class FirstProductive:
     """A session's first productive call, and what came before it."""
 
-    time: datetime
-    beat: int
     turn: int
-    tool: str
-    summary: str
     active: timedelta
     spend: float | None  # of the turns before its own, with those of the subagents that they launched
 
@@ -30,8 +26,7 @@ class FirstProductive:
 def first_productive(steps: pl.DataFrame) -> FirstProductive | None:
     for call in steps.filter(IS_PRODUCTIVE).head(1).to_dicts():
         spend = steps.filter(pl.col("column") < call["column"]).select(_SPEND).item()
-        active = timedelta(microseconds=call["active"])
-        return FirstProductive(call["time"], call["beat"], call["turn"], call["tool"], call["summary"], active, spend)
+        return FirstProductive(call["turn"], timedelta(microseconds=call["active"]), spend)
     return None
 
 

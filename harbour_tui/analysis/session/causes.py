@@ -1,7 +1,6 @@
 """Why a session was expensive: its length, and the few things that each took a real part of its spend."""
 
 from dataclasses import dataclass
-from datetime import timedelta
 
 import polars as pl
 
@@ -38,10 +37,8 @@ class Why:
     spend: float | None
     unpriced_turns: int
     unrecorded_cost: float | None  # of output, and of requests that left no lines
-    longest_idle: timedelta | None  # of those that caused a cache rewrite
     model: str
     turns: int  # of the main thread, unless it has none
-    subagent_turns: int  # beside those
     subagents: int
     mean_window: float
     peer_group: str  # role or repo
@@ -69,10 +66,8 @@ def why_expensive(rows: SessionRows) -> Why:
         spend,
         turns["cost"].null_count(),
         turns.select(NOT_RECORDED.sum()).item(),
-        main.select(pl.col("idle").filter(rewrite_cause="idle").max()).item(),
         counted["model"].mode().sort().item(0) if counted.height else "",
         counted.height,
-        0 if main.is_empty() else turns.filter(IS_SUBAGENT).height,
         0 if main.is_empty() else turns.select(pl.col("thread").filter(IS_SUBAGENT).n_unique()).item(),
         counted.select(pl.col("window").mean()).item() or 0,
         group,

@@ -33,8 +33,12 @@ class Struggle:
 
     @property
     def outcome(self) -> str:
-        did = "gave the same output" if self.is_silent else "failed"
-        return f"{did} {self.failures} times{', then passed' if self.passed else ''}"
+        return failure_words(self.failures, self.is_silent) + (", then passed" if self.passed else "")
+
+
+def failure_words(count: int, is_silent: bool) -> str:
+    """Returns how often a check failed, as in "failed 3 times"."""
+    return f"{'gave the same output' if is_silent else 'failed'} {'once' if count == 1 else f'{count} times'}"
 
 
 def struggles(attempts: Iterable[Attempt]) -> Iterator[Struggle]:

@@ -174,14 +174,13 @@ def chart_turns(turns: pl.DataFrame, session_steps: pl.DataFrame) -> pl.DataFram
         .group_by("column")
         .agg(
             productive=(pl.col("productive") & (pl.col("kind") == "call")).any(),
-            repeat=pl.col("repeat").any(),
             delegated=aside.filter(IS_SUBAGENT).sum(),
             upkeep=aside.filter(~IS_SUBAGENT).sum(),
         )
     )
     return (
         shown.lazy()
-        .select("time", "pause", "window", "spend", "phase", "beat", "compacted", "rewritten", "rewrite_spend")
+        .select("time", "pause", "window", "spend", "phase", "beat", "rewrite_spend")
         .with_columns(column=pl.int_range(1, pl.len() + 1), last_beat="beat")
         .join(marks, on="column", how="left", maintain_order="left")
         .with_columns(pl.col("spend") + pl.col("upkeep").fill_null(0))
@@ -192,19 +191,15 @@ def chart_turns(turns: pl.DataFrame, session_steps: pl.DataFrame) -> pl.DataFram
 
 def bucketed(turns: pl.DataFrame, cells: int) -> pl.DataFrame:
     """At most this many rows, each a run of turns: its largest figures, commonest phase, any marks, and its start."""
-    marks = [name for name in ("productive", "repeat", "compacted", "struggling") if name in turns.columns]
-    figures = [
-        name for name in ("spend", "delegated", "rewrite_spend", "rewritten", "last_beat") if name in turns.columns
-    ]
-    # The parts of a stack are one turn's, or it could stand higher than any turn does.
-    stacked = ["spend", "delegated", "rewrite_spend"] if "delegated" in figures else []
-    start = [name for name in ("column", "time", "beat") if name in turns.columns]
     bucket = pl.int_range(pl.len()) * min(cells, turns.height) // max(1, turns.height)
-    return turns.group_by(bucket.alias("bucket"), maintain_order=True).agg(
-        pl.col("window").max(),
-        pl.col("phase").mode().sort().first(),
-        *(pl.col(name).first() for name in start),
-        *(pl.col(name).any() for name in marks),
-        *(pl.col(name).fill_null(0).get(WHOLE_SPEND.arg_max()) for name in stacked),
-        *(pl.col(name).fill_null(0).max() for name in figures if name not in stacked),
-    )
+    figures = [pl.col("window").max()]
+    if "delegated" in turns.columns:
+        figures += [
+            pl.col("column", "time", "beat").first(),
+            pl.col("last_beat").max(),
+            pl.col("phase").mode().sort().first(),
+            pl.col("struggling").any(),
+            # The parts of a stack are one turn's, or it could stand higher than any turn does.
+            pl.col("spend", "delegated", "rewrite_spend").fill_null(0).get(WHOLE_SPEND.arg_max()),
+        ]
+    return turns.group_by(bucket.alias("bucket"), maintain_order=True).agg(figures)

@@ -23,7 +23,7 @@ def test_what_came_before_takes_in_earlier_beats_and_their_subagents(tmp_path):
     session.say("Mend it").read_file("a.py", input=8).edit("a.py", input=16).reply(input=32).save()
     listed = steps_in(tmp_path)
     first = first_productive(listed)
-    assert (first.beat, first.turn, first.tool, first.spend) == (2, 4, "Edit", 15)
+    assert (first.turn, first.spend) == (4, 15)
     beats = with_beat_figures(listed).filter(kind="beat")
     assert beats.select("spend", "turns", "calls_before").rows() == [(7, 3, None), (56, 3, 1)]
 

@@ -4,8 +4,9 @@ import re
 
 from harbour_tui.analysis.session.story import Ending, Story
 from harbour_tui.analysis.session.stretches import Stretch
+from harbour_tui.analysis.session.struggles import failure_words
 from harbour_tui.settings.query import Measure
-from harbour_tui.text.numbers import amount_in_words, counted
+from harbour_tui.text.numbers import amount_in_words
 from harbour_tui.ui.drawing.calls import FAILED
 from harbour_tui.ui.drawing.lines import Line, clip, joined, plain, width_of
 
@@ -73,9 +74,8 @@ def struggle_line(story: Story, ending: Ending, measure: Measure, width: int) ->
 def ending_line(story: Story, ending: Ending, closing: str, measure: Measure, width: int) -> Line:
     """Returns how it ended or where it stands. `closing` is the last line of its last reply, if that is known."""
     if problem := ending.left_failing:
-        did = "gave the same output" if problem.is_silent else "failed"
         lead = plain(f"{FAILED} ", "alert bold")
-        after = plain(f" {did} {'once' if problem.count == 1 else counted(problem.count, 'time')}", "alert")
+        after = plain(f" {failure_words(problem.count, problem.is_silent)}", "alert")
         last = _given_up(story, ending)
         if last and last.spend:
             after += plain(f", {amount_in_words(last.spend, measure)}")
