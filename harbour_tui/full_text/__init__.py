@@ -1,1 +1,1 @@
-"""A session's words, read from its transcript when they are asked for. They are masked, and never stored."""
+"""A session's full text, read from its transcript when it is asked for. It is masked, and never stored."""

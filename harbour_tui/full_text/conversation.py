@@ -20,7 +20,7 @@ _PAGES_KEPT = 8
 
 
 class CallOffsets(NamedTuple):
-    """Where a call's row says that its lines are. They are only hints, since a file can be rewritten."""
+    """Says where a call's lines are. The offsets are only hints, since a file can be rewritten."""
 
     key: str
     position: int
@@ -29,19 +29,19 @@ class CallOffsets(NamedTuple):
 
 
 class Cursor(NamedTuple):
-    """An entry's place: its page, and its number in that page."""
+    """Locates an entry by its page, and its number in that page."""
 
     page: int
     entry: int
 
 
 class Conversation:
-    """A thread as it stood when this was made. A compressed file or a database is all one page."""
+    """Reads a thread as it stood when this was made. A compressed file or a database is all one page."""
 
     def __init__(
         self, sources: Sequence[TranscriptFile], thread: str = MAIN_THREAD, calls: Sequence[CallOffsets] = ()
     ) -> None:
-        """Takes the session's transcripts, the main one first, and the thread's calls in order."""
+        """Opens a thread, given the session's transcripts, the main one first, and the thread's calls in order."""
         self.thread, self._sources, self._calls = thread, sources, calls
         self._pages: dict[int, list[Entry]] = {}
         named = (source for source in likeliest_first(sources, thread) if source.thread == thread)
@@ -140,7 +140,7 @@ class Conversation:
 
     @cached_property
     def last(self) -> Cursor | None:
-        """The place of the last entry."""
+        """Returns the position of the last entry."""
         pages = (number for number in reversed(range(self.page_count)) if self.page(number))
         return next((Cursor(number, len(self.page(number)) - 1) for number in pages), None)
 

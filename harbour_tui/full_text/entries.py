@@ -26,7 +26,7 @@ class AskedQuestion(Struct, frozen=True):
 
 
 class Entry(Struct, gc=False):
-    """One thing that was said or done. Its texts are masked and hold no control code but the line break.
+    """Holds one thing that was said or done. Its texts are masked and hold no control code but the line break.
 
     They can still look like markup, so they must be drawn as plain text.
     """
@@ -48,7 +48,7 @@ class Entry(Struct, gc=False):
 
 
 class LastWords(Struct, frozen=True):
-    """Every text is masked and holds no control code but the line break. It must still be drawn as plain text."""
+    """Holds what was last said in a session. Its texts are masked as an `Entry`'s are, and drawn as plain text."""
 
     prompt: str = ""  # the last that the person typed
     reply: str = ""  # the agent's latest text since then

@@ -28,7 +28,7 @@ _TAG = re.compile(r"</?[a-z]+(?:[-_][a-z]+)+>")  # that an agent wraps its notic
 
 
 class Exchange(Struct, gc=False):
-    """An entry as the transcript has it. Masking is the slow part, so it waits until the entry is wanted."""
+    """Holds an entry as the transcript has it. Masking is the slow part, so it waits until the entry is wanted."""
 
     origin: Origin
     kind: EntryKind
@@ -39,7 +39,7 @@ class Exchange(Struct, gc=False):
 
 
 def exchanges_in(records: Iterable[Record]) -> list[Exchange]:
-    """Returns them in order, each with its turn. A result whose call is not among the records stands alone."""
+    """Returns the entries in order, each with its turn. A result whose call is not among the records stands alone."""
     found: dict[tuple[str, str], Exchange] = {}
     responses: dict[str, Response] = {}
     compactions: dict[str, Exchange] = {}  # by thread, the one that waits for its summary

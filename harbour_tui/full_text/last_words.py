@@ -19,7 +19,7 @@ _prompts: dict[str, tuple[int, int | None]] = {}
 
 
 def last_words(agent_name: str, path: str, until: datetime | None = None) -> LastWords | None:
-    """Takes a local session's `agent_name` and `path`. Returns None if its transcript is gone."""
+    """Returns what was last said in a local session, or None if its transcript is gone."""
     if (agent := AGENTS.get(agent_name)) is None or not (source := TranscriptFile(agent, path)).exists():
         return None
     tail, start = (_said_by(source, until), 0) if until else _tail(source)
@@ -53,7 +53,7 @@ def closing_line(agent_name: str, path: str, until: datetime | None = None) -> s
 
 
 def _last_line(reply: str) -> str:
-    """Code and tables are passed over, and so are the options that follow a question."""
+    """Returns a reply's last line of prose, passing over code, tables and the options that follow a question."""
     lines = (line.strip() for prose in reply.split("```")[::2] for line in prose.split("\n"))
     said = [_EMPHASIS.sub("", line) for line in lines if any(map(str.isalnum, line)) and not line.startswith("|")]
     lead = next((line for line in reversed(said) if not _LIST_MARK.match(line)), "")

@@ -21,7 +21,7 @@ _AROUND = 80  # characters, on each side of a match
 
 
 class Match(Struct, frozen=True):
-    """The first place in one entry where the text stands."""
+    """Locates the first place in one entry that has the text."""
 
     thread: str
     at: int
@@ -31,7 +31,7 @@ class Match(Struct, frozen=True):
 
 
 def matches(source: TranscriptFile, wanted: str, start: int = 0, end: int | None = None) -> Iterator[Match]:
-    """Yields them in order between two offsets. A secret is never found, since a match must be in the masked text."""
+    """Yields the matches between two offsets. A secret is never found, since a match must be in the masked text."""
     if not wanted.strip():
         return
     lowered, pattern = wanted.lower(), re.compile(re.escape(wanted), re.IGNORECASE)

@@ -1,4 +1,4 @@
-"""Goes from a dataset's sessions and calls to their words."""
+"""Goes from a dataset's sessions and calls to their full text."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
@@ -21,12 +21,12 @@ from harbour_tui.full_text.transcript_file import TranscriptFile
 
 
 class NoTranscriptError(UserError):
-    """Says why a session's words cannot be read. Its figures still stand."""
+    """Says why a session's text cannot be read. Its figures still stand."""
 
 
 @dataclass(frozen=True)
 class CallText:
-    """Unmasked. Either part is None where the transcript no longer has it, or does not yet."""
+    """Holds a call's input and result, unmasked. Either is None if the transcript does not have it."""
 
     input: dict[str, Any] | None
     result: str | None
@@ -34,12 +34,12 @@ class CallText:
 
 
 def _agent_of(dataset: Dataset, sid: int) -> Agent | None:
-    """Returns None for an agent that only a later release knows, whose sessions can come in an export."""
+    """Returns a session's agent, or None for one in an export that only a later release knows."""
     return AGENTS.get(dataset.sessions.filter(sid=sid)["agent_name"][0])
 
 
 def transcripts_of(dataset: Dataset, sid: int) -> list[str]:
-    """Returns their paths, the main one first. A session from an export has none."""
+    """Returns the paths of a session's transcripts, the main one first. A session from an export has none."""
     return dataset.frames.files.filter(sid=sid)["path"].to_list()
 
 

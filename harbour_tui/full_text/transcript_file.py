@@ -21,10 +21,10 @@ _BACKWARD_BYTES = 1 << 18
 
 
 class TranscriptFile:
-    """One transcript, which is opened anew for each question."""
+    """Reads one transcript, which is opened anew each time."""
 
     def __init__(self, agent: Agent, path: str, until: int | None = None) -> None:
-        """Takes the time after which nothing is read, if the clock is frozen."""
+        """Finds the file, which may have been compressed. Nothing after a frozen clock's `until` is read."""
         self.agent, self._until = agent, until
         self.path = next((path + end for end in ("", ".gz", ".zst") if os.path.exists(path + end)), path)
 
@@ -38,14 +38,14 @@ class TranscriptFile:
 
     @cached_property
     def size(self) -> int:
-        """Its bytes, or 0 if it can only be read from its start."""
+        """Returns its size in bytes, or 0 if it can only be read from its start."""
         with suppress(OSError), open_utf8(self.path) as (file, seekable):
             return file.seek(0, os.SEEK_END) if seekable and self.has_lines else 0
         return 0
 
     @cached_property
     def thread(self) -> str:
-        """The thread whose own transcript this is."""
+        """Returns the thread whose own transcript this is."""
         return first.origin.thread if (first := self.first_from(0)) else MAIN_THREAD
 
     def first_from(self, start: int) -> Exchange | None:

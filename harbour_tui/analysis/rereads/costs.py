@@ -66,7 +66,7 @@ def with_repeat_cost(
 
 
 def _turns_left(turns: pl.LazyFrame) -> pl.LazyFrame:
-    """For each turn, how many more its thread makes before it ends or compacts."""
+    """Returns for each turn how many more its thread makes before it ends or compacts."""
     stretch = ((pl.col("turn") == 1) | pl.col("compacted")).cum_sum()
     return (
         turns.select("turn", "compacted", id=THREAD_ID)

@@ -10,7 +10,7 @@ from harbour_tui.frames.tables import among
 
 
 def _topic() -> pl.Expr:
-    """What a branch says after its ticket's id: `ann/ent-7-fix-login` is about "fix login"."""
+    """Returns what a branch says after its ticket's id: `ann/ent-7-fix-login` is about "fix login"."""
     branch, ticket = pl.col("branch").str.to_lowercase(), pl.col("key").str.to_lowercase()
     words = branch.str.split(ticket + "-").list.get(1, null_on_oob=True).str.replace_all("[-_]+", " ")
     return words.replace("", None)

@@ -20,19 +20,19 @@ _REPEAT_SPEND = pl.when(~_REPEAT.any() | (_REPEAT & _COST.is_not_null()).any()).
 
 @dataclass(frozen=True, eq=False)
 class ReadMatrix:
-    """Who read what on one ticket. Spend is in the query's measure."""
+    """Holds who read what on one ticket. Spend is in the query's measure."""
 
     sessions: pl.DataFrame  # with a `number` from 1, in `reading_order`
     things: pl.DataFrame  # the most expensive to re-read first, with who read each first
     cells: pl.DataFrame  # a session's first repeat of a thing, or else its first read; and whether it edited it
 
     def total(self, column: str) -> float | None:
-        """Over its sessions."""
+        """Returns a column's sum over the sessions, or None if none has a figure."""
         return float(self.sessions[column].sum()) if self.sessions[column].count() else None
 
 
 def read_matrix(dataset: Dataset, ticket: str, query: Query) -> ReadMatrix:
-    """Every session on the ticket, whatever the filters: a repeat makes no sense without what it repeats.
+    """Returns the reads of all the ticket's sessions, whatever the filters, since a repeat needs what it repeats.
 
     Work on no ticket has no beginning, so of that it takes only the recent sessions and the range's.
     """

@@ -5,9 +5,10 @@ from graphlib import CycleError, TopologicalSorter
 
 
 def reading_order(by_start: Sequence[int], repeats: Iterable[tuple[int, int]]) -> list[int]:
-    """By their start, except that a session waits for those whose reads it repeats: (repeater, first reader).
+    """Returns the sessions by their start, except that one waits for those whose reads it repeats.
 
-    Sessions that overlap in time can each repeat the other. No order suits them, so the earlier one goes first.
+    Each of `repeats` is a session and the one whose read it repeated. Sessions that overlap in time can each repeat the
+    other. No order suits them, so the earlier one goes first.
     """
     start = {session: at for at, session in enumerate(by_start)}
     follows: dict[int, set[int]] = {session: set() for session in by_start}

@@ -48,7 +48,7 @@ def rereads(dataset: Dataset, query: Query) -> pl.DataFrame:
 
 
 def _ticket_quartiles(dataset: Dataset, reads: pl.DataFrame) -> pl.DataFrame:
-    """Of each ticket's `repeat_token_pct`. A ticket with only one reader could not repeat, and is left out."""
+    """Returns the quartiles of the tickets' `repeat_token_pct`, without those that only one session read on."""
     readers = dataset.touches.filter(action="read").group_by("ticket").agg(pl.col("sid").n_unique())
     share = pl.col("share")
     return (
@@ -66,7 +66,7 @@ def _ticket_quartiles(dataset: Dataset, reads: pl.DataFrame) -> pl.DataFrame:
 
 
 def _unchanged_carried(selection: Selection, keys: pl.Series) -> pl.DataFrame:
-    """What unchanged repeats took up in the main threads' windows. A kind's share is of every window."""
+    """Returns what unchanged repeats took up in the main threads' windows. A kind's share is of every window."""
     by_kind = selection.query.by == "kind"
     by = ALL if by_kind else selection.query.by
     windows = selection.keyed_turns(by).filter(IS_MAIN).group_by("key").agg(pl.col("window").sum()).collect()

@@ -1,4 +1,4 @@
-"""One row a ticket."""
+"""Each ticket's spend and re-reads."""
 
 from dataclasses import replace
 
@@ -14,7 +14,7 @@ from harbour_tui.settings.query import MEASURES, Measure, Query
 
 
 def tickets(dataset: Dataset, query: Query) -> pl.DataFrame:
-    """Turns and reads count for their beat's ticket, so a supervisor's are spread over the tickets that woke it."""
+    """Returns a row for each ticket. Turns and reads count for their beat's ticket, which spreads a supervisor's."""
     return ticket_rows(Selection.of(dataset, query), "cost")
 
 

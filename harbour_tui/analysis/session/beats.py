@@ -16,7 +16,7 @@ _SPEND = pl.when(pl.col("spend").is_not_null().any() | ~IS_STEP.any()).then(pl.c
 
 @dataclass(frozen=True)
 class FirstProductive:
-    """A session's first productive call, and what came before it."""
+    """Holds the turn of a session's first productive call, and the time and spend before it."""
 
     turn: int
     active: timedelta
@@ -31,8 +31,10 @@ def first_productive(steps: pl.DataFrame) -> FirstProductive | None:
 
 
 def with_beat_figures(steps: pl.DataFrame) -> pl.DataFrame:
-    """Gives a beat's row the `spend`, `turns` and cache rewrites of the rows under it, and its `calls_before` the
-    productive one. Its `idle` and `rewrite_cause` are those of its largest rewrite."""
+    """Gives a beat's row the `spend`, `turns` and cache rewrites of the rows under it.
+
+    `calls_before` counts its calls before the productive one. `idle` and `rewrite_cause` are its largest rewrite's.
+    """
     is_rewrite = (pl.col("kind") == "rewrite") & IS_MAIN
     largest = pl.col("rewritten").filter(is_rewrite).arg_max()
     figures = steps.group_by("under").agg(

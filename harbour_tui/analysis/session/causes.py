@@ -20,7 +20,7 @@ _FEWEST_PEERS = 3
 
 @dataclass(frozen=True)
 class Cause:
-    """One thing that took a part of a session's spend."""
+    """Describes one thing that took a part of a session's spend."""
 
     block: str  # a context block, "rewrites", "delegated" for the subagents' turns, or "upkeep" for side calls
     item: str
@@ -32,7 +32,7 @@ class Cause:
 
 @dataclass(frozen=True)
 class Why:
-    """What made one session expensive."""
+    """Holds a session's spend, its size, and what the spend went on."""
 
     spend: float | None
     unpriced_turns: int
@@ -77,7 +77,7 @@ def why_expensive(rows: SessionRows) -> Why:
 
 
 def spend_by_cause(rows: SessionRows) -> pl.DataFrame:
-    """The fields of `Cause`, largest share first. No spend is counted under two causes.
+    """Returns a row for each `Cause`, the largest first. No spend is counted under two causes.
 
     An item costs what it does in the Context pane. If those estimates add up to more than the session has left for
     carrying, they are scaled down to fit.

@@ -17,7 +17,10 @@ from harbour_tui.analysis.session.stretches import SHIPPED, Stretch, stretches_o
 
 @dataclass(frozen=True)
 class Story:
-    """In `most_expensive` and `struggles`, a stretch that was continued has the figures of all its parts."""
+    """Holds what happened in a session.
+
+    In `most_expensive` and `struggles`, a stretch that was continued has the figures of all its parts.
+    """
 
     stretches: list[Stretch]
     most_expensive: Stretch | None  # None if the session is all one stretch
@@ -33,7 +36,7 @@ class Story:
 
 @dataclass(frozen=True)
 class Ending:
-    """How a session ended, or where it stands."""
+    """Says how a session ended, or where it stands."""
 
     how: str  # gave-up, working, cut-off, or a reason for waiting as in `State`
     is_over: bool
@@ -90,7 +93,10 @@ def _most_expensive_beat(steps: pl.DataFrame, stretches: list[Stretch]) -> Stret
 
 
 def ending_of(summary: Summary, now: datetime, process: Process | None) -> Ending:
-    """It gave up if the `gave-up` alert stands, or stood until the session was closed or an hour had passed."""
+    """Returns how a session ended.
+
+    It gave up if the `gave-up` alert stands, or stood until the session was closed or an hour had passed.
+    """
     state = state_of(summary, now, process)
     is_over = state.name == ENDED
     if is_over and state.reason != "killed":
@@ -111,7 +117,7 @@ def ending_of(summary: Summary, now: datetime, process: Process | None) -> Endin
 
 
 def _has_replied(summary: Summary) -> bool:
-    """Earlier releases stored no signs. There, a last turn that made no call is a reply."""
+    """Returns whether it ended with a reply. Where no sign was stored, a last turn that made no call is one."""
     if summary.sign is None and summary.last_turn_at and not summary.awaited:
         return not summary.last_main_call or summary.last_main_call.at < summary.last_turn_at
     return summary.last_reply is not None or summary.sign == "replied"

@@ -23,7 +23,7 @@ _LABELS = {"todo": "to-do", "commit": "commit", "pull-request": "pull request"}
 
 
 class _Step(NamedTuple):
-    """The columns of `steps` that are needed here."""
+    """Holds the columns of `steps` that are needed here."""
 
     index_in_list: int
     key: str
@@ -47,7 +47,7 @@ class _Step(NamedTuple):
 
 
 class _Mark(NamedTuple):
-    """What some turns belong to."""
+    """Says which to-do item, commit or struggle some turns belong to."""
 
     kind: str
     words: str = ""
@@ -69,7 +69,7 @@ class _Piece:
 
 @dataclass(frozen=True)
 class Stretch:
-    """Some turns of a beat, in a row."""
+    """Describes a run of turns within one beat."""
 
     key: str
     beat: int
@@ -98,7 +98,10 @@ class Stretch:
 
 
 def stretches_of(steps: pl.DataFrame) -> list[Stretch]:
-    """Returns them in order. A beat with no mark, or a short one with no struggle, is one stretch of kind `beat`."""
+    """Returns a session's stretches in order.
+
+    A beat with no label, or a short one with no struggle, is one stretch of kind `beat`.
+    """
     rows = (_Step(index, *row) for index, row in enumerate(steps.select(_Step._fields[1:]).iter_rows()))
     found: list[Stretch] = []
     for number, listed in groupby(rows, attrgetter("under")):
@@ -148,7 +151,7 @@ def _own_calls(turn: list[_Step]) -> Iterator[_Step]:
 
 
 def _marks(turns: list[list[_Step]]) -> list[_Mark]:
-    """Returns one for each turn. A commit comes before a struggle, the shorter struggle first, and then a to-do."""
+    """Returns each turn's label. A commit wins over a struggle, the shorter struggle first, and that over a to-do."""
     marks, todo, edits = [], _UNMARKED, 0
     attempts: list[Attempt] = []
     shipped: dict[int, _Mark] = {}
@@ -210,7 +213,7 @@ def _count_turns(steps: list[_Step]) -> int:
 
 
 def _stretch(beat: int, piece: _Piece, is_continued: bool, beat_did: str) -> Iterator[Stretch]:
-    """A compaction's own row stands between two stretches, so that it shows while they are folded."""
+    """Yields the turns as a stretch. A compaction's row stays outside it, so that it shows while that is folded."""
     steps = [step for turn in piece.turns for step in turn]
     if first := next((step for step in steps if step.kind != "compaction"), None):
         kind, words, source = piece.mark

@@ -11,7 +11,7 @@ _DROPPED_AFTER = 20  # turns in which it is not run
 
 
 class Attempt(NamedTuple):
-    """One run of a check."""
+    """Records one run of a check."""
 
     turn: int
     check: str
@@ -21,7 +21,7 @@ class Attempt(NamedTuple):
 
 @dataclass(frozen=True)
 class Struggle:
-    """The turns from a check's first failure to its last run."""
+    """Covers the turns from a check's first failure to its last run."""
 
     check: str
     failures: int
@@ -42,7 +42,7 @@ def failure_words(count: int, is_silent: bool) -> str:
 
 
 def struggles(attempts: Iterable[Attempt]) -> Iterator[Struggle]:
-    """Takes one beat's runs, in order. `fmt && lint` is a run of `lint`, and if it passes, it clears both."""
+    """Yields the struggles in one beat's runs. `fmt && lint` is a run of `lint`, and if it passes, it clears both."""
     unsettled: dict[str, list[Attempt]] = {}
     for attempt in attempts:
         parts = attempt.check.split(" && ")

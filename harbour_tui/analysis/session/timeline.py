@@ -18,7 +18,7 @@ WHOLE_SPEND = pl.sum_horizontal("spend", "delegated")  # of one of `chart_turns`
 
 @dataclass(frozen=True, eq=False)
 class SessionRows:
-    """One session's rows, which are cut out of the dataset once."""
+    """Holds one session's rows, which are cut out of the dataset once."""
 
     dataset: Dataset
     session: pl.DataFrame
@@ -26,7 +26,7 @@ class SessionRows:
 
     @cached_property
     def turns(self) -> pl.DataFrame:
-        """They have `spend` and `rewrite_spend` in the query's measure.
+        """Returns the turns, with `spend` and `rewrite_spend` in the query's measure.
 
         `idle` is the time since its thread's turn before, and `pause` the time since any thread's.
         """
@@ -48,7 +48,7 @@ class SessionRows:
 
 
 def timeline(dataset: Dataset, query: Query) -> pl.DataFrame:
-    """Its calls, with a subagent's after the one that launched it."""
+    """Returns a session's calls, with a subagent's after the one that launched it."""
     listed = steps(SessionRows(dataset, one_session(dataset, query), query))
     return (
         with_stretch_rows(listed, stretches_of(listed))
@@ -66,7 +66,7 @@ def timeline(dataset: Dataset, query: Query) -> pl.DataFrame:
 
 
 def steps(cut: SessionRows) -> pl.DataFrame:
-    """A row for each call, turn without a call (a `reply`), beat, compaction and cache `rewrite`, as `kind` says.
+    """Returns a row for each call, turn without a call (a `reply`), beat, compaction and cache `rewrite`, by `kind`.
 
     A turn's spend stands on its first row only, so the column adds up. `column` is the turn of the chart that the row
     belongs under: its own, or for a subagent's row the one that launched it. `under` is the beat that it is listed
@@ -165,7 +165,7 @@ def with_subagent_spend(steps: pl.DataFrame) -> pl.DataFrame:
 
 
 def chart_turns(turns: pl.DataFrame, session_steps: pl.DataFrame) -> pl.DataFrame:
-    """A row for each `column` of `steps`: the main turns, or all of them for a session that is only subagents."""
+    """Returns a row for each `column` of `steps`: the main turns, or all turns if it has only subagents."""
     main = turns.filter(IS_MAIN)
     shown = turns if main.is_empty() else main
     aside = pl.col("spend") * (pl.col("depth") > 0) * (not main.is_empty())
@@ -190,7 +190,7 @@ def chart_turns(turns: pl.DataFrame, session_steps: pl.DataFrame) -> pl.DataFram
 
 
 def bucketed(turns: pl.DataFrame, cells: int) -> pl.DataFrame:
-    """At most this many rows, each a run of turns: its largest figures, commonest phase, any marks, and its start."""
+    """Returns at most this many runs of turns with their largest window. `chart_turns` keep their other figures."""
     bucket = pl.int_range(pl.len()) * min(cells, turns.height) // max(1, turns.height)
     figures = [pl.col("window").max()]
     if "delegated" in turns.columns:

@@ -44,7 +44,7 @@ def children(dataset: Dataset, query: Query, listener: Listener = NO_LISTENER) -
 
 
 def child_sessions(selection: Selection) -> pl.DataFrame:
-    """The selected sessions of families' children. Families, and what a child ran, go by all that is loaded."""
+    """Returns the selected sessions of tickets with siblings. What a child ran goes by all that is loaded."""
     dataset, settings = selection.dataset, selection.settings
     sessions = dataset.sessions.filter(pl.col("turns") > 0).select(
         "sid",
@@ -76,7 +76,7 @@ def child_sessions(selection: Selection) -> pl.DataFrame:
 
 
 def _parents(dataset: Dataset) -> pl.DataFrame:
-    """Each `ticket` that has a `parent`. The latest read decides."""
+    """Returns each `ticket` that has a `parent`. The latest read decides."""
     links = dataset.touches.filter(pl.col("action").is_in(["parent", "child"])).sort("at", "position", "parent")
     return links.group_by(ticket="thing").agg(pl.col("parent").last()).drop_nulls()
 

@@ -40,13 +40,13 @@ def _other_roles(selection: Selection) -> list[tuple[str, int]]:
 
 
 def has_steps(dataset: Dataset) -> bool:
-    """Whether some session is of a fleet that has steps."""
+    """Returns whether some session is of a fleet that has steps."""
     fleets = [fleet.name for fleet in all_fleets(dataset.settings.fleets) if fleet.steps]
     return bool(dataset.frames.sessions.select(among(fleets, "fleet").any()).item())
 
 
 def _step_sessions(dataset: Dataset) -> pl.DataFrame:
-    """The sessions of steps, on the tickets that have two steps or more. `order` is the step's place among them."""
+    """Returns the steps' sessions on tickets that have two steps or more. `order` is the step's place in its fleet."""
     listed = [(fleet.name, role) for fleet in all_fleets(dataset.settings.fleets) for role in fleet.steps]
     roles = list(dict.fromkeys(role for _, role in listed))
     order = pl.DataFrame(
@@ -67,12 +67,12 @@ def _step_sessions(dataset: Dataset) -> pl.DataFrame:
 
 @dataclass(frozen=True, eq=False)
 class Overlap:
-    """The selection's reads of repo files, judged against all the steps' sessions that are loaded."""
+    """Compares the selection's reads of repo files with those of all the steps' sessions that are loaded."""
 
     selection: Selection
 
     def by_step(self, measure: Measure = "cost") -> pl.DataFrame:
-        """Spend is in the columns `<measure>` and `reread_<measure>`."""
+        """Returns a row for each step. Spend is in the columns `<measure>` and `reread_<measure>`."""
         follows = self._followed.group_by("sid", "thing").agg(crosses=(pl.col("earlier") != pl.col("step")).any())
         judged = self._reads.join(follows, on=["sid", "thing"], how="left")
         is_reread, opens = pl.col("crosses").is_not_null(), pl.col("opens")
@@ -104,7 +104,7 @@ class Overlap:
 
     @cached_property
     def _reads(self) -> pl.DataFrame:
-        """On the selected sessions' tickets. Each counts for its session's own ticket, whichever its beat has."""
+        """Returns the reads on the selected sessions' tickets. Each counts for its session's ticket, not its beat's."""
         dataset = self.selection.dataset
         sessions = _step_sessions(dataset).filter(among(self.selection.sessions["ticket"].drop_nulls(), "ticket"))
         reads = dataset.touches.lazy().filter(IS_FILE, action="read").select("sid", "call", "at", "thing", "size")
@@ -112,7 +112,7 @@ class Overlap:
 
     @cached_property
     def _followed(self) -> pl.DataFrame:
-        """By `sid` and `thing`: each `earlier` step that had read it before this session first did."""
+        """Returns, by `sid` and `thing`, each `earlier` step that had read it before this session first did."""
         firsts = self._reads.group_by("ticket", "thing", "step", "sid").agg(pl.col("at").min())
         by_step = firsts.group_by("ticket", "thing", earlier="step").agg(earlier_at=pl.col("at").min())
         followed = firsts.join(by_step, on=["ticket", "thing"]).filter(pl.col("earlier_at") < pl.col("at"))
@@ -120,7 +120,7 @@ class Overlap:
 
     @staticmethod
     def _spend(readers: Selection, rereads: pl.DataFrame, measure: Measure) -> pl.DataFrame:
-        """By step: what these sessions' turns cost, and the part of it that carried the re-reads."""
+        """Returns by step what these sessions' turns cost, and the part of it that carried the re-reads."""
         turns = readers.turns.join(readers.sessions.lazy().select("sid", step="role"), on="sid")
         whole = turns.group_by("step").agg(
             total(measure),

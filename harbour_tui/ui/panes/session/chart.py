@@ -32,7 +32,7 @@ _BLANK: Span = (" ", "")
 
 @dataclass(frozen=True)
 class Chart:
-    """A drawn chart, and where each turn is in it."""
+    """Holds a drawn chart, and where each turn is in it."""
 
     labels: list[str]  # for the gutter
     rows: list[Line]  # of one span a cell, but for the first

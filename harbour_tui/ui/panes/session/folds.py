@@ -13,7 +13,7 @@ Fold = int | str  # a beat's number, or a stretch's key
 
 @dataclass(frozen=True)
 class Folds:
-    """All are folded or all are open, but for those toggled and those that the last jump went into."""
+    """Says that all are folded or all are open, but for those toggled and those that the last jump went into."""
 
     folded: bool = False
     toggled: frozenset[Fold] = frozenset()
@@ -46,8 +46,10 @@ class Folds:
         return self if all(map(self.is_open, above)) else replace(self, visited=above)
 
     def listed(self, steps: pl.DataFrame, is_sorted: bool) -> pl.DataFrame:
-        """An open beat or stretch has only its `beat_spend`, so that `spend` still adds up. In a sorted list it has no
-        row."""
+        """Returns the rows that show.
+
+        An open beat or stretch has only a `beat_spend`, so that `spend` still adds up. In a sorted list it has no row.
+        """
         beats = [beat for beat in steps["under"].unique() if beat is not None and self.is_open(beat)]
         stretches = [key for key in steps["stretch"].unique() if key and self.is_open(key)]
         in_open_beat = pl.col("under").is_in(beats).fill_null(True)

@@ -24,7 +24,7 @@ def recurring_line(found: Sequence[RecurringFailure], measure: Measure, width: i
 
 
 def recurring_note(found: Sequence[RecurringFailure], call: str, cells: int) -> Line:
-    """Returns what follows a call in the list, if its failure is one of these."""
+    """Returns the note on a call in the list whose failure recurs, and nothing for any other."""
     for each in found:
         if call in each.calls:
             sessions = f" in {each.other_sessions + 1:,} sessions" if cells >= _ROOMY_FROM else ""

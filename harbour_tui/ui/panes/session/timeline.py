@@ -37,7 +37,7 @@ _EXPENSIVE_SHARE = 0.1  # of its spend, from which a failure that recurs comes b
 
 @dataclass(frozen=True, eq=False)
 class Timeline:
-    """One whole session's turns and steps, and their chart."""
+    """Holds one whole session's figures, and draws its headline and its chart."""
 
     view: View
     session: Row

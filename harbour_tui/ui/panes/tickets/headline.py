@@ -28,7 +28,7 @@ _KINDS = {
 
 
 class TicketOutcome(NamedTuple):
-    """What came of the whole of a ticket, whatever the range."""
+    """Holds what came of the whole of a ticket, whatever the range."""
 
     figures: Row
     piece: Row | None  # None for the sessions that have no ticket, which are a piece each

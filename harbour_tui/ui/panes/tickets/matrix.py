@@ -42,7 +42,7 @@ _NAME_CELLS, _FIGURE_CELLS, _ARROW_CELLS, _PITCH = 24, 8, 2, 3
 
 @dataclass(frozen=True)
 class Grid(Column):
-    """All the sessions in sight, as one column of the table."""
+    """Draws all the sessions in sight as one column of the table."""
 
     numbers: Callable[[], Line] = list
     in_sight: range = range(0)

@@ -10,10 +10,10 @@ from harbour_tui.ui.drawing.lines import Line, plain
 
 
 class Matches:
-    """One match for each entry that holds the text. The main thread's come first."""
+    """Holds one match for each entry that holds the text. The main thread's come first."""
 
     def __init__(self, text: str, version: Hashable) -> None:
-        """Takes the version of the transcripts that are searched."""
+        """Starts an empty list for a search of this version of the transcripts."""
         self.text, self.version, self.is_complete = text, version, False
         self.sought = re.compile(re.escape(text), re.IGNORECASE)
         self._found: list[Match] = []
@@ -30,7 +30,7 @@ class Matches:
                 self._found.insert(bisect_right(self._found, _order(match), key=_order), match)
 
     def next_from(self, here: Match | Entry, direction: int) -> Match | None:
-        """Goes round at either end, once all are known. With no direction, a match in this entry will do."""
+        """Returns the next match, going round once all are known. With no direction, one in this entry will do."""
         at = (bisect_right if direction > 0 else bisect_left)(self._found, _order(here), key=_order) - (direction < 0)
         if self.is_complete:
             return self._found[at % len(self._found)] if self._found else None

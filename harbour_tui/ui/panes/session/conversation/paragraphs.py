@@ -32,7 +32,7 @@ _HANGING = re.compile(r" *(?:(?:[-*+]|\d+\.) +)?")
 
 
 class Paragraph(NamedTuple):
-    """One line of an entry, before it is wrapped."""
+    """Holds one line of an entry, before it is wrapped."""
 
     margin: Line
     body: Line
@@ -45,7 +45,7 @@ BLANK = Paragraph([], [], [])
 
 
 def paragraphs_of(entry: Entry, section: EntrySection, threads: Sequence[str]) -> list[Paragraph]:
-    """Takes the threads that the entry launched, whose task and report are folded."""
+    """Returns an entry's paragraphs. If it launched some `threads`, their task and report are folded."""
     failed = entry.status in ("failed", "refused")
     text, output = (part.split("\n") if part else [] for part in (section.text, section.output))
     if threads:
@@ -107,7 +107,7 @@ def _ink(entry: Entry, line: str) -> str:
 
 
 def _folded(lines: list[str], count: int) -> list[str]:
-    """Takes how many lines the whole text has, since these may be only its ends."""
+    """Returns the first lines, and how many more the whole text has. `lines` may be only its two ends."""
     if min(count, len(lines)) <= _FOLDED_LINES + 1:
         return lines
     return [*lines[:_FOLDED_LINES], f"… {counted(count - _FOLDED_LINES, 'more line')}"]

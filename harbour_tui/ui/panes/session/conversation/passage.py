@@ -22,7 +22,7 @@ LAST = 1 << 30  # a number past any paragraph or row
 
 
 class Spot(NamedTuple):
-    """A row's place, which holds while the transcript grows."""
+    """Locates a row on screen, in a way that still holds when the transcript grows."""
 
     page: int
     entry: int
@@ -31,7 +31,7 @@ class Spot(NamedTuple):
 
 
 class Found(NamedTuple):
-    """A match that has been gone to."""
+    """Holds the match that was last gone to."""
 
     match: Match
     sought: re.Pattern[str]
@@ -43,7 +43,7 @@ Locate = Callable[[Conversation], Cursor | Spot | None]
 
 @dataclass(frozen=True, eq=False)
 class Passage:
-    """Some pages of one thread, as paragraphs."""
+    """Holds some pages of one thread, as paragraphs."""
 
     thread: str
     spots: list[Spot]  # one for each paragraph
@@ -58,7 +58,7 @@ class Passage:
 
 
 class SessionWords:
-    """One session's conversations, with the figures that stand beside them."""
+    """Reads one session's conversations, with the figures that stand beside them."""
 
     def __init__(self, timeline: Timeline, before: "SessionWords | None") -> None:
         """Keeps what was read before, unless the transcripts have changed."""
@@ -68,7 +68,7 @@ class SessionWords:
         self._opened: dict[str, Conversation] = before._opened if before and before.version == self.version else {}
 
     def conversation(self, thread: str) -> Conversation:
-        """Raises NoTranscriptError."""
+        """Returns a thread's conversation, or raises NoTranscriptError."""
         if (found := self._opened.get(thread)) is None:
             found = self._opened[thread] = self.timeline.view.loader.conversation(self._sid, thread)
         return found
@@ -118,13 +118,13 @@ class SessionWords:
 
     @cached_property
     def _folder(self) -> str:
-        """Where the session began, which a heading's paths leave out."""
+        """Returns the folder in which the session began, which a heading's paths leave out."""
         folders = self.timeline.view.dataset.frames.calls.lazy().filter(sid=self._sid).select("cwd").drop_nulls()
         return "".join(f"{folder}/" for folder in folders.head(1).collect()["cwd"] if folder.strip("/"))
 
     @cached_property
     def _threads(self) -> dict[str, list[str]]:
-        """The threads that each launch started."""
+        """Returns the threads that each launch started."""
         launched: dict[str, list[str]] = {}
         for thread in self._turns.filter(pl.col("side_call").is_null())["thread"].unique(maintain_order=True):
             launched.setdefault(thread.partition("/")[0], []).append(thread)
@@ -157,7 +157,7 @@ def _add_page(pages: dict[int, list[Entry]], conversation: Conversation, onwards
 
 
 def place_of(row: Row) -> Locate:
-    """Returns the way to a row of the list."""
+    """Returns a function that finds a row of the list in a conversation."""
     key, at = row["key"].removeprefix(REWRITE), round(row["at"].timestamp() * 1e6) if row["at"] else 0
     if row["kind"] == "call":
         return lambda conversation: conversation.find_call(key, at)

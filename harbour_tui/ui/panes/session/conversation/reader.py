@@ -118,7 +118,7 @@ class Reader(Canvas, can_focus=True):
         super().clear()
 
     def go_to_row(self, row: Row | None) -> None:
-        """Does nothing unless a session has been offered."""
+        """Goes to what a row of the list stands for, once a session has been offered."""
         self._go(_Jump(row["thread"], place_of(row), is_to_row=True) if row else _Jump(MAIN_THREAD, start_of))
 
     def go_to_end(self) -> None:

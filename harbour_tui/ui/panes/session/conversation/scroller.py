@@ -14,7 +14,7 @@ class Scroller:
     """Holds the cursor and the first row in sight, at the size that it was last drawn at."""
 
     def __init__(self, passage: Passage, cursor: Spot, before: "Scroller | None") -> None:
-        """Takes a passage that is not empty, and goes on from where another stood."""
+        """Opens a passage that is not empty, at the size and scroll of the scroller before it."""
         self.passage, self.cursor = passage, cursor
         self.top: Spot | None = before.top if before and before.passage.thread == passage.thread else None
         self.sought: re.Pattern[str] | None = before.sought if before else None
@@ -35,12 +35,12 @@ class Scroller:
         return self.passage.has_end and next(self._beyond(self.cursor, 1), None) is None
 
     def is_near_edge(self, reach: int) -> bool:
-        """Whether more must be read soon."""
+        """Returns whether more must be read soon."""
         passage, at = self.passage, self.passage.index_of(self.cursor)
         return (not passage.has_start and at < reach) or (not passage.has_end and len(passage.spots) - at < reach)
 
     def paragraphs_here(self) -> Iterator[Paragraph]:
-        """Yields those of the cursor's entry."""
+        """Yields the paragraphs of the cursor's entry."""
         return (self.passage.paragraphs[index] for index in self._entry_range())
 
     def lines(self, width: int, height: int, cursor_ink: str) -> list[Line]:
@@ -54,7 +54,7 @@ class Scroller:
         return list(lines.values())
 
     def move(self, rows: int, scrolls: bool = False) -> None:
-        """The cursor does not rest on an empty row."""
+        """Moves the cursor by some rows, and on past any empty ones."""
         top, self.cursor = self._top(), self._stepped(self.cursor, rows)
         onwards = chain([self.cursor], self._beyond(self.cursor, 1 if rows > 0 else -1))
         self.cursor = next((spot for spot in onwards if text_of(self._line(spot)).strip()), self.cursor)
@@ -86,7 +86,7 @@ class Scroller:
         return range(first, self.passage.index_of(Spot(page, entry + 1, -1)) + 1)
 
     def _top(self) -> Spot:
-        """After a jump, what led to the cursor's row is in sight too."""
+        """Returns the first row in sight. After a jump, what led to the cursor's row is in sight too."""
         cursor, height = self._nearest(self.cursor), self._height
         top = self.top and self._nearest(self.top)
         if not top or not self._stepped(cursor, 1 - height) <= top <= cursor:
