@@ -16,22 +16,24 @@ _MOST_COMPARED = 1_000  # lines, since the time to compare them grows with the s
 
 
 def kind_and_text(agent: Agent, use: ToolUse) -> tuple[EntryKind, str]:
-    given = use.input
+    arguments = use.input
     if use.kind == "shell":
         return "command", use.command
     if use.kind == "edit":
-        return "edit", "\n".join(_diff(agent, use)) or spelt_out(given)
+        return "edit", "\n".join(_diff(agent, use)) or arguments_text(arguments)
     if use.kind == "question":
-        return "question", "\n".join(question.text for question in questions_in(use)) or spelt_out(given)
+        return "question", "\n".join(question.text for question in questions_in(use)) or arguments_text(arguments)
     if use.kind == "approval":
-        return "plan", text(given.get("plan")) or spelt_out(given)
+        return "plan", text(arguments.get("plan")) or arguments_text(arguments)
     if use.kind in ("subagent", "message"):
-        return "subagent", text(given.get("prompt") or given.get("message") or given.get("task")) or spelt_out(given)
-    if use.kind == "plan" and (items := objects(given.get("todos") or given.get("plan"))):
+        return "subagent", text(
+            arguments.get("prompt") or arguments.get("message") or arguments.get("task")
+        ) or arguments_text(arguments)
+    if use.kind == "plan" and (items := objects(arguments.get("todos") or arguments.get("plan"))):
         named = ((item, item.get("content") or item.get("step") or item.get("description")) for item in items)
         return "call", "\n".join(f"{text(item.get('status')).replace('_', ' ')}: {text(name)}" for item, name in named)
     shown = (use.about, *use.paths)
-    return "call", spelt_out({name: value for name, value in given.items() if value not in shown})
+    return "call", arguments_text({name: value for name, value in arguments.items() if value not in shown})
 
 
 def edit_in_full(agent: Agent, use: ToolUse) -> str | None:
@@ -54,10 +56,10 @@ def _option(option: dict[str, Any]) -> str:
     return ": ".join(filter(None, (text(option.get("label")), text(option.get("description")))))
 
 
-def spelt_out(given: dict[str, Any]) -> str:
+def arguments_text(arguments: dict[str, Any]) -> str:
     """Returns each argument as its own text, so that a command or an edit reads as it was written."""
-    texts = {name: value if type(value) is str else _as_json(value) for name, value in given.items()}
-    return "\n".join(f"{name}:{chr(10) if chr(10) in said else ' '}{said}" for name, said in texts.items())
+    texts = {name: value if type(value) is str else _as_json(value) for name, value in arguments.items()}
+    return "\n".join(f"{name}:{chr(10) if chr(10) in content else ' '}{content}" for name, content in texts.items())
 
 
 def _as_json(value: Any) -> str:

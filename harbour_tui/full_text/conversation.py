@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from harbour_tui.agents.records import MAIN_THREAD, REUSED_ID_SEPARATOR
 from harbour_tui.full_text.entries import Entry
-from harbour_tui.full_text.exchanges import Exchange, entry_of
-from harbour_tui.full_text.search import Match, matches
+from harbour_tui.full_text.raw_entries import RawEntry, entry_of
+from harbour_tui.full_text.search import SearchMatch, matches
 from harbour_tui.full_text.transcript_file import RawLine, TranscriptFile
 
 PAGE_BYTES = 1 << 18
@@ -28,7 +28,7 @@ class CallOffsets(NamedTuple):
     result_offset: int | None
 
 
-class Cursor(NamedTuple):
+class EntryPosition(NamedTuple):
     """Locates an entry by its page, and its number in that page."""
 
     page: int
@@ -52,7 +52,7 @@ class Conversation:
 
     def entries(self) -> Iterator[Entry]:
         """Yields every entry, from one reading of the whole transcript."""
-        return (entry_of(self._source.agent, each) for each in self._source.exchanges() if self._is_shown(each))
+        return (entry_of(self._source.agent, each) for each in self._source.raw_entries() if self._is_shown(each))
 
     def page(self, number: int) -> list[Entry]:
         """Returns a page's entries. There can be none, as in the middle of a long line."""
@@ -61,42 +61,45 @@ class Conversation:
             self._pages = dict([*self._pages.items(), (number, found)][-_PAGES_KEPT:])
         return found
 
-    def find_call(self, key: str, at: int) -> Cursor | None:
+    def find_call(self, key: str, at: int) -> EntryPosition | None:
         """Returns the place of a call, or else of what was said at its time. None if nothing was ever said."""
         offset = next((call.offset for call in self._calls if call.key == key), 0)
         return self._find(lambda entry: entry.call == key, at, offset, offset)
 
-    def find_turn(self, key: str, position: int, at: int) -> Cursor | None:
+    def find_turn(self, key: str, position: int, at: int) -> EntryPosition | None:
         """Returns the place of a turn's first entry, or else of what was said at its time, such as a beat's prompt."""
         after = bisect_right(self._calls, position, key=lambda call: call.position)
         start = self._calls[after - 1].offset if after else 0
         end = self._calls[after].offset if after < len(self._calls) else self._source.size
         return self._find(lambda entry: entry.turn == key, at, start, end)
 
-    def find_match(self, match: Match) -> Cursor | None:
+    def find_match(self, match: SearchMatch) -> EntryPosition | None:
         """Returns the place of a match in this thread."""
         if match.call is None:
-            said = match.line.strip()
+            content = match.line.strip()
             return self._find(
-                lambda entry: entry.offset == match.offset and said in entry.text, match.at, match.offset, match.offset
+                lambda entry: entry.offset == match.offset and content in entry.text,
+                match.at,
+                match.offset,
+                match.offset,
             )
         name = match.call.partition(REUSED_ID_SEPARATOR)[0]
         calls = [call for call in self._calls if call.key.partition(REUSED_ID_SEPARATOR)[0] == name]
         exact = (call.key for call in calls if match.offset in (call.offset, call.result_offset))
         return self.find_call(match.call if len(calls) < 2 else next(exact, match.call), match.at)
 
-    def search(self, wanted: str, page: int = 0) -> Iterator[Match]:
+    def search(self, wanted: str, page: int = 0) -> Iterator[SearchMatch]:
         """Yields this thread's matches from a page on, as they are found."""
         return (match for match in matches(self._source, wanted, page * PAGE_BYTES) if match.thread == self.thread)
 
-    def search_all(self, wanted: str, page: int = 0) -> Iterator[Match]:
+    def search_all(self, wanted: str, page: int = 0) -> Iterator[SearchMatch]:
         """Yields the matches in every thread of the session: from a page on, in the other files, and up to the page."""
         others = (matches(source, wanted) for source in self._sources if source is not self._source)
         earlier = matches(self._source, wanted, 0, page * PAGE_BYTES) if page else ()
         return chain(matches(self._source, wanted, page * PAGE_BYTES), *others, earlier)
 
-    def _is_shown(self, exchange: Exchange) -> bool:
-        return exchange.origin.thread == self.thread and (exchange.use is not None or exchange.result is None)
+    def _is_shown(self, raw: RawEntry) -> bool:
+        return raw.origin.thread == self.thread and (raw.use is not None or raw.result is None)
 
     def _read_page(self, number: int) -> list[Entry]:
         source, start, end = self._source, number * PAGE_BYTES, (number + 1) * PAGE_BYTES
@@ -104,14 +107,14 @@ class Conversation:
         if not any(start <= offset < end for offset in lines):
             return []
         lines.update(islice(source.lines(max(lines) + len(lines[max(lines)])), _OVERLAP_LINES))
-        found = self._exchanges_in(lines, start, end)
+        found = self._raw_entries_in(lines, start, end)
         if waiting := [each.use.key for each in found if each.use and not each.result]:
             lines.update(self._result_lines(waiting, max(lines) + 1))
-            found = self._exchanges_in(lines, start, end)
+            found = self._raw_entries_in(lines, start, end)
         return [entry_of(source.agent, each) for each in found]
 
-    def _exchanges_in(self, lines: dict[int, bytes], start: int, end: int) -> list[Exchange]:
-        found = self._source.exchanges(sorted(lines.items()))
+    def _raw_entries_in(self, lines: dict[int, bytes], start: int, end: int) -> list[RawEntry]:
+        found = self._source.raw_entries(sorted(lines.items()))
         return [each for each in found if start <= each.origin.offset < end and self._is_shown(each)]
 
     def _result_lines(self, keys: list[str], start: int) -> Iterator[RawLine]:
@@ -123,7 +126,7 @@ class Conversation:
             later = self._source.lines(start, start + _FURTHEST_RESULT)
             yield from (line for line in later if any(name in line[1] for name in names))
 
-    def _find(self, is_wanted: Callable[[Entry], bool], at: int, start: int, end: int) -> Cursor | None:
+    def _find(self, is_wanted: Callable[[Entry], bool], at: int, start: int, end: int) -> EntryPosition | None:
         """Looks between two offsets, and then wherever the time leads."""
         for first, last in ((start // PAGE_BYTES, end // PAGE_BYTES), (0, self.page_count)):
             last = min(last, self.page_count - 1)
@@ -131,18 +134,18 @@ class Conversation:
             for page in range(number, min(number + 2, self.page_count)):
                 for place, entry in enumerate(self.page(page)):
                     if is_wanted(entry):
-                        return Cursor(page, place)
+                        return EntryPosition(page, place)
         for page in range(number, self.page_count):
             for place, entry in enumerate(self.page(page)):
                 if entry.at >= at:
-                    return Cursor(page, place)
+                    return EntryPosition(page, place)
         return self.last
 
     @cached_property
-    def last(self) -> Cursor | None:
+    def last(self) -> EntryPosition | None:
         """Returns the position of the last entry."""
         pages = (number for number in reversed(range(self.page_count)) if self.page(number))
-        return next((Cursor(number, len(self.page(number)) - 1) for number in pages), None)
+        return next((EntryPosition(number, len(self.page(number)) - 1) for number in pages), None)
 
     def _time_of(self, page: int) -> int:
         """Returns the time of the first thing that is said from a page on."""

@@ -30,7 +30,7 @@ def masked_around(text: str, wanted: re.Pattern[str], hide: Callable[[str], str]
         yield part[_MARGIN // 2 if first else 0 : -_MARGIN // 2 if found.end() + _MARGIN < len(text) else None]
 
 
-def whole(text: str, hide: Callable[[str], str] = mask) -> str:
+def masked_in_full(text: str, hide: Callable[[str], str] = mask) -> str:
     """Returns a text, less its middle if it is far too long to read."""
     return _ends(text, MOST_CHARACTERS // 2, MOST_CHARACTERS, hide)
 

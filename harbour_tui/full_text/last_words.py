@@ -6,8 +6,8 @@ from datetime import datetime
 from harbour_tui.agents.records import MAIN_THREAD
 from harbour_tui.agents.registry import AGENTS
 from harbour_tui.full_text.entries import LastWords
-from harbour_tui.full_text.excerpts import whole
-from harbour_tui.full_text.exchanges import Exchange, entry_of
+from harbour_tui.full_text.excerpts import masked_in_full
+from harbour_tui.full_text.raw_entries import RawEntry, entry_of
 from harbour_tui.full_text.transcript_file import TranscriptFile
 
 _TAIL_BYTES = (1 << 17, 1 << 20, 1 << 23, 1 << 26)  # each is tried if long lines leave the agent no word in the last
@@ -22,22 +22,22 @@ def last_words(agent_name: str, path: str, until: datetime | None = None) -> Las
     """Returns what was last said in a local session, or None if its transcript is gone."""
     if (agent := AGENTS.get(agent_name)) is None or not (source := TranscriptFile(agent, path)).exists():
         return None
-    tail, start = (_said_by(source, until), 0) if until else _tail(source)
+    tail, start = (_entries_until(source, until), 0) if until else _tail(source)
     asked = max((number for number, each in enumerate(tail) if each.kind == "prompt"), default=None)
-    prompt = whole(_earlier_prompt(source, start) if asked is None else tail[asked].text)
+    prompt = masked_in_full(_earlier_prompt(source, start) if asked is None else tail[asked].text)
     since = tail[asked or 0 :]
-    reply = whole(next((each.text for each in reversed(since) if each.kind == "reply"), ""))
-    last = next((each for each in reversed(since) if _is_the_agents(each)), None)
+    reply = masked_in_full(next((each.text for each in reversed(since) if each.kind == "reply"), ""))
+    last = next((each for each in reversed(since) if _is_from_agent(each)), None)
     if last and last.kind == "error":
-        return LastWords(prompt, reply, "error", whole(last.text))
+        return LastWords(prompt, reply, "error", masked_in_full(last.text))
     if last and (waiting := [each for each in since if each.use and not each.result and each.turn == last.turn]):
         entries = [entry_of(agent, each) for each in waiting]
         for entry in entries:
             if entry.kind == "question" or entry.kind == "plan":
                 return LastWords(prompt, reply, entry.kind, entry.text, entry.questions)
         first = entries[0]
-        said = first.text if first.kind == "command" else f"{first.tool} {first.subject}".strip()
-        return LastWords(prompt, reply, "call", said)
+        found = first.text if first.kind == "command" else f"{first.tool} {first.subject}".strip()
+        return LastWords(prompt, reply, "call", found)
     return LastWords(prompt, reply, "reply" if reply else None, reply)
 
 
@@ -47,46 +47,46 @@ def closing_line(agent_name: str, path: str, until: datetime | None = None) -> s
         return ""
     tail, _ = _tail(source)
     if until and tail and tail[-1].origin.at > until.timestamp() * 1e6:
-        tail = _said_by(source, until)
-    last = next((each for each in reversed(tail) if each.kind == "prompt" or _is_the_agents(each)), None)
-    return _last_line(whole(last.text)) if last and last.kind == "reply" else ""
+        tail = _entries_until(source, until)
+    last = next((each for each in reversed(tail) if each.kind == "prompt" or _is_from_agent(each)), None)
+    return _last_line(masked_in_full(last.text)) if last and last.kind == "reply" else ""
 
 
 def _last_line(reply: str) -> str:
     """Returns a reply's last line of prose, passing over code, tables and the options that follow a question."""
     lines = (line.strip() for prose in reply.split("```")[::2] for line in prose.split("\n"))
-    said = [_EMPHASIS.sub("", line) for line in lines if any(map(str.isalnum, line)) and not line.startswith("|")]
-    lead = next((line for line in reversed(said) if not _LIST_MARK.match(line)), "")
-    last = lead if lead.endswith("?") or not said else said[-1]
+    found = [_EMPHASIS.sub("", line) for line in lines if any(map(str.isalnum, line)) and not line.startswith("|")]
+    lead = next((line for line in reversed(found) if not _LIST_MARK.match(line)), "")
+    last = lead if lead.endswith("?") or not found else found[-1]
     return last[mark.end() :] if (mark := _LIST_MARK.match(last)) else last
 
 
-def _is_the_agents(exchange: Exchange) -> bool:
-    return exchange.kind in ("reply", "error") or exchange.use is not None
+def _is_from_agent(raw: RawEntry) -> bool:
+    return raw.kind in ("reply", "error") or raw.use is not None
 
 
-def _main_thread(exchanges: list[Exchange], start: int = 0) -> list[Exchange]:
-    return [each for each in exchanges if each.origin.thread == MAIN_THREAD and each.origin.offset >= start]
+def _main_thread(raw_entries: list[RawEntry], start: int = 0) -> list[RawEntry]:
+    return [each for each in raw_entries if each.origin.thread == MAIN_THREAD and each.origin.offset >= start]
 
 
-def _said_by(source: TranscriptFile, until: datetime) -> list[Exchange]:
-    """Returns the main thread's exchanges as they stood then, for a frozen clock."""
+def _entries_until(source: TranscriptFile, until: datetime) -> list[RawEntry]:
+    """Returns the main thread's entries as they stood then, for a frozen clock."""
     last = until.timestamp() * 1e6
-    said = [each for each in _main_thread(source.exchanges()) if each.origin.at <= last]
-    for each in said:
+    found = [each for each in _main_thread(source.raw_entries()) if each.origin.at <= last]
+    for each in found:
         if each.result and each.result.origin.at > last:
             each.result = None
-    return said
+    return found
 
 
-def _tail(source: TranscriptFile) -> tuple[list[Exchange], int]:
-    """Returns the main thread's last exchanges, and the offset from which they were read."""
+def _tail(source: TranscriptFile) -> tuple[list[RawEntry], int]:
+    """Returns the main thread's last entries, and the offset from which they were read."""
     for size in _TAIL_BYTES:
         if source.size <= size:
-            return _main_thread(source.exchanges()), 0
+            return _main_thread(source.raw_entries()), 0
         start = source.size - size
-        tail = _main_thread(source.exchanges(source.lines(start)), start)
-        if any(each.kind == "prompt" or _is_the_agents(each) for each in tail):
+        tail = _main_thread(source.raw_entries(source.lines(start)), start)
+        if any(each.kind == "prompt" or _is_from_agent(each) for each in tail):
             break
     return tail, start
 
@@ -109,5 +109,5 @@ def _earlier_prompt(source: TranscriptFile, end: int) -> str:
 
 
 def _prompt_in(source: TranscriptFile, offset: int) -> str:
-    found = _main_thread(source.exchanges(source.lines(offset, offset + 1)), offset)
+    found = _main_thread(source.raw_entries(source.lines(offset, offset + 1)), offset)
     return next((each.text for each in found if each.kind == "prompt" and each.origin.offset == offset), "")

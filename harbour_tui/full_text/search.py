@@ -10,7 +10,7 @@ from msgspec import Struct
 from harbour_tui.agents.agent import Agent
 from harbour_tui.full_text.calls import kind_and_text, questions_in
 from harbour_tui.full_text.excerpts import masked_around
-from harbour_tui.full_text.exchanges import Exchange, subject_of
+from harbour_tui.full_text.raw_entries import RawEntry, subject_of
 from harbour_tui.full_text.transcript_file import RawLine, TranscriptFile
 from harbour_tui.text.masking import mask, masked_command
 
@@ -20,7 +20,7 @@ _BATCH_BYTES = 1 << 18
 _AROUND = 80  # characters, on each side of a match
 
 
-class Match(Struct, frozen=True):
+class SearchMatch(Struct, frozen=True):
     """Locates the first place in one entry that has the text."""
 
     thread: str
@@ -30,44 +30,44 @@ class Match(Struct, frozen=True):
     line: str  # masked; it can be in a part of an output that the entry leaves out
 
 
-def matches(source: TranscriptFile, wanted: str, start: int = 0, end: int | None = None) -> Iterator[Match]:
+def matches(source: TranscriptFile, wanted: str, start: int = 0, end: int | None = None) -> Iterator[SearchMatch]:
     """Yields the matches between two offsets. A secret is never found, since a match must be in the masked text."""
     if not wanted.strip():
         return
     lowered, pattern = wanted.lower(), re.compile(re.escape(wanted), re.IGNORECASE)
     seen = set()
-    for exchange in _candidates(source, wanted, start, end):
-        for text, hide in _texts(source.agent, exchange):
+    for raw in _candidates(source, wanted, start, end):
+        for text, hide in _texts(source.agent, raw):
             parts = masked_around(text, pattern, hide) if lowered in text.lower() else ()
             if found := next(filter(None, map(pattern.search, parts)), None):
                 shown = found.string
                 before = shown[max(0, found.start() - _AROUND) : found.start()].rpartition("\n")[2]
                 after = shown[found.end() : found.end() + _AROUND].partition("\n")[0]
-                origin, call = exchange.origin, exchange.use or exchange.result
-                if (name := call.key if call else (exchange.kind, origin.key)) not in seen:
+                origin, call = raw.origin, raw.use or raw.result
+                if (name := call.key if call else (raw.kind, origin.key)) not in seen:
                     seen.add(name)
                     line = before + found[0] + after
-                    yield Match(origin.thread, origin.at, origin.offset, call.key if call else None, line)
+                    yield SearchMatch(origin.thread, origin.at, origin.offset, call.key if call else None, line)
                 break
 
 
-def _texts(agent: Agent, exchange: Exchange) -> Iterator[tuple[str, Callable[[str], str]]]:
-    yield exchange.text, mask
-    if use := exchange.use:
-        kind, said = kind_and_text(agent, use)
-        yield said, masked_command if kind == "command" else mask
+def _texts(agent: Agent, raw: RawEntry) -> Iterator[tuple[str, Callable[[str], str]]]:
+    yield raw.text, mask
+    if use := raw.use:
+        kind, content = kind_and_text(agent, use)
+        yield content, masked_command if kind == "command" else mask
         yield subject_of(use), mask
         yield from ((option, mask) for question in questions_in(use) for option in question.options)
-    if exchange.result:
-        yield exchange.result.text, mask
+    if raw.result:
+        yield raw.result.text, mask
 
 
-def _candidates(source: TranscriptFile, wanted: str, start: int, end: int | None) -> Iterator[Exchange]:
+def _candidates(source: TranscriptFile, wanted: str, start: int, end: int | None) -> Iterator[RawEntry]:
     if not source.has_lines:
-        yield from source.exchanges()
+        yield from source.raw_entries()
         return
     for batch in _batches(source, wanted, start, end):
-        for each in source.exchanges(batch):  # which begin with the header's
+        for each in source.raw_entries(batch):  # which begin with the header's
             if max(each.origin.offset, each.result.origin.offset if each.result else 0) >= batch[0][0]:
                 yield each
 

@@ -16,7 +16,7 @@ from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.errors import UserError
 from harbour_tui.full_text.calls import edit_in_full
 from harbour_tui.full_text.conversation import CallOffsets, Conversation, likeliest_first
-from harbour_tui.full_text.exchanges import Exchange
+from harbour_tui.full_text.raw_entries import RawEntry
 from harbour_tui.full_text.transcript_file import TranscriptFile
 
 
@@ -77,21 +77,21 @@ def read_call(sources: list[TranscriptFile], thread: str, key: str, offset: int,
     sources = likeliest_first(sources, thread)
     offsets = sorted({offset, offset if result_offset is None else result_offset})
     hinted = (
-        (source.agent, source.exchanges(chain.from_iterable(source.lines(at, at + 1) for at in offsets)))
+        (source.agent, source.raw_entries(chain.from_iterable(source.lines(at, at + 1) for at in offsets)))
         for source in sources
         if source.has_lines
     )
-    for agent, exchanges in hinted:
+    for agent, raw_entries in hinted:
         # Two lines cannot tell that their id was used before.
-        found = _call_in(agent, exchanges, key) or _call_in(agent, exchanges, key.partition(REUSED_ID_SEPARATOR)[0])
+        found = _call_in(agent, raw_entries, key) or _call_in(agent, raw_entries, key.partition(REUSED_ID_SEPARATOR)[0])
         if found and (found.result is not None or result_offset is None):
             return found
-    read = (_call_in(source.agent, source.exchanges(), key) for source in sources)
+    read = (_call_in(source.agent, source.raw_entries(), key) for source in sources)
     return next(filter(None, read), CallText(None, None))
 
 
-def _call_in(agent: Agent, exchanges: list[Exchange], key: str) -> CallText | None:
-    for each in exchanges:
+def _call_in(agent: Agent, raw_entries: list[RawEntry], key: str) -> CallText | None:
+    for each in raw_entries:
         if each.use and each.use.key == key:
             return CallText(each.use.input, each.result.text if each.result else None, edit_in_full(agent, each.use))
     return None

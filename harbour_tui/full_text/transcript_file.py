@@ -9,7 +9,7 @@ from typing import Any
 
 from harbour_tui.agents.agent import Agent
 from harbour_tui.agents.records import MAIN_THREAD
-from harbour_tui.full_text.exchanges import Exchange, exchanges_in
+from harbour_tui.full_text.raw_entries import RawEntry, raw_entries_in
 from harbour_tui.text.files import open_utf8
 from harbour_tui.text.json_lines import MAX_LINE_BYTES, parse_line
 
@@ -48,12 +48,12 @@ class TranscriptFile:
         """Returns the thread whose own transcript this is."""
         return first.origin.thread if (first := self.first_from(0)) else MAIN_THREAD
 
-    def first_from(self, start: int) -> Exchange | None:
+    def first_from(self, start: int) -> RawEntry | None:
         """Returns the first thing that is said from an offset on."""
         count = _OPENING_LINES
         while True:
             lines = list(islice(self.lines(start), count)) if self.has_lines else None
-            first = next((each for each in self.exchanges(lines) if each.origin.offset >= start), None)
+            first = next((each for each in self.raw_entries(lines) if each.origin.offset >= start), None)
             if first or lines is None or len(lines) < count:
                 return first
             count *= 4
@@ -61,7 +61,7 @@ class TranscriptFile:
     def exists(self) -> bool:
         return self.agent.holds(self.path)
 
-    def exchanges(self, lines: Iterable[RawLine] | None = None) -> list[Exchange]:
+    def raw_entries(self, lines: Iterable[RawLine] | None = None) -> list[RawEntry]:
         """Returns what these lines hold, after what the header does; with no lines, what the whole transcript holds."""
         transcript = self.agent.open(self.path)
         transcript.with_messages = True
@@ -69,7 +69,7 @@ class TranscriptFile:
             last = self._header[-1][0] if self._header else -1
             transcript.read_only(chain(self._header, _parsed(line for line in lines if line[0] > last)))
         records, until = transcript.records(), self._until
-        return exchanges_in(records if until is None else (each for each in records if each.origin.at <= until))
+        return raw_entries_in(records if until is None else (each for each in records if each.origin.at <= until))
 
     @cached_property
     def _header(self) -> list[tuple[int, dict[str, Any]]]:

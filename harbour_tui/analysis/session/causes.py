@@ -8,7 +8,7 @@ from harbour_tui.analysis.context.carried import INSTANCES, OUTPUT_ITEM, window_
 from harbour_tui.analysis.context.held import fit_factors, priced_main_turns, scaled_to_fit, with_costs
 from harbour_tui.analysis.core.measures import IS_MAIN, IS_SUBAGENT, NOT_RECORDED, stably_rounded, token_rate
 from harbour_tui.analysis.core.recent import recent_sessions
-from harbour_tui.analysis.session.timeline import REWRITE, SessionRows
+from harbour_tui.analysis.session.timeline import REWRITE_PREFIX, SessionRows
 from harbour_tui.fleets.schema import PLAIN
 
 _LEAST_SHARE_PCT = 10
@@ -31,7 +31,7 @@ class Cause:
 
 
 @dataclass(frozen=True)
-class Why:
+class SpendExplanation:
     """Holds a session's spend, its size, and what the spend went on."""
 
     spend: float | None
@@ -46,11 +46,11 @@ class Why:
     ranked: tuple[Cause, ...]  # the largest, whether or not they are large enough to blame
 
     @property
-    def causes(self) -> list[Cause]:
+    def main_causes(self) -> list[Cause]:
         return [cause for cause in self.ranked[:_MOST_CAUSES] if cause.share_pct > _LEAST_SHARE_PCT]
 
 
-def why_expensive(rows: SessionRows) -> Why:
+def explain_spend(rows: SessionRows) -> SpendExplanation:
     dataset, session, query, turns = rows.dataset, rows.session, rows.query, rows.turns
     main = turns.filter(IS_MAIN)
     counted = turns if main.is_empty() else main
@@ -62,7 +62,7 @@ def why_expensive(rows: SessionRows) -> Why:
     spends = theirs.group_by("sid").sum().select(query.measure).collect()
     median = spends.median().item() if spends.height >= _FEWEST_PEERS else None
     ranked = spend_by_cause(rows) if spend else pl.DataFrame()
-    return Why(
+    return SpendExplanation(
         spend,
         turns["cost"].null_count(),
         turns.select(NOT_RECORDED.sum()).item(),
@@ -88,8 +88,10 @@ def spend_by_cause(rows: SessionRows) -> pl.DataFrame:
         turns.lazy()
         .filter(IS_MAIN)
         .join(first_calls, on="turn", how="left", maintain_order="left")
-        .with_columns(put_out=token_rate("output", measure, settings) * pl.col("output"))
-        .with_columns(pl.col("spend", "put_out", "rewrite_spend").fill_null(0), step=pl.coalesce("first_call", "key"))
+        .with_columns(output_spend=token_rate("output", measure, settings) * pl.col("output"))
+        .with_columns(
+            pl.col("spend", "output_spend", "rewrite_spend").fill_null(0), step=pl.coalesce("first_call", "key")
+        )
         .collect()
     )
     priced = priced_main_turns(main.lazy(), measure, settings, "step")
@@ -101,7 +103,7 @@ def spend_by_cause(rows: SessionRows) -> pl.DataFrame:
         .collect()
     )
     paid = scaled_to_fit(paid, fit_factors(paid, priced))
-    carrying = main["spend"].sum() - main["put_out"].sum() - main["rewrite_spend"].sum()  # type: ignore[operator]
+    carrying = main["spend"].sum() - main["output_spend"].sum() - main["rewrite_spend"].sum()  # type: ignore[operator]
     fit = min(1.0, float(carrying) / (float(paid["cost"].sum()) or 1))
     pooled = (
         paid.lazy()
@@ -129,10 +131,10 @@ def _other_causes(
 ) -> list[tuple[str, str, float, str | None, int]]:
     """Returns the block, item, spend, step and instances of each cause that is not carrying."""
     longest = main.select(pl.col("step").sort_by("output", "turn").last()).item()
-    causes = [("output", OUTPUT_ITEM, float(main["put_out"].sum()), longest, 0)]
+    causes = [("output", OUTPUT_ITEM, float(main["output_spend"].sum()), longest, 0)]
     if (rewrites := main.filter(pl.col("rewritten") > 0)).height:
         cause = _largest(rewrites, "rewrite_cause", "rewrite_spend")
-        step = REWRITE + rewrites.sort("rewrite_spend", "turn")["key"][-1]
+        step = REWRITE_PREFIX + rewrites.sort("rewrite_spend", "turn")["key"][-1]
         causes.append(("rewrites", cause, float(rewrites["rewrite_spend"].sum()), step, rewrites.height))
     if (subagents := aside.filter(IS_SUBAGENT)).height:
         thread = _largest(subagents, "thread", "spend")

@@ -11,15 +11,15 @@ import polars as pl
 
 from harbour_tui.agents.calls.streaks import CallAttempt
 from harbour_tui.agents.records import MAIN_THREAD
-from harbour_tui.analysis.session.struggles import Attempt, Struggle, struggles
+from harbour_tui.analysis.session.struggles import CheckRun, Struggle, struggles
 from harbour_tui.text.numbers import counted
 
 IS_STRETCH = pl.col("kind") == "stretch"
 SHIPPED = ("commit", "pull-request")
 _LONG_BEAT = 12  # turns, with its subagents'
-_LOOSE_TURNS = 2  # so few, with no mark of their own, join the stretch beside them
-_TELLING_PROMPT = 20  # characters; a shorter one, such as "yes" or "1", does not say what the work was
-_LABELS = {"todo": "to-do", "commit": "commit", "pull-request": "pull request"}
+_FEW_TURNS = 2  # so few, with no label of their own, join the stretch beside them
+_SHORTEST_CLEAR_PROMPT = 20  # characters; a shorter one, such as "yes" or "1", does not say what the work was
+_KIND_NAMES = {"todo": "to-do", "commit": "commit", "pull-request": "pull request"}
 
 
 class _Step(NamedTuple):
@@ -46,7 +46,7 @@ class _Step(NamedTuple):
     milestone_name: str | None
 
 
-class _Mark(NamedTuple):
+class _Label(NamedTuple):
     """Says which to-do item, commit or struggle some turns belong to."""
 
     kind: str
@@ -54,17 +54,17 @@ class _Mark(NamedTuple):
     source: Struggle | str | None = None  # or the key of the call, which tells apart two commits of one name
 
 
-_UNMARKED = _Mark("other")
+_UNLABELLED = _Label("other")
 
 
 @dataclass
-class _Piece:
-    mark: _Mark
+class _Segment:
+    label: _Label
     turns: list[list[_Step]] = field(default_factory=list)
 
     @property
-    def is_short(self) -> bool:
-        return _count_turns([step for turn in self.turns for step in turn]) <= _LOOSE_TURNS
+    def has_few_turns(self) -> bool:
+        return _count_turns([step for turn in self.turns for step in turn]) <= _FEW_TURNS
 
 
 @dataclass(frozen=True)
@@ -75,25 +75,25 @@ class Stretch:
     beat: int
     kind: str  # todo, commit, pull-request, struggle, other, or beat for a whole one that is not cut
     words: str  # the transcript's own, if they are known
-    did: str  # what it mostly did, where it has no words
+    activity: str  # what it mostly did, where it has no words
     struggle: Struggle | None
     is_continued: bool  # something else came between it and its start
     rows: range  # of `steps`
     turns: int  # with its subagents'
     spend: float | None
-    beat_did: str = ""  # what its whole beat did, where the prompt is too short to tell
+    beat_activity: str = ""  # what its whole beat did, where the prompt is too short to tell
 
     @property
     def name(self) -> str:
         if self.struggle:
             name = f"{self.words} {self.struggle.outcome}"
         elif self.kind == "other":
-            name = self.did
+            name = self.activity
         else:
-            label = _LABELS.get(self.kind, f"beat {self.beat}")
-            name = f"{label} “{self.words}”" if self.words else f"{label}: {self.did}"
-            if self.kind == "beat" and self.words and self.beat_did:
-                name += f": {self.beat_did}"
+            label = _KIND_NAMES.get(self.kind, f"beat {self.beat}")
+            name = f"{label} “{self.words}”" if self.words else f"{label}: {self.activity}"
+            if self.kind == "beat" and self.words and self.beat_activity:
+                name += f": {self.beat_activity}"
         return f"{name} (continued)" if self.is_continued else name
 
 
@@ -109,16 +109,16 @@ def stretches_of(steps: pl.DataFrame) -> list[Stretch]:
         if number is None or not under:
             continue
         turns = [list(turn) for _, turn in groupby(under, attrgetter("column"))]
-        marks = _marks(turns)
-        is_cut = _count_turns(under) >= _LONG_BEAT or any(mark.kind == "struggle" for mark in marks)
-        pieces = _pieces(turns, marks) if is_cut else []
-        if len(pieces) < 2 and all(piece.mark == _UNMARKED for piece in pieces):
-            pieces = [_Piece(_Mark("beat", beat.summary or ""), turns)]
-        seen: set[_Mark] = set()
-        did = _work_of(under) if number and len(beat.summary or "") < _TELLING_PROMPT else ""
-        for piece in pieces:
-            found += _stretch(number, piece, piece.mark in seen, did)
-            seen |= {piece.mark} - {_UNMARKED}
+        labels = _labels(turns)
+        is_cut = _count_turns(under) >= _LONG_BEAT or any(label.kind == "struggle" for label in labels)
+        segments = _segments(turns, labels) if is_cut else []
+        if len(segments) < 2 and all(segment.label == _UNLABELLED for segment in segments):
+            segments = [_Segment(_Label("beat", beat.summary or ""), turns)]
+        seen: set[_Label] = set()
+        activity = _beat_activity(under) if number and len(beat.summary or "") < _SHORTEST_CLEAR_PROMPT else ""
+        for segment in segments:
+            found += _stretch(number, segment, segment.label in seen, activity)
+            seen |= {segment.label} - {_UNLABELLED}
     return found
 
 
@@ -150,58 +150,60 @@ def _own_calls(turn: list[_Step]) -> Iterator[_Step]:
     return (step for step in turn if step.kind == "call" and step.thread == MAIN_THREAD)
 
 
-def _marks(turns: list[list[_Step]]) -> list[_Mark]:
+def _labels(turns: list[list[_Step]]) -> list[_Label]:
     """Returns each turn's label. A commit wins over a struggle, the shorter struggle first, and that over a to-do."""
-    marks, todo, edits = [], _UNMARKED, 0
-    attempts: list[Attempt] = []
-    shipped: dict[int, _Mark] = {}
+    labels, todo, edits = [], _UNLABELLED, 0
+    attempts: list[CheckRun] = []
+    shipped: dict[int, _Label] = {}
     for number, turn in enumerate(turns):
-        mark = todo
+        label = todo
         for call in _own_calls(turn):
             edits += call.call_class == "edit" and call.status == "ok"
             if call.check and call.status in ("ok", "failed"):
                 run = CallAttempt(
                     edits, call.status == "failed" or call.error is not None, call.size or 0, call.same_output
                 )
-                attempts.append(Attempt(number, call.check, call.error, run))
+                attempts.append(CheckRun(number, call.check, call.error, run))
             if call.milestone == "todo":
-                mark = todo = _Mark("todo", call.milestone_name or "", call.milestone_name or call.key)
+                label = todo = _Label("todo", call.milestone_name or "", call.milestone_name or call.key)
             elif call.milestone == "todo-done":
-                todo = _UNMARKED
-        for call in turn if mark == _UNMARKED else _own_calls(turn):  # a subagent's commit is part of its to-do
+                todo = _UNLABELLED
+        for call in turn if label == _UNLABELLED else _own_calls(turn):  # a subagent's commit is part of its to-do
             if call.milestone in SHIPPED and call.status != "pending":
-                shipped[number] = _Mark(call.milestone, call.milestone_name or "", call.key)
-        marks.append(mark)
+                shipped[number] = _Label(call.milestone, call.milestone_name or "", call.key)
+        labels.append(label)
     for struggle in sorted(struggles(attempts), key=lambda each: each.first_turn - each.last_turn):
         for number in range(struggle.first_turn, struggle.last_turn + 1):
-            marks[number] = _Mark("struggle", struggle.check, struggle)
-    return [shipped.get(number, mark) for number, mark in enumerate(marks)]
+            labels[number] = _Label("struggle", struggle.check, struggle)
+    return [shipped.get(number, label) for number, label in enumerate(labels)]
 
 
-def _pieces(turns: list[list[_Step]], marks: list[_Mark]) -> list[_Piece]:
-    runs: list[_Piece] = []
-    for turn, mark in zip(turns, marks, strict=True):
+def _segments(turns: list[list[_Step]], labels: list[_Label]) -> list[_Segment]:
+    runs: list[_Segment] = []
+    for turn, label in zip(turns, labels, strict=True):
         if not runs or _follows_compaction(turn):
-            runs.append(_Piece(mark))
-        elif mark.kind in SHIPPED and runs[-1].mark == _UNMARKED:  # a commit names the work that led to it
-            runs[-1].mark = mark
-        elif mark != runs[-1].mark:
-            runs.append(_Piece(mark))
+            runs.append(_Segment(label))
+        elif label.kind in SHIPPED and runs[-1].label == _UNLABELLED:  # a commit names the work that led to it
+            runs[-1].label = label
+        elif label != runs[-1].label:
+            runs.append(_Segment(label))
         runs[-1].turns.append(turn)
     for first, second in pairwise(runs[:2]):
-        is_lead_in = first.mark == _UNMARKED and first.is_short and second.mark.kind == "todo"
+        is_lead_in = first.label == _UNLABELLED and first.has_few_turns and second.label.kind == "todo"
         if is_lead_in and not _follows_compaction(second.turns[0]):
-            runs[:2] = [_Piece(second.mark, first.turns + second.turns)]
-    pieces: list[_Piece] = []
+            runs[:2] = [_Segment(second.label, first.turns + second.turns)]
+    segments: list[_Segment] = []
     for run in runs:
-        is_new = run.mark.kind == "struggle" or (run.mark != _UNMARKED and all(run.mark != p.mark for p in pieces))
-        is_loose = not is_new and run.is_short and not _follows_compaction(run.turns[0])
+        is_new = run.label.kind == "struggle" or (
+            run.label != _UNLABELLED and all(run.label != p.label for p in segments)
+        )
+        joins_the_last = not is_new and run.has_few_turns and not _follows_compaction(run.turns[0])
         # A struggle takes in no others, so that its figures are its own.
-        if pieces and is_loose and pieces[-1].mark.kind != "struggle":
-            pieces[-1].turns += run.turns
+        if segments and joins_the_last and segments[-1].label.kind != "struggle":
+            segments[-1].turns += run.turns
         else:
-            pieces.append(run)
-    return pieces
+            segments.append(run)
+    return segments
 
 
 def _follows_compaction(turn: list[_Step]) -> bool:
@@ -212,37 +214,37 @@ def _count_turns(steps: list[_Step]) -> int:
     return len({(step.thread, step.turn) for step in steps if step.kind in ("call", "reply")})
 
 
-def _stretch(beat: int, piece: _Piece, is_continued: bool, beat_did: str) -> Iterator[Stretch]:
+def _stretch(beat: int, segment: _Segment, is_continued: bool, beat_activity: str) -> Iterator[Stretch]:
     """Yields the turns as a stretch. A compaction's row stays outside it, so that it shows while that is folded."""
-    steps = [step for turn in piece.turns for step in turn]
+    steps = [step for turn in segment.turns for step in turn]
     if first := next((step for step in steps if step.kind != "compaction"), None):
-        kind, words, source = piece.mark
+        kind, words, source = segment.label
         priced = [step.spend for step in steps if step.spend is not None]
         yield Stretch(
             f"stretch:{first.key}",
             beat,
             kind,
             words,
-            "" if words else _mostly(steps),
+            "" if words else _main_activity(steps),
             source if isinstance(source, Struggle) else None,
             is_continued,
             range(first.index_in_list, steps[-1].index_in_list + 1),
             _count_turns(steps),
             sum(priced) if priced else None,
-            beat_did,
+            beat_activity,
         )
 
 
-def _work_of(steps: list[_Step]) -> str:
+def _beat_activity(steps: list[_Step]) -> str:
     """Names a beat by its commit, or else by what it mostly did. Stray commands alone would say nothing."""
     made = [step for step in steps if step.milestone == "commit" and step.status != "pending"]
     if name := next((step.milestone_name for step in made if step.milestone_name), None):
         return f"commit “{name}”" + (f" and {len(made) - 1:,} more" if made[1:] else "")
-    tells = (call.check or call.tool_kind in ("edit", "read", "subagent") for call in _own_calls(steps))
-    return _mostly(steps) if any(tells) else ""
+    is_informative = (call.check or call.tool_kind in ("edit", "read", "subagent") for call in _own_calls(steps))
+    return _main_activity(steps) if any(is_informative) else ""
 
 
-def _mostly(steps: list[_Step]) -> str:
+def _main_activity(steps: list[_Step]) -> str:
     """Returns what some turns mostly did, such as "edited state.go and 2 more files"."""
     calls = list(_own_calls(steps))
     delegated = _count_turns([step for step in steps if step.thread != MAIN_THREAD])

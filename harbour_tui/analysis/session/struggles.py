@@ -10,7 +10,7 @@ _FEWEST_RUNS = 3
 _DROPPED_AFTER = 20  # turns in which it is not run
 
 
-class Attempt(NamedTuple):
+class CheckRun(NamedTuple):
     """Records one run of a check."""
 
     turn: int
@@ -41,9 +41,9 @@ def failure_words(count: int, is_silent: bool) -> str:
     return f"{'gave the same output' if is_silent else 'failed'} {'once' if count == 1 else f'{count} times'}"
 
 
-def struggles(attempts: Iterable[Attempt]) -> Iterator[Struggle]:
+def struggles(attempts: Iterable[CheckRun]) -> Iterator[Struggle]:
     """Yields the struggles in one beat's runs. `fmt && lint` is a run of `lint`, and if it passes, it clears both."""
-    unsettled: dict[str, list[Attempt]] = {}
+    unsettled: dict[str, list[CheckRun]] = {}
     for attempt in attempts:
         parts = attempt.check.split(" && ")
         has_passed = not attempt.run.failed and attempt.run.same_output is None
@@ -58,7 +58,7 @@ def struggles(attempts: Iterable[Attempt]) -> Iterator[Struggle]:
         yield from _struggle(runs, None)
 
 
-def _struggle(attempts: list[Attempt], passing: Attempt | None) -> Iterator[Struggle]:
+def _struggle(attempts: list[CheckRun], passing: CheckRun | None) -> Iterator[Struggle]:
     failed = [attempt for attempt in attempts if attempt.run.failed]
     last, passed = passing or attempts[-1], passing is not None
     if len(failed) + (not last.run.failed) >= _FEWEST_RUNS and failed[0].turn < last.turn:

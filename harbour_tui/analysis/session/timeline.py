@@ -12,7 +12,7 @@ from harbour_tui.analysis.core.selection import one_session
 from harbour_tui.analysis.session.stretches import stretches_of, with_stretch_rows
 from harbour_tui.settings.query import Query
 
-REWRITE = "rewrite:"  # before a turn's key, for the row of its cache rewrite
+REWRITE_PREFIX = "rewrite:"  # before a turn's key, for the row of its cache rewrite
 WHOLE_SPEND = pl.sum_horizontal("spend", "delegated")  # of one of `chart_turns`
 
 
@@ -65,14 +65,19 @@ def timeline(dataset: Dataset, query: Query) -> pl.DataFrame:
     )
 
 
-def steps(cut: SessionRows) -> pl.DataFrame:
+def steps(session_rows: SessionRows) -> pl.DataFrame:
     """Returns a row for each call, turn without a call (a `reply`), beat, compaction and cache `rewrite`, by `kind`.
 
     A turn's spend stands on its first row only, so the column adds up. `column` is the turn of the chart that the row
     belongs under: its own, or for a subagent's row the one that launched it. `under` is the beat that it is listed
     under; a bootstrap is listed as beat 0.
     """
-    dataset, session, turns, calls = cut.dataset, cut.session, cut.turns.lazy(), cut.calls.lazy()
+    dataset, session, turns, calls = (
+        session_rows.dataset,
+        session_rows.session,
+        session_rows.turns.lazy(),
+        session_rows.calls.lazy(),
+    )
     of_turn = turns.select("thread", "turn", "phase", "spend", "window")
     tokens = pl.when(pl.col("status") != "pending").then(dataset.result_tokens)
     repeated = dataset.reads_of(session).filter("repeat")["call"]
@@ -107,12 +112,16 @@ def steps(cut: SessionRows) -> pl.DataFrame:
     )
     rewrites = turns.filter(pl.col("rewritten") > 0).select(
         *("position", "at", "thread", "turn", "rewritten", "rewrite_spend", "rewrite_cause", "idle"),
-        key=REWRITE + pl.col("key"),
+        key=REWRITE_PREFIX + pl.col("key"),
         kind=pl.lit("rewrite"),
     )
     rows = pl.concat([made, replies, beats, bootstrap, resets, rewrites], how="diagonal")
-    time, under = pl.col("at").dt.convert_time_zone(cut.query.zone.key), pl.when(kind="beat").then("beat")
-    return _nested(rows, cut.calls, cut.turns).with_columns(time=time, under=under.forward_fill()).collect()
+    time, under = pl.col("at").dt.convert_time_zone(session_rows.query.zone.key), pl.when(kind="beat").then("beat")
+    return (
+        _nested(rows, session_rows.calls, session_rows.turns)
+        .with_columns(time=time, under=under.forward_fill())
+        .collect()
+    )
 
 
 def _nested(rows: pl.LazyFrame, calls: pl.DataFrame, turns: pl.DataFrame) -> pl.LazyFrame:

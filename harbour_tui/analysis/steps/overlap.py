@@ -21,7 +21,7 @@ _SIZE = pl.col("size")
 
 
 def steps(dataset: Dataset, query: Query, listener: Listener = NO_LISTENER) -> pl.DataFrame:
-    overlap = Overlap(Selection.of(dataset, query))
+    overlap = StepOverlap(Selection.of(dataset, query))
     if roles := _other_roles(overlap.selection):
         listed = ", ".join(f"{role} ({counted(sessions, 'session')})" for role, sessions in roles)
         listener.warn(f"Left out, since their fleet does not list them in role.steps: {listed}.")
@@ -66,7 +66,7 @@ def _step_sessions(dataset: Dataset) -> pl.DataFrame:
 
 
 @dataclass(frozen=True, eq=False)
-class Overlap:
+class StepOverlap:
     """Compares the selection's reads of repo files with those of all the steps' sessions that are loaded."""
 
     selection: Selection

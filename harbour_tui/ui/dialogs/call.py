@@ -8,8 +8,8 @@ from functools import partial
 from rich.cells import cell_len
 
 from harbour_tui.agents.calls.outputs import is_refusal
-from harbour_tui.full_text.calls import spelt_out
-from harbour_tui.full_text.excerpts import whole
+from harbour_tui.full_text.calls import arguments_text
+from harbour_tui.full_text.excerpts import masked_in_full
 from harbour_tui.full_text.sessions import CallText, call_text
 from harbour_tui.text.numbers import amount_in_words, counted, short
 from harbour_tui.ui.dialogs.text import TextDialog
@@ -50,14 +50,14 @@ class CallDialog(TextDialog):
         given = (
             f"{call['summary']}\n\nThat is all that is stored. {gone}"
             if text.input is None
-            else text.edit or spelt_out(text.input)
+            else text.edit or arguments_text(text.input)
         )
         self._is_diff = text.edit is not None
         if self._status == "refused" and not is_refusal(self._status, text.result or ""):
             self._status = "failed"
         missing = "No result yet." if call["status"] == "pending" else gone
         result = missing if text.result is None else text.result or "(no text)"
-        return whole(given).split("\n"), whole(result).split("\n")
+        return masked_in_full(given).split("\n"), masked_in_full(result).split("\n")
 
     def _page(self, given: list[str], result: list[str], width: int, height: int) -> list[Line]:
         call, measure = self._call, self._measure

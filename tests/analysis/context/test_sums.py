@@ -12,7 +12,7 @@ from harbour_tui.analysis.context.blocks import context
 from harbour_tui.analysis.context.items import items
 from harbour_tui.analysis.context.parts import item_parts
 from harbour_tui.analysis.core.selection import Selection
-from harbour_tui.analysis.session.causes import why_expensive
+from harbour_tui.analysis.session.causes import explain_spend
 from harbour_tui.analysis.session.timeline import SessionRows
 from harbour_tui.settings.query import Query
 from tests.loading import loaded
@@ -38,7 +38,7 @@ def test_an_item_costs_the_same_in_a_session_s_causes_as_in_the_items(tmp_path):
     session = Transcript(tmp_path).say("").bash("npm test", "x" * 26_000, input=400, read=600)
     session.reply(input=5000, read=1000, write=10_000).reply(input=0, read=16_000).save()
     dataset = loaded(tmp_path).dataset
-    why = why_expensive(SessionRows(dataset, dataset.sessions, replace(QUERY, measure="cost")))
+    why = explain_spend(SessionRows(dataset, dataset.sessions, replace(QUERY, measure="cost")))
     costs = dict(items(dataset, QUERY).select("key", "cost").rows())
     assert len(costs) == 2
     assert {cause.item: cause.spend for cause in why.ranked} == pytest.approx(costs)
@@ -52,5 +52,5 @@ def test_output_that_outlived_a_compaction_has_parts_and_is_one_cause_with_the_r
     selection = Selection.of(dataset, QUERY)
     parts = item_parts(selection, sums.carried_sums(selection).fits, "output", "output")
     assert parts.rows["each"].to_list() == [pytest.approx(1000)]
-    why = why_expensive(SessionRows(dataset, dataset.sessions, QUERY))
+    why = explain_spend(SessionRows(dataset, dataset.sessions, QUERY))
     assert [cause.block for cause in why.ranked] == ["base", "output"]

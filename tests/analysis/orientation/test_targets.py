@@ -7,7 +7,7 @@ import pytest
 from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.analysis.orientation.shares import distinguishing_groups, orientation
 from harbour_tui.analysis.orientation.targets import targets
-from tests.analysis.session.test_why import QUERY
+from tests.analysis.session.test_causes import QUERY
 from tests.loading import loaded
 from tests.transcript import Transcript
 

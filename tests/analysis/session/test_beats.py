@@ -6,7 +6,7 @@ import pytest
 
 from harbour_tui.analysis.session.beats import first_productive, with_beat_figures
 from harbour_tui.analysis.session.timeline import SessionRows, steps
-from tests.analysis.session.test_why import QUERY
+from tests.analysis.session.test_causes import QUERY
 from tests.loading import loaded
 from tests.transcript import Harbour, Transcript
 

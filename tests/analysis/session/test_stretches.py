@@ -12,7 +12,7 @@ from harbour_tui.facts.relabel import relabel
 from harbour_tui.fleets.schema import bundled_fleets
 from harbour_tui.privacy.without_text import without_text
 from tests.analysis.session.test_beats import steps_in
-from tests.analysis.session.test_why import QUERY
+from tests.analysis.session.test_causes import QUERY
 from tests.loading import loaded
 from tests.transcript import START, Transcript, session_id
 

@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from harbour_tui.analysis.session.causes import Cause, Why
+from harbour_tui.analysis.session.causes import Cause, SpendExplanation
 from harbour_tui.fleets.vocabulary import REWRITE_CAUSES
 from harbour_tui.settings.query import Measure
 from harbour_tui.text.numbers import amount, amount_in_words, counted, pct, span
@@ -35,7 +35,7 @@ def rewrite_reason(cause: str | None, idle: timedelta | None = None) -> str:
     return REWRITE_CAUSES.get(cause or "", "")
 
 
-def cause_bars(why: Why, measure: Measure, width: int, height: int, current: Cause | None) -> list[Line]:
+def cause_bars(why: SpendExplanation, measure: Measure, width: int, height: int, current: Cause | None) -> list[Line]:
     """Returns a bar for each of the largest causes, with a pointer at the `current` one."""
     if not why.ranked:
         return []

@@ -2,7 +2,7 @@
 
 from datetime import datetime, timedelta
 
-from harbour_tui.analysis.session.causes import Why
+from harbour_tui.analysis.session.causes import SpendExplanation
 from harbour_tui.settings.query import Measure, Query
 from harbour_tui.text.numbers import amount_in_words, counted, dollars, is_telling, short, span
 from harbour_tui.ui.drawing.lines import Line, as_many_as_fit, clip, joined, plain, width_of
@@ -14,13 +14,13 @@ def day(time: datetime) -> str:
     return f"{time.day} {time:%b}"
 
 
-def answer_line(why: Why, measure: Measure, width: int) -> Line:
+def answer_line(why: SpendExplanation, measure: Measure, width: int) -> Line:
     """Returns the session's spend and its main causes, in as many words as fit."""
     total = plain(amount_in_words(why.spend, measure, why.unpriced_turns), "bold")
-    if not why.causes:
+    if not why.main_causes:
         no_cause = plain(", and no one thing took over 10%") if why.ranked else []
         return clip(total + plain(f" over {counted(why.turns, 'turn')}") + no_cause, width)
-    whole, brief = ([cause_words(cause, measure, brief) for cause in why.causes] for brief in (False, True))
+    whole, brief = ([cause_words(cause, measure, brief) for cause in why.main_causes] for brief in (False, True))
     for causes in (whole, whole[:1] + brief[1:], whole[:1], brief[:1]):
         line = total + plain(", with ") + joined(causes, (", and ", ""))
         if width_of(line) <= width:
@@ -28,12 +28,12 @@ def answer_line(why: Why, measure: Measure, width: int) -> Line:
     return clip(line, width)
 
 
-def is_understated(why: Why, measure: Measure) -> bool:
+def is_understated(why: SpendExplanation, measure: Measure) -> bool:
     """Returns whether the transcript misses enough of its cost to say so."""
     return measure == "cost" and is_telling(why.unrecorded_cost, why.spend)
 
 
-def facts_line(why: Why, session: Row, query: Query, width: int) -> Line:
+def facts_line(why: SpendExplanation, session: Row, query: Query, width: int) -> Line:
     """Returns what the total leaves out, how it compares, and the session's length, as far as they fit."""
     facts = []
     if is_understated(why, query.measure):

@@ -20,7 +20,7 @@ from harbour_tui.ui.drawing.lines import Line, joined, plain, width_of, wrap
 from harbour_tui.ui.panes.pane import AFTERTHOUGHTS, Pane
 from harbour_tui.ui.panes.session.causes import cause_words
 from harbour_tui.ui.panes.session.chart import GUTTER, Chart
-from harbour_tui.ui.panes.session.conversation.reader import Reader
+from harbour_tui.ui.panes.session.conversation.reader import ConversationReader
 from harbour_tui.ui.panes.session.conversation.search_field import SearchField
 from harbour_tui.ui.panes.session.outcome import commit_lines
 from harbour_tui.ui.panes.session.saving import SavingSearch
@@ -63,7 +63,7 @@ class SessionPane(Pane[Subject, Timeline | None]):
         self._following = False
         self._saving = SavingSearch()
         self._top, self._no_transcript = Canvas("timeline"), Canvas("no-transcript", classes="summary -absent")
-        self._steps, self._reader = StepTable("steps"), Reader("conversation")
+        self._steps, self._reader = StepTable("steps"), ConversationReader("conversation")
 
     def compose(self) -> ComposeResult:
         yield self._top
@@ -81,7 +81,7 @@ class SessionPane(Pane[Subject, Timeline | None]):
 
     async def until_ready_for_keys(self) -> None:
         await super().until_ready_for_keys()
-        await self._reader.arrived.wait()
+        await self._reader.jump_done.wait()
 
     def enter(self, place: Place) -> None:
         if place.subject != self.subject:
@@ -141,20 +141,20 @@ class SessionPane(Pane[Subject, Timeline | None]):
         else:
             self.notify("Only a call has an input and a result to open.")
 
-    def on_reader_moved(self, event: Reader.Moved) -> None:
+    def on_conversation_reader_moved(self, event: ConversationReader.Moved) -> None:
         self._following = self._following and self._reader.is_at_end
         if event.key:
             self._steps.reveal(event.key)
         self._show_cursor()
 
-    def on_reader_chosen(self, event: Reader.Chosen) -> None:
+    def on_conversation_reader_chosen(self, event: ConversationReader.Chosen) -> None:
         if self.latest and (calls := self.latest.steps.filter(key=event.call, kind="call")).height:
-            self.app.push_screen(CallDialog(self.latest, calls.row(0, named=True), event.sought, event.line))
+            self.app.push_screen(CallDialog(self.latest, calls.row(0, named=True), event.pattern, event.line))
 
-    def on_reader_search_wanted(self, event: Reader.SearchWanted) -> None:
+    def on_conversation_reader_search_wanted(self, event: ConversationReader.SearchWanted) -> None:
         self.query_one(SearchField).open_with(event.text)
 
-    def on_reader_no_transcript(self, event: Reader.NoTranscript) -> None:
+    def on_conversation_reader_no_transcript(self, event: ConversationReader.NoTranscript) -> None:
         self.action_read(False)
         self._no_transcript.remove_class("-absent")
         self._no_transcript.show(lambda width, height: wrap(plain(event.reason, "warning"), width))
@@ -242,7 +242,7 @@ class SessionPane(Pane[Subject, Timeline | None]):
 
     def _offer_to_reader(self, timeline: Timeline) -> None:
         self._reader.offer(timeline)
-        if self._reader.entry is None and self._reader.arrived.is_set():
+        if self._reader.entry is None and self._reader.jump_done.is_set():
             if self._following:
                 self._reader.go_to_end()
             else:

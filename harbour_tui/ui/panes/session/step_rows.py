@@ -109,7 +109,7 @@ def _beat_columns(timeline: Timeline, has_headings: bool) -> list[Column]:
     moves = beats.filter(
         pl.col("ticket").ne_missing(pl.col("ticket").shift().fill_null(timeline.session["ticket"] or ""))
     )
-    work = {stretch.beat: stretch.beat_did for stretch in timeline.story.stretches}
+    work = {stretch.beat: stretch.beat_activity for stretch in timeline.story.stretches}
     largest = beats.select(pl.col("spend").max()).item()
 
     def number(row: Row, cells: int) -> Line:

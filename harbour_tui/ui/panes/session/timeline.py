@@ -10,7 +10,7 @@ from harbour_tui.analysis.core.subjects import Subject, selection_of
 from harbour_tui.analysis.live.states import ENDED_AFTER
 from harbour_tui.analysis.live.tails import summaries
 from harbour_tui.analysis.session.beats import FirstProductive, first_productive, with_beat_figures
-from harbour_tui.analysis.session.causes import Cause, Why, why_expensive
+from harbour_tui.analysis.session.causes import Cause, SpendExplanation, explain_spend
 from harbour_tui.analysis.session.story import Ending, Story, ending_of, story_of
 from harbour_tui.analysis.session.stretches import with_stretch_rows
 from harbour_tui.analysis.session.timeline import SessionRows, chart_turns, steps, with_subagent_spend
@@ -41,7 +41,7 @@ class Timeline:
 
     view: View
     session: Row
-    why: Why
+    why: SpendExplanation
     first: FirstProductive | None
     steps: pl.DataFrame  # with its beats' figures, and its stretches
     turns: pl.DataFrame
@@ -151,7 +151,9 @@ def timeline_of(view: View, session_id: str) -> Timeline | None:
     return Timeline(view, row, *figures, ending, closing, recurring, outcome, is_wider)
 
 
-def _figures(rows: SessionRows) -> tuple[Why, FirstProductive | None, pl.DataFrame, pl.DataFrame, Legend, Story]:
+def _figures(
+    rows: SessionRows,
+) -> tuple[SpendExplanation, FirstProductive | None, pl.DataFrame, pl.DataFrame, Legend, Story]:
     listed = steps(rows)
     story = story_of(listed)
     struggling = [listed["column"][row] for each in story.stretches if each.struggle for row in each.rows]
@@ -159,4 +161,4 @@ def _figures(rows: SessionRows) -> tuple[Why, FirstProductive | None, pl.DataFra
         phase=PHASE_GROUP, struggling=pl.col("column").is_in(struggling)
     )
     outlined = with_stretch_rows(with_beat_figures(with_subagent_spend(listed)), story.stretches)
-    return why_expensive(rows), first_productive(listed), outlined, turns, legend_of(turns), story
+    return explain_spend(rows), first_productive(listed), outlined, turns, legend_of(turns), story

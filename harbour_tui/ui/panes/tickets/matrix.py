@@ -80,7 +80,7 @@ class Matrix:
             return "other-lines"
         return cell["verdict"] if cell else None
 
-    def is_ahead(self, thing: Row, column: int) -> bool:
+    def precedes_first_read(self, thing: Row, column: int) -> bool:
         """Returns whether a re-read is left of the first read, which happens only where sessions overlap."""
         return self.verdict(thing, column) not in (None, "first") and column < self.column_of.get(thing["first_sid"], 0)
 
@@ -149,7 +149,7 @@ class Matrix:
             spans[x] = MARKS[verdict] if verdict else ("·", "faint")
             if edited:
                 spans[x + 1] = _EDITED
-            if self.is_ahead(thing, column):
+            if self.precedes_first_read(thing, column):
                 spans[x - 1] = _OVERLAP
         if selected and selected[0] == thing["key"]:
             x = 2 + columns.index(selected[1]) * pitch
@@ -163,7 +163,7 @@ class Matrix:
         marks = {MARKS[verdict] for cell in cells if (verdict := self.verdict(*cell))}
         if self.read.cells["edit_call"].count():
             marks.add(_EDITED)
-        if any(self.is_ahead(*cell) for cell in cells):
+        if any(self.precedes_first_read(*cell) for cell in cells):
             marks.add(_OVERLAP)
         return joined(([mark, (f" {name}", "muted")] for mark, (name, _) in _KEYS.items() if mark in marks), (" ", ""))
 

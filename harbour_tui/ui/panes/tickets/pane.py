@@ -57,15 +57,15 @@ class TicketsPane(Pane[tuple[bool, str | None], TicketsAnswer]):
     TERMS = (*_TERMS, "outcomes", *LEGEND_TERMS, "ticket")
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding(
-            "right,l", "reader(1)", "session", key_display="←/→", tooltip="Go to the next session, or the one before"
+            "right,l", "session(1)", "session", key_display="←/→", tooltip="Go to the next session, or the one before"
         ),
         Binding("f", "files(False)", "files", tooltip="List the files to start this ticket's next prompt from"),
         Binding("y", "files(True)", "copy files", tooltip="Copy that list"),
         Binding("v", "steps", "steps", tooltip="Show what each step of the tickets read again"),
-        Binding("left,h", "reader(-1)", show=False),
+        Binding("left,h", "session(-1)", show=False),
     ]
 
-    _reader: int | None = None  # the matrix's column; None for the first that repeats the selected row
+    _session_column: int | None = None  # the matrix's column; None for the first that repeats the selected row
 
     def compose(self) -> ComposeResult:
         yield Canvas("ticket-summary", classes="summary")
@@ -73,11 +73,11 @@ class TicketsPane(Pane[tuple[bool, str | None], TicketsAnswer]):
         yield Canvas("selected-ticket", classes="summary")
         yield Table("matrix", leads=False)
         yield Canvas("cell")
-        yield Table("readers")
+        yield Table("ticket-sessions")
 
     def enter(self, place: Place) -> None:
         if place.subject != self.subject:
-            self._reader = None
+            self._session_column = None
         super().enter(place)
         self.set_class(place.subject.by == "ticket", "-one")
 
@@ -92,10 +92,10 @@ class TicketsPane(Pane[tuple[bool, str | None], TicketsAnswer]):
     def answer(view: View, question: tuple[bool, str | None]) -> TicketsAnswer:
         opened, ticket = question
         nothing: tuple[pl.DataFrame, Row, OutcomeTotals] = pl.DataFrame(), {}, OutcomeTotals(None, None)
-        listed, whole, in_all = nothing if opened else view.once("tickets", partial(_listed, view))
+        listed, whole, overall = nothing if opened else view.once("tickets", partial(_listed, view))
         matrix = view.once(("matrix", ticket), partial(_matrix, view, ticket)) if ticket else None
         outcome = view.once_in_any_measure(("outcome", ticket), partial(outcome_of, view, ticket)) if ticket else None
-        return TicketsAnswer(listed, whole, matrix, outcome, in_all)
+        return TicketsAnswer(listed, whole, matrix, outcome, overall)
 
     def show(self, view: View, answer: TicketsAnswer) -> None:
         summary, matrix = self.get_widget_by_id("ticket-summary", Canvas), answer.matrix
@@ -113,7 +113,9 @@ class TicketsPane(Pane[tuple[bool, str | None], TicketsAnswer]):
             selected.clear()
         if self.subject.by == "ticket" and matrix:
             sessions = matrix.session_rows
-            self.table("readers").fill(Rows(sessions, session_columns(view, sessions), ("title", "who")), "Sessions")
+            self.table("ticket-sessions").fill(
+                Rows(sessions, session_columns(view, sessions), ("title", "who")), "Sessions"
+            )
         self._show_matrix()
 
     def has_nothing(self) -> bool:
@@ -129,15 +131,15 @@ class TicketsPane(Pane[tuple[bool, str | None], TicketsAnswer]):
             return self.view is not None and self.view.once_in_any_measure(
                 "has steps", partial(has_steps, self.view.dataset)
             )
-        return action != "reader" or self.subject.by == "ticket"
+        return action != "session" or self.subject.by == "ticket"
 
     def on_table_moved(self) -> None:
         if self.subject.by != "ticket":
             self.table("matrix").restore()
             return
-        readers = self.table("readers")
-        if readers.has_focus and readers.selected:
-            self._reader = readers.selected["number"] - 1
+        sessions_table = self.table("ticket-sessions")
+        if sessions_table.has_focus and sessions_table.selected:
+            self._session_column = sessions_table.selected["number"] - 1
         self._show_matrix()
 
     def on_table_chosen(self, event: Table.Chosen) -> None:
@@ -147,7 +149,7 @@ class TicketsPane(Pane[tuple[bool, str | None], TicketsAnswer]):
                 self.go(place)
             else:
                 self.narrow(*place.subject, place)
-        elif event.table.id == "readers":
+        elif event.table.id == "ticket-sessions":
             self.go(session_place(event.row["key"]))
         elif cell := self._cell():
             self.go(session_place(*cell))
@@ -158,7 +160,7 @@ class TicketsPane(Pane[tuple[bool, str | None], TicketsAnswer]):
             x = event.screen_x - table.content_region.x
             if isinstance(grid := table.column_at(x), Grid):
                 start = next(at for at in range(x + 1) if table.column_at(at) is grid)
-                self._reader = max(0, grid.session_at(x - start))
+                self._session_column = max(0, grid.session_at(x - start))
                 self._show_matrix()
 
     def on_descendant_focus(self, event: events.DescendantFocus) -> None:
@@ -167,9 +169,9 @@ class TicketsPane(Pane[tuple[bool, str | None], TicketsAnswer]):
             self.table("ticket-list").focus()
             self.table("ticket-list").action_choose()
 
-    def action_reader(self, step: int) -> None:
+    def action_session(self, step: int) -> None:
         if self.latest and (matrix := self.latest.matrix):
-            self._reader = max(0, min(self._column(matrix) + step, len(matrix.sessions) - 1))
+            self._session_column = max(0, min(self._column(matrix) + step, len(matrix.sessions) - 1))
             self._show_matrix()
 
     def action_steps(self) -> None:
@@ -200,7 +202,7 @@ class TicketsPane(Pane[tuple[bool, str | None], TicketsAnswer]):
 
     def _column(self, matrix: Matrix) -> int:
         row = self.table("matrix").selected
-        chosen = matrix.first_repeater(row) if self._reader is None and row else self._reader or 0
+        chosen = matrix.first_repeater(row) if self._session_column is None and row else self._session_column or 0
         return min(chosen, len(matrix.sessions) - 1)
 
     def _cell(self) -> tuple[str, str | None] | None:
@@ -210,9 +212,9 @@ class TicketsPane(Pane[tuple[bool, str | None], TicketsAnswer]):
 
     def _show_matrix(self) -> None:
         table, matrix, opened = self.table("matrix"), self.latest and self.latest.matrix, self.subject.by == "ticket"
-        detail, readers = self.get_widget_by_id("cell", Canvas), self.table("readers")
+        detail, sessions_table = self.get_widget_by_id("cell", Canvas), self.table("ticket-sessions")
         table.set_class(not matrix and not opened, "-absent")
-        readers.set_class(not matrix, "-absent")
+        sessions_table.set_class(not matrix, "-absent")
         detail.set_class(not matrix or matrix.things.is_empty(), "-absent")
         if not matrix or not self.view:
             table.fill(Rows.none("No session has worked on this ticket."))
@@ -225,9 +227,9 @@ class TicketsPane(Pane[tuple[bool, str | None], TicketsAnswer]):
         title = joined([plain("What its sessions read", "bold"), note])
         figures, grid = matrix.columns(self.app.size.width - 4, selected)
         table.fill(replace(table.rows, columns=[*figures, grid]), title, matrix.legend)
-        if column is not None and not readers.has_focus:
-            readers.restore(replace(readers.mark, key=matrix.sessions[column]["key"]))
-            readers.fill(readers.rows, readers.title_line)
+        if column is not None and not sessions_table.has_focus:
+            sessions_table.restore(replace(sessions_table.mark, key=matrix.sessions[column]["key"]))
+            sessions_table.fill(sessions_table.rows, sessions_table.title_line)
         if row and column is not None:
             detail.show(partial(explanation, matrix, row, column), matrix.thing_name(row, self.app.size.width - 8))
 

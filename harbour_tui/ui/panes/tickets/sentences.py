@@ -34,7 +34,7 @@ def _repeats(matrix: Matrix, thing: Row, column: int) -> Line:
     elif changed == repeats:
         change = "It had changed each time." if repeats > 1 else "It had changed."
     elif changed:
-        change = f"It had changed before {changed:,} of them{_exception(matrix, thing, column)}."
+        change = f"It had changed before {changed:,} of them{_unchanged_exception(matrix, thing, column)}."
     elif matrix.history.knows(thing["repo"], thing["unchanged_since"]):
         change = "It had not changed."
     else:
@@ -43,7 +43,7 @@ def _repeats(matrix: Matrix, thing: Row, column: int) -> Line:
     return [(cost, "repeat bold"), *plain(f" on {count}. {change}")]
 
 
-def _exception(matrix: Matrix, thing: Row, column: int) -> str:
+def _unchanged_exception(matrix: Matrix, thing: Row, column: int) -> str:
     """Names the selected session's re-read, if it is not among those that followed a change."""
     if not (cell := matrix.cell(thing, column)):
         return ""
@@ -65,7 +65,7 @@ def _cell(matrix: Matrix, thing: Row, column: int) -> Line:
     times = f"{cell['repeats']:,} times, first " if cell["repeats"] > 1 else ""
     cost = amount_in_words(cell["repeat_spend"], matrix.query.measure)
     size = f" ({short(cell['tokens'])} tokens)" if matrix.query.measure == "cost" else ""
-    ahead = " The sessions overlap in time." if matrix.is_ahead(thing, column) else ""
+    ahead = " The sessions overlap in time." if matrix.precedes_first_read(thing, column) else ""
     return plain(f"{who} re-read it {times}{when}, for {cost}{size}.{_change(matrix, cell)}{ahead}")
 
 

@@ -8,7 +8,7 @@ import polars as pl
 from textual.app import ComposeResult
 
 from harbour_tui.analysis.core.measures import total
-from harbour_tui.analysis.steps.overlap import Overlap
+from harbour_tui.analysis.steps.overlap import StepOverlap
 from harbour_tui.fleets.schema import all_fleets
 from harbour_tui.text.numbers import amount, amount_in_words, counted, pct
 from harbour_tui.ui.drawing.charts import gauge
@@ -28,12 +28,12 @@ _LEGEND = "under a step's name: the share which that earlier step had read"
 _CAVEAT = "Not all of it can be saved: an implementer must read what it edits, and a reviewer what it checks."
 
 
-class StepOverlaps(NamedTuple):
+class StepsAnswer(NamedTuple):
     rows: pl.DataFrame
     pairs: Mapping[tuple[str, str], Row]  # by the step and the earlier step
 
 
-class StepsPane(Pane[None, StepOverlaps]):
+class StepsPane(Pane[None, StepsAnswer]):
     FIRST_FOCUS = "step-rows"
     TERMS = (
         ("step", "A role that a ticket passes through. A ticket counts here once it has sessions of two steps."),
@@ -52,12 +52,12 @@ class StepsPane(Pane[None, StepOverlaps]):
         return None
 
     @staticmethod
-    def answer(view: View, question: None) -> StepOverlaps:
-        overlap = Overlap(view.selection)
+    def answer(view: View, question: None) -> StepsAnswer:
+        overlap = StepOverlap(view.selection)
         pairs = {(pair["step"], pair["earlier"]): pair for pair in overlap.by_pair().to_dicts()}
-        return StepOverlaps(overlap.by_step(view.query.measure), pairs)
+        return StepsAnswer(overlap.by_step(view.query.measure), pairs)
 
-    def show(self, view: View, answer: StepOverlaps) -> None:
+    def show(self, view: View, answer: StepsAnswer) -> None:
         columns = _columns(view, answer, self.app.size.width >= _ROOM_FOR_BARS)
         rows = Rows(answer.rows, columns, empty=view.nothing("No ticket with two steps had a file read"))
         legend = plain(_LEGEND, "muted") if answer.pairs else []
@@ -76,7 +76,7 @@ class StepsPane(Pane[None, StepOverlaps]):
         self.narrow("role", event.row["key"], Place("tickets"))
 
 
-def _columns(view: View, steps: StepOverlaps, with_bars: bool) -> list[Column]:
+def _columns(view: View, steps: StepsAnswer, with_bars: bool) -> list[Column]:
     measure, again = view.query.measure, f"reread_{view.query.measure}"
     fleets = all_fleets(view.dataset.settings.fleets)
     short = {role: name for fleet in reversed(fleets) for role, name in fleet.short_roles.items()}
@@ -113,7 +113,7 @@ def _summary(view: View, rows: pl.DataFrame, width: int, height: int) -> list[Li
     return wrap([(lead, "repeat bold"), (rest, ""), (" of repo files", "muted")], width)
 
 
-def _in_words(row: Row, steps: StepOverlaps, width: int, height: int) -> list[Line]:
+def _in_words(row: Row, steps: StepsAnswer, width: int, height: int) -> list[Line]:
     words = f"Of what its {counted(row['sessions'], 'session')} read, {pct(row['reread_pct'])} had been read before."
     pairs = {earlier: pair for (step, earlier), pair in steps.pairs.items() if step == row["key"]}
     if any((pair["reread_pct"] or 0) > (row["reread_pct"] or 0) for pair in pairs.values()):

@@ -71,16 +71,16 @@ def hidden_match(line: str) -> Paragraph:
     return Paragraph(_INDENT, plain("in the part not shown: ", "muted") + plain(line.strip()), [])
 
 
-def holds(paragraph: Paragraph, sought: re.Pattern[str]) -> bool:
-    return bool(sought.search(text_of(paragraph.body)))
+def contains(paragraph: Paragraph, pattern: re.Pattern[str]) -> bool:
+    return bool(pattern.search(text_of(paragraph.body)))
 
 
-def rows_of(paragraph: Paragraph, width: int, sought: re.Pattern[str] | None) -> list[Line]:
+def rows_of(paragraph: Paragraph, width: int, pattern: re.Pattern[str] | None) -> list[Line]:
     margin, body, bar = paragraph.margin, paragraph.body, paragraph.bar
     room = width - width_of(margin + bar)
     room = min(room, _PROSE_CELLS) if paragraph.is_prose else room
-    if sought:
-        body = [span for text, ink in body for span in marked(text, ink, sought)]
+    if pattern:
+        body = [span for text, ink in body for span in marked(text, ink, pattern)]
     if width_of(body) <= room:
         return [margin + bar + body]
     hanging = _HANGING.match(text_of(body))
@@ -89,8 +89,8 @@ def rows_of(paragraph: Paragraph, width: int, sought: re.Pattern[str] | None) ->
     return [margin + bar + first, *([*_INDENT, *bar, (indent, ""), *row] for row in others)]
 
 
-def marked(text: str, ink: str, sought: re.Pattern[str]) -> Line:
-    parts = re.split(f"({sought.pattern})", text, flags=sought.flags)
+def marked(text: str, ink: str, pattern: re.Pattern[str]) -> Line:
+    parts = re.split(f"({pattern.pattern})", text, flags=pattern.flags)
     return [(part, MATCH_INK if number % 2 else ink) for number, part in enumerate(parts) if part]
 
 

@@ -9,19 +9,19 @@ from typing import NamedTuple
 
 import polars as pl
 
-from harbour_tui.analysis.session.timeline import REWRITE
-from harbour_tui.full_text.conversation import Conversation, Cursor
+from harbour_tui.analysis.session.timeline import REWRITE_PREFIX
+from harbour_tui.full_text.conversation import Conversation, EntryPosition
 from harbour_tui.full_text.entries import Entry
-from harbour_tui.full_text.search import Match
+from harbour_tui.full_text.search import SearchMatch
 from harbour_tui.reports.conversation import ConversationSpend, figures_of, sections
 from harbour_tui.ui.drawing.names import Row
-from harbour_tui.ui.panes.session.conversation.paragraphs import BLANK, Paragraph, hidden_match, holds, paragraphs_of
+from harbour_tui.ui.panes.session.conversation.paragraphs import BLANK, Paragraph, contains, hidden_match, paragraphs_of
 from harbour_tui.ui.panes.session.timeline import Timeline
 
 LAST = 1 << 30  # a number past any paragraph or row
 
 
-class Spot(NamedTuple):
+class RowPosition(NamedTuple):
     """Locates a row on screen, in a way that still holds when the transcript grows."""
 
     page: int
@@ -30,15 +30,15 @@ class Spot(NamedTuple):
     row: int = 0
 
 
-class Found(NamedTuple):
+class VisitedMatch(NamedTuple):
     """Holds the match that was last gone to."""
 
-    match: Match
-    sought: re.Pattern[str]
+    match: SearchMatch
+    pattern: re.Pattern[str]
     entry: tuple[int, int]  # its page, and its number in that page
 
 
-Locate = Callable[[Conversation], Cursor | Spot | None]
+Locator = Callable[[Conversation], EntryPosition | RowPosition | None]
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,21 +46,21 @@ class Passage:
     """Holds some pages of one thread, as paragraphs."""
 
     thread: str
-    spots: list[Spot]  # one for each paragraph
+    positions: list[RowPosition]  # one for each paragraph
     paragraphs: list[Paragraph]
     entries: Mapping[tuple[int, int], Entry]
     has_start: bool
     has_end: bool
 
-    def index_of(self, spot: Spot) -> int:
-        """Returns the number of the paragraph that is at a spot, or else nearest to it."""
-        return max(0, bisect_right(self.spots, spot) - 1)
+    def index_of(self, position: RowPosition) -> int:
+        """Returns the number of the paragraph that is at a position, or else nearest to it."""
+        return max(0, bisect_right(self.positions, position) - 1)
 
 
-class SessionWords:
+class SessionText:
     """Reads one session's conversations, with the figures that stand beside them."""
 
-    def __init__(self, timeline: Timeline, before: "SessionWords | None") -> None:
+    def __init__(self, timeline: Timeline, before: "SessionText | None") -> None:
         """Keeps what was read before, unless the transcripts have changed."""
         self.timeline, self._sid = timeline, timeline.session["sid"]
         files = timeline.view.dataset.frames.files.filter(sid=self._sid)
@@ -73,7 +73,9 @@ class SessionWords:
             found = self._opened[thread] = self.timeline.view.loader.conversation(self._sid, thread)
         return found
 
-    def passage(self, thread: str, around: Cursor | Spot | None, reach: int, found: Found | None) -> Passage:
+    def passage(
+        self, thread: str, around: EntryPosition | RowPosition | None, reach: int, found: VisitedMatch | None
+    ) -> Passage:
         """Returns at least `reach` paragraphs on each side of a place, where there are that many."""
         conversation = self.conversation(thread)
         if around is None:
@@ -82,10 +84,10 @@ class SessionWords:
         pages = {first: conversation.page(first)}
         while True:
             passage = self._laid_out(conversation, dict(sorted(pages.items())), found)
-            at = passage.index_of(Spot(*around))
+            at = passage.index_of(RowPosition(*around))
             if not passage.has_start and at < reach:
                 first = _add_page(pages, conversation, range(first - 1, -1, -1))
-            elif not passage.has_end and len(passage.spots) - at <= reach:
+            elif not passage.has_end and len(passage.positions) - at <= reach:
                 last = _add_page(pages, conversation, range(last + 1, conversation.page_count))
             else:
                 return passage
@@ -130,21 +132,23 @@ class SessionWords:
             launched.setdefault(thread.partition("/")[0], []).append(thread)
         return launched
 
-    def _laid_out(self, conversation: Conversation, pages: dict[int, list[Entry]], found: Found | None) -> Passage:
+    def _laid_out(
+        self, conversation: Conversation, pages: dict[int, list[Entry]], found: VisitedMatch | None
+    ) -> Passage:
         entries = {(page, place): entry for page, held in pages.items() for place, entry in enumerate(held)}
-        spots: list[Spot] = []
+        positions: list[RowPosition] = []
         paragraphs: list[Paragraph] = []
         for (place, entry), section in zip(entries.items(), sections(entries.values(), self._figures), strict=True):
             section = section._replace(heading=section.heading.replace(self._folder, ""))
             own = paragraphs_of(entry, section, self._threads.get(entry.subagent, ()) if entry.subagent else ())
             is_found = found and (found.match.thread, found.entry) == (conversation.thread, place)
-            if found and is_found and not any(holds(paragraph, found.sought) for paragraph in own):
+            if found and is_found and not any(contains(paragraph, found.pattern) for paragraph in own):
                 own.append(hidden_match(found.match.line))
             own.append(BLANK)
-            spots += (Spot(*place, number) for number in range(len(own)))
+            positions += (RowPosition(*place, number) for number in range(len(own)))
             paragraphs += own
         has_start, has_end = min(pages) == 0, max(pages) == conversation.page_count - 1
-        return Passage(conversation.thread, spots[:-1], paragraphs[:-1], entries, has_start, has_end)
+        return Passage(conversation.thread, positions[:-1], paragraphs[:-1], entries, has_start, has_end)
 
 
 def _add_page(pages: dict[int, list[Entry]], conversation: Conversation, onwards: range) -> int:
@@ -156,17 +160,19 @@ def _add_page(pages: dict[int, list[Entry]], conversation: Conversation, onwards
     return number
 
 
-def place_of(row: Row) -> Locate:
+def locator_of(row: Row) -> Locator:
     """Returns a function that finds a row of the list in a conversation."""
-    key, at = row["key"].removeprefix(REWRITE), round(row["at"].timestamp() * 1e6) if row["at"] else 0
+    key, at = row["key"].removeprefix(REWRITE_PREFIX), round(row["at"].timestamp() * 1e6) if row["at"] else 0
     if row["kind"] == "call":
         return lambda conversation: conversation.find_call(key, at)
     return lambda conversation: conversation.find_turn(key, row["position"] or 0, at)
 
 
-def start_of(conversation: Conversation) -> Cursor | None:
-    return next((Cursor(number, 0) for number in range(conversation.page_count) if conversation.page(number)), None)
+def start_of(conversation: Conversation) -> EntryPosition | None:
+    return next(
+        (EntryPosition(number, 0) for number in range(conversation.page_count) if conversation.page(number)), None
+    )
 
 
-def end_of(conversation: Conversation) -> Spot | None:
-    return Spot(*conversation.last, LAST, LAST) if conversation.last else None
+def end_of(conversation: Conversation) -> RowPosition | None:
+    return RowPosition(*conversation.last, LAST, LAST) if conversation.last else None

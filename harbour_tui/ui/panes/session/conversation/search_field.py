@@ -4,7 +4,7 @@ from typing import ClassVar
 
 from textual.binding import Binding, BindingType
 
-from harbour_tui.ui.panes.session.conversation.reader import Reader
+from harbour_tui.ui.panes.session.conversation.reader import ConversationReader
 from harbour_tui.ui.widgets.field import Field
 
 
@@ -13,7 +13,7 @@ class SearchField(Field):
 
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "abandon", show=False)]
 
-    def __init__(self, reader: Reader) -> None:
+    def __init__(self, reader: ConversationReader) -> None:
         super().__init__(placeholder="Type what to find; enter searches, esc cancels", id="search", compact=True)
         self._reader, self.cursor_blink, self.display = reader, False, False
 

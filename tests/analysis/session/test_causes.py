@@ -5,7 +5,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from harbour_tui.analysis.session.causes import why_expensive
+from harbour_tui.analysis.session.causes import explain_spend
 from harbour_tui.analysis.session.timeline import SessionRows, steps
 from harbour_tui.settings.query import Query
 from tests.loading import loaded
@@ -16,7 +16,7 @@ QUERY = Query(datetime(2026, 9, 11, tzinfo=UTC), ZoneInfo("UTC"))
 
 def why(folder, number=1):
     dataset = loaded(folder).dataset
-    return why_expensive(SessionRows(dataset, dataset.sessions.sort("session")[number - 1], QUERY))
+    return explain_spend(SessionRows(dataset, dataset.sessions.sort("session")[number - 1], QUERY))
 
 
 def test_one_result_pays_for_its_write_and_every_read(tmp_path):
@@ -26,7 +26,7 @@ def test_one_result_pays_for_its_write_and_every_read(tmp_path):
     found = why(tmp_path)
     # 1,250 + (100 + 12,500) + 1,100. The result's 10,000 tokens are written once and read once.
     assert (found.spend, found.turns, found.mean_window) == (14_950, 3, pytest.approx(23_000 / 3))
-    [cause] = found.causes
+    [cause] = found.main_causes
     assert (cause.item, cause.step) == ("npm test", call)
     assert cause.share_pct == pytest.approx(100 * 13_500 / 14_950)
     assert found.ranked[1].share_pct == pytest.approx(100 * 1450 / 14_950)  # the base: too small to blame
@@ -35,7 +35,7 @@ def test_one_result_pays_for_its_write_and_every_read(tmp_path):
 def test_a_cache_rewrite_costs_its_write_over_a_read_and_has_a_row(tmp_path):
     session = Transcript(tmp_path).say("").reply(input=0, write=10_000)
     session.wait(minutes=6).say("").reply(input=0, write=10_000).save()
-    rewrite = next(cause for cause in why(tmp_path).causes if cause.block == "rewrites")
+    rewrite = next(cause for cause in why(tmp_path).main_causes if cause.block == "rewrites")
     assert (rewrite.item, rewrite.share_pct) == ("idle", pytest.approx(100 * 11_500 / 25_000))
     dataset = loaded(tmp_path).dataset
     listed = steps(SessionRows(dataset, dataset.sessions, QUERY))
@@ -54,7 +54,7 @@ def test_subagents_lead_to_the_call_that_started_the_most_expensive(tmp_path):
         session.subagent(name).say("Go").reply(input=tokens).save()
         session.wait(seconds=5).result("done", agent=name)
     session.reply().save()
-    cause = why(tmp_path).causes[0]
+    cause = why(tmp_path).main_causes[0]
     assert (cause.block, cause.instances, cause.share_pct, cause.step) == ("delegated", 2, 85, session.last_call)
 
 
@@ -82,6 +82,8 @@ def test_a_subagent_that_no_call_launched_leads_to_its_own_turn(tmp_path):
     session.subagent("lone").say("Go").reply(input=900).save()
     dataset = loaded(tmp_path).dataset
     assert (
-        steps(SessionRows(dataset, dataset.sessions, QUERY)).filter(key=why(tmp_path).causes[0].step)["spend"].item()
+        steps(SessionRows(dataset, dataset.sessions, QUERY))
+        .filter(key=why(tmp_path).main_causes[0].step)["spend"]
+        .item()
         == 900
     )

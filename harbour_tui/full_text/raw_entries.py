@@ -21,13 +21,13 @@ from harbour_tui.agents.records import (
 )
 from harbour_tui.full_text.calls import kind_and_text, questions_in
 from harbour_tui.full_text.entries import AskedQuestion, Entry, EntryKind
-from harbour_tui.full_text.excerpts import start_and_end, whole
+from harbour_tui.full_text.excerpts import masked_in_full, start_and_end
 from harbour_tui.text.masking import masked_command
 
 _TAG = re.compile(r"</?[a-z]+(?:[-_][a-z]+)+>")  # that an agent wraps its notices in
 
 
-class Exchange(Struct, gc=False):
+class RawEntry(Struct, gc=False):
     """Holds an entry as the transcript has it. Masking is the slow part, so it waits until the entry is wanted."""
 
     origin: Origin
@@ -38,49 +38,49 @@ class Exchange(Struct, gc=False):
     turn: str | None = None
 
 
-def exchanges_in(records: Iterable[Record]) -> list[Exchange]:
+def raw_entries_in(records: Iterable[Record]) -> list[RawEntry]:
     """Returns the entries in order, each with its turn. A result whose call is not among the records stands alone."""
-    found: dict[tuple[str, str], Exchange] = {}
+    found: dict[tuple[str, str], RawEntry] = {}
     responses: dict[str, Response] = {}
-    compactions: dict[str, Exchange] = {}  # by thread, the one that waits for its summary
+    compactions: dict[str, RawEntry] = {}  # by thread, the one that waits for its summary
     for record in records:
         origin = record.origin
         if type(record) is Response:
             responses[record.key] = record
         elif type(record) is ToolUse:
-            found.setdefault(("call", record.key), Exchange(origin, "call")).use = record
+            found.setdefault(("call", record.key), RawEntry(origin, "call")).use = record
         elif type(record) is ToolResult:
-            found.setdefault(("call", record.key), Exchange(origin, "call")).result = record
+            found.setdefault(("call", record.key), RawEntry(origin, "call")).result = record
         elif type(record) is ConversationText and record.text.strip():
-            found.setdefault((record.kind, record.key), Exchange(origin, record.kind)).text = record.text
+            found.setdefault((record.kind, record.key), RawEntry(origin, record.kind)).text = record.text
         elif type(record) is Compaction:
-            compactions[origin.thread] = found.setdefault(("compaction", origin.key), Exchange(origin, "compaction"))
+            compactions[origin.thread] = found.setdefault(("compaction", origin.key), RawEntry(origin, "compaction"))
         elif type(record) is Prompt and record.kind == "summary":
             if compaction := compactions.pop(origin.thread, None):
                 compaction.text = record.typed
         elif type(record) is Prompt and record.kind == "notice":
-            if said := _TAG.sub("", record.typed).strip():
-                found.setdefault(("notice", origin.key), Exchange(origin, "notice", said))
+            if content := _TAG.sub("", record.typed).strip():
+                found.setdefault(("notice", origin.key), RawEntry(origin, "notice", content))
         elif type(record) is Prompt and record.kind != "meta":
-            found.setdefault(("prompt", origin.key), Exchange(origin, "prompt", record.typed))
-    exchanges = list(found.values())
-    exchanges += _tie_to_turns(exchanges, responses.values())
-    return sorted(exchanges, key=lambda each: (each.origin.position, each.kind != "reply"))
+            found.setdefault(("prompt", origin.key), RawEntry(origin, "prompt", record.typed))
+    raw_entries = list(found.values())
+    raw_entries += _tie_to_turns(raw_entries, responses.values())
+    return sorted(raw_entries, key=lambda each: (each.origin.position, each.kind != "reply"))
 
 
-def _tie_to_turns(exchanges: list[Exchange], responses: Iterable[Response]) -> list[Exchange]:
-    """Gives each reply and call the turn that wrote it, and returns an exchange for each turn that wrote neither."""
+def _tie_to_turns(raw_entries: list[RawEntry], responses: Iterable[Response]) -> list[RawEntry]:
+    """Gives each reply and call the turn that wrote it, and returns an entry for each turn that wrote neither."""
     by_thread: defaultdict[str, list[Response]] = defaultdict(list)
     for response in sorted(responses, key=_position):
         by_thread[response.origin.thread].append(response)
-    for exchange in exchanges:
-        turns = by_thread[exchange.origin.thread]
-        number = bisect_right(turns, exchange.origin.position, key=_position)
-        if number and (exchange.kind == "reply" or exchange.use):
-            exchange.turn = turns[number - 1].key
-    spoken = {exchange.turn for exchange in exchanges}
+    for raw in raw_entries:
+        turns = by_thread[raw.origin.thread]
+        number = bisect_right(turns, raw.origin.position, key=_position)
+        if number and (raw.kind == "reply" or raw.use):
+            raw.turn = turns[number - 1].key
+    spoken = {raw.turn for raw in raw_entries}
     silent = (turn for turns in by_thread.values() for turn in turns if turn.key not in spoken)
-    return [Exchange(turn.origin, "silence", turn=turn.key) for turn in silent]
+    return [RawEntry(turn.origin, "silence", turn=turn.key) for turn in silent]
 
 
 def _position(response: Response) -> int:
@@ -91,26 +91,26 @@ def subject_of(use: ToolUse) -> str:
     return ", ".join(use.paths) or ": ".join(filter(None, (use.subagent_type, use.about)))
 
 
-def entry_of(agent: Agent, exchange: Exchange) -> Entry:
-    origin, use, result = exchange.origin, exchange.use, exchange.result
-    entry = Entry(exchange.kind, origin.thread, origin.at, origin.offset, turn=exchange.turn)
+def entry_of(agent: Agent, raw: RawEntry) -> Entry:
+    origin, use, result = raw.origin, raw.use, raw.result
+    entry = Entry(raw.kind, origin.thread, origin.at, origin.offset, turn=raw.turn)
     if use is None:
-        entry.text = (start_and_end if entry.kind == "notice" else whole)(exchange.text)
+        entry.text = (start_and_end if entry.kind == "notice" else masked_in_full)(raw.text)
         return entry
-    entry.kind, said = kind_and_text(agent, use)
+    entry.kind, content = kind_and_text(agent, use)
     if entry.kind == "command":
-        entry.text = whole(said, masked_command)
+        entry.text = masked_in_full(content, masked_command)
     else:
-        entry.text = (start_and_end if entry.kind == "call" and use.kind != "plan" else whole)(said)
+        entry.text = (start_and_end if entry.kind == "call" and use.kind != "plan" else masked_in_full)(content)
     entry.call, entry.tool, entry.status = use.key, _one_line(use.tool), result.status if result else "pending"
     entry.subject = _one_line(subject_of(use))
     entry.questions = tuple(
-        AskedQuestion(whole(one.text), tuple(map(_one_line, one.options))) for one in questions_in(use)
+        AskedQuestion(masked_in_full(one.text), tuple(map(_one_line, one.options))) for one in questions_in(use)
     )
     if result:
         if result.status == "refused" and not is_refusal(result.status, result.text):
             entry.status = "failed"
-        entry.output = (whole if entry.kind in ("question", "subagent") else start_and_end)(result.text)
+        entry.output = (masked_in_full if entry.kind in ("question", "subagent") else start_and_end)(result.text)
         entry.output_lines, entry.subagent = result.text.rstrip().count("\n") + 1, result.launched
     return entry
 
