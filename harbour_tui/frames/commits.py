@@ -166,7 +166,7 @@ class RepoHistory:
             tips.append(tip)
         return self.refs.with_columns(commit=pl.Series(tips, dtype=pl.String)).drop_nulls("commit")
 
-    def knows(self, repo: str, since: datetime) -> bool:
+    def has_commits_since(self, repo: str, since: datetime) -> bool:
         """Returns whether it has all of the repo's commits after that moment."""
         return repo in self.checkouts and since >= self.known_since.get(repo, since)
 

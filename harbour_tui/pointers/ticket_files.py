@@ -136,7 +136,7 @@ class TicketFiles:
             pointer.commit = repo.commit_at(pointer.read_at)
         if _edited_since_read(pointer) or any(at > pointer.read_at for at in commits):
             pointer.changed = True
-        elif self.dataset.history.knows(pointer.repo, pointer.read_at):
+        elif self.dataset.history.has_commits_since(pointer.repo, pointer.read_at):
             pointer.changed = False
 
 

@@ -7,7 +7,7 @@ from harbour_tui.agents.records import MAIN_THREAD
 from harbour_tui.analysis.alerts.alert import Alert, AlertInputs, alert_on
 from harbour_tui.analysis.alerts.baselines import Baselines
 from harbour_tui.analysis.live.figures import LastTurn, spent_after
-from harbour_tui.analysis.live.problems import SessionProblem
+from harbour_tui.analysis.live.problems import Problem
 from harbour_tui.analysis.live.sessions import LiveSession, has_given_up
 from harbour_tui.analysis.live.states import QUIET_AFTER
 
@@ -79,7 +79,7 @@ def cache_expiring(inputs: AlertInputs) -> Iterator[Alert]:
 
 
 def _alert(
-    inputs: AlertInputs, session: LiveSession, kind: str, problem: SessionProblem, subject: str, **numbers: Any
+    inputs: AlertInputs, session: LiveSession, kind: str, problem: Problem, subject: str, **numbers: Any
 ) -> Alert:
     """Returns the problem's alert with its cost. That leaves out the first turn, unless it began a long search."""
     start = session.sid, problem.thread, problem.position

@@ -44,7 +44,7 @@ class LiveCall:
 
 
 @dataclass(frozen=True, slots=True)
-class SessionProblem:
+class Problem:
     """Describes a run of calls in one thread that fail, repeat or get nowhere."""
 
     cause: str  # the same for as long as the run lasts, even once its first call has left the tail
@@ -57,9 +57,7 @@ class SessionProblem:
     is_silent: bool = False  # nothing said that it failed, but its output never changed
 
 
-def failing(
-    beat: Sequence[CallRow], recent: Sequence[CallRow], opened: int, limits: AlertLimits
-) -> Iterator[SessionProblem]:
+def failing(beat: Sequence[CallRow], recent: Sequence[CallRow], opened: int, limits: AlertLimits) -> Iterator[Problem]:
     """Yields each call that keeps failing, or keeps giving the same output."""
     suspects = {_SAME_CALL(call) for call in recent if _has_failed(call) or call.same_output}
     for same, (calls, runs) in _runs_of(suspects, _SAME_CALL, beat).items():
@@ -71,7 +69,7 @@ def failing(
 
 def left_failing(
     beat: Sequence[CallRow], recent: Sequence[CallRow], opened: int, is_interactive: bool, limits: AlertLimits
-) -> SessionProblem | None:
+) -> Problem | None:
     """Returns the check that the main thread would leave failing if it stopped now.
 
     A later edit may have mended it, and a later run of the same program speaks for it. A person who reads the reply
@@ -117,16 +115,14 @@ def _runs_of(
 
 def _streak(
     same: object, subject: str, calls: list[CallRow], runs: list[CallAttempt], opened: int, count: int = 0
-) -> SessionProblem:
+) -> Problem:
     count = count or streak(runs)
     began = calls[-count - 1].position if count < len(calls) else opened
     problem = _problem(f"{began}:{same}", subject, count, calls[-count], calls[-1].key)
     return replace(problem, is_silent=not runs[-1].failed)
 
 
-def rereading(
-    tail: SessionFacts, recent: Sequence[CallRow], compacted: int, limits: AlertLimits
-) -> Iterator[SessionProblem]:
+def rereading(tail: SessionFacts, recent: Sequence[CallRow], compacted: int, limits: AlertLimits) -> Iterator[Problem]:
     """Finds reads of the same lines, with a result of the same size, and no edit or compaction in between."""
     began = max(compacted, tail.beats[-1].position - 1 if tail.beats else -1)
     touches = [touch for touch in tail.touches if touch.position > began and touch.repo]
@@ -148,7 +144,7 @@ def rereading(
 
 def orienting(
     tail: SessionFacts, beat: Sequence[CallRow], turn: TurnRow | None, opened: int, limits: AlertLimits
-) -> SessionProblem | None:
+) -> Problem | None:
     """Returns the main thread's calls in the beat, if they are many and none was productive."""
     main = [call for call in beat if call.thread == MAIN_THREAD]
     # A turn with no call is an answer. A beat that is longer than the tail may have been productive before it.
@@ -163,5 +159,5 @@ def orienting(
     return _problem(str(opened), "", len(main), main[0], main[-1].key)
 
 
-def _problem(cause: str, subject: str, count: int, first: CallRow | TouchRow, last_call: str) -> SessionProblem:
-    return SessionProblem(cause, subject, count, last_call, first.thread, first.position, from_microseconds(first.at))
+def _problem(cause: str, subject: str, count: int, first: CallRow | TouchRow, last_call: str) -> Problem:
+    return Problem(cause, subject, count, last_call, first.thread, first.position, from_microseconds(first.at))

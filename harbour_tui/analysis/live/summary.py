@@ -8,7 +8,7 @@ from harbour_tui.agents.records import MAIN_THREAD
 from harbour_tui.agents.signs import SUBAGENT_STARTS, SUBAGENT_STOPS, WORKING_SIGNS, Signs, parse_signs
 from harbour_tui.analysis.live.problems import (
     LiveCall,
-    SessionProblem,
+    Problem,
     failing,
     from_microseconds,
     left_failing,
@@ -48,10 +48,10 @@ class Summary:
     awaited: LiveCall | None  # the main thread's latest call that has no result yet
     awaiting_since: datetime | None  # of the latest call that has no result yet
     results: tuple[LiveCall, ...]  # the main thread's recent calls, since its last compaction
-    failing: tuple[SessionProblem, ...]
-    left_failing: SessionProblem | None  # the check, if it stopped now
-    rereading: tuple[SessionProblem, ...]
-    orienting: SessionProblem | None
+    failing: tuple[Problem, ...]
+    left_failing: Problem | None  # the check, if it stopped now
+    rereading: tuple[Problem, ...]
+    orienting: Problem | None
 
     def subagents(self, now: datetime) -> int:
         """Returns how many subagents are running."""

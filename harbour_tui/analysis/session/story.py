@@ -8,7 +8,7 @@ from operator import attrgetter
 import polars as pl
 
 from harbour_tui.agents.processes import Process
-from harbour_tui.analysis.live.problems import SessionProblem
+from harbour_tui.analysis.live.problems import Problem
 from harbour_tui.analysis.live.sessions import has_given_up
 from harbour_tui.analysis.live.states import ENDED, ENDED_AFTER, IDLE, WORKING, state_of
 from harbour_tui.analysis.live.summary import Summary
@@ -40,7 +40,7 @@ class Ending:
 
     how: str  # gave-up, working, cut-off, or a reason for waiting as in `State`
     is_over: bool
-    left_failing: SessionProblem | None
+    left_failing: Problem | None
 
 
 def story_of(steps: pl.DataFrame) -> Story:

@@ -35,7 +35,7 @@ def _repeats(matrix: Matrix, thing: Row, column: int) -> Line:
         change = "It had changed each time." if repeats > 1 else "It had changed."
     elif changed:
         change = f"It had changed before {changed:,} of them{_unchanged_exception(matrix, thing, column)}."
-    elif matrix.history.knows(thing["repo"], thing["unchanged_since"]):
+    elif matrix.history.has_commits_since(thing["repo"], thing["unchanged_since"]):
         change = "It had not changed."
     else:
         change = f"No session had edited it{_UNSEEN}."
@@ -50,7 +50,7 @@ def _unchanged_exception(matrix: Matrix, thing: Row, column: int) -> str:
     if not cell["repeats"] or cell["edited_at"] or cell["committed_at"]:
         return ""
     first = " first" if cell["repeats"] > 1 else ""
-    unseen = "" if matrix.history.knows(thing["repo"], cell["earlier_at"]) else _UNSEEN
+    unseen = "" if matrix.history.has_commits_since(thing["repo"], cell["earlier_at"]) else _UNSEEN
     return f", but not before session {column + 1}'s{first}{unseen}"
 
 
