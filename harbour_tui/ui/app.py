@@ -162,11 +162,11 @@ class Dashboard(TypeAheadApp):
         await self._open(place)
 
     async def action_tab(self, tab: str) -> None:
-        name, in_hand = TABS[tab], self._subject_under_cursor()
+        name, selected_subject = TABS[tab], self._subject_under_cursor()
         left_at = self._left_at.get(name, Place(name))
-        follows = name == "session" and in_hand != EVERYTHING
-        if follows and in_hand != left_at.subject:
-            place = Place(name, in_hand)
+        follows = name == "session" and selected_subject != EVERYTHING
+        if follows and selected_subject != left_at.subject:
+            place = Place(name, selected_subject)
         else:
             place = Place(name) if name == self.pane.id else left_at
         if (place.pane, place.subject) != (self.pane.id, self.pane.subject) and not name == self.pane.id == "session":
@@ -261,7 +261,7 @@ class Dashboard(TypeAheadApp):
 
     def _subject_under_cursor(self) -> Subject:
         with self.pane.contained():
-            return self.pane.in_hand()
+            return self.pane.selected_subject()
         return EVERYTHING
 
     def _show_new_range(self) -> None:

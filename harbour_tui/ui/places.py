@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from textual.message import Message
 
 from harbour_tui.analysis.core.subjects import EVERYTHING, Subject
-from harbour_tui.ui.widgets.table import Mark
+from harbour_tui.ui.widgets.table import TableState
 
 
 @dataclass(frozen=True)
@@ -15,7 +15,7 @@ class Place:
 
     pane: str
     subject: Subject = EVERYTHING
-    marks: Mapping[str, Mark] = field(default_factory=dict)  # by table
+    marks: Mapping[str, TableState] = field(default_factory=dict)  # by table
     focus: str | None = None
 
 
@@ -33,4 +33,4 @@ class Narrowed(Message):
 
 
 def session_place(session: str, call: str | None = None) -> Place:
-    return Place("session", Subject("session", session), {"steps": Mark(call, moved=True)} if call else {})
+    return Place("session", Subject("session", session), {"steps": TableState(call, moved=True)} if call else {})

@@ -13,7 +13,7 @@ from harbour_tui.engine.inputs import HistorySpan
 from harbour_tui.engine.snapshot import Snapshot
 from harbour_tui.errors import BadUsageError, UserError
 from harbour_tui.ui.app import Dashboard, SnapshotPublished
-from harbour_tui.ui.panes.pane import AFTERTHOUGHTS
+from harbour_tui.ui.panes.pane import BACKGROUND_WORKERS
 from harbour_tui.ui.view import Launch
 
 _OTHER_NAMES = {"esc": "escape", "pgup": "pageup", "pgdn": "pagedown", "comma": ",", "slash": "/"}
@@ -87,7 +87,7 @@ async def settle(app: Dashboard, pilot: Pilot[None]) -> None:
 
 
 def _background_workers(app: Dashboard) -> list[Worker[object]]:
-    return [worker for worker in app.workers if worker.group == AFTERTHOUGHTS and not worker.is_finished]
+    return [worker for worker in app.workers if worker.group == BACKGROUND_WORKERS and not worker.is_finished]
 
 
 def as_svg(app: Dashboard) -> str:

@@ -41,7 +41,7 @@ async def press(operator, *keys):
         ("show", "down"),
         ("action_step_group", "right"),
         ("on_table_chosen", "enter"),
-        ("in_hand", "2"),
+        ("selected_subject", "2"),
     ],
 )
 async def test_a_pane_says_that_it_failed_and_can_be_left_and_used_again(demo, monkeypatch, method, key):

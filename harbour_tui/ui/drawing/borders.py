@@ -1,11 +1,11 @@
 """The frame around a box."""
 
-from harbour_tui.ui.drawing.lines import Line, Span, clip, width_of
+from harbour_tui.ui.drawing.lines import InkedText, Line, clip, width_of
 
 _ENDS = 6  # cells of an edge that its label cannot use
 
 
-def side(focused: bool) -> Span:
+def side(focused: bool) -> InkedText:
     return "│", _ink(focused)
 
 

@@ -6,7 +6,7 @@ from itertools import accumulate, pairwise
 from typing import TypeVar
 
 from harbour_tui.text.numbers import amount
-from harbour_tui.ui.drawing.lines import Line, Span, beside, fit, plain, width_of
+from harbour_tui.ui.drawing.lines import InkedText, Line, beside, fit, plain, width_of
 from harbour_tui.ui.drawing.palette import fill, squares
 
 T = TypeVar("T")
@@ -84,15 +84,15 @@ def columns(stacks: Sequence[Stack], height: int, top: float) -> list[Line]:
     """
     if height < 1:
         return []
-    drawn: dict[int, list[Span]] = {}
+    drawn: dict[int, list[InkedText]] = {}
     for stack in stacks:
         if id(stack) not in drawn:
             drawn[id(stack)] = _column(stack, height, top)
     return [[drawn[id(stack)][row] for stack in stacks] for row in reversed(range(height))]
 
 
-def _column(stack: Stack, height: int, top: float) -> list[Span]:
-    cells: list[Span] = [(" ", "")] * height
+def _column(stack: Stack, height: int, top: float) -> list[InkedText]:
+    cells: list[InkedText] = [(" ", "")] * height
     whole = sum(stack.values())
     if whole <= 0 or top <= 0:
         return [("▁", "faint"), *cells[1:]] if stack else cells

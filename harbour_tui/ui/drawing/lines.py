@@ -8,10 +8,10 @@ from rich.cells import cell_len, chop_cells, set_cell_size
 
 from harbour_tui.text.display import safe
 
-Span = tuple[str, str]
-Line = list[Span]
+InkedText = tuple[str, str]
+Line = list[InkedText]
 
-_DOT: Span = (" · ", "faint")
+_DOT: InkedText = (" · ", "faint")
 _WORD = re.compile(r"[^ ]+ *| +")
 
 
@@ -59,14 +59,14 @@ def keep_end(text: str, cells: int) -> str:
     return f"…{text}"
 
 
-def joined(parts: Iterable[Line | None], between: Span = _DOT) -> Line:
+def joined(parts: Iterable[Line | None], between: InkedText = _DOT) -> Line:
     line: Line = []
     for part in filter(None, parts):
         line += [between, *part] if line else part
     return line
 
 
-def as_many_as_fit(parts: Sequence[Line], cells: int, between: Span = _DOT) -> Line:
+def as_many_as_fit(parts: Sequence[Line], cells: int, between: InkedText = _DOT) -> Line:
     """Joins the parts, and drops whole ones from the end until they fit."""
     while len(parts) > 1 and width_of(joined(parts, between)) > cells:
         parts = parts[:-1]

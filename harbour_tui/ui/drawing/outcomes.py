@@ -14,7 +14,7 @@ def outcome_word(outcome: str | None) -> Line:
     return plain(outcome_name(outcome), outcome) if outcome else []
 
 
-def piece_end(piece: Row, query: Query) -> Line:
+def outcome_and_time(piece: Row, query: Query) -> Line:
     """Returns the outcome of a piece of work, and when it came."""
     outcome, word = piece["outcome"], outcome_word(piece["outcome"])
     merged = plain(f" {day_or_time(piece['merged'], query)}") if piece["merged"] else []
@@ -46,7 +46,7 @@ def outcome_lines(figures: Row, width: int, is_whole: bool = True) -> list[Line]
     return [*lines, as_many_as_fit([last, *ordered[needed:]], width)]
 
 
-def telling_note(bought: OutcomeTotals) -> str | None:
+def unknown_note(bought: OutcomeTotals) -> str | None:
     """Leaves out the note while little is unknown, as the last edits of any live session are."""
     figures = bought.figures
     is_slight = (

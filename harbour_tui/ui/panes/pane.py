@@ -26,7 +26,7 @@ from harbour_tui.ui.widgets.table import Table
 QuestionT = TypeVar("QuestionT", bound=Hashable)
 AnswerT = TypeVar("AnswerT")
 
-AFTERTHOUGHTS = "afterthoughts"  # the group of workers that add to a pane once it is shown, and hold up no key
+BACKGROUND_WORKERS = "afterthoughts"  # the group of workers that add to a pane once it is shown, and hold up no key
 
 
 @dataclass
@@ -90,7 +90,7 @@ class Pane(Contained, Vertical, Generic[QuestionT, AnswerT]):
         self.failure, self._asked, self._shown = error, None, {}
         self.app.post_message(PaneAnswered())
 
-    def in_hand(self) -> Subject:
+    def selected_subject(self) -> Subject:
         """Returns what the cursor is on, for another pane to open."""
         return self.subject
 
@@ -125,7 +125,7 @@ class Pane(Contained, Vertical, Generic[QuestionT, AnswerT]):
         return self.table(self.FIRST_FOCUS).rows.frame.is_empty()
 
     def to_copy(self) -> str | None:
-        subject = self.in_hand()
+        subject = self.selected_subject()
         return None if subject == EVERYTHING else subject.key
 
     def is_new(self, name: str, part: object) -> bool:

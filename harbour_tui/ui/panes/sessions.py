@@ -57,7 +57,7 @@ class SessionsPane(Pane[SessionsQuestion, tuple[pl.DataFrame, Timeline | None]])
         else:
             preview.clear()
 
-    def in_hand(self) -> Subject:
+    def selected_subject(self) -> Subject:
         row = self.table("listed").selected
         return Subject("session", row["session"]) if row else EVERYTHING
 

@@ -20,7 +20,7 @@ _SORT = "Sort by the next column, or in reverse"
 
 
 @dataclass(frozen=True)
-class Mark:
+class TableState:
     """Records all that the operator has done to a table."""
 
     key: str | None = None
@@ -75,7 +75,7 @@ class Table(Canvas, can_focus=True):
         """A table `leads` if another box follows its selection, which must then show even out of focus."""
         super().__init__(id)
         self._leads = leads
-        self.mark = Mark()
+        self.mark = TableState()
         self.rows = Rows.none("")
         self.shown = self.rows.frame
         self._at = 0
@@ -104,9 +104,9 @@ class Table(Canvas, can_focus=True):
             self.mark = replace(self.mark, key=None, top=0)
             self._at = 0
 
-    def restore(self, mark: Mark | None = None) -> None:
+    def restore(self, mark: TableState | None = None) -> None:
         """Sets the cursor, filter and order for the next `fill`."""
-        self.mark, self._at = mark or Mark(), 0
+        self.mark, self._at = mark or TableState(), 0
 
     def column_at(self, x: int) -> Column | None:
         return self._layout().column_at(x)
@@ -279,7 +279,7 @@ class Table(Canvas, can_focus=True):
             self._at = min(self._at, frame.height - 1) if found is None else found
             self.mark = replace(mark, key=frame["key"][self._at])
 
-    def _rearrange(self, mark: Mark) -> None:
+    def _rearrange(self, mark: TableState) -> None:
         self.mark, self._at = mark, 0
         self._arrange()
         self._go(self._at)

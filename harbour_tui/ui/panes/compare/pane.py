@@ -55,7 +55,7 @@ class ComparePane(ChangesPage[Sides | Subject, Compared | UserError]):
         """Returns the change that it was opened on, until other sides are chosen."""
         return self._sides if self._sides and self.subject == EVERYTHING else self.subject
 
-    def in_hand(self) -> Subject:
+    def selected_subject(self) -> Subject:
         return EVERYTHING
 
     @staticmethod

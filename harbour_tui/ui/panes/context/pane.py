@@ -104,7 +104,7 @@ class ContextPane(Pane[ContextQuestion, tuple[CarriedContext, ItemParts | None]]
     def has_nothing(self) -> bool:
         return self.table("blocks").rows.frame.is_empty()
 
-    def in_hand(self) -> Subject:
+    def selected_subject(self) -> Subject:
         if self.latest and (row := self._focused_row("shares")):
             return Subject(self.latest[0].by, row["key"])
         return Subject("session", row["session"]) if (row := self._focused_row("parts")) else self.subject
@@ -166,7 +166,7 @@ class ContextPane(Pane[ContextQuestion, tuple[CarriedContext, ItemParts | None]]
             self.table("parts").clear()
             self.go(replace(self.place(), focus="parts"))
         elif event.table.id == "shares":
-            self.narrow(*self.in_hand(), Place("context", self.subject))
+            self.narrow(*self.selected_subject(), Place("context", self.subject))
         elif parts and parts.by in ("person", "role"):
             marks = {name: mark for name, mark in self.place().marks.items() if name != "parts"}
             self.narrow(parts.by, row["key"], replace(self.place(), marks=marks))

@@ -69,10 +69,10 @@ class HandoffsPane(ChangesPage[str | None, tuple[pl.DataFrame, AgentTimeline | N
             title = "Hand-off point: a turn's estimated cost if it restarted at each size"
             costs.show(partial(drawn.cost_chart, timeline.point, measure), title, drawn.restart_cost(timeline.point))
 
-    def in_hand(self) -> Subject:
+    def selected_subject(self) -> Subject:
         row = self.table("agents").selected
         return Subject("session" if row["session"] else "role", row["key"]) if row else EVERYTHING
 
     def on_table_chosen(self) -> None:
-        subject = self.in_hand()
+        subject = self.selected_subject()
         self.go(Place("session" if subject.by == "session" else "sessions", subject))

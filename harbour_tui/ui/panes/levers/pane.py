@@ -85,7 +85,7 @@ class LeversPane(Pane[LeversQuestion, LeversAnswer]):
         row = self.table("lever-list").selected
         return super().to_copy() or (as_text(row) if row else None)
 
-    def in_hand(self) -> Subject:
+    def selected_subject(self) -> Subject:
         row = self.table("behind").selected
         return Subject("session", row["session"]) if row and self.table("behind").has_focus else EVERYTHING
 

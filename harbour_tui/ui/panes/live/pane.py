@@ -32,7 +32,7 @@ from harbour_tui.ui.panes.live.last_words import LastWordsCache, WordsSource
 from harbour_tui.ui.panes.live.overview import RangeOverview, range_overview
 from harbour_tui.ui.panes.live.quota_line import quota_line
 from harbour_tui.ui.panes.live.top_line import top_line
-from harbour_tui.ui.panes.pane import AFTERTHOUGHTS, Pane
+from harbour_tui.ui.panes.pane import BACKGROUND_WORKERS, Pane
 from harbour_tui.ui.places import session_place
 from harbour_tui.ui.session_actions import GO_TO_TERMINAL, DismissalsChanged, ask_to_stop, go_to_terminal
 from harbour_tui.ui.view import ELSEWHERE, View
@@ -157,7 +157,7 @@ class LivePane(Pane[LiveQuestion, LiveAnswer]):
     def has_nothing(self) -> bool:
         return super().has_nothing() and not (self.latest and (self.latest.board.dismissed or self.latest.board.alerts))
 
-    def in_hand(self) -> Subject:
+    def selected_subject(self) -> Subject:
         row = self._focused_list().selected
         return Subject("session", row["session"]) if row and row["session"] else EVERYTHING
 
@@ -310,7 +310,7 @@ class LivePane(Pane[LiveQuestion, LiveAnswer]):
             self._sources[selected["sid"]] = WordsSource.of(selected, board.sessions.get(selected["sid"]))
         if self._words.is_behind(self._sources) and not self._is_reading:
             self._is_reading = True
-            self.run_worker(self._read_words(), group=AFTERTHOUGHTS)
+            self.run_worker(self._read_words(), group=BACKGROUND_WORKERS)
 
     async def _read_words(self) -> None:
         try:

@@ -119,7 +119,7 @@ class OrientationPane(Pane[OrientationQuestion, OrientationAnswer]):
         )
         self.table("members").fill(sessions, name + plain(": sessions"))
 
-    def in_hand(self) -> Subject:
+    def selected_subject(self) -> Subject:
         for table in (self.table("members"), self.table("targets")):
             if table.has_focus and (row := table.selected):
                 return Subject("session", row["session"])

@@ -9,7 +9,7 @@ from harbour_tui.fleets.rules import RoleGroup
 from harbour_tui.settings.model import Settings
 from harbour_tui.settings.query import PERIODS, Measure
 from harbour_tui.text.numbers import amount, amount_in_words, dollars, is_telling, pct
-from harbour_tui.ui.drawing.lines import Line, Span, as_many_as_fit, plain, wrap
+from harbour_tui.ui.drawing.lines import InkedText, Line, as_many_as_fit, plain, wrap
 from harbour_tui.ui.drawing.names import Row
 from harbour_tui.ui.view import View
 
@@ -54,7 +54,7 @@ def estimates(row: Row, subject: Subject, members: pl.DataFrame, view: View) -> 
     if not row["upper"]:
         return [plain("It spent nothing that can be counted before a productive call.", "muted")]
 
-    def part(name: str) -> Span:
+    def part(name: str) -> InkedText:
         return amount_in_words(row["spend"] * row[name] / 100, measure), "bold"
 
     before = [(_orientation_amount(row, measure), "bold"), (" came before a productive call", "")]

@@ -14,7 +14,7 @@ from harbour_tui.text.numbers import amount, amount_in_words, short, span
 from harbour_tui.ui.drawing.calls import PRODUCTIVE
 from harbour_tui.ui.drawing.charts import columns, stretched
 from harbour_tui.ui.drawing.legend import Legend
-from harbour_tui.ui.drawing.lines import Line, Span, plain
+from harbour_tui.ui.drawing.lines import InkedText, Line, plain
 from harbour_tui.ui.drawing.names import Row, phase_name
 from harbour_tui.ui.panes.session.headline import day
 
@@ -27,7 +27,7 @@ _ALMOST_NOTHING = 1e-9  # so that turns with no price keep their colour
 _WIDEST_TURN = 24
 _SHORTEST_GAP = timedelta(minutes=30)
 _CELLS_A_GAP = 32  # so that the longest gaps take about a fifth of the width at most
-_BLANK: Span = (" ", "")
+_BLANK: InkedText = (" ", "")
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from harbour_tui.text.numbers import counted
 from harbour_tui.ui.drawing.columns import Column, figure, lay_out, longest
 from harbour_tui.ui.drawing.lines import Line, as_many_as_fit, plain
 from harbour_tui.ui.drawing.names import Row, moment
-from harbour_tui.ui.drawing.outcomes import piece_end, pull_request
+from harbour_tui.ui.drawing.outcomes import outcome_and_time, pull_request
 from harbour_tui.ui.panes.session.story import with_quote
 
 _SHORT_ID = 8
@@ -45,7 +45,7 @@ def outcome_of(dataset: Dataset, session: pl.DataFrame, query: Query) -> Session
 def outcome_line(outcome: SessionOutcome | None, story: Story, ending: Ending, query: Query, width: int) -> Line:
     """Returns what came of its work: from git where that tells, and otherwise from its transcript."""
     commit_times = outcome.commits["at"].to_list() if outcome else []
-    parts = [piece_end(outcome.piece, query), pull_request(outcome.piece)] if outcome else []
+    parts = [outcome_and_time(outcome.piece, query), pull_request(outcome.piece)] if outcome else []
     if not ending.left_failing:
         if story.edited_since and not any(at >= story.last_edit_at for at in commit_times):
             parts.append(plain("edits not committed", "warning"))

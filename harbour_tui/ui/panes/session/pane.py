@@ -17,7 +17,7 @@ from harbour_tui.text.numbers import amount_in_words, counted, short
 from harbour_tui.ui.dialogs.call import CallDialog
 from harbour_tui.ui.dialogs.text import TextDialog
 from harbour_tui.ui.drawing.lines import Line, joined, plain, width_of, wrap
-from harbour_tui.ui.panes.pane import AFTERTHOUGHTS, Pane
+from harbour_tui.ui.panes.pane import BACKGROUND_WORKERS, Pane
 from harbour_tui.ui.panes.session.causes import cause_words
 from harbour_tui.ui.panes.session.chart import GUTTER, Chart
 from harbour_tui.ui.panes.session.conversation.reader import ConversationReader
@@ -110,7 +110,9 @@ class SessionPane(Pane[Subject, Timeline | None]):
             return
         self.subject = Subject("session", answer.session["session"])
         if self._saving.needs_running(view, self.subject.key):
-            self.run_worker(self._find_saving(view, answer.session["sid"]), group=AFTERTHOUGHTS, exit_on_error=False)
+            self.run_worker(
+                self._find_saving(view, answer.session["sid"]), group=BACKGROUND_WORKERS, exit_on_error=False
+            )
         self._add_saving()
         self._steps.show_session(answer)
         if self._is_reading:
@@ -123,7 +125,7 @@ class SessionPane(Pane[Subject, Timeline | None]):
         row = self._steps.selected
         return row["summary"] if row and row["kind"] == "call" else super().to_copy()
 
-    def in_hand(self) -> Subject:
+    def selected_subject(self) -> Subject:
         return self.subject if self.latest else EVERYTHING
 
     def on_table_moved(self) -> None:

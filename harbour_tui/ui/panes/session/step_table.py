@@ -9,7 +9,7 @@ from harbour_tui.ui.drawing.names import Row
 from harbour_tui.ui.panes.session.folds import Folds
 from harbour_tui.ui.panes.session.step_rows import step_rows
 from harbour_tui.ui.panes.session.timeline import Timeline
-from harbour_tui.ui.widgets.table import Mark, Rows, Table
+from harbour_tui.ui.widgets.table import Rows, Table, TableState
 
 
 class StepTable(Table):
@@ -21,7 +21,7 @@ class StepTable(Table):
         self._session: str | None = None  # that the folds are of
         self._folds = Folds()
         self._cause_rank: int | None = None  # of the cause that was last gone to
-        self._jumped_from: tuple[Mark, Folds] | None = None
+        self._jumped_from: tuple[TableState, Folds] | None = None
         self._arrangement = (False, False)  # whether the rows were listed for a filter, and for a sort
 
     @property
@@ -55,7 +55,7 @@ class StepTable(Table):
             self._session, self._cause_rank = timeline.session["session"], None
             self._folds = Folds.to_open_on(timeline.steps)
         if self.mark.key is None and not self._folds.folded:
-            self.restore(Mark(next(iter(timeline.steps.filter(IS_STEP)["key"]), None)))
+            self.restore(TableState(next(iter(timeline.steps.filter(IS_STEP)["key"]), None)))
         self._list(self._folds.revealing(timeline.steps, self.mark.key))
 
     def list_again_if_rearranged(self) -> None:
@@ -80,7 +80,7 @@ class StepTable(Table):
     def reveal(self, key: str) -> None:
         """Selects a row, and opens the beat and the stretch that it is folded into."""
         if self._timeline and key not in self.shown["key"]:
-            self.restore(Mark(key, moved=True))
+            self.restore(TableState(key, moved=True))
             self._list(self._folds.revealing(self._timeline.steps, key))
         self.select(key)
 

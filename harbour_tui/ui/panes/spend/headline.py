@@ -8,7 +8,7 @@ from harbour_tui.text.display import model_name
 from harbour_tui.text.numbers import amount, amount_change, amount_in_words, counted, pct
 from harbour_tui.ui.drawing.lines import Line, as_many_as_fit, clip, plain, wrap
 from harbour_tui.ui.drawing.names import Row, ticket_name
-from harbour_tui.ui.drawing.outcomes import outcome_lines, telling_note
+from harbour_tui.ui.drawing.outcomes import outcome_lines, unknown_note
 from harbour_tui.ui.panes.spend.figures import SpendOverview
 from harbour_tui.ui.ranges import days_in_words
 from harbour_tui.ui.view import View
@@ -32,7 +32,7 @@ def headline(view: View, total: Row, overview: SpendOverview, is_tall: bool, wid
             lines += _changes("Changed most: ", _largest_changes(view, overview), query, width)
     if figures := overview.bought.figures:
         lines += outcome_lines(figures, width, is_tall)
-    if note := telling_note(overview.bought):
+    if note := unknown_note(overview.bought):
         lines += wrap(plain(note, "muted"), width) if is_tall else [clip(plain(note, "muted"), width)]
     return lines
 

@@ -108,12 +108,12 @@ class SpendPane(Pane[SpendQuestion, SpendAnswer]):
             return False
         return self._shown_scope == self.view.scope and self.question().by in (None, self.latest.subject.by)
 
-    def in_hand(self) -> Subject:
+    def selected_subject(self) -> Subject:
         row = self.table("spend-rows").selected
         return Subject(self.latest.subject.by, row["key"]) if self.latest and row and row["key"] != ALL else EVERYTHING
 
     def on_table_chosen(self) -> None:
-        by, key = self.in_hand()
+        by, key = self.selected_subject()
         if by == "session":
             self.go(session_place(key))
         elif self.view and Subject(by, key) in self.view.scope:

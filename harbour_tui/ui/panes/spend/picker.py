@@ -10,7 +10,7 @@ from harbour_tui.ui.dialogs.dialog import Dialog
 from harbour_tui.ui.drawing.columns import Column
 from harbour_tui.ui.drawing.lines import plain
 from harbour_tui.ui.panes.spend.groups import GROUPS, group_name
-from harbour_tui.ui.widgets.table import Mark, Rows, Table
+from harbour_tui.ui.widgets.table import Rows, Table, TableState
 
 
 class GroupPicker(Dialog[str]):
@@ -22,7 +22,7 @@ class GroupPicker(Dialog[str]):
     def __init__(self, present: str, offered: str) -> None:
         super().__init__()
         self._present, self._table = present, Table("group-picker")
-        self._table.restore(Mark(offered))
+        self._table.restore(TableState(offered))
 
     def compose(self) -> ComposeResult:
         yield self._table

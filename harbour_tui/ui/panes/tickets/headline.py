@@ -13,7 +13,7 @@ from harbour_tui.settings.query import Measure, Query
 from harbour_tui.text.numbers import amount, amount_in_words, counted, dollars, pct
 from harbour_tui.ui.drawing.lines import Line, as_many_as_fit, clip, joined, plain, width_of
 from harbour_tui.ui.drawing.names import Row, day_or_time, ticket_name
-from harbour_tui.ui.drawing.outcomes import outcome_word, piece_end, pull_request
+from harbour_tui.ui.drawing.outcomes import outcome_and_time, outcome_word, pull_request
 from harbour_tui.ui.drawing.palette import OUTCOMES
 from harbour_tui.ui.panes.tickets.matrix import Matrix
 from harbour_tui.ui.view import View
@@ -65,7 +65,7 @@ def ticket_headline(view: View, matrix: Matrix, outcome: TicketOutcome | None, w
     spend = read.total("spend")
     lead = plain(amount_in_words(spend, query.measure, int(read.sessions["unpriced_turns"].sum())), "bold")
     lead += plain(" on the whole ticket " if matrix.is_wider else " on ")
-    result = [piece_end(piece, query), _lines_landed(piece, query)] if piece else []
+    result = [outcome_and_time(piece, query), _lines_landed(piece, query)] if piece else []
     if outcome and not piece:
         result = _by_outcome(outcome.figures)
     room = max(_SHORTEST_NAME, width - width_of(joined([lead, *result])))

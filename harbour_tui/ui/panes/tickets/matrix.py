@@ -12,12 +12,12 @@ from harbour_tui.fleets.schema import PLAIN
 from harbour_tui.text.numbers import amount, short
 from harbour_tui.ui.drawing.charts import bar
 from harbour_tui.ui.drawing.columns import Column, chart, figure, longest
-from harbour_tui.ui.drawing.lines import Line, Span, joined, plain
+from harbour_tui.ui.drawing.lines import InkedText, Line, joined, plain
 from harbour_tui.ui.drawing.names import Row, day_or_time, item_name
 from harbour_tui.ui.panes.tickets.columns import reread_column
 from harbour_tui.ui.view import View
 
-MARKS: dict[str, Span] = {
+MARKS: dict[str, InkedText] = {
     "first": ("○", "text"),
     "unchanged": ("●", "repeat"),
     "changed": ("◐", "accent"),

@@ -22,7 +22,7 @@ from harbour_tui.text.numbers import counted
 from harbour_tui.ui.dialogs.text import TextDialog
 from harbour_tui.ui.drawing.lines import Line, joined, plain, wrap
 from harbour_tui.ui.drawing.names import Row, ticket_name
-from harbour_tui.ui.drawing.outcomes import telling_note
+from harbour_tui.ui.drawing.outcomes import unknown_note
 from harbour_tui.ui.panes.pane import Pane
 from harbour_tui.ui.panes.tickets.columns import OUTCOME_COLUMNS, session_columns, ticket_columns
 from harbour_tui.ui.panes.tickets.headline import TicketOutcome, list_headline, outcome_of, ticket_headline
@@ -103,7 +103,7 @@ class TicketsPane(Pane[tuple[bool, str | None], TicketsAnswer]):
             listed = answer.tickets
             searched = [name for name in ("key", "title", "who", "outcome") if name in listed.columns]
             rows = Rows(listed, ticket_columns(view, listed), searched, view.nothing("No session ran"))
-            note = plain(words, "muted") if (words := telling_note(answer.bought)) else None
+            note = plain(words, "muted") if (words := unknown_note(answer.bought)) else None
             self.table("ticket-list").fill(replace(rows, elsewhere=ELSEWHERE), "Tickets and branches", note)
             summary.show(partial(list_headline, listed, answer.whole, answer.bought.figures, view.query.measure))
         selected = summary if self.subject.by == "ticket" else self.get_widget_by_id("selected-ticket", Canvas)
@@ -121,7 +121,7 @@ class TicketsPane(Pane[tuple[bool, str | None], TicketsAnswer]):
     def has_nothing(self) -> bool:
         return self.subject.by != "ticket" and super().has_nothing()
 
-    def in_hand(self) -> Subject:
+    def selected_subject(self) -> Subject:
         if self.table("matrix").has_focus and (cell := self._cell()):
             return Subject("session", cell[0])
         return Subject("ticket", ticket) if (ticket := self.question()[1]) else EVERYTHING

@@ -17,7 +17,7 @@ from harbour_tui.full_text.sessions import NoTranscriptError
 from harbour_tui.text.display import safe
 from harbour_tui.ui.drawing.lines import Line, centred, clip, joined, plain, text_of
 from harbour_tui.ui.drawing.names import Row
-from harbour_tui.ui.panes.pane import AFTERTHOUGHTS
+from harbour_tui.ui.panes.pane import BACKGROUND_WORKERS
 from harbour_tui.ui.panes.session.conversation.matches import Matches
 from harbour_tui.ui.panes.session.conversation.passage import (
     Locator,
@@ -213,7 +213,7 @@ class ConversationReader(Canvas, can_focus=True):
             self._found, self._is_stale = None, True
         if self._matches:
             collect = self._collect_matches(self._text, self.thread, self._scroller.cursor.page, self._matches)
-            self.run_worker(collect, group=AFTERTHOUGHTS)
+            self.run_worker(collect, group=BACKGROUND_WORKERS)
         self._moved()
         self.refresh_bindings()
 
@@ -264,7 +264,7 @@ class ConversationReader(Canvas, can_focus=True):
     def _read(self) -> None:
         if not self._is_reading and (self._jump or self._is_stale):
             self._is_reading = True
-            self.run_worker(self._catch_up(), group=AFTERTHOUGHTS)
+            self.run_worker(self._catch_up(), group=BACKGROUND_WORKERS)
 
     async def _catch_up(self) -> None:
         try:
