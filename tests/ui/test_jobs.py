@@ -80,7 +80,7 @@ async def test_a_lever_lists_the_sessions_behind_it(demo):
         await operator.press("7")
         lever = operator.selected
         await operator.press("enter")
-        assert f"{lever['key']} · {lever['sessions']} sessions" in operator.sees
+        assert f"in {lever['sessions']} sessions · {lever['change']}" in operator.sees
         assert abs(operator.app.focused.shown["saving"].sum() - lever["saving"]) < 1e-6
 
 

@@ -8,10 +8,10 @@ from textual.app import ComposeResult
 
 from harbour_tui.analysis.core.subjects import EVERYTHING, Subject, sessions_by_spend
 from harbour_tui.text.numbers import amount_in_words, counted
-from harbour_tui.ui.drawing.lines import joined, plain
+from harbour_tui.ui.drawing.lines import Line, joined, plain
 from harbour_tui.ui.drawing.names import subject_name
 from harbour_tui.ui.drawing.session_columns import SEARCHED, past_columns
-from harbour_tui.ui.panes.levers.figures import sessions_of
+from harbour_tui.ui.panes.levers.figures import plan_of, sessions_of
 from harbour_tui.ui.panes.pane import Pane
 from harbour_tui.ui.panes.session.timeline import Timeline, timeline_of
 from harbour_tui.ui.places import session_place
@@ -50,7 +50,7 @@ class SessionsPane(Pane[SessionsQuestion, tuple[pl.DataFrame, Timeline | None]])
         spend = float(listed["spend"].sum()) if listed["spend"].count() else None
         spent = amount_in_words(spend, view.query.measure, int(listed["unpriced_turns"].sum()))
         total = plain(spent, "bold") + plain(f" in {counted(listed.height, 'session')}")
-        self.table("listed").fill(rows, joined([total, subject_name(self.subject, view)]))
+        self.table("listed").fill(rows, joined([total, _name(view, self.subject)]))
         preview, width = self.get_widget_by_id("preview", Canvas), self.app.size.width - 6
         if timeline and listed.height:
             preview.show(timeline.draw, timeline.title(width), timeline.legend(width))
@@ -67,6 +67,12 @@ class SessionsPane(Pane[SessionsQuestion, tuple[pl.DataFrame, Timeline | None]])
 
 def sessions_behind(view: View, subject: Subject) -> pl.DataFrame:
     return view.once(subject, partial(_listed, view, subject))
+
+
+def _name(view: View, subject: Subject) -> Line:
+    findings = plan_of(view).findings if subject.by == "lever" else []
+    titles = (plain(found.title, "bold") for found in findings if found.key == subject.key)
+    return next(titles, subject_name(subject, view))
 
 
 def _listed(view: View, subject: Subject) -> pl.DataFrame:

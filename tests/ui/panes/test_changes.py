@@ -60,3 +60,16 @@ async def test_an_applied_lever_has_its_prediction_beside_what_happened(trimmed)
         assert "saves $" in operator.line_with("applied: trim user-a")
         await operator.press("down", "enter")
         assert "6 sessions against 6" in operator.sees
+
+
+@pytest.mark.parametrize(
+    ("pane", "answer"),
+    [
+        ("changes", r"Saves \$[\d.]+ per 1,000 turns: user-c, start-up"),
+        ("compare", r"\$[\d.]+ a session in b, against \$[\d.]+ in a: no clear difference"),
+        ("handoffs", r"\$[\d.]+ a turn, and restarting sooner would not pay"),
+    ],
+)
+async def test_each_page_leads_with_its_answer_in_dollars(demo, pane, answer):
+    async with opened(demo, size=(80, 24), pane=pane) as operator:
+        assert re.match(answer, operator.sees.splitlines()[2].strip())

@@ -27,11 +27,12 @@ LEGEND = joined(
 def headline(point: HandoffPoint | None, measure: Measure) -> Line:
     if point is None:
         return plain("There is too little to tell whether restarting sooner would pay", "bold")
-    today, cheapest = (amount_in_words(point.cost_at(window), measure) for window in (point.today, point.cheapest))
+    today, cheapest = point.cost_at(point.today), point.cost_at(point.cheapest)
     if point.saving_pct < 1:
-        return plain(f"{today} a turn, and restarting sooner than at {tokens(point.today)} would not pay", "bold")
-    saving = f"{cheapest} a turn, not {today} (about {pct(point.saving_pct)} less),"
-    return plain(saving, "down bold") + plain(f" if it restarted at {tokens(point.cheapest)}", "bold")
+        return plain(f"{amount_in_words(today, measure)} a turn, and restarting sooner would not pay", "bold")
+    saving = f"{amount_in_words(cheapest, measure)} a turn, not {amount(today, measure)},"
+    how = f" if it restarted at {tokens(point.cheapest)} (about {pct(point.saving_pct)} less)"
+    return [(saving, "down bold"), (how, "bold")]
 
 
 def window_chart(timeline: AgentTimeline, query: Query, width: int, height: int) -> list[Line]:

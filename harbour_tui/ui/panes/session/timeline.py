@@ -16,7 +16,6 @@ from harbour_tui.analysis.session.stretches import with_stretch_rows
 from harbour_tui.analysis.session.timeline import SessionRows, chart_turns, steps, with_subagent_spend
 from harbour_tui.analysis.spend.failures import RecurringFailure, recurring_in
 from harbour_tui.fleets.schema import PLAIN
-from harbour_tui.full_text.last_words import closing_line
 from harbour_tui.text.display import model_name
 from harbour_tui.ui.drawing.legend import Legend
 from harbour_tui.ui.drawing.lines import Line, as_many_as_fit, beside, clip, joined, plain, width_of
@@ -142,7 +141,7 @@ def timeline_of(view: View, session_id: str) -> Timeline | None:
     ending = ending_of(summary, now, view.snapshot.processes.get(session_id))
     closing = ""
     if ending.how == "replied" and not row["source"]:
-        read = partial(closing_line, row["agent_name"], row["path"], view.snapshot.inputs.now)
+        read = partial(view.loader.closing_line, row["agent_name"], row["path"])
         closing = dataset.once("closing line", read, session_id)
     find = partial(recurring_in, dataset, row["sid"], query.now, query.measure)
     recurring = dataset.once(("recurring failures", query.measure), find, session_id)

@@ -68,7 +68,7 @@ class SessionText:
         self._opened: dict[str, Conversation] = before._opened if before and before.version == self.version else {}
 
     def conversation(self, thread: str) -> Conversation:
-        """Returns a thread's conversation, or raises NoTranscriptError."""
+        """Returns a thread's conversation, or raises a `UserError` if its transcript is not here."""
         if (found := self._opened.get(thread)) is None:
             found = self._opened[thread] = self.timeline.view.loader.conversation(self._sid, thread)
         return found

@@ -11,9 +11,9 @@ from textual.binding import Binding, BindingType
 from textual.message import Message
 
 from harbour_tui.agents.records import MAIN_THREAD
+from harbour_tui.errors import UserError
 from harbour_tui.full_text.entries import Entry
 from harbour_tui.full_text.search import SearchMatch
-from harbour_tui.full_text.sessions import NoTranscriptError
 from harbour_tui.text.display import safe
 from harbour_tui.ui.drawing.lines import Line, centred, clip, joined, plain, text_of
 from harbour_tui.ui.drawing.names import Row
@@ -220,7 +220,7 @@ class ConversationReader(Canvas, can_focus=True):
     async def _collect_matches(self, text: SessionText, thread: str, page: int, matches: Matches) -> None:
         try:
             found = await asyncio.to_thread(lambda: text.conversation(thread).search_all(matches.text, page))
-        except NoTranscriptError as error:
+        except UserError as error:
             self.post_message(self.NoTranscript(str(error)))
             return
         count = 1
@@ -271,7 +271,7 @@ class ConversationReader(Canvas, can_focus=True):
             while (text := self._text) and (self._jump or (self._is_stale and self._scroller)):
                 self._is_stale = False
                 await (self._arrive(text, self._jump) if self._jump else self._read_again(text))
-        except NoTranscriptError as error:
+        except UserError as error:
             self.post_message(self.NoTranscript(str(error)))
         finally:
             self._is_reading, self._jump = False, None
