@@ -88,7 +88,7 @@ def test_the_demo_stops_at_its_own_end(draw):
 
 def test_what_the_command_line_names_still_counts(draw, transcripts, tmp_path):
     (tmp_path / "given.toml").write_text(BUDGET)
-    Checkout(tmp_path / "app").commit({"tides.py": "x"})
+    Checkout(tmp_path / "app").commit({"tides.py": "x"}, hours=6 / 3600)  # at the last line
     default_settings_path().parent.mkdir(parents=True)
     default_settings_path().write_text("not settings")
     given = [], ["--config", tmp_path / "given.toml"], ["--tz", "Asia/Tokyo"], ["--theme", "light"]

@@ -14,7 +14,7 @@ pytestmark = pytest.mark.skipif(os.name == "nt", reason="they need a POSIX shell
 @pytest.fixture
 def session(root, monkeypatch):
     monkeypatch.setenv("NO_COLOR", "1")
-    monkeypatch.setattr("harbour_tui.host.status_line.clock", lambda at, now: f"+{(at - now) / 60:.0f}m")
+    monkeypatch.setattr("harbour_tui.host.status_line.time_of_day", lambda at, now: f"+{(at - now) / 60:.0f}m")
     return Transcript(root).say("Go.").reply(input=0, read=150_000, write_1h=50_000).save()
 
 

@@ -8,7 +8,6 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 import click
@@ -114,6 +113,8 @@ def screenshot(
 
 def _isolate(options: Options, stack: ExitStack) -> tuple[Options, "Inputs"]:
     """Returns options and inputs that owe nothing to this machine, for as long as the stack is open."""
+    from tempfile import TemporaryDirectory
+
     from harbour_tui.engine.demo import STORY_ENDS
     from harbour_tui.engine.isolation import last_line_at
 
