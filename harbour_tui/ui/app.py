@@ -23,11 +23,10 @@ from harbour_tui.ui.ahead import WorkAhead
 from harbour_tui.ui.controls import Controls
 from harbour_tui.ui.dialogs.help import help_dialog
 from harbour_tui.ui.event_watcher import EventWatcher
-from harbour_tui.ui.history import Departure, PlaceHistory
 from harbour_tui.ui.keys import IMMEDIATE_KEYS, SHARED_KEYS
 from harbour_tui.ui.panes.catalogue import TABS, Panes, pane_named
 from harbour_tui.ui.panes.pane import Pane
-from harbour_tui.ui.places import Narrowed, Place, PlaceChosen
+from harbour_tui.ui.places import Departure, Narrowed, Place, PlaceChosen, PlaceHistory
 from harbour_tui.ui.session_actions import DismissalsChanged
 from harbour_tui.ui.type_ahead import TypeAheadApp
 from harbour_tui.ui.view import Launch, View

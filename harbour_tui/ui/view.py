@@ -1,6 +1,6 @@
 """What the panes are asked to show: one snapshot, seen through the operator's choices."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TypeVar
@@ -83,11 +83,6 @@ class View:
     def is_small(self) -> bool:
         """Returns whether what nobody has asked for yet can be worked out in a moment."""
         return self.once_in_any_measure("turns", lambda: int(self.selection.turn_mask.sum())) <= _MOST_TURNS_UNASKED
-
-    def groups(self, offered: Sequence[str]) -> list[str]:
-        """Returns the offered groups with the usual one first, and without roles if there is only one."""
-        has_roles = self.dataset.sessions["role"].n_unique() > 1
-        return [self.group, *(by for by in offered if by != self.group and (has_roles or by != "role"))]
 
     def nothing(self, what: str) -> str:
         for mismatch in unmatched_filters(self.dataset, replace(self.query, since=None, until=None)):

@@ -30,7 +30,6 @@ class Column:
     spare: int = 0  # the higher, the sooner it goes on a narrow screen; 0 never
     is_chart: bool = False  # it grows more slowly, so that text is whole first
     centred: bool = False  # its heading
-    index: int | None = None  # its place in a matrix
 
     def heading(self, cells: int) -> Line:
         return plain(self.title.center(cells) if self.centred else self.title, "muted")
