@@ -17,7 +17,7 @@ SAME_MEANING = {
     ("copy", "y"): {"copy", "files"},
     ("find", "slash"): {"filter", "search"},
     ("next and previous", "n N"): {"beat", "match"},
-    ("sideways", "left right h l"): {"step_group", "turn", "reader", "focus"},
+    ("sideways", "left right h l"): {"step_group", "turn", "session", "focus"},
     ("to the top", "home"): {"move", "top"},
     ("go to the session", "o"): {"go_to_terminal", "say_ended"},
     ("stop", "K"): {"stop", "decline_to_stop"},

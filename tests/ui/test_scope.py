@@ -164,7 +164,7 @@ async def test_every_pane_is_whole_at_80x24_twice_round(demo):
 
 
 def test_screenshot_presses_keys_first(cli):
-    assert "by activity · command" in cli("screenshot", "spend", "--demo", "--keys", "g,home,down,down,down,enter").out
+    assert "By activity" in cli("screenshot", "spend", "--demo", "--keys", "g,home,down,down,down,enter").out
     assert "Hand-off point" in cli("screenshot", "changes", "--demo", "--since", "30d", "--keys", "v,v").out
 
 
