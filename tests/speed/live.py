@@ -63,7 +63,7 @@ def follow(bench):
         results.add(f"CPU with {_WRITERS} sessions writing", 100 * busy, "%", must=10, note=note)
         with _writing(writers[1:]):
             _latency(results, "appended line to screen while they write", terminal, writers[:1] * _APPENDS)
-        for key in ("/", writers[0].session, "\r", "\r", "f"):
+        for key in ("/", writers[0].session, "\r", "\r", "F"):
             terminal.press(key)
         with _writing(writers[1:]):
             _latency(results, "appended line to the Session pane while they write", terminal, writers[:1] * _APPENDS)

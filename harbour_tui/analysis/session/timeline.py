@@ -99,7 +99,7 @@ def steps(session_rows: SessionRows) -> pl.DataFrame:
     placed = ("key", "position", "at")
     on_main = {"thread": pl.lit(MAIN_THREAD)}
     replies = turns.join(calls, on=["thread", "turn"], how="anti").select(
-        *placed, "beat", "output", *of_turn.collect_schema(), kind=pl.lit("reply")
+        *placed, "beat", *of_turn.collect_schema(), kind=pl.lit("reply")
     )
     beats = dataset.rows_of(dataset.beats, session).select(
         *placed, "beat", "ticket", "productive", summary="title", kind=pl.lit("beat"), **on_main

@@ -5,13 +5,14 @@ from datetime import timedelta
 from harbour_tui.analysis.session.causes import Cause, SpendExplanation
 from harbour_tui.fleets.vocabulary import REWRITE_CAUSES
 from harbour_tui.settings.query import Measure
-from harbour_tui.text.numbers import amount, amount_in_words, counted, pct, span
-from harbour_tui.ui.drawing.charts import bar
-from harbour_tui.ui.drawing.lines import Line, clip, fit, plain
+from harbour_tui.text.numbers import amount_in_words, counted, pct, span
+from harbour_tui.ui.drawing.charts import bar_list
+from harbour_tui.ui.drawing.lines import Line, clip, plain
 from harbour_tui.ui.drawing.names import item_name
 
 _LONGEST_NAME = 44
-_INKS = {"rewrites": "rewrite", "delegated": "subagents"}
+_BESIDE_A_NAME = 20  # cells, for the pointer, the figure and the bar
+_MOST_BARS = 10
 
 
 def cause_words(cause: Cause, measure: Measure, brief: bool = False) -> Line:
@@ -37,15 +38,12 @@ def rewrite_reason(cause: str | None, idle: timedelta | None = None) -> str:
 
 def cause_bars(why: SpendExplanation, measure: Measure, width: int, height: int, current: Cause | None) -> list[Line]:
     """Returns a bar for each of the largest causes, with a pointer at the `current` one."""
-    if not why.ranked:
-        return []
-    lines = [plain(" what it paid for", "muted")]
-    for cause in why.ranked[: max(0, height - 1)]:
-        pointer = plain("▶" if cause == current else " ", "accent")
-        spend = fit(plain(f"{amount(cause.spend, measure)} "), 7, right=True)
-        drawn = fit(bar(cause.share_pct, why.ranked[0].share_pct, 6, _INKS.get(cause.block, "amount")), 7)
-        lines.append(pointer + spend + drawn + _name(cause, width - 15))
-    return lines
+    rows = [
+        (plain("▶ " if cause == current else "", "accent") + _name(cause, width - _BESIDE_A_NAME), cause.spend, 0)
+        for cause in why.ranked
+    ]
+    bars = bar_list(rows, measure, width, min(_MOST_BARS, height - 1))
+    return [plain("what it paid for", "muted"), *bars] if rows else []
 
 
 def _name(cause: Cause, cells: int) -> Line:

@@ -1,6 +1,5 @@
 """The rows of a session's list: its beats, their calls, and the compactions and cache rewrites between those."""
 
-from collections.abc import Callable
 from functools import cache, partial
 
 import polars as pl
@@ -77,7 +76,7 @@ def _call_columns(timeline: Timeline, is_nested: bool) -> list[Column]:
     def what(row: Row, cells: int) -> Line:
         lead = plain("│ " * row["depth"], "subagents")
         if row["kind"] == "reply":
-            return lead + plain(f"a reply of {short(row['output'])} tokens", "muted")
+            return lead + plain("a reply, with no call", "muted")
         if row["productive"]:
             lead.append((f"{PRODUCTIVE} ", "work"))
         if row["tool_kind"] != "shell" and row["call_class"] != "other":  # whose summaries name their tools
@@ -87,8 +86,8 @@ def _call_columns(timeline: Timeline, is_nested: bool) -> list[Column]:
             return clip(lead + call_text(row, room - width_of(lead)), room) + note
         return lead + call_text(row, cells - width_of(lead))
 
-    def blank_if_none(name: str, text: Callable[[float], str]) -> Callable[[Row], str]:
-        return lambda row: "" if row[name] is None else text(row[name])
+    def tokens(title: str, name: str, spare: int) -> Column:
+        return figure(title, name, lambda row: "" if row[name] is None else short(row[name]), spare=spare)
 
     return [
         Column("turn", lambda row, _: plain(str(row["turn"]), "muted" if row["depth"] else ""), 5, right=True),
@@ -97,8 +96,8 @@ def _call_columns(timeline: Timeline, is_nested: bool) -> list[Column]:
         Column("kind", lambda row, _: plain(row["call_class"] or "reply", "muted"), 12, sort="call_class", spare=2),
         Column("call", what, 34, 400),
         figure("result", "result_tokens", lambda row: result_text(row) if row["kind"] == "call" else "", spare=1),
-        figure("carried", "carried_tokens", blank_if_none("carried_tokens", short), spare=3),
-        figure("window", "window", blank_if_none("window", short), spare=4),
+        tokens("carried", "carried_tokens", spare=3),
+        tokens("window", "window", spare=4),
         figure(measure, "spend", spend, least=6),
     ]
 
