@@ -42,10 +42,19 @@ async def test_tickets_and_branches_are_ranked_together_without_their_usual_repo
     for number, (branch, tokens) in enumerate([("ENT-7-login", 200_000), ("ann/till", 400_000), ("ann/cart", 9)], 1):
         session(tmp_path, number, "ann", branch=branch).read_file("a.py").reply(input=tokens).save()
     session(tmp_path, 4, "ann", branch="ann/cart").read_file("a.py").reply().save()
+    for number in (6, 7):
+        session(tmp_path, number, "ann", branch=f"try-{number}").reply(input=number * 1000).save()
     Transcript(tmp_path, 5, "/home/ann/docs", "ann/faq").say("Go on").reply(input=100_000).save()
     async with opened(snapshot_of(tmp_path), LATER, SMALL, pane="tickets") as operator:
         rows = [line.strip("│ ").split() for line in operator.sees.splitlines() if line.startswith("│ ")]
-        assert [row[0] for row in rows[1:] if row] == ["ann/till", "ENT-7", "docs@ann/faq", "ann/cart"]
+        assert [row[0] for row in rows[1:] if row] == [
+            "ann/till",
+            "ENT-7",
+            "docs@ann/faq",
+            "try-7",
+            "try-6",
+            "ann/cart",
+        ]
         assert rows[1][1] == "$2.00" and set(rows[1][2]) == {"■"}
         assert "<$0.001" not in operator.line_with("ann/cart")
 

@@ -18,6 +18,7 @@ from harbour_tui.ui.view import View
 
 OUTCOME_COLUMNS = ("outcome", "lines_landed", "after_pr_cost")  # which need a checkout
 _HALF_A_CENT = 0.005
+_NEARLY_ALL = 0.8
 
 
 def reread_column(measure: Measure, name: str = "repeat_spend") -> Column:
@@ -85,9 +86,10 @@ def session_columns(view: View, sessions: pl.DataFrame) -> list[Column]:
 
 
 def _in_main_repo(branches: list[str]) -> list[str]:
-    """Returns those of the repo that most of them are in, so that only the others' repos are named."""
+    """Returns those of the repo that nearly all of them are in, so that only the others' repos are named."""
     repos = Counter(branch.partition("@")[0] for branch in branches)
-    return [branch for branch in branches if 2 * repos[branch.partition("@")[0]] > len(branches)] or branches
+    least = _NEARLY_ALL * len(branches)
+    return [branch for branch in branches if repos[branch.partition("@")[0]] >= least] or branches
 
 
 def _spend_columns(rows: pl.DataFrame, name: str, measure: Measure) -> list[Column]:
