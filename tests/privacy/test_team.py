@@ -107,8 +107,8 @@ def test_one_job_serves_the_sessions_that_end_together(team, tmp_path, store, mo
     store.mkdir(parents=True)
     with FileLock(store / "hook-queue-lock"):
         assert [team.end(session) for session in sessions[:-1]] == [{}] * 11
-    served, serve = [], hook_jobs._serve
-    monkeypatch.setattr(hook_jobs, "_serve", lambda waiting, store: served.append(serve(waiting, store)))
+    served, serve = [], hook_jobs._store_queued
+    monkeypatch.setattr(hook_jobs, "_store_queued", lambda waiting, store: served.append(serve(waiting, store)))
     assert (len(team.end(sessions[-1])), len(served), list((store / "hook-queue").iterdir())) == (12, 1, [])
 
 
