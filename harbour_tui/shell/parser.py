@@ -8,6 +8,7 @@ from tree_sitter import Node
 
 from harbour_tui.shell.heredocs import PLACEHOLDER, cut_heredocs
 from harbour_tui.shell.paths import UNKNOWN
+from harbour_tui.shell.plain_commands import plain_commands
 from harbour_tui.shell.simple_command import SHELLS, SimpleCommand, cwd_after_cd
 from harbour_tui.shell.syntax import statements
 from harbour_tui.shell.wrappers import WRAPPERS, unwrap
@@ -38,8 +39,10 @@ def check_length(command: str) -> None:
 
 
 def parse_command(command: str, cwd: str) -> list[SimpleCommand]:
-    """Raises ValueError for a command past the limit."""
+    """Returns the simple commands that a line runs. Raises ValueError for one past a limit."""
     check_length(command)
+    if plain := plain_commands(command, cwd):
+        return plain
     walk = _TreeWalker(cwd)
     walk.script(command)
     return walk.commands
