@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta, tzinfo
 from harbour_tui.agents.host_records import CachedPrompt
 from harbour_tui.settings.model import Settings
 from harbour_tui.settings.prices import find_price
-from harbour_tui.text.numbers import span
+from harbour_tui.text.numbers import duration
 
 _DAY_SECONDS, _WEEK_MINUTES = 86_400, 10_080
 _LEAST_ELAPSED = 0.05  # of a window, before its pace means anything
@@ -30,7 +30,7 @@ def runs_out_at(window_minutes: int, used_pct: float, resets_at: float | None, n
 
 
 def window_name(minutes: int) -> str:
-    return "week" if abs(minutes - _WEEK_MINUTES) <= 1 else span(timedelta(minutes=minutes))
+    return "week" if abs(minutes - _WEEK_MINUTES) <= 1 else duration(timedelta(minutes=minutes))
 
 
 def time_of_day(at: float, now: float, zone: tzinfo | None = None) -> str:

@@ -15,9 +15,9 @@ from harbour_tui.analysis.live.states import WAITING, WORKING
 from harbour_tui.analysis.live.summary import Activity, Summary
 from harbour_tui.reports.alerts import describe
 from harbour_tui.settings.query import Query
-from harbour_tui.text.display import safe, topic
+from harbour_tui.text.display import safe, title_heading
 from harbour_tui.text.masking import masked_start
-from harbour_tui.text.numbers import span
+from harbour_tui.text.numbers import duration
 
 # By a state's reason: the kind of event that it is, and what to say.
 _PROBLEMS = {
@@ -91,7 +91,9 @@ class EventDetector:
             if length is None or length.total_seconds() < self._long_job_seconds:
                 continue
             if self._is_new((name, summary.prompted_at), query.now) and name in before and name not in gave_up:
-                events.append(SessionEvent("finished", None, name, f"{_name(session)}: finished after {span(length)}"))
+                events.append(
+                    SessionEvent("finished", None, name, f"{_name(session)}: finished after {duration(length)}")
+                )
         self._last_seen = {cause: at for cause, at in self._last_seen.items() if query.now - at < _REMEMBERED_FOR}
         if shown_before is None:
             return events
@@ -168,7 +170,7 @@ def _problem_event(session: LiveSession) -> SessionEvent:
 
 def _name(session: LiveSession) -> str:
     labels = session.labels
-    return _line(topic(labels["title"] or "") or labels["session"][:8], _NAME_LENGTH)
+    return _line(title_heading(labels["title"] or "") or labels["session"][:8], _NAME_LENGTH)
 
 
 def _line(text: str, length: int) -> str:

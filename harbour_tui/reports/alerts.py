@@ -18,7 +18,7 @@ from harbour_tui.reports.table import cut
 from harbour_tui.settings.query import Measure, Query
 from harbour_tui.store.digests import digest
 from harbour_tui.text.display import safe
-from harbour_tui.text.numbers import UNKNOWN, amount, amount_in_words, short, span
+from harbour_tui.text.numbers import UNKNOWN, amount, amount_in_words, duration, short
 
 _WIDTH = 62
 _SHORTEST_SUBJECT = 16
@@ -104,7 +104,7 @@ def _around_subject(row: Mapping[str, Any], measure: Measure) -> tuple[str, str 
         case "large-result":
             cost = f"{so_far}, ~{spend} to carry" if priced else " to carry"
             return f"{short(row['tokens'])} tokens{cost}: ", ""
-    expiry = f"{short(row['tokens'])} cache expires in {span(timedelta(seconds=row['seconds_left']))}"
+    expiry = f"{short(row['tokens'])} cache expires in {duration(timedelta(seconds=row['seconds_left']))}"
     if not priced:
         return f"{expiry}; resuming then writes it all again", None
     return f"{expiry}; resuming then: {spend} (now {amount(row['spend_now'], measure)})", None

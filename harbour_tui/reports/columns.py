@@ -8,7 +8,7 @@ from functools import cache
 from typing import Any
 
 from harbour_tui.reports.plain_words import plain_word
-from harbour_tui.text.display import safe, topic
+from harbour_tui.text.display import safe, title_heading
 from harbour_tui.text.numbers import UNKNOWN, dollar_range, dollars, pct, pct_range, short
 
 Row = Mapping[str, Any]
@@ -94,7 +94,7 @@ def saving(saved: float) -> str:
 
 
 def short_title(title: str) -> str:
-    words = topic(title)
+    words = title_heading(title)
     return safe(words[: _LONGEST_TITLE - 1] + "…" if len(words) > _LONGEST_TITLE else words)
 
 

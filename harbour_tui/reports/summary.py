@@ -26,14 +26,14 @@ from harbour_tui.reports.outcomes import OUTCOME_WORDS, OutcomeTotals, each_chan
 from harbour_tui.reports.page import PageSection
 from harbour_tui.settings.query import Measure, Query
 from harbour_tui.settings.times import midnight
-from harbour_tui.text.display import topic
+from harbour_tui.text.display import title_heading
 from harbour_tui.text.numbers import (
     amount,
     amount_change,
     amount_in_words,
     counted,
     dollars,
-    is_telling,
+    is_worth_showing,
     pct,
     short,
     total_dollars,
@@ -233,7 +233,7 @@ def _tickets(period: Period) -> PageSection | None:
         "ticket",
         "On what",
         "Ticket, or repo@branch",
-        ("Its largest session", {key: topic(title) for key, title in largest.select("key", "title").rows()}),
+        ("Its largest session", {key: title_heading(title) for key, title in largest.select("key", "title").rows()}),
     )
 
 
@@ -339,7 +339,7 @@ def _definitions(period: Period) -> PageSection:
         "tokens": ["A token is a piece of a word, and is what models are paid by."],
         "units": ["A unit is a token (a piece of a word), weighted by how expensive its kind and its model are."],
     }[measure]
-    if measure == "cost" and is_telling(not_recorded(whole), whole["cost"]):
+    if measure == "cost" and is_worth_showing(not_recorded(whole), whole["cost"]):
         lead.append(
             "What is not recorded is an estimate for work that the agents did not write down. Other figures omit it."
         )

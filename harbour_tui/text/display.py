@@ -28,7 +28,7 @@ def safe_lines(text: str) -> str:
     return plain if plain.replace("\n", "").isprintable() else _UNSAFE_IN_LINES.sub("\ufffd", plain)
 
 
-def topic(title: str) -> str:
+def title_heading(title: str) -> str:
     """Returns the Markdown heading that a prompt starts with, as an approved plan does, or else the prompt."""
     return headed[1] if (headed := _HEADED.fullmatch(title)) else title
 

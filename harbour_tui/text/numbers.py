@@ -6,7 +6,7 @@ from datetime import timedelta
 UNKNOWN = "–"
 
 
-def in_full(number: int | None) -> str:
+def with_commas(number: int | None) -> str:
     return UNKNOWN if number is None else f"{number:,}"
 
 
@@ -32,14 +32,14 @@ def dollars(cost: float | None, at_least: bool = False) -> str:
     return sign + digits
 
 
-def is_telling(unrecorded: float | None, cost: float | None) -> bool:
+def is_worth_showing(unrecorded: float | None, cost: float | None) -> bool:
     """Returns whether what was not recorded is worth showing beside the cost."""
     return bool(unrecorded and cost and unrecorded >= cost / 100)
 
 
 def total_dollars(cost: float | None, unrecorded: float | None, at_least: bool = False) -> str:
     """Writes a total like `$1,416 + about $106 not recorded`, with the second part from 1% up."""
-    rest = f" + about {dollars(unrecorded)} not recorded" if is_telling(unrecorded, cost) else ""
+    rest = f" + about {dollars(unrecorded)} not recorded" if is_worth_showing(unrecorded, cost) else ""
     return dollars(cost, at_least) + rest
 
 
@@ -84,7 +84,7 @@ def pct_range(low: float | None, high: float | None) -> str:
     return pct(high) if round(low) == round(high) else f"{low:.0f}-{high:.0f}%"
 
 
-def span(length: timedelta) -> str:
+def duration(length: timedelta) -> str:
     seconds = max(0, int(length.total_seconds()))
     if seconds < 60:
         return f"{seconds}s"

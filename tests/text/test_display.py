@@ -1,6 +1,6 @@
 import pytest
 
-from harbour_tui.text.display import topic
+from harbour_tui.text.display import title_heading
 
 
 @pytest.mark.parametrize(
@@ -13,4 +13,4 @@ from harbour_tui.text.display import topic
     ],
 )
 def test_a_prompt_that_starts_with_a_heading_is_known_by_it(title, shown):
-    assert topic(title) == shown
+    assert title_heading(title) == shown

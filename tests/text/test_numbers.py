@@ -1,4 +1,4 @@
-from harbour_tui.text.numbers import counted, dollars, file_size, in_full, pct_range, short, tokens
+from harbour_tui.text.numbers import counted, dollars, file_size, pct_range, short, tokens, with_commas
 
 
 def test_numbers_are_short_and_unknown_is_never_zero():
@@ -16,4 +16,4 @@ def test_counts_and_sizes_carry_their_units():
     assert [counted(1, "turn"), counted(1200, "turn"), counted(1.5, "call")] == ["1 turn", "1,200 turns", "1.5 calls"]
     assert [tokens(3400), tokens(33_000), tokens(1_250_001)] == ["3.4k tokens", "33k tokens", "1.3M tokens"]
     assert [file_size(900), file_size(2.5e6), file_size(3e9)] == ["0.9 kB", "2.5 MB", "3.0 GB"]
-    assert [in_full(1234567), in_full(0), in_full(None)] == ["1,234,567", "0", "–"]
+    assert [with_commas(1234567), with_commas(0), with_commas(None)] == ["1,234,567", "0", "–"]

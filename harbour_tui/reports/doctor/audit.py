@@ -11,7 +11,7 @@ from harbour_tui.analysis.spend import audit
 from harbour_tui.analysis.spend.usage import usage
 from harbour_tui.reports.table import table_lines
 from harbour_tui.settings.query import Query
-from harbour_tui.text.numbers import dollars, in_full, short
+from harbour_tui.text.numbers import dollars, short, with_commas
 
 Hide = Callable[[str], str]
 
@@ -25,7 +25,7 @@ _WITHOUT_LINES = {
 
 
 def found_tables(dataset: Dataset, hide: Hide, everything: bool) -> Iterator[str]:
-    fleets = [(hide(fleet), *map(in_full, counts)) for fleet, *counts in audit.by_fleet(dataset).rows()]
+    fleets = [(hide(fleet), *map(with_commas, counts)) for fleet, *counts in audit.by_fleet(dataset).rows()]
     yield from table_lines(("fleet", "sessions", "turns", "in subagents"), fleets)
     for (name,), versions in audit.by_version(dataset).group_by("agent_name", maintain_order=True):
         yield ""
@@ -37,7 +37,7 @@ def _versions_table(agent: str, versions: pl.DataFrame, hide: Hide, everything: 
     if versions.height > _MOST_VERSIONS and not everything:
         pooled = pl.format("up to {}", pl.last("version")).alias("version"), pl.exclude("version").sum()
         versions = pl.concat([versions.head(1 - _MOST_VERSIONS).select(pooled), versions.tail(_MOST_VERSIONS - 1)])
-    rows = [(hide(version)[:30] or "unknown", *map(in_full, counts)) for version, *counts in versions.rows()]
+    rows = [(hide(version)[:30] or "unknown", *map(with_commas, counts)) for version, *counts in versions.rows()]
     return table_lines((agent, "sessions", "turns", "unfinished"), rows)
 
 
@@ -45,8 +45,8 @@ def line_counts_table(counts: audit.LineCounts, dataset: Dataset, query: Query) 
     selected = audit.CountAndTokens(*usage(dataset, query).select("turns", "tokens").row(-1))
     left_out = audit.CountAndTokens(counts.turns.number - selected.number, counts.turns.tokens - selected.tokens)
     rows: list[tuple[str, ...]] = [
-        ("  lines in the files", in_full(counts.lines), ""),
-        ("- prompts, results and other lines", in_full(counts.lines - counts.with_usage.number), ""),
+        ("  lines in the files", with_commas(counts.lines), ""),
+        ("- prompts, results and other lines", with_commas(counts.lines - counts.with_usage.number), ""),
     ]
     # A headless run's totals can add more to its responses than their further lines take away.
     repeats = "- further lines of one response" if counts.repeats.tokens >= 0 else "- further lines, less final usage"
@@ -64,7 +64,7 @@ def line_counts_table(counts: audit.LineCounts, dataset: Dataset, query: Query) 
     steps = [*usual, *(row for row in rare if row[1].number), ("= turns", counts.turns)]
     if left_out.number:
         steps += [("- outside your filters", left_out), ("= turns selected", selected)]
-    rows += [(label, *map(in_full, count)) for label, count in steps]
+    rows += [(label, *map(with_commas, count)) for label, count in steps]
     return table_lines(("", "count", "tokens"), rows)
 
 
@@ -72,7 +72,7 @@ def totals_table(dataset: Dataset, query: Query, hide: Hide, width: int | None) 
     rows = [
         (
             hide(row["key"]).removeprefix("claude-")[:40],
-            in_full(row["turns"]),
+            with_commas(row["turns"]),
             *map(short, (row["input"], row["output"], row["cache_read"])),
             *map(short, (row["cache_write"] - row["cache_write_1h"], row["cache_write_1h"], row["units"])),
             dollars(row["cost"], bool(row["unpriced_turns"])),

@@ -9,7 +9,7 @@ from harbour_tui.analysis.core.subjects import EVERYTHING, Subject
 from harbour_tui.fleets.schema import PLAIN
 from harbour_tui.reports.plain_words import plain_word
 from harbour_tui.settings.query import Query
-from harbour_tui.text.display import safe, topic
+from harbour_tui.text.display import safe, title_heading
 from harbour_tui.ui.drawing.item_names import plain_item_name
 from harbour_tui.ui.drawing.lines import Line, keep_end, plain
 from harbour_tui.ui.view import View
@@ -24,7 +24,7 @@ _MONTHS_FROM = timedelta(days=240)
 def session_name(session: Row) -> Line:
     """Names a fleet's session by its ticket and role, and any other by its title."""
     if session["fleet"] == PLAIN:
-        return plain(topic(session["title"] or "") or session["session"][:8])
+        return plain(title_heading(session["title"] or "") or session["session"][:8])
     ticket = session["ticket"] or session["session"][:8]
     return [(safe(ticket), ""), (f" {safe(session['role'])}", "muted")]
 

@@ -7,7 +7,7 @@ import polars as pl
 
 from harbour_tui.fleets.schema import PLAIN
 from harbour_tui.settings.query import Measure
-from harbour_tui.text.display import topic
+from harbour_tui.text.display import title_heading
 from harbour_tui.text.numbers import amount, amount_change, pct
 from harbour_tui.ui.drawing.charts import bar
 from harbour_tui.ui.drawing.columns import Column, chart, figure, longest
@@ -22,7 +22,7 @@ _LEAST_NAME_CELLS = 38  # on a small screen the spare columns go, so that a titl
 
 def short_names(sessions: pl.DataFrame) -> Callable[[Row, int], Line]:
     """Returns a function that names one of the sessions for a width, without a long start that its title shares."""
-    shortener = cache(lambda: drop_shared_start(topic(title) for title in sessions["title"].to_list() if title))
+    shortener = cache(lambda: drop_shared_start(title_heading(title) for title in sessions["title"].to_list() if title))
 
     def name(row: Row, cells: int) -> Line:
         line = session_name(row)

@@ -8,7 +8,7 @@ from harbour_tui.analysis.context.parts import ItemParts
 from harbour_tui.analysis.core.groups import ALL
 from harbour_tui.fleets.vocabulary import BLOCKS
 from harbour_tui.settings.query import Query
-from harbour_tui.text.display import topic
+from harbour_tui.text.display import title_heading
 from harbour_tui.text.numbers import pct, short
 from harbour_tui.ui.drawing.charts import SCALE_CELLS, bar, column_chart, stacked_bar, stretched
 from harbour_tui.ui.drawing.columns import Column, chart, figure, longest
@@ -74,12 +74,12 @@ def item_columns(carried: CarriedContext, items: pl.DataFrame, is_wide: bool) ->
 def part_columns(carried: CarriedContext, parts: ItemParts, query: Query) -> list[Column]:
     rows, paint = parts.rows, carried.legend.paint(parts.block)
     largest, is_one_each = rows.select(pl.col("size").max()).item(), (rows["instances"] == 1).all()
-    shorten = drop_shared_start(map(topic, rows["name"].head(_COMPARED_NAMES).drop_nulls()))
+    shorten = drop_shared_start(map(title_heading, rows["name"].head(_COMPARED_NAMES).drop_nulls()))
 
     def name(row: Row, cells: int) -> Line:
         if parts.by == "read":
-            return plain(row["name"].ljust(_LINES_CELLS)) + plain(f" {topic(row['title'])}", "muted")
-        return plain(keep_end(row["name"], cells) if parts.by == "file" else shorten(topic(row["name"]), cells))
+            return plain(row["name"].ljust(_LINES_CELLS)) + plain(f" {title_heading(row['title'])}", "muted")
+        return plain(keep_end(row["name"], cells) if parts.by == "file" else shorten(title_heading(row["name"]), cells))
 
     names = longest(rows["name"], _READ_CELLS if parts.by == "read" else len(parts.by), 70)
     columns = [

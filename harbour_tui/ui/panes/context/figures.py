@@ -16,7 +16,7 @@ from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.analysis.core.subjects import EVERYTHING, Subject, selection_of
 from harbour_tui.fleets.vocabulary import BLOCKS
 from harbour_tui.settings.query import TURN_GROUPS, Attribution
-from harbour_tui.text.display import topic
+from harbour_tui.text.display import title_heading
 from harbour_tui.text.numbers import dollars, short
 from harbour_tui.ui.drawing.item_names import plain_item_name
 from harbour_tui.ui.drawing.legend import Legend
@@ -77,7 +77,9 @@ def carried_context(view: View, subject: Subject, attribution: Attribution, by: 
     size = pl.col("cost" if in_dollars else "carried_tokens").cast(pl.Float64)
     names = view.ticket_names if query.by == "ticket" else {}
     if query.by == "session":
-        names = {session: topic(title) for session, title in sessions.select("session", "title").rows() if title}
+        names = {
+            session: title_heading(title) for session, title in sessions.select("session", "title").rows() if title
+        }
     shares = shares.with_columns(
         name=pl.col("key").replace(names),
         size=pl.col("carried_cost") if in_dollars else size,

@@ -10,7 +10,7 @@ from textual.binding import BindingType
 
 from harbour_tui.analysis.core.subjects import EVERYTHING, Subject
 from harbour_tui.analysis.handoffs.long_lived import AgentTimeline, agent_timeline, long_lived_agents
-from harbour_tui.text.display import topic
+from harbour_tui.text.display import title_heading
 from harbour_tui.text.numbers import amount
 from harbour_tui.ui.drawing.columns import Column, figure
 from harbour_tui.ui.drawing.lines import plain
@@ -50,7 +50,7 @@ class HandoffsPane(ChangesPage[str | None, tuple[pl.DataFrame, AgentTimeline | N
 
     def show(self, view: View, answer: tuple[pl.DataFrame, AgentTimeline | None]) -> None:
         (listed, timeline), measure = answer, view.query.measure
-        name = Column("role or session", lambda row, _: topic(row["name"] or ""), 20, 200, sort="name")
+        name = Column("role or session", lambda row, _: title_heading(row["name"] or ""), 20, 200, sort="name")
         counts = [
             figure(title, count, partial(lambda count, row: f"{row[count]:,}", count))
             for count, (title, usual) in _COUNTS.items()

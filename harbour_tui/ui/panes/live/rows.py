@@ -12,7 +12,7 @@ from harbour_tui.full_text.entries import LastWords
 from harbour_tui.reports.alerts import describe
 from harbour_tui.settings.prices import window_limit
 from harbour_tui.text.display import model_name
-from harbour_tui.text.numbers import amount, amount_in_words, pct, short, span
+from harbour_tui.text.numbers import amount, amount_in_words, duration, pct, short
 from harbour_tui.ui.drawing import session_columns as shared
 from harbour_tui.ui.drawing.calls import COMPACTION
 from harbour_tui.ui.drawing.charts import gauge, sparkline
@@ -77,7 +77,7 @@ def live_columns(
         if is_large and state.name != WORKING and turn and turn.cache_expires:
             if turn.cache_expires <= now:
                 return plain("cache ended", "muted")
-            return plain(f"cache {span(turn.cache_expires - now)} left", "warning")
+            return plain(f"cache {duration(turn.cache_expires - now)} left", "warning")
         if not row["pace"]:
             return []
         ink = "accent bold" if row["pace"] == fastest else ""

@@ -9,7 +9,7 @@ from harbour_tui.analysis.live.sessions import LiveSession
 from harbour_tui.analysis.live.states import WAITING, WORKING
 from harbour_tui.full_text.entries import LastWords
 from harbour_tui.reports.alerts import ALERT_WORDS
-from harbour_tui.text.numbers import counted, span
+from harbour_tui.text.numbers import counted, duration
 from harbour_tui.ui.drawing.calls import call_text
 from harbour_tui.ui.drawing.lines import Line, plain, width_of
 from harbour_tui.ui.drawing.markdown import plain_lines
@@ -87,7 +87,7 @@ def activity_cell(
     if alert and alert.kind == "gave-up":
         return plain(f"{alert.subject} failed {counted(alert.count or 1, 'time')}")
     if alert and alert.kind == "cache":
-        return plain(f"cache ends in {span(timedelta(seconds=alert.seconds_left or 0))}")
+        return plain(f"cache ends in {duration(timedelta(seconds=alert.seconds_left or 0))}")
     if state.reason in ("replied", None) and words and words.kind == "reply":
         return plain(_opening_words(words.text), "muted")
     if state.reason in _REASONS:
@@ -107,13 +107,13 @@ def _at_work(session: LiveSession, now: datetime, cells: int) -> Line:
     if call and (is_last or (running and call.at >= (summary.prompted_at or call.at))):
         if call.status == "pending":
             waited = now - call.at
-            before = plain(f"{span(waited)} on ", "muted") if waited.total_seconds() > _SLOW_SECONDS else []
+            before = plain(f"{duration(waited)} on ", "muted") if waited.total_seconds() > _SLOW_SECONDS else []
         else:
-            before = plain(f"{span(length)} after ", "muted") if is_slow and not running else []
+            before = plain(f"{duration(length)} after ", "muted") if is_slow and not running else []
         return before + _call(call, cells - width_of(before + subagents)) + subagents
     if session.state.reason == "subagent":
         return plain(f"waits for {counted(max(1, running), 'subagent')}", "muted")
-    return plain(f"thinking for {span(length)}" if is_slow else "thinking", "muted") + subagents
+    return plain(f"thinking for {duration(length)}" if is_slow else "thinking", "muted") + subagents
 
 
 def _call(call: LiveCall, cells: int) -> Line:
@@ -123,7 +123,7 @@ def _call(call: LiveCall, cells: int) -> Line:
 
 def _minutes(length: timedelta) -> str:
     """Returns a length of time without seconds, since the clock is redrawn too seldom for them to be right."""
-    return span(length) if length >= timedelta(minutes=1) else "<1m"
+    return duration(length) if length >= timedelta(minutes=1) else "<1m"
 
 
 @lru_cache(maxsize=256)  # the rows are drawn again at every new line

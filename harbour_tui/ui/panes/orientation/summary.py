@@ -8,7 +8,7 @@ from harbour_tui.analysis.core.subjects import Subject
 from harbour_tui.fleets.rules import RoleGroup
 from harbour_tui.settings.model import Settings
 from harbour_tui.settings.query import PERIODS, Measure
-from harbour_tui.text.numbers import amount, amount_in_words, dollars, is_telling, pct
+from harbour_tui.text.numbers import amount, amount_in_words, dollars, is_worth_showing, pct
 from harbour_tui.ui.drawing.lines import InkedText, Line, as_many_as_fit, plain, wrap
 from harbour_tui.ui.drawing.names import Row
 from harbour_tui.ui.view import View
@@ -32,7 +32,7 @@ def summary(view: View, by: str, groups: pl.DataFrame, width: int, height: int) 
     if spenders.height > 1 and by not in PERIODS:
         top = spenders.row(0, named=True)
         parts.append(plain(top["key"], "bold") + plain(f" spent most, {_orientation_amount(top, measure)}"))
-    if measure == "cost" and is_telling(missed := whole["upper_unrecorded_cost"], whole["upper"]):
+    if measure == "cost" and is_worth_showing(missed := whole["upper_unrecorded_cost"], whole["upper"]):
         parts.append(plain(f"the logs miss about {dollars(missed)} more", "muted"))
     task, output = ("prompt", "an edit or run") if view.is_plain else ("task", "its real output")
     meaning = f"Orientation: spend before a {task}'s first productive call ({output})."

@@ -5,7 +5,7 @@ from datetime import timedelta
 from harbour_tui.analysis.session.causes import Cause, SpendExplanation
 from harbour_tui.fleets.vocabulary import REWRITE_CAUSES
 from harbour_tui.settings.query import Measure
-from harbour_tui.text.numbers import amount_in_words, counted, pct, span
+from harbour_tui.text.numbers import amount_in_words, counted, duration, pct
 from harbour_tui.ui.drawing.charts import bar_list
 from harbour_tui.ui.drawing.lines import Line, clip, plain
 from harbour_tui.ui.drawing.names import item_name
@@ -32,7 +32,7 @@ def cause_words(cause: Cause, measure: Measure, brief: bool = False) -> Line:
 def rewrite_reason(cause: str | None, idle: timedelta | None = None) -> str:
     """Returns why the cache was written again, or nothing if that is not known."""
     if cause == "idle":
-        return f"after {span(idle)} idle" if idle else "after a pause"
+        return f"after {duration(idle)} idle" if idle else "after a pause"
     return REWRITE_CAUSES.get(cause or "", "")
 
 

@@ -10,7 +10,7 @@ import polars as pl
 from harbour_tui.analysis.session.beats import FirstProductive
 from harbour_tui.analysis.session.timeline import bucketed
 from harbour_tui.settings.query import Measure
-from harbour_tui.text.numbers import amount, amount_in_words, short, span
+from harbour_tui.text.numbers import amount, amount_in_words, duration, short
 from harbour_tui.ui.drawing.calls import PRODUCTIVE
 from harbour_tui.ui.drawing.charts import columns, stretched
 from harbour_tui.ui.drawing.legend import Legend
@@ -121,7 +121,7 @@ def chart_of(
 def _first_call_note(first: FirstProductive, measure: Measure, at: int, room: int) -> Line:
     """Returns a mark in that cell, with as many words as fit on one side of it."""
     after = f"first productive call, after {amount_in_words(first.spend, measure)}"
-    for words in (f"{after} and {span(first.active)}", after, "first productive call"):
+    for words in (f"{after} and {duration(first.active)}", after, "first productive call"):
         if at + len(words) + 2 <= room:
             return [(" " * at, ""), (f"{PRODUCTIVE} {words}", "work")]
         if len(words) < at:
@@ -134,7 +134,7 @@ def _gaps(turns: pl.DataFrame, most: int, height: int, label_row: int) -> dict[i
     drawn = {}
     long = turns.filter(pl.col("pause") >= _SHORTEST_GAP, pl.col("column") > 1)
     for turn in long.sort("pause", "column", descending=True).head(most).to_dicts():
-        words = {label_row: span(turn["pause"]), label_row + 1: "idle"}
+        words = {label_row: duration(turn["pause"]), label_row + 1: "idle"}
         cells = max(map(len, words.values()))
         drawn[turn["column"]] = [
             [(glyph, "muted") for glyph in f"┊{words.get(row, '').center(cells)}┊"] for row in range(height)
@@ -202,6 +202,6 @@ def _clock(placed: dict[int, Row], cuts: set[int], first_productive: int | None,
     for rank, at, text, ink in sorted(wanted):
         margin, start = (4, at) if rank == 3 else (1, max(0, min(at, room - len(text))))
         around = line[max(0, start - margin) : start + len(text) + margin]
-        if start + len(text) <= room and all(span is _BLANK for span in around):
+        if start + len(text) <= room and all(duration is _BLANK for duration in around):
             line[start : start + len(text)] = [(glyph, ink) for glyph in text]
     return line

@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 
 from harbour_tui.analysis.session.causes import SpendExplanation
 from harbour_tui.settings.query import Measure, Query
-from harbour_tui.text.numbers import amount_in_words, counted, dollars, is_telling, short, span
+from harbour_tui.text.numbers import amount_in_words, counted, dollars, duration, is_worth_showing, short
 from harbour_tui.ui.drawing.lines import Line, as_many_as_fit, clip, joined, plain, width_of
 from harbour_tui.ui.drawing.names import Row
 from harbour_tui.ui.panes.session.causes import cause_words
@@ -30,7 +30,7 @@ def answer_line(why: SpendExplanation, measure: Measure, width: int) -> Line:
 
 def is_understated(why: SpendExplanation, measure: Measure) -> bool:
     """Returns whether the transcript misses enough of its cost to say so."""
-    return measure == "cost" and is_telling(why.unrecorded_cost, why.spend)
+    return measure == "cost" and is_worth_showing(why.unrecorded_cost, why.spend)
 
 
 def facts_line(why: SpendExplanation, session: Row, query: Query, width: int) -> Line:
@@ -45,7 +45,7 @@ def facts_line(why: SpendExplanation, session: Row, query: Query, width: int) ->
     year = "" if start.year == query.now.year else f" {start.year}"
     end_day = "" if end.date() == start.date() else f"{day(end)} "
     facts += [
-        f"active {span(timedelta(microseconds=session['active']))}",
+        f"active {duration(timedelta(microseconds=session['active']))}",
         f"{day(start)}{year} {start:%H:%M} to {end_day}{end:%H:%M}",
         f"{counted(why.turns, 'turn')} of {short(why.mean_window)} tokens",
     ]

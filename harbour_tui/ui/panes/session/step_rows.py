@@ -6,7 +6,7 @@ import polars as pl
 
 from harbour_tui.analysis.session.beats import IS_BEAT, IS_STEP
 from harbour_tui.analysis.session.stretches import Stretch
-from harbour_tui.text.numbers import amount, amount_in_words, counted, short, span
+from harbour_tui.text.numbers import amount, amount_in_words, counted, duration, short
 from harbour_tui.ui.drawing.calls import PRODUCTIVE, REPEAT, call_text, result_text
 from harbour_tui.ui.drawing.charts import bar
 from harbour_tui.ui.drawing.columns import Column, Layout, chart, figure, lay_out
@@ -163,7 +163,7 @@ def _prompt(timeline: Timeline, on_new_ticket: set[str], work: dict[int, str], r
     if not row["rewrites"]:
         return prompt
     cost = amount(row["rewrite_spend"], timeline.view.query.measure)
-    idle = f", {span(row['idle'])} idle" if row["rewrite_cause"] == "idle" and row["idle"] else ""
+    idle = f", {duration(row['idle'])} idle" if row["rewrite_cause"] == "idle" and row["idle"] else ""
     note = plain(f"  {counted(row['rewrites'], 'cache rewrite')}{idle}, {cost}", "rewrite")
     return spread(prompt, note, cells) if cells - width_of(note) >= _SHORTEST_PROMPT else prompt
 

@@ -9,7 +9,7 @@ from harbour_tui.analysis.core.groups import ALL
 from harbour_tui.analysis.core.turn_labels import ACTIVITY_WORDS
 from harbour_tui.reports.outcomes import OUTCOME_WORDS
 from harbour_tui.settings.query import PERIODS
-from harbour_tui.text.display import model_name, topic
+from harbour_tui.text.display import model_name, title_heading
 from harbour_tui.text.numbers import amount, amount_change, pct
 from harbour_tui.ui.drawing.charts import bar, sparkline
 from harbour_tui.ui.drawing.columns import Column, chart, figure
@@ -77,7 +77,9 @@ def table_columns(view: View, by: str, rows: pl.DataFrame, legend: Legend | None
         return amount_change(row["change"], measure) if row["before"] else "new"
 
     def muted(title: str, name: str, least: int, most: int, spare: int) -> Column:
-        return Column(title, lambda row, _: plain(topic(row[name] or ""), "muted"), least, most, sort=name, spare=spare)
+        return Column(
+            title, lambda row, _: plain(title_heading(row[name] or ""), "muted"), least, most, sort=name, spare=spare
+        )
 
     columns = [_name_column(view, by, rows)]
     if by == "session" and groups["person"].n_unique() > 1:

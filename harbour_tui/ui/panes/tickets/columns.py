@@ -6,7 +6,7 @@ import polars as pl
 
 from harbour_tui.analysis.core.groups import NO_TICKET
 from harbour_tui.settings.query import Measure
-from harbour_tui.text.display import topic
+from harbour_tui.text.display import title_heading
 from harbour_tui.text.numbers import amount, dollars
 from harbour_tui.ui.drawing.charts import bar
 from harbour_tui.ui.drawing.columns import Column, chart, figure, longest
@@ -42,7 +42,7 @@ def ticket_columns(view: View, tickets: pl.DataFrame) -> list[Column]:
             return ruled([("── ", "faint"), *plain(shown if len(shown) + 3 <= cells else NO_TICKET, "muted")], cells)
         if row["kind"] == "branch":
             return plain(shorten(row["key"], cells))
-        about = topic(row["title"] or "").removeprefix(f"{row['key']} ")
+        about = title_heading(row["title"] or "").removeprefix(f"{row['key']} ")
         return plain(row["key"].ljust(id_cells), "bold") + plain(f" {about}")
 
     def people(row: Row, cells: int) -> Line:
@@ -73,7 +73,7 @@ def ticket_columns(view: View, tickets: pl.DataFrame) -> list[Column]:
 
 def session_columns(view: View, sessions: pl.DataFrame) -> list[Column]:
     def title(row: Row, cells: int) -> Line:
-        return gone_mark(row) + plain(topic(row["title"] or "") or row["session"][:8])
+        return gone_mark(row) + plain(title_heading(row["title"] or "") or row["session"][:8])
 
     return [
         figure("#", "number", lambda row: str(row["number"]), least=len(str(sessions.height))),
