@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 from itertools import takewhile
 
 from rich.cells import cell_len
@@ -20,10 +21,16 @@ def drop_shared_start(names: Iterable[str | None]) -> Callable[[str, int], str]:
     A `repo@` goes if most of the list's branches have it. Any other start goes only from a name that is too long,
     and only if it is a path or would fill half the width. The caller still clips what is left.
     """
-    ordered = sorted({name for name in names if name})
+    return _shortener(frozenset(filter(None, names)))
+
+
+@lru_cache(maxsize=8)  # Live draws the same names again at every new line
+def _shortener(names: frozenset[str]) -> Callable[[str, int], str]:
+    ordered = sorted(names)
     repos = Counter(found[0] for name in ordered if "@" in name and (found := _REPO.match(name)))
     repo = next((each for each, count in repos.items() if count > 1 and count >= _MOST * repos.total()), "")
 
+    @lru_cache(maxsize=256)
     def shorten(name: str, cells: int) -> str:
         whole = name.removeprefix(repo)
         if cell_len(whole) <= cells:
