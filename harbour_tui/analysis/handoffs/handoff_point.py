@@ -3,7 +3,6 @@
 An earlier restart carries a shorter window, but pays for a summary and for reading again more often.
 """
 
-from bisect import bisect_left
 from dataclasses import dataclass
 from math import ceil, floor, log10
 
@@ -41,12 +40,8 @@ class HandoffPoint:
     def saving_pct(self) -> float:
         return 100 * (1 - self.cost_at(self.cheapest) / self.cost_at(self.today))
 
-    def cost_at(self, threshold: float) -> float:
-        """Returns the cost on the straight line between the two nearest windows that were replayed."""
-        points: list[tuple[int, float]] = self.curve.select("threshold", self.measure).rows()
-        above = min(max(bisect_left(points, (threshold,)), 1), len(points) - 1)
-        (low, low_cost), (high, high_cost) = points[above - 1], points[above]
-        return low_cost + (high_cost - low_cost) * (threshold - low) / (high - low)
+    def cost_at(self, threshold: int) -> float:
+        return float(self.curve.filter(threshold=threshold)[self.measure][0])
 
 
 def handoff_point(selection: Selection, turns: pl.DataFrame) -> HandoffPoint | None:

@@ -57,16 +57,10 @@ def agent_timeline(dataset: Dataset, query: Query) -> AgentTimeline:
     selection = Selection.of(dataset, replace(query, by="role"))
     sessions = selection.sessions
     turns = (
-        marked_turns(dataset, sessions)
-        .join(sessions.select("sid", "session", "started"), on="sid")
-        .sort("started", "sid", "turn")
+        marked_turns(dataset, sessions).join(sessions.select("sid", "started"), on="sid").sort("started", "sid", "turn")
     )
     return AgentTimeline(
-        turns.select(
-            *("sid", "session", "turn", "at", "window", "reorienting", "handoff", "compacted"),
-            opens=pl.col("turn") == 1,
-            spend=pl.col(query.measure).cast(pl.Float64),
-        ),
+        turns.select("at", "window", "reorienting", "handoff", "compacted", opens=pl.col("turn") == 1),
         handoff_figures(selection).row(-1, named=True),
         handoff_point(selection, turns),
     )

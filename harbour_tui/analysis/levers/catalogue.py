@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from harbour_tui.analysis.levers.estimates import LeverEstimate
 from harbour_tui.analysis.levers.estimators import orientation
-from harbour_tui.analysis.levers.estimators.cache_rewrites import cache_rewrites
+from harbour_tui.analysis.levers.estimators.cache_rewrites import cache_rewrites, valid_rewrites
 from harbour_tui.analysis.levers.estimators.compaction import cold_resume, fresh_start
 from harbour_tui.analysis.levers.estimators.effort import effort
 from harbour_tui.analysis.levers.estimators.extra_turns import extra_turns
@@ -14,7 +14,6 @@ from harbour_tui.analysis.levers.estimators.memory_file import memory_file
 from harbour_tui.analysis.levers.estimators.stale_install import stale_install
 from harbour_tui.analysis.levers.estimators.subagent_model import subagent_model
 from harbour_tui.analysis.levers.estimators.trim_startup import trim_startup
-from harbour_tui.analysis.levers.estimators.valid_rewrites import valid_rewrites
 from harbour_tui.analysis.levers.findings import Finding, Survey
 
 

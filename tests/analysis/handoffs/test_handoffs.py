@@ -133,8 +133,7 @@ def test_the_hand_off_point_is_the_thresholds_report_s(tmp_path, report):
     point, rows = agent_timeline(census_of(tmp_path), IN_TOKENS).point, report("thresholds", "--measure", "tokens")
     assert (point.restart.summary, point.restart.kept, point.today) == (1_000, 2_000, 155_000)
     assert rows[str(point.cheapest)]["change_pct"] == pytest.approx(-point.saving_pct)
-    between = (rows["100000"]["turn_tokens"] + rows["110000"]["turn_tokens"]) / 2
-    assert point.cost_at(105_000) == pytest.approx(between)
+    assert point.cost_at(100_000) == pytest.approx(rows["100000"]["turn_tokens"])
 
 
 def test_an_agent_that_only_hands_off_reads_after_a_restart_as_a_new_session_does(tmp_path):

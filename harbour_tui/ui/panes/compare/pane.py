@@ -43,7 +43,7 @@ class ComparePane(ChangesPage[Sides | Subject, Compared | UserError]):
         Binding("e", "choose_sides", "choose sides", tooltip="Compare two periods, groups or folders, or by a marker"),
     ]
 
-    _sides: Sides | None = None
+    _sides = Sides()
 
     def compose(self) -> ComposeResult:
         yield top_line()
@@ -53,7 +53,7 @@ class ComparePane(ChangesPage[Sides | Subject, Compared | UserError]):
 
     def question(self) -> Sides | Subject:
         """Returns the change that it was opened on, until other sides are chosen."""
-        return self._sides if self._sides and self.subject == EVERYTHING else self.subject
+        return self._sides if self.subject == EVERYTHING else self.subject
 
     def selected_subject(self) -> Subject:
         return EVERYTHING
@@ -101,7 +101,7 @@ class ComparePane(ChangesPage[Sides | Subject, Compared | UserError]):
         self.query_one(Pager).focus()
 
     def action_choose_sides(self) -> None:
-        self.app.push_screen(SidesDialog(self._sides or Sides()), self._use)
+        self.app.push_screen(SidesDialog(self._sides), self._use)
 
     def _use(self, sides: Sides | None) -> None:
         if sides is not None:
@@ -113,8 +113,6 @@ class ComparePane(ChangesPage[Sides | Subject, Compared | UserError]):
 def _compared(view: View, asked: Sides | Subject) -> Compared:
     if isinstance(asked, Sides):
         a, b = view.loader.sides(view.query, *asked)
-    elif asked == EVERYTHING:
-        a, b = view.loader.sides(view.query)
     elif change := changes_by_key(view).get(asked.key):
         a, b = sides_around(change.at, change.target, change.sessions["sid"], view.dataset, view.query)
     else:

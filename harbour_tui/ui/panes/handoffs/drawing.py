@@ -7,18 +7,17 @@ from harbour_tui.analysis.handoffs.long_lived import AgentTimeline
 from harbour_tui.settings.query import Measure, Query
 from harbour_tui.text.numbers import amount, amount_in_words, pct, short, tokens
 from harbour_tui.ui.drawing.calls import COMPACTION
-from harbour_tui.ui.drawing.charts import SCALE_CELLS, Stack, axis, column_chart, columns, stretched, with_scale
+from harbour_tui.ui.drawing.charts import SCALE_CELLS, Stack, column_chart
 from harbour_tui.ui.drawing.lines import Line, flow, joined, plain
 from harbour_tui.ui.drawing.names import Row, moment
 from harbour_tui.ui.drawing.palette import fill
 
-_HANDOFF = "▼"
+_HANDOFF = "▲"
 LEGEND = joined(
     [
         [fill("reorientation"), (" orienting again", "muted")],
         [fill("amount"), (" working", "muted")],
-        [(_HANDOFF, "accent"), (" hand-off", "muted")],
-        [(COMPACTION, "summaries"), (" compaction", "muted")],
+        plain(f"{_HANDOFF} hand-off {COMPACTION} compaction", "muted"),
     ],
     (" ", ""),
 )
@@ -50,21 +49,13 @@ def window_chart(timeline: AgentTimeline, query: Query, width: int, height: int)
         )
         .to_dicts()
     )
-    at_cell = stretched(range(len(runs)), cells)
     stacks: list[Stack] = [{"reorientation" if run["reorienting"] else "amount": run["window"]} for run in runs]
-    top = max(run["window"] for run in runs)
-    chart = columns([stacks[at] for at in at_cell], max(1, height - len(head) - 2), top)
-    firsts = {at_cell.index(at): run for at, run in enumerate(runs)}
-    marks = [_mark(firsts[cell]) if cell in firsts else (" ", "") for cell in range(cells)]
-    starts = axis(((cell, moment(run["at"], query)) for cell, run in firsts.items() if run["opens"]), cells)
-    indent = (" " * SCALE_CELLS, "")
-    return [*head, [indent, *marks], *with_scale(chart, short(top), short(top / 2), SCALE_CELLS), [indent, *starts]]
-
-
-def _mark(run: Row) -> tuple[str, str]:
-    if run["handoff"]:
-        return _HANDOFF, "accent"
-    return (COMPACTION, "summaries") if run["compacted"] else (" ", "")
+    labels = {at: COMPACTION for at, run in enumerate(runs) if run["compacted"]}
+    for at, run in enumerate(runs):
+        if run["opens"]:
+            mark = f"{_HANDOFF} " if at and (run["handoff"] or runs[at - 1]["handoff"]) else ""
+            labels[at] = mark + moment(run["at"], query)
+    return head + column_chart(stacks, dict(sorted(labels.items())), short, width, height - len(head))
 
 
 def _figures(row: Row) -> list[Line]:
