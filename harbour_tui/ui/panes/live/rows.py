@@ -19,6 +19,7 @@ from harbour_tui.ui.drawing.charts import gauge, sparkline
 from harbour_tui.ui.drawing.columns import Column, figure, longest
 from harbour_tui.ui.drawing.lines import Line, clip, fit, joined, plain, width_of
 from harbour_tui.ui.drawing.names import Row, session_name
+from harbour_tui.ui.drawing.shared_start import drop_shared_start
 from harbour_tui.ui.panes.live.board import StatusBoard
 from harbour_tui.ui.panes.live.states import NEEDS, activity_cell, alert_ink, state_cell
 from harbour_tui.ui.view import View
@@ -100,13 +101,11 @@ def live_columns(
         return activity_cell(sessions[row["sid"]], board.worst.get(row["sid"]), words.get(row["sid"]), now, cells)
 
     def name(row: Row, cells: int) -> Line:
-        ticket = _ticket(labels := sessions[row["sid"]].labels)
-        return ticket + short_name(labels, cells - width_of(ticket))
+        *ticket, (title, ink) = names[row["sid"]]
+        return [*ticket, (shorten(title, cells - width_of(ticket) if ticket else cells), ink)]
 
-    short_name, widest = (
-        shared.short_names(frame),
-        max(7, *(width_of(ticket_and_name(s.labels)) for s in sessions.values())),
-    )
+    names = {sid: ticket_and_name(session.labels) for sid, session in sessions.items()}
+    shorten, widest = drop_shared_start(line[-1][0] for line in names.values()), max(7, *map(width_of, names.values()))
     labels, pace = [], []
     if roomy:
         spares = {"branch": 6, "repo": 7, "model": 5}
@@ -177,14 +176,11 @@ def heading(row: Row) -> Line:
 
 
 def ticket_and_name(row: Row) -> Line:
-    return _ticket(row) + session_name(row)
-
-
-def _ticket(row: Row) -> Line:
-    """Returns the ticket to put before a plain session's title. One with an @ only stands for a branch."""
+    """Names a session, with a plain one's ticket first. A ticket with an @ only stands for a branch."""
     ticket = (row["ticket"] or "") if row["fleet"] == PLAIN else ""
     ticket = "#" + ticket.rpartition("#")[2] if "#" in ticket else ticket
-    return plain(f"{ticket} ") if ticket and "@" not in ticket and ticket not in (row["title"] or "") else []
+    is_shown = ticket and "@" not in ticket and ticket not in (row["title"] or "")
+    return (plain(f"{ticket} ") if is_shown else []) + session_name(row)
 
 
 def _name_with_person(row: Row, view: View) -> Line:
