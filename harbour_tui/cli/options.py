@@ -23,7 +23,16 @@ if TYPE_CHECKING:
 Command = Callable[..., None]
 _log = logging.getLogger(__name__)
 
-paths_argument = click.argument("paths", metavar="[PATH]...", nargs=-1, type=click.Path(readable=False, path_type=Path))
+
+class _UserPath(click.Path):
+    """Expands a `~` that the shell has left alone. Whoever opens the path says what is wrong with it."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        return super().convert(os.path.expanduser(value), param, ctx)
+
+
+USER_PATH = _UserPath(readable=False, path_type=Path)
+paths_argument = click.argument("paths", metavar="[PATH]...", nargs=-1, type=USER_PATH)
 format_option = click.option(
     "--format",
     "form",
@@ -101,6 +110,12 @@ class Options:
             raise BadUsageError(f"--since {self.since} is not before --until {self.until}.")
         filters = {name: getattr(self, name) for name in _FILTERS}
         return Query(now, zone, self.measure or "units", "role", since, until, **filters)
+
+    @property
+    def today(self) -> datetime:
+        from harbour_tui.settings.times import midnight
+
+        return midnight(self.query.now.astimezone(self.query.zone).date(), self.query.zone)
 
     @contextmanager
     def inputs(self, replay: bool = False) -> Iterator["Inputs"]:

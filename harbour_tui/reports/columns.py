@@ -53,7 +53,7 @@ def by_unit(name: str, row: Row) -> str:
 
 @dataclass(frozen=True)
 class ReportColumn:
-    """One column of a terminal table. Its `cell` may draw on several of the frame's."""
+    """Describes one column of a terminal table. Its `cell` may draw on several of the frame's."""
 
     name: str
     title: str = ""  # its heading, where its name makes a poor one

@@ -8,7 +8,7 @@ GAP = 2
 
 
 @dataclass(frozen=True)
-class Need:
+class WidthRange:
     """Says how wide one column must be, and how wide it can use."""
 
     least: int
@@ -21,7 +21,9 @@ def even_gaps(kept: Sequence[int]) -> int:
     return GAP * (len(kept) - 1)
 
 
-def share_width(needs: Sequence[Need], width: int, gaps: Callable[[Sequence[int]], int] = even_gaps) -> dict[int, int]:
+def share_width(
+    needs: Sequence[WidthRange], width: int, gaps: Callable[[Sequence[int]], int] = even_gaps
+) -> dict[int, int]:
     """Returns the widths of the columns that stay, by their places. Those that never go may exceed `width`.
 
     `gaps` gives all the space between the columns at some places.

@@ -8,7 +8,7 @@ from collections.abc import Collection, Sequence
 
 from rich.cells import cell_len, set_cell_size
 
-from harbour_tui.reports.fitting import GAP, Need, share_width
+from harbour_tui.reports.fitting import GAP, WidthRange, share_width
 from harbour_tui.text.display import safe
 
 Rows = Sequence[Sequence[str]]
@@ -59,7 +59,7 @@ def column_widths(
     urgency = {at: rank for rank, at in enumerate(reversed(spare), 1)}
     places = [at for at, size in enumerate(sizes) if size][::-1]  # so that the later columns get the odd cells
     needs = [
-        Need(min(sizes[at], shortest) if shortest and at in words else sizes[at], sizes[at], urgency.get(at, 0))
+        WidthRange(min(sizes[at], shortest) if shortest and at in words else sizes[at], sizes[at], urgency.get(at, 0))
         for at in places
     ]
     return dict(sorted((places[index], size) for index, size in share_width(needs, width).items()))

@@ -1,13 +1,12 @@
 """`harbour-tui benchmark`."""
 
-import os
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from harbour_tui.cli.options import Options, format_option, shared_options
+from harbour_tui.cli.options import USER_PATH, Options, format_option, shared_options
 from harbour_tui.cli.output import load_and_warn, print_rows, terminal_width, warn
 from harbour_tui.errors import BadUsageError, UserError
 
@@ -27,7 +26,7 @@ Examples:
   harbour-tui benchmark --demo --by question --format csv"""
 )
 @click.option("--arm", "arms", metavar="NAME=PATH", multiple=True, help="An arm. Repeat a NAME for more folders.")
-@click.option("--gold", metavar="FILE", type=click.Path(readable=False, path_type=Path), help="The ground_truth.json.")
+@click.option("--gold", metavar="FILE", type=USER_PATH, help="The ground_truth.json.")
 @click.option(
     "--by",
     type=click.Choice(("arm", "scope", "question", "run"), case_sensitive=False),
@@ -52,7 +51,7 @@ def benchmark(options: Options, arms: tuple[str, ...], gold: Path | None, by: st
     from harbour_tui.benchmark.ground_truth import read_gold
     from harbour_tui.benchmark.scoring import pair
 
-    answers = read_gold(Path(os.path.expanduser(gold)))
+    answers = read_gold(gold)
     _print(pair({name: _runs(options, name, paths) for name, paths in folders.items()}, answers), by, form)
 
 

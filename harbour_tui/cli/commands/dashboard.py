@@ -30,10 +30,7 @@ def dashboard(options: Options, theme: str | None) -> None:
     """Open the dashboard, with those who need you first."""
     if has_terminal():
         _prepare_process()
-    from harbour_tui.settings.times import midnight
-
     query = options.query
-    today = midnight(query.now.astimezone(query.zone).date(), query.zone)
     with options.inputs(replay=True) as inputs:
         from harbour_tui.engine.live.follower import Follower
         from harbour_tui.engine.loader import Loader
@@ -47,7 +44,7 @@ def dashboard(options: Options, theme: str | None) -> None:
                 "The dashboard needs a terminal. Without one, try `harbour-tui screenshot live` "
                 "or `harbour-tui report usage`."
             )
-        follower = Follower(loader, today, opening_span(options))
+        follower = Follower(loader, options.today, opening_span(options))
         with signals_deferred() as signalled, log_kept_off_the_screen(), drawing_on_stdout() as terminal_is_open:
             follower.start_loading()
             try:

@@ -1,19 +1,18 @@
 """`harbour-tui questions`."""
 
-import os
 import re
 from collections import Counter
 from pathlib import Path
 
 import click
 
+from harbour_tui.cli.options import USER_PATH
 from harbour_tui.cli.output import warn
 from harbour_tui.errors import BadUsageError, UserError
 from harbour_tui.text.display import safe
 from harbour_tui.text.numbers import counted
 
 _FEWEST_QUESTIONS = 10
-_PATH = click.Path(readable=False, path_type=Path)
 
 
 @click.command(
@@ -28,16 +27,16 @@ _PATH = click.Path(readable=False, path_type=Path)
 
 Then OUT/run.py asks the questions, and `harbour-tui benchmark` scores the answers."""
 )
-@click.argument("out", type=_PATH)
-@click.option("--issues", metavar="FILE", type=_PATH, required=True, help="The closed issues, as gh saves them.")
-@click.option("--prs", metavar="FILE", type=_PATH, required=True, help="The merged pull requests, likewise.")
+@click.argument("out", type=USER_PATH)
+@click.option("--issues", metavar="FILE", type=USER_PATH, required=True, help="The closed issues, as gh saves them.")
+@click.option("--prs", metavar="FILE", type=USER_PATH, required=True, help="The merged pull requests, likewise.")
 @click.option(
-    "--checkout", metavar="DIR", type=_PATH, default=".", help="A full clone, or a bare one. Default: this folder."
+    "--checkout", metavar="DIR", type=USER_PATH, default=".", help="A full clone, or a bare one. Default: this folder."
 )
 @click.option("--at", metavar="COMMIT", default="HEAD", help="The snapshot to ask about. Default: HEAD.")
 @click.option("--files", metavar="MIN..MAX", default="2..8", help="Source files in an answer. Default: 2..8.")
 @click.option("--limit", metavar="N", type=click.IntRange(1), default=30, help="Keep the newest N. Default: 30.")
-@click.option("--rewrites", metavar="FILE", type=_PATH, help="Questions to ask in place of the issues' own texts.")
+@click.option("--rewrites", metavar="FILE", type=USER_PATH, help="Questions to ask in place of the issues' own texts.")
 @click.option("--keep-leaks", is_flag=True, help="Keep the questions that give their files away.")
 def questions(
     out: Path,
@@ -57,8 +56,6 @@ def questions(
     from harbour_tui.benchmark.questions.inputs import read_issues, read_pulls, read_rewrites
     from harbour_tui.git.pinned import PinnedRepo
 
-    out, issues, prs, checkout = map(_expanded, (out, issues, prs, checkout))
-    rewrites = rewrites and _expanded(rewrites)
     folder.check_replaceable(out, filter(None, (issues, prs, rewrites)))
     closed, merged, rewritten = read_issues(issues), read_pulls(prs), read_rewrites(rewrites) if rewrites else []
     repo = PinnedRepo(checkout, at.strip())
@@ -82,10 +79,6 @@ def questions(
     )
     if kept < _FEWEST_QUESTIONS:
         warn(f"With fewer than {_FEWEST_QUESTIONS} questions, only a very large difference between arms will show.")
-
-
-def _expanded(path: Path) -> Path:
-    return Path(os.path.expanduser(path))
 
 
 def _file_range(written: str) -> tuple[int, int]:

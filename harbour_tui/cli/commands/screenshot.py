@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 import click
 
 from harbour_tui.cli.commands.dashboard import theme_option
-from harbour_tui.cli.options import Options, paths_argument, shared_options
+from harbour_tui.cli.options import USER_PATH, Options, paths_argument, shared_options
 from harbour_tui.cli.output import load_and_warn, load_with_progress, opening_span
 from harbour_tui.errors import BadUsageError, UserError
 
@@ -61,7 +61,7 @@ Examples:
 )
 @click.argument("pane", metavar="PANE", type=click.Choice(PANES, case_sensitive=False))
 @paths_argument
-@click.option("-o", "--output", type=click.Path(path_type=Path), help="A .svg file, or any other for text.")
+@click.option("-o", "--output", type=USER_PATH, help="A .svg file, or any other for text.")
 @click.option("--size", default="120x40", metavar="COLUMNSxROWS", show_default=True, help="The screen's size.")
 @click.option("--keys", metavar="KEY,KEY", help="Keys to press first, like g,enter,down.")
 @click.option(

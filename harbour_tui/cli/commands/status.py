@@ -14,7 +14,6 @@ from harbour_tui.cli.output import opening_span, print_rows, show_reading, span_
 from harbour_tui.cli.process.signals import signals_deferred
 from harbour_tui.cli.process.terminal import has_lost_stdout, write_to_terminal
 from harbour_tui.errors import BadUsageError
-from harbour_tui.settings.times import midnight
 
 if TYPE_CHECKING:
     from harbour_tui.engine.inputs import Inputs
@@ -37,17 +36,15 @@ def status(options: Options, follow: bool, form: str) -> None:
         raise BadUsageError(f"--follow prints JSON lines, so it takes no --format {form}.")
     # Its queries are small: more threads finish them no sooner, and use more CPU.
     os.environ.setdefault("POLARS_MAX_THREADS", "1")
-    query = options.query
-    today = midnight(query.now.astimezone(query.zone).date(), query.zone)
     with options.inputs(replay=follow) as inputs:
         if follow:
             with suppress(KeyboardInterrupt):  # which is the usual way to end it
-                _follow(options, inputs, today)
+                _follow(options, inputs)
         else:
-            _print_once(options, inputs, today, form)
+            _print_once(options, inputs, form)
 
 
-def _print_once(options: Options, inputs: "Inputs", today: datetime, form: str) -> None:
+def _print_once(options: Options, inputs: "Inputs", form: str) -> None:
     from harbour_tui.analysis.alerts.baselines import needs_history
     from harbour_tui.analysis.alerts.status import LiveStatus
     from harbour_tui.analysis.live.sessions import live_sessions
@@ -57,9 +54,9 @@ def _print_once(options: Options, inputs: "Inputs", today: datetime, form: str) 
     from harbour_tui.reports.status import as_frame, status_line, status_row
 
     is_today = not (options.since or options.until)
-    query = replace(options.query, since=today) if is_today else options.query
+    query = replace(options.query, since=options.today) if is_today else options.query
     span = span_of(query, reads=False)
-    since = span.since and min(span.since, today, query.now - ENDED_AFTER)
+    since = span.since and min(span.since, options.today, query.now - ENDED_AFTER)
     loader = prepared_loader(replace(span, since=since, until=None, live=True), inputs, options.settings, show_reading)
     warn_if_all_hidden(snapshot := loader.snapshot(), query)
     dataset = snapshot.dataset
@@ -75,7 +72,7 @@ def _print_once(options: Options, inputs: "Inputs", today: datetime, form: str) 
             warn(dataset.left_out_note)
 
 
-def _follow(options: Options, inputs: "Inputs", today: datetime) -> None:
+def _follow(options: Options, inputs: "Inputs") -> None:
     from harbour_tui.analysis.alerts.status import LiveStatus
     from harbour_tui.analysis.core.priced import mostly_priced
     from harbour_tui.engine.live.follower import Follower
@@ -86,7 +83,7 @@ def _follow(options: Options, inputs: "Inputs", today: datetime) -> None:
     from harbour_tui.notify.terminal import BELL, title_restored
 
     limits, query, warned = options.settings.alerts, options.query, set[str]()
-    follower = Follower(Loader(inputs, options.settings), today, opening_span(options), links=False)
+    follower = Follower(Loader(inputs, options.settings), options.today, opening_span(options), links=False)
     events, measure = EventDetector(limits.long_job_minutes), options.measure
     with (
         signals_deferred() as signalled,

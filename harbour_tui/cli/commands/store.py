@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from harbour_tui.cli.options import Options, paths_argument, shared_options
+from harbour_tui.cli.options import USER_PATH, Options, paths_argument, shared_options
 from harbour_tui.cli.output import load_and_warn, warn
 from harbour_tui.errors import BadUsageError, UserError
 from harbour_tui.text.display import safe
@@ -20,7 +20,7 @@ Examples:
   harbour-tui export ~/exports/laptop --source laptop
   harbour-tui report usage ~/exports --by source"""
 )
-@click.argument("folder", metavar="DIR", type=click.Path(readable=False, path_type=Path))
+@click.argument("folder", metavar="DIR", type=USER_PATH)
 @paths_argument
 @click.option("--source", metavar="NAME", help="What to call this machine. Default: its host name.")
 @click.option("--no-text", is_flag=True, help="Leave out prompts, titles, commands, patterns and URLs.")
@@ -40,7 +40,6 @@ def export(options: Options, folder: Path, source: str | None, no_text: bool) ->
     from harbour_tui.settings.locations import default_store_path
     from harbour_tui.store.exports import check_destination, is_export
 
-    folder = Path(os.path.expanduser(folder))
     source = safe(source or socket.gethostname())
     check_destination(folder, source)
     with options.inputs() as inputs:
@@ -95,7 +94,7 @@ def forget(options: Options, yes: bool) -> None:
     if options.demo or options.no_store:
         raise BadUsageError("forget works on the store, so it takes neither --demo nor --no-store.")
     store, query = Store(default_store_path()), options.query
-    folders = [FolderRule(os.path.abspath(os.path.expanduser(path))) for path in options.paths]
+    folders = [FolderRule(os.path.abspath(path)) for path in options.paths]
     forgetter = Forgetter(store, options.settings)
     for path, rule in zip(options.paths, folders, strict=True):
         if not (rule.folders or forgetter.under([rule]).sids() or forgetter.stray_readings([rule])):

@@ -1,14 +1,13 @@
 """`harbour-tui trial`."""
 
 import math
-import os
 from datetime import UTC
 from pathlib import Path
 
 import click
 
 from harbour_tui.cli.empty_values import CheckedGroup
-from harbour_tui.cli.options import Options, paths_argument, shared_options
+from harbour_tui.cli.options import USER_PATH, Options, paths_argument, shared_options
 from harbour_tui.cli.output import load_and_warn, warn
 from harbour_tui.errors import BadUsageError, UserError
 from harbour_tui.host.trial import FEWEST_UNITS, FIGURES, MOST_UNITS, POINTERS, SPEND, TEXT, Trial
@@ -37,7 +36,7 @@ def trial() -> None:
 @click.argument("name")
 @paths_argument
 @click.option("--give", type=click.Choice([POINTERS], case_sensitive=False), help="Have the hook hand these to arm b.")
-@click.option("--give-file", type=click.Path(path_type=Path), metavar="FILE", help="Or this text, as it is now.")
+@click.option("--give-file", type=USER_PATH, metavar="FILE", help="Or this text, as it is now.")
 @click.option("--figure", type=click.Choice(FIGURES, case_sensitive=False), default=SPEND, help="What is compared.")
 @click.option("--size", metavar="N", help="How many pieces of work it takes, in both arms together.")
 @click.option("--detect", metavar="PERCENT", help="Or size it from your history, to find this saving. Default: 20.")
@@ -125,7 +124,7 @@ def _percent(given: str) -> float:
 def _text_of(path: Path) -> str:
     from harbour_tui.text.files import read_text
 
-    text = read_text(Path(os.path.expanduser(path))).strip()
+    text = read_text(path).strip()
     if not text:
         raise UserError(f"{path}: it is empty, so arm b would get nothing.")
     if "\0" in text:

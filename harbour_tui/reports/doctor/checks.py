@@ -65,10 +65,7 @@ class Doctor:
             if own := list(self._own_totals()):
                 yield "Against the agent's own total", own
         if not self.snapshot.files.is_empty() or not dataset.sessions.is_empty():
-            yield (
-                "What is left out",
-                [*self._left_out(), *self._misdated(), *self._unfinished(), *self._missing(), *self._prices()],
-            )
+            yield "What is left out", [*self._left_out(), *self._misdated(), *self._not_recorded(), *self._prices()]
         if unknown := list(self._unknown()):
             yield "What an agent cannot tell", unknown
         yield "Checkouts, store and watcher", [*self._checkouts(), *self._aliases(), *self._store(), *self._watcher()]
@@ -176,11 +173,8 @@ class Doctor:
     def _cost_sentence(self, files: pl.DataFrame) -> str:
         """Says what the sessions of these files cost, as a sentence to follow another."""
         cost = self.snapshot.cost_of(files)
-        return (
-            f" {'Its session comes' if files['sid'].n_unique() == 1 else 'Their sessions come'} to {cost}."
-            if cost
-            else ""
-        )
+        subject = "Its session comes" if files["sid"].n_unique() == 1 else "Their sessions come"
+        return f" {subject} to {cost}." if cost else ""
 
     def _differences(self) -> Iterator[str]:
         counts, turns = self._line_counts, self.snapshot.dataset.turns
@@ -239,7 +233,7 @@ class Doctor:
             listed = (f"{path}: {counted(lines, 'line')}" for path, lines in files.select("path", "misdated").rows())
             yield from self._finding(_FAULT, text + self._cost_sentence(files), listed)
 
-    def _unfinished(self) -> Iterator[str]:
+    def _not_recorded(self) -> Iterator[str]:
         turns = self.snapshot.dataset.turns
         if unfinished := turns.filter(~pl.col("finished")).height:
             text = "The agent wrote no final count for them, so their output is a lower bound."
@@ -248,8 +242,6 @@ class Doctor:
             yield from self._finding(_FAULT, f"Unfinished: {unfinished:,} of {counted(turns.height, 'turn')}. {text}")
         elif turns.height:
             yield from self._finding(_FINE, "Every turn has its final output count.")
-
-    def _missing(self) -> Iterator[str]:
         for sentence in missing_sentences(self.snapshot.dataset):
             yield from self._finding(_NOTE, sentence)
 

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import polars as pl
 
-from harbour_tui.reports.fitting import Need, share_width
+from harbour_tui.reports.fitting import WidthRange, share_width
 from harbour_tui.ui.drawing.lines import Line, fit, plain
 from harbour_tui.ui.drawing.names import Row
 
@@ -106,7 +106,7 @@ def lay_out(columns: Sequence[Column], width: int) -> Layout:
         return [*between, 0] if places else []
 
     gap = 1 if width < 100 else 2
-    needs = [Need(c.least, c.most, c.spare, _CHART_PACE if c.is_chart else 1) for c in columns]
+    needs = [WidthRange(c.least, c.most, c.spare, _CHART_PACE if c.is_chart else 1) for c in columns]
     widths = share_width(needs, width, lambda places: sum(gaps(places, gap)))
     kept = list(widths)
 
