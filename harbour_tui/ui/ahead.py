@@ -4,40 +4,43 @@ import asyncio
 import time
 from collections.abc import Hashable
 from contextlib import suppress
+from math import inf
 from typing import Any
 
 from harbour_tui.engine.snapshot import Snapshot
 from harbour_tui.ui.controls import Controls
 from harbour_tui.ui.panes.catalogue import TABS, Panes
 from harbour_tui.ui.panes.pane import Pane
+from harbour_tui.ui.results import Results
 from harbour_tui.ui.view import View
 
 _BUSY_SECONDS = 10  # after new figures, in which more are likely and working ahead would be wasted
 
 
 class WorkAhead:
-    """Answers the neighbouring ranges, the next measure and the other tabs, whenever the sessions are quiet."""
+    """Answers the neighbouring ranges, the next measure and the other tabs, while the sessions are quiet."""
 
     def __init__(self, controls: Controls, panes: Panes) -> None:
         self._controls, self._panes = controls, panes
-        self._busy_until = 0.0
-        self._started_for: Hashable = None
+        self._written_at = self._started_at = -inf
+        self._place: Hashable = None
+        self._results: Results | None = None
 
     def note_snapshot(self, before: Snapshot, newest: Snapshot) -> None:
-        """Puts the work off if sessions are writing. A line with no new figures means that some are about to follow."""
-        if newest.has_figures_of(before):
-            is_busy = bool(self._busy_until)
-        else:
-            is_busy = bool(newest.activity) and before.progress is None and newest.span == before.span
-        if is_busy:
-            self._busy_until = time.monotonic() + _BUSY_SECONDS
+        """Notes whether the new figures come from sessions that are writing."""
+        is_loading = before.progress is not None or newest.span != before.span
+        if newest.activity and not (is_loading or newest.has_figures_of(before)):
+            self._written_at = time.monotonic()
 
     def is_due(self, shown: Pane[Any, Any], view: View) -> bool:
-        is_quiet = view.snapshot.progress is None and time.monotonic() > self._busy_until
-        return is_quiet and self._started_for != (shown, view.asked, view.results)
+        """Returns whether to start. Once sessions have written, it waits for a key, since nobody may be there."""
+        if view.snapshot.progress or time.monotonic() < self._written_at + _BUSY_SECONDS:
+            return False
+        has_new_results = view.results is not self._results and self._written_at <= self._started_at
+        return has_new_results or self._place != (shown, view.asked)
 
     def start(self, shown: Pane[Any, Any], view: View) -> None:
-        self._started_for = shown, view.asked, view.results
+        self._place, self._results, self._started_at = (shown, view.asked), view.results, time.monotonic()
         shown.app.run_worker(self._work(shown, view), group="ahead", exclusive=True)
 
     async def _work(self, shown: Pane[Any, Any], view: View) -> None:

@@ -5,7 +5,6 @@ import sys
 import threading
 from collections import Counter
 from contextlib import contextmanager
-from dataclasses import replace
 from datetime import timedelta
 from zoneinfo import ZoneInfo
 
@@ -17,7 +16,7 @@ from harbour_tui.engine.demo import demo_inputs
 from harbour_tui.engine.loader import Loader
 from harbour_tui.settings.model import Settings
 from harbour_tui.settings.query import Query
-from harbour_tui.ui.app import SnapshotPublished
+from harbour_tui.ui import ahead
 from harbour_tui.ui.controls import Controls
 from harbour_tui.ui.view import Launch
 from tests.transcript import START, Transcript
@@ -102,17 +101,21 @@ async def test_a_refresh_of_each_pane_runs_few_queries_and_a_range_seen_before_n
     assert {name: count for name, count in found.items() if not 0 < count <= most[name]} == {}
 
 
-async def test_a_line_that_ends_a_rest_sets_off_no_work_ahead(tmp_path):
-    Transcript(tmp_path).say("Go.").read_file("a.py").save()
+async def test_once_sessions_have_written_only_a_key_sets_off_work_ahead(tmp_path, monkeypatch):
+    monkeypatch.setattr(ahead, "_BUSY_SECONDS", 0)
+    session = Transcript(tmp_path).say("Go.").read_file("a.py").save()
     async with following(tmp_path, START + timedelta(minutes=1), size=(80, 24), pane="session") as operator:
         await operator.until("a.py")
         await operator.settle()
-        app = operator.app
-        app._ahead._busy_until, app._ahead._started_for = 1e-9, None  # as after figures that came long ago
-        view = replace(app.view, snapshot=replace(app.view.snapshot, progress=None))
-        assert app._ahead.is_due(app.pane, view)
-        app.on_snapshot_published(SnapshotPublished(app._newest))
-        assert not app._ahead.is_due(app.pane, view)
+        await operator.app.workers.wait_for_complete()
+        starts = []
+        monkeypatch.setattr(ahead.WorkAhead, "start", lambda _, pane, view: starts.append(pane.id))
+        session.bash("make tides").save()
+        await operator.until("make tides")
+        await operator.settle()
+        assert starts == []
+        await operator.press("2")
+        assert set(starts) == {"spend"}
 
 
 async def test_a_line_appended_to_the_open_session_runs_no_replay(tmp_path):
