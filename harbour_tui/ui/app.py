@@ -77,13 +77,15 @@ class Dashboard(TypeAheadApp):
         self._left_at: dict[str, Place] = {}
         self._received: deque[Snapshot] = deque(maxlen=1)
         self._newest: Snapshot | None = None
-        self._changed: datetime | None = None
+        self._updated_at: datetime | None = None
         self._must_end = must_end
         self._event_watcher: EventWatcher | None = None
         self._paused = False
-        self.wants: Callable[[HistorySpan, str | None], object] = follower.request if follower else lambda *_: None
-        self.reached = asyncio.Event()  # the snapshot goes as far back as the pane looks
-        self.reached.set()
+        self.request_history: Callable[[HistorySpan, str | None], object] = (
+            follower.request if follower else lambda *_: None
+        )
+        self.history_loaded = asyncio.Event()  # the snapshot goes as far back as the pane looks
+        self.history_loaded.set()
         self._tabs, self._filter = TabBar(list(TABS)), FilterField()
         self._notice, self._status = Notice(), Canvas("status", classes="")
         self._panes = Panes(self._notice, self._pass_on_activity)
@@ -117,8 +119,8 @@ class Dashboard(TypeAheadApp):
             self._pass_on_activity()
             self._check_for_events()
             return
-        self._changed = self._controls.now()
-        if self._paused and self.reached.is_set():
+        self._updated_at = self._controls.now()
+        if self._paused and self.history_loaded.is_set():
             self._check_for_events()
         else:
             self._show_newest()
@@ -135,7 +137,7 @@ class Dashboard(TypeAheadApp):
 
     def on_reading_failed(self, message: ReadingFailed) -> None:
         self._notice.reading_failure = message.error
-        self.reached.set()
+        self.history_loaded.set()
         self.on_pane_answered()
 
     async def on_place_chosen(self, message: PlaceChosen) -> None:
@@ -151,8 +153,8 @@ class Dashboard(TypeAheadApp):
 
     def on_pane_answered(self) -> None:
         if self.view and self.pane.subject.by == "session":  # Session may only now have found which one it shows
-            self.wants(self.pane.looks_at(self.view), self.pane.subject.key)
-        self._notice.cover(self.pane, self.view, self.reached.is_set())
+            self.request_history(self.pane.looks_at(self.view), self.pane.subject.key)
+        self._notice.cover(self.pane, self.view, self.history_loaded.is_set())
         if self._follower and self.view and not self._notice.display and self._ahead.is_due(self.pane, self.view):
             self._ahead.start(self.pane, self.view)
 
@@ -240,7 +242,7 @@ class Dashboard(TypeAheadApp):
 
     async def ready_for(self, key: str) -> None:
         if key not in IMMEDIATE_KEYS:
-            await self.reached.wait()
+            await self.history_loaded.wait()
             await self.pane.until_ready_for_keys()
 
     def _receive(self, snapshot: Snapshot) -> None:
@@ -269,7 +271,7 @@ class Dashboard(TypeAheadApp):
         self._show_newest()
 
     def _shows_range(self) -> bool:
-        return self.reached.is_set() and self.pane.id != "session" and self.pane.subject.by != "session"
+        return self.history_loaded.is_set() and self.pane.id != "session" and self.pane.subject.by != "session"
 
     async def _widen(self) -> None:
         """Takes the last step off the scope, and stays on this pane."""
@@ -282,7 +284,7 @@ class Dashboard(TypeAheadApp):
 
     def _show_newest(self) -> None:
         """Shows the newest snapshot, with the clock and the operator's choices."""
-        snapshot = self.view.snapshot if self._paused and self.view and self.reached.is_set() else self._newest
+        snapshot = self.view.snapshot if self._paused and self.view and self.history_loaded.is_set() else self._newest
         if snapshot:
             self._pass_on_activity()
             self._show(self._controls.view(snapshot))
@@ -306,7 +308,7 @@ class Dashboard(TypeAheadApp):
 
     def _show_header(self, view: View) -> None:
         self.view, self._tabs.inputs = view, view.snapshot.inputs
-        fresh = freshness(view, self._changed, self._paused, self._launch.frozen_clock)
+        fresh = freshness(view, self._updated_at, self._paused, self._launch.frozen_clock)
         self._status.show(lambda width, _: [status_line(view, fresh, self._shows_range(), width)])
         self._tabs.redraw()
         self._check_for_events()
@@ -336,16 +338,16 @@ class Dashboard(TypeAheadApp):
     def _offer(self, view: View) -> None:
         """Gives the pane the view, once all the history that it needs has come from the store."""
         span, subject = self.pane.looks_at(view), self.pane.subject
-        self.wants(span, subject.key if subject.by == "session" else None)
+        self.request_history(span, subject.key if subject.by == "session" else None)
         if not view.snapshot.span.covers(span):
-            self.reached.clear()
+            self.history_loaded.clear()
             self._status.redraw()
             self.pane.forget()  # or what it had would come back after the wait, and be taken for the answer
             if self._newest and self._newest.span.covers(span):  # a pause has kept it from the screen
                 self.call_later(self._show_newest)
             return
-        if not self.reached.is_set():
-            self.reached.set()
+        if not self.history_loaded.is_set():
+            self.history_loaded.set()
             self._status.redraw()
         if not view.dataset.sessions.is_empty():
             with self.pane.contained():

@@ -54,11 +54,11 @@ class EventWatcher:
                 (snapshot, query), self._next = self._next, None
                 await self._wait_for_turn()
                 activity = snapshot.activity
-                standing = await asyncio.to_thread(LiveStatus.of, snapshot.dataset, query, activity, snapshot.processes)
-                count = standing.without(self.dismissed).counts().need_you
+                status = await asyncio.to_thread(LiveStatus.of, snapshot.dataset, query, activity, snapshot.processes)
+                count = status.without(self.dismissed).counts().need_you
                 self._notifier.show_count(count)
                 self._show_count(count)
-                self._notifier.send(self._events.new(standing, activity, query))
+                self._notifier.send(self._events.new(status, activity, query))
                 self._last = None
                 if (seconds := self._events.due_in()) is not None:
                     self._last = snapshot, query

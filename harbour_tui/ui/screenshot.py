@@ -39,7 +39,7 @@ def take_screenshot(
                 snapshot = load_span(snapshot.span.joined(span))
                 app.post_message(SnapshotPublished(snapshot))
 
-        app.wants = load_more
+        app.request_history = load_more
         async with app.run_test(size=size) as pilot:
             app.post_message(SnapshotPublished(snapshot))
             await settle(app, pilot)
@@ -72,9 +72,9 @@ def keys_in(text: str) -> list[str]:
 async def settle(app: Dashboard, pilot: Pilot[None]) -> None:
     """Returns once the pane has shown all that it was asked for."""
     await pilot.pause()
-    while not (app.keys_done.is_set() and app.reached.is_set() and app.pane.idle.is_set()):
+    while not (app.keys_done.is_set() and app.history_loaded.is_set() and app.pane.idle.is_set()):
         await app.keys_done.wait()
-        await app.reached.wait()
+        await app.history_loaded.wait()
         await app.pane.idle.wait()
         await pilot.pause()
     while True:

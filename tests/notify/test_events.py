@@ -32,8 +32,8 @@ class Watch:
         loader.commit()
         query = Query(session.now + timedelta(seconds=1), ZoneInfo("UTC"), **filters)
         processes = {session.id: process} if process else {}
-        standing = LiveStatus.of(loader.snapshot().dataset, query, loader.activity, processes)
-        self.last = self.events.new(standing, loader.activity, query)
+        status = LiveStatus.of(loader.snapshot().dataset, query, loader.activity, processes)
+        self.last = self.events.new(status, loader.activity, query)
         return [(event.kind, event.reason) for event in self.last]
 
 

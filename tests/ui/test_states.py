@@ -71,7 +71,7 @@ async def test_figures_from_before_older_sessions_came_are_not_shown_again(tmp_p
             app.post_message(Key("T", "T"))
         await operator.until("Loading older sessions")
         app.post_message(SnapshotPublished(whole))
-        await app.reached.wait()
+        await app.history_loaded.wait()
         await operator.pilot.pause()
         meanwhile = operator.sees
         done.set()

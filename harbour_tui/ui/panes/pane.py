@@ -26,7 +26,7 @@ from harbour_tui.ui.widgets.table import Table
 QuestionT = TypeVar("QuestionT", bound=Hashable)
 AnswerT = TypeVar("AnswerT")
 
-BACKGROUND_WORKERS = "afterthoughts"  # the group of workers that add to a pane once it is shown, and hold up no key
+BACKGROUND_WORKERS = "background"  # the group of workers that add to a pane once it is shown, and hold up no key
 
 
 @dataclass

@@ -18,21 +18,21 @@ class StatusBoard:
     alerts: list[Alert]
     worst: dict[int, Alert]  # by `sid`
     counts: StateCounts
-    standing: LiveStatus  # with those that were dismissed
+    status: LiveStatus  # with those that were dismissed
 
     @property
     def dismissed(self) -> int:
-        return len(self.standing.sessions) - len(self.sessions)
+        return len(self.status.sessions) - len(self.sessions)
 
 
 def board_of(view: View, activity: Activity, processes: Processes, dismissed: Dismissed) -> StatusBoard:
     def work_out() -> StatusBoard:
-        standing = LiveStatus.of(view.dataset, view.query, activity, processes)
-        shown = standing.without(dismissed)
+        status = LiveStatus.of(view.dataset, view.query, activity, processes)
+        shown = status.without(dismissed)
         worst = {sid: alert for alert in reversed(shown.alerts) for sid in alert.sids}
         alerted = [sid for alert in shown.alerts for sid in alert.sids]
         sessions = {session.sid: session for session in by_urgency(shown.sessions, alerted)}
-        return StatusBoard(sessions, list(shown.alerts), worst, shown.counts(), standing)
+        return StatusBoard(sessions, list(shown.alerts), worst, shown.counts(), status)
 
     version = view.query.now, tuple(activity.items()), tuple(processes.values()), dismissed
     return view.once("board", work_out, version)

@@ -121,7 +121,7 @@ class LivePane(Pane[LiveQuestion, LiveAnswer]):
         width, sid, minute = question.width, question.selected, minute_of(view.query.now)
         overview = view.once("live", partial(range_overview, view, width), (width, minute))
         board = board_of(view, question.activity, question.processes, question.dismissed)
-        listed = frozenset(s.sid for s in board.standing.sessions if s.sid in board.sessions or s.state.name != ENDED)
+        listed = frozenset(s.sid for s in board.status.sessions if s.sid in board.sessions or s.state.name != ENDED)
         ended = view.once("live ended", lambda: overview.sessions.filter(~among(listed)), listed)
         selected = view.once(
             "live selected",
@@ -133,7 +133,7 @@ class LivePane(Pane[LiveQuestion, LiveAnswer]):
     def show(self, view: View, answer: LiveAnswer) -> None:
         overview, board = answer.overview, answer.board
         if self._dismissed:
-            self._set_dismissed(self._dismissed.intersection(map(board.standing.situation, board.standing.sessions)))
+            self._set_dismissed(self._dismissed.intersection(map(board.status.situation, board.status.sessions)))
         self._request_words(answer)
         self._show_top(view, overview, board)
         if self.is_new("overview", overview):
@@ -185,7 +185,7 @@ class LivePane(Pane[LiveQuestion, LiveAnswer]):
 
     def action_dismiss_row(self) -> None:
         if self.latest and (session := self._live_session()):
-            self._set_dismissed(self._dismissed | {self.latest.board.standing.situation(session)})
+            self._set_dismissed(self._dismissed | {self.latest.board.status.situation(session)})
             self.ask()
 
     def action_recall_rows(self) -> None:

@@ -48,10 +48,10 @@ def counts(board: StatusBoard) -> list[Line]:
     others = ((tally.working, "working", "work"), (tally.your_turn, "your turn", ""), (tally.idle, "idle", "muted"))
     if tally.need_you:
         first = plain(needing, "alert bold" if is_red else "warning bold")
-    elif hidden := board.standing.counts().need_you:
+    elif hidden := board.status.counts().need_you:
         first = plain(f"{hidden} dismissed still {'needs' if hidden == 1 else 'need'} you", "bold")
     else:
-        first = plain("Nothing needs you" if board.standing.sessions else "Nothing is running", "bold")
+        first = plain("Nothing needs you" if board.status.sessions else "Nothing is running", "bold")
     return [first, *(plain(f"{count} {word}", ink) for count, word, ink in others if count)]
 
 
