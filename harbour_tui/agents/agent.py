@@ -23,7 +23,7 @@ from harbour_tui.agents.records import (
     ToolUse,
 )
 from harbour_tui.agents.signs import WORKING_SIGNS, Sign
-from harbour_tui.text.json_lines import LineCounts, LineReader
+from harbour_tui.text.json_lines import LineReader, ReadCounts
 from harbour_tui.text.json_values import UUID
 
 SUFFIXES = tuple(kind + packing for kind in (".jsonl", ".ndjson", ".json") for packing in ("", ".gz", ".zst"))
@@ -100,7 +100,7 @@ class Transcript(ABC):
     with_messages = False  # it also gives the agent's replies and errors
     is_partial = False  # it is given only some of its lines
 
-    def __init__(self, counts: LineCounts) -> None:
+    def __init__(self, counts: ReadCounts) -> None:
         self.counts = counts
         self.session_id = self.version = self.recorded_title = ""
         self.thread, self.cwd, self.branch, self.offset = MAIN_THREAD, "", "", 0  # as of the present line

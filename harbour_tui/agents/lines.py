@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from harbour_tui.agents.agent import Transcript
-from harbour_tui.agents.records import Record
+from harbour_tui.agents.records import ConversationText, Origin, Record, WordsKind
 from harbour_tui.text.files import open_utf8
 from harbour_tui.text.json_lines import LineReader, parse_line
 from harbour_tui.text.json_values import text
@@ -28,6 +28,9 @@ class LineTranscript(Transcript):
     @abstractmethod
     def read_line(self, entry: Entry) -> None:
         """Adds the line's records to `batch`."""
+
+    def add_words(self, origin: Origin, kind: WordsKind, words: str) -> None:
+        self.batch.append(ConversationText(origin, origin.key, kind, words))
 
     def skip_misshapen(self, entry: Entry) -> None:
         self.reader.skip(f"not shaped like a line of type {text(entry.get('type'))[:40]}")

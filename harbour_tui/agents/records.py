@@ -19,6 +19,7 @@ UNKNOWN_LINES: LineRange = (None, None)
 
 PromptKind = Literal["typed", "meta", "notice", "summary", "exit"]
 AttachmentKind = Literal["hook", "queued", "memory", "file", "output", "reminder", "base"]
+WordsKind = Literal["reply", "error", "prompt"]  # a prompt here was typed while the agent worked
 Dialect = Literal["posix", "powershell"]
 Reply = Literal["ended", "text"]  # it says that it has ended, or else its last block is text
 CallStatus = Literal["ok", "failed", "refused"]
@@ -151,7 +152,7 @@ class ConversationText(Struct, gc=False):
 
     origin: Origin
     key: str
-    kind: Literal["reply", "error", "prompt"]  # a prompt here was typed while the agent worked
+    kind: WordsKind
     text: str
 
 

@@ -18,10 +18,9 @@ from typing import TypeVar
 from harbour_tui.agents.agent import SessionFiles
 from harbour_tui.agents.registry import AGENTS
 from harbour_tui.facts.columns import Columns, to_columns
-from harbour_tui.facts.edit_rows import SessionEdit
 from harbour_tui.facts.paths import printable_path, sid_of
 from harbour_tui.facts.reader import SessionReader
-from harbour_tui.facts.rows import FileRow, SessionFacts
+from harbour_tui.facts.rows import FileRow, SessionEdit, SessionFacts
 from harbour_tui.fleets.rules import FleetRules
 
 Batch = tuple[SessionFiles, ...]

@@ -9,7 +9,7 @@ from itertools import chain
 from harbour_tui.agents.agent import Agent
 from harbour_tui.agents.calls.edits import ChangedLines, edited_lines
 from harbour_tui.agents.records import Record, ToolResult, ToolUse
-from harbour_tui.facts.edit_rows import EditRow
+from harbour_tui.facts.rows import EditRow
 from harbour_tui.facts.thread_rows import ThreadRows
 from harbour_tui.fleets.calls.written_lines import written_lines
 from harbour_tui.shell.parser import parse_command

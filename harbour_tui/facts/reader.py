@@ -6,13 +6,23 @@ from harbour_tui.agents.agent import FileStamp, SessionFiles, Transcript
 from harbour_tui.agents.records import MAIN_THREAD, OWN_SIDE_CALLS, Attachment, Prompt, Record
 from harbour_tui.agents.registry import AGENTS
 from harbour_tui.agents.signs import format_signs, subagent_signs
-from harbour_tui.facts.edit_rows import EditRow, SessionEdit
 from harbour_tui.facts.edits import EditLog
 from harbour_tui.facts.merge import distinct_quotas
 from harbour_tui.facts.missing import note_missing
 from harbour_tui.facts.paths import printable_path, sid_of
 from harbour_tui.facts.remotes import pull_request_times, pull_requests, remote_name
-from harbour_tui.facts.rows import BeatRow, CallRow, FileRow, LineType, SessionFacts, SessionRow, TouchRow, TurnRow
+from harbour_tui.facts.rows import (
+    BeatRow,
+    CallRow,
+    EditRow,
+    FileRow,
+    LineType,
+    SessionEdit,
+    SessionFacts,
+    SessionRow,
+    TouchRow,
+    TurnRow,
+)
 from harbour_tui.facts.session_labels import label_session, mark_own_output
 from harbour_tui.facts.tail import add_tail
 from harbour_tui.facts.thread_rows import ThreadRows

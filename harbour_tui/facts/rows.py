@@ -296,3 +296,17 @@ ROW_TYPES: dict[str, Any] = {
     "quotas": QuotaRow,
 }
 FIELDS = {table: row.__struct_fields__ for table, row in ROW_TYPES.items()}
+
+
+class EditRow(Struct, gc=False):
+    """Holds what a call changed in one file, or a commit that it made. It is in no frame, export or query."""
+
+    call: str
+    at: Time
+    thing: str | None = None  # as touches name it
+    added: bytes = b""  # the lines' hashes, end to end
+    removed: bytes = b""
+    commit: str | None = None  # as git showed it, so mostly abbreviated
+
+
+SessionEdit = tuple[int, str, str, int, str | None, bytes, bytes, str | None]  # a row, after its `sid` and `session`

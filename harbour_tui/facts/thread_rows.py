@@ -34,7 +34,7 @@ from harbour_tui.fleets.parents import links_in
 from harbour_tui.fleets.rules import FleetRules, first_match
 from harbour_tui.fleets.tickets import identifier_in, keys_in
 from harbour_tui.shell.paths import LONGEST_PATH, folder, resolve
-from harbour_tui.text.json_lines import LineCounts
+from harbour_tui.text.json_lines import ReadCounts
 from harbour_tui.text.masking import mask, masked_name
 
 _LONGEST_REFUSAL = 600
@@ -53,7 +53,7 @@ _ATTACHMENT_BLOCKS = {
 class ThreadRows:
     """Holds the rows of one transcript so far."""
 
-    def __init__(self, fleet: FleetRules, checkouts: Checkouts, tracker: BeatTracker, counts: LineCounts) -> None:
+    def __init__(self, fleet: FleetRules, checkouts: Checkouts, tracker: BeatTracker, counts: ReadCounts) -> None:
         self.fleet, self.tracker, self.counts = fleet, tracker, counts
         self.move_to(checkouts)
         self.turns: dict[str, TurnRow] = {}

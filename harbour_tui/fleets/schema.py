@@ -16,10 +16,10 @@ from harbour_tui.fleets.rules import CallRule, DispatchedRole, FleetRules, Marke
 from harbour_tui.fleets.vocabulary import ACTS, BLOCKS, EVENTS, QUESTIONS
 from harbour_tui.settings.checks import (
     Check,
-    check_that,
     choice,
+    label,
+    must,
     named_table,
-    non_empty_text,
     one_or_list,
     pattern,
     table,
@@ -52,8 +52,8 @@ def all_fleets(own: Sequence[OwnFleet]) -> tuple[FleetRules, ...]:
     fleets: dict[str, FleetRules] = {}
     check = All(
         partial(_fleet, plain=bundled[PLAIN]),
-        check_that(lambda new: new.name not in fleets | bundled, "there is already a fleet named {.name!r}", "name"),
-        check_that(lambda new: new.recognise != Markers(), _NO_MARKERS, "recognise"),
+        must(lambda new: new.name not in fleets | bundled, "there is already a fleet named {.name!r}", "name"),
+        must(lambda new: new.recognise != Markers(), _NO_MARKERS, "recognise"),
     )
     for at, written in enumerate(own):
         fleet = validate(check, written.values, written.file, "fleets", at)
@@ -123,45 +123,45 @@ def _schema(words: Mapping[str, re.Pattern[str]]) -> Check:
         "reads": _unless_empty(choice(("ticket", "feedback", "instructions"))),
         "event": _unless_empty(choice(EVENTS)),
     }
-    says_which = check_that(
+    says_which = must(
         lambda own: own.get("reads") in (None, "instructions") or "id" in own["match"].groupindex,
         "needs a group written (?P<id>...), to say which {[reads]} is read",
         "match",
     )
-    programs = All(one_or_list(_program), check_that(len, "must not be empty"))
+    programs = All(one_or_list(_program), must(len, "must not be empty"))
     command = {**rule, Required("program"): programs, Optional("match", default=""): partial(_with_words, words)}
-    tool = {**rule, Required("match"): All(text, check_that(len, "must not be empty"), pattern)}
+    tool = {**rule, Required("match"): All(text, must(len, "must not be empty"), pattern)}
     route = table({**rule, Optional("match", default=""): pattern, "body": pattern}, says_which)
     result = {
         Required("command"): pattern,
         Required("match"): partial(pattern, group="id"),
         Required("event"): choice(EVENTS),
     }
-    checkout = {Required("match"): pattern, "repo": _unless_empty(non_empty_text, "")}
+    checkout = {Required("match"): pattern, "repo": _unless_empty(label, "")}
     requests = {"base": patterns, "refusal": patterns, "routes": table_list("fleets.requests.routes", route)}
-    ticket = {**_places("ticket"), "id": All(non_empty_text, pattern), "calls": one_or_list(choice((*EVENTS, "read")))}
+    ticket = {**_places("ticket"), "id": All(label, pattern), "calls": one_or_list(choice((*EVENTS, "read")))}
     dispatched = {
-        Required("name"): non_empty_text,
-        Required("by"): non_empty_text,
-        Required("roles"): one_or_list(non_empty_text),
+        Required("name"): label,
+        Required("by"): label,
+        Required("roles"): one_or_list(label),
     }
     role = {
         **_places("role"),
-        "default": non_empty_text,
+        "default": label,
         "named": named_table(table(_places(), _markers)),
-        "groups": table(dict.fromkeys(get_args(RoleGroup), one_or_list(non_empty_text))),
-        "steps": one_or_list(non_empty_text),
-        "short": named_table(non_empty_text),
+        "groups": table(dict.fromkeys(get_args(RoleGroup), one_or_list(label))),
+        "steps": one_or_list(label),
+        "short": named_table(label),
         "dispatched": table_list("fleets.role.dispatched", table(dispatched)),
     }
-    marked = check_that(
+    marked = must(
         lambda own: (_beat_start(own) == "marker") == bool(own.get("markers")),
         'needed when start is "marker", and only then',
         "markers",
     )
     return table(
         {
-            Required("name"): non_empty_text,
+            Required("name"): label,
             "title": choice(("prompt", "role")),
             "recognise": table(_places()),
             "role": table(role),
@@ -171,9 +171,7 @@ def _schema(words: Mapping[str, re.Pattern[str]]) -> Check:
             "words": object,  # checked beforehand, since the commands need them
             "commands": table_list("fleets.commands", table(command, says_which)),
             "tools": table_list("fleets.tools", table(tool)),
-            "requests": table(
-                requests, check_that(lambda own: own.get("base") or not own.get("routes"), _NO_BASE, "base")
-            ),
+            "requests": table(requests, must(lambda own: own.get("base") or not own.get("routes"), _NO_BASE, "base")),
             "results": table_list("fleets.results", table(result)),
             "productive": named_table(All(one_or_list(choice(ACTS)), Coerce(frozenset))),
         }
@@ -192,7 +190,7 @@ def _program(value: Any) -> str:
     """Returns a program's name, by which a command is known however its path is written."""
     if len(text(value).split()) != 1:
         raise Invalid(f"must be one word, not {value!r}. Its arguments go in match")
-    return str(non_empty_text(value.rpartition("/")[2].removesuffix(".exe")))
+    return str(label(value.rpartition("/")[2].removesuffix(".exe")))
 
 
 def _with_words(words: Mapping[str, re.Pattern[str]], value: Any) -> re.Pattern[str]:

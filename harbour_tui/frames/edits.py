@@ -5,7 +5,7 @@ from typing import Any
 
 import polars as pl
 
-from harbour_tui.facts.edit_rows import SessionEdit
+from harbour_tui.facts.rows import SessionEdit
 from harbour_tui.frames.tables import TIME
 
 HASH = pl.Int64()

@@ -23,7 +23,7 @@ def validate(check: Check, values: Any, file: str, *path: str | int) -> Any:
         raise UserError(f"{file}: {''.join(steps)[1:]}: {cause}") from None
 
 
-def check_that(test: Check, cause: str, key: str | None = None) -> Check:
+def must(test: Check, cause: str, key: str | None = None) -> Check:
     """Makes a check of a test. `{}` in the cause stands for the value, and a table's test names the `key` to mend."""
 
     def check(value: Any) -> Any:
@@ -43,11 +43,11 @@ def table(keys: Mapping[Any, Any], *then: Check) -> Check:
 
 def named_table(check: Check) -> Check:
     """Returns a check for a table whose keys are the user's own names."""
-    return Schema(All(_TABLE, {check_that(str.strip, "a name must not be empty"): check}))
+    return Schema(All(_TABLE, {must(str.strip, "a name must not be empty"): check}))
 
 
 def table_list(heading: str, check: Check) -> Check:
-    listed = check_that(lambda value: isinstance(value, list), f"must be a list of tables, written [[{heading}]]")
+    listed = must(lambda value: isinstance(value, list), f"must be a list of tables, written [[{heading}]]")
     return Schema(All(listed, [All(_TABLE, check)], Coerce(tuple)))
 
 
@@ -58,9 +58,9 @@ def one_or_list(check: Check) -> Check:
 
 def number(least: float = 0) -> Check:
     return All(
-        check_that(lambda value: type(value) is not str, "must be a number, not {!r}. Write it with no quotes or unit"),
-        check_that(lambda value: type(value) in (int, float), "must be a number, not {!r}"),
-        check_that(lambda value: least <= value < 1e15, f"must be a number from {least:g} up to 1e15, not {{}}"),
+        must(lambda value: type(value) is not str, "must be a number, not {!r}. Write it with no quotes or unit"),
+        must(lambda value: type(value) in (int, float), "must be a number, not {!r}"),
+        must(lambda value: least <= value < 1e15, f"must be a number from {least:g} up to 1e15, not {{}}"),
         Coerce(float),
     )
 
@@ -86,6 +86,6 @@ def pattern(value: Any, group: str | None = None) -> re.Pattern[str]:
     return compiled
 
 
-_TABLE = check_that(lambda value: isinstance(value, dict), "must be a table, not {!r}")
-text = check_that(lambda value: isinstance(value, str), "must be text in quotes, not {!r}")
-non_empty_text: Check = Schema(All(text, check_that(str.strip, "must not be empty")))
+_TABLE = must(lambda value: isinstance(value, dict), "must be a table, not {!r}")
+text = must(lambda value: isinstance(value, str), "must be text in quotes, not {!r}")
+label: Check = Schema(All(text, must(str.strip, "must not be empty")))

@@ -12,10 +12,10 @@ from voluptuous import All, Coerce, Invalid, Required
 from harbour_tui.errors import UserError, suggest
 from harbour_tui.settings.checks import (
     Check,
-    check_that,
     choice,
+    label,
+    must,
     named_table,
-    non_empty_text,
     number,
     one_or_list,
     table,
@@ -69,14 +69,14 @@ def _read(given: Path | None) -> Settings:
 
 def _schema(path: Path) -> Check:
     amount, count = number(), _whole(1)
-    percentile = All(amount, check_that(lambda value: 1 <= value <= 100, "must be from 1 to 100, like 90, not {:g}"))
+    percentile = All(amount, must(lambda value: 1 <= value <= 100, "must be from 1 to 100, like 90, not {:g}"))
     # In double quotes, C:\repos\tide is valid TOML for something else.
-    unescaped = check_that(lambda text: min(text) >= " ", "reads as {!r}. Put a Windows path in single quotes")
-    folder = All(non_empty_text, unescaped, _explained(lambda text: path.absolute().parent / expanded(text)))
+    unescaped = must(lambda text: min(text) >= " ", "reads as {!r}. Put a Windows path in single quotes")
+    folder = All(label, unescaped, _explained(lambda text: path.absolute().parent / expanded(text)))
     rates = {Required(kind) if kind in ("input", "output") else kind: amount for kind in Rates._fields}
     price = {**rates, "since": _date, "long": table({**rates, Required("above"): amount})}
     price |= dict.fromkeys(SERVICE_TIERS, table(rates))
-    switch = check_that(lambda value: isinstance(value, bool), "must be true or false, with no quotes, not {!r}")
+    switch = must(lambda value: isinstance(value, bool), "must be true or false, with no quotes, not {!r}")
     alerts = {
         "off": one_or_list(choice(ALERT_KINDS)),
         **dict.fromkeys(("least_history", "recent_calls", "orienting_calls", "result_tokens"), count),
@@ -90,29 +90,21 @@ def _schema(path: Path) -> Check:
     budgets = {"measure": choice(MEASURES), "session": amount, "ticket": amount, "day": amount}
     levers = dict.fromkeys(("own_base", "long_window", "pointer_budget"), count)
     store = {
-        "exclude": one_or_list(
-            All(non_empty_text, unescaped, _explained(lambda text: FolderRule.parse(text, path.parent)))
-        )
+        "exclude": one_or_list(All(label, unescaped, _explained(lambda text: FolderRule.parse(text, path.parent))))
     }
     is_name = re.compile(r"[^~$/\\:,]+(?:/[^/\\:,]+)?").fullmatch
-    repo = All(
-        non_empty_text, str.strip, check_that(is_name, "must be one repo's name, like shop or acme/shop, not {!r}")
-    )
-    team = {"folder": folder, "name": non_empty_text, "text": switch, "repos": one_or_list(repo)}
-    ticket_key = check_that(
-        re.compile("[A-Z][A-Z0-9]{1,9}").fullmatch, "must be the start of an id, like ENT, not {!r}"
-    )
+    repo = All(label, str.strip, must(is_name, "must be one repo's name, like shop or acme/shop, not {!r}"))
+    team = {"folder": folder, "name": label, "text": switch, "repos": one_or_list(repo)}
+    ticket_key = must(re.compile("[A-Z][A-Z0-9]{1,9}").fullmatch, "must be the start of an id, like ENT, not {!r}")
     return table(
         {
             "weights": table(dict.fromkeys(Rates._fields, amount), lambda own: DEFAULT_WEIGHTS._replace(**own)),
             "tiers": All(named_table(amount), lambda own: DEFAULT_TIERS | {name.lower(): own[name] for name in own}),
             "bytes_per_token": number(0.1),
             "prices": All(named_table(_like_or(price)), _own_prices),
-            "aliases": named_table(non_empty_text),
-            "people": All(
-                named_table(non_empty_text), lambda own: {user.strip().lower(): name for user, name in own.items()}
-            ),
-            "ticket_keys": one_or_list(All(non_empty_text, str.upper, ticket_key)),
+            "aliases": named_table(label),
+            "people": All(named_table(label), lambda own: {user.strip().lower(): name for user, name in own.items()}),
+            "ticket_keys": one_or_list(All(label, str.upper, ticket_key)),
             "checkouts": named_table(folder),
             "fleets": table_list("fleets", lambda own: OwnFleet(own, str(path))),
             "alerts": table(alerts, lambda own: AlertLimits(**own)),
@@ -138,7 +130,7 @@ def _explained(check: Check) -> Check:
 
 
 def _whole(least: int) -> Check:
-    return All(number(least), check_that(float.is_integer, "must be a whole number, not {}"), Coerce(int))
+    return All(number(least), must(float.is_integer, "must be a whole number, not {}"), Coerce(int))
 
 
 def _command(value: Any) -> tuple[str, ...]:
@@ -158,10 +150,8 @@ def _date(value: Any) -> date:
 
 
 def _like_or(price: dict[Any, Any]) -> Check:
-    alone = check_that(
-        lambda own: len(own) == 1, "takes all its rates from the other model, so give no other key", "like"
-    )
-    like, rates = All(alone, table({"like": non_empty_text})), table({**price, "like": non_empty_text})
+    alone = must(lambda own: len(own) == 1, "takes all its rates from the other model, so give no other key", "like")
+    like, rates = All(alone, table({"like": label})), table({**price, "like": label})
     return lambda own: (like if isinstance(own, dict) and "like" in own else rates)(own)
 
 

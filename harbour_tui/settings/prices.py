@@ -6,6 +6,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime, time
 from functools import cache
+from math import isclose
+from operator import mul
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,6 +19,8 @@ SERVICE_TIERS = (*FAST_TIERS, "flex")
 _REGIONAL_PREMIUM = 1.1
 _LONG_CLAUDE_WINDOW = 1_000_000  # of a `[1m]` variant
 _FREE = (":free", "-free")  # how hosts end the name of a model that they give away
+# What OpenAI's tiers cost, as multiples of the standard rates. pi applies them to models that have no listed rate too.
+_OPENAI_MULTIPLES = {2.0: "fast", 2.5: "fast", 0.5: "flex"}
 
 
 class Rates(NamedTuple):
@@ -177,3 +181,26 @@ def _bundled_price(model: dict[str, Any], price: dict[str, Any]) -> Price:
 def _regional(price: Price) -> Price:
     long_rates = price.long_rates.times(_REGIONAL_PREMIUM) if price.long_rates else None
     return replace(price, rates=price.rates.times(_REGIONAL_PREMIUM), long_rates=long_rates)
+
+
+def service_tier_in_name(model: str) -> str | None:
+    """Returns the tier at the end of a model's id, if the rest of the id is a model that is sold at that tier."""
+    base, tier = split_service_tier(model)
+    return tier if tier and any(price.service_tier == tier for price in bundled_prices_of(base)) else None
+
+
+def service_tier_costing(model: str, counts: Sequence[int], cost: float) -> str | None:
+    """Returns the tier at which the counts, in the order of `Rates`, come to the cost that the agent recorded.
+
+    The rates of any date will do, since the agent's own table may be older or newer than the turn.
+    """
+    listed = [
+        (price.service_tier, sum(map(mul, counts, rates)) / 1e6)
+        for price in bundled_prices_of(model)
+        for rates in filter(None, (price.rates, price.long_rates))
+    ]
+    standard = [total for tier, total in listed if tier is None]
+    multiples = _OPENAI_MULTIPLES.items() if "gpt-" in model else ()
+    listed += [(tier, total * multiple) for multiple, tier in multiples for total in standard]
+    # The standard rates come first in the table, so they win a tie.
+    return next((tier for tier, total in listed if isclose(total, cost, rel_tol=1e-4)), None)

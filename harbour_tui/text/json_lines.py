@@ -67,7 +67,7 @@ def _back_to_back(text: str, at: int) -> tuple[list[dict[str, Any]], int]:
     return found, at
 
 
-class LineCounts:
+class ReadCounts:
     """Counts how many lines, or rows, have been read, and what was wrong with them."""
 
     def __init__(self) -> None:
@@ -83,7 +83,7 @@ class LineCounts:
             self.bad_lines.append(f"{line or self.lines}: {reason}")
 
 
-class LineReader(LineCounts):
+class LineReader(ReadCounts):
     """Reads a file's lines. `record_start` is how most begin, by which one is found after a line that was cut off."""
 
     def __init__(self, path: str, record_start: str = "") -> None:

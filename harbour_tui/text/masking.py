@@ -7,7 +7,7 @@ from operator import itemgetter
 
 from ahocorasick_rs import BytesAhoCorasick, Implementation
 
-from harbour_tui.text.secret_shapes import SHAPES, SecretShape
+from harbour_tui.text.secret_shapes import SHAPES, Shape
 
 MASK = "•••"
 _MARGIN, _WIDE_MARGIN = 300, 10_000  # read past a cut
@@ -17,7 +17,7 @@ _ASSIGNMENT = re.compile(r"""(?<![^\s;(])(\w{1,60})=["']?([^\s"';&|$]{4,300})"""
 
 
 # Each shape starts with one of its own words, so one search finds every place where any shape can match.
-_SHAPES_BY_WORD: dict[str, list[SecretShape]] = {}
+_SHAPES_BY_WORD: dict[str, list[Shape]] = {}
 for _shape in SHAPES:
     for _word in _shape.words.split():
         _SHAPES_BY_WORD.setdefault(_word, []).append(_shape)
@@ -30,7 +30,7 @@ _START = itemgetter(1)
 
 
 @cache
-def _search_without(left_out: tuple[str, ...]) -> tuple[BytesAhoCorasick, list[list[SecretShape]]]:
+def _search_without(left_out: tuple[str, ...]) -> tuple[BytesAhoCorasick, list[list[Shape]]]:
     """Returns a search for the other words, and the shapes of each by its number."""
     words = [word for word in _SHAPES_BY_WORD if word not in left_out]
     search = BytesAhoCorasick([word.encode() for word in words], implementation=Implementation.DFA)
@@ -42,7 +42,7 @@ def _spans(text: str, left_out: tuple[str, ...] = ()) -> list[tuple[int, int]]:
     # Unlike str.lower, this keeps every position. Searching `bytes` would give up the GIL, and then wait for it.
     lowered = bytearray(text, "ascii", "replace").lower()
     spans = []
-    read_to: dict[SecretShape, int] = {}
+    read_to: dict[Shape, int] = {}
     for offset in range(0, len(text), _PIECE):
         words = search.find_matches_as_indexes(lowered[offset : offset + _PIECE + _LONGEST_WORD], overlapping=True)
         words.sort(key=_START)

@@ -9,7 +9,7 @@ from functools import cached_property
 
 
 @dataclass(frozen=True, eq=False)
-class SecretShape:
+class Shape:
     """Describes one way to write a secret: any of `words`, then the pattern `then`, whose group `secret` is hidden."""
 
     name: str
@@ -66,7 +66,7 @@ _EVERYDAY = _any(
 )
 _NO_WORD = rf"(?!{_EVERYDAY}{_END})"
 # Unlike a word: it mixes letters with digits or signs, changes case often, or is very long.
-_UNLIKE_A_WORD = (
+_NONWORD = (
     r"""(?=[^\s"'`]{6})(?=[^\s"'`]{0,64}?(?:[a-z]\d|\d[a-z]|[a-z][-_]\d{3}|\w[!@#%^*+$]\w|\d{6}|[a-z]{18}"""
     r"|(?-i:[a-z][A-Z]{2}[a-z]|(?:[A-Z][a-z]{1,2}){3})))"
 )
@@ -115,9 +115,9 @@ _KEY_KINDS = (
 _SECRET_KEY = _after(" ".join(f"{kind} {kind}[_\\s.-]" for kind in _KEY_KINDS.split()))
 _NO_SECRET = rf"(?!{_SETTING}|{_PATH}|{_TICKET})"
 _TOKEN_VALUE = _value(
-    _NO_SECRET + _NO_WORD, rf"(?!{_CODE})(?:{_UNLIKE_A_WORD}|(?<==)(?=[^\s,)]{{4}})|(?=•|[\w-]{{8,200}}(?:[\s\"']|\Z)))"
+    _NO_SECRET + _NO_WORD, rf"(?!{_CODE})(?:{_NONWORD}|(?<==)(?=[^\s,)]{{4}})|(?=•|[\w-]{{8,200}}(?:[\s\"']|\Z)))"
 )
-_SENTENCE_LINK = (
+_LINK_WORDS = (
     r"[*`]{0,2}(?: (?:for|of|to|on)(?: [\w.@/-]{1,40}){1,3}?(?=:| is))?(?:'s| (?:is|was|to|as|is now))?:?\s{1,9}\*{0,2}"
 )
 _KEY = r"(?P<secret>[\w+/=-]{8,}+(?:\.[\w+/=-]{4,}+)*+)"
@@ -127,12 +127,12 @@ _SCHEMES = _any("bearer basic token digest negotiate ntlm apikey api-key key bot
 
 SHAPES = (
     # Keys that say what they are.
-    SecretShape(
+    Shape(
         "private key",
         "-----begin",
         r"""[A-Z0-9 ]{1,20}PRIVATE KEY(?: BLOCK)?-----(?!["'] )(?P<secret>(?:(?!-----END)[\s\S])++)""",
     ),
-    SecretShape(
+    Shape(
         "vendor's prefix",
         "sk_live_ sk_test_ rk_live_ rk_test_ sk_prod_ whsec_ ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- glptt- glrt-"
         " gldt- glcbt- gloas- glsa_ xoxa- xoxb- xoxc- xoxd- xoxe- xoxp- xoxr- xoxs- xapp- lin_api_ lin_oauth_"
@@ -142,123 +142,114 @@ SHAPES = (
         _KEY,
         _START,
     ),
-    SecretShape("sk- key", "sk-", _KEY, r"(?:(?<![\w-])|(?<=\\[nt]))"),
-    SecretShape(
+    Shape("sk- key", "sk-", _KEY, r"(?:(?<![\w-])|(?<=\\[nt]))"),
+    Shape(
         "short prefix",  # which ordinary names have too, like npm_config_cache
         "npm_ hf_ sg. pypi- sk_ gsk_ xai- pplx- r8_ sbp_ pul- pmak- glc_ nrak- figd_ ntn_ secret_ key- rubygems_ dapi"
         " ops_ fo1_ fm2_ nfp_ rnd_ tvly- lsv2_ pat- sl. sqp_ squ_ hrku- nvapi- aiza atatt ltai akcp 1//0",
         rf"(?!-|live_|test_|prod_)(?=[\w.-]{{20}})(?:{_LONG}|(?=[a-z]{{30}})){_KEY}",
         _START,
     ),
-    SecretShape("AWS key id", "akia asia abia acca", r"(?P<secret>(?-i:[0-9A-Z]{16}))\b", _START),
-    SecretShape(
+    Shape("AWS key id", "akia asia abia acca", r"(?P<secret>(?-i:[0-9A-Z]{16}))\b", _START),
+    Shape(
         "JSON web token",
         "eyj",
         r"(?=[\w-]{8,2000}+(?:\.|…|\Z))(?P<secret>[\w.-]++)",
         rf"{_START}(?<![_-])(?-i:(?=eyJ))",
     ),
     # Addresses.
-    SecretShape(
+    Shape(
         "URL's password",
         "://",
         rf"""(?:{_USER}@)?{_USER}:(?!//|{_REFERENCE}|\d{{2,5}}(?:[?#,]|/(?![^\s/@]{{1,200}}@[a-z])))"""
         r"""(?P<secret>[^\s"'`]{1,500}(?<!/)(?=@)|(?<!\[:)(?![$:{]|\d++(?![a-z]))[^\s"'`@\]]{4,500}\Z)""",
     ),
-    SecretShape(
+    Shape(
         "URL's user",
         "://",
         rf"""(?!{_REFERENCE})(?:(?=[^\s/:@]{{1,300}}@){_after("http:// https://")}|{_LONG})"""
         r"""(?P<secret>[^\s/:@"'`?#]{1,300}+)(?=(?::[^\s/@]{0,200})?@)""",
         needs="@",
     ),
-    SecretShape(
+    Shape(
         "Go's database address",
         ":",
         r"""(?!//|\$)(?P<secret>[^\s"'`]{1,200}?)(?=@(?:tcp|unix)\()""",
         r"(?<=\w)",
         needs="@",
     ),
-    SecretShape(
+    Shape(
         "webhook",
         "hooks.slack.com/ discord.com/api/webhooks/ discordapp.com/api/webhooks/ webhook.office.com/"
         " outlook.office.com/webhook/ hooks.zapier.com/ api.telegram.org/bot hc-ping.com/",
         rf"(?:services/)?+(?!{_REFERENCE})(?P<secret>{_BARE})",
     ),
-    SecretShape(
-        "another webhook", "://", rf"\S{{1,100}}?hooks?/(?:[\w-]{{1,40}}/){{0,3}}?{_LONG}(?P<secret>[\w-]{{16,}}+)"
-    ),
-    SecretShape(
+    Shape("another webhook", "://", rf"\S{{1,100}}?hooks?/(?:[\w-]{{1,40}}/){{0,3}}?{_LONG}(?P<secret>[\w-]{{16,}}+)"),
+    Shape(
         "URL's query",
         "sig= signature= key= code= auth= jwt= session= sessionid= sid= hmac=",
-        _value(_NO_SECRET, rf"(?:{_UNLIKE_A_WORD}|(?=•|[\w%+/-]{{16}}))"),
+        _value(_NO_SECRET, rf"(?:{_NONWORD}|(?=•|[\w%+/-]{{16}}))"),
         _after("[?&;] amz- goog-"),
     ),
     # Headers.
-    SecretShape(
+    Shape(
         "Authorization header",
         "authorization",
         rf"""(?:{_SET_TO}|["'], ?)\\?["'`]?"""
-        rf"""(?:{_SCHEMES}\s{{1,9}}|(?:[a-z-]{{2,20}} )?(?={_UNLIKE_A_WORD}|[\w-]{{8,200}}["']))"""
+        rf"""(?:{_SCHEMES}\s{{1,9}}|(?:[a-z-]{{2,20}} )?(?={_NONWORD}|[\w-]{{8,200}}["']))"""
         rf"(?!{_SCHEMES}\b|{_REFERENCE}|{_CODE}){_NO_WORD}(?P<secret>{_BARE})",
     ),
-    SecretShape(
-        "bearer token", "bearer", rf"\s{{1,9}}(?:{_UNLIKE_A_WORD}|(?=•|[\w.-]{{6,200}}[\"'])){_value()}", _START
-    ),
-    SecretShape(
+    Shape("bearer token", "bearer", rf"\s{{1,9}}(?:{_NONWORD}|(?=•|[\w.-]{{6,200}}[\"'])){_value()}", _START),
+    Shape(
         "cookie",
         "cookie cookies",
         rf"""(?:{_SET_TO}|(?<=--cookie) )\\?["']?[\w.-]{{1,60}}=(?!{_REFERENCE})"""
         rf"(?P<secret>{_BARE}(?:; ?[\w.-]{{1,60}}={_BARE})*+)",
     ),
     # Values with a telling name.
-    SecretShape(
+    Shape(
         "password's name",
         _PASSWORDS,
         _REST + _SET_TO + _value(rf"(?!{_SETTING}|{_PATH})", rf"(?!{_CODE})(?:(?<==)|{_NO_WORD})"),
     ),
-    SecretShape("token's name", _TOKENS, _REST + _SET_TO + _TOKEN_VALUE, "(?<!max_)"),
-    SecretShape("secret key's name", "key", _REST + _SET_TO + _TOKEN_VALUE, _SECRET_KEY),
-    SecretShape(
+    Shape("token's name", _TOKENS, _REST + _SET_TO + _TOKEN_VALUE, "(?<!max_)"),
+    Shape("secret key's name", "key", _REST + _SET_TO + _TOKEN_VALUE, _SECRET_KEY),
+    Shape(
         "short name",
         "pass pwd pw auth psk jwt sessionid passwords secrets",
-        _SET_TO + _value(_NO_SECRET + rf"(?!{_CODE})(?:{_UNLIKE_A_WORD}|(?<==)(?<!auth=)(?=\w{{4}}))"),
+        _SET_TO + _value(_NO_SECRET + rf"(?!{_CODE})(?:{_NONWORD}|(?<==)(?<!auth=)(?=\w{{4}}))"),
         rf"(?:{_START}|(?-i:(?<=[a-z])(?=[A-Z])))(?!(?-i:PASS: ))",
     ),
-    SecretShape(
-        "any key's name", "key", _REST + _SET_TO + _value(rf"{_NO_SECRET}(?:{_LONG}|(?<=_key=){_UNLIKE_A_WORD})")
-    ),
-    SecretShape(
+    Shape("any key's name", "key", _REST + _SET_TO + _value(rf"{_NO_SECRET}(?:{_LONG}|(?<=_key=){_NONWORD})")),
+    Shape(
         "environment variable",
         "token secret pass _pwd _pw _key _keys _pat _auth _salt _pin _dsn _cookie secrets",
         rf"(?-i:(?<=[A-Z])(?=[A-Z0-9_]{{0,60}}=)){_REST}={_value(_NO_SECRET)}",
         r"(?<!max_)(?<!by)(?<!com)(?<!sort)(?<!cache)(?<!issue)(?<!project)(?<!primary)(?<!partition)(?<!public)",
     ),
-    SecretShape(
+    Shape(
         "random value",
         "= :",
         rf"""(?:(?<==)|(?=[ "'])) ?\\?["']?(?=[\w+/-]{{16}})(?!{_PATH}|toolu_|msg_|req_){_RANDOM}"""
         rf"""(?P<secret>[\w+/=-]++)""",
     ),
-    SecretShape("element", f"{_PASSWORDS} {_TOKENS}", r">(?!\$\{)(?P<secret>[^<\s]{1,300})</"),
-    SecretShape(
+    Shape("element", f"{_PASSWORDS} {_TOKENS}", r">(?!\$\{)(?P<secret>[^<\s]{1,300})</"),
+    Shape(
         "name and value",
         f"{_PASSWORDS} {_TOKENS} _key",
         rf"""["']?,?\s{{1,40}}(?:["']|--)?value(?:{_SET_TO}| ){_value(_NO_SECRET + _NO_WORD)}""",
     ),
     # Programs' options.
-    SecretShape(
+    Shape(
         "long option",
         f"{_PASSWORDS} {_TOKENS} pass pwd secret-string",
         rf"(?<!--no-password){_GAP}(?![-<>]|\d>){_value(_NO_SECRET, _NO_WORD + '(?!pass:|env:|file:)')}",
         rf"(?:(?<=[\s-]-)|{_after(' '.join(f'--[a-z-]{{{n}}}-' for n in range(2, 17)))}|{_after('-store -key')})",
     ),
-    SecretShape(
-        "key option",
-        "key",
-        rf"{_GAP}(?![-<>]){_value(_NO_SECRET, _UNLIKE_A_WORD)}",
-        rf"(?:(?<=--)|(?<=[_-]){_SECRET_KEY})",
+    Shape(
+        "key option", "key", rf"{_GAP}(?![-<>]){_value(_NO_SECRET, _NONWORD)}", rf"(?:(?<=--)|(?<=[_-]){_SECRET_KEY})"
     ),
-    SecretShape(
+    Shape(
         "login option",
         "curl http https xh",
         rf"""{_ARGUMENTS}{_LOGIN_OPTION}(?:{_GAP}|=)?(?P<quote>\\?["'])?+(?:[^\s:"']{{1,100}}:(?=[^\s"'])|"""
@@ -266,62 +257,54 @@ SHAPES = (
         rf"(?!{_REFERENCE}){_NOT_MASKED}(?P<secret>(?(quote){_IN_QUOTES}|[\"']?{_BARE}))",
         _START,
     ),
-    SecretShape(
+    Shape(
         "curl's cookie",
         "curl",
         rf"""{_ARGUMENTS}(?-i:-b){_GAP}(?=["']?[\w.-]{{1,60}}=){_value(_NOT_MASKED)}""",
         _START,
         needs="-b",
     ),
-    SecretShape(
-        "MySQL", "mysql mariadb", rf"[\w.-]{{0,12}}{_ARGUMENTS}(?-i:-p)(?:{_GAP}{_UNLIKE_A_WORD})?{_value()}", _START
-    ),
-    SecretShape("sshpass", "sshpass", rf"(?:{_GAP}-[vP]\w{{0,20}})??{_GAP}(?-i:-p)(?:{_GAP})?{_value()}"),
-    SecretShape("login -p", "login", _flag("p"), r"(?<=[a-z] )(?<!run )"),
-    SecretShape(
-        "-p", "twine mongo mongosh mongodump mongorestore mongoexport mongoimport cqlsh 7z 7za", _flag("p"), _START
-    ),
-    SecretShape("Neo4j", "cypher-shell", _flag("p")),
-    SecretShape("-t", "vercel doctl flyctl", _flag("t"), _START),
-    SecretShape("--auth", "--auth", rf"{_GAP}(?!-){_value(_NO_SECRET, _UNLIKE_A_WORD)}"),
-    SecretShape("Sonar", "sonar.login=", _value()),
-    SecretShape("MinIO", "mc", rf" (?:alias set|config host add){_GAP}(?:{_ARGUMENT}){{3}}{_value()}", _START),
-    SecretShape(
+    Shape("MySQL", "mysql mariadb", rf"[\w.-]{{0,12}}{_ARGUMENTS}(?-i:-p)(?:{_GAP}{_NONWORD})?{_value()}", _START),
+    Shape("sshpass", "sshpass", rf"(?:{_GAP}-[vP]\w{{0,20}})??{_GAP}(?-i:-p)(?:{_GAP})?{_value()}"),
+    Shape("login -p", "login", _flag("p"), r"(?<=[a-z] )(?<!run )"),
+    Shape("-p", "twine mongo mongosh mongodump mongorestore mongoexport mongoimport cqlsh 7z 7za", _flag("p"), _START),
+    Shape("Neo4j", "cypher-shell", _flag("p")),
+    Shape("-t", "vercel doctl flyctl", _flag("t"), _START),
+    Shape("--auth", "--auth", rf"{_GAP}(?!-){_value(_NO_SECRET, _NONWORD)}"),
+    Shape("Sonar", "sonar.login=", _value()),
+    Shape("MinIO", "mc", rf" (?:alias set|config host add){_GAP}(?:{_ARGUMENT}){{3}}{_value()}", _START),
+    Shape(
         "secrets set",
         "secrets secret config:set variables",
         rf"(?: set)?(?<=set){_ARGUMENTS}\w{{1,60}}={_value(_NO_SECRET + _NOT_MASKED)}",
     ),
-    SecretShape(
+    Shape(
         "PostgreSQL's password file",
         ":",
         r"""(?:\d{2,5}|\*):[\w*-]{1,63}:[\w*.@-]{1,63}:(?P<secret>[^\s"'$][^\s"']{0,200}+)"""
         r"""(?=["']? ?>[^\n]{0,80}pgpass)""",
         needs=">",
     ),
-    SecretShape("-P", "sqlcmd bcp zip unzip mosquitto_pub mosquitto_sub ipmitool", _flag("P"), _START),
-    SecretShape(
-        "-w", "ldapsearch ldapadd ldapmodify ldapwhoami add-generic-password add-internet-password", _flag("w")
-    ),
-    SecretShape("Redis", "redis-cli valkey-cli", rf"{_ARGUMENTS}(?:(?-i:-a)|auth){_GAP}{_value()}"),
-    SecretShape("Kubernetes secret", "--from-literal", rf"""[= ]["']?[\w.-]{{1,60}}={_value(_NO_SECRET)}"""),
-    SecretShape(
-        "Samba or lftp", "smbclient rpcclient lftp", rf"""{_ARGUMENTS}-u ?["']?[\w.@/\\-]{{1,60}}[%,]{_value()}"""
-    ),
-    SecretShape("Oracle", "sqlplus expdp impdp", rf"""{_ARGUMENTS}\w{{1,60}}/(?!\$)(?P<secret>[^\s@]{{1,200}})(?=@)"""),
-    SecretShape("RabbitMQ", "rabbitmqctl", rf" (?:add_user|change_password){_GAP}{_ARGUMENT}{_value()}"),
-    SecretShape("PowerShell", "convertto-securestring", rf"{_GAP}(?:-String )?(?!-){_value()}"),
-    SecretShape("login in code", "auth", rf"""=?\(["'][^"'\n]{{0,100}}["'], ?(?=["']){_value()}"""),
-    SecretShape("OpenSSL", "pass:", _value(), r"(?<=[\s\"'=])(?-i:(?=pass))"),
-    SecretShape("OpenSSL's key", "openssl", rf"{_ARGUMENTS}-(?:k|hmac){_GAP}{_value()}"),
-    SecretShape("ssh-keygen", "ssh-keygen", _flag("NP")),
-    SecretShape(
+    Shape("-P", "sqlcmd bcp zip unzip mosquitto_pub mosquitto_sub ipmitool", _flag("P"), _START),
+    Shape("-w", "ldapsearch ldapadd ldapmodify ldapwhoami add-generic-password add-internet-password", _flag("w")),
+    Shape("Redis", "redis-cli valkey-cli", rf"{_ARGUMENTS}(?:(?-i:-a)|auth){_GAP}{_value()}"),
+    Shape("Kubernetes secret", "--from-literal", rf"""[= ]["']?[\w.-]{{1,60}}={_value(_NO_SECRET)}"""),
+    Shape("Samba or lftp", "smbclient rpcclient lftp", rf"""{_ARGUMENTS}-u ?["']?[\w.@/\\-]{{1,60}}[%,]{_value()}"""),
+    Shape("Oracle", "sqlplus expdp impdp", rf"""{_ARGUMENTS}\w{{1,60}}/(?!\$)(?P<secret>[^\s@]{{1,200}})(?=@)"""),
+    Shape("RabbitMQ", "rabbitmqctl", rf" (?:add_user|change_password){_GAP}{_ARGUMENT}{_value()}"),
+    Shape("PowerShell", "convertto-securestring", rf"{_GAP}(?:-String )?(?!-){_value()}"),
+    Shape("login in code", "auth", rf"""=?\(["'][^"'\n]{{0,100}}["'], ?(?=["']){_value()}"""),
+    Shape("OpenSSL", "pass:", _value(), r"(?<=[\s\"'=])(?-i:(?=pass))"),
+    Shape("OpenSSL's key", "openssl", rf"{_ARGUMENTS}-(?:k|hmac){_GAP}{_value()}"),
+    Shape("ssh-keygen", "ssh-keygen", _flag("NP")),
+    Shape(
         "htpasswd",
         "htpasswd",
         rf"{_GAP}-(?:\w{{0,4}}n\w{{0,4}}|\w{{0,4}}b\w{{0,4}}{_GAP}\S{{1,200}}){_GAP}{_ARGUMENT}{_value()}",
     ),
-    SecretShape("Vault", "vault", rf" (?:login|operator unseal){_GAP}(?!-){_value(_UNLIKE_A_WORD)}", _START),
-    SecretShape("gh secret", "secret", rf" set{_ARGUMENTS}(?:--body|-b)(?:{_GAP}|=)?{_value()}"),
-    SecretShape(
+    Shape("Vault", "vault", rf" (?:login|operator unseal){_GAP}(?!-){_value(_NONWORD)}", _START),
+    Shape("gh secret", "secret", rf" set{_ARGUMENTS}(?:--body|-b)(?:{_GAP}|=)?{_value()}"),
+    Shape(
         "setting",  # like `aws configure set aws_secret_access_key …`
         "set setx setenv",
         rf"""{_GAP}(?:-[\w-]{{1,20}} ){{0,3}}(?=["']?[^\s=]{{0,200}}?"""
@@ -329,7 +312,7 @@ SHAPES = (
         rf"(?=\S{{0,200}}?(?:[_.:]|(?-i:[A-Z]{{3}}))){_ARGUMENT}(?!-){_value(_NO_SECRET, _NO_WORD)}",
         _START,
     ),
-    SecretShape(
+    Shape(
         "piped in",
         "echo printf",
         rf"""{_GAP}(?:-[ne]{{1,2}} |["']?%s(?:\\n)?["']? )?+(?=[^|\n]{{1,500}}\|[^|;&\n]{{0,200}}?"""
@@ -339,34 +322,34 @@ SHAPES = (
         _START,
         needs="|",
     ),
-    SecretShape("here-string", "-stdin --with-token chpasswd", rf"[^|;&\n<]{{0,200}}<<< ?{_value()}"),
-    SecretShape(
+    Shape("here-string", "-stdin --with-token chpasswd", rf"[^|;&\n<]{{0,200}}<<< ?{_value()}"),
+    Shape(
         "SQL",
         "password identified",
         rf"""(?: with \w{{1,40}})?(?: by)?(?: |(?<=password)\()(?=\\?["']){_value()}""",
         _NOT_SOUGHT,
     ),
     # Sentences.
-    SecretShape(
+    Shape(
         "password in a sentence",
         f"{_PASSWORDS} pwd pw",
-        _SENTENCE_LINK
+        _LINK_WORDS
         + _value(
             _NO_SECRET,
-            rf"(?!{_CODE})(?:{_UNLIKE_A_WORD}|(?<= is ){_NO_WORD}(?=\S{{4,200}}+(?:(?<=[.,!])|\n|\Z| and )))",
+            rf"(?!{_CODE})(?:{_NONWORD}|(?<= is ){_NO_WORD}(?=\S{{4,200}}+(?:(?<=[.,!])|\n|\Z| and )))",
         ),
         _START + _NOT_SOUGHT,
     ),
-    SecretShape(
+    Shape(
         "pass in a sentence",
         "pass",
-        rf"(?: is)? {_value(f'(?!{_CODE}|{_NAME}){_UNLIKE_A_WORD}')}",
+        rf"(?: is)? {_value(f'(?!{_CODE}|{_NAME}){_NONWORD}')}",
         rf"{_START}(?-i:(?=pass))",
     ),
-    SecretShape(
+    Shape(
         "token in a sentence",
         f"{_TOKENS} key authtoken",
-        _SENTENCE_LINK + _value(rf"{_NO_SECRET}(?!{_CODE}|{_NAME}){_UNLIKE_A_WORD}"),
+        _LINK_WORDS + _value(rf"{_NO_SECRET}(?!{_CODE}|{_NAME}){_NONWORD}"),
         _START,
     ),
 )

@@ -12,7 +12,7 @@ import harbour_tui
 from harbour_tui.agents.agent import Agent, FileStamp, SessionMember, Transcript
 from harbour_tui.agents.records import MAIN_THREAD, Origin, Prompt, Response, ToolResult, ToolUse
 from harbour_tui.agents.registry import AGENTS
-from harbour_tui.text.json_lines import LineCounts
+from harbour_tui.text.json_lines import ReadCounts
 from tests.loading import loaded, session, spent
 from tests.transcript import START
 from tests.transcript import Transcript as ClaudeTranscript
@@ -27,7 +27,7 @@ class Rows(Transcript):
     title = "From a database"
 
     def __init__(self, path):
-        super().__init__(LineCounts())
+        super().__init__(ReadCounts())
         self._database, self.session_id = os.path.split(path)
         self._total, self.is_transcript = 0, True
 

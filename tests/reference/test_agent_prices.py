@@ -7,7 +7,7 @@ import pytest
 
 from harbour_tui.frames.pricing import priced
 from harbour_tui.settings.model import Settings
-from harbour_tui.settings.service_tiers import service_tier_costing
+from harbour_tui.settings.prices import service_tier_costing
 from tests.agents.opencode.sessions import Session, tokens
 from tests.loading import loaded
 

@@ -1,14 +1,16 @@
 """The lines that an edit adds and removes, in whichever way an agent spells it."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 
 from harbour_tui.agents.agent import Agent
-from harbour_tui.agents.calls.patches import patched_files
 from harbour_tui.agents.records import ToolUse
 from harbour_tui.text.json_values import objects, text
 
 ChangedLines = tuple[str, list[str], list[str]]  # a file's path, the lines added to it and the lines removed
+# `apply_patch` has a syntax of its own, which OpenAI's models write in whichever agent they run.
+_PATCHED = re.compile(r"\n\*\*\* (?:(?:Add|Update|Delete) File|Move to): *([^\r\n]+)")
 
 
 def replacements(agent: Agent, use: ToolUse) -> Iterator[tuple[str, str]]:
@@ -44,3 +46,18 @@ def changed_lines(old: str, new: str) -> tuple[list[str], list[str]]:
         [line for line, more in counts.items() if more > 0],
         [line for line, more in counts.items() if more < 0],
     )
+
+
+def patched_paths(patch: str) -> list[str]:
+    return _PATCHED.findall(patch)
+
+
+def patched_files(patch: str) -> list[tuple[str, list[str]]]:
+    """Returns each file with the lines of its hunks. Those of a file that is moved go with its new name."""
+    parts = _PATCHED.split(patch.partition("\n*** End Patch")[0])
+    return [(path.strip(), hunks.split("\n")) for path, hunks in zip(parts[1::2], parts[2::2], strict=True)]
+
+
+def hunk_lines(diff: str) -> list[str]:
+    """Returns the lines of one file's unified diff, without the head that names the file."""
+    return f"\n{diff}".partition("\n@@")[2].split("\n")[1:]

@@ -62,7 +62,7 @@ class ClaudeCode(Agent):
         return process_files.read_process(path)
 
     def usage_lines(self, path: str) -> Iterator[Response]:
-        from harbour_tui.agents.claude_code.reading.usage_lines import usage_lines
+        from harbour_tui.agents.claude_code.reading.transcript import usage_lines
 
         return usage_lines(path)
 

@@ -7,7 +7,7 @@ from urllib.parse import unquote
 from msgspec import Struct
 from msgspec.structs import replace
 
-from harbour_tui.agents.calls.patches import hunk_lines
+from harbour_tui.agents.calls.edits import hunk_lines
 from harbour_tui.agents.codex.scripts import ScriptCommand
 from harbour_tui.agents.codex.tools import (
     command_in,

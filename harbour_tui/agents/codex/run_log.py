@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from harbour_tui.agents.codex.usage import token_counts
 from harbour_tui.agents.lines import Entry, LineTranscript
-from harbour_tui.agents.records import UNKNOWN_MODEL, ConversationText, Response
+from harbour_tui.agents.records import UNKNOWN_MODEL, Response
 from harbour_tui.text.json_values import fields, text
 
 
@@ -29,11 +29,9 @@ class RunLog(LineTranscript):
         if self.with_messages:
             origin, item = self.origin(f"{self._id}@{self.offset}"), fields(entry.get("item"))
             if kind == "item.completed" and item.get("type") == "agent_message":
-                self.batch.append(ConversationText(origin, origin.key, "reply", text(item.get("text"))))
+                self.add_words(origin, "reply", text(item.get("text")))
             elif kind == "turn.failed":
-                self.batch.append(
-                    ConversationText(origin, origin.key, "error", text(fields(entry.get("error")).get("message")))
-                )
+                self.add_words(origin, "error", text(fields(entry.get("error")).get("message")))
         if kind in ("turn.completed", "turn.failed"):
             self.note("error" if kind == "turn.failed" else "replied")
             self.note("closed")

@@ -9,8 +9,8 @@ from typing import Any
 import orjson
 from msgspec.structs import replace
 
+from harbour_tui.agents.calls.edits import patched_paths
 from harbour_tui.agents.calls.inputs import CONNECTOR_TOOL, first_text, kinds_by_tool
-from harbour_tui.agents.calls.patches import patched_paths
 from harbour_tui.agents.calls.searches import found_nothing
 from harbour_tui.agents.codex.scripts import PATCH_START, ScriptCommand, read_script
 from harbour_tui.agents.lines import Entry

@@ -10,7 +10,7 @@ from harbour_tui.agents.codex.copied_history import CopiedHistory
 from harbour_tui.agents.codex.tools import text_of
 from harbour_tui.agents.codex.usage import QuotaTracker, UsageTracker
 from harbour_tui.agents.lines import Entry, LineTranscript, first_entry
-from harbour_tui.agents.records import MAIN_THREAD, Attachment, Compaction, ConversationText, Origin, Prompt, byte_size
+from harbour_tui.agents.records import MAIN_THREAD, Attachment, Compaction, Origin, Prompt, byte_size
 from harbour_tui.agents.signs import Sign, failure_sign
 from harbour_tui.text.json_values import fields, text
 
@@ -131,7 +131,7 @@ class CodexTranscript(LineTranscript):
             self._note_work()
         if self.with_messages and (kind == "error" or kind in _TASK_ENDS):
             words = text((event if kind == "error" else fields(event.get("error"))).get("message"))
-            self.batch.append(ConversationText(origin := self._here(), origin.key, "error", words))
+            self.add_words(self._here(), "error", words)
         if kind == "token_count":
             self.is_transcript, origin = True, self._here()
             if info := event.get("info"):
@@ -204,9 +204,7 @@ class CodexTranscript(LineTranscript):
         if kind == "reasoning" or (kind == "message" and item["role"] == "assistant"):
             usage.opening = usage.opening or self._here()
             if kind == "message" and self.with_messages:
-                self.batch.append(
-                    ConversationText(origin := self._here(), origin.key, "reply", text_of(item.get("content")))
-                )
+                self.add_words(self._here(), "reply", text_of(item.get("content")))
             if kind == "message" and not self._has_tasks:
                 self.reply = "text"
             return

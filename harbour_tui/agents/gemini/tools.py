@@ -5,8 +5,8 @@ from typing import Any
 
 import orjson
 
+from harbour_tui.agents.calls.edits import hunk_lines
 from harbour_tui.agents.calls.inputs import first_text, in_folder, kinds_by_tool
-from harbour_tui.agents.calls.patches import hunk_lines
 from harbour_tui.agents.calls.searches import found_nothing
 from harbour_tui.agents.lines import Entry
 from harbour_tui.agents.records import CallKind, CallStatus, LineRange, Origin, ToolResult, ToolUse, byte_size

@@ -9,9 +9,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from harbour_tui.agents.agent import Transcript
 from harbour_tui.agents.gemini import layout, tools
-from harbour_tui.agents.lines import Entry
+from harbour_tui.agents.lines import Entry, LineTranscript
 from harbour_tui.agents.records import (
     UNKNOWN_MODEL,
     Attachment,
@@ -26,22 +25,20 @@ from harbour_tui.agents.records import (
 )
 from harbour_tui.agents.signs import failure_sign
 from harbour_tui.text.files import cause_of, read_start
-from harbour_tui.text.json_lines import LineReader, read_object
+from harbour_tui.text.json_lines import read_object
 from harbour_tui.text.json_values import count, fields, objects, text, texts
 
 _INDENTED = re.compile(r"\s*\{\s*\n")
 _SUMMARY = re.compile(r"(?s)(?:```\w*\s*)?(?:<scratchpad>.*)?<state_snapshot>")
-_BATCH_RECORDS = 500
 _LEAST_CUT = 0.9  # a result that keeps more of itself than this has only been reworded
 _NOTICES = ("I ran the following shell command", "Please continue.", "System: Please continue.")
 _HOOK = re.compile(r"(?s)<hook_context>(.*?)</hook_context>")
 _REFERENCED = "--- Content from referenced files ---"
 
 
-class GeminiTranscript(Transcript):
+class GeminiTranscript(LineTranscript):
     def __init__(self, path: str) -> None:
-        self._reader = LineReader(path, record_start='{"id"')
-        super().__init__(self._reader)
+        super().__init__(path, record_start='{"id"')
         self._path, self._name = path, ""
         self._origins: dict[str, Origin] = {}  # of each message, by its id
         self._calls: dict[str, bool] = {}  # by key, whether it has ended
@@ -55,28 +52,20 @@ class GeminiTranscript(Transcript):
         return not _INDENTED.match(read_start(self._path))
 
     def batches(self) -> Iterator[list[Record]]:
-        batch: list[Record] = []
-        for entry in self._entries():
-            batch += self._entry(entry)
-            if len(batch) > _BATCH_RECORDS:
-                yield batch
-                batch = []
-        if batch:
-            yield batch
-
-    def _entries(self) -> Iterator[Entry]:
         try:
-            if not self.has_lines():
-                whole = read_object(self._path)
-                self.counts.lines = 1
-                yield whole
+            if self.has_lines():
+                yield from super().batches()
                 return
+            whole = read_object(self._path)
         except OSError as error:
             self.counts.problem = cause_of(error)
             return
-        for offset, entry in self._reader.read():
-            self.offset = offset
-            yield entry
+        self.counts.lines = 1
+        if records := list(self._entry(whole)):
+            yield records
+
+    def read_line(self, entry: Entry) -> None:
+        self.batch += self._entry(entry)
 
     def _entry(self, entry: Entry) -> Iterator[Record]:
         if "$rewindTo" in entry:

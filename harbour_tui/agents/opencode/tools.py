@@ -2,8 +2,8 @@
 
 import re
 
+from harbour_tui.agents.calls.edits import hunk_lines, patched_paths
 from harbour_tui.agents.calls.inputs import first_text, in_folder, kinds_by_tool, lines_asked
-from harbour_tui.agents.calls.patches import hunk_lines, patched_paths
 from harbour_tui.agents.calls.searches import found_nothing
 from harbour_tui.agents.lines import Entry
 from harbour_tui.agents.records import CallKind, CallStatus, Origin, ToolResult, ToolUse, byte_size

@@ -32,9 +32,9 @@ from harbour_tui.agents.records import (
     side_thread,
 )
 from harbour_tui.agents.signs import WORKING_SIGNS, Sign, failure_sign
-from harbour_tui.settings.service_tiers import service_tier_in_name
+from harbour_tui.settings.prices import service_tier_in_name
 from harbour_tui.text.files import cause_of
-from harbour_tui.text.json_lines import LineCounts
+from harbour_tui.text.json_lines import ReadCounts
 from harbour_tui.text.json_values import count, dollars, fields, microseconds, objects, text
 
 _UNTITLED = re.compile(r"(?:New|Child) session - \d{4}-")
@@ -45,7 +45,7 @@ _GOES_ON = (None, "tool-calls", "unknown")
 
 class OpencodeTranscript(Transcript):
     def __init__(self, path: str) -> None:
-        super().__init__(LineCounts())
+        super().__init__(ReadCounts())
         self._path, self._created, self._model = path, 0, UNKNOWN_MODEL
         self._starts: dict[str, int] = {}  # the position of each message, by its id
         self._positions: list[int] = []
@@ -200,11 +200,8 @@ class OpencodeTranscript(Transcript):
         keeps = tuple(position for position in self._positions if position >= kept_from)
         origin = self._origin(name, created or None)
         for response in self._response(origin, message, message):
-            yield replace(
-                response,
-                origin=replace(origin, thread=side_thread(origin.thread, response.key)),
-                side_call="compaction",
-            )
+            thread = side_thread(origin.thread, response.key)
+            yield replace(response, origin=replace(origin, thread=thread), side_call="compaction")
         summary = text(message.get("summary")) or "\n".join(
             text(p.get("text")) for p in parts if p.get("type") == "text"
         )

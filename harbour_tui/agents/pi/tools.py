@@ -5,26 +5,22 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from harbour_tui.agents.calls.inputs import first_text, lines_asked
+from harbour_tui.agents.calls.inputs import first_text, kinds_by_tool, lines_asked
 from harbour_tui.agents.lines import Entry
 from harbour_tui.agents.records import REUSED_ID_SEPARATOR, CallKind, Origin, ToolResult, ToolUse
 from harbour_tui.text.json_values import fields, text
 
-_KINDS: dict[str, CallKind] = {
-    "bash": "shell",
-    "powershell": "shell",
+_TOOLS: dict[CallKind, str] = {
+    "shell": "bash powershell",
     "read": "read",
-    "edit": "edit",
-    "write": "edit",
-    "grep": "search",
-    "find": "list",
-    "ls": "list",
+    "edit": "edit write",
+    "search": "grep",
+    "list": "find ls",
     # pi has no subagents of its own. These are the tools of the extensions that add them.
-    "subagent": "subagent",
-    "Agent": "subagent",
-    "bg_wait": "background",
-    "get_subagent_result": "background",
+    "subagent": "subagent Agent",
+    "background": "bg_wait get_subagent_result",
 }
+_KINDS = kinds_by_tool(_TOOLS)
 _SUBJECT_INPUTS = ("pattern", "url", "query", "description", "task", "path")
 _CHANGED_LINE = re.compile(r"(?m)^([+-]) *\d+ (.*)")  # with its number after its sign
 
@@ -51,15 +47,8 @@ def tool_use(origin: Origin, key: str, tool: str, arguments: Entry) -> ToolUse:
 
 def nested_calls(script: ToolUse, result: ToolResult, calls: list[Entry]) -> Iterator[ToolUse | ToolResult]:
     """Yields the calls that a script made, in its place. They share its result, since their own are not kept."""
-    uses = [
-        tool_use(
-            script.origin,
-            f"{script.key}{REUSED_ID_SEPARATOR}{number}",
-            text(call.get("name")),
-            fields(call.get("arguments")),
-        )
-        for number, call in enumerate(calls)
-    ]
+    named = ((text(call.get("name")), fields(call.get("arguments"))) for call in calls)
+    uses = [tool_use(script.origin, f"{script.key}{REUSED_ID_SEPARATOR}{n}", *call) for n, call in enumerate(named)]
     uses[0].key, uses[0].revises = script.key, True
     sharing = [use.key for use in uses if use.kind != "edit"] or [script.key]
     each, odd = divmod(result.size, len(sharing))

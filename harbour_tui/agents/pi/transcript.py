@@ -20,7 +20,6 @@ from harbour_tui.agents.records import (
     Attachment,
     Cleared,
     Compaction,
-    ConversationText,
     Origin,
     Prompt,
     Response,
@@ -32,7 +31,7 @@ from harbour_tui.agents.records import (
     sized_parts,
 )
 from harbour_tui.agents.signs import Sign, failure_sign
-from harbour_tui.settings.service_tiers import service_tier_costing
+from harbour_tui.settings.prices import service_tier_costing
 from harbour_tui.text.json_values import content_text, count, dollars, fields, objects, text
 
 _COUNTS = ("input", "output", "cacheRead", "cacheWrite", "cacheWrite1h")
@@ -174,10 +173,8 @@ class PiTranscript(LineTranscript):
         stop = text(message.get("stopReason"))
         self.note(failure_sign(text(message.get("errorMessage"))) if stop == "error" else _STOPS.get(stop, "working"))
         if self.with_messages:
-            self.batch.append(ConversationText(origin, origin.key, "reply", content_text(message.get("content"))))
-            self.batch.append(
-                ConversationText(origin, f"{origin.key}:error", "error", text(message.get("errorMessage")))
-            )
+            self.add_words(origin, "reply", content_text(message.get("content")))
+            self.add_words(origin.part("error"), "error", text(message.get("errorMessage")))
         for block in message.get("content") or ():
             if type(block) is dict and block.get("type") == "toolCall":
                 name, given = text(block.get("id")), block.get("arguments")

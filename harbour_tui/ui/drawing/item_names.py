@@ -2,6 +2,8 @@
 
 import re
 
+from harbour_tui.agents.calls.inputs import CONNECTOR_TOOL
+
 _REMINDERS = {
     "agent listing delta": "list of subagent types",
     "app context": "notes on the app",
@@ -44,7 +46,7 @@ _REMINDERS = {
 _REWORDED = {  # by block: a pattern for the raw name, and its plain form
     "base": (re.compile(r"^tool (.+)"), r"description of the \1 tool"),
     "prompts": (re.compile(r"^hook (?!output$)(.+)"), r"hook output: \1"),
-    "other": (re.compile(r"^mcp__(.+?)__(.+)"), r"\2, from MCP server \1"),
+    "other": (re.compile(rf"^{CONNECTOR_TOOL.pattern}(.+)"), r"\2, from MCP server \1"),
 }
 
 

@@ -17,7 +17,6 @@ from harbour_tui.agents.records import (
     REUSED_ID_SEPARATOR,
     Attachment,
     Basis,
-    ConversationText,
     Images,
     Origin,
     Prompt,
@@ -31,7 +30,7 @@ from harbour_tui.text.json_values import content_text, count, objects, text, tex
 _MISS_REASONS = {f"{cause}_changed": cause for cause in ("tools", "system", "model", "messages")}
 
 
-class ConversationReader:
+class MessageReader:
     def __init__(self, transcript: LineTranscript, origins: Origins) -> None:
         self._transcript, self._origins = transcript, origins
         self.responses, self.requests = Responses(), RequestShapes()
@@ -69,7 +68,7 @@ class ConversationReader:
             if type(block) is dict and (last := block.get("type")) == "tool_use":
                 self._transcript.batch.append(self._use(block, origin, response, number))
         if self._transcript.with_messages and (words := content_text(content)):
-            self._transcript.batch.append(ConversationText(origin, origin.key, "reply", words))
+            self._transcript.add_words(origin, "reply", words)
         if origin.thread == self._origins.own_thread and not self._origins.is_repeat:
             self.sign_tracker.on_response(message.get("stop_reason"), last)
         return response
@@ -153,7 +152,7 @@ class ConversationReader:
                 if self._transcript.with_messages:
                     kind, words = classify_prompt(found.fields, content_text(found.fields.get("prompt")))
                     if kind == "typed" and found.name != "notifications":
-                        self._transcript.batch.append(ConversationText(found.origin, found.origin.key, "prompt", words))
+                        self._transcript.add_words(found.origin, "prompt", words)
 
     def _result(self, block: Entry, details: Any, origin: Origin) -> ToolResult:
         name, content = text(block.get("tool_use_id")), block.get("content")
@@ -186,9 +185,7 @@ class ConversationReader:
             return
         kind, words = classify_prompt(entry, whole)
         if kind == "typed" and beside_results and self._transcript.with_messages and _was_typed(words, origin):
-            self._transcript.batch.append(
-                ConversationText(origin, origin.key, "prompt", words)
-            )  # typed in mid-turn, so it begins no beat
+            self._transcript.add_words(origin, "prompt", words)  # typed in mid-turn, so it begins no beat
             kind = "meta"
         elif kind == "typed" and (beside_results or self.scheduled):
             kind = "notice"

@@ -4,21 +4,25 @@ Line types that are not known here are passed over.
 """
 
 import os
+from collections.abc import Iterator
+from contextlib import suppress
 
 from harbour_tui.agents.claude_code.layout import subagent_of
 from harbour_tui.agents.claude_code.reading.attachments import attachments
-from harbour_tui.agents.claude_code.reading.conversation import ConversationReader
+from harbour_tui.agents.claude_code.reading.conversation import MessageReader
 from harbour_tui.agents.claude_code.reading.headless import share_out_totals
 from harbour_tui.agents.claude_code.reading.origins import Origins
+from harbour_tui.agents.claude_code.reading.responses import response_of
 from harbour_tui.agents.lines import Entry, LineTranscript
 from harbour_tui.agents.records import (
     MAIN_THREAD,
     Cleared,
     Compaction,
-    ConversationText,
+    Origin,
     OwnCost,
     Prompt,
     PullRequestLink,
+    Response,
 )
 from harbour_tui.text.json_values import content_text, fields, text, texts
 
@@ -31,7 +35,7 @@ class ClaudeCodeTranscript(LineTranscript):
     def __init__(self, path: str) -> None:
         super().__init__(path, record_start='{"parentUuid"')
         self._origins = Origins(self, os.fsencode(subagent_of(path)).decode(errors="replace"))
-        self._conversation = ConversationReader(self, self._origins)
+        self._conversation = MessageReader(self, self._origins)
         self._titles: dict[str, str] = {}
         self._summaries: dict[str, str] = {}
 
@@ -78,7 +82,7 @@ class ClaudeCodeTranscript(LineTranscript):
                 self._conversation.sign_tracker.on_failure(entry)
             if self.with_messages and (entry.get("isApiErrorMessage") or entry.get("error")):
                 origin = self._origins.of(entry)
-                self.batch.append(ConversationText(origin, origin.key, "error", content_text(message.get("content"))))
+                self.add_words(origin, "error", content_text(message.get("content")))
         elif response := self._conversation.assistant(entry, self._origins.of(entry)):
             self.count_usage_line(response.input + response.output + response.cache_read + response.cache_write)
 
@@ -163,3 +167,19 @@ class ClaudeCodeTranscript(LineTranscript):
             self._conversation.estimator.on_notification(text(entry.get("content")), self._origins.here())
         elif kind in ("api-request-shape", "api-request"):
             self._conversation.requests.note(entry)
+
+
+def usage_lines(path: str) -> Iterator[Response]:
+    """Reads a file as a simple tracker would, so that `doctor` can show where our total parts from one."""
+    file = ClaudeCodeTranscript(path)
+    for offset, entry in file.reader.read():
+        file.clock.tick(entry.get("timestamp"))
+        message = entry.get("message")
+        if entry.get("type") != "assistant" or type(message) is not dict or message.get("model") == SYNTHETIC:
+            continue
+        line = text(entry.get("uuid")) or f"{path}@{offset}"
+        origin = Origin(line, MAIN_THREAD, 0, file.clock.at, 0, offset, "", "", file.reader.lines)
+        key = text(message.get("id")) or text(entry.get("requestId")) or line
+        if type(usage := message.get("usage")) is dict:
+            with suppress(ValueError, AttributeError, TypeError):  # a bad line, which the real reading reports
+                yield response_of(origin, key, message.get("model"), usage, True)
