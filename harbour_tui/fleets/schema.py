@@ -19,11 +19,11 @@ from harbour_tui.settings.checks import (
     choice,
     label,
     must,
-    named_table,
     one_or_list,
     pattern,
     table,
-    table_list,
+    table_of,
+    tables,
     text,
     validate,
 )
@@ -76,7 +76,7 @@ def _bundled(path: Path, plain: FleetRules | None) -> FleetRules:
 
 def _fleet(written: Mapping[str, Any], plain: FleetRules | None) -> FleetRules:
     """Builds a fleet, whose own rules come before plain's."""
-    words = Schema({"words": named_table(pattern)}, extra=ALLOW_EXTRA)(written) if written.get("commands") else {}
+    words = Schema({"words": table_of(pattern)}, extra=ALLOW_EXTRA)(written) if written.get("commands") else {}
     own = _schema(words.get("words", {}))(written)
     role, ticket, beats, paths, requests = (own.get(k, {}) for k in ("role", "ticket", "beats", "paths", "requests"))
     commands: dict[str, tuple[CallRule, ...]] = {}
@@ -138,7 +138,7 @@ def _schema(words: Mapping[str, re.Pattern[str]]) -> Check:
         Required("event"): choice(EVENTS),
     }
     checkout = {Required("match"): pattern, "repo": _unless_empty(label, "")}
-    requests = {"base": patterns, "refusal": patterns, "routes": table_list("fleets.requests.routes", route)}
+    requests = {"base": patterns, "refusal": patterns, "routes": tables("fleets.requests.routes", route)}
     ticket = {**_places("ticket"), "id": All(label, pattern), "calls": one_or_list(choice((*EVENTS, "read")))}
     dispatched = {
         Required("name"): label,
@@ -148,11 +148,11 @@ def _schema(words: Mapping[str, re.Pattern[str]]) -> Check:
     role = {
         **_places("role"),
         "default": label,
-        "named": named_table(table(_places(), _markers)),
+        "named": table_of(table(_places(), _markers)),
         "groups": table(dict.fromkeys(get_args(RoleGroup), one_or_list(label))),
         "steps": one_or_list(label),
-        "short": named_table(label),
-        "dispatched": table_list("fleets.role.dispatched", table(dispatched)),
+        "short": table_of(label),
+        "dispatched": tables("fleets.role.dispatched", table(dispatched)),
     }
     marked = must(
         lambda own: (_beat_start(own) == "marker") == bool(own.get("markers")),
@@ -167,13 +167,13 @@ def _schema(words: Mapping[str, re.Pattern[str]]) -> Check:
             "role": table(role),
             "ticket": table(ticket),
             "beats": table({"start": choice(("prompt", "launch", "marker", "harbour")), "markers": patterns}, marked),
-            "paths": table({"checkouts": table_list("fleets.paths.checkouts", table(checkout)), "scratch": patterns}),
+            "paths": table({"checkouts": tables("fleets.paths.checkouts", table(checkout)), "scratch": patterns}),
             "words": object,  # checked beforehand, since the commands need them
-            "commands": table_list("fleets.commands", table(command, says_which)),
-            "tools": table_list("fleets.tools", table(tool)),
+            "commands": tables("fleets.commands", table(command, says_which)),
+            "tools": tables("fleets.tools", table(tool)),
             "requests": table(requests, must(lambda own: own.get("base") or not own.get("routes"), _NO_BASE, "base")),
-            "results": table_list("fleets.results", table(result)),
-            "productive": named_table(All(one_or_list(choice(ACTS)), Coerce(frozenset))),
+            "results": tables("fleets.results", table(result)),
+            "productive": table_of(All(one_or_list(choice(ACTS)), Coerce(frozenset))),
         }
     )
 

@@ -41,12 +41,12 @@ def table(keys: Mapping[Any, Any], *then: Check) -> Check:
     return Schema(All(_TABLE, {**keys, unknown: object}, *then))
 
 
-def named_table(check: Check) -> Check:
+def table_of(check: Check) -> Check:
     """Returns a check for a table whose keys are the user's own names."""
     return Schema(All(_TABLE, {must(str.strip, "a name must not be empty"): check}))
 
 
-def table_list(heading: str, check: Check) -> Check:
+def tables(heading: str, check: Check) -> Check:
     listed = must(lambda value: isinstance(value, list), f"must be a list of tables, written [[{heading}]]")
     return Schema(All(listed, [All(_TABLE, check)], Coerce(tuple)))
 

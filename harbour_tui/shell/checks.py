@@ -5,14 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from harbour_tui.shell.paths import UNKNOWN
-from harbour_tui.shell.runners import (
-    CONTAINERS,
-    INTERPRETERS,
-    inline_options,
-    is_runner,
-    only_prints_information,
-    word_set,
-)
+from harbour_tui.shell.runners import CONTAINERS, INTERPRETERS, inline_options, is_info_only, is_runner, word_set
 from harbour_tui.shell.simple_command import SimpleCommand, operands
 
 _LONGEST_NAME = 200
@@ -45,7 +38,7 @@ def _is_check(command: SimpleCommand) -> bool:
         return not _STARTS.isdisjoint(operands(args)[:3])
     if name.rstrip("0123456789.") in INTERPRETERS:
         is_inline = command.heredoc is not None or any(arg in inline_options(name) for arg in args[:2])
-        if is_inline or only_prints_information(command):
+        if is_inline or is_info_only(command):
             return False
     elif not is_runner(command):
         return False

@@ -44,7 +44,7 @@ _QUERIES = {
 _SYSTEM_FOLDERS = ("/usr/", "/bin/", "/sbin/", "/opt/")
 
 
-def only_prints_information(command: SimpleCommand) -> bool:
+def is_info_only(command: SimpleCommand) -> bool:
     args = command.args
     if args in _INFORMATION_OPTIONS or (args and args[-1] in ("--help", "--version")):
         return True
@@ -54,7 +54,7 @@ def only_prints_information(command: SimpleCommand) -> bool:
 
 def is_runner(command: SimpleCommand) -> bool:
     is_script = "/" in command.program and not command.program.startswith(_SYSTEM_FOLDERS)
-    return (command.name in RUNNERS or is_script or command.in_container) and not only_prints_information(command)
+    return (command.name in RUNNERS or is_script or command.in_container) and not is_info_only(command)
 
 
 def inline_options(interpreter: str) -> Collection[str]:

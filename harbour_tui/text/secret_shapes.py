@@ -258,11 +258,7 @@ SHAPES = (
         _START,
     ),
     Shape(
-        "curl's cookie",
-        "curl",
-        rf"""{_ARGUMENTS}(?-i:-b){_GAP}(?=["']?[\w.-]{{1,60}}=){_value(_NOT_MASKED)}""",
-        _START,
-        needs="-b",
+        "curl's cookie", "curl", rf"""{_ARGUMENTS}(?-i:-b){_GAP}(?=["']?[\w.-]{{1,60}}=){_value(_NOT_MASKED)}""", _START
     ),
     Shape("MySQL", "mysql mariadb", rf"[\w.-]{{0,12}}{_ARGUMENTS}(?-i:-p)(?:{_GAP}{_NONWORD})?{_value()}", _START),
     Shape("sshpass", "sshpass", rf"(?:{_GAP}-[vP]\w{{0,20}})??{_GAP}(?-i:-p)(?:{_GAP})?{_value()}"),
@@ -335,8 +331,7 @@ SHAPES = (
         f"{_PASSWORDS} pwd pw",
         _LINK_WORDS
         + _value(
-            _NO_SECRET,
-            rf"(?!{_CODE})(?:{_NONWORD}|(?<= is ){_NO_WORD}(?=\S{{4,200}}+(?:(?<=[.,!])|\n|\Z| and )))",
+            _NO_SECRET, rf"(?!{_CODE})(?:{_NONWORD}|(?<= is ){_NO_WORD}(?=\S{{4,200}}+(?:(?<=[.,!])|\n|\Z| and )))"
         ),
         _START + _NOT_SOUGHT,
     ),

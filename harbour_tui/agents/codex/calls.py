@@ -9,14 +9,7 @@ from msgspec.structs import replace
 
 from harbour_tui.agents.calls.edits import hunk_lines
 from harbour_tui.agents.codex.scripts import ScriptCommand
-from harbour_tui.agents.codex.tools import (
-    command_in,
-    output_of,
-    status_of,
-    tool_and_input,
-    tool_use,
-    with_commands_and_edits,
-)
+from harbour_tui.agents.codex.tools import command_in, output_of, status_of, tool_and_input, tool_use, with_actions
 from harbour_tui.agents.lines import Entry, LineTranscript
 from harbour_tui.agents.records import REUSED_ID_SEPARATOR, Origin, ToolResult, ToolUse, byte_size
 from harbour_tui.text.json_values import fields, text
@@ -176,7 +169,7 @@ class CallTracker:
             return False
         revised = replace(use, origin=call.origin, revises=True)
         commands = call.commands if has_others or not use.command else [ScriptCommand(use.command, use.origin.cwd)]
-        call.use = with_commands_and_edits(revised, commands, call.edited or use.paths)
+        call.use = with_actions(revised, commands, call.edited or use.paths)
         self._transcript.batch.append(call.use)
         return True
 

@@ -73,9 +73,7 @@ def tool_use(origin: Origin, key: str, tool: str, arguments: Entry) -> ToolUse:
         commands = [] if _SHELLS.isdisjoint(script.tools) else script.commands
         _set_kind(use, named)
         use.about = ", ".join(dict.fromkeys(script.tools))
-        return with_commands_and_edits(
-            use, commands, [path for patch in script.patches for path in patched_paths(patch)]
-        )
+        return with_actions(use, commands, [path for patch in script.patches for path in patched_paths(patch)])
     _set_kind(use, tool)
     if use.kind == "shell":
         command = command_in(arguments.get("cmd") or arguments.get("command"))
@@ -83,9 +81,9 @@ def tool_use(origin: Origin, key: str, tool: str, arguments: Entry) -> ToolUse:
         only_patches = edited and command.startswith(("apply_patch", "applypatch"))
         folder = text(arguments.get("workdir") or arguments.get("working_directory"))
         _move_to_folder(use, folder)
-        return with_commands_and_edits(use, [] if only_patches else [ScriptCommand(command, "")], edited)
+        return with_actions(use, [] if only_patches else [ScriptCommand(command, "")], edited)
     if use.kind == "edit":
-        return with_commands_and_edits(use, [], patched_paths(text(arguments.get("input"))))
+        return with_actions(use, [], patched_paths(text(arguments.get("input"))))
     if use.kind == "read" and (path := text(arguments.get("path") or arguments.get("file_path"))):
         use.paths, first, length = (path,), arguments.get("offset", 1), arguments.get("limit")
         if type(first) is int and type(length) is int and 0 < first | length < 1 << 30:
@@ -119,7 +117,7 @@ def _move_to_folder(use: ToolUse, folder: str) -> None:
         use.origin = replace(use.origin, cwd=folder if is_whole else f"{cwd}/{folder}")
 
 
-def with_commands_and_edits(use: ToolUse, commands: Sequence[ScriptCommand], edited: Sequence[str]) -> ToolUse:
+def with_actions(use: ToolUse, commands: Sequence[ScriptCommand], edited: Sequence[str]) -> ToolUse:
     """Fills in what a call ran and edited. A script's commands are joined as a shell would have run them."""
     use.paths = tuple(dict.fromkeys(path.strip() for path in edited)) if edited else ()
     if commands:

@@ -12,15 +12,7 @@ from harbour_tui.fleets.calls.scripts import script_edit
 from harbour_tui.fleets.rules import FleetRules, first_match
 from harbour_tui.shell.paths import UNKNOWN, resolve
 from harbour_tui.shell.powershell import parse_powershell
-from harbour_tui.shell.runners import (
-    GREPS,
-    INTERPRETERS,
-    RUNNERS,
-    inline_options,
-    is_runner,
-    only_prints_information,
-    word_set,
-)
+from harbour_tui.shell.runners import GREPS, INTERPRETERS, RUNNERS, inline_options, is_info_only, is_runner, word_set
 from harbour_tui.shell.simple_command import SimpleCommand, operands
 
 _SEARCHES = GREPS | word_set("find fd ls tree wc stat du eza")
@@ -103,7 +95,7 @@ def _program_effect(command: SimpleCommand, name: str) -> CallEffect | None:
 
 def _interpreted(command: SimpleCommand, fleet: FleetRules) -> list[CallEffect]:
     args, name = command.args, command.name
-    if only_prints_information(command):
+    if is_info_only(command):
         return [CallEffect("other", name, block="commands")]
     if name == "perl" and any(re.fullmatch(r"-\w*i\S*", arg) for arg in args):
         files = tuple(resolve(path, command.cwd) for path in operands(args, ("-e", "-pe")))
