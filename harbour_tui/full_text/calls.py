@@ -26,9 +26,8 @@ def kind_and_text(agent: Agent, use: ToolUse) -> tuple[EntryKind, str]:
     if use.kind == "approval":
         return "plan", text(arguments.get("plan")) or arguments_text(arguments)
     if use.kind in ("subagent", "message"):
-        return "subagent", text(
-            arguments.get("prompt") or arguments.get("message") or arguments.get("task")
-        ) or arguments_text(arguments)
+        task = arguments.get("prompt") or arguments.get("message") or arguments.get("task")
+        return "subagent", text(task) or arguments_text(arguments)
     if use.kind == "plan" and (items := objects(arguments.get("todos") or arguments.get("plan"))):
         named = ((item, item.get("content") or item.get("step") or item.get("description")) for item in items)
         return "call", "\n".join(f"{text(item.get('status')).replace('_', ' ')}: {text(name)}" for item, name in named)

@@ -76,21 +76,12 @@ class Conversation:
     def find_match(self, match: SearchMatch) -> EntryPosition | None:
         """Returns the place of a match in this thread."""
         if match.call is None:
-            content = match.line.strip()
-            return self._find(
-                lambda entry: entry.offset == match.offset and content in entry.text,
-                match.at,
-                match.offset,
-                match.offset,
-            )
+            words, offset = match.line.strip(), match.offset
+            return self._find(lambda entry: entry.offset == offset and words in entry.text, match.at, offset, offset)
         name = match.call.partition(REUSED_ID_SEPARATOR)[0]
         calls = [call for call in self._calls if call.key.partition(REUSED_ID_SEPARATOR)[0] == name]
         exact = (call.key for call in calls if match.offset in (call.offset, call.result_offset))
         return self.find_call(match.call if len(calls) < 2 else next(exact, match.call), match.at)
-
-    def search(self, wanted: str, page: int = 0) -> Iterator[SearchMatch]:
-        """Yields this thread's matches from a page on, as they are found."""
-        return (match for match in matches(self._source, wanted, page * PAGE_BYTES) if match.thread == self.thread)
 
     def search_all(self, wanted: str, page: int = 0) -> Iterator[SearchMatch]:
         """Yields the matches in every thread of the session: from a page on, in the other files, and up to the page."""

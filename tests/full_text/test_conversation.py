@@ -94,7 +94,7 @@ def test_each_agents_conversation_is_the_same_in_pages_and_is_tied_to_its_rows(r
         assert entry_at(conversation.find_turn(key, position, int(at.timestamp() * 1e6))).turn == key
     for key, at in dataset.calls.select("key", "at").iter_rows():
         assert entry_at(conversation.find_call(key, int(at.timestamp() * 1e6))).call == key
-    assert [entry_at(conversation.find_match(match)) for match in conversation.search("A.PY")] == [entries[-2]]
+    assert [entry_at(conversation.find_match(match)) for match in conversation.search_all("A.PY")] == [entries[-2]]
     for _ in range(2):
         said = entries[-1].text
         assert last_words(session["agent_name"], session["path"]) == LastWords("Fix it.", said, "reply", said)
@@ -136,7 +136,7 @@ def test_a_secret_is_neither_shown_nor_found(root):
     assert SECRET[:6] not in repr([*conversation.entries(), last_words("claude-code", session["path"])])
     assert SECRET[-6:] not in repr(list(conversation.entries()))
     assert list(conversation.search_all(SECRET[2:9])) == []
-    assert [match.line for match in conversation.search("use ")] == ["Use sk-•••"]
+    assert [match.line for match in conversation.search_all("use ")] == ["Use sk-•••"]
 
 
 def test_long_binary_and_hostile_output_is_cut_and_safe_but_can_be_searched(root):
@@ -154,7 +154,7 @@ def test_long_binary_and_hostile_output_is_cut_and_safe_but_can_be_searched(root
     assert (lines[0], lines[7], lines[9], lines[-1]) == ("line 0", "line 7", "line 99992", "line 99999")
     assert lines[8].startswith("… 99,984 lines, 1,088,")
     assert (binary, coloured) == ("… binary output, 1,000 characters not shown …", "red\ufffd\ufffd")
-    assert [match.line for match in conversation.search("LINE 54321")] == ["line 54321"]
+    assert [match.line for match in conversation.search_all("LINE 54321")] == ["line 54321"]
 
 
 @pytest.mark.parametrize("wanted", ["ÉTÉ", "海", 'say "a\\b"', "<b>", "🌊"])
@@ -163,18 +163,18 @@ def test_text_that_json_escapes_is_found_in_a_compressed_file(root, wanted):
     t.path.with_suffix(".jsonl.gz").write_bytes(gzip.compress(t.path.read_bytes()))
     t.path.unlink()
     _, _, conversation = opened(root)
-    assert [conversation.find_match(match) for match in conversation.search(wanted)] == [(0, 1)]
+    assert [conversation.find_match(match) for match in conversation.search_all(wanted)] == [(0, 1)]
 
 
 def test_a_frozen_clock_hides_later_words(root):
     Transcript(root).say("Go.").reply(text("Early.")).wait(hours=2).say("Later.").save()
     _, _, conversation = opened(root, now=START + timedelta(hours=1))
     assert [entry.text for entry in conversation.entries()] == ["Go.", "Early."]
-    assert list(conversation.search("Later")) == []
+    assert list(conversation.search_all("Later")) == []
 
 
 def test_a_secret_deep_in_a_long_output_is_not_found(root):
     filler = "plain words\n" * 10_000
     _, _, conversation = opened(Transcript(root).say("Go.").bash("a", f"{filler}use sk-{SECRET}\n{filler}").save().path)
-    assert list(conversation.search(SECRET[2:9])) == []
-    assert [match.line for match in conversation.search("use sk")] == ["use sk-•••"]
+    assert list(conversation.search_all(SECRET[2:9])) == []
+    assert [match.line for match in conversation.search_all("use sk")] == ["use sk-•••"]

@@ -11,8 +11,7 @@ from harbour_tui.settings.query import Attribution
 
 OUTPUT_ITEM = "the model's own output"
 # Over a group of entries. Remnants count as instances only where nothing else of the item is held.
-IS_COUNTED = pl.col("instance") | ~pl.col("instance").any()
-INSTANCES = IS_COUNTED.sum().cast(pl.Int64)
+INSTANCES = (pl.col("instance") | ~pl.col("instance").any()).sum().cast(pl.Int64)
 _NO_CALL = pl.lit(None, pl.String)
 
 

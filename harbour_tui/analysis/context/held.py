@@ -75,12 +75,10 @@ def held_entries(
     priced = priced_main_turns(selection.keyed_turns(by), "cost", selection.settings, "key")
     growing = growing_turns(selection.dataset, selection.sessions, attribution)
     parts = with_costs(entered.with_row_index("entry"), priced, growing).collect()
-    parts, sums = (
-        scaled_to_fit(parts, fit_factors(parts, priced) if fits is None else fits),
-        ("resends", "carried", "unpriced_turns"),
-    )
+    parts = scaled_to_fit(parts, fit_factors(parts, priced) if fits is None else fits)
     if priced.runs.select("sid", "key").is_unique().all():  # as in any range of time, so there is nothing to add up
         return parts
+    sums = ("resends", "carried", "unpriced_turns")
     return parts.group_by("entry", "key", maintain_order=True).agg(
         pl.exclude(*sums, "cost").first(), pl.col(sums).sum(), total("cost")
     )

@@ -54,11 +54,7 @@ def read_matrix(dataset: Dataset, ticket: str, query: Query) -> ReadMatrix:
             turns=pl.len(),
         )
         .join(on_ticket.select("sid", "session", "role", "person", "title", "fleet", "gone", "source"), on="sid")
-        .join(
-            reads.group_by("sid").agg(reads=pl.len(), repeat_spend=_REPEAT_SPEND),
-            on="sid",
-            how="left",
-        )
+        .join(reads.group_by("sid").agg(reads=pl.len(), repeat_spend=_REPEAT_SPEND), on="sid", how="left")
         .with_columns(repeat_spend=pl.when(pl.col("reads").is_null()).then(0.0).otherwise("repeat_spend"))
         .sort("joined", "session")
     )
@@ -72,7 +68,7 @@ def _things(reads: pl.DataFrame) -> pl.DataFrame:
     return (
         reads.group_by("thing")
         .agg(
-            pl.col("kind", "repo").first(),
+            pl.col("repo").first(),
             pl.col("sid", "thread", "at", "first_line", "last_line").first().name.prefix("first_"),
             tokens=pl.col("tokens").sum(),
             repeats=count_where(_REPEAT),

@@ -40,16 +40,11 @@ def ticket_rows(selection: Selection, repeat_measure: Measure) -> pl.DataFrame:
         percent(count_where(repeat), pl.len()).alias("repeat_read_pct"),
         percent((size * repeat).sum(), size.sum()).alias("repeat_token_pct"),
     ]
-    found = refinding_spend(selection, query.measure, "ticket")
+    found = grouped(refinding_spend(selection, query.measure, "ticket"), [pl.sum("strict", "broad")], query, "broad")
     return (
         grouped(turns, spend_figures, query, query.measure)
         .join(grouped(reads, read_figures, query, "reads"), on="key", how="left", maintain_order="left")
-        .join(
-            grouped(found, [pl.col("strict", "broad").sum()], query, "broad"),
-            on="key",
-            how="left",
-            maintain_order="left",
-        )
+        .join(found, on="key", how="left", maintain_order="left")
         .pipe(with_repeat_cost, selection, "ticket", repeat_measure, every_read)
         .with_columns(
             pl.col("reads", "pairs", "repeat_pairs").fill_null(0),

@@ -72,12 +72,8 @@ def steps(session_rows: SessionRows) -> pl.DataFrame:
     belongs under: its own, or for a subagent's row the one that launched it. `under` is the beat that it is listed
     under; a bootstrap is listed as beat 0.
     """
-    dataset, session, turns, calls = (
-        session_rows.dataset,
-        session_rows.session,
-        session_rows.turns.lazy(),
-        session_rows.calls.lazy(),
-    )
+    dataset, session = session_rows.dataset, session_rows.session
+    turns, calls = session_rows.turns.lazy(), session_rows.calls.lazy()
     of_turn = turns.select("thread", "turn", "phase", "spend", "window")
     tokens = pl.when(pl.col("status") != "pending").then(dataset.result_tokens)
     repeated = dataset.reads_of(session).filter("repeat")["call"]

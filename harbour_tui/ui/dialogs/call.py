@@ -14,8 +14,8 @@ from harbour_tui.full_text.sessions import CallText, call_text
 from harbour_tui.text.numbers import amount_in_words, counted, short
 from harbour_tui.ui.dialogs.text import TextDialog
 from harbour_tui.ui.drawing.lines import Line, flow, joined, plain, ruled, wrap
-from harbour_tui.ui.drawing.names import Row, phase_name
-from harbour_tui.ui.panes.session.conversation.paragraphs import DIFF_INKS, MATCH_INK, marked
+from harbour_tui.ui.drawing.names import Row, day, phase_name
+from harbour_tui.ui.panes.session.conversation.paragraphs import DIFF_INKS, is_marked, marked
 from harbour_tui.ui.panes.session.timeline import Timeline
 
 _GONE = "The transcript no longer holds it."
@@ -29,10 +29,8 @@ class CallDialog(TextDialog):
         view, self._call, self._source = timeline.view, call, timeline.session["source"]
         self._measure = view.query.measure
         self._look_up = partial(call_text, view.dataset, timeline.session["sid"], call)
-        at = call["time"]
-        title = joined(
-            [plain(call["tool"], "bold"), plain(f"turn {call['turn']}"), plain(f"{at.day} {at:%b %H:%M:%S}")]
-        )
+        when = plain(f"{day(call['time'])} {call['time']:%H:%M:%S}")
+        title = joined([plain(call["tool"], "bold"), plain(f"turn {call['turn']}"), when])
         super().__init__(title, lambda width, height: [plain("Reading…", "muted")])
 
     def on_mount(self) -> None:
@@ -98,7 +96,6 @@ class CallDialog(TextDialog):
             spans = marked(line, ink, sought) if sought else [(line, ink)]
             rows = [spans] if cell_len(line) <= width else wrap(spans, width)
             if sought:
-                inks = ([ink for _, ink in row] for row in rows)
-                matches.append((len(page) + next((at for at, row in enumerate(inks) if MATCH_INK in row), 0), line))
+                matches.append((len(page) + next((at for at, row in enumerate(rows) if is_marked(row)), 0), line))
             page += rows
         return matches

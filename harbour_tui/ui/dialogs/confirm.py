@@ -1,12 +1,13 @@
 """Asks before doing something that cannot be undone."""
 
+from functools import partial
 from typing import ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
 from harbour_tui.ui.dialogs.dialog import Dialog
-from harbour_tui.ui.drawing.lines import Line, plain, wrap
+from harbour_tui.ui.drawing.lines import Line, plain, wrap_all
 from harbour_tui.ui.widgets.pager import Pager
 
 
@@ -26,7 +27,4 @@ class ConfirmDialog(Dialog[bool]):
         yield self._pager
 
     def on_mount(self) -> None:
-        def drawn(width: int, height: int) -> list[Line]:
-            return [line for paragraph in self._paragraphs for line in wrap(paragraph, width)]
-
-        self._pager.show(drawn, self._question, plain("y yes · esc no", "muted"))
+        self._pager.show(partial(wrap_all, self._paragraphs), self._question, plain("y yes · esc no", "muted"))

@@ -8,7 +8,7 @@ from textual.binding import Binding
 from textual.screen import Screen
 
 from harbour_tui.ui.dialogs.text import TextDialog
-from harbour_tui.ui.drawing.lines import Line, beside, labelled, plain, ruled, width_of, wrap
+from harbour_tui.ui.drawing.lines import Line, beside, labelled, plain, ruled, width_of, wrap_all
 from harbour_tui.ui.glossary import GLOSSARY, Term
 from harbour_tui.ui.panes.pane import Pane
 from harbour_tui.ui.view import View
@@ -51,7 +51,7 @@ def _page(
     own, shared = _section("On this pane", own_keys, left), _section("On every pane", shared_keys, left)
     explained = _section("Words", words, right)
     if warnings:
-        notes = [line for note in (*warnings, "`harbour-tui doctor` says more.") for line in wrap(plain(note), right)]
+        notes = wrap_all(map(plain, (*warnings, "`harbour-tui doctor` says more.")), right)
         explained = [ruled(plain("About these figures", "warning bold"), right), *notes, [], *explained]
     return (beside(own + shared, left + 3, explained) if is_split else own + explained + shared)[:-1]
 

@@ -82,12 +82,10 @@ def _places(view: View) -> pl.DataFrame:
     """Returns tickets and sessions, latest first and each ticket above its latest session, and then the panes."""
     sessions = view.dataset.sessions.filter(pl.col("turns") > 0).select(*SEARCHED, "session", "fleet", "last_at")
     sessions = sessions.sort("last_at").unique("session", keep="last", maintain_order=True)  # the store keeps copies
-    tickets = sessions.drop_nulls("ticket").group_by(title="ticket").agg(pl.col("last_at").max())
+    tickets = sessions.drop_nulls("ticket").group_by(key="ticket").agg(pl.col("last_at").max())
     panes = list(({name: tab for tab, name in TABS.items()} | PAGES).items())
     parts = [
-        tickets.with_columns(kind=pl.lit("ticket"), key="title", title=pl.col("title").replace(view.ticket_names)).sort(
-            "title"
-        ),
+        tickets.with_columns(kind=pl.lit("ticket"), title=pl.col("key").replace(view.ticket_names)).sort("title"),
         sessions.with_columns(kind=pl.lit("session"), key="session"),
         pl.DataFrame(panes, ["key", "title"], orient="row").with_columns(kind=pl.lit("pane")),
     ]

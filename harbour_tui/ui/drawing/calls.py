@@ -1,6 +1,5 @@
 """One call, as every list shows it."""
 
-from harbour_tui.text.display import safe
 from harbour_tui.text.numbers import short
 from harbour_tui.ui.drawing.lines import Line, keep_end, plain
 from harbour_tui.ui.drawing.names import Row
@@ -9,10 +8,15 @@ PRODUCTIVE, COMPACTION, REPEAT, FAILED = "◆", "⇣", "↺", "✗"
 
 
 def call_text(call: Row, cells: int) -> Line:
-    marks: Line = [(f"{FAILED} ", "alert")] * (call["status"] in ("failed", "refused"))
-    marks += [(f"{REPEAT} ", "repeat")] * bool(call.get("repeat"))
-    summary = call["summary"] or ""
-    return marks + plain(safe(summary) if " " in summary else keep_end(summary, cells - 2 * len(marks)))
+    marks = plain(f"{FAILED} ", "alert") if call["status"] in ("failed", "refused") else []
+    if call.get("repeat"):
+        marks += plain(f"{REPEAT} ", "repeat")
+    return marks + call_name(call["summary"] or "", cells - 2 * len(marks))
+
+
+def call_name(summary: str, cells: int) -> Line:
+    """Returns a call's summary. One with no spaces may be a path, so it keeps its end."""
+    return plain(summary if " " in summary else keep_end(summary, cells))
 
 
 def result_text(call: Row) -> str:

@@ -32,14 +32,6 @@ def gauge(size: float | None, largest: float, cells: int, ink: str = "amount") -
     return [*drawn, ("·" * (cells - width_of(drawn)), "faint")]
 
 
-def range_bar(low: float | None, high: float | None, largest: float | None, cells: int) -> Line:
-    """Returns a bar that is solid up to the lower bound, and hollow from there to the upper."""
-    if low is None or not high or not largest:
-        return []
-    sure = round(low / largest * cells)
-    return [("■" * sure, "accent"), ("□" * (max(1, round(high / largest * cells)) - sure), "amount")]
-
-
 def stacked_bar(stack: Stack, cells: int) -> Line:
     """Returns a bar of this length that is thinner than its row, shared out among the stack's paints."""
     whole = sum(stack.values())

@@ -1,13 +1,14 @@
 """A table's columns, and how they share a width."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
 import polars as pl
 
 from harbour_tui.reports.fitting import WidthRange, share_width
+from harbour_tui.ui.drawing.charts import bar
 from harbour_tui.ui.drawing.lines import Line, fit, plain
 from harbour_tui.ui.drawing.names import Row
 
@@ -44,6 +45,16 @@ def chart(title: str, cell: Callable[[Row, int], Line], least: int, most: int = 
     return Column(title, cell, least, most, spare=spare, is_chart=True)
 
 
+def count_column(title: str, name: str, least: int = 0, spare: int = 0) -> Column:
+    return figure(title, name, lambda row: f"{row[name]:,}", least, spare)
+
+
+def bar_column(rows: pl.DataFrame, name: str, least: int, most: int, spare: int = 0, ink: str = "amount") -> Column:
+    """Returns a column of bars, which the largest of the rows fills."""
+    largest = rows.select(pl.max(name)).item()
+    return chart("", lambda row, cells: bar(row[name], largest, cells, ink), least, most, spare)
+
+
 def longest(texts: pl.Series | Collection[str | None], least: int = 0, most: int = 200) -> int:
     if not isinstance(texts, pl.Series):
         return min(most, max([least, *(len(text) for text in texts if text)]))
@@ -72,8 +83,8 @@ class Layout:
     def row(self, row: Row) -> Line:
         return self.line(lambda column, cells: column.cell(row, cells))
 
-    def headings(self) -> Line:
-        return self.line(Column.heading)
+    def table(self, rows: Iterable[Row]) -> list[Line]:
+        return [self.line(Column.heading), *map(self.row, rows)]
 
     def column_at(self, x: int) -> Column | None:
         for (column, cells), gap in zip(self.placed, self.gaps, strict=True):

@@ -99,6 +99,11 @@ def wrap(line: Line, cells: int) -> list[Line]:
     return lines
 
 
+def wrap_all(paragraphs: Iterable[Line], cells: int, height: int = 0) -> list[Line]:
+    """Wraps each paragraph. It ignores the `height`, which it takes so that it can serve as a drawing."""
+    return [line for paragraph in paragraphs for line in wrap(paragraph, cells)]
+
+
 def labelled(label: Line, body: Line, indent: int, cells: int) -> list[Line]:
     """Wraps a paragraph to the right of its label."""
     return beside([label], indent, wrap(body, cells - indent))
@@ -121,6 +126,6 @@ def ruled(line: Line, cells: int) -> Line:
 
 
 def centred(paragraphs: Sequence[Line], width: int, height: int) -> list[Line]:
-    lines = [line for paragraph in paragraphs for line in wrap(paragraph, min(width, 76))]
+    lines = wrap_all(paragraphs, min(width, 76))
     above: list[Line] = [[]] * max(0, (height - len(lines)) // 2)
     return above + [[(" " * ((width - width_of(line)) // 2), ""), *line] for line in lines]

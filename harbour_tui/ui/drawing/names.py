@@ -1,7 +1,7 @@
 """What sessions, tickets, phases and moments are called on screen."""
 
 from collections.abc import Mapping
-from datetime import date, datetime, timedelta
+from datetime import date, datetime
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +18,6 @@ Row = Mapping[str, Any]
 
 WHOLE_SESSION = plain("whole session", "muted")  # beside figures that take in more than the range and filters do
 _FILE_BLOCKS = ("code", "tests", "docs", "data", "memory")
-_MONTHS_FROM = timedelta(days=240)
 
 
 def session_name(session: Row) -> Line:
@@ -71,19 +70,18 @@ def from_home(path: Path) -> str:
         return str(path)
 
 
+def day(at: date) -> str:
+    return f"{at.day} {at:%b}"
+
+
 def moment(at: datetime, query: Query) -> str:
     """Returns the time for today, the day and time for this year, and otherwise the date."""
     local, now = at.astimezone(query.zone), query.now.astimezone(query.zone)
     if local.date() == now.date():
         return f"{local:%H:%M}"
-    return f"{local.day} {local:%b %H:%M}" if local.year == now.year else f"{local.day} {local:%b %Y}"
+    return f"{day(local)} {local:%H:%M}" if local.year == now.year else f"{day(local)} {local.year}"
 
 
 def day_or_time(at: datetime, query: Query) -> str:
     """Returns its time if it is today's, or else only its day."""
     return " ".join(moment(at, query).split()[:2])
-
-
-def day_label(day: date, whole: timedelta) -> str:
-    """Returns a day's label on an axis of this length."""
-    return f"{day:%b %Y}" if whole > _MONTHS_FROM else f"{day.day} {day:%b}"

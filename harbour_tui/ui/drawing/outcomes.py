@@ -29,10 +29,14 @@ def pull_request(piece: Row) -> Line:
     return plain(f"PR #{piece['pr'].rpartition('#')[2]}") if piece["pr"] else []
 
 
-def outcome_lines(figures: Row, width: int, is_whole: bool = True) -> list[Line]:
+def cost_by_outcome(figures: Row) -> dict[str, Line]:
+    costs = {name: cost for name in OUTCOMES if (cost := figures[f"{name}_cost"])}
+    return {name: plain(f"{dollars(cost)} ") + outcome_word(name) for name, cost in costs.items()}
+
+
+def outcome_lines(figures: Row, width: int, is_whole: bool) -> list[Line]:
     """Returns the spend under each outcome, and what a change cost. Unless it `is_whole`, it is kept brief."""
-    costs = {name: plain(f"{dollars(cost)} ") for name in OUTCOMES if (cost := figures[f"{name}_cost"])}
-    parts = {name: cost + outcome_word(name) for name, cost in costs.items()}
+    parts = cost_by_outcome(figures)
     each: Line = []
     if changes := figures["changes"]:
         parts["landed"] = parts.get("landed", outcome_word("landed")) + plain(f" in {counted(changes, 'change')}")
@@ -46,10 +50,9 @@ def outcome_lines(figures: Row, width: int, is_whole: bool = True) -> list[Line]
     return [*lines, as_many_as_fit([last, *ordered[needed:]], width)]
 
 
-def unknown_note(bought: OutcomeTotals) -> str | None:
+def unknown_note(totals: OutcomeTotals) -> str | None:
     """Leaves out the note while little is unknown, as the last edits of any live session are."""
-    figures = bought.figures
-    is_slight = (
-        figures and figures["cost"] and (figures["unknown_cost"] or 0) < _UNKNOWN_SHARE_WORTH_A_NOTE * figures["cost"]
-    )
-    return None if is_slight else bought.note
+    figures = totals.figures
+    if figures and (figures["unknown_cost"] or 0) < _UNKNOWN_SHARE_WORTH_A_NOTE * (figures["cost"] or 0):
+        return None
+    return totals.note

@@ -6,11 +6,9 @@ from functools import cache
 import polars as pl
 
 from harbour_tui.fleets.schema import PLAIN
-from harbour_tui.settings.query import Measure
 from harbour_tui.text.display import title_heading
 from harbour_tui.text.numbers import amount, amount_change, pct
-from harbour_tui.ui.drawing.charts import bar
-from harbour_tui.ui.drawing.columns import Column, chart, figure, longest
+from harbour_tui.ui.drawing.columns import Column, bar_column, count_column, figure, longest
 from harbour_tui.ui.drawing.lines import Line, plain, text_of, width_of
 from harbour_tui.ui.drawing.names import Row, gone_mark, moment, session_name
 from harbour_tui.ui.drawing.shared_start import drop_shared_start
@@ -62,22 +60,17 @@ def started_column(view: View, spare: int) -> Column:
     return figure("started", "started", lambda row: moment(row["started"], view.query), least=12, spare=spare)
 
 
-def saving(row: Row, measure: Measure) -> str:
-    """Returns a session's part of a lever's saving, which can be a loss."""
-    return amount_change(row["saving"], measure).removeprefix("+")
-
-
 def past_columns(view: View, sessions: pl.DataFrame) -> list[Column]:
     """Returns the columns for sessions that have ended."""
-    largest = sessions.select(pl.col("spend").max()).item()
-    could_save = figure("could save", "saving", lambda row: saving(row, view.query.measure))
+    measure = view.query.measure
+    could_save = figure("could save", "saving", lambda row: amount_change(row["saving"], measure).removeprefix("+"))
     return [
         name_column(sessions),
         *([could_save] if "saving" in sessions.columns else []),
         *varying_columns(sessions, "repo", spare=3),
         started_column(view, spare=2),
-        figure("turns", "turns", lambda row: f"{row['turns']:,}", spare=4),
+        count_column("turns", "turns", spare=4),
         spend_column(view),
-        chart("", lambda row, cells: bar(row["spend"], largest, cells), 8, 40, spare=5),
+        bar_column(sessions, "spend", 8, 40, spare=5),
         orientation_column(spare=1),
     ]

@@ -5,11 +5,12 @@ from datetime import datetime, timedelta
 
 from harbour_tui.ui.drawing.charts import SCALE_CELLS, Stack, column_chart
 from harbour_tui.ui.drawing.lines import Line
-from harbour_tui.ui.drawing.names import day_label
+from harbour_tui.ui.drawing.names import day
 
 _DAY = timedelta(days=1)
 _ROUND_TIMES = [timedelta(minutes=minutes) for minutes in (10, 30, 60, 120, 180, 360, 720)]
 _CELLS_PER_LABEL = 9
+_MONTHS_FROM = timedelta(days=240)
 
 
 def time_chart(stacks: Mapping[datetime, Stack], scale: Callable[[float], str], width: int, height: int) -> list[Line]:
@@ -31,8 +32,9 @@ def _labels(starts: Sequence[datetime], cells: int) -> dict[int, str]:
     for at, start in enumerate(starts):
         since_midnight = timedelta(hours=start.hour, minutes=start.minute)
         if not since_midnight:
-            if (day := day_label(start, length)) not in labels.values():
-                labels[at] = day
+            label = f"{start:%b %Y}" if length > _MONTHS_FROM else day(start)
+            if label not in labels.values():
+                labels[at] = label
         elif not since_midnight % every:
             labels[at] = f"{start:%H:%M}"
     return labels

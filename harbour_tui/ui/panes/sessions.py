@@ -1,7 +1,6 @@
 """The sessions behind one row of another pane, most expensive first."""
 
 from functools import partial
-from typing import NamedTuple
 
 import polars as pl
 from textual.app import ComposeResult
@@ -20,12 +19,7 @@ from harbour_tui.ui.widgets.canvas import Canvas
 from harbour_tui.ui.widgets.table import Rows, Table
 
 
-class SessionsQuestion(NamedTuple):
-    subject: Subject
-    selected: str | None
-
-
-class SessionsPane(Pane[SessionsQuestion, tuple[pl.DataFrame, Timeline | None]]):
+class SessionsPane(Pane[tuple[Subject, str | None], tuple[pl.DataFrame, Timeline | None]]):
     FIRST_FOCUS = "listed"
     TERMS = ("orientation", "phases", "measures", "gone")
 
@@ -33,13 +27,13 @@ class SessionsPane(Pane[SessionsQuestion, tuple[pl.DataFrame, Timeline | None]])
         yield Table("listed")
         yield Canvas("preview")
 
-    def question(self) -> SessionsQuestion:
-        return SessionsQuestion(self.subject, self.table("listed").mark.key)
+    def question(self) -> tuple[Subject, str | None]:
+        return self.subject, self.table("listed").mark.key
 
     @staticmethod
-    def answer(view: View, question: SessionsQuestion) -> tuple[pl.DataFrame, Timeline | None]:
-        listed = sessions_behind(view, question.subject)
-        return listed, timeline_of(view, question.selected) if question.selected else None
+    def answer(view: View, question: tuple[Subject, str | None]) -> tuple[pl.DataFrame, Timeline | None]:
+        subject, selected = question
+        return sessions_behind(view, subject), timeline_of(view, selected) if selected else None
 
     def show(self, view: View, answer: tuple[pl.DataFrame, Timeline | None]) -> None:
         listed, timeline = answer
@@ -66,16 +60,12 @@ class SessionsPane(Pane[SessionsQuestion, tuple[pl.DataFrame, Timeline | None]])
 
 
 def sessions_behind(view: View, subject: Subject) -> pl.DataFrame:
-    return view.once(subject, partial(_listed, view, subject))
+    if subject.by == "lever":
+        return view.once(subject, partial(sessions_of, view, subject.key))
+    return view.once(subject, lambda: sessions_by_spend(view.selection.within(*subject)))
 
 
 def _name(view: View, subject: Subject) -> Line:
     findings = plan_of(view).findings if subject.by == "lever" else []
     titles = (plain(found.title, "bold") for found in findings if found.key == subject.key)
     return next(titles, subject_name(subject, view))
-
-
-def _listed(view: View, subject: Subject) -> pl.DataFrame:
-    if subject.by == "lever":
-        return sessions_of(view, subject.key)
-    return sessions_by_spend(view.selection.within(*subject))

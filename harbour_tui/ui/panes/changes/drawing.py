@@ -14,7 +14,7 @@ from harbour_tui.text.numbers import dollars
 from harbour_tui.ui.drawing.charts import SCALE_CELLS, Stack, bar, column_chart
 from harbour_tui.ui.drawing.columns import Column, chart, longest
 from harbour_tui.ui.drawing.lines import Line, plain, wrap
-from harbour_tui.ui.drawing.names import Row
+from harbour_tui.ui.drawing.names import Row, day
 from harbour_tui.ui.panes.changes.words import saving_ink, saving_text
 
 _CELLS_A_SESSION = 3  # which leaves a gap between two columns
@@ -86,5 +86,4 @@ def _nearest(sessions: pl.DataFrame, at: datetime, most: int) -> pl.DataFrame:
 
 def _day(at: datetime, query: Query) -> str:
     local = at.astimezone(query.zone)
-    is_this_year = local.year == query.now.astimezone(query.zone).year
-    return f"{local.day} {local:%b}" if is_this_year else f"{local.day} {local:%b %Y}"
+    return day(local) if local.year == query.now.astimezone(query.zone).year else f"{day(local)} {local.year}"

@@ -17,10 +17,6 @@ def next_page_key(page: str) -> Binding:
     return Binding("v", f"page('{page}')", PAGES[page].lower(), tooltip="This tab's next page")
 
 
-def top_line() -> Canvas:
-    return Canvas("page-answer", classes="summary")
-
-
 class ChangesPage(Pane[QuestionT, AnswerT]):
     """Shows one page of the Changes tab. Its top line gives the answer for the selected row."""
 

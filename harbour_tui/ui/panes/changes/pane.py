@@ -15,7 +15,7 @@ from harbour_tui.ui.drawing.lines import plain
 from harbour_tui.ui.drawing.names import Row
 from harbour_tui.ui.panes.changes.drawing import detail, list_columns
 from harbour_tui.ui.panes.changes.figures import change_rows, changes_by_key
-from harbour_tui.ui.panes.changes.pages import ChangesPage, next_page_key, top_line
+from harbour_tui.ui.panes.changes.pages import ChangesPage, next_page_key
 from harbour_tui.ui.panes.changes.trials import TRIAL_PREFIX, trial_detail, trial_headline, trial_results, with_trials
 from harbour_tui.ui.panes.changes.words import facts, headline
 from harbour_tui.ui.places import Place
@@ -55,7 +55,7 @@ class ChangesPane(ChangesPage[str | None, ChangesAnswer]):
     BINDINGS: ClassVar[list[BindingType]] = [next_page_key("compare")]
 
     def compose(self) -> ComposeResult:
-        yield top_line()
+        yield Canvas("page-answer", classes="summary")
         yield Table("change-list")
         yield Canvas("change-detail")
 

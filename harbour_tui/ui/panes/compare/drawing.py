@@ -79,11 +79,7 @@ def _group(compared: Comparison, group: Row, measure: Measure, width: int) -> li
     ours = {"repo": group["repo"], "role": group["role"]}
     rows = compared.rows.filter(pl.col("headline") | (pl.col("a") != 0) | (pl.col("b") != 0), **ours)
     split = split_text(compared.split.filter(**ours).row(0, named=True), measure)
-    return [
-        *_figures(rows, measure, width),
-        [],
-        *wrap(plain(f"{conclusion(group)} {split}"), width),
-    ]
+    return [*_figures(rows, measure, width), [], *wrap(plain(f"{conclusion(group)} {split}"), width)]
 
 
 def _figures(rows: pl.DataFrame, measure: Measure, width: int) -> list[Line]:
@@ -94,7 +90,7 @@ def _figures(rows: pl.DataFrame, measure: Measure, width: int) -> list[Line]:
         return Column(HEADINGS[at], lambda row, _: row["cells"][at], wide, right=0 < at < 7, spare=_SPARE.get(at, 0))
 
     layout = lay_out([_drawing_column() if at == _DRAWING else column(at) for at in range(len(HEADINGS))], width)
-    return [layout.headings(), *map(layout.row, texts)]
+    return layout.table(texts)
 
 
 def _drawing_column() -> Column:

@@ -12,9 +12,9 @@ from harbour_tui.analysis.compare.sides import Side, sides_around
 from harbour_tui.analysis.core.subjects import EVERYTHING, Subject
 from harbour_tui.errors import UserError
 from harbour_tui.ui.dialogs.choose_comparison import Sides, SidesDialog
-from harbour_tui.ui.drawing.lines import plain, wrap
+from harbour_tui.ui.drawing.lines import plain, wrap_all
 from harbour_tui.ui.panes.changes.figures import changes_by_key
-from harbour_tui.ui.panes.changes.pages import ChangesPage, next_page_key, top_line
+from harbour_tui.ui.panes.changes.pages import ChangesPage, next_page_key
 from harbour_tui.ui.panes.compare import drawing as drawn
 from harbour_tui.ui.view import View
 from harbour_tui.ui.widgets.canvas import Canvas
@@ -46,7 +46,7 @@ class ComparePane(ChangesPage[Sides | Subject, Compared | UserError]):
     _sides = Sides()
 
     def compose(self) -> ComposeResult:
-        yield top_line()
+        yield Canvas("page-answer", classes="summary")
         yield Canvas("compared-sides", classes="summary")
         yield Table("compared")
         yield Pager("figures")
@@ -91,7 +91,7 @@ class ComparePane(ChangesPage[Sides | Subject, Compared | UserError]):
         measure, shown = self.view.query.measure, self.table("compared").shown
         self.show_top_line(drawn.headline(group, measure) if group else plain("Nothing to compare", "bold"))
         if isinstance(answer, UserError):
-            pager.show(lambda width, height: wrap(plain(str(answer), "alert"), width))
+            pager.show(partial(wrap_all, [plain(str(answer), "alert")]))
         else:
             first = shown["key"].index_of(group["key"]) if group else None
             groups = shown.slice(first or 0, max(1, self.app.size.height // _ROWS_A_GROUP)).to_dicts()

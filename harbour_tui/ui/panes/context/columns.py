@@ -11,7 +11,7 @@ from harbour_tui.settings.query import Query
 from harbour_tui.text.display import title_heading
 from harbour_tui.text.numbers import pct, short
 from harbour_tui.ui.drawing.charts import SCALE_CELLS, bar, column_chart, stacked_bar, stretched
-from harbour_tui.ui.drawing.columns import Column, chart, figure, longest
+from harbour_tui.ui.drawing.columns import Column, chart, count_column, figure, longest
 from harbour_tui.ui.drawing.legend import Legend
 from harbour_tui.ui.drawing.lines import Line, keep_end, plain
 from harbour_tui.ui.drawing.names import Row, block_name, item_name, moment
@@ -63,11 +63,11 @@ def item_columns(carried: CarriedContext, items: pl.DataFrame, is_wide: bool) ->
         columns.append(Column("kind", kind, _widest_block(carried), spare=1))
     columns += [
         figure("tokens each", "each", lambda row: short(row["each"]), spare=3),
-        figure("times", "instances", lambda row: f"{row['instances']:,}", least=6, spare=4),
+        count_column("times", "instances", least=6, spare=4),
         figure("turns kept", "resends", lambda row: short(row["resends"]), spare=5),
     ]
     if (items["sessions"] > 1).any():
-        columns.append(figure("sessions", "sessions", lambda row: f"{row['sessions']:,}", spare=6))
+        columns.append(count_column("sessions", "sessions", spare=6))
     return columns
 
 
@@ -89,7 +89,7 @@ def part_columns(carried: CarriedContext, parts: ItemParts, query: Query) -> lis
         figure("tokens" if is_one_each else "tokens each", "each", lambda row: short(row["each"])),
     ]
     if not is_one_each:
-        columns.append(figure("times", "instances", lambda row: f"{row['instances']:,}", least=7))
+        columns.append(count_column("times", "instances", least=7))
     columns.append(figure("turns kept", "resends", lambda row: short(row["resends"]), spare=3))
     if parts.by == "session" or (is_one_each and parts.by not in ("person", "role")):
         if rows["who"].n_unique() > 1:
@@ -101,8 +101,8 @@ def part_columns(carried: CarriedContext, parts: ItemParts, query: Query) -> lis
 
 def share_columns(carried: CarriedContext, shares: pl.DataFrame) -> list[Column]:
     order, suffix = carried.blocks["key"][1:].to_list(), "cost" if carried.in_dollars else "pct"
-    by, names = carried.by, longest(shares["name"], len(carried.by), 44)
-    shorten = drop_shared_start(shares["name"])
+    by, shorten = carried.query.by, drop_shared_start(shares["name"])
+    names = longest(shares["name"], len(by), 44)
 
     def blocks(row: Row, cells: int) -> Line:
         return stacked_bar(carried.legend.fold({block: row[f"{block}_{suffix}"] for block in order}), cells)
@@ -113,7 +113,7 @@ def share_columns(carried: CarriedContext, shares: pl.DataFrame) -> list[Column]
         chart("share of each kind", blocks, 20),
     ]
     if by != "session":
-        columns.append(figure("sessions", "sessions", lambda row: f"{row['sessions']:,}", spare=1))
+        columns.append(count_column("sessions", "sessions", spare=1))
     return columns
 
 
@@ -123,7 +123,8 @@ def _widest_block(carried: CarriedContext) -> int:
 
 def _size_column(carried: CarriedContext) -> Column:
     cells = 8 if carried.items["size"].has_nulls() else 7  # for "unpriced", or for "<$0.001"
-    return figure(carried.measure, "size", lambda row: carried.amount(row["size"]), least=cells)
+    heading = "cost" if carried.in_dollars else "carried"
+    return figure(heading, "size", lambda row: carried.amount(row["size"]), least=cells)
 
 
 def window_chart(windows: pl.DataFrame, legend: Legend, width: int, height: int) -> list[Line]:

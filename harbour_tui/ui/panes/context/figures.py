@@ -15,7 +15,7 @@ from harbour_tui.analysis.core.measures import total
 from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.analysis.core.subjects import EVERYTHING, Subject, selection_of
 from harbour_tui.fleets.vocabulary import BLOCKS
-from harbour_tui.settings.query import TURN_GROUPS, Attribution
+from harbour_tui.settings.query import TURN_GROUPS, Attribution, Query
 from harbour_tui.text.display import title_heading
 from harbour_tui.text.numbers import dollars, short
 from harbour_tui.ui.drawing.item_names import plain_item_name
@@ -33,11 +33,9 @@ class CarriedContext:
     """Holds one subject's figures. Each frame has a `size` to show and rank by, in dollars or tokens carried."""
 
     name: Line
-    attribution: Attribution
-    in_dollars: bool
+    query: Query  # with the attribution and the group that were used
     spent: float | None  # by all of its turns
     groups: list[str]
-    by: str
     usual_repo: str | None
     fits: pl.DataFrame  # the factor that scales each session's estimates to its windows
     shares: pl.DataFrame  # by group, and then `all`
@@ -51,13 +49,8 @@ class CarriedContext:
         return Legend(dict(self.blocks[1:].select("key", "size").rows()))
 
     @property
-    def whole(self) -> Row:
-        return self.shares.row(-1, named=True)
-
-    @property
-    def measure(self) -> str:
-        """Returns the heading for `size`."""
-        return "cost" if self.in_dollars else "carried"
+    def in_dollars(self) -> bool:
+        return self.query.measure == "cost"
 
     def amount(self, size: float | None) -> str:
         return dollars(size) if self.in_dollars else short(size)
@@ -74,20 +67,14 @@ def carried_context(view: View, subject: Subject, attribution: Attribution, by: 
     sums_of = ("context sums", subject, attribution, query.by if query.by in TURN_GROUPS else None)
     items, by_session, fits, spent = once(sums_of, partial(_item_sums, selection))
     shares = block_shares(keyed_sessions(selection, by_session), query)
-    size = pl.col("cost" if in_dollars else "carried_tokens").cast(pl.Float64)
     names = view.ticket_names if query.by == "ticket" else {}
     if query.by == "session":
         names = {
             session: title_heading(title) for session, title in sessions.select("session", "title").rows() if title
         }
-    shares = shares.with_columns(
-        name=pl.col("key").replace(names),
-        size=pl.col("carried_cost") if in_dollars else size,
-    )
-    items = items.with_columns(
-        each=pl.col("tokens") / pl.col("instances"),
-        size=size,
-    ).sort("size", descending=True, nulls_last=True, maintain_order=True)
+    size = pl.col("carried_cost" if in_dollars else "carried_tokens").cast(pl.Float64)
+    shares = shares.with_columns(name=pl.col("key").replace(names), size=size)
+    items = _ranked(items.with_columns(each=pl.col("tokens") / pl.col("instances")), in_dollars)
     name, windows = [] if subject == EVERYTHING else subject_name(subject, view), None
     if sessions.height == 1 and (subject.by == "session" or query.session):
         name = [(text, ink or "bold") for text, ink in clip(session_name(sessions.row(0, named=True)), _TITLE_CELLS)]
@@ -101,31 +88,21 @@ def carried_context(view: View, subject: Subject, attribution: Attribution, by: 
     blocks = _block_sizes(shares.row(-1, named=True), in_dollars)
     ratios = sessions.select("sid").with_columns(ratio=dataset.bytes_per_token)["ratio"].unique().sort().to_list()
     repo = sessions.select(pl.col("repo").drop_nulls().mode().min()).item()
-    return CarriedContext(
-        name,
-        attribution,
-        in_dollars,
-        spent,
-        groups,
-        query.by,
-        repo,
-        fits,
-        shares,
-        blocks,
-        items,
-        windows,
-        ratios,
-    )
+    return CarriedContext(name, query, spent, groups, repo, fits, shares, blocks, items, windows, ratios)
 
 
 def sized_parts(view: View, subject: Subject, carried: CarriedContext, block: str, item: str) -> ItemParts:
     def parts() -> ItemParts:
-        return item_parts(_selection(view, subject, carried.attribution), carried.fits, block, item)
+        return item_parts(_selection(view, subject, carried.query.attribution), carried.fits, block, item)
 
     # Only the last is kept, since an item can have as many parts as there are calls.
-    found = view.results.once(("item's parts", subject), parts, (carried.attribution, block, item))
-    rows = found.rows.with_columns(size=pl.col("cost" if carried.in_dollars else "carried_tokens"))
-    return found._replace(rows=rows.sort("size", descending=True, nulls_last=True, maintain_order=True))
+    found = view.results.once(("item's parts", subject), parts, (carried.query.attribution, block, item))
+    return found._replace(rows=_ranked(found.rows, carried.in_dollars))
+
+
+def _ranked(rows: pl.DataFrame, in_dollars: bool) -> pl.DataFrame:
+    rows = rows.with_columns(size=pl.col("cost" if in_dollars else "carried_tokens"))
+    return rows.sort("size", descending=True, nulls_last=True, maintain_order=True)
 
 
 def _selection(view: View, subject: Subject, attribution: Attribution) -> Selection:

@@ -106,7 +106,7 @@ class ContextPane(Pane[ContextQuestion, tuple[CarriedContext, ItemParts | None]]
 
     def selected_subject(self) -> Subject:
         if self.latest and (row := self._focused_row("shares")):
-            return Subject(self.latest[0].by, row["key"])
+            return Subject(self.latest[0].query.by, row["key"])
         return Subject("session", row["session"]) if (row := self._focused_row("parts")) else self.subject
 
     def to_copy(self) -> str | None:
@@ -139,7 +139,7 @@ class ContextPane(Pane[ContextQuestion, tuple[CarriedContext, ItemParts | None]]
             self.toggle_class("-grouped")
             self.action_focus("items")
             return
-        by = self._by if self._by in carried.groups else carried.by
+        by = self._by if self._by in carried.groups else carried.query.by
         at = carried.groups.index(by) + (1 if shares.display else 0)
         self._by, grouped = carried.groups[at % len(carried.groups)], at < len(carried.groups)
         self.set_class(grouped, "-grouped")
@@ -207,7 +207,7 @@ class ContextPane(Pane[ContextQuestion, tuple[CarriedContext, ItemParts | None]]
         if carried.windows is None:
             rows = carried.shares[:-1].sort("size", descending=True, nulls_last=True, maintain_order=True)
             columns = share_columns(carried, rows)
-            shares.fill(Rows(rows, columns, ("key", "name"), summed=_SUBTOTALLED), f"By {carried.by}", keys())
+            shares.fill(Rows(rows, columns, ("key", "name"), summed=_SUBTOTALLED), f"By {carried.query.by}", keys())
         else:
             chart = partial(window_chart, carried.windows, carried.legend)
             windows.show(chart, "Tokens sent with each turn", keys(for_areas=True))

@@ -16,7 +16,7 @@ _MEANING = "Carried context: text that is sent, and paid for, again on every lat
 
 def summary(carried: CarriedContext, width: int, height: int) -> list[Line]:
     """Returns the pane's answer, and under it what carried context means."""
-    whole, blocks = carried.whole, carried.blocks
+    whole, blocks = carried.shares.row(-1, named=True), carried.blocks
     if carried.in_dollars:
         answer = [
             (dollars(blocks["size"][0]), "accent bold"),
@@ -39,7 +39,7 @@ def summary(carried: CarriedContext, width: int, height: int) -> list[Line]:
 
 def sizing_note(carried: CarriedContext) -> Line:
     """Returns how sizes were estimated, with each ratio where the sessions' models differ."""
-    if carried.attribution == "growth":
+    if carried.query.attribution == "growth":
         return plain("sized by growth", "accent")
     ratios = " or ".join(f"{ratio:g}" for ratio in carried.bytes_per_token)
     return plain(f"estimated at {ratios} bytes a token", "muted")

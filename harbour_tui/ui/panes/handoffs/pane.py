@@ -12,9 +12,9 @@ from harbour_tui.analysis.core.subjects import EVERYTHING, Subject
 from harbour_tui.analysis.handoffs.long_lived import AgentTimeline, agent_timeline, long_lived_agents
 from harbour_tui.text.display import title_heading
 from harbour_tui.text.numbers import amount
-from harbour_tui.ui.drawing.columns import Column, figure
+from harbour_tui.ui.drawing.columns import Column, count_column, figure
 from harbour_tui.ui.drawing.lines import plain
-from harbour_tui.ui.panes.changes.pages import ChangesPage, next_page_key, top_line
+from harbour_tui.ui.panes.changes.pages import ChangesPage, next_page_key
 from harbour_tui.ui.panes.handoffs import drawing as drawn
 from harbour_tui.ui.places import Place
 from harbour_tui.ui.view import View
@@ -31,7 +31,7 @@ class HandoffsPane(ChangesPage[str | None, tuple[pl.DataFrame, AgentTimeline | N
     BINDINGS: ClassVar[list[BindingType]] = [next_page_key("changes")]
 
     def compose(self) -> ComposeResult:
-        yield top_line()
+        yield Canvas("page-answer", classes="summary")
         yield Table("agents")
         yield Canvas("window-chart")
         yield Canvas("cost-chart")
@@ -51,11 +51,7 @@ class HandoffsPane(ChangesPage[str | None, tuple[pl.DataFrame, AgentTimeline | N
     def show(self, view: View, answer: tuple[pl.DataFrame, AgentTimeline | None]) -> None:
         (listed, timeline), measure = answer, view.query.measure
         name = Column("role or session", lambda row, _: title_heading(row["name"] or ""), 20, 200, sort="name")
-        counts = [
-            figure(title, count, partial(lambda count, row: f"{row[count]:,}", count))
-            for count, (title, usual) in _COUNTS.items()
-            if (listed[count] != usual).any()
-        ]
+        counts = [count_column(title, key) for key, (title, usual) in _COUNTS.items() if (listed[key] != usual).any()]
         spend = figure(measure, "spend", lambda row: amount(row["spend"], measure), least=8)
         empty = view.nothing("No session handed off or compacted")
         rows = Rows(listed, [name, *counts, spend], ("name", "role"), empty)

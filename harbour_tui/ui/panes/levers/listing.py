@@ -6,7 +6,7 @@ import polars as pl
 
 from harbour_tui.analysis.replay.changes import AT_MOST, EQUAL_WORK
 from harbour_tui.text.numbers import amount, amount_in_words, pct
-from harbour_tui.ui.drawing.charts import bar, range_bar
+from harbour_tui.ui.drawing.charts import bar
 from harbour_tui.ui.drawing.columns import Column, chart, figure, longest
 from harbour_tui.ui.drawing.lines import Line, as_many_as_fit, clip, plain
 from harbour_tui.ui.drawing.names import Row
@@ -55,7 +55,9 @@ def columns(view: View, rows: pl.DataFrame, ticked: Set[str]) -> list[Column]:
     def size(row: Row, cells: int) -> Line:
         if row["kind"] == "change":
             return bar(row["saving"], largest, cells, "accent")
-        return range_bar(0, row["saving"], largest, cells) if has_saving(row) else []
+        if not (has_saving(row) and row["saving"]):
+            return []
+        return plain("□" * max(1, round(row["saving"] / largest * cells)), "amount")  # hollow, as it is only a bound
 
     widest = longest(rows["change"], most=80) + (len("applied ") if rows["applied"].count() else 0)
     return [

@@ -67,9 +67,7 @@ class LeversPane(Pane[LeversQuestion, LeversAnswer]):
         selected = self.table("lever-list").mark.key if self.screen.has_class("-tall") else None
         return LeversQuestion(self._ticked, applied, selected)
 
-    @staticmethod
-    def answer(view: View, question: LeversQuestion) -> LeversAnswer:
-        return levers_answer(view, question)
+    answer = staticmethod(levers_answer)
 
     def forget(self) -> None:
         super().forget()

@@ -8,7 +8,7 @@ import polars as pl
 
 from harbour_tui.text.numbers import pct, short
 from harbour_tui.ui.drawing.charts import SCALE_CELLS, column_chart
-from harbour_tui.ui.drawing.lines import Line, as_many_as_fit, plain, wrap
+from harbour_tui.ui.drawing.lines import Line, as_many_as_fit, plain, wrap_all
 from harbour_tui.ui.drawing.names import Row
 from harbour_tui.ui.drawing.time_chart import time_chart
 from harbour_tui.ui.panes.orientation.columns import orientation_stack
@@ -21,7 +21,7 @@ def details(
     words: list[Line], trend: pl.DataFrame, spread: Row, since: date | None, width: int, height: int
 ) -> list[Line]:
     """Returns the words, and then those charts that fit and have enough to show."""
-    lines = [line for sentence in words for line in wrap(sentence, width)]
+    lines = wrap_all(words, width)
     charts = [partial(_trend_chart, trend, since)] if trend.height > 1 else []
     if len(spread["calls"]) >= _FEWEST_SESSIONS:
         charts.append(partial(_calls_histogram, spread))

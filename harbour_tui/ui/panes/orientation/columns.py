@@ -8,14 +8,12 @@ from harbour_tui.analysis.core.groups import ALL
 from harbour_tui.fleets.vocabulary import UPPER_PHASES
 from harbour_tui.settings.query import Measure
 from harbour_tui.text.numbers import UNKNOWN, amount, counted, pct
-from harbour_tui.ui.drawing.charts import Stack, bar, stacked_bar
-from harbour_tui.ui.drawing.columns import Column, chart, figure, longest
-from harbour_tui.ui.drawing.lines import Line, keep_end, plain
+from harbour_tui.ui.drawing.calls import call_name
+from harbour_tui.ui.drawing.charts import Stack, stacked_bar
+from harbour_tui.ui.drawing.columns import Column, bar_column, chart, count_column, figure, longest
+from harbour_tui.ui.drawing.lines import Line, plain
 from harbour_tui.ui.drawing.names import Row, item_name
-from harbour_tui.ui.drawing.session_columns import (
-    name_column,
-    started_column,
-)
+from harbour_tui.ui.drawing.session_columns import name_column, started_column
 from harbour_tui.ui.drawing.shared_start import drop_shared_start
 from harbour_tui.ui.view import View
 
@@ -48,30 +46,26 @@ def group_columns(by: str, groups: pl.DataFrame, measure: Measure) -> list[Colum
         *_orientation_columns(groups, measure, spend),
         figure("productive after", "median_calls", calls, spare=1),
         figure("taking", "median_minutes", minutes, least=8, spare=5),
-        figure("sessions", "sessions", lambda row: f"{row['sessions']:,}", spare=3),
+        count_column("sessions", "sessions", spare=3),
         figure("on re-reads", "refind_broad_pct", rereads, spare=4),
     ]
 
 
 def target_columns(targets: pl.DataFrame, measure: Measure, sessions: int, with_repo: bool) -> list[Column]:
-    largest = targets.select(pl.col("spend").max()).item()
-
     def name(row: Row, cells: int) -> Line:
-        return (
-            item_name(row["name"], "code", cells, with_repo)
-            if row["kind"] == "file"
-            else _call_name(row["name"], cells)
-        )
+        if row["kind"] == "file":
+            return item_name(row["name"], "code", cells, with_repo)
+        return call_name(row["name"], cells)
 
     def kind(row: Row, cells: int) -> Line:
         return plain(row["kind"] if row["kind"] in ("file", "search") else "call", "muted")
 
     return [
         figure(measure, "spend", lambda row: amount(row["spend"], measure), 8 if targets["spend"].has_nulls() else 6),
-        chart("", lambda row, cells: bar(row["spend"], largest, cells), 5, 12),
+        bar_column(targets, "spend", 5, 12),
         Column("", kind, 6),
         Column("file or search", name, 44, 400, sort="name"),
-        figure("calls", "calls", lambda row: f"{row['calls']:,}", spare=1),
+        count_column("calls", "calls", spare=1),
         figure(
             "sessions", "sessions", lambda row: f"{row['sessions']:,} of {sessions:,}", 2 * len(f"{sessions:,}") + 5
         ),
@@ -112,8 +106,3 @@ def _orientation_columns(rows: pl.DataFrame, measure: Measure, spend: Callable[[
         part("first prompt", [phase for phase in UPPER_PHASES if phase != "reorientation"]),
         part("later prompts", ["reorientation"]),
     ]
-
-
-def _call_name(summary: str, cells: int) -> Line:
-    """Returns a call's summary. One with no spaces may be a path, so it keeps its end."""
-    return plain(summary if " " in summary else keep_end(summary, cells))

@@ -15,8 +15,7 @@ from harbour_tui.ui.drawing.calls import PRODUCTIVE
 from harbour_tui.ui.drawing.charts import columns, stretched
 from harbour_tui.ui.drawing.legend import Legend
 from harbour_tui.ui.drawing.lines import InkedText, Line, plain
-from harbour_tui.ui.drawing.names import Row, phase_name
-from harbour_tui.ui.panes.session.headline import day
+from harbour_tui.ui.drawing.names import Row, day, phase_name
 
 GUTTER = 11
 # The pane shows all the phases before a productive call as one.

@@ -1,17 +1,13 @@
 """The first two lines of a session: what it cost and why, and how long it ran."""
 
-from datetime import datetime, timedelta
+from datetime import timedelta
 
 from harbour_tui.analysis.session.causes import SpendExplanation
 from harbour_tui.settings.query import Measure, Query
 from harbour_tui.text.numbers import amount_in_words, counted, dollars, duration, is_worth_showing, short
 from harbour_tui.ui.drawing.lines import Line, as_many_as_fit, clip, joined, plain, width_of
-from harbour_tui.ui.drawing.names import Row
+from harbour_tui.ui.drawing.names import Row, day
 from harbour_tui.ui.panes.session.causes import cause_words
-
-
-def day(time: datetime) -> str:
-    return f"{time.day} {time:%b}"
 
 
 def answer_line(why: SpendExplanation, measure: Measure, width: int) -> Line:

@@ -76,5 +76,4 @@ def commit_lines(commits: pl.DataFrame, query: Query, width: int, height: int) -
         Column("", landed, 10),
         Column("subject", lambda row, _: row["subject"] or "", 12, 200),
     ]
-    layout = lay_out(columns, width)
-    return [layout.headings(), *map(layout.row, commits.to_dicts())]
+    return lay_out(columns, width).table(commits.to_dicts())

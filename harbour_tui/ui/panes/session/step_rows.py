@@ -11,10 +11,9 @@ from harbour_tui.ui.drawing.calls import PRODUCTIVE, REPEAT, call_text, result_t
 from harbour_tui.ui.drawing.charts import bar
 from harbour_tui.ui.drawing.columns import Column, Layout, chart, figure, lay_out
 from harbour_tui.ui.drawing.lines import Line, as_many_as_fit, clip, fit, plain, ruled, spread, width_of
-from harbour_tui.ui.drawing.names import Row, phase_name, ticket_name
+from harbour_tui.ui.drawing.names import Row, day, phase_name, ticket_name
 from harbour_tui.ui.panes.session.causes import rewrite_reason
 from harbour_tui.ui.panes.session.chart import PHASE_GROUP
-from harbour_tui.ui.panes.session.headline import day
 from harbour_tui.ui.panes.session.recurring import recurring_note
 from harbour_tui.ui.panes.session.story import stretch_name
 from harbour_tui.ui.panes.session.timeline import Timeline
@@ -109,7 +108,7 @@ def _beat_columns(timeline: Timeline, has_headings: bool) -> list[Column]:
         pl.col("ticket").ne_missing(pl.col("ticket").shift().fill_null(timeline.session["ticket"] or ""))
     )
     work = {stretch.beat: stretch.beat_activity for stretch in timeline.story.stretches}
-    largest = beats.select(pl.col("spend").max()).item()
+    largest, spend_cells = beats.select(pl.max("spend")).item(), 8 if beats["spend"].has_nulls() else 6
 
     def number(row: Row, cells: int) -> Line:
         name = f"{row['beat']:3}" if has_headings else f"beat {row['beat']}"
@@ -125,15 +124,12 @@ def _beat_columns(timeline: Timeline, has_headings: bool) -> list[Column]:
             phase_name("quiet") if row["calls_before"] is None else counted(row["calls_before"], "call"), "muted"
         )
 
-    def spend(row: Row) -> str:
-        return amount(row["beat_spend"], measure)
-
     columns = [
         Column("beat", number, 5 if has_headings else 7 + len(str(beats.height))),
         Column("time", lambda row, _: plain(f"{row['time']:%H:%M}", "muted"), 5),
         Column("prompt", partial(_prompt, timeline, set(moves["key"]), work), 36, 400),
         figure("turns", "turns", turns, least=0 if has_headings else 9, spare=3),
-        figure(measure, "spend", spend, least=8 if beats["spend"].has_nulls() else 6),
+        figure(measure, "spend", lambda row: amount(row["beat_spend"], measure), least=spend_cells),
     ]
     if has_headings:
         columns.insert(3, Column("orientation", orientation, 11, sort="calls_before"))

@@ -37,9 +37,8 @@ class StepTable(Table):
         """Returns the cause that was last gone to, while the cursor is still on its row."""
         if self._timeline is None or (rank := self._cause_rank) is None:
             return None
-        return next(
-            (cause for cause in self._timeline.why.ranked[rank : rank + 1] if cause.step == self.mark.key), None
-        )
+        causes = self._timeline.why.ranked[rank : rank + 1]
+        return next((cause for cause in causes if cause.step == self.mark.key), None)
 
     def clear(self) -> None:
         self._timeline = None

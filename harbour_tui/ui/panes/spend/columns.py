@@ -12,7 +12,7 @@ from harbour_tui.settings.query import PERIODS
 from harbour_tui.text.display import model_name, title_heading
 from harbour_tui.text.numbers import amount, amount_change, pct
 from harbour_tui.ui.drawing.charts import bar, sparkline
-from harbour_tui.ui.drawing.columns import Column, chart, figure
+from harbour_tui.ui.drawing.columns import Column, chart, count_column, figure
 from harbour_tui.ui.drawing.legend import Legend
 from harbour_tui.ui.drawing.lines import Line, fit, plain, text_of, width_of
 from harbour_tui.ui.drawing.names import Row, session_name, ticket_name
@@ -94,7 +94,7 @@ def table_columns(view: View, by: str, rows: pl.DataFrame, legend: Legend | None
     if by not in (*PERIODS, "session") and rows["change"].count():
         columns.append(figure("vs before", "change", change, spare=1))
     if by != "session":
-        columns.append(figure("sessions", "sessions", lambda row: f"{row['sessions']:,}", spare=4))
+        columns.append(count_column("sessions", "sessions", spare=4))
     if by not in PERIODS and rows.height and (days := len(rows["by_day"][0])) >= _LEAST_DAYS:
         columns.append(Column("by day", _by_day, max(6, min(days, _MOST_DAYS)), spare=6))
     return columns

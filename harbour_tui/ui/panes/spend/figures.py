@@ -34,7 +34,7 @@ class SpendOverview(NamedTuple):
     change: periods.SpendChange | None
     largest_changes: dict[str, pl.DataFrame]
     forecast: periods.MonthForecast | None
-    bought: OutcomeTotals
+    outcomes: OutcomeTotals
 
 
 class SpendAnswer(NamedTuple):
@@ -67,12 +67,8 @@ def _rows(view: View, by: str) -> tuple[pl.DataFrame, Legend | None]:
 def _with_main_sessions(rows: pl.DataFrame, selection: Selection, by: str) -> pl.DataFrame:
     if by not in _PIECES_OF_WORK:
         return rows
-    return rows.join(
-        breakdown.main_sessions(selection, by).select("key", *_MAIN_SESSION_COLUMNS),
-        "key",
-        "left",
-        maintain_order="left",
-    )
+    main = breakdown.main_sessions(selection, by).select("key", *_MAIN_SESSION_COLUMNS)
+    return rows.join(main, on="key", how="left", maintain_order="left")
 
 
 def _overview(view: View) -> SpendOverview:

@@ -30,9 +30,9 @@ def headline(view: View, total: Row, overview: SpendOverview, is_tall: bool, wid
         lines += _changes("Why: ", reasons, query, width)
         if is_tall:
             lines += _changes("Changed most: ", _largest_changes(view, overview), query, width)
-    if figures := overview.bought.figures:
+    if figures := overview.outcomes.figures:
         lines += outcome_lines(figures, width, is_tall)
-    if note := unknown_note(overview.bought):
+    if note := unknown_note(overview.outcomes):
         lines += wrap(plain(note, "muted"), width) if is_tall else [clip(plain(note, "muted"), width)]
     return lines
 

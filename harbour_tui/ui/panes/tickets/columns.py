@@ -8,8 +8,7 @@ from harbour_tui.analysis.core.groups import NO_TICKET
 from harbour_tui.settings.query import Measure
 from harbour_tui.text.display import title_heading
 from harbour_tui.text.numbers import amount, dollars
-from harbour_tui.ui.drawing.charts import bar
-from harbour_tui.ui.drawing.columns import Column, chart, figure, longest
+from harbour_tui.ui.drawing.columns import Column, bar_column, count_column, figure, longest
 from harbour_tui.ui.drawing.lines import Line, keep_end, plain, ruled, width_of
 from harbour_tui.ui.drawing.names import Row, gone_mark, moment, ticket_name
 from harbour_tui.ui.drawing.outcomes import outcome_word
@@ -61,7 +60,7 @@ def ticket_columns(view: View, tickets: pl.DataFrame) -> list[Column]:
         Column("ticket or branch", name, 36, 60, sort="key"),
         Column("outcome", lambda row, _: outcome_word(row["outcome"]), 9, sort="outcome"),
         *_spend_columns(tickets, measure, measure),
-        figure("sessions", "sessions", lambda row: f"{row['sessions']:,}", spare=2),
+        count_column("sessions", "sessions", spare=2),
         *([Column("who", people, longest(everyone, 3, 12) + 3, spare=3)] if everyone.n_unique() > 1 else []),
         figure("lines landed", "lines_landed", lines, spare=4),
         figure("since PR opened", "after_pr_cost", since_pull_request, spare=5),
@@ -80,7 +79,7 @@ def session_columns(view: View, sessions: pl.DataFrame) -> list[Column]:
         Column("who", lambda row, _: row["who"], longest(sessions["who"], 3, 20), sort="who"),
         Column("session", title, 12, longest(sessions["title"], 8, 70) + 2, sort="title"),
         *_spend_columns(sessions, "spend", view.query.measure),
-        figure("turns", "turns", lambda row: f"{row['turns']:,}", spare=3),
+        count_column("turns", "turns", spare=3),
         figure("joined", "joined", lambda row: moment(row["joined"], view.query), least=12, spare=2),
     ]
 
@@ -94,9 +93,8 @@ def _in_main_repo(branches: list[str]) -> list[str]:
 
 def _spend_columns(rows: pl.DataFrame, name: str, measure: Measure) -> list[Column]:
     """Returns a row's spend, its bar, and the part of it that went on re-reads."""
-    largest = rows.select(pl.col(name).max()).item()
     return [
         figure(measure, name, lambda row: amount(row[name], measure, row["unpriced_turns"]), least=7),
-        chart("", lambda row, cells: bar(row[name], largest, cells), 8, 24, spare=1),
+        bar_column(rows, name, 8, 24, spare=1),
         reread_column(measure),
     ]

@@ -13,8 +13,7 @@ from harbour_tui.settings.query import Measure, Query
 from harbour_tui.text.numbers import amount, amount_in_words, counted, dollars, pct
 from harbour_tui.ui.drawing.lines import Line, as_many_as_fit, clip, joined, plain, width_of
 from harbour_tui.ui.drawing.names import Row, day_or_time, ticket_name
-from harbour_tui.ui.drawing.outcomes import outcome_and_time, outcome_word, pull_request
-from harbour_tui.ui.drawing.palette import OUTCOMES
+from harbour_tui.ui.drawing.outcomes import cost_by_outcome, outcome_and_time, pull_request
 from harbour_tui.ui.panes.tickets.matrix import Matrix
 from harbour_tui.ui.view import View
 
@@ -50,7 +49,7 @@ def list_headline(
     """Returns the total by outcome, or by kind of work where no outcome is known, and what re-reads cost."""
     parts = [plain(amount_in_words(whole[measure], measure, whole["unpriced_turns"]), "bold") + plain(" spent")]
     if outcomes and outcomes["unknown_cost"] != outcomes["cost"]:
-        parts += _by_outcome(outcomes)
+        parts += cost_by_outcome(outcomes).values()
     else:
         for kind, (one, several) in _KINDS.items():
             if (rows := tickets.filter(kind=kind)).height:
@@ -67,7 +66,7 @@ def ticket_headline(view: View, matrix: Matrix, outcome: TicketOutcome | None, w
     lead += plain(" on the whole ticket " if matrix.is_wider else " on ")
     result = [outcome_and_time(piece, query), _lines_landed(piece, query)] if piece else []
     if outcome and not piece:
-        result = _by_outcome(outcome.figures)
+        result = list(cost_by_outcome(outcome.figures).values())
     room = max(_SHORTEST_NAME, width - width_of(joined([lead, *result])))
     name = clip(plain(ticket_name(matrix.ticket, view), "bold"), room)
     started = min(session["joined"] for session in matrix.sessions)
@@ -79,10 +78,6 @@ def ticket_headline(view: View, matrix: Matrix, outcome: TicketOutcome | None, w
         as_many_as_fit(history, width),
         _rereads(read.total("repeat_spend"), spend, query.measure, width),
     ]
-
-
-def _by_outcome(figures: Row) -> list[Line]:
-    return [plain(f"{dollars(cost)} ") + outcome_word(name) for name in OUTCOMES if (cost := figures[f"{name}_cost"])]
 
 
 def _rereads(repeated: float | None, spend: float | None, measure: Measure, width: int) -> Line:

@@ -10,8 +10,7 @@ import polars as pl
 from harbour_tui.analysis.rereads.matrix import ReadMatrix
 from harbour_tui.fleets.schema import PLAIN
 from harbour_tui.text.numbers import amount, short
-from harbour_tui.ui.drawing.charts import bar
-from harbour_tui.ui.drawing.columns import Column, chart, figure, longest
+from harbour_tui.ui.drawing.columns import Column, bar_column, figure, longest
 from harbour_tui.ui.drawing.lines import InkedText, Line, joined, plain
 from harbour_tui.ui.drawing.names import Row, day_or_time, item_name
 from harbour_tui.ui.panes.tickets.columns import reread_column
@@ -111,14 +110,13 @@ class Matrix:
     def columns(self, width: int, selected: tuple[str, int] | None) -> tuple[list[Column], Grid]:
         repeats = bool(self.things["repeats"].sum())
         size, ink = ("repeat_spend", "repeat") if repeats else ("tokens", "amount")
-        most = self.things.select(pl.col(size).max()).item()
         names = longest(self.things["key"], most=64)
         gap = 1 if width < 100 else 2
         room = width - max(_NAME_CELLS, min(width // 4, names)) - 2 * (_FIGURE_CELLS + gap) - gap - 2
         columns = [
             Column("what was read", self.thing_name, _NAME_CELLS, names, sort="key"),
             reread_column(self.query.measure) if repeats else figure("tokens", size, lambda row: short(row[size]), 8),
-            chart("", lambda row, cells: bar(row[size], most, cells, ink), 6, 24, spare=1),
+            bar_column(self.things, size, 6, 24, spare=1, ink=ink),
         ]
         if repeats:
             columns.append(Column("changed?", _changed, _FIGURE_CELLS, right=True, sort="changed"))
@@ -145,9 +143,8 @@ class Matrix:
         spans: Line = [(" ", "")] * (len(columns) * pitch + _ARROW_CELLS)
         for place, column in enumerate(columns):
             x, cell, verdict = 2 + place * pitch, self.cell(thing, column), self.verdict(thing, column)
-            edited = bool(cell and cell["edit_call"])
             spans[x] = MARKS[verdict] if verdict else ("·", "faint")
-            if edited:
+            if cell and cell["edit_call"]:
                 spans[x + 1] = _EDITED
             if self.precedes_first_read(thing, column):
                 spans[x - 1] = _OVERLAP

@@ -20,7 +20,7 @@ from harbour_tui.reports.outcomes import OutcomeTotals, outcome_totals
 from harbour_tui.text.display import safe
 from harbour_tui.text.numbers import counted
 from harbour_tui.ui.dialogs.text import TextDialog
-from harbour_tui.ui.drawing.lines import Line, joined, plain, wrap
+from harbour_tui.ui.drawing.lines import joined, plain, wrap_all
 from harbour_tui.ui.drawing.names import Row, ticket_name
 from harbour_tui.ui.drawing.outcomes import unknown_note
 from harbour_tui.ui.panes.pane import Pane
@@ -48,7 +48,7 @@ class TicketsAnswer(NamedTuple):
     whole: Row  # the row `all`
     matrix: Matrix | None
     outcome: TicketOutcome | None
-    bought: OutcomeTotals
+    outcomes: OutcomeTotals
 
 
 class TicketsPane(Pane[tuple[bool, str | None], TicketsAnswer]):
@@ -103,19 +103,17 @@ class TicketsPane(Pane[tuple[bool, str | None], TicketsAnswer]):
             listed = answer.tickets
             searched = [name for name in ("key", "title", "who", "outcome") if name in listed.columns]
             rows = Rows(listed, ticket_columns(view, listed), searched, view.nothing("No session ran"))
-            note = plain(words, "muted") if (words := unknown_note(answer.bought)) else None
+            note = plain(words, "muted") if (words := unknown_note(answer.outcomes)) else None
             self.table("ticket-list").fill(replace(rows, elsewhere=ELSEWHERE), "Tickets and branches", note)
-            summary.show(partial(list_headline, listed, answer.whole, answer.bought.figures, view.query.measure))
+            summary.show(partial(list_headline, listed, answer.whole, answer.outcomes.figures, view.query.measure))
         selected = summary if self.subject.by == "ticket" else self.get_widget_by_id("selected-ticket", Canvas)
         if matrix:
             selected.show(partial(ticket_headline, view, matrix, answer.outcome))
         else:
             selected.clear()
         if self.subject.by == "ticket" and matrix:
-            sessions = matrix.session_rows
-            self.table("ticket-sessions").fill(
-                Rows(sessions, session_columns(view, sessions), ("title", "who")), "Sessions"
-            )
+            rows = Rows(matrix.session_rows, session_columns(view, matrix.session_rows), ("title", "who"))
+            self.table("ticket-sessions").fill(rows, "Sessions")
         self._show_matrix()
 
     def has_nothing(self) -> bool:
@@ -128,9 +126,8 @@ class TicketsPane(Pane[tuple[bool, str | None], TicketsAnswer]):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "steps":
-            return self.view is not None and self.view.once_in_any_measure(
-                "has steps", partial(has_steps, self.view.dataset)
-            )
+            view = self.view
+            return view is not None and view.once_in_any_measure("has steps", partial(has_steps, view.dataset))
         return action != "session" or self.subject.by == "ticket"
 
     def on_table_moved(self) -> None:
@@ -198,7 +195,8 @@ class TicketsPane(Pane[tuple[bool, str | None], TicketsAnswer]):
             self.notify(f"Copied the files for {name}'s next prompt: {size}.", markup=False)
         else:
             title = plain(f"Files for {name}'s next prompt · {size}", "bold")
-            self.app.push_screen(TextDialog(title, partial(_wrapped, found.text), found.text))
+            lines = [plain(line) for line in found.text.splitlines()]
+            self.app.push_screen(TextDialog(title, partial(wrap_all, lines), found.text))
 
     def _column(self, matrix: Matrix) -> int:
         row = self.table("matrix").selected
@@ -232,10 +230,6 @@ class TicketsPane(Pane[tuple[bool, str | None], TicketsAnswer]):
             sessions_table.fill(sessions_table.rows, sessions_table.title_line)
         if row and column is not None:
             detail.show(partial(explanation, matrix, row, column), matrix.thing_name(row, self.app.size.width - 8))
-
-
-def _wrapped(text: str, width: int, height: int) -> list[Line]:
-    return [line for paragraph in text.splitlines() for line in wrap(plain(paragraph), width)]
 
 
 def _listed(view: View) -> tuple[pl.DataFrame, Row, OutcomeTotals]:

@@ -45,9 +45,8 @@ def _repeats(matrix: Matrix, thing: Row, column: int) -> Line:
 
 def _unchanged_exception(matrix: Matrix, thing: Row, column: int) -> str:
     """Names the selected session's re-read, if it is not among those that followed a change."""
-    if not (cell := matrix.cell(thing, column)):
-        return ""
-    if not cell["repeats"] or cell["edited_at"] or cell["committed_at"]:
+    cell = matrix.cell(thing, column)
+    if not cell or not cell["repeats"] or cell["edited_at"] or cell["committed_at"]:
         return ""
     first = " first" if cell["repeats"] > 1 else ""
     unseen = "" if matrix.history.has_commits_since(thing["repo"], cell["earlier_at"]) else _UNSEEN
@@ -74,8 +73,7 @@ def _change(matrix: Matrix, cell: Row) -> str:
     if cell["verdict"] == "again":
         return ""
     if cell["edited_at"]:
-        editor = matrix.column_of.get(cell["editor"])
-        who = "It" if cell["editor"] == cell["sid"] else _name(matrix, editor)
+        who = "It" if cell["editor"] == cell["sid"] else _name(matrix, matrix.column_of.get(cell["editor"]))
         return f" {who} had edited {'the file' if who == 'It' else 'it'} {_when(matrix, cell['edited_at'])}."
     if cell["committed_at"]:
         subject = cell["commit_subject"] or ""

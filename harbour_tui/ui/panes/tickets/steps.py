@@ -12,7 +12,7 @@ from harbour_tui.analysis.steps.overlap import StepOverlap
 from harbour_tui.fleets.schema import all_fleets
 from harbour_tui.text.numbers import amount, amount_in_words, counted, pct
 from harbour_tui.ui.drawing.charts import gauge
-from harbour_tui.ui.drawing.columns import Column, figure, longest
+from harbour_tui.ui.drawing.columns import Column, count_column, figure, longest
 from harbour_tui.ui.drawing.lines import Line, plain, wrap
 from harbour_tui.ui.drawing.names import Row
 from harbour_tui.ui.panes.pane import Pane
@@ -70,7 +70,7 @@ class StepsPane(Pane[None, StepsAnswer]):
         if row and self.latest:
             box.show(partial(_in_words, row, self.latest), row["key"])
         else:
-            box.show(lambda width, height: [])
+            box.clear()
 
     def on_table_chosen(self, event: Table.Chosen) -> None:
         self.narrow("role", event.row["key"], Place("tickets"))
@@ -97,7 +97,7 @@ def _columns(view: View, steps: StepsAnswer, with_bars: bool) -> list[Column]:
 
     return [
         Column("step", lambda row, _: row["key"], longest(steps.rows["key"], 4, 20), sort="key"),
-        figure("sessions", "sessions", lambda row: f"{row['sessions']:,}", spare=3),
+        count_column("sessions", "sessions", spare=3),
         figure(measure, measure, lambda row: amount(row[measure], measure, row["unpriced_turns"]), least=7, spare=2),
         reread_column(measure, again),
         figure("share", "reread_pct", lambda row: pct(row["reread_pct"]), spare=1),

@@ -52,7 +52,8 @@ def paragraphs_of(entry: Entry, section: EntrySection, threads: Sequence[str]) -
         text, output = _folded(text, len(text)), _folded(output, len(output))
     elif entry.kind == "call" and not failed:
         output = _folded(output, entry.output_lines)
-    heading = plain(f"{FAILED} {section.heading}", "alert") if failed else plain(section.heading, _heading_ink(entry))
+    heading_ink = "" if entry.kind in ("edit", "call", "subagent") else "muted"
+    heading = plain(f"{FAILED} {section.heading}", "alert") if failed else plain(section.heading, heading_ink)
     is_prose, bar = entry.kind in _PROSE, plain("│ ", "alert" if failed else "faint")
     output_ink = {"question": "accent", "subagent": ""}.get(entry.kind, "muted")
     found = [Paragraph(_INDENT, heading, [])] if section.heading or len(section.speaker) >= _SPEAKER else []
@@ -94,8 +95,8 @@ def marked(text: str, ink: str, pattern: re.Pattern[str]) -> Line:
     return [(part, MATCH_INK if number % 2 else ink) for number, part in enumerate(parts) if part]
 
 
-def _heading_ink(entry: Entry) -> str:
-    return "" if entry.kind in ("edit", "call", "subagent") else "muted"
+def is_marked(line: Line) -> bool:
+    return any(ink == MATCH_INK for _, ink in line)
 
 
 def _ink(entry: Entry, line: str) -> str:

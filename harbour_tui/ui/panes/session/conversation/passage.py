@@ -169,9 +169,8 @@ def locator_of(row: Row) -> Locator:
 
 
 def start_of(conversation: Conversation) -> EntryPosition | None:
-    return next(
-        (EntryPosition(number, 0) for number in range(conversation.page_count) if conversation.page(number)), None
-    )
+    pages = range(conversation.page_count)
+    return next((EntryPosition(number, 0) for number in pages if conversation.page(number)), None)
 
 
 def end_of(conversation: Conversation) -> RowPosition | None:

@@ -6,7 +6,7 @@ from itertools import chain, islice
 
 from harbour_tui.full_text.entries import Entry
 from harbour_tui.ui.drawing.lines import Line, fit, text_of
-from harbour_tui.ui.panes.session.conversation.paragraphs import MATCH_INK, Paragraph, contains, rows_of
+from harbour_tui.ui.panes.session.conversation.paragraphs import Paragraph, contains, is_marked, rows_of
 from harbour_tui.ui.panes.session.conversation.passage import Passage, RowPosition
 
 
@@ -72,14 +72,10 @@ class Scroller:
             self.passage.positions[index]._replace(row=row)
             for index in self._entry_range()
             if contains(self.passage.paragraphs[index], pattern)
-            for row in [row for row, line in enumerate(self._rows_of(index)) if _is_marked(line)] or [0]
+            for row in [row for row, line in enumerate(self._rows_of(index)) if is_marked(line)] or [0]
         ]
         here = self._nearest(self.cursor)
-        onwards = [
-            position
-            for position in positions
-            if not direction or (position > here if direction > 0 else position < here)
-        ]
+        onwards = [each for each in positions if not direction or (each > here if direction > 0 else each < here)]
         if onwards:
             self.cursor = onwards[-1 if direction < 0 else 0]
         return bool(onwards)
@@ -119,7 +115,3 @@ class Scroller:
         if (key := (index, self.pattern)) not in self._rows:
             self._rows[key] = rows_of(self.passage.paragraphs[index], self._width, self.pattern)
         return self._rows[key]
-
-
-def _is_marked(line: Line) -> bool:
-    return any(ink == MATCH_INK for _, ink in line)
