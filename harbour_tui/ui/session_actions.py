@@ -14,7 +14,7 @@ from harbour_tui.engine.live import process_control
 from harbour_tui.engine.live.tmux import TmuxPane
 from harbour_tui.errors import UserError
 from harbour_tui.text.display import safe
-from harbour_tui.ui.dialogs.confirm import ConfirmDialog
+from harbour_tui.ui.dialogs.text import ConfirmDialog
 from harbour_tui.ui.drawing.lines import Line, plain
 
 GO_TO_TERMINAL = Binding("o", "go_to_terminal", "go to it", tooltip="Go to the tmux pane that the session runs in")

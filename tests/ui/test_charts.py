@@ -7,10 +7,9 @@ from unicodedata import category
 import pytest
 
 from harbour_tui.ui.drawing import palette
-from harbour_tui.ui.drawing.charts import bar_list, stacked_bar
+from harbour_tui.ui.drawing.charts import bar_list, stacked_bar, time_chart
 from harbour_tui.ui.drawing.legend import Legend
 from harbour_tui.ui.drawing.lines import plain, text_of
-from harbour_tui.ui.drawing.time_chart import time_chart
 
 SEVEN = dict(zip("abcdefg", (1, 7, 2, 6, 3, 5, 4), strict=True))
 

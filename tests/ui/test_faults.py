@@ -9,8 +9,8 @@ from harbour_tui.cli.process.log import _FORMATTER
 from harbour_tui.settings.query import Query
 from harbour_tui.ui.app import Dashboard
 from harbour_tui.ui.dialogs.call import CallDialog
+from harbour_tui.ui.panes.spend.groups import GroupPicker
 from harbour_tui.ui.panes.spend.pane import SpendPane
-from harbour_tui.ui.panes.spend.picker import GroupPicker
 from harbour_tui.ui.panes.tickets.matrix import Matrix
 from harbour_tui.ui.panes.tickets.pane import TicketsPane
 from harbour_tui.ui.screenshot import settle

@@ -7,7 +7,7 @@ import pytest
 from textual.events import Key
 
 from harbour_tui.ui.panes.catalogue import PANES, pane_class
-from harbour_tui.ui.panes.spend.picker import GroupPicker
+from harbour_tui.ui.panes.spend.groups import GroupPicker
 from tests.transcript import START, Transcript
 from tests.ui.driving import opened, snapshot_of
 

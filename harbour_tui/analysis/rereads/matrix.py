@@ -1,6 +1,8 @@
 """For one ticket: who read what, whether it had changed, and what reading it again cost."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from graphlib import CycleError, TopologicalSorter
 
 import polars as pl
 
@@ -10,7 +12,6 @@ from harbour_tui.analysis.core.recent import recent_or_in_range
 from harbour_tui.analysis.core.repeats import classify_reads, read_verdict, with_overlap
 from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.analysis.rereads.costs import with_read_cost
-from harbour_tui.analysis.rereads.order import reading_order
 from harbour_tui.frames.tables import among
 from harbour_tui.settings.query import MEASURES, Query
 
@@ -113,3 +114,29 @@ def _cells(reads: pl.DataFrame, touches: pl.DataFrame, dataset: Dataset) -> pl.D
         )
         .join(commits, on=["thing", "committed_at"], how="left")
     )
+
+
+def reading_order(by_start: Sequence[int], repeats: Iterable[tuple[int, int]]) -> list[int]:
+    """Returns the sessions by their start, except that one waits for those whose reads it repeats.
+
+    Each of `repeats` is a session and the one whose read it repeated. Sessions that overlap in time can each repeat the
+    other. No order suits them, so the earlier one goes first.
+    """
+    start = {session: at for at, session in enumerate(by_start)}
+    follows: dict[int, set[int]] = {session: set() for session in by_start}
+    for repeater, first in repeats:
+        if repeater in start and first in start:
+            follows[repeater].add(first)
+    placed: dict[int, None] = {}
+    for session in by_start:
+        needed: dict[int, list[int]] = {}
+        waiting = [session]
+        while waiting:
+            if (one := waiting.pop()) not in needed and one not in placed:
+                needed[one] = sorted((other for other in follows[one] if other not in placed), key=start.__getitem__)
+                waiting += needed[one]
+        try:
+            placed |= dict.fromkeys(list(TopologicalSorter(needed).static_order()))
+        except CycleError:
+            placed[session] = None
+    return list(placed)

@@ -1,4 +1,4 @@
-"""How much of what each group reads, an earlier session on its ticket had read."""
+"""How much of what each group reads, an earlier session on its ticket or an earlier beat had read."""
 
 import polars as pl
 
@@ -9,7 +9,6 @@ from harbour_tui.analysis.core.measures import IS_MAIN, count_where, percent
 from harbour_tui.analysis.core.repeats import IS_FILE
 from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.analysis.rereads.costs import with_repeat_cost
-from harbour_tui.analysis.rereads.later_beats import with_beat_repeats
 from harbour_tui.settings.query import Query
 
 _REPEAT, _UNCHANGED, _SIZE = pl.col("repeat"), pl.col("unchanged"), pl.col("size")
@@ -80,3 +79,13 @@ def _unchanged_carried(selection: Selection, keys: pl.Series) -> pl.DataFrame:
     carried = pl.concat([parts, parts.with_columns(key=pl.lit(ALL))]).group_by("key").sum()
     rows = keys.to_frame().join(carried, on="key", how="left")
     return rows.select("key", unchanged_carried_pct=percent(pl.col("carried").fill_null(0), whole))
+
+
+def with_beat_repeats(dataset: Dataset, reads: pl.DataFrame) -> pl.DataFrame:
+    """Adds `later_beat`, and `beat_repeat`: a later beat's read of a repo file that the session had read before it."""
+    first = dataset.beats.filter("first").select("sid", first_beat="beat")
+    later = (pl.col("beat") > pl.col("first_beat")).fill_null(False)
+    read_before = pl.col("beat") > pl.col("beat").min().over(pl.col("sid").hash(1) ^ pl.col("thing").hash(2))
+    return reads.join(first, on="sid", how="left", maintain_order="left").with_columns(
+        later_beat=later, beat_repeat=later & IS_FILE & read_before
+    )

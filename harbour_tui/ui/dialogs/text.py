@@ -1,5 +1,6 @@
-"""A page of text over the pane."""
+"""The dialogs that show text: a page to read, and a question to agree to."""
 
+from functools import partial
 from typing import ClassVar
 
 from textual import events
@@ -7,7 +8,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
 from harbour_tui.ui.dialogs.dialog import Dialog
-from harbour_tui.ui.drawing.lines import Line, plain
+from harbour_tui.ui.drawing.lines import Line, plain, wrap_all
 from harbour_tui.ui.widgets.canvas import Drawing
 from harbour_tui.ui.widgets.pager import Pager
 
@@ -43,3 +44,22 @@ class TextDialog(Dialog[None]):
         if self._to_copy:
             self.app.copy_to_clipboard(self._to_copy)
             self.notify("Copied.")
+
+
+class ConfirmDialog(Dialog[bool]):
+    """Asks a question that only `y` agrees to, so that a stray `enter` does no harm."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("y", "dismiss(True)"),
+        Binding("escape,n,q,enter", "dismiss(False)"),
+    ]
+
+    def __init__(self, question: str, paragraphs: list[Line]) -> None:
+        super().__init__()
+        self._question, self._paragraphs, self._pager = question, paragraphs, Pager("confirm")
+
+    def compose(self) -> ComposeResult:
+        yield self._pager
+
+    def on_mount(self) -> None:
+        self._pager.show(partial(wrap_all, self._paragraphs), self._question, plain("y yes · esc no", "muted"))

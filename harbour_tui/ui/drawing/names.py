@@ -1,4 +1,4 @@
-"""What sessions, tickets, phases and moments are called on screen."""
+"""What sessions, tickets, calls, items, phases and moments are called on screen."""
 
 from collections.abc import Mapping
 from datetime import date, datetime
@@ -10,6 +10,7 @@ from harbour_tui.fleets.schema import PLAIN
 from harbour_tui.reports.plain_words import plain_word
 from harbour_tui.settings.query import Query
 from harbour_tui.text.display import safe, title_heading
+from harbour_tui.text.numbers import short
 from harbour_tui.ui.drawing.item_names import plain_item_name
 from harbour_tui.ui.drawing.lines import Line, keep_end, plain
 from harbour_tui.ui.view import View
@@ -18,6 +19,7 @@ Row = Mapping[str, Any]
 
 WHOLE_SESSION = plain("whole session", "muted")  # beside figures that take in more than the range and filters do
 _FILE_BLOCKS = ("code", "tests", "docs", "data", "memory")
+PRODUCTIVE, COMPACTION, REPEAT, FAILED = "◆", "⇣", "↺", "✗"
 
 
 def session_name(session: Row) -> Line:
@@ -85,3 +87,19 @@ def moment(at: datetime, query: Query) -> str:
 def day_or_time(at: datetime, query: Query) -> str:
     """Returns its time if it is today's, or else only its day."""
     return " ".join(moment(at, query).split()[:2])
+
+
+def call_text(call: Row, cells: int) -> Line:
+    marks = plain(f"{FAILED} ", "alert") if call["status"] in ("failed", "refused") else []
+    if call.get("repeat"):
+        marks += plain(f"{REPEAT} ", "repeat")
+    return marks + call_name(call["summary"] or "", cells - 2 * len(marks))
+
+
+def call_name(summary: str, cells: int) -> Line:
+    """Returns a call's summary. One with no spaces may be a path, so it keeps its end."""
+    return plain(summary if " " in summary else keep_end(summary, cells))
+
+
+def result_text(call: Row) -> str:
+    return "…" if call["status"] == "pending" else short(call["result_tokens"])

@@ -6,8 +6,8 @@ from zoneinfo import ZoneInfo
 from pytest import approx
 
 from harbour_tui.analysis.core.selection import Selection
-from harbour_tui.analysis.rereads.listing import ticket_list
 from harbour_tui.analysis.rereads.matrix import read_matrix
+from harbour_tui.analysis.rereads.tickets import ticket_list
 from harbour_tui.engine.inputs import Inputs
 from harbour_tui.engine.loader import load
 from harbour_tui.settings.model import Settings

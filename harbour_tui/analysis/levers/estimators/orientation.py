@@ -8,7 +8,7 @@ from harbour_tui.analysis.core.roles import has_role_in
 from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.analysis.levers.estimates import LeverEstimate, aggregates, bounds_up_to
 from harbour_tui.analysis.orientation.shares import refinding_spend
-from harbour_tui.analysis.rereads.later_beats import with_beat_repeats
+from harbour_tui.analysis.rereads.shares import with_beat_repeats
 from harbour_tui.analysis.steps.children import PLANNED, child_sessions
 from harbour_tui.fleets.rules import RoleGroup
 from harbour_tui.fleets.vocabulary import LOWER_PHASES, POINTERS_HEADING, UPPER_PHASES

@@ -13,11 +13,10 @@ from harbour_tui.analysis.core.subjects import Subject
 from harbour_tui.host.trial import Trial
 from harbour_tui.ui.drawing.lines import plain
 from harbour_tui.ui.drawing.names import Row
-from harbour_tui.ui.panes.changes.drawing import detail, list_columns
+from harbour_tui.ui.panes.changes.drawing import detail, facts, headline, list_columns
 from harbour_tui.ui.panes.changes.figures import change_rows, changes_by_key
 from harbour_tui.ui.panes.changes.pages import ChangesPage, next_page_key
 from harbour_tui.ui.panes.changes.trials import TRIAL_PREFIX, trial_detail, trial_headline, trial_results, with_trials
-from harbour_tui.ui.panes.changes.words import facts, headline
 from harbour_tui.ui.places import Place
 from harbour_tui.ui.view import View
 from harbour_tui.ui.widgets.canvas import Canvas

@@ -6,10 +6,9 @@ from harbour_tui.analysis.handoffs.handoff_point import HandoffPoint
 from harbour_tui.analysis.handoffs.long_lived import AgentTimeline
 from harbour_tui.settings.query import Measure, Query
 from harbour_tui.text.numbers import amount, amount_in_words, pct, short, tokens
-from harbour_tui.ui.drawing.calls import COMPACTION
 from harbour_tui.ui.drawing.charts import SCALE_CELLS, Stack, column_chart
 from harbour_tui.ui.drawing.lines import Line, flow, joined, plain
-from harbour_tui.ui.drawing.names import Row, moment
+from harbour_tui.ui.drawing.names import COMPACTION, Row, moment
 from harbour_tui.ui.drawing.palette import fill
 
 _HANDOFF = "▲"

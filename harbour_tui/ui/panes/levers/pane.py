@@ -16,9 +16,17 @@ from harbour_tui.frames.applied import marks_made_by
 from harbour_tui.text.numbers import counted
 from harbour_tui.ui.drawing.lines import joined, plain
 from harbour_tui.ui.drawing.session_columns import SEARCHED, past_columns
-from harbour_tui.ui.panes.levers.detail import as_text, draw_paragraphs, reasons, steps
 from harbour_tui.ui.panes.levers.figures import LeversAnswer, LeversQuestion, levers_answer
-from harbour_tui.ui.panes.levers.listing import TICKABLE, columns, top_line, with_marks
+from harbour_tui.ui.panes.levers.listing import (
+    TICKABLE,
+    as_text,
+    columns,
+    draw_paragraphs,
+    reasons,
+    steps,
+    top_line,
+    with_marks,
+)
 from harbour_tui.ui.panes.levers.trial import offer_trial
 from harbour_tui.ui.panes.pane import Pane
 from harbour_tui.ui.places import Place, session_place

@@ -13,7 +13,7 @@ from harbour_tui.analysis.trials.planning import USUAL_SAVING_PCT, how_it_runs
 from harbour_tui.errors import UserError
 from harbour_tui.host.trial import POINTERS, Trial
 from harbour_tui.text.numbers import pct
-from harbour_tui.ui.dialogs.confirm import ConfirmDialog
+from harbour_tui.ui.dialogs.text import ConfirmDialog
 from harbour_tui.ui.drawing.lines import plain
 from harbour_tui.ui.drawing.names import Row
 from harbour_tui.ui.view import View

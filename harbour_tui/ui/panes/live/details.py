@@ -11,12 +11,11 @@ from harbour_tui.analysis.session.timeline import bucketed
 from harbour_tui.full_text.entries import LastWords
 from harbour_tui.settings.query import Query
 from harbour_tui.text.numbers import counted, short
-from harbour_tui.ui.drawing.calls import PRODUCTIVE, call_text, result_text
 from harbour_tui.ui.drawing.charts import columns, stretched, with_scale
 from harbour_tui.ui.drawing.columns import Column, lay_out, longest
 from harbour_tui.ui.drawing.lines import Line, beside, clip, fit, plain, spread, wrap
 from harbour_tui.ui.drawing.markdown import plain_lines
-from harbour_tui.ui.drawing.names import Row
+from harbour_tui.ui.drawing.names import PRODUCTIVE, Row, call_text, result_text
 from harbour_tui.ui.view import View
 
 _LABEL_CELLS, _GAP = 7, 4

@@ -14,11 +14,10 @@ from harbour_tui.settings.prices import window_limit
 from harbour_tui.text.display import model_name
 from harbour_tui.text.numbers import amount, amount_in_words, duration, pct, short
 from harbour_tui.ui.drawing import session_columns as shared
-from harbour_tui.ui.drawing.calls import COMPACTION
 from harbour_tui.ui.drawing.charts import gauge, sparkline
 from harbour_tui.ui.drawing.columns import Column, figure, longest
 from harbour_tui.ui.drawing.lines import Line, clip, fit, joined, plain, width_of
-from harbour_tui.ui.drawing.names import Row, session_name
+from harbour_tui.ui.drawing.names import COMPACTION, Row, session_name
 from harbour_tui.ui.drawing.shared_start import drop_shared_start
 from harbour_tui.ui.panes.live.board import StatusBoard
 from harbour_tui.ui.panes.live.states import NEEDS, activity_cell, alert_ink, state_cell

@@ -10,11 +10,10 @@ from harbour_tui.fleets.vocabulary import PHASES
 from harbour_tui.settings.query import Measure
 from harbour_tui.text.display import model_name
 from harbour_tui.text.numbers import amount, counted, pct, short
-from harbour_tui.ui.drawing.charts import SCALE_CELLS, bar_list
+from harbour_tui.ui.drawing.charts import SCALE_CELLS, bar_list, time_chart
 from harbour_tui.ui.drawing.legend import Legend
 from harbour_tui.ui.drawing.lines import Line, as_many_as_fit, beside, plain
 from harbour_tui.ui.drawing.names import Row
-from harbour_tui.ui.drawing.time_chart import time_chart
 
 Breakdowns = dict[str, pl.DataFrame]  # by the name of the group
 

@@ -10,9 +10,9 @@ from harbour_tui.analysis.live.states import WAITING, WORKING
 from harbour_tui.full_text.entries import LastWords
 from harbour_tui.reports.alerts import ALERT_WORDS
 from harbour_tui.text.numbers import counted, duration
-from harbour_tui.ui.drawing.calls import call_text
 from harbour_tui.ui.drawing.lines import Line, plain, width_of
 from harbour_tui.ui.drawing.markdown import plain_lines
+from harbour_tui.ui.drawing.names import call_text
 from harbour_tui.ui.panes.live.board import StatusBoard
 
 NEEDS, WORKS, AWAITS, RESTS = "▲", "●", "○", "·"

@@ -20,9 +20,8 @@ from harbour_tui.ui.drawing.legend import Legend
 from harbour_tui.ui.drawing.lines import plain
 from harbour_tui.ui.drawing.names import Row, phase_name, subject_name
 from harbour_tui.ui.drawing.session_columns import SEARCHED
-from harbour_tui.ui.panes.orientation.charts import details
 from harbour_tui.ui.panes.orientation.columns import group_columns, member_columns, target_columns
-from harbour_tui.ui.panes.orientation.summary import estimates, spend_by_kind, summary
+from harbour_tui.ui.panes.orientation.summary import details, estimates, spend_by_kind, summary
 from harbour_tui.ui.panes.pane import Pane
 from harbour_tui.ui.panes.sessions import sessions_behind
 from harbour_tui.ui.places import Place, session_place

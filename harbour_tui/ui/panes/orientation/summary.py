@@ -1,4 +1,8 @@
-"""The Orientation pane's sentences."""
+"""The Orientation pane's answer, and the selected row in sentences and charts."""
+
+from collections import Counter
+from datetime import date, datetime, timedelta
+from functools import partial
 
 import polars as pl
 
@@ -8,9 +12,11 @@ from harbour_tui.analysis.core.subjects import Subject
 from harbour_tui.fleets.rules import RoleGroup
 from harbour_tui.settings.model import Settings
 from harbour_tui.settings.query import PERIODS, Measure
-from harbour_tui.text.numbers import amount, amount_in_words, dollars, is_worth_showing, pct
-from harbour_tui.ui.drawing.lines import InkedText, Line, as_many_as_fit, plain, wrap
+from harbour_tui.text.numbers import amount, amount_in_words, dollars, is_worth_showing, pct, short
+from harbour_tui.ui.drawing.charts import SCALE_CELLS, column_chart, time_chart
+from harbour_tui.ui.drawing.lines import InkedText, Line, as_many_as_fit, plain, wrap, wrap_all
 from harbour_tui.ui.drawing.names import Row
+from harbour_tui.ui.panes.orientation.columns import orientation_stack
 from harbour_tui.ui.view import View
 
 _KIND_NAMES = {
@@ -21,6 +27,8 @@ _KIND_NAMES = {
     "start-up": "first turns",
     "reply": "replies",
 }
+_FEWEST_SESSIONS = 4  # that have a spread
+_LEAST_ROWS = 5  # for one chart with its title and axis
 
 
 def summary(view: View, by: str, groups: pl.DataFrame, width: int, height: int) -> list[Line]:
@@ -81,3 +89,49 @@ def _advice_for_role(subject: Subject, members: pl.DataFrame, settings: Settings
     if all_roles_are("reading"):
         return " Reading is this role's work, so go by the smaller figure."
     return " This role's work is to change things, so go by the larger figure." if all_roles_are("writing") else ""
+
+
+def details(
+    words: list[Line], trend: pl.DataFrame, spread: Row, since: date | None, width: int, height: int
+) -> list[Line]:
+    """Returns the words, and then those charts that fit and have enough to show."""
+    lines = wrap_all(words, width)
+    charts = [partial(_trend_chart, trend, since)] if trend.height > 1 else []
+    if len(spread["calls"]) >= _FEWEST_SESSIONS:
+        charts.append(partial(_calls_histogram, spread))
+    room = max(0, height - len(lines)) if width > SCALE_CELLS else 0
+    charts = charts[: room // (_LEAST_ROWS + 1)]
+    for chart in charts:
+        lines += [[], *chart(width, room // len(charts) - 1)]
+    return lines
+
+
+def _trend_chart(trend: pl.DataFrame, since: date | None, width: int, height: int) -> list[Line]:
+    days = {datetime.fromisoformat(row["key"]): row for row in trend.to_dicts()}
+    length = (max(days) - min(days)).days
+    shown = [max(days) - timedelta(back) for back in reversed(range(min(width - SCALE_CELLS, length + 1)))]
+    if len(shown) * 3 < length or sum(day in days for day in shown) * 3 < len(shown):
+        shown = sorted(days)  # too sparse for a calendar
+    stacks = {day: orientation_stack(days[day], "_pct") if day in days else {} for day in shown}
+    title = [plain("share of spend, by day", "muted")]
+    if since and min(days).date() < since:
+        title.append(plain("from before the range", "muted"))
+    return [as_many_as_fit(title, width), *time_chart(stacks, pct, width, height - 1)]
+
+
+def _calls_histogram(spread: Row, width: int, height: int) -> list[Line]:
+    """Returns a histogram, whose last bar takes in the rare sessions that would flatten the rest."""
+    calls: list[int] = spread["calls"]
+    limit = int(min(max(calls), 2 * spread["p90"] + 4))
+    size = limit // max(1, min((width - SCALE_CELLS) // 2, 30)) + 1
+    counts = Counter(min(count, limit) // size for count in calls)
+    labels = {at: str(at * size) for at in range(limit // size + 1)}
+    if max(calls) > limit:
+        labels[limit // size] += "+"
+    title = [
+        plain("sessions, by calls before a productive one", "muted"),
+        plain(f"median {spread['median']:g}"),
+        plain(f"9 in 10 within {spread['p90']:.0f}"),
+    ]
+    chart = column_chart([{"amount": counts[at]} for at in labels], labels, short, width, height - 1, least_top=4)
+    return [as_many_as_fit(title, width), *chart]

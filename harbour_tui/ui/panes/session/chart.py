@@ -11,11 +11,10 @@ from harbour_tui.analysis.session.beats import FirstProductive
 from harbour_tui.analysis.session.timeline import bucketed
 from harbour_tui.settings.query import Measure
 from harbour_tui.text.numbers import amount, amount_in_words, duration, short
-from harbour_tui.ui.drawing.calls import PRODUCTIVE
 from harbour_tui.ui.drawing.charts import columns, stretched
 from harbour_tui.ui.drawing.legend import Legend
 from harbour_tui.ui.drawing.lines import InkedText, Line, plain
-from harbour_tui.ui.drawing.names import Row, day, phase_name
+from harbour_tui.ui.drawing.names import PRODUCTIVE, Row, day, phase_name
 
 GUTTER = 11
 # The pane shows all the phases before a productive call as one.

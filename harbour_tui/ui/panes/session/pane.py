@@ -18,10 +18,10 @@ from harbour_tui.ui.dialogs.call import CallDialog
 from harbour_tui.ui.dialogs.text import TextDialog
 from harbour_tui.ui.drawing.lines import Line, joined, plain, width_of, wrap
 from harbour_tui.ui.panes.pane import BACKGROUND_WORKERS, Pane
-from harbour_tui.ui.panes.session.causes import cause_words
 from harbour_tui.ui.panes.session.chart import GUTTER, Chart
 from harbour_tui.ui.panes.session.conversation.reader import ConversationReader
 from harbour_tui.ui.panes.session.conversation.search_field import SearchField
+from harbour_tui.ui.panes.session.headline import cause_words
 from harbour_tui.ui.panes.session.outcome import commit_lines
 from harbour_tui.ui.panes.session.saving import SavingSearch
 from harbour_tui.ui.panes.session.step_rows import list_legend

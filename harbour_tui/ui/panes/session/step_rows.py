@@ -7,15 +7,13 @@ import polars as pl
 from harbour_tui.analysis.session.beats import IS_BEAT, IS_STEP
 from harbour_tui.analysis.session.stretches import Stretch
 from harbour_tui.text.numbers import amount, amount_in_words, counted, duration, short
-from harbour_tui.ui.drawing.calls import PRODUCTIVE, REPEAT, call_text, result_text
 from harbour_tui.ui.drawing.charts import bar
 from harbour_tui.ui.drawing.columns import Column, Layout, chart, figure, lay_out
 from harbour_tui.ui.drawing.lines import Line, as_many_as_fit, clip, fit, plain, ruled, spread, width_of
-from harbour_tui.ui.drawing.names import Row, day, phase_name, ticket_name
-from harbour_tui.ui.panes.session.causes import rewrite_reason
+from harbour_tui.ui.drawing.names import PRODUCTIVE, REPEAT, Row, call_text, day, phase_name, result_text, ticket_name
 from harbour_tui.ui.panes.session.chart import PHASE_GROUP
-from harbour_tui.ui.panes.session.recurring import recurring_note
-from harbour_tui.ui.panes.session.story import stretch_name
+from harbour_tui.ui.panes.session.headline import rewrite_reason
+from harbour_tui.ui.panes.session.story import recurring_note, stretch_name
 from harbour_tui.ui.panes.session.timeline import Timeline
 from harbour_tui.ui.widgets.table import Rows
 

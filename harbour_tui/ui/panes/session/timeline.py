@@ -20,12 +20,16 @@ from harbour_tui.text.display import model_name
 from harbour_tui.ui.drawing.legend import Legend
 from harbour_tui.ui.drawing.lines import Line, as_many_as_fit, beside, clip, joined, plain, width_of
 from harbour_tui.ui.drawing.names import WHOLE_SESSION, Row, session_name
-from harbour_tui.ui.panes.session.causes import cause_bars
 from harbour_tui.ui.panes.session.chart import GUTTER, PHASE_GROUP, Chart, chart_of, legend_of, paint_name
-from harbour_tui.ui.panes.session.headline import answer_line, facts_line, is_understated
+from harbour_tui.ui.panes.session.headline import answer_line, cause_bars, facts_line, is_understated
 from harbour_tui.ui.panes.session.outcome import SessionOutcome, outcome_line, outcome_of
-from harbour_tui.ui.panes.session.recurring import recurring_line
-from harbour_tui.ui.panes.session.story import BAD_ENDINGS, ending_line, most_expensive_line, struggle_line
+from harbour_tui.ui.panes.session.story import (
+    BAD_ENDINGS,
+    ending_line,
+    most_expensive_line,
+    recurring_line,
+    struggle_line,
+)
 from harbour_tui.ui.view import View
 
 _CAUSES_FROM, _CAUSES_WIDTH = 130, 48

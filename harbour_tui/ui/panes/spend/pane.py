@@ -12,11 +12,17 @@ from harbour_tui.analysis.core.subjects import EVERYTHING, Subject
 from harbour_tui.analysis.spend.periods import period_before
 from harbour_tui.ui.drawing.lines import joined, plain, text_of
 from harbour_tui.ui.panes.pane import Pane
-from harbour_tui.ui.panes.spend import details, headline
-from harbour_tui.ui.panes.spend.columns import legend_line, row_name, table_columns
+from harbour_tui.ui.panes.spend import headline
+from harbour_tui.ui.panes.spend.drawing import (
+    STEP_NAMES,
+    breakdown_lists,
+    legend_line,
+    row_name,
+    spend_chart,
+    table_columns,
+)
 from harbour_tui.ui.panes.spend.figures import SpendAnswer, SpendQuestion, spend_answer
-from harbour_tui.ui.panes.spend.groups import GROUPS, group_name
-from harbour_tui.ui.panes.spend.picker import GroupPicker
+from harbour_tui.ui.panes.spend.groups import GROUPS, GroupPicker, group_name
 from harbour_tui.ui.places import session_place
 from harbour_tui.ui.ranges import days_in_words
 from harbour_tui.ui.view import ELSEWHERE, View
@@ -88,13 +94,13 @@ class SpendPane(Pane[SpendQuestion, SpendAnswer]):
             self._box("headline").show(partial(headline.headline, view, total, answer.overview, self._is_tall))
         if answer.over_time and self.is_new("chart", answer.over_time):
             self._box("over-time").show(
-                partial(details.spend_chart, view, answer.over_time, legend),
-                f"Each {details.STEP_NAMES[answer.over_time.every]}",
+                partial(spend_chart, view, answer.over_time, legend),
+                f"Each {STEP_NAMES[answer.over_time.every]}",
                 legend_line(view, by, rows, legend, self.app.size.width - 6) if legend else None,
             )
         if answer.parts and self.is_new("parts", answer.parts):
             name = row_name(view, by, rows.filter(key=answer.subject.key).row(0, named=True))
-            self._box("parts").show(partial(details.breakdown_lists, view, answer.parts), text_of(name))
+            self._box("parts").show(partial(breakdown_lists, view, answer.parts), text_of(name))
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return action != "other_view" or not self._is_tall

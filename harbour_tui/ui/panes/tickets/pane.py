@@ -12,8 +12,8 @@ from textual.binding import Binding, BindingType
 
 from harbour_tui.analysis.core.subjects import EVERYTHING, Subject
 from harbour_tui.analysis.outcomes.figures import outcome_figures
-from harbour_tui.analysis.rereads.listing import ticket_list
 from harbour_tui.analysis.rereads.matrix import read_matrix
+from harbour_tui.analysis.rereads.tickets import ticket_list
 from harbour_tui.analysis.steps.overlap import has_steps
 from harbour_tui.errors import UserError
 from harbour_tui.reports.outcomes import OutcomeTotals, outcome_totals

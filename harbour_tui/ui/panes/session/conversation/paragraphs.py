@@ -7,8 +7,8 @@ from typing import NamedTuple
 from harbour_tui.full_text.entries import Entry
 from harbour_tui.reports.conversation import EntrySection
 from harbour_tui.text.numbers import counted
-from harbour_tui.ui.drawing.calls import FAILED
 from harbour_tui.ui.drawing.lines import Line, plain, text_of, width_of, wrap
+from harbour_tui.ui.drawing.names import FAILED
 
 MATCH_INK = "warning bold resting"
 _SPEND, _SPEAKER = 6, 6

@@ -1,20 +1,22 @@
-"""The names and columns of the Spend pane's table."""
+"""The Spend pane's table, and the boxes under it: the selected row's breakdown, and every row over time."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from datetime import date
+from functools import partial
 
 import polars as pl
 
 from harbour_tui.analysis.core.groups import ALL
 from harbour_tui.analysis.core.turn_labels import ACTIVITY_WORDS
+from harbour_tui.analysis.spend.breakdown import GroupsOverTime
 from harbour_tui.reports.outcomes import OUTCOME_WORDS
 from harbour_tui.settings.query import PERIODS
 from harbour_tui.text.display import model_name, title_heading
 from harbour_tui.text.numbers import amount, amount_change, pct
-from harbour_tui.ui.drawing.charts import bar, sparkline
+from harbour_tui.ui.drawing.charts import bar, bar_list, sparkline, time_chart
 from harbour_tui.ui.drawing.columns import Column, chart, count_column, figure
-from harbour_tui.ui.drawing.legend import Legend
-from harbour_tui.ui.drawing.lines import Line, fit, plain, text_of, width_of
+from harbour_tui.ui.drawing.legend import REST, Legend
+from harbour_tui.ui.drawing.lines import Line, beside, fit, plain, text_of, width_of
 from harbour_tui.ui.drawing.names import Row, session_name, ticket_name
 from harbour_tui.ui.drawing.outcomes import outcome_word
 from harbour_tui.ui.drawing.shared_start import drop_shared_start
@@ -25,6 +27,9 @@ _MEASURED_ROWS = 60  # for the width of the names, and for the start that they s
 _WIDEST_NAME = 60
 _LEAST_DAYS, _MOST_DAYS = 3, 31
 _HEADROOM = 4 / 3  # keeps a sparkline clear of the row above
+STEP_NAMES = {"1h": "hour", "1d": "day", "1w": "week", "1mo": "month"}
+_GAP = 3
+_BESIDE_NAME = 14  # the cells that a figure and the shortest bar take
 
 
 def row_name(view: View, by: str, row: Row) -> Line:
@@ -121,3 +126,27 @@ def _by_day(row: Row, cells: int) -> Line:
     chunks = [days[run * len(days) // runs : (run + 1) * len(days) // runs] for run in range(runs)]
     means = [sum(chunk) / len(chunk) for chunk in chunks]
     return sparkline(means, _HEADROOM * max(means))
+
+
+def breakdown_lists(view: View, parts: Mapping[str, pl.DataFrame], width: int, height: int) -> list[Line]:
+    """Returns a list of bars for each group, side by side."""
+    cells = (width + _GAP) // max(1, len(parts)) - _GAP
+    lines: list[Line] = []
+    for by, rows in reversed(list(parts.items())):
+        name = row_namer(view, by, rows.head(height))
+        names = [name(row, cells - _BESIDE_NAME) for row in rows.head(height).to_dicts()]
+        names += [[]] * (rows.height - len(names))  # these are only added up
+        listed = list(zip(names, rows["spend"].to_list(), rows["unpriced_turns"].to_list(), strict=True))
+        bars = bar_list(listed, view.query.measure, cells, height - 1)
+        lines = beside([plain(f"by {group_name(by)}", "muted"), *bars], cells + _GAP, lines)
+    return lines
+
+
+def spend_chart(view: View, over_time: GroupsOverTime, legend: Legend | None, width: int, height: int) -> list[Line]:
+    """Returns the chart, which is of one colour if there is no legend."""
+    empty = legend.fold({}) if legend else {"amount": 0.0}
+    stacks = {start: dict(empty) for start in over_time.starts}
+    paint = pl.col("key").replace_strict(legend.paints, default=REST) if legend else pl.lit("amount")
+    for start, name, spend in over_time.spend.group_by("start", paint=paint).agg(pl.sum("spend")).rows():
+        stacks[start][name] = spend
+    return time_chart(stacks, partial(amount, measure=view.query.measure), width, height)

@@ -1,4 +1,4 @@
-from harbour_tui.analysis.rereads.order import reading_order
+from harbour_tui.analysis.rereads.matrix import reading_order
 
 
 def test_sessions_keep_the_order_of_their_starts():
