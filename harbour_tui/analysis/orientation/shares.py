@@ -118,7 +118,6 @@ def _by_group(selection: Selection, sums: pl.DataFrame) -> pl.DataFrame:
 
 
 def calls_spread(sessions: pl.DataFrame) -> pl.DataFrame:
-    """Returns one row, with the counts of calls before the first productive one, their quartiles and ninth decile."""
+    """Returns one row, with the counts of `calls` before the first productive one, their `median` and their `p90`."""
     calls = pl.col("calls_to_productive").drop_nulls()
-    cuts = {"low": 0.25, "median": 0.5, "high": 0.75, "p90": 0.9}
-    return sessions.select(calls.implode().alias("calls"), **{n: calls.quantile(q, "linear") for n, q in cuts.items()})
+    return sessions.select(calls=calls.implode(), median=calls.median(), p90=calls.quantile(0.9, "linear"))

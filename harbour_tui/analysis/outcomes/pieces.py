@@ -50,23 +50,17 @@ class Outcomes:
     @cached_property
     def pieces(self) -> pl.DataFrame:
         """Returns a row for each `piece`, keyed by its ticket or else its session's id. Its `pr` is like `app#12`."""
-        merged = pl.coalesce(pl.max("merged_at"), pl.col("landed_at").max())
         return (
             self.beats.group_by("piece", maintain_order=True)
             .agg(
-                pl.max("ticket"),
                 pl.first("outcome", "opened"),
-                pl.min("started"),
                 pl.max("last_at"),
                 known_sum("lines_landed"),
-                known_sum("lines_surviving"),
                 SURVIVING_PCT,
                 MOST_REPLACED,
-                repo=pl.col("repo").sort_by("edited_at").last(),
-                sessions=pl.col("session").n_unique().cast(pl.Int64),
                 commits=pl.col("commits").explode().drop_nulls().n_unique().cast(pl.Int64),
                 pr=pl.format("{}#{}", "repo", "pull_request").drop_nulls().last(),
-                merged=merged,
+                merged=pl.coalesce(pl.max("merged_at"), pl.max("landed_at")),
             )
             .with_columns(pl.when(_REACHED_MAIN).then("merged"))
         )

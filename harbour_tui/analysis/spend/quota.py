@@ -19,7 +19,6 @@ _SAME_RESET = timedelta(seconds=SAME_RESET_SECONDS)
 _INTERNAL = ("people", "ended", "folders", "readers")  # columns that no report shows
 _ACCOUNT_LAST = (pl.exclude("account"), "account")  # so that the older columns keep their places in CSV
 _MOST_NAMED = 3
-_SPENT = {"cost": pl.Float64(), "unpriced_turns": pl.Int64(), "sessions": pl.Int64(), "used_by": pl.String()}
 
 
 def quota(dataset: Dataset, query: Query) -> pl.DataFrame:
@@ -42,7 +41,7 @@ def quota(dataset: Dataset, query: Query) -> pl.DataFrame:
         used_by=pl.format("{} {}%", pl.col("session").str.head(8), share).head(_MOST_NAMED).str.join(", "),
     )
     is_idle = pl.col("sessions").is_null() & pl.col("started").is_not_null()
-    nothing = (pl.when(is_idle).then(0).otherwise(name).cast(_SPENT[name]).alias(name) for name in list(_SPENT)[:-1])
+    nothing = (pl.when(is_idle).then(0).otherwise(name).alias(name) for name in ("cost", "unpriced_turns", "sessions"))
     return found.join(sums, on="key", how="left", maintain_order="left").with_columns(nothing).select(*_ACCOUNT_LAST)
 
 
