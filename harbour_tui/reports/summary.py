@@ -16,7 +16,8 @@ from harbour_tui.analysis.core.measures import not_recorded
 from harbour_tui.analysis.core.priced import mostly_priced
 from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.analysis.core.turn_labels import ACTIVITY_WORDS
-from harbour_tui.analysis.levers.plan import LeverPlan, combined_saving
+from harbour_tui.analysis.levers.findings import combined_savings, total_saving
+from harbour_tui.analysis.levers.plan import LeverPlan
 from harbour_tui.analysis.outcomes.figures import outcome_figures
 from harbour_tui.analysis.replay.engine import Replay
 from harbour_tui.analysis.spend.periods import SpendChange, largest_changes, month_forecast, spend_change, spend_rows
@@ -297,7 +298,7 @@ def _suggestions(period: Period) -> PageSection | None:
     if not (best := likely[:_MOST_FINDINGS]) or not spend:
         return None
     rows = [(found.title, amount(found.saving(measure), measure), found.basis) for found in best]
-    saved = getattr(combined_saving(replay, best)[0], measure)
+    saved = total_saving(combined_savings(replay, best), measure)
     note = (
         f"{'Together they' if len(best) > 1 else 'It'} would have saved {amount_in_words(saved, measure)} "
         f"({pct(100 * saved / spend)}) in this period. "

@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 from rich.cells import cell_len
 
-from harbour_tui.analysis.levers.plan import combined_saving
+from harbour_tui.analysis.levers.findings import combined_savings
 from tests.analysis.levers.test_findings import pausing, plan_of, replay_of
 from tests.transcript import START, Transcript
 
@@ -67,6 +67,6 @@ def test_it_gives_the_three_best_changes_and_their_true_total(cli, tmp_path):
     assert all(f"{person}: keep the cache for an hour" in page for person in ("bob", "cat", "dan"))
     assert "ann: keep" not in page
     assert (
-        f"Together they would have saved ${combined_saving(replay_of(tmp_path), plan.findings[:3])[0].cost:.2f} "
+        f"Together they would have saved ${combined_savings(replay_of(tmp_path), plan.findings[:3])['cost'].sum():.2f} "
         in page
     )

@@ -35,47 +35,34 @@ def needs_history(dataset: Dataset, query: Query, sessions: Sequence[LiveSession
     )
 
 
-class Baselines:
-    """Knows what is usual for a session's role, or its repo if there is one role. Each figure is asked once."""
+def peer_group(dataset: Dataset) -> str:
+    """Returns the label that a session shares with its peers: its role, or its repo if there is one role."""
+    return dataset.once("peers", lambda: "role" if dataset.sessions["role"].n_unique() > 1 else "repo")
 
-    def __init__(self, inputs: AlertInputs, session: LiveSession) -> None:
-        self._inputs, self._limits, dataset = inputs, inputs.limits, inputs.dataset
-        self._group = dataset.once("peers", lambda: "role" if dataset.sessions["role"].n_unique() > 1 else "repo")
-        self.name: str | None = session.labels[self._group]
 
-    def usual_calls(self) -> int | None:
-        """Returns the calls before the first productive one that nearly all past sessions keep within."""
-        return self._once(self._usual_calls)
+def of_peers(figure: Callable[[AlertInputs, pl.DataFrame], T], inputs: AlertInputs, session: LiveSession) -> T:
+    """Computes a figure from the recent peers that are not working now, and keeps it for the minute."""
+    dataset, now, group = inputs.dataset, inputs.query.now, peer_group(inputs.dataset)
+    name, working = session.labels[group], frozenset(each.sid for each in inputs.working)
 
-    def usual_result(self) -> UsualResult | None:
-        return self._once(self._usual_result)
+    def compute() -> T:
+        return figure(inputs, recent_sessions(dataset, now).filter(pl.col(group).eq_missing(name), ~among(working)))
 
-    def _once(self, compute: Callable[[pl.DataFrame], T]) -> T:
-        """Computes a figure from the recent peers that are not working now, and keeps it for the minute."""
-        dataset, now = self._inputs.dataset, self._inputs.query.now
-        working = frozenset(session.sid for session in self._inputs.working)
+    return dataset.once((figure.__name__, name), compute, (minute_of(now), working))
 
-        def from_peers() -> T:
-            return compute(
-                recent_sessions(dataset, now).filter(pl.col(self._group).eq_missing(self.name), ~among(working))
-            )
 
-        return dataset.once((compute.__name__, self.name), from_peers, (minute_of(now), working))
+def usual_calls(inputs: AlertInputs, peers: pl.DataFrame) -> int | None:
+    """Returns the calls before the first productive one that nearly all of the peers keep within."""
+    history = peers["calls_to_productive"].drop_nulls()
+    if history.len() < inputs.limits.least_history:
+        return None
+    return ceil(history.quantile(inputs.limits.orienting_percentile / 100, "linear") or 0)
 
-    def _usual_calls(self, peers: pl.DataFrame) -> int | None:
-        history = peers["calls_to_productive"].drop_nulls()
-        if history.len() < self._limits.least_history:
-            return None
-        return ceil(history.quantile(self._limits.orienting_percentile / 100, "linear") or 0)
 
-    def _usual_result(self, peers: pl.DataFrame) -> UsualResult | None:
-        if peers.height < self._limits.least_history:
-            return None
-        size, resends = (
-            self._inputs.dataset.frames.calls.lazy()
-            .filter(among(peers["sid"]), pl.col("resends") > 0)
-            .select(pl.col("size").quantile(self._limits.result_percentile / 100, "linear"), pl.col("resends").median())
-            .collect()
-            .row(0)
-        )
-        return None if size is None else UsualResult(size, round(resends))
+def usual_result(inputs: AlertInputs, peers: pl.DataFrame) -> UsualResult | None:
+    if peers.height < inputs.limits.least_history:
+        return None
+    carried = inputs.dataset.frames.calls.lazy().filter(among(peers["sid"]), pl.col("resends") > 0)
+    large = pl.col("size").quantile(inputs.limits.result_percentile / 100, "linear")
+    size, resends = carried.select(large, pl.median("resends")).collect().row(0)
+    return None if size is None else UsualResult(size, round(resends))

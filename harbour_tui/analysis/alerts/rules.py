@@ -5,7 +5,7 @@ from typing import Any
 
 from harbour_tui.agents.records import MAIN_THREAD
 from harbour_tui.analysis.alerts.alert import Alert, AlertInputs, alert_on
-from harbour_tui.analysis.alerts.baselines import Baselines
+from harbour_tui.analysis.alerts.baselines import of_peers, peer_group, usual_calls, usual_result
 from harbour_tui.analysis.live.figures import LastTurn, spent_after
 from harbour_tui.analysis.live.problems import Problem
 from harbour_tui.analysis.live.sessions import LiveSession, has_given_up
@@ -14,11 +14,11 @@ from harbour_tui.analysis.live.states import QUIET_AFTER
 
 def orienting(inputs: AlertInputs) -> Iterator[Alert]:
     for session in inputs.working:
-        if problem := session.summary.orienting:
-            baselines = Baselines(inputs, session)
-            if (usual := baselines.usual_calls()) is not None and problem.count > usual:
-                numbers = {"limit": usual, "percentile": inputs.limits.orienting_percentile}
-                yield _alert(inputs, session, "orienting", problem, baselines.name or "", **numbers)
+        problem = session.summary.orienting
+        if problem and (usual := of_peers(usual_calls, inputs, session)) is not None and problem.count > usual:
+            peers = session.labels[peer_group(inputs.dataset)] or ""
+            numbers = {"limit": usual, "percentile": inputs.limits.orienting_percentile}
+            yield _alert(inputs, session, "orienting", problem, peers, **numbers)
 
 
 def failing(inputs: AlertInputs) -> Iterator[Alert]:
@@ -48,7 +48,7 @@ def large_results(inputs: AlertInputs) -> Iterator[Alert]:
             call.item: call for call in session.summary.results if call.size / ratio >= inputs.limits.result_tokens
         }
         for call in large.values():
-            usual = Baselines(inputs, session).usual_result()
+            usual = of_peers(usual_result, inputs, session)
             if not usual or call.size <= usual.size:
                 continue
             tokens = call.size / ratio

@@ -16,7 +16,6 @@ from harbour_tui.analysis.core.repeats import classify_reads
 from harbour_tui.analysis.core.repo_names import repo_renames, windows_spellings, with_repos_renamed, with_spellings
 from harbour_tui.analysis.core.roles import with_dispatched_roles
 from harbour_tui.analysis.core.turn_labels import TurnLabels
-from harbour_tui.analysis.outcomes.evidence import EvidenceInputs
 from harbour_tui.analysis.outcomes.pieces import Outcomes
 from harbour_tui.facts.rows import NO_TEXT
 from harbour_tui.frames.applied import APPLIED
@@ -94,7 +93,7 @@ class Dataset:
 
     @cached_property
     def outcomes(self) -> Outcomes:
-        return Outcomes(EvidenceInputs(self.sessions, self.turns, self.touches, self.no_tickets, self.history))
+        return Outcomes(self.sessions, self.turns, self.touches, self.no_tickets, self.history)
 
     @property
     def pieces(self) -> pl.DataFrame:

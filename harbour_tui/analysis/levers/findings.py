@@ -76,8 +76,13 @@ class Finding:
 
 def total_saving(savings: pl.DataFrame, measure: Measure) -> float | None:
     """Returns the sum of the savings, or None if no session has a price."""
-    aggregates = savings[measure]
-    return None if aggregates.len() and aggregates.null_count() == aggregates.len() else float(aggregates.sum())
+    saved = savings[measure]
+    return None if saved.len() and saved.null_count() == saved.len() else float(saved.sum())
+
+
+def combined_savings(replay: Replay, findings: Iterable[Finding]) -> pl.DataFrame:
+    """Returns what they save together, by session. They overlap, so that is seldom their figures' sum."""
+    return replay.savings([change for found in findings for change in found.changes])
 
 
 def combined_advice(advices: Iterable[Advice]) -> Advice:
@@ -159,7 +164,7 @@ class Survey:
         """Returns one finding for the targets of one idea. These words are used only if there are several."""
         if len(parts) == 1:
             return parts[0]
-        savings = self.replay.savings([change for part in parts for change in part.changes])
+        savings = combined_savings(self.replay, parts)
         target = ", ".join(sorted(part.target for part in parts))
         return Finding(parts[0].lever, target, title, evidence, advice, parts[0].basis, savings, parts=parts, idea=idea)
 

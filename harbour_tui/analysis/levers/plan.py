@@ -1,9 +1,8 @@
 """All the findings of a selection, best first, and what any of them are worth together."""
 
-from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from datetime import datetime
-from typing import NamedTuple
+from typing import Any
 
 import polars as pl
 
@@ -14,7 +13,7 @@ from harbour_tui.analysis.levers.catalogue import LEVERS
 from harbour_tui.analysis.levers.estimates import LeverEstimate
 from harbour_tui.analysis.levers.findings import LEAST_SHARE, Finding, Survey, total_saving
 from harbour_tui.analysis.levers.owners import EVERYONE
-from harbour_tui.analysis.replay.changes import AT_MOST, Target, weakest
+from harbour_tui.analysis.replay.changes import AT_MOST, Target
 from harbour_tui.analysis.replay.engine import Replay, in_target
 from harbour_tui.frames.applied import APPLIED
 from harbour_tui.frames.tables import among
@@ -24,36 +23,14 @@ KINDS = ("change", "trial", "leave")  # in the order in which they are listed
 _LEAST_SESSION_SHARE = 0.02
 
 
-class CombinedSaving(NamedTuple):
-    """Holds what some findings save together."""
-
-    cost: float | None
-    units: float | None
-    tokens: float | None
-    basis: str
-
-
-class TotalSpend(NamedTuple):
-    """Holds what the selected turns spent."""
-
-    cost: float | None
-    units: float
-    tokens: float
-    unpriced_turns: int
-
-    @staticmethod
-    def of(selection: Selection) -> "TotalSpend":
-        return TotalSpend(**selection.totals.select(map(total, TotalSpend._fields)).row(0, named=True))
-
-
 @dataclass(frozen=True, eq=False)
 class LeverPlan:
     """Holds the findings of a selection, and none of their inputs, so that it is small enough to keep."""
 
     findings: list[Finding]  # changes with a figure, then those worth a trial, then what to leave as it is
     ranking_measure: Measure  # that they were judged in
-    spend: TotalSpend
-    sessions: pl.DataFrame  # each `sid` with its `spend` in the gauge
+    spend: dict[str, Any]  # the `total_spend`
+    sessions: pl.DataFrame  # each `sid` with its `spend` in that measure
 
     @staticmethod
     def of(replay: Replay, trials: bool = True) -> "LeverPlan":
@@ -64,9 +41,8 @@ class LeverPlan:
         found.sort(
             key=lambda each: (KINDS.index(each.kind), -round(each.saving(survey.ranking_measure) or 0, 6), each.key)
         )
-        return LeverPlan(
-            found, survey.ranking_measure, TotalSpend.of(replay.selection), survey.sessions.select("sid", "spend")
-        )
+        sessions = survey.sessions.select("sid", "spend")
+        return LeverPlan(found, survey.ranking_measure, total_spend(replay.selection), sessions)
 
     def as_listed(self, marks: pl.DataFrame) -> pl.DataFrame:
         """Returns the marks, with those of all the targets of one finding as that finding's."""
@@ -91,14 +67,9 @@ class LeverPlan:
         return None
 
 
-def combined_saving(replay: Replay, findings: Iterable[Finding]) -> tuple[CombinedSaving, pl.DataFrame]:
-    """Returns what they save together, in all and by session. They overlap, so that is seldom their figures' sum."""
-    acted_on = [found for found in findings if not found.leave]
-    savings = replay.savings([change for found in acted_on for change in found.changes])
-    basis = weakest(found.basis for found in acted_on if found.changes)
-    return CombinedSaving(
-        total_saving(savings, "cost"), total_saving(savings, "units"), total_saving(savings, "tokens"), basis
-    ), savings
+def total_spend(selection: Selection) -> dict[str, Any]:
+    """Returns the selected turns' sum in each measure, and their `unpriced_turns`."""
+    return selection.totals.select(map(total, (*MEASURES, "unpriced_turns"))).row(0, named=True)
 
 
 def applied_row(selection: Selection, found: Finding, at: datetime) -> pl.DataFrame:
@@ -126,9 +97,8 @@ def summed_bounds(bounds: pl.DataFrame) -> tuple[float, float]:
 
 def is_worth_a_trial(survey: Survey, units: pl.DataFrame) -> bool:
     """Returns whether the bound is large enough. It is in units, since a rewrite adds no tokens and may be unpriced."""
-    return not units.is_empty() and summed_bounds(units)[1] >= LEAST_SHARE * float(
-        survey.selection.totals["units"].sum()
-    )
+    spent = float(survey.selection.totals["units"].sum())
+    return not units.is_empty() and summed_bounds(units)[1] >= LEAST_SHARE * spent
 
 
 def _findings(survey: Survey, name: str) -> list[Finding]:

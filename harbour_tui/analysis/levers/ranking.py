@@ -9,16 +9,9 @@ from harbour_tui.analysis.core.measures import percent, stably_rounded
 from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.analysis.core.subjects import sessions_by_spend
 from harbour_tui.analysis.levers.catalogue import LEVERS
-from harbour_tui.analysis.levers.findings import Finding, Survey, total_saving
-from harbour_tui.analysis.levers.plan import (
-    LeverPlan,
-    TotalSpend,
-    bounds_of,
-    combined_saving,
-    is_worth_a_trial,
-    summed_bounds,
-)
-from harbour_tui.analysis.replay.changes import AT_MOST
+from harbour_tui.analysis.levers.findings import Finding, Survey, combined_savings, total_saving
+from harbour_tui.analysis.levers.plan import LeverPlan, bounds_of, is_worth_a_trial, summed_bounds, total_spend
+from harbour_tui.analysis.replay.changes import AT_MOST, weakest
 from harbour_tui.analysis.replay.engine import NO_SAVINGS, Replay
 from harbour_tui.settings.query import MEASURES, Measure, Query
 
@@ -44,7 +37,7 @@ def lever_rows(survey: Survey) -> pl.DataFrame:
     measure = survey.selection.query.measure
     rows = pl.DataFrame([_lever_row(survey, name, measure) for name in LEVERS], _SHARED)
     likely, sizes = pl.col("likely_cost"), (-stably_rounded(pl.col(name)) for name in ("high_cost", "high"))
-    return _with_shares(rows, TotalSpend.of(survey.selection), measure).sort(
+    return _with_shares(rows, total_spend(survey.selection), measure).sort(
         ~pl.col("applies"), likely.eq_missing(0), -stably_rounded(likely), *sizes, "key", nulls_last=True
     )
 
@@ -66,14 +59,14 @@ def finding_sessions(plan: LeverPlan, selection: Selection, key: str) -> pl.Data
     )
 
 
-def _with_shares(rows: pl.DataFrame, whole: TotalSpend, measure: Measure) -> pl.DataFrame:
-    spend = pl.lit(getattr(whole, measure), pl.Float64)
-    return rows.with_columns(pl.when(whole.cost is not None).then(pl.col("^.*_cost$"))).select(
+def _with_shares(rows: pl.DataFrame, whole: dict[str, Any], measure: Measure) -> pl.DataFrame:
+    spend = pl.lit(whole[measure], pl.Float64)
+    return rows.with_columns(pl.when(whole["cost"] is not None).then(pl.col("^.*_cost$"))).select(
         "key",
         *(percent(pl.col(end), spend).alias(f"{end}_pct") for end in ("low", "high")),
         pl.exclude("key"),
         likely_pct=percent(pl.col("likely"), spend),
-        unpriced_turns=pl.lit(whole.unpriced_turns, pl.Int64),
+        unpriced_turns=pl.lit(whole["unpriced_turns"], pl.Int64),
     )
 
 
@@ -81,7 +74,7 @@ def _lever_row(survey: Survey, name: str, measure: Measure) -> dict[str, Any]:
     lever = LEVERS[name]
     estimate = lever.estimate(survey)
     with_figures = [found for found in estimate.findings if found.is_likely]
-    likely, savings = combined_saving(survey.replay, with_figures) if with_figures else (None, None)
+    savings = combined_savings(survey.replay, with_figures) if with_figures else None
     wanted: set[Measure] = {"units", "cost", measure}
     bounds = {each: bounds_of(estimate, each, savings) for each in wanted}
     row = {
@@ -95,8 +88,9 @@ def _lever_row(survey: Survey, name: str, measure: Measure) -> dict[str, Any]:
         "measure_after": lever.measure_after,
         "basis": AT_MOST,
     }
-    if likely:
-        return row | {"likely": getattr(likely, measure), "likely_cost": likely.cost, "basis": likely.basis}
+    if savings is not None:
+        likely = {"likely": total_saving(savings, measure), "likely_cost": total_saving(savings, "cost")}
+        return row | likely | {"basis": weakest(found.basis for found in with_figures)}
     if estimate.findings and all(each.leave for each in estimate.findings):
         leave = estimate.findings[0]
         return row | {"likely": 0.0, "likely_cost": 0.0, "basis": leave.basis, "change": leave.title}

@@ -1,7 +1,7 @@
 """Gathers what git and the exports know of each beat's work. A beat is the least that has one ticket."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 import polars as pl
@@ -23,22 +23,16 @@ HAS_LANDED = (_ON_MAIN > 0) & (pl.col("lines_committed") <= _ON_MAIN * 2)
 MOST_REPLACED = pl.col("replaced_by", "replaced_subject").sort_by("lines_replaced", "replaced_by").last()
 
 
-@dataclass(frozen=True, eq=False)
-class EvidenceInputs:
-    """Holds the rows that evidence is gathered from."""
-
-    sessions: pl.DataFrame
-    turns: pl.DataFrame
-    touches: pl.DataFrame
-    no_tickets: Collection[str]
-    history: RepoHistory
-
-
-def evidence(inputs: EvidenceInputs) -> pl.DataFrame:
+def evidence(
+    sessions: pl.DataFrame,
+    turns: pl.DataFrame,
+    touches: pl.DataFrame,
+    no_tickets: Collection[str],
+    history: RepoHistory,
+) -> pl.DataFrame:
     """Returns a row for each beat with a turn: its `piece` of work, and the columns of `EVIDENCE`."""
-    history = inputs.history
-    edits = inputs.touches.lazy().filter(pl.col("repo").is_not_null(), action="edit")
-    beats = _with_named_pulls(_beats(inputs, edits), inputs.sessions)
+    edits = touches.lazy().filter(pl.col("repo").is_not_null(), action="edit")
+    beats = _with_named_pulls(_beats(sessions, turns, edits, no_tickets), sessions)
     if history.commits.height or history.links.height:
         beats = beats.collect().lazy()
         beats = _with_git(beats.join(_lines(beats, edits, history), on=BEAT, how="left"), history)
@@ -97,26 +91,28 @@ def with_exported(own: RepoHistory, exported: RepoHistory) -> RepoHistory:
     )
 
 
-def _beats(inputs: EvidenceInputs, edits: pl.LazyFrame) -> pl.LazyFrame:
+def _beats(
+    sessions: pl.DataFrame, turns: pl.DataFrame, edits: pl.LazyFrame, no_tickets: Collection[str]
+) -> pl.LazyFrame:
     """Returns a row for each beat. Its `branch` is the last that it was on, but not a main branch it went back to."""
     edited = edits.group_by(BEAT).agg(
         first_edit=pl.min("at"), edited_at=pl.max("at"), edited_repo=pl.col("repo").sort_by("at").last()
     )
     is_worked_on = _IS_ON_BRANCH & (pl.col("last_at") >= pl.col("first_edit")).fill_null(True)
-    ticket = pl.when(~among(inputs.no_tickets, "ticket")).then("ticket")
+    ticket = pl.when(~among(no_tickets, "ticket")).then("ticket")
     keyed_branch = pl.col("ticket").str.extract("@(.+)")
     names_ticket = pl.col("branch").str.to_uppercase().str.contains(pl.col("ticket"), literal=True)
     is_old = pl.col("reader_version").fill_null(0) < _FIRST_RULES_WITH_EDITS
     is_own = _IS_ON_BRANCH & (_IS_EDITED | (keyed_branch.is_null() & (pl.col("ticket").is_null() | names_ticket)))
     return (
-        inputs.turns.lazy()
+        turns.lazy()
         .group_by(*BEAT, "branch")
         .agg(pl.first("ticket"), first_at=pl.min("at"), last_at=pl.max("at"))
         .join(edited, on=BEAT, how="left")
         .sort(is_worked_on, "last_at", "branch")
         .group_by(BEAT)
         .agg(pl.last("branch", "ticket", "edited_at", "edited_repo"), pl.min("first_at"), pl.max("last_at"))
-        .join(inputs.sessions.lazy().select("sid", "session", "repo", "source", is_old=is_old), on="sid")
+        .join(sessions.lazy().select("sid", "session", "repo", "source", is_old=is_old), on="sid")
         .with_columns(ticket=ticket)
         .with_columns(
             piece=pl.coalesce("ticket", "session"),

@@ -7,7 +7,8 @@ from functools import cached_property
 import polars as pl
 
 from harbour_tui.analysis.core.measures import known_sum, percent
-from harbour_tui.analysis.outcomes.evidence import HAS_LANDED, MOST_REPLACED, EvidenceInputs, evidence
+from harbour_tui.analysis.outcomes.evidence import HAS_LANDED, MOST_REPLACED, evidence
+from harbour_tui.frames.commits import RepoHistory
 
 DROPPED_AFTER = timedelta(days=14)  # after which work that has not landed is dropped
 BEAT_ID = pl.col("sid").hash(1) ^ pl.col("beat").hash(2)  # over turns or beats
@@ -22,13 +23,17 @@ SURVIVING_PCT = percent(
 class Outcomes:
     """Works out the outcome of each beat and each piece of work, when it is first asked for."""
 
-    inputs: EvidenceInputs
+    sessions: pl.DataFrame
+    turns: pl.DataFrame
+    touches: pl.DataFrame
+    no_tickets: frozenset[str]
+    history: RepoHistory
 
     @cached_property
     def evidence(self) -> pl.DataFrame:
         """Returns a row for each beat, with its piece's `outcome`."""
-        rows = evidence(self.inputs).lazy().drop("outcome").sort("first_at", "session", "beat")
-        rows = _with_beginnings(rows)
+        rows = evidence(self.sessions, self.turns, self.touches, self.no_tickets, self.history).lazy()
+        rows = _with_beginnings(rows.drop("outcome").sort("first_at", "session", "beat"))
         # A review or a question has the pull request that the rest of the work on its branch went into.
         number = pl.col("pull_request").backward_fill().forward_fill().over("piece", "repo", "branch")
         outcomes = rows.group_by("piece").agg(_PIECE_FACTS).select("piece", outcome=_OUTCOME)

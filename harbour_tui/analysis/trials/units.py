@@ -1,7 +1,6 @@
 """Which turns belong to which unit of a trial, and when the units are in."""
 
 from datetime import UTC, datetime, timedelta
-from typing import NamedTuple
 
 import polars as pl
 
@@ -15,14 +14,6 @@ from harbour_tui.host.trial import TO_PRODUCTIVE, Trial, digest
 FOLLOWED_FOR = timedelta(days=14)  # from a unit's start, so that work which never ends cannot hold a trial open
 _QUIET_PERIOD = timedelta(days=1)
 _OUTCOMES_BY_RANK = ("landed", "reverted", "open", "dropped", "unknown", "no_change")
-
-
-class Enrolment(NamedTuple):
-    """Holds a trial's units at one moment."""
-
-    units: pl.DataFrame  # a row each, with its `spend`, `sessions` and `outcome`, and whether it `is_given`
-    measure: str
-    is_complete: bool
 
 
 def unit_turns(dataset: Dataset, trial: Trial) -> pl.DataFrame:
@@ -70,8 +61,11 @@ def _up_to_productive(dataset: Dataset, turns: pl.DataFrame) -> pl.DataFrame:
     return turns.with_columns(counts=is_early.over("sid", "unit"))
 
 
-def enrolled(turns: pl.DataFrame, trial: Trial, now: datetime) -> Enrolment:
-    """Returns the first units to begin, up to the planned number. Nothing that comes after their close counts."""
+def enrolled(turns: pl.DataFrame, trial: Trial, now: datetime) -> tuple[pl.DataFrame, str, bool]:
+    """Returns the first units to begin, up to the planned number, the measure of their spend, and whether all are in.
+
+    Nothing that comes after their close counts.
+    """
     began, now = pl.col("began"), now.astimezone(UTC)
     is_in_time = began.is_between(trial.started, min(trial.stopped or now, now))
     firsts = turns.filter(is_in_time).select("began", "unit").unique().sort("began", "unit").head(trial.planned)
@@ -87,7 +81,7 @@ def enrolled(turns: pl.DataFrame, trial: Trial, now: datetime) -> Enrolment:
         is_given=pl.col("is_given").any(),
         outcome=outcome.cast(pl.String),
     )
-    return Enrolment(units.sort("unit"), measure, close is not None and close <= now)
+    return units.sort("unit"), measure, close is not None and close <= now
 
 
 def _close(times: pl.Series, last_began: datetime) -> datetime:

@@ -10,8 +10,8 @@ from pytest import approx
 
 from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.analysis.levers.catalogue import LEVERS
-from harbour_tui.analysis.levers.findings import Survey
-from harbour_tui.analysis.levers.plan import LeverPlan, combined_saving
+from harbour_tui.analysis.levers.findings import Survey, combined_savings, total_saving
+from harbour_tui.analysis.levers.plan import LeverPlan
 from harbour_tui.analysis.replay.engine import Replay
 from harbour_tui.frames.commits import MEMORY_FILES, RepoHistory
 from harbour_tui.settings.query import Query
@@ -123,10 +123,10 @@ def test_findings_have_a_true_total_and_each_session_its_own(tmp_path):
     plan = plan_of(tmp_path)
     trim, cache = likely = [each for each in plan.findings if each.is_likely]
     assert (trim.key, cache.key) == ("trim-startup:user-a", "cache-rewrites:user-a")
-    assert combined_saving(replay_of(tmp_path), [trim])[0].cost == approx(trim.saving("cost"))
+    assert total_saving(combined_savings(replay_of(tmp_path), [trim]), "cost") == approx(trim.saving("cost"))
     # The hour's cache no longer saves two rewrites of the trimmed 20k, nor pays more for their first write.
     overlap = 5 * 20_000 * (2 * (6.25 - 0.5) - (10 - 6.25)) / 1e6
-    assert combined_saving(replay_of(tmp_path), likely)[0].cost == approx(
+    assert total_saving(combined_savings(replay_of(tmp_path), likely), "cost") == approx(
         trim.saving("cost") + cache.saving("cost") - overlap
     )
     sids = dict(loaded(tmp_path).dataset.sessions.select("person", "sid").rows())

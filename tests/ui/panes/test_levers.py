@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 from pytest import approx
 
-from harbour_tui.analysis.levers.plan import combined_saving
+from harbour_tui.analysis.levers.findings import combined_savings, total_saving
 from harbour_tui.store.applied import AppliedMarks
 from harbour_tui.text.numbers import dollars
 from harbour_tui.ui.panes.levers.listing import has_saving
@@ -31,13 +31,13 @@ def levers(snapshot, now=NOW, query=ALL):
 async def test_ticked_findings_have_their_true_total_and_the_steps_are_whole(team, root):
     plan = plan_of(root)
     first, second = plan.findings[:2]
-    top, _ = combined_saving(replay_of(root), plan.findings[:3])
-    together = combined_saving(replay_of(root), [first, second])[0].cost
+    top = total_saving(combined_savings(replay_of(root), plan.findings[:3]), "cost")
+    together = total_saving(combined_savings(replay_of(root), [first, second]), "cost")
     assert first.target == second.target == "user-a" and together < 0.95 * (
         first.saving("cost") + second.saving("cost")
     )
     async with levers(team) as operator:
-        assert f"{dollars(top.cost)} of" in operator.line_with("would be saved by the top 3 changes")
+        assert f"{dollars(top)} of" in operator.line_with("would be saved by the top 3 changes")
         assert all(hint in operator.sees for hint in ("b begin trial", "x tick", "a applied", "v shows why"))
         await operator.press("x", "j", "x", "y")
         assert f"{dollars(together)} of" in operator.line_with("by the 2 changes ticked")

@@ -11,7 +11,7 @@ from harbour_tui.agents.agent import Advice
 from harbour_tui.analysis.core.measures import IS_MAIN
 from harbour_tui.analysis.levers.estimates import LeverEstimate, bounds_from_savings
 from harbour_tui.analysis.levers.estimators.recurring_failures import mendable_failures
-from harbour_tui.analysis.levers.findings import MEMORY_FILE, Finding, Survey, combined_advice
+from harbour_tui.analysis.levers.findings import MEMORY_FILE, Finding, Survey, combined_advice, combined_savings
 from harbour_tui.analysis.levers.owners import EVERYONE, FEWEST_SESSIONS
 from harbour_tui.analysis.replay.changes import AT_MOST, SkipTurns
 from harbour_tui.analysis.replay.windows import MAIN_TURN
@@ -54,7 +54,7 @@ def extra_turns(survey: Survey) -> LeverEstimate:
     findings = [found for idea, habits in ideas.items() for found in _merged(survey, idea, habits)]
     findings += _failing(survey, turns)
     return LeverEstimate(
-        bounds_from_savings(lambda: survey.replay.savings([change for found in findings for change in found.changes])),
+        bounds_from_savings(lambda: combined_savings(survey.replay, findings)),
         lambda: f"Turns could have been saved on: {name_list([found.target for found in findings])}.",
         "No habit took extra turns in enough sessions.",
         findings,

@@ -29,16 +29,14 @@ _OF_GIT = (
 )
 
 
-class RecurringFailure(NamedTuple):
-    """Describes one thing that fails in several sessions."""
-
+class MendableFailure(NamedTuple):
     name: str
     what: str  # a clause
     action: str
     turns: pl.DataFrame  # the `sid` and `key` of the main turns that met it
 
 
-def mendable_failures(selection: Selection, turns: pl.DataFrame) -> Iterator[RecurringFailure]:
+def mendable_failures(selection: Selection, turns: pl.DataFrame) -> Iterator[MendableFailure]:
     """Yields them the most widespread first, each name and each turn once. `turns` are those of `extra-turns`."""
     names: set[str] = set()
     keys: set[int] = set()
@@ -50,7 +48,7 @@ def mendable_failures(selection: Selection, turns: pl.DataFrame) -> Iterator[Rec
             yield failure
 
 
-def _never_working(turns: pl.DataFrame) -> Iterator[RecurringFailure]:
+def _never_working(turns: pl.DataFrame) -> Iterator[MendableFailure]:
     """Finds a command that has never worked, and whose error is always the same size."""
     commands = turns.lazy().filter("runs").drop_nulls(["command", "program"])
     failed = pl.col("status") == "failed"
@@ -63,10 +61,10 @@ def _never_working(turns: pl.DataFrame) -> Iterator[RecurringFailure]:
     )
     for (command, program), own in failing.partition_by("command", "program", as_dict=True).items():
         action = f"Make `{command}` work, or say in {MEMORY_FILE} what to run instead."
-        yield RecurringFailure(program, f"`{program}` keeps failing in the same way", action, own)
+        yield MendableFailure(program, f"`{program}` keeps failing in the same way", action, own)
 
 
-def _by_error(selection: Selection) -> list[RecurringFailure]:
+def _by_error(selection: Selection) -> list[MendableFailure]:
     """Finds what is not installed, a commit or a push that is stopped, and a file that is not there."""
     missing = pl.coalesce(_ERROR.str.extract_groups(_NOT_INSTALLED).struct.unnest())
     is_missing = ~missing.str.contains("<", literal=True)
@@ -98,7 +96,7 @@ def _by_error(selection: Selection) -> list[RecurringFailure]:
             action = f"Correct whatever names {name}, or say in {MEMORY_FILE} what to read instead."
         else:
             continue
-        found.append(RecurringFailure(name, what, action, own))
+        found.append(MendableFailure(name, what, action, own))
     return found
 
 

@@ -1,7 +1,6 @@
 """What a session starts with before anyone has asked for anything, and what has come into that."""
 
 from collections import Counter
-from typing import NamedTuple
 
 import polars as pl
 
@@ -20,13 +19,6 @@ _AGENTS_OWN = ("system prompt", "tool ")
 _LEAST_NAMED = 300  # tokens
 
 
-class StartupGrowth(NamedTuple):
-    """Holds what one session started with that an earlier one did not."""
-
-    named: list[str]  # each with its tokens, largest first
-    agents_own: float | None  # the tokens of its prompt and built-in tools. None unless both transcripts list those
-
-
 def startups(dataset: Dataset, sessions: pl.DataFrame) -> pl.LazyFrame:
     """Returns each `sid`'s `base`, and its `startup`, which adds the lists, memory and hooks' output that came too."""
     added = dataset.rows_of(dataset.blocks, sessions).filter(_IS_ADDED, pl.col("block") != "base")
@@ -35,8 +27,11 @@ def startups(dataset: Dataset, sessions: pl.DataFrame) -> pl.LazyFrame:
     return bases.select("sid", "base", startup=pl.col("base") + pl.col("added").fill_null(0))
 
 
-def startup_growth(dataset: Dataset, earlier: int, later: int, same_version: bool) -> StartupGrowth:
-    """Returns what grew between two sids. A kind of part that another version did not record is not compared."""
+def startup_growth(dataset: Dataset, earlier: int, later: int, same_version: bool) -> tuple[list[str], float | None]:
+    """Names what grew between two sids, largest first, and returns the tokens of that which are the agent's own.
+
+    Those are None unless both transcripts list them. A kind of part that another version did not record is left out.
+    """
     rows = dataset.blocks.lazy().filter(among([earlier, later]), _IS_ADDED | (pl.col("block") == "base"))
     parts = rows.select("sid", "block", "item", "offers", "size", per_token=dataset.bytes_per_token).collect()
     recorded = {block for sid, block in parts.select("sid", "block").rows() if sid == earlier}
@@ -49,7 +44,7 @@ def startup_growth(dataset: Dataset, earlier: int, later: int, same_version: boo
     own = sum(tokens for name, tokens in grown.items() if name.startswith(_AGENTS_OWN))
     ranked = sorted((name for name in grown if grown[name] > 0), key=lambda name: (-grown[name], name))
     named = [f"{name} ({short(grown[name])})" for name in ranked if grown[name] >= _LEAST_NAMED]
-    return StartupGrowth(named or ranked, max(own, 0) if "base" in recorded else None)
+    return named or ranked, max(own, 0) if "base" in recorded else None
 
 
 def never_called(selection: Selection) -> dict[str, list[str]]:

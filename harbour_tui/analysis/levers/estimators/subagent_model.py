@@ -3,7 +3,6 @@
 import re
 from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
 
 import polars as pl
 
@@ -32,11 +31,6 @@ _SEARCHES = re.compile(r"explor|search|find|locat|look|scout|guide", re.IGNORECA
 _CAUTION = "A smaller model may need more tokens or do worse."
 
 
-class _ModelChange(NamedTuple):
-    finding: Finding
-    model: str
-
-
 def subagent_model(survey: Survey) -> LeverEstimate:
     turns = survey.replay.subagent_turns.filter("selected")
     agents = [name for name, agent in AGENTS.items() if agent.takes_aliases]
@@ -57,11 +51,9 @@ def subagent_model(survey: Survey) -> LeverEstimate:
         if own["sid"].n_unique() >= FEWEST_SESSIONS
     ]
     readers = _readers(survey) if kinds else set()
-    moves = [
-        move for users, own in kinds if (move := _model_change(survey, users, own, own["subagent_type"][0] in readers))
-    ]
-    moves.sort(key=lambda move: (-round(survey.gain(move.finding.savings), 6), move.finding.key))
-    ideas = ([move for move in moves if move.finding.basis == basis] for basis in (EQUAL_WORK, AT_MOST))
+    moves = [found for users, own in kinds if (found := _finding(survey, users, own, readers))]
+    moves.sort(key=lambda found: (-round(survey.gain(found.savings), 6), found.key))
+    ideas = ([found for found in moves if found.basis == basis] for basis in (EQUAL_WORK, AT_MOST))
     return LeverEstimate(
         bounds_from_savings(
             lambda: survey.replay.savings(
@@ -117,8 +109,9 @@ def _smaller_size(models: list[str], reads: bool) -> int | None:
     return now - 1 if now > 1 and not has_stepped_down else None
 
 
-def _model_change(survey: Survey, users: Owner, turns: pl.DataFrame, reads: bool) -> _ModelChange | None:
+def _finding(survey: Survey, users: Owner, turns: pl.DataFrame, readers: set[str]) -> Finding | None:
     kind = turns["subagent_type"][0]
+    reads = kind in readers
     runs = turns.group_by("sid", "thread").agg(pl.col("at").min(), pl.col("model").first()).sort("at", "sid", "thread")
     if (size := _smaller_size(runs["model"].to_list(), reads)) is None:
         return None
@@ -138,15 +131,15 @@ def _model_change(survey: Survey, users: Owner, turns: pl.DataFrame, reads: bool
     )
     title = f"{'Run' if reads else 'Try'} the `{kind}` subagent on {model}"
     basis = EQUAL_WORK if reads else AT_MOST
-    return _ModelChange(Finding("subagent-model", kind, title, evidence, advice, basis, savings, change), model)
+    return Finding("subagent-model", kind, title, evidence, advice, basis, savings, change)
 
 
-def _merged(survey: Survey, moves: list[_ModelChange]) -> Finding:
-    parts = [move.finding for move in moves]
+def _merged(survey: Survey, parts: list[Finding]) -> Finding:
+    models = {part: part.change.model for part in parts if isinstance(part.change, UseModel)}
     reads = parts[0].is_likely
     names = name_list([f"`{part.target}`" for part in parts], 2)
-    title = f"Run {names} on {moves[0].model}" if reads else f"Try {names} one model down"
-    each = ", ".join(f"{part.target} on {model} {survey.gain_text(part)}" for part, model in moves)
+    title = f"Run {names} on {models[parts[0]]}" if reads else f"Try {names} one model down"
+    each = ", ".join(f"{part.target} on {model} {survey.gain_text(part)}" for part, model in models.items())
     does = "only read and search" if reads else "may plan, write or review, so only a trial can tell"
     evidence = f"These subagents {does}. {_CAUTION} For the same tokens: {each}."
     advice = combined_advice(part.advice for part in parts)

@@ -79,7 +79,7 @@ class _LeanRun(NamedTuple):
 
 
 def _leanest_runs(starts: pl.DataFrame) -> dict[Any, list[Any]]:
-    """Returns the values of each `_Run`, by what is alike, leanest first. A stale install is no level to go back to."""
+    """Returns each `_LeanRun`'s values, by what is alike, leanest first. A stale install is no level to go back to."""
     installs = starts.group_by("owner", "agent_name").agg("sid", "version").select("sid", "version").rows()
     stale = [sids[at] for sids, versions in installs for each in stale_installs(versions) for at in each.places]
     run = ("owner", *_ALIKE)
@@ -145,17 +145,14 @@ class _GrowthSince(NamedTuple):
 
 
 def _growth_since(survey: Survey, run: _LeanRun, starts: pl.DataFrame, latest: dict[str, Any]) -> _GrowthSince:
-    """Returns what came in since this run of the owner's own."""
     is_same = run.version == latest["version"]
-    grown = startup_growth(survey.selection.dataset, run.sid, latest["sid"], is_same)
-    words = f" What came in or grew: {name_list(grown.named)}." if grown.named else ""
-    if is_same or grown.agents_own is not None:
-        return _GrowthSince(words, 0 if is_same else grown.agents_own or 0, False)
+    named, agents_own = startup_growth(survey.selection.dataset, run.sid, latest["sid"], is_same)
+    words = f" What came in or grew: {name_list(named)}." if named else ""
+    if is_same or agents_own is not None:
+        return _GrowthSince(words, 0 if is_same else agents_own or 0, False)
     later = starts.filter(pl.col("started") > run.began).select("startup", "version").rows()
     small = {run.version} | {version for size, version in later if size <= run.level}
     first = next(version for size, version in later if size >= run.level + _LEAST_EXCESS)
     if first in small or not first:
         return _GrowthSince(words, 0, False)
-    return _GrowthSince(
-        f"{words} It rose with version {first}, so some of it may be the agent's own.", 0, not grown.named
-    )
+    return _GrowthSince(f"{words} It rose with version {first}, so some of it may be the agent's own.", 0, not named)

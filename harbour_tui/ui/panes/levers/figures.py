@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import polars as pl
 
-from harbour_tui.analysis.levers.plan import LeverPlan, combined_saving
+from harbour_tui.analysis.levers.findings import combined_savings, total_saving
+from harbour_tui.analysis.levers.plan import LeverPlan
 from harbour_tui.analysis.levers.ranking import finding_rows, finding_sessions
 from harbour_tui.analysis.replay.changes import weakest
 from harbour_tui.analysis.replay.engine import Replay
@@ -68,9 +69,9 @@ def _chosen_saving(view: View, replay: Replay, plan: LeverPlan, question: Levers
     # What cannot be replayed adds its whole bound, so the total is then a bound too.
     if len(replayable := [found for found in chosen if found.changes]) > 1:
         name = ("together", *(found.key for found in replayable))
-        total = view.once_in_any_measure(name, lambda: combined_saving(replay, replayable)[0])
-        saving += (getattr(total, measure) or 0) - sum(found.saving(measure) or 0 for found in replayable)
-    spend = getattr(plan.spend, measure)
+        together = view.once_in_any_measure(name, lambda: combined_savings(replay, replayable))
+        saving += (total_saving(together, measure) or 0) - sum(found.saving(measure) or 0 for found in replayable)
+    spend = plan.spend[measure]
     return ChosenSaving(
         ticked=frozenset(found.key for found in ticked),
         changes=len(chosen),
@@ -79,5 +80,5 @@ def _chosen_saving(view: View, replay: Replay, plan: LeverPlan, question: Levers
         basis=weakest(found.basis for found in chosen),
         overlap=apart - saving,
         spend=spend,
-        unpriced_turns=plan.spend.unpriced_turns,
+        unpriced_turns=plan.spend["unpriced_turns"],
     )
