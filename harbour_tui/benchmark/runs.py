@@ -12,12 +12,12 @@ from harbour_tui.agents.agent import Agent
 from harbour_tui.agents.records import Attachment, Prompt, Record, ToolResult, ToolUse
 from harbour_tui.agents.registry import AGENTS
 from harbour_tui.analysis.core.filters import in_range, matching_sessions
-from harbour_tui.analysis.core.measures import IS_MAIN, count_where
+from harbour_tui.analysis.core.measures import IS_MAIN, UNPRICED_TURNS, count_where, total
 from harbour_tui.benchmark.answers import ANSWERS_FOLDER, answer_files, answer_paths, last_written
 from harbour_tui.benchmark.leaks import leaked_identifiers, texts_in
 from harbour_tui.benchmark.scoring import BenchmarkRun
 from harbour_tui.engine.snapshot import Snapshot
-from harbour_tui.settings.query import Query
+from harbour_tui.settings.query import MEASURES, Query
 from harbour_tui.text.files import read_text
 
 _QUESTION = re.compile(rf"{ANSWERS_FOLDER}[\\/]+([A-Za-z0-9_-]+_q\d+)\.txt")
@@ -27,11 +27,14 @@ def read_runs(arm: str, snapshot: Snapshot, query: Query) -> list[BenchmarkRun]:
     """Returns the arm's runs in the order in which they ended."""
     dataset = snapshot.dataset
     used = dataset.turns.group_by("sid").agg(
-        models=pl.col("model").filter(IS_MAIN).unique(), compactions=count_where(pl.col("compacted"))
+        *map(total, MEASURES),
+        UNPRICED_TURNS,
+        models=pl.col("model").filter(IS_MAIN).unique(),
+        compactions=count_where(pl.col("compacted")),
     )
     files = dataset.frames.files.group_by("sid").agg(files="path", version=pl.col("version").first())
     sessions = matching_sessions(dataset, query).filter(in_range("started", query))
-    for more in (dataset.totals, used, files):
+    for more in (used, files):
         sessions = sessions.join(more, on="sid", how="left")
     saved = answer_files(snapshot.inputs.roots)
     return [_run(arm, session, saved) for session in sessions.sort("last_at", "path").iter_rows(named=True)]

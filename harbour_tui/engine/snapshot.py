@@ -11,7 +11,6 @@ import polars as pl
 
 from harbour_tui.agents.processes import Processes
 from harbour_tui.analysis.core.dataset import Dataset
-from harbour_tui.analysis.core.priced import priced_by_agent
 from harbour_tui.analysis.live.summary import Activity
 from harbour_tui.engine.inputs import ALL_HISTORY, HistorySpan, Inputs
 from harbour_tui.frames.tables import among
@@ -99,7 +98,7 @@ class Snapshot:
 
     def _price_warnings(self) -> Iterator[str]:
         unpriced = pl.col("cost").is_null()
-        if (by_agent := priced_by_agent(self.dataset)).height:
+        if (by_agent := self.dataset.priced_by_agent()).height:
             yield (
                 f"There is no rate for {counted(int(by_agent['turns'].sum()), 'turn')} of "
                 f"{', '.join(by_agent['model'])}, so the cost that the agent recorded is used."

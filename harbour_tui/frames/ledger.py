@@ -60,7 +60,7 @@ class Ledger:
             )
         if sids := fresh.sids():
             self._add(sids, self._priced(fresh))
-        self._join_partitions()
+        self.frames = Frames.concat([frames for _, frames in self._partitions] or [self._empty])
 
     def sharing(self, frames: Frames) -> set[int]:
         """Returns those of these sessions that have something in common with another, here or there."""
@@ -88,9 +88,6 @@ class Ledger:
 
     def _priced(self, frames: Frames) -> Frames:
         return replace(frames, turns=priced_with_missing(frames.turns, self._settings))
-
-    def _join_partitions(self) -> None:
-        self.frames = Frames.concat([frames for _, frames in self._partitions] or [self._empty])
 
     def _remove(self, sids: set[int]) -> None:
         if sids & self._overlapping.sids():

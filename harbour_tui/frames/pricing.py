@@ -121,13 +121,6 @@ def priced_with_missing(turns: pl.DataFrame, settings: Settings) -> pl.DataFrame
     return priced(turns, settings).collect().with_columns(costs)
 
 
-def missing_by_cause(turns: pl.DataFrame, settings: Settings) -> pl.DataFrame:
-    """Returns each `cause`, with the `count` of what is missing, its `cost`, and how many are `unpriced`."""
-    cost = pl.col("cost")
-    notes = priced_notes(turns, settings)
-    return notes.group_by("cause").agg(count=pl.len(), cost=cost.sum(), unpriced=cost.null_count())
-
-
 def priced_notes(turns: pl.DataFrame, settings: Settings) -> pl.DataFrame:
     """Returns the `cause`, `key` and `cost` of each thing that is missing, with the number of its turn's `row`."""
     noted = turns.select("at", "region", "missing").with_row_index("row").filter(pl.col("missing").list.len() > 0)

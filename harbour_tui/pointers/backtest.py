@@ -6,7 +6,7 @@ from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.core.groups import group_key, grouped
 from harbour_tui.analysis.core.measures import percent
 from harbour_tui.analysis.core.progress import NO_LISTENER, Listener
-from harbour_tui.analysis.core.selection import selected_sessions
+from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.frames.tables import among
 from harbour_tui.pointers.listing import within_budget
 from harbour_tui.pointers.ticket_files import TicketFiles, checked_out_repos
@@ -19,8 +19,8 @@ def backtest(dataset: Dataset, query: Query, listener: Listener = NO_LISTENER) -
     """Scores the list of each session that followed another on its ticket, even if that list was empty."""
     begun = dataset.turns.drop_nulls("ticket").group_by("ticket").agg(begun=pl.col("at").min())
     later = (
-        selected_sessions(dataset, query)
-        .join(begun, on="ticket")
+        Selection.of(dataset, query)
+        .sessions.join(begun, on="ticket")
         .filter(pl.col("started") > pl.col("begun"))
         .sort("begun", "ticket", "started", "sid")
         .with_columns(at="started")

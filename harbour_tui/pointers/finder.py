@@ -13,7 +13,7 @@ from harbour_tui.analysis.core.groups import ALL
 from harbour_tui.analysis.core.measures import count_where, percent
 from harbour_tui.analysis.core.progress import NO_LISTENER, Listener
 from harbour_tui.analysis.core.roles import has_role_in
-from harbour_tui.analysis.core.selection import selected_sessions
+from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.frames.tables import among
 from harbour_tui.git.run import GitError
 from harbour_tui.git.trees import Repo
@@ -104,7 +104,7 @@ def _tasks(dataset: Dataset, query: Query, listener: Listener) -> Iterator[_Task
     # A ticket's first round is its first of all that are loaded, whatever the filters.
     peers = matching_sessions(dataset, Query(query.now, query.zone, role=query.role)).filter(editors)
     later = peers.filter(pl.col("started") > pl.col("started").min().over("ticket"), pl.col("ticket").is_not_null())
-    picked = selected_sessions(dataset, query).filter(editors).sort("started", "sid")
+    picked = Selection.of(dataset, query).sessions.filter(editors).sort("started", "sid")
     if picked.is_empty():
         role = query.role or "implementation"
         listener.warn(f"No {role} session edited a repo file. To try another role's, give --role.")

@@ -7,7 +7,7 @@ import polars as pl
 
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.core.repeats import IS_FILE
-from harbour_tui.analysis.core.selection import selected_sessions
+from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.errors import UserError
 from harbour_tui.frames.tables import TIME, among
 from harbour_tui.git.run import GitError
@@ -57,7 +57,7 @@ def lookup_symbol(symbol: str, commits: Commits, query: Query, on_error: OnError
 
 def lookup_path(given: str, commits: Commits, dataset: Dataset, query: Query, on_error: OnError) -> pl.DataFrame:
     """Returns a file's commits and sessions. `given` is its path, with or without its repo, or a unique ending."""
-    touches = dataset.touches.filter(IS_FILE, among(selected_sessions(dataset, query)["sid"]))
+    touches = dataset.touches.filter(IS_FILE, among(Selection.of(dataset, query).sessions["sid"]))
     if query.repo:
         touches = touches.filter(pl.col("repo").str.to_lowercase() == query.repo.lower())
     known = {(repo, thing[len(repo) + 1 :]) for repo, thing in touches.select("repo", "thing").unique().rows()}
@@ -86,7 +86,7 @@ def lookup_ticket(
 ) -> pl.DataFrame:
     """Returns the ticket's commits, its sessions, and the files that they edited."""
     on_it = pl.col("ticket").str.to_lowercase() == ticket.lower()
-    sessions = selected_sessions(dataset, query).filter(on_it | among(dataset.beats.filter(on_it)["sid"]))
+    sessions = Selection.of(dataset, query).sessions.filter(on_it | among(dataset.beats.filter(on_it)["sid"]))
     touches = dataset.touches.filter(IS_FILE, on_it, among(sessions["sid"]))
     owner = ticket.rpartition("#")[0].lower()
     rows = [

@@ -12,11 +12,9 @@ from harbour_tui.analysis.changes.listing import APPLIED_KIND, TWO_SETUPS_KIND, 
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.core.filters import given_filters
 from harbour_tui.analysis.core.groups import NO_TICKET, ticket_names
-from harbour_tui.analysis.core.measures import not_recorded
-from harbour_tui.analysis.core.priced import mostly_priced
 from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.analysis.core.turn_labels import ACTIVITY_WORDS
-from harbour_tui.analysis.levers.findings import combined_savings, total_saving
+from harbour_tui.analysis.levers.findings import combined_savings
 from harbour_tui.analysis.levers.plan import LeverPlan
 from harbour_tui.analysis.outcomes.figures import outcome_figures
 from harbour_tui.analysis.replay.engine import Replay
@@ -93,7 +91,7 @@ def summary(dataset: Dataset, query: Query, measure: Measure | None) -> list[Pag
     """Returns the page's sections, in dollars unless told otherwise or too much has no price."""
     query, range_note = _with_range(dataset, query)
     selection = Selection.of(dataset, query)
-    priced = mostly_priced(dataset, selection.is_selected & among(selection.sessions["sid"]))
+    priced = dataset.mostly_priced(selection.is_selected & among(selection.sessions["sid"]))
     period = Period(dataset, replace(query, measure=measure or ("cost" if priced else "tokens")), range_note)
     if selection.sessions.is_empty():
         return [PageSection(_title(period), ["Nothing was spent.", *filter(None, [dataset.left_out_note])])]
@@ -135,7 +133,7 @@ def _total(period: Period) -> PageSection:
     query, whole, measure = period.query, period.totals, period.query.measure
     spent = amount_in_words(whole["spend"], measure)
     if measure == "cost":
-        spent = f"{total_dollars(whole['cost'], not_recorded(whole), bool(whole['unpriced_turns']))}, at list price,"
+        spent = f"{total_dollars(whole['cost'], whole['not_recorded'], bool(whole['unpriced_turns']))}, at list price,"
     people = period.people.height - 1
     lead = [f"{spent} in {counted(whole['sessions'], 'session')}" + (f" by {people} people." if people > 1 else ".")]
     lead += filter(None, [period.dataset.left_out_note])
@@ -298,7 +296,7 @@ def _suggestions(period: Period) -> PageSection | None:
     if not (best := likely[:_MOST_FINDINGS]) or not spend:
         return None
     rows = [(found.title, amount(found.saving(measure), measure), found.basis) for found in best]
-    saved = total_saving(combined_savings(replay, best), measure)
+    saved = float(combined_savings(replay, best)[measure].sum())
     note = (
         f"{'Together they' if len(best) > 1 else 'It'} would have saved {amount_in_words(saved, measure)} "
         f"({pct(100 * saved / spend)}) in this period. "
@@ -340,7 +338,7 @@ def _definitions(period: Period) -> PageSection:
         "tokens": ["A token is a piece of a word, and is what models are paid by."],
         "units": ["A unit is a token (a piece of a word), weighted by how expensive its kind and its model are."],
     }[measure]
-    if measure == "cost" and is_worth_showing(not_recorded(whole), whole["cost"]):
+    if measure == "cost" and is_worth_showing(whole["not_recorded"], whole["cost"]):
         lead.append(
             "What is not recorded is an estimate for work that the agents did not write down. Other figures omit it."
         )

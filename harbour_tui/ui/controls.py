@@ -8,7 +8,6 @@ from typing import Any
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.core.filters import given_filters
 from harbour_tui.analysis.core.groups import PERIODS
-from harbour_tui.analysis.core.priced import mostly_priced
 from harbour_tui.analysis.core.subjects import Subject
 from harbour_tui.engine.snapshot import Snapshot
 from harbour_tui.fleets.schema import PLAIN
@@ -45,7 +44,7 @@ class Controls:
         is_plain = (sessions["fleet"] == PLAIN).sum() >= _MOSTLY * sessions.height
         query = self._filtered()
         name = self._range or self._first_range(dataset, query)
-        measure = self._measure or ("cost" if mostly_priced(dataset) else "units")
+        measure = self._measure or ("cost" if dataset.mostly_priced() else "units")
         if self._opened_on and ranges.opening_range(dataset, query) == TODAY:
             self._opened_on = None
         if snapshot.progress is None and not sessions.is_empty():

@@ -8,7 +8,6 @@ import polars as pl
 import pytest
 from genai_prices import Usage, calc_price
 
-from harbour_tui.analysis.core.priced import mostly_priced
 from harbour_tui.engine.inputs import Inputs
 from harbour_tui.engine.loader import load
 from harbour_tui.errors import UserError
@@ -205,7 +204,7 @@ def test_the_warning_s_lines_price_the_model(tmp_path, settings):
 @pytest.mark.parametrize(("unpriced", "mostly"), [(100, True), (101, False)])
 def test_dollars_stand_for_the_spend_until_over_a_tenth_is_unpriced(tmp_path, unpriced, mostly):
     Transcript(tmp_path).reply(input=900).reply(model="mystery", input=unpriced).save()
-    assert mostly_priced(load(Inputs((tmp_path,)), Settings(), git=False).dataset) is mostly
+    assert load(Inputs((tmp_path,)), Settings(), git=False).dataset.mostly_priced() is mostly
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,6 @@ import polars as pl
 
 from harbour_tui.analysis.alerts.alert import Alert, AlertInputs, alert_on
 from harbour_tui.analysis.core.dataset import Dataset
-from harbour_tui.analysis.core.priced import mostly_priced
 from harbour_tui.analysis.live.sessions import LiveSession
 from harbour_tui.frames.tables import among
 from harbour_tui.settings.times import midnight
@@ -49,7 +48,7 @@ def _over_budget(dataset: Dataset, sessions: Mapping[int, LiveSession], today: d
         counted.append(among(sessions))
         for sid, numbers in exceeded(turns.filter(among(sessions)), pl.col("sid"), budgets.session):
             yield alert_on(sessions[sid], "budget", "session", None, "session", **numbers)
-    if budgets.measure == "cost" and counted and not all(mostly_priced(dataset, one) for one in (True, *counted)):
+    if budgets.measure == "cost" and counted and not all(dataset.mostly_priced(one) for one in (True, *counted)):
         yield Alert("budget:blind", "budget", None, None, None, "dollar budgets", measure="cost")
 
 

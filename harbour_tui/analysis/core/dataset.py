@@ -11,9 +11,9 @@ import polars as pl
 
 from harbour_tui.agents.processes import Processes
 from harbour_tui.analysis.core.branch_tickets import branch_tickets, with_branch_tickets
-from harbour_tui.analysis.core.measures import IS_MAIN, UNPRICED_TURNS, total
+from harbour_tui.analysis.core.measures import IS_MAIN
 from harbour_tui.analysis.core.repeats import classify_reads
-from harbour_tui.analysis.core.repo_names import repo_renames, windows_spellings, with_repos_renamed, with_spellings
+from harbour_tui.analysis.core.repo_names import repo_renames, windows_spellings, with_repos_renamed
 from harbour_tui.analysis.core.roles import with_dispatched_roles
 from harbour_tui.analysis.core.turn_labels import TurnLabels
 from harbour_tui.analysis.outcomes.pieces import Outcomes
@@ -23,13 +23,13 @@ from harbour_tui.frames.commits import RepoHistory
 from harbour_tui.frames.tables import SCHEMAS, Frames, among
 from harbour_tui.host.trial import Handout, Trial
 from harbour_tui.settings.model import Settings
-from harbour_tui.settings.query import MEASURES
 from harbour_tui.text.display import safe
 from harbour_tui.text.numbers import counted
 
 NO_READINGS = pl.DataFrame(
     schema={"agent": pl.String, "session": pl.String, "transcript": pl.String, **SCHEMAS["quotas"]}
 ).drop("sid")
+_MOST_UNPRICED = 0.1  # of the tokens
 T = TypeVar("T")
 
 
@@ -47,6 +47,7 @@ class Dataset:
     readings: pl.DataFrame = field(default_factory=NO_READINGS.clone)  # of quotas, that the status line has kept
     left_out: tuple[str, ...] = ()  # what could not be read at all, such as "the export of ann"
     processes: Processes = field(default_factory=dict)  # for a report; a dashboard has them in each snapshot
+    _results: dict[Hashable, tuple[Hashable, Any]] = field(default_factory=dict, init=False)  # that `once` keeps
 
     @cached_property
     def sessions(self) -> pl.DataFrame:
@@ -95,16 +96,6 @@ class Dataset:
     def outcomes(self) -> Outcomes:
         return Outcomes(self.sessions, self.turns, self.touches, self.no_tickets, self.history)
 
-    @property
-    def pieces(self) -> pl.DataFrame:
-        """Returns each piece of work with its outcome. Only one with a turn in the loaded range is sure to be whole."""
-        return self.outcomes.pieces
-
-    @cached_property
-    def totals(self) -> pl.DataFrame:
-        """Returns each session's total in each measure."""
-        return self.turns.group_by("sid").agg(*map(total, MEASURES), UNPRICED_TURNS)
-
     @cached_property
     def bytes_per_token(self) -> pl.Expr:
         """Returns the ratio for any row with a `sid`. A session goes by the model that it started on."""
@@ -125,6 +116,17 @@ class Dataset:
         ratios = sessions.select("sid").with_columns(ratio=self.bytes_per_token)
         return ratios.select(pl.median("ratio")).item() or self.settings.bytes_per_token_of()
 
+    def mostly_priced(self, turns: pl.Expr | bool = True) -> bool:
+        """Returns whether dollars can stand for the spend. `turns` narrows it to some of them."""
+        tokens = pl.col("tokens")
+        is_too_many = tokens.filter(pl.col("cost").is_null()).sum() > _MOST_UNPRICED * tokens.sum()
+        return not self.turns.lazy().filter(turns).select(is_too_many).collect().item()
+
+    def priced_by_agent(self) -> pl.DataFrame:
+        """Returns each `model` with `turns` that have no rate, and the `cost` that the agent recorded for those."""
+        turns = self.turns.lazy().filter("priced_by_agent")
+        return turns.group_by("model").agg(turns=pl.len(), cost=pl.sum("cost")).sort("model").collect()
+
     @cached_property
     def left_out_note(self) -> str | None:
         """Returns the sentence that goes beside a total, if something could not be read."""
@@ -141,7 +143,6 @@ class Dataset:
 
     @cached_property
     def last_turn_at(self) -> datetime | None:
-        """Returns the last turn of all."""
         last: datetime | None = self.turns.select(pl.max("at")).item()
         return last
 
@@ -177,10 +178,6 @@ class Dataset:
         return result
 
     @cached_property
-    def _results(self) -> dict[Hashable, tuple[Hashable, Any]]:
-        return {}
-
-    @cached_property
     def _repo_renames(self) -> pl.DataFrame:
         return repo_renames(self.frames.sessions, self.history)
 
@@ -196,7 +193,9 @@ class Dataset:
         """Applies the tickets that branches name, and renames repos as their remotes and then the settings say."""
         if "ticket" in columns:
             frame = with_branch_tickets(frame, self._branch_tickets)
-        frame = with_spellings(with_repos_renamed(frame, self._repo_renames, columns), self._spellings, columns)
+        frame = with_repos_renamed(frame, self._repo_renames, columns)
+        if self._spellings:
+            frame = frame.with_columns(pl.col(columns).replace(self._spellings))
         for old, new in self.settings.aliases.items():
             literal = re.sub(r"([\\.+*?()|\[\]{}^$])", r"\\\1", old)
             aliased = pl.col(columns).str.replace(

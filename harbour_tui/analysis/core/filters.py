@@ -42,7 +42,8 @@ def _key_filter(group: str) -> Filter:
 
 
 def _activity(dataset: Dataset, wanted: str) -> pl.Expr:
-    return dataset.labels.has_activity(wanted.lower())
+    """Filters by a mask, which is several times quicker than looking up each turn's activity."""
+    return dataset.labels.mask_filter(dataset.labels.activities == wanted.lower())
 
 
 def command_key(dataset: Dataset, wanted: str) -> str:

@@ -1,7 +1,7 @@
 """Expressions that the analyses share. Unknown is null, never 0."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any, Literal
+from collections.abc import Sequence
+from typing import Literal
 
 import polars as pl
 
@@ -53,11 +53,6 @@ def totals_by(turns: pl.LazyFrame, by: Sequence[str], *columns: str, **more: pl.
 def collect_streaming(sums: pl.LazyFrame) -> pl.DataFrame:
     """Collects sums of many turns. Polars' streaming engine adds as it goes, which is up to three times as quick."""
     return sums.collect(engine="streaming")
-
-
-def not_recorded(row: Mapping[str, Any]) -> float:
-    """Returns `NOT_RECORDED` for one row of sums."""
-    return float(sum(row[column] or 0 for column in ESTIMATES))
 
 
 def count_where(condition: pl.Expr) -> pl.Expr:

@@ -1,6 +1,6 @@
 """Gives each session's repo the name that git or its remote has for it, and keys its files from the repo's top."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import polars as pl
 
@@ -54,10 +54,6 @@ def windows_spellings(frames: Frames, changes: pl.DataFrame) -> dict[str, str]:
     best = pl.col("thing").first().over(pl.col("thing").str.to_lowercase())
     ranked = counted.sort("only_windows", "len", "thing", descending=[False, True, False]).with_columns(best=best)
     return dict(ranked.filter("only_windows", pl.col("thing") != pl.col("best")).select("thing", "best").rows())
-
-
-def with_spellings(frame: pl.DataFrame, spelled: Mapping[str, str], columns: Sequence[str]) -> pl.DataFrame:
-    return frame.with_columns(pl.col(columns).replace(spelled)) if spelled else frame
 
 
 def _renamed(column: str) -> pl.Expr:

@@ -249,11 +249,6 @@ def _masked(rows: pl.DataFrame, mask: pl.Series) -> pl.LazyFrame:
     return rows.lazy() if mask.all() else rows.hstack([mask.alias("masked")]).lazy().filter("masked").drop("masked")
 
 
-def selected_sessions(dataset: Dataset, query: Query) -> pl.DataFrame:
-    """Returns the sessions that have a turn in the selection."""
-    return Selection.of(dataset, query).sessions
-
-
 def started_in_range(dataset: Dataset, query: Query) -> pl.DataFrame:
     """Returns the matching sessions that started in the range, so that two ranges never share one."""
     return matching_sessions(dataset, query).filter(in_range("started", query), pl.col("turns") > 0)

@@ -110,10 +110,6 @@ class TurnLabels:
     def activity(self) -> pl.Expr:
         return TURN_ID.replace_strict(self.turn_ids, self.activities, default="reply", return_dtype=pl.String)
 
-    def has_activity(self, activity: str) -> pl.Expr:
-        """Returns a filter for the turns with that activity. It is several times quicker than a look-up."""
-        return self.mask_filter(self.activities == activity)
-
     def mask_filter(self, mask: pl.Series) -> pl.Expr:
         """Returns a filter, over any of the turns, for those that the mask keeps."""
         return TURN_ID.is_in(self.turn_ids.filter(mask).implode())

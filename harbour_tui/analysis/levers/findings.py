@@ -10,7 +10,6 @@ from math import sqrt
 import polars as pl
 
 from harbour_tui.agents.agent import Advice
-from harbour_tui.analysis.core.priced import mostly_priced
 from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.analysis.levers.owners import EVERYONE, FEWEST_SESSIONS, Owner, owners_of, users_of_agents, with_owners
 from harbour_tui.analysis.replay.changes import AT_MOST, ReplayedChange
@@ -111,7 +110,7 @@ class Survey:
     @cached_property
     def ranking_measure(self) -> Measure:
         """Returns the measure that findings are judged in."""
-        return "cost" if mostly_priced(self.selection.dataset, among(self.selection.sessions["sid"])) else "units"
+        return "cost" if self.selection.dataset.mostly_priced(among(self.selection.sessions["sid"])) else "units"
 
     @cached_property
     def sessions(self) -> pl.DataFrame:

@@ -3,7 +3,7 @@
 import polars as pl
 
 from harbour_tui.analysis.core.dataset import Dataset
-from harbour_tui.analysis.core.selection import selected_sessions
+from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.frames.tables import among
 from harbour_tui.settings.query import Query
 
@@ -14,7 +14,7 @@ def commits(dataset: Dataset, query: Query) -> pl.DataFrame:
     """Lists every link of the sessions that have a turn in the selection, newest commit first."""
     history = dataset.history
     return (
-        history.with_subjects(history.links.filter(among(selected_sessions(dataset, query)["session"], "session")))
+        history.with_subjects(history.links.filter(among(Selection.of(dataset, query).sessions["session"], "session")))
         .sort("at", "commit", "session", descending=[True, False, False])
         .select(
             pl.concat_str(pl.col("commit").str.head(_SHORT), "session", separator=" ").alias("key"),

@@ -38,9 +38,7 @@ def state_of(summary: Summary, now: datetime, process: Process | None = None) ->
     if process and process.is_alive:
         summary = without_abandoned_work(summary, process)
         return _by_process(summary, now, process) or _by_lines(summary, now)
-    if ended := _ended(summary, now, process):
-        return ended
-    return _by_lines(summary, now)
+    return _ended(summary, now, process) or _by_lines(summary, now)
 
 
 def without_abandoned_work(summary: Summary, process: Process | None) -> Summary:

@@ -54,7 +54,10 @@ class Outcomes:
 
     @cached_property
     def pieces(self) -> pl.DataFrame:
-        """Returns a row for each `piece`, keyed by its ticket or else its session's id. Its `pr` is like `app#12`."""
+        """Returns a row for each `piece`, keyed by its ticket or else its session's id. Its `pr` is like `app#12`.
+
+        Only a piece with a turn in the loaded range is sure to be whole.
+        """
         return (
             self.beats.group_by("piece", maintain_order=True)
             .agg(

@@ -13,6 +13,7 @@ from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.core.groups import ALL, grouped
 from harbour_tui.analysis.core.measures import (
     ESTIMATES,
+    NOT_RECORDED,
     SESSION_COUNT,
     collect_streaming,
     percent,
@@ -145,9 +146,9 @@ def spend_rows(dataset: Dataset, query: Query) -> pl.DataFrame:
         .with_columns(
             share_pct=percent(spend, spend.last()),
             before=pl.when(comparable).then(pl.col("before").fill_null(0)).otherwise("before"),
-            by_day=_spend_across(turns, measure, rows["key"], "day", [day.isoformat() for day in days]),
+            by_day=_spend_by_day(turns, measure, rows["key"], [day.isoformat() for day in days]),
         )
-        .with_columns(change=spend - pl.col("before"))
+        .with_columns(NOT_RECORDED, change=spend - pl.col("before"))
     )
 
 
@@ -214,13 +215,13 @@ def _levels(sums: tuple[float, ...]) -> dict[str, float | None]:
     return {name: above / below if below else None for name, (below, above) in steps}
 
 
-def _spend_across(turns: pl.LazyFrame, measure: str, keys: pl.Series, over: str, values: Sequence[str]) -> pl.Series:
-    """Returns a list for each key, with its spend under each of these values of the column `over`."""
-    if not values:
+def _spend_by_day(turns: pl.LazyFrame, measure: str, keys: pl.Series, days: Sequence[str]) -> pl.Series:
+    """Returns a list for each key, with its spend on each of these days."""
+    if not days:
         return pl.Series([[]] * len(keys), dtype=pl.List(pl.Float64))
-    spent = collect_streaming(turns.group_by("key", over).agg(pl.sum(measure).cast(pl.Float64)))
-    whole = spent.group_by(over).agg(pl.sum(measure)).with_columns(key=pl.lit(ALL, pl.Categorical))
-    across = pl.Series(over, values, pl.Categorical).to_frame()
+    spent = collect_streaming(turns.group_by("key", "day").agg(pl.sum(measure).cast(pl.Float64)))
+    whole = spent.group_by("day").agg(pl.sum(measure)).with_columns(key=pl.lit(ALL, pl.Categorical))
+    across = pl.Series("day", days, pl.Categorical).to_frame()
     every = keys.cast(pl.Categorical).to_frame().join(across, how="cross", maintain_order="left_right")
-    filled = every.join(pl.concat([spent, whole], how="diagonal"), on=["key", over], how="left", maintain_order="left")
-    return filled[measure].fill_null(0).reshape((len(keys), len(values))).arr.to_list()
+    filled = every.join(pl.concat([spent, whole], how="diagonal"), on=["key", "day"], how="left", maintain_order="left")
+    return filled[measure].fill_null(0).reshape((len(keys), len(days))).arr.to_list()

@@ -4,7 +4,7 @@ import polars as pl
 
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.core.groups import largest_first
-from harbour_tui.analysis.core.measures import phase_shares, phase_spend, stably_rounded
+from harbour_tui.analysis.core.measures import ESTIMATES, phase_shares, phase_spend, stably_rounded
 from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.analysis.live.state_columns import with_states
 from harbour_tui.settings.query import Query
@@ -52,17 +52,8 @@ def sessions(dataset: Dataset, query: Query) -> pl.DataFrame:
         *("tokens", "units", "cost", "unpriced_turns"),
         *phase_shares(),
         *("calls_to_productive", "minutes_to_productive"),
-        active_minutes=pl.col("active") / 60e6,
-        whole_cost="whole_cost",
-        whole_unpriced_turns="whole_unpriced_turns",
-        person="person",
-        branch="branch",
-        model="model",
-        agent="agent_name",
-        state="state",
-        unrecorded_cost="unrecorded_cost",
-        missing_cost="missing_cost",
-        reason="reason",
-        needs_you="needs_you",
-        outcome="outcome",
+        (pl.col("active") / 60e6).alias("active_minutes"),
+        *("whole_cost", "whole_unpriced_turns", "person", "branch", "model"),
+        pl.col("agent_name").alias("agent"),
+        *("state", *ESTIMATES, "reason", "needs_you", "outcome"),
     )

@@ -19,7 +19,7 @@ class Ratio(NamedTuple):
     """Holds a pooled ratio, and what its interval needs."""
 
     value: float | None
-    variance: float | None  # None with fewer than two observations
+    variance: float  # which means nothing with fewer than two observations
     seen: int  # independent observations
 
 
@@ -36,7 +36,7 @@ def ratio(observations: Iterable[Observation], weights: Mapping[str, float], cou
                 sums[0] += numerator
                 sums[1] += denominator
     if not totals or not all(denominator for _, denominator in totals.values()):
-        return Ratio(None, None, 0)
+        return Ratio(None, 0, 0)
     value = sum(weights[stratum] * numerator / denominator for stratum, (numerator, denominator) in totals.items())
     # How far the value moves when each cluster is left out.
     moves: dict[Hashable, float] = defaultdict(float)
@@ -48,7 +48,7 @@ def ratio(observations: Iterable[Observation], weights: Mapping[str, float], cou
     count, mean = len(moves), fmean(moves.values())
     spread = sum((move - mean) ** 2 for move in moves.values()) * (count - 1) / count
     seen = len({cluster for (cluster, _), (_, denominator) in cells.items() if denominator > 0})
-    return Ratio(value, spread if seen > 1 else None, seen)
+    return Ratio(value, spread, seen)
 
 
 def t_quantile(freedom: float) -> float:
@@ -66,13 +66,7 @@ def t_quantile(freedom: float) -> float:
 
 def difference_bounds(a: Ratio, b: Ratio) -> tuple[Bounds | None, Bounds | None]:
     """Returns the bounds of b - a, and of b / a - 1 (Fieller's, which has none while a could be 0)."""
-    if (
-        a.value is None
-        or b.value is None
-        or a.variance is None
-        or b.variance is None
-        or min(a.seen, b.seen) < FEWEST_OBSERVATIONS
-    ):
+    if a.value is None or b.value is None or min(a.seen, b.seen) < FEWEST_OBSERVATIONS:
         return None, None
     both, unsure = a.variance + b.variance, a.variance**2 / (a.seen - 1) + b.variance**2 / (b.seen - 1)
     t = t_quantile(both**2 / unsure) if unsure else Z_95
@@ -97,7 +91,7 @@ def paired_bounds(differences: Sequence[float]) -> Bounds | None:
 
 def observations_needed(a: Ratio, b: Ratio) -> int:
     """Returns roughly how many each side needs to show a change of `WORTH_SEEING` four times in five."""
-    spreads = [side.variance * side.seen for side in (a, b) if side.variance is not None]
+    spreads = [side.variance * side.seen for side in (a, b) if side.seen > 1]
     if not spreads or not (size := a.value or b.value):
         return FEWEST_OBSERVATIONS
     return max(FEWEST_OBSERVATIONS, ceil(2 * fmean(spreads) * ((Z_95 + Z_POWER) / (WORTH_SEEING * size)) ** 2))

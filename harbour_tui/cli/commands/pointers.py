@@ -28,7 +28,7 @@ Examples:
 @shared_options
 def pointers(options: Options, wanted: str, budget: int | None, form: str) -> None:
     """List the files to name in a ticket's next prompt."""
-    from harbour_tui.analysis.core.selection import one_session, selected_sessions
+    from harbour_tui.analysis.core.selection import Selection, one_session
     from harbour_tui.pointers.listing import pointers as pointer_list
     from harbour_tui.text.numbers import counted
 
@@ -38,9 +38,9 @@ def pointers(options: Options, wanted: str, budget: int | None, form: str) -> No
         if wanted.lower() not in map(str.lower, known):
             raise UserError(f"No session is on the ticket {wanted}. {suggest(wanted, known)}")
         session = one_session(dataset, query)["session"].item() if options.session else None
-        if session and selected_sessions(dataset, replace(query, ticket=wanted)).is_empty():
+        if session and Selection.of(dataset, replace(query, ticket=wanted)).sessions.is_empty():
             raise UserError(f"Session {options.session} did no work on {wanted}, or none that the filters leave.")
-        found = pointer_list(dataset, wanted, budget, session, selected_sessions(dataset, query))
+        found = pointer_list(dataset, wanted, budget, session, Selection.of(dataset, query).sessions)
     if form == "table":
         sys.stdout.write(found.text)
         sys.stdout.flush()

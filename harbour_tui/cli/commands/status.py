@@ -74,7 +74,6 @@ def _print_once(options: Options, inputs: "Inputs", form: str) -> None:
 
 def _follow(options: Options, inputs: "Inputs") -> None:
     from harbour_tui.analysis.alerts.status import LiveStatus
-    from harbour_tui.analysis.core.priced import mostly_priced
     from harbour_tui.engine.live.follower import Follower
     from harbour_tui.engine.live.stream import snapshots
     from harbour_tui.engine.loader import Loader
@@ -99,7 +98,7 @@ def _follow(options: Options, inputs: "Inputs") -> None:
             for notice in sorted({*snapshot.notices} - warned):
                 warn(notice)
             warned |= {*snapshot.notices}
-            measure = measure or ("cost" if mostly_priced(snapshot.dataset) else "units")
+            measure = measure or ("cost" if snapshot.dataset.mostly_priced() else "units")
             query = replace(query, now=inputs.now or datetime.now(UTC), measure=measure)
             live_status = LiveStatus.of(snapshot.dataset, query, snapshot.activity, snapshot.processes)
             new = events.new(live_status, snapshot.activity, query)

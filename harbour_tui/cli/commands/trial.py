@@ -51,7 +51,7 @@ def start(
     detect: str | None,
 ) -> None:
     """Start a trial, and say how long it will take."""
-    from harbour_tui.analysis.core.selection import selected_sessions
+    from harbour_tui.analysis.core.selection import Selection
     from harbour_tui.analysis.trials.planning import USUAL_SAVING_PCT, TrialForecast, how_it_runs
     from harbour_tui.host.setup import what_is_missing
     from harbour_tui.store.trials import Trials
@@ -67,7 +67,7 @@ def start(
     new = Trial(name, options.query.now.astimezone(UTC), planned, figure, TEXT if text else give, text)
     with options.inputs() as inputs:
         dataset = load_and_warn(options, inputs, git=False).dataset
-        forecast = TrialForecast.of(dataset, new, selected_sessions(dataset, options.query))
+        forecast = TrialForecast.of(dataset, new, Selection.of(dataset, options.query).sessions)
     new = new._replace(planned=planned or forecast.size_for(saving))
     Trials(inputs.store).start(new)
     started = f"Started the trial {name}." if inputs.store else f"With no store, the trial {name} is not started."

@@ -14,7 +14,6 @@ import polars as pl
 from harbour_tui.agents.processes import Process, ProcessFileProblem
 from harbour_tui.agents.registry import AGENTS
 from harbour_tui.analysis.core.measures import IS_SUBAGENT, NOT_RECORDED, total
-from harbour_tui.analysis.core.priced import priced_by_agent
 from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.analysis.spend import audit
 from harbour_tui.analysis.spend.likely_aliases import likely_aliases
@@ -260,7 +259,7 @@ class Doctor:
                 yield from (f"    {line}" for line in price_lines(self._model(model), tiers))
         elif dataset.turns.height:
             yield from self._finding(_FINE, "Every turn has a price.")
-        if (by_agent := priced_by_agent(dataset)).height:
+        if (by_agent := dataset.priced_by_agent()).height:
             listed = (
                 f"{self._model(name)}: {counted(n, 'turn')}, {dollars(cost)}" for name, n, cost in by_agent.rows()
             )

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import polars as pl
 
 from harbour_tui.analysis.core.dataset import Dataset
-from harbour_tui.frames.pricing import missing_by_cause
+from harbour_tui.frames.pricing import priced_notes
 from harbour_tui.text.numbers import counted, dollars
 
 _CAUSES = {"subagent": "subagent run", "compaction": "compaction"}
@@ -13,8 +13,9 @@ _CAUSES = {"subagent": "subagent run", "compaction": "compaction"}
 
 def missing_sentences(dataset: Dataset) -> Iterator[str]:
     """Yields a sentence for each cause of requests that are known to be missing."""
-    causes = missing_by_cause(dataset.turns, dataset.settings).sort("cost", "cause", descending=True)
-    for cause, count, cost, unpriced in causes.rows():
+    notes = priced_notes(dataset.turns, dataset.settings)
+    causes = notes.group_by("cause").agg(pl.len(), pl.sum("cost"), unpriced=pl.col("cost").null_count())
+    for cause, count, cost, unpriced in causes.sort("cost", "cause", descending=True).rows():
         worth = "has no price" if unpriced == count else f"is about {dollars(cost, bool(unpriced))}"
         if cause in _CAUSES:
             yield f"{counted(count, _CAUSES[cause])} left no lines. What was not recorded {worth}."

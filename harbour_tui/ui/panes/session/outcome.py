@@ -32,7 +32,7 @@ def outcome_of(dataset: Dataset, session: pl.DataFrame, query: Query) -> Session
     beats = dataset.outcomes.beats.join(main_outcomes(Selection(dataset, query, session)), on=["sid", "outcome"])
     if beats.is_empty():
         return None
-    piece = dataset.pieces.filter(piece=beats["piece"][beats["beat"].arg_max() or 0]).row(0, named=True)
+    piece = dataset.outcomes.pieces.filter(piece=beats["piece"][beats["beat"].arg_max() or 0]).row(0, named=True)
     links = history.links.filter(session=session["session"][0])
     commits = (
         links.filter(~pl.col("copy_of").is_in(links["commit"].implode()).fill_null(False))

@@ -39,7 +39,7 @@ def outcome_of(view: View, ticket: str) -> TicketOutcome | None:
     if not dataset.history.has_outcomes:
         return None
     whole = Selection(dataset, view.query, dataset.sessions).within("ticket", ticket)
-    piece = next(dataset.pieces.filter(piece=ticket).iter_rows(named=True), None)
+    piece = next(dataset.outcomes.pieces.filter(piece=ticket).iter_rows(named=True), None)
     return TicketOutcome(outcome_figures(whole).row(-1, named=True), piece)
 
 
