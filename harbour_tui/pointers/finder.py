@@ -1,6 +1,6 @@
 """Guesses a task's files from its text alone, in four ways, and scores the guesses against what was edited."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
@@ -15,9 +15,10 @@ from harbour_tui.analysis.core.progress import NO_LISTENER, Listener
 from harbour_tui.analysis.core.roles import has_role_in
 from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.frames.tables import among
+from harbour_tui.git.branches import CommitNode, landing_commits
+from harbour_tui.git.log import log_with_paths
 from harbour_tui.git.run import GitError
 from harbour_tui.git.trees import Repo
-from harbour_tui.pointers.cochange import CoChanges
 from harbour_tui.pointers.mentions import named_files, named_symbols, path_tokens
 from harbour_tui.pointers.source_index import SourceIndex
 from harbour_tui.pointers.task_text import task_text
@@ -39,6 +40,7 @@ _SCORES = pl.Schema(
         **dict.fromkeys(("named", "found", "used", "edited", "new"), pl.Int64()),
     }
 )
+_RECENT_COMMITS, _TOGETHER = 20, 3
 
 
 class FileFinder:
@@ -148,3 +150,25 @@ def _pooled(scores: pl.DataFrame) -> pl.DataFrame:
     pooled = scores.group_by("key").agg(**figures, new_files_pct=percent(new, new + pl.col("edited").sum()))
     every = pl.DataFrame({"key": list(_COMBINATIONS)}).join(pooled, on="key", how="left", maintain_order="left")
     return every.with_columns(pl.col("^.*sessions$").fill_null(0))
+
+
+class CoChanges:
+    """Finds the files that change together. It reads the main branch's log once, for any commit on that line."""
+
+    def __init__(self, repo: Repo) -> None:
+        graph: dict[str, CommitNode] = {}
+        self._commits_of: dict[str, list[tuple[str, list[str]]]] = defaultdict(list)  # newest first
+        for each in log_with_paths(repo.checkout, "--date-order", repo.head) if repo.head else ():
+            graph[each.commit] = CommitNode(each.seconds, each.parents)
+            for path in each.paths if each.commit not in repo.boundary else ():
+                self._commits_of[path].append((each.commit, each.paths))
+        landed_by = landing_commits(graph, repo.head) if repo.head else {}
+        steps = {commit: step for step, commit in enumerate(dict.fromkeys(landed_by.values()))}
+        self._landed = {commit: steps[landing] for commit, landing in landed_by.items()}
+
+    def of(self, path: str, base: str) -> set[str]:
+        """Returns the files that changed with this one in several of its latest commits up to `base`."""
+        limit = self._landed.get(base, -1)
+        recent = [paths for commit, paths in self._commits_of.get(path, ()) if self._landed.get(commit, 0) <= limit]
+        times = Counter(other for paths in recent[:_RECENT_COMMITS] for other in paths)
+        return {other for other, count in times.items() if count >= _TOGETHER and other != path}

@@ -3,9 +3,9 @@ from datetime import timedelta
 import pytest
 
 from harbour_tui.git.trees import Repo
-from harbour_tui.pointers.cochange import CoChanges
+from harbour_tui.pointers.finder import CoChanges
 from harbour_tui.pointers.mentions import named_files, named_symbols, path_tokens
-from harbour_tui.pointers.source_imports import ImportResolver, imports_in
+from harbour_tui.pointers.source_index import ImportResolver, imports_in
 from tests.checkout import Checkout
 from tests.transcript import START
 

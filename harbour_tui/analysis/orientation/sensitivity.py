@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from random import Random
 
 import polars as pl
 
@@ -10,7 +11,7 @@ from harbour_tui.analysis.core.measures import percent
 from harbour_tui.analysis.core.repeats import IS_FILE, classify_reads, with_overlap
 from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.analysis.orientation.shares import orienting_spans, refinding_spend, weighted_refinding
-from harbour_tui.analysis.stats.resampling import draw_rows, resampled_shares
+from harbour_tui.analysis.stats.intervals import FEWEST_OBSERVATIONS
 from harbour_tui.facts.session_labels import label_session, mark_own_output
 from harbour_tui.fleets.vocabulary import LOWER_PHASES, UPPER_PHASES
 from harbour_tui.frames.tables import Frames, among
@@ -18,8 +19,9 @@ from harbour_tui.settings.query import Measure, Query
 
 _UNIFORM_ACTS = frozenset({"edit", "run", "compute", "ticket-write", "dispatch", "gh-write", "git-write"})
 _FIGURES = {"lower": "lower", "upper": "upper", "strict": "refind_strict", "broad": "refind_broad"}
-_SESSIONS_PER_BATCH = 50  # sessions. As Python objects, rows take several times the memory that frames do.
+_SESSIONS_PER_BATCH = 50  # as Python objects, rows take several times the memory that frames do
 _SIZE, _REPEAT = pl.col("size"), pl.col("repeat")
+_RESAMPLES, _SEED = 1000, 1
 
 
 def sensitivity(dataset: Dataset, query: Query) -> pl.DataFrame:
@@ -108,3 +110,22 @@ def _under_one_rule(selection: Selection, batch: pl.DataFrame) -> tuple[pl.DataF
     measure = selection.query.measure
     found = weighted_refinding(orienting_spans(relabelled, measure), reads, _SIZE, _REPEAT)
     return _orientation(relabelled.turns, measure), found
+
+
+def draw_rows(count: int) -> pl.Series:
+    """Returns the row numbers of every resample of so many rows, one resample after another."""
+    random = Random(_SEED)
+    draws = (pl.Series(random.choices(range(count), k=count), dtype=pl.UInt32) for _ in range(_RESAMPLES))
+    return pl.concat(draws, rechunk=True)
+
+
+def resampled_shares(clusters: pl.DataFrame, whole: str, drawn: pl.Series) -> pl.DataFrame:
+    """Returns every other column's share of `whole`, at each end of its 95% interval. Rows are drawn whole."""
+    count, parts = clusters.height, [name for name in clusters.columns if name != whole]
+    if count < FEWEST_OBSERVATIONS:
+        return pl.DataFrame({name: [None, None] for name in parts}, dict.fromkeys(parts, pl.Float64))
+    sums = pl.DataFrame(
+        column.cast(pl.Float64).gather(drawn).reshape((_RESAMPLES, count)).arr.sum() for column in clusters
+    )
+    shares = sums.select(percent(pl.col(name), pl.col(whole)).alias(name) for name in parts)
+    return pl.concat(shares.quantile(end, "linear") for end in (0.025, 0.975))

@@ -7,13 +7,7 @@ import polars as pl
 
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.core.groups import largest_first
-from harbour_tui.analysis.core.measures import (
-    SESSION_COUNT,
-    TURN_COUNT,
-    UNPRICED_TURNS,
-    count_where,
-    total,
-)
+from harbour_tui.analysis.core.measures import SESSION_COUNT, TURN_COUNT, UNPRICED_TURNS, count_where, total
 from harbour_tui.analysis.core.progress import NO_LISTENER, Listener
 from harbour_tui.analysis.core.recent import recent_sessions
 from harbour_tui.analysis.core.selection import Selection

@@ -110,7 +110,7 @@ STUDIES = {
     ),
     "thresholds": Report(
         "An estimate of when an agent should hand off or compact.",
-        "harbour_tui.analysis.handoffs.thresholds.thresholds",
+        "harbour_tui.analysis.handoffs.handoff_point.thresholds",
         ("window",),
         columns("role mark change_pct turn_cost turn_units turn_tokens work_turns"),
         note="This is an estimate, not a measurement: the cost of a turn of work if the agent restarted at that "

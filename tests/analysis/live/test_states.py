@@ -5,9 +5,9 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from harbour_tui.agents.processes import Process
-from harbour_tui.analysis.live.state_columns import with_states
 from harbour_tui.analysis.live.states import state_of
 from harbour_tui.analysis.live.tails import summaries
+from harbour_tui.analysis.spend.sessions import with_states
 from harbour_tui.frames.as_of import as_of
 from harbour_tui.settings.query import Query
 from tests.loading import loaded

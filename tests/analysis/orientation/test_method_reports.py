@@ -6,7 +6,7 @@ import polars as pl
 import pytest
 from pytest import approx
 
-from harbour_tui.analysis.stats.resampling import draw_rows, resampled_shares
+from harbour_tui.analysis.orientation.sensitivity import draw_rows, resampled_shares
 from tests.checkout import Checkout
 from tests.transcript import PROXY, START, Transcript, in_shop
 
