@@ -13,8 +13,6 @@ from harbour_tui.settings.query import Query
 
 @dataclass(frozen=True)
 class Alert:
-    """Describes one thing that needs a look."""
-
     key: str  # the same for as long as its cause is
     kind: str
     session: str | None

@@ -68,8 +68,6 @@ class StateCounts(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class LiveStatus:
-    """Holds the live sessions and the alerts at one moment."""
-
     sessions: Sequence[LiveSession]
     alerts: Sequence[Alert]
 

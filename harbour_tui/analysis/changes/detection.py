@@ -60,7 +60,7 @@ class DetectedChange:
 
 def detected_changes(dataset: Dataset, query: Query) -> list[DetectedChange]:
     """Returns every lasting change, latest first. The range and filters play no part, so it is the same everywhere."""
-    return dataset.once("moments", lambda: _detect(Selection.of(dataset, Query(query.now, query.zone))))
+    return dataset.once("detected changes", lambda: _detect(Selection.of(dataset, Query(query.now, query.zone))))
 
 
 def _detect(everything: Selection) -> list[DetectedChange]:

@@ -30,8 +30,6 @@ class ChangeSaving(NamedTuple):
 
 
 class _ReplayJob(NamedTuple):
-    """Says how one detected change is replayed."""
-
     detected: DetectedChange
     change: ReplayedChange
     is_undoing: bool

@@ -22,11 +22,9 @@ Unit = Literal["spend", "pct", "calls", "tokens"]
 
 
 class ComparedFigure(NamedTuple):
-    """Describes one thing that a comparison measures on both sides."""
-
     label: str
     unit: Unit
-    numerator: pl.Expr | None = None  # over sessions: the figure is the sum of these over the sum of `below`
+    numerator: pl.Expr | None = None  # over sessions: the figure is the sum of these over the sum of the denominators
     denominator: pl.Expr | None = None
     counts_all: bool = False  # even a session that adds nothing below
 

@@ -9,8 +9,6 @@ _Step = TypeVar("_Step")
 
 @dataclass(frozen=True)
 class Listener:
-    """Receives a slow analysis's progress and warnings."""
-
     progress: Callable[[int, int], None] = lambda done, total: None
     warn: Callable[[str], None] = lambda message: None
 

@@ -155,7 +155,6 @@ class Selection:
         return replace(self, candidates=self.candidates.filter(among(sessions["sid"])))
 
     def where(self, condition: pl.Expr) -> "Selection":
-        """Returns those of these turns that meet the condition."""
         condition_mask = self._meets_conditions & turn_mask(self.dataset, condition)
         return replace(self, wanted=(*self.wanted, condition), condition_mask=condition_mask)
 

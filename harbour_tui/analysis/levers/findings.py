@@ -109,7 +109,6 @@ class Survey:
 
     @cached_property
     def ranking_measure(self) -> Measure:
-        """Returns the measure that findings are judged in."""
         return "cost" if self.selection.dataset.mostly_priced(among(self.selection.sessions["sid"])) else "units"
 
     @cached_property

@@ -36,7 +36,6 @@ def spend_by(dataset: Dataset, spent: pl.DataFrame, query: Query) -> pl.DataFram
 
 
 def range_totals(spent: pl.DataFrame, query: Query) -> dict[str, Any]:
-    """Returns the range's totals."""
     sums = map(total, (*MEASURES, *ESTIMATES))
     figures = spent.lazy().select(*phase_spend(query.measure), *sums, _UNPRICED, sessions=pl.col("sid").n_unique())
     return figures.with_columns(*phase_shares(), NOT_RECORDED).collect().row(0, named=True)

@@ -71,5 +71,4 @@ class UncountedSpend(NamedTuple):
 
 
 def uncounted_spend(selection: Selection) -> UncountedSpend:
-    """Returns what the selection's total leaves out."""
     return UncountedSpend(*selection.turns.select(pl.sum("cost"), NOT_RECORDED.sum(), UNPRICED_TURNS).collect().row(0))

@@ -16,8 +16,6 @@ Observation = tuple[Hashable, str, float, float]
 
 
 class Ratio(NamedTuple):
-    """Holds a pooled ratio, and what its interval needs."""
-
     value: float | None
     variance: float  # which means nothing with fewer than two observations
     seen: int  # independent observations
