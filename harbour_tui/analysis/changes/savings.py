@@ -91,9 +91,16 @@ def _per_thousand(saved: float, turns: float) -> float | None:
 
 
 def _replay_job(detected: DetectedChange, dataset: Dataset) -> _ReplayJob:
-    change, is_undoing = _replayable(detected, dataset)
-    sids = detected.new["sid"].head(_MOST_REPLAYED) if is_undoing else detected.old["sid"].tail(_MOST_REPLAYED)
-    return _ReplayJob(detected, change, is_undoing, sids.to_list())
+    """Returns a job that undoes the change in later sessions or, if something shrank, makes it in earlier ones."""
+    later = detected.new["sid"].head(_MOST_REPLAYED).to_list()
+    if detected.kind == MODEL:
+        return _ReplayJob(detected, UseModel(str(detected.before)), True, later)
+    if detected.kind == CACHE:
+        return _ReplayJob(detected, SetCacheLifetime(int(detected.before)), True, later)
+    growth = int(detected.after) - int(detected.before)
+    per_token = dataset.usual_bytes_per_token(detected.new) if detected.kind == MEMORY_FILE else 1
+    sids = later if growth > 0 else detected.old["sid"].tail(_MOST_REPLAYED).to_list()
+    return _ReplayJob(detected, TrimStartup(round(abs(growth) / per_token)), growth > 0, sids)
 
 
 def small_subagent_saving(selection: Selection, kind: str, since: datetime) -> float | None:
@@ -111,17 +118,6 @@ def small_subagent_saving(selection: Selection, kind: str, since: datetime) -> f
     saved: float = undone.select((pl.col("cost") - pl.col("recorded_cost")).sum()).item()
     count: int = selection.turns.filter(is_later).select(pl.count("cost")).collect().item()
     return 1000 * saved / count if count else None
-
-
-def _replayable(detected: DetectedChange, dataset: Dataset) -> tuple[ReplayedChange, bool]:
-    """Returns a change to replay, and whether it undoes this one in later sessions or makes it in earlier ones."""
-    if detected.kind == MODEL:
-        return UseModel(str(detected.before)), True
-    if detected.kind == CACHE:
-        return SetCacheLifetime(int(detected.before)), True
-    growth = int(detected.after) - int(detected.before)
-    per_token = dataset.usual_bytes_per_token(detected.new) if detected.kind == MEMORY_FILE else 1
-    return TrimStartup(round(abs(growth) / per_token)), growth > 0
 
 
 def _has_no_price(dataset: Dataset, model: str) -> bool:

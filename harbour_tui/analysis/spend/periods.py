@@ -56,8 +56,8 @@ class SpendChange:
     spend: float
     before: float
     reasons: tuple[ChangeReason, ...]  # the largest first; they add up to `change`
-    partial: bool = False  # the first turn of all is over a day into the period before
-    earlier: Query | None = None  # the period before
+    partial: bool  # the first turn of all is over a day into the period before
+    earlier: Query  # the period before
 
     @property
     def change(self) -> float:
