@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable
+from operator import attrgetter
 
 from msgspec import Struct
 
@@ -25,6 +26,7 @@ from harbour_tui.full_text.excerpts import masked_in_full, start_and_end
 from harbour_tui.text.masking import masked_command
 
 _TAG = re.compile(r"</?[a-z]+(?:[-_][a-z]+)+>")  # that an agent wraps its notices in
+_POSITION = attrgetter("origin.position")
 
 
 class RawEntry(Struct, gc=False):
@@ -71,20 +73,16 @@ def raw_entries_in(records: Iterable[Record]) -> list[RawEntry]:
 def _tie_to_turns(raw_entries: list[RawEntry], responses: Iterable[Response]) -> list[RawEntry]:
     """Gives each reply and call the turn that wrote it, and returns an entry for each turn that wrote neither."""
     by_thread: defaultdict[str, list[Response]] = defaultdict(list)
-    for response in sorted(responses, key=_position):
+    for response in sorted(responses, key=_POSITION):
         by_thread[response.origin.thread].append(response)
     for raw in raw_entries:
         turns = by_thread[raw.origin.thread]
-        number = bisect_right(turns, raw.origin.position, key=_position)
+        number = bisect_right(turns, raw.origin.position, key=_POSITION)
         if number and (raw.kind == "reply" or raw.use):
             raw.turn = turns[number - 1].key
     spoken = {raw.turn for raw in raw_entries}
     silent = (turn for turns in by_thread.values() for turn in turns if turn.key not in spoken)
     return [RawEntry(turn.origin, "silence", turn=turn.key) for turn in silent]
-
-
-def _position(response: Response) -> int:
-    return response.origin.position
 
 
 def subject_of(use: ToolUse) -> str:

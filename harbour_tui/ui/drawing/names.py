@@ -1,17 +1,18 @@
 """What sessions, tickets, calls, items, phases and moments are called on screen."""
 
+import re
 from collections.abc import Mapping
 from datetime import date, datetime
 from pathlib import Path
 from typing import Any
 
+from harbour_tui.agents.calls.inputs import CONNECTOR_TOOL
 from harbour_tui.analysis.core.subjects import EVERYTHING, Subject
 from harbour_tui.fleets.schema import PLAIN
 from harbour_tui.reports.plain_words import plain_word
 from harbour_tui.settings.query import Query
 from harbour_tui.text.display import safe, title_heading
 from harbour_tui.text.numbers import short
-from harbour_tui.ui.drawing.item_names import plain_item_name
 from harbour_tui.ui.drawing.lines import Line, keep_end, plain
 from harbour_tui.ui.view import View
 
@@ -20,6 +21,50 @@ Row = Mapping[str, Any]
 WHOLE_SESSION = plain("whole session", "muted")  # beside figures that take in more than the range and filters do
 _FILE_BLOCKS = ("code", "tests", "docs", "data", "memory")
 PRODUCTIVE, COMPACTION, REPEAT, FAILED = "◆", "⇣", "↺", "✗"
+_REMINDERS = {
+    "agent listing delta": "list of subagent types",
+    "app context": "notes on the app",
+    "apps instructions": "instructions for apps",
+    "auto mode": "instructions for auto mode",
+    "collaboration mode": "instructions for the working mode",
+    "command permissions": "tools that a command may use",
+    "compact file reference": "files named after a compaction",
+    "critical system reminder": "standing reminder from the agent",
+    "date change": "notice of a new date",
+    "deferred tools delta": "list of tools that load on demand",
+    "developer instructions": "the agent's own instructions",
+    "diagnostics": "errors from the editor",
+    "edited text file": "notice that a file was changed",
+    "environment context": "working folder and shell",
+    "goal status": "progress towards the goal",
+    "instructions": "project instructions",
+    "invoked skills": "skills that were used",
+    "mcp instructions delta": "instructions from MCP servers",
+    "messages kept through a compaction": "messages kept through a compaction",
+    "model switch": "notice of a change of model",
+    "multi agent mode": "instructions for using subagents",
+    "multi agent role": "this agent's role among several",
+    "opened file in ide": "file open in the editor",
+    "permissions instructions": "instructions on permissions",
+    "personality spec": "instructions on tone",
+    "plan mode": "instructions for plan mode",
+    "plan mode exit": "notice that plan mode ended",
+    "plugins instructions": "instructions for plugins",
+    "recommended plugins": "list of suggested plugins",
+    "reminders": "reminders",
+    "selected lines in ide": "lines selected in the editor",
+    "session context": "working folder and its files",
+    "skill listing": "list of skills",
+    "skills instructions": "instructions for skills",
+    "task reminder": "reminder of the task list",
+    "todo reminder": "reminder of the to-do list",
+    "tools": "list of tools",
+}
+_REWORDED = {  # by block: a pattern for the raw name, and its plain form
+    "base": (re.compile(r"^tool (.+)"), r"description of the \1 tool"),
+    "prompts": (re.compile(r"^hook (?!output$)(.+)"), r"hook output: \1"),
+    "other": (re.compile(rf"^{CONNECTOR_TOOL.pattern}(.+)"), r"\2, from MCP server \1"),
+}
 
 
 def session_name(session: Row) -> Line:
@@ -103,3 +148,13 @@ def call_name(summary: str, cells: int) -> Line:
 
 def result_text(call: Row) -> str:
     return "…" if call["status"] == "pending" else short(call["result_tokens"])
+
+
+def plain_item_name(item: str, block: str) -> str:
+    """Returns an item's name in everyday words. A reminder of an unknown kind is called a note from the agent."""
+    if block == "reminders":
+        return _REMINDERS.get(item) or f"agent's note: {item.removesuffix(' delta').replace('listing', 'list')}"
+    if block in _REWORDED:
+        pattern, words = _REWORDED[block]
+        return pattern.sub(words, item)
+    return item

@@ -19,8 +19,8 @@ PANES = {
     "step-matrix": "tickets.steps:StepsPane",
     "levers": "levers.pane:LeversPane",
     "changes": "changes.pane:ChangesPane",
-    "compare": "compare.pane:ComparePane",
-    "handoffs": "handoffs.pane:HandoffsPane",
+    "compare": "changes.compare:ComparePane",
+    "handoffs": "changes.handoffs:HandoffsPane",
     "sessions": "sessions:SessionsPane",
 }
 TABS = {

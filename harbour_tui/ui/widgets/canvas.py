@@ -16,12 +16,12 @@ from textual.widget import Widget
 
 from harbour_tui.text.display import safe
 from harbour_tui.ui.drawing import palette as inks
-from harbour_tui.ui.drawing.borders import edge, side
-from harbour_tui.ui.drawing.lines import Line, plain, wrap
+from harbour_tui.ui.drawing.lines import Line, clip, plain, width_of, wrap
 from harbour_tui.ui.faults import Contained, fault_words
 
 Drawing = Callable[[int, int], list[Line]]  # from a width and a height
 _TEXT, _INK = itemgetter(0), itemgetter(1)
+_ENDS = 6  # cells of an edge that its label cannot use
 
 
 class Canvas(Contained, Widget):
@@ -98,6 +98,10 @@ class Canvas(Contained, Widget):
         self.record_fault(error)
         return wrap(plain("This could not be drawn. ", "alert bold") + plain(fault_words(error)), width)
 
+    @property
+    def _frame_ink(self) -> str:
+        return "accent" if self.has_focus else "faint"
+
     def _present_look(self) -> tuple[Size, bool, bool]:
         return self.outer_size, self.has_focus, self.app.current_theme.dark
 
@@ -113,10 +117,10 @@ class Canvas(Contained, Widget):
         self._look, self._lines = look, lines[:height]
         if self.has_class("box"):
             self._lines = [
-                edge(self.title_line, outer_width, self.has_focus, top=True),
+                _edge(self.title_line, outer_width, self._frame_ink, top=True),
                 *self._lines,
                 *[[]] * (height - len(self._lines)),
-                edge(footer, outer_width, self.has_focus, top=False),
+                _edge(footer, outer_width, self._frame_ink, top=False),
             ]
         changed = [y for y, (old, new) in enumerate(zip_longest(before, self._lines)) if old != new]
         self._strips = {y: strip for y, strip in self._strips.items() if before and y not in changed}
@@ -132,7 +136,7 @@ class Canvas(Contained, Widget):
         blank, is_box = inks.style("", dark, colourless), self.has_class("box")
         if is_box and (line is self._lines[0] or line is self._lines[-1]):
             return Strip(painted(line)).adjust_cell_length(width, blank)
-        gutter, wall = self.styles.gutter, painted([side(self.has_focus)] if is_box else [])
+        gutter, wall = self.styles.gutter, painted([("│", self._frame_ink)] if is_box else [])
         inside = Segment.adjust_line_length(painted(line), max(0, width - gutter.width), blank)
         margin = Segment(" " * (gutter.left - len(wall)), blank)
         return Strip([*wall, margin, *inside, margin, *wall], width)
@@ -142,3 +146,11 @@ class Canvas(Contained, Widget):
 def _segment(text: str, ink: str, dark: bool, colourless: bool) -> Segment:
     """Returns a styled segment. It is cached, since most of a screen is the same few gaps and blocks."""
     return Segment(safe(text), inks.style(ink, dark, colourless))
+
+
+def _edge(label: Line, width: int, ink: str, top: bool) -> Line:
+    """Returns a box's top, with its label on the left, or its bottom, with its label on the right."""
+    label = clip(label, max(0, width - _ENDS))
+    label = [(" ", ""), *label, (" ", "")] if width_of(label) else []
+    rule = "─" * (width - 3 - width_of(label))
+    return [("╭─", ink), *label, (f"{rule}╮", ink)] if top else [(f"╰{rule}", ink), *label, ("─╯", ink)]

@@ -18,10 +18,9 @@ from harbour_tui.fleets.vocabulary import BLOCKS
 from harbour_tui.settings.query import TURN_GROUPS, Attribution, Query
 from harbour_tui.text.display import title_heading
 from harbour_tui.text.numbers import dollars, short
-from harbour_tui.ui.drawing.item_names import plain_item_name
 from harbour_tui.ui.drawing.legend import Legend
 from harbour_tui.ui.drawing.lines import Line, clip, joined
-from harbour_tui.ui.drawing.names import WHOLE_SESSION, Row, session_name, subject_name
+from harbour_tui.ui.drawing.names import WHOLE_SESSION, Row, plain_item_name, session_name, subject_name
 from harbour_tui.ui.view import View
 
 _GROUPS = ("role", "person", "repo", "ticket", "session")

@@ -14,9 +14,18 @@ from harbour_tui.analysis.core.subjects import Subject
 from harbour_tui.settings.query import Attribution
 from harbour_tui.ui.drawing.lines import joined, plain
 from harbour_tui.ui.drawing.names import Row, block_name, item_name
-from harbour_tui.ui.panes.context.columns import block_columns, item_columns, part_columns, share_columns, window_chart
+from harbour_tui.ui.panes.context.drawing import (
+    block_columns,
+    block_note,
+    item_columns,
+    item_note,
+    part_columns,
+    share_columns,
+    sizing_note,
+    summary,
+    window_chart,
+)
 from harbour_tui.ui.panes.context.figures import CarriedContext, carried_context, sized_parts
-from harbour_tui.ui.panes.context.summary import block_note, item_note, sizing_note, summary
 from harbour_tui.ui.panes.pane import Pane
 from harbour_tui.ui.places import Place, session_place
 from harbour_tui.ui.view import View

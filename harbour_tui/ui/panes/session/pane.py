@@ -110,9 +110,8 @@ class SessionPane(Pane[Subject, Timeline | None]):
             return
         self.subject = Subject("session", answer.session["session"])
         if self._saving.needs_running(view, self.subject.key):
-            self.run_worker(
-                self._find_saving(view, answer.session["sid"]), group=BACKGROUND_WORKERS, exit_on_error=False
-            )
+            search = self._find_saving(view, answer.session["sid"])
+            self.run_worker(search, group=BACKGROUND_WORKERS, exit_on_error=False)
         self._add_saving()
         self._steps.show_session(answer)
         if self._is_reading:

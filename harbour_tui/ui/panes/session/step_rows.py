@@ -116,11 +116,8 @@ def _beat_columns(timeline: Timeline, has_headings: bool) -> list[Column]:
         return f"{row['turns']:,}" if has_headings else counted(row["turns"], "turn")
 
     def orientation(row: Row, cells: int) -> Line:
-        if not row["beat"]:
-            return []
-        return plain(
-            phase_name("quiet") if row["calls_before"] is None else counted(row["calls_before"], "call"), "muted"
-        )
+        words = phase_name("quiet") if row["calls_before"] is None else counted(row["calls_before"], "call")
+        return plain(words, "muted") if row["beat"] else []
 
     columns = [
         Column("beat", number, 5 if has_headings else 7 + len(str(beats.height))),

@@ -133,9 +133,8 @@ class ConversationReader(Canvas, can_focus=True):
 
     def draw(self, width: int, height: int) -> list[Line]:
         if self._scroller is None:
-            return centred(
-                [plain("Reading…" if self._is_reading else "Nothing has been said.", "muted")], width, height
-            )
+            words = "Reading…" if self._is_reading else "Nothing has been said."
+            return centred([plain(words, "muted")], width, height)
         return self._scroller.lines(width, max(1, height), "cursor" if self.has_focus else "resting")
 
     def footer(self) -> Line:
@@ -238,9 +237,8 @@ class ConversationReader(Canvas, can_focus=True):
             return
         found, scroller = self._found, self._scroller
         is_on_match = found and (found.match.thread, found.entry) == (self.thread, scroller.cursor[:2])
-        if match := self._matches.next_from(
-            found.match if found and is_on_match else scroller.entry, self._pending_direction
-        ):
+        here = found.match if found and is_on_match else scroller.entry
+        if match := self._matches.next_from(here, self._pending_direction):
             self._go(_Jump(match.thread, lambda conversation: conversation.find_match(match), match))
 
     def _go(self, jump: _Jump) -> None:
@@ -310,11 +308,8 @@ class ConversationReader(Canvas, can_focus=True):
 
         passage, place = await asyncio.to_thread(read)
         if self._scroller is before and not self._jump:
-            if (
-                before.cursor != cursor
-                and passage.positions
-                and not passage.positions[0] <= before.cursor <= passage.positions[-1]
-            ):
+            positions = passage.positions
+            if before.cursor != cursor and positions and not positions[0] <= before.cursor <= positions[-1]:
                 self._is_stale = True
                 return
             place = place if before.cursor == cursor else before.cursor

@@ -1,1 +1,0 @@
-"""The Compare pane, and what only it draws."""

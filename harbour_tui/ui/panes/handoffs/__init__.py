@@ -1,1 +1,0 @@
-"""The Hand-offs pane, and what only it draws."""
