@@ -8,7 +8,6 @@ from datetime import datetime, timedelta
 
 from harbour_tui.analysis.alerts.alert import Alert
 from harbour_tui.analysis.alerts.status import LiveStatus
-from harbour_tui.analysis.core.filters import given_filters
 from harbour_tui.analysis.live.problems import LiveCall
 from harbour_tui.analysis.live.sessions import LiveSession
 from harbour_tui.analysis.live.states import WAITING, WORKING
@@ -51,7 +50,7 @@ class EventDetector:
 
     def __init__(self, long_job_minutes: float, clock: Callable[[], float] = time.monotonic) -> None:
         self._long_job_seconds, self._clock = long_job_minutes * 60, clock
-        self._filters: Mapping[str, str] | None = None
+        self._is_first = True
         self._sessions: dict[str, LiveSession] = {}  # by id
         self._last_seen: dict[Hashable, datetime] = {}  # each cause of an event, and when it last held
         self._postponed: dict[str, float] = {}  # by session, until when its event waits for the call
@@ -61,20 +60,16 @@ class EventDetector:
         return max(0, min(self._postponed.values()) - self._clock()) if self._postponed else None
 
     def new(self, status: LiveStatus, activity: Activity, query: Query) -> list[SessionEvent]:
-        """Returns what has happened since the last call, and so nothing on the first.
-
-        When the query's filters change, nothing has happened to a session that they bring into sight.
-        """
+        """Returns what has happened since the last call, and so nothing on the first."""
         before, self._sessions = self._sessions, {each.labels["session"]: each for each in status.sessions}
-        filters, self._filters = self._filters, given_filters(query)
-        shown_before = before.keys() if filters != self._filters else None
+        is_first, self._is_first = self._is_first, False
         events = []
         postponed, self._postponed, clock = self._postponed, {}, self._clock()
         for name, session in self._sessions.items():
             if kind := _problem_kind(session):
                 is_new = self._is_new((name, kind, session.state.since, _question_key(session)), query.now)
                 is_new = is_new and _is_new_problem(session, before.get(name))
-                if not (is_new or name in postponed) or (shown_before is not None and name not in shown_before):
+                if is_first or not (is_new or name in postponed):
                     continue
                 until = postponed.get(name, clock + _CALL_SECONDS)
                 if session.state.reason == "permission" and not _call_to_allow(session) and clock < until:
@@ -82,8 +77,7 @@ class EventDetector:
                 else:
                     events.append(_problem_event(session))
         for alert in status.alerts:
-            is_seen = shown_before is None or (alert.sessions and shown_before >= {*alert.sessions})
-            if self._is_new(alert.key, query.now) and is_seen:
+            if self._is_new(alert.key, query.now) and not is_first:
                 events.append(self._alert_event(alert, query))
         gave_up = {alert.session for alert in status.alerts if alert.kind == "gave-up"}
         for session, summary in self._not_working(before, activity):
@@ -95,9 +89,7 @@ class EventDetector:
                     SessionEvent("finished", None, name, f"{_name(session)}: finished after {duration(length)}")
                 )
         self._last_seen = {cause: at for cause, at in self._last_seen.items() if query.now - at < _REMEMBERED_FOR}
-        if shown_before is None:
-            return events
-        return [event for event in events if event.session in shown_before and event.session in self._sessions]
+        return events
 
     def _is_new(self, cause: Hashable, now: datetime) -> bool:
         """Returns whether a cause is new, and notes that it holds."""

@@ -163,6 +163,7 @@ class Dashboard(TypeAheadApp):
         await self._open(place)
 
     async def action_tab(self, tab: str) -> None:
+        self.clear_notifications()  # they were about the last pane
         name, selected_subject = TABS[tab], self._subject_under_cursor()
         left_at = self._left_at.get(name, Place(name))
         follows = name == "session" and selected_subject != EVERYTHING

@@ -60,9 +60,9 @@ class Controls:
         return View(snapshot, query, name, is_plain, name == self._opened_on, results, self.scope)
 
     def present_query(self, view: View) -> Query:
-        """Returns the scope and the view's measure, at a time that no pause holds back."""
+        """Returns the query for notifications, which neither a pause nor looking into one ticket may silence."""
         now = self._launch.query.now if self._launch.frozen_clock else datetime.now(UTC)
-        return replace(self._filtered(), now=now, measure=view.query.measure)
+        return replace(self._launch.query, now=now, measure=view.query.measure)
 
     def next_views(self, view: View) -> list[View]:
         """Returns the views that one key leads to: a longer range, the next measure, and a shorter range."""

@@ -25,12 +25,12 @@ class Watch:
         self.seconds = 0
         self.loader.scan()
 
-    def look(self, session, process=None, **filters):
+    def look(self, session, process=None):
         loader = self.loader
         loader.scanner.update([str(session.save().path), *loader.scanner.roots])
         loader.read_changed(loader.changes())
         loader.commit()
-        query = Query(session.now + timedelta(seconds=1), ZoneInfo("UTC"), **filters)
+        query = Query(session.now + timedelta(seconds=1), ZoneInfo("UTC"))
         processes = {session.id: process} if process else {}
         status = LiveStatus.of(loader.snapshot().dataset, query, loader.activity, processes)
         self.last = self.events.new(status, loader.activity, query)
@@ -117,14 +117,6 @@ def test_only_a_long_job_is_an_event_as_it_finishes(watch, session, minutes, exp
 def test_the_wait_for_a_prompt_is_no_part_of_a_job(watch, session):
     assert watch.look(session.reply()) == []
     assert watch.look(session.wait(minutes=30).say("Thanks").reply()) == []
-
-
-def test_a_change_of_scope_hides_only_what_it_brings_into_sight(tmp_path, watch, session):
-    assert watch.look(session, branch="main") == []
-    Transcript(tmp_path, 2, branch="other").say("Go").call("ExitPlanMode", {}, None).save()
-    assert watch.look(session, branch="main") == []
-    assert watch.look(session.call("AskUserQuestion", {}, None)) == [("blocked", "question")]
-    assert watch.look(session) == []
 
 
 def test_an_event_holds_no_secret_and_no_control_code(tmp_path, watch, session):

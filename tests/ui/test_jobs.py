@@ -24,7 +24,7 @@ async def test_watch_today_live(tmp_path):
         await operator.until("$1.00 last hour")
 
         Transcript(tmp_path / "new" / "folder", 2).say("Write the changelog").reply().save()
-        await operator.until("Nothing needs you · 1 working · 1 your turn")
+        await operator.until("Nothing is blocked · 1 working · 1 your turn")
         await operator.until("Write the changelog")
         assert "○ your turn" in operator.line_with("Write the changelog")
 

@@ -15,7 +15,7 @@ def running(process: Process | None) -> psutil.Process:
     if not process.is_alive:
         raise UserError("Its process has ended.")
     if (proven := proven_process(process)) is None:
-        raise UserError(f"Process {process.pid} cannot be proven to run this session now, so it was left alone.")
+        raise UserError("Its process cannot be identified for certain, so it was left alone.")
     return proven
 
 

@@ -61,20 +61,20 @@ class TabBar(Canvas):
         """Returns the product's name where there is room, and then a label for each tab."""
         tabs, count = self._tabs, f" ▲ {self._needing}" if self._needing else ""
         needed = sum(len(tab) + 3 for tab in tabs)
-        # The longest name gives way to the count, so that the other names stay.
-        longest, lacking = max(tabs, key=len), (needed + len(count) + 1 - width if width > needed else 0)
-        names = {longest: f"{longest[: -lacking - 1]}…"} if lacking > 0 else {}
-        needed += len(count) - max(0, lacking)
+        if is_tight := width <= needed + len(count):  # so that 80 columns hold every name
+            count = count.replace(" ", "")
+        has_names, needed = width > needed, needed + len(count)
         labels = [plain(_NAME, "bold") if width >= needed + len(tabs) + len(_NAME) else []]
         for number, tab in enumerate(tabs, 1):
             on = tab == self.active
             ink = "bold cursor" if on else "muted"
             label = [(f" {number}", "accent bold cursor" if on else "accent")]
-            if on or width > needed:
-                label.append((f" {names.get(tab, tab)}", ink))
+            if on or has_names:
+                label.append((f" {tab}", ink))
             if count and number == 1:
                 label.append((count, "warning cursor" if on else "warning"))
-            labels.append([*label, (" ", ink)] if on or width >= needed + len(tabs) else label)
+            is_padded = width >= needed + len(tabs) or (on and not (is_tight and count))
+            labels.append([*label, (" ", ink)] if is_padded else label)
         return labels
 
 
@@ -122,7 +122,7 @@ def _caveats(view: View, shows_range: bool) -> list[Line]:
         notes.append(plain(f"{counted(skipped, 'line')} skipped", "warning"))
     if shows_range and (missing := lacking.unrecorded_cost) >= max(0.01, _WORTH_SAYING * lacking.cost):
         ink = "warning" if missing > _WORTH_A_WARNING * lacking.cost else "muted"
-        notes.append(plain(f"the logs miss about {dollars(missing)}", ink))
+        notes.append(plain(f"about {dollars(missing)} more not logged", ink))
     return notes
 
 

@@ -126,7 +126,7 @@ async def test_the_total_says_what_was_not_recorded(tmp_path):
     text = [{"type": "text", "text": "word " * 4000}]
     Transcript(tmp_path).say("Go").reply(text, output=1, stop=None).say("On").reply(input=9000).save()
     async with opened(snapshot_of(tmp_path), SOON) as operator:
-        assert "the logs miss about $0." in operator.sees.splitlines()[1]
+        assert " more not logged" in operator.sees.splitlines()[1]
         assert "about" not in operator.line_with("Today")
 
 
@@ -189,7 +189,7 @@ def test_the_boxes_fill_the_height_exactly_and_the_blocked_come_first(height):
         assert heights.running >= min(height, needing + 3)
 
 
-@pytest.mark.parametrize(("width", "third"), [(60, "3 4"), (80, "3 Orien"), (120, "3 Orientation")])
+@pytest.mark.parametrize(("width", "third"), [(60, "3 4"), (80, "3 Orientation"), (120, "3 Orientation")])
 async def test_the_live_tab_counts_who_needs_you_from_any_pane(tmp_path, width, third):
     async def tabs():
         await operator.publish(snapshot_of(tmp_path))
@@ -203,7 +203,19 @@ async def test_the_live_tab_counts_who_needs_you_from_any_pane(tmp_path, width, 
         for session in sessions:
             ask(session)
         line = await tabs()
-        assert third in line and ("1 ▲ 2" in line if width < 80 else "1 Live ▲ 2" in line and "8 Changes" in line)
+        assert third in line and {60: "1▲2", 80: "1 Live▲2"}.get(width, "1 Live ▲ 2") in line
+        assert width < 80 or "8 Changes" in line
+
+
+async def test_looking_into_one_person_silences_no_other_session(tmp_path):
+    Transcript(tmp_path, 1, cwd="/home/ann/shop").say("Go").reply(input=200_000).save()
+    ask(Transcript(tmp_path, 2, cwd="/home/bob/shop").say("Blocked"))
+    async with opened(snapshot_of(tmp_path), SOON, size=(120, 24), pane="spend", notifies=True) as operator:
+        await operator.press("enter", "1")
+        await operator.app.workers.wait_for_complete()
+        await operator.settle()
+        tabs, scope, answer, *_ = operator.sees.splitlines()
+        assert "1 Live ▲ 1" in tabs and "› ann" in scope and "Nothing here" in answer
 
 
 async def test_sorting_by_state_goes_by_urgency_and_the_sorts_go_round(tmp_path):

@@ -1,4 +1,4 @@
-"""How the Live pane's boxes share_height its height."""
+"""How the Live pane's boxes share its height."""
 
 from typing import NamedTuple
 

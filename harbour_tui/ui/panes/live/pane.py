@@ -329,7 +329,7 @@ class LivePane(Pane[LiveQuestion, LiveAnswer]):
         return {sid: words for sid, words in current if sid in sessions and sessions[sid].state.name != WORKING}
 
     def _show_top(self, view: View, overview: RangeOverview, board: StatusBoard) -> None:
-        counts, query = states.counts(board), view.query
+        counts, query = states.counts(board, bool(view.scope)), view.query
 
         def drawn(width: int, height: int) -> list[Line]:
             quota = [quota_line(overview.quotas, query, width)] if overview.quotas else []

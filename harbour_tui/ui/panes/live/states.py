@@ -38,7 +38,7 @@ def alert_ink(kind: str) -> str:
     return "alert" if kind in _FAILURES else "warning"
 
 
-def counts(board: StatusBoard) -> list[Line]:
+def counts(board: StatusBoard, is_narrowed: bool) -> list[Line]:
     """Returns how many sessions are in each state, the most urgent first."""
     tally = board.counts
     is_red = any(session.state.needs_you for session in board.sessions.values()) or any(
@@ -51,7 +51,8 @@ def counts(board: StatusBoard) -> list[Line]:
     elif hidden := board.status.counts().need_you:
         first = plain(f"{hidden} dismissed still {'needs' if hidden == 1 else 'need'} you", "bold")
     else:
-        first = plain("Nothing needs you" if board.status.sessions else "Nothing is running", "bold")
+        words = "is blocked" if tally.your_turn else "needs you" if board.status.sessions else "is running"
+        first = plain(f"Nothing {'here ' if is_narrowed else ''}{words}", "bold")
     return [first, *(plain(f"{count} {word}", ink) for count, word, ink in others if count)]
 
 
@@ -75,7 +76,7 @@ def state_cell(session: LiveSession, alert: Alert | None, now: datetime) -> Line
 def activity_cell(
     session: LiveSession, alert: Alert | None, words: LastWords | None, now: datetime, cells: int
 ) -> Line:
-    """Returns what it asks, what it last said, or what it is activity_cell."""
+    """Returns what it asks, what it last said, or what it is doing."""
     state, call = session.state, session.summary.last_call
     if state.name == WORKING and state.reason != "retrying":
         return _at_work(session, now, cells)

@@ -38,7 +38,7 @@ def facts_line(why: SpendExplanation, session: Row, query: Query, width: int) ->
     """Returns what the total leaves out, how it compares, and the session's length, as far as they fit."""
     facts = []
     if is_understated(why, query.measure):
-        facts.append(f"the logs miss about {dollars(why.unrecorded_cost)}")
+        facts.append(f"about {dollars(why.unrecorded_cost)} more not logged")
     if why.times_median is not None:
         times = f"{why.times_median:.1f}" if why.times_median < 10 else f"{why.times_median:.0f}"
         facts.append(f"{'under 0.1' if times == '0.0' else times}× this {why.peer_group}'s median")
