@@ -1,6 +1,6 @@
 """One page for someone who has read no manual: the total, what it bought, why it moved, who spent it and on what."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from functools import cached_property
@@ -95,7 +95,19 @@ def summary(dataset: Dataset, query: Query, measure: Measure | None) -> list[Pag
     period = Period(dataset, replace(query, measure=measure or ("cost" if priced else "tokens")), range_note)
     if selection.sessions.is_empty():
         return [PageSection(_title(period), ["Nothing was spent.", *filter(None, [dataset.left_out_note])])]
-    return [section for make in SECTIONS if (section := make(period))]
+    sections = (
+        _total(period),
+        _outcomes(period),
+        _causes(period),
+        _largest_rows(period, "person", "Who spent it", "Person"),
+        _tickets(period),
+        _largest_rows(period, "activity", "What the agents were doing", "Activity"),
+        _largest_rows(period, "model", "Models", "Model"),
+        _changes(period),
+        _suggestions(period),
+        _definitions(period),
+    )
+    return [section for section in sections if section]  # one that has nothing to say is None
 
 
 def _with_range(dataset: Dataset, query: Query) -> tuple[Query, str]:
@@ -195,53 +207,27 @@ def _causes(period: Period) -> PageSection | None:
         return None
     measure, least = period.query.measure, max(moved.spend, moved.before) / 10_000
     rows = [
-        (
-            words,
-            amount_change(change, measure),
-            _DETAILS[factor].format(short(after), short(before)),
-        )
+        (words, amount_change(change, measure), _DETAILS[factor].format(short(after), short(before)))
         for factor, words, change, before, after in moved.reasons
         if abs(change) >= least
     ]
     notes = []
     for by, plural in (("person", "People"), ("ticket", "Work"), ("model", "Models")):
-        found = (
-            largest_changes(period.dataset, period.query, by)
-            .filter(pl.col("change").abs() >= 100 * least)
-            .select("key", "change")
-            .rows()
-        )
+        changed = largest_changes(period.dataset, period.query, by).select("key", "change")
+        found = changed.filter(pl.col("change").abs() >= 100 * least).rows()
         if len(found) > 1:
             listed = ", ".join(f"{_name(period, by, key)} {amount_change(change, measure)}" for key, change in found)
             notes.append(f"{plural} that moved most: {listed}.")
     return PageSection("Why it moved", (), ("Cause", "Effect", "Detail"), rows, (0, 2), notes) if rows else None
 
 
-def _people(period: Period) -> PageSection | None:
-    return _largest_rows(period, "person", "Who spent it", "Person")
-
-
 def _tickets(period: Period) -> PageSection | None:
     spend = pl.col(period.query.measure).sum()
     parts = period.selection.keyed_turns("ticket").group_by("key", "sid").agg(spend).collect()
-    largest = parts.join(period.dataset.sessions.select("sid", "session", "title"), on="sid").sort(
-        period.query.measure, "session"
-    )
-    return _largest_rows(
-        period,
-        "ticket",
-        "On what",
-        "Ticket, or repo@branch",
-        ("Its largest session", {key: title_heading(title) for key, title in largest.select("key", "title").rows()}),
-    )
-
-
-def _activities(period: Period) -> PageSection | None:
-    return _largest_rows(period, "activity", "What the agents were doing", "Activity")
-
-
-def _models(period: Period) -> PageSection | None:
-    return _largest_rows(period, "model", "Models", "Model")
+    titled = parts.join(period.dataset.sessions.select("sid", "session", "title"), on="sid")
+    largest_last = titled.sort(period.query.measure, "session").select("key", "title")
+    titles = {key: title_heading(title) for key, title in largest_last.rows()}
+    return _largest_rows(period, "ticket", "On what", "Ticket, or repo@branch", ("Its largest session", titles))
 
 
 def _largest_rows(
@@ -347,18 +333,3 @@ def _definitions(period: Period) -> PageSection:
     if not period.outcomes.figures and period.outcomes.note:
         lead.append(period.outcomes.note)
     return PageSection("About these figures", [" ".join(lead)])
-
-
-# In the page's order. One that has nothing to say gives None.
-SECTIONS: list[Callable[[Period], PageSection | None]] = [
-    _total,
-    _outcomes,
-    _causes,
-    _people,
-    _tickets,
-    _activities,
-    _models,
-    _changes,
-    _suggestions,
-    _definitions,
-]

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
@@ -42,17 +42,6 @@ _LOCK_SECONDS = 20
 _MOST_SEGMENTS = 8  # in one month
 
 
-@dataclass(frozen=True)
-class StoreStatus:
-    folder: Path
-    format: int
-    transcripts: int
-    segments: int
-    size: int  # in bytes
-    set_aside: tuple[Path, ...]
-    problem: str | None
-
-
 class Store:
     """Keeps sessions on disk, by `sid`. Only `forget` raises: any other failure becomes a notice."""
 
@@ -69,12 +58,11 @@ class Store:
     def notices(self) -> list[str]:
         return [*self._damage.values(), *filter(None, [self.problem])]
 
-    def status(self) -> StoreStatus:
-        held, sizes = self.index().height, list[int]()
+    def size(self) -> int:
+        """Returns the bytes in its segments."""
         with self._guarded("read"):
-            sizes = self._map_segments(lambda segment, _: segment.size)
-        set_aside = tuple(damaged.parts(self.folder))
-        return StoreStatus(self.folder, FORMAT, held, len(sizes), sum(sizes), set_aside, self.problem)
+            return sum(self._map_segments(lambda segment, _: segment.size))
+        return 0
 
     def index(self) -> pl.DataFrame:
         """Returns a row of `index_entries` for each `sid`."""

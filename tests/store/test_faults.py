@@ -15,7 +15,6 @@ from harbour_tui.engine.loader import Loader
 from harbour_tui.settings.file import load_settings
 from harbour_tui.store import store as store_module
 from harbour_tui.store.segments import segment_names
-from harbour_tui.store.store import Store
 from tests.loading import contents, every_step, keep_lines, loaded, session, spent, texts_in
 from tests.transcript import Transcript
 
@@ -118,7 +117,7 @@ def test_a_damaged_part_is_set_aside_named_and_rebuilt(root, store, name, damage
     assert name in notice
     assert str(store / "damaged" / part.name) in notice
     assert sorted(files_in(store / "damaged").values()) == damaged
-    assert Store(store).status().set_aside == (store / "damaged" / part.name,)
+    assert damaged.parts(store) == [store / "damaged" / part.name]
     shutil.rmtree(root)
     again = loaded(root, store=store)
     assert (spent(again), again.notices) == (3, ())

@@ -7,6 +7,8 @@ import shutil
 import pytest
 
 from harbour_tui.engine import workers
+from harbour_tui.store.segments import segment_names
+from harbour_tui.store.store import Store
 from tests.loading import contents, keep_lines, loaded, session, spent
 from tests.transcript import Harbour, Transcript, session_id
 
@@ -35,8 +37,8 @@ def test_the_store_does_not_keep_every_version_of_a_growing_session(root, store)
     growing = session(root, 1)
     for _ in range(3):
         growing.reply().save()
-        status = loaded(root, store=store).store.status()
-    assert (status.transcripts, status.segments) == (1, 1)
+        loaded(root, store=store)
+    assert (Store(store).index().height, len(segment_names(store))) == (1, 1)
 
 
 def test_a_deleted_session_stays_and_is_marked(root, store):

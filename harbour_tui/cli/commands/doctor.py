@@ -24,9 +24,6 @@ def doctor(options: Options, everything: bool) -> None:
     import platform
     from importlib.metadata import version
 
-    from harbour_tui.engine.live.watcher import why_no_file_events
-    from harbour_tui.engine.processes import check_process_files
-    from harbour_tui.engine.usage_lines import usage_lines
     from harbour_tui.reports.doctor.checks import Doctor
     from harbour_tui.settings.locations import default_settings_path
 
@@ -34,10 +31,7 @@ def doctor(options: Options, everything: bool) -> None:
     with options.inputs() as inputs:
         snapshot = load_with_progress(options, inputs, git=True)
         warn_if_all_hidden(snapshot, query)
-        as_written, watcher_fault = usage_lines(snapshot), why_no_file_events(inputs.roots)
-        width, process_files = terminal_width(), check_process_files(inputs, snapshot.files["path"])
-        found = Doctor(snapshot, as_written, query, settings_file, watcher_fault, everything, width, process_files)
-        sections = list(found.sections())
+        sections = list(Doctor(snapshot, query, settings_file, everything, terminal_width()).sections())
     click.echo(f"harbour-tui {version('harbour-tui')} · Python {platform.python_version()} · {platform.system()}")
     for heading, lines in sections:
         click.secho(f"\n{heading}", bold=True)

@@ -1,4 +1,4 @@
-"""The doctor's account of the totals: what was found, and how its lines became turns, tokens and dollars."""
+"""The doctor's account of the totals: what was found, how its lines became dollars, and what no transcript holds."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -9,9 +9,10 @@ from harbour_tui.agents.registry import AGENTS
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.spend import audit
 from harbour_tui.analysis.spend.usage import usage
+from harbour_tui.frames.pricing import missing_by_cause
 from harbour_tui.reports.table import table_lines
 from harbour_tui.settings.query import Query
-from harbour_tui.text.numbers import dollars, short, with_commas
+from harbour_tui.text.numbers import counted, dollars, short, with_commas
 
 Hide = Callable[[str], str]
 
@@ -22,6 +23,7 @@ _WITHOUT_LINES = {
     "attempt": "+ attempts before a fallback",
     "unshown": "+ only in a run's or a tool's totals",
 }
+_CAUSES = {"subagent": "subagent run", "compaction": "compaction"}
 
 
 def found_tables(dataset: Dataset, hide: Hide, everything: bool) -> Iterator[str]:
@@ -81,3 +83,24 @@ def totals_table(dataset: Dataset, query: Query, hide: Hide, width: int | None) 
     ]
     headings = ("model", "turns", "input", "output", "cache read", "write 5m", "write 1h", "units", "cost")
     return table_lines(headings, rows, width, spare=(7, 1))
+
+
+def missing_sentences(dataset: Dataset) -> Iterator[str]:
+    """Yields a sentence for each cause of requests that are known to be missing."""
+    causes = missing_by_cause(dataset.turns, dataset.settings).sort("cost", "cause", descending=True)
+    for cause, count, cost, unpriced in causes.rows():
+        worth = "has no price" if unpriced == count else f"is about {dollars(cost, bool(unpriced))}"
+        if cause in _CAUSES:
+            yield f"{counted(count, _CAUSES[cause])} left no lines. What was not recorded {worth}."
+        else:
+            yield f"The agent's own totals hold requests that left no lines. What was not recorded {worth}."
+    if unsized := _unsized_subagents(dataset):
+        yield f"{counted(unsized, 'subagent')} left neither lines nor a size, so no figure includes that."
+
+
+def _unsized_subagents(dataset: Dataset) -> int:
+    notes = dataset.turns["missing"].explode().struct.unnest().filter(cause="subagent")
+    known = {key.rpartition(":")[0] for key in notes["key"]}
+    known.update(part for thread in dataset.turns["thread"].unique() for part in thread.split("/"))
+    launched = dataset.calls.filter(pl.col("agent").is_not_null(), tool_kind="subagent", status="ok")
+    return len(set(launched["agent"]) - known)
