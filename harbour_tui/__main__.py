@@ -2,6 +2,7 @@
 
 import gc
 import sys
+from contextlib import suppress
 
 
 def main() -> None:
@@ -12,10 +13,14 @@ def main() -> None:
 
         run(args[0], args[1:])
         return
-    if args[:2] == ["trial", "arm"]:
-        from harbour_tui.host.trial_arm import try_print_arm
+    # A launcher runs a plain `trial arm NAME KEY` before each session. Any mistake is left to the command proper.
+    if args[:2] == ["trial", "arm"] and len(args) == 4 and all(arg.strip() and arg[0] != "-" for arg in args):
+        from harbour_tui.errors import UserError
+        from harbour_tui.host.trial_files import arm_in
+        from harbour_tui.settings.locations import default_store_path
 
-        if try_print_arm(args[2:]):
+        with suppress(UserError):
+            print(arm_in(default_store_path(), args[2], args[3]))
             return
     from harbour_tui.cli.main import main as run_command
 

@@ -20,10 +20,9 @@ from harbour_tui.engine.git_history import GitHistory
 from harbour_tui.engine.inputs import ALL_HISTORY, UNDATED, HistorySpan, Inputs
 from harbour_tui.engine.processes import ProcessFiles
 from harbour_tui.engine.quota_readings import QuotaReadings
-from harbour_tui.engine.reading_order import reading_order
 from harbour_tui.engine.snapshot import Progress, Snapshot
 from harbour_tui.engine.stored_sessions import StoredSessions
-from harbour_tui.engine.transcript_loader import TranscriptLoader
+from harbour_tui.engine.transcript_loader import TranscriptLoader, reading_order
 from harbour_tui.engine.unloaded import UnloadedSessions
 from harbour_tui.errors import UserError
 from harbour_tui.facts.paths import printable_path, sid_of

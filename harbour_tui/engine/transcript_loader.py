@@ -2,9 +2,10 @@
 
 import logging
 import os
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
+from datetime import datetime
 from functools import partial
 
 import polars as pl
@@ -31,6 +32,7 @@ log = logging.getLogger(__name__)
 
 _BATCHES_GATHERED = 12  # all at once, the whole would be in memory twice
 _STAMP = ("sid", "path", "size", "mtime_ns", "rules", "problem")
+_MOST_URGENT = 100  # in a folder that was copied today, every file looks like today's
 
 
 class TranscriptLoader:
@@ -179,3 +181,11 @@ class TranscriptLoader:
         kept = kept.without(sids - set(kept.sessions["sid"]))
         self._ledger.put(replace(kept, sessions=kept.sessions.with_columns(gone=True)), sids)
         self.must_save_now |= bool(sids & self.unsaved)
+
+
+def reading_order(sessions: Iterable[SessionFiles], today: datetime | None = None) -> tuple[list[SessionFiles], int]:
+    """Returns them newest first, and how many of the first are today's. Of those the small ones lead, so that a huge
+    one holds up no other."""
+    ordered = sorted(sessions, key=lambda session: -session.mtime_ns)
+    urgent = sum(session.mtime_ns >= today.timestamp() * 1e9 for session in ordered[:_MOST_URGENT]) if today else 0
+    return [*sorted(ordered[:urgent], key=lambda session: session.size), *ordered[urgent:]], urgent

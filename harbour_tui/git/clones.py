@@ -6,11 +6,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from harbour_tui.git.branches import CommitMessage, CommitNode, branch_tips, commit_graph, messages
 from harbour_tui.git.diffs import Diff, diffs
 from harbour_tui.git.locations import repo_at
-from harbour_tui.git.log import shallow_boundary
-from harbour_tui.git.run import main_commit
+from harbour_tui.git.log import CommitMessage, CommitNode, branch_tips, commit_graph, message_of, shallow_boundary
+from harbour_tui.git.run import as_input, git_text, main_commit
 
 
 @dataclass(frozen=True)
@@ -29,7 +28,14 @@ class Clone:
         return shallow_boundary(self.checkout)
 
     def messages(self, commits: Collection[str]) -> dict[str, CommitMessage]:
-        return messages(self.checkout, commits)
+        options = ("--no-walk=unsorted", "--stdin", "-z", "--format=%H %at %s%n%b")
+        listed = git_text(self.checkout, "log", *options, given=as_input(commits)) if commits else ""
+        found = {}
+        for entry in filter(None, listed.split("\0")):
+            header, _, body = entry.partition("\n")
+            commit, authored, subject = header.split(" ", 2)
+            found[commit] = message_of(int(authored or 0), subject, body)
+        return found
 
     def diffs(self, commits: Sequence[str]) -> Iterator[list[Diff]]:
         return diffs(self.checkout, commits)

@@ -1,6 +1,6 @@
 """Brings what is known of a repo's commits up to date with its clones. Only a new commit's diff is read."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import datetime
 
@@ -8,9 +8,9 @@ import polars as pl
 
 from harbour_tui.frames.commits import COMMIT_LINES, COMMITS, REFS, RepoCommits
 from harbour_tui.frames.tables import among
-from harbour_tui.git.branches import CommitNode, landing_commits
 from harbour_tui.git.clones import Clone
 from harbour_tui.git.diffs import Diff
+from harbour_tui.git.log import CommitNode, landing_commits
 from harbour_tui.text.masking import masked_name
 
 HashLines = Callable[[Sequence[str]], pl.Series]
@@ -46,9 +46,11 @@ def with_new_commits(
         listed.update(unread)
         whole.update(commit for commit in unread if len(own[commit].parents) > 1)
         unread = [commit for commit in unread if commit not in whole and commit not in boundary]
-        for batch in _until(is_stopped, clone.diffs(unread)):
+        for batch in clone.diffs(unread):
             lines.append(_hashed(repo, batch, hash_lines))
             whole.update(diff.commit for diff in batch if diff.is_whole)
+            if is_stopped():
+                break
 
     every_line = pl.concat(lines, rechunk=True)
     if not known.commits["is_whole"].all():
@@ -66,13 +68,6 @@ def with_new_commits(
         .sort("at", "commit")
     )
     return replace(known, commits=commits, lines=every_line, refs=_refs(known.refs, repo, clones))
-
-
-def _until(is_stopped: Callable[[], bool], batches: Iterator[list[Diff]]) -> Iterator[list[Diff]]:
-    for batch in batches:
-        yield batch
-        if is_stopped():
-            return
 
 
 def _hashed(repo: str, batch: Sequence[Diff], hash_lines: HashLines) -> pl.DataFrame:

@@ -6,10 +6,9 @@ from functools import cached_property
 from pathlib import Path
 
 from harbour_tui.errors import UserError
-from harbour_tui.git.blobs import blob_contents
 from harbour_tui.git.locations import folder_name
 from harbour_tui.git.run import first_commit, git, rev_parse_path
-from harbour_tui.git.trees import Repo
+from harbour_tui.git.trees import Repo, blob_contents
 
 
 class PinnedRepo:

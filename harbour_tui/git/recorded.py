@@ -7,9 +7,9 @@ from pathlib import Path
 
 import msgspec
 
-from harbour_tui.git.branches import CommitMessage, CommitNode, message_of
 from harbour_tui.git.clones import Clone
 from harbour_tui.git.diffs import Diff, FileDiff
+from harbour_tui.git.log import CommitMessage, CommitNode, message_of
 
 
 class RecordedCommit(msgspec.Struct):

@@ -1,13 +1,15 @@
-"""A repo's main branch as it stood at a moment: its commit and its files. Nothing is checked out."""
+"""A repo's main branch as it stood at a moment: its commit, its files and their contents. Nothing is checked out."""
 
+import os
 from bisect import bisect_right
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 from functools import cached_property
 from itertools import accumulate
 from pathlib import Path
 
 from harbour_tui.git.log import first_parent_commits, shallow_boundary
-from harbour_tui.git.run import git_text, main_commit
+from harbour_tui.git.run import as_input, git, git_text, main_commit, rev_parse_path
 
 _TREES_KEPT = 8
 
@@ -51,3 +53,24 @@ class Repo:
             entries = (entry.partition("\t") for entry in self.text("ls-tree", "-r", "-z", commit).split("\0"))
             self._trees[commit] = {path: about.split()[2] for about, _, path in entries if " blob " in about}
         return self._trees[commit]
+
+
+def blob_contents(checkout: Path, blobs: Sequence[str]) -> Iterator[bytes]:
+    """Yields each blob's bytes, which are empty for one that is missing."""
+    output, position = git(checkout, "cat-file", "--batch", given=as_input(blobs)), 0
+    for _ in blobs:
+        start = output.find(b"\n", position) + 1
+        header = output[position:start].split()
+        size = int(header[2]) if len(header) == 3 else -1
+        position = start + size + 1
+        yield output[start : start + size]
+
+
+def blob_sizes(checkout: Path, files: Sequence[tuple[str, str]]) -> list[int | None]:
+    """Returns the size of each file, given by its commit and its path, or None for one that is missing."""
+    if not files:
+        return []
+    prefix = rev_parse_path(checkout, "--show-prefix")
+    asked = os.fsencode("".join(f"{commit}:{prefix}{path}\n" for commit, path in files))
+    sizes = git(checkout, "cat-file", "--batch-check=%(objectsize)", given=asked).splitlines()
+    return [int(size) if size.isdigit() else None for size in sizes]

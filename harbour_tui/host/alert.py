@@ -13,11 +13,8 @@ _LONGEST_SUBJECT = 40
 _IDLE_SECONDS = 120
 
 
-def most_urgent(status: SessionStatus, settings: Settings, now: float) -> str | None:
-    return next(_alerts(status, settings, now), None)
-
-
-def _alerts(status: SessionStatus, settings: Settings, now: float) -> Iterator[str]:
+def alerts(status: SessionStatus, settings: Settings, now: float) -> Iterator[str]:
+    """Yields the alerts, the most urgent first."""
     limits, budgets, cache = settings.alerts, settings.budgets, status.cache
     budget = budgets.session if budgets.measure == "cost" and "budget" not in limits.off else None
     if budget is not None and (status.cost or 0) > budget:

@@ -10,7 +10,7 @@ def run(name: str, args: list[str]) -> None:
     with suppress(Exception, KeyboardInterrupt):
         given = b"" if sys.stdin.isatty() else sys.stdin.buffer.read()
     if name == "statusline" and "--wrap" in args[:-1]:
-        from harbour_tui.host.wrapped import printed_by
+        from harbour_tui.host.shell import printed_by
 
         with suppress(Exception, KeyboardInterrupt), printed_by(args[args.index("--wrap") + 1], given) as theirs:
             ours = _answer(name, given)

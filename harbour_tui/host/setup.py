@@ -150,22 +150,17 @@ def _still_there(values: dict[str, Any], path: Path) -> str | None:
     return f"{path} still runs harbour-tui in {' and '.join(left)}. What you edited is left alone: take it out by hand."
 
 
-def _text(path: Path) -> str:
-    """Returns the file's text. No encoding is guessed, since a wrong guess would be written back."""
+def _read(path: Path) -> tuple[str, dict[str, Any]]:
+    """Returns the file's text and its values. No encoding is guessed, since a wrong guess would be written back."""
     try:
         data = path.read_bytes() if os.path.exists(path) else b""
-        return data.decode(json.detect_encoding(data))
+        text = data.decode(json.detect_encoding(data))
+        values = json.loads(text if text.strip() else "{}", object_pairs_hook=_without_repeats)
     except OSError as error:
         raise UserError(f"{path} is left alone: it cannot be read: {error.strerror}.") from None
     except UnicodeDecodeError as error:
         line, encoding = error.object.count(b"\n", 0, error.start) + 1, error.encoding.upper()
         raise UserError(f"{path} is left alone: line {line} has a byte that is not valid {encoding}.") from None
-
-
-def _read(path: Path) -> tuple[str, dict[str, Any]]:
-    text = _text(path)
-    try:
-        values = json.loads(text if text.strip() else "{}", object_pairs_hook=_without_repeats)
     except json.JSONDecodeError as error:
         raise UserError(f"{path} is left alone: line {error.lineno} is not valid JSON ({error.msg}).") from None
     except (ValueError, RecursionError) as error:

@@ -1,8 +1,13 @@
-"""Finds the shell in which the agent runs a status line."""
+"""Finds the shell in which the agent runs a status line, and runs in it the one that the user had before ours."""
 
 import os
-from collections.abc import Mapping
+import subprocess
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from tempfile import TemporaryFile
+
+_TIMEOUT_SECONDS = 5
 
 
 def shell() -> str:
@@ -22,3 +27,28 @@ def windows_shell(environment: Mapping[str, str]) -> str:
     choices = [Path(environment.get("CLAUDE_CODE_GIT_BASH_PATH", "")), *(home / "bin/bash.exe" for home in homes)]
     powershell = Path(environment.get("SYSTEMROOT") or "C:/Windows", "System32/WindowsPowerShell/v1.0/powershell.exe")
     return str(next((one for one in choices if one.is_absolute() and os.path.isfile(one)), powershell))
+
+
+@contextmanager
+def printed_by(command: str, given: bytes) -> Iterator[Callable[[], bytes]]:
+    """Starts a command, and yields a function that waits for its output. That is empty if it could not start."""
+    with ExitStack() as stack:
+        process = None
+        with suppress(OSError, ValueError):
+            # Files and not pipes, which whatever it leaves running would hold open.
+            stdin, stdout = (stack.enter_context(TemporaryFile()) for _ in range(2))
+            stdin.write(given)
+            stdin.seek(0)
+            process = subprocess.Popen([shell(), "-c", command], stdin=stdin, stdout=stdout, stderr=subprocess.DEVNULL)
+
+        def output() -> bytes:
+            if process is None:
+                return b""
+            try:
+                process.wait(_TIMEOUT_SECONDS)
+            except subprocess.TimeoutExpired:
+                process.kill()
+            stdout.seek(0)
+            return stdout.read().rstrip(b"\r\n")
+
+        yield output

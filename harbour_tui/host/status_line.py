@@ -8,7 +8,7 @@ from typing import NamedTuple
 from harbour_tui.agents import hosts
 from harbour_tui.agents.host_records import QuotaReading, SessionStatus
 from harbour_tui.host import readings
-from harbour_tui.host.alert import most_urgent
+from harbour_tui.host.alert import alerts
 from harbour_tui.host.cache_and_quota import rewrite_cost, time_of_day, window_name
 from harbour_tui.host.last_run import last_problem
 from harbour_tui.host.user_settings import user_settings
@@ -34,7 +34,7 @@ def answer(given: bytes, now: float) -> str:
         with suppress(OSError, ValueError):
             _keep_readings(status, settings, now)
     status = status._replace(limits=tuple(_at_highest(status, now)))
-    alert = most_urgent(status, settings, now) if settings else "bad settings: run harbour-tui doctor"
+    alert = next(alerts(status, settings, now), None) if settings else "bad settings: run harbour-tui doctor"
     if not alert and settings and settings.team.folder and last_problem(default_store_path()):
         alert = "team export stopped: run harbour-tui doctor"
     columns = os.environ.get("COLUMNS", "").strip()

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from harbour_tui.errors import UserError, suggest
-from harbour_tui.host.trial import FEWEST_UNITS, FIGURES, MOST_UNITS, POINTERS, TEXT, Handout, Trial
+from harbour_tui.host.trial import FEWEST_UNITS, FIGURES, MOST_UNITS, POINTERS, TEXT, Handout, Trial, arm_of, digest
 
 FORMAT = 1
 TRIALS, HANDOUTS = "trials.json", "trial-handouts.txt"
@@ -44,6 +44,14 @@ def trial_named(name: str, trials: Iterable[Trial]) -> Trial:
     if name not in by_name:
         raise UserError(f"No trial called {name} has been started on this machine. {suggest(name, by_name)}")
     return by_name[name]
+
+
+def arm_in(store: Path, name: str, key: str) -> str:
+    """Returns the arm that `trial arm` prints. Raises UserError."""
+    # A misspelt name would give other arms than the report counts, so the trial must be known.
+    trial = trial_named(name, read_trials(store))
+    # Or a launcher would go on making the change for half of all work.
+    return "a" if trial.stopped else arm_of(digest(trial.name, key))
 
 
 def giving_trials(store: Path) -> list[Trial]:

@@ -15,8 +15,7 @@ from harbour_tui.analysis.core.progress import NO_LISTENER, Listener
 from harbour_tui.analysis.core.roles import has_role_in
 from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.frames.tables import among
-from harbour_tui.git.branches import CommitNode, landing_commits
-from harbour_tui.git.log import log_with_paths
+from harbour_tui.git.log import CommitNode, landing_commits, log_with_paths
 from harbour_tui.git.run import GitError
 from harbour_tui.git.trees import Repo
 from harbour_tui.pointers.mentions import named_files, named_symbols, path_tokens

@@ -7,8 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from harbour_tui.fleets.checkouts import file_kind
-from harbour_tui.git.blobs import blob_contents
-from harbour_tui.git.trees import Repo
+from harbour_tui.git.trees import Repo, blob_contents
 
 _BLOBS_PER_BATCH = 500
 _LARGEST_SOURCE = 2_000_000

@@ -6,10 +6,10 @@ from queue import SimpleQueue
 
 import pytest
 
-from harbour_tui.notify import command, terminal
+from harbour_tui.notify import command
 from harbour_tui.notify.command import EventCommand
 from harbour_tui.notify.events import SessionEvent
-from harbour_tui.notify.notifier import Notifier
+from harbour_tui.notify.notifier import Notifier, notification
 from harbour_tui.settings.model import AlertLimits
 
 EVENT = SessionEvent("blocked", "question", "abc", "$(touch x); é")
@@ -24,7 +24,7 @@ EVENT = SessionEvent("blocked", "question", "abc", "$(touch x); é")
     ],
 )
 def test_a_notification_is_one_code_that_its_text_cannot_end(environment, expected):
-    assert terminal.notification("4;1\n\a", environment) == expected
+    assert notification("4;1\n\a", environment) == expected
 
 
 @pytest.mark.parametrize("is_on", [True, False])

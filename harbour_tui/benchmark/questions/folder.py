@@ -1,29 +1,41 @@
-"""The benchmark's folder: what it holds, and writing all of it or none."""
+"""The benchmark's folder: what it holds, and writing all of it or none, so that nothing the user edited is lost."""
 
 import json
+import os
 import re
 from collections.abc import Iterable, Mapping
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import asdict
-from pathlib import Path
+from hashlib import sha256
+from itertools import count
+from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, NamedTuple
 
 from harbour_tui.benchmark.answers import ANSWERS_FOLDER
 from harbour_tui.benchmark.questions.choosing import ChosenQuestions, IssueQuestion
-from harbour_tui.benchmark.questions.edits import DIGESTS, FolderUpdate, plan_update
 from harbour_tui.benchmark.questions.wording import vocabulary_pct
 from harbour_tui.errors import UserError
 from harbour_tui.git.pinned import PinnedRepo
 from harbour_tui.text.files import cause_of
+from harbour_tui.text.json_values import fields
 
 _TASK = (
     "Find the files in this repo, tests included, that a fix for the report below would change. It may be fixed "
     "already. Change none of them. Write their paths from the repo's root, one a line and nothing else, to "
     "./{answers}/{id}.txt"
 )
-_FILES = ("ground_truth.json", "drops.json", "worksheet.jsonl", "run.py", DIGESTS)
+_DIGESTS = ".written.json"  # of each file as `questions` made it
+_FILES = ("ground_truth.json", "drops.json", "worksheet.jsonl", "run.py", _DIGESTS)
 _PROMPTS = "prompts/*_q[0-9]*[0-9].txt"
+
+
+class _FolderUpdate(NamedTuple):
+    """Lists the files to remove, write and keep, by their paths in the folder."""
+
+    removed: list[str]
+    written: dict[str, bytes]
+    kept: dict[str, str]  # where each edited file will be, by where it was
 
 
 def contents(choice: ChosenQuestions, repo: PinnedRepo) -> dict[str, str]:
@@ -65,7 +77,7 @@ def write(out: Path, files: Mapping[str, str]) -> dict[str, str]:
     """
     try:
         earlier = {path.relative_to(out).as_posix(): path.read_bytes() for path in _written(out)}
-        plan = plan_update(out, earlier, {name: text.encode(errors="replace") for name, text in files.items()})
+        plan = _plan_update(out, earlier, {name: text.encode(errors="replace") for name, text in files.items()})
         with ExitStack() as undo:
             for folder in (*reversed(out.parents), out, *sorted({(out / name).parent for name in plan.written})):
                 if not folder.exists():
@@ -79,7 +91,7 @@ def write(out: Path, files: Mapping[str, str]) -> dict[str, str]:
     return plan.kept
 
 
-def _swap_in(out: Path, plan: FolderUpdate, staging: Path) -> None:
+def _swap_in(out: Path, plan: _FolderUpdate, staging: Path) -> None:
     moves = [(out / name, staging / f"old-{number}") for number, name in enumerate(plan.removed)]
     for number, (name, content) in enumerate(plan.written.items()):
         (staging / str(number)).write_bytes(content)
@@ -111,3 +123,55 @@ def _truth(question: IssueQuestion) -> dict[str, Any]:
 
 def _json(value: object, indent: int | None = None) -> str:
     return json.dumps(value, ensure_ascii=False, indent=indent) + "\n"
+
+
+def _plan_update(out: Path, earlier: Mapping[str, bytes], new: Mapping[str, bytes]) -> _FolderUpdate:
+    """Returns the update in which an edited prompt follows its issue, and an edit that no longer fits is put aside.
+
+    A file with no digest counts as edited, unless it is just what would be written now.
+    """
+    digests, new_digests = _object(earlier.get(_DIGESTS)), {name: _digest(content) for name, content in new.items()}
+    issues, prompts = _issues(earlier), {issue: name for name, issue in _issues(new).items()}
+    written, untouched = {**new, _DIGESTS: json.dumps(new_digests, indent=2).encode()}, set()
+    kept: dict[str, str] = {}
+    for name, content in earlier.items():
+        if name == _DIGESTS or _digest(content) in (digests.get(name), new_digests.get(name)):
+            continue
+        still_fits = name in new and digests.get(name) == new_digests[name]
+        is_users_own = digests and name not in digests and name not in new
+        target = name if still_fits or is_users_own else prompts.get(issues.get(name, ""))
+        if target is None or target in kept.values():
+            target = _free_name(out, name)
+        elif target != name:  # it names its answer's file
+            content = content.replace(PurePosixPath(name).name.encode(), PurePosixPath(target).name.encode())
+        if content == new.get(target):
+            continue
+        kept[name] = target
+        if target == name:
+            untouched.add(name)
+        else:
+            written[target] = content
+    removed = [name for name in earlier if name not in untouched]
+    return _FolderUpdate(removed, {name: content for name, content in written.items() if name not in untouched}, kept)
+
+
+def _issues(files: Mapping[str, bytes]) -> dict[str, str]:
+    """Returns each prompt's issue."""
+    truths = _object(files.get("ground_truth.json"))
+    return {f"prompts/{key}.txt": str(fields(truth).get("issue_number")) for key, truth in truths.items()}
+
+
+def _free_name(out: Path, name: str) -> str:
+    file = PurePosixPath(name)
+    names = (f"edited/{file.stem}{f'-{number}' if number > 1 else ''}{file.suffix}" for number in count(1))
+    return next(one for one in names if not os.path.lexists(out / one))
+
+
+def _object(content: bytes | None) -> dict[str, Any]:
+    with suppress(ValueError, RecursionError):
+        return fields(json.loads(content or b""))
+    return {}
+
+
+def _digest(content: bytes) -> str:
+    return sha256(content).hexdigest()

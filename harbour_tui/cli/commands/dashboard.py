@@ -48,7 +48,7 @@ def dashboard(options: Options, theme: str | None) -> None:
         with signals_deferred() as signalled, log_kept_off_the_screen(), drawing_on_stdout() as terminal_is_open:
             follower.start_loading()
             try:
-                from harbour_tui.notify.terminal import title_restored
+                from harbour_tui.notify.notifier import title_restored
                 from harbour_tui.ui.app import Dashboard
                 from harbour_tui.ui.view import Launch
 

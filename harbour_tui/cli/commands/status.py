@@ -78,8 +78,7 @@ def _follow(options: Options, inputs: "Inputs") -> None:
     from harbour_tui.engine.live.stream import snapshots
     from harbour_tui.engine.loader import Loader
     from harbour_tui.notify.events import EventDetector
-    from harbour_tui.notify.notifier import Notifier
-    from harbour_tui.notify.terminal import BELL, title_restored
+    from harbour_tui.notify.notifier import BELL, Notifier, title_restored
 
     limits, query, warned = options.settings.alerts, options.query, set[str]()
     follower = Follower(Loader(inputs, options.settings), options.today, opening_span(options), links=False)

@@ -11,6 +11,8 @@ from harbour_tui.cli.options import USER_PATH, Options, paths_argument, shared_o
 from harbour_tui.cli.output import load_and_warn, warn
 from harbour_tui.errors import BadUsageError, UserError
 from harbour_tui.host.trial import FEWEST_UNITS, FIGURES, MOST_UNITS, POINTERS, SPEND, TEXT, Trial
+from harbour_tui.host.trial_files import arm_in
+from harbour_tui.settings.locations import default_store_path
 from harbour_tui.text.display import safe
 
 _LONGEST_TEXT = 10_000  # characters. Claude Code gives the model only the start of a hook's longer output.
@@ -81,9 +83,7 @@ def start(
 @click.argument("key")
 def arm(name: str, key: str) -> None:
     """Print a or b: the arm of a ticket, of REPO@BRANCH, or of a session's id."""
-    from harbour_tui.host.trial_arm import print_arm
-
-    print_arm(name, key)
+    print(arm_in(default_store_path(), name, key))
 
 
 @trial.command()

@@ -15,8 +15,8 @@ from harbour_tui.engine.live.cooldowns import AWAITED, FIGURES, LINES
 from harbour_tui.engine.live.readers import MOST_READERS
 from harbour_tui.engine.live.watcher import TICK_SECONDS, Watcher
 from harbour_tui.engine.loader import Loader
-from harbour_tui.engine.reading_order import reading_order
 from harbour_tui.engine.snapshot import Progress, Snapshot
+from harbour_tui.engine.transcript_loader import reading_order
 
 _log = logging.getLogger(__name__)
 _SCAN_SECONDS = 0.3

@@ -9,7 +9,7 @@ from harbour_tui.agents.registry import AGENTS
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.spend import audit
 from harbour_tui.analysis.spend.usage import usage
-from harbour_tui.frames.pricing import missing_by_cause
+from harbour_tui.frames.pricing import priced_notes
 from harbour_tui.reports.table import table_lines
 from harbour_tui.settings.query import Query
 from harbour_tui.text.numbers import counted, dollars, short, with_commas
@@ -87,8 +87,9 @@ def totals_table(dataset: Dataset, query: Query, hide: Hide, width: int | None) 
 
 def missing_sentences(dataset: Dataset) -> Iterator[str]:
     """Yields a sentence for each cause of requests that are known to be missing."""
-    causes = missing_by_cause(dataset.turns, dataset.settings).sort("cost", "cause", descending=True)
-    for cause, count, cost, unpriced in causes.rows():
+    notes = priced_notes(dataset.turns, dataset.settings)
+    causes = notes.group_by("cause").agg(pl.len(), pl.sum("cost"), unpriced=pl.col("cost").null_count())
+    for cause, count, cost, unpriced in causes.sort("cost", "cause", descending=True).rows():
         worth = "has no price" if unpriced == count else f"is about {dollars(cost, bool(unpriced))}"
         if cause in _CAUSES:
             yield f"{counted(count, _CAUSES[cause])} left no lines. What was not recorded {worth}."
