@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, fields, replace
 from datetime import UTC, datetime
@@ -73,14 +73,7 @@ class Options:
     since: str | None
     until: str | None
     tz: str | None
-    role: str | None
-    ticket: str | None
-    repo: str | None
-    session: str | None
-    person: str | None
-    branch: str | None
-    agent: str | None
-    match: str | None
+    filters: Mapping[str, Any]  # by the name of the query's field
     measure: Measure | None
     checkout: tuple[str, ...]
     now: str | None
@@ -108,8 +101,7 @@ class Options:
         until = parse_moment(self.until, "--until", now, zone, end=True) if self.until else None
         if since and until and since >= until:
             raise BadUsageError(f"--since {self.since} is not before --until {self.until}.")
-        filters = {name: getattr(self, name) for name in _FILTERS}
-        return Query(now, zone, self.measure or "units", "role", since, until, **filters)
+        return Query(now, zone, self.measure or "units", "role", since, until, **self.filters)
 
     @property
     def today(self) -> datetime:
@@ -145,6 +137,7 @@ def shared_options(command: Command) -> Command:
         if verbose:
             start_log()
         given.setdefault("paths", ())
+        given["filters"] = {name: given.pop(name) for name in _FILTERS}
         command(Options(*(given.pop(field.name) for field in fields(Options))), **given)
 
     decorated: Command = gathered

@@ -3,6 +3,7 @@
 import os
 import shutil
 import sys
+from functools import partial
 from typing import TYPE_CHECKING
 
 from harbour_tui.cli.options import Options
@@ -13,7 +14,7 @@ if TYPE_CHECKING:
     import polars as pl
 
     from harbour_tui.engine.inputs import HistorySpan, Inputs
-    from harbour_tui.engine.snapshot import Progress, Snapshot
+    from harbour_tui.engine.snapshot import Snapshot
 
 _MOST_WARNINGS = 12
 
@@ -33,8 +34,7 @@ def show_progress(doing: str, done: int, total: int) -> None:
         print(f"\r{line}" if done < total else f"\r{' ' * len(line)}\r", end="", file=sys.stderr, flush=True)
 
 
-def show_reading(progress: "Progress") -> None:
-    show_progress("Reading sessions:", progress.done, progress.total)
+show_reading = partial(show_progress, "Reading sessions:")
 
 
 def load_with_progress(

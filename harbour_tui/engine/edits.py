@@ -21,7 +21,7 @@ class SessionEdits(NamedTuple):
 class Edits:
     def __init__(self, store: Store | None) -> None:
         self._store = store
-        self._unsaved = NO_EDITS
+        self.unsaved = NO_EDITS
 
     @cached_property
     def key(self) -> bytes:
@@ -45,7 +45,7 @@ class Edits:
         """
         sessions = dataset.frames.sessions
         asked = sessions if sids is None else sessions.filter(among(sids))
-        edits = joined_edits(self._stored(asked), self._unsaved).drop("sid")
+        edits = joined_edits(self._stored(asked), self.unsaved).drop("sid")
         owners = sessions.sort("started", "main_last_at", "path").select("session", "sid", "last_at")
         edits = (
             owners.join(edits, on="session", maintain_order="left_right")
@@ -59,16 +59,13 @@ class Edits:
         return SessionEdits(lines, edits.select("sid", "at", "commit").drop_nulls())
 
     def add(self, fresh: pl.DataFrame) -> None:
-        self._unsaved = joined_edits(self._unsaved, fresh)
-
-    def unsaved(self) -> pl.DataFrame:
-        return self._unsaved
+        self.unsaved = joined_edits(self.unsaved, fresh)
 
     def drop(self, sids: Collection[int]) -> None:
         """Lets go of the edits of sessions that the store now has."""
-        if self._unsaved.height and self._store and self._store.has_edit_key():
-            left = self._unsaved.filter(~among(sids))
-            self._unsaved = left if left.height else NO_EDITS
+        if self.unsaved.height and self._store and self._store.has_edit_key():
+            left = self.unsaved.filter(~among(sids))
+            self.unsaved = left if left.height else NO_EDITS
 
     def _stored(self, sessions: pl.DataFrame) -> pl.DataFrame:
         """Returns the stored edits of these sessions, and of any that they overlap and so may have copied from."""

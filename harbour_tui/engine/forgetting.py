@@ -7,10 +7,12 @@ from contextlib import suppress
 from pathlib import Path
 
 from harbour_tui.agents.registry import default_roots
+from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.core.filters import given_filters
 from harbour_tui.engine.export.writing import remove_from_exports
 from harbour_tui.engine.inputs import Inputs
 from harbour_tui.engine.loader import Loader
+from harbour_tui.engine.quota_readings import remove_readings
 from harbour_tui.errors import UserError
 from harbour_tui.frames.tables import Frames, among, no_frames
 from harbour_tui.host import readings
@@ -46,12 +48,17 @@ class Forgetter:
         stored = _all_stored(store)
         if store.problem:
             raise UserError(store.problem)
-        self._known = Frames.concat([stored, self._unstored(stored, settings)])
+        self._loader = Loader(Inputs(tuple(default_roots()), named=False, store=store.folder), settings)
+        self._known = Frames.concat([stored, self._unstored(stored)])
 
     def under(self, folders: Sequence[FolderRule]) -> Frames:
         """Returns every reading of the sessions that `exclude` would match with these rules, or of all with none."""
         found = set[int]().union(*(sessions_in(self._known, rule) for rule in folders))
         return self._known.only(_with_other_readings(self._known, found)) if folders else self._known
+
+    def dataset_of(self, frames: Frames) -> Dataset:
+        git = self._loader.git_history
+        return Dataset(frames, self._loader.settings, git.with_names(git.history, frames))
 
     def stray_readings(self, folders: Sequence[FolderRule], query: Query | None = None) -> set[str]:
         """Returns the sessions of which only quota readings are kept, which tell an id, agent, place and times."""
@@ -76,7 +83,7 @@ class Forgetter:
         try:
             self._gate.forget(sessions, self._known)
             with file_lock(folder / LOCK, _LOCK_TIMEOUT_SECONDS):  # the hook may be about to export them
-                readings.remove(folder, lambda reading: reading.session in sessions)
+                remove_readings(folder, sessions)
                 note_problem(folder, None)  # it can name a transcript
                 self._store.forget(sessions, sids)
                 CommitFiles(folder).forget(sessions)
@@ -96,12 +103,11 @@ class Forgetter:
                 f"`forget`, or when a session next ends.{left if self._listed else ''}"
             )
 
-    def _unstored(self, stored: Frames, settings: Settings) -> Frames:
+    def _unstored(self, stored: Frames) -> Frames:
         """Returns the sessions that the store lacks: in a transcript that it has yet to read, or only in an export."""
-        loader = Loader(Inputs(tuple(default_roots()), named=False, store=self._store.folder), settings)
-        loader.scan()
-        loader.read_all(loader.find())
-        unread = loader.unsaved_frames()
+        self._loader.scan()
+        self._loader.read_all(self._loader.find())
+        unread = self._loader.unsaved_frames()
         parts = [unread.only(set(unread.sessions["sid"]) - stored.sids())]
         for team in self._teams:
             with suppress(DamagedError, NewerFormatError, OSError):

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
-from datetime import datetime, timedelta
+from datetime import datetime
 from functools import cache, cached_property
 from itertools import islice
 from pathlib import Path
@@ -15,6 +15,7 @@ from harbour_tui.agents.agent import SetUp
 from harbour_tui.agents.registry import AGENTS
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.engine.edits import Edits
+from harbour_tui.engine.inputs import Inputs
 from harbour_tui.fleets.schema import all_fleets
 from harbour_tui.frames.commits import RepoHistory
 from harbour_tui.frames.tables import Frames
@@ -31,20 +32,11 @@ _Key = tuple[str, Path, str, datetime]  # a repo, its checkout, its head, and ho
 
 
 class GitHistory:
-    """Keeps what git knows of the sessions' repos. With `search`, it also looks in the folders that they ran in."""
+    """Keeps what git knows of the sessions' repos. Unless it is isolated, it also looks in the folders they ran in."""
 
-    def __init__(
-        self,
-        given: Mapping[str, Path],
-        settings: Settings,
-        search: bool = True,
-        edits: Edits | None = None,
-        store: Store | None = None,
-        recorded: Mapping[str, tuple[Path, timedelta]] | None = None,
-        now: datetime | None = None,
-    ) -> None:
-        self._given, self._search, self._edits = given, search, edits or Edits(None)
-        self._store, self._recorded, self._now = store, recorded or {}, now
+    def __init__(self, inputs: Inputs, settings: Settings, edits: Edits, store: Store | None) -> None:
+        self._given, self._search = {**settings.checkouts, **inputs.checkouts}, not (inputs.demo or inputs.isolated)
+        self._edits, self._store, self._recorded, self._now = edits, store, inputs.recorded, inputs.now
         self._rules = {fleet.name: fleet.checkouts for fleet in all_fleets(settings.fleets)}
         self._place_of = cache(repo_location)  # so a worktree that is removed while we run keeps its name
         self._known: dict[_Key, RepoHistory] = {}
@@ -181,9 +173,8 @@ class GitHistory:
 def checkouts_by_repo(checkouts: Mapping[str, Path], dataset: Dataset) -> dict[str, Path]:
     """Returns the checkouts under the sessions' names for their repos. An unknown name is tried as git's name."""
     aliases, repos = dataset.settings.aliases, set(dataset.touches["repo"].unique())
-    places = (
-        {folder: place for folder in dataset.history.repos if (place := repo_location(folder))} if checkouts else {}
-    )
+    folders = dataset.history.repos if checkouts else {}
+    places = {folder: place for folder in folders if (place := repo_location(folder))}
     names = {(place.owner, place.name.lower()): dataset.history.repos[folder] for folder, place in places.items()}
     named = {}
     for given, path in checkouts.items():

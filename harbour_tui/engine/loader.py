@@ -13,6 +13,7 @@ import polars as pl
 from harbour_tui.agents.agent import SessionFiles
 from harbour_tui.agents.processes import Processes
 from harbour_tui.analysis.core.dataset import Dataset
+from harbour_tui.analysis.core.progress import NO_LISTENER
 from harbour_tui.analysis.core.recent import recent_since, sessions_on_same_tickets
 from harbour_tui.analysis.outcomes.evidence import with_exported
 from harbour_tui.engine.export.folders import ExportFolders
@@ -49,15 +50,7 @@ class Loader(TranscriptLoader):
         for root in inputs.roots if inputs.named else ():
             if not os.path.exists(root) and not (self.store and self.store.under([root])):
                 raise UserError(f"{root}: no such file or folder. Give a transcript, or a folder with some below it.")
-        self.git_history = GitHistory(
-            {**settings.checkouts, **inputs.checkouts},
-            settings,
-            not (inputs.demo or inputs.isolated),
-            self.edits,
-            self.store,
-            inputs.recorded,
-            inputs.now,
-        )
+        self.git_history = GitHistory(inputs, settings, self.edits, self.store)
         machine = Dataset.machine if inputs.isolated else socket.gethostname()
         self._dataset = Dataset(self._ledger.frames, settings, self.git_history.history, machine)
         self._hidden_from: datetime | None = None
@@ -73,10 +66,8 @@ class Loader(TranscriptLoader):
     @property
     def notices(self) -> tuple[str, ...]:
         folders = (f"Could not look in {path}: {cause}" for path, cause in sorted(self.scanner.unreadable.items()))
-        stored = [
-            *(self.store.notices if self.store else ()),
-            *filter(None, [self._marks.problem, self._trials.problem]),
-        ]
+        stored = self.store.notices if self.store else []
+        stored += filter(None, [self._marks.problem, self._trials.problem])
         return (*stored, *folders, *self._exports.problems.values(), *self.git_history.notices)
 
     @property
@@ -172,8 +163,8 @@ class Loader(TranscriptLoader):
 
     def load_since(self, moment: datetime) -> None:
         """Loads enough for a first screen. Labels that span sessions are only settled by `loading`."""
-        self._load(self._unloaded.with_copies((pl.col("last_at") >= moment) | among(self.processes, "session")))
-        self._read_lost()
+        is_wanted = (pl.col("last_at") >= moment) | among(self.processes, "session")
+        self._load_or_read_again(self._unloaded.with_copies(is_wanted))
 
     def loading(self, span: HistorySpan) -> Iterator[Progress]:
         """Loads all that the span needs, newest first, and yields before each batch. It is quick if nothing is new."""
@@ -182,15 +173,12 @@ class Loader(TranscriptLoader):
             starts = pl.concat([unloaded.starts(), self.frames.sessions["started"]])
             span = replace(span, since=min(span.since, recent_since(starts, span.now)))
         if unloaded and (span.now or span.live) and self.processes:  # one can have waited for any length of time
-            self._load(unloaded.with_copies(among(self.processes, "session")))
-            self._read_lost()
+            self._load_or_read_again(unloaded.with_copies(among(self.processes, "session")))
         ranges = [(span.since, span.until), *((at, at) for at in span.moments)] if unloaded else []
         batches = unloaded.in_batches(set[int]().union(*(unloaded.in_range(*each, self.frames) for each in ranges)))
         for number, batch in enumerate(batches):
             yield Progress(sum(map(len, batches[:number])), sum(map(len, batches)))
-            # A session that a frozen clock cuts short is labelled again, which takes its calls.
-            self._load(batch, SCHEMAS if self.inputs.now else _tables_for(span))
-            self._read_lost()
+            self._load_or_read_again(batch, self._tables_for(span))
         if unloaded:
             unloaded.complete_outline()
             if span.reads or span.outcomes:
@@ -205,11 +193,15 @@ class Loader(TranscriptLoader):
         """Loads the earlier reads on the range's tickets, and for outcomes or a dashboard those tickets whole."""
         on_tickets, on_none = sessions_on_same_tickets(self._current_dataset(), ranges)
         if span.now or span.outcomes:
-            tables = SCHEMAS if self.inputs.now else _tables_for(span)
-            self._load(self._unloaded.with_copies(among(on_tickets)), tables)
-            self._read_lost()
+            self._load_or_read_again(self._unloaded.with_copies(among(on_tickets)), self._tables_for(span))
         if span.reads:
             self._unloaded.outline_reads(on_tickets | on_none)
+
+    def _tables_for(self, span: HistorySpan) -> Collection[str]:
+        # A session that a frozen clock cuts short is labelled again, which takes its calls.
+        if span.calls or self.inputs.now:
+            return SCHEMAS
+        return SCHEMAS.keys() - {"calls", "blocks", *(() if span.reads or span.outcomes else ("touches",))}
 
     def _load(self, sids: Collection[int], tables: Collection[str] = SCHEMAS) -> None:
         if not (sids := self._unloaded.sids.intersection(sids)):
@@ -225,7 +217,9 @@ class Loader(TranscriptLoader):
         self._unloaded.drop(sids)
         self.unsaved |= self._stored.relabelled & sids if self._stored else set()
 
-    def _read_lost(self) -> None:
+    def _load_or_read_again(self, sids: Collection[int], tables: Collection[str] = SCHEMAS) -> None:
+        """Loads these sessions, and reads the transcripts of those that the store has lost."""
+        self._load(sids, tables)
         if self._stored and (lost := self._stored.lost):
             self._stored.lost = []
             self.read_all(list({session.path: session for session in lost}.values()))
@@ -256,17 +250,11 @@ class Loader(TranscriptLoader):
         return snapshot is None or snapshot.dataset is not self._current_dataset()
 
 
-def _tables_for(span: HistorySpan) -> Collection[str]:
-    if span.calls:
-        return SCHEMAS
-    return SCHEMAS.keys() - {"calls", "blocks", *(() if span.reads or span.outcomes else ("touches",))}
-
-
 def prepared_loader(
     span: HistorySpan,
     inputs: Inputs,
     settings: Settings,
-    on_progress: Callable[[Progress], None] | None = None,
+    on_progress: Callable[[int, int], None] = NO_LISTENER.progress,
     with_outcomes: bool = True,
 ) -> Loader:
     """Returns a loader that has read and stored what is new, and has loaded the span. It can then load more."""
@@ -274,8 +262,7 @@ def prepared_loader(
     loader.scan()
     sessions, _ = reading_order(loader.find())
     for done in loader.read(sessions):
-        if on_progress:
-            on_progress(Progress(done, len(sessions)))
+        on_progress(done, len(sessions))
     loader.commit()
     loader.load(span)
     loader.save()
@@ -289,7 +276,7 @@ def load(
     git: bool = True,
     links: bool = False,
     span: HistorySpan = ALL_HISTORY,
-    on_progress: Callable[[Progress], None] | None = None,
+    on_progress: Callable[[int, int], None] = NO_LISTENER.progress,
 ) -> Snapshot:
     """Reads everything under the inputs once. Of what is stored, it loads only as much as the span needs."""
     loader = prepared_loader(span, inputs, settings, on_progress, links)

@@ -1,6 +1,8 @@
 """Follows the quota readings that the status line keeps."""
 
+from collections.abc import Collection
 from math import inf
+from pathlib import Path
 
 import polars as pl
 
@@ -8,8 +10,9 @@ from harbour_tui.analysis.core.dataset import NO_READINGS
 from harbour_tui.engine.inputs import Inputs
 from harbour_tui.facts.paths import printable_path
 from harbour_tui.frames.tables import TIME
-from harbour_tui.host.readings import Reading, kept, readings_path
+from harbour_tui.host.readings import Reading, as_lines, kept, readings_path
 from harbour_tui.host.user_settings import is_under
+from harbour_tui.store.files import replace_file
 
 
 class QuotaReadings:
@@ -43,12 +46,12 @@ class QuotaReadings:
 
 def _row(one: Reading) -> tuple[object, ...]:
     at, resets = int(one.at * 1e6), int(one.resets_at * 1e6) if one.resets_at else None
-    return (
-        one.agent,
-        printable_path(one.session),
-        printable_path(one.transcript),
-        at,
-        one.window_minutes,
-        one.used_pct,
-        resets,
-    )
+    session, transcript = printable_path(one.session), printable_path(one.transcript)
+    return one.agent, session, transcript, at, one.window_minutes, one.used_pct, resets
+
+
+def remove_readings(store: Path, sessions: Collection[str]) -> None:
+    """Removes these sessions' readings. Raises OSError."""
+    readings = kept(store)
+    if len(left := [reading for reading in readings if reading.session not in sessions]) < len(readings):
+        replace_file(readings_path(store), as_lines(left))

@@ -88,11 +88,8 @@ class Snapshot:
             files = self._faulty_files.filter(pl.col("skipped_lines") > 0)
             path, lines = files.select("path", "bad_lines").row(0)
             count = counted(self.skipped_lines, "bad line")
-            worth = (
-                f" in {counted(files['sid'].n_unique(), 'session')} costing {cost}"
-                if (cost := self.cost_of(files))
-                else ""
-            )
+            cost = self.cost_of(files)
+            worth = f" in {counted(files['sid'].n_unique(), 'session')} costing {cost}" if cost else ""
             found.append(f"Skipped {count}{worth}; the first is {path}:{lines[0]}")
         return [self.reword(warning) for warning in (*found, *self._price_warnings())]
 

@@ -129,7 +129,7 @@ class TranscriptLoader:
                 stored.update((allowed := gate.storable(offered)).sids())
                 return allowed
 
-            if frames.files.is_empty() or self.store.write(frames, storable, self.edits.unsaved()):
+            if frames.files.is_empty() or self.store.write(frames, storable, self.edits.unsaved):
                 self.unsaved = set()
                 self.edits.drop(stored)
         self.must_save_now = False

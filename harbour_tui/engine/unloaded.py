@@ -7,27 +7,20 @@ outline in memory, which is its own row, its beats and what it dispatched. The r
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 from datetime import datetime
-from typing import Protocol
 
 import polars as pl
 
+from harbour_tui.engine.stored_sessions import StoredSessions
 from harbour_tui.frames.tables import SCHEMAS, TIME, Frames, among, no_frames, overlaps
+from harbour_tui.store.exports import Export
 
 _ENTRIES = pl.Schema(
     {"sid": pl.Int64(), "session": pl.String(), "first_at": TIME, "last_at": TIME}
     | {"is_stale": pl.Boolean(), "source": pl.String()}
 )
 _SESSIONS_PER_BATCH, _STALE_SESSIONS_PER_BATCH = 4000, 250
-
-
-class SessionSource(Protocol):
-    """Holds sessions, with a row of `entries` for each. One that `is_stale` has no true outline until it is loaded."""
-
-    entries: pl.DataFrame
-
-    def read(self, sids: Collection[int], tables: Collection[str]) -> Frames: ...
-
-    def dispatches(self, sids: Collection[int]) -> pl.DataFrame: ...
+# Each has a row of `entries` for each session. One that `is_stale` has no true outline until it is loaded.
+SessionSource = StoredSessions | Export
 
 
 class UnloadedSessions:

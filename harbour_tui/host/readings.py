@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
@@ -37,12 +37,11 @@ def keep(store: Path, readings: Sequence[Reading]) -> None:
     with open(readings_path(store), "a+b", buffering=0, opener=_for_owner) as file:
         tail = _tail(file)
         own = {json.dumps(reading.session).encode() for reading in readings}
-        known = set(
-            map(_identity, parsed(b"\n".join(line for line in tail.splitlines() for one in own if one in line)))
-        )
+        own_lines = b"\n".join(line for line in tail.splitlines() for one in own if one in line)
+        known = set(map(_identity, parsed(own_lines)))
         if new := [reading for reading in readings if _identity(reading) not in known]:
             was_cut = tail[-1:] not in (b"", b"\n")
-            file.write(b"\n" * was_cut + _lines(new))
+            file.write((b"\n" if was_cut else b"") + as_lines(new))
 
 
 def highest(store: Path, reading: Reading) -> float:
@@ -73,18 +72,6 @@ def kept(store: Path) -> list[Reading]:
         return []
 
 
-def remove(store: Path, matches: Callable[[Reading], bool]) -> None:
-    """Removes the readings that match. It raises OSError if it cannot."""
-    readings = kept(store)
-    if len(left := [reading for reading in readings if not matches(reading)]) < len(readings):
-        draft = store / "quota.new"
-        with open(draft, "wb", opener=_for_owner) as file:
-            file.write(_lines(left))
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(readings_path(store))
-
-
 def parsed(content: bytes) -> Iterator[Reading]:
     """Yields the readings in these lines. A damaged line costs only itself."""
     for line in content.splitlines():
@@ -111,7 +98,7 @@ def _identity(reading: Reading) -> tuple[object, ...]:
     return *_limit(reading), reading.session, reading.used_pct, reading.resets_at
 
 
-def _lines(readings: Sequence[Reading]) -> bytes:
+def as_lines(readings: Sequence[Reading]) -> bytes:
     return "".join(f"{json.dumps(reading)}\n" for reading in readings).encode()
 
 

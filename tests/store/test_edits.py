@@ -119,7 +119,7 @@ def test_a_secret_makes_no_difference_to_a_hash_and_a_key_does(tmp_path):
 def test_they_outlive_the_transcript_and_only_the_store_holds_them(places):
     root, store = places
     transcript = writer(root)
-    assert loader_of(root, store).edits.unsaved().is_empty()
+    assert loader_of(root, store).edits.unsaved.is_empty()
     transcript.path.unlink()
     assert changes(loader_of(root, store)) == [one("+" + HIGH)]
     assert "_water" not in texts_in(store)
@@ -170,7 +170,7 @@ def test_a_growing_session_is_read_on(places):
         loader.commit()
         loader.save()
     assert changes(loader) == [one("+" + HIGH), one("+" + LOW), one("+" + SLACK)]
-    assert loader.edits.unsaved().is_empty()
+    assert loader.edits.unsaved.is_empty()
 
 
 @pytest.mark.parametrize(

@@ -87,7 +87,7 @@ def _known_checkouts(options: Options, inputs: "Inputs") -> Mapping[str, Path]:
     """Returns the checkouts that are known without reading a transcript."""
     from harbour_tui.git.locations import repo_at
 
-    if inputs.checkouts or options.paths or options.repo or options.demo:
+    if inputs.checkouts or options.paths or options.query.repo or options.demo:
         return inputs.checkouts
     here = repo_at(os.path.realpath(os.curdir))
     return {here.name: here.top} if here else {}
@@ -97,7 +97,7 @@ def _commits(checkouts: Mapping[str, Path], options: Options, at: str | None) ->
     from harbour_tui.git.run import first_commit
     from harbour_tui.git.trees import Repo
 
-    asked = {name: path for name, path in checkouts.items() if (options.repo or name).lower() == name.lower()}
+    asked = {name: path for name, path in checkouts.items() if (options.query.repo or name).lower() == name.lower()}
     found = {Repo(name, path): first_commit(path, at or "HEAD") for name, path in sorted(asked.items())}
     if found and not any(found.values()):
         raise UserError(f"git finds no commit {at or 'HEAD'} in {' or '.join(map(str, asked.values()))}.")

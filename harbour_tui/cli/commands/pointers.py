@@ -37,9 +37,9 @@ def pointers(options: Options, wanted: str, budget: int | None, form: str) -> No
         known = {*dataset.sessions["ticket"].drop_nulls(), *dataset.beats["ticket"].drop_nulls()}
         if wanted.lower() not in map(str.lower, known):
             raise UserError(f"No session is on the ticket {wanted}. {suggest(wanted, known)}")
-        session = one_session(dataset, query)["session"].item() if options.session else None
+        session = one_session(dataset, query)["session"].item() if query.session else None
         if session and Selection.of(dataset, replace(query, ticket=wanted)).sessions.is_empty():
-            raise UserError(f"Session {options.session} did no work on {wanted}, or none that the filters leave.")
+            raise UserError(f"Session {query.session} did no work on {wanted}, or none that the filters leave.")
         found = pointer_list(dataset, wanted, budget, session, Selection.of(dataset, query).sessions)
     if form == "table":
         sys.stdout.write(found.text)

@@ -76,7 +76,7 @@ def report(options: Options, name: str, by: str | None, attribution: Attribution
     key = (by or entry.keys[0]).lower()
     if key not in entry.keys:
         raise BadUsageError(f"report {name} cannot be grouped --by {by}. It takes: {', '.join(entry.keys)}.")
-    if entry.needs_session and not options.session:
+    if entry.needs_session and not options.filters["session"]:
         raise BadUsageError(f"report {name} needs --session ID. `harbour-tui report sessions` lists the ids.")
     if attribution and not entry.takes_attribution:
         takers = " and ".join(other for other in REPORTS if REPORTS[other].takes_attribution)

@@ -37,7 +37,9 @@ def sql(options: Options, statement: str | None, form: str) -> None:
     from harbour_tui.store.sql import query_runner
 
     if statement is None:
-        _list(_empty_tables(options), form)
+        from harbour_tui.engine.export.tables import empty_tables
+
+        _list(empty_tables(options.settings, options.query), form)
         return
     with query_runner() as run:
         rows = _answer(options, statement, run)
@@ -48,11 +50,11 @@ def sql(options: Options, statement: str | None, form: str) -> None:
 
 def _answer(options: Options, statement: str, run: "QueryRunner") -> "pl.DataFrame":
     from harbour_tui.analysis.core.selection import Selection
-    from harbour_tui.engine.export.tables import selected_tables
+    from harbour_tui.engine.export.tables import empty_tables, selected_tables
     from harbour_tui.store.sql import QueryError, named_tables
     from harbour_tui.store.sql_check import checked
 
-    empty = _empty_tables(options)
+    empty = empty_tables(options.settings, options.query)
     query = checked(statement, empty)
     try:
         run(query, empty)  # a mistake is told before the load
@@ -64,13 +66,6 @@ def _answer(options: Options, statement: str, run: "QueryRunner") -> "pl.DataFra
     with options.inputs() as inputs:
         dataset = load_and_warn(options, inputs, git=False, span=span, links=links).dataset
     return run(query, selected_tables(Selection.of(dataset, options.query), names))
-
-
-def _empty_tables(options: Options) -> Mapping[str, "pl.DataFrame"]:
-    from harbour_tui.analysis.core.selection import Selection
-    from harbour_tui.engine.export.tables import empty_dataset, selected_tables
-
-    return selected_tables(Selection.of(empty_dataset(options.settings), options.query))
 
 
 def _list(tables: Mapping[str, "pl.DataFrame"], form: str) -> None:

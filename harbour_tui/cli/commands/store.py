@@ -47,7 +47,7 @@ def export(options: Options, folder: Path, source: str | None, no_text: bool) ->
     sessions = sessions_to_export(Selection.of(dataset, options.query))
     gate = Gate(options.settings, default_store_path(), may_write=inputs.store is not None)
     names = set(sessions["session"])
-    asked_for = names if options.session and len(names) == 1 else set()
+    asked_for = names if options.query.session and len(names) == 1 else set()
     if not is_export(folder) and not names - gate.withheld(dataset.frames, asked_for=asked_for):
         cause = "Every session is excluded or forgotten" if names else "There are no sessions to export"
         raise UserError(f"{cause}, so {folder} is left as it was.")
@@ -81,11 +81,9 @@ def forget(options: Options, yes: bool) -> None:
     import polars as pl
 
     from harbour_tui.agents.registry import is_on_disk
-    from harbour_tui.analysis.core.dataset import Dataset
     from harbour_tui.analysis.core.filters import in_range
     from harbour_tui.analysis.core.selection import Selection
     from harbour_tui.engine.forgetting import Forgetter
-    from harbour_tui.engine.git_history import GitHistory
     from harbour_tui.frames.tables import among
     from harbour_tui.settings.folders import FolderRule
     from harbour_tui.settings.locations import default_store_path
@@ -103,8 +101,7 @@ def forget(options: Options, yes: bool) -> None:
     for notice in store.notices:
         warn(notice)
     held = forgetter.under(folders)
-    git = GitHistory({}, options.settings)
-    selection = Selection.of(Dataset(held, options.settings, git.with_names(git.history, held)), query)
+    selection = Selection.of(forgetter.dataset_of(held), query)
     left_out = selection.dataset.turns.filter(~selection.is_selected)["sid"].unique()
     inside = in_range("started", query) & in_range("last_at", query) & ~among(left_out)
     # A session that has moved has a reading for each place.

@@ -3,17 +3,15 @@
 import logging
 import signal
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 
 _log = logging.getLogger(__name__)
 _EXIT_SIGNALS = [number for number in signal.Signals if number.name in ("SIGINT", "SIGTERM", "SIGHUP")]
 
 
-@contextmanager
-def exit_on_signal() -> Iterator[None]:
+def exit_on_signal() -> AbstractContextManager[None]:
     """Turns the first signal into an exception at once."""
-    with _handled(_raise_exit):
-        yield
+    return _handled(_raise_exit)
 
 
 @contextmanager
@@ -43,9 +41,8 @@ def _handled(on_first: Callable[[int], None]) -> Iterator[None]:
         elif number == signal.SIGINT:  # only a person insists: a closing terminal sends its signal twice anyway
             raise KeyboardInterrupt
 
-    not_ignored = [
-        number for number in _EXIT_SIGNALS if signal.getsignal(number) != signal.SIG_IGN
-    ]  # nohup ignores one
+    # nohup ignores one.
+    not_ignored = [number for number in _EXIT_SIGNALS if signal.getsignal(number) != signal.SIG_IGN]
     before = {number: signal.signal(number, handle) for number in not_ignored}
     try:
         yield

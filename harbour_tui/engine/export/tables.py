@@ -10,6 +10,7 @@ from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.frames.ledger import Ledger
 from harbour_tui.frames.tables import Frames, among
 from harbour_tui.settings.model import Settings
+from harbour_tui.settings.query import Query
 from harbour_tui.store.exports import GIT_TABLES, TABLES
 from harbour_tui.store.lists import as_texts
 from harbour_tui.store.parquet import Tables, conformed
@@ -36,12 +37,15 @@ def selected_tables(selection: Selection, names: Collection[str] = (*TABLES, *GI
         "touches": lambda: selection.of_selected_calls(dataset.touches),
     }
     wanted = ("sessions", *(name for name in names if name in TABLES))
-    tables = keyed_tables(
-        {name: selected[name]() if name in selected else getattr(dataset, name) for name in wanted}, dataset.machine
-    )
-    return (
-        tables if GIT_TABLES.keys().isdisjoint(names) else tables | git_tables(dataset, tables["sessions"]["session"])
-    )
+    rows = {name: selected[name]() if name in selected else getattr(dataset, name) for name in wanted}
+    tables = keyed_tables(rows, dataset.machine)
+    if not GIT_TABLES.keys().isdisjoint(names):
+        tables |= git_tables(dataset, tables["sessions"]["session"])
+    return tables
+
+
+def empty_tables(settings: Settings, query: Query) -> Tables:
+    return selected_tables(Selection.of(Dataset(Ledger(settings).frames, settings), query))
 
 
 def git_tables(dataset: Dataset, sessions: pl.Series) -> Tables:
@@ -52,10 +56,6 @@ def git_tables(dataset: Dataset, sessions: pl.Series) -> Tables:
         "links": history.with_subjects(history.links.filter(theirs)),
         "outcomes": outcomes.filter(theirs).unique(beat, keep="first").sort(beat),
     }
-
-
-def empty_dataset(settings: Settings) -> Dataset:
-    return Dataset(Ledger(settings).frames, settings)
 
 
 def keyed_tables(tables: Tables, source: str) -> Tables:

@@ -12,6 +12,7 @@ from harbour_tui.engine.export.tables import whole_sessions
 from harbour_tui.engine.export.writing import Exporter, remove_from_exports
 from harbour_tui.engine.inputs import Inputs
 from harbour_tui.engine.loader import load
+from harbour_tui.engine.quota_readings import remove_readings
 from harbour_tui.errors import UserError
 from harbour_tui.frames.tables import among
 from harbour_tui.host import readings
@@ -35,7 +36,7 @@ def store_and_share(transcripts: Collection[Path], store: Path, settings: Settin
     dataset, gate = snapshot.dataset, Gate(settings, store)
     excluded = gate.excluded(dataset.frames)
     unkept = excluded | gate.forgotten(reading.session for reading in readings.kept(store))
-    readings.remove(store, lambda reading: reading.session in unkept)
+    remove_readings(store, unkept)
     # A folder that is out of reach now is tried again next time.
     teams = [*listed_exports(store), *filter(None, [team])]
     for each in teams:  # their notes of what was forgotten outlive this machine's

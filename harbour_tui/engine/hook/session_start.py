@@ -31,7 +31,8 @@ class NewSession:
 
     def trial_text(self, trials: Sequence[Trial], session: str) -> str:
         """Returns what the session's arms get. It notes them, so that the report counts the same ones."""
-        place = self._place_key
+        # The branch's key before any other session is asked about it, or None on a main branch.
+        place = work_named_by_branch(self._branch, self._repo, ())
         piece = work_named_by_branch(self._branch, self._repo, self._ticket_keys()) if place else None
         if not (key := piece or session):
             return ""
@@ -59,11 +60,6 @@ class NewSession:
     def _repo(self) -> str:
         name = place.name if (place := repo_location(self._folder)) else self._folder.name
         return self._settings.aliases.get(name, name)
-
-    @property
-    def _place_key(self) -> str | None:
-        """Returns the branch's key before any other session is asked about it, or None on a main branch."""
-        return work_named_by_branch(self._branch, self._repo, ())
 
     def _ticket_keys(self) -> set[str]:
         """Returns the known tickets' prefixes, which only a branch with an id in lower case needs."""
