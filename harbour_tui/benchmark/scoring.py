@@ -129,15 +129,15 @@ def benchmark_rows(benchmark: Benchmark, by: str) -> pl.DataFrame:
 
 
 def _figures(benchmark: Benchmark, arm: str, questions: Sequence[str]) -> dict[str, Any]:
-    runs = benchmark.runs_of(arm, questions)
-    ours, theirs = (_scores(benchmark, name, questions) for name in (arm, benchmark.arms[0]))
+    runs, first_runs = benchmark.runs_of(arm, questions), benchmark.runs_of(benchmark.arms[0], questions)
+    ours, theirs = ([_scores(run, benchmark.gold) for run in each] for each in (runs, first_runs))
     priced = [run.cost for run in runs if run.cost is not None]
     row = {
         "questions": len(runs),
         "tokens": sum(run.tokens for run in runs),
         "turns": sum(run.turns for run in runs),
-        "recall_pct": fmean(ours["recall"]),
-        "precision_pct": fmean(ours["precision"]),
+        "recall_pct": fmean(scores["recall"] for scores in ours),
+        "precision_pct": fmean(scores["precision"] for scores in ours),
         "leak_pct": 100 * fmean(bool(run.leaked) for run in runs),
         "leaked": " ".join(dict.fromkeys(word for run in runs for word in run.leaked)),
         "cost": sum(priced) if priced else None,
@@ -146,23 +146,18 @@ def _figures(benchmark: Benchmark, arm: str, questions: Sequence[str]) -> dict[s
     if arm == benchmark.arms[0]:
         return row
     for score in SCORES:
-        differences = [b - a for a, b in zip(theirs[score], ours[score], strict=True)]
+        differences = [b[score] - a[score] for a, b in zip(theirs, ours, strict=True)]
         row[f"{score}_difference"] = fmean(differences)
         row[f"{score}_low"], row[f"{score}_high"] = paired_bounds(differences) or (None, None)
-    before = sum(theirs["tokens"])
-    return row | {"tokens_change_pct": 100 * (sum(ours["tokens"]) - before) / before if before else None}
+    before, after = sum(run.tokens for run in first_runs), sum(run.tokens for run in runs)
+    return row | {"tokens_change_pct": 100 * (after - before) / before if before else None}
 
 
-def _scores(benchmark: Benchmark, arm: str, questions: Sequence[str]) -> dict[str, list[float]]:
-    scores: dict[str, list[float]] = {score: [] for score in SCORES}
-    for question in questions:
-        run, wanted = benchmark.scored[arm, question], benchmark.gold[question].files
-        named = run.answer or frozenset()
-        right = 100 * len(named & wanted)
-        values = run.tokens, run.turns, right / len(wanted), right / len(named) if named else 0
-        for score, value in zip(SCORES, values, strict=True):
-            scores[score].append(value)
-    return scores
+def _scores(run: BenchmarkRun, gold: Mapping[str, Gold]) -> dict[str, float]:
+    named, wanted = run.answer or frozenset(), gold[run.question or ""].files
+    right = 100 * len(named & wanted)
+    precision = right / len(named) if named else 0
+    return {"tokens": run.tokens, "turns": run.turns, "recall": right / len(wanted), "precision": precision}
 
 
 def run_rows(benchmark: Benchmark) -> pl.DataFrame:

@@ -25,7 +25,7 @@ from harbour_tui.settings.model import Settings
 from harbour_tui.settings.query import Query
 from harbour_tui.store import damaged
 from harbour_tui.store.commits import CommitFiles
-from harbour_tui.store.exports import is_export, read_export
+from harbour_tui.store.exports import Export, is_export
 from harbour_tui.store.files import file_lock
 from harbour_tui.store.parquet import DamagedError, NewerFormatError
 from harbour_tui.store.store import Store
@@ -111,7 +111,7 @@ class Forgetter:
         parts = [unread.only(set(unread.sessions["sid"]) - stored.sids())]
         for team in self._teams:
             with suppress(DamagedError, NewerFormatError, OSError):
-                parts.append(read_export(team.folder) if is_export(team.folder) else no_frames())
+                parts.append(Export(team.folder).read() if is_export(team.folder) else no_frames())
         others = Frames.concat(parts)
         gone = {*stored.sessions["session"], *self._gate.forgotten(others.sessions["session"])}
         return others.without(others.sids_named(gone))

@@ -48,7 +48,7 @@ class Loader(TranscriptLoader):
         super().__init__(inputs, settings)
         self._marks, self._trials = AppliedMarks(inputs.store), Trials(inputs.store)
         for root in inputs.roots if inputs.named else ():
-            if not os.path.exists(root) and not (self.store and self.store.under([root])):
+            if not os.path.exists(root) and not (self.store and sids_under(self.store.index(), [root])):
                 raise UserError(f"{root}: no such file or folder. Give a transcript, or a folder with some below it.")
         self.git_history = GitHistory(inputs, settings, self.edits, self.store)
         machine = Dataset.machine if inputs.isolated else socket.gethostname()

@@ -39,11 +39,6 @@ class ProcessFiles:
         self._folders: set[str] = set()
         self._folders_seen = -1
 
-    @property
-    def findings(self) -> tuple[Process | ProcessFileProblem, ...]:
-        """Returns what each process file said at the last look, or why it cannot be trusted."""
-        return tuple(filter(None, (file.process or file.fault for file in self._files.values())))
-
     def update(self, scanned: Collection[str]) -> bool:
         """Looks beside the roots and these folders below them. Returns whether any process has changed."""
         if self._inputs.now or self._inputs.processes is not None:
@@ -64,6 +59,12 @@ class ProcessFiles:
             return False
         self.processes = found
         return True
+
+    def check(self, transcripts: Iterable[str]) -> list[Process | ProcessFileProblem]:
+        """Looks beside the roots and these transcripts. Returns what each file says, or why it cannot be trusted."""
+        folders = {Path(folder) for folder in set(map(os.path.dirname, transcripts))}
+        self.update({str(above) for folder in folders for above in (folder, *folder.parents)})
+        return list(filter(None, (file.process or file.fault for file in self._files.values())))
 
     def _depart(self, process: Process) -> None:
         """Remembers a process whose file has gone: it closed its session, or died and the next one cleaned up."""
@@ -96,13 +97,6 @@ class ProcessFiles:
             # It may have been caught as it was being written, so what it said holds for one more look.
             return known._replace(stamp=None)
         return _File(stamp, None, None, process)
-
-
-def check_process_files(inputs: Inputs, transcripts: Iterable[str]) -> tuple[Process | ProcessFileProblem, ...]:
-    """Returns the findings of one look beside the roots and these transcripts."""
-    files, folders = ProcessFiles(inputs), {Path(folder) for folder in set(map(os.path.dirname, transcripts))}
-    files.update({str(above) for folder in folders for above in (folder, *folder.parents)})
-    return files.findings
 
 
 def proven_process(process: Process) -> "psutil.Process | None":

@@ -14,8 +14,6 @@ _MOST_HOPS = 5  # from a clone of a clone back to the first
 
 @dataclass(frozen=True)
 class RepoLocation:
-    """Describes where a folder is in a checkout."""
-
     top: Path
     within: str  # from the top, ending in `/`; empty at the top
     name: str

@@ -35,10 +35,6 @@ ALERT_WORDS = {
     "orienting": "searching",
     "large-result": "big result",
 }
-_SCHEMA = pl.Schema(
-    {"key": pl.String(), "kind": pl.String(), "sessions": pl.List(pl.String()), "text": pl.String()}
-    | {"cost": pl.Float64()}
-)
 _UNCUT = 1000
 
 
@@ -49,7 +45,8 @@ def alert_rows(dataset: Dataset, query: Query) -> pl.DataFrame:
         cost = alert.spend if alert.kind == "budget" and alert.measure == "cost" else alert.so_far
         key = f"{alert.kind}:{digest(alert.key)[:8]}"
         rows.append((key, alert.kind, list(alert.sessions), describe(vars(alert), "cost", _UNCUT), cost))
-    return pl.DataFrame(rows, _SCHEMA, orient="row")
+    schema = {"key": str, "kind": str, "sessions": list[str], "text": str, "cost": float}
+    return pl.DataFrame(rows, schema, orient="row")
 
 
 def alert_paragraphs(rows: pl.DataFrame, dataset: Dataset, width: int) -> str:

@@ -34,8 +34,6 @@ _BACKTICKS = re.compile("`{3,}")
 
 
 class ConversationSpend(NamedTuple):
-    """Holds the spend that is shown beside a conversation's words."""
-
     turns: Mapping[str, str]  # each turn's spend, by its key
     subagents: Mapping[str, str]  # the turns and the spend of each launch, by its thread
     zone: tzinfo

@@ -9,8 +9,6 @@ GAP = 2
 
 @dataclass(frozen=True)
 class WidthRange:
-    """Says how wide one column must be, and how wide it can use."""
-
     least: int
     most: int = 0  # it grows to this where there is room
     spare: int = 0  # the higher, the sooner it goes where there is too little; 0 never

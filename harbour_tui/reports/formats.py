@@ -37,7 +37,9 @@ def _as_json(rows: pl.DataFrame) -> Iterator[str]:
     """Yields ASCII only, so that no control code in a transcript reaches a terminal."""
     yield "["
     for number, row in enumerate(_rounded(rows).iter_rows(named=True)):
-        yield (",\n" if number else "\n") + json.dumps(row, default=_iso).replace("\x7f", "\\u007f")
+        yield (",\n" if number else "\n") + json.dumps(row, default=lambda at: at.isoformat()).replace(
+            "\x7f", "\\u007f"
+        )
     yield "\n]\n" if rows.height else "]\n"
 
 
@@ -49,15 +51,12 @@ def _as_csv(rows: pl.DataFrame) -> Iterator[str]:
 
 
 def _as_markdown(rows: pl.DataFrame, measure: str) -> Iterator[str]:
-    units = [
-        unit_of(measure if _IN_THE_MEASURE.match(name) else name) if dtype.is_numeric() else None
+    units = {
+        name: unit_of(measure if _IN_THE_MEASURE.match(name) else name) if dtype.is_numeric() else None
         for name, dtype in rows.schema.items()
-    ]
+    }
     cells = (
-        [
-            _markdown_cell(value, unit, bool(row.get("unpriced_turns")))
-            for value, unit in zip(row.values(), units, strict=True)
-        ]
+        [_markdown_cell(row[name], unit, bool(row.get("unpriced_turns"))) for name, unit in units.items()]
         for row in _rounded(rows).iter_rows(named=True)
     )
     return markdown_table(rows.columns, [dtype.is_numeric() for dtype in rows.dtypes], cells)
@@ -81,10 +80,6 @@ def _rounded(rows: pl.DataFrame) -> pl.DataFrame:
     return pl.DataFrame(dict(zip(rows.columns, rounded, strict=True)))
 
 
-def _iso(value: date) -> str:
-    return value.isoformat()
-
-
 def _csv_cell(value: Any) -> Any:
     if isinstance(value, list):
         value = " ".join(map(str, value))
@@ -92,7 +87,7 @@ def _csv_cell(value: Any) -> Any:
         return _BEFORE_FORMULA.sub("'", safe(value))
     if isinstance(value, bool):
         return str(value).lower()
-    return _iso(value) if isinstance(value, date) else value
+    return value.isoformat() if isinstance(value, date) else value
 
 
 def plain_decimal(value: float) -> str:

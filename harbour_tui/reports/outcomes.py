@@ -8,7 +8,6 @@ import polars as pl
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.analysis.outcomes.figures import outcome_figures, unknown_note
-from harbour_tui.reports.plain_words import plain_word
 from harbour_tui.text.numbers import counted, dollars
 
 OUTCOME_WORDS = {
@@ -40,10 +39,6 @@ def outcome_totals(selection: Selection, rows: pl.DataFrame | None = None) -> Ou
         return OutcomeTotals(None, reason)
     figures = (outcome_figures(selection) if rows is None else rows).row(-1, named=True)
     return OutcomeTotals(figures, None if figures["unknown_cost"] == 0 else unknown_note(selection))
-
-
-def outcome_name(outcome: str) -> str:
-    return plain_word("outcome", outcome)
 
 
 def each_change(figures: Mapping[str, Any]) -> str:

@@ -5,7 +5,7 @@ from typing import Any
 
 import polars as pl
 
-from harbour_tui.analysis.alerts.status import LiveStatus, StateCounts
+from harbour_tui.analysis.alerts.status import LiveStatus
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.core.groups import ALL
 from harbour_tui.analysis.core.measures import ESTIMATES, count_where, total
@@ -13,26 +13,14 @@ from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.settings.query import Query
 from harbour_tui.text.numbers import counted, dollars
 
-_SCHEMA = pl.Schema(
-    {
-        "key": pl.String(),
-        **dict.fromkeys((*StateCounts._fields, "alerts"), pl.Int64()),
-        "sessions": pl.List(pl.String()),
-    }
-    | {**dict.fromkeys(("cost", *ESTIMATES), pl.Float64()), "unpriced_turns": pl.Int64()}
-)
 
-
-def status_row(dataset: Dataset, query: Query, status: LiveStatus) -> dict[str, Any]:
-    """Returns the counts, the cost in the range, and as `sessions` those that need a person."""
+def status_frame(dataset: Dataset, query: Query, status: LiveStatus) -> pl.DataFrame:
+    """Returns one row with the counts, the cost in the range, and as `sessions` those that need a person."""
     figures = *map(total, ("cost", *ESTIMATES)), count_where(pl.col("cost").is_null()).alias("unpriced_turns")
-    spent = Selection.of(dataset, query).turns.select(figures).collect().row(0, named=True)
+    spent = Selection.of(dataset, query).turns.select(figures).collect()
     needing = sorted(session.labels["session"] for session in status.needing_attention())
-    return {"key": ALL, **status.counts()._asdict(), "alerts": len(status.alerts), "sessions": needing, **spent}
-
-
-def as_frame(row: Mapping[str, Any]) -> pl.DataFrame:
-    return pl.DataFrame([row], _SCHEMA)
+    counts = {"key": ALL, **status.counts()._asdict(), "alerts": len(status.alerts), "sessions": needing}
+    return pl.DataFrame([counts], schema_overrides={"sessions": pl.List(pl.String)}).hstack(spent)
 
 
 def status_line(row: Mapping[str, Any], is_today: bool, is_partial: bool) -> str:

@@ -21,8 +21,9 @@ from harbour_tui.analysis.replay.engine import Replay
 from harbour_tui.analysis.spend.periods import SpendChange, largest_changes, month_forecast, spend_change, spend_rows
 from harbour_tui.frames.applied import marks_made_by
 from harbour_tui.frames.tables import among
-from harbour_tui.reports.outcomes import OUTCOME_WORDS, OutcomeTotals, each_change, outcome_name, outcome_totals
+from harbour_tui.reports.outcomes import OUTCOME_WORDS, OutcomeTotals, each_change, outcome_totals
 from harbour_tui.reports.page import PageSection
+from harbour_tui.reports.plain_words import plain_word
 from harbour_tui.settings.query import Measure, Query
 from harbour_tui.settings.times import midnight
 from harbour_tui.text.display import title_heading
@@ -266,7 +267,7 @@ def _name(period: Period, by: str, key: str) -> str:
     if by == "activity":
         return ACTIVITY_WORDS[key]
     if by == "outcome":
-        return outcome_name(key)
+        return plain_word("outcome", key)
     if by == "ticket" and key in period.dataset.no_tickets:
         return NO_TICKET if period.repos == 1 else ticket_names([key])[key]
     return key

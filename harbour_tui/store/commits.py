@@ -4,6 +4,7 @@ A file is a zip of Parquet tables, which checks each one and is replaced in one 
 """
 
 import io
+import os
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import fields, replace
@@ -49,9 +50,7 @@ class CommitFiles:
         return StoredCommits()
 
     def has(self, repo: str) -> bool:
-        with suppress(OSError):
-            return self._path(repo).is_file()
-        return False
+        return os.path.isfile(self._path(repo))
 
     def update(self, repo: str, change: Callable[[StoredCommits], StoredCommits]) -> None:
         """Writes what `change` makes of the file. It is read under the lock, as another process may have written."""

@@ -87,7 +87,7 @@ def replace_export(folder: Path, tables: Mapping[str, pl.DataFrame], source: str
 
 
 def remove_sessions(folder: Path, sessions: Collection[str], forgotten: Set[str]) -> None:
-    """Removes the sessions, and leaves all else as it was written. Raises UserError, or as `read_export` does."""
+    """Removes the sessions, and leaves all else as it was written. Raises UserError, or as `Export` does."""
     source = _manifest(folder).get("source", "")
     with locked(folder, source):
         tables = {table: scan.collect() for table, scan in _scans(folder).items()}
@@ -160,8 +160,9 @@ class Export:
                     raise
                 time.sleep(0.02 * (attempt - 1))
 
-    def read(self, sids: Collection[int], tables: Collection[str] = SCHEMAS) -> Frames:
-        wanted = self.entries.filter(among(sids))
+    def read(self, sids: Collection[int] | None = None, tables: Collection[str] = SCHEMAS) -> Frames:
+        """Returns these sessions, or all."""
+        wanted = self.entries if sids is None else self.entries.filter(among(sids))
         sid = pl.col("session").replace_strict(wanted["session"], wanted["sid"], return_dtype=pl.Int64)
         rows = among(wanted["session"], "session") if wanted.height < self.entries.height else pl.lit(True)
         scans = {name: scan.filter(rows).with_columns(sid=sid) for name, scan in self._scans.items() if name in tables}
@@ -215,14 +216,8 @@ class Export:
         self.entries = self.entries.with_columns(sid=pl.Series(sids, dtype=pl.Int64))
 
 
-def read_export(folder: Path) -> Frames:
-    """Returns all of an export's sessions. Raises DamagedError, NewerFormatError or OSError."""
-    export = Export(folder)
-    return export.read(export.entries["sid"].to_list())
-
-
 def exported_sessions(folder: Path) -> list[str]:
-    """Returns the ids of an export's sessions. Raises as `read_export` does."""
+    """Returns the ids of an export's sessions. Raises as `Export` does."""
     try:
         return _scan(folder, "sessions", _manifest(folder)).select("session").collect()["session"].to_list()
     except pl.exceptions.PolarsError:
@@ -230,7 +225,7 @@ def exported_sessions(folder: Path) -> list[str]:
 
 
 def exported_columns(folder: Path) -> dict[str, list[str]]:
-    """Returns each table's columns as they were written. Raises as `read_export` does."""
+    """Returns each table's columns as they were written. Raises as `Export` does."""
     return {table: scan.collect_schema().names() for table, scan in _scans(folder).items()}
 
 

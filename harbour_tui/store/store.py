@@ -1,7 +1,7 @@
 """The history of every session that was read. Readers take no lock; writers take turns."""
 
 import logging
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import cached_property
@@ -20,7 +20,7 @@ from harbour_tui.store import damaged
 from harbour_tui.store.digests import new_key, read_key, write_key
 from harbour_tui.store.entries import index_entries
 from harbour_tui.store.files import OWNER_FOLDER, cause_of, file_lock, replace_file
-from harbour_tui.store.index import read_index, remove_index, sids_under, write_index
+from harbour_tui.store.index import read_index, remove_index, write_index
 from harbour_tui.store.parquet import DamagedError, NewerFormatError, read_manifest
 from harbour_tui.store.segments import (
     FORMAT,
@@ -71,9 +71,6 @@ class Store:
         with self._guarded("read"):
             parts = self._map_segments(lambda segment, latest: segment.entries_of(latest))
         return pl.concat(parts) if parts else index_entries(no_frames())
-
-    def under(self, roots: Sequence[Path]) -> set[int]:
-        return sids_under(self.index(), roots)
 
     def read(self, sids: Collection[int]) -> Frames:
         self._open()

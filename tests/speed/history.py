@@ -8,6 +8,7 @@ from datetime import timedelta
 import polars as pl
 
 from harbour_tui.frames.tables import TIME
+from harbour_tui.store.index import sids_under
 from harbour_tui.store.store import Store
 from tests.speed import live
 from tests.speed.fleet import renamed
@@ -21,7 +22,7 @@ def history(bench):
     """with ten months stored: a report on the latest, the dashboard, and its first start after the rules change"""
     data = bench.stored_month
     held = Store(data / "harbour-tui" / "store")
-    month = held.read(held.under([bench.projects]))
+    month = held.read(sids_under(held.index(), [bench.projects]))
     homes = {name: bench.scratch / name for name in ("one", "ten", "relabel")}
     for name, home in homes.items():
         store = Store(shutil.copytree(data, home) / "harbour-tui" / "store")

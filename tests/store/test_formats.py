@@ -11,7 +11,7 @@ from pathlib import Path
 import polars as pl
 import pytest
 
-from harbour_tui.store.exports import read_export
+from harbour_tui.store.exports import Export
 from harbour_tui.store.lists import as_texts
 from harbour_tui.store.store import Store
 
@@ -44,7 +44,7 @@ def test_every_stored_value_is_read(old_store):
 
 
 def test_every_exported_value_is_read():
-    frames = read_export(FORMAT_1 / "export")
+    frames = Export(FORMAT_1 / "export").read()
     files = list(FORMAT_1.glob("export/*.parquet"))
     assert len(files) == 6
     for file in files:

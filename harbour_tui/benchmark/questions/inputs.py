@@ -1,7 +1,7 @@
 """Reads the issues and pull requests that `gh` saved, and the rewritten questions."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
@@ -116,26 +116,23 @@ class _Entry:
 
 
 def read_issues(path: Path) -> list[Issue]:
-    return _by_number(map(_issue, _entries(read_json(path, _SAVE_ISSUES), path, _SAVE_ISSUES)), path)
+    return _by_number(read_json(path, _SAVE_ISSUES), _issue, path, _SAVE_ISSUES)
 
 
 def read_pulls(path: Path) -> list[Pull]:
-    return _by_number(map(_pull, _entries(read_json(path, _SAVE_PULLS), path, _SAVE_PULLS)), path)
+    return _by_number(read_json(path, _SAVE_PULLS), _pull, path, _SAVE_PULLS)
 
 
 def read_rewrites(path: Path) -> list[Rewrite]:
-    return _by_number(map(_rewrite, _entries(read_json_lines(path, _WRITE_REWRITES), path, _WRITE_REWRITES)), path)
+    return _by_number(read_json_lines(path, _WRITE_REWRITES), _rewrite, path, _WRITE_REWRITES)
 
 
-def _entries(values: Any, path: Path, advice: str) -> list[_Entry]:
+def _by_number(values: Any, read: Callable[[_Entry], Numbered], path: Path, advice: str) -> list[Numbered]:
     if not isinstance(values, list) or not values:
         raise UserError(f"{path}: must be a JSON list with at least one entry. {advice}")
-    return [_Entry(value, f"{path}: entry {count}", advice) for count, value in enumerate(values, 1)]
-
-
-def _by_number(rows: Iterable[Numbered], path: Path) -> list[Numbered]:
     found: dict[int, Numbered] = {}
-    for row in rows:
+    for count, value in enumerate(values, 1):
+        row = read(_Entry(value, f"{path}: entry {count}", advice))
         if found.setdefault(row.number, row) != row:
             raise UserError(f"{path}: number {row.number} is given twice, with different values. Keep one.")
     return [found[number] for number in sorted(found)]

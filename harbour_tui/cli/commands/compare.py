@@ -39,19 +39,17 @@ Examples:
 @shared_options
 def compare(options: Options, first: str | None, second: str | None, marker: str | None, form: str) -> None:
     """Compare two periods, groups of sessions or folders."""
-    if options.demo and first is None and second is None and marker is None:
+    if options.demo and not (first or second or marker):
         from harbour_tui.engine.demo import DEMO_MARKER
 
         marker = DEMO_MARKER
-    if marker is not None and first is None and second is None:
-        if not marker.strip():
-            raise BadUsageError("--marker is empty. Give the text that only one side's prompts hold.")
+    if marker and not (first or second):
         from harbour_tui.engine.markers import marker_sides
 
         with options.inputs() as inputs:
             dataset = load_and_warn(options, inputs, git=True, links=True).dataset
             a, b = marker_sides(dataset, options.query, marker)
-    elif marker is None and first and second:
+    elif first and second and not marker:
         a, b = _sides(options, {"--a": first, "--b": second})
     else:
         raise BadUsageError("Give both --a SIDE and --b SIDE, or else --marker TEXT. Example: --a 14d..7d --b 7d..")

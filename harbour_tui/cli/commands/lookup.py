@@ -44,7 +44,7 @@ def lookup(options: Options, kind: str, wanted: str, at: str | None, limit: int,
     from harbour_tui.reports.lookup import as_answer
 
     wanted, query = wanted.strip(), options.query
-    if not wanted or not wanted.isprintable():
+    if not wanted.isprintable():
         raise BadUsageError(f"lookup {kind} needs one {kind}, on one line.")
     with options.inputs() as inputs:
         checkouts = _known_checkouts(options, inputs)

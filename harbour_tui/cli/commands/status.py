@@ -51,7 +51,7 @@ def _print_once(options: Options, inputs: "Inputs", form: str) -> None:
     from harbour_tui.analysis.live.states import ENDED_AFTER
     from harbour_tui.engine.inputs import HistorySpan
     from harbour_tui.engine.loader import prepared_loader
-    from harbour_tui.reports.status import as_frame, status_line, status_row
+    from harbour_tui.reports.status import status_frame, status_line
 
     is_today = not (options.since or options.until)
     query = replace(options.query, since=options.today) if is_today else options.query
@@ -63,11 +63,11 @@ def _print_once(options: Options, inputs: "Inputs", form: str) -> None:
     if since and needs_history(dataset, query, live_sessions(dataset, query, {}, loader.processes)):
         loader.load(HistorySpan(since, None, reads=options.settings.budgets.ticket is not None, now=query.now))
         dataset = loader.snapshot().dataset
-    row = status_row(dataset, query, LiveStatus.of(dataset, query, {}, loader.processes))
+    rows = status_frame(dataset, query, LiveStatus.of(dataset, query, {}, loader.processes))
     if form == "table":
-        print(status_line(row, is_today, is_partial=bool(dataset.left_out_note)))
+        print(status_line(rows.row(0, named=True), is_today, is_partial=bool(dataset.left_out_note)))
     else:
-        print_rows(as_frame(row), form)
+        print_rows(rows, form)
         if dataset.left_out_note:
             warn(dataset.left_out_note)
 

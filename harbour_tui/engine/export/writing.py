@@ -119,7 +119,7 @@ def _read_earlier(folder: Path) -> tuple[Frames, RepoHistory, str | None]:
         if not exports.is_export(folder):
             return no_frames(), RepoHistory(), None
         export = exports.Export(folder)
-        return export.read(export.entries["sid"].to_list()), export.history(), None
+        return export.read(), export.history(), None
     except DamagedError as error:
         return no_frames(), RepoHistory(), str(error)
 

@@ -22,7 +22,7 @@ from harbour_tui.analysis.spend.reconciliation import agents_own_totals, reconci
 from harbour_tui.analysis.spend.usage import usage
 from harbour_tui.engine.export.tables import whole_sessions
 from harbour_tui.engine.live import watcher
-from harbour_tui.engine.processes import check_process_files
+from harbour_tui.engine.processes import ProcessFiles
 from harbour_tui.engine.snapshot import Snapshot
 from harbour_tui.engine.usage_lines import usage_lines
 from harbour_tui.facts.paths import printable_path
@@ -144,7 +144,7 @@ class Doctor:
             return
         if inputs.now:
             yield _note("Process files: not read under --now.")
-        elif not (found := check_process_files(inputs, self.snapshot.files["path"])):
+        elif not (found := ProcessFiles(inputs).check(self.snapshot.files["path"])):
             yield _note("Process files: none, so the transcripts alone say what sessions are doing.")
         elif faults := Counter(each for each in found if isinstance(each, ProcessFileProblem)):
             why = ", ".join(f"{count:,} {fault}" for fault, count in sorted(faults.items()))

@@ -1,6 +1,7 @@
 """How outcomes look on every pane."""
 
-from harbour_tui.reports.outcomes import OutcomeTotals, each_change, outcome_name
+from harbour_tui.reports.outcomes import OutcomeTotals, each_change
+from harbour_tui.reports.plain_words import plain_word
 from harbour_tui.settings.query import Query
 from harbour_tui.text.numbers import counted, dollars
 from harbour_tui.ui.drawing.lines import Line, as_many_as_fit, flow, plain
@@ -11,7 +12,7 @@ _UNKNOWN_SHARE_WORTH_A_NOTE = 0.2
 
 
 def outcome_word(outcome: str | None) -> Line:
-    return plain(outcome_name(outcome), outcome) if outcome else []
+    return plain(plain_word("outcome", outcome), outcome) if outcome else []
 
 
 def outcome_and_time(piece: Row, query: Query) -> Line:
