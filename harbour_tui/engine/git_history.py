@@ -111,8 +111,7 @@ class GitHistory:
         return has_changed
 
     def _link_repos(self, dataset: Dataset, is_stopped: Callable[[], bool]) -> bool:
-        from harbour_tui.git.clones import Clone, clone_at
-        from harbour_tui.git.recorded import recorded_clone
+        from harbour_tui.git.clones import Clone, clone_at, recorded_clone
         from harbour_tui.git.run import GitError
 
         ours = dataset.sessions.filter(pl.col("source").is_null())

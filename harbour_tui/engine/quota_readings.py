@@ -1,6 +1,7 @@
 """Follows the quota readings that the status line keeps."""
 
 from collections.abc import Collection
+from functools import cache
 from math import inf
 from pathlib import Path
 
@@ -19,7 +20,8 @@ class QuotaReadings:
     def __init__(self, inputs: Inputs) -> None:
         self.frame = NO_READINGS
         self._inputs, self._stamp = inputs, (0, 0)
-        self._wanted: dict[str, bool] = {}
+        # The PATHs may be another person's, with another quota.
+        self._is_wanted = cache(lambda transcript: not inputs.named or is_under(transcript, inputs.roots))
 
     def update(self) -> bool:
         """Reads them again if their file has changed, and returns whether it has."""
@@ -36,12 +38,6 @@ class QuotaReadings:
         as_numbers = NO_READINGS.cast({TIME: pl.Int64}).schema
         self.frame, self._stamp = pl.DataFrame(rows, as_numbers, orient="row").cast(NO_READINGS.schema), stamp
         return True
-
-    def _is_wanted(self, transcript: str) -> bool:
-        """Returns whether the transcript is under the PATHs, which may be another person's, with another quota."""
-        if transcript not in self._wanted:
-            self._wanted[transcript] = not self._inputs.named or is_under(transcript, self._inputs.roots)
-        return self._wanted[transcript]
 
 
 def _row(one: Reading) -> tuple[object, ...]:

@@ -4,7 +4,7 @@ import os
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import accumulate
 from pathlib import Path
 
@@ -19,7 +19,7 @@ class Repo:
 
     def __init__(self, name: str, checkout: Path) -> None:
         self.name, self.checkout = name, checkout
-        self._trees: dict[str, dict[str, str]] = {}
+        self.files = lru_cache(_TREES_KEPT)(self._files)
 
     def text(self, *args: str) -> str:
         return git_text(self.checkout, *args)
@@ -43,16 +43,12 @@ class Repo:
         count = bisect_right(times, moment.timestamp())
         return commits[count - 1] if count else None
 
-    def files(self, commit: str | None) -> dict[str, str]:
+    def _files(self, commit: str | None) -> dict[str, str]:
         """Returns each file's blob, by its path from the checkout."""
         if commit is None:
             return {}
-        if commit not in self._trees:
-            if len(self._trees) >= _TREES_KEPT:
-                del self._trees[next(iter(self._trees))]
-            entries = (entry.partition("\t") for entry in self.text("ls-tree", "-r", "-z", commit).split("\0"))
-            self._trees[commit] = {path: about.split()[2] for about, _, path in entries if " blob " in about}
-        return self._trees[commit]
+        entries = (entry.partition("\t") for entry in self.text("ls-tree", "-r", "-z", commit).split("\0"))
+        return {path: about.split()[2] for about, _, path in entries if " blob " in about}
 
 
 def blob_contents(checkout: Path, blobs: Sequence[str]) -> Iterator[bytes]:

@@ -51,7 +51,8 @@ def working_folders(frames: Frames) -> pl.DataFrame:
 
 def _repo_names(rule: FolderRule, worked_in: set[str]) -> set[str]:
     """Returns what a repo in the folder may be called, for a worktree that has gone and left only its path."""
-    below = [entry.path for top in rule.folders if os.access(top, os.R_OK | os.X_OK) for entry in _entries(top)]
+    readable = (top for top in rule.folders if os.path.isdir(top) and os.access(top, os.R_OK | os.X_OK))
+    below = [entry.path for top in readable for entry in os.scandir(top)]
     locations = filter(None, map(repo_location, (*worked_in, *rule.folders, *below)))
     tops = (rule.path, *rule.folders, *(str(location.top) for location in locations if rule.matches(str(location.top))))
     gone = (cwd for cwd in worked_in if not os.path.isdir(cwd))
@@ -66,10 +67,6 @@ def _worktrees(rule: FolderRule) -> set[str]:
             with suppress(OSError):
                 found.add(os.path.dirname(os.path.normpath(link.parent / os.fsdecode(link.read_bytes()).strip())))
     return {folder for folder in found if not rule.matches(folder)}
-
-
-def _entries(top: str) -> list[os.DirEntry[str]]:
-    return list(os.scandir(top)) if os.path.isdir(top) else []
 
 
 def _is_worktree_of(cwd: str, rule: FolderRule, repos: set[str]) -> bool:
