@@ -117,7 +117,7 @@ def test_a_damaged_part_is_set_aside_named_and_rebuilt(root, store, name, damage
     assert name in notice
     assert str(store / "damaged" / part.name) in notice
     assert sorted(files_in(store / "damaged").values()) == damaged
-    assert damaged.parts(store) == [store / "damaged" / part.name]
+    assert parts(store) == [store / "damaged" / part.name]
     shutil.rmtree(root)
     again = loaded(root, store=store)
     assert (spent(again), again.notices) == (3, ())
