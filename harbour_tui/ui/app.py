@@ -167,11 +167,11 @@ class Dashboard(TypeAheadApp):
         name, selected_subject = TABS[tab], self._subject_under_cursor()
         left_at = self._left_at.get(name, Place(name))
         follows = name == "session" and selected_subject != EVERYTHING
-        if follows and selected_subject != left_at.subject:
-            place = Place(name, selected_subject)
+        if name == self.pane.id:  # a tab's own key starts it afresh
+            place = Place(name)
         else:
-            place = Place(name) if name == self.pane.id else left_at
-        if (place.pane, place.subject) != (self.pane.id, self.pane.subject) and not name == self.pane.id == "session":
+            place = Place(name, selected_subject) if follows and selected_subject != left_at.subject else left_at
+        if (place.pane, place.subject) != (self.pane.id, self.pane.subject):
             await self.go(place, by_tab=place.subject == EVERYTHING or not follows)
 
     async def action_context(self) -> None:

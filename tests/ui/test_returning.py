@@ -24,6 +24,15 @@ async def test_a_pane_comes_back_as_it_was_left_whatever_the_size_meanwhile(demo
         assert operator.sees.splitlines()[:-1] == large
 
 
+async def test_the_session_tabs_own_key_goes_to_the_most_expensive_session(demo):
+    async with opened(demo, pane="session") as operator:
+        most_expensive = operator.app.pane.subject
+        await operator.press("1", "4")
+        assert operator.app.pane.subject != most_expensive
+        await operator.press("4")
+        assert operator.app.pane.subject == most_expensive
+
+
 def click_outside(dialog):
     return events.Click(dialog, 0, 0, 0, 0, 1, False, False, False)
 
