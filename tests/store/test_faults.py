@@ -14,6 +14,7 @@ from harbour_tui.engine.inputs import Inputs
 from harbour_tui.engine.loader import Loader
 from harbour_tui.settings.file import load_settings
 from harbour_tui.store import store as store_module
+from harbour_tui.store.damaged import parts
 from harbour_tui.store.segments import segment_names
 from tests.loading import contents, every_step, keep_lines, loaded, session, spent, texts_in
 from tests.transcript import Transcript
