@@ -9,12 +9,10 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from harbour_tui.agents.clock import TranscriptClock
-from harbour_tui.agents.missing import MissingRequests
+from harbour_tui.agents.missing import EstimatedUsage, OwnTotal
 from harbour_tui.agents.processes import Process, ProcessFileProblem
 from harbour_tui.agents.records import (
     MAIN_THREAD,
-    SHORT_CACHE,
-    Dialect,
     Origin,
     OwnCost,
     Record,
@@ -112,7 +110,9 @@ class Transcript(ABC):
         self.signs: list[tuple[int, Sign]] = []  # of its own thread, each with its time
         self.sign: Sign | None = None  # the latest
         self.own_costs: tuple[OwnCost, ...] = ()
-        self.missing = MissingRequests()
+        # What it tells of requests that it does not hold, by a key that is the same in every copy of the line.
+        self.estimates: dict[str, EstimatedUsage] = {}
+        self.totals: dict[str, OwnTotal] = {}
         self.usage_lines = self.line_tokens = 0  # before a response's lines are counted as one
         self.passed_over: Counter[str] = Counter()  # by type
         self.is_transcript = False  # else it is another program's file
@@ -184,7 +184,6 @@ class Agent(ABC):
     own_folder: str  # in a home folder it holds plans and notes, and in a repo its worktrees
     worktree_folder: str | None = None  # a pattern for a folder, in any place, that holds a worktree named as its repo
     memory_files: tuple[str, ...] = ("AGENTS.md",)  # that it reads from the top of a repo as it starts
-    cache_seconds = SHORT_CACHE  # how long its cache lasts, until a response says
     instruction_paths: tuple[str, ...] = ()  # in a repo: its agents, commands, hooks and settings
     takes_aliases = False  # its subagents can be given a model such as `haiku`
     skipped_folders: frozenset[str] = frozenset()  # by name, or as parent/name
@@ -225,16 +224,13 @@ class Agent(ABC):
         """Returns the files and folders that a transcript brings with it when it is named on its own."""
         return []
 
-    def dialect_of(self, tool: str) -> Dialect:
-        """Returns the language of a shell tool's commands."""
-        return "posix"
-
     def session_id(self, session_path: str, recorded: str = "") -> str:
         """Returns a session's id, from where its main transcript is and the id that its lines give."""
         return recorded or Path(session_path).stem
 
     @abstractmethod
-    def open(self, path: str) -> Transcript: ...
+    def open(self, path: str) -> Transcript:
+        """Returns a transcript's reader, which is imported here so that it costs nothing until a file needs it."""
 
     def process_folder(self, folder: str) -> str | None:
         """Returns where its processes tell of themselves, if this is the folder that they keep sessions in."""

@@ -39,8 +39,8 @@ class LineTranscript(Transcript):
         due, read_line = _FIRST_BATCH_BYTES, self.read_line
         for offset, entry in self.reader.read():
             if offset > due and self.batch:
-                yield self._take_batch()
-                due = offset + _BATCH_BYTES
+                yield self.batch
+                self.batch, due = [], offset + _BATCH_BYTES
             self.offset = offset
             try:
                 read_line(entry)
@@ -49,11 +49,8 @@ class LineTranscript(Transcript):
             except (AttributeError, LookupError, TypeError, RecursionError):
                 self.skip_misshapen(entry)
         if self.batch:
-            yield self._take_batch()
-
-    def _take_batch(self) -> list[Record]:
-        batch, self.batch = self.batch, []
-        return batch
+            yield self.batch
+            self.batch = []
 
 
 def unpacked_name(path: str) -> str:

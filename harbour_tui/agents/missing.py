@@ -30,11 +30,3 @@ class OwnTotal(NamedTuple):
     response: str  # the key of the main thread's last before it
     started: int | None  # when it began to count
     models: dict[str, UsageCounts]
-
-
-class MissingRequests:
-    """Holds the estimates and totals of one file. A key is the same in every copy of its line."""
-
-    def __init__(self) -> None:
-        self.estimates: dict[str, EstimatedUsage] = {}
-        self.totals: dict[str, OwnTotal] = {}

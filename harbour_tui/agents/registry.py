@@ -26,10 +26,6 @@ def is_on_disk(path: str) -> bool:
     return any(agent.holds(path) for agent in AGENTS.values())
 
 
-def usual_cache_seconds(name: str) -> int:
-    return AGENTS.get(name, Agent).cache_seconds
-
-
 def agent_titles() -> str:
     *others, last = (agent.title for agent in _by_title())
     return f"{', '.join(others)} or {last}" if others else last

@@ -7,7 +7,8 @@ smaller figure is the better informed.
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
-from harbour_tui.agents.missing import EstimatedUsage, MissingRequests, OwnTotal, UsageCounts
+from harbour_tui.agents.agent import Transcript
+from harbour_tui.agents.missing import EstimatedUsage, OwnTotal, UsageCounts
 from harbour_tui.agents.records import MAIN_THREAD, NEVER
 from harbour_tui.facts.rows import Missing, SessionFacts, TurnRow
 from harbour_tui.settings.model_names import plain_name
@@ -16,7 +17,7 @@ _NOTHING = UsageCounts()
 _OWN_TOTAL = "own-total"
 
 
-def note_missing(facts: SessionFacts, files: Sequence[MissingRequests]) -> None:
+def note_missing(facts: SessionFacts, files: Sequence[Transcript]) -> None:
     """Takes a labelled session, with the turns that it copied still in it."""
     estimates = {key: estimate for file in reversed(files) for key, estimate in file.estimates.items()}
     totals = files[0].totals

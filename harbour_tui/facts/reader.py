@@ -184,7 +184,7 @@ class SessionReader:
         _gather(facts, threads)
         mark_own_output(facts.calls, self._fleet.productive_acts(tracker.role))
         label_session(facts)
-        note_missing(facts, [file.missing for file in files])
+        note_missing(facts, files)
         return facts
 
     def _file_rows(self, session: SessionFiles) -> Iterator[FileRow]:

@@ -6,9 +6,8 @@ from typing import cast
 
 from msgspec.structs import replace
 
-from harbour_tui.agents.agent import Agent
+from harbour_tui.agents.calls.inputs import dialect_of
 from harbour_tui.agents.records import MAIN_THREAD, CallKind, Origin, Prompt, ToolUse
-from harbour_tui.agents.registry import AGENTS
 from harbour_tui.facts.milestones import milestone_name
 from harbour_tui.facts.new_rows import call_row, touch_rows
 from harbour_tui.facts.rows import BeatRow, BlockRow, CallRow, SessionFacts, SessionRow, TouchRow, TurnRow
@@ -34,12 +33,11 @@ def relabel(facts: SessionFacts, fleets: Sequence[FleetRules]) -> bool:
     cwd = facts.calls[0].cwd if facts.calls else session.checkout
     fleet, former = _recognise(facts, cwd, fleets), session.fleet
     checkouts = Checkouts(fleet.checkouts, fleet.scratch, cwd, next((t.branch for t in facts.turns if t.branch), ""))
-    agent = AGENTS.get(session.agent_name)
     touches: dict[str, list[TouchRow]] = {}
     for touch in facts.touches:
         touches.setdefault(touch.call, []).append(touch)
     facts.touches = [
-        t for call in facts.calls for t in _relabel_call(call, touches.get(call.key, []), fleet, checkouts, agent)
+        t for call in facts.calls for t in _relabel_call(call, touches.get(call.key, []), fleet, checkouts)
     ]
     if not checkouts.is_ruled and facts.calls:
         _rename_start(facts, checkouts)
@@ -85,9 +83,7 @@ def _recognise(facts: SessionFacts, cwd: str, fleets: Sequence[FleetRules]) -> F
     return fleets[-1]
 
 
-def _relabel_call(
-    call: CallRow, old: list[TouchRow], fleet: FleetRules, checkouts: Checkouts, agent: Agent | None
-) -> list[TouchRow]:
+def _relabel_call(call: CallRow, old: list[TouchRow], fleet: FleetRules, checkouts: Checkouts) -> list[TouchRow]:
     """Returns its touches. A call is left as it is if only part of its command, or the first of its paths, was kept."""
     is_shell = call.tool_kind == "shell"
     if is_shell and call.status == "ok" and not call.milestone and {"git-write", "gh-write"} & {*call.acts}:
@@ -98,7 +94,7 @@ def _relabel_call(
         return old
     use = ToolUse(_origin(call, call.cwd), call.key, call.tool, {}, cast(CallKind, call.tool_kind))
     use.command, use.paths = (call.command, ()) if is_shell else ("", (call.command,) if call.command else ())
-    use.connector, use.dialect = call.connector or "", agent.dialect_of(call.tool) if agent else "posix"
+    use.connector, use.dialect = call.connector or "", dialect_of(call.tool)
     label = label_call(use, fleet, checkouts)
     new = call_row(use, label)
     # How long a tool's input was is not kept.

@@ -9,7 +9,6 @@ from collections.abc import Iterable
 from operator import attrgetter
 
 from harbour_tui.agents.records import MAIN_THREAD, NEVER, OWN_SIDE_CALLS
-from harbour_tui.agents.registry import usual_cache_seconds
 from harbour_tui.facts.rows import CallRow, SessionFacts, TurnRow
 from harbour_tui.facts.windows import label_carrying, label_rewrites
 from harbour_tui.fleets.schema import PLAIN
@@ -50,7 +49,7 @@ def label_session(facts: SessionFacts) -> None:
     renewals = [turn for turn in facts.turns if turn.side_call == "cache-warm"]
     for name, thread in threads.items():
         renewed = [turn.at for turn in renewals if turn.thread.rpartition("/")[0] == name] if thread[1:] else []
-        label_rewrites(thread, loaded_tools, rewound, usual_cache_seconds(facts.sessions[0].agent_name), renewed)
+        label_rewrites(thread, loaded_tools, rewound, renewed)
     _sum_up(facts, threads)
 
 

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 
-from harbour_tui.agents.records import REPORTED_HINTS
+from harbour_tui.agents.records import REPORTED_HINTS, SHORT_CACHE
 from harbour_tui.facts.rows import BlockRow, CallRow, TurnRow
 
 # These say what changed. The other hints say only what came before.
@@ -51,10 +51,10 @@ def label_carrying(turns: list[TurnRow], calls: list[CallRow], blocks: list[Bloc
 
 
 def label_rewrites(
-    turns: list[TurnRow], loaded_tools: set[tuple[str, int]], rewound: set[str], seconds: int, renewed: list[int]
+    turns: list[TurnRow], loaded_tools: set[tuple[str, int]], rewound: set[str], renewed: list[int]
 ) -> None:
-    """Labels one thread's rewrites. Until a turn says otherwise, the cache lasts `seconds` from its last use."""
-    before = None
+    """Labels one thread's rewrites. Until a turn says otherwise, the cache lasts five minutes from its last use."""
+    seconds, before = SHORT_CACHE, None
     for turn in turns:
         turn.rewritten, turn.rewrite_cause = 0, None
         if before is not None and not turn.compacted and turn.cache_write:

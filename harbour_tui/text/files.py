@@ -2,6 +2,7 @@
 
 import io
 import json
+import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -93,6 +94,15 @@ def read_start(path: str, size: int = 4096) -> str:
     """Returns the start of a file, by default enough to tell whose it is. Raises OSError."""
     with open_utf8(path) as (file, _):
         return file.read(size).decode(errors="replace").lstrip("\ufeff")
+
+
+def size_and_time(path: str) -> tuple[int, int]:
+    """Returns a file's size and time, or zeros if it is not there."""
+    try:
+        found = os.stat(path)
+    except OSError:
+        return 0, 0
+    return found.st_size, found.st_mtime_ns
 
 
 def cause_of(error: OSError) -> str:

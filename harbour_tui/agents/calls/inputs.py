@@ -7,7 +7,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from harbour_tui.agents.records import WHOLE_FILE, CallKind, LineRange, Origin
+from harbour_tui.agents.records import WHOLE_FILE, CallKind, Dialect, LineRange, Origin
 from harbour_tui.text.json_values import line_number, text
 
 CONNECTOR_TOOL = re.compile(r"mcp__(\S{1,100}?)__")
@@ -16,6 +16,11 @@ CONNECTOR_TOOL = re.compile(r"mcp__(\S{1,100}?)__")
 def kinds_by_tool(tools: Mapping[CallKind, str]) -> dict[str, CallKind]:
     """Inverts a table that has the tools of each kind with spaces between them."""
     return {tool: kind for kind, names in tools.items() for tool in names.split()}
+
+
+def dialect_of(tool: str) -> Dialect:
+    """Returns the language of a shell tool's commands."""
+    return "powershell" if tool in ("PowerShell", "powershell") else "posix"
 
 
 def first_text(arguments: dict[str, Any], names: Iterable[str]) -> str:

@@ -1,7 +1,6 @@
 """Claude Code's settings that change spend, and the versions that have them. From its manual and its changelog."""
 
 import re
-from collections.abc import Sequence
 
 from harbour_tui.agents.agent import Advice, SettingKind, SetUp
 from harbour_tui.agents.claude_code.set_up import files_that_use, settings_of, subagent_file, values_of
@@ -22,22 +21,54 @@ Version = tuple[int, ...]
 
 
 def advice(setting: SettingKind, value: str, version: str | None, set_up: SetUp) -> Advice | None:
+    release = _release(version)
+    steps = _steps(setting, value, release, set_up)
+    if steps and (named := " and ".join(_overrides(setting, value, release, set_up))):
+        return Advice(f"{steps.action} Take out {named}, which would override it.", f"{steps.undo} Put back {named}.")
+    if steps and setting == "cache" and not set_up.folder:
+        return Advice(f"{steps.action} Take out {_other_variable(value)} if it is set.", steps.undo)
+    return steps
+
+
+def has_already(setting: SettingKind, value: str, version: str | None, set_up: SetUp) -> bool:
     release, file = _release(version), _settings_file(set_up)
+    if _overrides(setting, value, release, set_up):
+        return False
     match setting:
         case "cache":
-            return _cache(value, release, set_up)
-        case "compact-at" if int(value) in _COMPACT_WINDOWS:
-            return _with_overrides_removed(
-                _compaction_overrides(value, set_up),
-                _advice_to_set(_COMPACT_KEY, value, release, _OLDEST_DOCUMENTED, file),
-            )
+            has_key = release >= _CACHE_KEY_SINCE and values_of(set_up, _CACHE_KEY).get(file) == value
+            has_variable = release >= _CACHE_VARIABLES_SINCE and file in values_of(set_up, _CACHE_VARIABLES[value])
+            return has_key or has_variable
+        case "compact-at":
+            return release >= _OLDEST_DOCUMENTED and values_of(set_up, _COMPACT_KEY).get(file) == value
         case "subagent-model":
             alias, kind = value.split(" ", 1)
-            return _with_overrides_removed(_subagent_overrides(release, set_up), _subagent_model(alias, kind, set_up))
+            pinned = family_rank((subagent_file(set_up, kind) or ("", ""))[1] or "")
+            is_asked = any(_launch_line(alias, kind) in text for text in set_up.files.values())
+            return is_asked or (pinned is not None and pinned <= ALIASES.index(alias))
         case "effort":
-            return _with_overrides_removed(
-                _effort_overrides(value, set_up), _advice_to_set(_EFFORT_KEY, f'"{value}"', release, (), file)
-            )
+            return values_of(set_up, _EFFORT_KEY).get(file) == value
+        case "no-to-do-list":
+            denied = (texts(fields(values.get("permissions")).get("deny")) for _, values in settings_of(set_up))
+            return any(set(_TO_DO_TOOLS) <= set(tools) for tools in denied)
+    return False
+
+
+def _steps(setting: SettingKind, value: str, release: Version, set_up: SetUp) -> Advice | None:
+    file = _settings_file(set_up)
+    match setting:
+        case "cache" if _CACHE_VARIABLES_SINCE <= release < _CACHE_KEY_SINCE:
+            variable = _CACHE_VARIABLES[value]
+            return Advice(f'Set "{variable}": "1" under "env" in {file}.', f'Remove "{variable}" from {file}.')
+        case "cache":
+            return _advice_to_set(_CACHE_KEY, f'"{value}"', release, _CACHE_KEY_SINCE, file)
+        case "compact-at" if int(value) in _COMPACT_WINDOWS:
+            return _advice_to_set(_COMPACT_KEY, value, release, _OLDEST_DOCUMENTED, file)
+        case "subagent-model":
+            alias, kind = value.split(" ", 1)
+            return _subagent_model(alias, kind, set_up)
+        case "effort":
+            return _advice_to_set(_EFFORT_KEY, f'"{value}"', release, (), file)
         case "lean-startup":
             return Advice(
                 "Run /context in a new session to see what it loads. Turn off unused MCP servers in /mcp and unused "
@@ -59,28 +90,35 @@ def advice(setting: SettingKind, value: str, version: str | None, set_up: SetUp)
     return None
 
 
-def has_already(setting: SettingKind, value: str, version: str | None, set_up: SetUp) -> bool:
-    release, file = _release(version), _settings_file(set_up)
+def _overrides(setting: SettingKind, value: str, release: Version, set_up: SetUp) -> list[str]:
+    """Returns the other settings and variables that would outweigh this one, each with where it is set."""
+    file = _settings_file(set_up)
     match setting:
         case "cache":
-            has_key = release >= _CACHE_KEY_SINCE and values_of(set_up, _CACHE_KEY).get(file) == value
-            has_variable = release >= _CACHE_VARIABLES_SINCE and file in values_of(set_up, _CACHE_VARIABLES[value])
-            return (has_key or has_variable) and not _cache_overrides(value, set_up)
+            return [
+                *_set_otherwise(set_up, _other_variable(value)),
+                *_set_otherwise(set_up, "CLAUDE_CODE_PROMPT_CACHE_TTL", value),
+                *_set_otherwise(set_up, _CACHE_KEY, value, but_in=file),
+            ]
         case "compact-at":
-            has_key = release >= _OLDEST_DOCUMENTED and values_of(set_up, _COMPACT_KEY).get(file) == value
-            return has_key and not _compaction_overrides(value, set_up)
+            return [
+                *_set_otherwise(set_up, "CLAUDE_CODE_AUTO_COMPACT_WINDOW", value),
+                *_set_otherwise(set_up, "DISABLE_AUTO_COMPACT"),
+                *_set_otherwise(set_up, "autoCompactEnabled", "true"),
+                *_set_otherwise(set_up, _COMPACT_KEY, value, but_in=file),
+                *_set_by_model(set_up, _COMPACT_KEY),
+            ]
+        case "subagent-model" if release < _ONLY_A_DEFAULT_SINCE:
+            return _set_otherwise(set_up, _SUBAGENT_VARIABLE, "inherit")
         case "subagent-model":
-            alias, kind = value.split(" ", 1)
-            pinned = family_rank((subagent_file(set_up, kind) or ("", ""))[1] or "")
-            is_asked = any(_launch_line(alias, kind) in text for text in set_up.files.values())
-            is_pinned = pinned is not None and pinned <= ALIASES.index(alias)
-            return (is_pinned or is_asked) and not _subagent_overrides(release, set_up)
+            return _set_otherwise(set_up, f"{_SUBAGENT_VARIABLE}_FORCE")
         case "effort":
-            return values_of(set_up, _EFFORT_KEY).get(file) == value and not _effort_overrides(value, set_up)
-        case "no-to-do-list":
-            denied = (texts(fields(values.get("permissions")).get("deny")) for _, values in settings_of(set_up))
-            return any(set(_TO_DO_TOOLS) <= set(tools) for tools in denied)
-    return False
+            return [
+                *_set_otherwise(set_up, "CLAUDE_CODE_EFFORT_LEVEL", value),
+                *_set_otherwise(set_up, _EFFORT_KEY, value, but_in=file),
+                *_set_by_model(set_up, _EFFORT_KEY),
+            ]
+    return []
 
 
 def _release(version: str | None) -> Version:
@@ -91,27 +129,8 @@ def _settings_file(set_up: SetUp) -> str:
     return f"{set_up.folder}/settings.json" if set_up.folder else "Claude Code's user settings.json"
 
 
-def _cache(lifetime: str, release: Version, set_up: SetUp) -> Advice:
-    file, variable = _settings_file(set_up), _CACHE_VARIABLES[lifetime]
-    steps = _advice_to_set(_CACHE_KEY, f'"{lifetime}"', release, _CACHE_KEY_SINCE, file)
-    if _CACHE_VARIABLES_SINCE <= release < _CACHE_KEY_SINCE:
-        steps = Advice(f'Set "{variable}": "1" under "env" in {file}.', f'Remove "{variable}" from {file}.')
-    if overrides := _cache_overrides(lifetime, set_up):
-        return _with_overrides_removed(overrides, steps)
-    unseen = "" if set_up.folder else f" Take out {_other_variable(lifetime)} if it is set."
-    return Advice(steps.action + unseen, steps.undo)
-
-
 def _other_variable(lifetime: str) -> str:
     return next(name for each, name in _CACHE_VARIABLES.items() if each != lifetime)
-
-
-def _cache_overrides(lifetime: str, set_up: SetUp) -> list[str]:
-    return [
-        *_set_otherwise(set_up, _other_variable(lifetime)),
-        *_set_otherwise(set_up, "CLAUDE_CODE_PROMPT_CACHE_TTL", lifetime),
-        *_set_otherwise(set_up, _CACHE_KEY, lifetime, but_in=_settings_file(set_up)),
-    ]
 
 
 def _set_by_model(set_up: SetUp, key: str) -> list[str]:
@@ -122,40 +141,9 @@ def _set_by_model(set_up: SetUp, key: str) -> list[str]:
     ]
 
 
-def _effort_overrides(level: str, set_up: SetUp) -> list[str]:
-    return [
-        *_set_otherwise(set_up, "CLAUDE_CODE_EFFORT_LEVEL", level),
-        *_set_otherwise(set_up, _EFFORT_KEY, level, but_in=_settings_file(set_up)),
-        *_set_by_model(set_up, _EFFORT_KEY),
-    ]
-
-
-def _compaction_overrides(window: str, set_up: SetUp) -> list[str]:
-    return [
-        *_set_otherwise(set_up, "CLAUDE_CODE_AUTO_COMPACT_WINDOW", window),
-        *_set_otherwise(set_up, "DISABLE_AUTO_COMPACT"),
-        *_set_otherwise(set_up, "autoCompactEnabled", "true"),
-        *_set_otherwise(set_up, _COMPACT_KEY, window, but_in=_settings_file(set_up)),
-        *_set_by_model(set_up, _COMPACT_KEY),
-    ]
-
-
-def _subagent_overrides(release: Version, set_up: SetUp) -> list[str]:
-    if release < _ONLY_A_DEFAULT_SINCE:
-        return _set_otherwise(set_up, _SUBAGENT_VARIABLE, "inherit")
-    return _set_otherwise(set_up, f"{_SUBAGENT_VARIABLE}_FORCE")
-
-
 def _set_otherwise(set_up: SetUp, name: str, wanted: str = "", but_in: str = "") -> list[str]:
     places = values_of(set_up, name)
     return [f"{name} in {place}" for place, value in places.items() if value != wanted and place != but_in]
-
-
-def _with_overrides_removed(overrides: Sequence[str], steps: Advice) -> Advice:
-    if not overrides:
-        return steps
-    named = " and ".join(overrides)
-    return Advice(f"{steps.action} Take out {named}, which would override it.", f"{steps.undo} Put back {named}.")
 
 
 def _advice_to_set(key: str, value: str, release: Version, since: Version, file: str) -> Advice:

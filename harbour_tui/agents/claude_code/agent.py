@@ -1,18 +1,17 @@
 """Claude Code, as the registry holds it."""
 
+import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from harbour_tui.agents.agent import Advice, Agent, FileStamp, SessionMember, SettingKind, SetUp, Transcript
-from harbour_tui.agents.claude_code import layout, process_files, tools
+from harbour_tui.agents.claude_code import layout, process_files
 from harbour_tui.agents.processes import Process, ProcessFileProblem
-from harbour_tui.agents.records import Dialect, Response, ToolUse
-from harbour_tui.text.json_values import UUID
+from harbour_tui.agents.records import Response, ToolUse
+from harbour_tui.text.json_values import UUID, objects, text
 
 
 class ClaudeCode(Agent):
-    """Describes Claude Code. Its reader is imported on first use, so that it costs nothing while no file changes."""
-
     name, title, own_folder = "claude-code", "Claude Code", ".claude"
     resume_words = ("claude", "--resume")
     memory_files = ("CLAUDE.md", "AGENTS.md")
@@ -25,9 +24,6 @@ class ClaudeCode(Agent):
 
     def default_roots(self) -> list[Path]:
         return layout.default_roots()
-
-    def dialect_of(self, tool: str) -> Dialect:
-        return tools.dialect_of(tool)
 
     def may_own(self, file_name: str) -> bool:
         is_ours = file_name.endswith((*layout.SUFFIXES, *layout.LOG_SUFFIXES))
@@ -56,7 +52,8 @@ class ClaudeCode(Agent):
         return ClaudeCodeTranscript(path)
 
     def process_folder(self, folder: str) -> str | None:
-        return process_files.process_folder(folder)
+        above, name = os.path.split(folder)
+        return os.path.join(above, "sessions") if name == "projects" else None
 
     def read_process(self, path: str) -> Process | ProcessFileProblem | None:
         return process_files.read_process(path)
@@ -67,7 +64,15 @@ class ClaudeCode(Agent):
         return usage_lines(path)
 
     def after_edit(self, edit: ToolUse, before: str | None) -> str | None:
-        return tools.after_edit(edit, before)
+        if edit.tool == "Write":
+            return text(edit.input.get("content"))
+        if before is None or edit.tool not in ("Edit", "MultiEdit"):
+            return before
+        content = before
+        for change in objects(edit.input.get("edits")) if edit.tool == "MultiEdit" else [edit.input]:
+            count = -1 if change.get("replace_all") else 1
+            content = content.replace(text(change.get("old_string")), text(change.get("new_string")), count)
+        return content
 
     def read_set_up(self, checkouts: Iterable[Path]) -> SetUp:
         from harbour_tui.agents.claude_code.set_up import read_set_up

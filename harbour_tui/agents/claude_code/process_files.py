@@ -20,11 +20,6 @@ _WAITS: dict[str, WaitReason] = {"permission prompt": "permission", "input neede
 _EARLIEST_MS, _LATEST_MS = 1.5e12, 4e12
 
 
-def process_folder(folder: str) -> str | None:
-    above, name = os.path.split(folder)
-    return os.path.join(above, "sessions") if name == "projects" else None
-
-
 def read_process(path: str) -> Process | ProcessFileProblem | None:
     """Returns None for any other file."""
     if not (named := _NAME.fullmatch(os.path.basename(path))):

@@ -3,8 +3,8 @@
 import re
 from typing import Any
 
-from harbour_tui.agents.calls.inputs import CONNECTOR_TOOL, first_text, kinds_by_tool, lines_asked
-from harbour_tui.agents.records import CallKind, CallStatus, Dialect, Origin, ToolUse
+from harbour_tui.agents.calls.inputs import CONNECTOR_TOOL, dialect_of, first_text, kinds_by_tool, lines_asked
+from harbour_tui.agents.records import CallKind, CallStatus, Origin, ToolUse
 from harbour_tui.text.json_values import text
 
 _TOOLS: dict[CallKind, str] = {
@@ -43,10 +43,6 @@ def kind_of(tool: str) -> CallKind:
     return _KINDS.get(tool) or ("connector" if CONNECTOR_TOOL.match(tool) else "other")
 
 
-def dialect_of(tool: str) -> Dialect:
-    return "powershell" if tool == "PowerShell" else "posix"
-
-
 def tool_use(origin: Origin, key: str, tool: str, arguments: dict[str, Any]) -> ToolUse:
     kind = kind_of(tool)
     if kind == "shell":
@@ -67,14 +63,3 @@ def status_of(block: dict[str, Any], result: str) -> CallStatus:
     if not block.get("is_error"):
         return "ok"
     return "refused" if _DECLINED.search(result[:200]) else "failed"
-
-
-def after_edit(edit: ToolUse, content: str | None) -> str | None:
-    if edit.tool == "Write":
-        return text(edit.input.get("content"))
-    changes = edit.input.get("edits") if edit.tool == "MultiEdit" else [edit.input] if edit.tool == "Edit" else None
-    for change in changes if isinstance(changes, list) else ():
-        if content is not None and isinstance(change, dict):
-            count = -1 if change.get("replace_all") else 1
-            content = content.replace(text(change.get("old_string")), text(change.get("new_string")), count)
-    return content

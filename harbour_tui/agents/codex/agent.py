@@ -1,5 +1,6 @@
 """Codex, as the registry holds it."""
 
+import os
 from pathlib import Path
 
 from harbour_tui.agents.agent import Agent, FileStamp, SessionMember, Transcript
@@ -9,8 +10,6 @@ from harbour_tui.agents.records import ToolUse
 
 
 class Codex(Agent):
-    """Describes Codex. Its reader is imported on first use, so that it costs nothing to those who do not run it."""
-
     name, title, own_folder = "codex", "Codex", ".codex"
     resume_words = ("codex", "resume")
     # Its home can be any folder, so a worktree is known by its id: four hex digits, and no number or word.
@@ -25,7 +24,8 @@ class Codex(Agent):
     )
 
     def default_roots(self) -> list[Path]:
-        return layout.default_roots()
+        home = Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex").expanduser()
+        return [home / "sessions", home / "archived_sessions"]
 
     def members(self, file: FileStamp, named: bool) -> list[SessionMember]:
         header = layout.header_in(first := first_entry(file.path))

@@ -10,17 +10,13 @@ from pathlib import Path
 
 from harbour_tui.agents.agent import SUFFIXES
 from harbour_tui.agents.lines import Entry, first_entry, unpacked_name
+from harbour_tui.text.files import size_and_time
 from harbour_tui.text.json_lines import LineReader
 from harbour_tui.text.json_values import UUID, text
 
 _NAME = re.compile(rf"rollout-[\dT-]+-({UUID.pattern})[._]")
 _HOME = re.compile(r"(?s)(.*)[\\/](?:sessions[\\/]\d{4}[\\/]\d\d[\\/]\d\d|archived_sessions)[\\/][^\\/]*\Z")
 _DEEPEST = 20  # subagents of subagents
-
-
-def default_roots() -> list[Path]:
-    home = Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex").expanduser()
-    return [home / "sessions", home / "archived_sessions"]
 
 
 def id_in_name(path: str) -> str:
@@ -73,15 +69,13 @@ def subagents_of(main: str) -> list[str]:
 def title_of(path: str, thread: str) -> str:
     """Returns the name that the thread was last given."""
     if home := _home_of(path):
-        with suppress(OSError):
-            index = os.path.join(home, "session_index.jsonl")
-            found = os.stat(index)
-            return _titles(index, found.st_size, found.st_mtime_ns).get(thread, "")
+        index = os.path.join(home, "session_index.jsonl")
+        return _titles(index, size_and_time(index)).get(thread, "")
     return ""
 
 
 @lru_cache(maxsize=4)
-def _titles(index: str, size: int, mtime_ns: int) -> dict[str, str]:
+def _titles(index: str, _size_and_time: tuple[int, int]) -> dict[str, str]:
     return {text(entry.get("id")): text(entry.get("thread_name")) for _, entry in LineReader(index).read()}
 
 

@@ -32,12 +32,8 @@ class CodexTranscript(LineTranscript):
     def __init__(self, path: str) -> None:
         super().__init__(path, record_start='{"timestamp"')
         self._id = self.session_id = layout.id_in_name(path)
-        self._history, self._usage, self._calls, self._quotas = (
-            CopiedHistory({}, 0),
-            UsageTracker(self),
-            CallTracker(self),
-            QuotaTracker(),
-        )
+        self._history = CopiedHistory({}, 0)
+        self._usage, self._calls, self._quotas = UsageTracker(self), CallTracker(self), QuotaTracker()
         self._has_header = self._is_bare = self._has_tasks = self._has_prompt = False
         self._instructions = ""
         self._copied_bytes = 0

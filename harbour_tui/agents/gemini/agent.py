@@ -1,15 +1,15 @@
 """Gemini CLI, as the registry holds it."""
 
+import os
 from pathlib import Path
 
 from harbour_tui.agents.agent import Agent, FileStamp, SessionMember, Transcript
 from harbour_tui.agents.gemini import layout
 from harbour_tui.agents.records import ToolUse
+from harbour_tui.text.json_values import text
 
 
 class Gemini(Agent):
-    """Describes Gemini CLI. Its reader is imported on first use, so that it costs others nothing."""
-
     name, title, own_folder = "gemini", "Gemini CLI", ".gemini"
     resume_words = ("gemini", "--resume")
     memory_files = ("GEMINI.md",)
@@ -24,7 +24,8 @@ class Gemini(Agent):
     )
 
     def default_roots(self) -> list[Path]:
-        return layout.default_roots()
+        home = Path(os.environ.get("GEMINI_CLI_HOME") or Path.home()).expanduser()
+        return [home / ".gemini" / "tmp", *home.glob(".cache/.gemini/tmp")]  # the second is for macOS's sandbox
 
     def members(self, file: FileStamp, named: bool) -> list[SessionMember]:
         main = layout.main_path_of(file.path)
@@ -39,6 +40,6 @@ class Gemini(Agent):
         return GeminiTranscript(path)
 
     def after_edit(self, edit: ToolUse, before: str | None) -> str | None:
-        from harbour_tui.agents.gemini.tools import after_edit
-
-        return after_edit(edit, before)
+        if edit.tool == "write_file":
+            return text(edit.input.get("content"))
+        return before and before.replace(text(edit.input.get("old_string")), text(edit.input.get("new_string")))

@@ -19,11 +19,6 @@ _WORKSPACE = re.compile(r"(?:Workspace Directories:\*\*\\n\s+- |working in the d
 _SEARCHED_BYTES, _ENDING_BYTES = 4 << 20, 4096
 
 
-def default_roots() -> list[Path]:
-    home = Path(os.environ.get("GEMINI_CLI_HOME") or Path.home()).expanduser()
-    return [home / ".gemini" / "tmp", *home.glob(".cache/.gemini/tmp")]  # the second is for macOS's sandbox
-
-
 def main_path_of(path: str) -> str | None:
     """Returns the path of the main session that this file belongs with, or None if it is not ours."""
     try:

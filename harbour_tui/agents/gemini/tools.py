@@ -35,7 +35,7 @@ _GLOB = re.compile(r"[*?{]")
 _FAILED = re.compile(
     r"(?m)^Exit Code: (-?[1-9]\d*)(?:\n(?:Signal|Background PIDs|Process Group PGID): .*|\n</\w+>)*\s*\Z"
 )
-_STATUSES: dict[str, CallStatus] = {"success": "ok", "error": "failed", "cancelled": "refused"}
+FINAL_STATUSES: dict[str, CallStatus] = {"success": "ok", "error": "failed", "cancelled": "refused"}
 
 
 def tool_use(origin: Origin, key: str, call: Entry) -> ToolUse:
@@ -67,12 +67,8 @@ def _lines_asked(arguments: Entry) -> LineRange:
     return skipped + 1, skipped + length if length else None
 
 
-def result_text(call: Entry) -> str | None:
-    """Returns what the model was given, which is not what the screen showed, or None until the call has ended."""
-    return text_in(call.get("result")) if text(call.get("status")) in _STATUSES else None
-
-
 def text_in(result: Any) -> str:
+    """Returns what the model was given, which is not what the screen showed."""
     found = [text(result)]
     for part in objects(result if type(result) is list else [result]):
         response = fields(fields(part.get("functionResponse")).get("response"))
@@ -82,16 +78,10 @@ def text_in(result: Any) -> str:
 
 
 def tool_result(origin: Origin, key: str, call: Entry, result: str) -> ToolResult:
-    status = _STATUSES[call["status"]]
+    status = FINAL_STATUSES[call["status"]]
     if status == "ok" and call.get("name") == "run_shell_command" and (ended := _FAILED.search(result[-500:])):
         status = "ok" if found_nothing(text(fields(call.get("args")).get("command")), int(ended[1])) else "failed"
     record = ToolResult(origin, key, result, byte_size(result), status, text(call.get("agentId")) or None)
     if lines := hunk_lines(text(fields(call.get("resultDisplay")).get("fileDiff"))):
         record.diffs = {"": lines}
     return record
-
-
-def after_edit(edit: ToolUse, content: str | None) -> str | None:
-    if edit.tool == "write_file":
-        return text(edit.input.get("content"))
-    return content and content.replace(text(edit.input.get("old_string")), text(edit.input.get("new_string")))

@@ -219,9 +219,8 @@ class GeminiTranscript(LineTranscript):
             if self._calls[key]:
                 if is_restated and call.get("result"):
                     yield from self._cut(key, byte_size(tools.text_in(call["result"])))
-                continue
-            result = tools.result_text(call)
-            if result is not None:
+            elif text(call.get("status")) in tools.FINAL_STATUSES:
+                result = tools.text_in(call.get("result"))
                 self._calls[key], self._sizes[key] = True, byte_size(result)
                 yield tools.tool_result(self._origin(key, call.get("timestamp")), key, call, result)
 

@@ -7,8 +7,9 @@ from pathlib import Path
 
 from harbour_tui.agents.agent import SUFFIXES, Agent, FileStamp, SessionMember, Transcript, is_inside_a_file
 from harbour_tui.agents.opencode import database, files
-from harbour_tui.agents.opencode.connection import size_and_time
 from harbour_tui.agents.records import ToolUse
+from harbour_tui.text.files import size_and_time
+from harbour_tui.text.json_values import text
 
 _DATABASES = (".db", ".sqlite", ".sqlite3")
 _USUAL_NAME = re.compile(r"opencode(?:-[\w.-]+)?\.db")
@@ -16,8 +17,6 @@ _SETTLING_NS = 1_000_000_000
 
 
 class Opencode(Agent):
-    """Describes opencode. Its reader is imported on first use, so that it costs others nothing."""
-
     name, title, own_folder = "opencode", "opencode", ".opencode"
     resume_words = ("opencode", "--session")
     id_pattern = re.compile(r"ses_\w+")
@@ -87,6 +86,9 @@ class Opencode(Agent):
         return OpencodeTranscript(path)
 
     def after_edit(self, edit: ToolUse, before: str | None) -> str | None:
-        from harbour_tui.agents.opencode.tools import after_edit
-
-        return after_edit(edit, before)
+        if edit.tool == "write":
+            return text(edit.input.get("content"))
+        if edit.tool != "edit" or before is None:
+            return None
+        count = -1 if edit.input.get("replaceAll") else 1
+        return before.replace(text(edit.input.get("oldString")), text(edit.input.get("newString")), count)

@@ -7,19 +7,12 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from harbour_tui.text.files import size_and_time
+
 if TYPE_CHECKING:
     from sqlite3 import Connection
 
 _BUSY_TIMEOUT_SECONDS = 0.1
-
-
-def size_and_time(path: str) -> tuple[int, int]:
-    """Returns a file's size and time, or zeros if it is not there."""
-    try:
-        found = os.stat(path)
-    except OSError:
-        return 0, 0
-    return found.st_size, found.st_mtime_ns
 
 
 @contextmanager

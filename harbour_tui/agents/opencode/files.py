@@ -8,9 +8,8 @@ from pathlib import Path
 
 from harbour_tui.agents.agent import FileStamp
 from harbour_tui.agents.lines import Entry
-from harbour_tui.agents.opencode.connection import size_and_time
 from harbour_tui.agents.opencode.session_data import SAFE_ID, SessionData, root_of
-from harbour_tui.text.files import cause_of, read_start
+from harbour_tui.text.files import cause_of, read_start, size_and_time
 from harbour_tui.text.json_lines import read_object
 from harbour_tui.text.json_values import fields, microseconds, objects, text
 

@@ -98,12 +98,3 @@ def tool_result(origin: Origin, key: str, part: Entry, result: str, shares: int)
     if tool == "edit" and (lines := hunk_lines(text(about.get("diff")))):
         record.diffs = {"": lines}
     return record
-
-
-def after_edit(edit: ToolUse, content: str | None) -> str | None:
-    if edit.tool == "write":
-        return text(edit.input.get("content"))
-    if edit.tool != "edit" or content is None:
-        return None
-    count = -1 if edit.input.get("replaceAll") else 1
-    return content.replace(text(edit.input.get("oldString")), text(edit.input.get("newString")), count)

@@ -150,15 +150,15 @@ class OpencodeTranscript(Transcript):
     def _assistant(self, name: str, created: int, message: Entry, parts: list[Entry]) -> list[Record]:
         records: list[Record] = []
         time, number = created or None, 0
-        steps = _steps(message, parts)
-        for place, (step, own) in enumerate(steps):
+        for place, (step, own) in enumerate(_steps(message, parts)):
             origin, time = self._origin(name, time), None
             records += self._response(origin, message, step)
             if self.with_messages:
-                words = _step_text(parts, place if len(steps) > 1 else None)
+                words = _text_in(own)
                 records.append(ConversationText(origin, f"{name}:{text(message.get('id'))}:{place}", "reply", words))
-            calls = list(_calls(name, number, own))
-            number += len(own)
+            tool_parts = [part for part in own if part.get("type") == "tool"]
+            calls = list(_calls(name, number, tool_parts))
+            number += len(tool_parts)
             records += [tools.tool_use(origin, key, part) for key, part, _ in calls]
             for key, part, shares in sorted(calls, key=lambda call: _time(call[1], "end", "completed")):
                 if (result := tools.result_text(part)) is not None:
@@ -202,9 +202,7 @@ class OpencodeTranscript(Transcript):
         for response in self._response(origin, message, message):
             thread = side_thread(origin.thread, response.key)
             yield replace(response, origin=replace(origin, thread=thread), side_call="compaction")
-        summary = text(message.get("summary")) or "\n".join(
-            text(p.get("text")) for p in parts if p.get("type") == "text"
-        )
+        summary = text(message.get("summary")) or _text_in(parts)
         is_done = message.get("finish") or fields(message.get("time")).get("completed")
         if message.get("status", "completed" if is_done else None) == "completed" and not message.get("error"):
             yield Compaction(self._origin(f"{name}:compaction"), keeps)
@@ -239,29 +237,18 @@ def _failure(error: Any) -> Sign:
 
 
 def _steps(message: Entry, parts: list[Entry]) -> list[tuple[Entry, list[Entry]]]:
-    """Returns what holds each response's usage, and its calls. An early version put several in one message."""
+    """Returns what holds each response's usage, and its parts. An early version put several in one message."""
     steps: list[tuple[Entry, list[Entry]]] = []
-    calls: list[Entry] = []
-    for part in parts:
-        if part.get("type") == "tool":
-            calls.append(part)
-        elif part.get("type") == "step-finish":
-            steps.append((part, calls))
-            calls = []
-    if len(steps) > 1:
-        return [*steps, ({}, calls)]
-    return [(message, [part for part in parts if part.get("type") == "tool"])]
-
-
-def _step_text(parts: list[Entry], step: int | None) -> str:
-    """Returns the text of one of a message's steps, or of them all."""
-    words, finished = [], 0
-    for part in parts:
+    start = 0
+    for end, part in enumerate(parts):
         if part.get("type") == "step-finish":
-            finished += 1
-        elif part.get("type") == "text" and step in (None, finished):
-            words.append(text(part.get("text")))
-    return "\n".join(words)
+            steps.append((part, parts[start:end]))
+            start = end + 1
+    return [*steps, ({}, parts[start:])] if len(steps) > 1 else [(message, parts)]
+
+
+def _text_in(parts: list[Entry]) -> str:
+    return "\n".join(text(part.get("text")) for part in parts if part.get("type") == "text")
 
 
 def _calls(name: str, first: int, parts: list[Entry]) -> Iterator[tuple[str, Entry, int]]:

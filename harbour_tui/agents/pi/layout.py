@@ -2,11 +2,9 @@
 
 import os
 import re
-from contextlib import suppress
 from pathlib import Path
 
-from harbour_tui.agents.lines import first_entry, unpacked_name
-from harbour_tui.text.json_lines import read_object
+from harbour_tui.agents.lines import first_entry
 from harbour_tui.text.json_values import UUID, text
 
 _STEM = rf"\d{{4}}-\d\d-\d\dT[\d-]+Z_({UUID.pattern})"
@@ -14,19 +12,6 @@ _NAME = re.compile(rf"{_STEM}\.")
 _BELOW_PARENT = re.compile(rf"{_STEM}(?=[\\/])")
 _SEPARATOR = re.compile(r"[\\/]")
 _RUN_FILE = "session"  # the stem of a subagent's file, unless it began as a fork of its parent
-
-
-def default_roots() -> list[Path]:
-    """Returns its folders. A relative `sessionDir` is another folder in every project, so it is left out."""
-    if moved := os.environ.get("PI_CODING_AGENT_SESSION_DIR"):
-        return [Path(moved).expanduser()]
-    home = Path(os.environ.get("PI_CODING_AGENT_DIR") or Path.home() / ".pi" / "agent").expanduser()
-    roots = [home / "sessions"]
-    with suppress(OSError):
-        chosen = os.path.expanduser(text(read_object(str(home / "settings.json")).get("sessionDir")))
-        if os.path.isabs(chosen) and "\0" not in chosen:
-            roots.append(Path(chosen))
-    return roots
 
 
 def id_in_name(path: str) -> str:
@@ -45,10 +30,6 @@ def parent_of(path: str) -> str | None:
     nearby = (os.path.join(above, *below, name) for above in Path(path).parents for below in (folders[-1:], ()))
     found = next(filter(os.path.isfile, (*nearby, named)), None)
     return None if found is None or _stem(found) == _RUN_FILE else os.path.realpath(found)
-
-
-def subagents_of(main: str) -> list[str]:
-    return [os.path.splitext(unpacked_name(main))[0]] if id_in_name(main) else []
 
 
 def thread_of(path: str) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from harbour_tui.agents.calls.inputs import first_text, kinds_by_tool, lines_asked
+from harbour_tui.agents.calls.inputs import dialect_of, first_text, kinds_by_tool, lines_asked
 from harbour_tui.agents.lines import Entry
 from harbour_tui.agents.records import REUSED_ID_SEPARATOR, CallKind, Origin, ToolResult, ToolUse
 from harbour_tui.text.json_values import fields, text
@@ -33,7 +33,7 @@ def diffs_in(result: Entry) -> dict[str, list[str]] | None:
 def tool_use(origin: Origin, key: str, tool: str, arguments: Entry) -> ToolUse:
     use = ToolUse(origin, key, tool, arguments, _KINDS.get(tool, "other"))
     if use.kind == "shell":
-        use.command, use.dialect = text(arguments.get("command")), "powershell" if tool == "powershell" else "posix"
+        use.command, use.dialect = text(arguments.get("command")), dialect_of(tool)
     elif use.kind in ("read", "edit") and (path := text(arguments.get("path") or arguments.get("file_path"))):
         use.paths, use.lines = (path,), lines_asked(arguments)
     else:

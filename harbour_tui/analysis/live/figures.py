@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 
 import polars as pl
 
-from harbour_tui.agents.agent import Agent
+from harbour_tui.agents.records import SHORT_CACHE
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.core.measures import IS_MAIN, IS_SUBAGENT, UNPRICED_TURNS, count_where, token_rate, total
 from harbour_tui.frames.tables import among
@@ -61,7 +61,7 @@ def cache_expires() -> pl.Expr:
     It lives as long as it was last written for. It is null for a cache that is never written, since its provider keeps
     it as long as it can and does not say how long.
     """
-    lifetime = pl.duration(seconds=pl.col("cache_seconds").drop_nulls().last().fill_null(Agent.cache_seconds))
+    lifetime = pl.duration(seconds=pl.col("cache_seconds").drop_nulls().last().fill_null(SHORT_CACHE))
     last_use = pl.max_horizontal("at", "renewed_at").last()
     return pl.when(pl.col("cache_write").sum() > 0).then(last_use + lifetime).alias("cache_expires")
 

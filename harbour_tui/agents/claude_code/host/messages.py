@@ -16,20 +16,16 @@ _LARGEST = 1e10  # as a time, in the year 2286
 def status(raw: bytes) -> SessionStatus:
     payload = _parsed(raw)
     transcript, limits = text(payload.get("transcript_path")), fields(payload.get("rate_limits"))
-    workspace, window, latest = (
-        fields(payload.get("workspace")),
-        fields(payload.get("context_window")),
-        read_transcript_end(transcript),
-    )
+    workspace, window = fields(payload.get("workspace")), fields(payload.get("context_window"))
+    folders = (payload.get("cwd"), workspace.get("current_dir"), workspace.get("project_dir"))
+    latest = read_transcript_end(transcript)
     usage = fields(window.get("current_usage"))
     inputs = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
     tokens = sum(_number(usage.get(name)) or 0 for name in inputs)
     return SessionStatus(
         text(payload.get("session_id")),
         transcript,
-        tuple(
-            filter(None, map(text, (payload.get("cwd"), workspace.get("current_dir"), workspace.get("project_dir"))))
-        ),
+        tuple(filter(None, map(text, folders))),
         _number(fields(payload.get("cost")).get("total_cost_usd")),
         tokens or (None if "current_usage" in window else latest.window),
         _number(window.get("used_percentage")),

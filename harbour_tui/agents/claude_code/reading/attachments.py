@@ -8,7 +8,7 @@ import orjson
 
 from harbour_tui.agents.calls.inputs import CONNECTOR_TOOL
 from harbour_tui.agents.records import Attachment, Offer, Origin, byte_size
-from harbour_tui.text.json_values import content_text, text, texts, without_base64
+from harbour_tui.text.json_values import content_text, objects, text, texts, without_base64
 
 _NOTICE = "task-notification"
 _FOR_THE_PERSON = ("hook_cancelled", "hook_system_message")
@@ -41,8 +41,7 @@ def attachments(entry: dict[str, Any], origin: Origin) -> list[Attachment]:
 
 def _memory_files(whole: Attachment) -> list[Attachment]:
     """Splits the instructions that a session starts with into their files, which share the size by their lengths."""
-    listed = whole.fields.get("files")
-    files = [file for file in listed if type(file) is dict] if type(listed) is list else []
+    files = objects(whole.fields.get("files"))
     lengths = [len(orjson.dumps(file)) for file in files]
     parts, left = [], whole.size
     for at, file in enumerate(files):

@@ -25,7 +25,7 @@ from harbour_tui.agents.records import (
     ToolUse,
     byte_size,
 )
-from harbour_tui.text.json_values import content_text, count, objects, text, texts
+from harbour_tui.text.json_values import content_text, count, fields, objects, text, texts
 
 _MISS_REASONS = {f"{cause}_changed": cause for cause in ("tools", "system", "model", "messages")}
 
@@ -34,10 +34,8 @@ class MessageReader:
     def __init__(self, transcript: LineTranscript, origins: Origins) -> None:
         self._transcript, self._origins = transcript, origins
         self.responses, self.requests = Responses(), RequestShapes()
-        self.estimator, self.sign_tracker = (
-            MissingRequestEstimator(transcript),
-            SignTracker(transcript, origins.own_thread),
-        )
+        self.estimator = MissingRequestEstimator(transcript)
+        self.sign_tracker = SignTracker(transcript, origins.own_thread)
         self.launched: dict[str, str] = {}  # the thread of each call that launched one
         self.scheduled = False  # the next prompt is a timer's
         self._calls: dict[str, tuple[str, str]] = {}  # by id, the latest call's key and its response's
@@ -89,13 +87,11 @@ class MessageReader:
             response.cache_hint = self._hints.pop(thread, None)
         if self._images:
             for shown, key, sizes in self._images.pop(thread, ()):
-                self._transcript.batch.append(
-                    Images(shown, key, sum(image_tokens(response.model, *size) for size in sizes))
-                )
-        if words := entry["message"].get("diagnostics"):
-            reason = words.get("cache_miss_reason") if type(words) is dict else None
-            if type(reason) is dict:
-                response.cache_hint = _MISS_REASONS.get(text(reason.get("type")), response.cache_hint)
+                tokens = sum(image_tokens(response.model, *size) for size in sizes)
+                self._transcript.batch.append(Images(shown, key, tokens))
+        if diagnostics := entry["message"].get("diagnostics"):
+            reason = fields(fields(diagnostics).get("cache_miss_reason"))
+            response.cache_hint = _MISS_REASONS.get(text(reason.get("type")), response.cache_hint)
 
     def _use(self, block: Entry, origin: Origin, made_by: Response | None, number: int) -> ToolUse:
         response = made_by.key if made_by else ""

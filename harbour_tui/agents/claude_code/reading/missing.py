@@ -7,7 +7,7 @@ from harbour_tui.agents.agent import Transcript
 from harbour_tui.agents.lines import Entry
 from harbour_tui.agents.missing import EstimatedUsage, OwnTotal, UsageCounts
 from harbour_tui.agents.records import MAIN_THREAD, SHORT_CACHE, Origin, Response, ToolResult, ToolUse, byte_size
-from harbour_tui.text.json_values import MOST_TOKENS, text
+from harbour_tui.text.json_values import MOST_TOKENS, fields, text
 
 NOTIFICATION = "<task-notification>"
 _CALLS_A_TURN, _MEAN_WINDOW, _BYTES_A_TOKEN = 1.5, 0.6, 3
@@ -42,10 +42,10 @@ class _SubagentRun(NamedTuple):
 
 
 class MissingRequestEstimator:
-    """Follows one file, and fills its transcript's `missing`."""
+    """Follows one file, and fills its transcript's `estimates` and `totals`."""
 
     def __init__(self, transcript: Transcript) -> None:
-        self._transcript, self._missing = transcript, transcript.missing
+        self._transcript, self._estimates = transcript, transcript.estimates
         self.latest: dict[str, Response] = {}  # by thread
         self._launches: dict[str, _Launch] = {}  # by the call's id, and by the subagent's
         self._compactions: dict[str, str] = {}  # by thread, the key of the one whose summary is to come
@@ -56,16 +56,15 @@ class MissingRequestEstimator:
     def on_result(self, name: str, result: ToolResult, details: Any) -> None:
         if not (launch := self._launches.get(name)):
             return
-        details = details if type(details) is dict else {}
+        details = fields(details)
         named = _AGENT.search(result.text)
         thread = result.launched or (named[1] if named else "")
         launch = self._launches[name] = launch._replace(model=text(details.get("resolvedModel")) or launch.model)
         if thread:
             self._launches[thread] = launch
         if window := _count_or_zero(details.get("totalTokens")):
-            usage = details.get("usage")
-            split = usage.get("cache_creation") if type(usage) is dict else None
-            lasts_an_hour = type(split) is dict and bool(split.get("ephemeral_1h_input_tokens"))
+            split = fields(fields(details.get("usage")).get("cache_creation"))
+            lasts_an_hour = bool(split.get("ephemeral_1h_input_tokens"))
             run = _SubagentRun(window, _count_or_zero(details.get("totalToolUseCount")), result.size, lasts_an_hour)
             self._subagent(launch, thread, result.origin, run)
         elif reported := _run_in(result.text):
@@ -85,32 +84,30 @@ class MissingRequestEstimator:
         read = round(_MEAN_WINDOW * window * turns)
         usage = UsageCounts(0, report_bytes // _BYTES_A_TOKEN, read, window, window if lasts_an_hour else 0)
         # One run can be told of several times, and a subagent that is resumed ends on another window.
-        self._missing.estimates.setdefault(
+        self._estimates.setdefault(
             f"{thread or launch.use.key}:{window}",
             EstimatedUsage(
                 "subagent", launch.response.key, origin.position, launch.model, usage, thread, launch.use.key
             ),
         )
 
-    def on_compaction(self, about: Any, origin: Origin) -> None:
+    def on_compaction(self, about: Entry, origin: Origin) -> None:
         if not (before := self.latest.get(origin.thread)):
             return
-        given = _count_or_zero(about.get("preTokens") or about.get("pre_tokens")) if type(about) is dict else 0
+        given = _count_or_zero(about.get("preTokens") or about.get("pre_tokens"))
         window = given or before.window or before.input + before.cache_read + before.cache_write
-        took = _count_or_zero(about.get("durationMs")) / 1e3 if type(about) is dict else 0
+        took = _count_or_zero(about.get("durationMs")) / 1e3
         is_cached = (origin.at - before.origin.at) / 1e6 - took <= (before.cache_seconds or SHORT_CACHE)
         usage = UsageCounts(cache_read=window) if is_cached else UsageCounts(input=window)
-        if origin.key not in self._missing.estimates:
+        if origin.key not in self._estimates:
             self._compactions[origin.thread] = origin.key
-            self._missing.estimates[origin.key] = EstimatedUsage(
-                "compaction", before.key, origin.position, before.model, usage
-            )
+            self._estimates[origin.key] = EstimatedUsage("compaction", before.key, origin.position, before.model, usage)
 
     def on_summary(self, summary: str, origin: Origin) -> None:
         if key := self._compactions.pop(origin.thread, None):
-            estimate = self._missing.estimates[key]
+            estimate = self._estimates[key]
             usage = estimate.usage._replace(output=byte_size(summary) // _BYTES_A_TOKEN)
-            self._missing.estimates[key] = estimate._replace(usage=usage)
+            self._estimates[key] = estimate._replace(usage=usage)
 
     def on_cost_state(self, entry: Entry) -> None:
         models = {
@@ -121,7 +118,7 @@ class MissingRequestEstimator:
         tokens, started = sum(map(sum, models.values())), entry.get("startTime")
         if tokens and (last := self.latest.get(MAIN_THREAD)):
             total = OwnTotal(last.key, started * 1000 if type(started) is int else None, models)
-            self._missing.totals.setdefault(f"{last.key}:{tokens}", total)
+            self._transcript.totals.setdefault(f"{last.key}:{tokens}", total)
 
 
 def _run_in(report: str) -> _SubagentRun | None:

@@ -92,8 +92,8 @@ class ClaudeCodeTranscript(LineTranscript):
     def _system(self, entry: Entry) -> None:
         subtype, origin = entry.get("subtype"), self._origins.of(entry)
         if subtype == "compact_boundary":
-            about = entry.get("compactMetadata") or entry.get("compact_metadata")
-            self.batch.append(Compaction(origin, self._preserved(about) if type(about) is dict else ()))
+            about = fields(entry.get("compactMetadata") or entry.get("compact_metadata"))
+            self.batch.append(Compaction(origin, self._preserved(about)))
             self._conversation.estimator.on_compaction(about, origin)
         elif subtype == "microcompact_boundary":
             cleared = (entry.get("microcompactMetadata") or entry).get("compactedToolIds")
