@@ -9,12 +9,13 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from harbour_tui.agents.clock import TranscriptClock
-from harbour_tui.agents.missing import EstimatedUsage, OwnTotal
 from harbour_tui.agents.processes import Process, ProcessFileProblem
 from harbour_tui.agents.records import (
     MAIN_THREAD,
+    EstimatedUsage,
     Origin,
     OwnCost,
+    OwnTotal,
     Record,
     Reply,
     Response,

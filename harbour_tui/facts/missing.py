@@ -8,8 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
 from harbour_tui.agents.agent import Transcript
-from harbour_tui.agents.missing import EstimatedUsage, OwnTotal, UsageCounts
-from harbour_tui.agents.records import MAIN_THREAD, NEVER
+from harbour_tui.agents.records import MAIN_THREAD, NEVER, EstimatedUsage, OwnTotal, UsageCounts
 from harbour_tui.facts.rows import Missing, SessionFacts, TurnRow
 from harbour_tui.settings.model_names import plain_name
 

@@ -28,10 +28,10 @@ from harbour_tui.facts.tail import add_tail
 from harbour_tui.facts.thread_rows import ThreadRows
 from harbour_tui.fleets.beats import Beat, BeatTracker, title_of
 from harbour_tui.fleets.checkouts import Checkouts
+from harbour_tui.fleets.harbour import tracker_for
 from harbour_tui.fleets.rules import FleetRules, first_match
 from harbour_tui.fleets.schema import rules_stamp
 from harbour_tui.fleets.tickets import keys_in
-from harbour_tui.fleets.trackers import tracker_for
 from harbour_tui.shell.paths import folder, person_in
 from harbour_tui.text.masking import mask
 

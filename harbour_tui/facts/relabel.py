@@ -13,13 +13,13 @@ from harbour_tui.facts.new_rows import call_row, touch_rows
 from harbour_tui.facts.rows import BeatRow, BlockRow, CallRow, SessionFacts, SessionRow, TouchRow, TurnRow
 from harbour_tui.facts.session_labels import label_session, mark_own_output
 from harbour_tui.fleets.beats import BeatTracker
+from harbour_tui.fleets.calls.git_commands import commit_or_pull_request_in
 from harbour_tui.fleets.calls.label import label_call
 from harbour_tui.fleets.checkouts import Checkouts
+from harbour_tui.fleets.harbour import tracker_for
 from harbour_tui.fleets.rules import FleetRules, first_match
 from harbour_tui.fleets.schema import rules_stamp
 from harbour_tui.fleets.tickets import keys_in
-from harbour_tui.fleets.trackers import TRACKERS, tracker_for
-from harbour_tui.shell.commits import commit_or_pull_request_in
 from harbour_tui.shell.parser import parse_command
 from harbour_tui.shell.paths import folder
 
@@ -43,7 +43,7 @@ def relabel(facts: SessionFacts, fleets: Sequence[FleetRules]) -> bool:
         _rename_start(facts, checkouts)
     if fleet.name != former:
         _move_to_fleet(fleet, facts, _replay_beats(facts, fleet, checkouts, cwd), checkouts)
-    elif fleet.beats not in TRACKERS:
+    elif fleet.beats != "harbour":
         # A hook's output is not kept, and may have outweighed the folder. Only a prompt can overrule what is stored.
         replayed = _replay_beats(facts, fleet, checkouts, cwd="")
         session.role = session.role if replayed.role == fleet.default_role else replayed.role

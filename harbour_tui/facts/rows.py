@@ -204,7 +204,7 @@ class CallRow(Struct, gc=False):
     program: str | None = None  # with its subcommand, else the MCP server, else the tool
     image_tokens: int | None = 0  # in its result
     cleared_at: int | None = None  # the position at which its result left the window
-    check: str | None = None  # the test, build or script that it runs, as `shell/checks.py` names it
+    check: str | None = None  # the test, build or script that it runs, as `shell/runners.py` names it
     error: str | None = None  # the signature of its failure, empty if that has no words; None if it did not fail
     # Whether its output was as last time. Only for a check behind a pipe, whose output does not say that it passed.
     same_output: bool | None = None

@@ -106,3 +106,7 @@ class HarbourBeats(BeatTracker):
             delivered = delivered.replace("\\u0027", "'").replace("\\'", "'").replace("’", "'")
             self._is_runner = self._is_runner or _RUNNER.search(delivered) is not None
             self._is_stepper = self._is_stepper or _STEPPER in delivered
+
+
+def tracker_for(fleet: FleetRules, repo: str | None) -> BeatTracker:
+    return HarbourBeats(fleet, repo) if fleet.beats == "harbour" else BeatTracker(fleet, repo)

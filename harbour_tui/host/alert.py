@@ -52,8 +52,8 @@ def _runs(same: Sequence[tuple[int, FinishedCall]]) -> list[CallAttempt]:
     if "|" not in command:
         return runs
     from harbour_tui.agents.calls.outputs import PipedOutputs  # these are slow to import too
-    from harbour_tui.shell.checks import check_in
     from harbour_tui.shell.parser import parse_command
+    from harbour_tui.shell.runners import check_in
 
     try:
         check = check_in(parse_command(command, ""))

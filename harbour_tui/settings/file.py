@@ -2,6 +2,7 @@
 
 import os
 import re
+import tomllib
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
@@ -39,8 +40,22 @@ from harbour_tui.settings.model import (
 )
 from harbour_tui.settings.prices import SERVICE_TIERS, Price, Rates, bundled_models, bundled_prices_of, prices_of
 from harbour_tui.settings.query import MEASURES
-from harbour_tui.settings.toml_text import parse_toml
 from harbour_tui.text.files import read_text
+
+_TYPING_MISTAKES = (
+    (r"^```", "Leave out the lines of backticks."),
+    (r"[“”‘’]", "Use straight quotes, not curly ones."),
+    (r"[\u00a0\u2000-\u200b\u202f\u3000\ufeff]", "It has a no-break or invisible space: type the line again."),
+    (r'=\s*"[^"]*\\', "Put a Windows path or a pattern in single quotes, where a backslash is only a backslash."),
+    (r"=\s*[$€£\d][\d,. $]*(?:[kKM%]|[a-z]+)?\s*(?:#.*)?$", "Write a plain number, like 1200.5 or 100_000."),
+    (r"=\s*\.\d", "Write a digit before the point, like 0.5."),
+    (r"=\s*(?:True|False|TRUE|FALSE|yes|no)\s*$", "Write true or false."),
+    (r"^\s*(?://|;)", "A comment starts with #."),
+    (r"^\s*[\w-]+\s*:", "Write name = value, not name: value."),
+    (r"^[^=\"'#]*(?:[^\x00-\x7f]|[/@]|\w \w)", "Put quotes around a name with more than letters, digits, - and _."),
+    (r"=\s*\[?\s*[^\s\"'\[{\d+-]", "Put quotes around text."),
+)
+_LONGEST_SHOWN = 80
 
 
 def load_settings(given: Path | None = None) -> Settings:
@@ -64,7 +79,7 @@ def _read(given: Path | None) -> Settings:
         if os.path.exists(misnamed := f"{path}.txt"):
             raise UserError(f"{misnamed}: an editor has added .txt to its name. Rename it to {path.name}.")
         return Settings()
-    return Settings(**validate(_schema(path), parse_toml(read_text(path), str(path)), str(path)))
+    return Settings(**validate(_schema(path), _parse_toml(read_text(path), str(path)), str(path)))
 
 
 def _schema(path: Path) -> Check:
@@ -185,3 +200,19 @@ def _prices(model: str, own: dict[str, Any]) -> list[Price]:
 def _rates(own: dict[str, float]) -> Rates:
     """Returns the rates. A cache rate that is left out takes its usual multiple of the input rate."""
     return Rates(*(own.get(kind, own["input"] * weight) for kind, weight in DEFAULT_WEIGHTS._asdict().items()))
+
+
+def _parse_toml(text: str, where: str) -> dict[str, Any]:
+    """Parses TOML, and for the slips that people make in typing it, says how to mend the line."""
+    try:
+        return tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        cause, _, place = str(error).partition(" (at ")
+        lines = text.rstrip("\n").split("\n")
+        number = min(int(found[1]), len(lines)) if (found := re.match(r"line (\d+)", place)) else len(lines)
+        line = lines[number - 1].strip(" \t")[:_LONGEST_SHOWN]
+        if "overwrite" in cause or "twice" in cause:
+            advice = "This is set twice: keep one."
+        else:
+            advice = next((advice for slip, advice in _TYPING_MISTAKES if re.search(slip, line)), f"{cause}.")
+        raise UserError(f"{where}:{number}: not valid TOML: `{line}`. {advice}") from None

@@ -3,12 +3,15 @@
 import os
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from functools import lru_cache
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from harbour_tui.agents.agent import FileStamp, SessionMember
 from harbour_tui.agents.lines import Entry
-from harbour_tui.agents.opencode.connection import open_read_only
 from harbour_tui.agents.opencode.session_data import SAFE_ID, SessionData, root_of
+from harbour_tui.text.files import size_and_time
 from harbour_tui.text.json_lines import parse_line
 from harbour_tui.text.json_values import text
 
@@ -19,6 +22,7 @@ _MAGIC = b"SQLite format 3\0"
 _SESSIONS = ("session", "session_v2")  # 2.x copies the old rows into its own tables, and leaves them
 _ROWS = ("message", "part", "session_message", "session_part")
 _BYTES_A_ROW = 2000  # roughly, since measuring them would read them all
+_BUSY_TIMEOUT_SECONDS = 0.1
 
 
 def is_database(path: str) -> bool:
@@ -30,7 +34,7 @@ def members(path: str) -> list[SessionMember]:
     """Returns the sessions, each with the made-up path `database/id`."""
     parents: dict[str, str] = {}
     rows, latest, changes = Counter[str](), Counter[str](), Counter[str]()
-    with open_read_only(path) as database:
+    with _open_read_only(path) as database:
         tables = _tables(database)
         for table in (table for table in _SESSIONS if table in tables):
             for session, parent in database.execute(f"select id, parent_id from {table}"):
@@ -56,13 +60,13 @@ def members(path: str) -> list[SessionMember]:
 
 
 def holds(path: str, session: str) -> bool:
-    with open_read_only(path) as database:
+    with _open_read_only(path) as database:
         return _info(database, _tables(database), session) is not None
 
 
 def read(path: str, session: str) -> tuple[SessionData, bool]:
     """Returns the session, and whether it is a subagent of another that is there."""
-    with open_read_only(path) as database:
+    with _open_read_only(path) as database:
         tables = _tables(database)
         if (info := _info(database, tables, session)) is None:
             raise OSError("the database no longer has it")
@@ -126,3 +130,51 @@ def _new_messages(database: "Connection", stored: SessionData, has_parts: bool) 
         if message in messages and not messages[message].get("content"):
             messages[message].setdefault("parts", []).append({"type": kind} | data)
     return messages
+
+
+@contextmanager
+def _open_read_only(path: str) -> Iterator["Connection"]:
+    """Opens it without writing to it, holding up its writer or making a file beside it. Any failure is an OSError."""
+    import sqlite3  # only for those who have a database
+
+    try:
+        with _connected(path) as database:
+            database.text_factory = lambda value: value.decode(errors="replace")
+            yield database
+    except sqlite3.Error as error:
+        raise OSError(None, str(error)) from error
+
+
+@contextmanager
+def _connected(path: str) -> Iterator["Connection"]:
+    """Connects without making the log (-wal) or writing to its index (-shm), as plain read-only mode would."""
+    import sqlite3
+
+    before, log = size_and_time(path), size_and_time(f"{path}-wal")
+    if log[0] and not os.path.exists(f"{path}-shm"):
+        yield _private_copy(path, before, log)
+        return
+    at_rest = not log[0] and not size_and_time(f"{path}-journal")[0]
+    address = f"{Path(path).absolute().as_uri()}?mode=ro&{'immutable' if at_rest else 'readonly_shm'}=1"
+    with closing(sqlite3.connect(address, _BUSY_TIMEOUT_SECONDS, uri=True)) as database:
+        database.execute("begin")  # so that all its tables are seen at one moment
+        yield database
+    if at_rest and size_and_time(path) != before:
+        raise OSError(None, "it changed while it was being read")
+
+
+@lru_cache(maxsize=1)
+def _private_copy(path: str, *_sizes_and_times: tuple[int, int]) -> "Connection":
+    """Returns a copy to read. SQLite cannot read a log that has lost its index without making another."""
+    import shutil
+    import sqlite3
+    from tempfile import TemporaryDirectory
+
+    private = sqlite3.connect("", check_same_thread=False)  # it has no name on disk, and goes with the process
+    with TemporaryDirectory() as folder:
+        copy = os.path.join(folder, "copy")
+        for suffix in ("", "-wal"):
+            shutil.copyfile(path + suffix, copy + suffix)
+        with closing(sqlite3.connect(copy)) as database:
+            database.backup(private)
+    return private

@@ -1,14 +1,16 @@
-"""What each of pi's tools is, and where its input keeps the facts."""
+"""What each of pi's tools is, where its input keeps the facts, and what its result says that it used."""
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from harbour_tui.agents.calls.inputs import dialect_of, first_text, kinds_by_tool, lines_asked
 from harbour_tui.agents.lines import Entry
-from harbour_tui.agents.records import REUSED_ID_SEPARATOR, CallKind, Origin, ToolResult, ToolUse
-from harbour_tui.text.json_values import fields, text
+from harbour_tui.agents.pi.layout import thread_of
+from harbour_tui.agents.records import REUSED_ID_SEPARATOR, UNKNOWN_MODEL, CallKind, Origin, ToolResult, ToolUse
+from harbour_tui.text.json_values import count, dollars, fields, objects, text
 
 _TOOLS: dict[CallKind, str] = {
     "shell": "bash powershell",
@@ -23,6 +25,7 @@ _TOOLS: dict[CallKind, str] = {
 _KINDS = kinds_by_tool(_TOOLS)
 _SUBJECT_INPUTS = ("pattern", "url", "query", "description", "task", "path")
 _CHANGED_LINE = re.compile(r"(?m)^([+-]) *\d+ (.*)")  # with its number after its sign
+_COUNTS = ("input", "output", "cacheRead", "cacheWrite")
 
 
 def diffs_in(result: Entry) -> dict[str, list[str]] | None:
@@ -56,3 +59,41 @@ def nested_calls(script: ToolUse, result: ToolResult, calls: list[Entry]) -> Ite
         size = (each if use.key in sharing else 0) + (odd if use.key == sharing[0] else 0)
         yield use
         yield replace(result, key=use.key, size=size, status="ok" if call.get("status") == "ok" else "failed")
+
+
+class UsageShare(NamedTuple):
+    thread: str  # of the subagent whose own file holds the same requests, or empty
+    counts: tuple[int, ...]
+    cost: float
+    model: str = UNKNOWN_MODEL  # that the subagent was asked to use
+
+
+def child_threads(result: Entry) -> list[str]:
+    return [thread_of(child["sessionFile"]) for child in _children(result)]
+
+
+def usage_shares(result: Entry) -> list[UsageShare]:
+    """Splits the sum of a tool's requests into a share for each subagent that has a file, and then the rest."""
+    total, children = _share("", result), _children(result)
+    if not any(total.counts):
+        return []
+    named = [_share(thread_of(child["sessionFile"]), child) for child in children]
+    counts = tuple(max(0, whole - sum(share.counts[i] for share in named)) for i, whole in enumerate(total.counts))
+    unsized = next((share.thread for share in named if not any(share.counts)), "")
+    rest = UsageShare(unsized, counts, max(0, total.cost - sum(share.cost for share in named)))
+    return [share for share in (*named, rest) if any(share.counts)]
+
+
+def _children(result: Entry) -> list[Entry]:
+    """Returns the subagents that a launch lists, or those of the background runs that a wait lists."""
+    details = fields(result.get("details"))
+    runs = (details, *objects(details.get("completions")))
+    listed = (child for run in runs for child in objects(run.get("results")) or [run])
+    return [child for child in listed if text(child.get("sessionFile"))]
+
+
+def _share(thread: str, holder: Entry) -> UsageShare:
+    usage = fields(holder.get("usage"))
+    cost = fields(usage.get("cost")).get("total", usage.get("cost"))
+    counts = tuple(count(usage.get(name)) for name in _COUNTS)
+    return UsageShare(thread, counts, dollars(cost) or 0, text(holder.get("model")) or UNKNOWN_MODEL)

@@ -8,8 +8,8 @@ from msgspec.structs import replace
 
 from harbour_tui.agents.calls.searches import found_nothing
 from harbour_tui.agents.lines import Entry, LineTranscript, first_entry
-from harbour_tui.agents.pi import layout, tool_usage
-from harbour_tui.agents.pi.tools import diffs_in, nested_calls, tool_use
+from harbour_tui.agents.pi import layout
+from harbour_tui.agents.pi.tools import child_threads, diffs_in, nested_calls, tool_use, usage_shares
 from harbour_tui.agents.records import (
     LONG_CACHE,
     MAIN_THREAD,
@@ -135,7 +135,7 @@ class PiTranscript(LineTranscript):
         if use and words.endswith("Command exited with code 1") and found_nothing(use.command, 1):
             result.status = "ok"
         elif use and use.kind == "subagent":
-            threads = [*tool_usage.child_threads(message), *(each.origin.thread for each in sums)]
+            threads = [*child_threads(message), *(each.origin.thread for each in sums)]
             result.launched = threads[0].partition("/")[0] if threads else None
         nested = objects(fields(message.get("nestedCalls")).get("calls"))
         records = list(nested_calls(use, result, nested)) if use and nested else [result]
@@ -145,7 +145,7 @@ class PiTranscript(LineTranscript):
     def _tool_usage(self, result: Entry, origin: Origin) -> list[Response]:
         """Returns a tool's own requests. A sum has no one model to be priced by, so it costs what pi recorded."""
         sums: list[Response] = []
-        for share in tool_usage.shares(result) if "usage" in result else ():
+        for share in usage_shares(result) if "usage" in result else ():
             if share.thread and self._is_copied(origin):  # that subagent is counted under the session that launched it
                 continue
             key = f"{origin.key}:unshown{len(sums) if share.thread else ''}"

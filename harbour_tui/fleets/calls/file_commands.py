@@ -1,10 +1,10 @@
-"""Shell commands that print or write files: which files, and which lines."""
+"""Shell commands and inline Python, JavaScript or Ruby scripts that print or write files: which files and lines."""
 
 import re
 
 from harbour_tui.agents.records import UNKNOWN_LINES, WHOLE_FILE, LineRange
 from harbour_tui.fleets.calls.effects import CallEffect
-from harbour_tui.shell.paths import resolve
+from harbour_tui.shell.paths import TEMPORARY, UNKNOWN, resolve
 from harbour_tui.shell.simple_command import SimpleCommand, operands
 
 _VALUED = {
@@ -23,6 +23,17 @@ _BRACES = re.compile(r"([^{}]{0,400})\{([^{},]{0,200},[^{}]{0,400})\}([^{}]{0,40
 _SED_RANGE = re.compile(r"(\d{1,9})(?:,(\+?\d{1,9}|\$))?p")
 _COUNT = re.compile(r"(?:^| )(?:-n ?|--lines[= ]|-)(\+?\d{1,9})(?: |$)")
 _IN_PLACE = re.compile(r"-[nErsz]*i|--in-place")
+_TARGET = r"""(?P<target>r?'[^'\n]{1,300}'|r?"[^"\n]{1,300}"|\w{1,60})"""
+_ANY_TARGET = rf"(?:{_TARGET}|[^,\n]{{1,200}})"
+_SCRIPT_WRITES = (
+    re.compile(rf"""\bopen\( ?{_ANY_TARGET}, ?(?:mode ?= ?)?['"](?:[wa]|r\+)[bt+]?['"]"""),
+    re.compile(
+        rf"""(?:\bPath\({_TARGET}\)|\b(?P<name>\w{{1,60}})|\))\.(?:write_text\(|write_bytes\(|open\(['"][wa])"""
+    ),
+    re.compile(rf"(?:\b(?:write|append)File(?:Sync)?|\bFile\.write|\bBun\.write)\( ?{_ANY_TARGET},"),
+)
+_CHANGES_TEXT = re.compile(r"\.(?:replace(?:All)?|g?subn?)\(")
+_MOST_SCRIPT_WRITES = 50
 
 
 def file_effect(command: SimpleCommand, name: str) -> CallEffect | None:
@@ -111,3 +122,29 @@ def _prints_own_text(command: SimpleCommand) -> bool:
 def _edit(command: SimpleCommand, paths: list[str]) -> CallEffect | None:
     files = tuple(resolve(path, command.cwd) for path in paths if not path.startswith("/dev/"))
     return CallEffect("edit", "edit results", files_edited=files) if files else None
+
+
+def script_edit(script: str, cwd: str) -> CallEffect | None:
+    """Returns a script's edit. Changing a file's text is one, but saving to a temporary or unknown file is not."""
+    if "write" not in script.lower() and "dump(" not in script and "appendFile" not in script:
+        return None
+    writes = [write for pattern in _SCRIPT_WRITES for write in pattern.finditer(script)][:_MOST_SCRIPT_WRITES]
+    named = (
+        _script_path(write["target"] or write.groupdict().get("name"), script[: write.start()]) for write in writes
+    )
+    files = tuple(dict.fromkeys(resolve(path, cwd) for path in named if path and not path.startswith("/dev/")))
+    is_lasting = any(UNKNOWN not in file and not TEMPORARY.match(file) for file in files)
+    if is_lasting or (writes and _CHANGES_TEXT.search(script)):
+        return CallEffect("edit", "edit results", files_edited=files)
+    return None
+
+
+def _script_path(target: str | None, before: str) -> str | None:
+    """Returns the path in a literal, or in a variable that was last given one."""
+    if not target:
+        return None
+    if target[-1] in "'\"":
+        return target.removeprefix("r")[1:-1]
+    values = re.findall(rf"(?<![\w.]){target} ?=(?!=) ?([^;\n]*)", before)
+    literal = re.fullmatch(r"""(?:(?:pathlib\.)?Path\()?r?(['"])([^'"]+)\1\)?\s*""", values[-1]) if values else None
+    return literal[2] if literal else None

@@ -10,16 +10,16 @@ from msgspec import Struct
 from harbour_tui.agents.records import UNKNOWN_LINES, WHOLE_FILE, LineRange, ToolUse
 from harbour_tui.agents.registry import usual_tool_name
 from harbour_tui.fleets.calls.effects import CallEffect
+from harbour_tui.fleets.calls.git_commands import CommitOrPullRequest, commit_or_pull_request_in
 from harbour_tui.fleets.calls.programs import command_effects, program_of
 from harbour_tui.fleets.checkouts import Checkouts, file_kind
 from harbour_tui.fleets.rules import FleetRules
 from harbour_tui.fleets.vocabulary import BLOCK_OF_CLASS, CLASSES, NARROWER_ACTS
-from harbour_tui.shell.checks import CheckCommand, check_in
-from harbour_tui.shell.commits import CommitOrPullRequest, commit_or_pull_request_in
 from harbour_tui.shell.heredocs import without_heredocs
 from harbour_tui.shell.parser import check_length, parse_command
 from harbour_tui.shell.paths import LONGEST_PATH, UNKNOWN, folder, resolve
 from harbour_tui.shell.powershell import parse_powershell, without_here_strings
+from harbour_tui.shell.runners import CheckCommand, check_in
 from harbour_tui.text.json_values import UUID
 from harbour_tui.text.masking import mask, masked_command, masked_name, masked_start
 

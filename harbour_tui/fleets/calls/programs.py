@@ -5,10 +5,9 @@ import re
 from msgspec.structs import replace
 
 from harbour_tui.fleets.calls.effects import CallEffect
-from harbour_tui.fleets.calls.file_commands import FILE_PROGRAMS, file_effect
+from harbour_tui.fleets.calls.file_commands import FILE_PROGRAMS, file_effect, script_edit
 from harbour_tui.fleets.calls.git_commands import git_effect
 from harbour_tui.fleets.calls.requests import HttpRequest, curl_request, script_request
-from harbour_tui.fleets.calls.scripts import script_edit
 from harbour_tui.fleets.rules import FleetRules, first_match
 from harbour_tui.shell.paths import UNKNOWN, resolve
 from harbour_tui.shell.powershell import parse_powershell

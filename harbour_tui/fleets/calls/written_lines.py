@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterator
 
 from harbour_tui.agents.calls.edits import ChangedLines, changed_lines
-from harbour_tui.fleets.calls.file_commands import FILE_PROGRAMS, file_effect
-from harbour_tui.fleets.calls.scripts import script_edit
+from harbour_tui.fleets.calls.file_commands import FILE_PROGRAMS, file_effect, script_edit
 from harbour_tui.shell.paths import UNKNOWN
 from harbour_tui.shell.simple_command import SimpleCommand
 

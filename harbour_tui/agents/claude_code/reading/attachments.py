@@ -1,4 +1,4 @@
-"""What Claude Code adds to the window by itself: hooks' output, memory files, reminders and listings."""
+"""What Claude Code adds to the window by itself: its prompt and tools, hooks' output, memory files and reminders."""
 
 import re
 from collections import Counter
@@ -7,7 +7,7 @@ from typing import Any
 import orjson
 
 from harbour_tui.agents.calls.inputs import CONNECTOR_TOOL
-from harbour_tui.agents.records import Attachment, Offer, Origin, byte_size
+from harbour_tui.agents.records import Attachment, Offer, Origin, byte_size, sized_parts
 from harbour_tui.text.json_values import content_text, objects, text, texts, without_base64
 
 _NOTICE = "task-notification"
@@ -82,3 +82,29 @@ def _offers(listing: str, fields: dict[str, Any]) -> tuple[Offer, ...]:
             sizes[re.sub(r"[^\w-]", "_", name[:100])] += byte_size(block)
     kind = "skill" if listing == "skill_listing" else "connector"
     return tuple(Offer(kind, size, name) for name, size in sizes.items() if name)
+
+
+class RequestShapes:
+    """Keeps the sizes, never the text, of the system prompt and tools. From about 2.1.302 a request names its shape."""
+
+    def __init__(self) -> None:
+        self._sizes: dict[str, Counter[str]] = {}
+        self._shapes: dict[str, str] = {}  # by request
+        self._latest: str | None = None
+
+    def note(self, entry: dict[str, Any]) -> None:
+        self._latest = name = text(entry.get("shapeHash"))
+        if type(shape := entry.get("shape")) is not dict:
+            self._shapes[text(entry.get("id"))] = name
+            return
+        sizes = self._sizes[name] = Counter({"system prompt": byte_size(content_text(shape.get("system")))})
+        for tool in shape.get("tools") or ():
+            if not tool.get("defer_loading"):
+                server = CONNECTOR_TOOL.match(called := text(tool.get("name")))
+                sizes[f"MCP server {server[1]}" if server else f"tool {called}"] += len(orjson.dumps(tool))
+
+    def shape_of(self, response: dict[str, Any]) -> str | None:
+        return self._shapes.get(text(response.get("requestRef")), self._latest) if self._latest else self._latest
+
+    def base_parts(self, shape: str | None, origin: Origin) -> list[Attachment]:
+        return sized_parts(self._sizes.get(shape or "", {}), origin)

@@ -2,11 +2,11 @@
 
 from typing import Any
 
+from harbour_tui.agents.claude_code.reading.attachments import RequestShapes
 from harbour_tui.agents.claude_code.reading.images import image_sizes, image_tokens
 from harbour_tui.agents.claude_code.reading.missing import NOTIFICATION, MissingRequestEstimator
 from harbour_tui.agents.claude_code.reading.origins import Origins
 from harbour_tui.agents.claude_code.reading.prompts import classify_prompt, skill_folder
-from harbour_tui.agents.claude_code.reading.requests import RequestShapes
 from harbour_tui.agents.claude_code.reading.responses import Responses
 from harbour_tui.agents.claude_code.reading.signs import SignTracker
 from harbour_tui.agents.claude_code.tools import status_of, tool_use

@@ -5,8 +5,18 @@ from typing import Any, NamedTuple
 
 from harbour_tui.agents.agent import Transcript
 from harbour_tui.agents.lines import Entry
-from harbour_tui.agents.missing import EstimatedUsage, OwnTotal, UsageCounts
-from harbour_tui.agents.records import MAIN_THREAD, SHORT_CACHE, Origin, Response, ToolResult, ToolUse, byte_size
+from harbour_tui.agents.records import (
+    MAIN_THREAD,
+    SHORT_CACHE,
+    EstimatedUsage,
+    Origin,
+    OwnTotal,
+    Response,
+    ToolResult,
+    ToolUse,
+    UsageCounts,
+    byte_size,
+)
 from harbour_tui.text.json_values import MOST_TOKENS, fields, text
 
 NOTIFICATION = "<task-notification>"

@@ -1,7 +1,7 @@
 import pytest
 
-from harbour_tui.shell.checks import check_in
 from harbour_tui.shell.parser import parse_command
+from harbour_tui.shell.runners import check_in
 
 
 @pytest.mark.parametrize(
