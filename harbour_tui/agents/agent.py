@@ -43,8 +43,6 @@ def is_inside_a_file(path: str) -> bool:
 
 
 class SessionMember(NamedTuple):
-    """Holds one transcript of a session."""
-
     session_path: str  # where the main transcript is, or would be
     stamp: FileStamp
     is_main: bool

@@ -23,8 +23,6 @@ class CachedPrompt(NamedTuple):
 
 
 class FinishedCall(NamedTuple):
-    """Holds a call that has had its result."""
-
     identity: str  # the same for the same call
     summary: str  # unmasked
     is_edit: bool
@@ -43,8 +41,6 @@ class TranscriptEnd(NamedTuple):
 
 
 class SessionStatus(NamedTuple):
-    """Describes a running session."""
-
     session: str
     transcript: str
     folders: tuple[str, ...]  # that it works in

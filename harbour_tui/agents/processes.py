@@ -27,8 +27,6 @@ class Process(Struct, frozen=True):
 
 
 class ProcessFileProblem(StrEnum):
-    """Says why a process file tells nothing."""
-
     DAMAGED = "damaged or unreadable"
     FOREIGN = "from another machine or container"
     UNCHECKED = "of a process that could not be checked"

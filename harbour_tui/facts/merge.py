@@ -79,9 +79,8 @@ def merge(newer: SessionFacts, older: SessionFacts) -> SessionFacts:
     old_beats = _without_rekeyed(older.beats, newer.beats, lambda beat: beat.at)
     old_blocks = _without_rekeyed(older.blocks, newer.blocks, lambda block: (block.at, block.item))
     beats = (*old_beats, *newer.beats) if whole else (*newer.beats, *old_beats)
-    touches = [t for t in older.touches if t.call in calls and t.call not in fresh] + [
-        t for t in newer.touches if t.call in fresh
-    ]
+    touches = [touch for touch in older.touches if touch.call in calls and touch.call not in fresh]
+    touches += [touch for touch in newer.touches if touch.call in fresh]
     # An exported fork holds what it copied as blocks, which `drop_copies` will make again.
     blocks = {b.key: b for b in (*old_blocks, *newer.blocks) if b.key not in turns and b.key not in calls}
     missing = missing_after_merge(newer, older, bool(lost))

@@ -35,6 +35,7 @@ from harbour_tui.fleets.tickets import keys_in
 from harbour_tui.shell.paths import folder, person_in
 from harbour_tui.text.masking import mask
 
+_WITH_OWN_LINE = (None, *OWN_SIDE_CALLS)  # the `side_call` of a turn that has a line in its file
 _LONG_AGO = 86_400_000_000  # 2 January 1970
 
 
@@ -191,7 +192,8 @@ class SessionReader:
         for stamp in session.files:
             file = self._files[stamp.path]
             reader, thread = file.counts, self._threads.get(stamp.path)
-            turns = [turn for turn in thread.turns.values() if has_own_line(turn)] if thread else []
+            held = thread.turns.values() if thread else ()
+            turns = [turn for turn in held if turn.side_call in _WITH_OWN_LINE and turn.basis != "progress"]
             yield FileRow(
                 printable_path(stamp.path),
                 printable_path(session.path),
@@ -285,10 +287,6 @@ def _untitled(session: SessionFiles, thread: ThreadRows) -> str:
     if not session.has_main:
         return "subagents of a missing session"
     return f"(no prompt) {next((call.summary for call in thread.calls.values()), '')}".strip()
-
-
-def has_own_line(turn: TurnRow) -> bool:
-    return turn.side_call in (None, *OWN_SIDE_CALLS) and turn.basis != "progress"
 
 
 def _gather(facts: SessionFacts, threads: list[ThreadRows]) -> None:

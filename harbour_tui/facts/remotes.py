@@ -14,8 +14,6 @@ _READ_AT_EACH_END = 10_000  # a hook can print much before a push, and a later c
 
 
 class RemoteTracker:
-    """Collects the remotes and pull requests that one transcript names."""
-
     def __init__(self) -> None:
         self.pull_requests: dict[tuple[str, int], PullRequest] = {}
         self.named_at: dict[tuple[str, int], int] = {}

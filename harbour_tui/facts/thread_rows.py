@@ -51,8 +51,6 @@ _ATTACHMENT_BLOCKS = {
 
 
 class ThreadRows:
-    """Holds the rows of one transcript so far."""
-
     def __init__(self, fleet: FleetRules, checkouts: Checkouts, tracker: BeatTracker, counts: ReadCounts) -> None:
         self.fleet, self.tracker, self.counts = fleet, tracker, counts
         self.move_to(checkouts)
@@ -234,9 +232,8 @@ class ThreadRows:
         for event, ticket in self.fleet.events_in_result(call.command or call.tool, result):
             touches, thing = self.touches.setdefault(call.key, []), mask(ticket)
             if not any(touch.action == event and touch.thing == thing for touch in touches):
-                touches.append(
-                    TouchRow(call.key, call.thread, call.position, call.at, event, "ticket", None, thing, None, None)
-                )
+                place = call.key, call.thread, call.position, call.at
+                touches.append(TouchRow(*place, event, "ticket", None, thing, None, None))
 
     def _is_refusal(self, result: ToolResult) -> bool:
         """Returns whether the service turned a request down, since curl exits with 0 whatever it answered."""

@@ -13,8 +13,6 @@ _GROUPS = (*SESSION_GROUPS, *WORK_GROUPS, *ACTION_GROUPS, *PERIODS)
 
 
 class SideQuery(NamedTuple):
-    """Selects the sessions that a side asks for."""
-
     query: Query
     group: str | None = None  # that it is one row of, unless it is a period
 

@@ -18,7 +18,6 @@ def safe(line: str) -> str:
 
 
 def without_escapes(text: str) -> str:
-    """Returns a text less its whole escape sequences."""
     return _ESCAPE_SEQUENCE.sub("", text) if "\x1b" in text else text
 
 

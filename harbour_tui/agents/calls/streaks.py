@@ -6,8 +6,6 @@ from typing import NamedTuple
 
 
 class CallAttempt(NamedTuple):
-    """Holds one of the times that a call was made."""
-
     edits: int  # that the session had made by then
     failed: bool  # by its exit status, or by its words where a pipe hides that
     size: int  # of its output

@@ -21,7 +21,6 @@ _EARLIEST_MS, _LATEST_MS = 1.5e12, 4e12
 
 
 def read_process(path: str) -> Process | ProcessFileProblem | None:
-    """Returns None for any other file."""
     if not (named := _NAME.fullmatch(os.path.basename(path))):
         return None
     try:

@@ -53,9 +53,8 @@ class CallTracker:
         use = tool_use(origin, key, *tool_and_input(item))
         self._transcript.batch.append(use)
         if item["type"] == "web_search_call":  # the server runs it, and its results are not kept
-            self._transcript.batch.append(
-                ToolResult(origin, key, "", 0, "failed" if item.get("status") == "failed" else "ok")
-            )
+            has_failed = item.get("status") == "failed"
+            self._transcript.batch.append(ToolResult(origin, key, "", 0, "failed" if has_failed else "ok"))
             return use
         call = self._open[name] = _Call(use, origin)
         if use.tool == "exec":

@@ -52,7 +52,6 @@ def tool_name(name: str, namespace: str) -> str:
 
 
 def tool_and_input(item: Entry) -> tuple[str, Entry]:
-    """Returns a call's tool and its input."""
     tool = text(item.get("name")) or text(item.get("type")).removesuffix("_call")
     if space := text(item.get("namespace")):
         tool = tool_name(tool, space)

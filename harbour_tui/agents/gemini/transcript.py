@@ -28,6 +28,7 @@ from harbour_tui.text.files import cause_of, read_start
 from harbour_tui.text.json_lines import read_object
 from harbour_tui.text.json_values import count, fields, objects, text, texts
 
+_COUNTS = ("input", "cached", "tool", "output", "thoughts")
 _INDENTED = re.compile(r"\s*\{\s*\n")
 _SUMMARY = re.compile(r"(?s)(?:```\w*\s*)?(?:<scratchpad>.*)?<state_snapshot>")
 _LEAST_CUT = 0.9  # a result that keeps more of itself than this has only been reworded
@@ -192,18 +193,15 @@ class GeminiTranscript(LineTranscript):
             return
         rest = _HOOK.sub("", content)
         if words := (shown or rest.partition(_REFERENCED)[0]).strip():
-            yield Prompt(
-                origin, "notice" if words.startswith(_NOTICES) else "typed", rest, words, follows=self._follows
-            )
+            is_notice = words.startswith(_NOTICES)
+            yield Prompt(origin, "notice" if is_notice else "typed", rest, words, follows=self._follows)
             self._follows = None
         if added := "\n".join(_HOOK.findall(content)):
             yield Attachment(self._origin(f"{origin.key}:hook"), "hook", "hook output", byte_size(added), {}, added)
 
     def _reply(self, origin: Origin, message: Entry, is_restated: bool) -> Iterator[Record]:
         tokens = fields(message.get("tokens"))
-        given, cached, tool, output, thoughts = map(
-            count, map(tokens.get, ("input", "cached", "tool", "output", "thoughts"))
-        )
+        given, cached, tool, output, thoughts = map(count, map(tokens.get, _COUNTS))
         if given + cached + tool + output + thoughts:
             uncached, model = max(given - cached, 0) + tool, text(message.get("model")) or UNKNOWN_MODEL
             self._has_turns = True

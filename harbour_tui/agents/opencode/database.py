@@ -124,9 +124,8 @@ def _old_messages(database: "Connection", stored: SessionData) -> dict[str, Entr
 def _new_messages(database: "Connection", stored: SessionData, has_parts: bool) -> dict[str, Entry]:
     rows = _rows(database, stored, "id, type, cast(time_created as int)", "session_message", "seq")
     messages = {name: data | {"id": name, "type": kind, "row_created": at or 0} for data, name, kind, at in rows}
-    for data, message, kind in (
-        _rows(database, stored, "message_id, type", "session_part", "ordinal") if has_parts else ()
-    ):
+    parts = _rows(database, stored, "message_id, type", "session_part", "ordinal") if has_parts else ()
+    for data, message, kind in parts:
         if message in messages and not messages[message].get("content"):
             messages[message].setdefault("parts", []).append({"type": kind} | data)
     return messages

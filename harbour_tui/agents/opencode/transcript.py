@@ -168,9 +168,8 @@ class OpencodeTranscript(Transcript):
                     self._pruned.append((pruned, key))
         if self.with_messages and (error := fields(message.get("error"))):
             words = text(fields(error.get("data")).get("message") or error.get("message") or error.get("name"))
-            records.append(
-                ConversationText(replace(origin, position=self.clock.position), f"{name}:error", "error", words)
-            )
+            at_end = replace(origin, position=self.clock.position)
+            records.append(ConversationText(at_end, f"{name}:error", "error", words))
         return records
 
     def _response(self, origin: Origin, message: Entry, step: Entry) -> list[Response]:

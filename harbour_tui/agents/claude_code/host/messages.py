@@ -44,9 +44,8 @@ def event(raw: bytes, now: float) -> HookEvent | None:
         case "SessionEnd", _:
             return HookEvent("end", transcript, folder)
         case "SessionStart", "resume" | "fork":
-            return HookEvent(
-                "resume", transcript, folder, _resumed_cache(payload, read_transcript_end(transcript).cache, now)
-            )
+            cache = _resumed_cache(payload, read_transcript_end(transcript).cache, now)
+            return HookEvent("resume", transcript, folder, cache)
         case "SessionStart", "startup" | "clear":
             return HookEvent("start", transcript, folder, session=text(payload.get("session_id")))
     return None
