@@ -173,7 +173,7 @@ def chart_turns(turns: pl.DataFrame, session_steps: pl.DataFrame) -> pl.DataFram
     """Returns a row for each `column` of `steps`: the main turns, or all turns if it has only subagents."""
     main = turns.filter(IS_MAIN)
     shown = turns if main.is_empty() else main
-    aside = pl.col("spend") * (pl.col("depth") > 0) * (not main.is_empty())
+    aside = pl.col("spend") * (0 if main.is_empty() else pl.col("depth") > 0)
     marks = (
         session_steps.lazy()
         .group_by("column")

@@ -65,7 +65,7 @@ def reconciliation_table(totals: Reconciliation, selected: float, unrecorded: fl
 def own_totals_table(models: pl.DataFrame, name: Callable[[str], str]) -> list[str]:
     money = exact_dollars(max(float(models[column].sum()) for column in ("own", "cost")))
     rows = [
-        (name(model)[:40], money(own), money(ours), "-" * (ours - own >= _LEAST) + money(own - ours))
+        (name(model)[:40], money(own), money(ours), ("-" if ours - own >= _LEAST else "") + money(own - ours))
         for model, own, ours in models.select("model", "own", "cost").rows()
     ]
     return table_lines(("model", "its own", "ours", "gap"), rows)
