@@ -21,7 +21,7 @@ SCREENS = {
     "session": ("6 enter left 4 n n", "TIDE-41 stepper"),
     "call": ("3 j 4 w enter", "Exit code 1"),
     "context": ("5", "to carry"),
-    "session-context": ("3 j 4 c g", "by block"),
+    "session-context": ("3 j 4 c g", "Tokens sent with each turn"),
     "tickets": ("6", "re-reads"),
     "ticket": ("6 enter j right", "read it first"),
     "pointers": ("6 f", "Files to start from"),

@@ -92,8 +92,6 @@ class Stretch:
         else:
             label = _KIND_NAMES.get(self.kind, f"beat {self.beat}")
             name = f"{label} “{self.words}”" if self.words else f"{label}: {self.activity}"
-            if self.kind == "beat" and self.words and self.beat_activity:
-                name += f": {self.beat_activity}"
         return f"{name} (continued)" if self.is_continued else name
 
 

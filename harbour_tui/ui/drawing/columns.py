@@ -109,11 +109,16 @@ def _repeats(column: Column, frame: pl.DataFrame) -> bool:
     return max(counts.values()) >= _REPEATED_SHARE * counts.total()
 
 
+def _touch(one: Column, other: Column) -> bool:
+    """Returns whether two neighbours' headings both reach the gap between them, and so could read as one."""
+    reaches_right = one.right or len(one.title) >= max(one.least, one.most)
+    return reaches_right and (not other.right or len(other.title) >= other.least)
+
+
 def lay_out(columns: Sequence[Column], width: int) -> Layout:
     def gaps(places: Sequence[int], gap: int) -> list[int]:
-        """Returns the gap after each column. It is at least two where a right-aligned one meets a left-aligned one."""
-        neighbours = pairwise(columns[at] for at in places)
-        between = [max(gap, 2) if one.right and not other.right else gap for one, other in neighbours]
+        """Returns the gap after each column."""
+        between = [max(gap, 2) if _touch(columns[one], columns[other]) else gap for one, other in pairwise(places)]
         return [*between, 0] if places else []
 
     gap = 1 if width < 100 else 2

@@ -1,12 +1,13 @@
 """A line is a list of spans, each a text and the name of its ink. No text is ever parsed as markup."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from itertools import zip_longest
 
 from rich.cells import cell_len, chop_cells, set_cell_size
 
 from harbour_tui.text.display import safe
+from harbour_tui.text.numbers import amount, amount_change
 
 InkedText = tuple[str, str]
 Line = list[InkedText]
@@ -71,6 +72,17 @@ def as_many_as_fit(parts: Sequence[Line], cells: int, between: InkedText = _DOT)
     while len(parts) > 1 and width_of(joined(parts, between)) > cells:
         parts = parts[:-1]
     return clip(joined(parts, between), cells)
+
+
+def adding_up(parts: Collection[tuple[Line, float]], measure: str, cells: int, is_change: bool = False) -> Line:
+    """Joins the parts of a total, each with its size. Those that do not fit are added up at the end, as "other"."""
+    kept, rest = list(parts), 0.0
+    line = joined(words for words, _ in kept)
+    while len(kept) > 1 and width_of(line) > cells:
+        rest += kept.pop()[1]
+        other = f"other {amount_change(rest, measure)}" if is_change else f"{amount(rest, measure)} other"
+        line = joined([*(words for words, _ in kept), plain(other)])
+    return clip(line, cells)
 
 
 def flow(parts: Iterable[Line | None], cells: int) -> list[Line]:

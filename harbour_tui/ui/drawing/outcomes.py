@@ -4,7 +4,7 @@ from harbour_tui.reports.outcomes import OutcomeTotals, each_change
 from harbour_tui.reports.plain_words import plain_word
 from harbour_tui.settings.query import Query
 from harbour_tui.text.numbers import counted, dollars
-from harbour_tui.ui.drawing.lines import Line, as_many_as_fit, flow, plain
+from harbour_tui.ui.drawing.lines import Line, adding_up, as_many_as_fit, flow, plain, wrap
 from harbour_tui.ui.drawing.names import Row, day_or_time
 from harbour_tui.ui.drawing.palette import OUTCOMES
 
@@ -23,37 +23,33 @@ def outcome_and_time(piece: Row, query: Query) -> Line:
         return plain("landed") + merged + plain(", then ") + word
     if outcome in ("open", "dropped"):
         return word + plain(f", last worked on {day_or_time(piece['last_at'], query)}")
-    return word + plain(", as no checkout has seen it", "muted") if outcome == "unknown" else word + merged
+    return word + plain(", as no checkout has seen its last edits", "muted") if outcome == "unknown" else word + merged
 
 
 def pull_request(piece: Row) -> Line:
     return plain(f"PR #{piece['pr'].rpartition('#')[2]}") if piece["pr"] else []
 
 
-def cost_by_outcome(figures: Row) -> dict[str, Line]:
+def cost_by_outcome(figures: Row) -> dict[str, tuple[Line, float]]:
     costs = {name: cost for name in OUTCOMES if (cost := figures[f"{name}_cost"])}
-    return {name: plain(f"{dollars(cost)} ") + outcome_word(name) for name, cost in costs.items()}
+    return {name: (plain(f"{dollars(cost)} ") + outcome_word(name), cost) for name, cost in costs.items()}
 
 
 def outcome_lines(figures: Row, width: int, is_whole: bool) -> list[Line]:
-    """Returns the spend under each outcome, and what a change cost. Unless it `is_whole`, it is kept brief."""
+    """Returns the spend under each outcome, and what a change cost. Unless it `is_whole`, it is kept to a line."""
     parts = cost_by_outcome(figures)
-    each: Line = []
     if changes := figures["changes"]:
-        parts["landed"] = parts.get("landed", outcome_word("landed")) + plain(f" in {counted(changes, 'change')}")
-        if figures["cost_per_change"] is not None:
-            each = plain(f"all spend comes to {each_change(figures)}", "muted")
-    ordered = [*(parts[name] for name in OUTCOMES if name in parts), *filter(None, [each])]
+        words, cost = parts.pop("landed", (outcome_word("landed"), 0))
+        parts = {"landed": (words + plain(f" in {counted(changes, 'change')}"), cost)} | parts
+    is_priced = changes and figures["cost_per_change"] is not None
+    each = [plain(f"all spend comes to {each_change(figures)}", "muted")] if is_priced else []
     if is_whole:
-        return flow(ordered, width)
-    needed = max(1, len(parts.keys() & {"landed", "open", "dropped"}))
-    *lines, last = flow(ordered[:needed], width) or [[]]
-    return [*lines, as_many_as_fit([last, *ordered[needed:]], width)]
+        return flow([*(words for words, _ in parts.values()), *each], width)
+    return [as_many_as_fit([adding_up(parts.values(), "cost", width), *each], width)]
 
 
-def unknown_note(totals: OutcomeTotals) -> str | None:
-    """Leaves out the note while little is unknown, as the last edits of any live session are."""
+def unknown_lines(totals: OutcomeTotals, width: int) -> list[Line]:
+    """Says why outcomes are unknown, unless few are, as those of any live session's last edits are."""
     figures = totals.figures
-    if figures and (figures["unknown_cost"] or 0) < _UNKNOWN_SHARE_WORTH_A_NOTE * (figures["cost"] or 0):
-        return None
-    return totals.note
+    is_slight = figures and (figures["unknown_cost"] or 0) < _UNKNOWN_SHARE_WORTH_A_NOTE * (figures["cost"] or 0)
+    return wrap(plain(totals.note, "muted"), width) if totals.note and not is_slight else []

@@ -78,11 +78,13 @@ def test_a_short_beat_is_cut_only_for_a_struggle(tmp_path):
     fail(session.say("Two"), "pytest", 1).bash("pytest")
     fail(session.say("Three"), "pytest", 3).reply().save()
     assert [name for name, *_ in told(tmp_path)] == [
-        "beat 1 “One”: commit “Handle 204”",
-        "beat 2 “Two”: ran pytest",
+        "beat 1 “One”",
+        "beat 2 “Two”",
         "pytest failed 3 times",
         "replied",
     ]
+    activities = [stretch.beat_activity for stretch in story_of(steps_in(tmp_path)).stretches]
+    assert activities[:2] == ["commit “Handle 204”", "ran pytest"]
 
 
 def test_failures_far_apart_are_no_struggle(tmp_path):

@@ -32,10 +32,10 @@ async def test_the_first_screen_says_what_it_cost_and_why_and_when_it_got_going(
         assert re.match(r"│ \$2\.90, with \$.* on system prompt and tools", operator.sees.splitlines()[3])
         assert "◆ first productive call, after $1.00" in operator.sees
         assert "┊19h ┊" in operator.sees
-        assert "6" in operator.line_with("│ beats").split("┊")[-1]
+        assert "6" in operator.line_with("│ beat no.").split("┊")[-1]
         assert "11 Sep 04:00" in operator.line_with("10 Sep     09:00")
         lines = operator.sees.splitlines()
-        top, bottom = lines.index(operator.line_with("◆")), lines.index(operator.line_with("│ beats"))
+        top, bottom = lines.index(operator.line_with("◆")), lines.index(operator.line_with("│ beat no."))
         assert {line[lines[top].index("◆")] for line in lines[top + 1 : bottom + 1]} == {"┃"}
 
 
@@ -71,7 +71,7 @@ async def test_w_goes_through_every_cause_in_the_order_of_its_cost(overnight):
         for rank, cause, kind in (
             ("Largest cost", "system prompt", "call"),
             ("Cost 2 of", "rewrite after a pause", "rewrite"),
-            ("Cost 3 of", "own output", "call"),
+            ("Cost 3 of", "writing replies", "call"),
         ):
             await operator.press("w")
             assert (cause in operator.line_with(rank), operator.selected["kind"]) == (True, kind)

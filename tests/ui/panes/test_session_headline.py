@@ -100,7 +100,7 @@ async def test_the_top_turn_is_the_charts_and_a_launch_costs_its_subagent_too(tm
     session.subagent("a1").say("Review it").bash("ls", input=200_000).reply(input=200_000).save()
     session.wait(seconds=30).result("Fine", agent="a1").bash("ls", input=200_000).reply().save()
     async with reading(tmp_path, (120, 40)) as operator:
-        assert "· 1 subagent " in operator.sees and "max $2.10" in operator.sees
+        assert " turns with its 1 subagent " in operator.sees and "max $2.10" in operator.sees
         await operator.press("dollar_sign")
         assert operator.selected["tool"] == "Task"
         assert "$2.10" in operator.line_with("Review · with subagent")
@@ -114,7 +114,7 @@ async def test_a_beat_whose_prompt_says_nothing_is_named_by_its_work(tmp_path):
     session.say("1").edit("a.py", input=90_000).edit("a.py").edit("b.py").reply()
     session.say("yes").bash("git commit -m 'Mend a'", "[main 1a2b3c4] Mend a").reply().save()
     async with reading(tmp_path, (120, 50)) as operator:
-        assert "beat 2 “1”: edited a.py and 1 more file" in operator.line_with("Top spend")
+        assert "beat 2, the most expensive: edited a.py and 1 more file" in operator.line_with("Top spend")
         assert "yes · commit “Mend a”" in operator.sees
 
 

@@ -16,7 +16,7 @@ async def test_the_matrix_has_a_row_a_step_and_follows_the_scope(tmp_path):
     async with opened(snapshot_of(tmp_path), LATER, SMALL, pane="tickets") as operator:
         assert "v steps" in operator.sees
         await operator.press("v", "end")
-        assert operator.line_with("rsrch").split()[-3:-1] == ["rsrch", "plan"]
+        assert operator.line_with("sessions ").split()[-3:-1] == ["research", "plan"]
         assert operator.line_with("review ").split()[-5:-1] == ["$0.15", "50%", "25%", "50%"]
         assert "50% by plan, in 1 session after it" in operator.sees
         await operator.press("escape", "end", "enter", "v")

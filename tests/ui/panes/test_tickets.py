@@ -75,7 +75,7 @@ async def test_a_ticket_names_its_most_expensive_reread_who_read_it_first_and_wh
         assert "Session 1 (user-a) read it first, at 10:00." in sentences(operator)
         assert (
             "$0.13 on 2 re-reads in 2 sessions. It had changed before 1 of them, but not before session 2's "
-            "(no checkout, so commits are unseen)."
+            "(commits were not checked for changes)."
         ) in sentences(operator)
         assert "No session had edited it" not in sentences(operator)
         await operator.press("right")
@@ -89,7 +89,7 @@ async def test_that_a_file_had_not_changed_is_said_once(team):
     async with opened(team, LATER, SMALL, pane="tickets") as operator:
         await operator.press("enter", "down")
         assert "Session 2 (user-b) re-read it" in sentences(operator)
-        assert sentences(operator).count("No session had edited it (no checkout, so commits are unseen).") == 1
+        assert sentences(operator).count("No session had edited it (commits were not checked for changes).") == 1
 
 
 async def test_a_cell_opens_its_call_and_a_fleets_sessions_go_by_role(tmp_path):

@@ -19,7 +19,6 @@ from harbour_tui.ui.drawing.legend import Legend
 from harbour_tui.ui.drawing.lines import Line, as_many_as_fit, flow, keep_end, plain, wrap
 from harbour_tui.ui.drawing.names import Row, block_name, item_name, moment
 from harbour_tui.ui.drawing.shared_start import drop_shared_start
-from harbour_tui.ui.glossary import BLOCK_MEANINGS
 from harbour_tui.ui.panes.context.figures import CarriedContext
 
 _MEANING = "Carried context: text that is sent, and paid for, again on every later turn."
@@ -57,10 +56,6 @@ def sizing_note(carried: CarriedContext) -> Line:
         return plain("sized by growth", "accent")
     ratios = " or ".join(f"{ratio:g}" for ratio in carried.bytes_per_token)
     return plain(f"estimated at {ratios} bytes a token", "muted")
-
-
-def block_note(block: str, width: int, height: int) -> list[Line]:
-    return wrap(plain(BLOCK_MEANINGS.get(block, "Pick a kind of text to list only its items."), "muted"), width)
 
 
 def item_note(carried: CarriedContext, item: Row, width: int, height: int) -> list[Line]:
@@ -120,17 +115,14 @@ def item_columns(carried: CarriedContext, items: pl.DataFrame, is_wide: bool) ->
         item = row["item"].replace(f" {usual_repo}", " ") if row["block"] == "base" else row["item"]
         return item_name(item, row["block"], cells, with_repo=not item.startswith(usual_repo))
 
-    def kind(row: Row, cells: int) -> Line:
-        return plain(block_name(row["block"]), "muted")
-
-    names = longest(items["name"], 4, 60)
+    names, kinds = longest(items["name"], 4, 60), _widest_block(carried)
     columns = [
         Column("item", name, min(names, 46 if is_wide else 32), names, sort="name"),
         _size_column(carried),
         chart("", lambda row, cells: bar(row["size"], largest, cells, carried.legend.paint(row["block"])), 8, spare=2),
     ]
     if items["block"].n_unique() > 1:
-        columns.append(Column("kind", kind, _widest_block(carried), spare=1))
+        columns.append(Column("kind", lambda row, _: plain(block_name(row["block"]), "muted"), kinds, spare=1))
     columns += [
         figure("tokens each", "each", lambda row: short(row["each"]), spare=3),
         count_column("times", "instances", least=6, spare=4),

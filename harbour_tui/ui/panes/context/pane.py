@@ -12,19 +12,10 @@ from harbour_tui.analysis.context.parts import ItemParts
 from harbour_tui.analysis.core.groups import ALL
 from harbour_tui.analysis.core.subjects import Subject
 from harbour_tui.settings.query import Attribution
-from harbour_tui.ui.drawing.lines import joined, plain
+from harbour_tui.ui.drawing.lines import joined, plain, wrap_all
 from harbour_tui.ui.drawing.names import Row, block_name, item_name
-from harbour_tui.ui.panes.context.drawing import (
-    block_columns,
-    block_note,
-    item_columns,
-    item_note,
-    part_columns,
-    share_columns,
-    sizing_note,
-    summary,
-    window_chart,
-)
+from harbour_tui.ui.glossary import BLOCK_MEANINGS
+from harbour_tui.ui.panes.context import drawing
 from harbour_tui.ui.panes.context.figures import CarriedContext, carried_context, sized_parts
 from harbour_tui.ui.panes.pane import Pane
 from harbour_tui.ui.places import Place, session_place
@@ -103,7 +94,7 @@ class ContextPane(Pane[ContextQuestion, tuple[CarriedContext, ItemParts | None]]
         if item and parts and (parts.block, parts.item) == (item["block"], item["item"]):
             name = [(text, f"{ink} bold") for text, ink in item_name(item["item"], item["block"], 44)]
             title = joined([name, plain(carried.amount(item["size"])), plain(f"by {parts.by}", "muted")])
-            columns = part_columns(carried, parts, view.query)
+            columns = drawing.part_columns(carried, parts, view.query)
             table.fill(Rows(parts.rows, columns, ("name", "who"), summed=_SUBTOTALLED), title)
 
     def is_ready_for_keys(self) -> bool:
@@ -186,11 +177,12 @@ class ContextPane(Pane[ContextQuestion, tuple[CarriedContext, ItemParts | None]]
         return self.table(id).selected if self.table(id).has_focus else None
 
     def _show_note(self) -> None:
-        words, item = self.get_widget_by_id("note", Canvas), self.table("items").selected
-        if self.latest and item and not self.table("blocks").has_focus:
-            words.show(partial(item_note, self.latest[0], item))
+        words, blocks = self.get_widget_by_id("note", Canvas), self.table("blocks")
+        if self.latest and not blocks.has_focus and (item := self.table("items").selected):
+            words.show(partial(drawing.item_note, self.latest[0], item))
         else:
-            words.show(partial(block_note, self.table("blocks").mark.key or ALL))
+            note = BLOCK_MEANINGS.get(blocks.mark.key or ALL, "Pick a kind of text to list only its items.")
+            words.show(partial(wrap_all, [plain(note, "muted")]))
 
     def _show_items(self, view: View, carried: CarriedContext) -> None:
         block = self.table("blocks").mark.key
@@ -199,24 +191,26 @@ class ContextPane(Pane[ContextQuestion, tuple[CarriedContext, ItemParts | None]]
         items = carried.items.filter(block=block) if block else carried.items
         empty = "The transcripts do not say what this is." if block else view.nothing("No session ran")
         title = "Most expensive to carry" if carried.in_dollars else "Most carried"
-        columns = item_columns(carried, items, self.screen.has_class("-wide"))
+        columns = drawing.item_columns(carried, items, self.screen.has_class("-wide"))
         self.table("items").fill(
             Rows(items, columns, ("key", "name", "block"), empty, summed=_SUBTOTALLED),
             f"{title}: {block_name(block)}" if block else title,
-            sizing_note(carried),
+            drawing.sizing_note(carried),
         )
 
     def _show_shares(self, view: View, carried: CarriedContext) -> None:
         blocks, shares, windows = carried.blocks, self.table("shares"), self.get_widget_by_id("windows", Canvas)
-        self.get_widget_by_id("carried", Canvas).show(partial(summary, carried) if blocks.height else lambda *_: [])
-        self.table("blocks").fill(Rows(blocks, block_columns(carried), summed=_SUBTOTALLED), "Kinds of text")
+        self.get_widget_by_id("carried", Canvas).show(
+            partial(drawing.summary, carried) if blocks.height else lambda *_: []
+        )
+        self.table("blocks").fill(Rows(blocks, drawing.block_columns(carried), summed=_SUBTOTALLED), "Kinds of text")
         shares.set_class(carried.windows is not None, "-absent")
         windows.set_class(carried.windows is None, "-absent")
         keys = partial(carried.legend.line, self.app.size.width - 6, block_name)
         if carried.windows is None:
             rows = carried.shares[:-1].sort("size", descending=True, nulls_last=True, maintain_order=True)
-            columns = share_columns(carried, rows)
+            columns = drawing.share_columns(carried, rows)
             shares.fill(Rows(rows, columns, ("key", "name"), summed=_SUBTOTALLED), f"By {carried.query.by}", keys())
         else:
-            chart = partial(window_chart, carried.windows, carried.legend)
+            chart = partial(drawing.window_chart, carried.windows, carried.legend)
             windows.show(chart, "Tokens sent with each turn", keys(for_areas=True))

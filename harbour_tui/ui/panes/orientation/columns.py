@@ -8,17 +8,13 @@ from harbour_tui.analysis.core.groups import ALL
 from harbour_tui.fleets.vocabulary import UPPER_PHASES
 from harbour_tui.settings.query import Measure
 from harbour_tui.text.numbers import UNKNOWN, amount, counted, pct
-from harbour_tui.ui.drawing.charts import Stack, stacked_bar
+from harbour_tui.ui.drawing.charts import stacked_bar
 from harbour_tui.ui.drawing.columns import Column, bar_column, chart, count_column, figure, longest
 from harbour_tui.ui.drawing.lines import Line, plain
 from harbour_tui.ui.drawing.names import Row, call_name, item_name
 from harbour_tui.ui.drawing.session_columns import name_column, started_column
 from harbour_tui.ui.drawing.shared_start import drop_shared_start
 from harbour_tui.ui.view import View
-
-
-def orientation_stack(row: Row, suffix: str = "") -> Stack:
-    return {phase: row[phase + suffix] or 0 for phase in UPPER_PHASES}
 
 
 def group_columns(by: str, groups: pl.DataFrame, measure: Measure) -> list[Column]:

@@ -10,13 +10,13 @@ from harbour_tui.analysis.core.groups import ALL
 from harbour_tui.analysis.core.roles import has_role_in
 from harbour_tui.analysis.core.subjects import Subject
 from harbour_tui.fleets.rules import RoleGroup
+from harbour_tui.fleets.vocabulary import UPPER_PHASES
 from harbour_tui.settings.model import Settings
 from harbour_tui.settings.query import PERIODS, Measure
 from harbour_tui.text.numbers import amount, amount_in_words, dollars, is_worth_showing, pct, short
 from harbour_tui.ui.drawing.charts import SCALE_CELLS, column_chart, time_chart
 from harbour_tui.ui.drawing.lines import InkedText, Line, as_many_as_fit, plain, wrap, wrap_all
 from harbour_tui.ui.drawing.names import Row
-from harbour_tui.ui.panes.orientation.columns import orientation_stack
 from harbour_tui.ui.view import View
 
 _KIND_NAMES = {
@@ -112,7 +112,7 @@ def _trend_chart(trend: pl.DataFrame, since: date | None, width: int, height: in
     shown = [max(days) - timedelta(back) for back in reversed(range(min(width - SCALE_CELLS, length + 1)))]
     if len(shown) * 3 < length or sum(day in days for day in shown) * 3 < len(shown):
         shown = sorted(days)  # too sparse for a calendar
-    stacks = {day: orientation_stack(days[day], "_pct") if day in days else {} for day in shown}
+    stacks = {day: {phase: days[day][f"{phase}_pct"] or 0 for phase in UPPER_PHASES if day in days} for day in shown}
     title = [plain("share of spend, by day", "muted")]
     if since and min(days).date() < since:
         title.append(plain("from before the range", "muted"))

@@ -23,6 +23,7 @@ _PAINTS = ("orientation", "work", "quiet", "subagents", "rewrite", "struggle")
 _PAINT_NAMES = {"rewrite": "cache rewrite", "struggle": "failing check"}
 _ALMOST_NOTHING = 1e-9  # so that turns with no price keep their colour
 _WIDEST_TURN = 24
+_ROWS_FOR_TWO_CHARTS = 6
 _SHORTEST_GAP = timedelta(minutes=30)
 _CELLS_A_GAP = 32  # so that the longest gaps take about a fifth of the width at most
 _BLANK: InkedText = (" ", "")
@@ -73,12 +74,13 @@ def paint_name(paint: str) -> str:
 def chart_of(
     turns: pl.DataFrame, legend: Legend, first: FirstProductive | None, measure: Measure, width: int, height: int
 ) -> Chart:
-    """Draws each turn's window above its spend, with the beats and a clock below."""
+    """Draws each turn's spend, with the beats and a clock below, and its window above if there is room."""
     if turns.is_empty():
         return Chart([], [], {})
     room, bar_rows = max(3, width - GUTTER), max(2, height - 3)
-    window_rows, spend_rows = bar_rows // 2, (bar_rows + 1) // 2
-    dividers = _gaps(turns, room // _CELLS_A_GAP, bar_rows + 1, window_rows - 1)
+    window_rows = bar_rows // 2 if bar_rows >= _ROWS_FOR_TWO_CHARTS else 0
+    spend_rows = bar_rows - window_rows
+    dividers = _gaps(turns, room // _CELLS_A_GAP, bar_rows + 1, bar_rows // 2 - 1)
     first_turn = min(max(1, first.turn), turns.height) if first else None
     if first_turn:
         gap = dividers.get(first_turn, [[]] * (bar_rows + 1))
@@ -104,9 +106,9 @@ def chart_of(
             row += part
     labels = [
         "",
-        *["window", f"max {short(top_window)}", *[""] * bar_rows][:window_rows],
-        *["turn cost", f"max {amount(top_spend, measure)}" if top_spend else "", *[""] * bar_rows][:spend_rows],
-        "beats",
+        *["text sent", "per turn", f"max {short(top_window)}", *[""] * bar_rows][:window_rows],
+        *[measure, "per turn", f"max {amount(top_spend, measure)}" if top_spend else "", *[""] * bar_rows][:spend_rows],
+        "beat no.",
         day(turns["time"][0]),
     ]
     note = _first_call_note(first, measure, rows[0].index(("┃", "bold")), room) if first else []
@@ -200,6 +202,6 @@ def _clock(placed: dict[int, Row], cuts: set[int], first_productive: int | None,
     for rank, at, text, ink in sorted(wanted):
         margin, start = (4, at) if rank == 3 else (1, max(0, min(at, room - len(text))))
         around = line[max(0, start - margin) : start + len(text) + margin]
-        if start + len(text) <= room and all(duration is _BLANK for duration in around):
+        if start + len(text) <= room and all(span is _BLANK for span in around):
             line[start : start + len(text)] = [(glyph, ink) for glyph in text]
     return line

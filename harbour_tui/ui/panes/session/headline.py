@@ -20,7 +20,7 @@ def answer_line(why: SpendExplanation, measure: Measure, width: int) -> Line:
     total = plain(amount_in_words(why.spend, measure, why.unpriced_turns), "bold")
     if not why.main_causes:
         no_cause = plain(", and no one thing took over 10%") if why.ranked else []
-        return clip(total + plain(f" over {counted(why.turns, 'turn')}") + no_cause, width)
+        return clip(total + plain(f" over {_turns(why)}") + no_cause, width)
     whole, brief = ([cause_words(cause, measure, brief) for cause in why.main_causes] for brief in (False, True))
     for causes in (whole, whole[:1] + brief[1:], whole[:1], brief[:1]):
         line = total + plain(", with ") + joined(causes, (", and ", ""))
@@ -48,10 +48,10 @@ def facts_line(why: SpendExplanation, session: Row, query: Query, width: int) ->
     facts += [
         f"active {duration(timedelta(microseconds=session['active']))}",
         f"{day(start)}{year} {start:%H:%M} to {end_day}{end:%H:%M}",
-        f"{counted(why.turns, 'turn')} of {short(why.mean_window)} tokens",
+        f"{_turns(why)} averaging {short(why.mean_window)} tokens",
     ]
     if why.subagents:
-        facts.append(counted(why.subagents, "subagent"))
+        facts.insert(-1, f"{session['turns']:,} turns with its {counted(why.subagents, 'subagent')}")
     return as_many_as_fit([plain(fact, "muted") for fact in facts], width)
 
 
@@ -63,7 +63,9 @@ def cause_words(cause: Cause, measure: Measure, brief: bool = False) -> Line:
     name, is_several = _name(cause, _LONGEST_NAME), cause.instances > 1
     if cause.block == "rewrites" and (reason := rewrite_reason(cause.item)):
         return [*spend, (" on ", ""), *name, (f", mostly {reason}" if is_several else f" {reason}", "")]
-    if cause.block in ("rewrites", "delegated", "upkeep", "base", "output"):
+    if cause.block == "output":
+        return [*spend, (" on writing replies and re-sending them every turn", "")]
+    if cause.block in ("rewrites", "delegated", "upkeep", "base"):
         return [*spend, (" on ", ""), *name]
     times = plain(f" ({cause.instances:,} times)", "muted") if is_several else []
     return [*spend, (" on re-sending ", ""), *name, *times]
@@ -89,6 +91,11 @@ def cause_bars(why: SpendExplanation, measure: Measure, width: int, height: int,
 def _name(cause: Cause, cells: int) -> Line:
     if cause.block in ("rewrites", "delegated"):
         return plain(counted(cause.instances, "cache rewrite" if cause.block == "rewrites" else "subagent"))
-    if cause.block == "output":
-        return plain("its own output")
-    return clip(item_name(cause.item, cause.block, cells, with_repo=False), cells)
+    name = (
+        plain("its replies") if cause.block == "output" else item_name(cause.item, cause.block, cells, with_repo=False)
+    )
+    return clip(name, cells)
+
+
+def _turns(why: SpendExplanation) -> str:
+    return counted(why.turns, "main turn" if why.subagents else "turn")

@@ -291,14 +291,17 @@ class SessionPane(Pane[Subject, Timeline | None]):
     def _cause_title(self, timeline: Timeline, cause: Cause) -> Line:
         place, count = timeline.why.ranked.index(cause), len(timeline.why.ranked)
         rank = plain(f"Cost {place + 1} of {count}" if place else "Largest cost", "accent bold")
-        whole, brief = (joined([rank, cause_words(cause, timeline.view.query.measure, b)]) for b in (False, True))
+        is_spread = cause.block == "output" or cause.instances > 1
+        note = plain("largest part below", "muted") if is_spread else None
+        whole, brief = (joined([rank, cause_words(cause, timeline.view.query.measure, b), note]) for b in (False, True))
         if self._is_reading and self._reader.is_searching:
             return joined([self._reader.heading(), brief])
         return whole if width_of(whole) <= self.app.size.width - _FRAME else brief
 
     def _list_title(self, timeline: Timeline, turn: int | None) -> Line:
         row = self._steps.selected
-        name = self._reader.heading() if self._is_reading else plain(counted(timeline.session["beats"], "beat"), "bold")
+        size = f"{counted(timeline.session['beats'], 'beat')} in {counted(self._steps.rows.frame.height, 'row')}"
+        name = self._reader.heading() if self._is_reading else plain(size, "bold")
         if self._is_reading and self._reader.thread:
             note = None  # the chart's turn is its parent's
         elif turn and row and (self._is_reading or row["kind"] not in ("beat", "stretch")):

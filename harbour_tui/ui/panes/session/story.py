@@ -35,6 +35,9 @@ _ROOMY_FROM, _WIDE_FROM = 50, 110  # cells
 
 def stretch_name(stretch: Stretch, cells: int) -> Line:
     """Returns a stretch's name. The transcript's words are cut first, so that what became of them still shows."""
+    if stretch.kind == "beat":
+        what = stretch.beat_activity or (f"prompt “{stretch.words}”" if stretch.words else stretch.activity)
+        return clip(plain(f"beat {stretch.beat}, the most expensive: {what}"), cells)
     if not stretch.words:
         return clip(plain(stretch.name), cells)
     if stretch.struggle:

@@ -2,18 +2,16 @@
 
 from datetime import time
 
-from harbour_tui.analysis.spend.periods import SpendChange, period_before
+from harbour_tui.analysis.spend.periods import SpendChange
 from harbour_tui.settings.query import Query
 from harbour_tui.text.display import model_name
 from harbour_tui.text.numbers import amount, amount_change, amount_in_words, counted, pct
-from harbour_tui.ui.drawing.lines import Line, as_many_as_fit, clip, plain, wrap
+from harbour_tui.ui.drawing.lines import Line, adding_up, as_many_as_fit, plain, wrap
 from harbour_tui.ui.drawing.names import Row, ticket_name
-from harbour_tui.ui.drawing.outcomes import outcome_lines, unknown_note
+from harbour_tui.ui.drawing.outcomes import outcome_lines, unknown_lines
 from harbour_tui.ui.panes.spend.figures import SpendOverview
 from harbour_tui.ui.ranges import days_in_words
 from harbour_tui.ui.view import View
-
-_LEAST_REASON = 0.03  # of the largest
 
 
 def headline(view: View, total: Row, overview: SpendOverview, is_tall: bool, width: int, height: int) -> list[Line]:
@@ -25,16 +23,12 @@ def headline(view: View, total: Row, overview: SpendOverview, is_tall: bool, wid
     if left_out := view.dataset.left_out_note:
         lines += wrap(plain(left_out, "warning"), width)
     if change and change.before:
-        largest = max((abs(reason.change) for reason in change.reasons), default=0)
-        reasons = [(each.words, each.change) for each in change.reasons if abs(each.change) >= _LEAST_REASON * largest]
-        lines += _changes("Why: ", reasons, query, width)
+        lines += _reasons(change, query, width)
         if is_tall:
-            lines += _changes("Changed most: ", _largest_changes(view, overview), query, width)
+            lines += _largest_changes(view, overview, width)
     if figures := overview.outcomes.figures:
         lines += outcome_lines(figures, width, is_tall)
-    if note := unknown_note(overview.outcomes):
-        lines += wrap(plain(note, "muted"), width) if is_tall else [clip(plain(note, "muted"), width)]
-    return lines
+    return lines + unknown_lines(overview.outcomes, width)
 
 
 def month_forecast(view: View, overview: SpendOverview) -> Line:
@@ -45,9 +39,8 @@ def month_forecast(view: View, overview: SpendOverview) -> Line:
 
 
 def _comparison(change: SpendChange, query: Query) -> Line:
-    earlier = period_before(query)
-    assert earlier and earlier.until
-    period, end = days_in_words(earlier), earlier.until.astimezone(query.zone)
+    assert change.earlier.until
+    period, end = days_in_words(change.earlier), change.earlier.until.astimezone(query.zone)
     if end.time() != time():
         period += f", until {end:%H:%M}"
     if change.partial:
@@ -61,16 +54,21 @@ def _comparison(change: SpendChange, query: Query) -> Line:
     return [(", ", ""), (words, "bold"), (f" vs {period}", "muted")]
 
 
-def _largest_changes(view: View, overview: SpendOverview) -> list[tuple[str, float]]:
-    """Returns the name and change of the row that changed most in each group."""
+def _reasons(change: SpendChange, query: Query, width: int) -> list[Line]:
+    parts = []
+    for factor, words, size, *_ in change.reasons:
+        name = f"{'more' if size < 0 else 'less'} read from cache" if factor == "caching" else words
+        parts.append((plain(f"{name} {amount_change(size, query.measure)}"), size))
+    line = adding_up(parts, query.measure, width - len("Why: "), is_change=True)
+    return [plain("Why: ", "muted") + line] if parts else []
+
+
+def _largest_changes(view: View, overview: SpendOverview, width: int) -> list[Line]:
+    """Names the row that changed most in each group."""
     names = {"ticket": lambda key: ticket_name(key, view), "model": model_name}
-    return [
-        (names.get(by, str)(rows["key"][0]), rows["change"][0])
+    parts = [
+        plain(f"{names.get(by, str)(rows['key'][0])} {amount_change(rows['change'][0], view.query.measure)}")
         for by, rows in overview.largest_changes.items()
         if rows.height > 1
     ]
-
-
-def _changes(label: str, changes: list[tuple[str, float]], query: Query, width: int) -> list[Line]:
-    parts = [plain(f"{words} {amount_change(change, query.measure)}") for words, change in changes]
-    return [plain(label, "muted") + as_many_as_fit(parts, width - len(label))] if parts else []
+    return [as_many_as_fit([plain("Changed most: ", "muted") + parts[0], *parts[1:]], width)] if parts else []

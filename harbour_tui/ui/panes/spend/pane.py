@@ -12,15 +12,7 @@ from harbour_tui.analysis.core.subjects import EVERYTHING, Subject
 from harbour_tui.analysis.spend.periods import period_before
 from harbour_tui.ui.drawing.lines import joined, plain, text_of
 from harbour_tui.ui.panes.pane import Pane
-from harbour_tui.ui.panes.spend import headline
-from harbour_tui.ui.panes.spend.drawing import (
-    STEP_NAMES,
-    breakdown_lists,
-    legend_line,
-    row_name,
-    spend_chart,
-    table_columns,
-)
+from harbour_tui.ui.panes.spend import drawing, headline
 from harbour_tui.ui.panes.spend.figures import SpendAnswer, SpendQuestion, spend_answer
 from harbour_tui.ui.panes.spend.groups import GROUPS, GroupPicker, group_name
 from harbour_tui.ui.places import session_place
@@ -41,7 +33,7 @@ class SpendPane(Pane[SpendQuestion, SpendAnswer]):
     TERMS = (
         "outcomes",
         ("vs before", "The change from the same part of the day, week or month before, or else as long a time."),
-        ("why", "The change, split over sessions, their length, text per request, new text and price. It adds up."),
+        ("why", "The change, split over sessions, their length, text per request, cache use and price. It adds up."),
         ("heading for", "This month so far, and the rest of it at the pace of the last seven days. An estimate."),
         ("command", "A turn's whole cost is split evenly over the commands that it ran."),
         "measures",
@@ -82,7 +74,7 @@ class SpendPane(Pane[SpendQuestion, SpendAnswer]):
         table, self._shown_scope = self.table("spend-rows"), view.scope
         if self.is_new("rows", rows):
             searched = [name for name in _SEARCHED if name in rows.columns]
-            columns, empty = table_columns(view, by, rows, legend), view.nothing("Nothing was spent")
+            columns, empty = drawing.table_columns(view, by, rows, legend), view.nothing("Nothing was spent")
             listed, days = Rows(rows, columns, searched, empty, elsewhere=ELSEWHERE), days_in_words(view.query)
             title = joined([plain(f"By {group_name(by)}", "bold"), plain(days, "muted") if days else None])
             table.fill(listed, title, headline.month_forecast(view, answer.overview))
@@ -94,13 +86,13 @@ class SpendPane(Pane[SpendQuestion, SpendAnswer]):
             self._box("headline").show(partial(headline.headline, view, total, answer.overview, self._is_tall))
         if answer.over_time and self.is_new("chart", answer.over_time):
             self._box("over-time").show(
-                partial(spend_chart, view, answer.over_time, legend),
-                f"Each {STEP_NAMES[answer.over_time.every]}",
-                legend_line(view, by, rows, legend, self.app.size.width - 6) if legend else None,
+                partial(drawing.spend_chart, view, answer.over_time, legend),
+                f"Each {drawing.STEP_NAMES[answer.over_time.every]}",
+                drawing.legend_line(view, by, rows, legend, self.app.size.width - 6) if legend else None,
             )
         if answer.parts and self.is_new("parts", answer.parts):
-            name = row_name(view, by, rows.filter(key=answer.subject.key).row(0, named=True))
-            self._box("parts").show(partial(breakdown_lists, view, answer.parts), text_of(name))
+            name = drawing.row_name(view, by, rows.filter(key=answer.subject.key).row(0, named=True))
+            self._box("parts").show(partial(drawing.breakdown_lists, view, answer.parts), text_of(name))
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return action != "other_view" or not self._is_tall

@@ -1,5 +1,6 @@
 """What all the work, or one ticket, cost and what came of it, in words."""
 
+from collections.abc import Iterator
 from datetime import timedelta
 from typing import NamedTuple
 
@@ -9,11 +10,12 @@ from harbour_tui.analysis.core.groups import NO_TICKET
 from harbour_tui.analysis.core.measures import total
 from harbour_tui.analysis.core.selection import Selection
 from harbour_tui.analysis.outcomes.figures import outcome_figures
+from harbour_tui.reports.outcomes import OutcomeTotals
 from harbour_tui.settings.query import Measure, Query
 from harbour_tui.text.numbers import amount, amount_in_words, counted, dollars, pct
-from harbour_tui.ui.drawing.lines import Line, as_many_as_fit, clip, joined, plain, width_of
+from harbour_tui.ui.drawing.lines import Line, adding_up, as_many_as_fit, clip, joined, plain, width_of
 from harbour_tui.ui.drawing.names import Row, day_or_time, ticket_name
-from harbour_tui.ui.drawing.outcomes import cost_by_outcome, outcome_and_time, pull_request
+from harbour_tui.ui.drawing.outcomes import cost_by_outcome, outcome_and_time, pull_request, unknown_lines
 from harbour_tui.ui.panes.tickets.matrix import Matrix
 from harbour_tui.ui.view import View
 
@@ -44,18 +46,16 @@ def outcome_of(view: View, ticket: str) -> TicketOutcome | None:
 
 
 def list_headline(
-    tickets: pl.DataFrame, whole: Row, outcomes: Row | None, measure: Measure, width: int, height: int
+    tickets: pl.DataFrame, whole: Row, outcomes: OutcomeTotals, measure: Measure, width: int, height: int
 ) -> list[Line]:
     """Returns the total by outcome, or by kind of work where no outcome is known, and what re-reads cost."""
-    parts = [plain(amount_in_words(whole[measure], measure, whole["unpriced_turns"]), "bold") + plain(" spent")]
-    if outcomes and outcomes["unknown_cost"] != outcomes["cost"]:
-        parts += cost_by_outcome(outcomes).values()
+    lead = plain(amount_in_words(whole[measure], measure, whole["unpriced_turns"]), "bold") + plain(" spent")
+    if outcomes.figures and outcomes.figures["unknown_cost"] != outcomes.figures["cost"]:
+        parts = adding_up(cost_by_outcome(outcomes.figures).values(), "cost", width - width_of(lead) - 3)
     else:
-        for kind, (one, several) in _KINDS.items():
-            if (rows := tickets.filter(kind=kind)).height:
-                words = one if rows.height == 1 else several.format(rows.height)
-                parts.append(plain(f"{amount(rows.select(total(measure)).item(), measure)} {words}"))
-    return [as_many_as_fit(parts, width), _rereads(whole["repeat_spend"], whole[measure], measure, width)]
+        parts = adding_up(list(_spend_by_kind(tickets, measure)), measure, width - width_of(lead) - 3)
+    rereads = _rereads(whole["repeat_spend"], whole[measure], measure, width)
+    return [clip(joined([lead, parts]), width), rereads, *unknown_lines(outcomes, width)]
 
 
 def ticket_headline(view: View, matrix: Matrix, outcome: TicketOutcome | None, width: int, height: int) -> list[Line]:
@@ -66,7 +66,7 @@ def ticket_headline(view: View, matrix: Matrix, outcome: TicketOutcome | None, w
     lead += plain(" on the whole ticket " if matrix.is_wider else " on ")
     result = [outcome_and_time(piece, query), _lines_landed(piece, query)] if piece else []
     if outcome and not piece:
-        result = list(cost_by_outcome(outcome.figures).values())
+        result = [adding_up(cost_by_outcome(outcome.figures).values(), "cost", width // 2)]
     room = max(_SHORTEST_NAME, width - width_of(joined([lead, *result])))
     name = clip(plain(ticket_name(matrix.ticket, view), "bold"), room)
     started = min(session["joined"] for session in matrix.sessions)
@@ -80,12 +80,19 @@ def ticket_headline(view: View, matrix: Matrix, outcome: TicketOutcome | None, w
     ]
 
 
+def _spend_by_kind(tickets: pl.DataFrame, measure: Measure) -> Iterator[tuple[Line, float]]:
+    for kind, (one, several) in _KINDS.items():
+        if (rows := tickets.filter(kind=kind)).height:
+            spend, words = rows.select(total(measure)).item(), one if rows.height == 1 else several.format(rows.height)
+            yield plain(f"{amount(spend, measure)} {words}"), spend or 0
+
+
 def _rereads(repeated: float | None, spend: float | None, measure: Measure, width: int) -> Line:
-    gloss = ("of what an earlier session had already read", "muted")
     if repeated == 0:
-        return clip([("No re-reads ", "muted"), gloss], width)
+        return clip(plain("No re-reads of what an earlier session had already read", "muted"), width)
     share = f" ({pct(100 * repeated / spend)})" if repeated and spend else ""
-    return clip([(amount_in_words(repeated, measure), "repeat"), (f"{share} went on re-reads ", ""), gloss], width)
+    line = [(amount_in_words(repeated, measure), "repeat"), (f"{share} on carrying what later sessions re-read", "")]
+    return as_many_as_fit([line, plain("finding it is extra", "muted")], width, ("; ", "muted"))
 
 
 def _history(piece: Row, since_opened: float | None, query: Query) -> list[Line]:

@@ -36,7 +36,7 @@ _KEYS = {
 LEGEND_TERMS = tuple(([mark], meaning) for mark, (_, meaning) in _KEYS.items())
 _WHO = pl.when(pl.col("fleet") == PLAIN).then(pl.coalesce("person", pl.col("session").str.head(8))).otherwise("role")
 _UUID_TAIL = re.compile(r"(?<=[0-9a-f]{8})(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
-_NAME_CELLS, _FIGURE_CELLS, _ARROW_CELLS, _PITCH = 24, 8, 2, 3
+_NAME_CELLS, _FIGURES_CELLS, _ARROW_CELLS, _PITCH = 24, 26, 2, 3
 
 
 @dataclass(frozen=True)
@@ -112,14 +112,14 @@ class Matrix:
         size, ink = ("repeat_spend", "repeat") if repeats else ("tokens", "amount")
         names = longest(self.things["key"], most=64)
         gap = 1 if width < 100 else 2
-        room = width - max(_NAME_CELLS, min(width // 4, names)) - 2 * (_FIGURE_CELLS + gap) - gap - 2
+        room = width - max(_NAME_CELLS, min(width // 4, names)) - _FIGURES_CELLS - 2 * gap
         columns = [
             Column("what was read", self.thing_name, _NAME_CELLS, names, sort="key"),
             reread_column(self.query.measure) if repeats else figure("tokens", size, lambda row: short(row[size]), 8),
             bar_column(self.things, size, 6, 24, spare=1, ink=ink),
         ]
         if repeats:
-            columns.append(Column("changed?", _changed, _FIGURE_CELLS, right=True, sort="changed"))
+            columns.append(Column("after a change", _changed, 14, right=True, sort="changed"))
         return columns, self._grid(room, selected)
 
     def _grid(self, room: int, selected: tuple[str, int] | None) -> Grid:
@@ -168,9 +168,5 @@ class Matrix:
 def _changed(thing: Row, cells: int) -> Line:
     if not thing["repeats"]:
         return []
-    if not thing["repo"]:
-        return plain("unknown", "muted")
-    if not thing["changed"]:
-        return plain("no")
-    changed, repeats = thing["changed"], thing["repeats"]
-    return plain("yes" if changed == repeats else f"{short(changed)} of {short(repeats)}")
+    counts = f"{short(thing['changed'] or 0)} of {short(thing['repeats'])}"
+    return plain(counts) if thing["repo"] else plain("unknown", "muted")

@@ -6,7 +6,7 @@ from functools import partial
 from typing import ClassVar, NamedTuple
 
 import polars as pl
-from textual import events
+from textual import events, work
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
@@ -22,7 +22,6 @@ from harbour_tui.text.numbers import counted
 from harbour_tui.ui.dialogs.text import TextDialog
 from harbour_tui.ui.drawing.lines import joined, plain, wrap_all
 from harbour_tui.ui.drawing.names import Row, ticket_name
-from harbour_tui.ui.drawing.outcomes import unknown_note
 from harbour_tui.ui.panes.pane import Pane
 from harbour_tui.ui.panes.tickets.columns import OUTCOME_COLUMNS, session_columns, ticket_columns
 from harbour_tui.ui.panes.tickets.headline import TicketOutcome, list_headline, outcome_of, ticket_headline
@@ -37,7 +36,7 @@ _TERMS = (
     (
         "re-reads",
         "Reads of what an earlier session on the ticket or branch had read, or with no ticket in the same repo. "
-        "They cost what their results do: cached once, and then sent again with each later turn.",
+        "They cost what their text does on each later turn. Levers also counts the turns spent finding it.",
     ),
     ("since PR opened", "What was spent after its pull request was opened, if a session opened or named that."),
 )
@@ -103,9 +102,8 @@ class TicketsPane(Pane[tuple[bool, str | None], TicketsAnswer]):
             listed = answer.tickets
             searched = [name for name in ("key", "title", "who", "outcome") if name in listed.columns]
             rows = Rows(listed, ticket_columns(view, listed), searched, view.nothing("No session ran"))
-            note = plain(words, "muted") if (words := unknown_note(answer.outcomes)) else None
-            self.table("ticket-list").fill(replace(rows, elsewhere=ELSEWHERE), "Tickets and branches", note)
-            summary.show(partial(list_headline, listed, answer.whole, answer.outcomes.figures, view.query.measure))
+            self.table("ticket-list").fill(replace(rows, elsewhere=ELSEWHERE), "Tickets and branches")
+            summary.show(partial(list_headline, listed, answer.whole, answer.outcomes, view.query.measure))
         selected = summary if self.subject.by == "ticket" else self.get_widget_by_id("selected-ticket", Canvas)
         if matrix:
             selected.show(partial(ticket_headline, view, matrix, answer.outcome))
@@ -174,10 +172,8 @@ class TicketsPane(Pane[tuple[bool, str | None], TicketsAnswer]):
     def action_steps(self) -> None:
         self.go(Place("step-matrix"))
 
-    def action_files(self, copy: bool) -> None:
-        self.run_worker(self._show_or_copy_files(copy))
-
-    async def _show_or_copy_files(self, copy: bool) -> None:
+    @work
+    async def action_files(self, copy: bool) -> None:
         ticket = self.question()[1]
         if not (self.view and ticket):
             return

@@ -4,12 +4,12 @@ from datetime import datetime
 
 from harbour_tui.agents.records import MAIN_THREAD
 from harbour_tui.text.numbers import amount_in_words, counted, short
-from harbour_tui.ui.drawing.lines import Line, labelled, plain, wrap
+from harbour_tui.ui.drawing.lines import Line, clip, labelled, plain, text_of, wrap
 from harbour_tui.ui.drawing.names import Row, moment
 from harbour_tui.ui.panes.tickets.matrix import MARKS, Matrix
 
 _SUBJECT_LENGTH = 50
-_UNSEEN = " (no checkout, so commits are unseen)"
+_UNSEEN = " (commits were not checked for changes)"
 
 
 def explanation(matrix: Matrix, thing: Row, column: int, width: int, height: int) -> list[Line]:
@@ -76,8 +76,7 @@ def _change(matrix: Matrix, cell: Row) -> str:
         who = "It" if cell["editor"] == cell["sid"] else _name(matrix, matrix.column_of.get(cell["editor"]))
         return f" {who} had edited {'the file' if who == 'It' else 'it'} {_when(matrix, cell['edited_at'])}."
     if cell["committed_at"]:
-        subject = cell["commit_subject"] or ""
-        subject = f"{subject[: _SUBJECT_LENGTH - 1]}…" if len(subject) > _SUBJECT_LENGTH else subject
+        subject = text_of(clip(plain(cell["commit_subject"] or ""), _SUBJECT_LENGTH))
         return f" A commit {_when(matrix, cell['committed_at'])} had changed it: {subject}"
     return " These are other lines." if cell["verdict"] == "other-lines" else ""
 

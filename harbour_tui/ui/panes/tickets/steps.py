@@ -23,7 +23,7 @@ from harbour_tui.ui.widgets.canvas import Canvas
 from harbour_tui.ui.widgets.table import Rows, Table
 
 _NARROW, _WITH_BAR = 5, 14  # a cell's widths
-_ROOM_FOR_BARS = 140
+_ROOM_FOR_BARS, _FRAME_AND_REREADS = 140, 13
 _LEGEND = "under a step's name: the share which that earlier step had read"
 _CAVEAT = "Not all of it can be saved: an implementer must read what it edits, and a reviewer what it checks."
 
@@ -58,7 +58,7 @@ class StepsPane(Pane[None, StepsAnswer]):
         return StepsAnswer(overlap.by_step(view.query.measure), pairs)
 
     def show(self, view: View, answer: StepsAnswer) -> None:
-        columns = _columns(view, answer, self.app.size.width >= _ROOM_FOR_BARS)
+        columns = _columns(view, answer, self.app.size.width)
         rows = Rows(answer.rows, columns, empty=view.nothing("No ticket with two steps had a file read"))
         legend = plain(_LEGEND, "muted") if answer.pairs else []
         self.table("step-rows").fill(rows, "What each step read again", legend)
@@ -76,12 +76,14 @@ class StepsPane(Pane[None, StepsAnswer]):
         self.narrow("role", event.row["key"], Place("tickets"))
 
 
-def _columns(view: View, steps: StepsAnswer, with_bars: bool) -> list[Column]:
+def _columns(view: View, steps: StepsAnswer, width: int) -> list[Column]:
     measure, again = view.query.measure, f"reread_{view.query.measure}"
     fleets = all_fleets(view.dataset.settings.fleets)
     short = {role: name for fleet in reversed(fleets) for role, name in fleet.short_roles.items()}
     present = {earlier for _, earlier in steps.pairs}
     order = dict.fromkeys(role for fleet in fleets for role in fleet.steps if role in present)
+    names, with_bars = longest(steps.rows["key"], 4, 20), width >= _ROOM_FOR_BARS
+    has_whole_names = names + sum(max(len(role), _NARROW - 1) + 2 for role in order) + _FRAME_AND_REREADS <= width
 
     def after(earlier: str) -> Column:
         def cell(row: Row, cells: int) -> Line:
@@ -91,12 +93,11 @@ def _columns(view: View, steps: StepsAnswer, with_bars: bool) -> list[Column]:
             drawn = [(" ", ""), *gauge(share, 100, cells - _NARROW, "repeat")] if with_bars else []
             return [(pct(share).rjust(4), ""), *drawn]
 
-        if with_bars:
-            return Column(earlier, cell, _WITH_BAR)
-        return Column(short.get(earlier, earlier)[:_NARROW], cell, _NARROW, right=True)
+        title = earlier if with_bars or has_whole_names else short.get(earlier, earlier)[:_NARROW]
+        return Column(title, cell, _WITH_BAR if with_bars else max(len(title), _NARROW - 1), right=not with_bars)
 
     return [
-        Column("step", lambda row, _: row["key"], longest(steps.rows["key"], 4, 20), sort="key"),
+        Column("step", lambda row, _: row["key"], names, sort="key"),
         count_column("sessions", "sessions", spare=3),
         figure(measure, measure, lambda row: amount(row[measure], measure, row["unpriced_turns"]), least=7, spare=2),
         reread_column(measure, again),
@@ -109,7 +110,7 @@ def _summary(view: View, rows: pl.DataFrame, width: int, height: int) -> list[Li
     measure = view.query.measure
     spend, again, unpriced = rows.select(total(measure), pl.sum(f"reread_{measure}"), pl.sum("unpriced_turns")).row(0)
     lead = amount_in_words(None if spend is None else again, measure)
-    rest = f" of the steps' {amount_in_words(spend, measure, unpriced)} went on re-reads"
+    rest = f" of the steps' {amount_in_words(spend, measure, unpriced)} went on carrying re-reads"
     return wrap([(lead, "repeat bold"), (rest, ""), (" of repo files", "muted")], width)
 
 
