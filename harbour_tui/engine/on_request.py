@@ -42,8 +42,8 @@ class OnRequestLoader:
 
         return pointers(self.snapshot.dataset, ticket)
 
-    def plan_trial(self, trial: Trial) -> tuple[Trial, list[str]]:
-        """Returns the trial with its size, and what to say of it. It goes by all history, whatever the range."""
+    def plan_trial(self, trial: Trial) -> tuple[Trial, list[str], str | None]:
+        """Returns the trial with its size, its forecast from all of history, and what its hook still needs."""
         from harbour_tui.analysis.trials.planning import TrialForecast
         from harbour_tui.host.setup import what_is_missing
 
@@ -52,8 +52,7 @@ class OnRequestLoader:
             dataset = load(inputs, dataset.settings, git=False).dataset
         forecast = TrialForecast.of(dataset, trial, dataset.sessions)
         trial = trial._replace(planned=forecast.size_for())
-        note = what_is_missing() if trial.gives and inputs.store else None
-        return trial, [*forecast.sentences(trial.planned), *filter(None, [note])]
+        return trial, forecast.sentences(trial.planned), what_is_missing() if trial.gives and inputs.store else None
 
     def sides(self, query: Query, a: str = "", b: str = "", marker: str = "") -> tuple[Side, Side]:
         """Returns two periods, groups or folders; else a marker's sides; else the range and the time before it."""

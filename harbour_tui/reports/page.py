@@ -1,9 +1,11 @@
 """A page of short sections, as plain text or as Markdown. All of its text is escaped here."""
 
+import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 
-from rich.cells import cell_len
+from rich.cells import cell_len, chop_cells
 
 from harbour_tui.reports.formats import markdown_table, markdown_text
 from harbour_tui.reports.plain_words import plain_word
@@ -24,6 +26,7 @@ class PageSection:
     rows: Sequence[Sequence[str]] = ()
     words: Sequence[int] = (0,)  # the columns that hold no figures
     notes: Sequence[str] = ()
+    lists_names: bool = False  # which may be cut to fit, where sentences go on to the next line
 
 
 def as_text(sections: Sequence[PageSection], width: int | None) -> str:
@@ -36,6 +39,10 @@ def as_text(sections: Sequence[PageSection], width: int | None) -> str:
         if section.rows:
             names = [heading.lower() for heading in section.headings]
             cells = [list(map(safe, map(plain_word, names, row))) for row in section.rows]
+            if not section.lists_names:
+                widths = column_widths(section.headings, cells, width - 2, (), section.words, _SHORTEST_WORDS)
+                wrapped = ([_wrapped(cell, widths.get(at, 1)) for at, cell in enumerate(row)] for row in cells)
+                cells = [list(line) for row in wrapped for line in zip_longest(*row, fillvalue="")]
             headings, _, *rows = table_lines(section.headings, cells, width - 2, (), section.words, _SHORTEST_WORDS)
             lines += [f"  {line}" for line in (headings, *rows)]
             if section.notes:
@@ -43,6 +50,11 @@ def as_text(sections: Sequence[PageSection], width: int | None) -> str:
         lines += [paragraph(safe(sentence), width) for sentence in section.notes]
         parts.append("\n".join(lines))
     return "\n\n".join(parts) + "\n"
+
+
+def _wrapped(text: str, width: int) -> list[str]:
+    lines = textwrap.wrap(text, width, subsequent_indent="  ", break_on_hyphens=False)
+    return [part for line in lines for part in chop_cells(line, width)]  # textwrap counts a wide character as one
 
 
 def as_markdown(sections: Sequence[PageSection]) -> str:

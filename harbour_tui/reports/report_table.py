@@ -10,6 +10,7 @@ from harbour_tui.analysis.core.groups import ALL, NO_TICKET, ticket_names
 from harbour_tui.analysis.core.measures import NOT_RECORDED, stably_rounded, total
 from harbour_tui.reports.columns import ReportColumn
 from harbour_tui.reports.fitting import GAP
+from harbour_tui.reports.plain_words import plain_word
 from harbour_tui.reports.table import Rows, column_widths, table_lines
 from harbour_tui.text.display import safe
 from harbour_tui.text.numbers import counted, dollars, total_dollars
@@ -125,7 +126,9 @@ def as_details(rows: pl.DataFrame, key: str, names: Sequence[str], width: int) -
         entries = [(safe(name), text) for name, text in rows.select("key", *names).drop_nulls().rows()]
         return _labelled_lines(f"{_label(names[0])}, by {key}", entries, width)
     return "".join(
-        _labelled_lines(safe(row["key"]), [(_label(name), row[name]) for name in names if row.get(name)], width)
+        _labelled_lines(
+            safe(row["key"]), [(_label(name), plain_word(name, row[name])) for name in names if row.get(name)], width
+        )
         for row in rows.iter_rows(named=True)
     )
 

@@ -260,7 +260,7 @@ def _largest_rows(
         change = whole["change"] - sum(row["change"] or 0 for row in shown) if whole["change"] is not None else None
         rows.append(cells(f"{len(rest):,} others", rest, change))
     headings = [heading, measure.capitalize(), "Share", *(["Change"] if is_compared else []), *(about or ())[:1]]
-    return PageSection(title, (), headings, rows, (0, len(headings) - 1) if about else (0,))
+    return PageSection(title, (), headings, rows, (0, len(headings) - 1) if about else (0,), lists_names=True)
 
 
 def _name(period: Period, by: str, key: str) -> str:

@@ -26,7 +26,7 @@ from harbour_tui.ui.event_watcher import EventWatcher
 from harbour_tui.ui.keys import IMMEDIATE_KEYS, SHARED_KEYS
 from harbour_tui.ui.panes.catalogue import TABS, Panes, pane_named
 from harbour_tui.ui.panes.pane import Pane
-from harbour_tui.ui.places import Departure, Narrowed, Place, PlaceChosen, PlaceHistory
+from harbour_tui.ui.places import Departure, MarksChanged, Narrowed, Place, PlaceChosen, PlaceHistory
 from harbour_tui.ui.session_actions import DismissalsChanged
 from harbour_tui.ui.type_ahead import TypeAheadApp
 from harbour_tui.ui.view import Launch, View
@@ -34,7 +34,7 @@ from harbour_tui.ui.widgets.canvas import Canvas
 from harbour_tui.ui.widgets.footer import FilterField, KeyHints
 from harbour_tui.ui.widgets.header import TabBar, TabClicked, freshness, status_line
 from harbour_tui.ui.widgets.notice import Notice
-from harbour_tui.ui.widgets.table import Table
+from harbour_tui.ui.widgets.table import Table, TableState
 
 _TICK_SECONDS = 15
 _EXIT_POLL_SECONDS = 0.25
@@ -125,7 +125,8 @@ class Dashboard(TypeAheadApp):
         else:
             self._show_newest()
 
-    def on_marks_changed(self) -> None:
+    def on_marks_changed(self, message: MarksChanged) -> None:
+        self._left_at["changes"] = Place("changes", marks={"change-list": TableState(message.row, moved=True)})
         if self._newest:
             self._newest = self._newest.with_latest_marks()
             self._show_newest()

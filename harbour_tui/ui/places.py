@@ -36,6 +36,13 @@ class Narrowed(Message):
     place: Place
 
 
+@dataclass
+class MarksChanged(Message):
+    """Says that a finding was marked or unmarked, or that its trial began. Changes will next open on that row."""
+
+    row: str
+
+
 def session_place(session: str, call: str | None = None) -> Place:
     return Place("session", Subject("session", session), {"steps": TableState(call, moved=True)} if call else {})
 

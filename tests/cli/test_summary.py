@@ -4,6 +4,7 @@ import pytest
 from rich.cells import cell_len
 
 from harbour_tui.analysis.levers.findings import combined_savings
+from harbour_tui.reports.page import PageSection, as_text
 from tests.analysis.levers.test_findings import pausing, plan_of, replay_of
 from tests.transcript import START, Transcript
 
@@ -41,6 +42,16 @@ def test_transcript_text_stays_text_and_fits(summary, monkeypatch):
     text, markdown = summary("--now", NOW), summary("--now", NOW, "--format", "md")
     assert "\x1b" not in text + markdown and max(map(cell_len, text.splitlines())) <= 80
     assert r"Ask `@bob` \| \<b\>now\</b\>" in markdown and "| bob | $5.00 | 50% | +$5.00 |" in markdown
+
+
+@pytest.mark.parametrize("width", [50, 80])
+@pytest.mark.parametrize("who", ["implementation", "漢" * 30])
+def test_advice_goes_on_to_the_next_line_and_is_never_cut(who, width):
+    advice = f"{who}: keep the cache for five minutes, not an hour"
+    section = PageSection("What to change", (), ("Change", "Saving"), [(advice, "$1.33")])
+    text = as_text([section], width)
+    assert "".join(advice.split()) in "".join(text.replace("$1.33", "").split())
+    assert max(map(cell_len, text.splitlines())) <= width
 
 
 def test_a_large_team_still_fits_one_page(cli, tmp_path):

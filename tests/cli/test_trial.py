@@ -86,7 +86,12 @@ def test_a_long_trial_says_so_and_what_a_month_could_detect(cli, projects):
         work(projects, number, ticket, 36 * number, 100 * 2 ** (number % 8))
     said = cli("trial", "start", "t", "--now", when(days=31)).out
     assert "21 a month" in said
-    assert "That is a year or more. A month (trial start --size 21) could detect a saving of" in said
+    assert "20% is too small to measure soon.\nA month (trial start --size 21) could only show a saving of" in said
+    assert said.index("A verdict would take") < said.index("trial arm t KEY") < said.index("report trials")
+
+
+def test_a_trial_that_the_hook_runs_gives_the_command_that_installs_it(cli, projects):
+    assert "`harbour-tui setup claude-code --apply`" in cli("trial", "start", "t", "--give", "pointers").out
 
 
 @pytest.mark.parametrize(

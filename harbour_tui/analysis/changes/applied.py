@@ -94,7 +94,7 @@ def applied_results(dataset: Dataset, query: Query, found: Sequence[DetectedChan
         if not wanted.isdisjoint(theirs["sid"]):
             earlier = theirs.filter(pl.col("started") < mark["at"]).height
             detected = _detected_for(mark, set(theirs["sid"]), found)
-            replayed = change_savings([detected], dataset, query)[0].cost if detected else None
+            replayed = change_savings([detected], dataset, query)[detected.key].cost if detected else None
             sessions = theirs[max(0, earlier - _BASELINE) :]
             if mark["lever"] == _SUBAGENT_MODEL:
                 replayed = small_subagent_saving(Selection(dataset, query, sessions), mark["target"], mark["at"])

@@ -37,7 +37,8 @@ def changes(dataset: Dataset, query: Query) -> pl.DataFrame:
     found = matching_changes(dataset, query)
     rows = [_applied_row(result, query) for result in applied_results(dataset, query, found)]
     listed = [detected for detected in found if is_in_range(detected, query)]
-    rows += map(_row, listed, change_savings(listed, dataset, query))
+    saved = change_savings(listed, dataset, query)
+    rows += [_row(detected, saved[detected.key]) for detected in listed]
     return pl.DataFrame(rows, _ROWS).with_columns(pl.col("at").dt.convert_time_zone(query.zone.key))
 
 

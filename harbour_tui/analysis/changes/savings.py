@@ -27,6 +27,7 @@ class ChangeSaving(NamedTuple):
     cost: float | None
     in_measure: float | None
     basis: str
+    cost_pct: float | None  # of what the same turns cost without the change
 
 
 class _ReplayJob(NamedTuple):
@@ -36,15 +37,12 @@ class _ReplayJob(NamedTuple):
     sids: list[int]
 
 
-def change_savings(changes: Sequence[DetectedChange], dataset: Dataset, query: Query) -> list[ChangeSaving]:
-    """Returns what each saves. A team can have hundreds, so those that share no session are replayed together."""
+def change_savings(changes: Sequence[DetectedChange], dataset: Dataset, query: Query) -> dict[str, ChangeSaving]:
+    """Returns the savings by key. A team can have hundreds, so those that share no session are replayed together."""
     jobs = [_replay_job(detected, dataset) for detected in changes]
-    if not jobs:
-        return []
     theirs = among([sid for job in jobs for sid in job.sids])
     replay = Replay(Selection(dataset, query, dataset.sessions.filter(theirs)))
-    found = {detected: saving for batch in _batches(jobs) for detected, saving in _replayed(batch, replay)}
-    return [found[detected] for detected in changes]
+    return {key: saving for batch in _batches(jobs) for key, saving in _replayed(batch, replay)}
 
 
 def _batches(jobs: Sequence[_ReplayJob]) -> list[list[_ReplayJob]]:
@@ -61,8 +59,9 @@ def _batches(jobs: Sequence[_ReplayJob]) -> list[list[_ReplayJob]]:
     return [batch for batch, _ in batches]
 
 
-def _replayed(batch: Sequence[_ReplayJob], replay: Replay) -> Iterator[tuple[DetectedChange, ChangeSaving]]:
-    dataset, measure = replay.selection.dataset, replay.selection.query.measure
+def _replayed(batch: Sequence[_ReplayJob], replay: Replay) -> Iterator[tuple[str, ChangeSaving]]:
+    costs, models = replay.selection.dataset.turns.select("cost", "model")
+    measure = replay.selection.query.measure
     reached: dict[ReplayedChange, list[int]] = defaultdict(list)
     for job in batch:
         reached[job.change] += job.sids
@@ -71,19 +70,22 @@ def _replayed(batch: Sequence[_ReplayJob], replay: Replay) -> Iterator[tuple[Det
     if batch[0].detected.kind == MODEL:
         after = {sid: job.detected.after for job in batch for sid in job.sids}
         moved = turns.filter(IS_MAIN).select("sid", "row", **saved).collect()
-        turns = moved.filter(pl.col("sid").replace_strict(after) == dataset.turns["model"].gather(moved["row"])).lazy()
+        turns = moved.filter(pl.col("sid").replace_strict(after) == models.gather(moved["row"])).lazy()
     else:
         turns = turns.select("sid", **saved)
     sums = turns.group_by("sid").agg(pl.col("cost", "own").sum())
-    counts = replay.selection.totals.lazy().select("sid", "turns", "unpriced_turns")
+    counts = replay.selection.totals.lazy().select("sid", "turns", "unpriced_turns", spent="cost")
     by_sid = counts.join(sums, on="sid", how="left").fill_null(0).collect().rows_by_key("sid", unique=True)
     for detected, change, is_undoing, sids in batch:
-        count, unpriced, cost, own = map(fsum, zip(*(by_sid[sid] for sid in sids), strict=True))
-        priced = 0 if detected.kind == MODEL and _has_no_price(dataset, str(detected.before)) else count - unpriced
+        count, unpriced, spent, cost, own = map(fsum, zip(*(by_sid[sid] for sid in sids), strict=True))
+        had_no_price = detected.kind == MODEL and not costs.filter(models == detected.before).count()
+        priced = 0 if had_no_price else count - unpriced
         sign = -1 if is_undoing else 1
         in_dollars = _per_thousand(sign * cost, priced)
         in_measure = in_dollars if measure == "cost" else _per_thousand(sign * own, count)
-        yield detected, ChangeSaving(in_dollars, in_measure, change.basis)
+        before = spent - cost if is_undoing else spent
+        share = 100 * sign * cost / before if before else None
+        yield detected.key, ChangeSaving(in_dollars, in_measure, change.basis, share)
 
 
 def _per_thousand(saved: float, turns: float) -> float | None:
@@ -118,7 +120,3 @@ def small_subagent_saving(selection: Selection, kind: str, since: datetime) -> f
     saved: float = undone.select((pl.col("cost") - pl.col("recorded_cost")).sum()).item()
     count: int = selection.turns.filter(is_later).select(pl.count("cost")).collect().item()
     return 1000 * saved / count if count else None
-
-
-def _has_no_price(dataset: Dataset, model: str) -> bool:
-    return not dataset.turns.lazy().filter(model=model).select(pl.col("cost").count()).collect().item()

@@ -48,8 +48,6 @@ class LeverPlan:
         """Returns the marks, with those of all the targets of one finding as that finding's."""
         keys = set(marks["key"])
         whole = {part.key: found.key for found in self.findings if found.is_applied(keys) for part in found.parts}
-        if not whole:
-            return marks
         return marks.with_columns(pl.col("key").replace(whole)).unique("key", keep="last", maintain_order=True)
 
     def finding_for(self, sid: int) -> tuple[Finding, float | None] | None:

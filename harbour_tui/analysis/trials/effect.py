@@ -48,8 +48,6 @@ def units_needed(spread: float, saving_pct: float) -> int:
     return max(2 * FEWEST_UNITS, 2 * ceil(each_arm) + _EXTRA_UNITS)  # an arm of under five gives no interval
 
 
-def detectable_pct(spread: float, units: float) -> float | None:
-    """Returns the saving that so many units show four times in five, or None if they are too few for a verdict."""
-    if units < FEWEST_UNITS:
-        return None
+def detectable_pct(spread: float, units: float) -> float:
+    """Returns the saving that so many units show four times in five."""
     return -100 * expm1(-(Z_95 + Z_POWER) * sqrt(4 * spread / (units - _EXTRA_UNITS)))

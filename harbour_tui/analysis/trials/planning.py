@@ -9,13 +9,14 @@ import polars as pl
 from harbour_tui.analysis.core.dataset import Dataset
 from harbour_tui.analysis.trials.effect import cautious_variance, detectable_pct, log_spends, units_needed
 from harbour_tui.analysis.trials.units import FOLLOWED_FOR, unit_turns
+from harbour_tui.host.setup import COMMAND
 from harbour_tui.host.trial import FEWEST_UNITS, MOST_UNITS, POINTERS, Trial
 from harbour_tui.text.numbers import counted
 
 USUAL_SAVING_PCT = 20
 _HISTORY = timedelta(days=90)
 _PUBLISHED_VARIANCE = 2.0  # of the logarithm of a piece's cost, in the sessions that entireio/cli published
-_DAY, _MONTH, _YEAR = timedelta(days=1), 30, 365
+_DAY, _MONTH, _LONG_WAIT, _YEAR = timedelta(days=1), 30, 90, 365
 
 
 class TrialForecast(NamedTuple):
@@ -41,27 +42,24 @@ class TrialForecast(NamedTuple):
         return min(MOST_UNITS, units_needed(self.spread, saving_pct))
 
     def sentences(self, planned: int) -> list[str]:
-        """Says what a trial of this size can show, and when."""
-        size = f"It takes {planned:,} pieces of work (tickets or branches), and half of them get the change."
-        shows = f"That is enough to show {self._saving(planned)}, four times in five"
+        """Says when a trial of this size gives its verdict, and what it can show."""
+        days, saving = planned / (self.units_a_day or 5) + 1, self._saving(planned)
+        takes = f"A verdict would take {_duration(days)}: it needs {planned:,} pieces of work (tickets or branches)"
+        shows = f"The full trial will probably show {saving} or more, and may miss a smaller one."
         if not self.units_a_day:
-            return [
-                size,
-                f"{shows}, if your work varies as much as one published team's did.",
-                f"You have under {FEWEST_UNITS} past pieces to go by. At five a day it would take "
-                f"{_duration(planned / 5 + 1)}.",
-            ]
-        days, in_a_month = planned / self.units_a_day + 1, round(_MONTH * self.units_a_day)
-        sentences = [size, f"{shows}.", f"At your pace of {in_a_month:,} a month, it will take {_duration(days)}."]
-        if days >= _YEAR and in_a_month < FEWEST_UNITS:
-            sentences.append("That is a year or more, and a month has too few pieces to detect anything.")
-        elif days >= _YEAR:
-            shorter = f"A month (trial start --size {in_a_month}) could detect {self._saving(in_a_month)}."
-            sentences.append(f"That is a year or more. {shorter}")
-        return sentences
+            guess = f"You have under {FEWEST_UNITS} past pieces to go by, so that goes by one published team's work."
+            return [f"{takes}, at five a day.", guess, shows]
+        in_a_month = round(_MONTH * self.units_a_day)
+        takes += f", at your pace of {in_a_month:,} a month."
+        if days < _LONG_WAIT:
+            return [takes, shows]
+        if in_a_month < FEWEST_UNITS:
+            return [takes, "That is too little work to measure any change soon.", shows]
+        shorter = f"A month (trial start --size {in_a_month}) could only show {self._saving(in_a_month)} or more."
+        return [takes, f"So {saving} is too small to measure soon.", shorter]
 
     def _saving(self, units: int) -> str:
-        return f"a saving of {max(1, detectable_pct(self.spread, units) or 0):.0f}%"
+        return f"a saving of {max(1, detectable_pct(self.spread, units)):.0f}%"
 
 
 def _duration(days: float) -> str:
@@ -69,10 +67,13 @@ def _duration(days: float) -> str:
     return f"about {days / _YEAR:,.1f} years" if days >= _YEAR else f"about {counted(round(days / length), unit)}"
 
 
-def how_it_runs(trial: Trial) -> str:
-    """Says who makes the change in arm b."""
-    if trial.gives:
-        given = "the list of files that earlier sessions used" if trial.gives == POINTERS else "your text"
-        return f"In the half with the change, harbour-tui's hook hands each new session {given}."
-    command = f"harbour-tui trial arm {'-- ' if trial.name.startswith('-') else ''}{quote(trial.name)} KEY"
-    return f"Before new work, run `{command}`, where KEY is its ticket or REPO@BRANCH. Make the change if it prints b."
+def how_it_runs(name: str, gives: str | None) -> str:
+    """Says what the user must do for half of the work to get the change."""
+    if gives:
+        given = "the list of files that earlier sessions used" if gives == POINTERS else "your text"
+        return f"Run `{COMMAND} --apply` once, if you have not. Half of your new work then gets {given} by itself."
+    command = f"harbour-tui trial arm {'-- ' if name.startswith('-') else ''}{quote(name)} KEY"
+    return (
+        f"Before each new piece of work, toss a coin with `{command}`, where KEY is its ticket or REPO@BRANCH. "
+        "If the answer is b, make the change for that work. If it is a, work as usual."
+    )

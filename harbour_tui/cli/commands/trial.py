@@ -30,7 +30,7 @@ Examples:
 def trial() -> None:
     """Try a change on half of the work, to see if it saves.
 
-    Arm a is the control, and arm b gets the change. `report trials` gives the verdict.
+    The halves are its arms: b gets the change, and a does not. `report trials` gives the verdict.
     """
 
 
@@ -73,9 +73,10 @@ def start(
     new = new._replace(planned=planned or forecast.size_for(saving))
     Trials(inputs.store).start(new)
     started = f"Started the trial {name}." if inputs.store else f"With no store, the trial {name} is not started."
-    print(started, *forecast.sentences(new.planned), how_it_runs(new), sep="\n")
+    verdict = "The verdict will show in `harbour-tui report trials`, and on the dashboard's Changes pane."
+    print(started, *forecast.sentences(new.planned), "", how_it_runs(name, new.gives), "", verdict, sep="\n")
     if inputs.store and new.gives and (missing := what_is_missing()):
-        warn(f"Arm b gets nothing without the hook. {missing}")
+        warn(f"No work gets the change yet. {missing}")
 
 
 @trial.command()
@@ -126,7 +127,7 @@ def _text_of(path: Path) -> str:
 
     text = read_text(path).strip()
     if not text:
-        raise UserError(f"{path}: it is empty, so arm b would get nothing.")
+        raise UserError(f"{path}: it is empty, so there is nothing to try.")
     if "\0" in text:
         raise UserError(f"{path}: it is not a text file. Save it as plain text or Markdown.")
     if len(text) > _LONGEST_TEXT:

@@ -306,7 +306,8 @@ CHANGES = {
         ),
         needs_git=True,
         note="Dollars at list price, over the selected turns. A row with no likely figure is only a bound, and worth "
-        "a trial. Rows overlap, so do not add them up.",
+        "a trial. Rows overlap, so do not add them up. The share is of units (weighted tokens) unless --measure "
+        "says otherwise, so it need not follow the dollars.",
         note_by={"lever": "--by target says who should do what, and how to undo it."},
         details=("change", "evidence", "action", "undo", "risk", "measure_after"),
         when_empty="No lever applies to these sessions. --format json says why, for each.",

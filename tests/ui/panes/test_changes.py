@@ -8,7 +8,7 @@ import pytest
 from harbour_tui.frames.applied import APPLIED
 from harbour_tui.store.applied import AppliedMarks
 from harbour_tui.ui.screenshot import as_svg
-from tests.analysis.changes.test_changes import team
+from tests.analysis.changes.test_changes import per_1000, team
 from tests.transcript import START
 from tests.ui.driving import opened, snapshot_of
 from tests.ui.test_screens import Svg
@@ -34,7 +34,9 @@ async def test_enter_compares_the_change_whatever_the_range(trimmed, snapshot):
         await operator.press("e", *"person=user-a", "tab", *"person=user-b", "enter")
         assert "12 sessions against 12" in operator.sees
         await operator.press("escape")
-        assert operator.line_with("per 1,000 turns: user-a, start-up 40k → 25k").strip().startswith("Saves $")
+        before, after = (per_1000(trimmed.dataset, half) for half in (slice(6), slice(6, 12)))
+        assert f"user-a, start-up 40k → 25k: a turn costs {1 - after / before:.1%} less" in operator.sees
+        assert "All 6 sessions from" in operator.sees
 
 
 async def test_a_change_that_costs_more_says_so_and_an_old_date_has_its_day_and_year(tmp_path):
@@ -42,6 +44,8 @@ async def test_a_change_that_costs_more_says_so_and_an_old_date_has_its_day_and_
     async with opened(snapshot_of(tmp_path), START + timedelta(days=400), (80, 24), pane="changes") as operator:
         row = next(line for line in operator.sees.splitlines() if "│" in line and "25k → 40k" in line)
         assert re.search(rf"\d+ {START:%b %Y} +user-a .* costs \$[\d.]+ more", row) and "-$" not in operator.sees
+        before, after = (per_1000(snapshot_of(tmp_path).dataset, half) for half in (slice(6), slice(6, 12)))
+        assert f"a turn costs {after / before - 1:.1%} more" in operator.sees
 
 
 async def test_an_applied_lever_has_its_prediction_beside_what_happened(trimmed):
@@ -55,7 +59,7 @@ async def test_an_applied_lever_has_its_prediction_beside_what_happened(trimmed)
         marked.marks.add(pl.DataFrame([mark], APPLIED))
     async with opened(marked, LATER) as operator:
         await operator.press("8")
-        assert "Too early to tell: user-b" in operator.sees and "2 sessions since" in operator.sees
+        assert "trim user-b: too early to tell" in operator.sees and "2 sessions since" in operator.sees
         assert "prediction was that it saves $33.00" in operator.sees
         assert "saves $" in operator.line_with("applied: trim user-a")
         await operator.press("down", "enter")
@@ -65,11 +69,11 @@ async def test_an_applied_lever_has_its_prediction_beside_what_happened(trimmed)
 @pytest.mark.parametrize(
     ("pane", "answer"),
     [
-        ("changes", r"Saves \$[\d.]+ per 1,000 turns: user-c, start-up"),
+        ("changes", r"user-c, start-up 45k → 24k: a turn costs 45.2% less"),
         ("compare", r"\$[\d.]+ a session in b, against \$[\d.]+ in a: no clear difference"),
         ("handoffs", r"\$[\d.]+ a turn, and restarting sooner would not pay"),
     ],
 )
-async def test_each_page_leads_with_its_answer_in_dollars(demo, pane, answer):
+async def test_each_page_leads_with_its_answer(demo, pane, answer):
     async with opened(demo, size=(80, 24), pane=pane) as operator:
         assert re.match(answer, operator.sees.splitlines()[2].strip())

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from datetime import timedelta
 
 import pytest
@@ -5,6 +6,7 @@ from pytest import approx
 
 from harbour_tui.analysis.levers.findings import combined_savings, total_saving
 from harbour_tui.store.applied import AppliedMarks
+from harbour_tui.store.trials import Trials
 from harbour_tui.text.numbers import dollars
 from harbour_tui.ui.panes.levers.listing import has_saving
 from tests.analysis.levers.test_findings import pausing, plan_of, replay_of
@@ -38,17 +40,16 @@ async def test_ticked_findings_have_their_true_total_and_the_steps_are_whole(tea
     )
     async with levers(team) as operator:
         assert f"{dollars(top)} of" in operator.line_with("would be saved by the top 3 changes")
-        assert all(hint in operator.sees for hint in ("b begin trial", "x tick", "a applied", "v shows why"))
+        assert all(hint in operator.sees for hint in ("b new trial", "x add to total", "a mark done", "v shows why"))
         await operator.press("x", "j", "x", "y")
         assert f"{dollars(together)} of" in operator.line_with("by the 2 changes ticked")
         assert operator.sees.count("[✓]") == 2
-        assert operator.app.pane.latest.chosen.overlap == approx(
-            first.saving("cost") + second.saving("cost") - together
-        )
+        assert f"their rows add up to {dollars(first.saving('cost') + second.saving('cost'))}, but" in operator.sees
         assert operator.app.clipboard == f"{second.title}. {second.advice.action} To undo: {second.advice.undo}"
         operator.app.clear_notifications()
         await operator.press("x")
         assert f"{dollars(first.saving('cost'))} of" in operator.line_with("by the change ticked")
+        assert "their rows add up" not in operator.sees
         words = " ".join(operator.sees.replace("│", " ").split())
         assert f"do {second.advice.action} undo {second.advice.undo}" in words
         await operator.press("v")
@@ -56,16 +57,24 @@ async def test_ticked_findings_have_their_true_total_and_the_steps_are_whole(tea
 
 
 async def test_with_no_likely_saving_the_top_line_gives_a_bound_and_the_demo_shows_a_trial(demo):
-    async with opened(demo, size=(80, 24), pane="levers") as operator:
+    async with opened(
+        replace(demo, trials=Trials(None), marks=AppliedMarks()), size=(80, 24), pane="levers"
+    ) as operator:
         best, second = operator.app.focused.shown["saving"][:2]
         assert f"Up to {dollars(best)} of" in operator.line_with("could be saved by the top change")
         assert "…" not in operator.sees and "worth a trial" not in operator.sees
         await operator.press("x", "j", "x")
         assert f"Up to {dollars(best + second)} of" in operator.sees
-        await operator.press("b")
+        await operator.press("8", "7", "b")
+        words = " ".join(operator.sees.split())
+        assert words.index("A verdict would take") < words.index("toss a coin") < words.index("verdict will show on 8")
         assert "This run keeps nothing" in operator.sees
         await operator.press("y", "8")
         assert "No verdict yet: 0 of" in operator.sees
+        await operator.press("down", "7", "b", "8")  # it has begun already
+        assert "No verdict yet: 0 of" in operator.sees
+        await operator.press("7", "a", "8")
+        assert "applied: " in operator.line_with("too early to tell")
 
 
 @pytest.mark.parametrize(("saving", "is_claimed"), [(1.0, True), (None, True), (0.0, False), (-1.0, False)])

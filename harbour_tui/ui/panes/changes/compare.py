@@ -112,7 +112,7 @@ class ComparePane(ChangesPage[Sides | Subject, Compared | UserError]):
         else:
             first = shown["key"].index_of(group["key"]) if group else None
             groups = shown.slice(first or 0, max(1, self.app.size.height // _ROWS_A_GROUP)).to_dicts()
-            pager.show(partial(_page, answer.comparison, groups, measure), _title(group))
+            pager.show(partial(_page, answer.comparison, groups, measure), group_title(group) if group else "")
 
     def on_table_chosen(self) -> None:
         self.query_one(Pager).focus()
@@ -156,10 +156,6 @@ def _side_names(a: Side, b: Side, width: int, _: int) -> list[Line]:
     return flow(names, width)
 
 
-def _title(group: Row | None) -> Line:
-    return plain(group_title(group) if group else "", "bold")
-
-
 def _headline_columns(headlines: pl.DataFrame) -> list[Column]:
     return [
         Column("repo", lambda row, _: row["repo"], longest(headlines["repo"], 4, 18), sort="repo"),
@@ -179,7 +175,7 @@ def _page(compared: Comparison, groups: Sequence[Row], measure: Measure, width: 
         lines += labelled(plain("⚠", "warning"), plain(warning), 2, width)
     lines += wrap(plain(CORRECTNESS, "muted"), width)
     for group in groups[1:]:
-        lines += [[], ruled(_title(group), width), *_group(compared, group, measure, width)]
+        lines += [[], ruled(plain(group_title(group), "bold"), width), *_group(compared, group, measure, width)]
     return lines
 
 

@@ -6,15 +6,15 @@ from functools import partial
 
 import polars as pl
 
-from harbour_tui.analysis.changes.applied import MEASURED, NOT_SEEN, SEEN, UNCLEAR, AppliedResult
+from harbour_tui.analysis.changes.applied import MEASURED, NOT_SEEN, SEEN, AppliedResult
 from harbour_tui.analysis.changes.detection import MEMORY_FILE, MODEL, STARTUP, DetectedChange
 from harbour_tui.analysis.changes.listing import KINDS, level_text
 from harbour_tui.analysis.stats.intervals import FEWEST_OBSERVATIONS
 from harbour_tui.settings.query import Query
-from harbour_tui.text.numbers import counted, dollar_change, dollars
+from harbour_tui.text.numbers import counted, dollar_change, dollars, pct
 from harbour_tui.ui.drawing.charts import SCALE_CELLS, Stack, bar, column_chart
 from harbour_tui.ui.drawing.columns import Column, chart, longest
-from harbour_tui.ui.drawing.lines import Line, plain, wrap
+from harbour_tui.ui.drawing.lines import Line, clip, plain, wrap
 from harbour_tui.ui.drawing.names import Row, day, moment
 
 _CELLS_A_SESSION = 3  # which leaves a gap between two columns
@@ -43,7 +43,7 @@ def list_columns(rows: pl.DataFrame, query: Query) -> list[Column]:
     return [
         Column("when", lambda row, _: text(row, _day(row["at"], query)), longest(days, 4), sort="at"),
         Column("who", lambda row, _: text(row, row["target"]), min(13, widest_target), widest_target),
-        Column("what changed", lambda row, _: text(row, row["change"]), min(30, widest), widest, sort="change"),
+        Column("what changed", lambda row, _: text(row, row["change"]), min(32, widest), widest, sort="change"),
         Column("per 1,000 turns", saving, 17, right=True, sort="saving"),
         chart("", size, 12, spare=1),
         Column("sessions since", lambda row, _: text(row, f"{row['since']:,}"), 14, right=True, sort="since", spare=2),
@@ -51,10 +51,11 @@ def list_columns(rows: pl.DataFrame, query: Query) -> list[Column]:
 
 
 def detail(
-    facts: str, change: DetectedChange | AppliedResult, sessions: pl.DataFrame, query: Query, width: int, height: int
+    change: DetectedChange | AppliedResult, sessions: pl.DataFrame, query: Query, width: int, height: int
 ) -> list[Line]:
     """Returns the facts, a chart of the size that changed if one did, and where there is room a chart of the cost."""
-    lines = wrap(plain(facts), width)
+    facts = _detected_facts(change, query) if isinstance(change, DetectedChange) else _applied_facts(change, query)
+    lines = wrap(plain(" ".join(facts)), width)
     shown = _nearest(sessions, change.at, (width - SCALE_CELLS) // _CELLS_A_SESSION - _LEAST_LABELLED)
     if shown.is_empty():
         return lines
@@ -101,21 +102,20 @@ def saving_text(saving: float) -> str:
     return f"saves {dollars(saving)}" if saving > 0 else f"costs {dollars(-saving)} more"
 
 
-def headline(change: DetectedChange | AppliedResult, row: Row) -> Line:
-    """Returns what the change in this row of the list saves, or why that is not known."""
-    what, saving = plain(f": {row['target']}, {row['change']}"), row["saving"]
-    if saving is not None:
-        return [(saving_text(saving).capitalize(), f"{saving_ink(saving)} bold"), (" per 1,000 turns", "bold"), *what]
-    if isinstance(change, DetectedChange):
-        return plain("Nothing changed for good" if change.alternates else "No price is known", "bold") + what
-    unseen = "No such change is seen yet" if change.is_detectable else "The predicted saving has not come"
-    return plain({NOT_SEEN: unseen, UNCLEAR: "No clear effect"}.get(change.verdict, "Too early to tell"), "bold") + what
-
-
-def facts(change: DetectedChange | AppliedResult, query: Query) -> str:
-    return " ".join(
-        _detected_facts(change, query) if isinstance(change, DetectedChange) else _applied_facts(change, query)
-    )
+def headline(change: DetectedChange | AppliedResult, row: Row, width: int, _: int) -> list[Line]:
+    """Returns what changed in this row of the list, and then what it saves or why that is not known."""
+    saving, share = row["saving"], row["saving_pct"]
+    if saving_ink(saving) and share:
+        effect = f"a turn costs {pct(abs(share), 1)} {'less' if share > 0 else 'more'}"
+    elif saving is not None:
+        effect = f"{saving_text(saving)} in every 1,000 turns"
+    elif isinstance(change, DetectedChange):
+        effect = "nothing changed for good" if change.alternates else "no price is known"
+    else:
+        unseen = "no such change is seen yet" if change.is_detectable else "the predicted saving has not come"
+        effect = unseen if change.verdict == NOT_SEEN else change.verdict
+    what = clip(plain(f"{row['target']}, {row['change']}", "bold"), width - len(effect) - 2)
+    return [what + plain(f": {effect}", f"{saving_ink(saving)} bold")]
 
 
 def _detected_facts(change: DetectedChange, query: Query) -> list[str]:
@@ -124,8 +124,8 @@ def _detected_facts(change: DetectedChange, query: Query) -> list[str]:
     if change.alternates:
         return ["Sessions go back and forth between the two, as from two machines or two sets of settings."]
     since = sum(started >= change.at for started in change.sessions["started"])
-    held = f"{change.new.height:,} of {since:,} sessions" if change.new.height < since else counted(since, "session")
-    found = [f"It held in {held} from {moment(change.at, query)}. The figure is for the same work."]
+    held = f"{change.new.height:,} of the {since:,}" if change.new.height < since else f"All {since:,}"
+    found = [f"{held} sessions from {moment(change.at, query)} on had it. The figure is for the same work."]
     if change.commit:
         found.append(f"It came with commit {change.commit[:8]}.")
     if all(change.versions):

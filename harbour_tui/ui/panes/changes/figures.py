@@ -5,16 +5,17 @@ from math import inf
 import polars as pl
 
 from harbour_tui.analysis.changes.applied import AppliedResult, applied_results
-from harbour_tui.analysis.changes.detection import DetectedChange, detected_changes
+from harbour_tui.analysis.changes.detection import CACHE, DetectedChange, detected_changes
 from harbour_tui.analysis.changes.listing import KINDS, is_in_range, level_text, matching_changes
 from harbour_tui.analysis.changes.savings import change_savings
 from harbour_tui.frames.tables import TIME
+from harbour_tui.reports.plain_words import finding_title, plain_word
 from harbour_tui.ui.view import View
 
 _ROWS = pl.Schema(
     {
         **dict.fromkeys(("key", "target", "change", "verdict"), pl.String()),
-        "saving": pl.Float64(),
+        **dict.fromkeys(("saving", "saving_pct"), pl.Float64()),
         "at": TIME,
         "since": pl.Int64(),
         "in_range": pl.Boolean(),
@@ -46,24 +47,20 @@ def change_rows(view: View) -> pl.DataFrame:
     return view.once_in_any_measure("change rows", work)
 
 
-def _savings(view: View) -> dict[str, float | None]:
-    """Returns what each detected change saves in dollars, by its key. That is the same in every range and scope."""
-
-    def work() -> dict[str, float | None]:
-        every = detected_changes(view.dataset, view.query)
-        savings = change_savings(every, view.dataset, view.query)
-        return {each.key: saved.cost for each, saved in zip(every, savings, strict=True)}
-
-    return view.dataset.once("change savings", work)
-
-
 def _row(view: View, change: DetectedChange | AppliedResult) -> dict[str, object]:
     row: dict[str, object] = {"key": change.key, "target": change.target, "at": change.at}
     if isinstance(change, AppliedResult):
         figures = {"saving": change.saving, "since": change.sessions_since, "verdict": change.verdict}
-        return row | figures | {"change": f"applied: {change.mark['title']}", "in_range": True}
+        title = finding_title(change.mark["key"], change.mark["title"], change.mark["action"])
+        return row | figures | {"change": f"applied: {title}", "in_range": True}
     before, after = (level_text(change.kind, level) for level in (change.before, change.after))
+    name, step = KINDS[change.kind], f"{before} → {after}"
+    if change.kind == CACHE:
+        before, after = plain_word("cache lifetime", before), plain_word("cache lifetime", after)
+        name, step = "cache kept", f"{after}, was {before}"
     row |= {"since": change.new.height, "in_range": is_in_range(change, view.query)}
     if change.alternates:
-        return row | {"change": f"{KINDS[change.kind]} {before} or {after}", "verdict": "comes and goes"}
-    return row | {"change": f"{KINDS[change.kind]} {before} → {after}", "saving": _savings(view)[change.key]}
+        return row | {"change": f"{name} {before} or {after}", "verdict": "comes and goes"}
+    every = detected_changes(view.dataset, view.query)  # their dollars are the same in every range and scope
+    saved = view.dataset.once("change savings", lambda: change_savings(every, view.dataset, view.query))[change.key]
+    return row | {"change": f"{name} {step}", "saving": saved.cost, "saving_pct": saved.cost_pct}

@@ -76,7 +76,9 @@ class HandoffsPane(ChangesPage[str | None, tuple[pl.DataFrame, AgentTimeline | N
             windows.show(partial(_window_chart, timeline, view.query), "Tokens sent with each turn", _LEGEND)
         if timeline and timeline.point:
             title = "Hand-off point: a turn's estimated cost if it restarted at each size"
-            costs.show(partial(_cost_chart, timeline.point, measure), title, _restart_cost(timeline.point))
+            summary, reading = tokens(timeline.point.restart.summary), short(timeline.point.restart.reading)
+            restart = plain(f"a restart writes a summary of {summary}, and reads {reading} again", "muted")
+            costs.show(partial(_cost_chart, timeline.point, measure), title, restart)
 
     def selected_subject(self) -> Subject:
         row = self.table("agents").selected
@@ -142,8 +144,3 @@ def _cost_chart(point: HandoffPoint, measure: Measure, width: int, height: int) 
     stacks: list[Stack] = [{"down" if size == point.cheapest else "amount": cost} for size, cost in costs.items()]
     labels = {at: "now" if size == point.today else short(size) for at, size in enumerate(costs)}
     return column_chart(stacks, labels, lambda cost: amount(cost, measure), width, height)
-
-
-def _restart_cost(point: HandoffPoint) -> Line:
-    summary, reading = tokens(point.restart.summary), short(point.restart.reading)
-    return plain(f"a restart writes a summary of {summary}, and reads {reading} again", "muted")

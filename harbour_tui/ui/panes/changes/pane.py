@@ -1,7 +1,7 @@
 """The Changes tab's first page: what changed, when, and what it saves."""
 
 from functools import partial
-from typing import ClassVar, NamedTuple
+from typing import ClassVar
 
 import polars as pl
 from textual.app import ComposeResult
@@ -10,13 +10,11 @@ from textual.binding import BindingType
 from harbour_tui.analysis.changes.applied import AppliedResult, with_costs
 from harbour_tui.analysis.changes.detection import DetectedChange
 from harbour_tui.analysis.core.subjects import Subject
-from harbour_tui.host.trial import Trial
 from harbour_tui.ui.drawing.lines import plain
-from harbour_tui.ui.drawing.names import Row
-from harbour_tui.ui.panes.changes.drawing import detail, facts, headline, list_columns
+from harbour_tui.ui.panes.changes.drawing import detail, headline, list_columns
 from harbour_tui.ui.panes.changes.figures import change_rows, changes_by_key
 from harbour_tui.ui.panes.changes.pages import ChangesPage, next_page_key
-from harbour_tui.ui.panes.changes.trials import TRIAL_PREFIX, trial_detail, trial_headline, trial_results, with_trials
+from harbour_tui.ui.panes.changes.trials import TRIAL_PREFIX, trial_detail, trial_headline, with_trials
 from harbour_tui.ui.places import Place
 from harbour_tui.ui.view import View
 from harbour_tui.ui.widgets.canvas import Canvas
@@ -26,19 +24,8 @@ _NOTHING = (
     "Nobody's start-up size, model, cache or memory file has changed for five sessions or more. Your trials, and what "
     "you mark as applied on Levers, show here too. v compares any two periods or groups."
 )
-
-
-class SelectedChange(NamedTuple):
-    change: DetectedChange | AppliedResult
-    sessions: pl.DataFrame  # with their costs
-
-
-class SelectedTrial(NamedTuple):
-    trial: Trial
-    row: Row
-
-
-ChangesAnswer = tuple[pl.DataFrame, SelectedChange | SelectedTrial | None]
+# The list, the selected row's key and, unless that is a trial, its change and the sessions with their costs.
+ChangesAnswer = tuple[pl.DataFrame, str, tuple[DetectedChange | AppliedResult, pl.DataFrame] | None]
 
 
 class ChangesPane(ChangesPage[str | None, ChangesAnswer]):
@@ -63,29 +50,26 @@ class ChangesPane(ChangesPage[str | None, ChangesAnswer]):
 
     @staticmethod
     def answer(view: View, question: str | None) -> ChangesAnswer:
-        change, listed = changes_by_key(view).get(question or ""), change_rows(view)
-        if (trials := trial_results(view)) is not None:
-            listed = with_trials(listed, trials)
-            for row in trials.filter(TRIAL_PREFIX + pl.col("key") == (question or "")).to_dicts():
-                return listed, SelectedTrial(next(each for each in view.dataset.trials if each.name == row["key"]), row)
-        if isinstance(change, DetectedChange):
-            return listed, SelectedChange(change, with_costs(view.dataset, change.sessions))
-        return listed, SelectedChange(change, change.sessions) if change else None
+        listed, key = with_trials(change_rows(view), view), question or ""
+        if isinstance(change := changes_by_key(view).get(key), DetectedChange):
+            return listed, key, (change, with_costs(view.dataset, change.sessions))
+        return listed, key, (change, change.sessions) if change else None
 
     def show(self, view: View, answer: ChangesAnswer) -> None:
-        listed, selected = answer
+        listed, key, selected = answer
         empty = "Changes are looked for once every session has been read." if view.snapshot.progress else _NOTHING
         rows = Rows(listed, list_columns(listed, view.query), ("target", "change"), empty, summed=())
         outside = None if listed["in_range"].all() else plain(f"dimmed: outside {view.range_name}", "muted")
         self.table("change-list").fill(rows, self.page_names(), outside)
         box = self.get_widget_by_id("change-detail", Canvas)
-        if isinstance(selected, SelectedTrial):
-            self.show_top_line(*trial_headline(selected.row))
-            box.show(partial(trial_detail, *selected), f"The trial {selected.trial.name}")
-        elif selected:
-            self.show_top_line(headline(selected.change, listed.filter(key=selected.change.key).row(0, named=True)))
-            drawing = partial(detail, facts(selected.change, view.query), *selected, view.query)
-            box.show(drawing, "Before and after", plain("enter compares the sessions on each side", "muted"))
+        for row in listed.filter(key=key).to_dicts():
+            if selected:
+                self.get_widget_by_id("page-answer", Canvas).show(partial(headline, selected[0], row))
+                hint = plain("enter compares the sessions on each side", "muted")
+                box.show(partial(detail, *selected, view.query), "Before and after", hint)
+            else:
+                self.show_top_line(*trial_headline(row))
+                box.show(partial(trial_detail, row), f"The trial {row['trial']}")
 
     def to_copy(self) -> str | None:
         row = self.table("change-list").selected

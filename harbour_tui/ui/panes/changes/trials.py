@@ -4,7 +4,7 @@ import polars as pl
 
 from harbour_tui.analysis.trials.listing import RUNNING, trials
 from harbour_tui.analysis.trials.planning import how_it_runs
-from harbour_tui.host.trial import SPEND, Trial
+from harbour_tui.host.trial import SPEND
 from harbour_tui.text.numbers import UNKNOWN, pct
 from harbour_tui.ui.drawing.charts import gauge
 from harbour_tui.ui.drawing.lines import Line, plain, wrap
@@ -16,18 +16,15 @@ _WIDEST_BAR, _WIDEST_PROSE = 60, 120
 _VERDICTS = {"lower": "cheaper", "higher": "more expensive"}
 
 
-def trial_results(view: View) -> pl.DataFrame | None:
-    """Returns None if there is no trial, or while gaps in the history would give a wrong verdict."""
+def with_trials(changes: pl.DataFrame, view: View) -> pl.DataFrame:
+    """Puts the trials first, newest first, unless gaps in the history would still give a wrong verdict."""
     if view.snapshot.progress or not view.dataset.trials:
-        return None
+        return changes
     hour = view.query.now.replace(minute=0, second=0, microsecond=0)  # time alone can close a trial
-    return view.dataset.once("trials", lambda: trials(view.dataset, view.query), hour)
-
-
-def with_trials(changes: pl.DataFrame, results: pl.DataFrame) -> pl.DataFrame:
     sessions = (pl.col(f"units_{arm}") * pl.col(f"sessions_per_unit_{arm}") for arm in "ab")
-    listed = results.select(
+    listed = view.dataset.once("trials", lambda: trials(view.dataset, view.query), hour).with_columns(
         pl.col("verdict").replace(_VERDICTS),
+        trial="key",
         key=TRIAL_PREFIX + pl.col("key"),
         target=pl.lit("trial"),
         change=pl.format("{}: {} of {}", "key", pl.col("units_a") + pl.col("units_b"), "planned"),
@@ -49,12 +46,12 @@ def trial_headline(row: Row) -> list[Line]:
         why = f"it was stopped at {count}" if units < row["planned"] else "one half has under five pieces of work"
         return [plain(f"Unclear: {why}", "bold")]
     figure = "for a typical piece of work" if row["figure"] == SPEND else "before a productive call"
-    ink = {"lower": "down bold", "higher": "up bold"}.get(verdict, "bold")
+    ink = {_VERDICTS["lower"]: "down bold", _VERDICTS["higher"]: "up bold"}.get(verdict, "bold")
     change = plain(f": {row['change_pct']:+.0f}% in spend {figure}", "bold")
-    return [plain(f"{_VERDICTS.get(verdict, verdict).capitalize()} with the change", ink) + change]
+    return [plain(f"{verdict.capitalize()} with the change", ink) + change]
 
 
-def trial_detail(trial: Trial, row: Row, width: int, _: int) -> list[Line]:
+def trial_detail(row: Row, width: int, _: int) -> list[Line]:
     """Returns how far the trial has come or how sure its verdict is, and the figures of each half."""
     prose, lines = min(width, _WIDEST_PROSE), []
     if row["verdict"] == RUNNING:
@@ -66,7 +63,7 @@ def trial_detail(trial: Trial, row: Row, width: int, _: int) -> list[Line]:
         each, landed = row[f"sessions_per_unit_{arm}"], pct(row[f"landed_{arm}_pct"])
         sessions = UNKNOWN if each is None else f"{each:.1f}"
         lines.append(plain(f"{arm} {name:<20}{row[f'units_{arm}']:>16,}{landed:>8}{sessions:>15}"))
-    notes = [] if row["stopped"] else [how_it_runs(trial)]
+    notes = [] if row["stopped"] else [how_it_runs(row["trial"], row["gives"])]
     if row["treated_b"] is not None and row["units_b"]:
         notes.append(f"The hook has reached {row['treated_b']:,} of b's {row['units_b']:,}.")
     return [*lines, [], *wrap(plain(" ".join(notes), "muted"), prose)]

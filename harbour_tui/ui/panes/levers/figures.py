@@ -29,9 +29,8 @@ class ChosenSaving(NamedTuple):
     skips_applied: bool
     saving: float | None
     basis: str
-    overlap: float  # how much more their own figures add up to
+    apart: float  # what their own figures add up to
     spend: float | None
-    unpriced_turns: int
 
 
 class LeversAnswer(NamedTuple):
@@ -78,7 +77,6 @@ def _chosen_saving(view: View, replay: Replay, plan: LeverPlan, question: Levers
         skips_applied=to_do != advised,
         saving=None if spend is None else min(saving, spend),
         basis=weakest(found.basis for found in chosen),
-        overlap=apart - saving,
+        apart=apart,
         spend=spend,
-        unpriced_turns=plan.spend["unpriced_turns"],
     )

@@ -5,18 +5,18 @@ from collections.abc import Set
 import polars as pl
 
 from harbour_tui.analysis.replay.changes import AT_MOST, EQUAL_WORK, REPLAYED
+from harbour_tui.reports.plain_words import finding_title, plain_word
 from harbour_tui.settings.query import Query
 from harbour_tui.text.numbers import amount, amount_in_words, pct
 from harbour_tui.ui.drawing.charts import bar
 from harbour_tui.ui.drawing.columns import Column, chart, figure, longest
-from harbour_tui.ui.drawing.lines import Line, as_many_as_fit, clip, labelled, plain
+from harbour_tui.ui.drawing.lines import Line, as_many_as_fit, clip, flow, labelled, plain
 from harbour_tui.ui.drawing.names import Row, moment
-from harbour_tui.ui.panes.levers.figures import ChosenSaving
+from harbour_tui.ui.panes.levers.figures import LeversAnswer
 from harbour_tui.ui.view import View
 
 TICKABLE = ("change", "trial")
 _APPLIED = "applied"  # the kind of a row that is marked, and is not among this view's findings
-_LEAST_OVERLAP = 0.01  # of the saving, for the top line to mention it
 Paragraphs = dict[str, Line]  # by their labels
 
 _INDENT, _LONGEST_LINE = 7, 120
@@ -34,7 +34,9 @@ def with_marks(findings: pl.DataFrame, marks: pl.DataFrame) -> pl.DataFrame:
     )
     rows = pl.concat([findings, gone], how="diagonal")
     rows = rows.join(marks.select("key", applied="at"), on="key", how="left", maintain_order="left")
-    return rows.with_columns(saving=pl.coalesce("likely", "high"), saving_pct=pl.coalesce("likely_pct", "high_pct"))
+    titles = pl.Series("change", map(finding_title, rows["key"], rows["change"], rows["action"]), pl.String)
+    saving, share = pl.coalesce("likely", "high"), pl.coalesce("likely_pct", "high_pct")
+    return rows.with_columns(titles, saving=saving, saving_pct=share)
 
 
 def has_saving(row: Row) -> bool:
@@ -79,8 +81,8 @@ def columns(view: View, rows: pl.DataFrame, ticked: Set[str]) -> list[Column]:
     ]
 
 
-def top_line(view: View, chosen: ChosenSaving, ticked: Set[str], width: int, _: int) -> list[Line]:
-    measure = view.query.measure
+def top_line(view: View, found: LeversAnswer, ticked: Set[str], width: int, _: int) -> list[Line]:
+    measure, chosen = view.query.measure, found.chosen
     if ticked != chosen.ticked:  # their total is still being worked out
         return [plain("…", "muted")]
     if chosen.saving is None:
@@ -93,18 +95,17 @@ def top_line(view: View, chosen: ChosenSaving, ticked: Set[str], width: int, _: 
     if chosen.skips_applied and not ticked:
         which += " not yet applied"
     is_bound = chosen.basis == AT_MOST
-    spend = amount_in_words(chosen.spend, measure, chosen.unpriced_turns)
+    spend = amount_in_words(chosen.spend, measure, found.plan.spend["unpriced_turns"])
     share = f" ({pct(100 * chosen.saving / chosen.spend)})" if chosen.spend else ""
     answer = [
         (f"{'Up to ' if is_bound else ''}{amount(chosen.saving, measure)}", "down bold"),
         (f" of {spend}{share} {'could' if is_bound else 'would'} be saved by {which}", "bold"),
     ]
-    notes = {
-        "only a trial can tell how much": is_bound,
-        "if the same work gets done": chosen.basis == EQUAL_WORK,
-        f"{amount(chosen.overlap, measure)} less than their sum": chosen.overlap > _LEAST_OVERLAP * chosen.saving,
-    }
-    return [as_many_as_fit([answer, *(plain(note, "muted") for note, applies in notes.items() if applies)], width)]
+    caveat = {AT_MOST: "only a trial can tell how much", EQUAL_WORK: "if the same work gets done"}.get(chosen.basis)
+    parts = [as_many_as_fit([answer, plain(caveat, "muted")] if caveat else [answer], width)]
+    if chosen.changes > 1 and (apart := amount(chosen.apart, measure)) != amount(chosen.saving, measure):
+        parts.append(plain(f"their rows add up to {apart}, but one change alters what another saves", "muted"))
+    return flow(parts, width)
 
 
 def steps(row: Row) -> Paragraphs:
@@ -117,13 +118,13 @@ def steps(row: Row) -> Paragraphs:
 
 
 def reasons(row: Row, query: Query) -> Paragraphs:
-    texts = {"why": row["evidence"] or "It is not among the findings here."}
+    texts = {"why": plain_word("evidence", row["evidence"] or "It is not among the findings here.")}
     if row["applied"]:
         texts["why"] += f" You marked it as applied ({moment(row['applied'], query)})."
     if has_saving(row):
         texts["saves"] = _SAVINGS[row["basis"]].format(amount_in_words(row["saving"], query.measure))
     if row["measure_after"]:
-        texts["watch"] = row["measure_after"]
+        texts["watch"] = plain_word("measure_after", row["measure_after"])
     return {label: plain(text, "muted") for label, text in texts.items()}
 
 
@@ -132,9 +133,3 @@ def draw_paragraphs(paragraphs: Paragraphs, width: int, _: int) -> list[Line]:
     return [
         line for label, text in paragraphs.items() for line in labelled(plain(label, "muted"), text, _INDENT, cells)
     ]
-
-
-def as_text(row: Row) -> str:
-    """Returns the steps as one line, to paste into a message to whoever will take them."""
-    undo = "" if row["kind"] == "leave" else f" To undo: {row['undo']}"
-    return f"{row['change']}. {row['action']}{undo}"

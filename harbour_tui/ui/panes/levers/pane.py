@@ -1,14 +1,12 @@
 """The Levers pane: tick findings for their true total, and mark those that have been applied."""
 
 import asyncio
-from dataclasses import dataclass
 from functools import partial
 from typing import ClassVar
 
 import polars as pl
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.message import Message
 
 from harbour_tui.analysis.core.subjects import EVERYTHING, Subject
 from harbour_tui.analysis.levers.plan import applied_row
@@ -17,45 +15,30 @@ from harbour_tui.text.numbers import counted
 from harbour_tui.ui.drawing.lines import joined, plain
 from harbour_tui.ui.drawing.session_columns import SEARCHED, past_columns
 from harbour_tui.ui.panes.levers.figures import LeversAnswer, LeversQuestion, levers_answer
-from harbour_tui.ui.panes.levers.listing import (
-    TICKABLE,
-    as_text,
-    columns,
-    draw_paragraphs,
-    reasons,
-    steps,
-    top_line,
-    with_marks,
-)
+from harbour_tui.ui.panes.levers.listing import TICKABLE, columns, draw_paragraphs, reasons, steps, top_line, with_marks
 from harbour_tui.ui.panes.levers.trial import offer_trial
 from harbour_tui.ui.panes.pane import Pane
-from harbour_tui.ui.places import Place, session_place
+from harbour_tui.ui.places import MarksChanged, Place, session_place
 from harbour_tui.ui.view import View
 from harbour_tui.ui.widgets.canvas import Canvas
 from harbour_tui.ui.widgets.pager import Pager
 from harbour_tui.ui.widgets.table import Rows, Table
 
-_TERMS = (
-    ("lever", "A change that could cut your spend."),
-    ("saves", "What the change would have saved in this range, priced from your own turns."),
-    ("up to", "The change alters what the agent sees or does, so only a trial can tell how much it saves."),
-    ("trial", "Half of your new work gets the change and half does not. Changes then compares what they cost."),
-)
-
-
-@dataclass
-class MarksChanged(Message):
-    """A finding was marked as applied, its mark was taken off, or its trial was started."""
-
 
 class LeversPane(Pane[LeversQuestion, LeversAnswer]):
     TAB = "Levers"
     FIRST_FOCUS = "lever-list"
-    TERMS = (*_TERMS, "window", "cache rewrite", "pointers", "measures")
+    TERMS = (
+        ("lever", "A change that could cut your spend."),
+        ("saves", "What the change would have saved in this range, priced from your own turns."),
+        ("up to", "The change alters what the agent sees or does, so only a trial can tell how much it saves."),
+        ("trial", "Half of your new work gets the change and half does not. Changes then compares what they cost."),
+        *("window", "cache rewrite", "pointers", "measures"),
+    )
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("b", "trial", "begin trial", tooltip="Begin a trial of this change, once you have seen what it takes"),
-        Binding("x", "tick", "tick", tooltip="Tick or untick it, to see what the ticked ones save together"),
-        Binding("a", "mark", "applied", tooltip="Mark it as applied today, or take the mark off"),
+        Binding("b", "trial", "new trial", tooltip="Begin a trial of this change, once you have seen what it takes"),
+        Binding("x", "tick", "add to total", tooltip="Tick or untick it, to see what the ticked ones save together"),
+        Binding("a", "mark", "mark done", tooltip="Mark it as applied today, or take the mark off"),
         Binding("v", "flip", "why", tooltip="Why it is advised, or back to what to do"),
         Binding("y", "app.copy", "copy", tooltip="Copy what to do, and how to undo it"),
     ]
@@ -88,8 +71,11 @@ class LeversPane(Pane[LeversQuestion, LeversAnswer]):
         self._show_list()
 
     def to_copy(self) -> str | None:
-        row = self.table("lever-list").selected
-        return super().to_copy() or (as_text(row) if row else None)
+        """Returns the selected session, or the steps as one line to paste to whoever will take them."""
+        if (session := super().to_copy()) or not (row := self.table("lever-list").selected):
+            return session
+        undo = "" if row["kind"] == "leave" else f" To undo: {row['undo']}"
+        return f"{row['change']}. {row['action']}{undo}"
 
     def selected_subject(self) -> Subject:
         row = self.table("behind").selected
@@ -147,12 +133,12 @@ class LeversPane(Pane[LeversQuestion, LeversAnswer]):
         self.notify(marks.problem or outcome, severity="warning" if marks.problem else "information", markup=False)
         self._show_list()
         self.ask()
-        self.post_message(MarksChanged())
+        self.post_message(MarksChanged(f"applied:{parts[0].key if parts else row['key']}"))
 
     async def action_trial(self) -> None:
         row = self.table("lever-list").selected
         if row and self.view and row["kind"] == "trial":
-            await offer_trial(self, self.view, row, lambda: self.post_message(MarksChanged()))
+            await offer_trial(self, self.view, row)
         elif row:
             self.notify("This one needs no trial. A change that saves “up to” some amount does.")
 
@@ -161,7 +147,7 @@ class LeversPane(Pane[LeversQuestion, LeversAnswer]):
             return
         rows = with_marks(self.latest.findings, self.latest.plan.as_listed(_marks(self.view or view)))
         ticked = frozenset(key for key, kind in rows.select("key", "kind").rows() if kind in TICKABLE) & self._ticked
-        self.get_widget_by_id("lever-total", Canvas).show(partial(top_line, view, self.latest.chosen, ticked))
+        self.get_widget_by_id("lever-total", Canvas).show(partial(top_line, view, self.latest, ticked))
         empty, header = view.nothing("Nothing to change was found"), self.screen.has_class("-tall")
         note = plain("up to: only a trial can tell", "muted") if "trial" in rows["kind"] else None
         listed = Rows(rows, columns(view, rows, ticked), ("key", "change"), empty, header=header)
