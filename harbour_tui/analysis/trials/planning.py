@@ -70,8 +70,8 @@ def _duration(days: float) -> str:
 def how_it_runs(name: str, gives: str | None) -> str:
     """Says what the user must do for half of the work to get the change."""
     if gives:
-        given = "the list of files that earlier sessions used" if gives == POINTERS else "your text"
-        return f"Run `{COMMAND} --apply` once, if you have not. Half of your new work then gets {given} by itself."
+        given = "a list of the files that earlier sessions used" if gives == POINTERS else "your text"
+        return f"Run `{COMMAND} --apply` once, if you have not. Half of your new work then starts with {given}."
     command = f"harbour-tui trial arm {'-- ' if name.startswith('-') else ''}{quote(name)} KEY"
     return (
         f"Before each new piece of work, toss a coin with `{command}`, where KEY is its ticket or REPO@BRANCH. "

@@ -116,7 +116,7 @@ async def test_a_first_read_is_left_of_its_repeat_or_else_the_repeat_is_marked(t
 
         other.read_file("own.py", RESULT).reply().save()
         await operator.publish(snapshot_of(tmp_path))
-        assert "› overlaps" in operator.sees
+        assert "› in parallel" in operator.sees
         assert "The sessions overlap in time." in sentences(operator)
 
 

@@ -31,7 +31,7 @@ _KEYS = {
     MARKS["changed"]: ("after a change", "The session read it again after an edit or a commit."),
     MARKS["other-lines"]: ("other lines", "The session read lines that no earlier one had read."),
     _EDITED: ("edited", "The session edited it."),
-    _OVERLAP: ("overlaps", "A session further right read it first. The two ran at the same time."),
+    _OVERLAP: ("in parallel", "A session further right read it first. The two ran at the same time."),
 }
 LEGEND_TERMS = tuple(([mark], meaning) for mark, (_, meaning) in _KEYS.items())
 _WHO = pl.when(pl.col("fleet") == PLAIN).then(pl.coalesce("person", pl.col("session").str.head(8))).otherwise("role")
