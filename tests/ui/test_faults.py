@@ -6,13 +6,13 @@ import logging
 import pytest
 
 from harbour_tui.cli.process.log import _FORMATTER
+from harbour_tui.engine.on_request import OnRequestLoader
 from harbour_tui.settings.query import Query
 from harbour_tui.ui.app import Dashboard
 from harbour_tui.ui.dialogs.call import CallDialog
 from harbour_tui.ui.panes.spend.groups import GroupPicker
 from harbour_tui.ui.panes.spend.pane import SpendPane
 from harbour_tui.ui.panes.tickets.matrix import Matrix
-from harbour_tui.ui.panes.tickets.pane import TicketsPane
 from harbour_tui.ui.screenshot import settle
 from harbour_tui.ui.view import Launch
 from tests.ui.driving import DEMO_NOW, ZONE, opened
@@ -87,7 +87,7 @@ async def test_a_dialog_that_fails_leaves_a_note_in_its_place(demo, monkeypatch,
 
 
 async def test_a_worker_that_fails_leaves_a_note_and_its_frames(demo, monkeypatch, caplog):
-    monkeypatch.setattr(TicketsPane, "_show_or_copy_files", lambda *_: asyncio.to_thread(broken))
+    monkeypatch.setattr(OnRequestLoader, "pointers", broken)
     async with opened(demo, pane="tickets") as operator:
         await press(operator, "f")
         await operator.until(SAID)
