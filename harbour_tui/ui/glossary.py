@@ -71,7 +71,7 @@ GLOSSARY: dict[str, list[Term]] = {
         ("change", "A ticket, a branch or a lone session that landed. That does not say that the work was right."),
     ],
     "caveats": [
-        ("not logged", "An estimate of spend that the transcripts did not record. No total includes it."),
+        ("not recorded", "An estimate of spend that the transcripts did not record. No total includes it."),
         ("unpriced", "Turns of a model with no known price."),
     ],
     "gone": [("†", "Its transcript has been deleted. Its figures are from the store.")],

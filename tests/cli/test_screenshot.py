@@ -103,7 +103,7 @@ def test_a_clock_that_hides_every_session_is_said(cli, tmp_path, command):
         early = cli(*command.split(), tmp_path, "--now", "2026-09-01T12:00", "--tz", "Asia/Tokyo")
         assert early.status == 0 and "hides every" not in early.out
         assert "hides every session. The first starts at 2026-09-10 18:00:01 (Asia/Tokyo)." in early.err
-        assert "No transcripts" not in early.err
+        assert "No transcripts" not in early.err and "transcripts yet" not in early.out
     Transcript(tmp_path, 2, start=datetime(2026, 1, 1, tzinfo=UTC)).say("Go.").reply().save()
     for _ in ("read", "stored"):
         assert "hides every" not in cli(*command.split(), tmp_path, "--now", "2026-09-01T12:00").err

@@ -86,7 +86,7 @@ def test_a_long_trial_says_so_and_what_a_month_could_detect(cli, projects):
         work(projects, number, ticket, 36 * number, 100 * 2 ** (number % 8))
     said = cli("trial", "start", "t", "--now", when(days=31)).out
     assert "21 a month" in said
-    assert "20% is too small to measure soon.\nA month (trial start --size 21) could only show a saving of" in said
+    assert "may miss a smaller one.\nOne that took a month could only show a saving of" in said
     assert said.index("A verdict would take") < said.index("trial arm t KEY") < said.index("report trials")
 
 

@@ -19,7 +19,7 @@ async def test_a_branch_and_a_plan_have_one_name_and_rereads_with_no_ticket_are_
     assert "Implement" not in cli("report", "sessions", tmp_path).out
     async with opened(snapshot_of(tmp_path), START + timedelta(hours=2), pane="tickets") as operator:
         assert "app@ann/till" in operator.sees
-        assert "$0.06" in operator.line_with("sessions re-read")
+        assert "$0.06" in operator.line_with("on re-reads")
         await operator.press("enter")
         assert "Tidy the till" in operator.sees and "Implement" not in operator.sees
 

@@ -60,5 +60,5 @@ async def test_a_session_says_what_each_figure_is_of(demo):
 async def test_a_ticket_says_what_its_re_reads_count(demo):
     async with opened(demo, size=SMALL, pane="tickets") as operator:
         await operator.press("enter")
-        assert "$0.33 (5%) on carrying what later sessions re-read; finding it is extra" in operator.sees
+        assert "$0.33 (5%) on re-reads: carrying text that an earlier session had read" in operator.sees
         assert "re-reads  after a change" in operator.sees

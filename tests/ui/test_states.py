@@ -86,10 +86,10 @@ async def test_the_unrecorded_estimate_waits_for_older_sessions_too(tmp_path):
     async with opened(whole, START + timedelta(hours=1), pane="spend") as operator:
         await operator.press("T")
         status = operator.sees.splitlines()[1]
-        assert "not logged" in status
+        assert "not recorded" in status
         operator.app.post_message(SnapshotPublished(replace(whole, span=HistorySpan(START, None))))
         await operator.until("Loading older sessions")
-        assert "not logged" not in operator.sees
+        assert "not recorded" not in operator.sees
         await operator.publish(whole)
         assert operator.sees.splitlines()[1] == status
 

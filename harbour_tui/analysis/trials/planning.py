@@ -55,8 +55,7 @@ class TrialForecast(NamedTuple):
             return [takes, shows]
         if in_a_month < FEWEST_UNITS:
             return [takes, "That is too little work to measure any change soon.", shows]
-        shorter = f"A month (trial start --size {in_a_month}) could only show {self._saving(in_a_month)} or more."
-        return [takes, f"So {saving} is too small to measure soon.", shorter]
+        return [takes, shows, f"One that took a month could only show {self._saving(in_a_month)} or more."]
 
     def _saving(self, units: int) -> str:
         return f"a saving of {max(1, detectable_pct(self.spread, units)):.0f}%"

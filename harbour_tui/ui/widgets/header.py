@@ -122,7 +122,7 @@ def _caveats(view: View, shows_range: bool) -> list[Line]:
         notes.append(plain(f"{counted(skipped, 'line')} skipped", "warning"))
     if shows_range and (missing := lacking.unrecorded_cost) >= max(0.01, _WORTH_SAYING * lacking.cost):
         ink = "warning" if missing > _WORTH_A_WARNING * lacking.cost else "muted"
-        notes.append(plain(f"about {dollars(missing)} more not logged", ink))
+        notes.append(plain(f"plus about {dollars(missing)} not recorded", ink))
     return notes
 
 

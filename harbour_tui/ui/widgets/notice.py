@@ -11,7 +11,7 @@ from harbour_tui.errors import UserError
 from harbour_tui.text.numbers import counted
 from harbour_tui.ui.drawing.charts import gauge
 from harbour_tui.ui.drawing.lines import Line, centred, plain
-from harbour_tui.ui.drawing.names import from_home
+from harbour_tui.ui.drawing.names import from_home, moment
 from harbour_tui.ui.faults import ADVICE, fault_words
 from harbour_tui.ui.panes.pane import Pane
 from harbour_tui.ui.view import View
@@ -64,6 +64,8 @@ def _loading(progress: Progress) -> list[Line]:
 
 def _nothing_found(view: View) -> list[Line]:
     snapshot = view.snapshot
+    if snapshot.hidden_from:
+        return [plain(f"Every session is later than --now. The first: {moment(snapshot.hidden_from, view.query)}.")]
     return [
         plain(f"No {agent_titles()} transcripts yet", "bold"),
         [],

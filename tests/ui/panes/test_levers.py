@@ -68,7 +68,7 @@ async def test_with_no_likely_saving_the_top_line_gives_a_bound_and_the_demo_sho
         await operator.press("8", "7", "b")
         words = " ".join(operator.sees.split())
         assert words.index("A verdict would take") < words.index("toss a coin") < words.index("verdict will show on 8")
-        assert "This run keeps nothing" in operator.sees
+        assert "only until you quit" in words
         await operator.press("y", "8")
         assert "No verdict yet: 0 of" in operator.sees
         await operator.press("down", "7", "b", "8")  # it has begun already

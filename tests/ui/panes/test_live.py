@@ -126,7 +126,7 @@ async def test_the_total_says_what_was_not_recorded(tmp_path):
     text = [{"type": "text", "text": "word " * 4000}]
     Transcript(tmp_path).say("Go").reply(text, output=1, stop=None).say("On").reply(input=9000).save()
     async with opened(snapshot_of(tmp_path), SOON) as operator:
-        assert " more not logged" in operator.sees.splitlines()[1]
+        assert " not recorded" in operator.sees.splitlines()[1]
         assert "about" not in operator.line_with("Today")
 
 

@@ -70,7 +70,7 @@ async def test_w_goes_through_every_cause_in_the_order_of_its_cost(overnight):
     async with opened(overnight, LATER, pane="session") as operator:
         for rank, cause, kind in (
             ("Largest cost", "system prompt", "call"),
-            ("Cost 2 of", "rewrite after a pause", "rewrite"),
+            ("Cost 2 of", "re-caching its context after a pause", "rewrite"),
             ("Cost 3 of", "writing replies", "call"),
         ):
             await operator.press("w")
@@ -84,6 +84,14 @@ async def test_esc_after_a_jump_goes_back_to_the_row_and_only_then_leaves(overni
         assert "Cost 2 of" not in operator.sees
         await operator.press("escape")
         assert operator.app.pane.id == "live"
+
+
+async def test_esc_from_the_conversation_comes_back_to_where_a_jump_led(overnight):
+    async with opened(overnight, LATER, pane="session") as operator:
+        await operator.press("w", "w")
+        left = operator.selected["key"]
+        await operator.press("v", "escape")
+        assert (operator.app.focused.id, operator.selected["key"]) == ("steps", left)
 
 
 async def test_drill_into_an_expensive_session(demo):

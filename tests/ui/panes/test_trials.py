@@ -16,7 +16,7 @@ async def test_a_lever_starts_its_trial_once_it_is_agreed_and_changes_lists_it(r
     Trials(store).start(Trial("t", START, 20))
     async with opened(loaded(root, store=store), NOW, (100, 30), {"since": START}, pane="levers") as operator:
         await operator.press("slash", *"file-list:", "enter", "b")
-        assert "A verdict would take" in operator.sees and "Begin the trial file-list?" in operator.sees
+        assert "A verdict would take" in operator.sees and "as file-list." in operator.sees
         await operator.press("escape")
         assert len(Trials(store).all) == 1
         await operator.press("b", "y", "8")

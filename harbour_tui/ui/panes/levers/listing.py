@@ -92,9 +92,9 @@ def top_line(view: View, found: LeversAnswer, ticked: Set[str], width: int, _: i
         return [clip(plain(nothing, "muted"), width)]
     which = f"{chosen.changes} changes" if chosen.changes > 1 else "change"
     which = f"the {which} ticked" if ticked else f"the top {which}"
-    if chosen.skips_applied and not ticked:
-        which += " not yet applied"
     is_bound = chosen.basis == AT_MOST
+    if not ticked:
+        which += " not yet applied" if chosen.skips_applied else "" if is_bound else " with no trial needed"
     spend = amount_in_words(chosen.spend, measure, found.plan.spend["unpriced_turns"])
     share = f" ({pct(100 * chosen.saving / chosen.spend)})" if chosen.spend else ""
     answer = [

@@ -55,8 +55,8 @@ async def offer_trial(pane: Widget, view: View, row: Row) -> None:
     paragraphs = [plain(forecast[0], "bold") + plain(f" {' '.join(forecast[1:])}"), []]
     paragraphs += [plain(how_it_runs(name, trial.gives)), *map(plain, filter(None, [step])), []]
     lasts = "" if trials.store else " This run keeps nothing, so the trial lasts only until you quit."
-    paragraphs.append(plain(f"The verdict will show on 8 Changes.{lasts}"))
-    pane.app.push_screen(ConfirmDialog(f"Begin the trial {name}?", paragraphs), start)
+    paragraphs.append(plain(f"The verdict will show on 8 Changes, as {name}.{lasts}"))
+    pane.app.push_screen(ConfirmDialog("Begin a trial of this change?", paragraphs), start)
 
 
 def _trial_name(key: str, others: Sequence[Trial]) -> str:

@@ -41,7 +41,7 @@ def summary(view: View, by: str, groups: pl.DataFrame, width: int, height: int) 
         top = spenders.row(0, named=True)
         parts.append(plain(top["key"], "bold") + plain(f" spent most, {_orientation_amount(top, measure)}"))
     if measure == "cost" and is_worth_showing(missed := whole["upper_unrecorded_cost"], whole["upper"]):
-        parts.append(plain(f"about {dollars(missed)} more not logged", "muted"))
+        parts.append(plain(f"plus about {dollars(missed)} not recorded", "muted"))
     task, output = ("prompt", "an edit or run") if view.is_plain else ("task", "its real output")
     meaning = f"Orientation: spend before a {task}'s first productive call ({output})."
     return [as_many_as_fit(parts, width), *wrap(plain(meaning, "muted"), width)]

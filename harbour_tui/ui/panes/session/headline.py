@@ -38,7 +38,7 @@ def facts_line(why: SpendExplanation, session: Row, query: Query, width: int) ->
     """Returns what the total leaves out, how it compares, and the session's length, as far as they fit."""
     facts = []
     if is_understated(why, query.measure):
-        facts.append(f"about {dollars(why.unrecorded_cost)} more not logged")
+        facts.append(f"plus about {dollars(why.unrecorded_cost)} not recorded")
     if why.times_median is not None:
         times = f"{why.times_median:.1f}" if why.times_median < 10 else f"{why.times_median:.0f}"
         facts.append(f"{'under 0.1' if times == '0.0' else times}× this {why.peer_group}'s median")
@@ -62,7 +62,7 @@ def cause_words(cause: Cause, measure: Measure, brief: bool = False) -> Line:
         return [*spend, (" on ", ""), *_name(cause, _LONGEST_NAME // 2)]
     name, is_several = _name(cause, _LONGEST_NAME), cause.instances > 1
     if cause.block == "rewrites" and (reason := rewrite_reason(cause.item)):
-        return [*spend, (" on ", ""), *name, (f", mostly {reason}" if is_several else f" {reason}", "")]
+        return [*spend, (f" on re-caching its context{', mostly' if is_several else ''} {reason}", "")]
     if cause.block == "output":
         return [*spend, (" on writing replies and re-sending them every turn", "")]
     if cause.block in ("rewrites", "delegated", "upkeep", "base"):

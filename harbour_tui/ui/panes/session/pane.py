@@ -176,6 +176,7 @@ class SessionPane(Pane[Subject, Timeline | None]):
 
     def action_read(self, reading: bool) -> None:
         if reading and self.latest:
+            self._steps.forget_jump()  # so that esc comes back to this row
             self.add_class("-reading")
             self._offer_to_reader(self.latest)
         elif self._is_reading:

@@ -106,7 +106,7 @@ def _closing_words(closing: str, is_over: bool, width: int) -> Line:
     """Quotes from its last question on, or else as many of its last sentences as fit."""
     sentences = _SENTENCE_END.split(closing)
     questions = [at for at, sentence in enumerate(sentences) if sentence.endswith("?")]
-    ended, now = ("asking ", "asks ") if questions else ("saying ", "has said ")
+    ended, now = ("asking ", "asks ") if questions else ("saying ", "last said ")
     lead = ended if is_over else now
     room = max(_SHORTEST_QUOTE, width - len(lead) - 2)
     fitting = (at for at in range(len(sentences)) if width_of(plain(" ".join(sentences[at:]))) <= room)

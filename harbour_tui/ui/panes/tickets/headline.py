@@ -91,8 +91,8 @@ def _rereads(repeated: float | None, spend: float | None, measure: Measure, widt
     if repeated == 0:
         return clip(plain("No re-reads of what an earlier session had already read", "muted"), width)
     share = f" ({pct(100 * repeated / spend)})" if repeated and spend else ""
-    line = [(amount_in_words(repeated, measure), "repeat"), (f"{share} on carrying what later sessions re-read", "")]
-    return as_many_as_fit([line, plain("finding it is extra", "muted")], width, ("; ", "muted"))
+    words = f"{share} on re-reads: carrying text that an earlier session had read"
+    return clip([(amount_in_words(repeated, measure), "repeat"), (words, "")], width)
 
 
 def _history(piece: Row, since_opened: float | None, query: Query) -> list[Line]:
