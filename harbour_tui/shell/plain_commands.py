@@ -1,7 +1,7 @@
 """Splits the commands that hold no shell syntax but words, quotes, `|`, `&&`, `||` and `;`. Nine in ten are such.
 
-It declines any other command, which tree-sitter then parses. It stays because reading is up to a tenth slower without
-it. tests/shell/test_plain_commands.py holds the two to the same answer.
+It declines any other command, which tree-sitter then parses. It stays because a first report on the synthetic month
+is over a tenth slower without it. tests/shell/test_plain_commands.py holds the two to the same answer.
 """
 
 import re
